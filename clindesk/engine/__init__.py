@@ -1,0 +1,1 @@
+"""Splits, classifiers, searches and statistics."""

@@ -1,0 +1,1 @@
+"""A result becomes lines, cells and labels."""

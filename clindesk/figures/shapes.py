@@ -1,0 +1,140 @@
+"""A figure, described once for the screen and the PDF. All text is plain and already translated."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+Numbers = np.ndarray | tuple[float, ...] | list[float]  # NaN leaves a gap
+
+
+@dataclass(frozen=True)
+class Style:
+    """A colour from the palette, with the dash and symbol that go with it in a grey print."""
+
+    index: int | None = None  # None is the neutral grey of references
+    faint: bool = False
+
+
+NEUTRAL = Style()
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    low: float | None = None
+    high: float | None = None
+    log: bool = False
+    percent: bool = False  # shares from 0 to 1, shown as percentages
+    names: tuple[str, ...] = ()  # categories at 0, 1, 2…; a vertical axis lists them downwards
+    ticks: tuple[float, ...] = ()  # in place of automatic ones
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    x: Numbers
+    y: Numbers
+    style: Style = NEUTRAL
+    label: str = ""  # in the legend, if not empty
+    symbols: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """Symbols, with whiskers where low and high ends are given."""
+
+    x: Numbers
+    y: Numbers
+    style: Style = NEUTRAL
+    label: str = ""
+    x_ends: tuple[Numbers, Numbers] | None = None
+    y_ends: tuple[Numbers, Numbers] | None = None
+    hollow: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Band:
+    x: Numbers
+    low: Numbers
+    high: Numbers
+    style: Style = NEUTRAL
+    label: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Boxes:
+    """Filled rectangles: the bars of a histogram or chart, or the stretches of a split."""
+
+    left: Numbers
+    right: Numbers
+    bottom: Numbers
+    top: Numbers
+    style: Style = NEUTRAL
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A reference line across the whole plot."""
+
+    at: float
+    vertical: bool
+    style: Style = NEUTRAL
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Zone:
+    """A shaded stretch of the horizontal axis, named at its top."""
+
+    left: float
+    right: float
+    name: str
+    style: Style = NEUTRAL
+
+
+Mark = Line | Points | Band | Boxes | Rule | Zone
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    title: str
+    caption: str  # how to read it
+    x: Axis
+    y: Axis
+    marks: tuple[Mark, ...]
+    # "half" may sit beside a neighbour of the same size. "rows" is as tall as `y.names` needs.
+    size: Literal["wide", "half", "rows"] = "wide"
+    row_notes: tuple[str, ...] = ()  # to the right of each of `y.names`, such as "0.90 (0.84–0.94)"
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    """Shaded cells with text: a confusion matrix or a heat map."""
+
+    title: str
+    caption: str
+    x: Axis  # `names` heads the columns
+    y: Axis  # `names` heads the rows
+    shades: np.ndarray  # rows × columns, from 0 to 1; NaN is blank
+    texts: tuple[tuple[str, ...], ...]  # may hold line breaks
+    key: str = ""  # if not empty, cells can be clicked, and the click carries this
+
+
+@dataclass(frozen=True)
+class Node:
+    lines: tuple[str, ...]  # the first is its heading
+    shares: tuple[float, ...]  # of each class
+    branch: str = ""  # on the line from its parent
+    children: tuple["Node", ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    title: str
+    caption: str
+    classes: tuple[str, ...]
+    root: Node
+
+
+Figure = Plot | Matrix | Tree

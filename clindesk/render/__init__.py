@@ -1,0 +1,1 @@
+"""Figures and sections onto the screen, a report onto PDF."""

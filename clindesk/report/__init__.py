@@ -1,0 +1,1 @@
+"""A result becomes sentences and sections."""

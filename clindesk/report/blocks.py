@@ -1,0 +1,66 @@
+"""The parts of a report, which the window, the PDF and the terminal all show. Text is plain."""
+
+from dataclasses import dataclass
+
+from clindesk.figures.shapes import Figure
+from clindesk.text import Severity
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    lead: bool = False  # the sentence that matters most
+    small: bool = False
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Caution:
+    text: str
+    severity: Severity = "warning"
+
+
+@dataclass(frozen=True)
+class Pages:
+    """A table cell that the PDF fills with the pages on which these sections start."""
+
+    sections: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table. A cell may hold line breaks."""
+
+    title: str
+    header: tuple[str, ...]
+    rows: tuple[tuple[str | Pages, ...], ...]
+    caption: str = ""
+    text_columns: int = 1  # so many leading columns are left-aligned words; the rest are figures
+    row_help: tuple[str, ...] = ()  # explains each row, on request, in the window
+
+
+Block = Heading | Paragraph | Bullets | Caution | Grid | Figure
+
+
+@dataclass(frozen=True)
+class Section:
+    key: str
+    title: str
+    blocks: tuple[Block, ...]
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    byline: str
+    footer: str  # on every page
+    sections: tuple[Section, ...]  # the first is page one, and stands alone

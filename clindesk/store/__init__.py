@@ -1,0 +1,1 @@
+"""A study to and from its file."""

@@ -1,0 +1,80 @@
+"""A table of typed columns: what reading and cleaning give, and what the engine takes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from clindesk.text import Finding, InputError, listing, mark, quoted
+
+Kind = Literal["number", "category", "date", "identifier", "text", "empty"]
+
+
+def folded(name: str) -> str:
+    """The form in which names and class values are matched."""
+    return name.strip().casefold()
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A number column holds its values. Any other holds positions in `levels`.
+
+    `values` is float64 either way, and NaN where the cell is missing.
+    """
+
+    name: str
+    kind: Kind
+    values: np.ndarray
+    levels: tuple[str, ...] = ()
+    unit: str = ""
+
+    @cached_property
+    def missing(self) -> int:
+        return int(np.isnan(self.values).sum())
+
+    def as_classes(self) -> tuple[tuple[str, ...], np.ndarray]:
+        """The labels that occur, and each row's position among them (-1 where missing)."""
+        present = ~np.isnan(self.values)
+        distinct, positions = np.unique(self.values[present], return_inverse=True)
+        codes = np.full(len(self.values), -1)
+        codes[present] = positions
+        return tuple(self.label(value) for value in distinct), codes
+
+    def label(self, value: float) -> str:
+        """A value as text, the same in every language: `1`, not `1.0`."""
+        if np.isnan(value):
+            return ""
+        return f"{value + 0.0:.15g}" if self.kind == "number" else self.levels[int(value)]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str  # the file's name, without its folder
+    columns: tuple[Column, ...]
+    file_rows: np.ndarray  # each row's number as a spreadsheet shows it
+    data_rows: np.ndarray  # each row's number among the data rows before any filter, from 1
+    rows_read: int  # data rows before any filter
+    findings: tuple[Finding, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.file_rows)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        loose = {folded(column.name): column for column in reversed(self.columns)}
+        return loose | {column.name: column for column in self.columns}
+
+    def find(self, name: str) -> Column | None:
+        """The column of that name, whatever its letter case and outer spaces."""
+        return self._by_name.get(name) or self._by_name.get(folded(name))
+
+    def column(self, name: str) -> Column:
+        found = self.find(name)
+        if found is None:
+            raise InputError(
+                mark("The table has no column “{name}”. Choose among {columns}."),
+                name=name,
+                columns=listing((quoted(column.name) for column in self.columns), most=20),
+            )
+        return found
