@@ -1,5 +1,6 @@
 """What every classifier provides. Importing this loads neither scikit-learn nor numba."""
 
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -86,11 +87,19 @@ class Classifier(ABC):
     ) -> float:
         """Roughly how long `score_many` takes on one core."""
 
+    def warm_up(self) -> None:
+        """Load or compile what fitting and scoring need, by doing both on a toy table."""
+        x = np.arange(80.0).reshape(40, 2) % 7
+        training = Training(x, np.arange(40)[None] % 2, classes=2, seed=0)
+        self.score(self.fit(training, self.defaults()), x)
+
     def fit(self, training: Training, settings: Settings) -> Arrays:
         """Fit to the first outcome vector. `settings` names every parameter."""
         weights = None if training.weights is None else training.weights[0]
         estimator = self.estimator(settings, training.seed)
-        return self.extract(estimator.fit(training.x, training.outcomes[0], sample_weight=weights))
+        with warnings.catch_warnings(action="ignore"):  # `converged` carries the one that matters
+            estimator.fit(training.x, training.outcomes[0], sample_weight=weights)
+        return self.extract(estimator)
 
     def score_many(
         self, training: Training, candidates: Sequence[Settings], x: np.ndarray

@@ -1,0 +1,83 @@
+"""A neural network with one hidden layer of rectified units, trained by Adam."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from clindesk.engine.classifiers import common
+from clindesk.engine.classifiers.base import (
+    Arrays,
+    Classifier,
+    Parameter,
+    Settings,
+    Space,
+)
+from clindesk.text import mark
+
+
+class Mlp(Classifier):
+    key = "mlp"
+    name = mark("Multilayer perceptron")
+    description = mark(
+        "A small neural network with one hidden layer. It can learn curves and interactions, but "
+        "needs many patients to gain from them."
+    )
+    parameters = (
+        Parameter(
+            "hidden_layer_sizes",
+            mark("Hidden units"),
+            mark("More units can learn more intricate patterns, and overfit more easily."),
+            16,
+            "integer",
+            low=1,
+            high=512,
+            log=True,
+        ),
+        common.penalty(1.0, high=1000),
+        Parameter(
+            "learning_rate_init",
+            mark("Learning rate"),
+            mark("The size of each training step. Lower values are steadier, and slower."),
+            0.01,
+            "number",
+            low=1e-5,
+            high=1,
+            log=True,
+        ),
+        common.passes(500),
+    )
+    rank = 7
+
+    def space(self, features: int) -> Space:
+        return {"alpha": (0.1, 1.0, 10.0)}
+
+    def complexity(self, features: int) -> Space:
+        return {
+            "hidden_layer_sizes": (1, 2, 4, 8, 16, 32, 64),
+            "alpha": (30.0, 10.0, 3.0, 1.0, 0.3, 0.1, 0.01),
+        }
+
+    def estimator(self, settings: Settings, seed: int) -> Any:
+        from sklearn.neural_network import MLPClassifier
+
+        return MLPClassifier(**settings, tol=1e-3, random_state=seed)
+
+    def extract(self, fitted: Any) -> Arrays:
+        return {
+            "hidden_coef": fitted.coefs_[0],
+            "hidden_intercept": fitted.intercepts_[0],
+            "output_coef": fitted.coefs_[1],
+            "output_intercept": fitted.intercepts_[1],
+            "loss": np.array(fitted.loss_curve_),
+            **common.convergence(fitted),
+        }
+
+    def score(self, arrays: Arrays, x: np.ndarray) -> np.ndarray:
+        hidden = np.maximum(x @ arrays["hidden_coef"] + arrays["hidden_intercept"], 0)
+        return common.risks(hidden @ arrays["output_coef"] + arrays["output_intercept"])
+
+    def seconds(
+        self, rows: int, features: int, classes: int, candidates: Sequence[Settings], vectors: int
+    ) -> float:
+        return len(candidates) * vectors * (0.03 + 5e-7 * rows * (features + 60))

@@ -1,0 +1,61 @@
+"""One decision tree (CART), small enough by default to be read."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from clindesk.engine.classifiers import nodes
+from clindesk.engine.classifiers.base import (
+    Arrays,
+    Classifier,
+    Settings,
+    Space,
+)
+from clindesk.text import mark
+
+_ROOT = {"roots": np.zeros(1, np.int32)}
+
+
+class Tree(Classifier):
+    key = "tree"
+    name = mark("Decision tree")
+    description = mark(
+        "A flow chart of yes-or-no questions. It is the easiest model to read, but a few different "
+        "patients can change it a lot."
+    )
+    parameters = (nodes.CRITERION, nodes.max_depth(4), nodes.min_leaf(5), nodes.MIN_SPLIT)
+    rank = 1
+
+    def space(self, features: int) -> Space:
+        return {"max_depth": (2, 3, 4, 6), "min_samples_leaf": (2, 5, 20)}
+
+    def complexity(self, features: int) -> Space:
+        return {
+            "max_depth": (1, 2, 3, 4, 5, 6, 8, 10, 15),
+            "min_samples_leaf": (50, 20, 10, 5, 2, 1),
+        }
+
+    def estimator(self, settings: Settings, seed: int) -> Any:
+        from sklearn.tree import DecisionTreeClassifier
+
+        return DecisionTreeClassifier(**settings, random_state=seed)
+
+    def extract(self, fitted: Any) -> Arrays:
+        tree = fitted.tree_
+        arrays = nodes.join([tree])
+        del arrays["roots"]
+        return {
+            **arrays,
+            "impurity": tree.impurity.copy(),
+            "rows": tree.n_node_samples.astype(np.int32),
+            "shares": tree.value[:, 0].copy(),
+        }
+
+    def score(self, arrays: Arrays, x: np.ndarray) -> np.ndarray:
+        return nodes.leaf_sum({**arrays, **_ROOT}, arrays["shares"], x)
+
+    def seconds(
+        self, rows: int, features: int, classes: int, candidates: Sequence[Settings], vectors: int
+    ) -> float:
+        return len(candidates) * vectors * (1e-3 + 2e-7 * rows * features)
