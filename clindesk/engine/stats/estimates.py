@@ -1,0 +1,115 @@
+"""Every metric with its 95% interval."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from clindesk.engine.stats import calibration
+from clindesk.engine.stats.auc_interval import auc_estimate
+from clindesk.engine.stats.confusion import Threshold, predicted
+from clindesk.engine.stats.counts import RATIOS
+from clindesk.engine.stats.influence import Linear, Matrix, Ranking, macro_mean, rankings
+from clindesk.engine.stats.intervals import (
+    NOT_DEFINED,
+    Estimate,
+    Sample,
+    ratio_of_shares,
+    row_variance,
+    wald,
+)
+from clindesk.engine.stats.metrics import METRICS
+from clindesk.engine.stats.predictions import Predictions
+
+__all__ = ["Estimate", "Evaluation", "estimate", "estimate_all", "per_class"]
+
+
+class Evaluation:
+    """Predictions and the classes called from them, with the work that metrics share done once."""
+
+    def __init__(self, predictions: Predictions, called: np.ndarray):
+        self.predictions = predictions
+        self.called = called
+        self.sample = Sample(predictions)
+
+    @classmethod
+    def at(cls, predictions: Predictions, threshold: Threshold) -> "Evaluation":
+        return cls(predictions, predicted(predictions, threshold))
+
+    def against_rest(self, detected: int) -> "Evaluation":
+        """One class's part of this same confusion matrix."""
+        two = self.predictions.against_rest(detected)
+        if detected != self.predictions.positive:
+            two = replace(two, ranking=None)
+        return Evaluation(two, (self.called == detected).astype(int))
+
+    @cached_property
+    def _matrix(self) -> Matrix:
+        p = self.predictions
+        return Matrix(p.outcome, self.called, p.classes, p.positive)
+
+    @cached_property
+    def _rankings(self) -> list[Ranking]:
+        return rankings(self.predictions)
+
+    def linear(self, metric: str) -> Linear:
+        """For selectable metrics."""
+        if METRICS[metric].uses_threshold:
+            return self._matrix.linear(metric)
+        return macro_mean([ranking.linear(metric) for ranking in self._rankings])
+
+    def estimate(self, metric: str) -> Estimate:
+        if not len(self.predictions.outcome):
+            return NOT_DEFINED
+        if metric == "auc":
+            return auc_estimate(self._rankings, self.sample, self.predictions.fixed)
+        if metric in calibration.FITS:
+            return self._calibration(metric)
+        if metric in RATIOS:
+            return self._ratio(metric)
+        if metric == "mcc":
+            return self._correlation()
+        return self.sample.share(self.linear(metric))
+
+    def estimate_all(self) -> dict[str, Estimate]:
+        return {metric: self.estimate(metric) for metric in METRICS}
+
+    def _calibration(self, metric: str) -> Estimate:
+        p = self.predictions
+        fit = calibration.FITS[metric](p.outcome == p.positive, p.risks[..., p.positive])
+        by_row = row_variance(fit.influence)
+        design_effect = self.sample.variance(fit.influence) / by_row if by_row else 1.0
+        return wald(fit.value, fit.variance * design_effect * self.sample.allowance)
+
+    def _ratio(self, metric: str) -> Estimate:
+        value, influence, _ = self.linear(metric)
+        if math.isnan(value):
+            return NOT_DEFINED
+        variance = self.sample.variance(influence) * self.sample.allowance
+        if value == 0 or variance < 1e-20:  # an empty cell, where the log method has no width
+            joined = ratio_of_shares(*(self.estimate(share) for share in RATIOS[metric]))
+            return replace(joined, value=value)
+        log = wald(math.log(value), variance / value**2)
+        return Estimate(value, math.exp(log.low), math.exp(log.high))
+
+    def _correlation(self) -> Estimate:
+        """Treated as a share, once moved from -1..1 to 0..1."""
+        value, influence, weights = self.linear("mcc")
+        share = self.sample.share(Linear((value + 1) / 2, influence / 2, weights))
+        return Estimate(value, min(2 * share.low - 1, value), max(2 * share.high - 1, value))
+
+
+def estimate(predictions: Predictions, metric: str, threshold: Threshold) -> Estimate:
+    """With three or more classes a macro mean, but calibration is the positive class's."""
+    return Evaluation.at(predictions, threshold).estimate(metric)
+
+
+def estimate_all(predictions: Predictions, threshold: Threshold) -> dict[str, Estimate]:
+    return Evaluation.at(predictions, threshold).estimate_all()
+
+
+def per_class(predictions: Predictions, threshold: Threshold = 0.5) -> list[dict[str, Estimate]]:
+    """Each class against the rest, counted from the confusion matrix of all classes."""
+    whole = Evaluation.at(predictions, threshold)
+    return [whole.against_rest(detected).estimate_all() for detected in range(predictions.classes)]
