@@ -41,10 +41,14 @@ RATIOS = {"lr_positive": ("sensitivity", "fpr"), "lr_negative": ("fnr", "specifi
 
 def divide(top: np.ndarray | float, bottom: np.ndarray | float) -> np.ndarray:
     """NaN where the denominator is zero."""
+    if np.count_nonzero(bottom) == np.size(bottom):  # the usual case, and much quicker
+        return np.divide(top, bottom)
     return top / np.where(bottom == 0, np.nan, bottom)
 
 
 def mean_where(values: np.ndarray, counted: np.ndarray) -> np.ndarray:
+    if np.count_nonzero(counted) == counted.size > 0:
+        return values.sum(-1) / values.shape[-1]
     return divide(np.where(counted, values, 0).sum(-1), counted.sum(-1))
 
 

@@ -149,7 +149,7 @@ class Ranking:
     def _small_sample_factor(self) -> np.ndarray:
         """Makes sums of squares divide by one less than each class's patients, as DeLong's do."""
         patients = self.predictions.patients
-        sizes = [np.count_nonzero(np.bincount(patients[r])) for r in (self.is_case, ~self.is_case)]
+        sizes = [len(np.bincount(patients[r]).nonzero()[0]) for r in (self.is_case, ~self.is_case)]
         return np.where(self.is_case, *(math.sqrt(size / max(size - 1, 1)) for size in sizes))
 
     def _precision(self) -> Linear:

@@ -38,30 +38,31 @@ def _case_bits(keys: np.ndarray) -> np.ndarray:
     return (keys & _ONE).view(np.int64)
 
 
-def _auc(keys: np.ndarray, sizes: np.ndarray | int) -> np.ndarray:
+def _wins(keys: np.ndarray, sizes: np.ndarray | int) -> tuple[np.ndarray, np.ndarray]:
+    """Twice the pairs in which the case ranks above the control, and twice all pairs."""
     keys.sort()
     places = np.arange(keys.shape[-1])
     bits = _case_bits(keys)
-    cases = np.einsum("...i->...", bits)
+    cases = bits.sum(-1)
     twice_ranks = 2 * (bits @ places)
     flat = keys.ravel()
-    if ((flat[1:] ^ flat[:-1]) == _ONE).any():
+    if np.count_nonzero((flat[1:] ^ flat[:-1]) == _ONE):
         # Cases came last in each tie; the mean with cases first gives mid-ranks.
         keys ^= _ONE
         keys.sort()
         twice_ranks = twice_ranks // 2 + places.sum() - _case_bits(keys) @ places
-    return divide(twice_ranks - cases * (cases - 1), 2 * cases * (sizes - cases))
+    return twice_ranks - cases * (cases - 1), 2 * cases * (sizes - cases)
 
 
 def pooled_auc(is_case: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    return _auc(_keys(is_case, scores), scores.shape[-1])
+    return divide(*_wins(_keys(is_case, scores), scores.shape[-1]))
 
 
 def fold_aucs(is_case: np.ndarray, scores: np.ndarray, folds: np.ndarray) -> np.ndarray:
     """(..., folds that have rows), NaN for a fold with one class."""
     rows, blanks, sizes = _layout(np.asarray(folds, dtype=np.int64).tobytes())
     keys = _keys(is_case, scores).take(rows, axis=-1)
-    return _auc(np.maximum(keys, blanks, out=keys), sizes)
+    return divide(*_wins(np.maximum(keys, blanks, out=keys), sizes))
 
 
 def average_precision(is_case: np.ndarray, scores: np.ndarray) -> np.ndarray:
