@@ -1,0 +1,40 @@
+"""A table on the clipboard, in the forms that Word and Excel paste."""
+
+import html
+import re
+from collections.abc import Sequence
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtWidgets import QApplication
+
+from clindesk.tables.export import tab_text
+
+_NUMBER = re.compile(r"-?(0|[1-9]\d*)([.,]\d+)?%?")
+
+
+def copy_table(header: Sequence[str], rows: Sequence[Sequence[str]], text_columns: int) -> None:
+    data = QMimeData()
+    data.setText(tab_text(header, rows))
+    data.setHtml(table_html(header, rows, text_columns))
+    QApplication.clipboard().setMimeData(data)
+
+
+def table_html(header: Sequence[str], rows: Sequence[Sequence[str]], text_columns: int) -> str:
+    def line(tag: str, texts: Sequence[str]) -> str:
+        cells = (_cell(tag, text, index < text_columns) for index, text in enumerate(texts))
+        return f"<tr>{''.join(cells)}</tr>"
+
+    body = "".join([line("th", header), *(line("td", row) for row in rows)])
+    table = f'<table border="1" cellpadding="4" style="border-collapse:collapse">{body}</table>'
+    return f'<html><head><meta charset="utf-8"></head><body>{table}</body></html>'
+
+
+def _cell(tag: str, text: str, words: bool) -> str:
+    style = "text-align:left" if words else "text-align:right"
+    shown = html.escape(text).replace("\n", '<br style="mso-data-placement:same-cell">')
+    if not _NUMBER.fullmatch(text):
+        # Excel's mark for text, which also keeps "3/10" from becoming a date.
+        style += r";mso-number-format:'\@'"
+        if text.lstrip().startswith(("=", "+", "-", "@")):
+            shown = "&nbsp;" + shown  # for spreadsheets that ignore the mark
+    return f'<{tag} style="{style}">{shown}</{tag}>'

@@ -1,0 +1,147 @@
+"""A decision tree on screen, with zoom and pan."""
+
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QPainter, QTransform, QWheelEvent
+from PySide6.QtWidgets import QGraphicsScene, QGraphicsView, QWidget
+
+from clindesk.figures.shapes import Node, Style, Tree
+from clindesk.render.canvas import Canvas
+from clindesk.render.card import FigureCard
+from clindesk.render.drawing import Drawing, Look, paint
+from clindesk.render.tree_layout import Diagram, class_legend
+from clindesk.text import mark
+
+_STEP = 1.25
+_LEGIBLE, _LARGEST = 0.85, 3.0
+_SKETCHY = 0.35  # below this zoom no text can be read, so nodes are plain boxes
+_MARGIN = 12
+_TALLEST = 470
+
+
+class Panner(QGraphicsView):
+    """Paints only the nodes in sight, so that the size of the tree hardly matters."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setScene(QGraphicsScene(self))
+        self.setDragMode(QGraphicsView.DragMode.ScrollHandDrag)
+        self.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.diagram: Diagram | None = None
+        self._reaches: list[QRectF] = []
+
+    @property
+    def zoom(self) -> float:
+        return self.transform().m11()
+
+    def show_diagram(self, diagram: Diagram) -> None:
+        self.diagram = diagram
+        self._reaches = [diagram.reach(placed) for placed in diagram.nodes]
+        box = QRectF(0, 0, diagram.width, diagram.height)
+        self.setSceneRect(box.adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN))
+        self.viewport().update()
+
+    def _fitting_zoom(self) -> float:
+        box = self.sceneRect()
+        return min(1.0, (self.width() - 6) / box.width(), (self.height() - 6) / box.height())
+
+    def set_zoom(self, zoom: float) -> None:
+        zoom = min(max(zoom, min(self._fitting_zoom(), 0.5)), _LARGEST)
+        self.setTransform(QTransform.fromScale(zoom, zoom))
+
+    def zoom_in(self) -> None:
+        self.set_zoom(self.zoom * _STEP)
+
+    def zoom_out(self) -> None:
+        self.set_zoom(self.zoom / _STEP)
+
+    def fit(self) -> None:
+        self.set_zoom(self._fitting_zoom())
+
+    def show_root(self) -> None:
+        if self.diagram:
+            self.set_zoom(max(self._fitting_zoom(), _LEGIBLE))
+            self.centerOn(self.diagram.nodes[0].x, 0)
+
+    def drawBackground(self, painter: QPainter, exposed: QRectF | QRect) -> None:
+        if self.diagram is None:
+            return
+        drawing, theme, exposed = Drawing(), self.diagram.look.theme, QRectF(exposed)
+        sketchy = self.zoom < _SKETCHY
+        painter.setPen(theme.muted)
+        for placed, reach in zip(self.diagram.nodes, self._reaches, strict=True):
+            if not reach.intersects(exposed):
+                continue
+            if not sketchy:
+                self.diagram.draw(drawing, placed)
+                continue
+            shares, foot = placed.node.shares, round(placed.y + placed.height)
+            colour = theme.colour(Style(shares.index(max(shares)) if shares else None))
+            box = QRectF(placed.x - placed.width / 2, placed.y, placed.width, placed.height)
+            painter.fillRect(box, colour)
+            for child in placed.children:
+                painter.drawLine(round(placed.x), foot, round(child.x), round(child.y))
+        paint(painter, drawing)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.setTransformationAnchor(QGraphicsView.ViewportAnchor.AnchorUnderMouse)
+            self.set_zoom(self.zoom * _STEP ** (event.angleDelta().y() / 120))
+            self.setTransformationAnchor(QGraphicsView.ViewportAnchor.AnchorViewCenter)
+            event.accept()
+        else:
+            event.ignore()  # so that it scrolls the page
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        match event.key():
+            case Qt.Key.Key_Plus | Qt.Key.Key_Equal:
+                self.zoom_in()
+            case Qt.Key.Key_Minus:
+                self.zoom_out()
+            case Qt.Key.Key_0:
+                self.fit()
+            case Qt.Key.Key_Home:
+                self.show_root()
+            case _:
+                super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        event.ignore()  # the card has the menu
+
+
+class TreeView(FigureCard):
+    block: Tree
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.body = QWidget(self)
+        self.panner, self._legend = Panner(self.body), Canvas(self.body)
+        self.add_button(mark("Zoom in"), mark("Zoom in"), self.panner.zoom_in)
+        self.add_button(mark("Zoom out"), mark("Zoom out"), self.panner.zoom_out)
+        self.add_button(mark("Fit"), mark("Show the whole tree"), self.panner.fit)
+        self.add_picture_buttons()
+        self._shown: tuple[Node, Look] | None = None
+
+    def arrange_body(self, look: Look, width: int, height: int | None) -> tuple[float, float]:
+        root, panner = self.block.root, self.panner
+        new_tree = self._shown is None or self._shown[0] != root
+        if self._shown != (root, look):
+            panner.show_diagram(Diagram(root, look))
+            self._shown = (root, look)
+        panner.setAccessibleName(self.block.title)
+        down = round(min(panner.sceneRect().height() + 24, _TALLEST))
+        resized = panner.width() != width
+        panner.setGeometry(0, 0, width, down)
+        self.body.show()
+        self.show()  # a hidden view has no size to centre in
+        if new_tree or resized:
+            panner.show_root()
+        key = class_legend(self.block, look, width)
+        self._legend.setGeometry(0, down + 6, width, round(key.height))
+        self._legend.show_drawing(key)
+        return width, down + 6 + key.height
+
+    def controls(self) -> list[QWidget]:
+        return [*super().controls()[:-1], self.panner]
+
+    def is_complete(self) -> bool:
+        return self._legend.is_complete()
