@@ -1,6 +1,6 @@
 """A table of typed columns: what reading and cleaning give, and what the engine takes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -9,6 +9,20 @@ import numpy as np
 from clindesk.text import Finding, InputError, listing, mark, quoted
 
 Kind = Literal["number", "category", "date", "identifier", "text", "empty"]
+
+KIND_NAMES: dict[Kind, str] = {
+    "number": mark("number"),
+    "category": mark("category"),
+    "date": mark("date"),
+    "identifier": mark("identifier"),
+    "text": mark("free text"),
+    "empty": mark("empty"),
+}
+
+
+def number_label(value: float) -> str:
+    """A number as text, the same in every language: `1`, not `1.0`."""
+    return f"{value + 0.0:.15g}"
 
 
 def folded(name: str) -> str:
@@ -28,6 +42,10 @@ class Column:
     values: np.ndarray
     levels: tuple[str, ...] = ()
     unit: str = ""
+    source: str = ""  # the file's column that a cleaning step made this one from
+    # Cells that count as missing because they could not be read: positions and what they hold.
+    unreadable_rows: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
+    unreadable_texts: tuple[str, ...] = ()
 
     @cached_property
     def missing(self) -> int:
@@ -45,7 +63,20 @@ class Column:
         """A value as text, the same in every language: `1`, not `1.0`."""
         if np.isnan(value):
             return ""
-        return f"{value + 0.0:.15g}" if self.kind == "number" else self.levels[int(value)]
+        return number_label(value) if self.kind == "number" else self.levels[int(value)]
+
+
+@dataclass(frozen=True)
+class Assumed:
+    """How the file was read. Row numbers are the file's."""
+
+    sheet: str = ""
+    encoding: str = ""
+    separator: str = ""
+    decimal_marks: tuple[str, ...] = ()  # those met in numbers that were stored as text
+    header_row: int = 0  # 0 where no row holds the column names
+    units_row: int = 0
+    skipped_rows: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +87,7 @@ class Table:
     data_rows: np.ndarray  # each row's number among the data rows before any filter, from 1
     rows_read: int  # data rows before any filter
     findings: tuple[Finding, ...] = ()
+    assumed: Assumed = Assumed()
 
     def __len__(self) -> int:
         return len(self.file_rows)

@@ -1,0 +1,288 @@
+"""How to read and clean a sheet. Studies store these classes, so their names never change."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from clindesk.tables.sheet import ENCODINGS, SEPARATORS
+from clindesk.tables.table import KIND_NAMES, Kind, Table
+from clindesk.text import compact, listing, mark, quoted, tr, trn
+
+DecimalMark = Literal[".", ","]
+DateOrder = Literal["day-first", "month-first"]
+Test = Literal["in", "not-in", "<", "<=", ">", ">=", "present"]
+
+
+def quoted_list(texts: Iterable[str], most: int = 8) -> str:
+    return listing(map(quoted, texts), most)
+
+
+def row_list(rows: Iterable[int]) -> str:
+    return listing(map(str, rows))
+
+
+@dataclass(frozen=True)
+class SetKind:
+    column: str
+    kind: Kind
+
+    def describe(self) -> str:
+        return tr(
+            "The kind of “{column}” was set to: {kind}.",
+            column=self.column,
+            kind=tr(KIND_NAMES[self.kind]),
+        )
+
+
+@dataclass(frozen=True)
+class SetDecimal:
+    """Settles cells such as 1,234. Those that can be read in one way only are not affected."""
+
+    column: str
+    mark: DecimalMark
+
+    def describe(self) -> str:
+        if self.mark == ",":
+            return tr("“{column}” was read with a decimal comma.", column=self.column)
+        return tr("“{column}” was read with a decimal point.", column=self.column)
+
+
+@dataclass(frozen=True)
+class SetDateOrder:
+    column: str
+    order: DateOrder
+
+    def describe(self) -> str:
+        if self.order == "day-first":
+            return tr("Dates in “{column}” were read with the day first.", column=self.column)
+        return tr("Dates in “{column}” were read with the month first.", column=self.column)
+
+
+@dataclass(frozen=True)
+class DeclareMissing:
+    column: str
+    codes: tuple[str, ...]  # as typed: "999" also matches 999.0
+
+    def describe(self) -> str:
+        return tr(
+            "In “{column}”, cells holding {codes} were counted as missing.",
+            column=self.column,
+            codes=quoted_list(self.codes, len(self.codes)),
+        )
+
+
+@dataclass(frozen=True)
+class KeepAsCategory:
+    """Codes such as NA are real values in this column."""
+
+    column: str
+    codes: tuple[str, ...]
+
+    def describe(self) -> str:
+        return tr(
+            "In “{column}”, cells holding {codes} were kept as real values, not as missing.",
+            column=self.column,
+            codes=quoted_list(self.codes, len(self.codes)),
+        )
+
+
+@dataclass(frozen=True)
+class KeepSpellings:
+    """Letter case and accents tell this column's categories apart."""
+
+    column: str
+
+    def describe(self) -> str:
+        return tr(
+            "In “{column}”, categories that differ in capitals or accents were kept apart.",
+            column=self.column,
+        )
+
+
+@dataclass(frozen=True)
+class MergeLevels:
+    """Merges categories or, given one, renames it. A number column becomes a category."""
+
+    column: str
+    levels: tuple[str, ...]
+    into: str
+
+    def describe(self) -> str:
+        return trn(
+            "In “{column}”, {levels} became “{into}”.",
+            "In “{column}”, {levels} were merged into “{into}”.",
+            len(self.levels),
+            column=self.column,
+            levels=quoted_list(self.levels, len(self.levels)),
+            into=self.into,
+        )
+
+
+@dataclass(frozen=True)
+class OutcomeByCutoff:
+    """A new column, `name`, of two classes. Labels left empty become such as "≥ 7" and "< 7"."""
+
+    column: str
+    name: str
+    cutoff: float
+    cutoff_is_high: bool = True
+    high_label: str = ""
+    low_label: str = ""
+
+    @property
+    def labels(self) -> tuple[str, str]:
+        """The low class and the high one."""
+        low, high = ("<", "≥") if self.cutoff_is_high else ("≤", ">")
+        cutoff = f"{self.cutoff:.15g}"
+        return self.low_label or f"{low} {cutoff}", self.high_label or f"{high} {cutoff}"
+
+    def describe(self) -> str:
+        return tr(
+            "“{name}” was made from “{column}”: “{high}” where it is {sign} {cutoff}, otherwise "
+            "“{low}”.",
+            name=self.name,
+            column=self.column,
+            sign="≥" if self.cutoff_is_high else ">",
+            cutoff=compact(self.cutoff, 15),
+            low=self.labels[0],
+            high=self.labels[1],
+        )
+
+
+@dataclass(frozen=True)
+class OutcomeByClasses:
+    """A new column, `name`. Values that no class lists are missing in it."""
+
+    column: str
+    name: str
+    classes: Mapping[str, tuple[str, ...]]  # each new class, and the values it takes in
+
+    def describe(self) -> str:
+        return tr(
+            "“{name}” was made from “{column}”: {classes}.",
+            name=self.name,
+            column=self.column,
+            classes="; ".join(
+                tr("“{label}” for {values}", label=label, values=quoted_list(values, len(values)))
+                for label, values in self.classes.items()
+            ),
+        )
+
+
+_KEPT = {
+    "in": mark("Only rows where “{column}” is among {values} were kept."),
+    "not-in": mark("Rows where “{column}” is among {values} were left out."),
+    "<": mark("Only rows where “{column}” is below {values} were kept."),
+    "<=": mark("Only rows where “{column}” is at most {values} were kept."),
+    ">": mark("Only rows where “{column}” is above {values} were kept."),
+    ">=": mark("Only rows where “{column}” is at least {values} were kept."),
+    "present": mark("Only rows with a value in “{column}” were kept."),
+}
+
+
+@dataclass(frozen=True)
+class KeepRows:
+    """A row whose cell is missing passes "not-in" and no other test."""
+
+    column: str
+    test: Test
+    levels: tuple[str, ...] = ()  # for "in" and "not-in"
+    bound: float | str = 0.0  # for comparisons: a number, or a date as YYYY-MM-DD
+
+    def describe(self) -> str:
+        if self.test in ("in", "not-in"):
+            values = quoted_list(self.levels, len(self.levels))
+        else:
+            values = self.bound if isinstance(self.bound, str) else compact(self.bound, 15)
+        return tr(_KEPT[self.test], column=self.column, values=values)
+
+
+@dataclass(frozen=True)
+class IncludeRows:
+    """Rows that looked like totals, units or notes are patients after all."""
+
+    rows: tuple[int, ...]  # the file's row numbers
+
+    def describe(self) -> str:
+        return trn(
+            "Row {rows} of the file was read as data.",
+            "Rows {rows} of the file were read as data.",
+            len(self.rows),
+            rows=row_list(self.rows),
+        )
+
+
+ColumnStep = (
+    SetKind
+    | SetDecimal
+    | SetDateOrder
+    | DeclareMissing
+    | KeepAsCategory
+    | KeepSpellings
+    | MergeLevels
+    | OutcomeByCutoff
+    | OutcomeByClasses
+    | KeepRows
+)
+Step = ColumnStep | IncludeRows
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """None is automatic. To undo a step, build the table again without it."""
+
+    header_row: int | None = None  # the file's row number; 0 says that there is no header
+    decimal: DecimalMark | None = None
+    steps: tuple[Step, ...] = ()
+
+
+@dataclass(frozen=True)
+class Replay:
+    """What a study asks of a second table. Steps on columns that it lacks are skipped."""
+
+    recipe: Recipe = Recipe()  # the study's; what it says about its own file's layout is ignored
+    names: Mapping[str, str] = field(default_factory=dict)  # the new table's name → the study's
+    kinds: Mapping[str, Kind] = field(default_factory=dict)  # by the study's names
+    levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # spellings to adopt
+
+    @property
+    def steps(self) -> tuple[ColumnStep, ...]:
+        about_the_file = (SetDecimal, SetDateOrder, IncludeRows)
+        return tuple(step for step in self.recipe.steps if not isinstance(step, about_the_file))
+
+
+_DECIMALS = {
+    (".",): mark("Decimal mark: point."),
+    (",",): mark("Decimal mark: comma."),
+    (",", "."): mark("Decimal marks: both comma and point."),
+}
+
+
+def assumptions(table: Table) -> tuple[str, ...]:
+    """What was assumed about the file, in short sentences."""
+    assumed = table.assumed
+    sentences = []
+    if assumed.sheet:
+        sentences.append(tr("Sheet: “{sheet}”.", sheet=assumed.sheet))
+    if assumed.encoding:
+        known = ENCODINGS.get(assumed.encoding)
+        sentences.append(tr("Encoding: {name}.", name=tr(known) if known else assumed.encoding))
+    if assumed.separator:
+        known = SEPARATORS.get(assumed.separator)
+        sentences.append(tr("Separator: {name}.", name=tr(known) if known else assumed.separator))
+    if assumed.decimal_marks:
+        sentences.append(tr(_DECIMALS[assumed.decimal_marks]))
+    if assumed.header_row:
+        sentences.append(tr("Column names are in row {row}.", row=assumed.header_row))
+    if assumed.units_row:
+        sentences.append(tr("Units are in row {row}.", row=assumed.units_row))
+    if assumed.skipped_rows:
+        sentences.append(
+            trn(
+                "Row {rows} was skipped.",
+                "Rows {rows} were skipped.",
+                len(assumed.skipped_rows),
+                rows=row_list(assumed.skipped_rows),
+            )
+        )
+    return tuple(sentences)

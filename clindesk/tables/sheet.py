@@ -1,0 +1,87 @@
+"""A file's cells before any interpretation, held compactly by column."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from clindesk.tables.table import number_label
+from clindesk.text import Finding, mark
+
+Progress = Callable[[float], None]
+
+# What the user may choose in place of the automatic setting. Show the names through `tr`.
+ENCODINGS = {
+    "utf_8": mark("UTF-8"),
+    "utf_16": mark("UTF-16"),
+    "cp1252": mark("Western European (Windows-1252)"),
+    "cp1250": mark("Central European (Windows-1250)"),
+    "cp1251": mark("Cyrillic (Windows-1251)"),
+    "mac_roman": mark("Western European (Mac)"),
+}
+SEPARATORS = {
+    "\t": mark("tab"),
+    ";": mark("semicolon"),
+    "|": mark("vertical bar"),
+    ",": mark("comma"),
+    " ": mark("space"),
+}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """None is automatic."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class SheetColumn:
+    """Each cell is a code: a position among the texts or, past their end, among the numbers.
+
+    Code 0 is the empty cell. A text or number may be listed more than once.
+    """
+
+    joined_texts: str  # separated by NUL, since one long string is small and quick to copy
+    numbers: np.ndarray  # float64: the cells that the file itself stores as numbers
+    codes: np.ndarray  # int32, one for each row
+    labelled: bool = False  # the texts are SPSS or Stata value labels
+
+    def texts(self) -> list[str]:
+        return self.joined_texts.split("\0")
+
+    def cells(self, rows: slice | np.ndarray) -> list[str]:
+        """Those rows' cells as text."""
+        codes = self.codes[rows].tolist()
+        texts = self.joined_texts.split("\0", max(codes, default=0) + 1)
+        return [
+            texts[code] if code < len(texts) else number_label(self.numbers[code - len(texts)])
+            for code in codes
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """The rows of a file that are not empty. Spaces in cells are tidied; nothing else is."""
+
+    name: str  # the file's name, without its folder
+    columns: tuple[SheetColumn, ...]
+    row_numbers: np.ndarray  # int32, as a spreadsheet shows them
+    row_widths: np.ndarray  # int32: how many cells each row was written with
+    column_names: tuple[str, ...] = ()  # only where the format keeps them apart: SPSS, Stata
+    sheet_names: tuple[str, ...] = ()
+    sheet_name: str = ""
+    encoding: str = ""
+    separator: str = ""
+    findings: tuple[Finding, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+
+def column_letters(position: int) -> str:
+    """A spreadsheet's name for the column at this position, counted from 0."""
+    before, last = divmod(position, 26)
+    return (column_letters(before - 1) if before else "") + chr(ord("A") + last)

@@ -1,0 +1,37 @@
+"""A table as the JSON of `clindesk inspect`."""
+
+from typing import Any
+
+import numpy as np
+
+from clindesk.tables.notices import WORDING
+from clindesk.tables.table import Column, Table
+
+
+def describe_table(table: Table) -> dict[str, Any]:
+    return {
+        "rows": len(table),
+        "columns": [_describe_column(column) for column in table.columns],
+        "findings": [
+            {
+                "code": finding.code,
+                "severity": finding.severity,
+                "columns": list(finding.columns),
+                "message": WORDING[finding.code](finding),
+            }
+            for finding in table.findings
+        ],
+    }
+
+
+def _describe_column(column: Column) -> dict[str, Any]:
+    entry: dict[str, Any] = {"name": column.name, "kind": column.kind, "missing": column.missing}
+    present = column.values[~np.isnan(column.values)]
+    if column.kind == "number":
+        entry["mean"] = float(present.mean()) if len(present) else None
+    elif column.kind == "category":
+        counts = np.bincount(present.astype(int), minlength=len(column.levels))
+        entry["levels"] = dict(zip(column.levels, counts.tolist(), strict=True))
+    elif column.kind == "date" and column.levels:
+        entry["first"], entry["last"] = column.levels[0], column.levels[-1]
+    return entry
