@@ -1,0 +1,115 @@
+"""Checks on a finished result, and the whole list of findings."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from clindesk.engine.assessment import SIGNIFICANCE, Assessment
+from clindesk.engine.checks.size import size_findings
+from clindesk.engine.plan import SELECTION
+from clindesk.engine.search import edges
+from clindesk.engine.stats.confusion import folds_lacking_a_class
+from clindesk.text import SEVERITIES, Finding
+
+OVERFITTING_GAP = 0.1  # training AUC minus test AUC
+_SIZE_CODES = ("few-events", "overall-risk")
+
+
+def findings(assessment: Assessment) -> list[Finding]:
+    """Everything found before and after the run, dismissed or not, the serious first."""
+    result = assessment.result
+    earlier = [finding for finding in result.findings if finding.code not in _SIZE_CODES]
+    checks = (_chance, _size, _overfitting, _calibration, _fits, _scores, _threshold, _answers)
+    return ranked([*earlier, *(finding for check in checks for finding in check(assessment))])
+
+
+def ranked(found: list[Finding]) -> list[Finding]:
+    return sorted(found, key=lambda finding: SEVERITIES.index(finding.severity))
+
+
+def beats_chance(assessment: Assessment) -> bool:
+    """Judged on the nested choice where there is one, since the best of several is flattered."""
+    result = assessment.result
+    key = SELECTION if result.selection else assessment.best
+    test = result.permutations.get(key)
+    if test and test.metric == "auc" and len(test.shuffled) == test.planned >= 99:
+        return test.p <= SIGNIFICANCE
+    return assessment.estimate(key, "auc").low > 0.5
+
+
+def _chance(a: Assessment) -> Iterator[Finding]:
+    if not beats_chance(a):
+        yield Finding("no-better-than-chance", "serious")
+
+
+def _size(a: Assessment) -> Iterator[Finding]:
+    auc = a.estimate(a.suggested, "auc").value
+    yield from size_findings(a.result.dataset, a.result.plan, auc)
+
+
+def _classifier_in_focus(a: Assessment) -> str:
+    return a.focus if a.focus in a.result.evaluations else a.suggested
+
+
+def _overfitting(a: Assessment) -> Iterator[Finding]:
+    key = _classifier_in_focus(a)
+    scores = a.result.evaluations[key].training_auc
+    if np.isnan(scores).all():
+        return
+    training, test = float(np.nanmean(scores)), a.estimate(key, "auc").value
+    if training - test > OVERFITTING_GAP:
+        details = {"key": key, "training": training, "test": test}
+        yield Finding("overfitting", "warning", (), details)
+
+
+def _calibration(a: Assessment) -> Iterator[Finding]:
+    """Only when the whole interval lies outside what is usually accepted."""
+    key = _classifier_in_focus(a)
+    slope, intercept = (a.estimate(key, f"calibration_{part}") for part in ("slope", "intercept"))
+    wrong_slope = slope.high < 0.9 or slope.low > 1.25
+    if beats_chance(a) and (wrong_slope or intercept.high < -0.1 or intercept.low > 0.1):
+        details = {"key": key, "slope": slope.value, "intercept": intercept.value}
+        yield Finding("poor-calibration", "warning", (), details)
+
+
+def _fits(a: Assessment) -> Iterator[Finding]:
+    result = a.result
+    for key, failure in result.failures.items():
+        details = {"key": key, "cause": failure.cause, "detail": failure.detail}
+        yield Finding("failed", "warning", (), details)
+    for key, evaluation in result.evaluations.items():
+        if evaluation.unconverged or not evaluation.final.converged:
+            folds = len(evaluation.training_auc)
+            count = evaluation.unconverged + (not evaluation.final.converged)
+            yield Finding(
+                "not-converged", "note", (), {"key": key, "count": count, "fits": folds + 1}
+            )
+        if names := edges(result.plan, key, evaluation.final.settings):
+            yield Finding("search-edge", "note", (), {"key": key, "names": names})
+    lacking = folds_lacking_a_class(a.predictions(a.best))
+    if lacking and not result.splits.pooled:
+        folds = result.splits.count * result.splits.repeats
+        yield Finding("one-class-folds", "note", (), {"count": lacking, "folds": folds})
+
+
+def _scores(a: Assessment) -> Iterator[Finding]:
+    for marker in a.result.plan.roles.markers:
+        auc = a.estimate(marker.key, "auc").value
+        if auc < 0.45:
+            details = {"auc": auc, "low_is_risk": marker.low_is_risk}
+            yield Finding("score-direction", "warning", (marker.column,), details)
+
+
+def _threshold(a: Assessment) -> Iterator[Finding]:
+    if a.lens.rule != "risk" and a.cutoff(a.focus).optimistic:
+        yield Finding("optimistic-threshold", "warning")
+
+
+def _answers(a: Assessment) -> Iterator[Finding]:
+    answers = a.lens.answers
+    if answers.known_at_decision is False:
+        yield Finding("late-predictors", "serious")
+    if answers.same_follow_up is False:
+        yield Finding("unequal-follow-up", "warning")
+    if answers.sampled_separately:
+        yield Finding("case-control", "warning")

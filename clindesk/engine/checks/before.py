@@ -1,0 +1,174 @@
+"""Checks that need no fit. Each is one function in `_CHECKS`."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from clindesk.engine.checks.leaks import leaks
+from clindesk.engine.checks.size import size_findings
+from clindesk.engine.checks.values import suspect_values
+from clindesk.engine.dataset import Dataset
+from clindesk.engine.markers import marker_values
+from clindesk.engine.plan import Plan
+from clindesk.engine.proposal import patient_columns
+from clindesk.engine.splits import Splits
+from clindesk.tables.table import Table, folded
+from clindesk.text import Finding, Severity
+
+RARE_SHARE = 0.15
+MOSTLY_EMPTY = 0.5
+
+_FOLLOW_UP = re.compile(
+    r"follow.?up|^fu([_. ]|time|days|$)|[_. ]fu$|^edrel$|surv(ival)?.?(time|days|months|years)"
+    r"|^(survival|sopravvivenza|time|tempo|os|pfs|dfs)"
+    r"([_. ]?(days|months|years|giorni|mesi|anni))?$"
+    r"|(time|days|months|years).?to.?(event|death|relapse|recurrence|progression)"
+    r"|(os|pfs|dfs|event|death|relapse).?time"
+)
+
+
+@dataclass(frozen=True)
+class _SetUp:
+    table: Table
+    dataset: Dataset
+    plan: Plan
+    splits: Splits
+
+
+def check_before(table: Table, dataset: Dataset, plan: Plan, splits: Splits) -> tuple[Finding, ...]:
+    set_up = _SetUp(table, dataset, plan, splits)
+    roles = plan.roles
+    used = {roles.outcome, roles.group, *roles.predictors, *(m.column for m in roles.markers)}
+    # A column that was read badly may have been left out for that very reason.
+    unusable = {
+        column.name for column in table.columns if column.kind not in ("number", "category")
+    }
+    reading = [f for f in table.findings if not f.columns or (used | unusable) & set(f.columns)]
+    return (*reading, *(finding for check in _CHECKS for finding in check(set_up)))
+
+
+def _missing_outcome(s: _SetUp) -> Iterator[Finding]:
+    if left_out := len(s.table) - len(s.dataset):
+        many = left_out > 0.1 * len(s.table)
+        details = {"rows": left_out}
+        yield Finding(
+            "missing-outcome", "warning" if many else "note", (s.plan.roles.outcome,), details
+        )
+
+
+def _left_out(s: _SetUp) -> Iterator[Finding]:
+    roles = s.plan.roles
+    others = [c for c in s.table.columns if c.name not in (roles.outcome, roles.group)]
+    patients = set(patient_columns(s.table)) - set(roles.predictors)
+    if names := tuple(c.name for c in others if c.kind == "identifier" or c.name in patients):
+        yield Finding("identifier", "note", names)
+    if names := tuple(c.name for c in others if c.kind in ("date", "text", "empty")):
+        yield Finding("not-a-predictor", "note", names)
+
+
+def _repeated_patients(s: _SetUp) -> Iterator[Finding]:
+    roles = s.plan.roles
+    if roles.group is not None:
+        if rows := int(np.isnan(s.table.column(roles.group).values[s.dataset.rows]).sum()):
+            yield Finding("missing-patient", "warning", (roles.group,), {"rows": rows})
+        return
+    for name in patient_columns(s.table):
+        codes = s.table.column(name).values[s.dataset.rows]
+        codes = codes[~np.isnan(codes)]
+        patients = len(np.unique(codes))
+        if name != roles.outcome and patients < len(codes):
+            severity: Severity = "serious" if patients < 0.9 * len(codes) else "warning"
+            details = {"patients": patients, "rows": len(codes)}
+            yield Finding("repeated-patients", severity, (name,), details)
+
+
+def _duplicate_rows(s: _SetUp) -> Iterator[Finding]:
+    """Rows alike in every column but the identifiers, where chance would not explain it."""
+    columns = [column for column in s.table.columns if column.kind != "identifier"]
+    values = np.array([column.values[s.dataset.rows] for column in columns])
+    values[np.isnan(values)] = np.inf
+    mixed = (values + 0.0).view(np.uint64)
+    mixed = (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)
+    salt = np.random.RandomState(0).randint(1, 2**62, (len(values), 1), dtype=np.int64)
+    prints = ((mixed ^ (mixed >> np.uint64(32))) * salt.astype(np.uint64)).sum(axis=0)
+    _, first, which = np.unique(prints, return_index=True, return_inverse=True)
+    copy = first[which] != np.arange(len(prints))
+    if s.dataset.grouped:  # a patient's own copies stay on one side of every fold
+        copy &= s.dataset.patients != s.dataset.patients[first[which]]
+    if not copy.any():
+        return
+    coincidence = 1.0
+    for column in values:
+        shares = np.unique(column, return_counts=True)[1] / len(column)
+        coincidence *= float(shares @ shares)
+    by_chance = coincidence * len(prints) ** 2 / 2
+    # Related predictors coincide far more often than independent ones would.
+    if copy.sum() > 100 * by_chance:
+        rows = s.table.file_rows[s.dataset.rows[copy]]
+        many = copy.mean() > 0.02
+        details = {"rows": len(rows), "file_rows": rows[:8].tolist()}
+        yield Finding("duplicate-rows", "warning" if many else "note", (), details)
+
+
+def _imbalance(s: _SetUp) -> Iterator[Finding]:
+    counts = s.dataset.class_counts
+    share = counts.min() / counts.sum()
+    if share < RARE_SHARE * 2 / len(counts):
+        details = {"name": s.dataset.classes[int(counts.argmin())], "share": float(share)}
+        yield Finding("imbalance", "note", (s.plan.roles.outcome,), details)
+
+
+def _empty_cells(s: _SetUp) -> Iterator[Finding]:
+    missing = np.isnan(s.dataset.x)
+    names = np.array([predictor.name for predictor in s.dataset.predictors], dtype=object)
+    if (mostly := missing.mean(axis=0) > MOSTLY_EMPTY).any():
+        yield Finding("mostly-empty", "warning", tuple(names[mostly]))
+    if missing.any():
+        details = {"rows": int(missing.any(axis=1).sum())}
+        yield Finding("empty-cells", "note", tuple(names[missing.any(axis=0)]), details)
+
+
+def _follow_up(s: _SetUp) -> Iterator[Finding]:
+    for column in s.table.columns:
+        if column.kind == "number" and _FOLLOW_UP.search(folded(column.name)):
+            if column.name in s.plan.roles.predictors:
+                yield Finding("follow-up-time", "serious", (column.name,), {"used": True})
+            elif column.name != s.plan.roles.outcome:
+                yield Finding("follow-up-time", "note", (column.name,), {"used": False})
+
+
+def _scheme(s: _SetUp) -> Iterator[Finding]:
+    validation = s.plan.validation
+    if validation.scheme in ("stratified", "kfold") and s.splits.count < validation.folds:
+        yield Finding(
+            "fewer-folds", "note", (), {"asked": validation.folds, "used": s.splits.count}
+        )
+    if s.splits.pooled:
+        yield Finding("pooled-scores")
+    if s.plan.options.balance:
+        yield Finding("balanced-risks", "warning")
+
+
+def _markers(s: _SetUp) -> Iterator[Finding]:
+    for marker in s.plan.roles.markers:
+        if rows := int(np.isnan(marker_values(s.table, s.dataset, marker)).sum()):
+            severity: Severity = "warning" if rows > 0.05 * len(s.dataset) else "note"
+            yield Finding("missing-score", severity, (marker.column,), {"rows": rows})
+
+
+_CHECKS: tuple[Callable[[_SetUp], Iterator[Finding]], ...] = (
+    lambda s: leaks(s.dataset),
+    _follow_up,
+    _repeated_patients,
+    _duplicate_rows,
+    lambda s: suspect_values(s.dataset),
+    lambda s: size_findings(s.dataset, s.plan),
+    _missing_outcome,
+    _empty_cells,
+    _imbalance,
+    _left_out,
+    _scheme,
+    _markers,
+)

@@ -1,0 +1,42 @@
+"""Numbers that look like codes for "missing" rather than measurements."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from clindesk.engine.dataset import Dataset
+from clindesk.text import Finding
+
+_HIGH_CODES = (9, 88, 98, 99, 99.9, 777, 888, 998, 999, 999.9, 8888, 9998, 9999, 99999, 999999)
+_LOW_CODES = (0, -1, -9, -88, -99, -999, -9999, -99999)
+
+
+def suspect_values(dataset: Dataset) -> Iterator[Finding]:
+    lowest, highest = np.fmin.reduce(dataset.x, axis=0), np.fmax.reduce(dataset.x, axis=0)
+    low, high = np.isin(lowest, _LOW_CODES), np.isin(highest, _HIGH_CODES)
+    for position in np.flatnonzero(low | high):
+        predictor = dataset.predictors[position]
+        if predictor.levels:
+            continue
+        values = dataset.x[:, position]
+        values = values[~np.isnan(values)]
+        ends = ((low[position], lowest[position]), (high[position], highest[position]))
+        for code in (float(value) for is_code, value in ends if is_code):
+            if _stands_apart(code, values[values != code]):
+                details = {"value": code, "rows": int((values == code).sum())}
+                yield Finding("suspect-values", "warning", (predictor.name,), details)
+
+
+def _stands_apart(code: float, others: np.ndarray) -> bool:
+    others = others[~np.isin(others, (*_HIGH_CODES[5:], *_LOW_CODES[4:]))]  # a second code
+    if len(others) < 10:
+        return False
+    low, high = others.min(), others.max()
+    if code < 0:
+        return bool(low >= 0 and high > max(low, 1)) or low - code > 3 * (high - low) > 0
+    if code > 0:
+        return bool(code - high > max(2, 0.5 * (high - low)) * (2 if code < 90 else 1))
+    # A true zero has neighbours; a blood pressure or a cholesterol of zero has none.
+    lower, middle, upper = np.quantile(others, (0.25, 0.5, 0.75))
+    many_values = len(np.unique(others)) > 10
+    return bool(many_values and low > 0.15 * middle and lower > 1.5 * (upper - lower))

@@ -1,0 +1,112 @@
+"""Sensible first choices for a table that has just been opened."""
+
+import re
+
+import numpy as np
+
+from clindesk.engine.classifiers import CLASSIFIERS
+from clindesk.engine.plan import Entry, Roles
+from clindesk.tables.table import Column, Table, folded
+
+MAX_CLASSES = 20
+
+_OUTCOME_WORDS = frozenset(
+    "outcome esito target class classe label diagnosis diagnosi disease malattia status stato "
+    "event evento death died dead decesso deceduto mortality relapse rel recidiva response "
+    "risposta result y".split()
+)
+_PATIENT_WORDS = frozenset(
+    "patient paziente subject soggetto participant pid patid patientid subjid mrn id".split()
+)
+_CASE_WORDS = frozenset(
+    "yes y sì si s true vero positive positivo positiva pos + case caso disease diseased ill sick "
+    "malato malata malignant maligno maligna tumour tumor tumore cancer dead died death deceased "
+    "morto morta deceduto deceduta poor bad sfavorevole present presente abnormal patologico "
+    "relapse recidiva event evento high alto".split()
+)
+_CONTROL_WORDS = frozenset(
+    "no n not non none false falso negative negativo negativa neg - control controllo healthy sano "
+    "sana benign benigno benigna normal normale alive vivo viva survived good favorevole absent "
+    "assente low basso".split()
+)
+
+
+def _words(name: str) -> set[str]:
+    return set(re.split(r"[\s_.:/()]+|(?<=\w)-", folded(name)))
+
+
+def _distinct(column: Column) -> int:
+    return len(np.unique(column.values[~np.isnan(column.values)]))
+
+
+def can_predict(column: Column) -> bool:
+    return column.kind in ("number", "category")
+
+
+def propose_outcome(table: Table) -> str | None:
+    """A column with few classes: made for the purpose, named like an outcome, or the last."""
+    best: tuple[tuple[bool, ...], str] | None = None
+    last = len(table.columns) - 1
+    for position, column in enumerate(table.columns):
+        classes = _distinct(column) if can_predict(column) else 0
+        if not 2 <= classes <= min(MAX_CLASSES, len(table) // 2):
+            continue
+        merit = (
+            bool(column.source),
+            bool(_words(column.name) & _OUTCOME_WORDS),
+            column.missing < len(table) / 2,
+            position == last,
+            classes == 2,
+        )
+        if best is None or merit >= best[0]:
+            best = (merit, column.name)
+    return best and best[1]
+
+
+def propose_positive(outcome: Column) -> str:
+    """The class that reads like the disease; else the higher of two codes; else the rarest."""
+    labels, codes = outcome.as_classes()
+    if not labels:
+        return ""
+    if outcome.kind == "number" or outcome.source:
+        return labels[-1]
+    counts = np.bincount(codes[codes >= 0])
+
+    def merit(position: int) -> tuple[bool, bool, int, int]:
+        words = _words(labels[position])
+        return not words & _CONTROL_WORDS, bool(words & _CASE_WORDS), -counts[position], position
+
+    return labels[max(range(len(labels)), key=merit)]
+
+
+def patient_columns(table: Table) -> list[str]:
+    """Columns that look like a patient's code and come back on several rows."""
+    found = []
+    for column in table.columns:
+        named = _words(column.name)
+        if column.kind != "identifier" and not (named <= _PATIENT_WORDS and can_predict(column)):
+            continue
+        patients, rows = _distinct(column), len(table) - column.missing
+        if 4 <= patients < rows and column.missing < len(table) / 2:
+            found.append(column.name)
+    return found
+
+
+def propose_predictors(table: Table, outcome: str, group: str | None) -> tuple[str, ...]:
+    taken = {outcome, group, table.column(outcome).source, *patient_columns(table)}
+    return tuple(
+        column.name
+        for column in table.columns
+        if can_predict(column) and column.name not in taken and column.source != outcome
+    )
+
+
+def propose_roles(table: Table, outcome: str, group: str | None = None) -> Roles:
+    column = table.column(outcome)
+    group = table.column(group).name if group else None
+    predictors = propose_predictors(table, column.name, group)
+    return Roles(column.name, propose_positive(column), predictors, group)
+
+
+def default_entries() -> tuple[Entry, ...]:
+    return tuple(Entry(key) for key, classifier in CLASSIFIERS.items() if classifier.by_default)

@@ -1,0 +1,69 @@
+"""Everything that one run found. Estimates are worked out from it: see `assessment`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from clindesk.engine.dataset import Dataset, build_dataset
+from clindesk.engine.diagnostics.parts import Diagnostic
+from clindesk.engine.evaluation import Evaluation
+from clindesk.engine.markers import filled, marker_values
+from clindesk.engine.permutation import Permutation
+from clindesk.engine.plan import SELECTION, Plan
+from clindesk.engine.selection import Selection
+from clindesk.engine.splits import Splits
+from clindesk.engine.stats.predictions import Predictions
+from clindesk.engine.worker import Failure
+from clindesk.tables.table import Table
+from clindesk.text import Finding
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    table: Table
+    plan: Plan  # settled: every setting and search space is spelt out
+    splits: Splits
+    findings: tuple[Finding, ...]  # those known before the run
+    versions: Mapping[str, str]
+    date: str
+    evaluations: Mapping[str, Evaluation] = field(default_factory=dict)  # simplest first
+    marker_risks: Mapping[str, np.ndarray] = field(default_factory=dict)
+    selection: Selection | None = None
+    failures: Mapping[str, Failure] = field(default_factory=dict)
+    permutations: Mapping[str, Permutation] = field(default_factory=dict)
+    diagnostics: tuple[Diagnostic, ...] = ()
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        return build_dataset(self.table, self.plan.roles)
+
+    @property
+    def competitors(self) -> tuple[str, ...]:
+        """The keys of the classifiers that ran, then those of the existing scores."""
+        return (*self.evaluations, *self.marker_risks)
+
+    def predictions(self, key: str) -> Predictions:
+        """Of a competitor or the selection. A score always has two classes: the rest, and cases."""
+        dataset, tested = self.dataset, self.splits.tested
+        common = Predictions(
+            outcome=dataset.outcome[tested],
+            risks=self._risks(key),
+            folds=self.splits.folds[:, tested],
+            patients=dataset.patients[tested],
+            positive=dataset.positive,
+            fixed=self.plan.validation.scheme == "holdout",
+            pooled=self.splits.pooled,
+        )
+        marker = next((marker for marker in self.plan.roles.markers if marker.key == key), None)
+        if marker is None:
+            return common
+        values = marker_values(self.table, dataset, marker)
+        is_case = (common.outcome == dataset.positive).astype(int)
+        return replace(common, outcome=is_case, positive=1, ranking=filled(values, values)[tested])
+
+    def _risks(self, key: str) -> np.ndarray:
+        if key == SELECTION and self.selection:
+            return self.selection.risks
+        return self.marker_risks[key] if key in self.marker_risks else self.evaluations[key].risks

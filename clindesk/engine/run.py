@@ -1,0 +1,188 @@
+"""From a table and a plan to a result."""
+
+import datetime
+import hashlib
+import platform
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from clindesk import __version__
+from clindesk.engine.chance import add_permutation, trial_effort, trial_for
+from clindesk.engine.checks.before import check_before
+from clindesk.engine.classifiers import CLASSIFIERS
+from clindesk.engine.dataset import build_dataset
+from clindesk.engine.effort import Effort, check_reach, fold_effort, needs_inner
+from clindesk.engine.evaluation import Evaluation, assemble, evaluate_fit, inner_risks
+from clindesk.engine.fitter import Fitter
+from clindesk.engine.job import Job, TaskFailed, failure_cause
+from clindesk.engine.markers import marker_risks, marker_values
+from clindesk.engine.plan import PERMUTATION, SELECTION, Plan
+from clindesk.engine.pool import Task
+from clindesk.engine.result import Result
+from clindesk.engine.search import candidates
+from clindesk.engine.selection import select
+from clindesk.engine.settle import settle
+from clindesk.engine.splits import draw_splits
+from clindesk.engine.worker import Failure
+from clindesk.tables.table import Table
+from clindesk.text import InputError, mark
+
+
+def warm_up() -> None:
+    """Load, in a worker, what the first run would otherwise wait for."""
+    for classifier in CLASSIFIERS.values():
+        if classifier.by_default:
+            classifier.warm_up()
+
+
+@cache
+def versions() -> dict[str, str]:
+    from importlib.metadata import version
+
+    libraries = {name: version(name) for name in ("numpy", "scipy", "scikit-learn", "numba")}
+    return {"ClinDesk": __version__, "Python": platform.python_version(), **libraries}
+
+
+def set_up(table: Table, plan: Plan) -> Fitter:
+    """All that is known before any fit. Raises `InputError` if the plan cannot run."""
+    dataset = build_dataset(table, plan.roles)
+    plan = settle(plan, table, dataset)
+    fitter = Fitter(dataset, plan, draw_splits(dataset, plan.validation))
+    check_reach(fitter)
+    return fitter
+
+
+def plan_effort(fitter: Fitter, earlier: Iterable[Result] = ()) -> Effort:
+    """The work of a run, less what earlier results spare it."""
+    plan, reused = fitter.plan, _reusable(_fingerprints(fitter), earlier)
+    effort = Effort()
+    for entry in plan.entries:
+        inner = needs_inner(fitter, entry.key)
+        if entry.key not in reused or (inner and not reused[entry.key].inner):
+            effort += fold_effort(fitter, entry.key, inner) * _fit_count(fitter)
+    if plan.permutations:
+        keys = [entry.key for entry in plan.entries]
+        count = plan.permutations
+        trial = trial_for(fitter, keys, len(keys) > 1, count, plan.metric, plan.threshold)
+        effort += trial_effort(fitter, trial, count)
+    return effort
+
+
+def run(table: Table, plan: Plan, job: Job, earlier: Iterable[Result] = ()) -> Result:
+    """A classifier with the settings, rows and folds of an earlier result is not refitted."""
+    earlier = tuple(earlier)
+    fitter = set_up(table, plan)
+    dataset, plan, splits = fitter.dataset, fitter.plan, fitter.splits
+    if job.on_progress:
+        job.expect(plan_effort(fitter, earlier).seconds)
+    result = Result(
+        table=table,
+        plan=plan,
+        splits=splits,
+        findings=check_before(table, dataset, plan, splits),
+        versions=versions(),
+        date=datetime.date.today().isoformat(),
+        marker_risks={
+            marker.key: marker_risks(marker_values(table, dataset, marker), dataset, splits)
+            for marker in plan.roles.markers
+        },
+    )
+    result = _evaluate(result, fitter, job, earlier)
+    if not result.evaluations:
+        cause = failure_cause(next(iter(result.failures.values())))
+        raise InputError(mark("No classifier could be fitted. {cause}"), cause=cause)
+    if len(result.evaluations) > 1:
+        result = replace(result, selection=select(dataset, plan, splits, result.evaluations))
+    return _test_against_chance(result, job) if plan.permutations else result
+
+
+def _test_against_chance(result: Result, job: Job) -> Result:
+    if job.on_partial:
+        job.on_partial(result)
+    plan = result.plan
+    key = SELECTION if result.selection else next(iter(result.evaluations))
+    try:
+        return add_permutation(result, key, plan.permutations, plan.metric, plan.threshold, job)
+    except TaskFailed as error:  # the comparison itself still stands
+        return replace(result, failures={**result.failures, PERMUTATION: error.failure})
+
+
+def _evaluate(result: Result, fitter: Fitter, job: Job, earlier: Iterable[Result]) -> Result:
+    fingerprints = _fingerprints(fitter)
+    reused = _reusable(fingerprints, earlier)
+    done: dict[str, Evaluation] = {}
+    failures: dict[str, Failure] = {}
+    fits: dict[str, dict[int, Any]] = {key: {} for key in fingerprints}
+    tasks: list[Task] = []
+    for key in fingerprints:
+        if key in reused and (reused[key].inner or not needs_inner(fitter, key)):
+            done[key] = reused[key]
+        else:
+            tasks += _tasks(fitter, key, only_inner=key in reused)
+    tasks.sort(key=lambda task: task.seconds)  # quick classifiers show first
+
+    def so_far() -> Result:
+        evaluations = {key: done[key] for key in fingerprints if key in done}
+        failed = {key: failures[key] for key in fingerprints if key in failures}
+        return replace(result, evaluations=evaluations, failures=failed)
+
+    count = _fit_count(fitter)
+    with job.answers(fitter, tasks, dropped=failures) as answers:
+        for task, answer in answers:
+            key = task.key
+            if isinstance(answer, Failure):
+                failures.setdefault(key, answer)
+                continue
+            fits[key][task.arguments[1]] = answer
+            if len(fits[key]) < count:
+                continue
+            ordered = [fits[key][number] for number in range(count)]
+            if key in reused:
+                done[key] = replace(reused[key], inner=tuple(ordered))
+            else:
+                done[key] = assemble(fitter, key, fingerprints[key], ordered)
+            if job.on_partial and len(done) + len(failures) < len(fingerprints):
+                job.on_partial(so_far())
+    return so_far()
+
+
+def _fit_count(fitter: Fitter) -> int:
+    return fitter.splits.repeats * fitter.splits.count + 1
+
+
+def _tasks(fitter: Fitter, key: str, only_inner: bool) -> list[Task]:
+    inner = needs_inner(fitter, key)
+    seconds = fold_effort(fitter, key, inner).seconds
+    numbers = reversed(range(_fit_count(fitter)))  # the final model takes longest
+    if only_inner:
+        return [Task(inner_risks, (key, number), key, seconds) for number in numbers]
+    return [Task(evaluate_fit, (key, number, inner), key, seconds) for number in numbers]
+
+
+def _fingerprints(fitter: Fitter) -> dict[str, str]:
+    dataset, plan, splits = fitter.dataset, fitter.plan, fitter.splits
+    common = hashlib.sha256()
+    for array in (dataset.x, dataset.outcome, dataset.patients, splits.folds, splits.blocks):
+        common.update(array.tobytes())
+    labels = (dataset.predictors, dataset.classes, dataset.grouped)
+    fitting = (plan.options.balance, plan.validation.seed, splits.inner_folds, versions())
+    common.update(repr((labels, fitting)).encode())
+    fingerprints = {}
+    for entry in plan.entries:
+        tried = candidates(plan, entry.key)
+        judged = (plan.search, plan.metric, plan.threshold, dataset.positive)
+        own = common.copy()
+        own.update(repr((entry.key, tried, judged if len(tried) > 1 else None)).encode())
+        fingerprints[entry.key] = own.hexdigest()
+    return fingerprints
+
+
+def _reusable(fingerprints: Mapping[str, str], earlier: Iterable[Result]) -> dict[str, Evaluation]:
+    return {
+        key: evaluation
+        for result in earlier
+        for key, evaluation in result.evaluations.items()
+        if evaluation.fingerprint == fingerprints.get(key)
+    }

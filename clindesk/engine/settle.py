@@ -1,0 +1,148 @@
+"""Checks a plan against its table, and spells out every default."""
+
+import math
+from dataclasses import replace
+
+from clindesk.engine.classifiers import CLASSIFIERS
+from clindesk.engine.classifiers.base import Parameter, Value
+from clindesk.engine.dataset import Dataset
+from clindesk.engine.plan import Entry, Marker, Plan
+from clindesk.engine.search import searchable
+from clindesk.engine.stats.metrics import METRICS
+from clindesk.tables.table import Table
+from clindesk.text import InputError, compact, listing, mark, tr
+
+MAX_SEED = 2**31 - 1
+MAX_REPEATS = 100
+MAX_SHUFFLES = 100_000
+MAX_CANDIDATES = 1_000
+
+
+def settle(plan: Plan, table: Table, dataset: Dataset) -> Plan:
+    """The same plan with nothing left to defaults, so that it reads the same in any release."""
+    _check_numbers(plan)
+    if plan.metric not in METRICS or not METRICS[plan.metric].selectable:
+        raise InputError(
+            mark("Classifiers cannot be ranked by “{name}”. Choose among {names}."),
+            name=plan.metric,
+            names=listing((key for key, one in METRICS.items() if one.selectable), most=20),
+        )
+    for entry in plan.entries:
+        if entry.key not in CLASSIFIERS:
+            raise InputError(
+                mark("There is no classifier “{name}”. Choose among {names}."),
+                name=entry.key,
+                names=listing(CLASSIFIERS, most=20),
+            )
+    if not plan.entries:
+        raise InputError(mark("No classifier is chosen. Tick at least one."))
+    entries = {entry.key: _entry(entry, plan, dataset) for entry in plan.entries}
+    markers = {
+        marker.key: marker for marker in (_marker(m, plan, table) for m in plan.roles.markers)
+    }
+    roles = replace(
+        plan.roles,
+        positive=dataset.classes[dataset.positive],
+        predictors=tuple(predictor.name for predictor in dataset.predictors),
+        markers=tuple(markers.values()),
+    )
+    ordered = tuple(entries[key] for key in CLASSIFIERS if key in entries)
+    return replace(plan, roles=roles, entries=ordered)
+
+
+def feature_count(plan: Plan, dataset: Dataset) -> int:
+    """About how many features reach a classifier."""
+    features = dataset.features
+    if plan.options.select:
+        kept = min(1, plan.options.select / len(dataset.predictors))
+        features = math.ceil(features * kept)
+    return min(features, plan.options.pca or features)
+
+
+def check_range(name: str, value: float | None, low: float, high: float) -> None:
+    if value is not None and not low <= value <= high:
+        raise InputError(
+            mark("{name}: choose a value from {low} to {high}, not {value}."),
+            name=name,
+            low=compact(low, 10),
+            high=compact(high, 10),
+            value=value,
+        )
+
+
+def _check_numbers(plan: Plan) -> None:
+    validation = plan.validation
+    check_range(tr("Folds"), validation.folds, 2, 1_000_000)
+    check_range(tr("Repeats"), validation.repeats, 1, MAX_REPEATS)
+    check_range(tr("Inner folds"), validation.inner_folds, 2, 10)
+    check_range(tr("Share held out"), validation.test_share, 0.05, 0.95)
+    check_range(tr("Seed"), validation.seed, 0, MAX_SEED)
+    check_range(tr("Predictors kept"), plan.options.select, 1, 100_000)
+    check_range(tr("PCA components"), plan.options.pca, 1, 100_000)
+    check_range(tr("Random draws"), plan.draws, 2, MAX_CANDIDATES)
+    check_range(tr("Risk threshold"), plan.threshold, 0, 1)
+    check_range(tr("Shuffles"), plan.permutations, 0, MAX_SHUFFLES)
+
+
+def _entry(entry: Entry, plan: Plan, dataset: Dataset) -> Entry:
+    classifier = CLASSIFIERS[entry.key]
+    space = entry.space
+    if plan.search == "none":
+        space = {}
+    elif space is None:
+        usual = classifier.space(feature_count(plan, dataset))
+        space = {name: values for name, values in usual.items() if name not in entry.settings}
+    space = {name: values for name, values in space.items() if values}
+    for name, values in [*((n, (v,)) for n, v in entry.settings.items()), *space.items()]:
+        for value in values:
+            check_value(parameter_named(entry.key, name), value)
+    if "grid" in plan.search:
+        count = math.prod(len(values) for values in space.values())
+        check_range(tr("Candidates in the grid"), count, 1, MAX_CANDIDATES)
+    return Entry(entry.key, {**classifier.defaults(), **entry.settings}, space)
+
+
+def parameter_named(key: str, name: str) -> Parameter:
+    parameters = searchable(key)
+    if name not in parameters:
+        raise InputError(
+            mark("{classifier} has no setting “{name}”. Choose among {names}."),
+            classifier=tr(CLASSIFIERS[key].name),
+            name=name,
+            names=listing(parameters, most=20),
+        )
+    return parameters[name]
+
+
+def check_value(parameter: Parameter, value: Value) -> None:
+    if value in parameter.named:
+        return
+    if parameter.kind == "choice":
+        raise InputError(
+            mark("{name} cannot be “{value}”. Choose among {names}."),
+            name=parameter.name,
+            value=value,
+            names=listing(map(str, parameter.named)),
+        )
+    if parameter.kind == "integer" and not isinstance(value, int):
+        raise InputError(
+            mark("{name} must be a whole number, not “{value}”."), name=parameter.name, value=value
+        )
+    if not isinstance(value, int | float):
+        raise InputError(
+            mark("{name} must be a number, not “{value}”."), name=parameter.name, value=value
+        )
+    check_range(parameter.name, value, parameter.low, parameter.high)
+
+
+def _marker(marker: Marker, plan: Plan, table: Table) -> Marker:
+    column = table.column(marker.column)
+    if column.kind != "number" or column.name == plan.roles.outcome:
+        raise InputError(
+            mark(
+                "“{column}” cannot serve as an existing score. Choose a column of numbers other "
+                "than the outcome."
+            ),
+            column=column.name,
+        )
+    return Marker(column.name, marker.low_is_risk)

@@ -1,0 +1,88 @@
+"""A worker process: it runs what its parent sends, and ends when the parent goes.
+
+The pipes carry pickles between two halves of this program, never anything from a user's file.
+"""
+
+import os
+import pickle
+import queue
+import threading
+from dataclasses import dataclass
+from typing import IO, Any, Literal
+
+from clindesk.text import InputError
+
+
+@dataclass(frozen=True)
+class Failure:
+    cause: Literal["error", "memory", "died"]
+    detail: str = ""
+
+
+_replies: IO[bytes] | None = None
+
+
+def send(pipe: IO[bytes], message: bytes) -> None:
+    pipe.write(len(message).to_bytes(8, "little"))
+    pipe.write(message)
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes]) -> bytes | None:
+    """The next message, or None once the other end has gone."""
+    size = int.from_bytes(pipe.read(8), "little")
+    message = pipe.read(size)
+    return message if size and len(message) == size else None
+
+
+def report_progress(share: float) -> None:
+    """For a long task to call as it goes."""
+    _reply("progress", share)
+
+
+def serve() -> None:
+    global _replies
+    requests, _replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # A library that prints must not write into the replies. On Windows, one that looks at
+    # standard input while it loads would wait for the thread that is reading it.
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)
+    if hasattr(os, "nice"):
+        os.nice(5)  # the window comes first
+
+    inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
+    context = None
+    while True:
+        kind, body = pickle.loads(inbox.get())
+        if kind == "context":
+            context = body
+        elif kind == "warm":
+            _attempt(body)
+        else:
+            function, arguments = body
+            _reply("done", _attempt(function, context, *arguments))
+
+
+def _listen(requests: IO[bytes], inbox: queue.SimpleQueue[bytes]) -> None:
+    while (message := receive(requests)) is not None:
+        inbox.put(message)
+    os._exit(0)  # even in the middle of a fit
+
+
+def _attempt(function: Any, *arguments: Any) -> Any:
+    try:
+        return function(*arguments)
+    except InputError as error:
+        return error
+    except MemoryError:
+        return Failure("memory")
+    except Exception as error:
+        first_line = str(error).strip().partition("\n")[0]
+        return Failure("error", f"{type(error).__name__}: {first_line[:200]}")
+
+
+def _reply(kind: str, body: Any) -> None:
+    if _replies is not None:
+        send(_replies, pickle.dumps((kind, body), pickle.HIGHEST_PROTOCOL))
