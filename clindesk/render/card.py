@@ -20,13 +20,14 @@ class Card(BlockView):
         self._buttons: list[tuple[QToolButton, str, str]] = []
         self.body: QWidget
 
-    def add_button(self, text: str, name: str, act: Callable[[], None]) -> None:
+    def add_button(self, text: str, name: str, act: Callable[[], None]) -> QToolButton:
         """Offer an action beside the title, and under its full name in the context menu."""
         button = QToolButton(self)
         button.setAutoRaise(True)
         button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         button.clicked.connect(act)
         self._buttons.append((button, text, name))
+        return button
 
     def controls(self) -> list[QWidget]:
         return [*(button for button, _, _ in self._buttons), self.body]
@@ -70,7 +71,8 @@ class Card(BlockView):
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for button, _, name in self._buttons:
-            menu.addAction(tr(name)).triggered.connect(button.click)
+            if button.isVisible():
+                menu.addAction(tr(name)).triggered.connect(button.click)
         menu.popup(event.globalPos() + QPoint(1, 1))
 
 

@@ -31,8 +31,10 @@ class Columns:
         self.header = [*grid.header, *[""] * (count - len(grid.header))]
         self.least: list[float] = []
         self.natural: list[float] = []
+        self.words: list[bool] = []  # set to the left; sentences are, wherever they stand
         for index, head in enumerate(self.header):
             body = text_width("\n".join({row[index] for row in rows}), size)
+            self.words.append(index < grid.text_columns or body > 24 * size)
             least = min(max(body, word_width(head, size, bold=True)), 12 * size)
             self.least.append(least + 2 * PAD)
             self.natural.append(max(body, text_width(head, size, bold=True)) + 2 * PAD)
@@ -52,7 +54,7 @@ class Columns:
             spare -= extra
         # The eye loses its row if a few short columns are stretched over the whole width.
         extra = spare / len(columns)
-        if extra > 8 * self.look.size:
+        if extra > 13 * self.look.size:
             extra = 4 * self.look.size
         return [widths[column] + extra for column in columns]
 
@@ -68,5 +70,5 @@ class Columns:
         top: float,
         head: bool = False,
     ) -> None:
-        x, align = (ends[0] + PAD, LEFT) if column < self.text_columns else (ends[1] - PAD, RIGHT)
+        x, align = (ends[0] + PAD, LEFT) if self.words[column] else (ends[1] - PAD, RIGHT)
         drawing.write(lines, x, top, self.look.size, self.look.theme.ink, align, head)

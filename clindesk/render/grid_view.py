@@ -197,7 +197,9 @@ class Table(QTableView):
             QToolTip.showText(at, plain_tip(self.cells.help[row]), self, QRect(), 60_000)
 
     def _copy_selection(self) -> None:
-        for chosen in list(self.selectionModel().selection())[:1]:
+        selection = self.selectionModel().selection()
+        if not selection.isEmpty():
+            chosen = selection.first()
             across = slice(chosen.left(), chosen.right() + 1)
             rows = [row[across] for row in self.cells.rows[chosen.top() : chosen.bottom() + 1]]
             words = self.cells.columns.text_columns - chosen.left()

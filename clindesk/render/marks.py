@@ -57,8 +57,8 @@ class Frame:
                 return [self._line(across, self.y([mark.at] * 2), mark.style)]
             case Zone():
                 left, right = self.across([mark.left, mark.right])
-                x, y = [left, right, right, left], [box.top()] * 2 + [box.bottom()] * 2
-                return [Area(np.array(x), np.array(y), self._colour(mark.style, 0.09, 0.05))]
+                x, y = np.array([left, right, right, left]), np.repeat([box.top(), box.bottom()], 2)
+                return [Area(x, y, self._colour(mark.style, 0.09, 0.05))]
 
     def across(self, values: Numbers) -> np.ndarray:
         return np.clip(self.x(values), self.box.left(), self.box.right())

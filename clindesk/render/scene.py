@@ -49,6 +49,7 @@ class Scene(pg.GraphicsView):
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.viewport().setAutoFillBackground(False)
+        self.setCacheMode(self.CacheModeFlag.CacheNone)  # the cache would outlive its palette
         self.setAntialiasing(True)
         self._items: dict[type, list[Any]] = defaultdict(list)
         self._labels = _Labels()

@@ -30,7 +30,7 @@ _VIEWS: dict[type, Callable[[QWidget], BlockView]] = {
     Tree: TreeView,
 }
 _MARGIN, _GUTTER = 18, 28
-_NARROWEST, _PAIRS_FROM, _WIDEST, _LONE_HALF = 320, 760, 1280, 620
+_NARROWEST, _PAIRS_FROM, _WIDEST, _LONE_HALF = 320, 760, 1280, 540
 _TURN = 0.008  # seconds of work after which the event loop gets its turn
 
 

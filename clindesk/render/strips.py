@@ -147,9 +147,11 @@ class Typesetter:
 
     def _figure(self, figure: Plot | Matrix) -> list[Strip]:
         width = min(self.width, 400) if is_half(figure) else self.width
-        tallest = self.height - 150
+        tallest = self.height - 120
         if isinstance(figure, Plot):
             parts = plot_drawings(figure, _FIGURE, width, tallest)
+            if len(parts) > 1:  # shorter parts leave less of each page empty
+                parts = plot_drawings(figure, _FIGURE, width, tallest / 2)
         else:
             parts = matrix_drawings(figure, _FIGURE, width, tallest)
         return [Strip(self._centred(part, width), 10) for part in parts]

@@ -104,7 +104,7 @@ class Theme:
         """The fill of a matrix cell, and the text colour that stands out on it."""
         deepest = QColor("#2472b0" if self.dark else "#08548c")
         fill = blend(self.paper, deepest, 0.05 + 0.95 * share)
-        return fill, QColor("white") if self.dark or share > 0.7 else self.ink
+        return fill, QColor("white") if self.dark or share > 0.725 else self.ink
 
 
 PRINT = Theme(QColor("white"), QColor("#16191d"))

@@ -1,14 +1,16 @@
 """A decision tree on screen, with zoom and pan."""
 
+import math
+
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QPainter, QTransform, QWheelEvent
 from PySide6.QtWidgets import QGraphicsScene, QGraphicsView, QWidget
 
-from clindesk.figures.shapes import Node, Style, Tree
+from clindesk.figures.shapes import Style, Tree
 from clindesk.render.canvas import Canvas
 from clindesk.render.card import FigureCard
 from clindesk.render.drawing import Drawing, Look, paint
-from clindesk.render.tree_layout import Diagram, class_legend
+from clindesk.render.tree_layout import Diagram, class_legend, top_of
 from clindesk.text import mark
 
 _STEP = 1.25
@@ -115,25 +117,37 @@ class TreeView(FigureCard):
         super().__init__(parent)
         self.body = QWidget(self)
         self.panner, self._legend = Panner(self.body), Canvas(self.body)
+        self._all_levels = self.add_button(
+            mark("All levels"), mark("Show every level, or only the top ones"), self._grow
+        )
+        self._all_levels.setCheckable(True)
         self.add_button(mark("Zoom in"), mark("Zoom in"), self.panner.zoom_in)
         self.add_button(mark("Zoom out"), mark("Zoom out"), self.panner.zoom_out)
-        self.add_button(mark("Fit"), mark("Show the whole tree"), self.panner.fit)
+        self.add_button(mark("Fit"), mark("Fit the tree to the window"), self.panner.fit)
         self.add_picture_buttons()
-        self._shown: tuple[Node, Look] | None = None
+        self._shown: object = None
+
+    def _grow(self) -> None:
+        self._show_tree(self.look(), self.panner.width())
+        self.panner.show_root()
+
+    def _show_tree(self, look: Look, width: int) -> Diagram:
+        """A wide tree opens with its top levels: in full, its first branches are out of sight."""
+        top = top_of(self.block, look, (width - 50) / _LEGIBLE, math.inf)
+        self._all_levels.setVisible(not top.whole)
+        whole = self._all_levels.isChecked() and not top.whole
+        self.panner.show_diagram(Diagram(self.block.root, look) if whole else top)
+        return top
 
     def arrange_body(self, look: Look, width: int, height: int | None) -> tuple[float, float]:
-        root, panner = self.block.root, self.panner
-        new_tree = self._shown is None or self._shown[0] != root
-        if self._shown != (root, look):
-            panner.show_diagram(Diagram(root, look))
-            self._shown = (root, look)
+        panner, shown = self.panner, (self.block.root, width)
+        top = self._show_tree(look, width)
         panner.setAccessibleName(self.block.title)
-        down = round(min(panner.sceneRect().height() + 24, _TALLEST))
-        resized = panner.width() != width
+        down = round(min(top.height + 3 * _MARGIN, _TALLEST) if top.whole else _TALLEST)
         panner.setGeometry(0, 0, width, down)
-        self.body.show()
         self.show()  # a hidden view has no size to centre in
-        if new_tree or resized:
+        if shown != self._shown:
+            self._shown = shown
             panner.show_root()
         key = class_legend(self.block, look, width)
         self._legend.setGeometry(0, down + 6, width, round(key.height))
