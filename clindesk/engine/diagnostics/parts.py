@@ -1,8 +1,77 @@
-"""What each diagnostic leaves in a result."""
+"""What each diagnostic leaves in a result. Class and field names are stored, so never change.
+
+An interval is three numbers: the figure, then the low and high ends of its 95% interval. A gain is
+a difference turned so that more is better, whichever way its metric runs. NaN is undefined.
+"""
 
 from dataclasses import dataclass
 
+import numpy as np
+
 
 @dataclass(frozen=True, eq=False)
-class Diagnostic:
+class ValidationCurve:
     key: str  # the classifier that it is about
+    metric: str
+    parameter: str
+    values: np.ndarray  # from simple to complex
+    training: np.ndarray  # values
+    test: np.ndarray  # values × interval
+    best: int  # a position in `values`
+    best_zone: tuple[int, int]  # the first and last of its neighbours that score about as well
+
+
+@dataclass(frozen=True, eq=False)
+class LearningCurve:
+    key: str
+    metric: str
+    patients: np.ndarray  # sizes: the mean number in a training set, rising
+    training: np.ndarray  # sizes
+    test: np.ndarray  # sizes × interval
+    half: int  # the position of the size nearest to half the largest
+    gain: np.ndarray  # interval: from that size to the largest; NaN if there is only one size
+    verdict: bool  # whether the scheme is steady enough for the gain to be acted on
+
+
+@dataclass(frozen=True, eq=False)
+class FoldsCurve:
+    key: str
+    metric: str
+    folds: np.ndarray  # the values of k
+    scores: np.ndarray  # folds × repeats
+    accuracy: np.ndarray  # folds × repeats
+    seconds: np.ndarray  # folds: to fit them all once, on one core
+    leave_one_out: tuple[float, float, float] | None  # score, accuracy, seconds; None: out of reach
+    suggested: int
+
+
+@dataclass(frozen=True, eq=False)
+class Importance:
+    key: str
+    metric: str
+    predictors: np.ndarray  # positions of those that were shuffled
+    drops: np.ndarray  # predictors × interval: the gain from not shuffling
+    shuffles: int  # of each predictor
+    rows: int  # on which the models were scored
+
+
+@dataclass(frozen=True, eq=False)
+class OutOfBag:
+    key: str
+    metric: str
+    trees: np.ndarray
+    scores: np.ndarray  # trees
+
+
+@dataclass(frozen=True, eq=False)
+class TreeStability:
+    """Each array is outer folds × 3: the first split, then the two that follow it."""
+
+    key: str
+    sources: np.ndarray  # a predictor's position or a component's; -1 where there is no split
+    components: np.ndarray  # whether the source is a principal component
+    levels: np.ndarray  # the category split off; -1 for a number
+    thresholds: np.ndarray  # in the predictor's own units
+
+
+Diagnostic = ValidationCurve | LearningCurve | FoldsCurve | Importance | OutOfBag | TreeStability

@@ -1,0 +1,111 @@
+"""How much the held-out score drops when one of the table's columns is shuffled."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from clindesk.engine.classifiers.base import Settings
+from clindesk.engine.diagnostics import refits
+from clindesk.engine.diagnostics.parts import Importance
+from clindesk.engine.effort import Effort
+from clindesk.engine.evaluation import fit_fold, fit_number
+from clindesk.engine.fitter import Fitter
+from clindesk.engine.job import Job
+from clindesk.engine.pool import Task
+from clindesk.engine.preparation import learn_preparation, strongest
+from clindesk.engine.result import Result
+from clindesk.engine.tuning import subsample
+
+MOST_PREDICTORS = 100
+_MOST_ROWS = 4_000
+_MOST_SHUFFLES = 12
+_RISKS_HELD = 2_000_000  # more than one shuffle a repeat is made only up to this
+
+
+def importance(result: Result, key: str, job: Job, parameter: str | None) -> Importance:
+    fitter, metric = refits.first_repeats(result), refits.bounded_metric(result)
+    rows, columns, draws = _rows(fitter), _columns(fitter), _draws(fitter)
+    seconds = importance_effort(result, key).seconds / refits.fold_total(fitter)
+    folds = fitter.splits.folds[:, rows]
+    positions, tasks = [], []
+    for number, settings in enumerate(refits.fold_choices(result, key, fitter)):
+        repeat, fold = divmod(number, fitter.splits.count)
+        if (tested := folds[repeat] == fold).any():
+            positions.append((repeat, tested))
+            arguments = (key, settings, number, rows[tested], columns, draws)
+            tasks.append(Task(_shuffled_risks, arguments, key, seconds))
+
+    # The first is the unshuffled table. Each shuffle then counts as a repeat.
+    risks = np.empty((len(columns) + 1, len(folds), draws, len(rows), len(fitter.dataset.classes)))
+    for (repeat, tested), answer in zip(positions, job.gather(fitter, tasks), strict=True):
+        risks[:, repeat][:, :, tested] = answer
+    risks = risks.reshape(len(risks), -1, *risks.shape[3:])
+    intact = refits.predictions_of(fitter, rows, risks[0], folds.repeat(draws, axis=0))
+    drops = []
+    for shuffled in risks[1:]:
+        job.advance(1.0)
+        drops.append(refits.gain(fitter, metric, replace(intact, risks=shuffled), intact))
+    return Importance(key, metric, columns, np.array(drops), len(intact.risks), len(rows))
+
+
+def importance_effort(result: Result, key: str) -> Effort:
+    fitter, dataset = refits.first_repeats(result), result.dataset
+    fit = refits.refit_effort(fitter, key, result.evaluations[key].final.settings)
+    columns = min(len(dataset.predictors), MOST_PREDICTORS)
+    scored = _draws(fitter) * min(len(fitter.splits.tested), _MOST_ROWS) / fitter.splits.count
+    # Scoring a row costs a small part of what fitting to it does.
+    each = 1e-8 * dataset.features + 0.05 * fit.seconds / fit.fits / len(dataset)
+    return (fit + Effort(0, columns * (2e-4 + scored * each))) * refits.fold_total(fitter)
+
+
+def _rows(fitter: Fitter) -> np.ndarray:
+    tested = fitter.splits.tested
+    return subsample(fitter, tested, fitter.dataset.outcome, _MOST_ROWS / len(tested))
+
+
+def _columns(fitter: Fitter) -> np.ndarray:
+    dataset = fitter.dataset
+    if len(dataset.predictors) <= MOST_PREDICTORS:
+        return np.arange(len(dataset.predictors))
+    preparation = learn_preparation(dataset.x, dataset.predictors)
+    kept = strongest(preparation, preparation.apply(dataset.x), dataset.outcome, MOST_PREDICTORS)
+    return np.unique(preparation.source[kept])
+
+
+def _draws(fitter: Fitter) -> int:
+    """Shuffles of each predictor in each repeat."""
+    dataset, splits = fitter.dataset, fitter.splits
+    columns = min(len(dataset.predictors), MOST_PREDICTORS)
+    each = columns * min(len(splits.tested), _MOST_ROWS) * len(dataset.classes)
+    return max(1, min(_MOST_SHUFFLES, _RISKS_HELD // each) // splits.repeats)
+
+
+def _shuffled_risks(
+    fitter: Fitter,
+    key: str,
+    settings: Settings,
+    number: int,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    draws: int,
+) -> np.ndarray:
+    """(1 + columns) × draws × rows × classes.
+
+    Values come from anywhere in the table: a fold may hold a single patient, and shuffling within
+    it would then change nothing.
+    """
+    model = fit_fold(fitter, key, [settings], fit_number(fitter, number)).model
+    table = fitter.dataset.x
+    random = np.random.RandomState([fitter.plan.validation.seed, number // fitter.splits.count])
+    donors = np.concatenate([random.permutation(len(table))[rows] for _ in range(draws)])
+    x = np.tile(table[rows], (draws, 1))
+    risks = [model.risks(x)]
+    for column in columns:
+        if column not in model.preparation.source:
+            risks.append(risks[0])
+            continue
+        intact = x[:, column].copy()
+        x[:, column] = table[donors, column]
+        risks.append(model.risks(x))
+        x[:, column] = intact
+    return np.reshape(risks, (len(risks), draws, len(rows), -1))
