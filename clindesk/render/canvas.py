@@ -1,5 +1,6 @@
 """The widget that shows a drawing through pyqtgraph."""
 
+import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from importlib import import_module
@@ -11,11 +12,13 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from clindesk.render.drawing import Drawing
+from clindesk.render.threads import take_short_turns
 
 
 @cache
 def preload() -> Future[ModuleType]:
     """Start importing pyqtgraph, which would stall the window, on another thread."""
+    take_short_turns()
     pool = ThreadPoolExecutor(1)
     loading = pool.submit(import_module, "clindesk.render.scene")
     pool.shutdown(wait=False)
@@ -23,29 +26,34 @@ def preload() -> Future[ModuleType]:
 
 
 class Canvas(QWidget):
+    _next_build = 0.0  # building a scene is slow, so canvases take turns with the event loop
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.drawing = Drawing()
         self._scene: Any = None
-        self._retry = QTimer(self, singleShot=True, interval=20)
-        self._retry.timeout.connect(self._present)
+        self._waiting = QTimer(self, interval=5)
+        self._waiting.timeout.connect(self._build)
 
     def show_drawing(self, drawing: Drawing) -> None:
         self.drawing = drawing
-        self._present()
+        if self._scene is not None:
+            self._scene.show_drawing(drawing)
+        elif not self._waiting.isActive():
+            self._waiting.start()
 
     def is_complete(self) -> bool:
-        return not self._retry.isActive()
+        return not self._waiting.isActive()
 
-    def _present(self) -> None:
-        if self._scene is None:
-            if not preload().done():
-                self._retry.start()
-                return
-            self._scene = preload().result().Scene(self)
-            self._scene.setGeometry(self.rect())
-            self._scene.show()
+    def _build(self) -> None:
+        if not preload().done() or time.perf_counter() < Canvas._next_build:
+            return
+        self._waiting.stop()
+        self._scene = preload().result().Scene(self)
+        self._scene.setGeometry(self.rect())
         self._scene.show_drawing(self.drawing)
+        self._scene.show()
+        Canvas._next_build = time.perf_counter() + 0.01
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self._scene is not None:

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -111,14 +113,38 @@ class Frame:
         seen = (right > left) & (bottom > top)
         left, top, width, height = left[seen], top[seen], (right - left)[seen], (bottom - top)[seen]
         gap = np.where(width > 5, 1.0, 0.0)  # sets neighbouring bars apart
-        fill = self._colour(mark.style, 0.75, 0.28)
+        fill = self.look.theme.fill(mark.style)
         return Rectangles(left + gap / 2, top, width - gap, height, [fill])
 
 
+def merged(marks: Sequence[Mark]) -> list[Mark]:
+    """Neighbouring sets of points that look alike as one: a forest plot has a set for each row."""
+    together: list[Mark] = []
+    for _, run in groupby(marks, lambda mark: isinstance(mark, Points)):
+        alike: dict[object, list[Points]] = {}
+        for mark in run:
+            if isinstance(mark, Points):
+                whiskers = (mark.x_ends is None, mark.y_ends is None)
+                kind = (series(mark.style), mark.style.faint, mark.hollow, whiskers)
+                alike.setdefault(kind, []).append(mark)
+            else:
+                together.append(mark)
+        together += map(_joined, alike.values())
+    return together
+
+
+def _joined(sets: list[Points]) -> Points:
+    def join(name: str) -> Any:
+        parts = [getattr(points, name) for points in sets]
+        return None if parts[0] is None else np.concatenate(parts, axis=-1)
+
+    return replace(sets[0], **{name: join(name) for name in ("x", "y", "x_ends", "y_ends")})
+
+
 def _thinned(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Drop points on the same pixel as the one before: a curve may have one for each patient."""
-    keep = np.ones(len(x), bool)
-    keep[1:-1] = ((np.diff(np.round(x)) != 0) | (np.diff(np.round(y)) != 0))[:-1]
+    """Drop points within a pixel or two of the one before: a curve may have one per patient."""
+    cell, keep = 1 if len(x) < 600 else 2, np.ones(len(x), bool)
+    keep[1:-1] = ((np.diff(np.round(x / cell)) != 0) | (np.diff(np.round(y / cell)) != 0))[:-1]
     return x[keep], y[keep]
 
 

@@ -13,6 +13,7 @@ from clindesk.render.drawing import RIGHT, Drawing, paint
 from clindesk.render.fonts import LEADING, wrap
 from clindesk.render.strips import Strip, Typesetter
 from clindesk.render.theme import PRINT
+from clindesk.render.threads import take_short_turns
 from clindesk.report.blocks import Grid, Pages, Report, Section
 from clindesk.text import tr
 
@@ -39,6 +40,7 @@ def pdf_bytes(
 ) -> bytes:
     """`progress` hears of the share done, and may raise to cancel."""
     ensure_application()
+    take_short_turns()
     tell = progress or (lambda share: None)
     size = QPageSize(QPageSize.PageSizeId[paper])
     sheet = size.sizePixels(_DPI)

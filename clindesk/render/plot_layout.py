@@ -10,7 +10,7 @@ from PySide6.QtCore import QRectF
 from clindesk.figures.shapes import Axis, Band, Plot, Zone
 from clindesk.render.drawing import CENTRE, LEFT, RIGHT, Drawing, Look, runs, segments
 from clindesk.render.fonts import text_width, word_width, wrap
-from clindesk.render.marks import Frame, legend
+from clindesk.render.marks import Frame, legend, merged
 from clindesk.render.scales import Scale, limits, ticks
 
 _GAP = 7
@@ -142,7 +142,8 @@ class _Layout:
             self._row_names(drawing, frame)
         else:
             self._vertical_axis(drawing, frame)
-        for mark in sorted(self.plot.marks, key=lambda mark: not isinstance(mark, Zone | Band)):
+        marks = merged(self.plot.marks)
+        for mark in sorted(marks, key=lambda mark: not isinstance(mark, Zone | Band)):
             drawing.shapes += frame.shapes(mark)
         for middle, lines in self.zones:
             top = box.top() - 2 - len(lines) * look.line

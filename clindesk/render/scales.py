@@ -52,9 +52,10 @@ def limits(plot: Plot, vertical: bool) -> np.ndarray:
     if axis.names:
         return np.array([-0.5, len(axis.names) - 0.5])
     parts = [part for mark in plot.marks for part in _extent(mark, vertical)]
-    data = np.concatenate([np.asarray(part, float) for part in (axis.ticks, *parts)])
-    data = _position(data[np.isfinite(data) & ((data > 0) | (not axis.log))], axis.log)
-    low, high = (data.min(), data.max()) if data.size else (0.0, 1.0)
+    arrays = (np.asarray(part, float) for part in (axis.ticks, *parts))
+    usable = (part[np.isfinite(part) & (part > (0 if axis.log else -np.inf))] for part in arrays)
+    ends = [end for part in usable if part.size for end in (part.min(), part.max())]
+    low, high = _position([min(ends), max(ends)], axis.log) if ends else (0.0, 1.0)
     margin = 0.05 * (high - low) or 0.05 * abs(high) or 0.5
     bars_from_zero = vertical and low == 0 and any(isinstance(m, Boxes) for m in plot.marks)
     low, high = low - (0 if bars_from_zero else margin), high + margin

@@ -64,7 +64,7 @@ class Scene(pg.GraphicsView):
             if index == len(pool):
                 pool.append(_new_item(shape))
                 self.addItem(pool[-1])
-            _refill(pool[index], shape)
+            _refill(pool[index], shape, self.devicePixelRatioF())
             pool[index].setZValue(depth)
             used[type(shape)] += 1
         for kind, pool in self._items.items():
@@ -87,7 +87,7 @@ def _new_item(shape: Shape) -> Any:
             return QGraphicsPolygonItem()
 
 
-def _refill(item: Any, shape: Shape) -> None:
+def _refill(item: Any, shape: Shape, pixel_ratio: float) -> None:
     no_pen = QPen(Qt.PenStyle.NoPen)
     match shape:
         case Curve():
@@ -98,7 +98,7 @@ def _refill(item: Any, shape: Shape) -> None:
                 shape.y,
                 symbol=symbol_path(shape.name),
                 size=shape.size,
-                pen=pg.mkPen(shape.edge, width=1.2),
+                pen=pg.mkPen(shape.edge, width=1.2 * pixel_ratio),
                 brush=QBrush(shape.fill),
                 antialias=True,
                 useCache=len(shape.x) > 100,  # cached symbols are quicker, but less sharp

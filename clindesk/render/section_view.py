@@ -43,6 +43,7 @@ class SectionView(QScrollArea):
         self._blocks: tuple[Block, ...] = ()
         self._views: dict[int, BlockView] = {}  # by the position of their block
         self._waiting: list[int] = []
+        self._planned_for = 0
         self._rows: list[list[int]] = []
         self._columns: dict[int, tuple[int, int]] = {}  # each block's left edge and width
         self._timer = QTimer(self, singleShot=True, interval=1)
@@ -84,6 +85,7 @@ class SectionView(QScrollArea):
             view.deleteLater()
 
     def _plan(self) -> None:
+        self._planned_for = self.width()
         # Always leaving room for the scroll bar keeps the width steady as the page grows.
         room = self.width() - self.verticalScrollBar().sizeHint().width() - 2 * _MARGIN
         width, blocks = min(max(room, _NARROWEST), _WIDEST), self._blocks
@@ -147,19 +149,17 @@ class SectionView(QScrollArea):
         point = self._page.mapFromGlobal(on_screen)
         self.ensureVisible(point.x(), point.y(), 0, 40)
 
-    def _lay_out_again(self) -> None:
-        self._plan()
-        self._timer.start()
-
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        if self._blocks:
-            self._lay_out_again()
+        if self.width() != self._planned_for:
+            self._plan()
+            self._work()
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.FontChange) and self._blocks:
-            self._lay_out_again()
+            self._plan()
+            self._timer.start()  # by then the change has reached the views too
 
 
 def _name(block: Block) -> object:

@@ -19,7 +19,7 @@ from clindesk.report.blocks import Block, Bullets, Caution, Grid, Heading, Parag
 from clindesk.text import SEVERITIES, tr, trn
 
 _BODY, _SMALL = 12, 10  # 9 and 7.5 points
-_TABLE, _FIGURE = Look(PRINT, 11), Look(PRINT, 10)
+_TABLE, _FIGURE, _SMALLEST = Look(PRINT, 11), Look(PRINT, 10), Look(PRINT, 9)
 _GUTTER = 24
 _MOST_LINES = 24  # in one strip of a table row or a caution
 
@@ -171,7 +171,10 @@ class Typesetter:
 
     def _tree(self, tree: Tree) -> list[Strip]:
         key = class_legend(tree, _FIGURE, self.width)
-        top = top_of(tree, _FIGURE, self.width, self.height - 150 - key.height)
+        room = (self.width, self.height - 150 - key.height)
+        top, smaller = (top_of(tree, look, *room) for look in (_FIGURE, _SMALLEST))
+        if smaller.levels > top.levels:
+            top = smaller
         picture = stacked([self._centred(top.drawing(), top.width), key], 8)
         strips = self._titled(tree, [Strip(picture)])
         if top.whole:

@@ -1,6 +1,7 @@
 """Colours, dashes and symbols, for paper and for light and dark screens."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from PySide6.QtGui import QColor, QPalette
@@ -73,15 +74,15 @@ class Theme:
             QColor(palette.color(active, role.Base)), QColor(palette.color(active, role.Text))
         )
 
-    @property
+    @cached_property
     def dark(self) -> bool:
         return self.paper.lightness() < self.ink.lightness()
 
-    @property
+    @cached_property
     def muted(self) -> QColor:
         return blend(self.paper, self.ink, 0.7)
 
-    @property
+    @cached_property
     def hairline(self) -> QColor:
         return blend(self.paper, self.ink, 0.12)
 
@@ -92,6 +93,11 @@ class Theme:
     def colour(self, style: Style) -> QColor:
         chosen = series(style)
         return QColor(chosen.on_dark if self.dark else chosen.on_light)
+
+    def fill(self, style: Style) -> QColor:
+        """For bars. Every other style is paler, so that two classes differ in a grey print."""
+        pale = style.index is not None and style.index % 2
+        return translucent(self.colour(style), 0.26 if style.faint else 0.55 if pale else 0.85)
 
     def severity(self, severity: Severity) -> QColor:
         return QColor(_SEVERITIES[severity][self.dark])

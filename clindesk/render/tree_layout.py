@@ -138,9 +138,8 @@ def _share_bar(drawing: Drawing, node: Node, box: QRectF, look: Look) -> None:
     for index, share in enumerate(node.shares):
         if share > 0:
             width = share * box.width()
-            # The gap keeps the classes apart in a grey print.
             gap = min(1.0, width) if left > box.left() else 0
-            colour = look.theme.colour(Style(index))
+            colour = look.theme.fill(Style(index))
             drawing.fill(left + gap, box.top(), width - gap, box.height(), colour)
             left += width
 

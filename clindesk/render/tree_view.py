@@ -77,7 +77,7 @@ class Panner(QGraphicsView):
                 self.diagram.draw(drawing, placed)
                 continue
             shares, foot = placed.node.shares, round(placed.y + placed.height)
-            colour = theme.colour(Style(shares.index(max(shares)) if shares else None))
+            colour = theme.fill(Style(shares.index(max(shares)) if shares else None))
             box = QRectF(placed.x - placed.width / 2, placed.y, placed.width, placed.height)
             painter.fillRect(box, colour)
             for child in placed.children:

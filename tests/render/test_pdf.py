@@ -3,6 +3,7 @@ import re
 import subprocess
 import sys
 from dataclasses import replace
+from functools import cache
 
 import pytest
 from pypdf import PdfReader
@@ -20,6 +21,7 @@ def read(report, paper="A4"):
     return PdfReader(io.BytesIO(pdf_bytes(report, paper)))
 
 
+@cache
 def texts(reader):
     return [" ".join(page.extract_text().split()) for page in reader.pages]
 
@@ -73,8 +75,8 @@ def test_no_bitmaps(full):
 def test_every_letter_is_legible_and_inside_the_margins(full):
     for page in full[1].pages:
         x, y, sizes = zip(*placed(page), strict=True)
-        assert 50 <= min(x) and max(x) <= page.mediabox.width - 50
-        assert 33 <= min(y) and max(y) <= page.mediabox.height - 45
+        assert min(x) >= 50 and max(x) <= page.mediabox.width - 50
+        assert min(y) >= 33 and max(y) <= page.mediabox.height - 45
         assert min(sizes) >= 6.7
         # Only the footer stands in the strip at the foot.
         assert len({round(v) for v in y if v < 55}) == 1

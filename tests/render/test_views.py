@@ -1,4 +1,5 @@
 import html
+import random
 from dataclasses import replace
 
 import pytest
@@ -97,6 +98,18 @@ def test_views_follow_their_blocks_and_the_rest_go(page, show):
     histogram, forest, _ = show(gallery.histogram(), gallery.forest(), gallery.grid())
     assert show(gallery.forest(), gallery.histogram()) == [forest, histogram]
     assert show() == [] and not page.widget().children()
+
+
+def test_the_last_of_many_hurried_changes_is_what_stays(page, show):
+    rng = random.Random(0)
+    blocks = (*gallery.summary(), *gallery.plots(), Grid("Empty", (), ()), Paragraph(""))
+    for _ in range(40):
+        page.show_blocks(rng.sample(blocks, rng.randint(0, 8)))
+        page.resize(rng.randint(500, 1300), 600)
+        QApplication.processEvents()
+    views = show(*blocks)
+    assert [view.block for view in views] == list(blocks)
+    assert set(page.widget().children()) == set(views)
 
 
 def test_cells_answer_mouse_and_keyboard(page, show, qtbot):
