@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QContextMenuEvent, QPalette, QWheelEvent
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QMenu, QToolButton, QToolTip, QWidget
 
 from clindesk.figures.shapes import Style
@@ -110,6 +111,13 @@ def test_the_last_of_many_hurried_changes_is_what_stays(page, show):
     views = show(*blocks)
     assert [view.block for view in views] == list(blocks)
     assert set(page.widget().children()) == set(views)
+
+
+@pytest.mark.parametrize("block", [gallery.histogram(), gallery.grid(8, 15), gallery.tree(39)])
+def test_the_wheel_scrolls_the_page(page, show, block):
+    show(block, gallery.forest(), gallery.grid(20))
+    QTest.wheelEvent(page.windowHandle(), QPointF(400, 150), QPoint(0, -120))
+    assert page.verticalScrollBar().value() > 0
 
 
 def test_cells_answer_mouse_and_keyboard(page, show, qtbot):
