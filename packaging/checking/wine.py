@@ -1,0 +1,50 @@
+"""A Wine prefix with enough of Windows 10 for the bundle to run unchanged."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from bundling.pins import conda_prefix
+from bundling.tools import run
+from bundling.windows import COMPILER
+
+TOOLS = {"wine": "wine", "/usr/lib/wine/wine64": "wine64"}
+_OVERRIDES = (
+    "mscoree,mshtml=",  # no offer to download Mono and Gecko
+    "ucrtbase,mscms=n,b",  # the copies added below
+    "_wmi.pyd=d",  # calls a function that Wine lacks; Python manages without it
+    "winedbg.exe=d",  # a crash would wait for ever in the debugger
+    "winemenubuilder.exe=d",
+)
+
+
+def create_prefix(prefix: Path) -> None:
+    os.environ.update(
+        WINEPREFIX=str(prefix), WINEDEBUG="-all", WINEDLLOVERRIDES=";".join(_OVERRIDES)
+    )
+    prefix.mkdir()
+    run("wineserver", "--persistent")
+    # Wine's services would hold a pipe open, so this output is not captured.
+    subprocess.run(["wine", "winecfg", "-v", "win10"], check=True)
+    system = prefix / "drive_c/windows/system32"
+    extras = conda_prefix("wine")
+    icu = next(extras.glob("Library/bin/icuuc??.dll"))
+    for library in (extras / "ucrtbase.dll", icu, *extras.glob("Library/bin/icudt??.dll")):
+        (system / library.name).unlink(missing_ok=True)
+        shutil.copy(library, system)
+    _forward_icu(icu, system)
+    for name in ("bcryptprimitives.dll", "mscms.dll"):
+        run(COMPILER, "-shared", Path(__file__).with_name("wine-stubs.c"), "-o", system / name)
+
+
+def _forward_icu(icu: Path, system: Path) -> None:
+    """Windows has ICU's functions under plain names; conda-forge's end in a version number."""
+    version = icu.stem.removeprefix("icuuc")
+    exports = run("x86_64-w64-mingw32-objdump", "-p", icu)
+    names = re.findall(rf"\] (\w+)_{version}$", exports, re.MULTILINE)
+    lines = [f"{name} = {icu.stem}.{name}_{version}" for name in names]
+    definitions = system / "icuuc.def"
+    definitions.write_text("\n".join(["EXPORTS", *lines, ""]))
+    run(COMPILER, "-shared", definitions, "-o", system / "icuuc.dll")

@@ -1,0 +1,106 @@
+; The per-user installer. bundling/windows.py defines VERSION, BUNDLE, ICON, REMOVALS and OUTPUT.
+
+Target amd64-unicode
+ManifestDPIAware true
+RequestExecutionLevel user
+; Small enough, and much quicker than LZMA to build and to install.
+SetCompressor zlib
+
+!include FileFunc.nsh
+!include LogicLib.nsh
+!include MUI2.nsh
+
+!define APP_KEY "Software\Microsoft\Windows\CurrentVersion\Uninstall\ClinDesk"
+!define CLASSES "Software\Classes"
+
+Name "ClinDesk"
+BrandingText "ClinDesk ${VERSION}"
+OutFile "${OUTPUT}"
+InstallDir "$LOCALAPPDATA\Programs\ClinDesk"
+InstallDirRegKey HKCU "${APP_KEY}" InstallLocation
+
+!define MUI_ICON "${ICON}"
+!define MUI_UNICON "${ICON}"
+!define MUI_FINISHPAGE_RUN "$INSTDIR\ClinDesk.exe"
+!insertmacro MUI_PAGE_DIRECTORY
+!insertmacro MUI_PAGE_INSTFILES
+!insertmacro MUI_PAGE_FINISH
+!insertmacro MUI_UNPAGE_CONFIRM
+!insertmacro MUI_UNPAGE_INSTFILES
+!insertmacro MUI_LANGUAGE English
+!insertmacro MUI_LANGUAGE Italian
+
+LangString StillOpen ${LANG_ENGLISH} "ClinDesk is open. Save your work, close it, and try again."
+LangString StillOpen ${LANG_ITALIAN} "ClinDesk è aperto. Salva il lavoro, chiudilo e riprova."
+LangString Study ${LANG_ENGLISH} "ClinDesk study"
+LangString Study ${LANG_ITALIAN} "Studio ClinDesk"
+LangString Model ${LANG_ENGLISH} "ClinDesk model"
+LangString Model ${LANG_ITALIAN} "Modello ClinDesk"
+
+; A running program cannot be opened for writing.
+!macro RequireClosed
+    ${DoWhile} ${FileExists} "$INSTDIR\runtime\python.exe"
+        ClearErrors
+        FileOpen $0 "$INSTDIR\runtime\python.exe" a
+        ${IfNot} ${Errors}
+            FileClose $0
+            ${Break}
+        ${EndIf}
+        ${If} ${Cmd} `MessageBox MB_RETRYCANCEL|MB_ICONEXCLAMATION "$(StillOpen)" /SD IDCANCEL IDCANCEL`
+            SetErrorLevel 2
+            Quit
+        ${EndIf}
+    ${Loop}
+!macroend
+
+!macro Associate extension type description
+    WriteRegStr HKCU "${CLASSES}\${extension}" "" "${type}"
+    WriteRegStr HKCU "${CLASSES}\${type}" "" "${description}"
+    WriteRegStr HKCU "${CLASSES}\${type}\DefaultIcon" "" "$INSTDIR\ClinDesk.exe,0"
+    WriteRegStr HKCU "${CLASSES}\${type}\shell\open\command" "" '"$INSTDIR\ClinDesk.exe" "%1"'
+!macroend
+
+!macro Dissociate extension type
+    DeleteRegKey HKCU "${CLASSES}\${extension}"
+    DeleteRegKey HKCU "${CLASSES}\${type}"
+!macroend
+
+Section
+    !insertmacro RequireClosed
+    ; Only the earlier version knows which files were its own. "_?=" makes it finish before we go on.
+    ${If} ${FileExists} "$INSTDIR\Uninstall ClinDesk.exe"
+        ExecWait '"$INSTDIR\Uninstall ClinDesk.exe" /S _?=$INSTDIR'
+    ${EndIf}
+
+    ; The uninstaller comes first, so that an interrupted installation can be cleared away too.
+    SetOutPath "$INSTDIR"
+    WriteUninstaller "$INSTDIR\Uninstall ClinDesk.exe"
+    File /r "${BUNDLE}\*"
+
+    CreateShortcut /NoWorkingDir "$SMPROGRAMS\ClinDesk.lnk" "$INSTDIR\ClinDesk.exe"
+    !insertmacro Associate .clindesk ClinDesk.Study "$(Study)"
+    !insertmacro Associate .clindesk-model ClinDesk.Model "$(Model)"
+    ${RefreshShellIcons}
+
+    WriteRegStr HKCU "${APP_KEY}" DisplayName "ClinDesk"
+    WriteRegStr HKCU "${APP_KEY}" DisplayVersion "${VERSION}"
+    WriteRegStr HKCU "${APP_KEY}" DisplayIcon "$INSTDIR\ClinDesk.exe"
+    WriteRegStr HKCU "${APP_KEY}" InstallLocation "$INSTDIR"
+    WriteRegStr HKCU "${APP_KEY}" UninstallString '"$INSTDIR\Uninstall ClinDesk.exe"'
+    WriteRegStr HKCU "${APP_KEY}" QuietUninstallString '"$INSTDIR\Uninstall ClinDesk.exe" /S'
+    WriteRegDWORD HKCU "${APP_KEY}" NoModify 1
+    WriteRegDWORD HKCU "${APP_KEY}" NoRepair 1
+SectionEnd
+
+Section Uninstall
+    !insertmacro RequireClosed
+    !include "${REMOVALS}"
+    Delete "$INSTDIR\Uninstall ClinDesk.exe"
+    RMDir "$INSTDIR"
+
+    Delete "$SMPROGRAMS\ClinDesk.lnk"
+    !insertmacro Dissociate .clindesk ClinDesk.Study
+    !insertmacro Dissociate .clindesk-model ClinDesk.Model
+    ${RefreshShellIcons}
+    DeleteRegKey HKCU "${APP_KEY}"
+SectionEnd
