@@ -1,0 +1,170 @@
+"""Over- and underfitting, the worth of more patients, and the number of folds."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from clindesk.engine.assessment import Assessment
+from clindesk.engine.diagnostics.parts import FoldsCurve, LearningCurve, ValidationCurve
+from clindesk.engine.diagnostics.refits import NEGLIGIBLE
+from clindesk.engine.diagnostics.run import parts_of
+from clindesk.engine.search import searchable
+from clindesk.figures.common import metric_name, style_of, value_text
+from clindesk.figures.fit import folds_plots, learning_plot, validation_plot
+from clindesk.figures.search import fine_text, setting_text
+from clindesk.report.blocks import Block, Caution, Heading, Paragraph, Section
+from clindesk.text import span, tr
+
+
+def overfitting_section(a: Assessment, key: str) -> Section:
+    blocks: list[Block] = []
+    for curve in parts_of(a.result, ValidationCurve, key):
+        blocks += _validation(a, curve, lead=not blocks)
+    for learning in parts_of(a.result, LearningCurve, key):
+        first = not blocks
+        if not first:
+            blocks.append(Heading(tr("Would more patients help?")))
+        blocks.append(Paragraph(_more_patients(a, learning), lead=first))
+        blocks.append(learning_plot(learning, style_of(a, key)))
+    return Section("overfitting", tr("Is it overfitting?"), tuple(blocks))
+
+
+def folds_section(a: Assessment, key: str) -> Section:
+    curves = parts_of(a.result, FoldsCurve, key)
+    blocks = tuple(_folds(a, curves[-1])) if curves else ()
+    return Section("folds", tr("How many folds?"), blocks)
+
+
+def _validation(a: Assessment, curve: ValidationCurve, lead: bool) -> Iterator[Block]:
+    yield Paragraph(_zone_verdict(a, curve), lead=lead)
+    if a.estimate(curve.key, "auc").low <= 0.5:
+        yield Caution(
+            tr("This classifier is not clearly better than chance, so the zones may be noise.")
+        )
+    yield validation_plot(curve, style_of(a, curve.key))
+    if lead:
+        yield Paragraph(
+            tr(
+                "A value picked from this curve has seen the test patients, so its score would be "
+                "optimistic. To tune a setting and still get a fair score, use a search."
+            ),
+            small=True,
+        )
+
+
+def _zone_verdict(a: Assessment, curve: ValidationCurve) -> str:
+    parameter = searchable(curve.key)[curve.parameter]
+    own = a.result.evaluations[curve.key].final.settings[curve.parameter]
+    ends = sorted({float(curve.values[at]) for at in curve.best_zone})
+    zone = [setting_text(parameter, end) for end in ends]
+    values = {
+        "name": a.name(curve.key),
+        "setting": tr(parameter.label),
+        "own": setting_text(parameter, own),
+        "zone": span(*zone) if len(zone) == 2 else zone[0],
+    }
+    place = _place(a, curve)
+    first, last = curve.best_zone
+    if place is None or np.isnan(curve.test[curve.best, 0]):
+        return tr("{name}: the best zone for “{setting}” is {zone}.", **values)
+    if place < first - 0.5:
+        return tr(
+            "{name} looks too simple (underfitting): “{setting}” is {own}, and new patients are "
+            "predicted best at {zone}.",
+            **values,
+        )
+    if place > last + 0.5:
+        return tr(
+            "{name} looks too complex (overfitting): “{setting}” is {own}, and new patients are "
+            "predicted best at {zone}.",
+            **values,
+        )
+    return tr(
+        "{name} is about as complex as these patients allow: “{setting}” is {own}, in or next to "
+        "the best zone ({zone}).",
+        **values,
+    )
+
+
+def _place(a: Assessment, curve: ValidationCurve) -> float | None:
+    """Where the final model's own value falls among the curve's, if it can be told."""
+    model = a.result.evaluations[curve.key].final
+    own = model.settings[curve.parameter]
+    if isinstance(own, str):  # automatic: the fitted model holds the number
+        own = float(model.arrays[curve.parameter]) if curve.parameter in model.arrays else np.nan
+    value = np.inf if own is None else own  # None is no limit
+    if np.isnan(value):
+        return None
+    order = np.argsort(curve.values)
+    return float(np.interp(np.log(value), np.log(curve.values[order]), order))
+
+
+def _more_patients(a: Assessment, curve: LearningCurve) -> str:
+    gain, low, high = curve.gain
+    if np.isnan(gain):
+        answer = tr("There are too few patients to draw a learning curve.")
+        return answer + " " + tr("More patients would in any case narrow the intervals.")
+    values = {"name": a.name(curve.key)}
+    if not curve.verdict:
+        answer = tr(
+            "{name}: it takes three repeats of k-fold validation to say whether more patients "
+            "would help.",
+            **values,
+        )
+    elif low > 0 and gain >= NEGLIGIBLE:
+        answer = tr("{name} was still improving, so more patients would probably help.", **values)
+    elif high < 2 * NEGLIGIBLE and a.estimate(curve.key, "auc").low > 0.5:
+        answer = tr(
+            "{name} has levelled off, so more patients of the same kind would add little.", **values
+        )
+    else:
+        answer = tr("{name}: these data cannot tell whether more patients would help.", **values)
+    evidence = tr(
+        "From {half} to {all} training patients, the score ({metric}) went from {before} to "
+        "{after}: a gain of {gain}, 95% CI {interval}.",
+        half=round(curve.patients[curve.half]),
+        all=round(curve.patients[-1]),
+        metric=metric_name(curve.metric),
+        before=fine_text(curve.metric, curve.test[curve.half, 0]),
+        after=fine_text(curve.metric, curve.test[-1, 0]),
+        gain=fine_text(curve.metric, gain),
+        interval=span(fine_text(curve.metric, low), fine_text(curve.metric, high)),
+    )
+    return " ".join((answer, evidence, tr("More patients would in any case narrow the intervals.")))
+
+
+def _folds(a: Assessment, curve: FoldsCurve) -> Iterator[Block]:
+    at = curve.folds.tolist().index(curve.suggested)
+    yield Paragraph(
+        tr(
+            "{folds} folds are suggested for {name}. They give {metric} {score}.",
+            folds=curve.suggested,
+            name=a.name(curve.key),
+            metric=metric_name(curve.metric),
+            score=value_text(curve.metric, curve.scores[at].mean()),
+        ),
+        lead=True,
+    )
+    why = tr(
+        "Few folds train on few patients, and understate the model; many take longer. The "
+        "suggestion is the lowest k from 5 up at which the score has settled, or else as near to "
+        "10 as the smallest class allows. Picking the k that scores best would flatter the model."
+    )
+    if curve.leave_one_out:
+        reference = tr(
+            "Leave-one-out gives {score}. It is a reference and not a ceiling: it has noise of its "
+            "own, and k folds can score above it.",
+            score=value_text(curve.metric, curve.leave_one_out[0]),
+        )
+    else:
+        reference = tr("Leave-one-out was skipped: it would take too long on this table.")
+    yield Paragraph(f"{why} {reference}")
+    yield from folds_plots(curve, style_of(a, curve.key))
+    if len(a.result.evaluations[curve.key].candidates) > 1:
+        yield Paragraph(
+            tr(
+                "These fits use the settings tuned on all rows, with no new search. They are for "
+                "comparing values of k: the scores are a little optimistic, and a run takes longer."
+            ),
+            small=True,
+        )
