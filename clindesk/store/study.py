@@ -1,7 +1,10 @@
 """A study: a table, its set-up, and every run made on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
+from clindesk.engine.applying.applied import Applied
+from clindesk.engine.applying.shared import SharedModel, share
+from clindesk.engine.assessment import Assessment
 from clindesk.engine.lens import Lens
 from clindesk.engine.plan import Plan
 from clindesk.engine.result import Result
@@ -15,7 +18,14 @@ class Run:
     sheet: Sheet
     recipe: Recipe  # as it was for this run
     result: Result
-    lens: Lens = Lens()
+    lens: Lens = field(default_factory=Lens)
+    external: tuple[Applied, ...] = ()  # external validations, oldest first
+
+    def with_external(self, applied: Applied) -> "Run":
+        """It takes the place of an earlier one of the same classifier on a table of that name."""
+        same = (applied.key, applied.name)
+        others = (each for each in self.external if (each.key, each.name) != same)
+        return replace(self, external=(*others, applied))
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,3 +35,8 @@ class Study:
     table: Table  # what the recipe made of the sheet
     plan: Plan | None = None  # the set-up as the user left it; None before an outcome is chosen
     runs: tuple[Run, ...] = ()  # oldest first
+
+
+def shared_model(run: Run, key: str) -> SharedModel:
+    """The final model of one of the run's classifiers, ready to be used without the table."""
+    return share(Assessment(run.result, run.lens), run.recipe, key)

@@ -1,0 +1,1 @@
+"""A final model, used on patients that it was not fitted to."""

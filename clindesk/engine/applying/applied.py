@@ -1,0 +1,76 @@
+"""What a model made of a second table, and how well it did there."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from clindesk.engine.applying.cohort import Cohort
+from clindesk.engine.applying.shared import SharedModel, net_benefit
+from clindesk.engine.stats.confusion import confusion
+from clindesk.engine.stats.estimates import Estimate, estimate_all
+from clindesk.engine.stats.predictions import Predictions
+from clindesk.tables.recipe import ColumnStep
+from clindesk.tables.table import Column
+from clindesk.text import Finding
+
+
+@dataclass(frozen=True, eq=False)
+class Flag:
+    """The rows that a finding is about."""
+
+    code: str
+    column: str  # empty if it is about the whole row
+    rows: np.ndarray  # positions
+
+
+@dataclass(frozen=True, eq=False)
+class Applied:
+    key: str  # the classifier
+    name: str  # of the table
+    file_rows: np.ndarray
+    data_rows: np.ndarray
+    risks: np.ndarray  # rows × classes
+    outcome: np.ndarray  # positions among the model's classes; -1 where it is not known
+    patients: np.ndarray
+    cohort: Cohort  # of the rows with an outcome or, if none has one, of all
+    findings: tuple[Finding, ...]
+    flags: tuple[Flag, ...]
+    renamed: Mapping[str, str]  # columns that were matched under another name: model's → table's
+    steps: tuple[ColumnStep, ...]  # the study's cleaning steps that were repeated on it
+    codes: Column | None = None  # the patients' codes, for the exported risks
+
+    def __len__(self) -> int:
+        return len(self.risks)
+
+    @property
+    def has_outcome(self) -> bool:
+        return bool((self.outcome >= 0).any())
+
+
+class Validated:
+    """The estimates of an external validation. The model is fixed, so no variance is doubled."""
+
+    def __init__(self, shared: SharedModel, applied: Applied) -> None:
+        self.shared, self.applied = shared, applied
+        known = applied.outcome >= 0
+        self.predictions = Predictions(
+            outcome=applied.outcome[known],
+            risks=applied.risks[None, known],
+            folds=np.zeros((1, known.sum()), dtype=int),
+            patients=np.unique(applied.patients[known], return_inverse=True)[1],
+            positive=shared.positive,
+            fixed=True,
+        )
+
+    @cached_property
+    def estimates(self) -> dict[str, Estimate]:
+        return estimate_all(self.predictions, self.shared.threshold)
+
+    @cached_property
+    def confusion(self) -> np.ndarray:
+        return confusion(self.predictions, self.shared.threshold)
+
+    def net_benefit(self, treat_all: bool = False) -> Estimate:
+        return net_benefit(self.predictions, self.shared.threshold, treat_all)

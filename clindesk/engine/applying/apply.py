@@ -1,0 +1,166 @@
+"""A model scores a second table."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from clindesk.engine.applying import checks
+from clindesk.engine.applying.applied import Applied, Flag
+from clindesk.engine.applying.checks import Notice
+from clindesk.engine.applying.cohort import summarise
+from clindesk.engine.applying.matching import (
+    UNSEEN,
+    Matching,
+    predictor_values,
+    recoded,
+    replayed,
+)
+from clindesk.engine.applying.overlap import seen_before
+from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.dataset import patient_numbers
+from clindesk.engine.proposal import patient_columns
+from clindesk.engine.result import Result
+from clindesk.tables.recipe import Recipe
+from clindesk.tables.sheet import Sheet
+from clindesk.tables.table import Column, Table, folded
+from clindesk.text import SEVERITIES, Finding, InputError, listing, mark, quoted
+
+ENOUGH_EVENTS = 100  # the usual rule of thumb for an external validation
+
+_BY_NAME, _AUTOMATIC = Matching(), Recipe()
+
+
+class UnknownClasses(InputError):
+    """The outcome is coded in another way. `Matching.classes` says how."""
+
+    def __init__(self, shared: SharedModel, labels: tuple[str, ...]) -> None:
+        super().__init__(
+            mark(
+                "The outcome “{column}” holds {found}, but the model knows {classes}. Write the "
+                "outcome in the model's way, or remove the column to get the risks alone."
+            ),
+            column=shared.outcome,
+            found=listing(map(quoted, labels)),
+            classes=listing(map(quoted, shared.model.classes), most=20),
+        )
+        self.labels = labels
+
+
+def apply_model(
+    shared: SharedModel,
+    sheet: Sheet,
+    matching: Matching = _BY_NAME,
+    training: Result | None = None,
+    recipe: Recipe = _AUTOMATIC,
+) -> Applied:
+    """`training` is the model's own run, if at hand. `recipe` is about this sheet's layout."""
+    read = replayed(shared, sheet, recipe, matching)
+    table = read.table
+    x = predictor_values(shared, table)
+    coded = _outcome(shared, table, matching)
+    outcome = np.nan_to_num(coded, nan=-1).astype(int)
+    group = shared.group if shared.group and table.find(shared.group) else None
+    patients = patient_numbers(table, group, np.arange(len(table)))
+    notices = [
+        *checks.changed_units(shared, x, table),
+        *checks.unseen_levels(shared, x, table),
+        *checks.empty_cells(shared, x),
+        *checks.outside_range(shared, x),
+        *(seen_before(shared, training, table, x) if training else ()),
+        *_outcome_notices(shared, table, coded),
+    ]
+    findings = [*read.findings, *(finding for finding, _ in notices)]
+    findings += [*_design_findings(shared, table, outcome, patients), *_reading(shared, table)]
+    described = outcome >= 0 if (outcome >= 0).any() else slice(None)
+    return Applied(
+        key=shared.model.key,
+        name=table.name,
+        file_rows=table.file_rows,
+        data_rows=table.data_rows,
+        risks=scored(shared, x),
+        outcome=outcome,
+        patients=patients,
+        cohort=summarise(shared.model, x[described], outcome[described], patients[described]),
+        findings=tuple(sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))),
+        flags=tuple(flag for _, flags in notices for flag in flags),
+        renamed={name: own for name, own in read.found.items() if folded(name) != folded(own)},
+        steps=read.steps,
+        codes=_codes(table, group),
+    )
+
+
+def scored(shared: SharedModel, x: np.ndarray) -> np.ndarray:
+    with np.errstate(all="ignore"):
+        risks = shared.model.risks(x)
+    if not np.isfinite(risks).all():
+        raise InputError(
+            mark("Some values are too large for the model to work with. Check their units.")
+        )
+    return risks
+
+
+def _outcome(shared: SharedModel, table: Table, matching: Matching) -> np.ndarray:
+    column = table.find(shared.outcome)
+    if column is None:
+        return np.full(len(table), np.nan)
+    coded = recoded(column, shared.model.classes, matching.classes)
+    # 1 and 2 against the model's 0 and 1 would otherwise make every control a case.
+    known = len(np.unique(coded[coded >= 0]))
+    if (coded == UNSEEN).any() and known < 2:
+        raise UnknownClasses(shared, column.as_classes()[0])
+    return coded
+
+
+def _outcome_notices(shared: SharedModel, table: Table, coded: np.ndarray) -> Iterator[Notice]:
+    if np.isnan(coded).all():
+        yield Finding("no-outcome", "note", (shared.outcome,)), ()
+        return
+    if len(rows := np.flatnonzero(np.isnan(coded))):
+        many = len(rows) > 0.1 * len(table)
+        details: dict[str, object] = {"rows": len(rows)}
+        finding = Finding(
+            "missing-outcome", "warning" if many else "note", (shared.outcome,), details
+        )
+        yield finding, [Flag(finding.code, shared.outcome, rows)]
+    if len(rows := np.flatnonzero(coded == UNSEEN)):
+        column = table.column(shared.outcome)
+        labels = [column.label(value) for value in np.unique(column.values[rows])[:8]]
+        details = {"rows": len(rows), "levels": labels}
+        finding = Finding("unknown-class", "warning", (shared.outcome,), details)
+        yield finding, [Flag(finding.code, shared.outcome, rows)]
+
+
+def _design_findings(
+    shared: SharedModel, table: Table, outcome: np.ndarray, patients: np.ndarray
+) -> Iterator[Finding]:
+    if shared.balanced:
+        yield Finding("balanced-risks", "warning")
+    if not (outcome >= 0).any():
+        return
+    classes = shared.model.classes
+    counts = [len(np.unique(patients[outcome == at])) for at in range(len(classes))]
+    rarest = int(np.argmin(counts))
+    if not counts[rarest]:
+        absent = [label for label, count in zip(classes, counts, strict=True) if not count]
+        yield Finding("absent-class", "serious", (shared.outcome,), {"levels": absent})
+    elif counts[rarest] < ENOUGH_EVENTS:
+        details = {"patients": counts[rarest], "name": classes[rarest], "wanted": ENOUGH_EVENTS}
+        yield Finding("few-events", "warning", details=details)
+    if shared.group and not table.find(shared.group):
+        yield Finding("no-patient-column", "warning", (shared.group,))
+    elif not shared.group and (repeated := patient_columns(table)):
+        yield Finding("repeated-patients", "warning", (repeated[0],))
+
+
+def _reading(shared: SharedModel, table: Table) -> Iterator[Finding]:
+    """How the file was read, as far as it concerns the model's columns."""
+    read = set(map(folded, shared.kinds))
+    for finding in table.findings:
+        if not finding.columns or read & set(map(folded, finding.columns)):
+            yield finding
+
+
+def _codes(table: Table, group: str | None) -> Column | None:
+    if group:
+        return table.column(group)
+    return next((column for column in table.columns if column.kind == "identifier"), None)

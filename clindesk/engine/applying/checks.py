@@ -1,0 +1,109 @@
+"""Ways in which new patients' values are unlike those that the model learnt from."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from clindesk.engine.applying import cohort
+from clindesk.engine.applying.applied import Flag
+from clindesk.engine.applying.matching import UNSEEN
+from clindesk.engine.applying.shared import SharedModel
+from clindesk.tables.table import Table
+from clindesk.tables.words import unit_key
+from clindesk.text import Finding, Severity
+
+Notice = tuple[Finding, Sequence[Flag]]
+
+_UNIT_RATIO = 2.0  # pounds to kilograms, at 2.2, is the closest of the usual pairs of units
+_FEW_VALUES = 10
+_COMMON = 0.1  # of the rows: a note becomes a warning
+_LEVELS_SHOWN = 8
+
+
+def unseen_levels(shared: SharedModel, x: np.ndarray, table: Table) -> Iterator[Notice]:
+    for at in shared.used:
+        predictor = shared.model.predictors[at]
+        rows = np.flatnonzero(x[:, at] == UNSEEN) if predictor.levels else np.empty(0, int)
+        if len(rows):
+            column = table.column(predictor.name)
+            details = {
+                "rows": len(rows),
+                "levels": [column.label(v) for v in np.unique(column.values[rows])[:_LEVELS_SHOWN]],
+                "known": [predictor.levels[level] for level in shared.seen_levels(at)],
+            }
+            severity: Severity = "serious" if 2 * len(rows) > len(x) else "warning"
+            finding = Finding("unseen-level", severity, (predictor.name,), details)
+            yield finding, [Flag(finding.code, predictor.name, rows)]
+
+
+def _cells(shared: SharedModel, code: str, marked: np.ndarray) -> tuple[list[Flag], int]:
+    """A flag for each predictor with marked cells, and how many rows have any."""
+    flags = [
+        Flag(code, shared.model.predictors[at].name, np.flatnonzero(marked[:, at]))
+        for at in shared.used
+        if marked[:, at].any()
+    ]
+    return flags, int(marked[:, list(shared.used)].any(axis=1).sum())
+
+
+def outside_range(shared: SharedModel, x: np.ndarray) -> Iterator[Notice]:
+    low, high = shared.cohort.quantiles[:, [cohort.LOWEST, cohort.HIGHEST]].T
+    flags, rows = _cells(shared, "outside-range", (x < low) | (x > high))
+    if flags:
+        # In any new cohort, each predictor has a value or two just past the old extremes.
+        reach = (high - low) / 2
+        far = ((x < low - reach) | (x > high + reach)).any()
+        common = max(len(flag.rows) for flag in flags) > _COMMON * len(x)
+        columns = tuple(flag.column for flag in flags)
+        details: dict[str, object] = {"rows": rows}
+        yield (
+            Finding(flags[0].code, "warning" if far or common else "note", columns, details),
+            flags,
+        )
+
+
+def empty_cells(shared: SharedModel, x: np.ndarray) -> Iterator[Notice]:
+    flags, _ = _cells(shared, "filled-in", np.isnan(x))
+    mostly = [flag for flag in flags if 2 * len(flag.rows) > len(x)]
+    if mostly:
+        columns = tuple(flag.column for flag in mostly)
+        severity: Severity = "serious" if 2 * len(mostly) > len(shared.used) else "warning"
+        yield Finding("mostly-empty", severity, columns), mostly
+    if rest := [flag for flag in flags if 2 * len(flag.rows) <= len(x)]:
+        rows = len(np.unique(np.concatenate([flag.rows for flag in rest])))
+        yield Finding("filled-in", "note", tuple(f.column for f in rest), {"rows": rows}), rest
+
+
+def changed_units(shared: SharedModel, x: np.ndarray, table: Table | None) -> Iterator[Notice]:
+    shifted: list[Flag] = []
+    medians = []
+    for at in shared.used:
+        predictor, rows = shared.model.predictors[at], np.flatnonzero(~np.isnan(x[:, at]))
+        if predictor.levels or not len(rows):
+            continue
+        flag = Flag("unit-change", predictor.name, rows)
+        column = table.find(predictor.name) if table else None
+        old, new = predictor.unit, column.unit if column else ""
+        if old and new and (unit_key(old) or old) != (unit_key(new) or new):
+            details = {"old": old, "new": new}
+            yield Finding("other-unit", "serious", (predictor.name,), details), [flag]
+        elif _is_rescaled(shared.cohort.quantiles[at], x[rows, at]):
+            shifted.append(flag)
+            medians.append((shared.cohort.quantiles[at, cohort.MEDIAN], np.median(x[rows, at])))
+    if shifted:
+        columns = tuple(flag.column for flag in shifted)
+        first = {"old": float(medians[0][0]), "new": float(medians[0][1])}
+        yield Finding("unit-change", "serious", columns, first), shifted
+
+
+def _is_rescaled(old: np.ndarray, values: np.ndarray) -> bool:
+    """The typical value is now one that was rare or unknown, and a multiple of what it was."""
+    few = len(values) < _FEW_VALUES
+    low, high = old[[cohort.LOWEST, cohort.HIGHEST] if few else [cohort.LOW_TAIL, cohort.HIGH_TAIL]]
+    median, before = float(np.median(values)), old[cohort.MEDIAN]
+    if low <= median <= high or median == 0:
+        return False
+    # A few values, or a column that was mostly zero, are judged against the nearer end instead.
+    if few or before == 0:
+        before = low if median < low else high
+    return bool(before * median > 0 and not 1 / _UNIT_RATIO < median / before < _UNIT_RATIO)

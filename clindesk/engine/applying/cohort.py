@@ -1,0 +1,75 @@
+"""A group of patients in summary, and how far two such groups are apart."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from clindesk.engine.model import Model
+
+QUANTILES = (0.0, 0.025, 0.25, 0.5, 0.75, 0.975, 1.0)
+LOWEST, LOW_TAIL, LOWER_QUARTILE, MEDIAN, UPPER_QUARTILE, HIGH_TAIL, HIGHEST = range(len(QUANTILES))
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """Arrays run over the model's predictors, and are NaN for categories and empty columns."""
+
+    rows: int
+    patients: int
+    class_counts: tuple[int, ...]
+    present: np.ndarray  # cells that hold a value, in a predictor of either kind
+    mean: np.ndarray
+    sd: np.ndarray
+    quantiles: np.ndarray  # predictors × `QUANTILES`
+    level_counts: tuple[tuple[int, ...], ...]  # unseen categories are in `present` alone
+
+
+def summarise(model: Model, x: np.ndarray, outcome: np.ndarray, patients: np.ndarray) -> Cohort:
+    is_category = np.array([bool(predictor.levels) for predictor in model.predictors])
+    numbers = np.where(is_category, np.nan, x)
+    present = (~np.isnan(numbers)).sum(axis=0)
+    total = np.nansum(numbers, axis=0)
+    mean = np.divide(total, present, out=np.full(len(total), np.nan), where=present > 0)
+    squares = np.nansum((numbers - mean) ** 2, axis=0)
+    variance = np.divide(squares, present - 1, out=mean * 0, where=present > 1)
+    quantiles = np.full((len(present), len(QUANTILES)), np.nan)
+    if present.any():
+        quantiles[present > 0] = np.nanquantile(numbers[:, present > 0], QUANTILES, axis=0).T
+    return Cohort(
+        rows=len(x),
+        patients=len(np.unique(patients)),
+        class_counts=_counts(outcome, len(model.classes)),
+        present=(~np.isnan(x)).sum(axis=0),
+        mean=mean,
+        sd=np.sqrt(variance),
+        quantiles=quantiles,
+        level_counts=tuple(
+            _counts(values, len(predictor.levels)) if predictor.levels else ()
+            for predictor, values in zip(model.predictors, x.T, strict=True)
+        ),
+    )
+
+
+def _counts(codes: np.ndarray, size: int) -> tuple[int, ...]:
+    return tuple(np.bincount(codes[codes >= 0].astype(int), minlength=size).tolist())
+
+
+def _standardised(difference: float, variance_a: float, variance_b: float) -> float:
+    spread = np.sqrt((variance_a + variance_b) / 2)
+    if spread > 0:
+        return float(difference / spread)
+    return 0.0 if difference == 0 else np.nan
+
+
+def mean_difference(old: Cohort, new: Cohort, predictor: int) -> float:
+    """The standardised mean difference, new minus old."""
+    shift = new.mean[predictor] - old.mean[predictor]
+    return _standardised(shift, old.sd[predictor] ** 2, new.sd[predictor] ** 2)
+
+
+def share_difference(old_count: int, old_total: int, new_count: int, new_total: int) -> float:
+    """The standardised difference of two shares, new minus old."""
+    if not (old_total and new_total):
+        return np.nan
+    old, new = old_count / old_total, new_count / new_total
+    return _standardised(new - old, old * (1 - old), new * (1 - new))

@@ -1,0 +1,187 @@
+"""Reading a second table as the training table was read."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from clindesk.engine.applying.shared import SharedModel
+from clindesk.tables import recipe as steps
+from clindesk.tables.build import build_table
+from clindesk.tables.numbers import parse_number
+from clindesk.tables.recipe import ColumnStep, Recipe, Replay
+from clindesk.tables.sheet import Sheet
+from clindesk.tables.table import Column, Table, folded, number_label
+from clindesk.tables.words import MISSING, level_key
+from clindesk.text import Finding, InputError, listing, mark, quoted
+
+UNSEEN = -1
+
+
+@dataclass(frozen=True)
+class Matching:
+    """What the user says about a second table. Whatever it leaves out is matched by name."""
+
+    # From the model's name for a column to the table's. None says that it was not recorded.
+    columns: Mapping[str, str | None] = field(default_factory=dict)
+    classes: Mapping[str, str] = field(default_factory=dict)  # the table's outcome → the model's
+    all_rows: bool = False  # set aside the study's conditions on rows
+
+
+@dataclass(frozen=True, eq=False)
+class Replayed:
+    table: Table
+    found: Mapping[str, str]  # from the model's name for a column to the file's
+    steps: tuple[ColumnStep, ...]
+    findings: tuple[Finding, ...] = ()
+
+
+def sources(shared: SharedModel, name: str) -> list[str]:
+    """The column itself, then those that cleaning steps made it from. Any one of them will do."""
+    chain = [name]
+    for step in reversed(shared.steps):
+        makes = isinstance(step, steps.OutcomeByCutoff | steps.OutcomeByClasses)
+        if makes and folded(step.name) == folded(chain[-1]):  # type: ignore[union-attr]
+            chain.append(step.column)
+    return chain
+
+
+def _loose(name: str) -> str:
+    return re.sub(r"[\s_.]+", "", level_key(name))
+
+
+def match_columns(shared: SharedModel, plain: Table, matching: Matching) -> dict[str, str]:
+    """From the model's names to those of `plain`, the table as it reads by itself."""
+    found = {name: plain.column(own).name for name, own in matching.columns.items() if own}
+    if len(set(found.values())) < len(found):
+        raise InputError(mark("One column was chosen for two purposes. Choose each only once."))
+    wanted = [name for name in (*shared.kinds, shared.group) if name]
+    spare = [column.name for column in plain.columns]
+    for key in (folded, _loose):
+        taken = set(found.values())
+        offered = _unique((key(name), name) for name in spare if name not in taken)
+        asked = _unique((key(n), n) for n in wanted if n not in found and n not in matching.columns)
+        found |= {name: offered[form] for form, name in asked.items() if form in offered}
+    return found
+
+
+def _unique(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    groups: dict[str, set[str]] = {}
+    for key, value in pairs:
+        groups.setdefault(key, set()).add(value)
+    return {key: values.pop() for key, values in groups.items() if len(values) == 1}
+
+
+def is_found(shared: SharedModel, name: str, found: Mapping[str, str]) -> bool:
+    return name in found or bool({*map(folded, sources(shared, name)[1:])} & {*map(folded, found)})
+
+
+def absent_predictors(shared: SharedModel, found: Mapping[str, str]) -> list[str]:
+    names = (shared.model.predictors[at].name for at in shared.used)
+    return [name for name in names if not is_found(shared, name, found)]
+
+
+def replayed(shared: SharedModel, sheet: Sheet, recipe: Recipe, matching: Matching) -> Replayed:
+    """The table under the model's names, kinds and cleaning steps."""
+    plain = build_table(sheet, recipe)
+    found = match_columns(shared, plain, matching)
+    if absent := [n for n in absent_predictors(shared, found) if n not in matching.columns]:
+        raise InputError(
+            mark(
+                "“{name}” has no column for {columns}, which the model needs. Add or rename the "
+                "column. If it was not recorded, add it and leave it empty."
+            ),
+            name=sheet.name,
+            columns=listing(map(quoted, absent)),
+        )
+    names = {own: name for name, own in found.items()}
+    # A column that the user has set aside must not be read under the model's name after all.
+    for name, own in matching.columns.items():
+        if own is None and (column := plain.find(name)) and column.name not in names:
+            names[column.name] = f"({column.name})"
+    levels = {each.name: each.levels for each in shared.model.predictors if each.levels}
+    levels[shared.outcome] = shared.model.classes
+
+    def build(cleaning: Sequence[ColumnStep]) -> Replayed:
+        all_steps = Recipe(steps=(*_real_codes(levels), *cleaning))
+        table = build_table(sheet, recipe, replay=Replay(all_steps, names, shared.kinds, levels))
+        return Replayed(table, found, tuple(step for step in cleaning if table.find(step.column)))
+
+    whole = build([step for step in shared.steps if not isinstance(step, steps.KeepRows)])
+    return _narrowed(shared, whole, build, matching.all_rows)
+
+
+def _real_codes(levels: Mapping[str, tuple[str, ...]]) -> list[ColumnStep]:
+    """NA was a category among DA and AD, and still is in a table that has NA alone."""
+    codes = {name: [c for c in each if level_key(c) in MISSING] for name, each in levels.items()}
+    return [steps.KeepAsCategory(name, tuple(each)) for name, each in codes.items() if each]
+
+
+def _narrowed(
+    shared: SharedModel,
+    whole: Replayed,
+    build: Callable[[Sequence[ColumnStep]], Replayed],
+    set_aside: bool,
+) -> Replayed:
+    """A condition is skipped if its column is absent or empty, like new patients' outcome."""
+    conditions = [step for step in shared.steps if isinstance(step, steps.KeepRows)]
+    skipped = [step for step in conditions if not _has_values(whole.table.find(step.column))]
+    unchecked = {step.column for step in skipped} - set(sources(shared, shared.outcome))
+    findings = [Finding("condition-skipped", "note", tuple(sorted(unchecked)))] if unchecked else []
+    columns = tuple(dict.fromkeys(step.column for step in conditions if step not in skipped))
+    kept = whole
+    if columns and set_aside:
+        findings.append(Finding("conditions-set-aside", "note", columns))
+    elif columns:
+        try:
+            kept = build([step for step in shared.steps if step not in skipped])
+        except InputError:  # all else has been built already, so no row meets the conditions
+            findings.append(Finding("conditions-unmet", "serious", columns))
+    if left_out := len(whole.table) - len(kept.table):
+        findings.append(Finding("rows-left-out", "warning", columns, {"rows": left_out}))
+    return replace(kept, findings=tuple(findings))
+
+
+def _has_values(column: Column | None) -> bool:
+    return column is not None and column.missing < len(column.values)
+
+
+def _level_form(label: str) -> str:
+    """Without capitals or accents, and one spelling for 1, 01 and 1,0."""
+    number = parse_number(label)
+    if number is None or number.limit or number.unit:
+        return level_key(label)
+    return number_label(number.with_comma if np.isnan(number.with_point) else number.with_point)
+
+
+def positions_among(labels: Sequence[str], known: Sequence[str]) -> list[int]:
+    """Each label's position: by its exact spelling, else by any other, else `UNSEEN`."""
+    exact = {label: at for at, label in enumerate(known)}
+    loose = _unique((_level_form(label), label) for label in known)
+    return [
+        exact.get(label, exact.get(loose.get(_level_form(label), ""), UNSEEN)) for label in labels
+    ]
+
+
+def recoded(column: Column, known: Sequence[str], renamed: Mapping[str, str]) -> np.ndarray:
+    """Positions in `known`, `UNSEEN` for any other value, and NaN for an empty cell."""
+    labels, codes = column.as_classes()
+    positions = positions_among([renamed.get(label, label) for label in labels], known)
+    return np.array([*positions, np.nan])[codes]
+
+
+def predictor_values(shared: SharedModel, table: Table) -> np.ndarray:
+    """Rows × the model's predictors."""
+    x = np.full((len(table), len(shared.model.predictors)), np.nan)
+    for at in shared.used:
+        predictor = shared.model.predictors[at]
+        column = table.find(predictor.name)
+        if column is not None and predictor.levels:
+            values = recoded(column, predictor.levels, {})
+            x[:, at] = np.where(
+                np.isin(values, shared.seen_levels(at)) | np.isnan(values), values, UNSEEN
+            )
+        elif column is not None:
+            x[:, at] = column.values
+    return x

@@ -1,0 +1,68 @@
+"""Keeping patients' names and codes out of a model that is to be shared."""
+
+from clindesk.engine.proposal import patient_columns
+from clindesk.tables import words
+from clindesk.tables.recipe import (
+    ColumnStep,
+    KeepRows,
+    OutcomeByClasses,
+    OutcomeByCutoff,
+    Recipe,
+    Replay,
+)
+from clindesk.tables.table import Column, Table, folded
+
+_FEW_CATEGORIES = 10  # a ward's or a centre's code has no more
+
+
+def naming_columns(table: Table, group: str | None) -> set[str]:
+    """The folded names of the columns whose values may say who a patient is."""
+    named = {folded(name) for name in (*patient_columns(table), group or "")}
+    named |= {folded(column.name) for column in table.columns if _names_patients(column)}
+    return named - {""}
+
+
+def _names_patients(column: Column) -> bool:
+    if column.kind in ("identifier", "text"):
+        return True
+    filled = len(column.values) - column.missing
+    if len(column.levels) > max(_FEW_CATEGORIES, 0.9 * filled) and column.kind == "category":
+        return True
+    name = words.name_words(column.name)
+    personal = name & words.ID_WORDS or (
+        name & words.PERSON_WORDS and name <= words.PERSON_WORDS | words.NUMBERING_WORDS
+    )
+    return bool(personal) and len(column.as_classes()[0]) > _FEW_CATEGORIES
+
+
+def steps_that_matter(
+    recipe: Recipe, table: Table, columns: set[str], naming: set[str]
+) -> tuple[ColumnStep, ...]:
+    """The steps that lead to these columns (by folded name), and the conditions on rows.
+
+    A condition that picks out patients is about this table alone, and would name them.
+    """
+    steps = Replay(recipe).steps
+    conditions = [
+        step for step in steps if isinstance(step, KeepRows) and _is_general(step, table, naming)
+    ]
+    needed = columns | {folded(step.column) for step in conditions if step.test != "present"}
+    for step in reversed(steps):
+        if isinstance(step, OutcomeByCutoff | OutcomeByClasses) and folded(step.name) in needed:
+            needed.add(folded(step.column))
+
+    def matters(step: ColumnStep) -> bool:
+        if isinstance(step, KeepRows):
+            return step in conditions
+        if isinstance(step, OutcomeByCutoff | OutcomeByClasses):
+            return folded(step.name) in needed
+        return folded(step.column) in needed
+
+    return tuple(filter(matters, steps))
+
+
+def _is_general(step: KeepRows, table: Table, naming: set[str]) -> bool:
+    if step.test == "present":
+        return True
+    single_days = table.column(step.column).kind == "date" and step.test in ("in", "not-in")
+    return not single_days and folded(step.column) not in naming

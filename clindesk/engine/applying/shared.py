@@ -1,0 +1,100 @@
+"""A final model with all that is needed to use it, and none of the table."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from clindesk.engine.applying.cohort import Cohort, summarise
+from clindesk.engine.applying.privacy import naming_columns, steps_that_matter
+from clindesk.engine.assessment import Assessment
+from clindesk.engine.model import Model
+from clindesk.engine.plan import Validation
+from clindesk.engine.stats.curves import decision_curve
+from clindesk.engine.stats.intervals import NOT_DEFINED, Estimate
+from clindesk.engine.stats.predictions import Predictions
+from clindesk.tables.recipe import ColumnStep, KeepRows, Recipe
+from clindesk.tables.table import Kind, folded
+from clindesk.text import InputError, listing, mark, quoted
+
+
+@dataclass(frozen=True, eq=False)
+class SharedModel:
+    model: Model
+    outcome: str
+    positive: int  # the class to detect, among the model's classes
+    threshold: float
+    group: str | None  # the name of the patient column
+    steps: tuple[ColumnStep, ...]
+    kinds: Mapping[str, Kind]  # of the columns that the model and its steps read
+    cohort: Cohort  # the training patients
+    validation: Validation  # how the estimates were made
+    estimates: Mapping[str, Estimate]
+    net_benefit: Estimate  # at the threshold
+    balanced: bool  # classes were weighted, so the risks are inflated
+    date: str
+    versions: Mapping[str, str]
+    title: str = ""
+    naming: tuple[str, ...] = ()  # columns that put patients' codes into it: it cannot be saved
+
+    @cached_property
+    def used(self) -> tuple[int, ...]:
+        """Positions of the predictors that count. Selection may have dropped the others."""
+        return tuple(np.unique(self.model.preparation.source).tolist())
+
+    @property
+    def detected(self) -> str:
+        return self.model.classes[self.positive]
+
+    def seen_levels(self, predictor: int) -> list[int]:
+        return [at for at, count in enumerate(self.cohort.level_counts[predictor]) if count]
+
+
+def share(assessment: Assessment, recipe: Recipe, key: str) -> SharedModel:
+    result = assessment.result
+    table, dataset, roles = result.table, result.dataset, result.plan.roles
+    model, threshold = result.evaluations[key].final, assessment.cutoff(key).typical
+    used = [model.predictors[at].name for at in np.unique(model.preparation.source)]
+    naming = naming_columns(table, roles.group)
+    steps = steps_that_matter(recipe, table, set(map(folded, (*used, roles.outcome))), naming)
+    read = [table.column(name) for name in (*used, roles.outcome, *(s.column for s in steps))]
+    spelt_out = [predictor.name for predictor in model.predictors if predictor.levels]
+    spelt_out += [step.column for step in steps if not isinstance(step, KeepRows)]
+    return SharedModel(
+        model=model,
+        outcome=table.column(roles.outcome).name,
+        positive=dataset.positive,
+        threshold=threshold,
+        group=roles.group,
+        steps=steps,
+        kinds={column.name: column.kind for column in read if column.kind != "empty"},
+        cohort=summarise(model, dataset.x, dataset.outcome, dataset.patients),
+        validation=result.plan.validation,
+        estimates=assessment.estimates(key),
+        net_benefit=net_benefit(assessment.predictions(key), threshold),
+        balanced=result.plan.options.balance,
+        date=result.date,
+        versions=result.versions,
+        title=assessment.lens.title,
+        naming=tuple(dict.fromkeys(name for name in spelt_out if folded(name) in naming)),
+    )
+
+
+def net_benefit(predictions: Predictions, threshold: float, treat_all: bool = False) -> Estimate:
+    if threshold >= 1:
+        return NOT_DEFINED
+    curve = decision_curve(predictions, np.array([threshold]))
+    band = curve.treat_all if treat_all else curve.model
+    return Estimate(float(band.y[0]), float(band.low[0]), float(band.high[0]))
+
+
+def check_shareable(shared: SharedModel) -> None:
+    if shared.naming:
+        raise InputError(
+            mark(
+                "This model cannot be shared: it lists the values of {columns}, which look like "
+                "patients' names or codes. Leave that out of the predictors and run again."
+            ),
+            columns=listing(map(quoted, shared.naming)),
+        )

@@ -1,0 +1,172 @@
+"""The findings about a second table or one patient, in words."""
+
+from clindesk.text import Finding, Wording, compact, listing, mark, quoted, tr, trn
+
+
+def _columns(finding: Finding) -> str:
+    return listing(map(quoted, finding.columns))
+
+
+def _levels(finding: Finding, detail: str = "levels") -> str:
+    return listing(map(quoted, finding.details[detail]))
+
+
+WORDING: Wording = {
+    "unseen-level": lambda f: trn(
+        "In {column}, {n} row holds {levels}, which the model never saw (it knows {known}). It "
+        "counts as none of the known categories, so that risk is less reliable.",
+        "In {column}, {n} rows hold {levels}, which the model never saw (it knows {known}). They "
+        "count as none of the known categories, so those risks are less reliable.",
+        f.details["rows"],
+        column=_columns(f),
+        levels=_levels(f),
+        known=_levels(f, "known"),
+    ),
+    "outside-range": lambda f: trn(
+        "{n} row has a value outside the range of the training patients, in {columns}. The model "
+        "was never tested there.",
+        "{n} rows have values outside the range of the training patients, in {columns}. The "
+        "model was never tested there.",
+        f.details["rows"],
+        columns=_columns(f),
+    ),
+    "value-outside-range": lambda f: tr(
+        "{column} is {value}, outside the range of the training patients ({low} to {high}). The "
+        "model was never tested there: check the value and its unit.",
+        column=_columns(f),
+        **{name: compact(value, 6) for name, value in f.details.items()},
+    ),
+    "unit-change": lambda f: tr(
+        "The unit may have changed in {columns}: the median of {first} is {new} here, but was "
+        "{old} in the training table. If so, the risks are wrong: convert the values first.",
+        columns=_columns(f),
+        first=quoted(f.columns[0]),
+        old=compact(f.details["old"]),
+        new=compact(f.details["new"]),
+    ),
+    "value-unit": lambda f: tr(
+        "The value of {columns} is so far from those of the training patients that it may be in "
+        "another unit. If so, this risk is wrong.",
+        columns=_columns(f),
+    ),
+    "other-unit": lambda f: tr(
+        "{column} is in {new} here, but was in {old} in the training table. Nothing was "
+        "converted, so the risks are wrong: convert the values first.",
+        column=_columns(f),
+        **f.details,
+    ),
+    "mostly-empty": lambda f: tr(
+        "More than half the cells are empty in {columns}. They were filled in with the training "
+        "patients' typical value, so the model works here with less than it was built on.",
+        columns=_columns(f),
+    ),
+    "filled-in": lambda f: trn(
+        "{n} row has empty cells in {columns}, filled in with the training patients' typical "
+        "value.",
+        "{n} rows have empty cells in {columns}, filled in with the training patients' typical "
+        "value.",
+        f.details["rows"],
+        columns=_columns(f),
+    ),
+    "left-empty": lambda f: tr(
+        "Left empty, and taken to be the training patients' typical value: {columns}.",
+        columns=_columns(f),
+    ),
+    "seen-patients": lambda f: trn(
+        "{n} row has the same values as a row of the training table, and is probably the same "
+        "patient. The model has already seen it, which flatters the results: remove it.",
+        "{n} rows have the same values as rows of the training table, and are probably the same "
+        "patients. The model has already seen them, which flatters the results: remove them.",
+        f.details["rows"],
+    ),
+    "seen-codes": lambda f: trn(
+        "{n} row has a code in {column} that is in the training table too. Unless each table "
+        "numbers its own patients, the model has already seen this patient: remove the row.",
+        "{n} rows have codes in {column} that are in the training table too. Unless each table "
+        "numbers its own patients, the model has already seen these patients: remove the rows.",
+        f.details["rows"],
+        column=_columns(f),
+    ),
+    "no-outcome": lambda f: tr(
+        "The table has no outcome in {column}, so the risks cannot be checked against what "
+        "happened.",
+        column=_columns(f),
+    ),
+    "missing-outcome": lambda f: trn(
+        "{n} row has no outcome in {column}. It has a risk, but is left out of the validation.",
+        "{n} rows have no outcome in {column}. They have risks, but are left out of the "
+        "validation.",
+        f.details["rows"],
+        column=_columns(f),
+    ),
+    "unknown-class": lambda f: trn(
+        "{n} row has an outcome that the model does not know ({levels}). It has a risk, but is "
+        "left out of the validation.",
+        "{n} rows have an outcome that the model does not know ({levels}). They have risks, but "
+        "are left out of the validation.",
+        f.details["rows"],
+        levels=_levels(f),
+    ),
+    "absent-class": lambda f: tr(
+        "No patient here has the outcome {levels}, so the validation says nothing about telling "
+        "such patients from the others.",
+        levels=_levels(f),
+    ),
+    "few-events": lambda f: trn(
+        "Only {n} patient here is in the class “{name}”. A validation usually needs {wanted} or "
+        "more: judge by the intervals, not by the single figures.",
+        "Only {n} patients here are in the class “{name}”. A validation usually needs {wanted} or "
+        "more: judge by the intervals, not by the single figures.",
+        f.details["patients"],
+        name=f.details["name"],
+        wanted=f.details["wanted"],
+    ),
+    "no-patient-column": lambda f: tr(
+        "The table has no patient column {column}, so each row counts as a patient. If some "
+        "patients have several rows, the intervals are too narrow.",
+        column=_columns(f),
+    ),
+    "repeated-patients": lambda f: tr(
+        "Some codes in {column} come back on several rows, but each row counts as a patient, as "
+        "it did in training. The intervals may be too narrow: keep one row for each patient.",
+        column=_columns(f),
+    ),
+    "balanced-risks": lambda f: tr(
+        "The classes were balanced in training, which inflates the risk of a rare class. Use "
+        "these figures to rank patients, not as their true risks."
+    ),
+    "rows-left-out": lambda f: trn(
+        "{n} row does not meet the study's conditions on {columns}. It was left out, and has no "
+        "risk.",
+        "{n} rows do not meet the study's conditions on {columns}. They were left out, and have "
+        "no risk.",
+        f.details["rows"],
+        columns=_columns(f),
+    ),
+    "conditions-unmet": lambda f: tr(
+        "No row meets the study's conditions on {columns}. All rows were scored nonetheless: "
+        "check that the model is meant for these patients.",
+        columns=_columns(f),
+    ),
+    "conditions-set-aside": lambda f: tr(
+        "The study's conditions on {columns} were set aside, so every row was scored.",
+        columns=_columns(f),
+    ),
+    "condition-skipped": lambda f: tr(
+        "The study chose its patients by {columns}, which this table lacks. Check that the model "
+        "is meant for these patients.",
+        columns=_columns(f),
+    ),
+}
+
+# What stands beside a flagged row.
+FLAG_NAMES = {
+    "unseen-level": mark("unseen category"),
+    "outside-range": mark("outside the training range"),
+    "unit-change": mark("other unit?"),
+    "filled-in": mark("filled in"),
+    "seen-patients": mark("same values as a training patient"),
+    "seen-codes": mark("same code as a training patient"),
+    "missing-outcome": mark("no outcome"),
+    "unknown-class": mark("unknown outcome"),
+}

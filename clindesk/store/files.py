@@ -1,0 +1,127 @@
+"""Study files and model files. Whatever goes wrong is an `InputError`."""
+
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from clindesk.engine.applying.shared import SharedModel, check_shareable
+from clindesk.store import archive, codec
+from clindesk.store.atomic import replacing
+from clindesk.store.soundness import check_shared, check_study
+from clindesk.store.study import Study
+from clindesk.text import InputError, mark
+
+STUDY_SUFFIX = ".clindesk"
+MODEL_SUFFIX = ".clindesk-model"
+
+_STUDY, _MODEL = "clindesk-study", "clindesk-model"
+_KINDS: dict[str, tuple[type, Callable[[Any], None]]] = {
+    _STUDY: (Study, check_study),
+    _MODEL: (SharedModel, check_shared),
+}
+_OTHER_KIND = {
+    _STUDY: mark("“{name}” is a whole study, not a model alone. Open it as a study."),
+    _MODEL: mark(
+        "“{name}” is a model alone, with no table or results. Apply it to a table, or open the "
+        "study that it came from."
+    ),
+}
+
+
+def save_study(study: Study, path: Path, private: bool = False) -> None:
+    _save(study, _STUDY, path, private)
+
+
+def save_model(shared: SharedModel, path: Path) -> None:
+    check_shareable(shared)
+    _save(shared, _MODEL, path, private=False)
+
+
+def load_study(path: Path) -> Study:
+    return _load(path, (_STUDY,))
+
+
+def load_model(path: Path) -> SharedModel:
+    return _load(path, (_MODEL,))
+
+
+def load_either(path: Path) -> Study | SharedModel:
+    """By the file's content, whatever its suffix."""
+    return _load(path, (_STUDY, _MODEL))
+
+
+def _save(root: object, kind: str, path: Path, private: bool) -> None:
+    records, arrays = codec.encode(root)
+    codec.decode(type(root), records, arrays)  # a value against its hint must fail now, not later
+    try:
+        with replacing(path, private) as file:
+            archive.write_archive(file, kind, records, arrays)
+    except archive.Oversized:
+        raise InputError(
+            mark(
+                "“{name}” was not saved: it would be larger than ClinDesk can open again "
+                "({limit} MB, of which {text} MB of text). Start a study with fewer runs, rows "
+                "or columns."
+            ),
+            name=path.name,
+            **_limits(),
+        ) from None
+
+
+def _limits() -> dict[str, int]:
+    return {"limit": archive.MAX_BYTES // 10**6, "text": archive.MAX_JSON_BYTES // 10**6}
+
+
+def _load(path: Path, wanted: tuple[str, ...]) -> Any:
+    try:
+        if path.exists() and not path.is_file():
+            raise InputError(mark("“{name}” is not a file. Choose a saved study."), name=path.name)
+        with path.open("rb") as file:
+            if path.stat().st_size > archive.MAX_BYTES:
+                raise archive.Oversized
+            kind, root = _read(file, wanted)
+        if root is not None:
+            return root
+        problem = _OTHER_KIND[kind]
+    except FileNotFoundError:
+        problem = mark("“{name}” was not found. Check that it has not been moved or renamed.")
+    except PermissionError:
+        problem = mark(
+            "“{name}” is locked by another program, or you may not read it. Close it there, or "
+            "open a copy."
+        )
+    except OSError:
+        problem = mark("“{name}” could not be read from its drive. Copy it here and try again.")
+    except MemoryError:
+        problem = mark("There is not enough memory to open “{name}”. Close other programs first.")
+    except archive.Oversized:
+        problem = mark(
+            "“{name}” is too large: unpacked, ClinDesk opens at most {limit} MB, of which {text} "
+            "MB of text. It was not saved by this version. Ask its author for a smaller study."
+        )
+    except codec.Unknown:
+        problem = mark("“{name}” was saved by a newer version of ClinDesk. Update to open it.")
+    except codec.Malformed:
+        problem = mark(
+            "“{name}” is damaged or incomplete, or is not a ClinDesk study or model. Copy it "
+            "again from where it came, or open a backup."
+        )
+    raise InputError(problem, name=path.name, **_limits())
+
+
+def _read(file: BinaryIO, wanted: tuple[str, ...]) -> tuple[str, Any]:
+    """The file's kind and, if that is wanted, what it holds."""
+    try:
+        with zipfile.ZipFile(file) as opened:
+            kind = archive.read_kind(opened)
+            cls, check = _KINDS[kind]
+            if kind not in wanted:
+                return kind, None
+            root = codec.decode(cls, *archive.read_contents(opened))
+        check(root)
+    except (archive.Oversized, codec.Malformed, MemoryError):
+        raise
+    except Exception as error:  # zip, zlib, JSON and numpy each have several ways to fail
+        raise codec.Malformed(type(error).__name__) from error
+    return kind, root

@@ -1,0 +1,123 @@
+"""Unsaved work, kept where it outlives a crash.
+
+Each running program has a folder of its own, and holds a lock on a file in it. The system lets go
+of the lock when the program ends, however it ends, so an unlocked folder has been abandoned.
+"""
+
+import contextlib
+import datetime
+import shutil
+import sys
+import tempfile
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from clindesk.store.files import STUDY_SUFFIX, load_study, save_study
+from clindesk.store.study import Study
+from clindesk.text import InputError, mark
+
+_PREFIX, _LOCK, _STUDY = "unsaved-", "lock", f"study{STUDY_SUFFIX}"
+_SETTLING_SECONDS = 60  # a younger folder may be about to get its lock
+
+
+@dataclass(frozen=True)
+class Leftover:
+    folder: Path
+    kept: datetime.datetime
+
+
+class Recovery:
+    """Its methods may be called from any thread. Call `clear` on a clean exit."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._own: tuple[Path, BinaryIO] | None = None
+        self._turn = threading.RLock()
+
+    def keep(self, study: Study) -> None:
+        with self._turn:
+            if self._own and not self._own[0].is_dir():  # removed by a disk cleaner
+                self.clear()
+            self._own = self._own or self._new_folder()
+            save_study(study, self._own[0] / _STUDY, private=True)
+
+    def clear(self) -> None:
+        """Remove what this program has kept."""
+        with self._turn:
+            if self._own:
+                _remove(*self._own)
+                self._own = None
+
+    def leftovers(self) -> list[Leftover]:
+        """What programs that are no longer running had kept, the latest first."""
+        found = []
+        for folder in self._folder.glob(f"{_PREFIX}*"):
+            with contextlib.suppress(OSError), _locked(folder) as lock:
+                if (folder / _STUDY).exists():
+                    kept = datetime.datetime.fromtimestamp((folder / _STUDY).stat().st_mtime)
+                    found.append(Leftover(folder, kept))
+                elif time.time() - folder.stat().st_mtime > _SETTLING_SECONDS:
+                    _remove(folder, lock)
+        return sorted(found, key=lambda leftover: leftover.kept, reverse=True)
+
+    def adopt(self, leftover: Leftover) -> Study:
+        """The study, which now counts as kept by this program in place of any other."""
+        with self._turn, contextlib.ExitStack() as on_failure:
+            try:
+                lock = on_failure.enter_context(_locked(leftover.folder))
+            except OSError:
+                raise InputError(
+                    mark("Another ClinDesk window has already recovered this work. Look there.")
+                ) from None
+            study = load_study(leftover.folder / _STUDY)
+            on_failure.pop_all()
+            self.clear()
+            self._own = leftover.folder, lock
+            return study
+
+    def discard(self, leftover: Leftover) -> None:
+        with contextlib.suppress(OSError):  # another window has taken it
+            _remove(leftover.folder, _locked(leftover.folder))
+
+    def _new_folder(self) -> tuple[Path, BinaryIO]:
+        try:
+            self._folder.mkdir(0o700, parents=True, exist_ok=True)
+            own = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=self._folder))  # for this user alone
+            (own / _LOCK).touch(0o600)
+            return own, _locked(own)
+        except OSError:
+            raise InputError(
+                mark(
+                    "Unsaved work cannot be kept in “{folder}”, so a crash would lose it. Save "
+                    "the study yourself."
+                ),
+                folder=self._folder,
+            ) from None
+
+
+def _locked(folder: Path) -> BinaryIO:
+    """Held until it is closed. Raises `OSError` if someone else holds it."""
+    file = (folder / _LOCK).open("r+b")
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError:
+        file.close()
+        raise
+    return file
+
+
+def _remove(folder: Path, lock: BinaryIO) -> None:
+    with contextlib.suppress(OSError):
+        (folder / _STUDY).unlink()  # while it is still locked, so that nobody is offered it
+    lock.close()
+    shutil.rmtree(folder, ignore_errors=True)

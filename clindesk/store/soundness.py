@@ -1,0 +1,167 @@
+"""Whether the parts of an opened file fit together. A misfit raises, whatever the exception."""
+
+import numpy as np
+
+from clindesk.engine.applying.applied import Applied
+from clindesk.engine.applying.cohort import QUANTILES, Cohort
+from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.classifiers import CLASSIFIERS
+from clindesk.engine.evaluation import Evaluation
+from clindesk.engine.model import Model
+from clindesk.engine.plan import SELECTION, Plan
+from clindesk.engine.result import Result
+from clindesk.engine.stats.metrics import METRICS
+from clindesk.store.codec import Malformed, Unknown
+from clindesk.store.study import Study
+from clindesk.tables.sheet import Sheet
+from clindesk.tables.table import Column, Table
+
+
+def _require(holds: object, what: str) -> None:
+    if not holds:
+        raise Malformed(what)
+
+
+def _positions(array: np.ndarray, shape: tuple[int, ...], low: int, stop: float) -> bool:
+    return (
+        array.shape == shape
+        and array.dtype.kind in "iu"
+        and bool(((array >= low) & (array < stop)).all())
+    )
+
+
+def _risks(array: np.ndarray, shape: tuple[int, ...]) -> bool:
+    return array.shape == shape and bool((abs(array - 0.5) <= 0.5 + 1e-6).all())
+
+
+def check_study(study: Study) -> None:
+    for sheet in {study.sheet, *(run.sheet for run in study.runs)}:
+        _check_sheet(sheet)
+    for table in {study.table, *(run.result.table for run in study.runs)}:
+        _check_table(table)
+    if study.plan:
+        _check_plan(study.plan)
+    for run in study.runs:
+        _check_result(run.result)
+        for applied in run.external:
+            _check_applied(applied, run.result.evaluations[applied.key].final)
+
+
+def check_shared(shared: SharedModel) -> None:
+    _check_model(shared.model)
+    _check_cohort(shared.cohort, shared.model)
+    _require(0 <= shared.positive < len(shared.model.classes), "class to detect")
+    _require("auc" in shared.estimates, "estimates")
+
+
+def _check_sheet(sheet: Sheet) -> None:
+    rows = (len(sheet),)
+    _require(_positions(sheet.row_numbers, rows, 1, np.inf), "row numbers")
+    _require(_positions(sheet.row_widths, rows, 0, np.inf), "row widths")
+    _require(len(sheet.column_names) in (0, len(sheet.columns)), "column names")
+    for column in sheet.columns:
+        entries = column.joined_texts.count("\0") + 1 + len(column.numbers)
+        _require(column.numbers.ndim == 1 and _positions(column.codes, rows, 0, entries), "cells")
+
+
+def _check_table(table: Table) -> None:
+    for numbers in (table.file_rows, table.data_rows):
+        _require(_positions(numbers, (len(table),), 1, np.inf), "row numbers")
+    for column in table.columns:
+        _check_column(column, len(table))
+
+
+def _check_column(column: Column, rows: int) -> None:
+    values = column.values
+    _require(values.shape == (rows,) and values.dtype == np.float64, "column")
+    if column.kind != "number":
+        _require(not ((values < 0) | (values >= len(column.levels))).any(), "levels")
+    unreadable = (len(column.unreadable_texts),)
+    _require(_positions(column.unreadable_rows, unreadable, 0, rows), "unreadable cells")
+
+
+def _check_plan(plan: Plan) -> None:
+    if plan.metric not in METRICS or any(entry.key not in CLASSIFIERS for entry in plan.entries):
+        raise Unknown("metric or classifier")
+
+
+def _check_result(result: Result) -> None:
+    _check_plan(result.plan)
+    dataset, splits = result.dataset, result.splits
+    rows, classes = len(dataset), len(dataset.classes)
+    dealt = (splits.repeats, rows)
+    _require(_positions(splits.folds, dealt, -1, rows) and splits.inner_folds > 0, "folds")
+    _require(_positions(splits.blocks, dealt, 0, np.inf), "blocks")
+    _require(_positions(splits.priority, (rows,), 0, rows), "priority")
+    _require(splits.quota is None or _positions(splits.quota, (classes,), 1, rows), "quota")
+    tested = (splits.repeats, len(splits.tested))
+    _require(result.evaluations and len(splits.tested), "nothing was tested")
+    for key, evaluation in result.evaluations.items():
+        final = evaluation.final
+        _require(final.key == result.plan.entry(key).key, "classifier")
+        _require((final.predictors, final.classes) == (dataset.predictors, dataset.classes), "fit")
+        _require(_risks(evaluation.risks, (*tested, classes)), "risks")
+        _check_evaluation(evaluation, result)
+    _require(set(result.marker_risks) == {each.key for each in result.plan.roles.markers}, "scores")
+    _require(all(_risks(each, (*tested, 2)) for each in result.marker_risks.values()), "scores")
+    if selection := result.selection:
+        _require(len(selection.winners) == len(splits.positions()), "winners")
+        _require({*selection.winners, selection.final} <= result.evaluations.keys(), "winners")
+        _require(_risks(selection.risks, (*tested, classes)), "selection")
+    for key, test in result.permutations.items():
+        _require(key in (SELECTION, *result.competitors), "permutation")
+        _require(test.shuffled.ndim == 1 and test.metric in METRICS, "permutation")
+
+
+def _check_evaluation(evaluation: Evaluation, result: Result) -> None:
+    splits, dataset = result.splits, result.dataset
+    outer, candidates = len(splits.positions()), len(evaluation.candidates)
+    _require(evaluation.training_auc.shape == (outer,), "training AUC")
+    _require(_positions(evaluation.chosen, (outer + 1,), 0, candidates), "chosen")
+    _require(evaluation.trace.ndim == 3 and len(evaluation.trace) == outer + 1, "trace")
+    if evaluation.inner:
+        folds = [splits.fold(*position, dataset.outcome) for position in splits.positions()]
+        for fold, risks in zip([*folds, splits.whole()], evaluation.inner, strict=True):
+            _require(risks.shape == (len(fold.train), len(dataset.classes)), "inner risks")
+    _check_model(evaluation.final)
+
+
+def _check_model(model: Model) -> None:
+    if model.key not in CLASSIFIERS:
+        raise Unknown("classifier")
+    prepared, count = model.preparation, len(model.predictors)
+    features = (len(prepared.source),)
+    _require(prepared.fill.shape == (count,), "fill")
+    _require(_positions(prepared.source, features, 0, count), "sources")
+    levels = np.array([len(each.levels) for each in model.predictors])[prepared.source]
+    _require(_positions(prepared.level, features, -1, np.inf), "levels")
+    _require((prepared.level < levels).all(), "levels")
+    _require(prepared.centre.shape == prepared.scale.shape == features, "scaling")
+    _require(model.learnt == tuple(range(len(model.classes))), "classes")
+    # Scoring one empty row passes through every array.
+    with np.errstate(all="ignore"):
+        risks = model.risks(np.full((1, count), np.nan))
+    _require(_risks(risks, (1, len(model.classes))), "scoring")
+
+
+def _check_cohort(cohort: Cohort, model: Model) -> None:
+    count = len(model.predictors)
+    _require(len(cohort.class_counts) == len(model.classes) and cohort.rows > 0, "cohort")
+    _require(cohort.present.shape == cohort.mean.shape == cohort.sd.shape == (count,), "cohort")
+    _require(cohort.quantiles.shape == (count, len(QUANTILES)), "quantiles")
+    levels = [len(each.levels) for each in model.predictors]
+    _require(list(map(len, cohort.level_counts)) == levels, "level counts")
+
+
+def _check_applied(applied: Applied, model: Model) -> None:
+    rows, classes = len(applied), len(model.classes)
+    _require(_risks(applied.risks, (rows, classes)), "external risks")
+    _require(_positions(applied.outcome, (rows,), -1, classes), "external outcome")
+    _require(_positions(applied.patients, (rows,), 0, rows), "external patients")
+    for numbers in (applied.file_rows, applied.data_rows):
+        _require(_positions(numbers, (rows,), 1, np.inf), "row numbers")
+    for flag in applied.flags:
+        _require(_positions(flag.rows, (len(flag.rows),), 0, rows), "flags")
+    if applied.codes:
+        _check_column(applied.codes, rows)
+    _check_cohort(applied.cohort, model)
