@@ -4,7 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from clindesk.engine.classifiers.base import Arrays, Parameter
+from clindesk.engine.classifiers.base import (
+    Arrays,
+    Parameter,
+)
 from clindesk.text import mark
 
 C = Parameter(
@@ -17,7 +20,6 @@ C = Parameter(
     high=1e6,
     log=True,
 )
-C_CURVE = (0.0001, 0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)
 
 
 def penalty(default: float, high: float) -> Parameter:

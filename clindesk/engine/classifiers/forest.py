@@ -12,6 +12,7 @@ from clindesk.engine.classifiers.base import (
     Parameter,
     Settings,
     Space,
+    Training,
 )
 from clindesk.text import mark
 
@@ -68,6 +69,29 @@ class Forest(Classifier):
 
     def score(self, arrays: Arrays, x: np.ndarray) -> np.ndarray:
         return nodes.leaf_sum(arrays, arrays["shares"], x) / len(arrays["roots"])
+
+    def fit(self, training: Training, settings: Settings) -> Arrays:
+        from clindesk.engine.fast import trees
+
+        return trees.fit_forest(training, settings)
+
+    def score_many(
+        self, training: Training, candidates: Sequence[Settings], x: np.ndarray
+    ) -> np.ndarray:
+        from clindesk.engine.fast import trees
+
+        return trees.risks(training, candidates, x)
+
+    def out_of_bag(
+        self, training: Training, settings: Settings, sizes: Sequence[int]
+    ) -> np.ndarray:
+        """Sizes × rows × classes: risks from those of the first so many trees that left a row out.
+
+        NaN for a row that all of them drew.
+        """
+        from clindesk.engine.fast import trees
+
+        return trees.out_of_bag(training, settings, sizes)
 
     def seconds(
         self, rows: int, features: int, classes: int, candidates: Sequence[Settings], vectors: int

@@ -12,8 +12,11 @@ from clindesk.engine.classifiers.base import (
     Parameter,
     Settings,
     Space,
+    Training,
 )
 from clindesk.text import mark
+
+_TOLERANCE = 1e-3  # a smaller gain in the loss counts as none
 
 
 class Mlp(Classifier):
@@ -61,7 +64,7 @@ class Mlp(Classifier):
     def estimator(self, settings: Settings, seed: int) -> Any:
         from sklearn.neural_network import MLPClassifier
 
-        return MLPClassifier(**settings, tol=1e-3, random_state=seed)
+        return MLPClassifier(**settings, tol=_TOLERANCE, random_state=seed)
 
     def extract(self, fitted: Any) -> Arrays:
         return {
@@ -76,6 +79,11 @@ class Mlp(Classifier):
     def score(self, arrays: Arrays, x: np.ndarray) -> np.ndarray:
         hidden = np.maximum(x @ arrays["hidden_coef"] + arrays["hidden_intercept"], 0)
         return common.risks(hidden @ arrays["output_coef"] + arrays["output_intercept"])
+
+    def fit(self, training: Training, settings: Settings) -> Arrays:
+        from clindesk.engine.fast import network
+
+        return network.fit(training, settings, _TOLERANCE)
 
     def seconds(
         self, rows: int, features: int, classes: int, candidates: Sequence[Settings], vectors: int

@@ -10,7 +10,10 @@ from typing import Any
 import numpy as np
 
 from clindesk.engine.classifiers.base import Arrays, Parameter
+from clindesk.engine.fast.rows import distinct
 from clindesk.text import mark
+
+_FEW_ROWS = 10  # scored without loading numba
 
 CRITERION = Parameter(
     "criterion",
@@ -90,8 +93,20 @@ def single_precision(x: np.ndarray) -> np.ndarray:
 
 def leaf_sum(arrays: Arrays, values: np.ndarray, x: np.ndarray) -> np.ndarray:
     """Rows × outputs: the `values` of the leaves that each row reaches, added over the trees."""
-    roots, left, right, feature, threshold = _checked(arrays, values, x.shape[1])
-    x = single_precision(x)
+    values = np.array(values, np.float64, order="C")
+    checked = _checked(arrays, values, x.shape[1])
+    if len(x) <= _FEW_ROWS:
+        return _walk(checked, values, single_precision(x))
+    from clindesk.engine.fast.cart import add_leaves
+
+    rows, place = distinct(x)
+    sums = np.zeros((len(rows), values.shape[1]))
+    add_leaves(checked, values, single_precision(rows), sums)
+    return sums[place]
+
+
+def _walk(checked: tuple[np.ndarray, ...], values: np.ndarray, x: np.ndarray) -> np.ndarray:
+    roots, left, right, feature, threshold = checked
     at = np.tile(roots, (len(x), 1))
     rows = np.arange(len(x))[:, None]
     while (splits := left[at] >= 0).any():

@@ -11,17 +11,19 @@ from typing import Any
 
 import numpy as np
 
-from clindesk.engine.classifiers import common
+from clindesk.engine.classifiers import common, gaussian
 from clindesk.engine.classifiers.base import (
     Arrays,
     Classifier,
     Parameter,
     Settings,
     Space,
+    Training,
 )
 from clindesk.text import mark
 
-_SCORED_AT_ONCE = 500_000  # kernel entries
+_TOLERANCE = 1e-5
+_MOST_STEPS = 10_000_000
 
 
 class RbfSvm(Classifier):
@@ -62,7 +64,7 @@ class RbfSvm(Classifier):
     def estimator(self, settings: Settings, seed: int) -> Any:
         from sklearn.svm import SVC
 
-        return SVC(**settings, tol=1e-5, max_iter=10_000_000)
+        return SVC(**settings, tol=_TOLERANCE, max_iter=_MOST_STEPS)
 
     def extract(self, fitted: Any) -> Arrays:
         classes = len(fitted.classes_)
@@ -82,8 +84,20 @@ class RbfSvm(Classifier):
         }
 
     def score(self, arrays: Arrays, x: np.ndarray) -> np.ndarray:
-        sums = kernel_sums(x, arrays["support"], arrays["gamma"].item(), arrays["dual"])
+        sums = gaussian.sums(x, arrays["support"], arrays["gamma"].item(), arrays["dual"])
         return _against_the_rest(sums + arrays["intercept"])
+
+    def fit(self, training: Training, settings: Settings) -> Arrays:
+        machines = _machines(training)
+        return machines.fit(settings) if machines.in_reach else super().fit(training, settings)
+
+    def score_many(
+        self, training: Training, candidates: Sequence[Settings], x: np.ndarray
+    ) -> np.ndarray:
+        machines = _machines(training)
+        if not machines.in_reach:
+            return super().score_many(training, candidates, x)
+        return _against_the_rest(machines.values(candidates, x))
 
     def seconds(
         self, rows: int, features: int, classes: int, candidates: Sequence[Settings], vectors: int
@@ -91,17 +105,10 @@ class RbfSvm(Classifier):
         return len(candidates) * vectors * (2e-3 + 2e-9 * rows**2 * (features + 20))
 
 
-def kernel_sums(x: np.ndarray, support: np.ndarray, gamma: float, dual: np.ndarray) -> np.ndarray:
-    """The kernel between `x` and `support`, times `dual`, a block of rows at a time."""
-    scaled = 2 * gamma * support.T
-    norms = gamma * (support**2).sum(axis=1)
-    sums = []
-    for block in np.array_split(x, 1 + len(x) * len(support) // _SCORED_AT_ONCE):
-        exponent = block @ scaled
-        exponent -= norms
-        exponent -= gamma * (block**2).sum(axis=1, keepdims=True)
-        sums.append(np.exp(exponent.clip(-700, 0, out=exponent), out=exponent) @ dual)
-    return np.concatenate(sums)
+def _machines(training: Training) -> Any:
+    from clindesk.engine.fast.rbf import Machines
+
+    return Machines(training, _TOLERANCE, _MOST_STEPS)
 
 
 def _against_the_rest(pairs: np.ndarray) -> np.ndarray:

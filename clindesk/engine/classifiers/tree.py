@@ -11,6 +11,7 @@ from clindesk.engine.classifiers.base import (
     Classifier,
     Settings,
     Space,
+    Training,
 )
 from clindesk.text import mark
 
@@ -54,6 +55,18 @@ class Tree(Classifier):
 
     def score(self, arrays: Arrays, x: np.ndarray) -> np.ndarray:
         return nodes.leaf_sum({**arrays, **_ROOT}, arrays["shares"], x)
+
+    def fit(self, training: Training, settings: Settings) -> Arrays:
+        from clindesk.engine.fast import trees
+
+        return trees.fit_tree(training, settings)
+
+    def score_many(
+        self, training: Training, candidates: Sequence[Settings], x: np.ndarray
+    ) -> np.ndarray:
+        from clindesk.engine.fast import trees
+
+        return trees.risks(training, candidates, x)
 
     def seconds(
         self, rows: int, features: int, classes: int, candidates: Sequence[Settings], vectors: int

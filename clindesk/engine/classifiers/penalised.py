@@ -1,0 +1,54 @@
+"""What logistic regression and the linear SVM share: all but their loss."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from clindesk.engine.classifiers import common
+from clindesk.engine.classifiers.base import Arrays, Classifier, Settings, Space, Training
+
+
+class Penalised(Classifier):
+    """A linear model with an L2 penalty: log loss if it gives risks, or else squared hinge."""
+
+    parameters = (common.C,)
+
+    def complexity(self, features: int) -> Space:
+        return {"C": (0.0001, 0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)}
+
+    def extract(self, fitted: Any) -> Arrays:
+        return common.linear_arrays(fitted)
+
+    def score(self, arrays: Arrays, x: np.ndarray) -> np.ndarray:
+        return self._scores(common.linear_values(arrays, x))
+
+    def fit(self, training: Training, settings: Any) -> Arrays:
+        from clindesk.engine.fast import linear
+
+        if not self._suits_newton(*training.x.shape, training.classes):
+            return super().fit(training, settings)
+        return linear.fit(training, settings["C"], hinge=not self.gives_risks)
+
+    def score_many(
+        self, training: Training, candidates: Sequence[Any], x: np.ndarray
+    ) -> np.ndarray:
+        from clindesk.engine.fast import linear
+
+        if not self._suits_newton(*training.x.shape, training.classes):
+            return super().score_many(training, candidates, x)
+        cs = [settings["C"] for settings in candidates]
+        return self._scores(linear.values(training, cs, not self.gives_risks, x))
+
+    def seconds(
+        self, rows: int, features: int, classes: int, candidates: Sequence[Settings], vectors: int
+    ) -> float:
+        return len(candidates) * vectors * (1e-4 + 1e-8 * rows * features * classes)
+
+    def _scores(self, values: np.ndarray) -> np.ndarray:
+        return common.risks(values) if self.gives_risks else common.decisions(values)
+
+    def _suits_newton(self, rows: int, features: int, classes: int) -> bool:
+        """Whether the Hessian is quick to make, and in little memory."""
+        terms = min(rows, features) * (classes if self.gives_risks and classes > 2 else 1)
+        return terms <= 600 and terms * rows <= 10_000_000

@@ -1,0 +1,215 @@
+"""Compiled kernels that grow trees by scikit-learn's rules, and walk them.
+
+Values come as ranks, so a node needs no sorting: its rows are tallied by rank, and a bit for each
+rank that occurs lets the tallies be read in order. An item is a distinct row with one class.
+Indices are unsigned wherever it is hot, which spares numba's test for negative ones.
+"""
+
+import math
+
+import numpy as np
+from numpy import uint64 as u64
+
+from clindesk.engine.fast.compiled import kernel, lowest_bit
+
+Array = np.ndarray
+_ONE, _SIX, _LOW_SIX = u64(1), u64(6), u64(63)
+
+
+@kernel
+def _random(state: Array) -> float:
+    """Uniform from 0 to 1, from a linear congruential generator's best bits."""
+    state[0] = state[0] * u64(6364136223846793005) + u64(1442695040888963407)
+    return np.int64(state[0] >> u64(11)) * 2.0**-53
+
+
+@kernel
+def draw(seeds: Array, cumulative: Array, guide: Array, bags: Array) -> None:
+    """Fill trees × patients with bootstrap counts. `guide` says where to enter `cumulative`."""
+    for tree in range(len(bags)):
+        state, bag = seeds[tree : tree + 1], bags[tree]
+        for _ in range(len(bag)):
+            point = _random(state) * len(bag)
+            patient = u64(guide[u64(np.int64(point))])
+            while cumulative[patient] <= point:
+                patient += _ONE
+            bag[patient] += 1
+
+
+@kernel
+def grow(
+    seeds: Array, bags: Array, sample: tuple, table: tuple, rules: tuple, nodes: tuple, roots: Array
+) -> int:
+    """Grow a tree for each bag into `nodes`, and return how many nodes that took."""
+    patient_of, item_of, weight_of, item_row, item_class = sample
+    ranks, levels, first_level, most_levels = table
+    entropy, max_depth, min_leaf, min_split, max_features = rules
+    left, right, feature, threshold, impurity, rows, mass, shares = nodes
+    classes, features, items = shares.shape[1], len(ranks), len(item_row)
+    weight, count = np.zeros(items), np.zeros(items)
+    members, spare = np.zeros(items, np.uint64), np.zeros(items, np.uint64)
+    order, stack = np.zeros(features, np.uint64), np.zeros(4 * items + 4, np.uint64)
+    stride = u64(classes + 1)  # each class's weight, then the count of rows
+    tallies, below = np.zeros(most_levels * (classes + 1)), np.zeros(classes)
+    bits = np.zeros(most_levels // 64 + 1, np.uint64)
+    busy_words = np.zeros(most_levels // 4096 + 1, np.uint64)
+    totals = np.zeros(classes)
+    made = 0
+    for tree in range(len(bags)):
+        state = seeds[tree : tree + 1]
+        size = _fill_bag(bags[tree], patient_of, item_of, weight_of, weight, count, members)
+        for column in range(features):
+            order[column] = column
+        roots[tree] = made
+        stack[0], stack[1], stack[2], stack[3] = made, 0, size, 0
+        made += 1
+        top = 4
+        while top:
+            top -= 4
+            node, start, end, depth = stack[top], stack[top + 1], stack[top + 2], stack[top + 3]
+            node_rows = node_mass = mixed = 0.0
+            for label in range(classes):
+                totals[label] = 0
+            for at in range(start, end):
+                item = members[at]
+                totals[item_class[item]] += weight[item]
+                node_mass += weight[item]
+                node_rows += count[item]
+            for label in range(classes):
+                share = shares[node, label] = totals[label] / node_mass
+                if share > 0:
+                    mixed += -share * math.log2(share) if entropy else share * (1 - share)
+            left[node] = right[node] = feature[node] = -1
+            threshold[node], impurity[node] = 0, mixed
+            rows[node], mass[node] = node_rows, node_mass
+            if depth >= max_depth or node_rows < min_split or mixed < 1e-13:
+                continue
+
+            best, best_column, best_low, best_high = -np.inf, u64(0), u64(0), u64(0)
+            varied = False
+            for tried in range(features):
+                if tried >= max_features and varied:
+                    break
+                pick = tried + int(_random(state) * (features - tried))
+                column = order[pick]
+                order[pick], order[tried] = order[tried], column
+                column_levels = first_level[column + _ONE] - first_level[column]
+                seen = u64(0)
+                for at in range(start, end):
+                    item = members[at]
+                    rank = u64(ranks[column, item_row[item]])
+                    tallies[rank * stride + item_class[item]] += weight[item]
+                    tallies[rank * stride + stride - _ONE] += count[item]
+                    if column_levels <= 64:
+                        seen |= _ONE << rank
+                    else:
+                        word = rank >> _SIX
+                        bits[word] |= _ONE << (rank & _LOW_SIX)
+                        busy_words[word >> _SIX] |= _ONE << (word & _LOW_SIX)
+                if seen:
+                    bits[0], busy_words[0] = seen, 1
+
+                for label in range(classes):
+                    below[label] = 0
+                rows_below = mass_below = 0.0
+                last = u64(0)
+                for group in range(u64((column_levels + 4095) // 4096)):
+                    words, busy_words[group] = busy_words[group], 0
+                    while words:
+                        word = (u64(group) << _SIX) + lowest_bit(words)
+                        words &= words - _ONE
+                        present, bits[word] = bits[word], 0
+                        while present:
+                            rank = (word << _SIX) + lowest_bit(present)
+                            present &= present - _ONE
+                            varied |= rows_below > 0
+                            if rows_below >= min_leaf and node_rows - rows_below >= min_leaf:
+                                purity = _purity(below, totals, mass_below, node_mass, entropy)
+                                if purity > best:
+                                    best, best_column = purity, column
+                                    best_low, best_high = last, rank
+                            cell = rank * stride
+                            for label in range(classes):
+                                below[label] += tallies[cell]
+                                mass_below += tallies[cell]
+                                tallies[cell] = 0
+                                cell += _ONE
+                            rows_below += tallies[cell]
+                            tallies[cell] = 0
+                            last = rank
+            if best == -np.inf:
+                continue
+
+            middle, above = start, u64(0)
+            for at in range(start, end):  # without a branch, which would be unpredictable
+                item = members[middle] = spare[above] = members[at]
+                goes_left = u64(ranks[best_column, item_row[item]] <= best_low)
+                middle += goes_left
+                above += _ONE - goes_left
+            for at in range(above):
+                members[middle + at] = spare[at]
+            offset = u64(first_level[best_column])
+            threshold[node] = levels[offset + best_low] / 2 + levels[offset + best_high] / 2
+            left[node], right[node], feature[node] = made, made + 1, best_column
+            for child, first, stop in ((made + 1, middle, end), (made, start, middle)):
+                stack[top], stack[top + 1], stack[top + 2] = child, first, stop
+                stack[top + 3] = depth + _ONE
+                top += 4
+            made += 2
+    return made
+
+
+@kernel
+def _fill_bag(
+    bag: Array,
+    patient_of: Array,
+    item_of: Array,
+    weight_of: Array,
+    weight: Array,
+    count: Array,
+    members: Array,
+) -> int:
+    """Each item's weight and rows in this bag (a row drawn twice counts once), and those in it."""
+    for item in range(len(weight)):
+        weight[item] = count[item] = 0
+    for row in range(len(item_of)):
+        times = bag[patient_of[row]]
+        weight[item_of[row]] += times * weight_of[row]
+        count[item_of[row]] += times > 0
+    size = 0
+    for item in range(len(weight)):
+        members[size] = item
+        size += count[item] > 0
+    return size
+
+
+@kernel
+def _purity(below: Array, totals: Array, mass_below: float, mass: float, entropy: bool) -> float:
+    """Rises as the weighted impurity of a split's two sides falls."""
+    mass_above = mass - mass_below
+    low = high = 0.0
+    for label in range(len(below)):
+        under, over = below[label], totals[label] - below[label]
+        if entropy:
+            low += under * math.log(under / mass_below) if under > 0 else 0.0
+            high += over * math.log(over / mass_above) if over > 0 else 0.0
+        else:
+            low += under * under
+            high += over * over
+    if entropy:
+        return low + high
+    return (low * mass_above + high * mass_below) / (mass_below * mass_above)
+
+
+@kernel
+def add_leaves(splits: tuple, values: Array, x: Array, sums: Array) -> None:
+    """Add to `sums` the values of the leaves that each row reaches. Nothing is checked here."""
+    roots, left, right, feature, threshold = splits
+    for root in roots:
+        for row in range(len(x)):
+            node = u64(root)
+            while left[node] >= 0:
+                goes_left = x[row, u64(feature[node])] <= threshold[node]
+                node = u64(right[node] + goes_left * (left[node] - right[node]))
+            for output in range(values.shape[1]):
+                sums[row, output] += values[node, output]

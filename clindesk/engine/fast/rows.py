@@ -1,0 +1,28 @@
+"""Identical rows, common where predictors take few values, merged into one with a weight."""
+
+import numpy as np
+
+
+def distinct(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct rows of `x`, and each row's place among them."""
+    # Sorting one hash for each row is several times quicker than sorting the rows.
+    bits = np.ascontiguousarray(x, np.float64).view(np.uint64)
+    factors = np.cumprod(np.full(x.shape[1], 0x9E3779B97F4A7C15, np.uint64))
+    hashes, place = np.unique((bits ^ (bits >> 32)) @ factors, return_inverse=True)
+    if len(hashes) < len(x):
+        examples = np.empty(len(hashes), np.intp)
+        examples[place] = np.arange(len(x))
+        rows = x[examples]
+        if np.array_equal(rows[place], x):
+            return rows, place
+    return x, np.arange(len(x))
+
+
+def class_weights(
+    place: np.ndarray, outcomes: np.ndarray, classes: int, weights: np.ndarray | None
+) -> np.ndarray:
+    """Vectors × classes × distinct rows: how much of each class a distinct row stands for."""
+    shape = (len(outcomes), classes, place.max() + 1)
+    cells = (outcomes + classes * np.arange(len(outcomes))[:, None]) * shape[2] + place
+    flat = None if weights is None else weights.ravel()
+    return np.bincount(cells.ravel(), flat, np.prod(shape)).reshape(shape).astype(np.float64)
