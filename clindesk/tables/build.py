@@ -16,7 +16,7 @@ from clindesk.tables.recipe import ColumnStep, Recipe, Replay
 from clindesk.tables.sheet import Progress, Sheet, column_letters
 from clindesk.tables.strays import drop_strays
 from clindesk.tables.table import Assumed, Table, folded
-from clindesk.tables.words import level_key
+from clindesk.tables.words import MISSING, level_key
 from clindesk.text import SEVERITIES, Finding, InputError, mark
 
 _AUTOMATIC = Recipe()
@@ -134,6 +134,7 @@ def _settings(all_steps: list[ColumnStep], replay: Replay) -> dict[str, Settings
         settings[folded(name)].kind = kind
     for name, levels in replay.levels.items():
         settings[folded(name)].spellings = levels
+        settings[folded(name)].real = set(MISSING.intersection(map(level_key, levels)))
     for step in all_steps:
         setting = settings[folded(step.column)]
         match step:
@@ -167,10 +168,13 @@ def _file_mark(sheet: Sheet) -> str | None:
 
 def _clean(cleaner: Cleaner, all_steps: list[ColumnStep], skip_absent: bool) -> None:
     for step in all_steps:
-        makes_column = isinstance(step, steps.OutcomeByCutoff | steps.OutcomeByClasses)
         if folded(step.column) in cleaner.columns:
             # A second table may come with the study's outcome ready made.
-            if not (skip_absent and makes_column and folded(step.name) in cleaner.columns):  # type: ignore[union-attr]
+            ready_made = (
+                isinstance(step, steps.OutcomeByCutoff | steps.OutcomeByClasses)
+                and folded(step.name) in cleaner.columns
+            )
+            if not (skip_absent and ready_made):
                 cleaner.apply(step)
         elif not skip_absent:
             raise InputError(

@@ -108,7 +108,7 @@ def _number(bound: float | str) -> float:
     number = parse_number(bound.strip())
     if number is None:
         raise InputError(mark("“{text}” is not a number. Type one such as 18."), text=bound)
-    return number.with_comma if np.isnan(number.with_point) else number.with_point
+    return number.value
 
 
 def _date(bound: float | str) -> str:

@@ -13,8 +13,8 @@ import numpy as np
 from clindesk.tables import words
 from clindesk.tables.dates import date_from_number, parse_date, read_dates
 from clindesk.tables.kinds import are_codes, kind_of_text, numbers_identify
-from clindesk.tables.levels import encode, natural_order, unify_spellings
-from clindesk.tables.numbers import parse_number, read_numbers
+from clindesk.tables.levels import encode, encode_numbers, unify_spellings
+from clindesk.tables.numbers import HAS_DIGIT, parse_number, read_numbers
 from clindesk.tables.recipe import DateOrder
 from clindesk.tables.sheet import SheetColumn
 from clindesk.tables.table import Column, Kind, number_label
@@ -96,27 +96,33 @@ class ColumnReader:
             return self._as_dates()
         if self.labelled or not self._holds_numbers():
             return self._as_levels(kind or ("category" if self.labelled else None))
-        if are_codes(self.texts):
+        if are_codes(self.name, self.texts):
             return self._as_levels(kind or "identifier", self.tokens)
         values = self.numbers.values[self.entries]
         if kind is None and not numbers_identify(self.name, values[~np.isnan(values)]):
             return self._as_numbers()
-        return self._as_levels(kind or "identifier", self.tokens, numeric=True)
+        self._report_doubtful_numbers()
+        if self.others or self.numbers.limits or self.numbers.units:
+            return self._as_levels(kind or "identifier", self.tokens)
+        return Column(self.name, kind or "identifier", *encode_numbers(values))
 
     def _apply_declared_missing(self) -> None:
         codes = self.settings.missing
-        numbers = [number for number in map(parse_number, codes) if number and not number.limit]
-        values = [n.with_comma if np.isnan(n.with_point) else n.with_point for n in numbers]
-        declared = np.isin(self.numbers.values, values)
-        declared[list(self.numbers.limits)] = False
-        spelt = np.array([level_key(text) in codes for text in self.texts], bool)
-        declared[: len(self.texts)] |= spelt
+        keys = list(map(level_key, self.texts))
+        spelt = np.array([key in codes for key in keys] + [False] * len(self.stored), bool)
+        # A code that occurs as typed has the value it was read as: 9.999 may be 9999.
+        typed = map(parse_number, codes.difference(keys))
+        values = [number.value for number in typed if number and not number.limit]
+        exact = np.ones(len(spelt), bool)
+        exact[list(self.numbers.limits)] = False
+        values += self.numbers.values[spelt & exact].tolist()
+        declared = spelt | (exact & np.isin(self.numbers.values, values))
         self.numbers.values[declared] = np.nan
         self.absent.update(declared.nonzero()[0].tolist())
         self.keys.update(dict.fromkeys(self.absent, ""))
 
     def _cells(self, entries: Iterable[int]) -> int:
-        return int(self.counts[list(entries)].sum())
+        return sum(map(self.counts.item, entries))
 
     def _holds_numbers(self) -> bool:
         readable = len(self.entries) - self._cells(self.keys)
@@ -138,7 +144,7 @@ class ColumnReader:
             return False
         if self.others:
             sample = [self.text(at) for at in self.others[:: len(self.others) // 20 + 1]]
-            if not any(any(parse_date(text)) for text in sample if text[-1] not in "aeiou"):
+            if not any(any(parse_date(text)) for text in filter(HAS_DIGIT, sample)):
                 return False
             dated = self._cells(at for at in self.others if any(parse_date(self.text(at))))
             return 2 * dated > len(self.entries) - self._cells(self.absent | self.tokens)
@@ -253,25 +259,16 @@ class ColumnReader:
         self._report_codes("code-or-category" if rest else "missing-codes", missing)
         return missing
 
-    def _as_levels(
-        self, kind: Kind | None, missing: set[int] | None = None, numeric: bool = False
-    ) -> Column:
+    def _as_levels(self, kind: Kind | None, missing: set[int] | None = None) -> Column:
         labels = self.texts + [number_label(value) for value in self.stored.tolist()]
-        if numeric:
-            self._report_doubtful_numbers()
-            as_typed = self.keys.keys() | self.numbers.limits.keys() | self.numbers.units.keys()
-            labels = [
-                labels[at] if at in as_typed else number_label(value)
-                for at, value in enumerate(self.numbers.values.tolist())
-            ]
         if missing is None:
             missing = self._missing_among_categories() if self.tokens else set()
         for at in missing | self.absent:
             labels[at] = ""
         merged: dict[str, list[str]] = {}
-        if not self.settings.keep_spellings and not (numeric and not self.others):
+        if not self.settings.keep_spellings:
             labels, merged = unify_spellings(labels, self.counts, self.settings.spellings)
-        levels, positions = encode(labels, natural_order)
+        levels, positions = encode(labels)
         if kind is None:
             filled = len(self.entries) - self._cells(missing | self.absent)
             kind = kind_of_text(self.name, levels, filled) if levels else "empty"

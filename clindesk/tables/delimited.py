@@ -15,6 +15,9 @@ from clindesk.text import InputError, mark
 _SAMPLE_CHARACTERS = 200_000
 _SAMPLE_ROWS = 60
 _SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
+_LINE_END = re.compile(r"[\r\n]")
+# Exports write ="007" to keep a spreadsheet from dropping the zeros.
+_FORCED_TEXT = re.compile(r'(?<=[,;\t|\r\n])=("[^"\r\n]{1,80}")(?=[,;\t|\r\n]|\Z)')
 _FENCE = re.compile(r"\A```\w*(?=[\r\n])|(?<=[\r\n])```\s*\Z")
 _MARKUP = re.compile(r"\s*(<(\?xml|!doctype|html|table|head|meta)\b|%PDF-|\{\\rtf)", re.IGNORECASE)
 _CONTROL = re.compile("[\x01-\x08\x0e-\x19]")
@@ -47,10 +50,15 @@ def split_text(
         raise damaged(name)
     if text.startswith("```"):
         text = _FENCE.sub("", text)
+    if '="' in text:
+        text = _FORCED_TEXT.sub(r"\1", text)
     if declared := _SEP_LINE.match(text):
         separator = separator or declared[1]
         text = text[declared.end() :]
     separator = separator or _likeliest_separator(text[:_SAMPLE_CHARACTERS])
+    # Spreadsheets may write bare separators down to their last row.
+    if last_line_end := _LINE_END.search(text, len(text.rstrip(f"{separator}\r\n "))):
+        text = text[: last_line_end.end()]
     lines = max(text.count("\n"), text.count("\r")) + 1
     if '"' not in text:
         check_extent(lines - 1, text.count(separator) // lines + 1 if separator != " " else 1)

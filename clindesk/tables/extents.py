@@ -19,6 +19,10 @@ _FILLED_CELL = re.compile(rb"""r=["']([A-Za-z]{1,7})(\d{1,10})["'][^>/]*>(?!</)"
 _ROW = re.compile(rb"""<(?:\w+:)?row\b(?:[^>]*?\sr=["'](\d{1,10}))?""")
 _UNPLACED_CELL = re.compile(rb"<(?:\w+:)?c(?:>| (?![^>]*\br=))")
 _ANY_CELL = re.compile(rb"<(?:\w+:)?c[ />]")
+_LONG_TEXT = 100
+_DECLARED_TEXTS = re.compile(rb"""uniqueCount=["'](\d{1,20})""")
+_SHARED_TEXT_END = re.compile(rb"</(?:\w+:)?si>")
+_SHARED_CELL = re.compile(rb"""t=["']s["'][^<]*<(?:\w+:)?v>(\d{1,10})""")
 _NO_RESULT = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 
 
@@ -45,13 +49,14 @@ def xlsx_parts(archive: ZipFile) -> dict[str, str]:
     return parts
 
 
-def _whole_rows(file: IO[bytes]) -> Iterator[bytes]:
+def _pieces(file: IO[bytes], ending: bytes) -> Iterator[bytes]:
+    """The XML in pieces that hold whole elements."""
     rest = b""
     while chunk := file.read(_CHUNK):
-        whole, end, rest = (rest + chunk).rpartition(b"row>")
+        whole, end, rest = (rest + chunk).rpartition(ending)
         yield whole + end
         if len(rest) > 32 * _CHUNK:
-            raise ValueError("a row never ends")
+            raise ValueError("an element never ends")
     yield rest
 
 
@@ -59,21 +64,38 @@ def _column_number(letters: bytes) -> int:
     return sum((sign - 64) * 26**place for place, sign in enumerate(reversed(letters.upper())))
 
 
-def xlsx_extent(archive: ZipFile, member: str) -> Extent:
+def long_shared_texts(archive: ZipFile) -> dict[int, int]:
+    """The length of each long text that cells share, by its number. The reader copies them."""
+    lengths: list[int] = []
+    for member in archive.namelist():
+        if member.lower().endswith("sharedstrings.xml"):
+            with archive.open(member) as file:
+                for xml in _pieces(file, b"si>"):
+                    if declared := _DECLARED_TEXTS.search(xml):
+                        check_bytes(int(declared[1]) * len("<si><t></t></si>"))
+                    lengths += map(len, _SHARED_TEXT_END.split(xml)[:-1])
+    return {number: length for number, length in enumerate(lengths) if length > _LONG_TEXT}
+
+
+def xlsx_extent(archive: ZipFile, member: str, long_texts: dict[int, int]) -> Extent:
     """Cells that are only formatted do not count. Measuring stops once past the limit."""
-    extent, row = Extent(), 0
+    extent, row, characters = Extent(), 0, 0
     with archive.open(member) as file:
-        for xml in _whole_rows(file):
+        for xml in _pieces(file, b"row>"):
             if cells := _FILLED_CELL.findall(xml):
                 letters, numbers = map(set, zip(*cells, strict=True))
                 extent.rows = max(extent.rows, *map(int, numbers))
                 extent.columns = max(extent.columns, *map(_column_number, letters))
-            if not cells and _UNPLACED_CELL.search(xml):
+            all_placed = cells and 0 < xml.count(b"<c r=") == xml.count(b"<c")
+            if not all_placed and _UNPLACED_CELL.search(xml):
                 for number in _ROW.findall(xml):
                     row = int(number or row + 1)
                     extent.rows = max(extent.rows, row)
                 widths = (len(_ANY_CELL.findall(part)) for part in xml.split(b"row>"))
                 extent.columns = max(extent.columns, *widths)
+            if long_texts:
+                characters += sum(long_texts.get(int(n), 0) for n in _SHARED_CELL.findall(xml))
+                check_bytes(characters)
             extent.uncalculated = extent.uncalculated or _lacks_result(xml)
             if extent.rows * extent.columns > MAX_CELLS:
                 break

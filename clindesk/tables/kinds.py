@@ -8,12 +8,13 @@ from clindesk.tables import words
 from clindesk.tables.table import Kind
 
 _PADDED = re.compile(r"\0(0\d+)(?=\0)")
+_FRACTION = re.compile(r"[.,]\d")
 _SERIAL_CODE = re.compile(r"(\D+)\d+")
 _CLOCK_TIME = re.compile(r"\d\d?:\d\d(:\d\d)?")
 _MANY = 10  # more distinct values than a list of categories usually has
 
 
-def _named_as_identifier(named: set[str], distinct: int, filled: int) -> bool:
+def _named_as_identifier(named: frozenset[str], distinct: int, filled: int) -> bool:
     """With few values, "ID" or "patient" may well be a diagnosis or a group."""
     if named & words.ID_WORDS and not named & words.MEASURE_WORDS:
         return distinct > 2 or distinct == filled
@@ -23,10 +24,10 @@ def _named_as_identifier(named: set[str], distinct: int, filled: int) -> bool:
     return bool(about_a_person) and (distinct > 4 or distinct == filled > 2)
 
 
-def are_codes(texts: list[str]) -> bool:
+def are_codes(name: str, texts: list[str]) -> bool:
     """Digits that would lose something as numbers: leading zeros, or all but 15 of them."""
     joined = "\0" + "\0".join(texts) + "\0"
-    if "." in joined or "," in joined:
+    if _FRACTION.search(joined) or words.name_words(name) & words.MEASURE_WORDS:
         return False
     padded = _PADDED.findall(joined)
     if padded and (10 * len(padded) >= len(texts) or max(map(len, padded)) > 3):
@@ -38,9 +39,12 @@ def are_codes(texts: list[str]) -> bool:
 
 def numbers_identify(name: str, values: np.ndarray) -> bool:
     """Whether these numbers, in the file's order and with none missing, only name the rows."""
+    named = words.name_words(name)
+    start = values[:50].tolist()
+    if len(set(start)) < len(start) and not named & (words.ID_WORDS | words.PERSON_WORDS):
+        return False
     if not len(values) or (values != np.floor(values)).any() or values.min() < 0:
         return False
-    named = words.name_words(name)
     ordered = np.sort(values)
     count, distinct = len(values), 1 + np.count_nonzero(ordered[1:] != ordered[:-1])
     if _named_as_identifier(named, int(distinct), count):

@@ -3,26 +3,26 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import islice, pairwise
 
 import numpy as np
 
 from clindesk.tables import words
 from clindesk.tables.dates import parse_date
-from clindesk.tables.numbers import parse_number
+from clindesk.tables.numbers import HAS_DIGIT, parse_number
 from clindesk.tables.sheet import Sheet
 from clindesk.text import Finding, InputError, mark
 
 _SAMPLE_ROWS = 40
 _SAMPLE_COLUMNS = 60
 _BRACKETED = re.compile(r"[(\[](.*)[)\]]")
-_HAS_DIGIT = re.compile(r"\d").search
 
 
 def is_value(cell: str) -> bool:
     """A number or a date."""
     if cell.replace(".", "", 1).isdecimal():
         return True
-    return bool(_HAS_DIGIT(cell)) and (bool(parse_number(cell)) or any(parse_date(cell)))
+    return bool(HAS_DIGIT(cell)) and (bool(parse_number(cell)) or any(parse_date(cell)))
 
 
 def is_word(cell: str) -> bool:
@@ -52,7 +52,8 @@ class Sample:
 
     @staticmethod
     def _is_numeric(cells: list[str]) -> bool:
-        last = [cell for cell in cells[1:] if cell and cell.lower() not in words.MISSING][-7:]
+        filled = (cell for cell in cells[:0:-1] if cell and cell.lower() not in words.MISSING)
+        last = list(islice(filled, max(2, min(5, len(cells) // 2))))
         values = sum(map(is_value, last))
         return values > 0 and 2 * values >= len(last)
 
@@ -79,13 +80,15 @@ class Sample:
         )
 
     def is_units(self, row: tuple[str, ...]) -> bool:
+        if words.DASHES.issuperset(filter(None, row)):
+            return True
         if self.repeats_a_category(row):
             return False
         pairs = list(zip(row, self.numeric, strict=True))
         above_numbers = [cell for cell, numeric in pairs if numeric and bare_unit(cell)]
         units = sum(bool(words.unit_key(bare_unit(cell))) for cell in above_numbers)
         units += sum(bool(_BRACKETED.fullmatch(cell)) for cell in row)
-        return units > 0 and all(
+        return 2 * units >= max(1, len(above_numbers)) and all(
             words.unit_key(cell) or not is_value(cell) for cell in above_numbers
         )
 
@@ -95,24 +98,37 @@ class Sample:
 
     def header(self) -> int | None:
         """The position of the row that best names the columns, if any does."""
-        best, best_merit, data_rows = 0, -1.0, 0
+        best, best_merit, data_rows, met_data = 0, -1.0, 0, False
         for at, row in enumerate(self.rows[: max(1, len(self.rows) - 1)]):
-            merit: float = len(row) - row.count("") + len(self.misfits(row))
-            if self.is_remark(row) or (at == best + 1 and self.is_units(row)):
-                merit /= 4
-            if self.row_numbers[at + 1 : at + 2] != [self.row_numbers[at] + 1]:
-                merit -= 0.5
-            # Where all is text, a patient must do clearly better than the row already found.
-            margin = (
-                0 if any(self.numeric) or not self.is_wide(self.rows[best]) else self.widest / 2
-            )
-            if merit > best_merit + (margin if self.repeats_a_category(row) else 0):
+            under_best = at == best + 1 and self.is_wide(self.rows[best])
+            merit = self._merit(at) / (4 if under_best and self.is_units(row) else 1)
+            if not any(self.numeric):
+                # Where all is text, a patient must do clearly better than the row already found.
+                is_patient = self.is_wide(self.rows[best]) and self.repeats_a_category(row)
+                margin = self.widest / 2 if is_patient else 0
+            else:
+                # Of equals, the one just above the data wins over a list of export details.
+                tops_data = at > best + 1 and not met_data and self.continues_header(row)
+                margin = -0.1 if tops_data and self.is_data(self.rows[at + 1]) else 0
+            if merit > best_merit + margin:
                 best, best_merit = at, merit
             data_rows = data_rows + 1 if self.is_data(row) and not self.is_remark(row) else 0
+            met_data = met_data or data_rows > 0
             if data_rows == 3:
                 break
         row = self.rows[best]
         return None if self.is_data(row) and not self._names_with_numbers(row) else best
+
+    def _merit(self, at: int) -> float:
+        row = self.rows[at]
+        merit = len(row) - row.count("") + len(self.misfits(row))
+        names_groups = any(cell and cell == beside for cell, beside in pairwise(row))
+        stands_apart = self.row_numbers[at + 1 : at + 2] != [self.row_numbers[at] + 1]
+        return (
+            merit / (4 if self.is_remark(row) else 1)
+            - 0.25 * (names_groups and not self.is_data(row))
+            - 0.5 * stands_apart
+        )
 
     def _names_with_numbers(self, row: tuple[str, ...]) -> bool:
         """Years or wavelengths can be names too, beside a word or in rising order."""
@@ -124,12 +140,8 @@ class Sample:
     def continues_header(self, row: tuple[str, ...]) -> bool:
         """A second row of names, such as the questions under a survey's short names."""
         above_numbers = [cell for cell, n in zip(row, self.numeric, strict=True) if n and cell]
-        return (
-            len(above_numbers) > 1
-            and all(map(is_word, above_numbers))
-            and len(set(above_numbers)) > 1
-            and not self.repeats_a_category(row)
-        )
+        only_words = bool(above_numbers) and all(map(is_word, above_numbers))
+        return only_words and not self.repeats_a_category(row)
 
 
 @dataclass

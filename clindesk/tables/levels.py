@@ -7,7 +7,7 @@ from itertools import permutations
 
 import numpy as np
 
-from clindesk.tables.table import Column
+from clindesk.tables.table import Column, number_label
 from clindesk.tables.words import SYNONYMS, level_key
 
 _DIGITS = re.compile(r"([0-9]{1,30})")
@@ -34,6 +34,18 @@ def encode(
     levels = tuple(sorted(set(labels) - {""}, key=order))  # type: ignore[arg-type]
     position = {level: float(at) for at, level in enumerate(levels)} | {"": np.nan}
     return levels, np.fromiter(map(position.__getitem__, labels), float, len(labels))
+
+
+def encode_numbers(values: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Each value's position among the distinct values, and their labels."""
+    distinct, positions = np.unique(values, return_inverse=True)
+    distinct = distinct[~np.isnan(distinct)]
+    if (distinct % 1 == 0).all() and (abs(distinct) < 1e18).all():
+        labels = tuple(map(str, distinct.astype(np.int64).tolist()))
+        return np.where(np.isnan(values), np.nan, positions), labels
+    # Values that differ beyond the digits of a label are one level.
+    levels, merged = encode([*map(number_label, distinct.tolist()), ""], order=float)
+    return merged[positions], levels
 
 
 def unify_spellings(

@@ -2,15 +2,15 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from clindesk.tables.words import unit_key
+from clindesk.tables.words import narrowed, unit_key
 
 _NUMBER = re.compile(
     r"(?P<limit><=?|>=?|[≤≥])? ?(?P<currency>[€$£])? ?(?P<sign>[+-]?) ?"
@@ -33,6 +33,8 @@ _SPELLING = {mark: _spelling(mark) for mark in _OTHER}
 _PLAIN = {
     mark: re.compile(rf"-?[0-9]{{1,30}}(?:[{mark}][0-9]{{1,30}})?").fullmatch for mark in _OTHER
 }
+_ALL_PLAIN = {mark: re.compile(rf"[0-9{mark}\-\0]*").fullmatch for mark in _OTHER}
+HAS_DIGIT = re.compile(r"\d").search
 # In cells joined by NUL: a number whose mark cannot be separating thousands.
 _SURELY_DECIMAL = {
     mark: re.compile(rf"\0[<>-]?(?:(?:0|\d{{4,}})[{mark}]\d+|\d+[{mark}](?:\d\d?|\d{{4,}}))%?\0")
@@ -46,15 +48,17 @@ class Number(NamedTuple):
     limit: str
     unit: str
 
+    @property
+    def value(self) -> float:
+        """With a decimal point, unless only a comma makes sense."""
+        return self.with_comma if math.isnan(self.with_point) else self.with_point
+
 
 def parse_number(text: str) -> Number | None:
     if len(text) > _LONGEST:
         return None
     if not text.isascii():
-        # Only full-width forms are folded: folding everything would make 10² into 102.
-        text = "".join(
-            unicodedata.normalize("NFKC", sign) if "！" <= sign <= "～" else sign for sign in text
-        ).translate(_SIGNS)
+        text = narrowed(text).translate(_SIGNS)
     match = _NUMBER.fullmatch(text)
     if not match or (match["unit"] and not unit_key(match["unit"])):
         return None
@@ -95,7 +99,8 @@ def read_numbers(
 ) -> Numbers:
     """`chosen` is the user's decimal mark; `file_mark` gives that of the rest of the file."""
     numbers = Numbers(np.full(len(texts) + len(stored), np.nan))
-    numbers.values[len(texts) :] = np.where(abs(stored) < _LARGEST, stored, np.nan)
+    if len(stored):
+        numbers.values[len(texts) :] = np.where(abs(stored) < _LARGEST, stored, np.nan)
     two_way: dict[int, Number] = {}
     for entry in _read_plain(texts, numbers, chosen):
         number = parse_number(texts[entry])
@@ -120,16 +125,23 @@ def read_numbers(
 def _read_plain(texts: list[str], numbers: Numbers, chosen: str | None) -> list[int]:
     """Read the ordinary cells in bulk, and give the entries that need a closer look."""
     joined = "\0".join(texts)
+    if not HAS_DIGIT(joined):
+        return []
     mark = "," if joined.count(",") > joined.count(".") else "."
-    plain = list(map(bool, map(_PLAIN[mark], texts)))
-    if mark in joined:
-        if chosen in (None, mark) and shows_decimal(joined, mark):
-            numbers.marks.add(mark)
-        else:
-            plain = [ok and mark not in text for ok, text in zip(plain, texts, strict=True)]
+    settled = mark not in joined
+    if chosen in (None, mark) and shows_decimal(joined, mark):
+        numbers.marks.add(mark)
+        settled = True
     spelt = joined.replace(",", ".").split("\0") if mark == "," else texts
+    values = numbers.values[: len(texts)]
+    if settled and _ALL_PLAIN[mark](joined) and max(map(len, texts)) <= _LONGEST:
+        first = 0 if texts[0] else 1
+        with suppress(ValueError):
+            values[first:] = list(map(float, spelt[first:]))
+            return []
+    plain = [bool(_PLAIN[mark](text)) and (settled or mark not in text) for text in texts]
     is_plain = np.array(plain, bool)
-    numbers.values[: len(texts)][is_plain] = list(map(float, compress(spelt, plain)))
+    values[is_plain] = list(map(float, compress(spelt, plain)))
     return np.flatnonzero(~is_plain).tolist()
 
 
@@ -160,7 +172,8 @@ def _weigh(
     both_written = has_point.any() and not has_point.all()
     others = abs(numbers.values[abs(numbers.values) > 0])
     by_size = None
-    if len(others):
+    # A lone whole number, which may be a code such as 999, says little about the rest.
+    if 4 * len(others) >= len(has_point):
         typical = np.median(np.log(others))
         by_size = min(readings, key=lambda m: abs(np.log(abs(readings[m])) - typical).mean())
     in_column = next(iter(numbers.marks)) if len(numbers.marks) == 1 else None
@@ -169,6 +182,5 @@ def _weigh(
     sure = expected is not None and (
         by_size == expected or (expected == written and (by_size is None or bool(in_column)))
     )
-    if sure and not both_written:
-        return expected or written, True
-    return by_size or expected or written, False
+    likelier = written if expected == written else by_size or expected or written
+    return likelier, sure and not both_written

@@ -4,8 +4,9 @@ import datetime
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
-from itertools import zip_longest
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import count, islice, zip_longest
 from typing import Any
 
 import numpy as np
@@ -17,17 +18,15 @@ from clindesk.text import InputError, mark
 BLOCK_CELLS = 500_000
 
 _INVISIBLE = re.compile(
-    "\x1b\\[[0-9;]*m|[\x01-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff]"
+    "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff]"
 )
-_UNTIDY = re.compile("[\x01-\x1f\x7f]| [ \0]|\0 ")
+_ROWS_AT_ONCE = 64
 
 
 def _tidied(texts: list[str]) -> list[str]:
     """Without the differences that nobody can see: spacing, control marks, composed accents."""
-    joined = "\0".join(texts)
-    if joined.count("\0") >= len(texts):
-        texts = [text.replace("\0", "") for text in texts]
-    elif joined.isascii() and not _UNTIDY.search(f"\0{joined}\0"):
+    joined = " ".join(texts)
+    if joined.isascii() and joined.isprintable() and "  " not in f" {joined} ":
         return texts
     return [
         " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split()) for text in texts
@@ -76,15 +75,18 @@ class ColumnPacker:
         self._codes.append(codes)
 
     def _text_codes(self, cells: Sequence[str]) -> np.ndarray:
-        distinct = list(dict.fromkeys(cells))
-        tidy = _tidied(distinct)
-        kept = list(filter(None, tidy))
-        fresh = iter(range(self._text_count, self._text_count + len(kept)))
-        code_of = dict(zip(distinct, [next(fresh) if text else 0 for text in tidy], strict=True))
-        if kept:
-            self._texts.append("\0".join(kept))
-            self._text_count += len(kept)
-        return np.fromiter(map(code_of.__getitem__, cells), np.int32, len(cells))
+        code_of = defaultdict(count(self._text_count).__next__, {"": 0})
+        codes = np.fromiter(map(code_of.__getitem__, cells), np.int32, len(cells))
+        texts = _tidied(list(code_of)[1:])
+        if not all(texts):
+            is_kept = np.array(list(map(bool, texts)))
+            renumbered = np.where(is_kept, self._text_count + is_kept.cumsum() - 1, 0)
+            codes[codes > 0] = renumbered[codes[codes > 0] - self._text_count]
+            texts = list(filter(None, texts))
+        if texts:
+            self._texts.append("\0".join(texts))
+            self._text_count += len(texts)
+        return codes
 
     def column(self, labelled: bool = False) -> SheetColumn:
         codes = np.concatenate(self._codes)
@@ -93,32 +95,35 @@ class ColumnPacker:
         return SheetColumn("\0".join(self._texts), np.concatenate(self._numbers), codes, labelled)
 
 
-def pack_rows(
-    rows: Iterable[Sequence[Any]], typed: bool, expected_rows: int, progress: Progress
-) -> tuple[list[SheetColumn], np.ndarray]:
-    """The columns, and each row's width."""
-    packers: list[ColumnPacker] = []
-    widths: list[int] = []
+def _blocks(rows: Iterator[Sequence[Any]], widths: list[int]) -> Iterator[list[Sequence[Any]]]:
+    """Rows in blocks of bounded size, within the limits. Their widths are added to `widths`."""
     block: list[Sequence[Any]] = []
     widest = 1
-
-    def pack_block() -> None:
+    while few := list(islice(rows, _ROWS_AT_ONCE)):
+        block += few
+        widths += map(len, few)
+        widest = max(widest, *widths[-len(few) :])
         check_extent(len(widths), widest)
-        packers.extend(ColumnPacker(len(widths) - len(block)) for _ in range(widest - len(packers)))
-        columns = zip_longest(*block, fillvalue="")
-        for packer, cells in zip_longest(packers, columns, fillvalue=("",) * len(block)):
-            (ColumnPacker.add_typed if typed else ColumnPacker.add_texts)(packer, cells)  # type: ignore[arg-type]
-        block.clear()
-        progress(min(1.0, len(widths) / max(1, expected_rows)))
-
-    for row in rows:
-        block.append(row)
-        widths.append(len(row))
-        if len(row) > widest:
-            widest = len(row)
         if len(block) * (widest + 2) >= BLOCK_CELLS:
-            pack_block()
-    pack_block()
+            yield block
+            block = []
+    yield block
+
+
+def pack_rows(
+    rows: Iterator[Sequence[Any]], typed: bool, expected_rows: int, progress: Progress
+) -> tuple[list[SheetColumn], np.ndarray]:
+    """The columns, and each row's width."""
+    add = ColumnPacker.add_typed if typed else ColumnPacker.add_texts
+    packers: list[ColumnPacker] = []
+    widths: list[int] = []
+    for block in _blocks(rows, widths):
+        columns = list(zip_longest(*block, fillvalue=""))
+        packers += [ColumnPacker(len(widths) - len(block)) for _ in columns[len(packers) :]]
+        columns += [("",) * len(block)] * (len(packers) - len(columns))
+        for packer, cells in zip(packers, columns, strict=True):
+            add(packer, cells)
+        progress(min(1.0, len(widths) / max(1, expected_rows)))
     return [packer.column() for packer in packers], np.array(widths, np.int32)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from clindesk.tables.layout import Layout, Sample, is_value, is_word
 from clindesk.tables.numbers import parse_number
 from clindesk.tables.sheet import Sheet, SheetColumn
-from clindesk.tables.words import TOTAL
+from clindesk.tables.words import TOTAL, TOTAL_ALONE
 from clindesk.text import Finding, InputError, Severity, mark
 
 _FOOT_ROWS = 20
@@ -36,9 +36,8 @@ def drop_strays(sheet: Sheet, sample: Sample, layout: Layout, included: set[int]
 
 def _holding(column: SheetColumn, rows: np.ndarray, texts: set[str]) -> np.ndarray:
     """Those of the rows whose cell is one of the texts."""
-    wanted = np.zeros(column.joined_texts.count("\0") + 1 + len(column.numbers), bool)
-    wanted[[code for code, text in enumerate(column.texts()) if text in texts]] = True
-    return rows[wanted[column.codes[rows]]]
+    wanted = np.fromiter(map(texts.__contains__, column.texts()), bool)
+    return rows[np.append(wanted, np.zeros(len(column.numbers), bool))[column.codes[rows]]]
 
 
 def _repeated_headers(sheet: Sheet, sample: Sample, layout: Layout) -> list[int]:
@@ -46,7 +45,7 @@ def _repeated_headers(sheet: Sheet, sample: Sample, layout: Layout) -> list[int]
     if len(named) < 2:
         return []
     rows = layout.rows
-    for at in named:
+    for at in sorted(named, key=lambda at: len(sheet.columns[at].joined_texts)):
         rows = _holding(sheet.columns[at], rows, {layout.names[at]})
         if not len(rows):
             break
@@ -65,11 +64,14 @@ def _subtotals(sheet: Sheet, sample: Sample, rows: np.ndarray) -> list[int]:
 
 
 def _is_total(sample: Sample, row: tuple[str, ...]) -> bool:
-    """A word such as "Total" or "Mean", and otherwise only numbers."""
+    """A word such as "Mean" and otherwise only numbers; after "Total", no patient's category."""
     labels = [(at, cell) for at, cell in enumerate(row) if is_word(cell)]
-    return bool(labels) and all(
-        TOTAL.fullmatch(cell) and (sample.numeric[at] or sample.tallies[at][cell] < 2)
-        for at, cell in labels
+    if not labels or any(not sample.numeric[at] and sample.tallies[at][c] > 1 for at, c in labels):
+        return False
+    if labels[0][1].lower().rstrip(":") in TOTAL_ALONE:
+        return True
+    return bool(TOTAL.fullmatch(labels[0][1])) and all(
+        TOTAL.fullmatch(cell) or cell[0].isdigit() for _, cell in labels
     )
 
 
@@ -116,13 +118,19 @@ def _adds_up(sheet: Sheet, sample: Sample, row: tuple[str, ...], above: np.ndarr
         return False
     if not all(is_value(cell) for _, cell in filled):
         return False
-    return all(_is_sum(cell, sheet.columns[at].cells(above)) for at, cell in filled)
+    return all(_is_sum(cell, sheet.columns[at], above) for at, cell in filled)
 
 
-def _is_sum(total: str, cells: list[str]) -> bool:
+def _is_sum(total: str, column: SheetColumn, rows: np.ndarray) -> bool:
     target = parse_number(total)
-    numbers = [number for number in map(parse_number, cells) if number and number.with_point != 0]
-    if target is None or len(numbers) < 3:
+    if target is None:
+        return False
+    # The first rows usually settle it, without reading a long column.
+    first = filter(None, map(parse_number, column.cells(rows[:100])))
+    if any(np.nanmin(number[:2]) >= np.nanmax(target[:2]) for number in first):
+        return False
+    numbers = [n for n in map(parse_number, column.cells(rows)) if n and n.with_point != 0]
+    if len(numbers) < 3:
         return False
     return math.isclose(sum(n.with_point for n in numbers), target.with_point) or math.isclose(
         sum(n.with_comma for n in numbers), target.with_comma

@@ -5,13 +5,19 @@ import unicodedata
 from functools import lru_cache
 
 _LATIN_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+
+
+def narrowed(text: str) -> str:
+    """Full-width letters and digits as ordinary ones. NFKC would also make 10² into 102."""
+    return text.translate(_FULL_WIDTH)
 
 
 def level_key(text: str) -> str:
     """The form in which categories are matched: without capitals, accents or outer spaces."""
     if text.isascii():
         return text.strip().lower()
-    return _LATIN_ACCENTS.sub("", unicodedata.normalize("NFD", text.strip().casefold()))
+    return _LATIN_ACCENTS.sub("", unicodedata.normalize("NFD", narrowed(text).strip().casefold()))
 
 
 def _words(text: str) -> frozenset[str]:
@@ -43,6 +49,7 @@ SYNONYMS = (
     _words("negative neg negativo -"),
 )
 
+TOTAL_ALONE = _words("total totals totale totali grand_total gesamt")
 TOTAL = re.compile(
     r"(?:(?:grand |sub-? ?)?tot(?:al[eis]?)?(?: complessivo| generale?)?|sum|somma|summe|gesamt"
     r"|suma|mean|media|average|avg|mittelwert|moyenne|median[ae]?|sd|ds|std|st\.? ?dev|dev\.? ?st"
@@ -86,22 +93,23 @@ def unit_key(text: str) -> str:
     return ""
 
 
-def name_words(name: str) -> set[str]:
+@lru_cache(maxsize=16)
+def name_words(name: str) -> frozenset[str]:
     """The words of a column's name: `PatientID_2` has "patient" and "id"."""
-    return set(re.findall(r"[^\W\d_]+", level_key(re.sub("(?<=[a-z])(?=[A-Z])", " ", name))))
+    return frozenset(re.findall(r"[^\W\d_]+", level_key(re.sub("(?<=[a-z])(?=[A-Z])", " ", name))))
 
 
 ID_WORDS = _words(
     "id mrn ssn uuid guid seqno pid ptid patid subjid usubjid patientid subjectid recordid caseid "
     "studyid sampleid idpaziente identifier identificativo surname cognome lastname firstname "
-    "fiscale nosologico barcode accession email phone telefono"
+    "fiscale nosologico barcode accession"
 )
 PERSON_WORDS = _words(
     "patient pat subject subj participant case record chart sample specimen name paziente pz "
-    "soggetto caso cartella campione nome nominativo matricola paciente"
+    "soggetto caso cartella campione nome nominativo matricola paciente nhs"
 )
 NUMBERING_WORDS = _words(
-    "no nr n num number code numero codice cod del di first last full medical clinica hospital nhs"
+    "no nr n num number code numero codice cod del di first last full medical clinica hospital"
 )
 MEASURE_WORDS = _words(
     "age eta edad alter years anni months mesi weeks days giorni weight peso height altezza "

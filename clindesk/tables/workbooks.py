@@ -17,7 +17,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from clindesk.tables.extents import Extent, check_ods, xlsx_extent, xlsx_parts
+from clindesk.tables.extents import Extent, check_ods, long_shared_texts, xlsx_extent, xlsx_parts
 from clindesk.tables.limits import check_bytes, check_extent, damaged, password_protected
 from clindesk.tables.packing import make_sheet, pack_rows
 from clindesk.tables.recipe import quoted_list
@@ -88,8 +88,10 @@ def _inspect_archive(path: Path) -> tuple[str, dict[str, Extent]]:
         if any(member.flag_bits & 1 for member in archive.infolist()):
             raise PasswordError
         if "content.xml" not in archive.namelist():
-            parts = xlsx_parts(archive)
-            return ".xlsx", {name: xlsx_extent(archive, part) for name, part in parts.items()}
+            parts, texts = xlsx_parts(archive), long_shared_texts(archive)
+            return ".xlsx", {
+                name: xlsx_extent(archive, part, texts) for name, part in parts.items()
+            }
         if b"encryption-data" in archive.read("META-INF/manifest.xml"):
             raise PasswordError
         check_ods(archive)

@@ -1,0 +1,102 @@
+"""CPU time and peak memory from a file to a Table, at 5,000 × 100 and ten times that.
+
+    python benchmarks/reading.py [TABLE ...]
+
+Each table is read in a fresh process. Tables named on the command line are timed instead, warm,
+beside the time that the `csv` module takes merely to split them.
+"""
+
+import csv
+import multiprocessing
+import pickle
+import resource
+import sys
+import tempfile
+import time
+import timeit
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+from clindesk.tables.build import build_table
+from clindesk.tables.read import read_sheet
+
+
+def patients(count: int) -> Iterator[list]:
+    """60 measurements that seldom repeat, 20 scores, 19 categories and an identifier."""
+    rng = np.random.default_rng(0)
+    yield ["id", *(f"v{at}" for at in range(99))]
+    for row in range(count):
+        measurements = rng.lognormal(3, 1, 60).round(4).tolist()
+        if row % 20 == 0:
+            measurements[row // 20 % 60] = "n.d."
+        categories = [("mild", "moderate", "severe")[at] for at in rng.integers(3, size=19)]
+        yield [f"P{row:06}", *measurements, *rng.integers(10, size=20).tolist(), *categories]
+
+
+def write(path: Path, count: int) -> None:
+    if path.suffix == ".xlsx":
+        import xlsxwriter
+
+        with xlsxwriter.Workbook(path, {"constant_memory": True}) as book:
+            sheet = book.add_worksheet()
+            for down, row in enumerate(patients(count)):
+                sheet.write_row(down, 0, row)
+        return
+    with path.open("w", newline="") as file:
+        rows = ([str(cell).replace(".", ",") for cell in row] for row in patients(count))
+        csv.writer(file, delimiter=";").writerows(
+            [c.replace("n,d,", "n.d.") for c in r] for r in rows
+        )
+
+
+def measure(path: Path) -> tuple[float, ...]:
+    """Seconds to read, to build and to copy the Sheet between processes; peak MB."""
+    start = time.process_time()
+    sheet = read_sheet(path)
+    read = time.process_time()
+    table = build_table(sheet)
+    built = time.process_time()
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    pickle.loads(pickle.dumps(sheet))
+    assert sum(column.kind == "number" for column in table.columns) == 80
+    return read - start, built - read, time.process_time() - built, peak
+
+
+def scaling() -> None:
+    print("format    rows  file MB  read s  build s  copy s  peak MB")
+    with tempfile.TemporaryDirectory() as folder:
+        for suffix in (".csv", ".xlsx"):
+            totals = []
+            for count in (5_000, 50_000):
+                path = Path(folder, f"table{suffix}")
+                write(path, count)
+                with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as worker:
+                    read, build, copy, peak = worker.submit(measure, path).result()
+                totals.append(read + build)
+                print(
+                    f"{suffix:6} {count:7} {path.stat().st_size / 1e6:8.1f} {read:7.2f}"
+                    f" {build:8.2f} {copy:7.3f} {peak:8.0f}",
+                    flush=True,
+                )
+            print(f"ten times the rows take {totals[1] / totals[0]:.1f} times as long")
+
+
+def warm(path: Path) -> None:
+    ours, bare = (
+        1000 * min(timeit.repeat(job, timer=time.process_time, number=1, repeat=30))
+        for job in (
+            lambda: build_table(read_sheet(path)),
+            lambda: list(csv.reader(path.read_text().splitlines())),
+        )
+    )
+    print(f"{path.name}: {ours:.1f} ms, {ours / bare:.1f} times the csv module's {bare:.1f} ms")
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:]:
+        warm(Path(name))
+    if not sys.argv[1:]:
+        scaling()
