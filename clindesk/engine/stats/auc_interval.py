@@ -1,21 +1,28 @@
 """The AUC's interval: DeLong's for a fixed model with enough patients, otherwise Newcombe's."""
 
 import math
+from collections.abc import Callable
 
-from clindesk.engine.stats.influence import Ranking, macro_mean
+from clindesk.engine.stats.influence import Linear, Ranking, macro_mean
 from clindesk.engine.stats.intervals import (
+    ALLOWANCE,
     NOT_DEFINED,
     Estimate,
     Sample,
+    Z,
     row_variance,
     score_interval,
     wald,
 )
 
 # DeLong's interval is symmetric, so it needs this many patients in the smaller class,
-_DELONG_PATIENTS = 30
+DELONG_PATIENTS = 30
 # and this many of them, in effect, on the wrong side of the other class.
 _DELONG_ERRORS = 5
+
+# The least allowances for the training set, found by simulation.
+_LEAST_WITH_REPEATS = 1.4
+_LEAST_WITH_ONE = 1.7
 
 Sizes = list[tuple[float, float]]  # cases and controls, for each class that is averaged
 
@@ -36,7 +43,28 @@ def _patients(ranking: Ranking, sample: Sample) -> tuple[float, float]:
     )
 
 
-def auc_estimate(rankings: list[Ranking], sample: Sample, fixed: bool) -> Estimate:
+def fewest_patients(rankings: list[Ranking], sample: Sample) -> float:
+    """In the smallest class that has any."""
+    sizes = [min(_patients(r, sample)) for r in rankings if r.cases and r.controls]
+    return round(min(sizes, default=1.0), 6)
+
+
+def _allowance(auc: Linear, sample: Sample, by_chance: float) -> Callable[[float], float]:
+    """For the training set, as a function of the true AUC.
+
+    A steady model fitted to noise repeats its table's quirks in every fold, and needs the whole
+    allowance. Less is needed as the signal stands out, or as repeats disagree and so average out.
+    """
+    if sample.predictions.fixed:
+        return lambda _: 1.0
+    least = _LEAST_WITH_REPEATS if len(auc.influence) > 1 else _LEAST_WITH_ONE
+    variance = sample.variance(auc.influence)
+    agreement = sample.variance(auc.influence.mean(0)) / variance if variance else 1.0
+    extra = (ALLOWANCE - least) * agreement**2
+    return lambda truth: least + extra / (1 + (truth - 0.5) ** 2 / (Z**2 * by_chance))
+
+
+def auc_estimate(rankings: list[Ranking], sample: Sample) -> Estimate:
     parts = [ranking.linear("auc") for ranking in rankings]
     auc = macro_mean(parts)
     if math.isnan(auc.value):
@@ -44,9 +72,10 @@ def auc_estimate(rankings: list[Ranking], sample: Sample, fixed: bool) -> Estima
     variance = sample.variance(auc.influence)
     rows: Sizes = [(ranking.cases, ranking.controls) for ranking in rankings]
     patients = [_patients(ranking, sample) for ranking in rankings]
-    fewest = min(map(min, patients)) + 1e-9
+    fewest = fewest_patients(rankings, sample)
     errors = fewest * min(auc.value, 1 - auc.value)
-    if fixed and variance > 0 and fewest >= _DELONG_PATIENTS and errors >= _DELONG_ERRORS:
+    fixed = sample.predictions.fixed
+    if fixed and variance > 0 and fewest >= DELONG_PATIENTS and errors >= _DELONG_ERRORS:
         delong = wald(auc.value, variance)
         return Estimate(auc.value, max(delong.low, 0.0), min(delong.high, 1.0))
 
@@ -56,5 +85,7 @@ def auc_estimate(rankings: list[Ranking], sample: Sample, fixed: bool) -> Estima
     imagined = sample.variance(auc.weights) ** 2
     all_alike = newcombe_variance(0.5, patients) / newcombe_variance(0.5, rows)
     design_effect = max(1.0, (variance + imagined) / (independent + imagined / all_alike))
-    scale = sample.allowance * design_effect
-    return score_interval(auc.value, lambda truth: scale * newcombe_variance(truth, rows))
+    allowance = _allowance(auc, sample, design_effect * newcombe_variance(0.5, rows))
+    return score_interval(
+        auc.value, lambda truth: allowance(truth) * design_effect * newcombe_variance(truth, rows)
+    )

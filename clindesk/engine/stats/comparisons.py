@@ -7,9 +7,10 @@ from itertools import combinations
 
 import numpy as np
 
+from clindesk.engine.stats.auc_interval import DELONG_PATIENTS, fewest_patients
 from clindesk.engine.stats.confusion import Threshold
 from clindesk.engine.stats.estimates import Evaluation
-from clindesk.engine.stats.influence import Linear
+from clindesk.engine.stats.influence import Linear, rankings
 from clindesk.engine.stats.intervals import Sample, wald
 from clindesk.engine.stats.predictions import Predictions
 
@@ -37,7 +38,16 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def allows_verdict(predictions: Predictions) -> bool:
+    """Leave-one-out has one repeat, and like any such scheme finds too many differences."""
     return predictions.fixed or len(predictions.risks) >= REPEATS_FOR_A_VERDICT
+
+
+def _allowance(sample: Sample) -> float:
+    """A small test set gives a rough variance; this widens much as Student's t would."""
+    if not sample.predictions.fixed:
+        return sample.allowance
+    fewest = fewest_patients(rankings(sample.predictions), sample)
+    return 1.0 if fewest >= DELONG_PATIENTS else 1 + 3 / max(fewest - 1, 1)
 
 
 def _variance(a: Linear, b: Linear, sample: Sample, metric: str) -> float:
@@ -45,7 +55,7 @@ def _variance(a: Linear, b: Linear, sample: Sample, metric: str) -> float:
     if metric != "auc" or variance < 1e-20:
         # Taken about no difference, as in McNemar's test: a few one-sided rows prove little.
         variance += (a.value - b.value) ** 2 * sample.variance((a.weights + b.weights) / 2)
-    return variance * sample.allowance
+    return variance * _allowance(sample)
 
 
 def compare(

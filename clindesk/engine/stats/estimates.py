@@ -18,11 +18,14 @@ from clindesk.engine.stats.intervals import (
     ratio_of_shares,
     row_variance,
     wald,
+    wilson,
 )
 from clindesk.engine.stats.metrics import METRICS
 from clindesk.engine.stats.predictions import Predictions
 
 __all__ = ["Estimate", "Evaluation", "estimate", "estimate_all", "per_class"]
+
+_WITHIN_ONE_CLASS = ("sensitivity", "specificity", "fpr", "fnr")
 
 
 class Evaluation:
@@ -63,17 +66,28 @@ class Evaluation:
         if not len(self.predictions.outcome):
             return NOT_DEFINED
         if metric == "auc":
-            return auc_estimate(self._rankings, self.sample, self.predictions.fixed)
+            return auc_estimate(self._rankings, self.sample)
         if metric in calibration.FITS:
             return self._calibration(metric)
         if metric in RATIOS:
             return self._ratio(metric)
         if metric == "mcc":
             return self._correlation()
-        return self.sample.share(self.linear(metric))
+        share = self.linear(metric)
+        if math.isnan(share.value) or not METRICS[metric].uses_threshold:
+            return self.sample.share(share)
+        if metric in _WITHIN_ONE_CLASS and self.predictions.classes == 2:
+            return wilson(share.value, self.sample.trials(share), self.sample.model_variance(share))
+        return self.sample.share(share, self._allowance(share))
 
     def estimate_all(self) -> dict[str, Estimate]:
         return {metric: self.estimate(metric) for metric in METRICS}
+
+    def _allowance(self, counted: Linear) -> float:
+        """The usual allowance, or more for a model that is seen to be unsteady."""
+        variance = self.sample.variance(counted.influence)
+        seen = 1 + self.sample.model_variance(counted) / variance if variance > 1e-20 else 1
+        return max(self.sample.allowance, seen)
 
     def _calibration(self, metric: str) -> Estimate:
         p = self.predictions
@@ -83,10 +97,11 @@ class Evaluation:
         return wald(fit.value, fit.variance * design_effect * self.sample.allowance)
 
     def _ratio(self, metric: str) -> Estimate:
-        value, influence, _ = self.linear(metric)
+        ratio = self.linear(metric)
+        value = ratio.value
         if math.isnan(value):
             return NOT_DEFINED
-        variance = self.sample.variance(influence) * self.sample.allowance
+        variance = self.sample.variance(ratio.influence) * self._allowance(ratio)
         if value == 0 or variance < 1e-20:  # an empty cell, where the log method has no width
             joined = ratio_of_shares(*(self.estimate(share) for share in RATIOS[metric]))
             return replace(joined, value=value)
@@ -96,7 +111,10 @@ class Evaluation:
     def _correlation(self) -> Estimate:
         """Treated as a share, once moved from -1..1 to 0..1."""
         value, influence, weights = self.linear("mcc")
-        share = self.sample.share(Linear((value + 1) / 2, influence / 2, weights))
+        if math.isnan(value):
+            return NOT_DEFINED
+        moved = Linear((value + 1) / 2, influence / 2, weights)
+        share = self.sample.share(moved, self._allowance(moved))
         return Estimate(value, min(2 * share.low - 1, value), max(2 * share.high - 1, value))
 
 

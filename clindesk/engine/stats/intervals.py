@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import NormalDist
 
 import numpy as np
@@ -12,7 +13,8 @@ from clindesk.engine.stats.predictions import Predictions
 
 Z = NormalDist().inv_cdf(0.975)
 
-# Cross-validation's variances are multiplied by this, an empirical allowance for the training set.
+# An empirical allowance for the training set: cross-validation's variances are multiplied by it,
+# except where the coverage benchmark supports a closer rule.
 ALLOWANCE = 2.0
 
 
@@ -38,8 +40,10 @@ class Sample:
     """How the rows of some predictions depend on each other."""
 
     def __init__(self, predictions: Predictions):
+        self.predictions = predictions
         self.patients = predictions.patients
-        self.clustered = bool(np.bincount(self.patients).max(initial=0) > 1)
+        self.patient_count = np.count_nonzero(np.bincount(self.patients))
+        self.clustered = self.patient_count < len(self.patients)
         self.allowance = 1.0 if predictions.fixed else ALLOWANCE
 
     def variance(self, influence: np.ndarray) -> float:
@@ -60,10 +64,48 @@ class Sample:
         spread = share.value * (1 - share.value)
         return (spread + per_patient) / (self.variance(share.influence) + per_patient**2)
 
-    def share(self, share: Linear) -> Estimate:
+    def share(self, share: Linear, allowance: float | None = None) -> Estimate:
         if math.isnan(share.value):
             return NOT_DEFINED
-        return wilson(share.value, self.trials(share) / self.allowance)
+        return wilson(share.value, self.trials(share) / (allowance or self.allowance))
+
+    def model_variance(self, counted: Linear) -> float:
+        """How much a count metric moves when the model is fitted to other rows.
+
+        It adds two things that the predictions show: rows that change class from one repeat to
+        the next, and folds whose models flag more or fewer rows than chance explains.
+        """
+        if self.predictions.fixed or math.isnan(counted.value):
+            return 0.0
+        influence, repeats = counted.influence, len(counted.influence)
+        if repeats > 1:
+            influence = (influence - influence.mean(0)) * math.sqrt(repeats / (repeats - 1))
+        by_patient = self.variance(influence)
+        variance = by_patient + self._between_folds(influence, counted.weights, by_patient)
+        # One repeat shows no changes of class, so the whole variance stands in for them.
+        return variance * 2 if repeats == 1 and self._stepped else variance
+
+    def _between_folds(self, influence: np.ndarray, weights: np.ndarray, by_chance: float) -> float:
+        folds, count = self._folds
+        if not 1 < count < self.patient_count:
+            return 0.0
+        sums, sizes = np.bincount(folds, influence.ravel()), np.bincount(folds, weights.ravel())
+        excess = sums @ sums * count / (count - 1) - by_chance * len(influence)
+        return max(0.0, float(excess / (sizes @ sizes)))
+
+    @cached_property
+    def _folds(self) -> tuple[np.ndarray, float]:
+        """Fold numbers that run on through the repeats, and the folds in a repeat."""
+        folds = self.predictions.folds
+        numbers = (folds + (folds.max() + 1) * np.arange(len(folds))[:, None]).ravel()
+        return numbers, np.count_nonzero(np.bincount(numbers)) / len(folds)
+
+    @cached_property
+    def _stepped(self) -> bool:
+        """Whether most risks are tied, as a tree's are. Such a model changes in jumps."""
+        p = self.predictions
+        distinct = len(np.unique(p.risks[0, :, p.positive]))
+        return p.ranking is None and distinct < len(p.outcome) / 2
 
 
 def wald(value: float, variance: float) -> Estimate:
@@ -71,13 +113,13 @@ def wald(value: float, variance: float) -> Estimate:
     return Estimate(value, value - reach, value + reach)
 
 
-def wilson(share: float, trials: float) -> Estimate:
+def wilson(share: float, trials: float, added_variance: float = 0.0) -> Estimate:
     pull = Z**2 / trials
     centre = (share + pull / 2) / (1 + pull)
-    reach = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return Estimate(
-        share, min(max(centre - reach, 0.0), share), max(min(centre + reach, 1.0), share)
-    )
+    spread = pull * share * (1 - share) + pull**2 / 4 + (1 + pull) * Z**2 * added_variance
+    reach = math.sqrt(spread) / (1 + pull)
+    low, high = max(centre - reach, 0.0), min(centre + reach, 1.0)
+    return Estimate(share, min(low, share), max(high, share))
 
 
 def score_interval(value: float, variance: Callable[[float], float]) -> Estimate:
@@ -85,7 +127,7 @@ def score_interval(value: float, variance: Callable[[float], float]) -> Estimate
 
     def limit(outside: float) -> float:
         inside = value
-        for _ in range(32):
+        for _ in range(24):
             middle = (inside + outside) / 2
             if (value - middle) ** 2 <= Z**2 * variance(middle):
                 inside = middle
