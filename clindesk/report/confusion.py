@@ -1,0 +1,70 @@
+"""Who was classed rightly and wrongly."""
+
+import numpy as np
+
+from clindesk.engine.assessment import Assessment
+from clindesk.engine.stats.confusion import predicted as predicted_classes
+from clindesk.figures.common import share_text
+from clindesk.figures.matrices import confusion_matrix
+from clindesk.report.blocks import Paragraph, Section
+from clindesk.report.phrases import calling_rule, classes_of, joined
+from clindesk.tables.table import Column
+from clindesk.text import compact, tr
+
+MOST_PREDICTORS = 100  # listed for the rows of a cell
+
+
+def counts_note(a: Assessment) -> str:
+    repeats = a.result.splits.repeats
+    unit = tr("Counts are rows.") if a.result.dataset.grouped else tr("Counts are patients.")
+    averaged = tr("They are averaged over {n} repeats, so they need not be whole.", n=repeats)
+    shares = tr("Percentages are of the true class.")
+    return joined(unit, averaged if repeats > 1 else "", shares)
+
+
+def confusion_section(a: Assessment) -> Section:
+    opening = tr("The diagonal holds the right predictions; every other cell is a mistake.")
+    matrices = (
+        confusion_matrix(a.name(key), "", classes_of(a, key), a.confusion(key), key)
+        for key in a.result.competitors
+    )
+    blocks = (Paragraph(joined(opening, calling_rule(a), counts_note(a))), *matrices)
+    return Section("confusion", tr("Confusion matrices"), blocks)
+
+
+def rows_in_cell(
+    a: Assessment, key: str, true: int, predicted: int
+) -> tuple[tuple[str, ...], tuple[tuple[str, ...], ...]]:
+    """Patients' own values, as text, in the file's order. For the window only."""
+    result, predictions = a.result, a.predictions(key)
+    table, roles, repeats = result.table, result.plan.roles, result.splits.repeats
+    times = (predicted_classes(predictions, a.cutoff(key).applied) == predicted).sum(axis=0)
+    inside = np.flatnonzero((predictions.outcome == true) & (times > 0))
+    rows = result.dataset.rows[result.splits.tested[inside]]
+    of_class = predicted if predictions.classes > 2 else predictions.positive
+    codes = (
+        [roles.group]
+        if roles.group
+        else [c.name for c in table.columns if c.kind == "identifier"][:1]
+    )
+    scores = [marker.column for marker in roles.markers if marker.key == key]
+    names = dict.fromkeys((*scores, *roles.predictors[:MOST_PREDICTORS]))
+    columns = [
+        (tr("Row in the file"), [str(number) for number in table.file_rows[rows]]),
+        *((name, _cells(table.column(name), rows, 15)) for name in codes),
+        (tr("Repeats in this cell"), [f"{count}/{repeats}" for count in times[inside]]),
+        (
+            tr("Mean risk of “{name}”", name=classes_of(a, key)[of_class]),
+            [share_text(risk) for risk in predictions.risks[:, inside, of_class].mean(axis=0)],
+        ),
+        *((name, _cells(table.column(name), rows, 7)) for name in names),
+    ]
+    header, cells = zip(*columns, strict=True)
+    return header, tuple(zip(*cells, strict=True))
+
+
+def _cells(column: Column, rows: np.ndarray, digits: int) -> list[str]:
+    values = column.values[rows].tolist()
+    if column.kind != "number":
+        return [column.label(value) for value in values]
+    return ["" if np.isnan(value) else compact(value, digits) for value in values]

@@ -1,0 +1,41 @@
+"""ROC and precision-recall curves, with the competitors overlaid."""
+
+import numpy as np
+
+from clindesk.engine.assessment import Assessment
+from clindesk.figures.common import style_of
+from clindesk.figures.curves import Series, precision_recall_plot, roc_plot
+from clindesk.figures.shapes import Plot
+from clindesk.report.blocks import Block, Heading, Section
+from clindesk.report.phrases import is_multiclass, joined, target
+from clindesk.text import tr
+
+
+def series_against_rest(a: Assessment, key: str) -> Series:
+    return Series(a.name(key), style_of(a, key), a.against_rest(key))
+
+
+def curves_section(a: Assessment) -> Section:
+    result = a.result
+    detected = [series_against_rest(a, key) for key in result.competitors]
+    blocks: tuple[Block, ...] = _plots(a, detected, float(detected[0].predictions.outcome.mean()))
+    if is_multiclass(a):
+        whole = [Series(a.name(k), style_of(a, k), a.predictions(k)) for k in result.evaluations]
+        blocks = (
+            Heading(tr("Mean over the classes, each against the rest")),
+            *_plots(a, whole, 1 / len(np.unique(whole[0].predictions.outcome))),
+            Heading(tr("{target} against the rest", target=target(result))),
+            *blocks,
+        )
+    return Section("curves", tr("ROC and precision–recall curves"), blocks)
+
+
+def _plots(a: Assessment, series: list[Series], chance: float) -> tuple[Plot, Plot]:
+    splits = a.result.splits
+    caption = tr("The nearer the top left corner, the better. In brackets: the AUC.")
+    if splits.count > 1 and not splits.pooled:
+        caption = joined(caption, tr("Each curve is the mean of the folds' curves."))
+    return (
+        roc_plot(tr("ROC curves"), caption, series),
+        precision_recall_plot(tr("Precision–recall curves"), series, chance),
+    )

@@ -1,0 +1,79 @@
+"""One run of a study as a whole report."""
+
+from dataclasses import replace
+
+from clindesk.engine.assessment import Assessment
+from clindesk.report.blocks import Block, Caution, Paragraph, Report, Section
+from clindesk.report.confusion import confusion_section
+from clindesk.report.curves import curves_section
+from clindesk.report.findings import findings_section
+from clindesk.report.measures import comparisons_section, measures_section, training_section
+from clindesk.report.methods import methods_section, settings_section
+from clindesk.report.patients import patients_section
+from clindesk.report.phrases import RESEARCH_USE
+from clindesk.report.summary import summary_section
+from clindesk.report.tripod import tripod_section
+from clindesk.report.usefulness import (
+    calibration_section,
+    decision_section,
+    subgroups_section,
+    threshold_section,
+)
+from clindesk.store.study import Run, Study
+from clindesk.text import tr
+
+_SHORT_NOTES = 400  # letters, which page one has room for
+
+
+def build_report(study: Study, run: Run, full: bool = True) -> Report:
+    a, lens, result = Assessment(run.result, run.lens), run.lens, run.result
+    notes = tuple(Paragraph(line) for line in lens.notes.splitlines() if line.strip())
+    apart = full and (len(lens.notes) > _SHORT_NOTES or len(notes) > 3)
+    summary = summary_section(a)
+    *body, notice = summary.blocks
+    blocks = (*body, _runs_tried(study), *(() if apart else notes), notice)
+    sections = [replace(summary, blocks=blocks)]
+    if apart:
+        sections.append(Section("notes", tr("Author's notes"), notes))
+    if full:
+        sections += _details(a, run)
+        sections.append(tripod_section(a, run, [section.key for section in sections]))
+    title = tr("Predicting “{outcome}”", outcome=result.plan.roles.outcome)
+    byline = (lens.author.strip(), result.table.name, result.date)
+    return Report(
+        lens.title.strip() or title,
+        " · ".join(filter(None, byline)),
+        tr(RESEARCH_USE),
+        tuple(sections),
+    )
+
+
+def _runs_tried(study: Study) -> Block:
+    if len(study.runs) < 2:
+        return Paragraph(tr("This is the only run tried in this study."), small=True)
+    return Caution(
+        tr(
+            "This is one of {n} runs tried in this study. If it was picked for its results, they "
+            "are optimistic.",
+            n=len(study.runs),
+        ),
+        "note",
+    )
+
+
+def _details(a: Assessment, run: Run) -> list[Section]:
+    return [
+        patients_section(a),
+        findings_section(a),
+        curves_section(a),
+        *([comparisons_section(a)] if a.comparisons else []),
+        threshold_section(a),
+        calibration_section(a),
+        decision_section(a),
+        *([subgroups_section(a)] if a.lens.subgroups else []),
+        measures_section(a),
+        confusion_section(a),
+        training_section(a),
+        methods_section(a, run),
+        settings_section(a, run),
+    ]

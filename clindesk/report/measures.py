@@ -1,0 +1,235 @@
+"""Every metric, the paired comparisons, and training scores beside test scores."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from clindesk.engine.assessment import BASELINE, Assessment
+from clindesk.engine.checks.after import OVERFITTING_GAP
+from clindesk.engine.stats.comparisons import Comparison
+from clindesk.engine.stats.confusion import fold_scores
+from clindesk.engine.stats.estimates import Estimate, per_class
+from clindesk.engine.stats.metrics import METRICS
+from clindesk.figures.common import (
+    contenders,
+    estimate_text,
+    metric_name,
+    rows_word,
+    unit_text,
+    value_text,
+)
+from clindesk.figures.comparison import (
+    difference_label,
+    difference_plot,
+    difference_text,
+    fold_plot,
+    training_plot,
+)
+from clindesk.report.blocks import Block, Bullets, Grid, Paragraph, Section
+from clindesk.report.conclusion import against_score, among_classifiers
+from clindesk.report.phrases import (
+    calling_rule,
+    is_multiclass,
+    joined,
+    macro_note,
+    subjects,
+    target,
+)
+from clindesk.text import number, p_value, tr, trn
+
+_MOST_COLUMNS = 4  # of estimates with their intervals, across a page
+_MOST_FOLDS = 50
+# For the baseline the others are fixed by the guess itself, and have no sampling error.
+_BASELINE_VARIES = ("accuracy", "precision", "npv", "f1", "average_precision", "brier")
+_PER_CLASS = ("auc", "sensitivity", "specificity", "precision")
+
+
+def cell(key: str, metric: str, estimate: Estimate) -> str:
+    if key == BASELINE and metric not in _BASELINE_VARIES:
+        return value_text(metric, estimate.value)
+    return estimate_text(metric, estimate)
+
+
+def measures_section(a: Assessment) -> Section:
+    if is_multiclass(a):
+        scope = tr(
+            "Accuracy and MCC are over all classes, and calibration is for {target}.",
+            target=target(a.result),
+        )
+    else:
+        scope = tr("A case is a patient with {target}.", target=target(a.result))
+    opening = joined(
+        tr("Every figure is from patients that the model had not learnt from, with its 95% CI."),
+        macro_note(a),
+        scope,
+        calling_rule(a),
+    )
+    blocks = (Paragraph(opening), *_all_metrics(a), *_classes(a), *_folds(a))
+    return Section("measures", tr("All measures"), blocks)
+
+
+def _all_metrics(a: Assessment) -> Iterator[Grid]:
+    keys = (*contenders(a), BASELINE)
+    size = math.ceil(len(keys) / math.ceil(len(keys) / _MOST_COLUMNS))
+    for start in range(0, len(keys), size):
+        part, last = keys[start : start + size], start + size >= len(keys)
+        yield Grid(
+            tr("Measures, continued") if start else tr("Measures"),
+            ("", *map(a.name, part)),
+            tuple(
+                (
+                    metric_name(metric),
+                    *(cell(key, metric, a.estimates(key)[metric]) for key in part),
+                )
+                for metric in METRICS
+            ),
+            tr("A figure is not defined where it would divide by zero.") if last else "",
+            row_help=tuple(f"{tr(one.plain)}. {tr(one.help)}" for one in METRICS.values()),
+        )
+
+
+def _classes(a: Assessment) -> Iterator[Grid]:
+    if not is_multiclass(a):
+        return
+    dataset = a.result.dataset
+    for key in a.result.evaluations:
+        predictions = a.predictions(key)
+        counts = np.bincount(predictions.outcome, minlength=len(dataset.classes))
+        yield Grid(
+            tr("{name}: each class against the rest", name=a.name(key)),
+            (tr("Class"), rows_word(dataset), *map(metric_name, _PER_CLASS)),
+            tuple(
+                (name, str(count), *(estimate_text(metric, own[metric]) for metric in _PER_CLASS))
+                for name, count, own in zip(
+                    dataset.classes, counts, per_class(predictions), strict=True
+                )
+            ),
+        )
+
+
+def scores_by_fold(a: Assessment) -> dict[str, np.ndarray]:
+    """Repeats × folds, on the plan's metric. Empty where a fold has no score of its own."""
+    splits, metric = a.result.splits, a.result.plan.metric
+    if splits.pooled or splits.count == 1:
+        return {}
+    return {
+        key: fold_scores(a.predictions(key), metric, a.cutoff(key).applied)
+        for key in a.result.competitors
+    }
+
+
+def _folds(a: Assessment) -> Iterator[Block]:
+    splits, metric, scores = a.result.splits, a.result.plan.metric, scores_by_fold(a)
+    if splits.pooled:
+        yield Paragraph(tr("Most folds hold a single class, so folds have no scores of their own."))
+    if not scores:
+        return
+    yield fold_plot(a, scores)
+    positions = splits.positions()
+    cut_short = tr(
+        "These are the first {shown} of {count} folds. The exported workbook has them all.",
+        shown=_MOST_FOLDS,
+        count=len(positions),
+    )
+    yield Grid(
+        tr("{metric} in each fold", metric=metric_name(metric)),
+        (tr("Repeat"), tr("Fold"), *map(a.name, scores)),
+        tuple(
+            (
+                str(repeat + 1),
+                str(fold + 1),
+                *(value_text(metric, own[repeat, fold]) for own in scores.values()),
+            )
+            for repeat, fold in positions[:_MOST_FOLDS]
+        ),
+        cut_short if len(positions) > _MOST_FOLDS else "",
+        text_columns=2,
+    )
+
+
+def comparisons_section(a: Assessment) -> Section:
+    title, metric = tr("Is one better than another?"), a.result.plan.metric
+    if not a.comparisons:
+        alone = tr("There is only one classifier, and so nothing to compare it with.")
+        return Section("comparisons", title, (Paragraph(alone),))
+    verdicts = [among_classifiers(a)] if len(a.result.evaluations) > 1 else []
+    verdicts += [against_score(a, score) for score in a.result.marker_risks]
+    caption = tr(
+        "The first minus the second, on the same patients and folds. The p-value is adjusted for "
+        "the number of pairs (Holm) and decides the verdict; the interval is not, so it can "
+        "exclude zero where there is no clear difference."
+    )
+    if is_multiclass(a) and a.result.marker_risks:
+        on_one = tr("Pairs with an existing score are for {target} alone.", target=target(a.result))
+        caption = joined(caption, on_one)
+    pairs = Grid(
+        tr("Every pair"),
+        (tr("First"), tr("Second"), tr("Verdict"), difference_label(metric), tr("Adjusted p")),
+        tuple(_pair(a, pair) for pair in a.comparisons),
+        caption,
+        text_columns=3,
+    )
+    more = [Bullets(tuple(verdicts[1:]))] if verdicts[1:] else []
+    blocks = (Paragraph(verdicts[0], lead=True), *more, difference_plot(a), pairs)
+    return Section("comparisons", title, blocks)
+
+
+def _pair(a: Assessment, pair: Comparison) -> tuple[str, ...]:
+    if not pair.verdict:
+        verdict = tr("No verdict")
+    elif a.is_ahead(pair.a, pair.b):
+        verdict = tr("First is better")
+    elif a.is_ahead(pair.b, pair.a):
+        verdict = tr("Second is better")
+    else:
+        verdict = tr("No clear difference")
+    gap = difference_text(a.result.plan.metric, Estimate(pair.difference, pair.low, pair.high))
+    return a.name(pair.a), a.name(pair.b), verdict, gap, p_value(pair.p) if pair.verdict else "–"
+
+
+def training_auc(a: Assessment, key: str) -> float:
+    """The mean over the outer folds."""
+    scores = a.result.evaluations[key].training_auc
+    return math.nan if np.isnan(scores).all() else float(np.nanmean(scores))
+
+
+def training_section(a: Assessment) -> Section:
+    aucs = {
+        key: (training_auc(a, key), a.estimate(key, "auc").value) for key in a.result.evaluations
+    }
+    overfitted = [
+        key for key, (training, test) in aucs.items() if training - test > OVERFITTING_GAP
+    ]
+    if overfitted:
+        lead = trn(
+            "{names} does much better on its training patients than on new ones: it overfits.",
+            "{names} do much better on their training patients than on new ones: they overfit.",
+            len(overfitted),
+            names=subjects(a, overfitted),
+        )
+    else:
+        lead = tr("No classifier does much better on its training patients than on new ones.")
+    grid = Grid(
+        "",
+        ("", tr("Training AUC"), tr("Test AUC"), tr("Gap"), tr("Overfitting")),
+        tuple(
+            (a.name(key), unit_text(training), unit_text(test), *_gap(training - test))
+            for key, (training, test) in aucs.items()
+        ),
+        tr(
+            "A gap above {gap} counts as marked. Some gap is normal, above all for a forest. Only "
+            "the test AUC says how a model would do on new patients.",
+            gap=number(OVERFITTING_GAP),
+        ),
+    )
+    blocks = (Paragraph(lead, lead=True), training_plot(a, aucs), grid)
+    return Section("training", tr("Training and test scores"), blocks)
+
+
+def _gap(gap: float) -> tuple[str, str]:
+    if math.isnan(gap):
+        return number(gap), "–"
+    if gap > OVERFITTING_GAP:
+        return number(gap), tr("marked")
+    return number(gap), tr("some") if gap > OVERFITTING_GAP / 2 else tr("little or none")

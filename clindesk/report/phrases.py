@@ -1,0 +1,140 @@
+"""Phrases that several sections need."""
+
+from collections.abc import Iterable
+
+from clindesk.engine.assessment import Assessment
+from clindesk.engine.result import Result
+from clindesk.figures.common import rows_text, share_text
+from clindesk.text import listing, mark, percent, quoted, tr, trn
+
+RESEARCH_USE = mark("These results are for research. ClinDesk is not a medical device.")
+
+
+def is_multiclass(a: Assessment) -> bool:
+    return len(a.result.dataset.classes) > 2
+
+
+def target(result: Result) -> str:
+    """The class to detect, with its column, since a class may be called "1" or "yes"."""
+    return quoted(f"{result.plan.roles.outcome} = {result.plan.roles.positive}")
+
+
+def two_classes(a: Assessment) -> tuple[str, ...]:
+    """The names of the classes in `against_rest`."""
+    dataset = a.result.dataset
+    return (
+        (tr("Any other"), dataset.classes[dataset.positive])
+        if is_multiclass(a)
+        else dataset.classes
+    )
+
+
+def classes_of(a: Assessment, key: str) -> tuple[str, ...]:
+    return two_classes(a) if key in a.result.marker_risks else a.result.dataset.classes
+
+
+def subject(a: Assessment, key: str) -> str:
+    """A competitor's name inside a sentence."""
+    return quoted(a.name(key)) if key in a.result.marker_risks else a.name(key)
+
+
+def subjects(a: Assessment, keys: Iterable[str]) -> str:
+    return listing(subject(a, key) for key in keys)
+
+
+def size_text(result: Result) -> str:
+    dataset = result.dataset
+    if not dataset.grouped:
+        return rows_text(dataset, len(dataset))
+    return tr(
+        "{rows} rows from {patients} patients", rows=len(dataset), patients=dataset.patient_count
+    )
+
+
+def class_sizes(result: Result) -> str:
+    dataset = result.dataset
+    return listing(
+        f"{count} {quoted(name)} ({share_text(count / len(dataset))})"
+        for name, count in zip(dataset.classes, dataset.class_counts, strict=True)
+    )
+
+
+def scheme_text(result: Result) -> str:
+    """As it ran: the folds may be fewer than were asked for."""
+    scheme, splits = result.plan.validation.scheme, result.splits
+    if scheme == "holdout":
+        return tr(
+            "a stratified hold-out set of {rows} ({share})",
+            rows=rows_text(result.dataset, len(splits.tested)),
+            share=percent(len(splits.tested) / len(result.dataset)),
+        )
+    if scheme == "loo":
+        if result.dataset.grouped:
+            return tr("leave-one-patient-out cross-validation")
+        return tr("leave-one-out cross-validation")
+    if scheme == "stratified":
+        return trn(
+            "stratified {folds}-fold cross-validation",
+            "{n} repeats of stratified {folds}-fold cross-validation",
+            splits.repeats,
+            folds=splits.count,
+        )
+    return trn(
+        "{folds}-fold cross-validation",
+        "{n} repeats of {folds}-fold cross-validation",
+        splits.repeats,
+        folds=splits.count,
+    )
+
+
+def threshold_text(risk: float) -> str:
+    return percent(risk, 0 if abs(100 * risk - round(100 * risk)) < 1e-9 else 1)
+
+
+def threshold_rule(a: Assessment) -> str:
+    """How the threshold of every competitor was picked."""
+    lens = a.lens
+    if lens.rule == "risk":
+        risk = threshold_text(a.cutoff(a.focus).typical)
+        return tr("A predicted risk of {risk} or more counts as positive.", risk=risk)
+    sentence = {
+        "sensitivity": mark("Each threshold aims at a sensitivity of {target}."),
+        "specificity": mark("Each threshold aims at a specificity of {target}."),
+        "youden": mark("Each threshold maximises sensitivity plus specificity (Youden's index)."),
+    }[lens.rule]
+    aim = tr(sentence, target=threshold_text(lens.target))
+    optimistic = [key for key in a.result.competitors if a.cutoff(key).optimistic]
+    if not optimistic:
+        return aim + " " + tr("It was picked inside the training folds.")
+    if len(optimistic) == len(a.result.competitors):
+        return aim + " " + tr("It was picked on the test predictions, which is optimistic.")
+    return (
+        aim
+        + " "
+        + tr(
+            "It was picked inside the training folds, except for {names}: there it was picked on "
+            "the test predictions, which is optimistic.",
+            names=subjects(a, optimistic),
+        )
+    )
+
+
+def calling_rule(a: Assessment) -> str:
+    """How a risk becomes the predicted class of the confusion matrix."""
+    if is_multiclass(a):
+        return tr("The predicted class is the one with the highest risk.")
+    return threshold_rule(a)
+
+
+def macro_note(a: Assessment) -> str:
+    """Empty for two classes."""
+    if not is_multiclass(a):
+        return ""
+    note = tr("Figures are means over the classes, each taken against the rest (macro means).")
+    if a.result.marker_risks:
+        note += " " + tr("An existing score's are for {target} alone.", target=target(a.result))
+    return note
+
+
+def joined(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))

@@ -1,0 +1,327 @@
+"""Is the model in focus any use? Always for the class to detect against the rest."""
+
+import math
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+
+from clindesk.engine.assessment import BASELINE, Assessment
+from clindesk.engine.stats.confusion import confusion
+from clindesk.engine.stats.curves import DecisionCurve, decision_curve
+from clindesk.engine.stats.estimates import Estimate, Evaluation, estimate
+from clindesk.engine.stats.metrics import METRICS
+from clindesk.engine.stats.thresholds import predictive_values
+from clindesk.figures.common import (
+    estimate_text,
+    metric_name,
+    rows_word,
+    style_of,
+    value_text,
+    whiskers,
+)
+from clindesk.figures.comparison import auc_axis
+from clindesk.figures.curves import calibration_plot, decision_plot, risk_plot, roc_plot
+from clindesk.figures.matrices import confusion_matrix
+from clindesk.figures.shapes import Axis, Plot, Points, Rule, Style
+from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
+from clindesk.report.confusion import counts_note
+from clindesk.report.curves import series_against_rest
+from clindesk.report.findings import is_dismissed, words
+from clindesk.report.phrases import (
+    is_multiclass,
+    joined,
+    subject,
+    target,
+    threshold_rule,
+    threshold_text,
+    two_classes,
+)
+from clindesk.report.subgroups import Subgroup, subgroups
+from clindesk.text import Finding, compact, listing, mark, number, percent, quoted, tr
+
+_AT_THRESHOLD = (
+    "sensitivity",
+    "specificity",
+    "precision",
+    "npv",
+    "lr_positive",
+    "lr_negative",
+    "mcc",
+)
+_IN_SUBGROUPS = ("auc", "sensitivity", "specificity", "calibration_intercept")
+_RARE = 0.02  # below this, "of 100" would round the cases away
+
+
+def _opening(a: Assessment, lead: str, about_risks: bool = True) -> Iterator[Block]:
+    """The answer, and whatever undermines it."""
+    yield Paragraph(lead, lead=True)
+    found = a.result.findings
+    flawed = any(one.severity == "serious" and not is_dismissed(a, one) for one in found)
+    if flawed or a.lens.answers.known_at_decision is False:
+        yield Caution(tr("Do not rely on these figures: see the summary."), "serious")
+    if about_risks and a.result.plan.options.balance:
+        yield Caution(words(Finding("balanced-risks")))
+    if about_risks and a.lens.answers.sampled_separately:
+        yield Caution(words(Finding("case-control")))
+
+
+def _cases(a: Assessment) -> str:
+    if is_multiclass(a):
+        return tr(
+            "A case has {target}; all other classes are taken together.", target=target(a.result)
+        )
+    return tr("A case is a patient with {target}.", target=target(a.result))
+
+
+def _measures(title: str, estimates: dict[str, Estimate], caption: str = "") -> Grid:
+    return Grid(
+        title,
+        (tr("Measure"), tr("What it tells"), tr("Estimate (95% CI)")),
+        tuple(
+            (metric_name(metric), tr(METRICS[metric].plain), estimate_text(metric, one))
+            for metric, one in estimates.items()
+        ),
+        caption,
+        text_columns=2,
+        row_help=tuple(tr(METRICS[metric].help) for metric in estimates),
+    )
+
+
+def natural_frequencies(counts: np.ndarray, total: int) -> np.ndarray:
+    """A 2 × 2 matrix scaled to whole numbers that add up to `total`.
+
+    The cases are rounded first, so that their number holds still as the threshold moves.
+    """
+    cases = round(total * counts[1].sum() / counts.sum())
+    sizes = np.array([total - cases, cases])
+    flagged = np.round(sizes * counts[:, 1] / np.maximum(counts.sum(axis=1), 1e-12)).astype(int)
+    return np.column_stack([sizes - flagged, flagged])
+
+
+def _frequencies(a: Assessment, counts: np.ndarray) -> str:
+    total = 100 if counts[1].sum() >= _RARE * counts.sum() else 1000
+    (cleared, false_alarms), (missed, found) = natural_frequencies(counts, total).tolist()
+    if a.result.dataset.grouped:
+        sentence = mark(
+            "Of {total} rows like these, {name} finds {found} of the {cases} cases and misses "
+            "{missed}. Of the other {others}, it clears {cleared} and wrongly flags {alarms} "
+            "(false alarms)."
+        )
+    else:
+        sentence = mark(
+            "Of {total} patients like these, {name} finds {found} of the {cases} cases and misses "
+            "{missed}. Of the other {others}, it clears {cleared} and wrongly flags {alarms} "
+            "(false alarms)."
+        )
+    return tr(
+        sentence,
+        total=total,
+        name=subject(a, a.focus),
+        found=found,
+        missed=missed,
+        cases=found + missed,
+        others=cleared + false_alarms,
+        cleared=cleared,
+        alarms=false_alarms,
+    )
+
+
+def threshold_section(a: Assessment) -> Section:
+    series, cutoff = series_against_rest(a, a.focus), a.cutoff(a.focus)
+    judged = Evaluation.at(series.predictions, cutoff.applied)
+    estimates = {metric: judged.estimate(metric) for metric in _AT_THRESHOLD}
+    counts, risk = confusion(series.predictions, cutoff.applied), threshold_text(cutoff.typical)
+    rule = threshold_rule(a)
+    if a.lens.rule != "risk":
+        typical = tr("For {name} it is about {risk}.", name=subject(a, a.focus), risk=risk)
+        rule = joined(rule, typical)
+    point = Points(
+        [1 - estimates["specificity"].value],
+        [estimates["sensitivity"].value],
+        Style(8),
+        tr("Threshold {risk}", risk=risk),
+    )
+    caption = tr(
+        "A lower threshold moves the point up and to the right: more cases found, more false "
+        "alarms. It counts all folds at once, so it may lie just off the curve."
+    )
+    blocks = (
+        *_opening(a, _frequencies(a, counts)),
+        Paragraph(joined(_cases(a), rule)),
+        roc_plot(tr("The threshold on the ROC curve"), caption, [series], point),
+        confusion_matrix(
+            tr("Predictions at this threshold"), counts_note(a), two_classes(a), counts
+        ),
+        _measures(tr("{name} at this threshold", name=series.name), estimates),
+        *_at_prevalence(a),
+    )
+    return Section("threshold", tr("What happens at the threshold?"), blocks)
+
+
+def _at_prevalence(a: Assessment) -> Iterator[Grid]:
+    if a.lens.prevalence is None:
+        return
+    ppv, npv = predictive_values(
+        a.against_rest(a.focus), a.cutoff(a.focus).applied, a.lens.prevalence
+    )
+    yield _measures(
+        tr("Where {share}% of patients are cases", share=compact(100 * a.lens.prevalence)),
+        {"precision": ppv, "npv": npv},
+        tr("This assumes that sensitivity and specificity are the same in those patients."),
+    )
+
+
+def _longest_stretch(x: np.ndarray, holds: np.ndarray) -> dict[str, str]:
+    """The ends of the longest run of thresholds; empty if there is none of any length."""
+    starts, stops = np.flatnonzero(np.diff(holds, prepend=False, append=False)).reshape(-1, 2).T
+    if not len(starts) or (stops - starts).max() < 2:
+        return {}
+    longest = (stops - starts).argmax()
+    return {"low": percent(x[starts[longest]]), "high": percent(x[stops[longest] - 1])}
+
+
+def _benefit(a: Assessment, curve: DecisionCurve) -> tuple[str, str]:
+    name, model = subject(a, a.focus), curve.model
+    to_beat = np.maximum(curve.treat_all.y, 0) + 1e-9
+    clear = _longest_stretch(model.x, model.low > to_beat)
+    if not clear:
+        lead = mark("At no threshold is {name} clearly better than treating everyone or no one.")
+        return tr(lead, name=name), ""
+    return tr(
+        "If you would act at a risk between {low} and {high}, {name} is clearly better than "
+        "treating everyone or no one.",
+        name=name,
+        **clear,
+    ), tr(
+        "There its whole interval lies above both; its line alone does from {low} to {high}.",
+        **_longest_stretch(model.x, model.y > to_beat),
+    )
+
+
+def decision_section(a: Assessment) -> Section:
+    series = series_against_rest(a, a.focus)
+    curve = decision_curve(series.predictions)
+    keys = a.result.marker_risks if a.focus in a.result.evaluations else (a.suggested,)
+    lead, detail = _benefit(a, curve)
+    meaning = tr(
+        "Acting at a risk of 20% means accepting four false alarms for each case found. "
+        "“Treating” stands for any action, such as a test or a referral."
+    )
+    blocks = (
+        *_opening(a, lead),
+        Paragraph(joined(detail, _cases(a), meaning)),
+        decision_plot(series, curve, [series_against_rest(a, key) for key in keys]),
+    )
+    return Section("decision", tr("Would it improve decisions?"), blocks)
+
+
+def _calibration_verdict(name: str, slope: Estimate, intercept: Estimate) -> str:
+    if math.isnan(slope.value):
+        sentence = mark(
+            "The calibration of {name} cannot be judged: the risks of cases and non-cases do not "
+            "overlap, or do not vary."
+        )
+    elif slope.low <= 0 and slope.high < 1:
+        sentence = mark("The risks from {name} bear no clear relation to what happened.")
+    elif slope.high < 1:
+        sentence = mark(
+            "The risks from {name} are too extreme: the high too high, the low too low."
+        )
+    elif slope.low > 1:
+        sentence = mark("The risks from {name} are too timid: they stay too close to the average.")
+    elif intercept.high < 0:
+        sentence = mark("The risks from {name} are too high on average.")
+    elif intercept.low > 0:
+        sentence = mark("The risks from {name} are too low on average.")
+    elif slope.low < 0.5 or slope.high > 2:
+        sentence = mark(
+            "There are too few patients to tell whether the risks from {name} are right."
+        )
+    else:
+        sentence = mark(
+            "The risks from {name} agree with what happened, as far as these data show."
+        )
+    return tr(sentence, name=name)
+
+
+def calibration_section(a: Assessment) -> Section:
+    series = series_against_rest(a, a.focus)
+    judged = Evaluation.at(series.predictions, a.cutoff(a.focus).applied)
+    metrics = ("calibration_intercept", "calibration_slope", "brier")
+    estimates = {metric: judged.estimate(metric) for metric in metrics}
+    intercept, slope, _ = estimates.values()
+    caption = tr(
+        "The ideal intercept is 0 and the ideal slope 1. A lower Brier score is better: giving "
+        "everyone the same average risk scores {brier}.",
+        brier=value_text("brier", estimate(a.against_rest(BASELINE), "brier", 1.0).value),
+    )
+    blocks = (
+        *_opening(a, _calibration_verdict(subject(a, a.focus), slope, intercept)),
+        calibration_plot(series),
+        risk_plot(series, two_classes(a)),
+        _measures("", estimates, joined(_cases(a), caption)),
+    )
+    return Section("calibration", tr("Are the risks right? (calibration)"), blocks)
+
+
+def _subgroup_verdict(name: str, groups: list[Subgroup]) -> str:
+    aucs = [(one.column, one.estimates["auc"]) for one in groups]
+    pairs = [
+        (column, one, other)
+        for (column, one), (second, other) in combinations(aucs, 2)
+        if column == second and not math.isnan(one.value + other.value)
+    ]
+    if not pairs:
+        return tr("These subgroups cannot be compared: too few hold both cases and non-cases.")
+    apart = [column for column, one, other in pairs if one.low > other.high or other.low > one.high]
+    if apart:
+        return tr(
+            "{name} tells patients apart better in some subgroups of {columns} than in others.",
+            name=name,
+            columns=listing(map(quoted, dict.fromkeys(apart))),
+        )
+    return tr(
+        "The AUC of {name} shows no clear difference between subgroups: their intervals overlap. "
+        "Small subgroups can hide a real one.",
+        name=name,
+    )
+
+
+def subgroups_section(a: Assessment) -> Section:
+    title, groups = tr("Does it work for everyone? (subgroups)"), subgroups(a, a.focus)
+    if not groups:
+        none = tr("No subgroups were chosen. Choose a column such as sex, centre or age.")
+        return Section("subgroups", title, (Paragraph(none),))
+    names = tuple(f"{one.column}: {one.level}" for one in groups)
+    aucs = [one.estimates["auc"] for one in groups]
+    overall = estimate(a.against_rest(a.focus), "auc", 1.0).value
+    plot = Plot(
+        tr("{name} in each subgroup", name=a.name(a.focus)),
+        tr("Lines are 95% intervals. The upright line is the AUC of all patients together."),
+        auc_axis([auc.low for auc in aucs]),
+        Axis("", names=names),
+        (Rule(overall, vertical=True), whiskers(aucs, range(len(aucs)), style_of(a, a.focus))),
+        size="rows",
+        row_notes=tuple(estimate_text("auc", auc) for auc in aucs),
+    )
+    grid = Grid(
+        "",
+        ("", rows_word(a.result.dataset), tr("Cases"), *map(metric_name, _IN_SUBGROUPS)),
+        tuple(
+            (
+                name,
+                number(one.rows, 0),
+                number(one.cases, 0),
+                *(estimate_text(metric, one.estimates[metric]) for metric in _IN_SUBGROUPS),
+            )
+            for name, one in zip(names, groups, strict=True)
+        ),
+        joined(
+            _cases(a),
+            threshold_rule(a),
+            tr("An intercept above 0 means that the subgroup's risks are too low."),
+        ),
+    )
+    lead = _subgroup_verdict(subject(a, a.focus), groups)
+    return Section("subgroups", title, (*_opening(a, lead, about_risks=False), plot, grid))
