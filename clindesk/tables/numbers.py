@@ -33,7 +33,7 @@ _SPELLING = {mark: _spelling(mark) for mark in _OTHER}
 _PLAIN = {
     mark: re.compile(rf"-?[0-9]{{1,30}}(?:[{mark}][0-9]{{1,30}})?").fullmatch for mark in _OTHER
 }
-_ALL_PLAIN = {mark: re.compile(rf"[0-9{mark}\-\0]*").fullmatch for mark in _OTHER}
+_ODD = {mark: re.compile(rf"[^0-9{mark}\-\0][^\0]*") for mark in _OTHER}
 HAS_DIGIT = re.compile(r"\d").search
 # In cells joined by NUL: a number whose mark cannot be separating thousands.
 _SURELY_DECIMAL = {
@@ -134,15 +134,29 @@ def _read_plain(texts: list[str], numbers: Numbers, chosen: str | None) -> list[
         settled = True
     spelt = joined.replace(",", ".").split("\0") if mark == "," else texts
     values = numbers.values[: len(texts)]
-    if settled and _ALL_PLAIN[mark](joined) and max(map(len, texts)) <= _LONGEST:
-        first = 0 if texts[0] else 1
+    if settled and max(map(len, texts)) <= _LONGEST:
+        odd = _odd_entries(joined, mark) + ([] if texts[0] else [0])
+        blanked = spelt.copy()
+        for entry in odd:
+            blanked[entry] = "nan"
+        # Digits and signs that still make no number, as in 2024-01-31, are sorted out below.
         with suppress(ValueError):
-            values[first:] = list(map(float, spelt[first:]))
-            return []
+            values[:] = np.fromiter(map(float, blanked), float, len(blanked))
+            return odd
     plain = [bool(_PLAIN[mark](text)) and (settled or mark not in text) for text in texts]
     is_plain = np.array(plain, bool)
     values[is_plain] = list(map(float, compress(spelt, plain)))
     return np.flatnonzero(~is_plain).tolist()
+
+
+def _odd_entries(joined: str, mark: str) -> list[int]:
+    """The cells with anything but digits, the decimal mark and a minus."""
+    entries, entry, position = [], 0, 0
+    for match in _ODD[mark].finditer(joined):
+        entry += joined.count("\0", position, match.start())
+        position = match.start()
+        entries.append(entry)
+    return entries
 
 
 def _settle(
