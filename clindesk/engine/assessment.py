@@ -123,3 +123,8 @@ class Assessment:
         """The competitor that the detailed sections describe."""
         chosen = self.lens.focus
         return chosen if chosen and chosen in self.result.competitors else self.suggested
+
+    @property
+    def classifier(self) -> str:
+        """The same, unless that is an existing score, which has no model of its own."""
+        return self.focus if self.focus in self.result.evaluations else self.suggested

@@ -16,6 +16,21 @@ SCHEMES: dict[Scheme, str] = {
     "loo": mark("Leave-one-out"),
     "holdout": mark("Hold-out"),
 }
+SCHEME_HELP: dict[Scheme, str] = {
+    "stratified": mark(
+        "Patients are dealt into k folds, each with the same mix of classes. Each fold in turn is "
+        "tested by a model that learnt from the others. The usual choice."
+    ),
+    "kfold": mark("The same, but dealt without looking at the outcome, so the mix varies."),
+    "loo": mark(
+        "Each patient in turn is tested by a model that learnt from all the others. Slow, and no "
+        "more reliable than repeated k-fold."
+    ),
+    "holdout": mark(
+        "One part of the patients is set aside and tested once. Quick, but only precise with "
+        "thousands of patients."
+    ),
+}
 SEARCHES: dict[SearchKind, str] = {
     "none": mark("No search"),
     "grid": mark("Grid search"),

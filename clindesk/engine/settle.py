@@ -146,3 +146,17 @@ def _marker(marker: Marker, plan: Plan, table: Table) -> Marker:
             column=column.name,
         )
     return Marker(column.name, marker.low_is_risk)
+
+
+def read_value(parameter: Parameter, text: str) -> Value:
+    """A typed setting. What makes no sense stays text, for `check_value` to refuse."""
+    text = text.strip()
+    for value, label in parameter.named.items():
+        if text.casefold() in (str(value).casefold(), tr(label).casefold()):
+            return value
+    try:
+        # "(16,)" is how scikit-learn writes a single hidden layer.
+        number = float(text.strip("()[]").rstrip(",").replace(",", "."))
+    except ValueError:
+        return text
+    return int(number) if parameter.kind == "integer" and number.is_integer() else number

@@ -47,12 +47,8 @@ def _size(a: Assessment) -> Iterator[Finding]:
     yield from size_findings(a.result.dataset, a.result.plan, auc)
 
 
-def _classifier_in_focus(a: Assessment) -> str:
-    return a.focus if a.focus in a.result.evaluations else a.suggested
-
-
 def _overfitting(a: Assessment) -> Iterator[Finding]:
-    key = _classifier_in_focus(a)
+    key = a.classifier
     scores = a.result.evaluations[key].training_auc
     if np.isnan(scores).all():
         return
@@ -64,7 +60,7 @@ def _overfitting(a: Assessment) -> Iterator[Finding]:
 
 def _calibration(a: Assessment) -> Iterator[Finding]:
     """Only when the whole interval lies outside what is usually accepted."""
-    key = _classifier_in_focus(a)
+    key = a.classifier
     slope, intercept = (a.estimate(key, f"calibration_{part}") for part in ("slope", "intercept"))
     wrong_slope = slope.high < 0.9 or slope.low > 1.25
     if beats_chance(a) and (wrong_slope or intercept.high < -0.1 or intercept.low > 0.1):

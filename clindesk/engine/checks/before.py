@@ -108,7 +108,7 @@ def _duplicate_rows(s: _SetUp) -> Iterator[Finding]:
     if copy.sum() > 100 * by_chance:
         rows = s.table.file_rows[s.dataset.rows[copy]]
         many = copy.mean() > 0.02
-        details = {"rows": len(rows), "file_rows": rows[:8].tolist()}
+        details = {"rows": len(rows), "file_rows": rows.tolist()}
         yield Finding("duplicate-rows", "warning" if many else "note", (), details)
 
 

@@ -1,0 +1,5 @@
+import sys
+
+from clindesk.cli import main
+
+sys.exit(main())

@@ -1,0 +1,46 @@
+"""The `clindesk` command. `main` is the one function that other programs may call."""
+
+import io
+import os
+import sys
+from pathlib import Path
+
+from clindesk.text import InputError, mark, set_language
+
+__all__ = ["main"]
+
+
+def main() -> int:
+    """Reads `sys.argv` and returns the exit status. Workers stay warm between calls."""
+    from clindesk.cli.arguments import parse
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    set_language("en")
+    try:
+        options = parse(sys.argv[1:])
+        if options.command is None:
+            return _window(options.file, options.language)
+        set_language(options.language or "en")
+        from clindesk.cli.commands import COMMANDS
+
+        return COMMANDS[options.command](options)
+    except InputError as error:
+        print(f"clindesk: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+
+
+def _window(path: Path | None, language: str | None) -> int:
+    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(map(os.environ.get, screens)):
+        raise InputError(
+            mark("There is no display for the window. For the commands that need none, see --help.")
+        )
+    from clindesk.ui.app import run_window
+
+    return run_window(path, language)

@@ -1,0 +1,184 @@
+"""The command line's options. Scripts rely on their names, so none is ever removed."""
+
+import argparse
+from pathlib import Path
+from typing import NoReturn
+
+from clindesk import __version__
+from clindesk.text import LANGUAGES, InputError, mark
+
+_COMMANDS = {
+    "inspect": "show how a table is read",
+    "compare": "compare classifiers on a table",
+    "report": "report a saved study's latest run, with no refit",
+    "apply": "apply a saved study's model, or a model file, to a table",
+    "self-test": "check that this installation gives the right numbers",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, prog: str, description: str, epilog: str = "") -> None:
+        super().__init__(
+            prog,
+            description=description,
+            epilog=epilog,
+            allow_abbrev=False,  # an abbreviation would stop working when an option is added
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        self.add_argument("--language", choices=LANGUAGES)
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(
+            mark("{problem}. See “{command} --help”."), problem=message, command=self.prog
+        )
+
+
+def parse(words: list[str]) -> argparse.Namespace:
+    """`command` is None for the window."""
+    command = words[0] if words and words[0] in _COMMANDS else None
+    if command is None:
+        return _window_parser().parse_args(words, argparse.Namespace(command=None))
+    parser = _Parser(f"clindesk {command}", _COMMANDS[command])
+    parser.add_argument("--json", action="store_true", help="print JSON in place of text")
+    if command in ("report", "apply"):
+        parser.add_argument("study", type=Path, metavar="STUDY")
+    if command in ("inspect", "compare", "apply"):
+        parser.add_argument("table", type=Path, metavar="TABLE")
+        parser.add_argument("--sheet", metavar="NAME", help="of a workbook")
+    if command in ("inspect", "compare"):
+        _reading(parser)
+    if command == "compare":
+        _roles(parser)
+        _models(parser)
+        _validation(parser)
+        _analyses(parser)
+        _writing(parser)
+    if command == "apply":
+        parser.add_argument("--model", metavar="NAME", help="default: the one the report describes")
+    if command in ("compare", "report", "apply"):
+        _outputs(parser, command)
+    return parser.parse_args(words[1:], argparse.Namespace(command=command))
+
+
+def _window_parser() -> _Parser:
+    listed = "\n".join(f"  clindesk {name:<11}{purpose}" for name, purpose in _COMMANDS.items())
+    parser = _Parser(
+        "clindesk", "Opens the window.", f"commands, each with its own --help:\n{listed}"
+    )
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a table or a study")
+    parser.add_argument("--version", action="version", version=f"ClinDesk {__version__}")
+    return parser
+
+
+def _reading(parser: _Parser) -> None:
+    add = parser.add_argument_group("reading (automatic by default)").add_argument
+    add("--header-row", type=int, metavar="N", help="the row of column names; 0 if there is none")
+    add("--encoding", metavar="NAME", help="such as utf-8 or cp1252")
+    add("--separator", metavar="CHARACTER", help="one character, or 'tab'")
+    add("--decimal", choices=("point", "comma"))
+
+
+def _roles(parser: _Parser) -> None:
+    add = parser.add_argument_group("columns").add_argument
+    add("--outcome", required=True, metavar="COLUMN")
+    add("--positive", metavar="VALUE", help="the class to detect")
+    add("--group", metavar="COLUMN", help="the patient column; keeps each patient's rows together")
+    for flag, purpose in (
+        ("--exclude", "not a predictor"),
+        ("--score", "an existing score whose high values mean risk"),
+        ("--score-low", "an existing score whose low values mean risk"),
+        ("--subgroup", "performance for each of its levels"),
+    ):
+        add(flag, action="append", default=[], metavar="COLUMN", help=f"{purpose}; repeatable")
+
+
+def _models(parser: _Parser) -> None:
+    add = parser.add_argument_group("classifiers").add_argument
+    add(
+        "--models",
+        metavar="A,B",
+        help="of logistic, tree, svm-linear, perceptron, svm-rbf, forest, boosting, mlp",
+    )
+    add(
+        "--set",
+        action="append",
+        default=[],
+        metavar="MODEL.NAME=VALUE",
+        help="fix a hyper-parameter; repeatable",
+    )
+    add(
+        "--search",
+        default="none",
+        choices=("none", "grid", "random", "halving-grid", "halving-random"),
+    )
+    add(
+        "--space",
+        action="append",
+        default=[],
+        metavar="MODEL.NAME=A,B",
+        help="values to search; repeatable",
+    )
+    add("--select", type=int, metavar="N", help="keep the N strongest predictors")
+    add("--pca", type=int, metavar="N", help="keep N principal components")
+    add("--balance", action="store_true", help="weight the classes")
+
+
+def _validation(parser: _Parser) -> None:
+    add = parser.add_argument_group("validation").add_argument
+    add("--cv", default="stratified", choices=("stratified", "kfold", "loo", "holdout"))
+    add("--folds", type=int, metavar="K", help="default 10")
+    add("--repeats", type=int, metavar="R", help="default 3")
+    add("--inner-folds", type=int, metavar="K", help="default 3")
+    add("--test-share", type=float, metavar="SHARE", help="of a hold-out; default 0.25")
+    add("--seed", type=int, metavar="N", help="default 0")
+    add("--jobs", type=int, metavar="N", help="worker processes; default: one for each core")
+
+
+def _analyses(parser: _Parser) -> None:
+    add = parser.add_argument_group("analyses").add_argument
+    add(
+        "--metric",
+        default="auc",
+        metavar="NAME",
+        help="for searches, selection, comparisons and the permutation test",
+    )
+    add("--permutations", type=int, default=0, metavar="N", help="shuffles for each classifier")
+    add("--threshold", type=float, default=0.5, metavar="RISK", help="default 0.5")
+    add("--pick-threshold", metavar="RULE", help="youden, sensitivity=TARGET or specificity=TARGET")
+    add(
+        "--prevalence",
+        type=float,
+        metavar="SHARE",
+        help="also give predictive values at this prevalence",
+    )
+    add(
+        "--focus",
+        metavar="MODEL",
+        help="the classifier to describe in detail; default: the suggested one",
+    )
+    add(
+        "--diagnose",
+        action="append",
+        default=[],
+        metavar="[MODEL.]KIND",
+        help="validation-curve, learning-curve, folds, importance or inside; repeatable",
+    )
+
+
+def _writing(parser: _Parser) -> None:
+    add = parser.add_argument_group("the report").add_argument
+    for flag in ("--title", "--author", "--notes"):
+        add(flag, default="", metavar="TEXT")
+    for flag in ("--known-at-decision", "--same-follow-up", "--sampled-separately"):
+        add(flag, choices=("yes", "no"))
+
+
+def _outputs(parser: _Parser, command: str) -> None:
+    add = parser.add_argument_group("outputs").add_argument
+    add("--pdf", type=Path, metavar="FILE")
+    add("--paper", choices=("A4", "Letter"), default="A4")
+    add("--predictions", type=Path, metavar="FILE", help="CSV, or a workbook if it ends in .xlsx")
+    if command != "apply":
+        add("--one-page", action="store_true", help="the PDF holds the summary alone")
+    if command == "compare":
+        add("--save", type=Path, metavar="FILE", help="the study, which contains the patient data")

@@ -1,0 +1,178 @@
+"""What each command does."""
+
+import atexit
+import codecs
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from clindesk.cli.plans import diagnostics_from, lens_from, plan_from
+from clindesk.engine.assessment import Assessment
+from clindesk.engine.diagnostics.run import add_diagnostic
+from clindesk.engine.job import Job, Progress
+from clindesk.engine.pool import Pool, all_cores
+from clindesk.engine.run import run
+from clindesk.engine.settle import check_range
+from clindesk.report.applied import apply_files
+from clindesk.report.blocks import Report, Section
+from clindesk.report.document import build_report
+from clindesk.report.inspection import table_section
+from clindesk.report.outputs import prediction_rows, result_json
+from clindesk.report.self_test import self_test
+from clindesk.report.terminal import as_text, result_sections
+from clindesk.store.atomic import check_writable, write_atomically
+from clindesk.store.files import load_study, save_study
+from clindesk.store.study import Run, Study
+from clindesk.tables.build import build_table
+from clindesk.tables.export import csv_bytes, xlsx_bytes
+from clindesk.tables.read import read_sheet
+from clindesk.tables.recipe import Recipe
+from clindesk.tables.sheet import ReadOptions
+from clindesk.tables.summary import describe_table
+from clindesk.text import InputError, duration, mark, percent, tr
+
+_pools: dict[int, Pool] = {}
+
+
+def _inspect(options: Namespace) -> int:
+    table = _open(options).table
+    _print(options, lambda: describe_table(table), lambda: [table_section(table)])
+    return 0
+
+
+def _compare(options: Namespace) -> int:
+    opened = _open(options)
+    plan = plan_from(options, opened.table)
+    lens, diagnostics = lens_from(options, opened.table, plan), diagnostics_from(options, plan)
+    _check_outputs(options)
+    try:
+        result = run(opened.table, plan, _job(options.jobs))
+        for key, kind in diagnostics:
+            subject = key or Assessment(result, lens).classifier
+            result = add_diagnostic(result, kind, subject, _job(options.jobs))
+    finally:
+        if sys.stderr.isatty():
+            print(f"\r{'':60}\r", end="", file=sys.stderr)
+    finished = Run(opened.sheet, opened.recipe, result, lens)
+    study = Study(opened.sheet, opened.recipe, opened.table, plan, (finished,))
+    if options.save:
+        save_study(study, options.save)
+    return _report_on(study, options)
+
+
+def _report(options: Namespace) -> int:
+    study = load_study(options.study)
+    if not study.runs:
+        raise InputError(
+            mark("“{name}” has no results yet. Open it and press Run."), name=options.study.name
+        )
+    _check_outputs(options)
+    return _report_on(study, options)
+
+
+def _report_on(study: Study, options: Namespace) -> int:
+    latest = study.runs[-1]
+    a = Assessment(latest.result, latest.lens)
+    _write(
+        options,
+        lambda: prediction_rows(a),
+        lambda: build_report(study, latest, not options.one_page),
+    )
+    _print(options, lambda: result_json(a), lambda: result_sections(a))
+    return 0
+
+
+def _apply(options: Namespace) -> int:
+    _check_outputs(options)
+    scored = apply_files(options.study, options.table, options.model, options.sheet)
+    _write(options, scored.prediction_rows, scored.report)
+    _print(options, scored.json, scored.sections)
+    return 0
+
+
+def _self_test(options: Namespace) -> int:
+    test = self_test(_job(None))
+    summary = {"passed": test.passed, "figures": test.figures, "wrong": test.wrong}
+    print(json.dumps(summary, indent=2) if options.json else test.describe())
+    return 0 if test.passed else 1
+
+
+COMMANDS: dict[str, Callable[[Namespace], int]] = {
+    "inspect": _inspect,
+    "compare": _compare,
+    "report": _report,
+    "apply": _apply,
+    "self-test": _self_test,
+}
+
+
+def _open(options: Namespace) -> Study:
+    separator = "\t" if options.separator in ("tab", "\\t") else options.separator
+    if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
+        raise InputError(mark("--separator takes one character, or “tab”."))
+    try:
+        encoding = options.encoding and codecs.lookup(options.encoding).name
+        "".encode(encoding or "utf-8")  # refuses codecs that are not for text
+    except LookupError:
+        raise InputError(
+            mark("There is no encoding “{name}”. Try utf-8 or cp1252."), name=options.encoding
+        ) from None
+    check_range("--header-row", options.header_row, 0, 10_000_000)
+    sheet = read_sheet(options.table, ReadOptions(options.sheet, encoding, separator))
+    recipe = Recipe(
+        options.header_row,
+        None if not options.decimal else "," if options.decimal == "comma" else ".",
+    )
+    return Study(sheet, recipe, build_table(sheet, recipe))
+
+
+def _job(workers: int | None) -> Job:
+    size = all_cores() if workers in (None, -1) else workers or 0
+    check_range("--jobs", size, 1, max(64, all_cores()))
+    if size not in _pools:
+        _pools[size] = Pool(size)
+        atexit.register(_pools[size].close)
+    return Job(_pools[size], on_progress=_show_progress if sys.stderr.isatty() else None)
+
+
+def _show_progress(progress: Progress) -> None:
+    left = tr("about {time} left", time=duration(progress.seconds_left or 0))
+    print(f"\r{percent(progress.share):>4}  {left:<54}", end="", file=sys.stderr, flush=True)
+
+
+def _check_outputs(options: Namespace) -> None:
+    given = vars(options)
+    taken: list[Path] = [given[name].resolve() for name in ("table", "study") if name in given]
+    for path in filter(None, map(given.get, ("pdf", "predictions", "save"))):
+        check_writable(path)
+        if path.resolve() in taken:
+            raise InputError(
+                mark(
+                    "“{name}” is already an input or output of this command. Choose another name."
+                ),
+                name=path.name,
+            )
+        taken.append(path.resolve())
+
+
+def _write(
+    options: Namespace, predictions: Callable[[], Any], report: Callable[[], Report]
+) -> None:
+    if options.predictions and options.predictions.suffix.lower() == ".xlsx":
+        write_atomically(options.predictions, xlsx_bytes({tr("Predictions"): predictions()}))
+    elif options.predictions:
+        write_atomically(options.predictions, csv_bytes(*predictions()))
+    if options.pdf:
+        from clindesk.render.pdf import ensure_application, pdf_bytes
+
+        ensure_application()
+        write_atomically(options.pdf, pdf_bytes(report(), options.paper))
+
+
+def _print(
+    options: Namespace, summary: Callable[[], Any], sections: Callable[[], Sequence[Section]]
+) -> None:
+    print(json.dumps(summary(), indent=2, allow_nan=False) if options.json else as_text(sections()))

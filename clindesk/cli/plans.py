@@ -1,0 +1,134 @@
+"""The options of `compare` become a plan and a lens."""
+
+from argparse import Namespace
+from dataclasses import replace
+from typing import Any
+
+from clindesk.engine.classifiers import CLASSIFIERS
+from clindesk.engine.classifiers.base import Value
+from clindesk.engine.diagnostics.run import KINDS, applies
+from clindesk.engine.lens import Answers, Lens
+from clindesk.engine.plan import Entry, Marker, Options, Plan, Roles, Validation
+from clindesk.engine.proposal import default_entries, propose_roles
+from clindesk.engine.settle import check_range, parameter_named, read_value
+from clindesk.tables.table import Table, folded
+from clindesk.text import InputError, listing, mark
+
+
+def plan_from(options: Namespace, table: Table) -> Plan:
+    given = {
+        name: getattr(options, name)
+        for name in ("folds", "repeats", "inner_folds", "test_share", "seed")
+    }
+    return Plan(
+        roles=_roles(options, table),
+        entries=_entries(options),
+        validation=Validation(options.cv, **{k: v for k, v in given.items() if v is not None}),
+        options=Options(options.select, options.pca, options.balance),
+        search=options.search,
+        metric=folded(options.metric),
+        threshold=options.threshold,
+        permutations=options.permutations,
+    )
+
+
+def lens_from(options: Namespace, table: Table, plan: Plan) -> Lens:
+    check_range("--prevalence", options.prevalence, 0.0001, 0.9999)
+    said = (options.known_at_decision, options.same_follow_up, options.sampled_separately)
+    return Lens(
+        focus=options.focus
+        and _among(options.focus, [entry.key for entry in plan.entries], "--focus"),
+        prevalence=options.prevalence,
+        subgroups=tuple(dict.fromkeys(table.column(name).name for name in options.subgroup)),
+        answers=Answers(*(None if answer is None else answer == "yes" for answer in said)),
+        title=options.title,
+        author=options.author,
+        notes=options.notes,
+        **_threshold_rule(options.pick_threshold),
+    )
+
+
+def diagnostics_from(options: Namespace, plan: Plan) -> list[tuple[str | None, str]]:
+    """Each classifier, or None for the one in focus, with a kind of analysis."""
+    keys = [entry.key for entry in plan.entries]
+    wanted: list[tuple[str | None, str]] = []
+    for text in options.diagnose:
+        model, _, kind = text.rpartition(".")
+        kind = _among(kind, list(KINDS), "--diagnose")
+        able = [key for key in keys if applies(kind, key)]
+        if model or able != keys:
+            wanted += [
+                (key, kind) for key in ([_among(model, able, "--diagnose")] if model else able)
+            ]
+        else:
+            wanted.append((None, kind))
+    return wanted
+
+
+def _among(text: str, names: list[str], flag: str) -> str:
+    if folded(text) not in names:
+        raise InputError(
+            mark("{flag} cannot take “{name}”. Choose among {names}."),
+            flag=flag,
+            name=text,
+            names=listing(names, most=20),
+        )
+    return folded(text)
+
+
+def _roles(options: Namespace, table: Table) -> Roles:
+    roles = propose_roles(table, options.outcome, options.group)
+    excluded = {table.column(name).name for name in options.exclude}
+    return replace(
+        roles,
+        positive=roles.positive if options.positive is None else options.positive,
+        predictors=tuple(name for name in roles.predictors if name not in excluded),
+        markers=(*map(Marker, options.score), *(Marker(name, True) for name in options.score_low)),
+    )
+
+
+def _entries(options: Namespace) -> tuple[Entry, ...]:
+    keys = [entry.key for entry in default_entries()]
+    if options.models is not None:
+        keys = [_among(name, list(CLASSIFIERS), "--models") for name in options.models.split(",")]
+    if options.space and options.search == "none":
+        raise InputError(mark("--space needs a search. Add --search grid."))
+    settings: dict[str, dict[str, Value]] = {key: {} for key in keys}
+    spaces: dict[str, dict[str, tuple[Value, ...]]] = {}
+    for text in options.set:
+        key, name, written = _assignment(text, keys, "--set")
+        settings[key][name] = read_value(parameter_named(key, name), written)
+    for text in options.space:
+        key, name, written = _assignment(text, keys, "--space")
+        values = (read_value(parameter_named(key, name), each) for each in written.split(","))
+        spaces.setdefault(key, {})[name] = tuple(dict.fromkeys(values))
+    return tuple(Entry(key, chosen, spaces.get(key)) for key, chosen in settings.items())
+
+
+def _assignment(text: str, keys: list[str], flag: str) -> tuple[str, str, str]:
+    target, equals, value = text.partition("=")
+    model, dot, name = target.partition(".")
+    if not (equals and dot):
+        raise InputError(
+            mark("{flag} takes MODEL.NAME=VALUE, such as logistic.C=0.1, not “{text}”."),
+            flag=flag,
+            text=text,
+        )
+    return _among(model, keys, flag), name.strip(), value
+
+
+def _threshold_rule(text: str | None) -> dict[str, Any]:
+    if text is None:
+        return {}
+    rule, _, written = text.partition("=")
+    rule = _among(rule, ["youden", "sensitivity", "specificity"], "--pick-threshold")
+    if rule == "youden":
+        return {"rule": rule}
+    try:
+        target = float(written)
+    except ValueError:
+        raise InputError(
+            mark("--pick-threshold needs a target, such as sensitivity=0.9.")
+        ) from None
+    check_range("--pick-threshold", target, 0.01, 1)
+    return {"rule": rule, "target": target}

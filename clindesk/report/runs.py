@@ -1,0 +1,51 @@
+"""A study's runs side by side."""
+
+from collections.abc import Sequence
+
+from clindesk.engine.assessment import Assessment
+from clindesk.engine.plan import SCHEMES, SEARCHES
+from clindesk.figures.common import estimate_text
+from clindesk.report.blocks import Grid, Paragraph, Section
+from clindesk.store.study import Run
+from clindesk.text import tr, trn
+
+
+def runs_section(runs: Sequence[Run]) -> Section:
+    header = (
+        tr("Run"),
+        tr("Outcome"),
+        tr("Validation"),
+        tr("Suggested classifier"),
+        tr("Rows"),
+        tr("Predictors"),
+        tr("AUC (95% CI)"),
+    )
+    rows = tuple(_row(number, run) for number, run in enumerate(runs, 1))
+    lead = trn(
+        "This study has {n} run.",
+        "This study has {n} runs. Picking the best of many runs flatters it, so the report says "
+        "how many were tried.",
+        len(runs),
+    )
+    grid = Grid(tr("Runs"), header, rows, text_columns=4)
+    return Section("runs", tr("Runs"), (Paragraph(lead, lead=True), grid))
+
+
+def _row(number: int, run: Run) -> tuple[str, ...]:
+    a, result = Assessment(run.result, run.lens), run.result
+    plan, splits = result.plan, result.splits
+    scheme = [tr(SCHEMES[plan.validation.scheme])]
+    if plan.validation.scheme in ("stratified", "kfold"):
+        scheme.append(tr("{folds}-fold × {repeats}", folds=splits.count, repeats=splits.repeats))
+    scheme.append(tr("seed {seed}", seed=plan.validation.seed))
+    if plan.search != "none":
+        scheme.append(tr(SEARCHES[plan.search]))
+    return (
+        f"{number} ({result.date})",
+        f"{plan.roles.outcome} = {plan.roles.positive}",
+        ", ".join(scheme),
+        a.name(a.suggested),
+        str(len(result.dataset)),
+        str(len(result.dataset.predictors)),
+        estimate_text("auc", a.estimate(a.suggested, "auc")),
+    )

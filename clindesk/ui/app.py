@@ -1,0 +1,44 @@
+"""Starts the window."""
+
+import gc
+import signal
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from clindesk import __version__
+from clindesk.render.canvas import preload
+from clindesk.ui.appearance import apply_language, apply_style
+from clindesk.ui.errors import unexpected
+from clindesk.ui.preferences import Preferences
+from clindesk.ui.window import Window
+
+
+def open_window(path: Path | None, language: str | None = None) -> Window:
+    QApplication.setApplicationName("ClinDesk")
+    QApplication.setApplicationVersion(__version__)
+    QApplication.setDesktopFileName("clindesk")
+    apply_style()
+    apply_language(language or Preferences().language())
+    window = Window()
+    window.show()
+    gc.freeze()  # what is loaded by now stays, and looking through it would stall the window
+
+    def once_shown() -> None:
+        preload()
+        window.session.warm_up()
+        if not window.autosave.offer_recovery() and path:
+            window.opener.open(path)
+
+    QTimer.singleShot(30, window, once_shown)
+    return window
+
+
+def run_window(path: Path | None, language: str | None) -> int:
+    application = QApplication.instance() or QApplication(sys.argv[:1])
+    window = open_window(path, language)
+    sys.excepthook = lambda kind, error, trace: window.session.complain(unexpected(error))
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    return application.exec()

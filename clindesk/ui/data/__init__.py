@@ -1,0 +1,1 @@
+"""Step 1: the table, its cleaning, and the roles of its columns."""

@@ -1,0 +1,200 @@
+"""The table's rows and its list of columns, for Qt's item views."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRectF, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
+
+from clindesk.engine.proposal import can_predict
+from clindesk.render.theme import blend, translucent
+from clindesk.report.inspection import contents
+from clindesk.tables.table import KIND_NAMES, Column, Table, folded
+from clindesk.text import decimal_mark, tr
+from clindesk.ui.planning import with_predictors
+from clindesk.ui.session import Session
+from clindesk.ui.widgets import theme, tip
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+_ROOT = QModelIndex()
+_BARS = 16
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+NAME, KIND, MISSING, DISTRIBUTION = range(4)
+
+
+class RowsModel(QAbstractTableModel):
+    """Rows go by their numbers in the file. A cell that could not be read is highlighted."""
+
+    def __init__(self, table: Table, positions: np.ndarray | None = None) -> None:
+        super().__init__()
+        self._table = table
+        self._positions = np.arange(len(table)) if positions is None else positions
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return len(self._positions)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(self._table.columns)
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            shown = role == Role.DisplayRole and section < len(self._positions)
+            return str(self._table.file_rows[self._positions[section]]) if shown else None
+        if role == Role.DisplayRole:
+            return self._table.columns[section].name
+        return tip(self._table.columns[section].name) if role == Role.ToolTipRole else None
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role not in (
+            Role.DisplayRole,
+            Role.BackgroundRole,
+            Role.ToolTipRole,
+            Role.TextAlignmentRole,
+        ):
+            return None
+        column, position = self._table.columns[index.column()], self._positions[index.row()]
+        if role == Role.TextAlignmentRole:
+            return _RIGHT if column.kind == "number" else None
+        value = column.values[position]
+        if not np.isnan(value):
+            if role != Role.DisplayRole:
+                return None
+            label = column.label(value)
+            return label.replace(".", decimal_mark()) if column.kind == "number" else label
+        found = np.flatnonzero(column.unreadable_rows == position)
+        if role == Role.BackgroundRole:
+            colours = theme()
+            return (
+                blend(colours.paper, colours.severity("warning"), 0.35)
+                if len(found)
+                else colours.hairline
+            )
+        if not len(found):
+            return None
+        if role == Role.ToolTipRole:
+            return tip(tr("This cell could not be read, and counts as missing."))
+        return column.unreadable_texts[found[0]]
+
+
+class ColumnsModel(QAbstractTableModel):
+    """A tick makes a column a predictor."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._search = ""
+        self._bars: dict[str, np.ndarray] = {}
+        self._predictors: set[str] = set()
+        self.columns: list[Column] = []
+
+    def reload(self, search: str | None = None) -> None:
+        self.beginResetModel()
+        self._search = self._search if search is None else folded(search)
+        study = self._session.study
+        self.columns = (
+            [c for c in study.table.columns if self._search in folded(c.name)] if study else []
+        )
+        self._bars = {}
+        self.endResetModel()
+        self.refresh_roles()
+
+    def refresh_roles(self) -> None:
+        plan = self._session.plan
+        self._predictors = set(plan.roles.predictors) if plan else set()
+        self.dataChanged.emit(self.index(0, NAME), self.index(len(self.columns) - 1, KIND))
+
+    def can_tick(self, column: Column) -> bool:
+        return self._session.plan is not None and can_predict(column) and not self._role(column)
+
+    def tick(self, columns: list[Column], used: bool) -> None:
+        study, plan = self._session.study, self._session.plan
+        if study and plan:
+            names = [column.name for column in columns if self.can_tick(column)]
+            self._session.set_plan(with_predictors(study.table, plan, names, used))
+
+    def bars(self, position: int) -> np.ndarray:
+        """A histogram of the numbers, or the counts of the commonest categories."""
+        column = self.columns[position]
+        if column.name not in self._bars:
+            values = column.values[:: 1 + len(column.values) // 20_000]
+            values = values[~np.isnan(values)]
+            counts = np.unique(values, return_counts=True)[1]
+            if column.kind not in ("number", "category", "date"):
+                counts = counts[:0]
+            elif len(counts) > _BARS and column.kind == "category":
+                counts = np.sort(counts)[::-1][:_BARS]
+            elif len(counts) > _BARS:
+                scaled = (values - values.min()) / (values.max() - values.min())
+                counts = np.histogram(scaled, _BARS)[0]
+            self._bars[column.name] = counts / counts.max(initial=1)
+        return self._bars[column.name]
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return len(self.columns)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 4
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> Any:
+        if orientation == Qt.Orientation.Horizontal and role == Role.DisplayRole:
+            return (tr("Predictor"), tr("Kind"), tr("Missing"), tr("Distribution"))[section]
+        return None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        flags = super().flags(index)
+        if index.isValid() and index.column() == NAME and self.can_tick(self.columns[index.row()]):
+            flags |= Qt.ItemFlag.ItemIsUserCheckable
+        return flags
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        column, field = self.columns[index.row()], index.column()
+        if role == Role.DisplayRole:
+            kind = self._role(column) or tr(KIND_NAMES[column.kind])
+            return (column.name, kind, str(column.missing or ""), None)[field]
+        if role == Role.CheckStateRole and field == NAME:
+            used = column.name in self._predictors
+            return Qt.CheckState.Checked if used else Qt.CheckState.Unchecked
+        if role == Role.ForegroundRole and not self.can_tick(column):
+            return theme().accent if self._role(column) else theme().muted
+        if role == Role.TextAlignmentRole and field == MISSING:
+            return _RIGHT
+        if role == Role.ToolTipRole:
+            return tip(f"{column.name}: {contents(column) or tr(KIND_NAMES[column.kind])}")
+        return (
+            contents(column) if role == Role.AccessibleTextRole and field == DISTRIBUTION else None
+        )
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        self.tick([self.columns[index.row()]], Qt.CheckState(value) == Qt.CheckState.Checked)
+        return True
+
+    def _role(self, column: Column) -> str:
+        plan = self._session.plan
+        roles = {plan.roles.group: tr("patient"), plan.roles.outcome: tr("outcome")} if plan else {}
+        return roles.get(column.name, "")
+
+
+class DistributionDelegate(QStyledItemDelegate):
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        model = index.model()
+        assert isinstance(model, ColumnsModel)
+        bars, box = model.bars(index.row()), QRectF(option.rect).adjusted(8, 3, -8, -3)
+        width = min(box.width() / max(len(bars), 1), 14)
+        selected = option.state & option.state.State_Selected
+        colour = (
+            option.palette.highlightedText().color()
+            if selected
+            else translucent(theme().accent, 0.75)
+        )
+        for at, share in enumerate(bars.tolist()):
+            height = max(box.height() * share, 1 if share else 0)
+            painter.fillRect(
+                QRectF(box.left() + at * width, box.bottom() - height, width - 1, height), colour
+            )

@@ -1,0 +1,154 @@
+"""The QThreads that run jobs and relay what they say. Nothing else in the window starts one."""
+
+import gc
+import threading
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QObject, QThread, QTimer, Signal
+
+from clindesk.engine.job import Job, Progress
+from clindesk.engine.pool import Cancelled, Pool
+from clindesk.text import InputError
+from clindesk.ui.errors import unexpected
+
+
+@dataclass(frozen=True)
+class Request:
+    """`work` runs on a thread, and may touch no widget. The other callbacks run on the window's."""
+
+    label: str
+    work: Callable[[Job], Any]
+    finished: Callable[[Any], None]
+    partial: Callable[[Any], None] | None = None
+    stopped: Callable[[], None] | None = None  # after failing or being cancelled
+
+
+class _Thread(QThread):
+    progressed = Signal(object)
+    partial = Signal(object)
+
+    def __init__(self, request: Request, pool: Pool, parent: QObject) -> None:
+        super().__init__(parent)
+        self.request, self._pool = request, pool
+        self.cancel = threading.Event()
+        self.answer: Any = None
+        self.error: Exception | None = None
+
+    def run(self) -> None:
+        on_partial = self.partial.emit if self.request.partial else None
+        try:
+            self.answer = self.request.work(
+                Job(self._pool, self.cancel, self.progressed.emit, on_partial)
+            )
+        except Exception as error:
+            self.error = error
+
+
+class Runner(QObject):
+    """Runs requests one after another. Each ends finished, failed or cancelled, and only one."""
+
+    changed = Signal()  # it has started or ended a request
+    progressed = Signal(object)
+    failed = Signal(str)
+
+    def __init__(self, pool: Pool, parent: QObject) -> None:
+        super().__init__(parent)
+        self.pool = pool
+        self._thread: _Thread | None = None
+        self._waiting: deque[Request] = deque()
+        self._closed = False
+
+    @property
+    def busy(self) -> bool:
+        return self._thread is not None
+
+    @property
+    def label(self) -> str:
+        return self._thread.request.label if self._thread else ""
+
+    def start(self, request: Request) -> None:
+        if not self._closed:
+            self._waiting.append(request)
+            self._next()
+
+    def start_latest(self, request: Request) -> None:
+        """For work of which only the newest matters: requests still waiting are dropped."""
+        self._waiting.clear()
+        self.start(request)
+
+    def cancel(self) -> None:
+        self._waiting.clear()
+        if self._thread:
+            self._thread.cancel.set()
+
+    def close(self) -> None:
+        self._closed = True
+        self.cancel()
+        if self._thread:
+            self._thread.wait()
+        self.pool.close()
+
+    def _next(self) -> None:
+        if self._thread or not self._waiting:
+            return
+        self._thread = _Thread(self._waiting.popleft(), self.pool, self)
+        self._thread.progressed.connect(self._on_progress)
+        self._thread.partial.connect(self._on_partial)
+        self._thread.finished.connect(self._on_end)
+        self._thread.start()
+        self.changed.emit()
+
+    def _on_progress(self, progress: Progress) -> None:
+        self.progressed.emit(progress)
+
+    def _on_partial(self, answer: Any) -> None:
+        thread = self._thread
+        if thread and thread.request.partial and not thread.cancel.is_set():
+            thread.request.partial(answer)
+
+    def _on_end(self) -> None:
+        thread, self._thread = self._thread, None
+        assert thread is not None
+        thread.wait()
+        thread.deleteLater()
+        if self._closed:
+            return
+        try:
+            self._deliver(thread)
+        finally:
+            self._next()
+            self.changed.emit()
+
+    def _deliver(self, thread: _Thread) -> None:
+        request, error = thread.request, thread.error
+        if error is None and not thread.cancel.is_set():
+            request.finished(thread.answer)
+            return
+        if request.stopped:
+            request.stopped()
+        if error is not None and not isinstance(error, Cancelled):
+            self.failed.emit(str(error) if isinstance(error, InputError) else unexpected(error))
+
+
+class Collector(QObject):
+    """Collects garbage on the window's thread alone: on another, freeing a widget would crash."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        gc.disable()
+        self._ticks = 0
+        self._timer = QTimer(self, interval=500)
+        self._timer.timeout.connect(self._collect)
+        self._timer.start()
+
+    def close(self) -> None:
+        self._timer.stop()
+        gc.enable()
+
+    def _collect(self) -> None:
+        if gc.get_count()[0] > 2000:
+            self._ticks += 1
+            gc.collect(2 if self._ticks % 20 == 0 else 1)

@@ -1,0 +1,141 @@
+"""Messages in the window: the banner across the top, and findings with their remedies."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QLayout, QSizePolicy, QWidget
+
+from clindesk.render.theme import severity_name
+from clindesk.report.findings import words
+from clindesk.text import Finding, Severity, tr, trn
+from clindesk.ui.remedies import remedies
+from clindesk.ui.session import Notice, Session
+from clindesk.ui.widgets import (
+    Fold,
+    Label,
+    button,
+    clear,
+    column,
+    follow_in_tab_order,
+    holder,
+    row,
+    theme,
+)
+
+Action = tuple[str, Callable[[], object]]
+_MOST_LISTED = 12  # a wide table can raise the same finding for hundreds of columns
+_MOST_INLINE = 2  # more buttons than this go below the text
+
+
+class Message(QWidget):
+    def __init__(
+        self, text: str, severity: Severity, actions: Sequence[Action], named: bool = True
+    ) -> None:
+        super().__init__()
+        self._severity: Severity = severity
+        self.label = Label(text)
+        self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.label.setSizePolicy(
+            QSizePolicy.Policy.Expanding, self.label.sizePolicy().verticalPolicy()
+        )
+        buttons = [button(_shortened(label), action, label) for label, action in actions]
+        layout: QLayout = row(self.label)
+        if named and severity != "note":
+            layout = row(Label(severity_name(severity), severity, wrap=False), self.label)
+        if len(buttons) <= _MOST_INLINE:
+            for each in buttons:
+                layout.addWidget(each)
+        else:
+            layout = column(
+                layout, *(row(*buttons[at : at + 2], None) for at in range(0, len(buttons), 2))
+            )
+        layout.setContentsMargins(12, 5, 6, 5)
+        self.setLayout(layout)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colour = theme().severity(self._severity)
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), theme().tint(colour))
+            painter.fillRect(QRectF(0, 0, 3, self.height()), colour)
+
+
+def _shortened(label: str) -> str:
+    return label if len(label) <= 48 else label[:47] + "…"
+
+
+class Banner(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._layout = column()
+        self.setLayout(self._layout)
+        self.text = ""
+        self.hide()
+        session.noticed.connect(self._show)
+        session.opened.connect(self.dismiss)
+
+    def dismiss(self) -> None:
+        self.text = ""
+        clear(self._layout)
+        self.hide()
+
+    def _show(self, notice: Notice) -> None:
+        self.dismiss()
+        actions = [*([notice.action] if notice.action else []), (tr("Close"), self.dismiss)]
+        self._layout.addWidget(Message(notice.text, notice.severity, actions, named=False))
+        self.text = notice.text
+        self.setAccessibleName(notice.text)
+        self.show()
+
+
+class FindingList(QWidget):
+    """Alarms are shown; notes are folded away once there are more than `open_notes`."""
+
+    def __init__(self, session: Session, dismissible: bool = False, open_notes: int = 0) -> None:
+        super().__init__()
+        self._session, self._dismissible, self._open_notes = session, dismissible, open_notes
+        self._layout = column(spacing=4)
+        self.setLayout(self._layout)
+        self._shown: object = None
+        self._fold: Fold | None = None
+        self.anchor: QWidget | None = None  # the control that its buttons follow when tabbing
+
+    def show_findings(self, findings: Sequence[Finding], dismissed: Sequence[str] = ()) -> None:
+        state = (repr(findings), tuple(dismissed))
+        if state == self._shown:
+            return
+        self._shown = state
+        was_open = self._fold is not None and self._fold.toggle.isChecked()
+        self._fold = None
+        clear(self._layout)
+        listed = [f for f in findings if f.severity != "note" and f.key not in dismissed]
+        if len(findings) - len(listed) <= self._open_notes:
+            listed = list(findings)
+        listed = listed[:_MOST_LISTED]
+        for finding in listed:
+            self._layout.addWidget(self._message(finding, dismissed))
+        if rest := [finding for finding in findings if finding not in listed]:
+            self._fold = Fold(
+                trn("{n} note", "{n} notes", len(rest)),
+                lambda: holder(
+                    column(*(self._message(f, dismissed) for f in rest[:50]), spacing=4)
+                ),
+            )
+            self._layout.addWidget(self._fold)
+            self._fold.toggle.setChecked(was_open)
+        if self.anchor:
+            follow_in_tab_order(self.anchor, self)
+        self.setVisible(bool(findings))
+
+    def _message(self, finding: Finding, dismissed: Sequence[str]) -> Message:
+        def set_dismissed(keys: Sequence[str]) -> None:
+            self._session.change_lens(dismissed=tuple(keys))
+
+        if finding.key in dismissed:
+            others = [key for key in dismissed if key != finding.key]
+            text = tr("Dismissed: {finding}", finding=words(finding))
+            return Message(text, "note", [(tr("Restore"), lambda: set_dismissed(others))])
+        actions = remedies(finding, self._session)
+        if self._dismissible and finding.severity != "note":
+            actions.append((tr("Dismiss"), lambda: set_dismissed([*dismissed, finding.key])))
+        return Message(words(finding), finding.severity, actions)

@@ -1,0 +1,60 @@
+"""What is remembered from one start to the next. No patient data is."""
+
+import os
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QLocale, QSettings, QStandardPaths
+
+from clindesk.text import LANGUAGES
+
+_RECENT_FILES = 8
+
+
+def private_folder() -> Path:
+    """The user's own folder for preferences, recovery files and the log."""
+    if chosen := os.environ.get("CLINDESK_HOME"):
+        return Path(chosen)
+    local = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
+    return Path(local) / "ClinDesk"
+
+
+class Preferences:
+    def __init__(self) -> None:
+        self._stored = QSettings(
+            str(private_folder() / "preferences.ini"), QSettings.Format.IniFormat
+        )
+
+    def language(self) -> str:
+        """The one chosen, or else the system's."""
+        wanted = [str(self._stored.value("language")), *QLocale.system().uiLanguages()]
+        return next((code[:2] for code in wanted if code[:2] in LANGUAGES), "en")
+
+    def set_language(self, code: str) -> None:
+        self._set("language", code)
+
+    def geometry(self) -> QByteArray:
+        stored = self._stored.value("geometry")
+        return stored if isinstance(stored, QByteArray) else QByteArray()
+
+    def set_geometry(self, geometry: QByteArray) -> None:
+        self._set("geometry", geometry)
+
+    def folder(self) -> Path:
+        documents = QStandardPaths.writableLocation(
+            QStandardPaths.StandardLocation.DocumentsLocation
+        )
+        return Path(str(self._stored.value("folder", documents)))
+
+    def set_folder(self, folder: Path) -> None:
+        self._set("folder", str(folder))
+
+    def recent(self) -> list[Path]:
+        return [Path(line) for line in str(self._stored.value("recent", "")).splitlines()]
+
+    def add_recent(self, path: Path) -> None:
+        paths = dict.fromkeys([path.absolute(), *self.recent()])
+        self._set("recent", "\n".join(map(str, list(paths)[:_RECENT_FILES])))
+
+    def _set(self, name: str, value: object) -> None:
+        self._stored.setValue(name, value)
+        self._stored.sync()

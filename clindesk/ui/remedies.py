@@ -1,0 +1,75 @@
+"""What one click can do about a finding."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from clindesk.tables import notices
+from clindesk.tables.recipe import DeclareMissing, DropRows
+from clindesk.tables.table import number_label
+from clindesk.text import Finding, tr, trn
+from clindesk.ui.planning import with_group, with_predictors
+from clindesk.ui.session import Session
+
+_PAGES = {
+    "imbalance": (lambda: tr("Choose a threshold"), "usefulness"),
+    "case-control": (lambda: tr("Enter the prevalence"), "usefulness"),
+    "no-better-than-chance": (lambda: tr("Test against chance"), "chance"),
+    "overfitting": (lambda: tr("Look closer"), "overfitting"),
+    "poor-calibration": (lambda: tr("Look closer"), "calibration"),
+    "follow-up-time": (lambda: tr("Answer"), "report"),
+}
+
+
+def remedies(finding: Finding, session: Session) -> list[tuple[str, Callable[[], object]]]:
+    if edit := _edit(finding, session):
+        return [edit]
+    if finding.code in _PAGES and session.run:
+        label, page = _PAGES[finding.code]
+        return [(label(), partial(session.page_wanted.emit, page))]
+    return [(label, partial(session.add_step, step)) for label, step in notices.remedies(finding)]
+
+
+def _edit(finding: Finding, session: Session) -> tuple[str, Callable[[], object]] | None:
+    code, columns = finding.code, finding.columns
+    if code in ("outcome-leak", "mostly-empty") or finding.details.get("used") is True:
+        label = trn("Leave it out", "Leave them out", len(columns))
+        return label, partial(_leave_out, session, columns)
+    if code == "repeated-patients":
+        return tr("Use as patient column"), partial(_group_by, session, columns[0])
+    if code == "suspect-values":
+        step = DeclareMissing(columns[0], (number_label(finding.details["value"]),))
+        return tr("Count as missing"), partial(session.add_step, step)
+    if code == "duplicate-rows":
+        copies = DropRows(tuple(finding.details["file_rows"]))
+        return tr("Leave the copies out"), partial(session.add_step, copies)
+    if code == "balanced-risks":
+        return tr("Turn balancing off"), partial(_unbalance, session)
+    if code == "score-direction":
+        low_is_risk = not finding.details["low_is_risk"]
+        return tr("Reverse it"), partial(_direct, session, columns[0], low_is_risk)
+    return None
+
+
+def _leave_out(session: Session, columns: tuple[str, ...]) -> None:
+    if session.study and session.plan:
+        session.set_plan(with_predictors(session.study.table, session.plan, columns, used=False))
+
+
+def _group_by(session: Session, column: str) -> None:
+    if session.study and session.plan and session.study.table.find(column):
+        session.set_plan(with_group(session.study.table, session.plan, column))
+
+
+def _unbalance(session: Session) -> None:
+    if session.plan:
+        session.change_plan(options=replace(session.plan.options, balance=False))
+
+
+def _direct(session: Session, column: str, low_is_risk: bool) -> None:
+    if session.plan:
+        markers = tuple(
+            replace(marker, low_is_risk=low_is_risk) if marker.column == column else marker
+            for marker in session.plan.roles.markers
+        )
+        session.change_plan(roles=replace(session.plan.roles, markers=markers))

@@ -1,0 +1,121 @@
+"""The Report panel: who wrote it, what only the user knows, and how long it is."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QWidget
+
+from clindesk.text import mark, tr
+from clindesk.ui.saving import Saver
+from clindesk.ui.session import Session
+from clindesk.ui.widgets import (
+    MARGIN,
+    Choice,
+    Label,
+    button,
+    column,
+    form,
+    heading,
+    holder,
+    row,
+    scrolling,
+)
+
+_QUESTIONS = {
+    "known_at_decision": mark("Were all the predictors known at the moment of decision?"),
+    "same_follow_up": mark("Was everyone followed for the same time?"),
+    "sampled_separately": mark("Were cases and controls sampled separately?"),
+}
+
+
+class ReportPanel(QWidget):
+    def __init__(self, session: Session, saver: Saver) -> None:
+        super().__init__()
+        self._session, self._saver = session, saver
+        self.title, self.author = QLineEdit(maxLength=200), QLineEdit(maxLength=200)
+        self.notes = QPlainTextEdit(tabChangesFocus=True, maximumHeight=90)
+        for field, name in (
+            (self.title, tr("Title")),
+            (self.author, tr("Author")),
+            (self.notes, tr("Notes")),
+        ):
+            field.setAccessibleName(name)
+        self.length = Choice(
+            tr("Length"), ((True, tr("Full report")), (False, tr("One-page summary")))
+        )
+        self.paper = Choice(tr("Paper"), (("A4", "A4"), ("Letter", "Letter")))
+        self.length.show_value(saver.full_report)
+        self.paper.show_value(saver.paper)
+        answers = ((None, tr("No answer")), (True, tr("Yes")), (False, tr("No")))
+        self.answers = {
+            name: Choice(tr(question), answers) for name, question in _QUESTIONS.items()
+        }
+
+        writing = form(self.title, self.author, self.notes, self.length, self.paper)
+        writing.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.ExpandingFieldsGrow)
+        self._waiting = Label(tr("Run the comparison first."), "muted")
+        self._body = holder(
+            column(
+                writing,
+                heading(tr("Three things only you know"), 1.2),
+                Label(
+                    tr(
+                        "They are optional. The report gives your answers, and what each means for the risks."
+                    ),
+                    "muted",
+                ),
+                form(*self.answers.values()),
+                heading(tr("Export"), 1.2),
+                row(
+                    button(tr("Export PDF…"), saver.export_pdf),
+                    button(tr("Export results…"), saver.export_results),
+                    button(tr("Export predictions…"), saver.export_predictions),
+                    None,
+                ),
+                spacing=12,
+            )
+        )
+        self._body.setMaximumWidth(760)
+        page = column(
+            heading(tr("The report"), 1.2),
+            self._waiting,
+            self._body,
+            None,
+            spacing=12,
+            margin=MARGIN,
+        )
+        self.setLayout(column(scrolling(page)))
+        self._refresh()
+        self.title.textEdited.connect(self._write)
+        self.author.textEdited.connect(self._write)
+        self.notes.textChanged.connect(self._write_notes)
+        for choice in (self.length, self.paper, *self.answers.values()):
+            choice.chosen.connect(self._write)
+        session.run_changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        run = self._session.run
+        self._waiting.setVisible(run is None)
+        self._body.setEnabled(run is not None)
+        if run is None:
+            return
+        lens = run.lens
+        for field, text in ((self.title, lens.title), (self.author, lens.author)):
+            if field.text() != text:
+                field.setText(text)
+        if self.notes.toPlainText() != lens.notes:
+            self.notes.setPlainText(lens.notes)
+        for name, choice in self.answers.items():
+            choice.show_value(getattr(lens.answers, name))
+
+    def _write_notes(self) -> None:
+        self._session.change_lens(notes=self.notes.toPlainText())
+
+    def _write(self) -> None:
+        self._saver.full_report, self._saver.paper = self.length.value(), self.paper.value()
+        if run := self._session.run:
+            answers = replace(
+                run.lens.answers, **{name: choice.value() for name, choice in self.answers.items()}
+            )
+            self._session.change_lens(
+                title=self.title.text(), author=self.author.text(), answers=answers
+            )

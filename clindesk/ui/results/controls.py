@@ -1,0 +1,17 @@
+"""What the controls above every result page have in common."""
+
+from PySide6.QtWidgets import QWidget
+
+from clindesk.engine.assessment import Assessment
+from clindesk.ui.session import Session
+
+
+class Controls(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.key = ""  # the competitor in view
+
+    def show_for(self, assessment: Assessment, key: str) -> None:
+        """Called each time the page has been worked out."""
+        self.key = key

@@ -1,0 +1,96 @@
+"""Controls that change how a result is looked at, and refit nothing."""
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QDoubleSpinBox, QSlider
+
+from clindesk.engine.assessment import Assessment
+from clindesk.engine.proposal import can_predict
+from clindesk.text import percent, tr
+from clindesk.ui.results.controls import Controls
+from clindesk.ui.session import Session
+from clindesk.ui.widgets import Choice, Label, button, column, name_of, row, tip
+
+
+class ThresholdControls(Controls):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.rule = Choice(
+            tr("Choose the threshold by"),
+            (
+                ("risk", tr("Risk")),
+                ("sensitivity", tr("Target sensitivity")),
+                ("specificity", tr("Target specificity")),
+                ("youden", tr("Youden's index")),
+            ),
+        )
+        self.rule.chosen.connect(self._choose_rule)
+        self.slider = QSlider(Qt.Orientation.Horizontal, minimum=1, maximum=99, pageStep=5)
+        self.slider.setAccessibleName(tr("Threshold or target"))
+        self.slider.setMinimumWidth(120)
+        self.slider.valueChanged.connect(self._slide)
+        self._value = Label(wrap=False)
+        self._value.setMinimumWidth(self.fontMetrics().horizontalAdvance("100.0%"))
+        self.prevalence = QDoubleSpinBox(
+            decimals=1, maximum=99.9, suffix="%", keyboardTracking=False
+        )
+        self.prevalence.setAccessibleName(tr("Your prevalence"))
+        self.prevalence.setSpecialValueText(tr("As in the table"))
+        self.prevalence.setToolTip(
+            tip(
+                tr(
+                    "How common the outcome is where the model would be used. The predictive values depend on it."
+                )
+            )
+        )
+        self.prevalence.valueChanged.connect(self._set_prevalence)
+        fields = (name_of(self.rule), self.rule, self.slider, self._value)
+        self.setLayout(row(*fields, name_of(self.prevalence), self.prevalence))
+
+    def show_for(self, assessment: Assessment, key: str) -> None:
+        super().show_for(assessment, key)
+        displayed, lens = self.session.displayed, assessment.lens
+        if displayed is None or displayed.lens != lens:  # the user has already moved on
+            return
+        targeted = lens.rule in ("sensitivity", "specificity")
+        value = lens.target if targeted else assessment.cutoff(key).typical
+        self.rule.show_value(lens.rule)
+        with QSignalBlocker(self.slider), QSignalBlocker(self.prevalence):
+            self.slider.setValue(round(100 * value))
+            self.prevalence.setValue(100 * (lens.prevalence or 0))
+        self._value.setText(percent(value))
+
+    def _choose_rule(self) -> None:
+        self.session.change_lens(rule=self.rule.value())
+
+    def _slide(self, position: int) -> None:
+        self._value.setText(percent(position / 100))
+        if self.rule.value() in ("sensitivity", "specificity"):
+            self.session.change_lens(target=position / 100)
+        else:
+            self.session.change_lens(rule="risk", risk=position / 100)
+
+    def _set_prevalence(self, value: float) -> None:
+        self.session.change_lens(prevalence=round(value / 100, 4) or None)
+
+
+class SubgroupControls(Controls):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.column = Choice(tr("Split by"), letters=24)
+        self.column.setPlaceholderText(tr("Choose a column…"))
+        self.column.chosen.connect(self._add)
+        self.remove = button(tr("Clear"), lambda: session.change_lens(subgroups=()))
+        self.setLayout(column(row(name_of(self.column), self.column, self.remove, None)))
+
+    def show_for(self, assessment: Assessment, key: str) -> None:
+        super().show_for(assessment, key)
+        result, chosen = assessment.result, assessment.lens.subgroups
+        taken = (result.plan.roles.outcome, result.plan.roles.group, *chosen)
+        names = (c.name for c in result.table.columns if can_predict(c) and c.name not in taken)
+        self.column.offer((name, name) for name in names)
+        self.remove.setVisible(bool(chosen))
+
+    def _add(self) -> None:
+        displayed, name = self.session.displayed, self.column.value()
+        if displayed and name not in displayed.lens.subgroups:
+            self.session.change_lens(subgroups=(name, *displayed.lens.subgroups))

@@ -1,0 +1,227 @@
+"""The pages of a result: what each shows, and the controls above it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from clindesk.engine.assessment import Assessment
+from clindesk.engine.plan import SELECTION
+from clindesk.report.blocks import Block, Heading, Paragraph, Section
+from clindesk.report.chance import chance_section
+from clindesk.report.choice import search_section, selection_section
+from clindesk.report.confusion import confusion_section
+from clindesk.report.curves import curves_section
+from clindesk.report.fit import folds_section, overfitting_section
+from clindesk.report.inside import inside_section
+from clindesk.report.measures import comparisons_section, measures_section, training_section
+from clindesk.report.summary import summary_section
+from clindesk.report.tree import tree_section
+from clindesk.report.usefulness import (
+    calibration_section,
+    decision_section,
+    subgroups_section,
+    threshold_section,
+)
+from clindesk.text import mark, tr
+from clindesk.ui.results import requests
+from clindesk.ui.results.controls import Controls
+from clindesk.ui.results.lens_controls import SubgroupControls, ThresholdControls
+from clindesk.ui.session import Session
+
+
+@dataclass(frozen=True)
+class Page:
+    key: str
+    title: str
+    help: str
+    # From the assessment and the key of the classifier in view. Called on a thread.
+    blocks: Callable[[Assessment, str], Sequence[Block]]
+    controls: Callable[[Session], Controls] | None = None
+    about: tuple[str, ...] = ()  # if it is about one competitor: "classifier", "score", SELECTION
+    applies: Callable[[Session], bool] = lambda session: True
+
+
+def _joined(*sections: Section) -> list[Block]:
+    blocks: list[Block] = []
+    for section in sections:
+        if blocks and section.blocks:
+            blocks.append(Heading(section.title))
+        blocks += section.blocks
+    return blocks
+
+
+def _or_else(section: Section, invitation: str) -> Sequence[Block]:
+    return section.blocks or [Paragraph(invitation)]
+
+
+def _confusion(a: Assessment, key: str) -> list[Block]:
+    hint = Paragraph(tr("Click a cell to list its rows."), small=True)
+    return [hint, *confusion_section(a).blocks]
+
+
+def _has_tree(session: Session) -> bool:
+    return bool(session.run and "tree" in session.run.result.evaluations)
+
+
+def _has_choice(session: Session) -> bool:
+    result = session.run and session.run.result
+    return bool(result and (len(result.competitors) > 1 or result.plan.search != "none"))
+
+
+_ANY = ("classifier", "score")
+
+PAGES = (
+    Page(
+        "summary",
+        mark("Summary"),
+        mark(
+            "Every figure comes from patients whom the model had not seen. The AUC says how well "
+            "a classifier tells the classes apart: 0.5 is a coin toss and 1 is perfect. The 95% "
+            "interval is the range in which the true figure probably lies."
+        ),
+        lambda a, key: summary_section(a, cautions=False).blocks,
+    ),
+    Page(
+        "measures",
+        mark("All the measures"),
+        mark(
+            "Each measure with its 95% interval, and how the scores vary from fold to fold. "
+            "Click a measure's name for its meaning."
+        ),
+        lambda a, key: measures_section(a).blocks,
+    ),
+    Page(
+        "confusion",
+        mark("Confusion matrices"),
+        mark(
+            "Each line is a true class and each column a predicted one. The diagonal is right; "
+            "the other cells are missed cases (type II errors) and false alarms (type I errors)."
+        ),
+        _confusion,
+    ),
+    Page(
+        "curves",
+        mark("ROC curves"),
+        mark(
+            "Each point of a curve is one threshold. The ROC curve sets cases found against false "
+            "alarms, and its area is the AUC. The precision–recall curve suits rare outcomes."
+        ),
+        lambda a, key: curves_section(a).blocks,
+    ),
+    Page(
+        "tree",
+        mark("Decision tree"),
+        mark(
+            "The tree fitted to all the patients. Start at the top and answer each question. "
+            "Impurity is 0 where a node holds one class only, and highest for an even mix."
+        ),
+        lambda a, key: tree_section(a).blocks,
+        requests.TreeControls,
+        applies=_has_tree,
+    ),
+    Page(
+        "choice",
+        mark("Which one wins?"),
+        mark(
+            "Classifiers are compared on the same patients and folds. Picking the best of several "
+            "flatters it, so nested validation repeats the choice inside each training set and "
+            "tests it on patients that played no part in it."
+        ),
+        lambda a, key: _joined(
+            comparisons_section(a), selection_section(a), search_section(a, key)
+        ),
+        about=("classifier",),
+        applies=_has_choice,
+    ),
+    Page(
+        "usefulness",
+        mark("Is it useful?"),
+        mark(
+            "A patient whose risk reaches the threshold is flagged. Lowering it finds more cases "
+            "and raises more false alarms. The decision curve weighs the two, against treating "
+            "everyone and treating no one."
+        ),
+        lambda a, key: _joined(threshold_section(a), decision_section(a)),
+        ThresholdControls,
+        _ANY,
+    ),
+    Page(
+        "calibration",
+        mark("Are the risks right?"),
+        mark(
+            "Calibration: among patients given a risk of 30%, about 30% should have the outcome. "
+            "A model can rank patients well and still give wrong risks."
+        ),
+        lambda a, key: calibration_section(a).blocks,
+        about=_ANY,
+    ),
+    Page(
+        "subgroups",
+        mark("For whom does it work?"),
+        mark(
+            "The same predictions, split by sex, centre, age or any other column. Small groups "
+            "have wide intervals: a difference matters when the intervals hardly overlap."
+        ),
+        lambda a, key: _or_else(
+            subgroups_section(a), tr("Choose a column, such as sex, centre or age.")
+        ),
+        SubgroupControls,
+        _ANY,
+    ),
+    Page(
+        "chance",
+        mark("Could this be chance?"),
+        mark(
+            "The permutation test shuffles the outcomes, so that the predictors cannot tell "
+            "them, and repeats the whole analysis. If shuffled tables often score as well as "
+            "yours, the result may be luck."
+        ),
+        lambda a, key: _or_else(
+            chance_section(a, key),
+            tr(
+                "Run the test to see how often shuffled outcomes would score as well as the real ones."
+            ),
+        ),
+        requests.ChanceControls,
+        ("classifier", SELECTION),
+    ),
+    Page(
+        "overfitting",
+        mark("Is it overfitting?"),
+        mark(
+            "A model overfits when it learns the quirks of its training patients. The validation "
+            "curve shows this as the model grows more complex; the learning curve shows whether "
+            "more patients would help."
+        ),
+        lambda a, key: [*overfitting_section(a, key).blocks, *training_section(a).blocks],
+        requests.FitControls,
+        ("classifier",),
+    ),
+    Page(
+        "inside",
+        mark("What drives it?"),
+        mark(
+            "A predictor is important if the score drops when its values are shuffled. Predictors "
+            "that resemble each other share their importance, and none of this shows a cause."
+        ),
+        lambda a, key: _or_else(
+            inside_section(a, key),
+            tr("Measure the importance to see which predictors this classifier relies on."),
+        ),
+        requests.InsideControls,
+        ("classifier",),
+    ),
+    Page(
+        "folds",
+        mark("How many folds?"),
+        mark(
+            "With more folds each model learns from more patients, but the run takes longer. "
+            "Leave-one-out is drawn as a reference; it is not a ceiling."
+        ),
+        lambda a, key: _or_else(
+            folds_section(a, key),
+            tr("Try several values of k to see whether the number of folds matters here."),
+        ),
+        requests.FoldsControls,
+        ("classifier",),
+    ),
+)

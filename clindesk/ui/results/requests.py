@@ -1,0 +1,170 @@
+"""Buttons that add an analysis to the run on show."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QPushButton
+
+from clindesk.engine.assessment import Assessment
+from clindesk.engine.chance import add_permutation, permutation_effort
+from clindesk.engine.classifiers import CLASSIFIERS
+from clindesk.engine.diagnostics.parts import FoldsCurve
+from clindesk.engine.diagnostics.run import add_diagnostic, applies, diagnostic_effort, parts_of
+from clindesk.engine.effort import Effort
+from clindesk.engine.plan import DEFAULT_SHUFFLES
+from clindesk.engine.search import searchable
+from clindesk.engine.settle import MAX_SHUFFLES
+from clindesk.text import duration, tr, trn
+from clindesk.ui.results.controls import Controls
+from clindesk.ui.session import Session
+from clindesk.ui.setup.options import metric_choice
+from clindesk.ui.widgets import Choice, Count, Label, button, name_of, row, tip
+
+_WORTH_SAYING = 3  # seconds
+
+
+class _Requests(Controls):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.time = Label(tone="muted", wrap=False)
+        self._kinds: dict[str, QPushButton] = {}
+        session.computing.changed.connect(self._enable)
+        self._enable()
+
+    def show_for(self, assessment: Assessment, key: str) -> None:
+        super().show_for(assessment, key)
+        for kind, each in self._kinds.items():
+            each.setVisible(applies(kind, key))
+            if applies(kind, key) and not self.session.arriving:
+                effort = diagnostic_effort(assessment.result, kind, key)
+                seconds = effort.seconds / self.session.computing.pool.size
+                name = each.accessibleName()
+                slow = tr("{action} (about {time})", action=name, time=duration(seconds))
+                each.setText(slow if seconds > _WORTH_SAYING else name)
+
+    def diagnostic_button(
+        self, text: str, kind: str, parameter: Choice | None = None
+    ) -> QPushButton:
+        def start() -> None:
+            key, value = self.key, parameter.value() if parameter else None
+            self.session.extend_run(
+                text, lambda result, job: add_diagnostic(result, kind, key, job, value)
+            )
+
+        self._kinds[kind] = button(text, start)
+        return self._kinds[kind]
+
+    def _enable(self) -> None:
+        busy = self.session.computing.busy
+        self.setEnabled(not busy)
+        self.setToolTip(tip(tr("Wait for the present job, or cancel it.")) if busy else "")
+
+
+class ChanceControls(_Requests):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.metric = metric_choice(tr("Measure"))
+        self.metric.show_value(session.displayed.result.plan.metric if session.displayed else "auc")
+        self.metric.chosen.connect(self._show_time)
+        self.shuffles = Count(tr("Shuffles"), 19, MAX_SHUFFLES, self._show_time)
+        self.shuffles.show_value(DEFAULT_SHUFFLES)
+        self.start = button(tr("Run the permutation test"), self._start)
+        fields = (name_of(self.metric), self.metric, name_of(self.shuffles), self.shuffles)
+        self.setLayout(row(*fields, self.start, self.time, None))
+
+    def show_for(self, assessment: Assessment, key: str) -> None:
+        super().show_for(assessment, key)
+        self._show_time()
+
+    def _show_time(self) -> None:
+        effort, run = Effort(), self.session.run
+        if run and self.key and not self.session.arriving:
+            effort = permutation_effort(
+                run.result, self.key, self.shuffles.value(), self.metric.value()
+            )
+        time = duration(effort.seconds / self.session.computing.pool.size)
+        text = trn("{n} fit, about {time}", "{n} fits, about {time}", effort.fits, time=time)
+        self.time.setText(text if effort.fits else "")
+
+    def _start(self) -> None:
+        run, key = self.session.run, self.key
+        if run is None:
+            return
+        self.shuffles.interpretText()
+        count, metric = self.shuffles.value(), self.metric.value()
+        # A threshold picked from the real outcomes would not be fair to the shuffles.
+        chosen = run.lens.rule == "risk" and run.lens.risk is not None
+        threshold = (run.lens.risk if chosen else run.result.plan.threshold) or 0.0
+        self.session.extend_run(
+            tr("Permutation test"),
+            lambda result, job: add_permutation(result, key, count, metric, threshold, job),
+        )
+
+
+class FitControls(_Requests):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.parameter = Choice(tr("Complexity"), letters=26)
+        self.validation = self.diagnostic_button(
+            tr("Draw the validation curve"), "validation-curve", self.parameter
+        )
+        self.learning = self.diagnostic_button(tr("Would more patients help?"), "learning-curve")
+        self.setLayout(
+            row(name_of(self.parameter), self.parameter, self.validation, self.learning, None)
+        )
+
+    def show_for(self, assessment: Assessment, key: str) -> None:
+        super().show_for(assessment, key)
+        names = CLASSIFIERS[key].complexity(assessment.result.dataset.features)
+        self.parameter.offer((name, tr(searchable(key)[name].label)) for name in names)
+
+
+class InsideControls(_Requests):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.importance = self.diagnostic_button(
+            tr("Measure each predictor's importance"), "importance"
+        )
+        self.trees = self.diagnostic_button(tr("Are there enough trees?"), "inside")
+        self.setLayout(row(self.importance, self.trees, None))
+
+    def show_for(self, assessment: Assessment, key: str) -> None:
+        super().show_for(assessment, key)
+        self.trees.setVisible(key == "forest")  # the tree's own is on its page
+
+
+class TreeControls(_Requests):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.stability = self.diagnostic_button(
+            tr("Would other patients give the same tree?"), "inside"
+        )
+        self.setLayout(row(self.stability, None))
+
+    def show_for(self, assessment: Assessment, key: str) -> None:
+        super().show_for(assessment, "tree" if "tree" in assessment.result.evaluations else "")
+
+
+class FoldsControls(_Requests):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.metric = metric_choice(tr("Measure"))
+        self.metric.show_value("accuracy")
+        self.start = self.diagnostic_button(tr("Try several values of k"), "folds", self.metric)
+        self.adopt = button(tr("Use the suggested k"), self._adopt)
+        self._suggested = 0
+        self.setLayout(row(name_of(self.metric), self.metric, self.start, self.adopt, None))
+
+    def show_for(self, assessment: Assessment, key: str) -> None:
+        super().show_for(assessment, key)
+        curves = parts_of(assessment.result, FoldsCurve, key)
+        self._suggested = curves[-1].suggested if curves else 0
+        self.adopt.setVisible(bool(curves))
+        self.adopt.setText(tr("Use k = {k}", k=self._suggested))
+
+    def _adopt(self) -> None:
+        if plan := self.session.plan:
+            scheme = "kfold" if plan.validation.scheme == "kfold" else "stratified"
+            self.session.change_plan(
+                validation=replace(plan.validation, scheme=scheme, folds=self._suggested)
+            )  # type: ignore[arg-type]
+            self.session.tell(tr("The next run will use {k} folds.", k=self._suggested))

@@ -1,0 +1,38 @@
+"""The study's runs side by side, and repeating one."""
+
+from dataclasses import replace
+
+from clindesk.engine.job import Job
+from clindesk.engine.run import run as run_plan
+from clindesk.store.rerun import Reproduction, reproduced
+from clindesk.text import tr
+from clindesk.ui.jobs import Request
+from clindesk.ui.results.controls import Controls
+from clindesk.ui.session import Notice, Session
+from clindesk.ui.widgets import Label, button, row
+
+
+class RunControls(Controls):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.again = button(tr("Run again"), self._run_again)
+        explanation = tr(
+            "Refits the run on show from scratch, and says whether it gives the same risks."
+        )
+        layout = row(self.again, Label(explanation, "muted"))
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def _run_again(self) -> None:
+        session = self.session
+        if session.run is None or session.computing.busy:
+            return
+        old = session.run.result
+
+        def work(job: Job) -> Reproduction:
+            return reproduced(old, run_plan(old.table, replace(old.plan, permutations=0), job))
+
+        def finished(outcome: Reproduction) -> None:
+            session.noticed.emit(Notice(outcome.describe(), outcome.severity))
+
+        session.computing.start(Request(tr("Running again"), work, finished))

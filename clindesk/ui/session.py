@@ -1,0 +1,300 @@
+"""What the window is working on. Panels show it, and change it only through these methods."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from clindesk.engine import opening
+from clindesk.engine.job import Job
+from clindesk.engine.lens import Lens
+from clindesk.engine.plan import Plan
+from clindesk.engine.pool import Pool
+from clindesk.engine.result import Result
+from clindesk.engine.run import run, warm_up
+from clindesk.store.study import Run, Study
+from clindesk.tables.build import build_table
+from clindesk.tables.recipe import Recipe, Step
+from clindesk.tables.sheet import ReadOptions, Sheet
+from clindesk.tables.table import Table
+from clindesk.text import Severity, tr
+from clindesk.ui.jobs import Request, Runner
+from clindesk.ui.planning import Preview, carried_over, preview
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A message across the top of the window, with at most one thing to do about it."""
+
+    text: str
+    severity: Severity = "note"
+    action: tuple[str, Callable[[], object]] | None = None
+
+
+class Session(QObject):
+    """Connect its signals to methods of widgets, never lambdas: panels are deleted and remade."""
+
+    opened = Signal()  # another study, or a model alone
+    table_changed = Signal()
+    plan_changed = Signal()
+    checked = Signal()  # `preview` is up to date
+    run_changed = Signal()  # the run on show, its result or its lens
+    changed = Signal()  # anything that a saved study would hold, or the file it is saved in
+    noticed = Signal(object)
+    page_wanted = Signal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.study: Study | None = None
+        self.shared: Any = None  # a model that was opened without a study
+        self.source: Path | None = None  # the table's file, while it can be read again
+        self.read_options = ReadOptions()
+        self.path: Path | None = None  # the study's file
+        self.preview: Preview | None = None
+        self.shown = -1  # position among the runs
+        self._saved: Study | None = None
+        self._arriving: Run | None = None
+
+        self.computing = Runner(Pool(warm_up=warm_up), self)  # fits: shown, and cancellable
+        self.filing = Runner(Pool(1, opening.warm_up), self)  # files: shown, and cancellable
+        self.drawing = Runner(Pool(1), self)  # the page on show
+        self._checking = Runner(Pool(1), self)
+        self.runners = (self.computing, self.filing, self.drawing, self._checking)
+        for runner in self.runners:
+            runner.failed.connect(self.complain)
+
+    @property
+    def run(self) -> Run | None:
+        """The finished run on show. Reports and exports are made from this alone."""
+        return self.study.runs[self.shown] if self.study and self.study.runs else None
+
+    @property
+    def displayed(self) -> Run | None:
+        """The same, or the result that is still arriving."""
+        return self._arriving or self.run
+
+    @property
+    def arriving(self) -> bool:
+        return self._arriving is not None
+
+    @property
+    def plan(self) -> Plan | None:
+        return self.study.plan if self.study else None
+
+    @property
+    def unsaved(self) -> bool:
+        return self.study is not self._saved
+
+    @property
+    def stale(self) -> bool:
+        """Whether the run on show was made with another table or set-up than the present one."""
+        run, study, known = self.run, self.study, self.preview
+        if not (run and study and known) or self.arriving:
+            return False
+        same_table = run.sheet is study.sheet and run.recipe == study.recipe
+        return not (same_table and known.fitter and known.fitter.plan == run.result.plan)
+
+    def warm_up(self) -> None:
+        self.filing.pool.start()
+        self.computing.pool.start()
+
+    def close(self) -> None:
+        for runner in self.runners:
+            runner.cancel()
+        for runner in self.runners:
+            runner.close()
+
+    def tell(self, text: str, action: tuple[str, Callable[[], object]] | None = None) -> None:
+        self.noticed.emit(Notice(text, "note", action))
+
+    def complain(self, text: str) -> None:
+        self.noticed.emit(Notice(text, "serious"))
+
+    def begin(
+        self,
+        study: Study | None,
+        source: Path | None = None,
+        path: Path | None = None,
+        shared: Any = None,
+        unsaved: bool = False,
+    ) -> None:
+        self.computing.cancel()
+        self.drawing.cancel()
+        self.study, self.source, self.path, self.shared = study, source, path, shared
+        self._saved = None if unsaved else study
+        self.read_options, self.preview, self.shown, self._arriving = ReadOptions(), None, -1, None
+        for signal in (self.opened, self.changed):
+            signal.emit()
+        self._check()
+
+    def mark_saved(self, study: Study, path: Path) -> None:
+        self._saved, self.path = study, path
+        self.changed.emit()
+
+    def set_plan(self, plan: Plan) -> None:
+        if self.study and plan != self.study.plan:
+            self._update(plan=plan)
+            self.plan_changed.emit()
+            self._check()
+
+    def change_plan(self, **changes: Any) -> None:
+        if self.plan:
+            self.set_plan(replace(self.plan, **changes))
+
+    def add_step(self, step: Step) -> None:
+        self.change_recipe(lambda recipe: replace(recipe, steps=(*recipe.steps, step)))
+
+    def change_recipe(self, change: Callable[[Recipe], Recipe]) -> None:
+        """If the table cannot be built with the new recipe, the old one stays."""
+        study = self.study
+        if study is None:
+            return
+        recipe = change(study.recipe)
+
+        def finished(table: Table) -> None:
+            if self.study is None or self.study.sheet is not study.sheet:
+                return
+            if self.study.recipe == study.recipe:
+                self.set_table(study.sheet, recipe, table)
+            else:  # another change got there first
+                self.change_recipe(change)
+
+        def work(job: Job) -> Table:
+            return build_table(study.sheet, recipe, job.advance)
+
+        self.filing.start(Request(tr("Cleaning the table"), work, finished))
+
+    def set_table(self, sheet: Sheet, recipe: Recipe, table: Table) -> None:
+        assert self.study is not None
+        plan = carried_over(self.study.plan, self.study.table, table)
+        self._update(sheet=sheet, recipe=recipe, table=table, plan=plan)
+        self.table_changed.emit()
+        self.plan_changed.emit()
+        self._check()
+
+    def start_run(self) -> None:
+        study, plan = self.study, self.plan
+        if study is None or plan is None or self.computing.busy:
+            return
+        earlier = [run.result for run in study.runs]
+
+        def as_run(result: Result) -> Run:
+            return Run(study.sheet, study.recipe, result, self._lens_for(result))
+
+        def finished(result: Result) -> None:
+            self._add_run(as_run(result))
+
+        def stopped() -> None:
+            # Cancelling the permutation test keeps the comparison that came before it.
+            result = self._arriving and self._arriving.result
+            self._arriving = None
+            if result and _is_compared(result) and (result.selection or len(plan.entries) == 1):
+                untested = replace(result.plan, permutations=0)
+                self._add_run(as_run(replace(result, plan=untested, permutations={})))
+            self.run_changed.emit()
+
+        self.computing.start(
+            Request(
+                tr("Comparing classifiers"),
+                lambda job: run(study.table, plan, job, earlier),
+                finished,
+                lambda result: self._show_arriving(as_run(result)),
+                stopped,
+            )
+        )
+        self.page_wanted.emit("summary")
+
+    def extend_run(self, label: str, work: Callable[[Result, Job], Result]) -> None:
+        """Attach an analysis to the run on show, without running the rest again."""
+        base, position = self.run, self.shown
+        if base is None or self.computing.busy:
+            return
+
+        def finished(result: Result) -> None:
+            self._arriving = None
+            self.change_run(position, result=result)
+
+        def stopped() -> None:
+            self._arriving = None
+            self.run_changed.emit()
+
+        def partial(result: Result) -> None:
+            if self.run:
+                self._show_arriving(replace(self.run, result=result))
+
+        self.computing.start(
+            Request(label, lambda job: work(base.result, job), finished, partial, stopped)
+        )
+
+    def change_run(self, position: int, **changes: Any) -> None:
+        assert self.study is not None
+        runs = list(self.study.runs)
+        runs[position] = replace(runs[position], **changes)
+        self._update(runs=tuple(runs))
+        self.run_changed.emit()
+
+    def change_lens(self, **changes: Any) -> None:
+        displayed = self.displayed
+        if displayed is None or (lens := replace(displayed.lens, **changes)) == displayed.lens:
+            return
+        if self._arriving:
+            self._arriving = replace(self._arriving, lens=lens)
+        if self.run:
+            self.change_run(self.shown, lens=replace(self.run.lens, **changes))
+        else:
+            self.run_changed.emit()
+
+    def show_run(self, position: int) -> None:
+        self.shown = position
+        self.run_changed.emit()
+
+    def _lens_for(self, result: Result) -> Lens:
+        """What the user wrote and chose carries over to the next run."""
+        lens = self.displayed.lens if self.displayed else Lens()
+        return replace(lens, subgroups=tuple(filter(result.table.find, lens.subgroups)))
+
+    def _show_arriving(self, run: Run) -> None:
+        self._arriving = run
+        self.run_changed.emit()
+
+    def _add_run(self, new: Run) -> None:
+        assert self.study is not None
+        self._arriving = None
+        runs = self.study.runs
+        twin = next((at for at, old in enumerate(runs) if _same_run(old, new)), None)
+        if twin is None:  # the same run again is not another try
+            self._update(runs=(*runs, new))
+        self.show_run(-1 if twin is None else twin)
+        self._check()
+
+    def _update(self, **changes: Any) -> None:
+        assert self.study is not None
+        self.study = replace(self.study, **changes)
+        self.changed.emit()
+
+    def _check(self) -> None:
+        study = self.study
+        if study is None:
+            return
+
+        def finished(known: Preview) -> None:
+            if self.study and self.study.table is known.table and self.study.plan is known.plan:
+                self.preview = known
+                self.checked.emit()
+
+        earlier = [run.result for run in study.runs]
+        self._checking.start_latest(
+            Request("", lambda job: preview(study.table, study.plan, earlier), finished)
+        )
+
+
+def _is_compared(result: Result) -> bool:
+    return len(result.evaluations) + len(result.failures) >= len(result.plan.entries)
+
+
+def _same_run(old: Run, new: Run) -> bool:
+    same_table = old.sheet is new.sheet and old.recipe == new.recipe
+    same_work = old.result.plan == new.result.plan and old.result.versions == new.result.versions
+    return same_table and same_work and not old.result.failures

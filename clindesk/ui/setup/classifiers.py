@@ -1,0 +1,108 @@
+"""The Classifiers panel."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QGridLayout, QRadioButton, QWidget
+
+from clindesk.engine.classifiers import CLASSIFIERS
+from clindesk.engine.plan import DEFAULT_SHUFFLES, Entry, SearchKind
+from clindesk.text import mark, tr
+from clindesk.ui.session import Session
+from clindesk.ui.setup.options import OptionsEditor
+from clindesk.ui.setup.scores import ScoresEditor
+from clindesk.ui.setup.settings import SettingsEditor
+from clindesk.ui.widgets import MARGIN, Fold, Label, check_box, column, heading, radio, scrolling
+
+_PRESETS: tuple[tuple[str, str, SearchKind, int], ...] = (
+    (
+        mark("Quick"),
+        mark("Every classifier with its usual settings. A good first look."),
+        "none",
+        0,
+    ),
+    (
+        mark("Thorough"),
+        mark(
+            "Also searches for each classifier's best settings, and tests the result against chance."
+        ),
+        "grid",
+        DEFAULT_SHUFFLES,
+    ),
+)
+
+
+class ClassifierPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._unticked: dict[str, Entry] = {}  # so that ticking again brings the settings back
+        self.presets: list[QRadioButton] = []
+        self._group = QButtonGroup(self)
+        self.ticks: dict[str, QCheckBox] = {}
+        self.folds: dict[str, Fold] = {}
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(16)
+        grid.setVerticalSpacing(5)
+        grid.setColumnStretch(1, 1)
+        self._add_presets(grid)
+        self._add_classifiers(grid)
+        self.scores = Fold(tr("Compare with an existing score"), partial(ScoresEditor, session))
+        self.options = Fold(tr("More options"), partial(OptionsEditor, session))
+        self.setLayout(
+            column(
+                scrolling(column(grid, self.scores, self.options, None, spacing=4, margin=MARGIN))
+            )
+        )
+        session.plan_changed.connect(self._refresh)
+        self._refresh()
+        self.scores.toggle.setChecked(bool(session.plan and session.plan.roles.markers))
+
+    def _add_presets(self, grid: QGridLayout) -> None:
+        grid.addWidget(heading(tr("How thorough?"), 1.2), 0, 0, 1, 3)
+        for line, (name, explanation, search, shuffles) in enumerate(_PRESETS, 1):
+            choose = partial(self._session.change_plan, search=search, permutations=shuffles)
+            self.presets.append(radio(tr(name), choose, self._group))
+            grid.addWidget(self.presets[-1], line, 0)
+            grid.addWidget(Label(tr(explanation), "muted"), line, 1, 1, 2)
+        grid.setRowMinimumHeight(grid.rowCount(), 6)
+
+    def _add_classifiers(self, grid: QGridLayout) -> None:
+        grid.addWidget(heading(tr("Classifiers to compare"), 1.2), grid.rowCount(), 0, 1, 3)
+        for key, classifier in CLASSIFIERS.items():
+            line, name = grid.rowCount(), tr(classifier.name)
+            self.ticks[key] = check_box(name, partial(self._tick, key))
+            fold = self.folds[key] = Fold(
+                tr("Settings"), partial(SettingsEditor, self._session, key)
+            )
+            fold.toggle.setAccessibleName(tr("Settings of {classifier}", classifier=name))
+            grid.addWidget(self.ticks[key], line, 0)
+            grid.addWidget(Label(tr(classifier.description), "muted"), line, 1)
+            grid.addWidget(fold.toggle, line, 2)
+            grid.addWidget(fold, line + 1, 0, 1, 3)
+
+    def _tick(self, key: str) -> None:
+        plan = self._session.plan
+        if plan is None:
+            return
+        entries = {entry.key: entry for entry in plan.entries}
+        if key in entries:
+            self._unticked[key] = entries.pop(key)
+        else:
+            entries[key] = self._unticked.get(key, Entry(key))
+        self._session.change_plan(entries=tuple(entries[k] for k in CLASSIFIERS if k in entries))
+
+    def _refresh(self) -> None:
+        plan = self._session.plan
+        self.setEnabled(plan is not None)
+        if plan is None:
+            return
+        self._group.setExclusive(False)  # other options match neither preset
+        for preset, (_, _, search, shuffles) in zip(self.presets, _PRESETS, strict=True):
+            preset.setChecked((plan.search, plan.permutations) == (search, shuffles))
+        self._group.setExclusive(True)
+        chosen = {entry.key for entry in plan.entries}
+        for key, tick in self.ticks.items():
+            tick.setChecked(key in chosen)
+            self.folds[key].toggle.setEnabled(key in chosen)
+            if key not in chosen:
+                self.folds[key].toggle.setChecked(False)

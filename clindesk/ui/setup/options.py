@@ -1,0 +1,109 @@
+"""The expert options that apply to every classifier."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QWidget
+
+from clindesk.engine.plan import SEARCHES, Options
+from clindesk.engine.settle import MAX_CANDIDATES, MAX_SHUFFLES
+from clindesk.engine.stats.metrics import METRICS
+from clindesk.text import tr
+from clindesk.ui.session import Session
+from clindesk.ui.widgets import Choice, Count, Label, check_box, column, form, row
+
+
+def metric_choice(name: str) -> Choice:
+    return Choice(
+        name, ((key, tr(metric.name)) for key, metric in METRICS.items() if metric.selectable)
+    )
+
+
+class OptionsEditor(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        apply = self._apply
+        self.balance = check_box(
+            tr("Balance the classes"),
+            apply,
+            tr(
+                "Gives a rare class as much weight as a common one. The predicted values are then no longer true risks."
+            ),
+        )
+        self.select = check_box(
+            tr("Keep only the strongest predictors"),
+            apply,
+            tr("Ranks the predictors one by one (ANOVA F), and keeps the best."),
+        )
+        self.select_count = Count(tr("Predictors kept"), 1, 100_000, apply)
+        self.pca = check_box(
+            tr("Reduce to principal components (PCA)"),
+            apply,
+            tr("Replaces the predictors with a few combinations of them."),
+        )
+        self.pca_count = Count(tr("PCA components"), 1, 100_000, apply)
+        self.select_count.show_value(10)
+        self.pca_count.show_value(5)
+        self.search = Choice(
+            tr("Search for the best settings"), ((k, tr(name)) for k, name in SEARCHES.items())
+        )
+        self.draws = Count(tr("Random draws"), 2, MAX_CANDIDATES, apply)
+        self.metric = metric_choice(tr("Judge and choose by"))
+        self.inner_folds = Count(tr("Inner folds"), 2, 10, apply)
+        self.shuffles = Count(tr("Shuffles in the permutation test"), 0, MAX_SHUFFLES, apply)
+        self.shuffles.setSpecialValueText(tr("No test"))
+        for choice in (self.search, self.metric):
+            choice.chosen.connect(apply)
+        preparing = column(
+            self.balance,
+            row(self.select, self.select_count, None),
+            row(self.pca, self.pca_count, None),
+            Label(
+                tr("Each is learnt inside the training folds, so none flatters the results."),
+                "muted",
+            ),
+            None,
+        )
+        layout = row(
+            form(self.search, self.draws, self.metric, self.inner_folds, self.shuffles),
+            preparing,
+            spacing=32,
+        )
+        layout.setContentsMargins(24, 0, 0, 0)
+        self.setLayout(layout)
+        session.plan_changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        plan = self._session.plan
+        if plan is None:
+            return
+        self.balance.setChecked(plan.options.balance)
+        for box, count, value in (
+            (self.select, self.select_count, plan.options.select),
+            (self.pca, self.pca_count, plan.options.pca),
+        ):
+            box.setChecked(value is not None)
+            count.setEnabled(value is not None)
+            count.show_value(value or count.value())
+        self.search.show_value(plan.search)
+        self.draws.show_value(plan.draws)
+        self.draws.setEnabled("random" in plan.search)
+        self.metric.show_value(plan.metric)
+        self.inner_folds.show_value(plan.validation.inner_folds)
+        self.shuffles.show_value(plan.permutations)
+
+    def _apply(self) -> None:
+        if plan := self._session.plan:
+            self._session.change_plan(
+                options=Options(
+                    self.select_count.value() if self.select.isChecked() else None,
+                    self.pca_count.value() if self.pca.isChecked() else None,
+                    self.balance.isChecked(),
+                ),
+                search=self.search.value(),
+                draws=self.draws.value(),
+                metric=self.metric.value(),
+                validation=replace(plan.validation, inner_folds=self.inner_folds.value()),
+                permutations=self.shuffles.value(),
+            )

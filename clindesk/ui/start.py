@@ -1,0 +1,73 @@
+"""The start screen: open a table, an example or a recent file."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QCommandLinkButton, QLabel, QWidget
+
+from clindesk.paths import RESOURCES
+from clindesk.text import tr
+from clindesk.ui.opening import EXAMPLES, Opener
+from clindesk.ui.preferences import Preferences
+from clindesk.ui.widgets import (
+    Label,
+    button,
+    column,
+    heading,
+    holder,
+    no_mnemonic,
+    row,
+    scrolling,
+    tip,
+)
+
+_WIDTH = 560
+
+
+class StartScreen(QWidget):
+    def __init__(self, opener: Opener) -> None:
+        super().__init__()
+        icon = QLabel()
+        icon.setPixmap(QIcon(str(RESOURCES / "icon.png")).pixmap(56))
+        purpose = tr("Compare classifiers on a patient table, and export a report.")
+        self.open_button = button(tr("Open a table or a study…"), opener.choose_file)
+        self.open_button.setMinimumHeight(44)
+        formats = tr(
+            "CSV, Excel, OpenDocument, SPSS or Stata, with one row for each patient or visit. You "
+            "can also drop a file here, or paste cells copied from a spreadsheet. Nothing leaves "
+            "this computer."
+        )
+        items = [
+            row(
+                icon,
+                column(heading("ClinDesk", 2.2), Label(purpose, wrap=False), spacing=0),
+                None,
+                spacing=14,
+            ),
+            self.open_button,
+            Label(formats, "muted"),
+            heading(tr("Try an example"), 1.1),
+        ]
+        for example in EXAMPLES:
+            link = QCommandLinkButton(tr(example.title), tr(example.description))
+            link.setAccessibleName(tr(example.title))
+            link.setIcon(QIcon())
+            link.clicked.connect(partial(lambda example, *_: opener.open_example(example), example))
+            items.append(link)
+        if recent := Preferences().recent()[:5]:
+            items.append(heading(tr("Recent files"), 1.1))
+            links = []
+            for path in recent:
+                name = self.fontMetrics().elidedText(
+                    path.name, Qt.TextElideMode.ElideMiddle, _WIDTH - 40
+                )
+                entry = button(path.name, partial(opener.open, path))
+                entry.setText(no_mnemonic(name))
+                entry.setFlat(True)
+                entry.setToolTip(tip(str(path)))
+                links.append(row(entry, None))
+            items.append(column(*links, spacing=0))
+        middle = holder(column(None, *items, None, spacing=12, margin=8))  # type: ignore[arg-type]
+        middle.setFixedWidth(_WIDTH)
+        self.setLayout(column(scrolling(row(None, middle, None))))

@@ -1,0 +1,94 @@
+"""The sidebar, and beside it the page that it points to. Pages are made when first visited."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
+
+from clindesk.engine.effort import OutOfReach
+from clindesk.engine.plan import Validation
+from clindesk.text import InputError, tr
+from clindesk.ui.data.panel import DataPanel
+from clindesk.ui.notices import Action, Message
+from clindesk.ui.report_panel import ReportPanel
+from clindesk.ui.results.panel import ResultsPanel
+from clindesk.ui.saving import Saver
+from clindesk.ui.session import Session
+from clindesk.ui.setup.classifiers import ClassifierPanel
+from clindesk.ui.setup.validation import ValidationPanel
+from clindesk.ui.sidebar import Sidebar
+from clindesk.ui.use.panel import UsePanel
+from clindesk.ui.widgets import clear, column, row
+
+
+class Workspace(QWidget):
+    def __init__(
+        self, session: Session, saver: Saver, run: Callable[[], None], export: Callable[[], None]
+    ) -> None:
+        super().__init__()
+        self._session = session
+        self._makers: dict[str, Callable[[], QWidget]] = {
+            "data": lambda: DataPanel(session),
+            "classifiers": lambda: ClassifierPanel(session),
+            "validation": lambda: ValidationPanel(session),
+            "results": lambda: ResultsPanel(session),
+            "report": lambda: ReportPanel(session, saver),
+            "use": lambda: UsePanel(session),
+        }
+        self._panels: dict[str, QWidget] = {}
+        self.page = ""
+        self.sidebar = Sidebar(session, run, export)
+        self._stack = QStackedWidget()
+        self._problem = column()
+        self._problem_shown = ""
+        divider = QFrame(frameShape=QFrame.Shape.VLine, frameShadow=QFrame.Shadow.Sunken)
+        pages = column(self._problem, self._stack, spacing=0)
+        pages.setStretchFactor(self._stack, 1)
+        self.setLayout(row(self.sidebar, divider, pages, spacing=0))
+        self.sidebar.page_chosen.connect(self.show_page)
+        session.checked.connect(self._show_problem)
+        self._show_problem()
+
+    @property
+    def panel(self) -> QWidget:
+        return self._stack.currentWidget()
+
+    def show_page(self, key: str) -> None:
+        if key == self.page:
+            return
+        self.page = key
+        name = key if key in self._makers else "results"
+        if name not in self._panels:
+            self._panels[name] = self._makers[name]()
+            self._stack.addWidget(self._panels[name])
+        panel = self._panels[name]
+        if isinstance(panel, ResultsPanel):
+            panel.show_page(key)
+        self._stack.setCurrentWidget(panel)
+        self.sidebar.select(key)
+
+    def _show_problem(self) -> None:
+        """What stops the run stays in sight on every page until it is put right."""
+        problem = self._session.preview and self._session.preview.problem
+        if str(problem or "") != self._problem_shown:
+            self._problem_shown = str(problem or "")
+            clear(self._problem)
+            if problem:
+                self._problem.addWidget(
+                    Message(str(problem), "serious", self._fixes(problem), named=False)
+                )
+
+    def _fixes(self, problem: InputError) -> list[Action]:
+        if not isinstance(problem, OutOfReach):
+            return []
+
+        def fix() -> None:
+            plan = self._session.plan
+            if plan and problem.key:
+                kept = tuple(entry for entry in plan.entries if entry.key != problem.key)
+                self._session.change_plan(entries=kept)
+            elif plan:
+                usual = replace(Validation(), repeats=1, seed=plan.validation.seed)
+                self._session.change_plan(validation=usual)
+
+        return [(tr("Leave it out") if problem.key else tr("Use 10 folds"), fix)]
