@@ -1,7 +1,5 @@
 """Validation curves, learning curves, and score and time against the number of folds."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from clindesk.engine.diagnostics.parts import FoldsCurve, LearningCurve, ValidationCurve
@@ -9,7 +7,7 @@ from clindesk.engine.search import searchable
 from clindesk.engine.stats.metrics import METRICS
 from clindesk.figures.common import metric_axis, metric_name
 from clindesk.figures.search import setting_text
-from clindesk.figures.shapes import NEUTRAL, Axis, Band, Line, Mark, Plot, Points, Rule, Style, Zone
+from clindesk.figures.shapes import NEUTRAL, Axis, Line, Mark, Plot, Points, Rule, Style, Zone
 from clindesk.text import compact, tr
 
 
@@ -61,9 +59,11 @@ def _training_and_test(
     x: np.ndarray, training: np.ndarray, test: np.ndarray, style: Style
 ) -> tuple[Mark, ...]:
     return (
-        Band(x, test[:, 1], test[:, 2], replace(style, faint=True), tr("95% interval")),
         Line(x, training, NEUTRAL, tr("Training patients"), symbols=True),
-        Line(x, test[:, 0], style, tr("Test patients"), symbols=True),
+        Line(x, test[:, 0], style),
+        Points(
+            x, test[:, 0], style, tr("Test patients, with 95% CI"), y_ends=(test[:, 1], test[:, 2])
+        ),
     )
 
 
@@ -77,7 +77,8 @@ def folds_plots(curve: FoldsCurve, style: Style) -> list[Plot]:
         caption += " " + tr("Leave-one-out takes {seconds} s.", seconds=compact(seconds, 2))
     marks = (Line(curve.folds, curve.seconds, style, symbols=True),)
     axes = _folds_axis(curve), Axis(tr("Seconds"), low=0)
-    return [*plots, Plot(tr("Training time against k"), caption, *axes, marks, "half")]
+    title = tr("Training time against k")
+    return [*plots, Plot(title, caption, *axes, marks, "wide" if plots[1:] else "half")]
 
 
 def _folds_axis(curve: FoldsCurve) -> Axis:

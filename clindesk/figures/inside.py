@@ -27,7 +27,7 @@ def cut_short(caption: str, total: int) -> str:
     return (
         caption
         + " "
-        + tr("The {shown} largest of {total} are shown.", shown=MOST_ROWS, total=total)
+        + tr("The {shown} strongest of {total} are shown.", shown=MOST_ROWS, total=total)
     )
 
 
@@ -37,7 +37,7 @@ def importance_plot(model: Model, part: Importance, style: Style) -> Plot:
     texts = [[fine_text(part.metric, value) for value in drop] for drop in drops]
     caption = tr(
         "How much worse the score on test patients gets when one predictor's values are shuffled "
-        "({shuffles} times), with an approximate 95% interval.",
+        "({shuffles} times), with a cautious 95% interval.",
         shuffles=part.shuffles,
     )
     label = tr("Loss of score ({metric})", metric=metric_name(part.metric))
@@ -79,7 +79,8 @@ def out_of_bag_plot(part: OutOfBag, trees: int, style: Style) -> Plot:
         tr("Score against the number of trees (out of bag)"),
         tr(
             "Each patient is scored only by the trees that never saw any of that patient's rows. "
-            "Where the line is flat, more trees add nothing."
+            "Those are about a third of the trees, so the line understates a small forest. Where "
+            "it is flat, more trees add nothing."
         ),
         Axis(tr("Trees"), log=True),
         metric_axis(part.metric),
@@ -100,6 +101,8 @@ def loss_plot(model: Model, style: Style) -> Plot:
 
 def effect_name(model: Model, effect: Effect) -> str:
     predictor = model.predictors[effect.predictor]
+    if effect.level < 0 and effect.step == 1 and not predictor.unit:
+        return tr("{name}, per unit", name=predictor.name)
     if effect.level < 0:
         step = measurement(effect.step, predictor.unit)
         return tr("{name}, per {step}", name=predictor.name, step=step)

@@ -1,6 +1,7 @@
 """What a hyper-parameter search tried, and how each candidate scored in the inner folds."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -59,6 +60,11 @@ def _named_axis(parameter: Parameter, values: Sequence[Value]) -> Axis:
     return Axis(tr(parameter.label), names=names)
 
 
+def _inner_axis(metric: str) -> Axis:
+    label = tr("{metric} in the inner folds", metric=metric_name(metric))
+    return replace(metric_axis(metric), label=label)
+
+
 def _heat_map(a: Assessment, key: str, down: Parameter, across: Parameter) -> Matrix:
     evaluation, metric = a.result.evaluations[key], a.result.plan.metric
     rows, columns = (_values(evaluation.candidates, each) for each in (down, across))
@@ -75,7 +81,7 @@ def _heat_map(a: Assessment, key: str, down: Parameter, across: Parameter) -> Ma
     # Differences of a few thousandths must not look like day and night.
     shades = 1 - (known.max() - merits) / max(np.ptp(known), 0.05) if len(known) else merits
     return Matrix(
-        tr("{metric} in the inner folds", metric=metric_name(metric)),
+        _inner_axis(metric).label,
         tr("Each cell is one candidate. Stronger shades are better."),
         _named_axis(across, columns),
         _named_axis(down, rows),
@@ -108,9 +114,9 @@ def _against(a: Assessment, key: str, parameter: Parameter, alone: bool) -> Plot
     marks.append(Points([x[chosen]], [scores[chosen]], style, tr("Chosen")))
     caption = tr("Each point is one candidate, scored in the inner folds.")
     if not alone:
-        caption = tr("Points above one another differ in the other settings.")
-    size = "wide" if alone else "half"
-    return Plot(tr(parameter.label), caption, axis, metric_axis(metric), tuple(marks), size)
+        caption = tr("Each point is one candidate. Its other settings vary too.")
+    title, y = tr(parameter.label), _inner_axis(metric)
+    return Plot(title, caption, axis, y, tuple(marks), "wide" if alone else "half")
 
 
 def _best(metric: str, scores: np.ndarray) -> float:
@@ -139,6 +145,6 @@ def _survivors(a: Assessment, key: str) -> Plot:
             "keeps at least five patients of each class, where there are so many."
         ),
         Axis(tr("Candidates, and the share of the patients they trained on"), names=names),
-        metric_axis(plan.metric),
+        _inner_axis(plan.metric),
         marks,
     )

@@ -58,7 +58,9 @@ def group_size(dataset: Dataset, rows: np.ndarray) -> str:
     return trn("{rows}, {n} patient", "{rows}, {n} patients", patients, rows=counted)
 
 
-def tree_diagram(model: Model, dataset: Dataset, reached: Mapping[int, np.ndarray]) -> Tree:
+def tree_diagram(
+    model: Model, dataset: Dataset, reached: Mapping[int, np.ndarray], outcome: str
+) -> Tree:
     opened = _opened(model, reached)
 
     def drawn(node: int, branch: str) -> Node:
@@ -66,14 +68,14 @@ def tree_diagram(model: Model, dataset: Dataset, reached: Mapping[int, np.ndarra
         impurity = "{} {}".format(
             tr(CRITERION.named[model.settings["criterion"]]), number(model.arrays["impurity"][node])
         )
-        details = (group_size(dataset, reached[node]), impurity)
+        size = group_size(dataset, reached[node])
+        details = (*_share_lines(dataset, shares, outcome), size, impurity)
         split = split_at(model, node)
         if split is None or node not in opened:
             more = (tr("Split further"),) if split else ()
-            return Node((*_share_lines(dataset, shares), *details, *more), shares, branch)
+            return Node((*details, *more), shares, branch)
         children = (drawn(split.yes, tr("yes")), drawn(split.no, tr("no")))
-        lines = (split_text(model, split), *_share_lines(dataset, shares), *details)
-        return Node(lines, shares, branch, children)
+        return Node((split_text(model, split), *details), shares, branch, children)
 
     caption = tr(
         "Start at the top and follow the answers. Each box shows how its patients divide among "
@@ -95,13 +97,10 @@ def _opened(model: Model, reached: Mapping[int, np.ndarray]) -> set[int]:
     return opened
 
 
-def _share_lines(dataset: Dataset, shares: tuple[float, ...]) -> list[str]:
+def _share_lines(dataset: Dataset, shares: tuple[float, ...], outcome: str) -> list[str]:
     """Of two classes, the one to detect; of more, the largest."""
-    named = [dataset.positive]
-    if len(shares) > 2:
-        largest = np.argsort(np.negative(shares), kind="stable")[:_MOST_CLASSES]
-        named = [at for at in largest.tolist() if shares[at] > 0]
-    return [
-        tr("{share} “{name}”", share=share_text(shares[at]), name=dataset.classes[at])
-        for at in named
-    ]
+    if len(shares) == 2:  # a bare "yes" would read as the answer to the question above it
+        at = dataset.positive
+        return [f"{outcome} = {dataset.classes[at]}: {share_text(shares[at])}"]
+    largest = np.argsort(np.negative(shares), kind="stable")[:_MOST_CLASSES].tolist()
+    return [f"{dataset.classes[at]}: {share_text(shares[at])}" for at in largest if shares[at] > 0]

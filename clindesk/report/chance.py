@@ -89,7 +89,7 @@ def _method(a: Assessment, key: str, test: Permutation) -> Iterator[str]:
     if test.new_folds:
         yield tr("Outcomes were shuffled across the table, and the folds drawn again each time.")
     else:
-        yield tr("Outcomes were shuffled inside each fold, which keeps the folds as balanced.")
+        yield tr("Outcomes were shuffled inside each fold, so every fold kept its mix of classes.")
     if key == SELECTION:
         yield tr("Every shuffle went through the whole procedure, the choice of classifier too.")
     else:

@@ -43,7 +43,7 @@ def _choice(a: Assessment, key: str, names: list[str] | None = None) -> str:
     """The final model's values of these settings; by default, of those that were searched."""
     settings = a.result.evaluations[key].final.settings
     parameters = varied(a, key) if names is None else [searchable(key)[name] for name in names]
-    values = (f"{tr(p.label)}: {setting_text(p, settings[p.name])}" for p in parameters)
+    values = (f"{tr(p.label)} = {setting_text(p, settings[p.name])}" for p in parameters)
     return "; ".join(values)
 
 
@@ -53,7 +53,8 @@ def _selection(a: Assessment) -> Iterator[Block]:
         return
     yield Paragraph(
         tr(
-            "If you pick the best of these {count} classifiers, expect {score} in new patients.",
+            "If you pick the best of these {count} classifiers, the score to expect in new "
+            "patients is {score}.",
             count=len(result.evaluations),
             score=estimate_phrase(metric, a.estimate(SELECTION, metric)),
         ),
@@ -162,8 +163,8 @@ def _search(a: Assessment, key: str) -> Iterator[Block]:
     plan, evaluation = a.result.plan, a.result.evaluations[key]
     yield Paragraph(
         tr(
-            "{name} did best with {settings}. Tuned in this way, it scored {score} on patients "
-            "that the search never saw.",
+            "{name} did best with {settings}. Tuned in this way, its score on patients that the "
+            "search never saw was {score}.",
             name=a.name(key),
             settings=_choice(a, key),
             score=estimate_phrase(plan.metric, a.estimate(key, plan.metric)),

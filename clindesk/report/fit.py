@@ -15,6 +15,8 @@ from clindesk.figures.search import fine_text, setting_text
 from clindesk.report.blocks import Block, Caution, Heading, Paragraph, Section
 from clindesk.text import span, tr
 
+_LITTLE = 0.03  # the most that doubling the patients may have gained, on a level curve
+
 
 def overfitting_section(a: Assessment, key: str) -> Section:
     blocks: list[Block] = []
@@ -101,9 +103,9 @@ def _place(a: Assessment, curve: ValidationCurve) -> float | None:
 
 def _more_patients(a: Assessment, curve: LearningCurve) -> str:
     gain, low, high = curve.gain
-    if np.isnan(gain):
-        answer = tr("There are too few patients to draw a learning curve.")
-        return answer + " " + tr("More patients would in any case narrow the intervals.")
+    anyway = tr("More patients would in any case narrow the intervals.")
+    if len(curve.patients) < 2:
+        return tr("There are too few patients to draw a learning curve.") + " " + anyway
     values = {"name": a.name(curve.key)}
     if not curve.verdict:
         answer = tr(
@@ -113,7 +115,7 @@ def _more_patients(a: Assessment, curve: LearningCurve) -> str:
         )
     elif low > 0 and gain >= NEGLIGIBLE:
         answer = tr("{name} was still improving, so more patients would probably help.", **values)
-    elif high < 2 * NEGLIGIBLE and a.estimate(curve.key, "auc").low > 0.5:
+    elif high < _LITTLE and a.estimate(curve.key, "auc").low > 0.5:
         answer = tr(
             "{name} has levelled off, so more patients of the same kind would add little.", **values
         )
@@ -130,14 +132,14 @@ def _more_patients(a: Assessment, curve: LearningCurve) -> str:
         gain=fine_text(curve.metric, gain),
         interval=span(fine_text(curve.metric, low), fine_text(curve.metric, high)),
     )
-    return " ".join((answer, evidence, tr("More patients would in any case narrow the intervals.")))
+    return f"{answer} {evidence} {anyway}"
 
 
 def _folds(a: Assessment, curve: FoldsCurve) -> Iterator[Block]:
     at = curve.folds.tolist().index(curve.suggested)
     yield Paragraph(
         tr(
-            "{folds} folds are suggested for {name}. They give {metric} {score}.",
+            "{name}: the suggested number of folds is {folds} ({metric} {score}).",
             folds=curve.suggested,
             name=a.name(curve.key),
             metric=metric_name(curve.metric),

@@ -8,7 +8,6 @@ import numpy as np
 from clindesk.engine.assessment import Assessment
 from clindesk.engine.diagnostics.parts import Importance, OutOfBag
 from clindesk.engine.diagnostics.reading import Effect, effects, impurity_importance
-from clindesk.engine.diagnostics.refits import NEGLIGIBLE
 from clindesk.engine.diagnostics.run import parts_of
 from clindesk.engine.model import Model
 from clindesk.engine.tuning import merit
@@ -20,6 +19,7 @@ from clindesk.text import listing, quoted, tr, trn
 
 _MOST_NAMED = 3
 _MOST_CLASSES = 6
+_WORTH_MORE_TREES = 0.02
 
 
 def inside_section(a: Assessment, key: str) -> Section:
@@ -118,7 +118,7 @@ def _enough_trees(part: OutOfBag, trees: int) -> str:
     )
     if np.isnan(scores).any():
         return evidence
-    if np.diff(merit(part.metric, scores))[0] > NEGLIGIBLE:
+    if np.diff(merit(part.metric, scores))[0] > _WORTH_MORE_TREES:
         return tr("More trees may help.") + " " + evidence
     return tr("The forest has enough trees.") + " " + evidence
 

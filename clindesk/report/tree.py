@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from clindesk.engine.assessment import Assessment
-from clindesk.engine.dataset import Dataset
 from clindesk.engine.diagnostics.parts import TreeStability
 from clindesk.engine.diagnostics.reading import Split, rows_by_node, split_at
 from clindesk.engine.diagnostics.run import parts_of
@@ -117,11 +116,11 @@ def _blocks(a: Assessment) -> Iterator[Block]:
         ),
         lead=True,
     )
-    yield tree_diagram(model, dataset, reached)
+    yield tree_diagram(model, dataset, reached, a.result.plan.roles.outcome)
     yield Paragraph(" ".join(_notes(a, len(rules))), small=True)
     if model.preparation.components is not None:
         yield _components(model)
-    yield from _rule_blocks(model, dataset, rules, reached)
+    yield from _rule_blocks(a, rules, reached)
     for part in parts_of(a.result, TreeStability, _KEY):
         yield from _stability(model, part)
 
@@ -165,8 +164,9 @@ def _components(model: Model) -> Grid:
 
 
 def _rule_blocks(
-    model: Model, dataset: Dataset, rules: list[TreeRule], reached: Mapping[int, np.ndarray]
+    a: Assessment, rules: list[TreeRule], reached: Mapping[int, np.ndarray]
 ) -> Iterator[Block]:
+    model, dataset = a.result.evaluations[_KEY].final, a.result.dataset
     yield Heading(tr("Its rules, the largest group first"))
     rules = sorted(rules, key=lambda rule: -len(reached[rule.leaf]))
     sentences = []
@@ -175,7 +175,8 @@ def _rule_blocks(
         named = dataset.positive if len(shares) == 2 else int(shares.argmax())
         sentences.append(
             tr(
-                "If {conditions}, then {share} are “{name}” ({size}).",
+                "If {conditions}, then {outcome} is “{name}” in {share} ({size}).",
+                outcome=a.result.plan.roles.outcome,
                 conditions=listing(rule.conditions, most=len(rule.conditions)),
                 share=share_text(shares[named]),
                 name=dataset.classes[named],
@@ -213,15 +214,15 @@ def _stability(model: Model, part: TreeStability) -> Iterator[Block]:
         yield Paragraph(
             tr(
                 "The first question is steady: {same} of the {folds} trees built during validation "
-                "also began with {name}. Questions lower down change more.",
+                "also began with {name}. Questions lower down usually change more.",
                 **values,
             )
         )
     else:
         yield Caution(
             tr(
-                "The tree is unsteady: {same} of the {folds} trees built during validation began "
-                "with {name}. Read it as one of several trees that fit these patients.",
+                "The tree is unsteady: only {same} of the {folds} trees built during validation "
+                "began with {name}. Read it as one of several trees that fit these patients.",
                 **values,
             )
         )

@@ -39,10 +39,10 @@ def importance(result: Result, key: str, job: Job, parameter: str | None) -> Imp
     risks = np.empty((len(columns) + 1, len(folds), draws, len(rows), len(fitter.dataset.classes)))
     for (repeat, tested), answer in zip(positions, job.gather(fitter, tasks), strict=True):
         risks[:, repeat][:, :, tested] = answer
-    risks = risks.reshape(len(risks), -1, *risks.shape[3:])
-    intact = refits.predictions_of(fitter, rows, risks[0], folds.repeat(draws, axis=0))
+    unshuffled, *by_column = risks.reshape(len(risks), -1, *risks.shape[3:])
+    intact = refits.predictions_of(fitter, rows, unshuffled, folds.repeat(draws, axis=0))
     drops = []
-    for shuffled in risks[1:]:
+    for shuffled in by_column:
         job.advance(1.0)
         drops.append(refits.gain(fitter, metric, replace(intact, risks=shuffled), intact))
     return Importance(key, metric, columns, np.array(drops), len(intact.risks), len(rows))
