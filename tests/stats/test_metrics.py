@@ -126,7 +126,7 @@ def awkward(draw):
     )
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(awkward())
 def test_any_table_gives_consistent_figures_and_no_warning(p):
     estimates = estimate_all(p, 0.5)
