@@ -3,14 +3,15 @@
 import os
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
 from bundling.pins import conda_prefix
 from bundling.tools import run
 from bundling.windows import COMPILER
+from checking.system import output_of
 
 TOOLS = {"wine": "wine", "/usr/lib/wine/wine64": "wine64"}
+PINS = "wine"
 _OVERRIDES = (
     "mscoree,mshtml=",  # no offer to download Mono and Gecko
     "ucrtbase,mscms=n,b",  # the copies added below
@@ -25,11 +26,10 @@ def create_prefix(prefix: Path) -> None:
         WINEPREFIX=str(prefix), WINEDEBUG="-all", WINEDLLOVERRIDES=";".join(_OVERRIDES)
     )
     prefix.mkdir()
-    run("wineserver", "--persistent")
-    # Wine's services would hold a pipe open, so this output is not captured.
-    subprocess.run(["wine", "winecfg", "-v", "win10"], check=True)
+    output_of("wineserver", "--persistent")
+    output_of("wine", "winecfg", "-v", "win10")
     system = prefix / "drive_c/windows/system32"
-    extras = conda_prefix("wine")
+    extras = conda_prefix(PINS)
     icu = next(extras.glob("Library/bin/icuuc??.dll"))
     for library in (extras / "ucrtbase.dll", icu, *extras.glob("Library/bin/icudt??.dll")):
         (system / library.name).unlink(missing_ok=True)

@@ -1,0 +1,64 @@
+"""A virtual screen, and the keyboard of someone using the window on it."""
+
+import os
+import subprocess
+import time
+from pathlib import Path
+
+from bundling.tools import run
+from checking.sandbox import wait_for
+
+TOOLS = {"Xvfb": "xvfb", "xdotool": "xdotool", "openbox": "openbox", "import": "imagemagick"}
+_QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
+
+def start() -> None:
+    command = ["Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", "1366x768x24"]
+    server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    os.environ["DISPLAY"] = f":{server.stdout.readline().strip()}"
+    subprocess.Popen(["openbox"], **_QUIET)
+
+
+def photograph(path: Path) -> None:
+    run("import", "-window", "root", path)
+
+
+def wait_for_window(file: Path) -> str:
+    """The main window, once its title names the file."""
+    wait_for(
+        f"a window on {file.name}",
+        lambda: file.stem in _xdotool("getactivewindow", "getwindowname"),
+    )
+    time.sleep(3)
+    return _xdotool("getactivewindow")
+
+
+def press(key: str) -> None:
+    _xdotool("key", key)
+
+
+def save_as(window: str, shortcut: str, path: str, saved: Path) -> None:
+    """Press the shortcut until its dialog opens, as it does once a run ends, and answer it."""
+
+    def dialog_opens() -> bool:
+        if not _covered(window):
+            press(shortcut)
+            time.sleep(3)
+        return _covered(window)
+
+    wait_for(f"the dialog of {shortcut}", dialog_opens)
+    time.sleep(2)
+    press("ctrl+a")
+    _xdotool("type", "--delay", "40", path)
+    press("Return")
+    wait_for(saved.name, saved.exists, seconds=120)
+    time.sleep(3)
+
+
+def _covered(window: str) -> bool:
+    return _xdotool("getactivewindow") not in ("", window)
+
+
+def _xdotool(*arguments: str) -> str:
+    done = subprocess.run(["xdotool", *arguments], capture_output=True, encoding="utf-8")
+    return done.stdout.strip()
