@@ -84,7 +84,8 @@ def _predictor(shared: SharedModel, new: Cohort, at: int) -> Iterator[_Line]:
         yield _Line(name, _mean(old, at), _mean(new, at), mean_difference(old, new, at))
     if filled != (old.rows, new.rows):
         label = tr("{column}: empty cells", column=name)
-        yield _shares(label, (old.rows - filled[0], old.rows), (new.rows - filled[1], new.rows))
+        line = _shares(label, (old.rows - filled[0], old.rows), (new.rows - filled[1], new.rows))
+        yield line._replace(difference=math.nan)
 
 
 def _mean(cohort: Cohort, at: int) -> str:

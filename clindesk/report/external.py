@@ -260,7 +260,7 @@ def _plots(validated: Validated) -> Iterator[Plot]:
         Axis(tr("Net benefit"), -top / 4, top),
         (
             Band(model.x, model.low, model.high, style),
-            Rule(0, False, NEUTRAL, tr("Treat none")),
+            Rule(0, False, Style(faint=True), tr("Treat none")),
             Line(everyone.x, everyone.y, NEUTRAL, tr("Treat all")),
             Line(model.x, model.y, style, name),
         ),

@@ -6,6 +6,7 @@ from clindesk.engine.applying.applied import Applied
 from clindesk.engine.applying.cohort import QUANTILES, Cohort
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.classifiers import CLASSIFIERS
+from clindesk.engine.diagnostics import parts
 from clindesk.engine.evaluation import Evaluation
 from clindesk.engine.model import Model
 from clindesk.engine.plan import SELECTION, Plan
@@ -111,6 +112,33 @@ def _check_result(result: Result) -> None:
     for key, test in result.permutations.items():
         _require(key in (SELECTION, *result.competitors), "permutation")
         _require(test.shuffled.ndim == 1 and test.metric in METRICS, "permutation")
+    for part in result.diagnostics:
+        _require(part.key in result.evaluations and _fits(part, result), "diagnostic")
+
+
+def _fits(part: parts.Diagnostic, result: Result) -> bool:
+    predictors = len(result.dataset.predictors)
+    match part:
+        case parts.ValidationCurve():
+            marked = max(part.best, *part.best_zone)
+            return _curve(part.values, part.training, part.test) and marked < len(part.values)
+        case parts.LearningCurve():
+            return _curve(part.patients, part.training, part.test) and part.gain.shape == (3,)
+        case parts.FoldsCurve():
+            same = len(part.folds) == len(part.scores) == len(part.seconds)
+            return same and part.scores.ndim == 2 and part.scores.shape == part.accuracy.shape
+        case parts.Importance():
+            named = _positions(part.predictors, (len(part.drops),), 0, predictors)
+            return named and part.drops.shape[1:] == (3,)
+        case parts.OutOfBag():
+            return part.trees.shape == part.scores.shape
+        case parts.TreeStability():
+            arrays = (part.sources, part.components, part.levels, part.thresholds)
+            return len({array.shape for array in arrays}) == 1 and part.sources.ndim == 2
+
+
+def _curve(x: np.ndarray, training: np.ndarray, test: np.ndarray) -> bool:
+    return x.shape == training.shape and test.shape == (*x.shape, 3)
 
 
 def _check_evaluation(evaluation: Evaluation, result: Result) -> None:
