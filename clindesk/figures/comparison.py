@@ -88,12 +88,14 @@ def difference_plot(a: Assessment) -> Plot:
     gaps = [Estimate(pair.difference, pair.low, pair.high) for pair in pairs]
     marks = [whiskers([gaps[row]], [row], style_of(a, key)) for row, key in enumerate(keys)]
     if METRICS[metric].higher_is_better:
-        side = tr("To the right of the line is better than {name}.", name=a.name(reference))
+        side = tr("To the right of the line is better.")
     else:
-        side = tr("To the left of the line is better than {name}.", name=a.name(reference))
+        side = tr("To the left of the line is better.")
     return Plot(
-        tr("Each against {name}", name=a.name(reference)),
-        side + " " + tr("A 95% interval that crosses the line shows no clear difference."),
+        tr("Compared with: {name}", name=a.name(reference)),
+        side
+        + " "
+        + tr("The 95% intervals are for each pair alone; the verdicts are in the table."),
         Axis(difference_label(metric), percent=METRICS[metric].is_share),
         Axis("", names=tuple(map(a.name, keys))),
         (Rule(0, vertical=True), *marks),

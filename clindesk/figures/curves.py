@@ -12,6 +12,7 @@ from clindesk.figures.common import thinned, unit_text
 from clindesk.figures.shapes import Axis, Band, Boxes, Line, Mark, Plot, Points, Rule, Style
 from clindesk.text import tr
 
+INK = Style(8)  # the nested choice has no curve, so its black is free
 _ANY_THRESHOLD = 0.5  # for metrics that use none
 
 
@@ -115,7 +116,7 @@ def decision_plot(series: Series, curve: curves.DecisionCurve, others: Sequence[
         Axis(tr("Net benefit"), -top / 5, top),
         (
             Band(model.x, model.low, model.high, series.style),
-            Line(everyone.x, everyone.y, label=tr("Treat everyone")),
+            Line(everyone.x, everyone.y, INK, tr("Treat everyone")),
             Rule(0, vertical=False, label=tr("Treat no one")),
             *rivals,
             Line(model.x, model.y, series.style, series.name),

@@ -5,12 +5,13 @@ import shlex
 from collections.abc import Iterator
 
 from clindesk.engine.classifiers import CLASSIFIERS
+from clindesk.engine.lens import Lens
 from clindesk.engine.plan import Entry, Plan, Validation
 from clindesk.engine.proposal import propose_predictors
 from clindesk.engine.result import Result
 from clindesk.engine.settle import feature_count
+from clindesk.engine.stats.metrics import METRICS
 from clindesk.store.study import Run
-from clindesk.tables.recipe import Recipe
 
 _MOST_EXCLUDED = 40
 
@@ -18,26 +19,33 @@ Flag = tuple[str, object]  # a value of None is left out, and True stands alone
 
 
 def arguments(run: Run) -> list[str] | None:
-    """What follows `clindesk`. None if the run had a setting that no flag expresses."""
+    """What follows `clindesk`. None if the run had a step that no flag expresses."""
     result, plan = run.result, run.result.plan
     roles = plan.roles
     proposed = propose_predictors(result.table, roles.outcome, roles.group)
     used = set(roles.predictors)
     excluded = [name for name in proposed if name not in used]
-    same_predictors = tuple(name for name in proposed if name in used) == roles.predictors
-    if not (same_predictors and len(excluded) <= _MOST_EXCLUDED and _has_flags(run)):
+    if (
+        run.recipe.steps
+        or len(excluded) > _MOST_EXCLUDED
+        or tuple(name for name in proposed if name in used) != roles.predictors
+        or ("random" in plan.search and plan.draws != Plan.draws)
+        # One flag sets the threshold both for choosing among models and for reading the result.
+        or (run.lens.risk not in (None, plan.threshold) and METRICS[plan.metric].uses_threshold)
+    ):
         return None
     flags: list[Flag] = [
+        *_reading(run),
         ("outcome", roles.outcome),
         ("positive", roles.positive),
         ("group", roles.group),
         *(("exclude", name) for name in excluded),
         *(("score-low" if one.low_is_risk else "score", one.column) for one in roles.markers),
-        *(("subgroup", name) for name in run.lens.subgroups),
         ("models", ",".join(entry.key for entry in plan.entries)),
         *(flag for entry in plan.entries for flag in _settings(result, entry)),
         *_validation(plan.validation),
-        *_options(plan, run.lens.risk),
+        *_options(plan),
+        *_lens(run.lens, plan),
     ]
     return ["compare", result.table.name, *(word for flag in flags for word in _words(*flag))]
 
@@ -47,53 +55,55 @@ def command(run: Run) -> str | None:
     return None if words is None else " ".join(["clindesk", *map(_quoted, words)])
 
 
-def _has_flags(run: Run) -> bool:
-    result, plan = run.result, run.result.plan
-    held_out = plan.validation.scheme == "holdout"
-    return (
-        run.recipe == Recipe()
-        and len(run.sheet.sheet_names) < 2
-        and (not held_out or plan.validation.test_share == Validation.test_share)
-        and ("random" not in plan.search or plan.draws == Plan.draws)
-        and run.lens.rule == "risk"
-        and all(_is_usual(result, entry) for entry in plan.entries)
-    )
-
-
-def _usual_space(result: Result, entry: Entry) -> dict[str, object]:
-    if result.plan.search == "none":
-        return {}
-    return dict(CLASSIFIERS[entry.key].space(feature_count(result.plan, result.dataset)))
-
-
-def _is_usual(result: Result, entry: Entry) -> bool:
-    usual = _usual_space(result, entry)
-    return all(usual.get(name) == values for name, values in (entry.space or {}).items())
+def _reading(run: Run) -> Iterator[Flag]:
+    sheet = run.sheet
+    yield "sheet", sheet.sheet_name if len(sheet.sheet_names) > 1 else None
+    if sheet.separator:
+        yield "encoding", None if sheet.encoding.startswith("utf") else sheet.encoding
+        yield "separator", {",": None, "\t": "tab"}.get(sheet.separator, sheet.separator)
+    yield "header-row", run.recipe.header_row
+    yield "decimal", {".": "point", ",": "comma", None: None}[run.recipe.decimal]
 
 
 def _settings(result: Result, entry: Entry) -> Iterator[Flag]:
     """Those that differ from the default, or that a search would otherwise vary."""
-    defaults, usual = CLASSIFIERS[entry.key].defaults(), _usual_space(result, entry)
+    classifier, plan, space = CLASSIFIERS[entry.key], result.plan, entry.space or {}
+    usual = {} if plan.search == "none" else classifier.space(feature_count(plan, result.dataset))
+    if list(space.items()) != [item for item in usual.items() if item[0] in space]:
+        usual = {}
+        for name, values in space.items():
+            yield "space", f"{entry.key}.{name}={','.join(map(str, values))}"
+    defaults = classifier.defaults()
     for name, value in entry.settings.items():
-        if name not in (entry.space or {}) and (name in usual or value != defaults.get(name)):
+        if name not in space and (name in usual or value != defaults.get(name)):
             yield "set", f"{entry.key}.{name}={value}"
 
 
 def _validation(validation: Validation) -> Iterator[Flag]:
     yield "cv", validation.scheme
-    if validation.scheme in ("stratified", "kfold"):
+    if validation.scheme == "holdout":
+        yield "test-share", validation.test_share
+    elif validation.scheme != "loo":
         yield from (("folds", validation.folds), ("repeats", validation.repeats))
     yield from (("inner-folds", validation.inner_folds), ("seed", validation.seed))
 
 
-def _options(plan: Plan, risk: float | None) -> Iterator[Flag]:
-    threshold = plan.threshold if risk is None else risk
+def _options(plan: Plan) -> Iterator[Flag]:
     yield "search", None if plan.search == Plan.search else plan.search
     yield "metric", None if plan.metric == Plan.metric else plan.metric
-    yield "threshold", None if threshold == Plan.threshold else threshold
     yield "permutations", plan.permutations or None
     yield from (("select", plan.options.select), ("pca", plan.options.pca))
     yield "balance", plan.options.balance or None
+
+
+def _lens(lens: Lens, plan: Plan) -> Iterator[Flag]:
+    threshold = plan.threshold if lens.risk is None else lens.risk
+    yield "threshold", None if threshold == Plan.threshold else threshold
+    if lens.rule != "risk":
+        yield "pick-threshold", lens.rule if lens.rule == "youden" else f"{lens.rule}={lens.target}"
+    yield "prevalence", lens.prevalence
+    yield "focus", lens.focus if lens.focus in [entry.key for entry in plan.entries] else None
+    yield from (("subgroup", name) for name in lens.subgroups)
 
 
 def _words(name: str, value: object) -> list[str]:

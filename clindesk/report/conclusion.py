@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from clindesk.engine.assessment import Assessment
 from clindesk.engine.checks.after import findings
 from clindesk.engine.plan import SELECTION
+from clindesk.engine.stats.comparisons import allows_verdict
 from clindesk.figures.common import (
     estimate_phrase,
     metric_name,
@@ -13,10 +14,19 @@ from clindesk.figures.common import (
     unit_text,
 )
 from clindesk.report.findings import is_dismissed
-from clindesk.report.phrases import is_multiclass, subject, subjects, target, threshold_text
+from clindesk.report.phrases import (
+    capitalised,
+    is_multiclass,
+    joined,
+    subject,
+    subjects,
+    target,
+    threshold_text,
+)
 from clindesk.text import Finding, listing, mark, quoted, tr, trn
 
 _CHANCE = "no-better-than-chance"
+_USEFUL = 0.75
 _WIDE = 0.2  # an AUC interval that spans two of the grades below
 
 # The least AUC, and the lead sentence for two classes and for more.
@@ -77,7 +87,8 @@ def conclusion(a: Assessment) -> tuple[str, ...]:
     lead, *rest = _by_chance(a) if len(serious) > len(flaws) else _sound(a)
     if flaws:
         lead += " " + tr("This holds only if the user was right to dismiss a serious caution.")
-    return (lead, *_unfinished(a), *rest, *_scores(a), *_permutation(a))
+    scores = (against_score(a, score) for score in a.result.marker_risks)
+    return tuple(map(capitalised, (lead, *_unfinished(a), *rest, *scores, *_permutation(a))))
 
 
 def _headline(a: Assessment) -> str:
@@ -106,26 +117,28 @@ def _flawed(a: Assessment, flaws: list[Finding]) -> Iterator[str]:
 
 
 def _by_chance(a: Assessment) -> Iterator[str]:
-    outcome, auc = quoted(a.result.plan.roles.outcome), _auc(a, _headline(a))
-    if len(a.result.evaluations) == 1:
-        yield tr(
-            "{name} does not predict {outcome} clearly better than chance ({auc}).",
-            name=a.name(a.best),
-            outcome=outcome,
-            auc=auc,
+    result, key = a.result, _headline(a)
+    if result.selection:
+        lead = mark(
+            "These classifiers do not predict {outcome} clearly better than chance (nested "
+            "choice among them: {auc})."
         )
     else:
+        lead = mark("{name} does not predict {outcome} clearly better than chance ({auc}).")
+    yield tr(
+        lead, name=subject(a, key), outcome=quoted(result.plan.roles.outcome), auc=_auc(a, key)
+    )
+    yield tr("Tossing a coin gives an AUC of 0.5. On this evidence no model here should be used.")
+    if (high := a.estimate(key, "auc").high) >= _USEFUL:
         yield tr(
-            "These classifiers do not predict {outcome} clearly better than chance (the best of "
-            "them: {auc}).",
-            outcome=outcome,
-            auc=auc,
+            "There are too few patients to rule out a useful model: the AUC could be as high as "
+            "{high}.",
+            high=unit_text(high),
         )
-    yield tr("Tossing a coin gives an AUC of 0.5. These results support the use of no model.")
-    if a.result.selection:
+    if result.selection:
         yield tr(
-            "Do not pick the highest score below: among several, one comes top by luck. The "
-            "nested choice, quoted above, allows for that."
+            "Do not go by the highest score below: among several classifiers, one comes top by "
+            "luck. The nested choice allows for that."
         )
 
 
@@ -136,7 +149,7 @@ def _sound(a: Assessment) -> Iterator[str]:
     sentences = next(rest for least, *rest in _GRADES if not round(auc.value, 2) < least)
     yield tr(
         sentences[is_multiclass(a)],
-        name=a.name(key),
+        name=subject(a, key),
         target=target(a.result),
         outcome=quoted(a.result.plan.roles.outcome),
         auc=_auc(a, key),
@@ -153,8 +166,8 @@ def _sound(a: Assessment) -> Iterator[str]:
     if a.result.selection:
         metric = a.result.plan.metric
         yield tr(
-            "If you take whichever classifier scores best, expect {score} (the nested choice, "
-            "which allows for luck in picking).",
+            "If you take whichever classifier scores best, expect {score}. This “nested choice” "
+            "allows for luck in picking.",
             score=estimate_phrase(metric, a.estimate(SELECTION, metric)),
         )
 
@@ -181,7 +194,7 @@ def _in_practice(a: Assessment, key: str) -> str:
 
 
 def no_verdict(a: Assessment) -> str:
-    if len(a.result.splits.folds) >= 3 or a.result.plan.validation.scheme == "holdout":
+    if allows_verdict(a.predictions(a.best)):
         return tr(
             "There is no verdict on which is better, because “{metric}” is not defined for all.",
             metric=metric_name(a.result.plan.metric),
@@ -201,24 +214,31 @@ def among_classifiers(a: Assessment) -> str:
     if not beaten:
         return tr(
             "There is no clear difference between the classifiers, which does not prove them "
-            "equal. {name} is the simplest, and so the one to prefer.",
-            name=a.name(a.suggested),
+            "equal. The simplest, and so the one to prefer, is {name}.",
+            name=subject(a, a.suggested),
         )
-    behind = trn(
-        "{names} is clearly worse than at least one other classifier.",
-        "{names} are each clearly worse than at least one other classifier.",
-        len(beaten),
-        names=subjects(a, beaten),
-    )
+    winners = [
+        key for key in keys if any(a.is_ahead(key, other) for other in beaten if other != key)
+    ]
+    if len(beaten) == 1:
+        behind = tr(
+            "{name} is clearly worse than {others}.",
+            name=subjects(a, beaten),
+            others=subjects(a, winners),
+        )
+    else:
+        behind = tr(
+            "{names} are each clearly worse than another classifier.", names=subjects(a, beaten)
+        )
     if len(beaten) == len(keys) - 1:
-        rest = tr("That leaves {name} as the one to prefer.", name=a.name(a.suggested))
+        rest = tr("That leaves {name} as the one to prefer.", name=subject(a, a.suggested))
     else:
         rest = tr(
-            "Among the rest there is no clear difference; {name} is the simplest, and so the one "
-            "to prefer.",
-            name=a.name(a.suggested),
+            "Among the rest there is no clear difference. The simplest, and so the one to prefer, "
+            "is {name}.",
+            name=subject(a, a.suggested),
         )
-    return f"{behind} {rest}"
+    return joined(behind, rest)
 
 
 def against_score(a: Assessment, score: str) -> str:
@@ -239,10 +259,6 @@ def against_score(a: Assessment, score: str) -> str:
     return tr("No model clearly beats the existing score {score} ({auc}).", **values)
 
 
-def _scores(a: Assessment) -> Iterator[str]:
-    return (against_score(a, score) for score in a.result.marker_risks)
-
-
 def _permutation(a: Assessment) -> Iterator[str]:
     tests = {key: test for key, test in a.result.permutations.items() if len(test.shuffled)}
     key = next((key for key in (SELECTION, a.suggested, *tests) if key in tests), None)
@@ -251,7 +267,7 @@ def _permutation(a: Assessment) -> Iterator[str]:
     yield tr(
         "Permutation test of {name}: {as_good} of {count} runs on shuffled outcomes did as well "
         "({p}).",
-        name=tr("the nested choice") if key == SELECTION else a.name(key),
+        name=tr("the nested choice") if key == SELECTION else subject(a, key),
         as_good=tests[key].as_good,
         count=tests[key].planned,
         p=p_phrase(tests[key].p),

@@ -6,7 +6,7 @@ from clindesk.engine.assessment import Assessment
 from clindesk.engine.stats.confusion import predicted as predicted_classes
 from clindesk.figures.common import share_text
 from clindesk.figures.matrices import confusion_matrix
-from clindesk.report.blocks import Paragraph, Section
+from clindesk.report.blocks import Block, Paragraph, Section
 from clindesk.report.phrases import calling_rule, classes_of, joined
 from clindesk.tables.table import Column
 from clindesk.text import compact, tr
@@ -28,7 +28,10 @@ def confusion_section(a: Assessment) -> Section:
         confusion_matrix(a.name(key), "", classes_of(a, key), a.confusion(key), key)
         for key in a.result.competitors
     )
-    blocks = (Paragraph(joined(opening, calling_rule(a), counts_note(a))), *matrices)
+    blocks: tuple[Block, ...] = (
+        Paragraph(joined(opening, calling_rule(a), counts_note(a))),
+        *matrices,
+    )
     return Section("confusion", tr("Confusion matrices"), blocks)
 
 

@@ -1,11 +1,15 @@
 """One run of a study as a whole report."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from clindesk.engine.assessment import Assessment
-from clindesk.report.blocks import Block, Caution, Paragraph, Report, Section
+from clindesk.report.blocks import Block, Caution, Heading, Paragraph, Report, Section
 from clindesk.report.confusion import confusion_section
 from clindesk.report.curves import curves_section
+from clindesk.report.diagnostics import extra_sections
+from clindesk.report.equation import equation_section
+from clindesk.report.external import external_sections
 from clindesk.report.findings import findings_section
 from clindesk.report.measures import comparisons_section, measures_section, training_section
 from clindesk.report.methods import methods_section, settings_section
@@ -22,6 +26,7 @@ from clindesk.report.usefulness import (
 from clindesk.store.study import Run, Study
 from clindesk.text import tr
 
+_MOST_EXTERNAL = 2
 _SHORT_NOTES = 400  # letters, which page one has room for
 
 
@@ -29,14 +34,16 @@ def build_report(study: Study, run: Run, full: bool = True) -> Report:
     a, lens, result = Assessment(run.result, run.lens), run.lens, run.result
     notes = tuple(Paragraph(line) for line in lens.notes.splitlines() if line.strip())
     apart = full and (len(lens.notes) > _SHORT_NOTES or len(notes) > 3)
-    summary = summary_section(a)
+    external, summary = external_sections(run), summary_section(a)
     *body, notice = summary.blocks
-    blocks = (*body, _runs_tried(study), *(() if apart else notes), notice)
-    sections = [replace(summary, blocks=blocks)]
+    body += [*_elsewhere(external), _runs_tried(study)]
+    if notes and not apart:
+        body += [Heading(tr("Author's notes")), *notes]
+    sections = [replace(summary, blocks=(*body, notice))]
     if apart:
         sections.append(Section("notes", tr("Author's notes"), notes))
     if full:
-        sections += _details(a, run)
+        sections += _details(a, run, external)
         sections.append(tripod_section(a, run, [section.key for section in sections]))
     title = tr("Predicting “{outcome}”", outcome=result.plan.roles.outcome)
     byline = (lens.author.strip(), result.table.name, result.date)
@@ -46,6 +53,17 @@ def build_report(study: Study, run: Run, full: bool = True) -> Report:
         tr(RESEARCH_USE),
         tuple(sections),
     )
+
+
+def _elsewhere(external: list[Section]) -> Iterator[Block]:
+    """Of the latest external validations, the lead sentence and any serious caution."""
+    for section in external[-_MOST_EXTERNAL:]:
+        yield Heading(section.title)
+        for block in section.blocks:
+            if isinstance(block, Paragraph) and block.lead:
+                yield Paragraph(block.text)
+            elif isinstance(block, Caution) and block.severity == "serious":
+                yield block
 
 
 def _runs_tried(study: Study) -> Block:
@@ -61,7 +79,8 @@ def _runs_tried(study: Study) -> Block:
     )
 
 
-def _details(a: Assessment, run: Run) -> list[Section]:
+def _details(a: Assessment, run: Run, external: list[Section]) -> list[Section]:
+    logistic = a.result.evaluations.get("logistic")
     return [
         patients_section(a),
         findings_section(a),
@@ -71,9 +90,12 @@ def _details(a: Assessment, run: Run) -> list[Section]:
         calibration_section(a),
         decision_section(a),
         *([subgroups_section(a)] if a.lens.subgroups else []),
+        *external,
         measures_section(a),
         confusion_section(a),
         training_section(a),
+        *extra_sections(a),
+        *([equation_section(logistic.final)] if logistic else []),
         methods_section(a, run),
         settings_section(a, run),
     ]

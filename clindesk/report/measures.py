@@ -30,6 +30,8 @@ from clindesk.report.blocks import Block, Bullets, Grid, Paragraph, Section
 from clindesk.report.conclusion import against_score, among_classifiers
 from clindesk.report.phrases import (
     calling_rule,
+    capitalised,
+    case_note,
     is_multiclass,
     joined,
     macro_note,
@@ -58,7 +60,7 @@ def measures_section(a: Assessment) -> Section:
             target=target(a.result),
         )
     else:
-        scope = tr("A case is a patient with {target}.", target=target(a.result))
+        scope = case_note(a)
     opening = joined(
         tr("Every figure is from patients that the model had not learnt from, with its 95% CI."),
         macro_note(a),
@@ -154,7 +156,7 @@ def comparisons_section(a: Assessment) -> Section:
         alone = tr("There is only one classifier, and so nothing to compare it with.")
         return Section("comparisons", title, (Paragraph(alone),))
     verdicts = [among_classifiers(a)] if len(a.result.evaluations) > 1 else []
-    verdicts += [against_score(a, score) for score in a.result.marker_risks]
+    verdicts += [capitalised(against_score(a, score)) for score in a.result.marker_risks]
     caption = tr(
         "The first minus the second, on the same patients and folds. The p-value is adjusted for "
         "the number of pairs (Holm) and decides the verdict; the interval is not, so it can "
@@ -171,7 +173,12 @@ def comparisons_section(a: Assessment) -> Section:
         text_columns=3,
     )
     more = [Bullets(tuple(verdicts[1:]))] if verdicts[1:] else []
-    blocks = (Paragraph(verdicts[0], lead=True), *more, difference_plot(a), pairs)
+    blocks: tuple[Block, ...] = (
+        Paragraph(verdicts[0], lead=True),
+        *more,
+        difference_plot(a),
+        pairs,
+    )
     return Section("comparisons", title, blocks)
 
 
@@ -223,7 +230,7 @@ def training_section(a: Assessment) -> Section:
             gap=number(OVERFITTING_GAP),
         ),
     )
-    blocks = (Paragraph(lead, lead=True), training_plot(a, aucs), grid)
+    blocks = (Paragraph(capitalised(lead), lead=True), training_plot(a, aucs), grid)
     return Section("training", tr("Training and test scores"), blocks)
 
 

@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 
 from clindesk.engine.assessment import Assessment
-from clindesk.engine.classifiers.base import Parameter, Value
+from clindesk.engine.classifiers.base import Value
 from clindesk.engine.plan import SEARCHES, Entry
 from clindesk.engine.result import Result
 from clindesk.engine.search import searchable
 from clindesk.figures.common import metric_name
+from clindesk.figures.search import setting_text
 from clindesk.report import procedure
 from clindesk.report.blocks import Block, Bullets, Grid, Heading, Paragraph, Section
 from clindesk.report.command import command
 from clindesk.report.phrases import joined, scheme_text
 from clindesk.store.study import Run
 from clindesk.tables.recipe import assumptions
-from clindesk.text import compact, listing, tr, trn
+from clindesk.text import listing, tr, trn
 
 _MOST_NAMED = 60  # columns
 
@@ -42,8 +43,8 @@ def settings_section(a: Assessment, run: Run) -> Section:
         blocks += [Heading(tr("The same comparison from the command line")), Paragraph(line)]
     else:
         by_study = tr(
-            "The command line has no options for some of these settings. To repeat the run, open "
-            "the saved study and run it again."
+            "The command line cannot express all the steps of this run. To repeat it, open the "
+            "saved study and run it again."
         )
         blocks.append(Paragraph(by_study))
     return Section("settings", tr("Settings, to repeat the run"), tuple(blocks))
@@ -81,12 +82,6 @@ def _run_rows(result: Result) -> Iterator[tuple[str, str]]:
         tr("Versions"),
         ", ".join(f"{name} {version}" for name, version in result.versions.items()),
     )
-
-
-def setting_text(parameter: Parameter, value: Value) -> str:
-    if value in parameter.named:
-        return tr(parameter.named[value])
-    return compact(value, 7) if isinstance(value, int | float) else str(value)
 
 
 def _classifiers(a: Assessment) -> Grid:

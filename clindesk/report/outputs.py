@@ -16,6 +16,7 @@ from clindesk.engine.stats.curves import decision_curve
 from clindesk.engine.stats.estimates import Estimate, per_class
 from clindesk.engine.stats.predictions import Predictions
 from clindesk.figures.common import contenders, metric_name, rows_word
+from clindesk.report.diagnostics import diagnostics_json
 from clindesk.report.findings import caution, words
 from clindesk.report.measures import scores_by_fold, training_auc
 from clindesk.report.phrases import classes_of
@@ -92,6 +93,7 @@ def result_json(a: Assessment) -> Json:
             for pair in a.comparisons
         ],
         "findings": [finding_json(finding) for finding in findings(a)],
+        **({"diagnostics": diagnostics_json(result)} if result.diagnostics else {}),
     }
 
 

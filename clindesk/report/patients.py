@@ -62,7 +62,7 @@ def _sizes(result: Result, sets: list[np.ndarray]) -> tuple[str, str, str]:
     return (
         extent([len(rows) for rows in sets]),
         extent([int((dataset.outcome[rows] == dataset.positive).sum()) for rows in sets]),
-        extent([np.count_nonzero(np.bincount(dataset.patients[rows])) for rows in sets]),
+        extent([len(np.unique(dataset.patients[rows])) for rows in sets]),
     )
 
 

@@ -34,12 +34,27 @@ def classes_of(a: Assessment, key: str) -> tuple[str, ...]:
 
 
 def subject(a: Assessment, key: str) -> str:
-    """A competitor's name inside a sentence."""
-    return quoted(a.name(key)) if key in a.result.marker_risks else a.name(key)
+    """A competitor's name inside a sentence, which may then need to be `capitalised`."""
+    name = a.name(key)
+    if key in a.result.marker_risks:
+        return quoted(name)
+    return name if name[:2].isupper() else name[0].lower() + name[1:]
+
+
+def capitalised(sentence: str) -> str:
+    return sentence[:1].upper() + sentence[1:]
 
 
 def subjects(a: Assessment, keys: Iterable[str]) -> str:
     return listing(subject(a, key) for key in keys)
+
+
+def case_note(a: Assessment) -> str:
+    if is_multiclass(a):
+        sentence = mark("A case has {target}; all other classes are taken together.")
+    else:
+        sentence = mark("A case is a patient with {target}.")
+    return tr(sentence, target=target(a.result))
 
 
 def size_text(result: Result) -> str:
@@ -54,7 +69,7 @@ def size_text(result: Result) -> str:
 def class_sizes(result: Result) -> str:
     dataset = result.dataset
     return listing(
-        f"{count} {quoted(name)} ({share_text(count / len(dataset))})"
+        tr("“{name}” in {n} ({share})", name=name, n=count, share=share_text(count / len(dataset)))
         for name, count in zip(dataset.classes, dataset.class_counts, strict=True)
     )
 
@@ -98,9 +113,9 @@ def threshold_rule(a: Assessment) -> str:
         risk = threshold_text(a.cutoff(a.focus).typical)
         return tr("A predicted risk of {risk} or more counts as positive.", risk=risk)
     sentence = {
-        "sensitivity": mark("Each threshold aims at a sensitivity of {target}."),
-        "specificity": mark("Each threshold aims at a specificity of {target}."),
-        "youden": mark("Each threshold maximises sensitivity plus specificity (Youden's index)."),
+        "sensitivity": mark("The threshold aims at a sensitivity of {target}."),
+        "specificity": mark("The threshold aims at a specificity of {target}."),
+        "youden": mark("The threshold maximises sensitivity plus specificity (Youden's index)."),
     }[lens.rule]
     aim = tr(sentence, target=threshold_text(lens.target))
     optimistic = [key for key in a.result.competitors if a.cutoff(key).optimistic]
@@ -137,4 +152,4 @@ def macro_note(a: Assessment) -> str:
 
 
 def joined(*sentences: str) -> str:
-    return " ".join(filter(None, sentences))
+    return " ".join(map(capitalised, filter(None, sentences)))

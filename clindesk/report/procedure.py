@@ -41,10 +41,8 @@ def paragraphs(a: Assessment) -> tuple[str, ...]:
 def data(result: Result) -> str:
     left_out = len(result.table) - len(result.dataset)
     analysed = trn(
-        "We analysed {size} to predict {outcome} from {n} candidate predictor; the classes were "
-        "{classes}.",
-        "We analysed {size} to predict {outcome} from {n} candidate predictors; the classes were "
-        "{classes}.",
+        "We analysed {size}, with {n} candidate predictor. The outcome, {outcome}, was {classes}.",
+        "We analysed {size}, with {n} candidate predictors. The outcome, {outcome}, was {classes}.",
         len(result.dataset.predictors),
         size=size_text(result),
         outcome=quoted(result.plan.roles.outcome),
@@ -61,7 +59,7 @@ def data(result: Result) -> str:
 def validation(result: Result) -> str:
     sentences = [
         tr(
-            "Performance was estimated by {scheme}, with every data-driven step fitted to the "
+            "Performance was estimated using {scheme}, with every data-driven step fitted to the "
             "training data alone.",
             scheme=scheme_text(result),
         )
@@ -219,8 +217,8 @@ def _intervals(result: Result) -> Iterator[str]:
         yield tr(
             "The 95% confidence intervals are Newcombe's score interval for the AUC, Wilson's for "
             "proportions, log-scale for likelihood ratios, and Wald's for calibration and net "
-            "benefit, each with its variance doubled as an empirical allowance for variation "
-            "between training sets."
+            "benefit. All variances, those of paired differences too, were inflated by an "
+            "empirical allowance for variation between training sets."
         )
     if result.dataset.grouped:
         yield tr("Variances allow for the clustering of rows within patients.")
@@ -255,8 +253,8 @@ def _tests(a: Assessment) -> Iterator[str]:
 def sample_size(a: Assessment) -> str:
     need = requirement(a.result.dataset, a.result.plan, a.estimate(a.suggested, "auc").value)
     return tr(
-        "Applied after the analysis, Riley's criteria ask for {needed} patients (parameters: "
-        "{parameters}; assumed AUC {auc}); there were {patients}.",
+        "Riley's criteria, applied afterwards with an AUC of {auc} and a parameter count of "
+        "{parameters}, called for {needed} patients; {patients} were available.",
         needed=need.size.needed,
         parameters=need.parameters,
         auc=number(need.auc),

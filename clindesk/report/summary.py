@@ -24,7 +24,7 @@ from clindesk.text import listing, quoted, tr, trn
 __all__ = ["conclusion", "summary_section"]
 
 # Letters of cautions that leave room on the page for one more of this severity.
-_ROOM = {"serious": 2000, "warning": 1500, "note": 500}
+_ROOM = {"serious": 2000, "warning": 1500, "note": 700}
 
 
 def summary_section(a: Assessment, cautions: bool = True) -> Section:
@@ -56,7 +56,7 @@ def _question(a: Assessment) -> tuple[Block, ...]:
         names=listing(names, most=len(names) if len(names) <= 8 else 6),
     )
     data = tr(
-        "Data: {size} in {file}, with {classes}. Tested by {scheme}.",
+        "Data: {size} in {file}. The outcome was {classes}. Models were tested using {scheme}.",
         size=size_text(result),
         file=quoted(result.table.name),
         classes=class_sizes(result),

@@ -80,7 +80,9 @@ def _results(a: Assessment, sections: Collection[str]) -> Iterator[Item]:
     counted = tr("Counted for the training sets, the test sets and the final models.")
     yield "21", tr("Patients and events"), counted, ("patients",)
     arrays = tr("Any final model can be exported from ClinDesk, to score new patients.")
-    equation = tr("The logistic equation is given in full.") if "equation" in sections else ""
+    equation = (
+        tr("The logistic equation is given, unless too long.") if "equation" in sections else ""
+    )
     yield (
         "22",
         tr("Model specification"),

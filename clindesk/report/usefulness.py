@@ -21,18 +21,18 @@ from clindesk.figures.common import (
     whiskers,
 )
 from clindesk.figures.comparison import auc_axis
-from clindesk.figures.curves import calibration_plot, decision_plot, risk_plot, roc_plot
+from clindesk.figures.curves import INK, calibration_plot, decision_plot, risk_plot, roc_plot
 from clindesk.figures.matrices import confusion_matrix
-from clindesk.figures.shapes import Axis, Plot, Points, Rule, Style
+from clindesk.figures.shapes import Axis, Plot, Points, Rule
 from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
 from clindesk.report.confusion import counts_note
 from clindesk.report.curves import series_against_rest
 from clindesk.report.findings import is_dismissed, words
 from clindesk.report.phrases import (
-    is_multiclass,
+    capitalised,
+    case_note,
     joined,
     subject,
-    target,
     threshold_rule,
     threshold_text,
     two_classes,
@@ -55,7 +55,7 @@ _RARE = 0.02  # below this, "of 100" would round the cases away
 
 def _opening(a: Assessment, lead: str, about_risks: bool = True) -> Iterator[Block]:
     """The answer, and whatever undermines it."""
-    yield Paragraph(lead, lead=True)
+    yield Paragraph(capitalised(lead), lead=True)
     found = a.result.findings
     flawed = any(one.severity == "serious" and not is_dismissed(a, one) for one in found)
     if flawed or a.lens.answers.known_at_decision is False:
@@ -64,14 +64,6 @@ def _opening(a: Assessment, lead: str, about_risks: bool = True) -> Iterator[Blo
         yield Caution(words(Finding("balanced-risks")))
     if about_risks and a.lens.answers.sampled_separately:
         yield Caution(words(Finding("case-control")))
-
-
-def _cases(a: Assessment) -> str:
-    if is_multiclass(a):
-        return tr(
-            "A case has {target}; all other classes are taken together.", target=target(a.result)
-        )
-    return tr("A case is a patient with {target}.", target=target(a.result))
 
 
 def _measures(title: str, estimates: dict[str, Estimate], caption: str = "") -> Grid:
@@ -139,7 +131,7 @@ def threshold_section(a: Assessment) -> Section:
     point = Points(
         [1 - estimates["specificity"].value],
         [estimates["sensitivity"].value],
-        Style(8),
+        INK,
         tr("Threshold {risk}", risk=risk),
     )
     caption = tr(
@@ -148,7 +140,7 @@ def threshold_section(a: Assessment) -> Section:
     )
     blocks = (
         *_opening(a, _frequencies(a, counts)),
-        Paragraph(joined(_cases(a), rule)),
+        Paragraph(joined(case_note(a), rule)),
         roc_plot(tr("The threshold on the ROC curve"), caption, [series], point),
         confusion_matrix(
             tr("Predictions at this threshold"), counts_note(a), two_classes(a), counts
@@ -172,30 +164,31 @@ def _at_prevalence(a: Assessment) -> Iterator[Grid]:
     )
 
 
-def _longest_stretch(x: np.ndarray, holds: np.ndarray) -> dict[str, str]:
-    """The ends of the longest run of thresholds; empty if there is none of any length."""
-    starts, stops = np.flatnonzero(np.diff(holds, prepend=False, append=False)).reshape(-1, 2).T
-    if not len(starts) or (stops - starts).max() < 2:
-        return {}
-    longest = (stops - starts).argmax()
-    return {"low": percent(x[starts[longest]]), "high": percent(x[stops[longest] - 1])}
+def _stretches(holds: np.ndarray) -> list[np.ndarray]:
+    """The positions of each unbroken run."""
+    ends = np.flatnonzero(np.diff(holds, prepend=False, append=False)).reshape(-1, 2)
+    return [np.arange(start, stop) for start, stop in ends]
 
 
-def _benefit(a: Assessment, curve: DecisionCurve) -> tuple[str, str]:
+def _benefit(a: Assessment, curve: DecisionCurve) -> str:
     name, model = subject(a, a.focus), curve.model
     to_beat = np.maximum(curve.treat_all.y, 0) + 1e-9
-    clear = _longest_stretch(model.x, model.low > to_beat)
-    if not clear:
+    surely = model.low > to_beat
+    # Only a stretch that holds a clear gain counts: on noise the line crosses the others at random.
+    stretches = [one for one in _stretches(model.y > to_beat) if surely[one].sum() > 1]
+    if not stretches:
         lead = mark("At no threshold is {name} clearly better than treating everyone or no one.")
-        return tr(lead, name=name), ""
+        return tr(lead, name=name)
+    better = max(stretches, key=len)
+    clear = better[max(_stretches(surely[better]), key=len)]
     return tr(
-        "If you would act at a risk between {low} and {high}, {name} is clearly better than "
-        "treating everyone or no one.",
+        "If you would act at a risk between {low} and {high}, {name} does better than treating "
+        "everyone or no one; clearly so between {clear_low} and {clear_high}.",
         name=name,
-        **clear,
-    ), tr(
-        "There its whole interval lies above both; its line alone does from {low} to {high}.",
-        **_longest_stretch(model.x, model.y > to_beat),
+        low=percent(model.x[better[0]]),
+        high=percent(model.x[better[-1]]),
+        clear_low=percent(model.x[clear[0]]),
+        clear_high=percent(model.x[clear[-1]]),
     )
 
 
@@ -203,15 +196,15 @@ def decision_section(a: Assessment) -> Section:
     series = series_against_rest(a, a.focus)
     curve = decision_curve(series.predictions)
     keys = a.result.marker_risks if a.focus in a.result.evaluations else (a.suggested,)
-    lead, detail = _benefit(a, curve)
     meaning = tr(
         "Acting at a risk of 20% means accepting four false alarms for each case found. "
-        "“Treating” stands for any action, such as a test or a referral."
+        "“Treating” stands for any action, such as a test or a referral. “Clearly” means that "
+        "the whole band lies above the other two policies."
     )
     blocks = (
-        *_opening(a, lead),
-        Paragraph(joined(detail, _cases(a), meaning)),
+        *_opening(a, _benefit(a, curve)),
         decision_plot(series, curve, [series_against_rest(a, key) for key in keys]),
+        Paragraph(joined(case_note(a), meaning)),
     )
     return Section("decision", tr("Would it improve decisions?"), blocks)
 
@@ -235,9 +228,7 @@ def _calibration_verdict(name: str, slope: Estimate, intercept: Estimate) -> str
     elif intercept.low > 0:
         sentence = mark("The risks from {name} are too low on average.")
     elif slope.low < 0.5 or slope.high > 2:
-        sentence = mark(
-            "There are too few patients to tell whether the risks from {name} are right."
-        )
+        sentence = mark("These data are too few to tell whether the risks from {name} are right.")
     else:
         sentence = mark(
             "The risks from {name} agree with what happened, as far as these data show."
@@ -260,7 +251,7 @@ def calibration_section(a: Assessment) -> Section:
         *_opening(a, _calibration_verdict(subject(a, a.focus), slope, intercept)),
         calibration_plot(series),
         risk_plot(series, two_classes(a)),
-        _measures("", estimates, joined(_cases(a), caption)),
+        _measures("", estimates, joined(case_note(a), caption)),
     )
     return Section("calibration", tr("Are the risks right? (calibration)"), blocks)
 
@@ -318,7 +309,7 @@ def subgroups_section(a: Assessment) -> Section:
             for name, one in zip(names, groups, strict=True)
         ),
         joined(
-            _cases(a),
+            case_note(a),
             threshold_rule(a),
             tr("An intercept above 0 means that the subgroup's risks are too low."),
         ),
