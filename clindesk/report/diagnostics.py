@@ -21,7 +21,7 @@ from clindesk.report.tree import tree_section
 
 def extra_sections(a: Assessment) -> list[Section]:
     """Whatever was run on request; of the rest, only what concerns the classifier in focus."""
-    focus = a.focus if a.focus in a.result.evaluations else a.suggested
+    focus = a.classifier
 
     def asked(*wanted: type) -> list[str]:
         keys = {part.key for part in a.result.diagnostics if isinstance(part, wanted)}

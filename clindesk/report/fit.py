@@ -56,7 +56,7 @@ def _validation(a: Assessment, curve: ValidationCurve, lead: bool) -> Iterator[B
 
 def _zone_verdict(a: Assessment, curve: ValidationCurve) -> str:
     parameter = searchable(curve.key)[curve.parameter]
-    own = a.result.evaluations[curve.key].final.settings[curve.parameter]
+    own = _own_value(a, curve)
     ends = sorted({float(curve.values[at]) for at in curve.best_zone})
     zone = [setting_text(parameter, end) for end in ends]
     values = {
@@ -65,9 +65,10 @@ def _zone_verdict(a: Assessment, curve: ValidationCurve) -> str:
         "own": setting_text(parameter, own),
         "zone": span(*zone) if len(zone) == 2 else zone[0],
     }
-    place = _place(a, curve)
+    order = np.argsort(curve.values)
+    place = np.interp(np.log(own or np.inf), np.log(curve.values[order]), order)
     first, last = curve.best_zone
-    if place is None or np.isnan(curve.test[curve.best, 0]):
+    if np.isnan(place) or np.isnan(curve.test[curve.best, 0]):
         return tr("{name}: the best zone for “{setting}” is {zone}.", **values)
     if place < first - 0.5:
         return tr(
@@ -88,17 +89,13 @@ def _zone_verdict(a: Assessment, curve: ValidationCurve) -> str:
     )
 
 
-def _place(a: Assessment, curve: ValidationCurve) -> float | None:
-    """Where the final model's own value falls among the curve's, if it can be told."""
+def _own_value(a: Assessment, curve: ValidationCurve) -> float | None:
+    """The final model's value of the setting. None is no limit."""
     model = a.result.evaluations[curve.key].final
     own = model.settings[curve.parameter]
     if isinstance(own, str):  # automatic: the fitted model holds the number
-        own = float(model.arrays[curve.parameter]) if curve.parameter in model.arrays else np.nan
-    value = np.inf if own is None else own  # None is no limit
-    if np.isnan(value):
-        return None
-    order = np.argsort(curve.values)
-    return float(np.interp(np.log(value), np.log(curve.values[order]), order))
+        return float(model.arrays.get(curve.parameter, np.nan))
+    return own
 
 
 def _more_patients(a: Assessment, curve: LearningCurve) -> str:

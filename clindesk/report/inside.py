@@ -56,8 +56,8 @@ def _importance(a: Assessment, model: Model, part: Importance) -> Iterator[Block
     else:
         yield Paragraph(
             tr(
-                "{name} does not clearly rely on any single predictor: shuffling one at a time "
-                "cost no more than chance could explain.",
+                "{name}: no predictor stands out clearly. Shuffling any one of them cost no more "
+                "than chance could explain in a table of this size.",
                 name=name,
             )
         )

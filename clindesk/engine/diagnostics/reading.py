@@ -89,15 +89,15 @@ def effects(model: Model, dataset: Dataset) -> list[Effect]:
     weights = weights / preparation.scale
     if len(weights) == 1:
         weights = np.vstack([np.zeros_like(weights), weights])
+    columns = np.where(np.isnan(dataset.x), preparation.fill, dataset.x).T
+    varies, deviations = np.ptp(columns, axis=1) > 0, columns.std(axis=1)
     found = []
-    for source in np.unique(preparation.source).tolist():
+    for source in np.unique(preparation.source[varies[preparation.source]]).tolist():
         features, fill = np.flatnonzero(preparation.source == source), preparation.fill[source]
-        values = np.nan_to_num(dataset.x[:, source], nan=fill)
-        if values.min() == values.max():
-            continue
+        values, deviation = columns[source], deviations[source]
         if not model.predictors[source].levels:
-            slope, step = weights[:, features[0]], _step(values)
-            spread = float(np.ptp(slope) * values.std())
+            slope, step = weights[:, features[0]], _step(values, deviation)
+            spread = float(np.ptp(slope) * deviation)
             found.append(Effect(source, -1, -1, step, slope * step, spread))
             continue
         by_level = dict(zip(preparation.level[features].tolist(), weights.T[features], strict=True))
@@ -108,7 +108,7 @@ def effects(model: Model, dataset: Dataset) -> list[Effect]:
     return found
 
 
-def _step(values: np.ndarray) -> float:
+def _step(values: np.ndarray, deviation: float) -> float:
     """A power of ten near the standard deviation: a whole unit can be absurdly large or small."""
-    step = 10.0 ** round(math.log10(values.std()))
+    step = 10.0 ** round(math.log10(deviation))
     return max(step, 1.0) if (2 * values % 1 == 0).all() else step  # a median may be a half
