@@ -4,7 +4,6 @@ The `apply` command is `apply_files(study_or_model, table, model)`. What it retu
 `prediction_rows()`, `sections()` for the terminal and `report()` for the PDF.
 """
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,7 +21,6 @@ from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.applying.wording import FLAG_NAMES
 from clindesk.engine.assessment import Assessment
 from clindesk.engine.result import Result
-from clindesk.engine.stats.intervals import Estimate
 from clindesk.engine.stats.metrics import classify
 from clindesk.figures.common import share_text
 from clindesk.report import external
@@ -30,6 +28,7 @@ from clindesk.report.blocks import Block, Grid, Paragraph, Report, Section
 from clindesk.report.cohorts import cohort_grid
 from clindesk.report.equation import equation_section
 from clindesk.report.model_card import model_blocks, research_use
+from clindesk.report.outputs import confusion_json, metrics_json
 from clindesk.store.files import load_either
 from clindesk.store.study import Study, shared_model
 from clindesk.tables.read import read_sheet
@@ -65,15 +64,9 @@ def _chosen(
     if not opened.runs:
         raise InputError(mark("“{name}” has no results yet. Open it and press Run."), name=name)
     run = opened.runs[-1]
-    key = model or default_classifier(Assessment(run.result, run.lens))
+    key = model or Assessment(run.result, run.lens).classifier
     _check_held(key, list(run.result.evaluations), name)
     return shared_model(run, folded(key)), run.result
-
-
-def default_classifier(assessment: Assessment) -> str:
-    """The focus may be an existing score, which has no final model."""
-    focus = assessment.focus
-    return focus if focus in assessment.result.evaluations else assessment.suggested
 
 
 def _check_held(key: str, held: list[str], name: str) -> None:
@@ -108,11 +101,15 @@ class Scored:
             "predicted": dict(zip(classes, called, strict=True)),
         }
         if self.validated:
+            both = {"model": self.validated.net_benefit(), "all": self.validated.net_benefit(True)}
+            benefit, everyone = metrics_json(both).values()
             model |= {
-                "metrics": {key: _json(each) for key, each in self.validated.estimates.items()},
-                "confusion": self.validated.confusion.astype(int).tolist(),
-                "net_benefit": _json(self.validated.net_benefit()),
-                "training_metrics": {key: _json(each) for key, each in shared.estimates.items()},
+                "metrics": metrics_json(self.validated.estimates),
+                "confusion": confusion_json(self.validated.confusion),
+                "net_benefit": [
+                    {"threshold": shared.threshold, **benefit, "treat_all": everyone["estimate"]}
+                ],
+                "training_metrics": metrics_json(shared.estimates),
             }
         counts = dict(zip(classes, applied.cohort.class_counts, strict=True))
         return {
@@ -124,7 +121,12 @@ class Scored:
             "models": {applied.key: model},
             "comparisons": [],
             "findings": [
-                {"code": f.code, "columns": list(f.columns), "message": external.finding_text(f)}
+                {
+                    "code": f.code,
+                    "severity": f.severity,
+                    "columns": list(f.columns),
+                    "message": external.finding_text(f),
+                }
                 for f in applied.findings
             ],
         }
@@ -187,11 +189,11 @@ class Scored:
             return
         shared, applied = self.shared, self.applied
         scored = trn(
-            "{n} row was scored, with a risk of “{name}” of {risk}. Predicted “{name}”: {count}.",
-            "{n} rows were scored, with a mean risk of “{name}” of {risk}. Predicted “{name}”: "
+            "{n} row was scored. The risk of {target} is {risk}. Predicted as such: {count}.",
+            "{n} rows were scored. The mean risk of {target} is {risk}. Predicted as such: "
             "{count}.",
             len(applied),
-            name=shared.detected,
+            target=external.target(shared),
             risk=share_text(applied.risks[:, shared.positive].mean()),
             count=int((self.predicted == shared.positive).sum()),
         )
@@ -233,8 +235,3 @@ class Scored:
 def _flag_text(code: str, columns: list[str]) -> str:
     name = tr(FLAG_NAMES[code])
     return f"{name}: {listing(columns, _COLUMNS_NAMED)}" if any(columns) else name
-
-
-def _json(estimate: Estimate) -> dict[str, float | None]:
-    values = {"estimate": estimate.value, "low": estimate.low, "high": estimate.high}
-    return {key: float(value) if math.isfinite(value) else None for key, value in values.items()}

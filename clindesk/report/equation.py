@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from clindesk.engine.applying.equation import Equation, equation
+from clindesk.engine.dataset import Predictor
 from clindesk.engine.model import Model
 from clindesk.report.blocks import Block, Grid, Paragraph, Section
 from clindesk.text import compact, decimal_mark, number, tr
@@ -45,6 +46,12 @@ def equation_rows(model: Model) -> tuple[tuple[str, ...], list[tuple[object, ...
     return _header(model), rows
 
 
+def titled(predictor: Predictor) -> str:
+    """Its name with its unit, unless the name ends in that already."""
+    name, unit = predictor.name, predictor.unit
+    return name if not unit or name.endswith((f"({unit})", f"[{unit}]")) else f"{name} ({unit})"
+
+
 def _instructions(model: Model) -> Iterator[str]:
     yield tr(
         "This is the final model, fitted to all rows. Start from the constant. For each "
@@ -69,9 +76,7 @@ def _header(model: Model) -> tuple[str, ...]:
 def _terms(model: Model) -> Iterator[tuple[str, str]]:
     for at, level in zip(model.preparation.source, model.preparation.level, strict=True):
         predictor = model.predictors[at]
-        stated = predictor.unit and predictor.unit not in predictor.name
-        name = f"{predictor.name} ({predictor.unit})" if stated else predictor.name
-        yield name, predictor.levels[level] if level >= 0 else ""
+        yield titled(predictor), predictor.levels[level] if level >= 0 else ""
 
 
 def _grid(model: Model) -> Grid:

@@ -8,22 +8,23 @@ from clindesk.engine.applying import wording
 from clindesk.engine.applying.applied import Applied, Validated
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.classifiers import CLASSIFIERS
-from clindesk.engine.stats import curves
+from clindesk.engine.stats.curves import decision_curve
 from clindesk.engine.stats.intervals import Estimate
 from clindesk.figures.common import (
-    count_text,
     estimate_phrase,
     estimate_text,
     metric_name,
     share_text,
-    thinned,
 )
-from clindesk.figures.shapes import NEUTRAL, Axis, Band, Line, Plot, Points, Rule, Style
+from clindesk.figures.curves import Series, calibration_plot, decision_plot, roc_plot
+from clindesk.figures.matrices import confusion_matrix
+from clindesk.figures.shapes import Figure, Style
 from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
 from clindesk.report.cohorts import cohort_grid
+from clindesk.report.phrases import joined, threshold_text
 from clindesk.store.study import Run, shared_model
 from clindesk.tables import notices
-from clindesk.text import Finding, listing, number, span, tr, trn
+from clindesk.text import Finding, listing, number, quoted, span, tr, trn
 
 _WORDING = {**notices.WORDING, **wording.WORDING}
 _METRICS = (
@@ -71,13 +72,18 @@ def decision_rule(shared: SharedModel) -> str:
         return tr("Each patient is put in the likeliest class.")
     return tr(
         "A risk of {threshold} or more counts as “{name}”.",
-        threshold=share_text(shared.threshold),
+        threshold=threshold_text(shared.threshold),
         name=shared.detected,
     )
 
 
 def classifier_name(shared: SharedModel) -> str:
     return tr(CLASSIFIERS[shared.model.key].name)
+
+
+def target(shared: SharedModel) -> str:
+    """The class to detect, with its column, since a class may be called "1" or "yes"."""
+    return quoted(f"{shared.outcome} = {shared.detected}")
 
 
 def finding_text(finding: Finding) -> str:
@@ -103,12 +109,12 @@ def _headline(validated: Validated) -> Iterator[Paragraph]:
         lead=True,
     )
     overall = tr(
-        "The model gave “{name}” a mean risk of {risk}, and {observed} had it.",
-        name=shared.detected,
+        "The mean risk of {target} was {risk}, and {observed} were in fact in that class.",
+        target=target(shared),
         risk=share_text(predictions.risks[..., shared.positive].mean()),
         observed=share_text((predictions.outcome == shared.positive).mean()),
     )
-    yield Paragraph(" ".join((overall, *_calibration_verdict(validated))))
+    yield Paragraph(joined(overall, *_calibration_verdict(validated)))
 
 
 def _calibration_verdict(validated: Validated) -> Iterator[str]:
@@ -130,7 +136,7 @@ def _benefit_text(benefit: Estimate) -> str:
 
 
 def _estimate_grid(validated: Validated) -> Grid:
-    shared, threshold = validated.shared, share_text(validated.shared.threshold)
+    shared, threshold = validated.shared, threshold_text(validated.shared.threshold)
     rows = [
         (
             metric_name(metric),
@@ -147,7 +153,7 @@ def _estimate_grid(validated: Validated) -> Grid:
             _benefit_text(shared.net_benefit),
             _benefit_text(validated.net_benefit()),
         ),
-        (tr("Net benefit of treating all"), "", _benefit_text(validated.net_benefit(True))),
+        (tr("Net benefit of treating everyone"), "", _benefit_text(validated.net_benefit(True))),
     ]
     held_out = shared.validation.scheme == "holdout"
     return Grid(
@@ -180,8 +186,7 @@ def _method(validated: Validated) -> Iterator[str]:
 
 
 def details(validated: Validated) -> Iterator[Block]:
-    yield _confusion(validated)
-    yield from _plots(validated)
+    yield from _figures(validated)
     yield cohort_grid(validated.shared, validated.applied.cohort)
     yield from reading_notes(validated.applied)
 
@@ -193,6 +198,14 @@ def reading_notes(applied: Applied) -> Iterator[Paragraph]:
         ]
         matched = tr("Columns read under another name: {pairs}.", pairs=listing(pairs, 20))
         yield Paragraph(matched, small=True)
+    for column, levels in applied.recoded.items():
+        pairs = [tr("“{own}” as “{name}”", own=own, name=name) for own, name in levels.items()]
+        recoded = tr(
+            "Values of “{column}” read under another name: {pairs}.",
+            column=column,
+            pairs=listing(pairs, 20),
+        )
+        yield Paragraph(recoded, small=True)
     if applied.steps:
         steps = " ".join(step.describe() for step in applied.steps)
         yield Paragraph(
@@ -200,68 +213,13 @@ def reading_notes(applied: Applied) -> Iterator[Paragraph]:
         )
 
 
-def _confusion(validated: Validated) -> Grid:
-    classes = validated.shared.model.classes
-    return Grid(
-        tr("True and predicted classes in this table"),
-        (tr("True class"), *(tr("Predicted “{name}”", name=label) for label in classes)),
-        tuple(
-            (label, *map(count_text, counts))
-            for label, counts in zip(classes, validated.confusion, strict=True)
-        ),
-    )
-
-
-def _share_axis(label: str) -> Axis:
-    return Axis(label, 0, 1, percent=True)
-
-
-def _plots(validated: Validated) -> Iterator[Plot]:
+def _figures(validated: Validated) -> Iterator[Figure]:
     shared, predictions = validated.shared, validated.predictions
-    style, name = Style(CLASSIFIERS[shared.model.key].rank), classifier_name(shared)
-    if len(np.unique(predictions.outcome)) < 2:
-        return
-    roc = curves.roc(predictions)
-    yield Plot(
-        tr("ROC curve in this table"),
-        tr(
-            "The nearer the curve comes to the top left corner, the better patients are told apart."
-        ),
-        _share_axis(tr("False alarms (1 − specificity)")),
-        _share_axis(tr("Cases found (sensitivity)")),
-        (Line((0, 1), (0, 1), NEUTRAL, tr("Chance")), Line(*thinned(roc.x, roc.y), style, name)),
-        "half",
-    )
-    points = curves.calibration_points(predictions)
-    yield Plot(
-        tr("Calibration in this table"),
-        tr(
-            "Each point is a group of patients with similar risks, with its 95% interval. Above "
-            "the diagonal the model's risks were too low; below it, too high."
-        ),
-        _share_axis(tr("Predicted risk")),
-        _share_axis(tr("Observed share with “{name}”", name=shared.detected)),
-        (
-            Line((0, 1), (0, 1), NEUTRAL, tr("Ideal")),
-            Points(points.x, points.y, style, name, y_ends=(points.low, points.high)),
-        ),
-        "half",
-    )
-    decision = curves.decision_curve(predictions)
-    model, everyone = decision.model, decision.treat_all
-    top = max(float(model.high.max()), 0.01) * 1.05
-    yield Plot(
-        tr("Net benefit in this table"),
-        tr(
-            "The model is useful at the thresholds where its curve lies above both treating all "
-            "and treating none. The band is its 95% interval."
-        ),
-        _share_axis(tr("Risk threshold")),
-        Axis(tr("Net benefit"), -top / 4, top),
-        (
-            Band(model.x, model.low, model.high, style),
-            Rule(0, False, Style(faint=True), tr("Treat none")),
-            Line(everyone.x, everyone.y, NEUTRAL, tr("Treat all")),
-            Line(model.x, model.y, style, name),
-        ),
-    )
+    series = Series(classifier_name(shared), Style(CLASSIFIERS[shared.model.key].rank), predictions)
+    if len(np.unique(predictions.outcome)) > 1:
+        caption = tr("The nearer the top left corner, the better. In brackets: the AUC.")
+        yield roc_plot(tr("ROC curve in this table"), caption, [series])
+        yield calibration_plot(series)
+        yield decision_plot(series, decision_curve(predictions), ())
+    title = tr("True and predicted classes in this table")
+    yield confusion_matrix(title, decision_rule(shared), shared.model.classes, validated.confusion)

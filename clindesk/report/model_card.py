@@ -7,11 +7,12 @@ from clindesk.engine.classifiers import CLASSIFIERS
 from clindesk.figures.common import estimate_phrase
 from clindesk.report.blocks import Block, Bullets, Caution, Paragraph
 from clindesk.report.external import classifier_name, decision_rule
+from clindesk.report.phrases import RESEARCH_USE
 from clindesk.text import listing, quoted, tr, trn
 
 
 def research_use() -> str:
-    return tr("For research use only. Not for decisions about a patient's care.")
+    return tr(RESEARCH_USE)
 
 
 def model_blocks(shared: SharedModel) -> Iterator[Block]:

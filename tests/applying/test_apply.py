@@ -50,7 +50,7 @@ def test_the_estimates_are_those_of_scikit_learn(trained, new):
     assert model["metrics"]["brier"]["estimate"] == pytest.approx(brier_score_loss(ill, risk))
     (_, false_alarms), (_, found) = matrix = confusion_matrix(ill, risk >= 0.5)
     assert model["confusion"] == matrix.tolist()
-    assert model["net_benefit"]["estimate"] == pytest.approx((found - false_alarms) / 60)
+    assert model["net_benefit"][0]["estimate"] == pytest.approx((found - false_alarms) / 60)
     assert done.json()["classes"] == {"no": (~ill).sum(), "sì": ill.sum()}
     assert codes(done) <= {"filled-in", "outside-range", "few-events"}
 
@@ -145,7 +145,10 @@ def test_an_outcome_coded_in_another_way_is_refused_unless_mapped(one_worker, ne
     expected = scored(run, coded(new, "0.0", "1.0")).json()["models"]
     with pytest.raises(InputError, match="holds “1” and “2”, but the model knows “0” and “1”"):
         scored(run, coded(new, 1, 2))
-    assert scored(run, coded(new, 1, 2), classes={"1": "0", "2": "1"}).json()["models"] == expected
+    assert (
+        scored(run, coded(new, 1, 2), levels={"disease": {"1": "0", "2": "1"}}).json()["models"]
+        == expected
+    )
 
 
 def test_a_table_of_one_class_has_no_auc(trained, new):
@@ -203,7 +206,7 @@ def test_the_section_follows_the_runs_threshold(trained, new):
     [section] = external_sections(run)
     rows = {r[0]: r[1:] for b in section.blocks if isinstance(b, Grid) for r in b.rows}
     ill = applied.risks[applied.outcome == 1, 1]
-    assert rows["sì"] == (str((ill < 0.2).sum()), str((ill >= 0.2).sum()))
+    assert rows["Sensitivity (recall)"][1].startswith(f"{(ill >= 0.2).mean():.0%}")
     assert "Net benefit at 20%" in rows
     old, now = (np.array(columns["age"]) for columns in (patients(), new))
     smd = (now.mean() - old.mean()) / np.sqrt((now.var(ddof=1) + old.var(ddof=1)) / 2)

@@ -38,6 +38,7 @@ class Applied:
     findings: tuple[Finding, ...]
     flags: tuple[Flag, ...]
     renamed: Mapping[str, str]  # columns that were matched under another name: model's → table's
+    recoded: Mapping[str, Mapping[str, str]]  # the values that the user matched, by column
     steps: tuple[ColumnStep, ...]  # the study's cleaning steps that were repeated on it
     codes: Column | None = None  # the patients' codes, for the exported risks
 

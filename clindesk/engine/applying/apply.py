@@ -18,7 +18,7 @@ from clindesk.engine.applying.matching import (
 from clindesk.engine.applying.overlap import seen_before
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.dataset import patient_numbers
-from clindesk.engine.proposal import patient_columns
+from clindesk.engine.proposal import MAX_CLASSES, patient_columns
 from clindesk.engine.result import Result
 from clindesk.tables.recipe import Recipe
 from clindesk.tables.sheet import Sheet
@@ -31,7 +31,7 @@ _BY_NAME, _AUTOMATIC = Matching(), Recipe()
 
 
 class UnknownClasses(InputError):
-    """The outcome is coded in another way. `Matching.classes` says how."""
+    """The outcome is coded in another way. `Matching.levels` says how."""
 
     def __init__(self, shared: SharedModel, labels: tuple[str, ...]) -> None:
         super().__init__(
@@ -56,7 +56,7 @@ def apply_model(
     """`training` is the model's own run, if at hand. `recipe` is about this sheet's layout."""
     read = replayed(shared, sheet, recipe, matching)
     table = read.table
-    x = predictor_values(shared, table)
+    x = predictor_values(shared, table, matching)
     coded = _outcome(shared, table, matching)
     outcome = np.nan_to_num(coded, nan=-1).astype(int)
     group = shared.group if shared.group and table.find(shared.group) else None
@@ -74,7 +74,7 @@ def apply_model(
     described = outcome >= 0 if (outcome >= 0).any() else slice(None)
     return Applied(
         key=shared.model.key,
-        name=table.name,
+        name=f"{sheet.name}, {sheet.sheet_name}" if len(sheet.sheet_names) > 1 else sheet.name,
         file_rows=table.file_rows,
         data_rows=table.data_rows,
         risks=scored(shared, x),
@@ -84,9 +84,22 @@ def apply_model(
         findings=tuple(sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))),
         flags=tuple(flag for _, flags in notices for flag in flags),
         renamed={name: own for name, own in read.found.items() if folded(name) != folded(own)},
+        recoded={name: levels for name, levels in matching.levels.items() if levels},
         steps=read.steps,
         codes=_codes(table, group),
     )
+
+
+def apply_in_worker(
+    _: object, shared: SharedModel, sheet: Sheet, matching: Matching, training: Result | None
+) -> Applied | tuple[str, ...]:
+    """If the outcome is coded in another way, its values, for the user to match."""
+    try:
+        return apply_model(shared, sheet, matching, training)
+    except UnknownClasses as error:
+        if len(error.labels) > MAX_CLASSES or shared.outcome in matching.levels:
+            raise InputError(error.args[0], **error.values) from None
+        return error.labels
 
 
 def scored(shared: SharedModel, x: np.ndarray) -> np.ndarray:
@@ -103,7 +116,7 @@ def _outcome(shared: SharedModel, table: Table, matching: Matching) -> np.ndarra
     column = table.find(shared.outcome)
     if column is None:
         return np.full(len(table), np.nan)
-    coded = recoded(column, shared.model.classes, matching.classes)
+    coded = recoded(column, shared.model.classes, matching.levels.get(shared.outcome, {}))
     # 1 and 2 against the model's 0 and 1 would otherwise make every control a case.
     known = len(np.unique(coded[coded >= 0]))
     if (coded == UNSEEN).any() and known < 2:

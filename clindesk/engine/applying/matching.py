@@ -1,7 +1,7 @@
 """Reading a second table as the training table was read."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -25,7 +25,8 @@ class Matching:
 
     # From the model's name for a column to the table's. None says that it was not recorded.
     columns: Mapping[str, str | None] = field(default_factory=dict)
-    classes: Mapping[str, str] = field(default_factory=dict)  # the table's outcome → the model's
+    # By the model's name for a column: from a class or category in the table to the model's.
+    levels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     all_rows: bool = False  # set aside the study's conditions on rows
 
 
@@ -73,20 +74,25 @@ def _unique(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     return {key: values.pop() for key, values in groups.items() if len(values) == 1}
 
 
-def is_found(shared: SharedModel, name: str, found: Mapping[str, str]) -> bool:
-    return name in found or bool({*map(folded, sources(shared, name)[1:])} & {*map(folded, found)})
+def is_found(shared: SharedModel, name: str, among: Collection[str]) -> bool:
+    made_from = set(map(folded, sources(shared, name)[1:]))
+    return name in among or bool(made_from and made_from & set(map(folded, among)))
 
 
-def absent_predictors(shared: SharedModel, found: Mapping[str, str]) -> list[str]:
+def unsettled_predictors(
+    shared: SharedModel, found: Mapping[str, str], matching: Matching
+) -> list[str]:
+    """Those that the table lacks, and of which the user has said nothing."""
+    settled = {*found, *matching.columns}
     names = (shared.model.predictors[at].name for at in shared.used)
-    return [name for name in names if not is_found(shared, name, found)]
+    return [name for name in names if not is_found(shared, name, settled)]
 
 
 def replayed(shared: SharedModel, sheet: Sheet, recipe: Recipe, matching: Matching) -> Replayed:
     """The table under the model's names, kinds and cleaning steps."""
     plain = build_table(sheet, recipe)
     found = match_columns(shared, plain, matching)
-    if absent := [n for n in absent_predictors(shared, found) if n not in matching.columns]:
+    if absent := unsettled_predictors(shared, found, matching):
         raise InputError(
             mark(
                 "“{name}” has no column for {columns}, which the model needs. Add or rename the "
@@ -171,14 +177,14 @@ def recoded(column: Column, known: Sequence[str], renamed: Mapping[str, str]) ->
     return np.array([*positions, np.nan])[codes]
 
 
-def predictor_values(shared: SharedModel, table: Table) -> np.ndarray:
+def predictor_values(shared: SharedModel, table: Table, matching: Matching) -> np.ndarray:
     """Rows × the model's predictors."""
     x = np.full((len(table), len(shared.model.predictors)), np.nan)
     for at in shared.used:
         predictor = shared.model.predictors[at]
         column = table.find(predictor.name)
         if column is not None and predictor.levels:
-            values = recoded(column, predictor.levels, {})
+            values = recoded(column, predictor.levels, matching.levels.get(predictor.name, {}))
             x[:, at] = np.where(
                 np.isin(values, shared.seen_levels(at)) | np.isnan(values), values, UNSEEN
             )

@@ -1,0 +1,84 @@
+"""One patient's risk, and what led to it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from clindesk.engine.applying.apply import scored
+from clindesk.engine.applying.equation import LOGISTIC, score_shares
+from clindesk.engine.applying.patient import patient_findings
+from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.classifiers import CLASSIFIERS
+from clindesk.engine.stats.metrics import classify
+from clindesk.figures.inside import cut_short, largest_first
+from clindesk.figures.shapes import Axis, Boxes, Plot, Rule, Style
+from clindesk.figures.tree import measurement
+from clindesk.report.blocks import Block, Bullets, Grid, Heading, Paragraph
+from clindesk.report.external import cautions, decision_rule, target
+from clindesk.report.model_card import research_use
+from clindesk.report.phrases import joined
+from clindesk.report.tree import tree_path
+from clindesk.text import number, percent, tr
+
+
+def patient_blocks(shared: SharedModel, x: np.ndarray) -> Iterator[Block]:
+    """`x` has a value for each of the model's predictors: NaN if it is not known."""
+    classes, risks = shared.model.classes, scored(shared, x[None])[0]
+    called = int(classify(risks, shared.positive, shared.threshold))
+    risk = _risk_text(risks[shared.positive])
+    yield Heading(tr("Risk of {target}: {risk}", target=target(shared), risk=risk))
+    yield Paragraph(joined(tr("Predicted: “{name}”.", name=classes[called]), decision_rule(shared)))
+    care = tr("Do not use this risk to decide on a patient's care.")
+    yield Paragraph(joined(research_use(), care), small=True)
+    yield from cautions(patient_findings(shared, x))
+    if len(classes) > 2:
+        rows = tuple((classes[at], _risk_text(risks[at])) for at in np.argsort(-risks))
+        yield Grid(tr("Risk of each class"), (tr("Class"), tr("Risk")), rows)
+    if shared.model.key == LOGISTIC:
+        yield _shares(shared, x, called if len(classes) > 2 else 0)
+    elif shared.model.key == "tree" and (path := tree_path(shared.model, x)):
+        yield Paragraph(tr("The path through the tree"), lead=True)
+        yield Bullets(tuple(path))
+
+
+def _risk_text(risk: float) -> str:
+    """No model is ever certain."""
+    if 0.001 <= risk <= 0.999:
+        return percent(risk, 1)
+    return f"< {percent(0.001, 1)}" if risk < 0.5 else f"> {percent(0.999, 1)}"
+
+
+def _signed(value: float) -> str:
+    return ("+" if round(value, 2) > 0 else "") + number(value)
+
+
+def _named(shared: SharedModel, x: np.ndarray, at: int) -> str:
+    predictor = shared.model.predictors[at]
+    if np.isnan(x[at]):
+        return tr("{name} (empty)", name=predictor.name)
+    value = predictor.levels[int(x[at])] if predictor.levels else measurement(x[at], predictor.unit)
+    return f"{predictor.name} = {value}"
+
+
+def _shares(shared: SharedModel, x: np.ndarray, score: int) -> Plot:
+    classes, used = shared.model.classes, np.array(shared.used)
+    average, shares = score_shares(shared, x, score)
+    order = used[largest_first(abs(shares[used]))]
+    rows, shown = np.arange(len(order)), shares[order]
+    caption = tr(
+        "The average training patient scores {average}, and this one {total}. Bars to the right "
+        "raise the risk. They show how the model adds up, not what causes the outcome.",
+        average=number(average),
+        total=number(average + shares.sum()),
+    )
+    style = Style(CLASSIFIERS[LOGISTIC].rank)
+    bars = Boxes(np.minimum(shown, 0), np.maximum(shown, 0), rows - 0.3, rows + 0.3, style)
+    return Plot(
+        tr("Each predictor's share of the score"),
+        cut_short(caption, len(used)),
+        Axis(tr("Added to the score for “{name}”", name=classes[score if len(classes) > 2 else 1])),
+        Axis("", names=tuple(_named(shared, x, at) for at in order)),
+        (Rule(0, True), bars),
+        "rows",
+        tuple(map(_signed, shown)),
+    )

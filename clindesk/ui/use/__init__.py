@@ -1,0 +1,1 @@
+"""The step “Use the model”: one patient, a second table, and sharing."""

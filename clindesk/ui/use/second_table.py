@@ -1,0 +1,241 @@
+"""A second table: an external validation if it has the outcome, and the risks either way."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
+
+from clindesk.engine.applying.applied import Applied
+from clindesk.engine.applying.apply import apply_in_worker
+from clindesk.engine.applying.matching import Matching, match_columns, unsettled_predictors
+from clindesk.engine.model import Model
+from clindesk.engine.opening import open_file
+from clindesk.engine.pool import Task
+from clindesk.render.pdf import default_paper, pdf_bytes
+from clindesk.report.applied import Scored
+from clindesk.report.blocks import Bullets, Paragraph
+from clindesk.tables.read import SUFFIXES
+from clindesk.tables.recipe import KeepRows, Recipe
+from clindesk.tables.sheet import ReadOptions, Sheet
+from clindesk.tables.table import Table
+from clindesk.text import tr
+from clindesk.ui import dialogs
+from clindesk.ui.jobs import Request
+from clindesk.ui.saving import export
+from clindesk.ui.session import Session
+from clindesk.ui.use import matching as asking
+from clindesk.ui.use.page import Page, Subject
+from clindesk.ui.widgets import Choice, Label, button, check_box, column, row, tip
+
+
+@dataclass(frozen=True, eq=False)
+class _Opened:
+    path: Path
+    sheet: Sheet
+    plain: Table  # as it reads without the study's steps
+    matching: Matching
+
+
+class SecondTable(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._opened: _Opened | None = None
+        self._latest: tuple[Model, Applied] | None = None  # made from the table that is open
+        self._shown: Applied | None = None
+
+        self.open_button = button(tr("Open a table…"), self._choose_file)
+        self.apply_button = button(tr("Use this classifier on it"), self._apply_again)
+        self.match_button = button(tr("Match columns and values…"), self._match)
+        self.risks_button = button(tr("Export the risks…"), self._export_risks)
+        self.pdf_button = button(tr("Export as its own PDF…"), self._export_pdf)
+        self.remove_button = button(tr("Remove"), self._remove, tr("Take it out of the study."))
+        self.tables = Choice(tr("Table on show"), letters=18)
+        self.tables.chosen.connect(self._choose_shown)
+        self.sheets = Choice(tr("Sheet"), letters=12)
+        self.sheets.chosen.connect(self._choose_sheet)
+        self.all_rows = check_box(
+            tr("Score every row"),
+            self._toggle_rows,
+            tr("Set aside the study's conditions on rows."),
+        )
+        self._status = Label(tone="muted")
+
+        actions = row(self.open_button, self.tables, None, self.risks_button, self.pdf_button)
+        options = (self.sheets, self.all_rows, self.match_button, self.apply_button)
+        details = row(self._status, *options, self.remove_button)
+        details.setStretchFactor(self._status, 1)
+        top = column(actions, details, spacing=6)
+        top.setContentsMargins(12, 10, 12, 6)
+        layout = column(top, self.view, spacing=0)
+        layout.setStretchFactor(self.view, 1)
+        self.setLayout(layout)
+
+    def refresh(self) -> None:
+        if self.subject is None:
+            return
+        shared, run = self.subject.shared, self.subject.run
+        kept = [each for each in (run.external if run else ()) if each.key == shared.model.key]
+        fresh = self._latest[1] if self._latest and self._latest[0] is shared.model else None
+        offered = kept if fresh is None or fresh in kept else [*kept, fresh]
+        if self._shown not in offered:
+            self._shown = offered[-1] if offered else None
+        shown = self._shown
+        self.tables.offer((each, each.name) for each in offered)
+        self.tables.show_value(shown)
+        self.tables.setVisible(bool(offered))
+        self.remove_button.setVisible(shown in kept)
+        for each in (self.risks_button, self.pdf_button):
+            each.setEnabled(shown is not None)
+            each.setToolTip("" if shown else tip(tr("Open a table first.")))
+        self._show_options(self.subject, fresh)
+        if shown in kept:
+            self._status.setText(tr("This validation is saved with the study, and is in its PDF."))
+        self.draw(lambda: Scored(shared, shown).sections()[0].blocks if shown else _introduction())
+
+    def _show_options(self, subject: Subject, fresh: Applied | None) -> None:
+        """They are about the table that is open, so they go while another is on show."""
+        opened, shared = self._opened, subject.shared
+        controls: dict[QWidget, object] = dict.fromkeys(
+            (self.sheets, self.all_rows, self.match_button, self.apply_button)
+        )
+        self._status.setText("")
+        if opened and self._shown in (fresh, None):
+            names = opened.sheet.sheet_names
+            self.sheets.offer((name, name) for name in names)
+            self.sheets.show_value(opened.sheet.sheet_name)
+            self.all_rows.setChecked(opened.matching.all_rows)
+            questions = len(asking.unmatched_columns(shared, opened.plain))
+            questions += len(asking.unmatched_values(fresh, opened.matching))
+            controls[self.sheets] = len(names) > 1
+            controls[self.all_rows] = any(isinstance(step, KeepRows) for step in shared.steps)
+            controls[self.match_button] = fresh and 0 < questions <= asking.MOST_QUESTIONS
+            controls[self.apply_button] = not fresh
+            self._status.setText("" if fresh else tr("“{name}” is open.", name=opened.path.name))
+        for control, wanted in controls.items():
+            control.setVisible(bool(wanted))
+
+    def _choose_shown(self) -> None:
+        self._shown = self.tables.value()
+        self.refresh()
+
+    def _choose_file(self) -> None:
+        kinds = {tr("Tables"): SUFFIXES, tr("All files"): ("",)}
+        if path := dialogs.ask_file_to_open(self, tr("Open a second table"), kinds):
+            self._open(path, ReadOptions())
+
+    def _choose_sheet(self) -> None:
+        if self._opened:
+            self._open(self._opened.path, ReadOptions(self.sheets.value()))
+
+    def _open(self, path: Path, options: ReadOptions) -> None:
+        def finished(read: tuple[Sheet, Table]) -> None:
+            if isValid(self):
+                self._opened = _Opened(path, *read, Matching())
+                self._latest = self._shown = None
+                self.refresh()
+                self._apply_again()
+
+        self._start(tr("Opening"), Task(open_file, (path, options, Recipe())), finished)
+
+    def _start(self, label: str, task: Task, finished: Callable[[Any], None]) -> None:
+        self.session.filing.start(Request(label, lambda job: job.gather(None, [task])[0], finished))
+
+    def _apply_again(self) -> None:
+        if not (self.subject and self._opened):
+            return
+        shared, opened = self.subject.shared, self._opened
+        found = match_columns(shared, opened.plain, opened.matching)
+        if 0 < len(unsettled_predictors(shared, found, opened.matching)) <= asking.MOST_QUESTIONS:
+            self._match()
+        else:
+            self._apply(opened.matching)
+
+    def _match(self, values: asking.Values | None = None) -> None:
+        """With `values`, those alone are asked about."""
+        if not (self.subject and self._opened):
+            return
+        shared, plain, known = self.subject.shared, self._opened.plain, self._opened.matching
+        columns = [] if values else asking.unmatched_columns(shared, plain)
+        values = values or asking.unmatched_values(self._latest and self._latest[1], known)
+        if matching := asking.ask_matching(self, shared, plain, known, columns, values):
+            self._apply(matching)
+
+    def _toggle_rows(self) -> None:
+        if self._opened:
+            self._apply(replace(self._opened.matching, all_rows=self.all_rows.isChecked()))
+
+    def _apply(self, matching: Matching) -> None:
+        subject, opened = self.subject, self._opened
+        if not (subject and opened and isValid(self)):
+            return
+        # The check for training patients needs the table, and none of the fitted models.
+        training = subject.run and replace(subject.run.result, evaluations={})
+
+        def finished(answer: Applied | tuple[str, ...]) -> None:
+            if not (isValid(self) and self._opened and self._opened.sheet is opened.sheet):
+                return
+            self._opened = replace(opened, matching=matching)
+            if isinstance(answer, tuple):
+                self._match({subject.shared.outcome: answer})
+                self._opened = opened  # until the answers have been seen to work
+                return
+            replaced = (
+                self._latest[1] if self._latest and self._latest[1].key == answer.key else None
+            )
+            self._latest, self._shown = (subject.shared.model, answer), answer
+            self._change_run(subject, replaced, answer if answer.has_outcome else None)
+            self.refresh()
+
+        task = Task(apply_in_worker, (subject.shared, opened.sheet, matching, training))
+        self._start(tr("Scoring the patients"), task, finished)
+
+    def _change_run(self, subject: Subject, removed: Applied | None, added: Applied | None) -> None:
+        study = self.session.study
+        if not (study and subject.run):
+            return
+        before = study.runs[subject.position]
+        run = replace(before, external=tuple(e for e in before.external if e is not removed))
+        external = (run.with_external(added) if added else run).external
+        if external != before.external:
+            self.session.change_run(subject.position, external=external)
+
+    def _remove(self) -> None:
+        if self._latest and self._latest[1] is self._shown:
+            self._latest = None
+        if self.subject:
+            self._change_run(self.subject, self._shown, None)
+
+    def _export_risks(self) -> None:
+        if self.subject and self._shown:
+            name = tr("{name} risks", name=Path(self._shown.name).stem)
+            rows = Scored(self.subject.shared, self._shown).prediction_rows
+            self.export_rows(
+                tr("Export the risks"), name, rows, self._opened.path if self._opened else None
+            )
+
+    def _export_pdf(self) -> None:
+        if self.subject and self._shown:
+            scored, paper = Scored(self.subject.shared, self._shown), default_paper()
+            export(
+                self,
+                self.session,
+                tr("Export the report"),
+                tr("{name} report", name=Path(self._shown.name).stem),
+                {tr("PDF document"): (".pdf",)},
+                lambda path, job: pdf_bytes(scored.report(), paper, job.advance),
+            )
+
+
+def _introduction() -> tuple[Paragraph | Bullets, ...]:
+    uses = (
+        tr(
+            "If it has the outcome, you see how well the model does on patients that it has never "
+            "met: an external validation."
+        ),
+        tr("If it has none, you get each patient's risk."),
+        tr("Columns are matched by name, in any order. The study's cleaning steps are repeated."),
+    )
+    return Paragraph(tr("Open a table of other patients."), lead=True), Bullets(uses)

@@ -1,0 +1,85 @@
+"""Exporting a model alone, for a colleague to open and validate."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from clindesk.engine.applying.equation import LOGISTIC
+from clindesk.engine.applying.shared import SharedModel, check_shareable
+from clindesk.engine.classifiers import CLASSIFIERS
+from clindesk.report.blocks import Block, Heading, Paragraph
+from clindesk.report.equation import equation_rows, equation_section
+from clindesk.report.external import classifier_name
+from clindesk.report.model_card import disclosures, model_blocks
+from clindesk.store.files import MODEL_SUFFIX, save_model
+from clindesk.text import tr
+from clindesk.ui import dialogs
+from clindesk.ui.jobs import Request
+from clindesk.ui.session import Session
+from clindesk.ui.use.page import Page
+from clindesk.ui.widgets import button, column, row, tip
+
+
+class Sharing(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.model_button = button(tr("Export the model…"), self._export_model)
+        self.equation_button = button(tr("Export the equation…"), self._export_equation)
+        top = row(self.model_button, self.equation_button, None)
+        top.setContentsMargins(12, 10, 12, 6)
+        self.setLayout(column(top, self.view, spacing=0))
+
+    def refresh(self) -> None:
+        if self.subject is None:
+            return
+        shared = self.subject.shared
+        self.model_button.setEnabled(not shared.naming)
+        why = tr("The model would name patients.")
+        self.model_button.setToolTip(tip(why) if shared.naming else "")
+        self.equation_button.setVisible(shared.model.key == LOGISTIC and not shared.naming)
+        self.draw(partial(_blocks, shared))
+
+    def _export_model(self) -> None:
+        if self.subject is None:
+            return
+        shared, session = self.subject.shared, self.session
+        if CLASSIFIERS[shared.model.key].holds_rows:
+            question = tr("Export a model that contains patient data?")
+            answers = (tr("Export"), tr("Cancel"))
+            if dialogs.ask(self, question, next(disclosures(shared)).text, answers) != 0:
+                return
+        name = f"{shared.outcome} – {classifier_name(shared)}"
+        kinds = {tr("ClinDesk model"): (MODEL_SUFFIX,)}
+        if path := dialogs.ask_file_to_save(self, tr("Export the model"), name, kinds):
+            saved = tr("“{name}” is saved.", name=path.name)
+            session.filing.start(
+                Request(
+                    tr("Exporting"),
+                    lambda _: save_model(shared, path),
+                    lambda _: session.tell(saved),
+                )
+            )
+
+    def _export_equation(self) -> None:
+        if self.subject:
+            shared = self.subject.shared
+            name = tr("{name} equation", name=shared.outcome)
+            self.export_rows(tr("Export the equation"), name, partial(equation_rows, shared.model))
+
+
+def _blocks(shared: SharedModel) -> Iterator[Block]:
+    check_shareable(shared)
+    purpose = tr("A colleague can open the model in ClinDesk, and validate it on other patients.")
+    yield Paragraph(purpose, lead=True)
+    yield from disclosures(shared)
+    yield Paragraph(
+        tr(
+            "The file holds the fitted model, its cleaning steps, its estimates and a summary of "
+            "each predictor (mean, range and counts). It holds neither the table nor patients' "
+            "codes."
+        )
+    )
+    yield Heading(tr("The model"))
+    yield from model_blocks(shared)
+    if shared.model.key == LOGISTIC:
+        section = equation_section(shared.model)
+        yield from (Heading(section.title), *section.blocks)
