@@ -7,6 +7,7 @@ beside the time that the `csv` module takes merely to split them.
 """
 
 import csv
+import io
 import multiprocessing
 import pickle
 import resource
@@ -17,11 +18,14 @@ import timeit
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 
 from clindesk.tables.build import build_table
+from clindesk.tables.export import xlsx_bytes
 from clindesk.tables.read import read_sheet
+from clindesk.tables.sheet import column_letters
 
 
 def patients(count: int) -> Iterator[list]:
@@ -36,20 +40,31 @@ def patients(count: int) -> Iterator[list]:
         yield [f"P{row:06}", *measurements, *rng.integers(10, size=20).tolist(), *categories]
 
 
-def write(path: Path, count: int) -> None:
-    if path.suffix == ".xlsx":
-        import xlsxwriter
+def write_csv(path: Path, count: int) -> None:
+    lines = (";".join(map(str, row)) + "\n" for row in patients(count))
+    with path.open("w") as file:
+        file.writelines(line.replace(".", ",").replace("n,d,", "n.d.") for line in lines)
 
-        with xlsxwriter.Workbook(path, {"constant_memory": True}) as book:
-            sheet = book.add_worksheet()
-            for down, row in enumerate(patients(count)):
-                sheet.write_row(down, 0, row)
-        return
-    with path.open("w", newline="") as file:
-        rows = ([str(cell).replace(".", ",") for cell in row] for row in patients(count))
-        csv.writer(file, delimiter=";").writerows(
-            [c.replace("n,d,", "n.d.") for c in r] for r in rows
-        )
+
+def write_xlsx(path: Path, count: int) -> None:
+    """Cells go straight into an empty workbook, since a library takes a minute to write them."""
+    member, letters = "xl/worksheets/sheet1.xml", [column_letters(at) for at in range(100)]
+    empty = ZipFile(io.BytesIO(xlsx_bytes({"data": ([], [])})))
+    before, after = empty.read(member).split(b"<sheetData/>")
+    with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as book:
+        for name in set(empty.namelist()) - {member}:
+            book.writestr(name, empty.read(name))
+        with book.open(member, "w") as sheet:
+            sheet.write(before + b"<sheetData>")
+            for down, row in enumerate(patients(count), 1):
+                cells = "".join(
+                    f'<c r="{letter}{down}" t="inlineStr"><is><t>{cell}</t></is></c>'
+                    if isinstance(cell, str)
+                    else f'<c r="{letter}{down}"><v>{cell}</v></c>'
+                    for letter, cell in zip(letters, row, strict=True)
+                )
+                sheet.write(f'<row r="{down}">{cells}</row>'.encode())
+            sheet.write(b"</sheetData>" + after)
 
 
 def measure(path: Path) -> tuple[float, ...]:
@@ -68,7 +83,7 @@ def measure(path: Path) -> tuple[float, ...]:
 def scaling() -> None:
     print("format    rows  file MB  read s  build s  copy s  peak MB")
     with tempfile.TemporaryDirectory() as folder:
-        for suffix in (".csv", ".xlsx"):
+        for suffix, write in ((".csv", write_csv), (".xlsx", write_xlsx)):
             totals = []
             for count in (5_000, 50_000):
                 path = Path(folder, f"table{suffix}")
