@@ -212,11 +212,10 @@ def among_classifiers(a: Assessment) -> str:
         return no_verdict(a)
     beaten = [key for key in keys if any(a.is_ahead(other, key) for other in keys if other != key)]
     if not beaten:
-        return tr(
-            "There is no clear difference between the classifiers, which does not prove them "
-            "equal. The simplest, and so the one to prefer, is {name}.",
-            name=subject(a, a.suggested),
+        level = mark(
+            "There is no clear difference between the classifiers, which does not prove them equal."
         )
+        return joined(tr(level), _preference(a))
     winners = [
         key for key in keys if any(a.is_ahead(key, other) for other in beaten if other != key)
     ]
@@ -231,14 +230,15 @@ def among_classifiers(a: Assessment) -> str:
             "{names} are each clearly worse than another classifier.", names=subjects(a, beaten)
         )
     if len(beaten) == len(keys) - 1:
-        rest = tr("That leaves {name} as the one to prefer.", name=subject(a, a.suggested))
-    else:
-        rest = tr(
-            "Among the rest there is no clear difference. The simplest, and so the one to prefer, "
-            "is {name}.",
-            name=subject(a, a.suggested),
-        )
-    return joined(behind, rest)
+        return joined(behind, tr("That leaves {name} as the best.", name=subject(a, a.suggested)))
+    return joined(behind, tr("Among the rest there is no clear difference."), _preference(a))
+
+
+def _preference(a: Assessment) -> str:
+    name = subject(a, a.suggested)
+    if a.estimate(a.suggested, "auc").low > 0.5:
+        return tr("The simplest, and so the one to prefer, is {name}.", name=name)
+    return tr("The simplest is {name}, but it is not clearly better than chance.", name=name)
 
 
 def against_score(a: Assessment, score: str) -> str:

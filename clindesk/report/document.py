@@ -91,7 +91,7 @@ def _details(a: Assessment, run: Run, external: list[Section]) -> list[Section]:
         decision_section(a),
         *([subgroups_section(a)] if a.lens.subgroups else []),
         *external,
-        measures_section(a),
+        measures_section(a, fold_table=False),
         confusion_section(a),
         training_section(a),
         *extra_sections(a),

@@ -53,7 +53,8 @@ def cell(key: str, metric: str, estimate: Estimate) -> str:
     return estimate_text(metric, estimate)
 
 
-def measures_section(a: Assessment) -> Section:
+def measures_section(a: Assessment, fold_table: bool = True) -> Section:
+    """Without `fold_table`, for print, the folds' scores are only plotted."""
     if is_multiclass(a):
         scope = tr(
             "Accuracy and MCC are over all classes, and calibration is for {target}.",
@@ -67,7 +68,7 @@ def measures_section(a: Assessment) -> Section:
         scope,
         calling_rule(a),
     )
-    blocks = (Paragraph(opening), *_all_metrics(a), *_classes(a), *_folds(a))
+    blocks = (Paragraph(opening), *_all_metrics(a), *_classes(a), *_folds(a, fold_table))
     return Section("measures", tr("All measures"), blocks)
 
 
@@ -121,13 +122,15 @@ def scores_by_fold(a: Assessment) -> dict[str, np.ndarray]:
     }
 
 
-def _folds(a: Assessment) -> Iterator[Block]:
+def _folds(a: Assessment, table: bool) -> Iterator[Block]:
     splits, metric, scores = a.result.splits, a.result.plan.metric, scores_by_fold(a)
     if splits.pooled:
         yield Paragraph(tr("Most folds hold a single class, so folds have no scores of their own."))
     if not scores:
         return
     yield fold_plot(a, scores)
+    if not table:
+        return
     positions = splits.positions()
     cut_short = tr(
         "These are the first {shown} of {count} folds. The exported workbook has them all.",

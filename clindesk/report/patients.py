@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from clindesk.engine.assessment import Assessment
-from clindesk.engine.dataset import classes_held
+from clindesk.engine.dataset import Dataset, classes_held
 from clindesk.engine.result import Result
 from clindesk.figures.common import rows_text, rows_word, share_text
 from clindesk.report.blocks import Grid, Section
@@ -104,23 +104,24 @@ def _characteristics(result: Result) -> Grid:
         tuple(
             row
             for name in dict.fromkeys((*shown, *scores))
-            for row in _described(result.table.column(name), dataset.rows, groups)
+            for row in _described(result.table.column(name), dataset, groups)
         ),
         caption,
     )
 
 
 def _described(
-    column: Column, rows: np.ndarray, groups: list[np.ndarray]
+    column: Column, dataset: Dataset, groups: list[np.ndarray]
 ) -> Iterator[tuple[str, ...]]:
-    values = column.values[rows]
+    values = column.values[dataset.rows]
     known = ~np.isnan(values)
     missing = str(int((~known).sum()))
     if not known.any() or (column.kind == "number" and len(np.unique(values[known])) > 2):
         name = f"{column.name} ({column.unit})" if column.unit else column.name
         yield (name, *(_quartiles(values[known & inside]) for inside in groups), missing)
         return
-    for position, (level, has) in enumerate(levels(column, rows[known])):
+    found = levels(column, dataset.rows[known], dataset.patients[known])
+    for position, (level, has) in enumerate(found):
         cells = (_count(has[inside[known]]) for inside in groups)
         yield (f"{column.name}: {level}", *cells, "" if position else missing)
 

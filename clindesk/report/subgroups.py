@@ -14,7 +14,7 @@ from clindesk.text import compact, tr
 
 _FEW_VALUES = 6
 _MOST_LEVELS = 20
-_LEAST_ROWS = 3  # a level with fewer would show single patients
+_LEAST_PATIENTS = 3  # a level with fewer would single them out
 _ROWS_FOR_QUARTERS = 400
 
 
@@ -40,20 +40,21 @@ def subgroups(a: Assessment, key: str) -> list[Subgroup]:
             subgroup_estimates(predictions, inside, a.cutoff(key).applied),
         )
         for name, column in columns.items()
-        for level, inside in levels(column, tested)
+        for level, inside in levels(column, tested, predictions.patients)
     ]
 
 
-def levels(column: Column, rows: np.ndarray) -> list[tuple[str, np.ndarray]]:
-    """Names and masks that share out `rows`, none of them empty."""
+def levels(column: Column, rows: np.ndarray, patients: np.ndarray) -> list[tuple[str, np.ndarray]]:
+    """Names and masks that share out `rows`, none of them empty. `patients` is for those rows."""
     values = column.values[rows]
     missing = np.isnan(values)
-    distinct, counts = np.unique(values[~missing], return_counts=True)
+    held = np.unique(np.column_stack([values, patients])[~missing], axis=0)
+    distinct, counts = np.unique(held[:, 0], return_counts=True)
     if column.kind == "number" and len(distinct) > _FEW_VALUES:
         found = _bands(values, _cuts(values[~missing]))
     else:
         commonest = np.argsort(-counts, kind="stable")[:_MOST_LEVELS]
-        named = distinct[np.sort(commonest[counts[commonest] >= _LEAST_ROWS])]
+        named = distinct[np.sort(commonest[counts[commonest] >= _LEAST_PATIENTS])]
         found = [(column.label(value), values == value) for value in named]
         found.append((tr("(other)"), ~missing & ~np.isin(values, named)))
     found.append((tr("(missing)"), missing))

@@ -209,7 +209,7 @@ def decision_section(a: Assessment) -> Section:
     return Section("decision", tr("Would it improve decisions?"), blocks)
 
 
-def _calibration_verdict(name: str, slope: Estimate, intercept: Estimate) -> str:
+def calibration_verdict(name: str, slope: Estimate, intercept: Estimate) -> str:
     if math.isnan(slope.value):
         sentence = mark(
             "The calibration of {name} cannot be judged: the risks of cases and non-cases do not "
@@ -248,7 +248,7 @@ def calibration_section(a: Assessment) -> Section:
         brier=value_text("brier", estimate(a.against_rest(BASELINE), "brier", 1.0).value),
     )
     blocks = (
-        *_opening(a, _calibration_verdict(subject(a, a.focus), slope, intercept)),
+        *_opening(a, calibration_verdict(subject(a, a.focus), slope, intercept)),
         calibration_plot(series),
         risk_plot(series, two_classes(a)),
         _measures("", estimates, joined(case_note(a), caption)),

@@ -1,0 +1,110 @@
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+
+from clindesk.engine.assessment import Assessment
+from clindesk.engine.job import Job
+from clindesk.engine.lens import Lens
+from clindesk.engine.plan import Entry, Marker, Options, Plan, Validation
+from clindesk.engine.pool import Pool
+from clindesk.engine.proposal import propose_roles
+from clindesk.engine.run import run
+from clindesk.store.study import Run
+from clindesk.tables.build import build_table
+from clindesk.tables.read import sheet_from_text
+from clindesk.tables.recipe import Recipe
+
+
+def table_text(patients=120, visits=1, classes=2, signal=1.5, extra=None, noise=0):
+    """Age and the marker carry the signal. The first row has no outcome and the second no age."""
+    random = np.random.RandomState(3)
+    age, marker = random.randint(30, 90, patients), random.randn(patients)
+    liability = signal * ((age - 60) / 17 + marker) + random.randn(patients)
+    outcome = liability.argsort().argsort() * classes // patients
+    columns = {
+        "patient": [f"P{number:04}" for number in range(patients)],
+        "age": age,
+        "marker": marker.round(4),
+        "ward": random.choice(["east", "<b>{0}</b>", "=1+1"], patients),
+        **{f"gene {number}": random.randn(patients).round(3) for number in range(noise)},
+        "state": np.array(["well", "ill", "worse"])[outcome],
+    }
+    if extra:
+        columns[extra] = (
+            outcome * 10 + random.rand(patients) if extra == "grade" else random.rand(patients)
+        ).round(3)
+    rows = [[str(cell) for cell in row] for row in zip(*columns.values(), strict=True)]
+    rows = [list(row) for row in rows for _ in range(visits)]
+    rows[0][list(columns).index("state")] = rows[1][1] = ""
+    return "\n".join(",".join(row) for row in [list(columns), *rows])
+
+
+_BOTH = (Entry("logistic"), Entry("tree"))
+_FOLDS = Validation(folds=4)
+_SCORES = {"markers": (Marker("marker"), Marker("age", low_is_risk=True))}
+
+# How the table, the roles and the plan differ from the usual.
+CASES = {
+    "usual": ({}, {}, {}),
+    "scores": ({}, _SCORES, {}),
+    "noise": ({"signal": 0}, {}, {}),
+    "leak": ({"extra": "grade"}, {}, {}),
+    "follow-up": ({"extra": "futime"}, {}, {}),
+    "ungrouped": ({"patients": 40, "visits": 3}, {}, {}),
+    "grouped": ({"patients": 40, "visits": 3}, {"group": "patient"}, {}),
+    "classes": ({"classes": 3}, _SCORES, {}),
+    "one repeat": ({}, _SCORES, {"validation": Validation("kfold", 4, 1)}),
+    "hold-out": (
+        {},
+        {},
+        {
+            "validation": Validation("holdout", test_share=0.4, seed=7),
+            "entries": (
+                Entry("logistic", space={"C": (0.1, 1.0)}),
+                Entry("tree", {"max_depth": None}),
+            ),
+            "search": "grid",
+            "permutations": 19,
+        },
+    ),
+    "leave-one-out": (
+        {"patients": 30},
+        {},
+        {"validation": Validation("loo"), "entries": _BOTH[:1]},
+    ),
+    "wide": (
+        {"patients": 40, "noise": 200},
+        {},
+        {"options": Options(5, 3, True), "metric": "accuracy", "entries": _BOTH[:1]},
+    ),
+}
+
+
+@pytest.fixture(scope="session")
+def run_of():
+    """The run of one of `CASES`, under a lens with these fields."""
+    pool = Pool(1)
+
+    @cache
+    def finished(case):
+        table_changes, role_changes, plan_changes = CASES[case]
+        sheet = sheet_from_text(table_text(**table_changes), "my ward.csv")
+        table = build_table(sheet)
+        roles = replace(propose_roles(table, "state"), positive="ill", **role_changes)
+        plan = replace(Plan(roles, _BOTH, _FOLDS), **plan_changes)
+        return Run(sheet, Recipe(), run(table, plan, Job(pool)))
+
+    yield lambda case, **lens: replace(finished(case), lens=Lens(**lens))
+    pool.close()
+
+
+@pytest.fixture(scope="session")
+def assessed(run_of):
+    return lambda case, **lens: Assessment(run_of(case).result, Lens(**lens))
+
+
+@pytest.fixture(params=CASES)
+def case(request):
+    return request.param

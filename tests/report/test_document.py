@@ -1,0 +1,100 @@
+import io
+import shlex
+from dataclasses import replace
+
+import pytest
+from pypdf import PdfReader
+
+from clindesk.cli.arguments import parse
+from clindesk.cli.plans import lens_from, plan_from
+from clindesk.engine.assessment import Assessment
+from clindesk.engine.settle import settle
+from clindesk.render.pdf import pdf_bytes
+from clindesk.report import procedure
+from clindesk.report.command import command
+from clindesk.report.document import build_report
+from clindesk.report.terminal import as_text
+from clindesk.store.study import Study
+from clindesk.tables.recipe import DeclareMissing, Recipe
+
+
+def report_of(run, full=True, runs=1):
+    return build_report(
+        Study(run.sheet, run.recipe, run.result.table, runs=(run,) * runs), run, full
+    )
+
+
+def pages(report):
+    reader = PdfReader(io.BytesIO(pdf_bytes(report)))
+    return [" ".join(page.extract_text().split()) for page in reader.pages]
+
+
+def test_every_kind_of_run_gives_a_whole_report_with_no_patient_in_it(run_of, case):
+    run = run_of(case, subgroups=("age", "ward"), prevalence=0.1, rule="sensitivity")
+    report = report_of(run)
+    text, keys = as_text(report.sections), [section.key for section in report.sections]
+    assert (keys[0], keys[-1]) == ("summary", "tripod")
+    assert max(map(len, text.splitlines())) <= 100
+    assert "ward: <b>{0}</b>" in text
+    assert not {"nan", "nan%", "inf", "None)"} & set(text.split())
+    assert "P00" not in text
+
+
+def test_a_partial_result_with_a_score_in_focus_gives_a_report(run_of):
+    run = run_of("classes", focus="score:marker", rule="youden")
+    result = replace(
+        run.result, evaluations={"tree": run.result.evaluations["tree"]}, selection=None
+    )
+    sections = {one.key: one for one in report_of(replace(run, result=result)).sections}
+    assert "“marker” finds" in sections["threshold"].blocks[0].text
+
+
+def test_the_summary_is_one_page_with_the_users_own_words(qapp, run_of):
+    run = run_of("scores", title="A <b>{0}</b> study", author="R. Rossi", notes="A pilot.")
+    (page,) = pages(report_of(run, full=False, runs=3))
+    for words in ("A <b>{0}</b> study", "R. Rossi", "A pilot.", "one of 3 runs", "medical device"):
+        assert words in page
+
+
+def test_the_checklist_names_the_right_page(qapp, run_of):
+    printed = pages(report_of(run_of("usual")))
+    number = next(n for n, page in enumerate(printed, 1) if "From the file to the analysis" in page)
+    assert f"from the file to the analysis. {number} " in " ".join(printed[-2:])
+
+
+@pytest.mark.parametrize(
+    ("case", "said", "unsaid"),
+    [
+        ("usual", ["3 repeats of stratified 4-fold", "fixed, not tuned", "Holm"], ["permutation"]),
+        (
+            "hold-out",
+            ["DeLong", "grid search", "19 shuffles", "seed 7"],
+            ["allowance", "mean over"],
+        ),
+        ("leave-one-out", ["pooled", "allowance"], ["nested", "Holm"]),
+        ("grouped", ["119 rows from 40 patients", "clustering"], ["existing score"]),
+        ("one repeat", ["were not tested", "existing scores"], ["stratified", "Holm"]),
+        ("wide", ["The 5 predictors", "3 principal components", "weighted"], ["nested"]),
+    ],
+)
+def test_the_methods_say_what_this_run_did(run_of, case, said, unsaid):
+    text = " ".join(procedure.paragraphs(Assessment(run_of(case).result)))
+    assert [words for words in said if words not in text] == []
+    assert [words for words in unsaid if words in text] == []
+
+
+def test_the_printed_command_asks_for_the_same_run(run_of, case):
+    run = run_of(case, subgroups=("age",), prevalence=0.1, rule="specificity", target=0.8)
+    result = run.result
+    options = parse(shlex.split(command(run))[1:])
+    plan = settle(plan_from(options, result.table), result.table, result.dataset)
+    assert options.table.name == "my ward.csv"
+    assert plan == result.plan
+    assert lens_from(options, result.table, plan) == run.lens
+
+
+def test_cleaning_steps_are_listed_and_have_no_command(run_of):
+    run = replace(run_of("usual"), recipe=Recipe(steps=(DeclareMissing("age", ("999",)),)))
+    text = as_text(report_of(run).sections)
+    assert "cells holding “999” were counted as missing" in text
+    assert "clindesk compare" not in text
