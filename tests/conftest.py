@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from clindesk.engine.job import Job
+from clindesk.engine.pool import Pool
 from clindesk.text import set_language
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -36,3 +38,15 @@ def english():
     set_language("en")
     yield
     set_language("en")
+
+
+@pytest.fixture(scope="session")
+def shared_pool():
+    pool = Pool(2)
+    yield pool
+    pool.close()
+
+
+@pytest.fixture
+def job(shared_pool):
+    return Job(shared_pool)

@@ -13,23 +13,27 @@ from clindesk.cli.plans import diagnostics_from, lens_from, plan_from
 from clindesk.engine.assessment import Assessment
 from clindesk.engine.diagnostics.run import add_diagnostic
 from clindesk.engine.job import Job, Progress
+from clindesk.engine.opening import open_file
 from clindesk.engine.pool import Pool, all_cores
 from clindesk.engine.run import run
 from clindesk.engine.settle import check_range
 from clindesk.report.applied import apply_files
 from clindesk.report.blocks import Report, Section
+from clindesk.report.diagnostics import extra_sections
 from clindesk.report.document import build_report
+from clindesk.report.findings import findings_section
 from clindesk.report.inspection import table_section
+from clindesk.report.measures import comparisons_section, measures_section
 from clindesk.report.outputs import prediction_rows, result_json
 from clindesk.report.self_test import self_test
-from clindesk.report.terminal import as_text, result_sections
+from clindesk.report.summary import summary_section
+from clindesk.report.terminal import as_text
+from clindesk.report.usefulness import subgroups_section, threshold_section
 from clindesk.store.atomic import check_writable, write_atomically
 from clindesk.store.files import load_study, save_study
 from clindesk.store.study import Run, Study
-from clindesk.tables.build import build_table
 from clindesk.tables.export import csv_bytes, xlsx_bytes
-from clindesk.tables.read import read_sheet
-from clindesk.tables.recipe import Recipe
+from clindesk.tables.recipe import DecimalMark, Recipe
 from clindesk.tables.sheet import ReadOptions
 from clindesk.tables.summary import describe_table
 from clindesk.text import InputError, duration, mark, percent, tr
@@ -81,8 +85,25 @@ def _report_on(study: Study, options: Namespace) -> int:
         lambda: prediction_rows(a),
         lambda: build_report(study, latest, not options.one_page),
     )
-    _print(options, lambda: result_json(a), lambda: result_sections(a))
+    _print(options, lambda: result_json(a), lambda: _sections(a))
     return 0
+
+
+def _sections(a: Assessment) -> list[Section]:
+    """What reads well without plots. The rest is in the PDF."""
+    extras = [
+        s for s in extra_sections(a) if a.result.diagnostics or s.key not in ("tree", "inside")
+    ]
+    sections = (
+        summary_section(a, cautions=False),
+        measures_section(a),
+        threshold_section(a),
+        subgroups_section(a),
+        comparisons_section(a),
+        *extras,
+        findings_section(a),
+    )
+    return [section for section in sections if section.blocks]
 
 
 def _apply(options: Namespace) -> int:
@@ -121,12 +142,12 @@ def _open(options: Namespace) -> Study:
             mark("There is no encoding “{name}”. Try utf-8 or cp1252."), name=options.encoding
         ) from None
     check_range("--header-row", options.header_row, 0, 10_000_000)
-    sheet = read_sheet(options.table, ReadOptions(options.sheet, encoding, separator))
-    recipe = Recipe(
-        options.header_row,
-        None if not options.decimal else "," if options.decimal == "comma" else ".",
-    )
-    return Study(sheet, recipe, build_table(sheet, recipe))
+    marks: dict[str, DecimalMark] = {"point": ".", "comma": ","}
+    recipe = Recipe(options.header_row, marks.get(options.decimal))
+    reading = ReadOptions(options.sheet, encoding, separator)
+    job = Job(_job(vars(options).get("jobs")).pool)
+    sheet, table = open_file(job, options.table, reading, recipe)
+    return Study(sheet, recipe, table)
 
 
 def _job(workers: int | None) -> Job:

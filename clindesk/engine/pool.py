@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from clindesk.engine.worker import Failure, receive, send
+from clindesk.text import language
 
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
@@ -112,11 +113,12 @@ class Pool:
         """Each task as it ends, with its answer or `Failure`. Leaving stops what still runs."""
         with self._busy:
             try:
-                yield self._answers(_message("context", context), iter(tasks), cancel, on_progress)
+                sent = _message("context", (language(), context))
+                yield self._answers(sent, iter(tasks), cancel, on_progress)
             finally:
                 self._dismiss([worker for worker in self._workers if worker.task])
                 for worker in self._workers:
-                    worker.post(_message("context", None))  # patient data leaves with the job
+                    worker.post(_message("context", ("en", None)))  # patient data leaves too
 
     def _answers(
         self,

@@ -58,6 +58,12 @@ def _newton(z: np.ndarray, targets: np.ndarray, share: np.ndarray) -> tuple[np.n
     def total(terms: np.ndarray) -> np.ndarray:
         return terms.sum(axis=-1, keepdims=True)
 
+    def loss(slope: np.ndarray, intercept: np.ndarray) -> np.ndarray:
+        logit = slope * z + intercept
+        softplus = np.maximum(logit, 0) + np.log1p(np.exp(-np.abs(logit)))
+        return total(share * (softplus - targets * logit))
+
+    reach = np.abs(z).max(axis=-1, keepdims=True)
     mean_target, mean_product = total(share * targets), total(share * targets * z)
     flat = np.log(mean_target / (1 - mean_target))
     slope = np.zeros_like(mean_product)
@@ -72,9 +78,16 @@ def _newton(z: np.ndarray, targets: np.ndarray, share: np.ndarray) -> tuple[np.n
         determinant = h00 * h11 - h01**2
         step0, step1 = (h11 * g0 - h01 * g1) / determinant, (h00 * g1 - h01 * g0) / determinant
         size = np.maximum(np.abs(step0), np.abs(step1))
-        # With a rare class or an outlier, a full step can overshoot.
-        damping = 1 / np.maximum(size / np.maximum(1.5, slope / 2), 1)
-        intercept, slope = intercept + damping * step0, slope + damping * step1
+        # With a rare class or an outlier a full step can overshoot. One that moves no row's
+        # logit by more than 1 cannot, so the loss is worked out only for the longer ones.
+        if (np.abs(step0) + reach * np.abs(step1)).max() > 1:
+            before = loss(slope, intercept) + 1e-12
+            for _ in range(60):
+                worse = loss(slope + step1, intercept + step0) > before
+                if not worse.any():
+                    break
+                step0, step1 = step0 / (1 + worse), step1 / (1 + worse)
+        intercept, slope = intercept + step0, slope + step1
         if size.max() < 1e-5:
             break
     floored = slope < _LEAST_SLOPE

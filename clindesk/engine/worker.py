@@ -10,7 +10,7 @@ import threading
 from dataclasses import dataclass
 from typing import IO, Any, Literal
 
-from clindesk.text import InputError
+from clindesk.text import InputError, set_language
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,8 @@ def serve() -> None:
     while True:
         kind, body = pickle.loads(inbox.get())
         if kind == "context":
-            context = body
+            set_language(body[0])
+            context = body[1]
         elif kind == "warm":
             _attempt(body)
         else:

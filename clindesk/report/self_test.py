@@ -30,11 +30,13 @@ class SelfTest:
     def describe(self) -> str:
         if self.passed:
             return tr(
-                "This installation gives the right numbers: all {count} figures of a known study match.",
+                "This installation gives the right numbers: all {count} figures of a known study "
+                "match.",
                 count=len(self.figures),
             )
         return tr(
-            "This installation gives wrong numbers ({figures}). Do not rely on it: install ClinDesk again.",
+            "This installation gives wrong numbers ({figures}). Do not rely on it: install "
+            "ClinDesk again.",
             figures=listing(self.wrong),
         )
 

@@ -31,13 +31,16 @@ def build_table(
     """`recipe` is about this sheet. `replay` adds a study's names, kinds and steps before it."""
     layout = _layout(sheet, recipe)
     names, findings = _column_names(sheet, layout, replay.names if replay else {})
-    own = [step for step in recipe.steps if not isinstance(step, steps.IncludeRows)]
+    own = [step for step in recipe.steps if not isinstance(step, steps.RowStep)]
     all_steps = [*(replay.steps if replay else ()), *own]
     settings = _settings(all_steps, replay or Replay())
     file_rows = sheet.row_numbers[layout.rows].astype(np.int64)
     file_mark = cache(lambda: _file_mark(sheet))
 
-    cleaner = Cleaner({}, np.ones(len(file_rows), bool))
+    dropped = [
+        row for step in recipe.steps if isinstance(step, steps.DropRows) for row in step.rows
+    ]
+    cleaner = Cleaner({}, ~np.isin(file_rows, dropped))
     marks: set[str] = set()
     for done, (at, name) in enumerate(names.items(), 1):
         key = folded(name)

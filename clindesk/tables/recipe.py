@@ -212,6 +212,19 @@ class IncludeRows:
         )
 
 
+@dataclass(frozen=True)
+class DropRows:
+    rows: tuple[int, ...]  # the file's row numbers
+
+    def describe(self) -> str:
+        return trn(
+            "Row {rows} of the file was left out.",
+            "Rows {rows} of the file were left out.",
+            len(self.rows),
+            rows=row_list(self.rows),
+        )
+
+
 ColumnStep = (
     SetKind
     | SetDecimal
@@ -224,7 +237,8 @@ ColumnStep = (
     | OutcomeByClasses
     | KeepRows
 )
-Step = ColumnStep | IncludeRows
+RowStep = IncludeRows | DropRows
+Step = ColumnStep | RowStep
 
 
 @dataclass(frozen=True)
@@ -247,7 +261,7 @@ class Replay:
 
     @property
     def steps(self) -> tuple[ColumnStep, ...]:
-        about_the_file = (SetDecimal, SetDateOrder, IncludeRows)
+        about_the_file = (SetDecimal, SetDateOrder, IncludeRows, DropRows)
         return tuple(step for step in self.recipe.steps if not isinstance(step, about_the_file))
 
 

@@ -18,7 +18,7 @@ def unexpected(error: BaseException) -> str:
     """Logs where it happened, but not its message, which could quote a cell."""
     frames = traceback.extract_tb(error.__traceback__)
     lines = [
-        f"{datetime.datetime.now():%Y-%m-%d %H:%M:%S} ClinDesk {__version__} {type(error).__name__}",
+        f"{datetime.datetime.now():%Y-%m-%d %H:%M} ClinDesk {__version__} {type(error).__name__}",
         *(f"  {Path(frame.filename).name}:{frame.lineno} in {frame.name}" for frame in frames),
     ]
     with contextlib.suppress(OSError):

@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QApplication, QWidget
 from clindesk.engine import examples
 from clindesk.engine.job import Job
 from clindesk.engine.opening import open_file, open_text
-from clindesk.engine.pool import Task
 from clindesk.store.files import MODEL_SUFFIX, STUDY_SUFFIX, load_model, load_study
 from clindesk.store.study import Study
 from clindesk.tables.read import SUFFIXES
 from clindesk.tables.recipe import Recipe
-from clindesk.tables.sheet import ReadOptions
+from clindesk.tables.sheet import ReadOptions, Sheet
+from clindesk.tables.table import Table
 from clindesk.text import mark, tr
 from clindesk.ui import dialogs
 from clindesk.ui.jobs import Request
@@ -69,8 +69,8 @@ class Opener:
                 return {"study": load_study(path), "path": path}
             if suffix == MODEL_SUFFIX:
                 return {"study": None, "shared": load_model(path), "source": path}
-            task = Task(open_file, (path, ReadOptions(), Recipe()))
-            return {"study": _new_study(job, task), "source": path}
+            sheet, table = open_file(job, path, ReadOptions(), Recipe())
+            return {"study": _new_study(sheet, table), "source": path}
 
         def finished(opened: dict[str, Any]) -> None:
             Preferences().add_recent(path)
@@ -95,24 +95,27 @@ class Opener:
             self._open_text(text, tr("Pasted table"))
 
     def _open_text(self, text: str | Callable[[], str], name: str) -> None:
-        self._start(lambda job: _new_study(job, Task(open_text, (text, name))), self._session.begin)
+        self._start(lambda job: _new_study(*open_text(job, text, name)), self._session.begin)
 
     def _start(self, work: Callable[[Job], Any], finished: Callable[[Any], None]) -> None:
         self._may_leave(lambda: self._session.filing.start(Request(tr("Opening"), work, finished)))
 
 
-def _new_study(job: Job, task: Task) -> Study:
-    ((sheet, table),) = job.gather(None, [task])
+def _new_study(sheet: Sheet, table: Table) -> Study:
     return Study(sheet, Recipe(), table, first_plan(table))
 
 
 def read_again(session: Session, options: ReadOptions, recipe: Recipe) -> None:
     """The same file with another sheet, encoding or separator. On failure nothing changes."""
-    task, study = Task(open_file, (session.source, options, recipe)), session.study
+    source, study = session.source, session.study
+    if source is None or study is None:
+        return
 
-    def finished(answers: list[Any]) -> None:
-        if session.study and study and session.study.sheet is study.sheet:
+    def finished(read: tuple[Sheet, Table]) -> None:
+        if session.study and session.study.sheet is study.sheet:
             session.read_options = options
-            session.set_table(answers[0][0], recipe, answers[0][1])
+            session.set_table(read[0], recipe, read[1])
 
-    session.filing.start(Request(tr("Opening"), lambda job: job.gather(None, [task]), finished))
+    session.filing.start(
+        Request(tr("Opening"), lambda job: open_file(job, source, options, recipe), finished)
+    )

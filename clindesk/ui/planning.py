@@ -32,7 +32,7 @@ class Preview:
     findings: tuple[Finding, ...]
     problem: InputError | None = None
     fitter: Fitter | None = None
-    effort: Effort = Effort()
+    effort: Effort | None = None
 
 
 def preview(table: Table, plan: Plan | None, earlier: Iterable[Result]) -> Preview:

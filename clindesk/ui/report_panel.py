@@ -59,7 +59,8 @@ class ReportPanel(QWidget):
                 heading(tr("Three things only you know"), 1.2),
                 Label(
                     tr(
-                        "They are optional. The report gives your answers, and what each means for the risks."
+                        "They are optional. The report gives your answers, and what each means "
+                        "for the risks."
                     ),
                     "muted",
                 ),

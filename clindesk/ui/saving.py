@@ -62,7 +62,8 @@ class Saver:
             session.mark_saved(study, path)
             session.tell(
                 tr(
-                    "“{name}” is saved. It contains the patient data: keep it as you keep the table.",
+                    "“{name}” is saved. It contains the patient data: keep it as you keep the "
+                    "table.",
                     name=path.name,
                 )
             )

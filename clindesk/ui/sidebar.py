@@ -144,7 +144,7 @@ class Sidebar(QWidget):
         hint = ""
         if known and known.problem and session.study:
             hint = tr("Cannot run yet: see the message above the page.")
-        elif known and known.effort.fits and not obstacle:
+        elif known and known.effort and known.effort.fits and not obstacle:
             time = duration(known.effort.seconds / session.computing.pool.size)
             hint = trn(
                 "{n} fit, about {time}", "{n} fits, about {time}", known.effort.fits, time=time

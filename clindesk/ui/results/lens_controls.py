@@ -38,7 +38,8 @@ class ThresholdControls(Controls):
         self.prevalence.setToolTip(
             tip(
                 tr(
-                    "How common the outcome is where the model would be used. The predictive values depend on it."
+                    "How common the outcome is where the model would be used. The predictive "
+                    "values depend on it."
                 )
             )
         )

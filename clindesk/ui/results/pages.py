@@ -178,7 +178,8 @@ PAGES = (
         lambda a, key: _or_else(
             chance_section(a, key),
             tr(
-                "Run the test to see how often shuffled outcomes would score as well as the real ones."
+                "Run the test to see how often shuffled outcomes would score as well as the real "
+                "ones."
             ),
         ),
         requests.ChanceControls,

@@ -76,7 +76,8 @@ class ResultsPanel(QWidget):
         self.runs = Choice(tr("Run on show"), letters=9)
         self.runs.chosen.connect(lambda: session.show_run(self.runs.value()))
         stale = tr(
-            "These results are from other settings than the present ones. They stay until you run again."
+            "These results are from other settings than the present ones. They stay until you run "
+            "again."
         )
         self.stale = Message(stale, "warning", [], named=False)
         self._bar = column()

@@ -23,7 +23,8 @@ _PRESETS: tuple[tuple[str, str, SearchKind, int], ...] = (
     (
         mark("Thorough"),
         mark(
-            "Also searches for each classifier's best settings, and tests the result against chance."
+            "Also searches for each classifier's best settings, and tests the result against "
+            "chance."
         ),
         "grid",
         DEFAULT_SHUFFLES,

@@ -27,7 +27,8 @@ class OptionsEditor(QWidget):
             tr("Balance the classes"),
             apply,
             tr(
-                "Gives a rare class as much weight as a common one. The predicted values are then no longer true risks."
+                "Gives a rare class as much weight as a common one. The predicted values are then "
+                "no longer true risks."
             ),
         )
         self.select = check_box(

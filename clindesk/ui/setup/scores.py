@@ -23,7 +23,8 @@ class ScoresEditor(QWidget):
         self.low = button(tr("Low values mean risk"), partial(self._add, True))
         self._list = column(spacing=4)
         explanation = tr(
-            "Does any model beat what the ward already uses? Choose the column, then say which way it points."
+            "Does any model beat what the ward already uses? Choose the column, then say which "
+            "way it points."
         )
         layout = column(
             Label(explanation, "muted"), row(self.column, self.high, self.low, None), self._list

@@ -81,7 +81,8 @@ class SettingsEditor(QWidget):
             field.setToolTip(
                 tip(
                     tr(
-                        "A grid tries each value. A random search draws from the smallest to the largest."
+                        "A grid tries each value. A random search draws from the smallest to the "
+                        "largest."
                     )
                 )
             )

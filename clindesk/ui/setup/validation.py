@@ -54,7 +54,8 @@ class ValidationPanel(QWidget):
         self.repeats.setToolTip(
             tip(
                 tr(
-                    "The patients are dealt afresh for each repeat. Three or more are needed to say that one classifier beats another."
+                    "The patients are dealt afresh for each repeat. Three or more are needed to "
+                    "say that one classifier beats another."
                 )
             )
         )

@@ -1,0 +1,89 @@
+"""Small tables and plans, and the scikit-learn recipe that they are checked against."""
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import ColumnTransformer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+from clindesk.engine.plan import Entry, Plan, Validation
+from clindesk.engine.proposal import propose_roles
+from clindesk.tables.build import build_table
+from clindesk.tables.read import sheet_from_text
+
+
+def table_of(frame):
+    frame = pd.DataFrame(frame)
+    return build_table(sheet_from_text(frame.to_csv(index=False), "table.csv"))
+
+
+def patients(rows=120, classes=2, seed=0, signal=1.0):
+    """Numbers and a category, both with empty cells."""
+    random = np.random.default_rng(seed)
+    outcome = random.permutation(np.arange(rows) % (classes + 1) % classes)
+    frame = pd.DataFrame(
+        {
+            "age": 60 + 9 * (random.normal(size=rows) + 0.6 * signal * outcome),
+            "marker": np.exp(random.normal(size=rows) + signal * (outcome == 1)),
+            "noise": random.normal(size=rows),
+            "ward": np.array(["east", "north", "west"])[
+                np.where(
+                    random.random(rows) < 0.3 * signal, outcome % 3, random.integers(3, size=rows)
+                )
+            ],
+            "outcome": np.array(["no", "yes", "zeta"])[outcome],
+        }
+    ).round(5)
+    frame.loc[random.random(rows) < 0.08, "marker"] = np.nan
+    frame.loc[random.random(rows) < 0.05, "ward"] = np.nan
+    return frame
+
+
+def visits(people=20, each=9, seed=0, signal=0.0):
+    """Each patient has one outcome, and a fingerprint that gives the patient away."""
+    random = np.random.default_rng(seed)
+    ill = np.arange(people) % 2
+    own = np.repeat(random.normal(size=(people, 3)) + signal * ill[:, None], each, axis=0)
+    frame = pd.DataFrame(own + 0.05 * random.normal(size=own.shape), columns=["a", "b", "c"]).round(
+        5
+    )
+    frame["patient"] = np.repeat([f"P{number:02}" for number in range(people)], each)
+    frame["outcome"] = np.repeat(np.array(["no", "yes"])[ill], each)
+    return frame
+
+
+def plan_of(table, *entries, group=None, folds=4, repeats=1, scheme="stratified", seed=0, **more):
+    entries = tuple(Entry(each) if isinstance(each, str) else each for each in entries)
+    validation = Validation(scheme, folds, repeats, seed=seed)
+    return Plan(propose_roles(table, "outcome", group), entries, validation, **more)
+
+
+def recipe(frame, *steps):
+    x = frame.drop(columns="outcome")
+    numbers = list(x.select_dtypes("number"))
+    one_hot = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
+    columns = ColumnTransformer(
+        [
+            ("numbers", make_pipeline(SimpleImputer(strategy="median"), StandardScaler()), numbers),
+            (
+                "categories",
+                make_pipeline(SimpleImputer(strategy="most_frequent"), one_hot),
+                [c for c in x if c not in numbers],
+            ),
+        ]
+    )
+    *before, model = steps
+    named = [(f"step{at}", step) for at, step in enumerate(before)]
+    return Pipeline([("columns", columns), *named, ("model", model)]), x
+
+
+def outer_folds(result):
+    return [result.splits.fold(*at, result.dataset.outcome) for at in result.splits.positions()]
+
+
+def inner_splits(fold):
+    return [
+        (np.flatnonzero(fold.inner != k), np.flatnonzero(fold.inner == k))
+        for k in np.unique(fold.inner)
+    ]

@@ -1,0 +1,144 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from clindesk.engine import examples
+from clindesk.engine.assessment import Assessment
+from clindesk.engine.checks.after import findings
+from clindesk.engine.checks.before import check_before
+from clindesk.engine.checks.wording import WORDING
+from clindesk.engine.plan import Entry, Plan
+from clindesk.engine.proposal import patient_columns, propose_outcome, propose_roles
+from clindesk.engine.run import run, set_up
+from clindesk.tables.build import build_table
+from clindesk.tables.read import read_sheet, sheet_from_text
+from tests.engine.making import patients, plan_of, table_of, visits
+
+
+def before(table, plan=None):
+    fitter = set_up(table, plan or plan_of(table, "logistic"))
+    found = check_before(table, fitter.dataset, fitter.plan, fitter.splits)
+    assert all(WORDING[finding.code](finding) for finding in found)
+    return found
+
+
+def alarms(found):
+    return {(finding.code, *finding.columns) for finding in found if finding.severity != "note"}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_clean_table_raises_no_alarm(job, seed):
+    table = table_of(patients(rows=500, seed=seed))
+    result = run(table, plan_of(table, "logistic", folds=5), job)
+    assert alarms(findings(Assessment(result))) == set()
+
+
+def test_the_examples_raise_no_serious_finding():
+    for text, group in ((examples.breast_cancer(), None), (examples.synthetic_visits(), "patient")):
+        table = build_table(sheet_from_text(text, "example"))
+        assert patient_columns(table) == ([group] if group else [])
+        plan = Plan(propose_roles(table, propose_outcome(table), group), (Entry("logistic"),))
+        assert plan.roles.positive in ("malignant", "yes")
+        assert {code for code, *_ in alarms(before(table, plan))} <= {"few-events"}
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "code"),
+    [
+        (
+            "grade",
+            lambda ill, r: np.where(ill, r.integers(4, 6, len(ill)), r.integers(1, 4, len(ill))),
+            "outcome-leak",
+        ),
+        ("dose", lambda ill, r: r.random(len(ill)) + 2 * ill, "outcome-leak"),
+        (
+            "drug",
+            lambda ill, r: np.where(ill, r.choice(["ace", "statin"], len(ill)), "placebo"),
+            "outcome-leak",
+        ),
+        ("biopsy", lambda ill, r: np.where(ill, r.random(len(ill)), np.nan), "outcome-leak"),
+        ("followup_days", lambda ill, r: r.integers(30, 900, len(ill)), "follow-up-time"),
+        (
+            "weight",
+            lambda ill, r: np.append([999, 999], r.normal(75, 12, len(ill) - 2)),
+            "suspect-values",
+        ),
+        (
+            "pressure",
+            lambda ill, r: np.append([0], r.normal(130, 18, len(ill) - 1)),
+            "suspect-values",
+        ),
+        ("score", lambda ill, r: np.append([-9], r.integers(0, 5, len(ill) - 1)), "suspect-values"),
+        (
+            "ferritin",
+            lambda ill, r: np.where(r.random(len(ill)) < 0.7, np.nan, r.random(len(ill))),
+            "mostly-empty",
+        ),
+    ],
+)
+def test_a_doubtful_column_is_named(name, make, code):
+    frame = patients(rows=500)
+    frame[name] = make((frame["outcome"] == "yes").to_numpy(), np.random.default_rng(1))
+    assert (code, name) in alarms(before(table_of(frame)))
+
+
+def test_true_zeros_and_high_values_are_not_suspect():
+    frame, random = patients(rows=500), np.random.default_rng(0)
+    frame["cigarettes"] = random.poisson(14, 500) * (random.random(500) < 0.4) // 4
+    frame["saturation"] = np.minimum(random.normal(96, 2, 500).round(), 99)
+    frame["stenosis"] = np.abs(random.normal(0, 30, 500)).round()
+    assert alarms(before(table_of(frame))) == set()
+
+
+def test_repeated_patients_are_an_alarm_until_the_column_is_chosen():
+    table = table_of(visits())
+    assert ("repeated-patients", "patient") in alarms(before(table))
+    assert ("repeated-patients", "patient") not in alarms(
+        before(table, plan_of(table, "tree", group="patient"))
+    )
+
+
+def test_copies_are_found_but_coincidences_are_not():
+    frame = patients(rows=500)
+    (found,) = (
+        f for f in before(table_of(pd.concat([frame, frame[:20]]))) if f.code == "duplicate-rows"
+    )
+    assert found.details["file_rows"] == list(range(502, 522))
+    coarse = frame[["ward", "outcome"]]
+    assert "duplicate-rows" not in [finding.code for finding in before(table_of(coarse))]
+
+
+def test_rows_with_no_outcome_are_left_out_and_counted():
+    frame = patients()
+    frame.loc[:6, "outcome"] = np.nan
+    (found,) = (f for f in before(table_of(frame)) if f.code == "missing-outcome")
+    assert found.details["rows"] == 7
+
+
+def test_noise_is_no_better_than_chance_and_comes_first(job):
+    table = table_of(patients(rows=90, signal=0))
+    found = findings(
+        Assessment(run(table, plan_of(table, Entry("tree", {"max_depth": None})), job))
+    )
+    assert found[0].code == "no-better-than-chance"
+    assert {("overfitting",), ("few-events",)} <= alarms(found)
+    assert all(WORDING[finding.code](finding) for finding in found)
+
+
+@pytest.mark.parametrize(
+    ("name", "outcome", "positive", "serious"),
+    [
+        ("heart_cleveland", "disease", "yes", set()),
+        ("colon_alon", "tissue", "tumour", set()),
+        ("asah", "outcome", "Poor", {("outcome-leak", "gos6")}),
+        ("parkinsons_voice", "status", "1", {("repeated-patients", "subject")}),
+        ("wilms_tumour", "rel", "1", {("follow-up-time", "edrel")}),
+        ("flchain", "death", "1", {("outcome-leak", "chapter"), ("follow-up-time", "futime")}),
+    ],
+)
+def test_real_tables(real_tables, name, outcome, positive, serious):
+    table = build_table(read_sheet(real_tables / f"{name}.csv"))
+    roles = propose_roles(table, propose_outcome(table))
+    assert (roles.outcome, roles.positive) == (outcome, positive)
+    found = before(table, Plan(roles, (Entry("logistic"),)))
+    assert alarms(f for f in found if f.severity == "serious") == serious
