@@ -1,5 +1,6 @@
 """Gradient boosting of small trees, with no early stopping, which would split patients' rows."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -71,6 +72,11 @@ class Boosting(Classifier):
         return common.risks(arrays["baseline"] + nodes.leaf_sum(arrays, arrays["steps"], x))
 
     def seconds(
-        self, rows: int, features: int, classes: int, candidates: Sequence[Settings], vectors: int
+        self, rows: int, features: int, classes: int, candidates: Sequence[Any], vectors: int
     ) -> float:
-        return len(candidates) * vectors * (0.06 + 5e-6 * rows * features) * (classes - 1)
+        level = 5.5e-9 * rows * features * math.log2(rows + 1)
+        one_class = sum(
+            each["n_estimators"] * (1.3e-3 + level * nodes.usual_depth(rows, each))
+            for each in candidates
+        )
+        return vectors * one_class * (classes if classes > 2 else 1)

@@ -94,6 +94,11 @@ class Forest(Classifier):
         return trees.out_of_bag(training, settings, sizes)
 
     def seconds(
-        self, rows: int, features: int, classes: int, candidates: Sequence[Settings], vectors: int
+        self, rows: int, features: int, classes: int, candidates: Sequence[Any], vectors: int
     ) -> float:
-        return len(candidates) * vectors * (0.1 + 1e-5 * rows * features**0.5)
+        def one_tree(settings: Settings) -> float:
+            columns = nodes.features_per_split(features, settings) + 1
+            return 1e-5 + 1.6e-9 * rows * columns * (nodes.usual_depth(rows, settings) + 0.5) ** 2
+
+        growing = sum(each["n_estimators"] * one_tree(each) for each in candidates)
+        return 4e-4 + 6e-8 * rows * features + vectors * growing

@@ -37,7 +37,7 @@ class Mlp(Classifier):
             high=512,
             log=True,
         ),
-        common.penalty(1.0, high=1000),
+        common.penalty(3.0, high=1000),
         Parameter(
             "learning_rate_init",
             mark("Learning rate"),
@@ -53,7 +53,7 @@ class Mlp(Classifier):
     rank = 7
 
     def space(self, features: int) -> Space:
-        return {"alpha": (0.1, 1.0, 10.0)}
+        return {"alpha": (0.3, 3.0, 10.0)}
 
     def complexity(self, features: int) -> Space:
         return {
@@ -86,6 +86,10 @@ class Mlp(Classifier):
         return network.fit(training, settings, _TOLERANCE)
 
     def seconds(
-        self, rows: int, features: int, classes: int, candidates: Sequence[Settings], vectors: int
+        self, rows: int, features: int, classes: int, candidates: Sequence[Any], vectors: int
     ) -> float:
-        return len(candidates) * vectors * (0.03 + 5e-7 * rows * (features + 60))
+        # More rows need fewer passes.
+        unit = 6e-8 * rows**0.7 * (features + 20) * (classes - 1) ** 0.4
+        return vectors * sum(
+            1.2e-3 + unit * (each["hidden_layer_sizes"] + 9) for each in candidates
+        )

@@ -4,6 +4,7 @@ A node sends a row to `left` if its `feature`, in single precision, is at most `
 otherwise to `right`. Both are -1 at a leaf. Children always come after their parent.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -65,6 +66,19 @@ def tree_count(explanation: str) -> Parameter:
     return Parameter(
         "n_estimators", mark("Trees"), explanation, 100, "integer", low=1, high=2000, log=True
     )
+
+
+def usual_depth(rows: int, settings: Any) -> float:
+    """About how many splits a row passes through, for estimates of time."""
+    return min(
+        settings["max_depth"] or math.inf, math.log2(2 + rows / settings["min_samples_leaf"])
+    )
+
+
+def features_per_split(features: int, settings: Any) -> int:
+    asked = settings.get("max_features")
+    named = {None: features, "sqrt": math.sqrt(features), "log2": math.log2(features)}
+    return min(features, max(1, int(named.get(asked, asked))))
 
 
 def join(trees: Sequence[Any]) -> dict[str, np.ndarray]:

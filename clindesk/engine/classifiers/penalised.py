@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from clindesk.engine.classifiers import common
-from clindesk.engine.classifiers.base import Arrays, Classifier, Settings, Space, Training
+from clindesk.engine.classifiers.base import Arrays, Classifier, Space, Training
 
 
 class Penalised(Classifier):
@@ -26,7 +26,7 @@ class Penalised(Classifier):
     def fit(self, training: Training, settings: Any) -> Arrays:
         from clindesk.engine.fast import linear
 
-        if not self._suits_newton(*training.x.shape, training.classes):
+        if not self._suits_newton(len(training.x), training.x.shape[1], training.classes):
             return super().fit(training, settings)
         return linear.fit(training, settings["C"], hinge=not self.gives_risks)
 
@@ -35,15 +35,26 @@ class Penalised(Classifier):
     ) -> np.ndarray:
         from clindesk.engine.fast import linear
 
-        if not self._suits_newton(*training.x.shape, training.classes):
+        if not self._suits_newton(len(training.x), training.x.shape[1], training.classes):
             return super().score_many(training, candidates, x)
         cs = [settings["C"] for settings in candidates]
         return self._scores(linear.values(training, cs, not self.gives_risks, x))
 
     def seconds(
-        self, rows: int, features: int, classes: int, candidates: Sequence[Settings], vectors: int
+        self, rows: int, features: int, classes: int, candidates: Sequence[Any], vectors: int
     ) -> float:
-        return len(candidates) * vectors * (1e-4 + 1e-8 * rows * features * classes)
+        outputs, terms = classes if classes > 2 else 1, min(rows, features)
+        if not self._suits_newton(rows, features, classes):
+            return len(candidates) * vectors * 5e-8 * rows * (features + 20) * outputs**0.5
+        if self.gives_risks:
+            first = 4e-4 + rows * (5e-7 * outputs + 1e-9 * (terms * outputs) ** 2)
+            separable = 3 * terms * outputs > rows
+            further = first if separable else rows * outputs * (7e-8 + 1.5e-9 * terms)
+        else:
+            first = outputs * (4e-4 + rows * (5e-7 + 1e-9 * terms**2))
+            further = 0.28 * first
+        set_up = 4e-4 + rows * features * (2e-8 + 4e-10 * terms)
+        return set_up + (0.4 + 0.6 * len(candidates)) * (first + (vectors - 1) * further)
 
     def _scores(self, values: np.ndarray) -> np.ndarray:
         return common.risks(values) if self.gives_risks else common.decisions(values)

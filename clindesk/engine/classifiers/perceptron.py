@@ -47,4 +47,5 @@ class Perceptron(Classifier):
     def seconds(
         self, rows: int, features: int, classes: int, candidates: Sequence[Settings], vectors: int
     ) -> float:
-        return len(candidates) * vectors * (1e-3 + 3e-8 * rows * features * classes)
+        one_class = rows * (1.5e-6 + 4e-8 * features) + 1e-5 * features
+        return len(candidates) * vectors * (3e-3 + (classes - 1) ** 0.6 * one_class)

@@ -50,7 +50,7 @@ class RbfSvm(Classifier):
     rank = 4
     gives_risks = False
     holds_rows = True
-    max_rows = 12_000
+    max_rows = 10_000
 
     def space(self, features: int) -> Space:
         return {"C": (0.1, 1.0, 10.0), "gamma": _gammas(features, 0.1, 1, 10)}
@@ -100,9 +100,12 @@ class RbfSvm(Classifier):
         return _against_the_rest(machines.values(candidates, x))
 
     def seconds(
-        self, rows: int, features: int, classes: int, candidates: Sequence[Settings], vectors: int
+        self, rows: int, features: int, classes: int, candidates: Sequence[Any], vectors: int
     ) -> float:
-        return len(candidates) * vectors * (2e-3 + 2e-9 * rows**2 * (features + 20))
+        kernel = 1e-3 + rows**2 * (4e-9 + 5e-11 * features) + 1.5e-8 * rows * features
+        effort = sum(min(max(each["C"], 0.1), 100) ** 0.6 for each in candidates)
+        solving = 2e-4 * len(candidates) * classes + 1.5e-8 * rows**2 * effort
+        return kernel * len({each["gamma"] for each in candidates}) + vectors * solving
 
 
 def _machines(training: Training) -> Any:

@@ -69,6 +69,8 @@ class Tree(Classifier):
         return trees.risks(training, candidates, x)
 
     def seconds(
-        self, rows: int, features: int, classes: int, candidates: Sequence[Settings], vectors: int
+        self, rows: int, features: int, classes: int, candidates: Sequence[Any], vectors: int
     ) -> float:
-        return len(candidates) * vectors * (1e-3 + 2e-7 * rows * features)
+        levels = sum(nodes.usual_depth(rows, each) for each in candidates)
+        growing = 6e-5 * len(candidates) + 1.5e-8 * rows * features * levels
+        return 4e-4 + 6e-8 * rows * features + vectors * growing

@@ -10,13 +10,13 @@ import math
 import numpy as np
 from numpy import uint64 as u64
 
-from clindesk.engine.fast.compiled import kernel, lowest_bit
+from clindesk.engine.fast.compiled import inner_kernel, kernel, lowest_bit
 
 Array = np.ndarray
 _ONE, _SIX, _LOW_SIX = u64(1), u64(6), u64(63)
 
 
-@kernel
+@inner_kernel
 def _random(state: Array) -> float:
     """Uniform from 0 to 1, from a linear congruential generator's best bits."""
     state[0] = state[0] * u64(6364136223846793005) + u64(1442695040888963407)
@@ -48,7 +48,7 @@ def grow(
     classes, features, items = shares.shape[1], len(ranks), len(item_row)
     weight, count = np.zeros(items), np.zeros(items)
     members, spare = np.zeros(items, np.uint64), np.zeros(items, np.uint64)
-    order, stack = np.zeros(features, np.uint64), np.zeros(4 * items + 4, np.uint64)
+    order, stack = np.zeros(features, np.uint64), np.zeros(5 * items + 5, np.uint64)
     stride = u64(classes + 1)  # each class's weight, then the count of rows
     tallies, below = np.zeros(most_levels * (classes + 1)), np.zeros(classes)
     bits = np.zeros(most_levels // 64 + 1, np.uint64)
@@ -61,12 +61,13 @@ def grow(
         for column in range(features):
             order[column] = column
         roots[tree] = made
-        stack[0], stack[1], stack[2], stack[3] = made, 0, size, 0
+        stack[0], stack[1], stack[2], stack[3], stack[4] = made, 0, size, 0, 0
         made += 1
-        top = 4
+        top = 5
         while top:
-            top -= 4
+            top -= 5
             node, start, end, depth = stack[top], stack[top + 1], stack[top + 2], stack[top + 3]
+            constant = stack[top + 4]  # a bit for each of the first 64 columns that cannot split
             node_rows = node_mass = mixed = 0.0
             for label in range(classes):
                 totals[label] = 0
@@ -86,13 +87,16 @@ def grow(
                 continue
 
             best, best_column, best_low, best_high = -np.inf, u64(0), u64(0), u64(0)
-            varied = False
+            varied, used_up = False, u64(0)
             for tried in range(features):
                 if tried >= max_features and varied:
                     break
                 pick = tried + int(_random(state) * (features - tried))
                 column = order[pick]
                 order[pick], order[tried] = order[tried], column
+                flag = _ONE << column if column <= _LOW_SIX else u64(0)
+                if constant & flag:
+                    continue
                 column_levels = first_level[column + _ONE] - first_level[column]
                 seen = u64(0)
                 for at in range(start, end):
@@ -112,7 +116,7 @@ def grow(
                 for label in range(classes):
                     below[label] = 0
                 rows_below = mass_below = 0.0
-                last = u64(0)
+                last, found = u64(0), 0
                 for group in range(u64((column_levels + 4095) // 4096)):
                     words, busy_words[group] = busy_words[group], 0
                     while words:
@@ -122,7 +126,7 @@ def grow(
                         while present:
                             rank = (word << _SIX) + lowest_bit(present)
                             present &= present - _ONE
-                            varied |= rows_below > 0
+                            found += 1
                             if rows_below >= min_leaf and node_rows - rows_below >= min_leaf:
                                 purity = _purity(below, totals, mass_below, node_mass, entropy)
                                 if purity > best:
@@ -137,6 +141,10 @@ def grow(
                             rows_below += tallies[cell]
                             tallies[cell] = 0
                             last = rank
+                varied |= found > 1
+                constant |= flag if found == 1 else u64(0)
+                if best_column == column:
+                    used_up = flag if found == 2 else u64(0)
             if best == -np.inf:
                 continue
 
@@ -153,13 +161,13 @@ def grow(
             left[node], right[node], feature[node] = made, made + 1, best_column
             for child, first, stop in ((made + 1, middle, end), (made, start, middle)):
                 stack[top], stack[top + 1], stack[top + 2] = child, first, stop
-                stack[top + 3] = depth + _ONE
-                top += 4
+                stack[top + 3], stack[top + 4] = depth + _ONE, constant | used_up
+                top += 5
             made += 2
     return made
 
 
-@kernel
+@inner_kernel
 def _fill_bag(
     bag: Array,
     patient_of: Array,
@@ -183,7 +191,7 @@ def _fill_bag(
     return size
 
 
-@kernel
+@inner_kernel
 def _purity(below: Array, totals: Array, mass_below: float, mass: float, entropy: bool) -> float:
     """Rises as the weighted impurity of a split's two sides falls."""
     mass_above = mass - mass_below

@@ -4,10 +4,13 @@ from numba import njit, types
 from numba.extending import intrinsic
 
 _OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_REORDER = {"reassoc", "contract", "nsz", "arcp"}
 
 kernel = njit(**_OPTIONS)
 # Lets sums be reordered, and so use vector instructions. Infinities and NaN keep their meaning.
-vector_kernel = njit(**_OPTIONS, fastmath={"reassoc", "contract", "nsz", "arcp"})
+vector_kernel = njit(**_OPTIONS, fastmath=_REORDER)
+# For those that allocate nothing: counting references to their arrays would cost more than they do.
+inner_kernel = njit(**_OPTIONS, fastmath=_REORDER, _nrt=False, no_cpython_wrapper=True)
 
 
 @intrinsic

@@ -85,6 +85,7 @@ class _Problem:
             converged = np.zeros(len(weights), bool)
             if len(weights) >= _FEW_VECTORS:
                 weights, converged = descent.together(*shared, target, total, weights)
+                converged &= self.loss.smooth
             for left in np.flatnonzero(~converged):
                 weights[left], converged[left] = descent.newton(
                     *shared, target[left], total[left], weights[left]

@@ -10,6 +10,7 @@ import numpy as np
 
 class Loss(ABC):
     penalises_intercept = False
+    smooth = True  # otherwise a small gradient may still be far from the minimum
 
     @abstractmethod
     def baseline(self, shares: np.ndarray) -> np.ndarray:
@@ -44,6 +45,7 @@ class Binomial(Loss):
 
 class SquaredHinge(Loss):
     penalises_intercept = True  # as in liblinear
+    smooth = False
 
     def baseline(self, shares: np.ndarray) -> np.ndarray:
         return np.zeros_like(shares)

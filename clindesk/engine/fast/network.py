@@ -7,7 +7,7 @@ import numpy as np
 from numpy import float32 as f32
 
 from clindesk.engine.classifiers.base import Arrays, Training
-from clindesk.engine.fast.compiled import vector_kernel
+from clindesk.engine.fast.compiled import inner_kernel, vector_kernel
 
 Array = np.ndarray
 _BATCH = 200
@@ -26,7 +26,8 @@ def fit(training: Training, settings: Any, tolerance: float) -> Arrays:
     output = _layer(random, units, training.classes if training.classes > 2 else 1)
     alpha, rate = float(settings["alpha"]), float(settings["learning_rate_init"])
 
-    order, curve, best, idle = np.arange(rows), [], np.inf, 0
+    curve: list[float] = []
+    order, best, idle = np.arange(rows), np.inf, 0
     while len(curve) < settings["max_iter"] and idle <= _PATIENCE:
         order = order[random.permutation(rows)]
         steps = len(curve) * math.ceil(rows / _BATCH)
@@ -116,7 +117,7 @@ def _epoch(
     return total / len(x)
 
 
-@vector_kernel
+@inner_kernel
 def _log_loss(logits: Array, chosen: Array, outcome: Array, weights: Array) -> float:
     """The weighted loss. Its derivatives take the place of the logits."""
     loss = 0.0
@@ -141,7 +142,7 @@ def _log_loss(logits: Array, chosen: Array, outcome: Array, weights: Array) -> f
     return loss
 
 
-@vector_kernel
+@inner_kernel
 def _adam(layer: Array, gradients: Array, alpha: f32, scale: f32, length: f32) -> f32:
     """Take one step, and return the sum of the penalised weights' squares before it."""
     squares, intercept = f32(0), gradients.shape[1] - 1

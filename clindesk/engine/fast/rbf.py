@@ -37,7 +37,7 @@ class Machines:
         values = np.empty((len(candidates), vectors, len(x), len(self.pairs)))
         gammas = np.array([self._gamma(settings) for settings in candidates])
         for gamma in set(gammas):
-            chosen = np.flatnonzero(gammas == gamma)
+            chosen = np.flatnonzero(gammas == gamma).tolist()
             cs = [candidates[index]["C"] for index in chosen]
             gram = self._gram(gamma)
             paths = [self._path(gram, vector, cs) for vector in range(vectors)]

@@ -5,12 +5,14 @@ its weight in the second. Up to the difference of those weights (the kink) the c
 the row's decision value towards 1, and beyond it towards -1.
 """
 
+from typing import Any
+
 import numpy as np
 
-from clindesk.engine.fast.compiled import kernel, vector_kernel
+from clindesk.engine.fast.compiled import inner_kernel, vector_kernel
 
 Array = np.ndarray
-MOST_ROWS = 6000  # their kernel matrix takes 144 MB
+MOST_ROWS = 8000  # their kernel matrix takes 256 MB, and their numbers fit in `_INDEX`
 _CACHED = 1 << 21  # kernel entries gathered for the rows in play
 _BARRED = 1e30
 _INDEX = (1 << 13) - 1  # the low bits of a score carry its row's number
@@ -54,7 +56,7 @@ def solve(
                     sums[other] += change * gram[row, other]
 
 
-@kernel
+@inner_kernel
 def _pulls(coef: float, lowest: float, kink: float, highest: float) -> tuple[float, float]:
     """The decision value that a row aims for as its coefficient rises, and as it falls."""
     up = 1.0 if coef < kink else -1.0 if coef < highest else -_BARRED
@@ -62,7 +64,7 @@ def _pulls(coef: float, lowest: float, kink: float, highest: float) -> tuple[flo
     return up, down
 
 
-@vector_kernel
+@inner_kernel
 def _round(
     gram: Array,
     limits: Array,
@@ -79,8 +81,9 @@ def _round(
 
     The best row is found as the greatest of integers, which compiles to vector instructions.
     """
-    size, used = len(playing), 0
-    first = second = np.int64(0)
+    size = len(playing)
+    used: Any = np.int64(0)
+    first: Any = np.int64(0)
     for at in range(size):
         if rise[at] > rise[first]:
             first = at
@@ -89,7 +92,7 @@ def _round(
             break
         used = _gather(gram, playing, first, slots, cache, used)
         first_row, floor = cache[slots[first] :], rise[first]
-        best = widest = 0
+        best = widest = np.int32(0)
         for at in range(size):
             gap = max(np.float32(floor - fall[at]), np.float32(0))
             gain = gap * gap / max(np.float32(1) - first_row[at], np.float32(1e-7))
@@ -97,7 +100,7 @@ def _round(
             widest = max(widest, np.float32(gap).view(np.int32))
         if step > 1 and widest <= np.float32(goal).view(np.int32):
             break
-        second = best & _INDEX
+        second = int(best & _INDEX)
         used = _gather(gram, playing, second, slots, cache, used)
         second_row = cache[slots[second] :]
 
@@ -118,19 +121,18 @@ def _round(
             rise[at], fall[at] = up - value, down - value
 
         base = min(fall[second], floor) - goal
-        best = 0
+        best = np.int32(0)
         for at in range(size):
             shift = c * move * (np.float64(first_row[at]) - np.float64(second_row[at]))
             rise[at] -= shift
             fall[at] -= shift
-            best = max(best, np.float64(rise[at] - base).view(np.int64) & ~_INDEX | at)
+            score = np.float32(rise[at] - base).view(np.int32)
+            best = max(best, np.int32(score & ~_INDEX | at))
         first = best & _INDEX
-        if best == 0:
-            break
     return step
 
 
-@kernel
+@inner_kernel
 def _gather(gram: Array, playing: Array, at: int, slots: Array, cache: Array, used: int) -> int:
     """Copy a row of the kernel matrix into the cache, if it is not there. Return the space used."""
     if slots[at] >= 0:

@@ -1,13 +1,12 @@
 """Decision trees and forests, from rows that are ranked once for every tree and outcome vector."""
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from clindesk.engine.classifiers.base import Arrays, Settings, Training
-from clindesk.engine.classifiers.nodes import single_precision
+from clindesk.engine.classifiers.nodes import features_per_split, single_precision
 from clindesk.engine.fast import cart
 from clindesk.engine.fast.rows import distinct
 
@@ -98,7 +97,7 @@ class _Grower:
         self.first_item = (place * training.classes).astype(np.uint32)
         items = np.arange(len(rows) * training.classes, dtype=np.uint32)
         self.items = np.divmod(items, training.classes)
-        self.seeds = np.empty(0, np.uint64)
+        self.seeds: np.ndarray = np.empty(0, np.uint64)
 
     def groves(self, vector: int, settings: Any) -> Iterator[_Grove]:
         training, trees = self.training, settings.get("n_estimators", 1)
@@ -147,15 +146,13 @@ def _ranked(columns: np.ndarray) -> tuple:
 
 
 def _rules(settings: Any, features: int) -> tuple[bool, int, float, float, int]:
-    asked = settings.get("max_features")
-    named = {None: features, "sqrt": math.sqrt(features), "log2": math.log2(features)}
     leaf = settings["min_samples_leaf"]
     return (
         settings["criterion"] == "entropy",
         int(settings["max_depth"] or 2**31),
         float(leaf),
         float(max(settings["min_samples_split"], 2 * leaf)),
-        max(1, int(named.get(asked, asked))),
+        features_per_split(features, settings),
     )
 
 
