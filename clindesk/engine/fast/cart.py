@@ -45,15 +45,17 @@ def grow(
     ranks, levels, first_level, most_levels = table
     entropy, max_depth, min_leaf, min_split, max_features = rules
     left, right, feature, threshold, impurity, rows, mass, shares = nodes
-    classes, features, items = shares.shape[1], len(ranks), len(item_row)
-    weight, count = np.zeros(items), np.zeros(items)
-    members, spare = np.zeros(items, np.uint64), np.zeros(items, np.uint64)
-    order, stack = np.zeros(features, np.uint64), np.zeros(5 * items + 5, np.uint64)
-    stride = u64(classes + 1)  # each class's weight, then the count of rows
-    tallies, below = np.zeros(most_levels * (classes + 1)), np.zeros(classes)
-    bits = np.zeros(most_levels // 64 + 1, np.uint64)
-    busy_words = np.zeros(most_levels // 4096 + 1, np.uint64)
-    totals = np.zeros(classes)
+    classes, features, size = shares.shape[1], len(ranks), len(item_row)
+    weight, count = np.zeros(size), np.zeros(size)
+    items = (item_row, item_class, weight, count)
+    members, spare = np.zeros(size, np.uint64), np.zeros(size, np.uint64)
+    order, stack = np.zeros(features, np.uint64), np.zeros(5 * size + 5, np.uint64)
+    totals, below = np.zeros(classes), np.zeros(classes)
+    tally = (
+        np.zeros(most_levels * (classes + 1)),
+        np.zeros(most_levels // 64 + 1, np.uint64),
+        np.zeros(most_levels // 4096 + 1, np.uint64),
+    )
     made = 0
     for tree in range(len(bags)):
         state = seeds[tree : tree + 1]
@@ -62,32 +64,21 @@ def grow(
             order[column] = column
         roots[tree] = made
         stack[0], stack[1], stack[2], stack[3], stack[4] = made, 0, size, 0, 0
-        made += 1
-        top = 5
+        made, top = made + 1, 5
         while top:
             top -= 5
             node, start, end, depth = stack[top], stack[top + 1], stack[top + 2], stack[top + 3]
             constant = stack[top + 4]  # a bit for each of the first 64 columns that cannot split
-            node_rows = node_mass = mixed = 0.0
+            node_rows, node_mass, mixed = _sum_up(items, members, start, end, totals, entropy)
             for label in range(classes):
-                totals[label] = 0
-            for at in range(start, end):
-                item = members[at]
-                totals[item_class[item]] += weight[item]
-                node_mass += weight[item]
-                node_rows += count[item]
-            for label in range(classes):
-                share = shares[node, label] = totals[label] / node_mass
-                if share > 0:
-                    mixed += -share * math.log2(share) if entropy else share * (1 - share)
+                shares[node, label] = totals[label] / node_mass
             left[node] = right[node] = feature[node] = -1
-            threshold[node], impurity[node] = 0, mixed
-            rows[node], mass[node] = node_rows, node_mass
-            if depth >= max_depth or node_rows < min_split or mixed < 1e-13:
+            threshold[node], impurity[node], rows[node], mass[node] = 0, mixed, node_rows, node_mass
+            if depth >= max_depth or node_rows < min_split or mixed == 0:
                 continue
 
-            best, best_column, best_low, best_high = -np.inf, u64(0), u64(0), u64(0)
-            varied, used_up = False, u64(0)
+            best, chosen, low, high, used_up = -np.inf, u64(0), u64(0), u64(0), u64(0)
+            varied = False
             for tried in range(features):
                 if tried >= max_features and varied:
                     break
@@ -97,74 +88,139 @@ def grow(
                 flag = _ONE << column if column <= _LOW_SIX else u64(0)
                 if constant & flag:
                     continue
-                column_levels = first_level[column + _ONE] - first_level[column]
-                seen = u64(0)
-                for at in range(start, end):
-                    item = members[at]
-                    rank = u64(ranks[column, item_row[item]])
-                    tallies[rank * stride + item_class[item]] += weight[item]
-                    tallies[rank * stride + stride - _ONE] += count[item]
-                    if column_levels <= 64:
-                        seen |= _ONE << rank
-                    else:
-                        word = rank >> _SIX
-                        bits[word] |= _ONE << (rank & _LOW_SIX)
-                        busy_words[word >> _SIX] |= _ONE << (word & _LOW_SIX)
-                if seen:
-                    bits[0], busy_words[0] = seen, 1
-
-                for label in range(classes):
-                    below[label] = 0
-                rows_below = mass_below = 0.0
-                last, found = u64(0), 0
-                for group in range(u64((column_levels + 4095) // 4096)):
-                    words, busy_words[group] = busy_words[group], 0
-                    while words:
-                        word = (u64(group) << _SIX) + lowest_bit(words)
-                        words &= words - _ONE
-                        present, bits[word] = bits[word], 0
-                        while present:
-                            rank = (word << _SIX) + lowest_bit(present)
-                            present &= present - _ONE
-                            found += 1
-                            if rows_below >= min_leaf and node_rows - rows_below >= min_leaf:
-                                purity = _purity(below, totals, mass_below, node_mass, entropy)
-                                if purity > best:
-                                    best, best_column = purity, column
-                                    best_low, best_high = last, rank
-                            cell = rank * stride
-                            for label in range(classes):
-                                below[label] += tallies[cell]
-                                mass_below += tallies[cell]
-                                tallies[cell] = 0
-                                cell += _ONE
-                            rows_below += tallies[cell]
-                            tallies[cell] = 0
-                            last = rank
+                span = first_level[column + _ONE] - first_level[column]
+                _count(items, members, start, end, ranks[column], span, u64(classes), tally)
+                purity, under, over, found = _best_cut(
+                    tally, span, totals, below, node_rows, node_mass, min_leaf, entropy
+                )
                 varied |= found > 1
                 constant |= flag if found == 1 else u64(0)
-                if best_column == column:
+                if purity > best:
+                    best, chosen, low, high = purity, column, under, over
                     used_up = flag if found == 2 else u64(0)
             if best == -np.inf:
                 continue
 
-            middle, above = start, u64(0)
-            for at in range(start, end):  # without a branch, which would be unpredictable
-                item = members[middle] = spare[above] = members[at]
-                goes_left = u64(ranks[best_column, item_row[item]] <= best_low)
-                middle += goes_left
-                above += _ONE - goes_left
-            for at in range(above):
-                members[middle + at] = spare[at]
-            offset = u64(first_level[best_column])
-            threshold[node] = levels[offset + best_low] / 2 + levels[offset + best_high] / 2
-            left[node], right[node], feature[node] = made, made + 1, best_column
+            middle = _partition(members, spare, start, end, item_row, ranks[chosen], low)
+            offset = u64(first_level[chosen])
+            threshold[node] = levels[offset + low] / 2 + levels[offset + high] / 2
+            left[node], right[node], feature[node] = made, made + 1, chosen
             for child, first, stop in ((made + 1, middle, end), (made, start, middle)):
                 stack[top], stack[top + 1], stack[top + 2] = child, first, stop
                 stack[top + 3], stack[top + 4] = depth + _ONE, constant | used_up
                 top += 5
             made += 2
     return made
+
+
+@inner_kernel
+def _sum_up(
+    items: tuple, members: Array, start: u64, end: u64, totals: Array, entropy: bool
+) -> tuple[float, float, float]:
+    """A node's rows, weight and impurity. Each class's weight goes into `totals`."""
+    _, item_class, weight, count = items
+    rows = mass = impurity = 0.0
+    for label in range(len(totals)):
+        totals[label] = 0
+    for at in range(start, end):
+        totals[item_class[members[at]]] += weight[members[at]]
+        rows += count[members[at]]
+    for label in range(len(totals)):
+        mass += totals[label]
+    for label in range(len(totals)):
+        share = totals[label] / mass
+        if share > 0:
+            impurity += -share * math.log2(share) if entropy else share * (1 - share)
+    return rows, mass, impurity if impurity > 1e-13 else 0.0
+
+
+@inner_kernel
+def _count(
+    items: tuple,
+    members: Array,
+    start: u64,
+    end: u64,
+    ranks: Array,
+    span: int,
+    classes: u64,
+    tally: tuple,
+) -> None:
+    """Tally a node by rank: each class's weight, then the rows. Mark the ranks that occur."""
+    item_row, item_class, weight, count = items
+    cells, bits, busy_words = tally
+    seen = u64(0)
+    for at in range(start, end):
+        item = members[at]
+        rank = u64(ranks[item_row[item]])
+        cell = rank * (classes + _ONE)
+        cells[cell + item_class[item]] += weight[item]
+        cells[cell + classes] += count[item]
+        if span <= 64:
+            seen |= _ONE << rank
+        else:
+            word = rank >> _SIX
+            bits[word] |= _ONE << (rank & _LOW_SIX)
+            busy_words[word >> _SIX] |= _ONE << (word & _LOW_SIX)
+    if seen:
+        bits[0], busy_words[0] = seen, 1
+
+
+@inner_kernel
+def _best_cut(
+    tally: tuple,
+    span: int,
+    totals: Array,
+    below: Array,
+    rows: float,
+    mass: float,
+    min_leaf: float,
+    entropy: bool,
+) -> tuple[float, u64, u64, int]:
+    """Read and clear a tally: the best purity, the ranks either side, and how many ranks occur."""
+    cells, bits, busy_words = tally
+    for label in range(len(below)):
+        below[label] = 0
+    rows_below = mass_below = 0.0
+    best, low, high, last, found = -np.inf, u64(0), u64(0), u64(0), 0
+    for group in range((span + 4095) // 4096):
+        words, busy_words[group] = busy_words[group], 0
+        while words:
+            word = (u64(group) << _SIX) + lowest_bit(words)
+            words &= words - _ONE
+            present, bits[word] = bits[word], 0
+            while present:
+                rank = (word << _SIX) + lowest_bit(present)
+                present &= present - _ONE
+                if rows_below >= min_leaf and rows - rows_below >= min_leaf:
+                    purity = _purity(below, totals, mass_below, mass, entropy)
+                    if purity > best:
+                        best, low, high = purity, last, rank
+                cell = rank * u64(len(below) + 1)
+                for label in range(len(below)):
+                    below[label] += cells[cell]
+                    mass_below += cells[cell]
+                    cells[cell] = 0
+                    cell += _ONE
+                rows_below += cells[cell]
+                cells[cell] = 0
+                last, found = rank, found + 1
+    return best, low, high, found
+
+
+@inner_kernel
+def _partition(
+    members: Array, spare: Array, start: u64, end: u64, item_row: Array, ranks: Array, low: u64
+) -> u64:
+    """Put the members of rank up to `low` first, and return where the others start."""
+    middle, above = start, u64(0)
+    for at in range(start, end):  # without a branch, which would be unpredictable
+        item = members[middle] = spare[above] = members[at]
+        goes_left = u64(ranks[item_row[item]] <= low)
+        middle += goes_left
+        above += _ONE - goes_left
+    for at in range(above):
+        members[middle + at] = spare[at]
+    return middle
 
 
 @inner_kernel
