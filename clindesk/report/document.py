@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from clindesk.engine.assessment import Assessment
-from clindesk.report.blocks import Block, Caution, Heading, Paragraph, Report, Section
+from clindesk.report.blocks import Block, Caution, Grid, Heading, Paragraph, Report, Section
 from clindesk.report.confusion import confusion_section
 from clindesk.report.curves import curves_section
 from clindesk.report.diagnostics import extra_sections
@@ -27,6 +27,7 @@ from clindesk.store.study import Run, Study
 from clindesk.text import tr
 
 _MOST_EXTERNAL = 2
+_ROOMY = 1600  # letters
 _SHORT_NOTES = 400  # letters, which page one has room for
 
 
@@ -39,7 +40,7 @@ def build_report(study: Study, run: Run, full: bool = True) -> Report:
     body += [*_elsewhere(external), _runs_tried(study)]
     if notes and not apart:
         body += [Heading(tr("Author's notes")), *notes]
-    sections = [replace(summary, blocks=(*body, notice))]
+    sections = [replace(summary, blocks=(*_uncrowded(body), notice))]
     if apart:
         sections.append(Section("notes", tr("Author's notes"), notes))
     if full:
@@ -53,6 +54,12 @@ def build_report(study: Study, run: Run, full: bool = True) -> Report:
         tr(RESEARCH_USE),
         tuple(sections),
     )
+
+
+def _uncrowded(blocks: list[Block]) -> list[Block]:
+    """Where page one would overflow its table gives way, since the plot says the essentials."""
+    letters = sum(len(one.text) for one in blocks if isinstance(one, Paragraph | Caution))
+    return [one for one in blocks if letters <= _ROOMY or not isinstance(one, Grid)]
 
 
 def _elsewhere(external: list[Section]) -> Iterator[Block]:

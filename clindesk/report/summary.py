@@ -24,7 +24,7 @@ from clindesk.text import listing, quoted, tr, trn
 __all__ = ["conclusion", "summary_section"]
 
 # Letters of cautions that leave room on the page for one more of this severity.
-_ROOM = {"serious": 2000, "warning": 1500, "note": 700}
+_ROOM = {"serious": 1200, "warning": 800, "note": 600}
 
 
 def summary_section(a: Assessment, cautions: bool = True) -> Section:

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 from clindesk.engine.assessment import Assessment
 from clindesk.report import procedure
 from clindesk.report.blocks import Grid, Pages, Paragraph, Section
-from clindesk.report.phrases import calling_rule, joined, target
+from clindesk.report.phrases import calling_rule, joined, subjects, target
 from clindesk.store.study import Run
-from clindesk.text import listing, quoted, tr, trn
+from clindesk.text import listing, mark, quoted, tr, trn
 
 Item = tuple[str, str, str, tuple[str, ...]]  # number, topic, what was done, sections
 
@@ -55,7 +55,12 @@ def _methods(a: Assessment, run: Run) -> Iterator[Item]:
     yield "11", tr("Missing data"), procedure.missing(result), ("patients", "methods")
     yield "12a", tr("Partitioning"), procedure.validation(result), ("methods",)
     yield "12b", tr("Predictor handling"), procedure.handling(result), ("methods",)
-    yield "12c", tr("Model building"), procedure.models(a), ("methods", "settings")
+    if any(entry.space for entry in result.plan.entries):
+        built = mark("Tuned inside the training data, and validated internally: {names}.")
+    else:
+        built = mark("Fitted with fixed settings, and validated internally: {names}.")
+    names = subjects(a, result.evaluations)
+    yield "12c", tr("Model building"), tr(built, names=names), ("methods", "settings")
     measured = tr("Discrimination, calibration and net benefit, with their plots.")
     yield "12e", tr("Measures"), measured, ("methods",)
     yield "13", tr("Class imbalance"), procedure.imbalance(result), ("methods",)

@@ -16,6 +16,7 @@ from clindesk.report.document import build_report
 from clindesk.report.terminal import as_text
 from clindesk.store.study import Study
 from clindesk.tables.recipe import DeclareMissing, Recipe
+from clindesk.text import Finding
 
 
 def report_of(run, full=True, runs=1):
@@ -98,3 +99,13 @@ def test_cleaning_steps_are_listed_and_have_no_command(run_of):
     text = as_text(report_of(run).sections)
     assert "cells holding “999” were counted as missing" in text
     assert "clindesk compare" not in text
+
+
+def test_page_one_holds_many_cautions_and_counts_the_rest(qapp, run_of):
+    run = run_of("scores", notes="word " * 78, title="A long title " * 8)
+    details = {"rows": 3, "value": 999}
+    found = tuple(Finding("suspect-values", "warning", (f"x{n}",), details) for n in range(30))
+    run = replace(run, result=replace(run.result, findings=found))
+    (page,) = pages(report_of(run, full=False, runs=2))
+    assert "“x0” is 999" in page
+    assert "more findings" in page
