@@ -84,7 +84,7 @@ def tune(
     for at, (size, share) in enumerate(schedule):
         alive = np.sort(alive[np.argsort(-merits[:, 0], kind="stable")[:size]])
         scores = _out_of_fold(
-            fitter, key, [candidates[one] for one in alive], fold, outcomes, share
+            fitter, key, [candidates[one] for one in alive.tolist()], fold, outcomes, share
         )
         if len(candidates) > 1:
             values = judge(fitter, key, fold, outcomes, scores)

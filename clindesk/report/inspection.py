@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clindesk.report.blocks import Caution, Grid, Paragraph, Section
+from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
 from clindesk.report.findings import words
 from clindesk.tables.recipe import assumptions
 from clindesk.tables.table import KIND_NAMES, Column, Table
@@ -27,7 +27,7 @@ def table_section(table: Table) -> Section:
     rows = tuple(
         (c.name, tr(KIND_NAMES[c.kind]), contents(c), str(c.missing)) for c in table.columns
     )
-    blocks = (
+    blocks: tuple[Block, ...] = (
         Paragraph(" ".join((size, *assumptions(table)))),
         Grid("", header, rows, text_columns=3),
         *(Caution(words(finding), finding.severity) for finding in table.findings),

@@ -49,7 +49,7 @@ def known_study(job: Job) -> Assessment:
 
 
 def figures_of(a: Assessment) -> dict[str, float]:
-    figures = {}
+    figures: dict[str, float] = {}
     for key in a.result.evaluations:
         auc = a.estimate(key, "auc")
         figures |= {

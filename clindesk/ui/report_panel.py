@@ -32,7 +32,8 @@ class ReportPanel(QWidget):
         super().__init__()
         self._session, self._saver = session, saver
         self.title, self.author = QLineEdit(maxLength=200), QLineEdit(maxLength=200)
-        self.notes = QPlainTextEdit(tabChangesFocus=True, maximumHeight=90)
+        self.notes = QPlainTextEdit(tabChangesFocus=True)
+        self.notes.setMaximumHeight(90)
         for field, name in (
             (self.title, tr("Title")),
             (self.author, tr("Author")),

@@ -76,7 +76,9 @@ class Sidebar(QWidget):
     ) -> None:
         super().__init__()
         self._session = session
-        self.steps = QListWidget(frameShape=QFrame.Shape.NoFrame, mouseTracking=True)
+        self.steps = QListWidget()
+        self.steps.setFrameShape(QFrame.Shape.NoFrame)
+        self.steps.setMouseTracking(True)
         self.steps.setAccessibleName(tr("Steps"))
         self.steps.setItemDelegate(_StepDelegate(self.steps))
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

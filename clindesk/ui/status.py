@@ -15,7 +15,8 @@ class JobStatus(QWidget):
         self.runner = runner
         self._label = Label(wrap=False)
         self._left = Label(tone="muted", wrap=False)
-        self._bar = QProgressBar(textVisible=False, maximumHeight=10, maximumWidth=220)
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setFixedSize(200, 10)
         self._bar.setAccessibleName(tr("Progress"))
         self.cancel = button(tr("Cancel"), runner.cancel)
         self.setLayout(row(self._label, self._left, self._bar, self.cancel))

@@ -276,7 +276,8 @@ def clear(layout: QLayout) -> None:
 
 def table_view(name: str) -> QTableView:
     """Compact, read-only, and left by Tab."""
-    view = QTableView(wordWrap=False, tabKeyNavigation=False)
+    view = QTableView(wordWrap=False)
+    view.setTabKeyNavigation(False)
     view.setAccessibleName(name)
     view.setCornerButtonEnabled(False)
     view.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
@@ -291,7 +292,8 @@ class Capped(QScrollArea):
     """As tall as its content, up to a limit, and then it scrolls."""
 
     def __init__(self, content: QWidget, most: int) -> None:
-        super().__init__(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
         self._content, self._most = content, most
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

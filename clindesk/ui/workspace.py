@@ -50,7 +50,7 @@ class Workspace(QWidget):
         self._show_problem()
 
     @property
-    def panel(self) -> QWidget:
+    def panel(self) -> QWidget | None:
         return self._stack.currentWidget()
 
     def show_page(self, key: str) -> None:

@@ -52,7 +52,8 @@ class _Ticks(QListWidget):
 
 
 def _field(name: str, text: str = "") -> QLineEdit:
-    field = QLineEdit(text, minimumWidth=220)
+    field = QLineEdit(text)
+    field.setMinimumWidth(220)
     field.setAccessibleName(name)
     return field
 

@@ -24,15 +24,15 @@ class ThresholdControls(Controls):
             ),
         )
         self.rule.chosen.connect(self._choose_rule)
-        self.slider = QSlider(Qt.Orientation.Horizontal, minimum=1, maximum=99, pageStep=5)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setRange(1, 99)
         self.slider.setAccessibleName(tr("Threshold or target"))
         self.slider.setMinimumWidth(120)
         self.slider.valueChanged.connect(self._slide)
         self._value = Label(wrap=False)
         self._value.setMinimumWidth(self.fontMetrics().horizontalAdvance("100.0%"))
-        self.prevalence = QDoubleSpinBox(
-            decimals=1, maximum=99.9, suffix="%", keyboardTracking=False
-        )
+        self.prevalence = QDoubleSpinBox(decimals=1, maximum=99.9, suffix="%")
+        self.prevalence.setKeyboardTracking(False)
         self.prevalence.setAccessibleName(tr("Your prevalence"))
         self.prevalence.setSpecialValueText(tr("As in the table"))
         self.prevalence.setToolTip(

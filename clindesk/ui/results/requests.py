@@ -10,7 +10,7 @@ from clindesk.engine.classifiers import CLASSIFIERS
 from clindesk.engine.diagnostics.parts import FoldsCurve
 from clindesk.engine.diagnostics.run import add_diagnostic, applies, diagnostic_effort, parts_of
 from clindesk.engine.effort import Effort
-from clindesk.engine.plan import DEFAULT_SHUFFLES
+from clindesk.engine.plan import DEFAULT_SHUFFLES, Scheme
 from clindesk.engine.search import searchable
 from clindesk.engine.settle import MAX_SHUFFLES
 from clindesk.text import duration, tr, trn
@@ -62,13 +62,15 @@ class _Requests(Controls):
 class ChanceControls(_Requests):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.metric = metric_choice(tr("Measure"))
-        self.metric.show_value(session.displayed.result.plan.metric if session.displayed else "auc")
-        self.metric.chosen.connect(self._show_time)
+        self.measure = metric_choice(tr("Measure"))
+        self.measure.show_value(
+            session.displayed.result.plan.metric if session.displayed else "auc"
+        )
+        self.measure.chosen.connect(self._show_time)
         self.shuffles = Count(tr("Shuffles"), 19, MAX_SHUFFLES, self._show_time)
         self.shuffles.show_value(DEFAULT_SHUFFLES)
         self.start = button(tr("Run the permutation test"), self._start)
-        fields = (name_of(self.metric), self.metric, name_of(self.shuffles), self.shuffles)
+        fields = (name_of(self.measure), self.measure, name_of(self.shuffles), self.shuffles)
         self.setLayout(row(*fields, self.start, self.time, None))
 
     def show_for(self, assessment: Assessment, key: str) -> None:
@@ -79,7 +81,7 @@ class ChanceControls(_Requests):
         effort, run = Effort(), self.session.run
         if run and self.key and not self.session.arriving:
             effort = permutation_effort(
-                run.result, self.key, self.shuffles.value(), self.metric.value()
+                run.result, self.key, self.shuffles.value(), self.measure.value()
             )
         time = duration(effort.seconds / self.session.computing.pool.size)
         text = trn("{n} fit, about {time}", "{n} fits, about {time}", effort.fits, time=time)
@@ -90,7 +92,7 @@ class ChanceControls(_Requests):
         if run is None:
             return
         self.shuffles.interpretText()
-        count, metric = self.shuffles.value(), self.metric.value()
+        count, metric = self.shuffles.value(), self.measure.value()
         # A threshold picked from the real outcomes would not be fair to the shuffles.
         chosen = run.lens.rule == "risk" and run.lens.risk is not None
         threshold = (run.lens.risk if chosen else run.result.plan.threshold) or 0.0
@@ -147,12 +149,12 @@ class TreeControls(_Requests):
 class FoldsControls(_Requests):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.metric = metric_choice(tr("Measure"))
-        self.metric.show_value("accuracy")
-        self.start = self.diagnostic_button(tr("Try several values of k"), "folds", self.metric)
+        self.measure = metric_choice(tr("Measure"))
+        self.measure.show_value("accuracy")
+        self.start = self.diagnostic_button(tr("Try several values of k"), "folds", self.measure)
         self.adopt = button(tr("Use the suggested k"), self._adopt)
         self._suggested = 0
-        self.setLayout(row(name_of(self.metric), self.metric, self.start, self.adopt, None))
+        self.setLayout(row(name_of(self.measure), self.measure, self.start, self.adopt, None))
 
     def show_for(self, assessment: Assessment, key: str) -> None:
         super().show_for(assessment, key)
@@ -163,8 +165,8 @@ class FoldsControls(_Requests):
 
     def _adopt(self) -> None:
         if plan := self.session.plan:
-            scheme = "kfold" if plan.validation.scheme == "kfold" else "stratified"
+            scheme: Scheme = "kfold" if plan.validation.scheme == "kfold" else "stratified"
             self.session.change_plan(
                 validation=replace(plan.validation, scheme=scheme, folds=self._suggested)
-            )  # type: ignore[arg-type]
+            )
             self.session.tell(tr("The next run will use {k} folds.", k=self._suggested))

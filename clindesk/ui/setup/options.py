@@ -49,11 +49,11 @@ class OptionsEditor(QWidget):
             tr("Search for the best settings"), ((k, tr(name)) for k, name in SEARCHES.items())
         )
         self.draws = Count(tr("Random draws"), 2, MAX_CANDIDATES, apply)
-        self.metric = metric_choice(tr("Judge and choose by"))
+        self.measure = metric_choice(tr("Judge and choose by"))
         self.inner_folds = Count(tr("Inner folds"), 2, 10, apply)
         self.shuffles = Count(tr("Shuffles in the permutation test"), 0, MAX_SHUFFLES, apply)
         self.shuffles.setSpecialValueText(tr("No test"))
-        for choice in (self.search, self.metric):
+        for choice in (self.search, self.measure):
             choice.chosen.connect(apply)
         preparing = column(
             self.balance,
@@ -66,7 +66,7 @@ class OptionsEditor(QWidget):
             None,
         )
         layout = row(
-            form(self.search, self.draws, self.metric, self.inner_folds, self.shuffles),
+            form(self.search, self.draws, self.measure, self.inner_folds, self.shuffles),
             preparing,
             spacing=32,
         )
@@ -90,7 +90,7 @@ class OptionsEditor(QWidget):
         self.search.show_value(plan.search)
         self.draws.show_value(plan.draws)
         self.draws.setEnabled("random" in plan.search)
-        self.metric.show_value(plan.metric)
+        self.measure.show_value(plan.metric)
         self.inner_folds.show_value(plan.validation.inner_folds)
         self.shuffles.show_value(plan.permutations)
 
@@ -104,7 +104,7 @@ class OptionsEditor(QWidget):
                 ),
                 search=self.search.value(),
                 draws=self.draws.value(),
-                metric=self.metric.value(),
+                metric=self.measure.value(),
                 validation=replace(plan.validation, inner_folds=self.inner_folds.value()),
                 permutations=self.shuffles.value(),
             )

@@ -27,7 +27,8 @@ class _ValueBox(QComboBox):
     """A number to type, or a named value to pick."""
 
     def __init__(self, parameter: Parameter) -> None:
-        super().__init__(editable=parameter.kind != "choice", minimumWidth=150)
+        super().__init__(editable=parameter.kind != "choice")
+        self.setMinimumWidth(150)
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.setAccessibleName(tr(parameter.label))
         offered = dict.fromkeys([parameter.default, *parameter.named])

@@ -1,0 +1,182 @@
+"""Works the real window the way a user does: by clicks, keys and dialogs."""
+
+import contextlib
+import time
+
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QDialogButtonBox,
+    QLabel,
+    QLineEdit,
+    QWidget,
+)
+
+from clindesk.render.section_view import SectionView
+from clindesk.ui.results.panel import ResultsPanel
+
+
+def pause(seconds=0.005):
+    # Unlike QTest.qWait, this lets the job threads have the interpreter meanwhile.
+    QApplication.processEvents()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    time.sleep(seconds)
+
+
+def wait_until(condition, seconds=300):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "the window never got there"
+        pause()
+
+
+class Driver:
+    def __init__(self, window):
+        self.window, self.session = window, window.session
+        self.actions = 0
+
+    @property
+    def panel(self):
+        return self.window.workspace.panel
+
+    def settle(self):
+        for _ in range(3):
+            pause()
+            wait_until(self._is_idle)
+
+    def _is_idle(self):
+        if any(runner.busy for runner in self.session.runners):
+            return False
+        panel = self.window.workspace and self.panel
+        if isinstance(panel, ResultsPanel) and self.session.run and not panel.is_complete():
+            return bool(self.window.banner.text.startswith("Something went wrong"))
+        views = self.window.findChildren(SectionView)
+        return all(view.is_complete() for view in views if view.isVisible())
+
+    def find(self, name, kind=QWidget, within=None):
+        found = (within or self.window).findChildren(kind)
+        return next(each for each in found if each.accessibleName() == name and each.isVisible())
+
+    def click(self, name, within=None, wait=True):
+        target = self.find(name, QAbstractButton, within)
+        assert target.isEnabled()
+        self.actions += 1
+        spot = target.rect().center()
+        spot.setX(min(spot.x(), 10))  # a check box reacts only on its box and text
+        QTest.mouseClick(target, Qt.MouseButton.LeftButton, pos=spot)
+        if wait:
+            self.settle()
+
+    def choose(self, name, text, within=None, wait=True):
+        box = self.find(name, within=within)
+        self.actions += 1
+        index = box.findText(text, Qt.MatchFlag.MatchStartsWith)
+        assert index >= 0, text
+        box.setCurrentIndex(index)
+        box.activated.emit(index)
+        if wait:
+            self.settle()
+
+    def type(self, name, text, within=None, wait=True):
+        field = self.find(name, within=within)
+        field = field if isinstance(field, QLineEdit) else field.findChild(QLineEdit)
+        field.selectAll()
+        QTest.keyClicks(field, text)
+        if wait:
+            QTest.keyClick(
+                field.parent() if field.accessibleName() != name else field, Qt.Key.Key_Return
+            )
+            self.settle()
+
+    def go(self, page):
+        steps = self.window.workspace.sidebar.steps
+        items = (steps.item(at) for at in range(steps.count()))
+        item = next(each for each in items if each.data(Qt.ItemDataRole.UserRole) == page)
+        assert not item.isHidden()
+        steps.scrollToItem(item)
+        self.actions += 1
+        QTest.mouseClick(
+            steps.viewport(), Qt.MouseButton.LeftButton, pos=steps.visualItemRect(item).center()
+        )
+        self.settle()
+
+    def menu(self, text):
+        menus = self.window.menuBar().findChildren(QWidget)
+        next(a for menu in menus for a in menu.actions() if a.text() == text).trigger()
+        self.settle()
+
+    def open(self, path):
+        with self.answering(self.file(path)):
+            self.menu("Open…")
+
+    def texts(self):
+        """Every sentence that can be seen."""
+        labels = [label.text() for label in self.window.findChildren(QLabel) if label.isVisible()]
+        views = [view for view in self.window.findChildren(SectionView) if view.isVisible()]
+        return "\n".join([*labels, *(repr(each.block) for view in views for each in view.views())])
+
+    @contextlib.contextmanager
+    def answering(self, *answers):
+        """Each answer is given the next modal dialog, and must close it."""
+        waiting, answered, errors = list(answers), [], []
+
+        def look():
+            dialog = QApplication.activeModalWidget()
+            if dialog and waiting and not any(dialog is earlier for earlier in answered):
+                answered.append(dialog)
+                self.actions += 1
+                answer = waiting.pop(0)
+                QTimer.singleShot(0, dialog, lambda: attempt(answer, dialog))
+
+        def attempt(answer, dialog):
+            try:
+                answer(dialog)
+            except Exception as error:
+                errors.append(error)
+                dialog.reject()
+
+        timer = QTimer(interval=10)
+        timer.timeout.connect(look)
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.stop()
+        if errors:
+            raise errors[0]
+        assert not waiting, "a dialog was expected"
+
+    @staticmethod
+    def file(path):
+        def answer(dialog):
+            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+            dialog.accept()
+
+        return answer
+
+    @staticmethod
+    def button(text):
+        def answer(dialog):
+            buttons = dialog.findChildren(QAbstractButton)
+            next(each for each in buttons if each.text().replace("&", "") == text).click()
+
+        return answer
+
+    @staticmethod
+    def confirm(dialog):
+        dialog.findChild(QDialogButtonBox).button(QDialogButtonBox.StandardButton.Ok).click()
+
+    @staticmethod
+    def give_up(box):
+        destructive = box.ButtonRole.DestructiveRole
+        next(each for each in box.buttons() if box.buttonRole(each) == destructive).click()
+
+    def close(self):
+        if self.window.isVisible():
+            unsaved = self.session.unsaved or self.session.computing.busy
+            with self.answering(*[self.give_up] * unsaved):
+                self.window.close()
+        self.window.deleteLater()
+        pause()
