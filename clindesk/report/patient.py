@@ -9,6 +9,7 @@ from clindesk.engine.applying.equation import LOGISTIC, score_shares
 from clindesk.engine.applying.patient import patient_findings
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.classifiers import CLASSIFIERS
+from clindesk.engine.diagnostics.reading import rows_by_node
 from clindesk.engine.stats.metrics import classify
 from clindesk.figures.inside import cut_short, largest_first
 from clindesk.figures.shapes import Axis, Boxes, Plot, Rule, Style
@@ -18,7 +19,7 @@ from clindesk.report.external import cautions, decision_rule, target
 from clindesk.report.model_card import research_use
 from clindesk.report.phrases import joined
 from clindesk.report.tree import tree_path
-from clindesk.text import number, percent, tr
+from clindesk.text import number, percent, tr, trn
 
 
 def patient_blocks(shared: SharedModel, x: np.ndarray) -> Iterator[Block]:
@@ -39,6 +40,20 @@ def patient_blocks(shared: SharedModel, x: np.ndarray) -> Iterator[Block]:
     elif shared.model.key == "tree" and (path := tree_path(shared.model, x)):
         yield Paragraph(tr("The path through the tree"), lead=True)
         yield Bullets(tuple(path))
+        yield _leaf(shared, x)
+
+
+def _leaf(shared: SharedModel, x: np.ndarray) -> Paragraph:
+    """A leaf's risk is a share of its rows, so it is only as sure as they are many."""
+    reached = rows_by_node(shared.model, x[None])
+    leaf = max(node for node, rows in reached.items() if len(rows))
+    return Paragraph(
+        trn(
+            "The risk rests on the {n} training row that took this path.",
+            "The risk rests on the {n} training rows that took this path.",
+            int(shared.model.arrays["rows"][leaf]),
+        )
+    )
 
 
 def _risk_text(risk: float) -> str:

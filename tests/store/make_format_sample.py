@@ -42,6 +42,7 @@ _STEPS = (
     steps.OutcomeByClasses("disease", "ill", {"ill": ("sì",), "well": ("no",)}),
     steps.KeepRows("age", ">=", bound=35.0),
     steps.IncludeRows((2,)),
+    steps.DropRows((12,)),
 )
 _SPACES = {
     "logistic": {"C": (0.1, 1.0), "select": (2, None)},

@@ -58,7 +58,7 @@ class OnePatient(Page):
         layout = row(form, self.view, spacing=12)
         layout.setStretch(0, 2)
         layout.setStretch(1, 3)
-        layout.setContentsMargins(12, 10, 0, 8)
+        layout.setContentsMargins(0, 8, 0, 0)
         self.setLayout(layout)
 
     def is_complete(self) -> bool:

@@ -32,7 +32,7 @@ class UsePanel(QWidget):
         self.patient, self.table = OnePatient(session), SecondTable(session)
         self.sharing = Sharing(session)
         self._pages = (self.patient, self.table, self.sharing)
-        self.tabs = QTabWidget()
+        self.tabs = QTabWidget(documentMode=True)
         self.tabs.setAccessibleName(tr("Use the model"))
         titles = (tr("One patient"), tr("A second table"), tr("Share the model"))
         for page, title in zip(self._pages, titles, strict=True):

@@ -1,9 +1,7 @@
 """A second table: an external validation if it has the outcome, and the risks either way."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
@@ -68,7 +66,7 @@ class SecondTable(Page):
         details = row(self._status, *options, self.remove_button)
         details.setStretchFactor(self._status, 1)
         top = column(actions, details, spacing=6)
-        top.setContentsMargins(12, 10, 12, 6)
+        top.setContentsMargins(0, 8, 0, 8)
         layout = column(top, self.view, spacing=0)
         layout.setStretchFactor(self.view, 1)
         self.setLayout(layout)
@@ -138,10 +136,9 @@ class SecondTable(Page):
                 self.refresh()
                 self._apply_again()
 
-        self._start(tr("Opening"), Task(open_file, (path, options, Recipe())), finished)
-
-    def _start(self, label: str, task: Task, finished: Callable[[Any], None]) -> None:
-        self.session.filing.start(Request(label, lambda job: job.gather(None, [task])[0], finished))
+        self.session.filing.start(
+            Request(tr("Opening"), lambda job: open_file(job, path, options, Recipe()), finished)
+        )
 
     def _apply_again(self) -> None:
         if not (self.subject and self._opened):
@@ -190,7 +187,9 @@ class SecondTable(Page):
             self.refresh()
 
         task = Task(apply_in_worker, (subject.shared, opened.sheet, matching, training))
-        self._start(tr("Scoring the patients"), task, finished)
+        self.session.filing.start(
+            Request(tr("Scoring the patients"), lambda job: job.gather(None, [task])[0], finished)
+        )
 
     def _change_run(self, subject: Subject, removed: Applied | None, added: Applied | None) -> None:
         study = self.session.study

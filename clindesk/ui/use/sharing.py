@@ -25,7 +25,7 @@ class Sharing(Page):
         self.model_button = button(tr("Export the model…"), self._export_model)
         self.equation_button = button(tr("Export the equation…"), self._export_equation)
         top = row(self.model_button, self.equation_button, None)
-        top.setContentsMargins(12, 10, 12, 6)
+        top.setContentsMargins(0, 8, 0, 8)
         self.setLayout(column(top, self.view, spacing=0))
 
     def refresh(self) -> None:
@@ -74,8 +74,8 @@ def _blocks(shared: SharedModel) -> Iterator[Block]:
     yield Paragraph(
         tr(
             "The file holds the fitted model, its cleaning steps, its estimates and a summary of "
-            "each predictor (mean, range and counts). It holds neither the table nor patients' "
-            "codes."
+            "each predictor (mean, range and counts). The table's file and patients' codes are "
+            "not in it."
         )
     )
     yield Heading(tr("The model"))
