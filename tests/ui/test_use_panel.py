@@ -3,97 +3,51 @@ import csv
 import numpy as np
 import pytest
 from pypdf import PdfReader
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog
 from sklearn.metrics import roc_auc_score
 
 from clindesk.engine.plan import Entry, Validation
 from clindesk.engine.pool import Pool
-from clindesk.figures.shapes import Plot
-from clindesk.report.blocks import Bullets, Caution, Heading
 from clindesk.store.files import load_model, load_study
 from clindesk.ui import dialogs
 from clindesk.ui.widgets import Choice
 from clindesk.ui.window import Window
 from tests.applying.clinic import csv_text, patients, run_on, study_of, without
+from tests.ui.driver import Driver, wait_until
 
 
-class User:
-    """Works the window, and answers its dialogs."""
+class ModelUser(Driver):
+    def visit(self, tab):
+        self.go("use")
+        self.panel.tabs.setCurrentWidget(getattr(self.panel, tab))
+        self.settle()
 
-    def __init__(self, qtbot, monkeypatch, folder):
-        self.qtbot, self.folder, self.window = qtbot, folder, Window()
-        self.session = self.window.session
-        self.path, self.answer, self.matches, self.asked, self.complaints = None, 0, {}, [], []
-        for name in ("ask_file_to_open", "ask_file_to_save"):
-            monkeypatch.setattr(dialogs, name, lambda *_: self.path)
-        monkeypatch.setattr(dialogs, "ask", self._ask)
-        monkeypatch.setattr(QDialog, "exec", lambda dialog: self._match(dialog))
-        for runner in self.session.runners:
-            runner.failed.connect(self.complaints.append)
-        self.window.show()
+    def enter(self, name, text):
+        self.type(name, text)
+        wait_until(self.panel.is_complete)
 
-    def _ask(self, parent, question, detail, answers):
-        self.asked.append(detail)
-        return self.answer
+    def with_file(self, button, path, *answers):
+        with self.answering(self.file(path), *answers):
+            self.click(button)
+        return path
 
-    def _match(self, dialog):
-        choices = dialog.findChildren(Choice)
-        self.asked.append([choice.accessibleName() for choice in choices])
-        for choice in choices:
-            choice.show_value(self.matches.get(choice.accessibleName()))
-        return QDialog.DialogCode.Accepted
+    def matching(self, answers):
+        def answer(dialog):
+            choices = dialog.findChildren(Choice)
+            assert [each.accessibleName() for each in choices] == list(answers)
+            for choice, text in zip(choices, answers.values(), strict=True):
+                choice.setCurrentText(text)
+            self.confirm(dialog)
 
-    @property
-    def panel(self):
-        return self.window.workspace.panel
-
-    def wait(self):
-        def idle():
-            page = self.window.workspace and self.window.workspace.page
-            busy = any(runner.busy for runner in self.session.runners)
-            return not busy and (page != "use" or self.panel.is_complete())
-
-        self.qtbot.waitUntil(idle, timeout=120_000)
-
-    def use(self, tab):
-        self.window.show_page("use")
-        self.wait()
-        page = getattr(self.panel, tab)
-        self.panel.tabs.setCurrentWidget(page)
-        return page
-
-    def click(self, button, file=None):
-        assert button.isVisible() and button.isEnabled()
-        self.path = file and self.folder / file
-        self.qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
-        self.wait()
-        return self.path
-
-    def choose(self, choice, value):
-        choice.show_value(value)
-        choice.activated.emit(choice.currentIndex())
-        self.wait()
-
-    def type(self, field, text):
-        field.selectAll()
-        self.qtbot.keyClicks(field, text)
-        self.wait()
-
-    def table(self, name, columns):
-        (self.folder / name).write_bytes(csv_text(columns).encode())
-        return name
+        return answer
 
 
 @pytest.fixture
-def user(qtbot, monkeypatch, tmp_path):
+def user(qapp, monkeypatch, tmp_path):
     monkeypatch.setenv("CLINDESK_HOME", str(tmp_path / "home"))
-    user = User(qtbot, monkeypatch, tmp_path)
+    user = ModelUser(Window())
+    user.window.show()
     yield user
-    user.answer = 1  # Don't save
-    user.window.close()
-    user.window.deleteLater()
-    assert user.complaints == []
+    user.close()
 
 
 @pytest.fixture(scope="module")
@@ -105,8 +59,9 @@ def run():
         pool.close()
 
 
-def said(page, kind):
-    return [block.text for block in page.blocks if isinstance(block, kind)]
+def written(path, columns):
+    path.write_bytes(csv_text(columns).encode())
+    return path
 
 
 def pdf_text(path):
@@ -117,24 +72,19 @@ def rows_of(path):
     return list(csv.DictReader(path.read_text("utf-8").splitlines()))
 
 
-def test_the_heart_validation_reaches_the_studys_pdf(user, real_tables):
-    user.window.opener.open(real_tables / "heart_cleveland.csv")
-    user.wait()
+def test_the_heart_validation_reaches_the_studys_pdf(user, real_tables, tmp_path):
+    user.open(real_tables / "heart_cleveland.csv")
     user.session.change_plan(entries=(Entry("logistic"),), validation=Validation(repeats=1))
-    user.window.run()
-    user.wait()
-    page = user.use("table")
-    user.click(page.open_button, real_tables / "heart_hungarian.csv")
-    assert user.asked == []
-    assert "“st_slope”, “major_vessels” and “thallium”" in said(page, Caution)[0]
+    user.settle()
+    user.click("Run")
+    user.visit("table")
+    user.with_file("Open a table…", real_tables / "heart_hungarian.csv")
+    assert "empty in “st_slope”, “major_vessels” and “thallium”" in user.texts()
 
-    rows = rows_of(user.click(page.risks_button, "risks.csv"))
+    rows = rows_of(user.with_file("Export the risks…", tmp_path / "risks.csv"))
     auc = roc_auc_score([r["outcome"] == "yes" for r in rows], [float(r["risk"]) for r in rows])
     assert 0.86 < auc < 0.91
-    user.path = user.folder / "heart.pdf"
-    user.window.export_pdf()
-    user.wait()
-    text = pdf_text(user.path)
+    text = pdf_text(user.with_file("Export PDF…", tmp_path / "heart.pdf"))
     assert f"On the 294 patients of “heart_hungarian.csv”: AUC {auc:.2f}" in text
     assert "The two cohorts" in text
     assert "Equation of the logistic model" in text
@@ -142,74 +92,79 @@ def test_the_heart_validation_reaches_the_studys_pdf(user, real_tables):
 
 def test_one_patient(user, run):
     user.session.begin(study_of(run))
-    page = user.use("patient")
-    user.choose(user.panel.classifier, "logistic")
-    assert said(page, Heading) == []
-    user.type(page.fields["age"], "101,5")
-    user.choose(page.fields["city"], "Forlì")
+    user.visit("patient")
+    user.choose("Classifier", "Logistic")
+    assert "Risk of" not in user.texts()
+    user.enter("age", "101,5")
+    user.choose("city", "Forlì")
     x = np.array([[101.5, np.nan, np.nan, 1]])
     risk = run.result.evaluations["logistic"].final.risks(x)[0, 1]
-    assert said(page, Heading) == [f"Risk of “disease = sì”: {risk:.1%}"]
-    assert "“age” is 101.5, outside the range" in said(page, Caution)[0]
-    [shares] = [block for block in page.blocks if isinstance(block, Plot)]
-    assert shares.y.names[0] == "age = 101.5"
+    assert f"Risk of “disease = sì”: {risk:.1%}" in user.texts()
+    for words in ("“age” is 101.5, outside the range", "age = 101.5", "for research"):
+        assert words in user.texts()
 
-    user.choose(user.panel.classifier, "tree")
-    [path] = [block for block in page.blocks if isinstance(block, Bullets)]
-    assert any(step.startswith("age >") for step in path.items)
-    user.type(page.fields["age"], "old")
-    assert said(page, Heading) == []
-    assert "not a plain number" in said(page, Caution)[0]
+    user.choose("Classifier", "Decision tree")
+    assert "age >" in user.texts()
+    user.enter("age", "old")
+    assert "Risk of" not in user.texts()
+    assert "not a plain number" in user.texts()
 
 
-def test_a_table_with_other_names_and_codes_is_matched_and_kept(user, run):
+def test_a_table_with_other_names_and_codes_is_matched_and_kept(user, run, tmp_path):
     new = patients(50, 1, "Q")
     other = without(new, "age", "year") | {
         "Anni": new["age"],
         "city": [city.replace("Lodi", "LO") for city in new["city"]],
         "disease": [int(label == "sì") for label in new["disease"]],
     }
+    columns = {"age": "Anni", "year": "Not recorded"}
+    classes = {"disease: 0": "no", "disease: 1": "sì"}
     user.session.begin(study_of(run))
-    page = user.use("table")
-    user.matches = {"age": "Anni", "disease: 0": "no", "disease: 1": "sì", "city: LO": "Lodi"}
-    user.click(page.open_button, user.table("other.csv", other))
-    assert user.asked == [["age", "year"], ["disease: 0", "disease: 1"]]
-    assert any("“LO”" in text for text in said(page, Caution))
-    user.click(page.match_button)
-    assert not any("“LO”" in text for text in said(page, Caution))
+    user.visit("table")
+    table = written(tmp_path / "other.csv", other)
+    user.with_file("Open a table…", table, user.matching(columns), user.matching(classes))
+    assert "which the model never saw" in user.texts()
+    with user.answering(user.matching(columns | classes | {"city: LO": "Lodi"})):
+        user.click("Match columns and values…")
+    assert "which the model never saw" not in user.texts()
 
-    user.path = user.folder / "kept.clindesk"
-    user.window.saver.save()
-    user.wait()
-    [applied] = load_study(user.path).runs[0].external
+    with user.answering(user.file(tmp_path / "kept.clindesk")):
+        user.window.saver.save()
+    user.settle()
+    [applied] = load_study(tmp_path / "kept.clindesk").runs[0].external
     assert applied.outcome.tolist() == other["disease"]
-    user.click(page.remove_button)
+    user.click("Remove")
     assert user.session.run.external == ()
 
 
-def test_a_colleague_opens_the_model_alone(user, run):
+def test_a_colleague_opens_the_model_alone(user, run, tmp_path, monkeypatch):
+    def declining(box):
+        assert "support vectors" in box.text()
+        user.button("Cancel")(box)
+
+    model, new = tmp_path / "m.clindesk-model", patients(30, 1, "Q")
     user.session.begin(study_of(run))
-    page = user.use("sharing")
-    user.choose(user.panel.classifier, "svm-rbf")
-    user.answer = 1
-    assert not user.click(page.model_button, "m.clindesk-model").exists()
-    assert "support vectors" in user.asked[0]
-    user.answer = 0
-    model = user.click(page.model_button, "m.clindesk-model")
+    user.visit("sharing")
+    user.choose("Classifier", "RBF SVM")
+    with user.answering(declining):
+        user.click("Export the model…")
+    with user.answering(user.button("Export"), user.file(model)):
+        user.click("Export the model…")
     assert load_model(model).model.key == "svm-rbf"
 
-    user.window.opener.open(model)
-    user.wait()
+    user.open(model)
     assert user.session.study is None
-    page, new = user.use("table"), patients(30, 1, "Q")
-    user.click(page.open_button, user.table("new.csv", without(new, "disease")))
-    rows = rows_of(user.click(page.risks_button, "risks.csv"))
+    user.visit("table")
+    user.with_file("Open a table…", written(tmp_path / "new.csv", without(new, "disease")))
+    rows = rows_of(user.with_file("Export the risks…", tmp_path / "risks.csv"))
     assert [row["patient"] for row in rows] == new["patient"]
-    user.click(page.open_button, user.table("known.csv", new))
-    text = pdf_text(user.click(page.pdf_button, "own.pdf"))
+    table = user.with_file("Open a table…", written(tmp_path / "known.csv", new))
+    text = pdf_text(user.with_file("Export as its own PDF…", tmp_path / "own.pdf"))
     auc = roc_auc_score(np.array(new["disease"]) == "sì", [float(row["risk"]) for row in rows])
     assert f"On the 30 patients of “known.csv”: AUC {auc:.2f}" in text
 
-    table = user.click(page.risks_button, "known.csv")
-    assert "never changed" in user.complaints.pop()
+    # Qt's own question about replacing the file is not the subject here.
+    monkeypatch.setattr(dialogs, "ask_file_to_save", lambda *_: table)
+    user.click("Export the risks…")
+    assert "never changed" in user.window.banner.text
     assert table.read_bytes() == csv_text(new).encode()

@@ -119,7 +119,7 @@ def _outcome(shared: SharedModel, table: Table, matching: Matching) -> np.ndarra
     coded = recoded(column, shared.model.classes, matching.levels.get(shared.outcome, {}))
     # 1 and 2 against the model's 0 and 1 would otherwise make every control a case.
     known = len(np.unique(coded[coded >= 0]))
-    if (coded == UNSEEN).any() and known < 2:
+    if (coded == UNSEEN).any() and known < len(shared.model.classes):
         raise UnknownClasses(shared, column.as_classes()[0])
     return coded
 

@@ -90,7 +90,7 @@ class SecondTable(Page):
             each.setToolTip("" if shown else tip(tr("Open a table first.")))
         self._show_options(self.subject, fresh)
         if shown in kept:
-            self._status.setText(tr("This validation is saved with the study, and is in its PDF."))
+            self._status.setText(tr("This validation is part of the study, and of its PDF."))
         self.draw(lambda: Scored(shared, shown).sections()[0].blocks if shown else _introduction())
 
     def _show_options(self, subject: Subject, fresh: Applied | None) -> None:
