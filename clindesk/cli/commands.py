@@ -90,17 +90,16 @@ def _report_on(study: Study, options: Namespace) -> int:
 
 
 def _sections(a: Assessment) -> list[Section]:
-    """What reads well without plots. The rest is in the PDF."""
-    extras = [
-        s for s in extra_sections(a) if a.result.diagnostics or s.key not in ("tree", "inside")
-    ]
+    """The summary and what was asked for. The rest is in the PDF and the JSON."""
+    lens, result = a.lens, a.result
+    always = ("search", "chance")
     sections = (
         summary_section(a, cautions=False),
-        measures_section(a),
-        threshold_section(a),
+        measures_section(a, fold_table=False),
+        *([threshold_section(a)] if lens.prevalence or lens.rule != "risk" else []),
         subgroups_section(a),
         comparisons_section(a),
-        *extras,
+        *(each for each in extra_sections(a) if result.diagnostics or each.key in always),
         findings_section(a),
     )
     return [section for section in sections if section.blocks]

@@ -19,6 +19,7 @@ class Progress:
     share: float
     key: str = ""  # the classifier being fitted, if any
     seconds_left: float | None = None
+    warming: bool = False  # the workers are loading, or compiling for the first time
 
 
 @dataclass
@@ -58,7 +59,7 @@ class Job:
                 else:
                     yield task
 
-        with self.pool.working(context, wanted(), self.cancel, self.advance) as answers:
+        with self.pool.working(context, wanted(), self.cancel, self._heard) as answers:
             yield (self._counted(task, answer) for task, answer in answers)
 
     def gather(self, context: object, tasks: Sequence[Task]) -> list[Any]:
@@ -66,6 +67,13 @@ class Job:
         with self.answers(context, tasks) as answers:
             found = {task: checked(answer) for task, answer in answers}
         return [found[task] for task in tasks]
+
+    def _heard(self, share: float | None) -> None:
+        if share is not None:
+            self.advance(share)
+        elif not self._done:
+            self._started = time.monotonic()  # waiting says nothing about the pace
+            self._report(Progress(0, warming=True))
 
     def _counted(self, task: Task, answer: Any) -> tuple[Task, Any]:
         self._done += task.seconds

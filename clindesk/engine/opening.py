@@ -29,7 +29,7 @@ def open_text(job: Job, text: str | Callable[[], str], name: str) -> tuple[Sheet
     return job.gather(None, [Task(_read_text, (text, name))])[0]
 
 
-def warm_up() -> None:
+def warm_up(worker: int) -> None:
     """Nothing more than loading this module."""
 
 

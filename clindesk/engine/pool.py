@@ -9,6 +9,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from clindesk.engine.worker import Failure, receive, send
@@ -55,6 +56,7 @@ class _Worker:
         )
         self.task: Task | None = None
         self.job: object = None
+        self.warming = False
         self._listener = threading.Thread(target=self._listen, args=(replies,), daemon=True)
         self._listener.start()
 
@@ -82,7 +84,9 @@ class _Worker:
 class Pool:
     """Runs one job at a time. Workers start when first needed, and stay for the next job."""
 
-    def __init__(self, size: int | None = None, warm_up: Callable[[], None] | None = None) -> None:
+    def __init__(
+        self, size: int | None = None, warm_up: Callable[[int], None] | None = None
+    ) -> None:
         self.size = size or all_cores()
         self._warm_up = warm_up
         self._workers: list[_Worker] = []
@@ -108,9 +112,12 @@ class Pool:
         context: object,
         tasks: Iterable[Task],
         cancel: threading.Event,
-        on_progress: Callable[[float], None] = lambda share: None,
+        on_progress: Callable[[float | None], None],
     ) -> Iterator[Iterator[tuple[Task, Any]]]:
-        """Each task as it ends, with its answer or `Failure`. Leaving stops what still runs."""
+        """Each task as it ends, with its answer or `Failure`. Leaving stops what still runs.
+
+        `on_progress` hears what a task reports, and None while the workers are still warming up.
+        """
         with self._busy:
             try:
                 sent = _message("context", (language(), context))
@@ -125,7 +132,7 @@ class Pool:
         context: bytes,
         tasks: Iterator[Task],
         cancel: threading.Event,
-        on_progress: Callable[[float], None],
+        on_progress: Callable[[float | None], None],
     ) -> Iterator[tuple[Task, Any]]:
         self._dismiss([worker for worker in self._workers if worker.process.poll() is not None])
         job = object()
@@ -136,10 +143,15 @@ class Pool:
             try:
                 worker, message = self._replies.get(timeout=_POLL_SECONDS)
             except queue.Empty:
+                if all(worker.warming for worker in self._workers):
+                    on_progress(None)
                 continue
             if worker not in self._workers:
                 continue
             kind, body = pickle.loads(message) if message else ("done", Failure("died"))
+            worker.warming = False
+            if kind == "warm":
+                continue
             if kind == "progress":
                 on_progress(body)
                 continue
@@ -168,7 +180,8 @@ class Pool:
     def _hire(self) -> _Worker:
         worker = _Worker(self._replies)
         if self._warm_up:
-            worker.post(_message("warm", self._warm_up))
+            worker.warming = True
+            worker.post(_message("warm", partial(self._warm_up, len(self._workers))))
         self._workers.append(worker)
         return worker
 

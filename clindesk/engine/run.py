@@ -30,9 +30,12 @@ from clindesk.tables.table import Table
 from clindesk.text import InputError, mark
 
 
-def warm_up() -> None:
-    """Load, in a worker, what the first run would otherwise wait for."""
-    for classifier in CLASSIFIERS.values():
+def warm_up(worker: int) -> None:
+    """Load, in a worker, what the first run would otherwise wait for.
+
+    Workers start from opposite ends, so that each finds half of the compiling already done.
+    """
+    for classifier in list(CLASSIFIERS.values())[:: -1 if worker % 2 else 1]:
         if classifier.by_default:
             classifier.warm_up()
 

@@ -60,7 +60,7 @@ def serve() -> None:
             set_language(body[0])
             context = body[1]
         elif kind == "warm":
-            _attempt(body)
+            _reply("warm", _attempt(body))
         else:
             function, arguments = body
             _reply("done", _attempt(function, context, *arguments))

@@ -27,7 +27,7 @@ _LETTER_COUNTRIES = {"US", "CA", "MX", "PR", "PH", "CL", "CO", "VE", "CR", "GT",
 
 
 def default_paper() -> Paper:
-    return "Letter" if QLocale().name().rpartition("_")[2] in _LETTER_COUNTRIES else "A4"
+    return "Letter" if QLocale.system().name().rpartition("_")[2] in _LETTER_COUNTRIES else "A4"
 
 
 def ensure_application() -> QCoreApplication:

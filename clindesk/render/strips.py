@@ -82,7 +82,7 @@ class Typesetter:
             case Heading():
                 return _kept(self._text(block.text, 13, bold=True, before=14))
             case Paragraph(lead=True):
-                return self._text(block.text, 13, bold=True, before=8)
+                return _kept(self._text(block.text, 13, bold=True, before=8))
             case Paragraph(small=True):
                 return self._text(block.text, _SMALL, PRINT.muted, before=6)
             case Paragraph():

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
-from clindesk.text import mark, tr
+from clindesk.report.findings import QUESTIONS
+from clindesk.text import tr
 from clindesk.ui.saving import Saver
 from clindesk.ui.session import Session
 from clindesk.ui.widgets import (
@@ -19,12 +20,6 @@ from clindesk.ui.widgets import (
     row,
     scrolling,
 )
-
-_QUESTIONS = {
-    "known_at_decision": mark("Were all the predictors known at the moment of decision?"),
-    "same_follow_up": mark("Was everyone followed for the same time?"),
-    "sampled_separately": mark("Were cases and controls sampled separately?"),
-}
 
 
 class ReportPanel(QWidget):
@@ -47,9 +42,7 @@ class ReportPanel(QWidget):
         self.length.show_value(saver.full_report)
         self.paper.show_value(saver.paper)
         answers = ((None, tr("No answer")), (True, tr("Yes")), (False, tr("No")))
-        self.answers = {
-            name: Choice(tr(question), answers) for name, question in _QUESTIONS.items()
-        }
+        self.answers = {each.field: Choice(tr(each.text), answers) for each in QUESTIONS}
 
         writing = form(self.title, self.author, self.notes, self.length, self.paper)
         writing.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.ExpandingFieldsGrow)

@@ -18,6 +18,7 @@ from clindesk.tables.export import csv_bytes, xlsx_bytes
 from clindesk.text import tr
 from clindesk.ui import dialogs
 from clindesk.ui.jobs import Request
+from clindesk.ui.preferences import Preferences
 from clindesk.ui.session import Session
 
 
@@ -59,6 +60,7 @@ class Saver:
             return
 
         def finished(_: None) -> None:
+            Preferences().add_recent(path)
             session.mark_saved(study, path)
             session.tell(
                 tr(

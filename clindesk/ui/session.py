@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from clindesk.engine import opening
+from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.job import Job
 from clindesk.engine.lens import Lens
 from clindesk.engine.plan import Plan
@@ -48,7 +49,7 @@ class Session(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.study: Study | None = None
-        self.shared: Any = None  # a model that was opened without a study
+        self.shared: SharedModel | None = None  # a model that was opened without a study
         self.source: Path | None = None  # the table's file, while it can be read again
         self.read_options = ReadOptions()
         self.path: Path | None = None  # the study's file
@@ -98,7 +99,13 @@ class Session(QObject):
 
     def warm_up(self) -> None:
         self.filing.pool.start()
-        self.computing.pool.start()
+        self.computing.changed.connect(self._replace_workers)
+        self._replace_workers()
+
+    def _replace_workers(self) -> None:
+        """Cancelling ends workers, and the next run should not wait for new ones."""
+        if not self.computing.busy:
+            self.computing.pool.start()
 
     def close(self) -> None:
         for runner in self.runners:
@@ -117,7 +124,7 @@ class Session(QObject):
         study: Study | None,
         source: Path | None = None,
         path: Path | None = None,
-        shared: Any = None,
+        shared: SharedModel | None = None,
         unsaved: bool = False,
     ) -> None:
         self.computing.cancel()

@@ -52,7 +52,6 @@ class StartScreen(QWidget):
         for example in EXAMPLES:
             link = QCommandLinkButton(tr(example.title), tr(example.description))
             link.setAccessibleName(tr(example.title))
-            link.setIcon(QIcon())
             link.clicked.connect(partial(lambda example, *_: opener.open_example(example), example))
             items.append(link)
         if recent := Preferences().recent()[:5]:

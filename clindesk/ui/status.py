@@ -31,6 +31,10 @@ class JobStatus(QWidget):
         self.setVisible(self.runner.busy)
 
     def _advance(self, progress: Progress) -> None:
+        if progress.warming:
+            self._left.setText(tr("getting ready, which takes longer the first time"))
+            return
+        self._left.clear()
         self._bar.setRange(0, 1000)
         self._bar.setValue(round(1000 * progress.share))
         text = self.runner.label

@@ -54,6 +54,6 @@ def size_findings(dataset: Dataset, plan: Plan, auc: float = ASSUMED_AUC) -> Ite
     if need.patients < against_overfitting:
         # The requirement rests on an estimated AUC, and is itself uncertain by this much.
         severity: Severity = "warning" if need.patients < 0.75 * against_overfitting else "note"
-        yield Finding("few-events", severity, (), details)
+        yield Finding("few-events", severity, (), details | {"needed": against_overfitting})
     elif need.patients < need.size.for_overall_risk:
         yield Finding("overall-risk", "note", (), details)

@@ -47,12 +47,20 @@ def _follow_up(f: Finding) -> str:
 
 
 def _few_events(f: Finding) -> str:
+    values = {**f.details, "auc": number(f.details["auc"])}
+    if f.severity == "note":
+        return tr(
+            "The {patients} patients are a little short of the {needed} or so that Riley's "
+            "criteria ask for to limit overfitting (with {parameters} parameters and an AUC of "
+            "{auc}).",
+            **values,
+        )
     return tr(
         "There are too few patients for this many predictors: {patients}, with {events} in the "
-        "smaller class, where Riley's criteria ask for about {needed} (for {parameters} "
-        "parameters and an AUC of {auc}). The model may change a lot with other patients. Add "
-        "patients, or choose fewer predictors on clinical grounds.",
-        **{**f.details, "auc": number(f.details["auc"])},
+        "smaller class, where Riley's criteria ask for about {needed} to limit overfitting (with "
+        "{parameters} parameters and an AUC of {auc}). The model may change a lot with other "
+        "patients. Add patients, or choose fewer predictors on clinical grounds.",
+        **values,
     )
 
 
