@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -82,8 +83,10 @@ def _terms(model: Model) -> Iterator[tuple[str, str]]:
 def _grid(model: Model) -> Grid:
     digits = _digits(model, equation(model))
 
-    def text(cell: object) -> str:
-        return _weight_text(cell, digits) if isinstance(cell, float) else str(cell)
+    def printed(name: Any, category: Any, *figures: Any) -> tuple[str, ...]:
+        """A wide table is split, and only its first column is repeated: so that names the term."""
+        weights = (_weight_text(weight, digits) for weight in figures[:-1])
+        return (f"{name} = {category}" if category else name, *weights, _fill_text(figures[-1]))
 
     header, rows = equation_rows(model)
     caption = [tr("Weights are in the table's own units, and are shrunk by the penalty (L2).")]
@@ -93,10 +96,9 @@ def _grid(model: Model) -> Grid:
         caption.append(tr("Predictors that are not listed were not kept, and play no part."))
     return Grid(
         tr("Weights of the final model"),
-        header,
-        tuple((*map(text, row[:-1]), _fill_text(row[-1])) for row in rows),
+        (header[0], *header[2:]),
+        tuple(printed(*row) for row in rows),
         " ".join(caption),
-        text_columns=2,
     )
 
 

@@ -19,7 +19,7 @@ from clindesk.report.external import cautions, decision_rule, target
 from clindesk.report.model_card import research_use
 from clindesk.report.phrases import joined
 from clindesk.report.tree import tree_path
-from clindesk.text import number, percent, tr, trn
+from clindesk.text import SEVERITIES, number, percent, tr, trn
 
 
 def patient_blocks(shared: SharedModel, x: np.ndarray) -> Iterator[Block]:
@@ -31,7 +31,8 @@ def patient_blocks(shared: SharedModel, x: np.ndarray) -> Iterator[Block]:
     yield Paragraph(joined(tr("Predicted: “{name}”.", name=classes[called]), decision_rule(shared)))
     care = tr("Do not use this risk to decide on a patient's care.")
     yield Paragraph(joined(research_use(), care), small=True)
-    yield from cautions(patient_findings(shared, x))
+    found = patient_findings(shared, x)
+    yield from cautions(sorted(found, key=lambda finding: SEVERITIES.index(finding.severity)))
     if len(classes) > 2:
         rows = tuple((classes[at], _risk_text(risks[at])) for at in np.argsort(-risks))
         yield Grid(tr("Risk of each class"), (tr("Class"), tr("Risk")), rows)

@@ -134,7 +134,16 @@ def test_training_patients_are_found_by_their_values_or_their_code(trained, new)
 
 def test_equal_values_mean_nothing_with_coarse_predictors(one_worker, new):
     coarse = run_on(one_worker, without(patients(), "age", "glucose"))
-    assert "seen-patients" not in codes(scored(coarse, new))
+    assert not codes(scored(coarse, new)) & {"seen-patients", "equal-values"}
+
+
+def test_one_match_may_be_chance_where_training_patients_have_twins(one_worker, new):
+    old = patients()
+    for name in ("age", "glucose", "year", "city"):
+        new[name][2] = old[name][0] = old[name][1]
+    done = scored(run_on(one_worker, old), new)
+    assert codes(done) & {"seen-patients", "equal-values"} == {"equal-values"}
+    assert flagged(done, "seen-patients") == {"": [2]}
 
 
 def test_an_outcome_coded_in_another_way_is_refused_unless_mapped(one_worker, new):

@@ -43,7 +43,8 @@ def test_the_printed_equation_gives_the_risks(one_worker, outcome, options):
     new = patients(30, seed=1)
     new["city"][:2] = ["Asti", ""]
     expected = apply_model(shared, sheet_of(new)).risks
-    found = [by_hand(grid.rows, patient) for patient in each_patient(new)]
+    rows = [(*term.partition(" = ")[::2], *figures) for term, *figures in grid.rows]
+    found = [by_hand(rows, patient) for patient in each_patient(new)]
     np.testing.assert_allclose(found, expected, atol=1e-4)
 
 

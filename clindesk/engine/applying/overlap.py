@@ -15,16 +15,17 @@ from clindesk.tables.table import Table
 from clindesk.tables.words import level_key
 from clindesk.text import Finding
 
-_TELLING = 0.05  # with fewer twins than this among training patients, equal values mean one patient
+_TELLING = 0.05  # with fewer twins than this among training patients, any match is worth a look
 
 
 def seen_before(
     shared: SharedModel, training: Result, table: Table, x: np.ndarray
 ) -> Iterator[Notice]:
-    rows = _same_values(shared, training, x)
+    rows, beyond_chance = _same_values(shared, training, x)
     if len(rows):
-        finding = Finding("seen-patients", "serious", details={"rows": len(rows)})
-        yield finding, [Flag(finding.code, "", rows)]
+        code = "seen-patients" if beyond_chance else "equal-values"
+        finding = Finding(code, "serious" if beyond_chance else "note", details={"rows": len(rows)})
+        yield finding, [Flag("seen-patients", "", rows)]
     identifiers = [column.name for column in training.table.columns if column.kind == "identifier"]
     for name in dict.fromkeys([shared.group, *patient_columns(training.table), *identifiers]):
         coded = np.setdiff1d(_same_codes(training, table, name), rows) if name else rows[:0]
@@ -51,14 +52,15 @@ def _row_keys(values: np.ndarray) -> list[bytes]:
     return [row.tobytes() for row in rounded]
 
 
-def _same_values(shared: SharedModel, training: Result, x: np.ndarray) -> np.ndarray:
+def _same_values(shared: SharedModel, training: Result, x: np.ndarray) -> tuple[np.ndarray, bool]:
+    """The rows worth flagging, and whether they are too many to be coincidences."""
     dataset = training.dataset
     compared = [at for at in shared.used if not np.isnan(x[:, at]).all()]
     old, new = dataset.x[:, compared], x[:, compared]
     if not compared:
-        return np.empty(0, int)
+        return np.empty(0, int), False
     if np.array_equal(old, new, equal_nan=True):
-        return np.arange(len(new))
+        return np.arange(len(new)), True
     holders: dict[bytes, set[int]] = defaultdict(set)
     keys = _row_keys(old)
     for key, patient in zip(keys, dataset.patients.tolist(), strict=True):
@@ -68,5 +70,5 @@ def _same_values(shared: SharedModel, training: Result, x: np.ndarray) -> np.nda
     # With a few coarse predictors, different patients have equal values all the time.
     chance = np.mean([len(holders[key]) > 1 for key in keys])
     spread = math.sqrt(chance * (1 - chance) * (1 / len(new) + 2 / len(old)))
-    beyond_chance = chance < _TELLING or len(rows) / len(new) > chance + 3 * spread
-    return rows if beyond_chance else rows[:0]
+    beyond_chance = bool(len(rows) / len(new) > chance + 3 * spread)
+    return (rows if beyond_chance or chance < _TELLING else rows[:0]), beyond_chance

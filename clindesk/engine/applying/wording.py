@@ -79,6 +79,13 @@ WORDING: Wording = {
         "patients. The model has already seen them, which flatters the results: remove them.",
         f.details["rows"],
     ),
+    "equal-values": lambda f: trn(
+        "{n} row has the same values as a row of the training table. That may be chance: check "
+        "that it is another patient.",
+        "{n} rows have the same values as rows of the training table. That may be chance: check "
+        "that they are other patients.",
+        f.details["rows"],
+    ),
     "seen-codes": lambda f: trn(
         "{n} row has a code in {column} that is in the training table too. Unless each table "
         "numbers its own patients, the model has already seen this patient: remove the row.",

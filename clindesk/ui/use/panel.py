@@ -68,6 +68,7 @@ class UsePanel(QWidget):
         if not (usable and self.isVisible()):
             return
         if run is None or session.study is None:
+            assert session.shared is not None
             self._present(known or Subject(session.shared))
             return
         position, key = session.study.runs.index(run), self._key
