@@ -59,7 +59,6 @@ SETTINGS = [
     Setting("5-fold × 1", Population(32, 0.3, 0.75, visits=6)),
     Setting("5-fold × 1", Population(150, 0.1, 0.92), WITH_FOREST),
     Setting("leave-one-out", Population(30, 0.3, 0.5)),
-    Setting("leave-one-out", Population(20, 0.5, 0.85, visits=4)),
     Setting("hold-out", Population(80, 0.3, 0.5)),
     Setting("hold-out", Population(200, 0.3, 0.75), WITH_FOREST),
     Setting("hold-out", Population(60, 0.3, 0.75, visits=4)),
