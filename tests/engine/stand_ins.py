@@ -11,7 +11,7 @@ def square(context, number):
     return context + number**2
 
 
-def wait_for_ever(context):
+def wait_for_ever(context, *arguments):
     time.sleep(3600)
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import time
 
+from pypdf import PdfReader
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -72,7 +73,8 @@ class Driver:
     def choose(self, name, text, within=None, wait=True):
         box = self.find(name, within=within)
         self.actions += 1
-        index = box.findText(text, Qt.MatchFlag.MatchStartsWith)
+        index = box.findText(text)
+        index = index if index >= 0 else box.findText(text, Qt.MatchFlag.MatchStartsWith)
         assert index >= 0, text
         box.setCurrentIndex(index)
         box.activated.emit(index)
@@ -110,6 +112,12 @@ class Driver:
     def open(self, path):
         with self.answering(self.file(path)):
             self.menu("Open…")
+
+    def export_pdf(self, path):
+        """The text of each page of the report."""
+        with self.answering(self.file(path)):
+            self.click("Export PDF…", self.window.workspace.sidebar)
+        return [" ".join(page.extract_text().split()) for page in PdfReader(path).pages]
 
     def texts(self):
         """Every sentence that can be seen."""
@@ -178,5 +186,3 @@ class Driver:
             unsaved = self.session.unsaved or self.session.computing.busy
             with self.answering(*[self.give_up] * unsaved):
                 self.window.close()
-        self.window.deleteLater()
-        pause()

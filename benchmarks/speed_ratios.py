@@ -1,0 +1,176 @@
+"""How many times faster each job is than Pipeline and ColumnTransformer on the same folds."""
+
+import statistics
+import sys
+import warnings
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import ColumnTransformer
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, cross_validate, permutation_test_score
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.svm import SVC, LinearSVC
+from speed_jobs import CLEVELAND, WILMS, timed, whole_job
+
+from clindesk.engine.classifiers import CLASSIFIERS
+from clindesk.engine.plan import SELECTION, Entry, Validation
+from clindesk.engine.pool import Pool, all_cores
+from clindesk.engine.proposal import default_entries
+from clindesk.engine.run import warm_up
+
+ONCE = Validation(repeats=1)
+PILOT_SECONDS = 4
+
+
+def one(key, **settings):
+    return {"entries": (Entry(key),), "validation": ONCE, **settings}
+
+
+# Each job's settings, and its targets on Cleveland and on Wilms.
+JOBS = {
+    "Logistic regression, 999 shuffles": (one("logistic", permutations=999), 400, 150),
+    "Logistic regression, nested grid": (one("logistic", search="grid"), 40, 15),
+    "Forest of 100 trees, 99 shuffles": (one("forest", permutations=99), 25, 8),
+    "Decision tree, 999 shuffles": (one("tree", permutations=999), 40, 10),
+    "MLP, 199 shuffles": (one("mlp", permutations=199), 15, 5),
+    "RBF SVM, nested grid": (one("svm-rbf", search="grid"), 8, 2),
+    "Default comparison, nested selection": ({"entries": default_entries()}, 10, 4),
+}
+# The recipe keeps scikit-learn's own, looser tolerances, which are quicker than ClinDesk's.
+USUAL = {"logistic": LogisticRegression, "svm-linear": LinearSVC, "svm-rbf": SVC}
+
+
+class Recipe:
+    def __init__(self, source, result):
+        self.result, plan = result, result.plan
+        frame = pd.read_csv(source[0])
+        self.x, self.y = frame[list(plan.roles.predictors)], result.dataset.outcome
+        self.x = self.x.astype(dict.fromkeys(self.x.select_dtypes(bool), str))
+        folds = [result.splits.fold(*at, self.y) for at in result.splits.positions()]
+        self.folds = [(fold.train, fold.test) for fold in folds]
+        self.inner = InnerFolds(result.splits, folds)
+        self.models = [self._model(entry) for entry in plan.entries]
+
+    def _model(self, entry):
+        if entry.key in USUAL:
+            return USUAL[entry.key](**entry.settings)
+        return CLASSIFIERS[entry.key].estimator(entry.settings, 0)
+
+    def pipeline(self, model):
+        numbers = list(self.x.select_dtypes("number"))
+        one_hot = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
+        scaled = make_pipeline(SimpleImputer(strategy="median"), StandardScaler())
+        coded = make_pipeline(SimpleImputer(strategy="most_frequent"), one_hot)
+        others = [name for name in self.x if name not in numbers]
+        columns = ColumnTransformer([("numbers", scaled, numbers), ("others", coded, others)])
+        return Pipeline([("columns", columns), ("model", model)])
+
+    def validate(self, estimator, jobs, folds=None):
+        scores = cross_validate(
+            estimator,
+            self.x,
+            self.y,
+            cv=folds or self.folds,
+            scoring="roc_auc",
+            n_jobs=jobs,
+            error_score="raise",
+        )
+        return scores["test_score"].mean()
+
+    def nested(self):
+        grid = {
+            f"model__{name}": values for name, values in self.result.plan.entries[0].space.items()
+        }
+        grid = grid or {"model": self.models}
+        return GridSearchCV(self.pipeline(self.models[0]), grid, scoring="roc_auc", cv=self.inner)
+
+    def seconds(self):
+        """Its time at the better `n_jobs`, and its AUC."""
+        if self.result.plan.permutations:
+            return self._shuffles()
+        pilot = self.folds[: all_cores()]
+        self.validate(self.nested(), -1, pilot)  # starts joblib's workers
+        jobs = min((1, -1), key=lambda n: timed(self.validate, self.nested(), n, pilot)[0])
+        return timed(self._compare, jobs)
+
+    def _compare(self, jobs):
+        if len(self.models) > 1:
+            for model in self.models:
+                self.validate(self.pipeline(model), jobs)
+        return self.validate(self.nested(), jobs)
+
+    def _shuffles(self):
+        pipeline, cores = self.pipeline(self.models[0]), all_cores()
+        self.validate(pipeline, -1)  # starts joblib's workers
+        serial, auc = timed(self.validate, pipeline, 1)
+        few = cores * max(2, round(PILOT_SECONDS / serial))
+
+        def test():
+            permutation_test_score(
+                pipeline,
+                self.x,
+                self.y,
+                cv=self.folds,
+                scoring="roc_auc",
+                n_permutations=few,
+                n_jobs=-1,
+            )
+
+        each = min(serial, (timed(test)[0] - serial) / few)  # the real outcome is scored serially
+        return serial + each * self.result.plan.permutations, auc
+
+
+class InnerFolds:
+    """The product's inner folds, found from the rows that GridSearchCV is given."""
+
+    def __init__(self, splits, folds):
+        self.count = splits.inner_folds
+        self.by_rows = {fold.train.tobytes(): fold.inner for fold in folds}
+
+    def get_n_splits(self, *_, **__):
+        return self.count
+
+    def split(self, x, *_, **__):
+        inner = self.by_rows[x.index.to_numpy().tobytes()]
+        for number in range(self.count):
+            yield np.flatnonzero(inner != number), np.flatnonzero(inner == number)
+
+
+def main(only):
+    warnings.simplefilter("ignore")
+    pool = Pool(warm_up=warm_up)
+    print("\nJob | Table | ClinDesk, s | Recipe, s | Ratio | Target | AUC, ClinDesk | AUC, recipe")
+    for name, (settings, *targets) in JOBS.items():
+        for label, source, target in zip(
+            ("Cleveland", "Wilms"), (CLEVELAND, WILMS), targets, strict=True
+        ):
+            if only.lower() not in f"{name} {label}".lower():
+                continue
+            whole_job(
+                source,
+                {
+                    "entries": settings["entries"],
+                    "validation": Validation(folds=2, repeats=1),
+                    "permutations": 1,
+                },
+                pool,
+            )
+            first, a = timed(whole_job, source, settings, pool)
+            again = [
+                timed(whole_job, source, settings, pool)[0] for _ in range(4 if first < 2 else 0)
+            ]
+            ours = statistics.median([first, *again])
+            theirs, auc = Recipe(source, a.result).seconds()
+            own_auc = a.estimate(SELECTION if a.result.selection else a.best, "auc").value
+            print(
+                f"{name} | {label} | {ours:.3f} | {theirs:.1f} | {theirs / ours:.1f} | {target} | "
+                f"{own_auc:.4f} | {auc:.4f}"
+            )
+    pool.close()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

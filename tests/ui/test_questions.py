@@ -1,0 +1,64 @@
+"""Analyses on request, and ways of looking that refit nothing."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from clindesk.engine.assessment import Assessment
+from clindesk.figures.shapes import Matrix
+
+
+def test_analyses_enter_the_report_only_once_run(compared, tmp_path):
+    titles = ("Could this be chance?", "How many folds?", "Would more patients help?")
+    before = " ".join(compared.export_pdf(tmp_path / "before.pdf"))
+    evaluations = compared.session.run.result.evaluations
+    for page, actions in {
+        "chance": ["Run the permutation test"],
+        "overfitting": ["Draw the validation curve", "Would more patients help?"],
+        "inside": ["Measure each predictor's importance"],
+        "tree": ["Would other patients give the same tree?"],
+        "folds": ["Try several values of k", "Use the suggested k"],
+    }.items():
+        compared.go(page)
+        for action in actions:
+            compared.click(action)
+    result = compared.session.run.result
+    assert result.evaluations is evaluations
+    assert len(result.permutations["logistic"].shuffled) == 999
+    assert len(result.diagnostics) == 5
+    assert compared.session.plan.validation.folds == result.diagnostics[-1].suggested
+    after = " ".join(compared.export_pdf(tmp_path / "after.pdf"))
+    assert [(title in before, title in after) for title in titles] == [(False, True)] * 3
+
+
+def test_the_slider_moves_the_matrix_and_refits_nothing(compared):
+    result = compared.session.run.result
+    compared.go("usefulness")
+    for _ in range(3):
+        QTest.keyClick(compared.find("Threshold or target"), Qt.Key.Key_PageDown)
+    compared.settle()
+    run = compared.session.run
+    assert run.result is result
+    assert run.lens.risk == 0.2
+    found = Assessment(result, run.lens).confusion("logistic")[1, 1]
+    blocks = (view.block for view in compared.panel.view.views())
+    matrix = next(block for block in blocks if isinstance(block, Matrix))
+    assert float(matrix.texts[1][1].split()[0]) == round(found, 1)
+    compared.choose("Choose the threshold by", "Youden")
+    assert "Youden" in compared.texts()
+    assert not compared.session.stale
+
+
+def test_what_the_user_writes_and_dismisses_is_in_the_report(compared, tmp_path):
+    compared.go("subgroups")
+    compared.choose("Split by", "ward")
+    assert "north" in compared.texts()
+    compared.go("report")
+    compared.type("Title", "Ward audit")
+    compared.choose("Was everyone followed for the same time?", "No")
+    compared.choose("Length", "One-page")
+    compared.go("summary")
+    compared.click("Dismiss")
+    (page,) = compared.export_pdf(tmp_path / "short.pdf")
+    assert "Ward audit" in page
+    assert "followed for different times" in page
+    assert "ismissed" in page
