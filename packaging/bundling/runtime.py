@@ -42,7 +42,8 @@ def stage(platform: Platform, wheel: Path) -> Path:
     remove(bundle)
     shutil.copytree(base, bundle, copy_function=os.link)
     # With no index to turn to, this fails if the pins no longer satisfy pyproject.toml.
-    _install(platform, bundle, "--no-index", "--find-links", wheel.parent, "clindesk")
+    # uv's cache would hand back an earlier build of the same version.
+    _install(platform, bundle, "--no-cache", "--no-index", "--find-links", wheel.parent, "clindesk")
     _compile(platform.site_packages(bundle) / "clindesk", bundle)
     return bundle
 

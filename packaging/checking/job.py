@@ -12,7 +12,7 @@ from pathlib import Path
 from bundling.tools import DIST, files_in
 from checking import sandbox, screen
 from checking.sandbox import FOLDER, HOME, Failure, bundled_pythons, expect, wait_for
-from checking.system import Command, System, built, output_of
+from checking.system import SILENT, Command, System, built, output_of
 from checking.table import ROWS, write_table
 
 TOOLS = {"pdftotext": "poppler-utils", "ps": "procps"}
@@ -119,9 +119,9 @@ class Job:
 
     @contextmanager
     def _window(self, command: Command, file: Path) -> Iterator[str]:
-        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, cwd=self.documents)
+        process = subprocess.Popen(command, cwd=self.documents, **SILENT)
         try:
-            yield screen.wait_for_window(file)
+            yield screen.wait_for_window(process, file)
             screen.photograph(FOLDER / f"{self.system.name} {file.stem}.png")
             screen.press("ctrl+q")
             expect(process.wait(60) == 0, f"the window ended with status {process.returncode}")

@@ -6,29 +6,31 @@ import time
 from pathlib import Path
 
 from bundling.tools import run
-from checking.sandbox import wait_for
+from checking.sandbox import expect, wait_for
+from checking.system import SILENT
 
 TOOLS = {"Xvfb": "xvfb", "xdotool": "xdotool", "openbox": "openbox", "import": "imagemagick"}
-_QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 def start() -> None:
     command = ["Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", "1366x768x24"]
     server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
     os.environ["DISPLAY"] = f":{server.stdout.readline().strip()}"
-    subprocess.Popen(["openbox"], **_QUIET)
+    subprocess.Popen(["openbox"], **SILENT)
 
 
 def photograph(path: Path) -> None:
     run("import", "-window", "root", path)
 
 
-def wait_for_window(file: Path) -> str:
+def wait_for_window(launcher: subprocess.Popen, file: Path) -> str:
     """The main window, once its title names the file."""
-    wait_for(
-        f"a window on {file.name}",
-        lambda: file.stem in _xdotool("getactivewindow", "getwindowname"),
-    )
+
+    def shown() -> bool:
+        expect(not launcher.poll(), f"the window's launcher failed with status {launcher.poll()}")
+        return file.stem in _xdotool("getactivewindow", "getwindowname")
+
+    wait_for(f"a window on {file.name}", shown, seconds=180)
     time.sleep(3)
     return _xdotool("getactivewindow")
 

@@ -3,25 +3,22 @@
 import subprocess
 from abc import ABC, abstractmethod
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import ClassVar
 
 from bundling.tools import DIST
 from checking.sandbox import PATIENCE, expect
 
 Command = list[str | Path]
+SILENT = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
 
 
 def output_of(*command: str | Path, cwd: Path | None = None) -> str:
-    # Files, because Wine's background programs would hold a pipe open.
-    with TemporaryFile() as output, TemporaryFile() as errors:
-        streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": errors}
-        status = subprocess.call(command, cwd=cwd, timeout=PATIENCE, **streams)
-        output.seek(0)
-        errors.seek(0)
-        said, complained = output.read().decode(), errors.read().decode(errors="replace")
-    expect(status == 0, f"status {status} from {command}\n{said[-2000:]}{complained[-2000:]}")
-    return said
+    done = subprocess.run(
+        command, cwd=cwd, input="", capture_output=True, encoding="utf-8", timeout=PATIENCE
+    )
+    said = f"{done.stdout[-2000:]}{done.stderr[-2000:]}"
+    expect(done.returncode == 0, f"status {done.returncode} from {command}\n{said}")
+    return done.stdout
 
 
 def built(ending: str) -> Path:

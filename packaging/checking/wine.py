@@ -3,12 +3,13 @@
 import os
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 from bundling.pins import conda_prefix
 from bundling.tools import run
 from bundling.windows import COMPILER
-from checking.system import output_of
+from checking.system import SILENT
 
 TOOLS = {"wine": "wine", "/usr/lib/wine/wine64": "wine64"}
 PINS = "wine"
@@ -26,8 +27,9 @@ def create_prefix(prefix: Path) -> None:
         WINEPREFIX=str(prefix), WINEDEBUG="-all", WINEDLLOVERRIDES=";".join(_OVERRIDES)
     )
     prefix.mkdir()
-    output_of("wineserver", "--persistent")
-    output_of("wine", "winecfg", "-v", "win10")
+    # These start Wine's services, which would hold a pipe open.
+    subprocess.run(["wineserver", "--persistent"], check=True, **SILENT)
+    subprocess.run(["wine", "winecfg", "-v", "win10"], check=True, **SILENT)
     system = prefix / "drive_c/windows/system32"
     extras = conda_prefix(PINS)
     icu = next(extras.glob("Library/bin/icuuc??.dll"))
