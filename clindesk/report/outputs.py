@@ -15,6 +15,7 @@ from clindesk.engine.stats.confusion import predicted
 from clindesk.engine.stats.curves import decision_curve
 from clindesk.engine.stats.estimates import Estimate, per_class
 from clindesk.engine.stats.predictions import Predictions
+from clindesk.engine.stats.thresholds import predictive_values
 from clindesk.figures.common import contenders, metric_name, rows_word
 from clindesk.report.diagnostics import diagnostics_json
 from clindesk.report.findings import caution, words
@@ -132,6 +133,10 @@ def _model(a: Assessment, key: str) -> Json:
         {"threshold": threshold, **_estimate(benefit), "treat_all": everyone}
         for threshold, benefit, everyone in _net_benefit(a.against_rest(key))
     ]
+    model["threshold"] = a.cutoff(key).typical
+    if a.lens.prevalence:
+        ppv, npv = predictive_values(a.against_rest(key), a.cutoff(key).applied, a.lens.prevalence)
+        model["at_prevalence"] = metrics_json({"precision": ppv, "npv": npv})
     if key in CLASSIFIERS:
         model["training_auc"] = _number(training_auc(a, key))
         model["settings"] = dict(a.result.evaluations[key].final.settings)
