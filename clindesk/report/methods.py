@@ -15,7 +15,7 @@ from clindesk.report.command import command
 from clindesk.report.phrases import joined, scheme_text
 from clindesk.store.study import Run
 from clindesk.tables.recipe import assumptions
-from clindesk.text import listing, tr, trn
+from clindesk.text import listing, tr
 
 _MOST_NAMED = 60  # columns
 
@@ -89,7 +89,7 @@ def _classifiers(a: Assessment) -> Grid:
     header = (tr("Classifier"), tr("Fixed settings"), tr("Searched"), tr("Final model"))
     width = 4 if any(entry.space for entry in entries) else 2
     return Grid(
-        trn("Classifier", "Classifiers", len(entries)),
+        tr("Classifiers") if len(entries) > 1 else tr("Classifier"),
         header[:width],
         tuple(_classifier(a, entry)[:width] for entry in entries),
         text_columns=width,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from clindesk.engine.assessment import Assessment
 from clindesk.engine.result import Result
 from clindesk.figures.common import rows_text, share_text
-from clindesk.text import listing, mark, percent, quoted, tr, trn
+from clindesk.text import language, listing, mark, percent, quoted, tr, trn
 
 RESEARCH_USE = mark("These results are for research. ClinDesk is not a medical device.")
 
@@ -36,7 +36,8 @@ def classes_of(a: Assessment, key: str) -> tuple[str, ...]:
 def subject(a: Assessment, key: str) -> str:
     """A competitor's name inside a sentence, which may then need to be `capitalised`."""
     name = a.name(key)
-    if key in a.result.marker_risks:
+    # Italian would need an article, which differs from name to name; quoted, it needs none.
+    if key in a.result.marker_risks or language() == "it":
         return quoted(name)
     return name if name[:2].isupper() else name[0].lower() + name[1:]
 

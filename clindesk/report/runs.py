@@ -12,7 +12,7 @@ from clindesk.text import tr, trn
 
 def runs_section(runs: Sequence[Run]) -> Section:
     header = (
-        tr("Run"),
+        tr("Run no."),
         tr("Outcome"),
         tr("Validation"),
         tr("Suggested classifier"),

@@ -34,7 +34,7 @@ class Autosave(QObject):
                 tr("ClinDesk did not close properly. Recover your work?"),
                 tr(
                     "The set-up and the finished results were kept on {time}.",
-                    time=f"{leftover.kept:%Y-%m-%d %H:%M}",
+                    time=leftover.kept.strftime("%Y-%m-%d %H:%M"),
                 ),
                 (tr("Recover"), tr("Delete it"), tr("Ask me next time")),
             )

@@ -91,4 +91,4 @@ class Workspace(QWidget):
                 usual = replace(Validation(), repeats=1, seed=plan.validation.seed)
                 self._session.change_plan(validation=usual)
 
-        return [(tr("Leave it out") if problem.key else tr("Use 10 folds"), fix)]
+        return [(tr("Leave this classifier out") if problem.key else tr("Use 10 folds"), fix)]
