@@ -88,7 +88,8 @@ class Job:
     def use_window(self) -> None:
         """the window, by keyboard, from a table to a PDF and a study"""
         table = self.documents / "pazienti.csv"
-        pdf, study = self.documents / "window.pdf", self.documents / "window.clindesk"
+        # Outside the home folder, because xdotool loses accents as it types.
+        pdf, study = (FOLDER / f"{self.system.name} window.{end}" for end in ("pdf", "clindesk"))
         with self._window(self.system.window(table), table) as window:
             screen.press("ctrl+r")
             wait_for("worker processes", lambda: len(bundled_pythons()) > 1, seconds=60)
@@ -96,7 +97,7 @@ class Job:
             screen.save_as(window, "ctrl+s", self.system.spell(study), study)
             upgrade = subprocess.run(self.system.installer(self.portable), capture_output=True)
             expect(upgrade.returncode == 2, "the installer did not refuse while the window is open")
-        results = json.loads(self._clindesk("report", study.name, "--json"))
+        results = json.loads(self._clindesk("report", self.system.spell(study), "--json"))
         _expect_in_pdf(pdf, "sensitivity", results, ".")
 
     def reopen(self) -> None:
