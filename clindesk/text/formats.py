@@ -1,6 +1,7 @@
 """Numbers, lists and durations as the current language writes them."""
 
 import math
+import re
 from collections.abc import Iterable
 
 from clindesk.text.translate import language, tr, trn
@@ -59,7 +60,9 @@ def listing(items: Iterable[str], most: int = 8) -> str:
         shown = [*shown[:most], trn("{n} more", "{n} more", len(shown) - most)]
     if len(shown) < 2:
         return "".join(shown)
-    return tr("{first} and {last}", first=", ".join(shown[:-1]), last=shown[-1])
+    # Between numbers with a decimal comma, a comma would be misread.
+    separator = "; " if any(re.search(r"\d,\d", item) for item in shown) else ", "
+    return tr("{first} and {last}", first=separator.join(shown[:-1]), last=shown[-1])
 
 
 def duration(seconds: float) -> str:
