@@ -17,7 +17,7 @@ from clindesk.engine.opening import open_file
 from clindesk.engine.pool import Pool, all_cores
 from clindesk.engine.run import run
 from clindesk.engine.settle import check_range
-from clindesk.report.applied import apply_files
+from clindesk.report.applied import apply_saved
 from clindesk.report.blocks import Report, Section
 from clindesk.report.diagnostics import extra_sections
 from clindesk.report.document import build_report
@@ -107,7 +107,8 @@ def _sections(a: Assessment) -> list[Section]:
 
 def _apply(options: Namespace) -> int:
     _check_outputs(options)
-    scored = apply_files(options.study, options.table, options.model, options.sheet)
+    sheet, _ = open_file(Job(_job(None).pool), options.table, ReadOptions(options.sheet), Recipe())
+    scored = apply_saved(options.study, sheet, options.model)
     _write(options, scored.prediction_rows, scored.report)
     _print(options, scored.json, scored.sections)
     return 0

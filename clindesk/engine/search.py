@@ -46,12 +46,6 @@ def numbers(values: tuple[Value, ...]) -> list[float]:
     return [value for value in values if isinstance(value, int | float)]
 
 
-def spaced(parameter: Parameter, low: float, high: float, steps: int) -> tuple[Value, ...]:
-    """Grid values from `low` to `high`, evenly spread on the parameter's own scale."""
-    spread = np.geomspace if parameter.log and low > 0 else np.linspace
-    return tuple(dict.fromkeys(_rounded(parameter, value) for value in spread(low, high, steps)))
-
-
 def fixed_settings(plan: Plan, key: str) -> Settings:
     options = {"select": plan.options.select, "pca": plan.options.pca}
     return {**CLASSIFIERS[key].defaults(), **options, **plan.entry(key).settings}

@@ -1,8 +1,4 @@
-"""A model applied to a table, as JSON, prediction rows, sections and a report of its own.
-
-The `apply` command is `apply_files(study_or_model, table, model)`. What it returns has `json()`,
-`prediction_rows()`, `sections()` for the terminal and `report()` for the PDF.
-"""
+"""A model applied to a table, as JSON, prediction rows, sections and a report of its own."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -31,28 +27,20 @@ from clindesk.report.model_card import model_blocks, research_use
 from clindesk.report.outputs import confusion_json, metrics_json
 from clindesk.store.files import load_either
 from clindesk.store.study import Study, shared_model
-from clindesk.tables.read import read_sheet
-from clindesk.tables.sheet import ReadOptions
+from clindesk.tables.sheet import Sheet
 from clindesk.tables.table import folded
 from clindesk.text import InputError, listing, mark, tr, trn
 
 _ROWS_SHOWN, _COLUMNS_NAMED = 50, 3
 
 
-def apply_files(
-    source: Path,
-    table: Path,
-    model: str | None = None,
-    sheet: str | None = None,
-    matching: Matching | None = None,
-) -> "Scored":
+def apply_saved(source: Path, sheet: Sheet, model: str | None = None) -> "Scored":
     """`source` is a study, whose latest run is used, or a model file.
 
     Without `model`, a study gives the classifier that its report describes.
     """
     shared, training = _chosen(load_either(source), source.name, model)
-    read = read_sheet(table, ReadOptions(sheet=sheet))
-    return Scored(shared, apply_model(shared, read, matching or Matching(), training))
+    return Scored(shared, apply_model(shared, sheet, Matching(), training))
 
 
 def _chosen(

@@ -10,6 +10,7 @@ from clindesk.store import archive, codec
 from clindesk.store.atomic import replacing
 from clindesk.store.soundness import check_shared, check_study
 from clindesk.store.study import Study
+from clindesk.tables.read import why_unreadable
 from clindesk.text import InputError, mark
 
 STUDY_SUFFIX = ".clindesk"
@@ -84,15 +85,8 @@ def _load(path: Path, wanted: tuple[str, ...]) -> Any:
         if root is not None:
             return root
         problem = _OTHER_KIND[kind]
-    except FileNotFoundError:
-        problem = mark("“{name}” was not found. Check that it has not been moved or renamed.")
-    except PermissionError:
-        problem = mark(
-            "“{name}” is locked by another program, or you may not read it. Close it there, or "
-            "open a copy."
-        )
-    except OSError:
-        problem = mark("“{name}” could not be read from its drive. Copy it here and try again.")
+    except OSError as error:
+        problem = why_unreadable(error)
     except MemoryError:
         problem = mark("There is not enough memory to open “{name}”. Close other programs first.")
     except archive.Oversized:

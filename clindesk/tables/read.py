@@ -24,21 +24,26 @@ def read_sheet(
 ) -> Sheet:
     try:
         return _read(path, options, progress or _no_progress)
-    except FileNotFoundError:
-        problem = mark("“{name}” was not found. Check that it has not been moved or renamed.")
-    except PermissionError:
-        problem = mark(
-            "“{name}” is locked by another program, or you may not read it. Close it there, or "
-            "open a copy."
-        )
-    except OSError:
-        problem = mark("“{name}” could not be read from its drive. Copy it here and try again.")
+    except OSError as error:
+        problem = why_unreadable(error)
     except MemoryError:
         problem = mark(
             "There is not enough memory to read “{name}”. Close other programs, or save a copy "
             "with only the rows and columns you need."
         )
     raise InputError(problem, name=path.name)
+
+
+def why_unreadable(error: OSError) -> str:
+    """A sentence about the file `{name}`, marked for translation."""
+    if isinstance(error, FileNotFoundError):
+        return mark("“{name}” was not found. Check that it has not been moved or renamed.")
+    if isinstance(error, PermissionError):
+        return mark(
+            "“{name}” is locked by another program, or you may not read it. Close it there, or "
+            "open a copy."
+        )
+    return mark("“{name}” could not be read from its drive. Copy it here and try again.")
 
 
 def sheet_from_text(text: str, name: str) -> Sheet:

@@ -31,7 +31,7 @@ class Saver:
     def may_leave(self, then: Callable[[], object]) -> None:
         """Go on only once unsaved work has been saved, or the user has given it up."""
         session = self._session
-        if not (session.unsaved or session.computing.busy):
+        if not (session.study and (session.unsaved or session.computing.busy)):
             then()
             return
         answer = dialogs.ask(

@@ -9,7 +9,7 @@ from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.applying.matching import Matching
 from clindesk.engine.lens import Lens
 from clindesk.engine.plan import Options
-from clindesk.report.applied import Scored, apply_files
+from clindesk.report.applied import Scored, apply_saved
 from clindesk.report.blocks import Grid
 from clindesk.report.external import external_sections
 from clindesk.store.files import save_model, save_study
@@ -223,12 +223,15 @@ def test_the_section_follows_the_runs_threshold(trained, new):
 
 
 def test_a_study_and_its_model_file_give_the_same_json(trained, new, tmp_path):
-    study, model, table = (tmp_path / name for name in ("study", "model", "new.csv"))
+    study, model, table = (
+        tmp_path / "study",
+        tmp_path / "model",
+        sheet_from_text(csv_text(new), "new.csv"),
+    )
     save_study(study_of(trained), study)
     save_model(shared_model(trained, "logistic"), model)
-    table.write_bytes(csv_text(new).encode())
     expected = scored(trained, new).json()
-    assert apply_files(study, table, "logistic").json() == expected
-    assert apply_files(model, table).json() == expected
+    assert apply_saved(study, table, "logistic").json() == expected
+    assert apply_saved(model, table).json() == expected
     with pytest.raises(InputError, match=r"no model “forest”\. Choose among logistic"):
-        apply_files(study, table, "forest")
+        apply_saved(study, table, "forest")

@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtCore import QThread
 from shiboken6 import isValid
 
+from clindesk.engine import opening
 from clindesk.ui.app import open_window
 from clindesk.ui.errors import log_path
 from tests.engine.making import patients
@@ -16,6 +17,8 @@ from tests.ui.driver import Driver, pause
 def user(qapp, qtbot, tmp_path, monkeypatch):
     """The real window. A test fails if it leaves a process, a thread or a logged error behind."""
     monkeypatch.setenv("CLINDESK_HOME", str(tmp_path / "home"))
+    # Workers then load only the classifiers that the test runs.
+    monkeypatch.setattr("clindesk.ui.session.warm_up", opening.warm_up)
     earlier = set(psutil.Process().children())
     window = open_window(None, "en")
     driver = Driver(window)

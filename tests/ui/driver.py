@@ -183,6 +183,7 @@ class Driver:
 
     def close(self):
         if self.window.isVisible():
-            unsaved = self.session.unsaved or self.session.computing.busy
+            session = self.session
+            unsaved = bool(session.study and (session.unsaved or session.computing.busy))
             with self.answering(*[self.give_up] * unsaved):
                 self.window.close()

@@ -105,7 +105,8 @@ class ColumnsModel(QAbstractTableModel):
     def refresh_roles(self) -> None:
         plan = self._session.plan
         self._predictors = set(plan.roles.predictors) if plan else set()
-        self.dataChanged.emit(self.index(0, NAME), self.index(len(self.columns) - 1, KIND))
+        if self.columns:
+            self.dataChanged.emit(self.index(0, NAME), self.index(len(self.columns) - 1, KIND))
 
     def can_tick(self, column: Column) -> bool:
         return self._session.plan is not None and can_predict(column) and not self._role(column)
