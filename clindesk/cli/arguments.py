@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from clindesk import __version__
-from clindesk.text import LANGUAGES, InputError, mark
+from clindesk.text import LANGUAGES, InputError, listing, mark
 
 _COMMANDS = {
     "inspect": "show how a table is read",
@@ -36,6 +36,12 @@ class _Parser(argparse.ArgumentParser):
 def parse(words: list[str]) -> argparse.Namespace:
     """`command` is None for the window."""
     command = words[0] if words and words[0] in _COMMANDS else None
+    if command is None and len(words) > 1 and words[0].isalpha() and not Path(words[0]).exists():
+        raise InputError(
+            mark("There is no command “{name}”. Choose among {names}."),
+            name=words[0],
+            names=listing(_COMMANDS),
+        )
     if command is None:
         return _window_parser().parse_args(words, argparse.Namespace(command=None))
     parser = _Parser(f"clindesk {command}", _COMMANDS[command])
@@ -45,7 +51,6 @@ def parse(words: list[str]) -> argparse.Namespace:
     if command in ("inspect", "compare", "apply"):
         parser.add_argument("table", type=Path, metavar="TABLE")
         parser.add_argument("--sheet", metavar="NAME", help="of a workbook")
-    if command in ("inspect", "compare"):
         _reading(parser)
     if command == "compare":
         _roles(parser)

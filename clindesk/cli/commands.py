@@ -107,8 +107,8 @@ def _sections(a: Assessment) -> list[Section]:
 
 def _apply(options: Namespace) -> int:
     _check_outputs(options)
-    sheet, _ = open_file(Job(_job(None).pool), options.table, ReadOptions(options.sheet), Recipe())
-    scored = apply_saved(options.study, sheet, options.model)
+    opened = _open(options)
+    scored = apply_saved(options.study, opened.sheet, options.model, opened.recipe)
     _write(options, scored.prediction_rows, scored.report)
     _print(options, scored.json, scored.sections)
     return 0

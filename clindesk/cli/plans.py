@@ -34,12 +34,15 @@ def plan_from(options: Namespace, table: Table) -> Plan:
 
 def lens_from(options: Namespace, table: Table, plan: Plan) -> Lens:
     check_range("--prevalence", options.prevalence, 0.0001, 0.9999)
+    subgroups = tuple(dict.fromkeys(table.column(name).name for name in options.subgroup))
+    if plan.roles.outcome in subgroups:
+        raise InputError(mark("The outcome cannot make subgroups. Choose another column."))
     said = (options.known_at_decision, options.same_follow_up, options.sampled_separately)
     return Lens(
         focus=options.focus
         and _among(options.focus, [entry.key for entry in plan.entries], "--focus"),
         prevalence=options.prevalence,
-        subgroups=tuple(dict.fromkeys(table.column(name).name for name in options.subgroup)),
+        subgroups=subgroups,
         answers=Answers(*(None if answer is None else answer == "yes" for answer in said)),
         title=options.title,
         author=options.author,
@@ -113,6 +116,12 @@ def _assignment(text: str, keys: list[str], flag: str) -> tuple[str, str, str]:
             mark("{flag} takes MODEL.NAME=VALUE, such as logistic.C=0.1, not “{text}”."),
             flag=flag,
             text=text,
+        )
+    if folded(model) in CLASSIFIERS and folded(model) not in keys:
+        raise InputError(
+            mark("{flag} names “{name}”, which is not being compared. Add it to --models."),
+            flag=flag,
+            name=model,
         )
     return _among(model, keys, flag), name.strip(), value
 

@@ -1,5 +1,6 @@
 """The rows and columns of a table that a run uses, as arrays."""
 
+import contextlib
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,7 +8,8 @@ import numpy as np
 
 from clindesk.engine.plan import Roles
 from clindesk.engine.proposal import MAX_CLASSES, can_predict
-from clindesk.tables.table import Column, Table, folded
+from clindesk.tables.table import Column, Table, number_label
+from clindesk.tables.words import level_key
 from clindesk.text import InputError, listing, mark, quoted
 
 
@@ -84,16 +86,19 @@ def patient_numbers(table: Table, group: str | None, rows: np.ndarray) -> np.nda
     return np.argsort(np.argsort(first))[codes]
 
 
-def find_class(labels: tuple[str, ...], wanted: str) -> int | None:
-    if wanted in labels:
-        return labels.index(wanted)
-    return next((at for at, label in enumerate(labels) if folded(label) == folded(wanted)), None)
+def _find_class(labels: tuple[str, ...], wanted: str) -> int | None:
+    """As written, or else as the reader would have read it: `SI` for `sì`, `1.0` for `1`."""
+    forms = [level_key(wanted)]
+    with contextlib.suppress(ValueError):
+        forms.append(number_label(float(wanted.replace(",", "."))))
+    alike = (at for at, label in enumerate(labels) if level_key(label) in forms)
+    return labels.index(wanted) if wanted in labels else next(alike, None)
 
 
 def _outcome(column: Column, detected: str) -> tuple[tuple[str, ...], int, np.ndarray]:
     labels, codes = column.as_classes()
     _check_classes(column, labels, codes)
-    positive = find_class(labels, detected)
+    positive = _find_class(labels, detected)
     if positive is None:
         raise InputError(
             mark("The outcome “{column}” has no class “{name}”. Choose among {classes}."),

@@ -63,13 +63,20 @@ def propose_outcome(table: Table) -> str | None:
     return best and best[1]
 
 
+def missing_codes(labels: tuple[str, ...]) -> list[str]:
+    """Classes such as a 9 beside 0 and 1, which usually stand for "not known"."""
+    codes = [label for label in labels if re.fullmatch(r"-?9+|-1|88+|77+", label)]
+    others = set(labels) - set(codes)
+    return codes if len(others) > 1 and others <= set("012345") else []
+
+
 def propose_positive(outcome: Column) -> str:
     """The class that reads like the disease; else the higher of two codes; else the rarest."""
     labels, codes = outcome.as_classes()
     if not labels:
         return ""
     if outcome.kind == "number" or outcome.source:
-        return labels[-1]
+        return next(label for label in reversed(labels) if label not in missing_codes(labels))
     counts = np.bincount(codes[codes >= 0])
 
     def merit(position: int) -> tuple[bool, bool, int, int]:

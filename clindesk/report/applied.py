@@ -27,6 +27,7 @@ from clindesk.report.model_card import model_blocks, research_use
 from clindesk.report.outputs import confusion_json, metrics_json
 from clindesk.store.files import load_either
 from clindesk.store.study import Study, shared_model
+from clindesk.tables.recipe import Recipe
 from clindesk.tables.sheet import Sheet
 from clindesk.tables.table import folded
 from clindesk.text import InputError, listing, mark, tr, trn
@@ -34,13 +35,15 @@ from clindesk.text import InputError, listing, mark, tr, trn
 _ROWS_SHOWN, _COLUMNS_NAMED = 50, 3
 
 
-def apply_saved(source: Path, sheet: Sheet, model: str | None = None) -> "Scored":
+def apply_saved(
+    source: Path, sheet: Sheet, model: str | None = None, recipe: Recipe | None = None
+) -> "Scored":
     """`source` is a study, whose latest run is used, or a model file.
 
     Without `model`, a study gives the classifier that its report describes.
     """
     shared, training = _chosen(load_either(source), source.name, model)
-    return Scored(shared, apply_model(shared, sheet, Matching(), training))
+    return Scored(shared, apply_model(shared, sheet, Matching(), training, recipe or Recipe()))
 
 
 def _chosen(

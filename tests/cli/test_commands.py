@@ -213,3 +213,13 @@ def test_every_real_table_runs_to_a_pdf(
     assert len(result["models"]) >= 6
     assert result["models"]["logistic"]["metrics"]["auc"]["estimate"] > least_auc
     assert "not a medical device" in " ".join(PdfReader(pdf).pages[0].extract_text().split())
+
+
+@pytest.mark.parametrize(
+    ("labels", "typed", "found"), [((0.0, 1.0), "0.0", "0"), (("no", "sì"), "SI", "sì")]
+)
+def test_the_class_to_detect_may_be_typed_as_the_file_has_it(as_json, table, labels, typed, found):
+    frame = patients()
+    frame["outcome"] = [labels[ill] for ill in (frame["outcome"] == "yes").astype(int)]
+    frame.to_csv(table, index=False)
+    assert as_json("compare", table, *QUICK, "--positive", typed)["positive"] == found

@@ -142,3 +142,11 @@ def test_real_tables(real_tables, name, outcome, positive, serious):
     assert (roles.outcome, roles.positive) == (outcome, positive)
     found = before(table, Plan(roles, (Entry("logistic"),)))
     assert alarms(f for f in found if f.severity == "serious") == serious
+
+
+def test_a_code_for_missing_in_the_outcome_is_named_and_not_the_class_to_detect():
+    frame = patients()
+    frame["outcome"] = np.where(frame.index < 5, 9, frame["outcome"] == "yes")
+    table = table_of(frame)
+    assert propose_roles(table, "outcome").positive == "1"
+    assert ("suspect-values", "outcome") in alarms(before(table))

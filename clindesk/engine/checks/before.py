@@ -12,7 +12,7 @@ from clindesk.engine.checks.values import suspect_values
 from clindesk.engine.dataset import Dataset
 from clindesk.engine.markers import marker_values
 from clindesk.engine.plan import Plan
-from clindesk.engine.proposal import patient_columns
+from clindesk.engine.proposal import missing_codes, patient_columns
 from clindesk.engine.splits import Splits
 from clindesk.tables.table import Table, folded
 from clindesk.text import Finding, Severity
@@ -56,6 +56,13 @@ def _missing_outcome(s: _SetUp) -> Iterator[Finding]:
         yield Finding(
             "missing-outcome", "warning" if many else "note", (s.plan.roles.outcome,), details
         )
+
+
+def _outcome_codes(s: _SetUp) -> Iterator[Finding]:
+    for code in missing_codes(s.dataset.classes):
+        rows = int(s.dataset.class_counts[s.dataset.classes.index(code)])
+        details = {"value": float(code), "rows": rows}
+        yield Finding("suspect-values", "warning", (s.plan.roles.outcome,), details)
 
 
 def _left_out(s: _SetUp) -> Iterator[Finding]:
@@ -165,6 +172,7 @@ _CHECKS: tuple[Callable[[_SetUp], Iterator[Finding]], ...] = (
     _duplicate_rows,
     lambda s: suspect_values(s.dataset),
     lambda s: size_findings(s.dataset, s.plan),
+    _outcome_codes,
     _missing_outcome,
     _empty_cells,
     _imbalance,

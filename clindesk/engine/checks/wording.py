@@ -109,9 +109,9 @@ WORDING: Wording = {
     ),
     "suspect-values": lambda f: trn(
         "{column} is {value} in {n} row, far from its other values. If that is a code for "
-        "“missing”, declare it so; for now it counts as a measurement.",
+        "“missing”, declare it so; for now it counts as a real value.",
         "{column} is {value} in {n} rows, far from its other values. If that is a code for "
-        "“missing”, declare it so; for now it counts as a measurement.",
+        "“missing”, declare it so; for now it counts as a real value.",
         f.details["rows"],
         column=_columns(f),
         value=compact(f.details["value"], 7),
