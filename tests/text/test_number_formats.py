@@ -6,7 +6,7 @@ from clindesk.text import compact, duration, listing, number, p_value, percent, 
 
 
 @pytest.mark.parametrize(
-    ("write", "arguments", "english", "italian"),
+    ("write", "arguments", "in_english", "in_italian"),
     [
         (number, (0.8251,), "0.83", "0,83"),
         (number, (-1234.5, 1), "-1234.5", "-1234,5"),
@@ -35,7 +35,7 @@ from clindesk.text import compact, duration, listing, number, p_value, percent, 
         (duration, (7200,), "2 hours", "2 ore"),
     ],
 )
-def test_formats(write, arguments, english, italian):
-    assert write(*arguments) == english
+def test_formats(write, arguments, in_english, in_italian):
+    assert write(*arguments) == in_english
     set_language("it")
-    assert write(*arguments) == italian
+    assert write(*arguments) == in_italian
