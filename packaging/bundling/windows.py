@@ -80,7 +80,7 @@ def _removals(files: list[Path]) -> list[str]:
         if file.parent.name != "__pycache__"
     ]
     for folder in sorted({folder for file in files for folder in file.parents[:-1]}, reverse=True):
-        # numba adds its compiled code to these folders.
+        # These hold nothing but compiled code.
         command = "RMDir /r" if folder.name == "__pycache__" else "RMDir"
         lines.append(rf'{command} "$INSTDIR\{PureWindowsPath(folder)}"')
     return lines

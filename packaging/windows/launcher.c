@@ -35,6 +35,15 @@ static void isolate_environment(void)
     SetEnvironmentVariableW(L"PYTHONUTF8", L"1");
 }
 
+/* numba would first try the program's folder with Python's tempfile, which on Windows goes on
+   trying names for hours when writing is forbidden. */
+static void choose_numba_cache(void)
+{
+    static wchar_t folder[LONGEST];
+    ExpandEnvironmentStringsW(L"%LOCALAPPDATA%\\ClinDesk\\compiled", folder, LONGEST);
+    SetEnvironmentVariableW(L"NUMBA_CACHE_DIR", folder);
+}
+
 /* Ending the launcher ends Python too, but not a PDF viewer that the program opened. */
 static void tie_to_launcher(HANDLE process)
 {
@@ -77,6 +86,7 @@ int wmain(void)
              folder, PathGetArgsW(GetCommandLineW()));
 
     isolate_environment();
+    choose_numba_cache();
     SetConsoleCtrlHandler(ignore_interrupt, TRUE);
     STARTUPINFOW startup = {.cb = sizeof startup};
 #ifndef WINDOWED
