@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from clindesk.engine.classifiers import CLASSIFIERS
+from clindesk.engine.patients import patient_columns
 from clindesk.engine.plan import Entry, Roles
 from clindesk.tables.table import Column, Table, folded
 
@@ -14,9 +15,6 @@ _OUTCOME_WORDS = frozenset(
     "outcome esito target class classe label diagnosis diagnosi disease malattia status stato "
     "event evento death died dead decesso deceduto mortality relapse rel recidiva response "
     "risposta result y".split()
-)
-_PATIENT_WORDS = frozenset(
-    "patient paziente subject soggetto participant pid patid patientid subjid mrn id".split()
 )
 _CASE_WORDS = frozenset(
     "yes y sì si s true vero positive positivo positiva pos + case caso disease diseased ill sick "
@@ -84,19 +82,6 @@ def propose_positive(outcome: Column) -> str:
         return not words & _CONTROL_WORDS, bool(words & _CASE_WORDS), -counts[position], position
 
     return labels[max(range(len(labels)), key=merit)]
-
-
-def patient_columns(table: Table) -> list[str]:
-    """Columns that look like a patient's code and come back on several rows."""
-    found = []
-    for column in table.columns:
-        named = _words(column.name)
-        if column.kind != "identifier" and not (named <= _PATIENT_WORDS and can_predict(column)):
-            continue
-        patients, rows = _distinct(column), len(table) - column.missing
-        if 4 <= patients < rows and column.missing < len(table) / 2:
-            found.append(column.name)
-    return found
 
 
 def propose_predictors(table: Table, outcome: str, group: str | None) -> tuple[str, ...]:

@@ -7,11 +7,11 @@ from clindesk.engine.checks.after import ranked
 from clindesk.engine.checks.before import check_before
 from clindesk.engine.effort import Effort
 from clindesk.engine.fitter import Fitter
+from clindesk.engine.patients import patient_columns
 from clindesk.engine.plan import Plan, Roles
 from clindesk.engine.proposal import (
     can_predict,
     default_entries,
-    patient_columns,
     propose_outcome,
     propose_positive,
     propose_predictors,

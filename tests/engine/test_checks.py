@@ -7,8 +7,9 @@ from clindesk.engine.assessment import Assessment
 from clindesk.engine.checks.after import findings
 from clindesk.engine.checks.before import check_before
 from clindesk.engine.checks.wording import WORDING
+from clindesk.engine.patients import patient_columns
 from clindesk.engine.plan import Entry, Plan
-from clindesk.engine.proposal import patient_columns, propose_outcome, propose_roles
+from clindesk.engine.proposal import propose_outcome, propose_roles
 from clindesk.engine.run import run, set_up
 from clindesk.tables.build import build_table
 from clindesk.tables.read import read_sheet, sheet_from_text
@@ -86,6 +87,8 @@ def test_true_zeros_and_high_values_are_not_suspect():
     frame, random = patients(rows=500), np.random.default_rng(0)
     frame["cigarettes"] = random.poisson(14, 500) * (random.random(500) < 0.4) // 4
     frame["saturation"] = np.minimum(random.normal(96, 2, 500).round(), 99)
+    frame["agitation"] = random.choice([-1, 0, 1, 2], 500)
+    frame["dose"] = random.normal(40, 10, 500).round() * (random.random(500) < 0.4)
     frame["stenosis"] = np.abs(random.normal(0, 30, 500)).round()
     assert alarms(before(table_of(frame))) == set()
 
@@ -104,7 +107,9 @@ def test_copies_are_found_but_coincidences_are_not():
         f for f in before(table_of(pd.concat([frame, frame[:20]]))) if f.code == "duplicate-rows"
     )
     assert found.details["file_rows"] == list(range(502, 522))
-    coarse = frame[["ward", "outcome"]]
+    random = np.random.default_rng(0)
+    symptoms = (random.normal(size=(60, 1)) + 0.7 * random.normal(size=(60, 17)) > 0.3).astype(int)
+    coarse = pd.DataFrame(symptoms, columns=[*"abcdefghijklmnop", "outcome"])
     assert "duplicate-rows" not in [finding.code for finding in before(table_of(coarse))]
 
 
@@ -150,3 +155,48 @@ def test_a_code_for_missing_in_the_outcome_is_named_and_not_the_class_to_detect(
     table = table_of(frame)
     assert propose_roles(table, "outcome").positive == "1"
     assert ("suspect-values", "outcome") in alarms(before(table))
+
+
+@pytest.mark.parametrize("name", ["hospital_number", "study_no", "cartella"])
+def test_patients_are_recognised_by_their_alike_rows_whatever_the_name(name):
+    frame = visits(people=40, each=4).rename(columns={"patient": name})
+    frame[name] = np.repeat(np.random.default_rng(0).choice(9000, 40, replace=False), 4)
+    assert patient_columns(table_of(frame.sample(frac=1, random_state=0))) == [name]
+
+
+def test_centres_and_measurements_are_not_patients():
+    frame, random = patients(rows=300), np.random.default_rng(0)
+    frame["centre_id"] = random.integers(1, 9, 300)
+    frame["site"] = [f"H{number:02}" for number in random.integers(25, size=300)]
+    frame["years"] = frame["age"].round()
+    for name in "abcdef":
+        frame[name] = frame["age"] + random.normal(size=300)
+    assert patient_columns(table_of(frame.sort_values("age"))) == []
+
+
+def test_a_leak_with_a_few_gaps_is_still_serious():
+    frame = patients(rows=300)
+    known = (frame["outcome"] == "yes") & (frame.index % 12 > 0)
+    frame["cause"] = np.where(known, np.resize(["heart", "lung"], 300), None)
+    frame["copy"] = known.astype(int)
+    serious = [f for f in before(table_of(frame)) if f.severity == "serious"]
+    assert alarms(serious) == {("outcome-leak", "cause"), ("outcome-leak", "copy")}
+
+
+@pytest.mark.parametrize(
+    ("names", "raised"),
+    [
+        (
+            "futime|OS (months)|rfs_months|follow-up|months_followed|last_contact_days"
+            "|days_to_death|Mesi di follow-up",
+            True,
+        ),
+        ("5-FU|dose_5_fu|fu_dose|missed_followups|time_to_treatment|length_of_stay", False),
+    ],
+)
+def test_names_of_follow_up_time(names, raised):
+    frame, random = patients(), np.random.default_rng(0)
+    for name in names.split("|"):
+        frame[name] = random.gamma(2, 10, len(frame)).round(1)
+    found = {f.columns[0] for f in before(table_of(frame)) if f.code == "follow-up-time"}
+    assert found == (set(names.split("|")) if raised else set())

@@ -1,32 +1,24 @@
 """Checks that need no fit. Each is one function in `_CHECKS`."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from clindesk.engine.checks.leaks import leaks
+from clindesk.engine.checks.leaks import follow_up_times, leaks
 from clindesk.engine.checks.size import size_findings
 from clindesk.engine.checks.values import suspect_values
 from clindesk.engine.dataset import Dataset
 from clindesk.engine.markers import marker_values
+from clindesk.engine.patients import patient_columns
 from clindesk.engine.plan import Plan
-from clindesk.engine.proposal import missing_codes, patient_columns
+from clindesk.engine.proposal import missing_codes
 from clindesk.engine.splits import Splits
-from clindesk.tables.table import Table, folded
+from clindesk.tables.table import Table
 from clindesk.text import Finding, Severity
 
 RARE_SHARE = 0.15
 MOSTLY_EMPTY = 0.5
-
-_FOLLOW_UP = re.compile(
-    r"follow.?up|^fu([_. ]|time|days|$)|[_. ]fu$|^edrel$|surv(ival)?.?(time|days|months|years)"
-    r"|^(survival|sopravvivenza|time|tempo|os|pfs|dfs)"
-    r"([_. ]?(days|months|years|giorni|mesi|anni))?$"
-    r"|(time|days|months|years).?to.?(event|death|relapse|recurrence|progression)"
-    r"|(os|pfs|dfs|event|death|relapse).?time"
-)
 
 
 @dataclass(frozen=True)
@@ -109,9 +101,9 @@ def _duplicate_rows(s: _SetUp) -> Iterator[Finding]:
     coincidence = 1.0
     for column in values:
         shares = np.unique(column, return_counts=True)[1] / len(column)
-        coincidence *= float(shares @ shares)
+        # Symptoms and grades go together, so each tells patients apart less than it seems to.
+        coincidence *= float(shares @ shares) ** (0.5 if len(shares) <= 5 else 1)
     by_chance = coincidence * len(prints) ** 2 / 2
-    # Related predictors coincide far more often than independent ones would.
     if copy.sum() > 100 * by_chance:
         rows = s.table.file_rows[s.dataset.rows[copy]]
         many = copy.mean() > 0.02
@@ -137,15 +129,6 @@ def _empty_cells(s: _SetUp) -> Iterator[Finding]:
         yield Finding("empty-cells", "note", tuple(names[missing.any(axis=0)]), details)
 
 
-def _follow_up(s: _SetUp) -> Iterator[Finding]:
-    for column in s.table.columns:
-        if column.kind == "number" and _FOLLOW_UP.search(folded(column.name)):
-            if column.name in s.plan.roles.predictors:
-                yield Finding("follow-up-time", "serious", (column.name,), {"used": True})
-            elif column.name != s.plan.roles.outcome:
-                yield Finding("follow-up-time", "note", (column.name,), {"used": False})
-
-
 def _scheme(s: _SetUp) -> Iterator[Finding]:
     validation = s.plan.validation
     if validation.scheme in ("stratified", "kfold") and s.splits.count < validation.folds:
@@ -167,7 +150,7 @@ def _markers(s: _SetUp) -> Iterator[Finding]:
 
 _CHECKS: tuple[Callable[[_SetUp], Iterator[Finding]], ...] = (
     lambda s: leaks(s.dataset),
-    _follow_up,
+    lambda s: follow_up_times(s.table, s.plan.roles),
     _repeated_patients,
     _duplicate_rows,
     lambda s: suspect_values(s.dataset),

@@ -1,17 +1,44 @@
-"""Predictors that give the outcome away, by their values or by being empty."""
+"""Predictors that give the outcome away: by their values, by being empty, or as follow-up time."""
 
 import math
+import re
 from collections.abc import Iterator
 
 import numpy as np
 
 from clindesk.engine.dataset import Dataset
-from clindesk.text import Finding
+from clindesk.engine.plan import Roles
+from clindesk.tables.table import Table
+from clindesk.tables.words import level_key
+from clindesk.text import Finding, Severity
 
-# A leak settles nearly all that guessing gets wrong. The best honest markers in public tables
-# (tumour size in the breast cancer table, single genes in the colon table) stay under 0.8.
-_SETTLED = 0.95
+# The share of guessing's errors that one predictor must put right, for a serious finding and for
+# a warning. Strong honest markers (tumour size in the breast cancer table) stay just under 0.8.
+# Being empty is no marker at all, so less is asked of it.
+_SETTLED = {"values": (0.9, 0.82), "emptiness": (0.75, 0.5)}
 _BY_CHANCE = 0.01  # of any one predictor in the table doing so by luck
+
+_UNIT = r"(time|tempo|durata|duration|days|weeks|months|years|giorni|mesi|anni|d|m|y)"
+_ENDPOINT = r"(fu|surv|survival|sopravvivenza|os|pfs|dfs|rfs|efs|followed|last contact)"
+_EVENT = r"(event|death|relapse|recurrence|progression|censoring)"
+_FOLLOW_UP = re.compile(
+    rf"({_UNIT} (of |di )?)?(follow ?up|(overall )?{_ENDPOINT})( ?{_UNIT})*|edrel|time( {_UNIT})?"
+    rf"|{_UNIT} to {_EVENT}( {_UNIT})?|{_EVENT} ?time"
+)
+
+
+def follow_up_times(table: Table, roles: Roles) -> Iterator[Finding]:
+    """Columns named like a time to an event, with too many values to be a code or a count."""
+    for column in table.columns:
+        name = " ".join(re.findall(r"[a-z0-9]+", level_key(column.name)))
+        named = (
+            column.kind == "number" and column.name != roles.outcome and _FOLLOW_UP.fullmatch(name)
+        )
+        if named and len(np.unique(column.values)) > 7:
+            used = column.name in roles.predictors
+            # A bare "time" may be any time at all.
+            severity: Severity = "note" if not used else "warning" if name == "time" else "serious"
+            yield Finding("follow-up-time", severity, (column.name,), {"used": used})
 
 
 def leaks(dataset: Dataset) -> Iterator[Finding]:
@@ -19,22 +46,34 @@ def leaks(dataset: Dataset) -> Iterator[Finding]:
 
     A number is cut at its best threshold, or taken value by value where it has few.
     """
-    counts = dataset.class_counts
-    allowed = (1 - _SETTLED) * (len(dataset) - counts.max())
-    evidence = math.lgamma(len(dataset) + 1) - sum(math.lgamma(count + 1) for count in counts)
-    needed = math.log(len(dataset.predictors) / _BY_CHANCE)
     for start in range(0, len(dataset.predictors), 64):
         block = np.ascontiguousarray(dataset.x[:, start : start + 64].T)
-        for offset, (by_cut, by_value, values, by_emptiness) in enumerate(_errors(block, dataset)):
+        for offset, errors in enumerate(_errors(block, dataset).tolist()):
             predictor = dataset.predictors[start + offset]
-            # With a guess for each of many values, few rows are left to prove anything.
-            by_value_counts = evidence - values * math.log(len(counts)) > needed
-            if by_emptiness <= allowed and evidence > needed:
-                yield Finding("outcome-leak", "serious", (predictor.name,), {"by": "emptiness"})
-            elif (by_value <= allowed and by_value_counts and values <= len(dataset) / 4) or (
-                by_cut <= allowed and evidence > needed and not predictor.levels
-            ):
-                yield Finding("outcome-leak", "serious", (predictor.name,), {"by": "values"})
+            by_cut, by_value, values, by_emptiness = errors
+            rules = [("emptiness", by_emptiness, 2)]
+            rules += [("values", by_value, values)] if values <= len(dataset) / 4 else []
+            rules += [("values", by_cut, 2)] if not predictor.levels else []
+            found = [(_severity(dataset, *rule), rule[0]) for rule in rules]
+            for severity in ("serious", "warning"):
+                if by := next((by for level, by in found if level == severity), None):
+                    yield Finding("outcome-leak", severity, (predictor.name,), {"by": by})
+                    break
+
+
+def _severity(dataset: Dataset, by: str, errors: int, guesses: int) -> Severity | None:
+    rows, counts = len(dataset), dataset.class_counts.tolist()
+    settled = 1 - errors / (rows - max(counts))
+    serious, warning = _SETTLED[by]
+    if settled < warning:
+        return None
+    # Of all the ways to arrange the outcomes, how few would such a rule have fitted as well?
+    arrangements = math.lgamma(rows + 1) - sum(math.lgamma(count + 1) for count in counts)
+    misplaced = math.lgamma(rows + 1) - math.lgamma(errors + 1) - math.lgamma(rows - errors + 1)
+    fitted = guesses * math.log(len(counts)) + misplaced
+    if arrangements - fitted < math.log(len(dataset.predictors) / _BY_CHANCE):
+        return None
+    return "serious" if settled >= serious else "warning"
 
 
 def _errors(block: np.ndarray, dataset: Dataset) -> np.ndarray:

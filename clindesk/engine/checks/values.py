@@ -22,21 +22,27 @@ def suspect_values(dataset: Dataset) -> Iterator[Finding]:
         values = values[~np.isnan(values)]
         ends = ((low[position], lowest[position]), (high[position], highest[position]))
         for code in (float(value) for is_code, value in ends if is_code):
-            if _stands_apart(code, values[values != code]):
+            if _stands_apart(code, values):
                 details = {"value": code, "rows": int((values == code).sum())}
                 yield Finding("suspect-values", "warning", (predictor.name,), details)
 
 
-def _stands_apart(code: float, others: np.ndarray) -> bool:
-    others = others[~np.isin(others, (*_HIGH_CODES[5:], *_LOW_CODES[4:]))]  # a second code
+def _stands_apart(code: float, values: np.ndarray) -> bool:
+    share = (values == code).mean()
+    others = values[~np.isin(values, (code, *_HIGH_CODES[5:], *_LOW_CODES[4:]))]  # a second code
     if len(others) < 10:
         return False
     low, high = others.min(), others.max()
+    if code == -1:  # a scale may well run from -1
+        return bool(low > 0 or (low == 0 and high > 4 and share < 0.25))
     if code < 0:
         return bool(low >= 0 and high > max(low, 1)) or low - code > 3 * (high - low) > 0
     if code > 0:
         return bool(code - high > max(2, 0.5 * (high - low)) * (2 if code < 90 else 1))
-    # A true zero has neighbours; a blood pressure or a cholesterol of zero has none.
+    # A true zero has neighbours; a blood pressure or a cholesterol of zero has none. Many zeros
+    # are more likely the untreated, or those who never smoked.
     lower, middle, upper = np.quantile(others, (0.25, 0.5, 0.75))
     many_values = len(np.unique(others)) > 10
-    return bool(many_values and low > 0.15 * middle and lower > 1.5 * (upper - lower))
+    return bool(
+        share < 0.25 and many_values and low > 0.15 * middle and lower > 1.5 * (upper - lower)
+    )

@@ -16,6 +16,12 @@ def _classifier(f: Finding) -> str:
 
 
 def _leak(f: Finding) -> str:
+    if f.severity != "serious":
+        return tr(
+            "{column} may give the outcome away: its values, or its being empty, tell the outcome "
+            "of most patients. If it was recorded afterwards, leave it out.",
+            column=_columns(f),
+        )
     if f.details["by"] == "emptiness":
         return tr(
             "{column} gives the outcome away: whether it is empty tells the outcome of nearly "
@@ -160,7 +166,8 @@ WORDING: Wording = {
     ),
     "pooled-scores": lambda f: tr(
         "Most folds hold a single class, so their scores are pooled. That would understate the "
-        "AUC; to correct it, every training set is trimmed to the same number of each class."
+        "AUC; to correct it, every training set is trimmed by a few rows, so that all have the "
+        "same mix of classes."
     ),
     "one-class-folds": lambda f: tr(
         "A class is absent from {count} of the {folds} folds. The AUC of each class is the mean "

@@ -74,6 +74,7 @@ class ColumnList(QWidget):
         header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
         for field, letters in ((KIND, 13), (MISSING, 10), (DISTRIBUTION, 14)):
             header.resizeSection(field, letters * letter)
+        view.setMinimumWidth(54 * letter)
         view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         view.customContextMenuRequested.connect(self._pop_up)
         view.selectionModel().currentRowChanged.connect(self._on_picked)

@@ -29,7 +29,7 @@ from clindesk.ui.widgets import (
     table_view,
 )
 
-_SIZED_COLUMNS = 60
+_SIZED_COLUMNS, _SIZED_ROWS = 60, 30
 
 
 class DataPanel(QWidget):
@@ -64,7 +64,8 @@ class DataPanel(QWidget):
         halves = QSplitter(childrenCollapsible=False, handleWidth=MARGIN)
         halves.addWidget(self.columns)
         halves.addWidget(holder(column(top, self.rows, bottom, spacing=6)))
-        halves.setSizes([440, 640])
+        halves.setStretchFactor(1, 1)
+        halves.setSizes([480, 600])
         layout = column(self.roles, messages, halves, spacing=10, margin=MARGIN)
         layout.setStretchFactor(halves, 1)
         self.setLayout(layout)
@@ -98,9 +99,10 @@ class DataPanel(QWidget):
         if old_selection:
             old_selection.deleteLater()
         for position, each in enumerate(table.columns[:_SIZED_COLUMNS]):
-            longest = max([each.name, *each.levels[:8], "00000"], key=len)
+            first = (each.label(value) for value in each.values[:_SIZED_ROWS])
+            longest = max([each.name, *first], key=len)
             self.rows.setColumnWidth(
-                position, min(self.fontMetrics().horizontalAdvance(longest) + 20, 190)
+                position, min(self.fontMetrics().horizontalAdvance(longest) + 24, 190)
             )
         self._size.setText(
             tr("Rows: {rows}. Columns: {columns}.", rows=len(positions), columns=len(table.columns))
