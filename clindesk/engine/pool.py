@@ -148,6 +148,7 @@ class Pool:
                 continue
             if worker not in self._workers:
                 continue
+            body: Any
             kind, body = pickle.loads(message) if message else ("done", Failure("died"))
             worker.warming = False
             if kind == "warm":

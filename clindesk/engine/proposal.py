@@ -41,6 +41,10 @@ def can_predict(column: Column) -> bool:
     return column.kind in ("number", "category")
 
 
+def is_outcome_like(column: Column) -> bool:
+    return bool(column.source or _words(column.name) & _OUTCOME_WORDS)
+
+
 def propose_outcome(table: Table) -> str | None:
     """A column with few classes: made for the purpose, named like an outcome, or the last."""
     best: tuple[tuple[bool, ...], str] | None = None
@@ -51,7 +55,7 @@ def propose_outcome(table: Table) -> str | None:
             continue
         merit = (
             bool(column.source),
-            bool(_words(column.name) & _OUTCOME_WORDS),
+            is_outcome_like(column),
             column.missing < len(table) / 2,
             position == last,
             classes == 2,

@@ -44,6 +44,11 @@ class Result:
         """The keys of the classifiers that ran, then those of the existing scores."""
         return (*self.evaluations, *self.marker_risks)
 
+    @property
+    def is_compared(self) -> bool:
+        """Whether every classifier has finished or failed."""
+        return all(e.key in self.evaluations or e.key in self.failures for e in self.plan.entries)
+
     def predictions(self, key: str) -> Predictions:
         """Of a competitor or the selection. A score always has two classes: the rest, and cases."""
         dataset, tested = self.dataset, self.splits.tested

@@ -175,7 +175,7 @@ def _fingerprints(fitter: Fitter) -> dict[str, str]:
     fingerprints = {}
     for entry in plan.entries:
         tried = candidates(plan, entry.key)
-        judged = (plan.search, plan.metric, plan.threshold, dataset.positive)
+        judged = (plan.search, plan.metric, plan.threshold)
         own = common.copy()
         own.update(repr((entry.key, tried, judged if len(tried) > 1 else None)).encode())
         fingerprints[entry.key] = own.hexdigest()

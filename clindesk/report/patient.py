@@ -70,9 +70,10 @@ def _signed(value: float) -> str:
 
 def _named(shared: SharedModel, x: np.ndarray, at: int) -> str:
     predictor = shared.model.predictors[at]
+    used = shared.model.preparation.fill[at] if np.isnan(x[at]) else x[at]
+    value = predictor.levels[int(used)] if predictor.levels else measurement(used, predictor.unit)
     if np.isnan(x[at]):
-        return tr("{name} (empty)", name=predictor.name)
-    value = predictor.levels[int(x[at])] if predictor.levels else measurement(x[at], predictor.unit)
+        return tr("{name} (not known: taken as {value})", name=predictor.name, value=value)
     return f"{predictor.name} = {value}"
 
 

@@ -53,6 +53,7 @@ class Runner(QObject):
     changed = Signal()  # it has started or ended a request
     progressed = Signal(object)
     failed = Signal(str)
+    cancelled = Signal()
 
     def __init__(self, pool: Pool, parent: QObject) -> None:
         super().__init__(parent)
@@ -129,7 +130,9 @@ class Runner(QObject):
             return
         if request.stopped:
             request.stopped()
-        if error is not None and not isinstance(error, Cancelled):
+        if error is None or isinstance(error, Cancelled):
+            self.cancelled.emit()
+        else:
             self.failed.emit(str(error) if isinstance(error, InputError) else unexpected(error))
 
 

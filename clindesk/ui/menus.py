@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 
 from clindesk.text import LANGUAGES, language, tr
 from clindesk.ui import help as helping
-from clindesk.ui.data.steps import undo_step
 from clindesk.ui.opening import EXAMPLES
 from clindesk.ui.preferences import Preferences
 from clindesk.ui.sidebar import STEPS
@@ -75,11 +74,10 @@ class Menus(QMenuBar):
             "Esc",
             lambda: session.computing.busy or session.filing.busy,
         )
-        undo = partial(undo_step, session, -1)
         self._add(
             menu,
             tr("Undo the last cleaning step"),
-            undo,
+            session.undo_step,
             "Ctrl+Z",
             lambda: session.study and session.study.recipe.steps,
         )

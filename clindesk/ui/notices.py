@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLayout, QWidget
 
 from clindesk.render.theme import severity_name
 from clindesk.report.findings import words
@@ -36,13 +36,12 @@ class Message(QWidget):
         self._severity: Severity = severity
         self.label = Label(text)
         self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.label.setSizePolicy(
-            QSizePolicy.Policy.Expanding, self.label.sizePolicy().verticalPolicy()
-        )
         buttons = [button(_shortened(label), action, label) for label, action in actions]
-        layout: QLayout = row(self.label)
+        line = row(self.label)
         if named and severity != "note":
-            layout = row(Label(severity_name(severity), severity, wrap=False), self.label)
+            line.insertWidget(0, Label(severity_name(severity), severity, wrap=False))
+        line.setStretchFactor(self.label, 1)
+        layout: QLayout = line
         if len(buttons) <= _MOST_INLINE:
             for each in buttons:
                 layout.addWidget(each)
@@ -70,6 +69,7 @@ class Banner(QWidget):
         self._layout = column()
         self.setLayout(self._layout)
         self.text = ""
+        self._is_news = False
         self.hide()
         session.noticed.connect(self._show)
         session.opened.connect(self.dismiss)
@@ -79,9 +79,23 @@ class Banner(QWidget):
         clear(self._layout)
         self.hide()
 
+    def dismiss_news(self) -> None:
+        """A problem stays until it is closed; news need not follow the user from page to page."""
+        if self._is_news:
+            self.dismiss()
+
     def _show(self, notice: Notice) -> None:
         self.dismiss()
-        actions = [*([notice.action] if notice.action else []), (tr("Close"), self.dismiss)]
+        self._is_news = notice.severity == "note"
+        actions: list[Action] = [(tr("Close"), self.dismiss)]
+        if notice.action:
+            label, act = notice.action
+
+            def act_once() -> None:
+                self.dismiss()
+                act()
+
+            actions.insert(0, (label, act_once))
         self._layout.addWidget(Message(notice.text, notice.severity, actions, named=False))
         self.text = notice.text
         self.setAccessibleName(notice.text)

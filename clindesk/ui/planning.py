@@ -12,6 +12,7 @@ from clindesk.engine.plan import Plan, Roles
 from clindesk.engine.proposal import (
     can_predict,
     default_entries,
+    is_outcome_like,
     propose_outcome,
     propose_positive,
     propose_predictors,
@@ -103,6 +104,8 @@ def _recast(old: Table, plan: Plan, new: Table, roles: Roles) -> Plan:
     proposed = set(propose_predictors(new, roles.outcome, roles.group))
     chosen = (proposed - (proposed_before - ticked)) | (ticked - proposed_before)
     chosen -= {roles.outcome, roles.group}
+    if is_outcome_like(old.column(plan.roles.outcome)):  # it would predict the new one too well
+        chosen.discard(plan.roles.outcome)
     predictors = tuple(c.name for c in new.columns if c.name in chosen and can_predict(c))
     numbers = {c.name for c in new.columns if c.kind == "number" and c.name != roles.outcome}
     markers = tuple(marker for marker in roles.markers if marker.column in numbers)

@@ -43,7 +43,8 @@ class Preferences:
         documents = QStandardPaths.writableLocation(
             QStandardPaths.StandardLocation.DocumentsLocation
         )
-        return Path(str(self._stored.value("folder", documents)))
+        folder = Path(str(self._stored.value("folder", documents)))
+        return folder if folder.is_dir() else Path.home()
 
     def set_folder(self, folder: Path) -> None:
         self._set("folder", str(folder))

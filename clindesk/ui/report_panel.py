@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
+from clindesk.engine.assessment import Assessment
 from clindesk.report.findings import QUESTIONS
 from clindesk.text import tr
 from clindesk.ui.saving import Saver
@@ -35,6 +36,7 @@ class ReportPanel(QWidget):
             (self.notes, tr("Notes")),
         ):
             field.setAccessibleName(name)
+        self.described = Choice(tr("Classifier described in detail"), letters=26)
         self.length = Choice(
             tr("Length"), ((True, tr("Full report")), (False, tr("One-page summary")))
         )
@@ -44,7 +46,7 @@ class ReportPanel(QWidget):
         answers = ((None, tr("No answer")), (True, tr("Yes")), (False, tr("No")))
         self.answers = {each.field: Choice(tr(each.text), answers) for each in QUESTIONS}
 
-        writing = form(self.title, self.author, self.notes, self.length, self.paper)
+        writing = form(self.title, self.author, self.notes, self.described, self.length, self.paper)
         writing.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.ExpandingFieldsGrow)
         self._waiting = Label(tr("Run the comparison first."), "muted")
         self._body = holder(
@@ -83,7 +85,7 @@ class ReportPanel(QWidget):
         self.title.textEdited.connect(self._write)
         self.author.textEdited.connect(self._write)
         self.notes.textChanged.connect(self._write_notes)
-        for choice in (self.length, self.paper, *self.answers.values()):
+        for choice in (self.described, self.length, self.paper, *self.answers.values()):
             choice.chosen.connect(self._write)
         session.run_changed.connect(self._refresh)
 
@@ -99,6 +101,9 @@ class ReportPanel(QWidget):
                 field.setText(text)
         if self.notes.toPlainText() != lens.notes:
             self.notes.setPlainText(lens.notes)
+        names = [(key, Assessment(run.result).name(key)) for key in run.result.competitors]
+        self.described.offer([(None, tr("The suggested one")), *names])
+        self.described.show_value(lens.focus if lens.focus in run.result.competitors else None)
         for name, choice in self.answers.items():
             choice.show_value(getattr(lens.answers, name))
 
@@ -112,5 +117,8 @@ class ReportPanel(QWidget):
                 run.lens.answers, **{name: choice.value() for name, choice in self.answers.items()}
             )
             self._session.change_lens(
-                title=self.title.text(), author=self.author.text(), answers=answers
+                title=self.title.text(),
+                author=self.author.text(),
+                answers=answers,
+                focus=self.described.value(),
             )

@@ -57,6 +57,7 @@ class Session(QObject):
         self.shown = -1  # position among the runs
         self._saved: Study | None = None
         self._arriving: Run | None = None
+        self._unfinished: list[Result] = []  # of a cancelled run, whose fits the next can reuse
 
         self.computing = Runner(Pool(warm_up=warm_up), self)  # fits: shown, and cancellable
         self.filing = Runner(Pool(1, opening.warm_up), self)  # files: shown, and cancellable
@@ -132,6 +133,7 @@ class Session(QObject):
         self.study, self.source, self.path, self.shared = study, source, path, shared
         self._saved = None if unsaved else study
         self.read_options, self.preview, self.shown, self._arriving = ReadOptions(), None, -1, None
+        self._unfinished = []
         for signal in (self.opened, self.changed):
             signal.emit()
         self._check()
@@ -165,6 +167,8 @@ class Session(QObject):
                 return
             if self.study.recipe == study.recipe:
                 self.set_table(study.sheet, recipe, table)
+                if recipe.steps[:-1] == study.recipe.steps != recipe.steps:
+                    self._confirm(recipe.steps[-1], len(study.table), len(table))
             else:  # another change got there first
                 self.change_recipe(change)
 
@@ -172,6 +176,23 @@ class Session(QObject):
             return build_table(study.sheet, recipe, job.advance)
 
         self.filing.start(Request(tr("Cleaning the table"), work, finished))
+
+    def _confirm(self, step: Step, before: int, rows: int) -> None:
+        text = step.describe()
+        if rows != before:
+            text += " " + tr(
+                "The table now has {rows} rows, not {before}.", rows=rows, before=before
+            )
+        self.tell(text, (tr("Undo"), lambda: self.undo_step(step)))
+
+    def undo_step(self, step: Step | None = None) -> None:
+        """By default, the last."""
+
+        def without(recipe: Recipe) -> Recipe:
+            kept = [each for each in recipe.steps if each is not step]
+            return replace(recipe, steps=tuple(kept) if step else recipe.steps[:-1])
+
+        self.change_recipe(without)
 
     def set_table(self, sheet: Sheet, recipe: Recipe, table: Table) -> None:
         assert self.study is not None
@@ -185,7 +206,7 @@ class Session(QObject):
         study, plan = self.study, self.plan
         if study is None or plan is None or self.computing.busy:
             return
-        earlier = [run.result for run in study.runs]
+        earlier = self._earlier(study)
 
         def as_run(result: Result) -> Run:
             return Run(study.sheet, study.recipe, result, self._lens_for(result))
@@ -194,12 +215,13 @@ class Session(QObject):
             self._add_run(as_run(result))
 
         def stopped() -> None:
-            # Cancelling the permutation test keeps the comparison that came before it.
-            result = self._arriving and self._arriving.result
-            self._arriving = None
-            if result and _is_compared(result) and (result.selection or len(plan.entries) == 1):
+            result, self._arriving = self._arriving and self._arriving.result, None
+            if result and result.is_compared:  # only the permutation test was cut short
                 untested = replace(result.plan, permutations=0)
                 self._add_run(as_run(replace(result, plan=untested, permutations={})))
+            elif result:
+                self._unfinished = [result]
+                self._check()
             self.run_changed.emit()
 
         self.computing.start(
@@ -257,6 +279,20 @@ class Session(QObject):
         self.shown = position
         self.run_changed.emit()
 
+    def detect(self, label: str) -> None:
+        """Of three or more classes, look at another against the rest. No fit depends on which."""
+        if self.run and self.plan and not self.computing.busy:
+            result = self.run.result
+            roles = replace(result.plan.roles, positive=label)
+            if self.plan.roles.outcome == roles.outcome:
+                self.change_plan(roles=replace(self.plan.roles, positive=label))
+            self.change_run(
+                self.shown, result=replace(result, plan=replace(result.plan, roles=roles))
+            )
+
+    def _earlier(self, study: Study) -> list[Result]:
+        return [*(run.result for run in study.runs), *self._unfinished]
+
     def _lens_for(self, result: Result) -> Lens:
         """What the user wrote and chose carries over to the next run."""
         lens = self.displayed.lens if self.displayed else Lens()
@@ -268,11 +304,18 @@ class Session(QObject):
 
     def _add_run(self, new: Run) -> None:
         assert self.study is not None
-        self._arriving = None
-        runs = self.study.runs
+        self._arriving, self._unfinished = None, []
+        runs, before = self.study.runs, self.run
         twin = next((at for at, old in enumerate(runs) if _same_run(old, new)), None)
         if twin is None:  # the same run again is not another try
             self._update(runs=(*runs, new))
+            if before and _has_additions(before):
+                self.tell(
+                    tr(
+                        "The analyses that you added belong to the earlier run, and are not in "
+                        "this run's report. Add them again, or go back to that run."
+                    )
+                )
         self.show_run(-1 if twin is None else twin)
         self._check()
 
@@ -291,17 +334,20 @@ class Session(QObject):
                 self.preview = known
                 self.checked.emit()
 
-        earlier = [run.result for run in study.runs]
+        earlier = self._earlier(study)
         self._checking.start_latest(
             Request("", lambda job: preview(study.table, study.plan, earlier), finished)
         )
-
-
-def _is_compared(result: Result) -> bool:
-    return len(result.evaluations) + len(result.failures) >= len(result.plan.entries)
 
 
 def _same_run(old: Run, new: Run) -> bool:
     same_table = old.sheet is new.sheet and old.recipe == new.recipe
     same_work = old.result.plan == new.result.plan and old.result.versions == new.result.versions
     return same_table and same_work and not old.result.failures
+
+
+def _has_additions(run: Run) -> bool:
+    result = run.result
+    return bool(
+        run.external or result.diagnostics or (result.permutations and not result.plan.permutations)
+    )

@@ -111,10 +111,7 @@ class Sidebar(QWidget):
         self._refresh()
 
     def select(self, key: str) -> None:
-        if key in self._items:
-            self.steps.setCurrentItem(self._items[key])
-        else:
-            self.steps.setCurrentRow(-1)
+        self.steps.setCurrentItem(self._items[key])
 
     def _add(self, key: str, title: str, number: str) -> None:
         item = self._items[key] = QListWidgetItem(title, self.steps)

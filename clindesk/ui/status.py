@@ -40,7 +40,7 @@ class JobStatus(QWidget):
         text = self.runner.label
         if progress.key in CLASSIFIERS:
             text = tr(
-                "{job}: {classifier}", job=text, classifier=tr(CLASSIFIERS[progress.key].name)
+                "{job} ({classifier})", job=text, classifier=tr(CLASSIFIERS[progress.key].name)
             )
         self._label.setText(text)
         if progress.seconds_left is not None:

@@ -7,6 +7,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QApplication, QMainWindow, QStatusBar, QWidget
 
 from clindesk.paths import RESOURCES
+from clindesk.text import tr
 from clindesk.ui.appearance import apply_language
 from clindesk.ui.autosave import Autosave
 from clindesk.ui.jobs import Collector
@@ -38,6 +39,8 @@ class Window(QMainWindow):
             room = self.screen().availableSize()
             self.resize(min(1360, room.width()), min(800, room.height() - 40))
         self._build()
+        for runner in (self.session.filing, self.session.computing):
+            runner.cancelled.connect(self._on_cancelled)
         self.session.opened.connect(self._show_content)
         self.session.changed.connect(self._show_title)
         self.session.page_wanted.connect(self.show_page)
@@ -63,6 +66,9 @@ class Window(QMainWindow):
         Preferences().set_language(code)
         apply_language(code)
         self._build(page)
+
+    def _on_cancelled(self) -> None:
+        self.statusBar().showMessage(tr("Cancelled."), 5000)
 
     def _finish_typing(self) -> None:
         """A shortcut does not move the focus, so a value being typed would be left out."""
@@ -104,6 +110,7 @@ class Window(QMainWindow):
             first = "use" if session.shared else "summary" if session.run else "data"
             self.workspace.show_page(page or first)
             self.workspace.sidebar.steps.setFocus()
+            self.workspace.sidebar.page_chosen.connect(self.banner.dismiss_news)
 
     def _show_title(self) -> None:
         session = self.session

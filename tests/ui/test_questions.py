@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 
 from clindesk.engine.assessment import Assessment
 from clindesk.figures.shapes import Matrix
+from tests.engine.making import patients
 
 
 def test_analyses_enter_the_report_only_once_run(compared, tmp_path):
@@ -62,3 +63,42 @@ def test_what_the_user_writes_and_dismisses_is_in_the_report(compared, tmp_path)
     assert "Ward audit" in page
     assert "followed for different times" in page
     assert "ismissed" in page
+
+
+def test_looking_at_a_classifier_does_not_change_the_report(compared):
+    compared.go("calibration")
+    compared.choose("Classifier in view", "Decision tree")
+    assert "decision tree" in compared.texts()
+    assert compared.session.run.lens.focus is None
+    compared.go("report")
+    compared.choose("Classifier described in detail", "Decision tree")
+    assert compared.session.run.lens.focus == "tree"
+
+
+def test_the_prevalence_is_typed(compared):
+    compared.go("usefulness")
+    compared.type("Your prevalence, %", "2,5")
+    assert compared.session.run.lens.prevalence == 0.025
+    assert "2.5%" in compared.texts()
+
+
+def test_another_of_three_classes_needs_no_new_run(user, tmp_path):
+    patients(classes=3).to_csv(tmp_path / "three.csv", index=False)
+    user.open(tmp_path / "three.csv")
+    user.session.change_plan(entries=user.session.plan.entries[:1])
+    user.click("Run")
+    evaluations = user.session.run.result.evaluations
+    user.go("usefulness")
+    user.choose("Class to detect", "zeta")
+    assert "outcome = zeta" in user.texts()
+    assert user.session.run.result.evaluations is evaluations
+    assert not user.session.stale
+
+
+def test_a_new_run_says_that_added_analyses_stay_behind(compared):
+    compared.go("inside")
+    compared.click("Measure each predictor's importance")
+    compared.go("validation")
+    compared.type("Seed", "3")
+    compared.click("Run")
+    assert "earlier run" in compared.window.banner.text

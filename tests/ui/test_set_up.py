@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 
 from clindesk.engine.plan import Marker, Options
 from clindesk.ui.data.models import KIND, NAME
+from clindesk.ui.notices import Message
 from tests.engine.making import patients, visits
 
 
@@ -72,7 +73,7 @@ def test_searching_and_unticking_predictors(user, table_file):
     user.click("None")
     assert user.session.plan.roles.predictors == ("age", "noise")
     user.choose("Outcome", "ward")
-    assert user.session.plan.roles.predictors == ("age", "noise", "outcome")
+    assert user.session.plan.roles.predictors == ("age", "noise")
 
 
 def test_remedies_take_one_click(user, tmp_path):
@@ -178,3 +179,17 @@ def test_the_picture_follows_the_scheme(user, table_file):
     assert "more folds (500) than patients (120)" in user.texts()
     user.click("Hold-out")
     assert len(user.panel.picture.block.y.names) == 2
+
+
+def test_a_long_warning_is_shown_whole(user, tmp_path):
+    frame = patients()
+    frame.insert(0, "verdict", frame["outcome"] == "yes")
+    user.window.resize(1100, 700)
+    opened(user, tmp_path, frame)
+    label = user.panel.findings.findChild(Message).label
+    assert (
+        2 * label.fontMetrics().height()
+        <= label.heightForWidth(label.width())
+        <= label.height()
+        < 90
+    )

@@ -12,7 +12,6 @@ from clindesk.ui.data.columns import ColumnList
 from clindesk.ui.data.models import RowsModel
 from clindesk.ui.data.reading import change_reading
 from clindesk.ui.data.roles import RoleChoices
-from clindesk.ui.data.steps import undo_step
 from clindesk.ui.notices import FindingList, Message
 from clindesk.ui.session import Session
 from clindesk.ui.widgets import (
@@ -80,8 +79,8 @@ class DataPanel(QWidget):
             return
         self.assumed.setText(" ".join(assumptions(study.table)))
         clear(self._steps)
-        for position, step in enumerate(study.recipe.steps):
-            undo = tr("Undo"), partial(undo_step, self._session, position)
+        for step in study.recipe.steps:
+            undo = tr("Undo"), partial(self._session.undo_step, step)
             message = Message(step.describe(), "note", [undo])
             self._steps.addWidget(message)
             follow_in_tab_order(self.roles.patient, message)

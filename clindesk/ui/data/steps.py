@@ -2,7 +2,6 @@
 
 import datetime
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -13,19 +12,9 @@ from clindesk.tables.recipe import Step
 from clindesk.tables.table import Column
 from clindesk.text import InputError, compact, mark, tr
 from clindesk.ui import dialogs
-from clindesk.ui.session import Session
 from clindesk.ui.widgets import Choice, Label, column, form
 
 _MOST_VALUES = 500
-
-
-def undo_step(session: Session, position: int) -> None:
-    def without(recipe: steps.Recipe) -> steps.Recipe:
-        kept = list(recipe.steps)
-        del kept[position : position + 1 or None]
-        return replace(recipe, steps=tuple(kept))
-
-    session.change_recipe(without)
 
 
 def has_few_values(source: Column) -> bool:

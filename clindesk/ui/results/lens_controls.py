@@ -1,11 +1,14 @@
 """Controls that change how a result is looked at, and refit nothing."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QDoubleSpinBox, QSlider
+from PySide6.QtGui import QRegularExpressionValidator
+from PySide6.QtWidgets import QLineEdit, QSlider
 
 from clindesk.engine.assessment import Assessment
 from clindesk.engine.proposal import can_predict
-from clindesk.text import percent, tr
+from clindesk.text import compact, percent, tr
 from clindesk.ui.results.controls import Controls
 from clindesk.ui.session import Session
 from clindesk.ui.widgets import Choice, Label, button, column, name_of, row, tip
@@ -31,10 +34,12 @@ class ThresholdControls(Controls):
         self.slider.valueChanged.connect(self._slide)
         self._value = Label(wrap=False)
         self._value.setMinimumWidth(self.fontMetrics().horizontalAdvance("100.0%"))
-        self.prevalence = QDoubleSpinBox(decimals=1, maximum=99.9, suffix="%")
-        self.prevalence.setKeyboardTracking(False)
-        self.prevalence.setAccessibleName(tr("Your prevalence"))
-        self.prevalence.setSpecialValueText(tr("As in the table"))
+        self.prevalence = QLineEdit(placeholderText=tr("As in the table"))
+        self.prevalence.setAccessibleName(tr("Your prevalence, %"))
+        self.prevalence.setValidator(QRegularExpressionValidator(r"(\d{1,2}([.,]\d{0,2})?)?", self))
+        self.prevalence.setFixedWidth(
+            self.fontMetrics().horizontalAdvance(tr("As in the table")) + 20
+        )
         self.prevalence.setToolTip(
             tip(
                 tr(
@@ -43,21 +48,22 @@ class ThresholdControls(Controls):
                 )
             )
         )
-        self.prevalence.valueChanged.connect(self._set_prevalence)
+        self.prevalence.textEdited.connect(self._set_prevalence)
         fields = (name_of(self.rule), self.rule, self.slider, self._value)
         self.setLayout(row(*fields, name_of(self.prevalence), self.prevalence))
 
     def show_for(self, assessment: Assessment, key: str) -> None:
         super().show_for(assessment, key)
         displayed, lens = self.session.displayed, assessment.lens
-        if displayed is None or displayed.lens != lens:  # the user has already moved on
-            return
+        if displayed is None or replace(displayed.lens, focus=lens.focus) != lens:
+            return  # the user has already moved on
         targeted = lens.rule in ("sensitivity", "specificity")
         value = lens.target if targeted else assessment.cutoff(key).typical
         self.rule.show_value(lens.rule)
-        with QSignalBlocker(self.slider), QSignalBlocker(self.prevalence):
+        with QSignalBlocker(self.slider):
             self.slider.setValue(round(100 * value))
-            self.prevalence.setValue(100 * (lens.prevalence or 0))
+        if not self.prevalence.hasFocus():
+            self.prevalence.setText(compact(100 * lens.prevalence) if lens.prevalence else "")
         self._value.setText(percent(value))
 
     def _choose_rule(self) -> None:
@@ -70,8 +76,9 @@ class ThresholdControls(Controls):
         else:
             self.session.change_lens(rule="risk", risk=position / 100)
 
-    def _set_prevalence(self, value: float) -> None:
-        self.session.change_lens(prevalence=round(value / 100, 4) or None)
+    def _set_prevalence(self, text: str) -> None:
+        share = round(float(text.replace(",", ".") or 0) / 100, 4)
+        self.session.change_lens(prevalence=share or None)
 
 
 class SubgroupControls(Controls):

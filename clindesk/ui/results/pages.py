@@ -13,6 +13,7 @@ from clindesk.report.curves import curves_section
 from clindesk.report.fit import folds_section, overfitting_section
 from clindesk.report.inside import inside_section
 from clindesk.report.measures import comparisons_section, measures_section, training_section
+from clindesk.report.runs import runs_section
 from clindesk.report.summary import summary_section
 from clindesk.report.tree import tree_section
 from clindesk.report.usefulness import (
@@ -21,11 +22,20 @@ from clindesk.report.usefulness import (
     subgroups_section,
     threshold_section,
 )
+from clindesk.store.study import Run
 from clindesk.text import mark, tr
 from clindesk.ui.results import requests
 from clindesk.ui.results.controls import Controls
 from clindesk.ui.results.lens_controls import SubgroupControls, ThresholdControls
+from clindesk.ui.results.runs import RunControls
 from clindesk.ui.session import Session
+
+
+@dataclass(frozen=True)
+class View:
+    a: Assessment
+    key: str  # the competitor in view
+    runs: Sequence[Run]
 
 
 @dataclass(frozen=True)
@@ -33,8 +43,7 @@ class Page:
     key: str
     title: str
     help: str
-    # From the assessment and the key of the classifier in view. Called on a thread.
-    blocks: Callable[[Assessment, str], Sequence[Block]]
+    blocks: Callable[[View], Sequence[Block]]  # called on a thread
     controls: Callable[[Session], Controls] | None = None
     about: tuple[str, ...] = ()  # if it is about one competitor: "classifier", "score", SELECTION
     applies: Callable[[Session], bool] = lambda session: True
@@ -53,9 +62,9 @@ def _or_else(section: Section, invitation: str) -> Sequence[Block]:
     return section.blocks or [Paragraph(invitation)]
 
 
-def _confusion(a: Assessment, key: str) -> list[Block]:
+def _confusion(v: View) -> list[Block]:
     hint = Paragraph(tr("Click a cell to list its rows."), small=True)
-    return [hint, *confusion_section(a).blocks]
+    return [hint, *confusion_section(v.a).blocks]
 
 
 def _has_tree(session: Session) -> bool:
@@ -78,7 +87,7 @@ PAGES = (
             "a classifier tells the classes apart: 0.5 is a coin toss and 1 is perfect. The 95% "
             "interval is the range in which the true figure probably lies."
         ),
-        lambda a, key: summary_section(a, cautions=False).blocks,
+        lambda v: summary_section(v.a, cautions=False).blocks,
     ),
     Page(
         "measures",
@@ -87,7 +96,7 @@ PAGES = (
             "Each measure with its 95% interval, and how the scores vary from fold to fold. "
             "Click a measure's name for its meaning."
         ),
-        lambda a, key: measures_section(a).blocks,
+        lambda v: measures_section(v.a).blocks,
     ),
     Page(
         "confusion",
@@ -105,7 +114,7 @@ PAGES = (
             "Each point of a curve is one threshold. The ROC curve sets cases found against false "
             "alarms, and its area is the AUC. The precision–recall curve suits rare outcomes."
         ),
-        lambda a, key: curves_section(a).blocks,
+        lambda v: curves_section(v.a).blocks,
     ),
     Page(
         "tree",
@@ -114,7 +123,7 @@ PAGES = (
             "The tree fitted to all the patients. Start at the top and answer each question. "
             "Impurity is 0 where a node holds one class only, and highest for an even mix."
         ),
-        lambda a, key: tree_section(a).blocks,
+        lambda v: tree_section(v.a).blocks,
         requests.TreeControls,
         applies=_has_tree,
     ),
@@ -126,8 +135,8 @@ PAGES = (
             "flatters it, so nested validation repeats the choice inside each training set and "
             "tests it on patients that played no part in it."
         ),
-        lambda a, key: _joined(
-            comparisons_section(a), selection_section(a), search_section(a, key)
+        lambda v: _joined(
+            comparisons_section(v.a), selection_section(v.a), search_section(v.a, v.key)
         ),
         about=("classifier",),
         applies=_has_choice,
@@ -140,7 +149,7 @@ PAGES = (
             "and raises more false alarms. The decision curve weighs the two, against treating "
             "everyone and treating no one."
         ),
-        lambda a, key: _joined(threshold_section(a), decision_section(a)),
+        lambda v: _joined(threshold_section(v.a), decision_section(v.a)),
         ThresholdControls,
         _ANY,
     ),
@@ -151,7 +160,7 @@ PAGES = (
             "Calibration: among patients given a risk of 30%, about 30% should have the outcome. "
             "A model can rank patients well and still give wrong risks."
         ),
-        lambda a, key: calibration_section(a).blocks,
+        lambda v: calibration_section(v.a).blocks,
         about=_ANY,
     ),
     Page(
@@ -161,8 +170,8 @@ PAGES = (
             "The same predictions, split by sex, centre, age or any other column. Small groups "
             "have wide intervals: a difference matters when the intervals hardly overlap."
         ),
-        lambda a, key: _or_else(
-            subgroups_section(a), tr("Choose a column, such as sex, centre or age.")
+        lambda v: _or_else(
+            subgroups_section(v.a), tr("Choose a column, such as sex, centre or age.")
         ),
         SubgroupControls,
         _ANY,
@@ -175,8 +184,8 @@ PAGES = (
             "them, and repeats the whole analysis. If shuffled tables often score as well as "
             "yours, the result may be luck."
         ),
-        lambda a, key: _or_else(
-            chance_section(a, key),
+        lambda v: _or_else(
+            chance_section(v.a, v.key),
             tr(
                 "Run the test to see how often shuffled outcomes would score as well as the real "
                 "ones."
@@ -193,7 +202,7 @@ PAGES = (
             "curve shows this as the model grows more complex; the learning curve shows whether "
             "more patients would help."
         ),
-        lambda a, key: [*overfitting_section(a, key).blocks, *training_section(a).blocks],
+        lambda v: [*overfitting_section(v.a, v.key).blocks, *training_section(v.a).blocks],
         requests.FitControls,
         ("classifier",),
     ),
@@ -204,8 +213,8 @@ PAGES = (
             "A predictor is important if the score drops when its values are shuffled. Predictors "
             "that resemble each other share their importance, and none of this shows a cause."
         ),
-        lambda a, key: _or_else(
-            inside_section(a, key),
+        lambda v: _or_else(
+            inside_section(v.a, v.key),
             tr("Measure the importance to see which predictors this classifier relies on."),
         ),
         requests.InsideControls,
@@ -218,11 +227,18 @@ PAGES = (
             "With more folds each model learns from more patients, but the run takes longer. "
             "Leave-one-out is drawn as a reference; it is not a ceiling."
         ),
-        lambda a, key: _or_else(
-            folds_section(a, key),
+        lambda v: _or_else(
+            folds_section(v.a, v.key),
             tr("Try several values of k to see whether the number of folds matters here."),
         ),
         requests.FoldsControls,
         ("classifier",),
+    ),
+    Page(
+        "runs",
+        mark("Runs"),
+        mark("A study keeps every run. The pages and the report show the one chosen here."),
+        lambda v: runs_section(v.runs).blocks,
+        RunControls,
     ),
 )

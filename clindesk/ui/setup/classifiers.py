@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QGridLayout, QRadioButton, QWidget
 
 from clindesk.engine.classifiers import CLASSIFIERS
@@ -49,11 +50,10 @@ class ClassifierPanel(QWidget):
         self._add_classifiers(grid)
         self.scores = Fold(tr("Compare with an existing score"), partial(ScoresEditor, session))
         self.options = Fold(tr("More options"), partial(OptionsEditor, session))
-        self.setLayout(
-            column(
-                scrolling(column(grid, self.scores, self.options, None, spacing=4, margin=MARGIN))
-            )
+        self._area = scrolling(
+            column(grid, self.scores, self.options, None, spacing=4, margin=MARGIN)
         )
+        self.setLayout(column(self._area))
         session.plan_changed.connect(self._refresh)
         self._refresh()
         self.scores.toggle.setChecked(bool(session.plan and session.plan.roles.markers))
@@ -65,6 +65,10 @@ class ClassifierPanel(QWidget):
             self.presets.append(radio(tr(name), choose, self._group))
             grid.addWidget(self.presets[-1], line, 0)
             grid.addWidget(Label(tr(explanation), "muted"), line, 1, 1, 2)
+        self.custom = radio(tr("Custom"), self._open_options, self._group)
+        explanation = tr("Choose the kind of search, the shuffles and more, under “More options”.")
+        grid.addWidget(self.custom, line + 1, 0)
+        grid.addWidget(Label(explanation, "muted"), line + 1, 1, 1, 2)
         grid.setRowMinimumHeight(grid.rowCount(), 6)
 
     def _add_classifiers(self, grid: QGridLayout) -> None:
@@ -80,6 +84,10 @@ class ClassifierPanel(QWidget):
             grid.addWidget(Label(tr(classifier.description), "muted"), line, 1)
             grid.addWidget(fold.toggle, line, 2)
             grid.addWidget(fold, line + 1, 0, 1, 3)
+
+    def _open_options(self) -> None:
+        self.options.toggle.setChecked(True)
+        QTimer.singleShot(50, self, lambda: self._area.ensureWidgetVisible(self.options))
 
     def _tick(self, key: str) -> None:
         plan = self._session.plan
@@ -97,10 +105,10 @@ class ClassifierPanel(QWidget):
         self.setEnabled(plan is not None)
         if plan is None:
             return
-        self._group.setExclusive(False)  # other options match neither preset
+        self.custom.setChecked(True)
         for preset, (_, _, search, shuffles) in zip(self.presets, _PRESETS, strict=True):
-            preset.setChecked((plan.search, plan.permutations) == (search, shuffles))
-        self._group.setExclusive(True)
+            if (plan.search, plan.permutations) == (search, shuffles):
+                preset.setChecked(True)
         chosen = {entry.key for entry in plan.entries}
         for key, tick in self.ticks.items():
             tick.setChecked(key in chosen)

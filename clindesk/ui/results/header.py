@@ -1,0 +1,104 @@
+"""Above every result page: its title and explanation, and what it is about."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from clindesk.engine.assessment import Assessment
+from clindesk.engine.lens import Lens
+from clindesk.engine.plan import SELECTION
+from clindesk.store.study import Run
+from clindesk.text import tr
+from clindesk.ui.notices import Message
+from clindesk.ui.results.pages import Page
+from clindesk.ui.session import Session
+from clindesk.ui.widgets import Choice, Label, button, column, heading, row
+
+
+class Header(QWidget):
+    viewed_changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        # Looking at a classifier changes neither the report nor the model in use.
+        self.viewed: str | None = None
+        self._title = heading("")
+        self.detected = Choice(tr("Class to detect"), letters=20)
+        self.detected.chosen.connect(lambda: session.detect(self.detected.value()))
+        self.about = Choice(tr("Classifier in view"), letters=22)
+        self.about.chosen.connect(self._choose)
+        self.runs = Choice(tr("Run on show"), letters=12)
+        self.runs.chosen.connect(lambda: session.show_run(self.runs.value()))
+        self._help = Label(tone="muted")
+        self.help_button = button(
+            tr("Explain"), lambda: self._help.setVisible(self.help_button.isChecked())
+        )
+        self.help_button.setCheckable(True)
+        stale = tr(
+            "These results are from other settings than the present ones. They stay until you run "
+            "again."
+        )
+        self.stale = Message(stale, "warning", [], named=False)
+        line = row(self._title, self.detected, self.about, self.runs, self.help_button)
+        line.setStretchFactor(self._title, 1)
+        self.setLayout(column(line, self._help, self.stale, spacing=6))
+        for widget in (self._help, self.detected, self.about):
+            widget.hide()
+        for signal in (session.run_changed, session.checked, session.computing.changed):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def lens_for(self, run: Run, page: Page) -> Lens:
+        looking = page.about and self.viewed in run.result.competitors
+        return replace(run.lens, focus=self.viewed) if looking else run.lens
+
+    def show_page(self, page: Page) -> None:
+        self._title.setText(tr(page.title))
+        self._help.setText(tr(page.help))
+
+    def show_subject(self, a: Assessment, page: Page, key: str) -> None:
+        keys, dataset = subjects(a, page), a.result.dataset
+        self.about.offer((each, a.name(each)) for each in keys)
+        self.about.show_value(key)
+        self.about.setVisible(bool(keys))
+        self.detected.offer((name, name) for name in dataset.classes)
+        self.detected.show_value(dataset.classes[dataset.positive])
+        # An existing score was fitted to one class, so another class needs another run.
+        free = len(dataset.classes) > 2 and not a.result.marker_risks
+        self.detected.setVisible(free and "score" in page.about)
+
+    def _refresh(self) -> None:
+        session = self._session
+        self.stale.setVisible(session.stale)
+        count = len(session.study.runs) if session.study else 0
+        self.runs.offer(
+            (at, tr("Run {n} of {count}", n=at + 1, count=count)) for at in range(count)
+        )
+        self.runs.show_value(session.shown % count if count else None)
+        self.runs.setVisible(count > 1)
+        for choice in (self.runs, self.detected):
+            choice.setEnabled(not session.computing.busy)
+
+    def _choose(self) -> None:
+        self.viewed = self.about.value()
+        self.viewed_changed.emit()
+
+
+def subjects(a: Assessment, page: Page) -> list[str]:
+    result = a.result
+    if page.key == "choice" and result.plan.search == "none":
+        return []
+    return [
+        *(result.evaluations if "classifier" in page.about else ()),
+        *(result.marker_risks if "score" in page.about else ()),
+        *([SELECTION] if SELECTION in page.about and result.selection else ()),
+    ]
+
+
+def subject(a: Assessment, page: Page, viewed: str | None) -> str:
+    """The one that the user picked; else the nested choice, if tested; else the report's."""
+    keys = subjects(a, page)
+    tested = SELECTION if SELECTION in a.result.permutations else None
+    return next((key for key in (viewed, tested, a.focus) if key and key in keys), a.classifier)
