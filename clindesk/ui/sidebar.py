@@ -126,8 +126,9 @@ class Sidebar(QWidget):
         session = self._session
         for key, detail in self._details().items():
             self._items[key].setData(_DETAIL, detail)
+        ready = session.run or (session.displayed and session.displayed.result.is_compared)
         for page in PAGES[1:]:
-            self._items[page.key].setHidden(not (session.run and page.applies(session)))
+            self._items[page.key].setHidden(not (ready and page.applies(session)))
         for key in STEPS:
             usable = session.study is not None or key == "use"
             flags = Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEnabled

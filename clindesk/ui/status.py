@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from clindesk.engine.classifiers import CLASSIFIERS
 from clindesk.engine.job import Progress
+from clindesk.engine.plan import SELECTION
 from clindesk.text import duration, tr
 from clindesk.ui.jobs import Runner
 from clindesk.ui.widgets import Label, button, row
@@ -42,6 +43,8 @@ class JobStatus(QWidget):
             text = tr(
                 "{job} ({classifier})", job=text, classifier=tr(CLASSIFIERS[progress.key].name)
             )
+        elif progress.key == SELECTION:
+            text = tr("Permutation test")
         self._label.setText(text)
         if progress.seconds_left is not None:
             self._left.setText(tr("about {time} left", time=duration(progress.seconds_left)))

@@ -68,11 +68,11 @@ def _confusion(v: View) -> list[Block]:
 
 
 def _has_tree(session: Session) -> bool:
-    return bool(session.run and "tree" in session.run.result.evaluations)
+    return bool(session.displayed and "tree" in session.displayed.result.evaluations)
 
 
 def _has_choice(session: Session) -> bool:
-    result = session.run and session.run.result
+    result = session.displayed and session.displayed.result
     return bool(result and (len(result.competitors) > 1 or result.plan.search != "none"))
 
 
@@ -240,5 +240,6 @@ PAGES = (
         mark("A study keeps every run. The pages and the report show the one chosen here."),
         lambda v: runs_section(v.runs).blocks,
         RunControls,
+        applies=lambda session: session.run is not None,
     ),
 )

@@ -66,7 +66,9 @@ class OptionsEditor(QWidget):
             None,
         )
         layout = row(
-            form(self.search, self.draws, self.measure, self.inner_folds, self.shuffles),
+            column(
+                form(self.search, self.draws, self.measure, self.inner_folds, self.shuffles), None
+            ),
             preparing,
             spacing=32,
         )
