@@ -10,12 +10,12 @@ from clindesk.tables import recipe as steps
 from clindesk.tables.cleaning import Cleaner
 from clindesk.tables.columns import ColumnReader, Settings
 from clindesk.tables.layout import Layout, find_layout
-from clindesk.tables.levels import near_misses
+from clindesk.tables.levels import lone_value, near_misses
 from clindesk.tables.numbers import shows_decimal
 from clindesk.tables.recipe import ColumnStep, Recipe, Replay
 from clindesk.tables.sheet import Progress, Sheet, column_letters
-from clindesk.tables.strays import drop_strays
-from clindesk.tables.table import Assumed, Table, folded
+from clindesk.tables.strays import drop_strays, unsplit_rows
+from clindesk.tables.table import Assumed, Column, Table, folded
 from clindesk.tables.words import MISSING, level_key
 from clindesk.text import SEVERITIES, Finding, InputError, mark
 
@@ -52,6 +52,9 @@ def build_table(
             cleaner.sides[key] = reader.sides
         findings += reader.findings
         marks |= reader.marks
+        # A second table's empty cells mean what they did in the study.
+        if not (replay or setting.blank or sheet.columns[at].codes[layout.rows].all()):
+            findings += _ticks(cleaner.columns[key])
         if progress and done % (len(names) // 100 + 1) == 0:
             progress(done / len(names))
     _clean(cleaner, all_steps, skip_absent=replay is not None)
@@ -71,6 +74,11 @@ def build_table(
     )
 
 
+def _ticks(column: Column) -> list[Finding]:
+    details = {"value": lone_value(column), "numeric": column.kind == "number"}
+    return [Finding("empty-or-no", "warning", (column.name,), details)] if details["value"] else []
+
+
 def _layout(sheet: Sheet, recipe: Recipe) -> Layout:
     if sheet.column_names:
         return Layout(list(sheet.column_names), [""] * len(sheet.columns), np.arange(len(sheet)))
@@ -79,6 +87,7 @@ def _layout(sheet: Sheet, recipe: Recipe) -> Layout:
     }
     layout, sample = find_layout(sheet, recipe.header_row, included)
     drop_strays(sheet, sample, layout, included)
+    layout.findings += unsplit_rows(sample)
     if not len(layout.rows):
         raise InputError(
             mark(
@@ -154,6 +163,8 @@ def _settings(all_steps: list[ColumnStep], replay: Replay) -> dict[str, Settings
                 setting.missing -= set(map(level_key, step.codes))
             case steps.KeepSpellings():
                 setting.keep_spellings = True
+            case steps.FillEmpty():
+                setting.blank = step.value
     return settings
 
 

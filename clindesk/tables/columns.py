@@ -12,12 +12,20 @@ import numpy as np
 
 from clindesk.tables import words
 from clindesk.tables.dates import date_from_number, parse_date, read_dates
-from clindesk.tables.kinds import are_codes, kind_of_text, numbers_identify
+from clindesk.tables.kinds import (
+    are_codes,
+    are_pressures,
+    is_redcap_own,
+    kind_of_codes,
+    kind_of_text,
+    numbers_identify,
+)
 from clindesk.tables.levels import encode, encode_numbers, unify_spellings
 from clindesk.tables.numbers import HAS_DIGIT, parse_number, read_numbers
 from clindesk.tables.recipe import DateOrder
 from clindesk.tables.sheet import SheetColumn
 from clindesk.tables.table import Column, Kind, number_label
+from clindesk.tables.units import letter_flags, stated_unit, with_degree_scale
 from clindesk.tables.words import level_key, unit_key
 from clindesk.text import Finding, Severity
 
@@ -37,6 +45,7 @@ class Settings:
     keep_spellings: bool = False
     spellings: tuple[str, ...] = ()
     unit: str = ""
+    blank: str = ""  # what an empty cell stands for
 
 
 class ColumnReader:
@@ -59,6 +68,7 @@ class ColumnReader:
         self.sides: np.ndarray | None = None
 
         texts, codes = cells.texts(), cells.codes[rows]
+        texts[0] = settings.blank
         counts = np.bincount(codes, minlength=len(texts) + len(cells.numbers))
         used = counts > 0
         self.texts = list(compress(texts, used.tolist()))
@@ -92,12 +102,17 @@ class ColumnReader:
             return Column(self.name, "empty", np.full(len(self.entries), np.nan))
         if kind == "number":
             return self._as_numbers()
+        if kind is None and is_redcap_own(self.name, self.numbers.values):
+            self.findings.append(Finding("redcap-column", "note", (self.name,)))
+            return self._as_levels("text")
         if kind == "date" or (kind is None and self._holds_dates()):
             return self._as_dates()
         if self.labelled or not self._holds_numbers():
             return self._as_levels(kind or ("category" if self.labelled else None))
         if are_codes(self.name, self.texts):
-            return self._as_levels(kind or "identifier", self.tokens)
+            filled = len(self.entries) - self._cells(self.absent | self.tokens)
+            distinct = len(self.counts) - len(self.absent | self.tokens)
+            return self._as_levels(kind or kind_of_codes(self.name, distinct, filled), self.tokens)
         values = self.numbers.values[self.entries]
         if kind is None and not numbers_identify(self.name, values[~np.isnan(values)]):
             return self._as_numbers()
@@ -209,13 +224,18 @@ class ColumnReader:
     def _settle_units(self) -> tuple[str, list[int]]:
         """The column's unit, and the entries that are in another."""
         units = {at: unit for at, unit in self.numbers.units.items() if at not in self.absent}
+        stated = stated_unit(self.name, self.settings.unit)
+        letters = letter_flags(units, stated, len(self.counts) - len(self.keys))
+        # With one letter and no unit to go by, it could yet be hours or litres.
+        unsure = len({units.pop(at) for at in letters}) == 1 and not stated
+        flagged = {*self.numbers.flagged, *letters} - self.absent
+        self._report("laboratory-flags", "warning" if unsure else "note", flagged)
         if not units:
             return self.settings.unit, []
+        units = with_degree_scale(units, stated)
         tally: Counter[str] = Counter()
         for at, unit in units.items():
             tally[unit] += self.counts[at]
-        in_name = re.search(r"[(\[]([^()\[\]]+)[)\]]$", self.name)
-        stated = next(filter(unit_key, (self.settings.unit, in_name[1] if in_name else "")), "")
         unit = stated or min(tally, key=lambda unit: (-tally[unit], unit))
         foreign = [at for at in units if unit_key(units[at]) != unit_key(unit)]
         self._report("mixed-units", "warning", foreign, unit=unit)
@@ -273,6 +293,8 @@ class ColumnReader:
             filled = len(self.entries) - self._cells(missing | self.absent)
             kind = kind_of_text(self.name, levels, filled) if levels else "empty"
             self._report_mixture(kind, filled)
+            if kind == "text" and are_pressures(levels):
+                self._report("blood-pressure", "warning", self.others)
         if merged and kind != "text":
             groups = [[level, *merged[level]] for level in levels if level in merged][:20]
             self.findings.append(

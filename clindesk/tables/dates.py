@@ -44,6 +44,7 @@ _SPELLINGS = tuple(
         rf"{_DAY}\.?[-/ ]?(?P<month>[a-z]{{3,10}})\.?,?[-/ ]?{_YEAR}",
         rf"(?P<month>[a-z]{{3,10}})\.?[- ]{_DAY},?[- ]{_YEAR}",
         r"(?P<month>\d\d?|[a-z]{3,10})[-/ ](?P<year>(?:19|20)\d\d)",
+        r"(?P<month>[a-z]{3,4})\.?-(?P<year>\d\d)",
         r"(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d)",
     )
 )

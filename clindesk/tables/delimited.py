@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -29,7 +30,11 @@ def read_delimited(data: bytes, name: str, options: ReadOptions, progress: Progr
     from charset_normalizer import from_bytes
 
     allowed = [options.encoding] if options.encoding else ["utf_8", "utf_16", "cp1252"]
-    decoded = from_bytes(data, cp_isolation=allowed, threshold=1.0, steps=1).best()
+    matches = from_bytes(
+        data, cp_isolation=allowed, threshold=math.inf, steps=1, preemptive_behaviour=False
+    )
+    # The library ranks by how much a reading looks like prose, which signs such as ≥ do not.
+    decoded = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if decoded is None:
         raise InputError(
             mark(

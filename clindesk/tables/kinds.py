@@ -11,6 +11,7 @@ _PADDED = re.compile(r"\0(0\d+)(?=\0)")
 _FRACTION = re.compile(r"[.,]\d")
 _SERIAL_CODE = re.compile(r"(\D+)\d+")
 _CLOCK_TIME = re.compile(r"\d\d?:\d\d(:\d\d)?")
+_PRESSURE = re.compile(r"(\d{2,3}) ?/ ?(\d{2,3})(?: ?mm ?hg)?", re.IGNORECASE)
 _MANY = 10  # more distinct values than a list of categories usually has
 
 
@@ -37,6 +38,26 @@ def are_codes(name: str, texts: list[str]) -> bool:
     )
 
 
+def kind_of_codes(name: str, distinct: int, filled: int) -> Kind:
+    """A few codes that many rows share, such as 01, 02 and 03, stand for a centre or a stage."""
+    shared = distinct <= _MANY and filled >= 4 * distinct
+    named = _named_as_identifier(words.name_words(name), distinct, filled)
+    return "category" if shared and not named else "identifier"
+
+
+def is_redcap_own(name: str, values: np.ndarray) -> bool:
+    """Its bookkeeping, or a form's status: 0, 1 and, for complete, 2."""
+    if name.endswith("_complete"):
+        return {2} <= set(values[~np.isnan(values)].tolist()) <= {0, 1, 2}
+    return name.startswith("redcap_")
+
+
+def are_pressures(levels: tuple[str, ...]) -> bool:
+    """Such as 139/89, but not an acuity of 20/40 or a case number such as 139/21."""
+    pairs = filter(None, map(_PRESSURE.fullmatch, levels))
+    return sum(30 <= int(pair[2]) < int(pair[1]) <= 300 for pair in pairs) > 0.7 * len(levels)
+
+
 def numbers_identify(name: str, values: np.ndarray) -> bool:
     """Whether these numbers, in the file's order and with none missing, only name the rows."""
     named = words.name_words(name)
@@ -54,6 +75,11 @@ def numbers_identify(name: str, values: np.ndarray) -> bool:
     low, high = ordered[0], ordered[-1]
     if low >= 1e8 and len(f"{low:.0f}") == len(f"{high:.0f}") and (values % 10).any():
         return True
+    if named <= words.COUNTER_WORDS and (named or name == "#") and count >= _MANY:
+        return True
+    # A measurement with this range would have had some 15 pairs of equal values.
+    if count**2 >= 30 * (high - low + 1):
+        return True
     # No measurement fills a range of whole numbers without ever repeating one.
     dense = high - low + 1 <= 1.25 * count
     if dense and count >= (_MANY if low <= 1 else 30):
@@ -66,6 +92,8 @@ def kind_of_text(name: str, levels: tuple[str, ...], filled: int) -> Kind:
     named, distinct = words.name_words(name), len(levels)
     if _named_as_identifier(named, distinct, filled):
         return "identifier"
+    if are_pressures(levels):
+        return "text"
     if (named and named <= words.NOTE_WORDS) or all(map(_CLOCK_TIME.fullmatch, levels)):
         return "text"
     spaces = sum(level.count(" ") for level in levels) / distinct

@@ -15,6 +15,7 @@ from clindesk.tables.table import number_label
 from clindesk.tables.words import MISSING, level_key
 
 _SPECIAL_CODE = re.compile(r"-\d+|9+[6-9]|8{2,}|7{2,}|9")
+_STATA_MONTHS = {"%tm": 1, "%tq": 3, "%th": 6}
 
 
 def read_labelled(path: Path, is_spss: bool, encoding: str | None, progress: Progress) -> Sheet:
@@ -41,9 +42,21 @@ def read_labelled(path: Path, is_spss: bool, encoding: str | None, progress: Pro
     names = tuple(data)
     columns = []
     for name in names:
-        columns.append(_column(data.pop(name), about.variable_value_labels.get(name, {})))
+        cells = data.pop(name)
+        written_as = (about.original_variable_types.get(name) or "").replace("-", "")
+        if months := _STATA_MONTHS.get(written_as[:3]):
+            cells = [_month(cell, months) for cell in cells]
+        columns.append(_column(cells, about.variable_value_labels.get(name, {})))
         progress(0.5 + len(columns) / len(names) / 2)
     return make_sheet(path.name, columns, np.full(height, width, np.int32), column_names=names)
+
+
+def _month(periods: float | None, months_in_each: int) -> str:
+    """Stata counts months, quarters and half-years from 1960. This is the period's first month."""
+    if periods is None or not np.isfinite(periods):
+        return ""
+    years, month = divmod(int(periods) * months_in_each, 12)
+    return f"{1960 + years}-{month + 1:02}"
 
 
 def _iconv(encoding: str | None) -> str | None:

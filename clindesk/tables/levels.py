@@ -95,6 +95,16 @@ def near_misses(column: Column) -> list[list[str]]:
     return [[rare, common] for rare, common in meant.items()]
 
 
+def lone_value(column: Column) -> str:
+    """The column's only value, if it could be a tick: not a measurement, nor itself a no."""
+    present = column.values[~np.isnan(column.values)]
+    if column.kind not in ("number", "category") or not len(present) or np.ptp(present):
+        return ""
+    label = column.label(present[0])
+    is_tick = label == "1" if column.kind == "number" else level_key(label) not in SYNONYMS[1]
+    return label if is_tick else ""
+
+
 def _is_slip(typed: str, meant: str) -> bool:
     """One letter wrong, added, dropped or swapped; but "atypical" is no slip for "typical"."""
     short, long = sorted((typed, meant), key=len)

@@ -116,6 +116,34 @@ WORDING: Wording = {
             "stand. Check that the others are in {unit} too."
         )
     ),
+    "laboratory-flags": _says(
+        mark(
+            "In {columns}, marks after a number were taken for a laboratory's flags, not for "
+            "units: {cells}. The numbers were read as they stand."
+        )
+    ),
+    "blood-pressure": _says(
+        mark(
+            "{columns} has two numbers in a cell, like a blood pressure: {cells}. To use them, "
+            "split it into two columns in the file."
+        )
+    ),
+    "redcap-column": _says(
+        mark("{columns} looks like one of REDCap's own columns, and was read as free text.")
+    ),
+    "empty-or-no": _says(
+        mark(
+            "{columns} holds only “{value}” and empty cells. Does an empty cell mean “no”? For "
+            "now it counts as missing, so the column cannot tell patients apart."
+        )
+    ),
+    "one-column": _says(
+        mark(
+            "The table was read as one column, but cells such as “{cell}” seem to hold whole "
+            "rows. For a text file, choose the separator. In a spreadsheet, split the column "
+            "with Text to Columns."
+        )
+    ),
     "stored-percentages": _says(
         mark(
             "{columns} mixes fractions with percentages typed as text: {cells}. The fractions "
@@ -166,6 +194,16 @@ WORDING: Wording = {
     "footnotes": _says_of_rows(
         mark("Row {rows} looks like a note below the table and was left out."),
         mark("Rows {rows} look like notes below the table and were left out."),
+    ),
+    "section-rows": _says_of_rows(
+        mark(
+            "Row {rows} holds only a heading and was left out. If it names a group of patients, "
+            "give the group a column in the file."
+        ),
+        mark(
+            "Rows {rows} hold only headings and were left out. If they name groups of patients, "
+            "give the group a column in the file."
+        ),
     ),
     "repeated-header": _says_of_rows(
         mark("Row {rows} repeats the column names and was left out."),
@@ -228,6 +266,11 @@ def remedies(finding: Finding) -> tuple[tuple[str, Step], ...]:
             return as_numbers, as_categories
         case "numbers-as-dates":
             return (as_numbers,)
+        case "redcap-column":
+            return (as_categories,)
+        case "empty-or-no":
+            no = "0" if details["numeric"] else "no"
+            return ((tr("Empty means no"), steps.FillEmpty(column, no)),)
         case "code-kept":
             return (as_missing,)
         case "code-or-category":
@@ -242,6 +285,6 @@ def remedies(finding: Finding) -> tuple[tuple[str, Step], ...]:
                 )
                 for rare, common in details["pairs"][:8]
             )
-        case "totals-row" | "footnotes" | "second-header" | "long-rows":
+        case "totals-row" | "footnotes" | "section-rows" | "second-header" | "long-rows":
             return ((tr("Read as data"), steps.IncludeRows(tuple(details["rows"]))),)
     return ()

@@ -18,6 +18,8 @@ _NUMBER = re.compile(
     r"(?P<exponent>[eE][+-]?[0-9]{1,3})? ?(?P<unit>.*)"
 )
 _SIGNS = str.maketrans("−–’", "--'")
+# A laboratory's mark on an abnormal result. A bare H or L may be a unit, so the column decides.
+_FLAG = re.compile(r" ?(?:[*↑↓]{1,3}|\([HL]\)|(?<=[\d ])(?:HH|LL)|(?<=[^\d ]) [HL])$")
 _LONGEST = 80
 _LARGEST = 1e100  # squares and sums of larger values would overflow later
 _LIMIT_SIDE = {"<": -1, "<=": 0, "≤": 0, ">": 1, ">=": 0, "≥": 0}
@@ -90,6 +92,7 @@ class Numbers:
     marks: set[str] = field(default_factory=set)  # the decimal marks met
     limits: dict[int, int] = field(default_factory=dict)  # entry → the side its true value is on
     units: dict[int, str] = field(default_factory=dict)
+    flagged: list[int] = field(default_factory=list)  # entries such as 6,1*
     doubtful: list[int] = field(default_factory=list)  # entries read by a guess
     guess: str = ""  # the decimal mark guessed for them
 
@@ -103,9 +106,13 @@ def read_numbers(
         numbers.values[len(texts) :] = np.where(abs(stored) < _LARGEST, stored, np.nan)
     two_way: dict[int, Number] = {}
     for entry in _read_plain(texts, numbers, chosen):
-        number = parse_number(texts[entry])
+        text = texts[entry]
+        flag = _FLAG.search(text, max(0, len(text) - 4))
+        number = parse_number(text[: flag.start()] if flag else text)
         if number is None:
             continue
+        if flag:
+            numbers.flagged.append(entry)
         if number.limit:
             numbers.limits[entry] = _LIMIT_SIDE[number.limit]
         if number.unit:
@@ -187,7 +194,7 @@ def _weigh(
     others = abs(numbers.values[abs(numbers.values) > 0])
     by_size = None
     # A lone whole number, which may be a code such as 999, says little about the rest.
-    if 4 * len(others) >= len(has_point):
+    if len(others) > 1 or 4 * len(others) >= len(has_point):
         typical = np.median(np.log(others))
         by_size = min(readings, key=lambda m: abs(np.log(abs(readings[m])) - typical).mean())
     in_column = next(iter(numbers.marks)) if len(numbers.marks) == 1 else None
@@ -196,5 +203,6 @@ def _weigh(
     sure = expected is not None and (
         by_size == expected or (expected == written and (by_size is None or bool(in_column)))
     )
-    likelier = written if expected == written else by_size or expected or written
+    outweighed = len(others) > 2 and not in_column
+    likelier = written if expected == written and not outweighed else by_size or expected or written
     return likelier, sure and not both_written

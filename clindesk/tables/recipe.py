@@ -100,6 +100,21 @@ class KeepSpellings:
 
 
 @dataclass(frozen=True)
+class FillEmpty:
+    """Empty cells hold this value, as in a column of ticks. Codes such as n.d. stay missing."""
+
+    column: str
+    value: str
+
+    def describe(self) -> str:
+        return tr(
+            "In “{column}”, empty cells were read as “{value}”.",
+            column=self.column,
+            value=self.value,
+        )
+
+
+@dataclass(frozen=True)
 class MergeLevels:
     """Merges categories or, given one, renames it. A number column becomes a category."""
 
@@ -232,6 +247,7 @@ ColumnStep = (
     | DeclareMissing
     | KeepAsCategory
     | KeepSpellings
+    | FillEmpty
     | MergeLevels
     | OutcomeByCutoff
     | OutcomeByClasses

@@ -2,16 +2,18 @@
 
 import math
 import re
+from collections import Counter
 
 import numpy as np
 
 from clindesk.tables.layout import Layout, Sample, is_value, is_word
-from clindesk.tables.numbers import parse_number
-from clindesk.tables.sheet import Sheet, SheetColumn
+from clindesk.tables.numbers import HAS_DIGIT, parse_number
+from clindesk.tables.sheet import SEPARATORS, Sheet, SheetColumn
 from clindesk.tables.words import TOTAL, TOTAL_ALONE
 from clindesk.text import Finding, InputError, Severity, mark
 
 _FOOT_ROWS = 20
+_DECIMALS = re.compile(r"[.,](\d+)$")
 _SUBTOTAL = re.compile(r"\0((?:grand |sub-? ?)?total[eis]?\b[^\0]{0,30})(?=\0)", re.IGNORECASE)
 
 
@@ -29,9 +31,36 @@ def drop_strays(sheet: Sheet, sample: Sample, layout: Layout, included: set[int]
     totals, notes = _foot(sheet, sample, layout.rows)
     drop("totals-row", "note", list({*totals, *_subtotals(sheet, sample, layout.rows)}))
     drop("footnotes", "note", notes)
+    drop("section-rows", "warning", _headings(sheet, sample, layout.rows))
     if sheet.separator and layout.header_row and len(layout.rows):
         drop("long-rows", "serious", _long_rows(sheet, layout))
         _report_short_rows(sheet, layout)
+
+
+def unsplit_rows(sample: Sample) -> list[Finding]:
+    """A table of one column, most of whose cells are whole rows."""
+    if len(sample.positions) == 1:
+        cells = [row[0] for row in sample.rows if not is_value(row[0])]
+        if any(sum(sign in c for c in cells) > 0.8 * len(sample.rows) for sign in SEPARATORS):
+            return [Finding("one-column", "serious", details={"cell": cells[-1][:60]})]
+    return []
+
+
+def _headings(sheet: Sheet, sample: Sample, rows: np.ndarray) -> list[int]:
+    """Rows such as CASES and CONTROLS: a word of its own in the first column, and nothing else."""
+    first, *rest = (sheet.columns[at] for at in sample.positions)
+    alone = rows
+    for column in sheet.columns[sample.positions[0] + 1 :]:
+        alone = alone[column.codes[alone] == 0]
+    if len(rest) < 2 or not 0 < len(alone) <= len(rows) / 4:
+        return []
+    beside_data = Counter(first.cells(np.setdiff1d(rows, alone)))
+    return [
+        at
+        for at, cell in zip(alone.tolist(), first.cells(alone), strict=True)
+        # A code such as P017 is a patient of whom nothing is known.
+        if is_word(cell) and not beside_data[cell] and (" " in cell or not HAS_DIGIT(cell))
+    ]
 
 
 def _holding(column: SheetColumn, rows: np.ndarray, texts: set[str]) -> np.ndarray:
@@ -112,13 +141,28 @@ def _is_foot_total(sheet: Sheet, sample: Sample, row: tuple[str, ...], above: np
 
 
 def _adds_up(sheet: Sheet, sample: Sample, row: tuple[str, ...], above: np.ndarray) -> bool:
-    """A totals row with no label: it has gaps, and each of its numbers is its column's sum."""
+    """A totals row with no label: it has gaps, and its numbers are the sums or the means."""
     filled = [(at, cell) for at, cell in zip(sample.positions, row, strict=True) if cell]
     if not 0 < len(filled) < len(row) or len(above) < 4:
         return False
     if not all(is_value(cell) for _, cell in filled):
         return False
-    return all(_is_sum(cell, sheet.columns[at], above) for at, cell in filled)
+    if all(_is_sum(cell, sheet.columns[at], above) for at, cell in filled):
+        return True
+    # A whole number near the mean could well be a patient's.
+    unlike_a_patient = not row[0] and any(_DECIMALS.search(cell) for _, cell in filled)
+    return unlike_a_patient and all(_is_mean(cell, sheet.columns[at], above) for at, cell in filled)
+
+
+def _is_mean(cell: str, column: SheetColumn, rows: np.ndarray) -> bool:
+    """To as many decimals as the cell shows."""
+    target, decimals = parse_number(cell), _DECIMALS.search(cell)
+    numbers = [number for number in map(parse_number, column.cells(rows)) if number]
+    if target is None or len(numbers) < 3:
+        return False
+    rounding = 0.51 / 10 ** min(6, len(decimals[1]) if decimals else 0)
+    means = np.mean([number[:2] for number in numbers], axis=0)
+    return bool((abs(means[:, None] - np.array(target[:2])) <= rounding).any())
 
 
 def _is_sum(total: str, column: SheetColumn, rows: np.ndarray) -> bool:

@@ -5,6 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 _LATIN_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+_TYPED_ACCENT = re.compile(r"(?<=[a-z][aeiou])['’`´](?!\w)")  # si' for sì
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 
@@ -15,9 +16,10 @@ def narrowed(text: str) -> str:
 
 def level_key(text: str) -> str:
     """The form in which categories are matched: without capitals, accents or outer spaces."""
-    if text.isascii():
+    if text.isascii() and "'" not in text and "`" not in text:
         return text.strip().lower()
-    return _LATIN_ACCENTS.sub("", unicodedata.normalize("NFD", narrowed(text).strip().casefold()))
+    key = unicodedata.normalize("NFD", narrowed(text).strip().casefold())
+    return _TYPED_ACCENT.sub("", _LATIN_ACCENTS.sub("", key))
 
 
 def _words(text: str) -> frozenset[str]:
@@ -41,7 +43,7 @@ NO_MEASUREMENT = _words(
 MISSING = SURELY_MISSING | PROBABLY_MISSING | NO_MEASUREMENT
 
 SYNONYMS = (
-    _words("yes y si si' true vero"),
+    _words("yes y si s true vero"),
     _words("no n false falso"),
     _words("male m man maschio uomo"),
     _words("female f woman femmina donna"),
@@ -78,6 +80,7 @@ _UNITS = _words(
     "% ‰ ° °c °f mg ng pg m cm mm μm nm in ft l dl cl ml μl fl cc mmhg cmh2o kpa bpm ms hz db mv "
     "mol mmol μmol umol nmol pmol meq u iu ui mu miu kcal gy m2 cm2 mm2 cm3 mm3 € $ £ eur usd"
 ).union(_SAME_UNIT)
+VOLUMES_AND_TIMES = _words("l dl cl ml μl cc days hours minutes seconds")
 _RATIO = re.compile(r"(?:[x×*] ?)?(?:10[\^*e]?\d+ ?)?([^\W\d_]*\d?)/([\w.^/ ]+)")
 
 
@@ -111,6 +114,7 @@ PERSON_WORDS = _words(
 NUMBERING_WORDS = _words(
     "no nr n num number code numero codice cod del di first last full medical clinica hospital"
 )
+COUNTER_WORDS = _words("n nº no nr num number numero row riga prog progr progressivo")
 MEASURE_WORDS = _words(
     "age eta edad alter years anni months mesi weeks days giorni weight peso height altezza "
     "score dose"

@@ -87,6 +87,14 @@ def _inspect_archive(path: Path) -> tuple[str, dict[str, Extent]]:
         check_bytes(sum(member.file_size for member in archive.infolist()))
         if any(member.flag_bits & 1 for member in archive.infolist()):
             raise PasswordError
+        if "objects.json" in archive.namelist():
+            raise InputError(
+                mark(
+                    "“{name}” is a ClinDesk study or model, not a table. Open it as such, or "
+                    "choose the table's own file."
+                ),
+                name=path.name,
+            )
         if "content.xml" not in archive.namelist():
             parts, texts = xlsx_parts(archive), long_shared_texts(archive)
             return ".xlsx", {

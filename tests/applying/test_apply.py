@@ -52,7 +52,8 @@ def test_the_estimates_are_those_of_scikit_learn(trained, new):
     assert model["confusion"] == matrix.tolist()
     assert model["net_benefit"][0]["estimate"] == pytest.approx((found - false_alarms) / 60)
     assert done.json()["classes"] == {"no": (~ill).sum(), "sì": ill.sum()}
-    assert codes(done) <= {"filled-in", "outside-range", "few-events"}
+    assert codes(done) <= {"filled-in", "outside-range", "few-events", "identifier"}
+    assert [f.columns for f in done.applied.findings if f.code == "identifier"] == [("patient",)]
 
 
 def test_the_interval_is_that_of_a_fixed_model(trained, new):
@@ -112,6 +113,35 @@ def test_the_affected_rows_are_flagged(trained, new):
 def test_a_change_of_units_is_noticed(trained, new, factor):
     new["glucose"] = [value and round(value * factor, 2) for value in new["glucose"]]
     assert list(flagged(scored(trained, new), "unit-change")) == ["glucose"]
+
+
+def test_a_change_of_units_is_noticed_in_a_skewed_marker(one_worker, new):
+    random = np.random.RandomState(0)
+    run = run_on(one_worker, patients() | {"bnp": random.lognormal(6, 1, 80).round().tolist()})
+    bnp = random.lognormal(6, 1, 60).round()
+    for factor, noticed in ((1, []), (3.5, ["bnp"]), (1 / 3.5, ["bnp"])):
+        done = scored(run, new | {"bnp": (bnp * factor).round().tolist()})
+        assert list(flagged(done, "unit-change")) == noticed
+
+
+@pytest.mark.parametrize("factor", [18, 1 / 18])
+def test_some_rows_in_another_unit_are_flagged(trained, new, factor):
+    new["glucose"][::4] = [value and round(value * factor, 1) for value in new["glucose"][::4]]
+    changed = [row for row in range(0, 60, 4) if new["glucose"][row]]
+    assert flagged(scored(trained, new), "far-outside-range") == {"glucose": changed}
+
+
+def test_the_exact_name_wins_over_one_in_other_capitals(trained, new):
+    both = scored(trained, {"AGE": [1] * 60} | new)
+    assert np.array_equal(both.applied.risks, scored(trained, new).applied.risks)
+
+
+def test_empty_cells_mean_no_in_a_second_table_too(one_worker, new):
+    ticked = patients() | {"smoker": ["x", "", ""] * 26 + ["x", ""]}
+    run = run_on(one_worker, ticked, steps=(steps.FillEmpty("smoker", "no"),))
+    empty, spelt = (scored(run, new | {"smoker": [cell] * 60}) for cell in ("", "no"))
+    assert np.array_equal(empty.applied.risks, spelt.applied.risks)
+    assert not codes(empty) & {"mostly-empty", "unseen-level"}
 
 
 def test_an_older_cohort_is_not_a_change_of_units(trained, new):

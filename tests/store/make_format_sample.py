@@ -37,6 +37,7 @@ _STEPS = (
     steps.DeclareMissing("glucose", ("999",)),
     steps.KeepAsCategory("drug", ("NA",)),
     steps.KeepSpellings("drug"),
+    steps.FillEmpty("city", "Altro"),
     steps.MergeLevels("city", ("Lodi",), "Altro"),
     steps.OutcomeByCutoff("age", "elderly", 65.0),
     steps.OutcomeByClasses("disease", "ill", {"ill": ("sì",), "well": ("no",)}),

@@ -18,7 +18,8 @@ from clindesk.engine.applying.matching import (
 from clindesk.engine.applying.overlap import seen_before
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.dataset import patient_numbers
-from clindesk.engine.proposal import MAX_CLASSES, patient_columns
+from clindesk.engine.patients import patient_columns
+from clindesk.engine.proposal import MAX_CLASSES
 from clindesk.engine.result import Result
 from clindesk.tables.recipe import Recipe
 from clindesk.tables.sheet import Sheet
@@ -61,8 +62,10 @@ def apply_model(
     outcome = np.nan_to_num(coded, nan=-1).astype(int)
     group = shared.group if shared.group and table.find(shared.group) else None
     patients = patient_numbers(table, group, np.arange(len(table)))
+    units = list(checks.changed_units(shared, x, table))
     notices = [
-        *checks.changed_units(shared, x, table),
+        *units,
+        *checks.far_outside_range(shared, x, {name for f, _ in units for name in f.columns}),
         *checks.unseen_levels(shared, x, table),
         *checks.empty_cells(shared, x),
         *checks.outside_range(shared, x),
@@ -71,6 +74,7 @@ def apply_model(
     ]
     findings = [*read.findings, *(finding for finding, _ in notices)]
     findings += [*_design_findings(shared, table, outcome, patients), *_reading(shared, table)]
+    findings += _identifiers(shared, table)
     described = outcome >= 0 if (outcome >= 0).any() else slice(None)
     return Applied(
         key=shared.model.key,
@@ -91,11 +95,16 @@ def apply_model(
 
 
 def apply_in_worker(
-    _: object, shared: SharedModel, sheet: Sheet, matching: Matching, training: Result | None
+    _: object,
+    shared: SharedModel,
+    sheet: Sheet,
+    matching: Matching,
+    training: Result | None,
+    recipe: Recipe = _AUTOMATIC,
 ) -> Applied | tuple[str, ...]:
     """If the outcome is coded in another way, its values, for the user to match."""
     try:
-        return apply_model(shared, sheet, matching, training)
+        return apply_model(shared, sheet, matching, training, recipe)
     except UnknownClasses as error:
         if len(error.labels) > MAX_CLASSES or shared.outcome in matching.levels:
             raise InputError(error.args[0], **error.values) from None
@@ -163,6 +172,12 @@ def _design_findings(
         yield Finding("no-patient-column", "warning", (shared.group,))
     elif not shared.group and (repeated := patient_columns(table)):
         yield Finding("repeated-patients", "warning", (repeated[0],))
+
+
+def _identifiers(shared: SharedModel, table: Table) -> Iterator[Finding]:
+    others = (c for c in table.columns if c.name not in (shared.outcome, shared.group))
+    if names := tuple(column.name for column in others if column.kind == "identifier"):
+        yield Finding("identifier", "note", names)
 
 
 def _reading(shared: SharedModel, table: Table) -> Iterator[Finding]:

@@ -16,6 +16,7 @@ Notice = tuple[Finding, Sequence[Flag]]
 
 _UNIT_RATIO = 2.0  # pounds to kilograms, at 2.2, is the closest of the usual pairs of units
 _FEW_VALUES = 10
+_ENOUGH_FOR_QUARTILES = 20
 _COMMON = 0.1  # of the rows: a note becomes a warning
 _LEVELS_SHOWN = 8
 
@@ -62,6 +63,19 @@ def outside_range(shared: SharedModel, x: np.ndarray) -> Iterator[Notice]:
         )
 
 
+def far_outside_range(shared: SharedModel, x: np.ndarray, explained: set[str]) -> Iterator[Notice]:
+    """As when some rows are in another unit. `explained` names the columns where all are."""
+    low, high = shared.cohort.quantiles[:, [cohort.LOWEST, cohort.HIGHEST]].T
+    reach = 3 * (high - low)
+    far = (x < low - reach) | (x > high + reach) | ((x > 0) & (x < low / 5))
+    far[:, [predictor.name in explained for predictor in shared.model.predictors]] = False
+    flags, rows = _cells(shared, "far-outside-range", far)
+    if flags:
+        severity: Severity = "serious" if rows > _COMMON * len(x) else "warning"
+        columns = tuple(flag.column for flag in flags)
+        yield Finding(flags[0].code, severity, columns, {"rows": rows}), flags
+
+
 def empty_cells(shared: SharedModel, x: np.ndarray) -> Iterator[Notice]:
     flags, _ = _cells(shared, "filled-in", np.isnan(x))
     mostly = [flag for flag in flags if 2 * len(flag.rows) > len(x)]
@@ -96,8 +110,19 @@ def changed_units(shared: SharedModel, x: np.ndarray, table: Table | None) -> It
         yield Finding("unit-change", "serious", columns, first), shifted
 
 
+def _quartiles_moved(old: np.ndarray, values: np.ndarray) -> bool:
+    """A skewed marker is so widely spread that, in another unit, its median is still not rare."""
+    middle = slice(cohort.LOWER_QUARTILE, cohort.UPPER_QUARTILE + 1)
+    before, now = old[middle], np.quantile(values, cohort.QUANTILES[middle])
+    if not (before[0] > 0 and now[0] > 0):
+        return False
+    return bool((now >= _UNIT_RATIO * before).all() or (before >= _UNIT_RATIO * now).all())
+
+
 def _is_rescaled(old: np.ndarray, values: np.ndarray) -> bool:
     """The typical value is now one that was rare or unknown, and a multiple of what it was."""
+    if len(values) >= _ENOUGH_FOR_QUARTILES and _quartiles_moved(old, values):
+        return True
     few = len(values) < _FEW_VALUES
     low, high = old[[cohort.LOWEST, cohort.HIGHEST] if few else [cohort.LOW_TAIL, cohort.HIGH_TAIL]]
     median, before = float(np.median(values)), old[cohort.MEDIAN]

@@ -59,7 +59,13 @@ def match_columns(shared: SharedModel, plain: Table, matching: Matching) -> dict
         raise InputError(mark("One column was chosen for two purposes. Choose each only once."))
     wanted = [name for name in (*shared.kinds, shared.group) if name]
     spare = [column.name for column in plain.columns]
-    for key in (folded, _loose):
+    copies = {name for f in plain.findings if f.code == "renamed-columns" for name in f.columns}
+
+    def as_written(name: str) -> str:
+        """Beside AGE, the file's age was numbered to tell them apart."""
+        return re.sub(r" \(\d+\)$", "", name) if name in copies else name
+
+    for key in (as_written, folded, _loose):
         taken = set(found.values())
         offered = _unique((key(name), name) for name in spare if name not in taken)
         asked = _unique((key(n), n) for n in wanted if n not in found and n not in matching.columns)

@@ -9,7 +9,7 @@ import numpy as np
 from clindesk.engine.applying.applied import Flag
 from clindesk.engine.applying.checks import Notice
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.engine.proposal import patient_columns
+from clindesk.engine.patients import patient_columns
 from clindesk.engine.result import Result
 from clindesk.tables.table import Table
 from clindesk.tables.words import level_key

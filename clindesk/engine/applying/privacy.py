@@ -1,6 +1,6 @@
 """Keeping patients' names and codes out of a model that is to be shared."""
 
-from clindesk.engine.proposal import patient_columns
+from clindesk.engine.patients import patient_columns
 from clindesk.tables import words
 from clindesk.tables.recipe import (
     ColumnStep,

@@ -1,5 +1,6 @@
 """The findings about a second table or one patient, in words."""
 
+from clindesk.engine.checks.wording import WORDING as _STUDY_WORDING
 from clindesk.text import Finding, Wording, compact, listing, mark, quoted, tr, trn
 
 
@@ -30,6 +31,15 @@ WORDING: Wording = {
         f.details["rows"],
         columns=_columns(f),
     ),
+    "far-outside-range": lambda f: trn(
+        "{n} row has a value far beyond those of the training patients, in {columns}. If it is "
+        "in another unit or mistyped, that risk is wrong: check the flagged row.",
+        "{n} rows have values far beyond those of the training patients, in {columns}. If they "
+        "are in another unit or mistyped, those risks are wrong: check the flagged rows.",
+        f.details["rows"],
+        columns=_columns(f),
+    ),
+    "identifier": _STUDY_WORDING["identifier"],
     "value-outside-range": lambda f: tr(
         "{column} is {value}, outside the range of the training patients ({low} to {high}). The "
         "model was never tested there: check the value and its unit.",
@@ -170,6 +180,7 @@ WORDING: Wording = {
 FLAG_NAMES = {
     "unseen-level": mark("unseen category"),
     "outside-range": mark("outside the training range"),
+    "far-outside-range": mark("far outside the training range"),
     "unit-change": mark("other unit?"),
     "filled-in": mark("filled in"),
     "seen-patients": mark("same values as a training patient"),
