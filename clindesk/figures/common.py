@@ -7,8 +7,8 @@ import numpy as np
 
 from clindesk.engine.assessment import BASELINE, Assessment
 from clindesk.engine.classifiers import CLASSIFIERS
-from clindesk.engine.dataset import Dataset
 from clindesk.engine.plan import SELECTION
+from clindesk.engine.result import Result
 from clindesk.engine.stats.intervals import Estimate
 from clindesk.engine.stats.metrics import METRICS
 from clindesk.figures.shapes import NEUTRAL, Axis, Points, Style
@@ -100,15 +100,21 @@ def count_text(count: float) -> str:
     return number(count, 0 if abs(count - round(count)) < 1e-9 else 1)
 
 
-def rows_word(dataset: Dataset) -> str:
-    """A heading for counts of rows, which are patients unless a patient has several."""
-    return tr("Rows") if dataset.grouped else tr("Patients")
+def rows_are_patients(result: Result) -> bool:
+    """Not where a patient has several rows, or the checks found that some seem to."""
+    repeated = any(finding.code == "repeated-patients" for finding in result.findings)
+    return not (result.dataset.grouped or repeated)
 
 
-def rows_text(dataset: Dataset, count: int) -> str:
-    if dataset.grouped:
-        return trn("{n} row", "{n} rows", count)
-    return trn("{n} patient", "{n} patients", count)
+def rows_word(result: Result) -> str:
+    """A heading for counts of rows."""
+    return tr("Patients") if rows_are_patients(result) else tr("Rows")
+
+
+def rows_text(result: Result, count: int) -> str:
+    if rows_are_patients(result):
+        return trn("{n} patient", "{n} patients", count)
+    return trn("{n} row", "{n} rows", count)
 
 
 def metric_axis(metric: str, low: float | None = None, high: float | None = None) -> Axis:

@@ -9,6 +9,7 @@ from clindesk.engine.classifiers.nodes import CRITERION
 from clindesk.engine.dataset import Dataset, Predictor
 from clindesk.engine.diagnostics.reading import Split, split_at
 from clindesk.engine.model import Model
+from clindesk.engine.result import Result
 from clindesk.figures.common import rows_text, share_text
 from clindesk.figures.shapes import Node, Tree
 from clindesk.text import decimal_mark, number, tr, trn
@@ -50,25 +51,26 @@ def levels_text(predictor: Predictor, levels: Collection[int], among: bool) -> s
     return tr("{name} is not {categories}", name=predictor.name, categories=listed)
 
 
-def group_size(dataset: Dataset, rows: np.ndarray) -> str:
+def group_size(result: Result, rows: np.ndarray) -> str:
+    dataset = result.dataset
     if not dataset.grouped:
-        return rows_text(dataset, len(rows))
+        return rows_text(result, len(rows))
     patients = len(np.unique(dataset.patients[rows]))
-    counted = rows_text(dataset, len(rows))
+    counted = rows_text(result, len(rows))
     return trn("{rows}, {n} patient", "{rows}, {n} patients", patients, rows=counted)
 
 
 def tree_diagram(
-    model: Model, dataset: Dataset, reached: Mapping[int, np.ndarray], outcome: str
+    model: Model, result: Result, reached: Mapping[int, np.ndarray], outcome: str
 ) -> Tree:
-    opened = _opened(model, reached)
+    dataset, opened = result.dataset, _opened(model, reached)
 
     def drawn(node: int, branch: str) -> Node:
         shares = tuple(model.arrays["shares"][node].tolist())
         impurity = "{} {}".format(
             tr(CRITERION.named[model.settings["criterion"]]), number(model.arrays["impurity"][node])
         )
-        size = group_size(dataset, reached[node])
+        size = group_size(result, reached[node])
         details = (*_share_lines(dataset, shares, outcome), size, impurity)
         split = split_at(model, node)
         if split is None or node not in opened:

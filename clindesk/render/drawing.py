@@ -215,7 +215,11 @@ def _paint_shape(painter: QPainter, shape: Shape) -> None:
         case Curve():
             painter.setPen(shape.pen())
             for part in stretches(np.isfinite(shape.x + shape.y)):
-                painter.drawPolyline(polygon(shape.x[part], shape.y[part]))
+                line = polygon(shape.x[part], shape.y[part])
+                extent = line.boundingRect()
+                # Qt writes a line of no length as a malformed PDF path.
+                if extent.width() + extent.height() > 1e-3:
+                    painter.drawPolyline(line)
         case Area():
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QBrush(shape.fill))

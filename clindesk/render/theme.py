@@ -107,10 +107,10 @@ class Theme:
         return blend(self.paper, colour, 0.13 if self.dark else 0.08)
 
     def shade(self, share: float) -> tuple[QColor, QColor]:
-        """The fill of a matrix cell, and the text colour that stands out on it."""
-        deepest = QColor("#2472b0" if self.dark else "#08548c")
-        fill = blend(self.paper, deepest, 0.05 + 0.95 * share)
-        return fill, QColor("white") if self.dark or share > 0.725 else self.ink
+        """The fill of a matrix cell, and its text colour. No text reads well on a mid-blue."""
+        deepest = QColor("#1f649c" if self.dark else "#74b4e8")
+        fill = blend(self.paper, deepest, 0.08 + 0.92 * share)
+        return fill, QColor("white") if self.dark else self.ink
 
 
 PRINT = Theme(QColor("white"), QColor("#16191d"))

@@ -27,6 +27,7 @@ class Bullets:
 class Caution:
     text: str
     severity: Severity = "warning"
+    on_paper: str = ""  # what the PDF says instead, where the text may quote patients' cells
 
 
 @dataclass(frozen=True)

@@ -88,6 +88,8 @@ def _method(a: Assessment, key: str, test: Permutation) -> Iterator[str]:
             yield tr("Outcomes were exchanged between whole patients.")
     if test.new_folds:
         yield tr("Outcomes were shuffled across the table, and the folds drawn again each time.")
+    elif splits.count == 1:
+        yield tr("Outcomes were shuffled inside the training set and inside the hold-out set.")
     else:
         yield tr("Outcomes were shuffled inside each fold, so every fold kept its mix of classes.")
     if key == SELECTION:

@@ -13,9 +13,12 @@ from clindesk.engine.tuning import merit
 from clindesk.figures.common import estimate_phrase, estimate_text, metric_name
 from clindesk.figures.search import fine_text, search_figures, setting_text, varied
 from clindesk.report.blocks import Block, Caution, Grid, Heading, Paragraph, Section
+from clindesk.report.conclusion import no_recommendation
+from clindesk.report.findings import unreliable
 from clindesk.text import tr, trn
 
 _MOST_CHOICES = 8
+_CLEAR_WIN = 0.8  # of the folds
 
 
 def selection_section(a: Assessment) -> Section:
@@ -60,14 +63,32 @@ def _selection(a: Assessment) -> Iterator[Block]:
         ),
         lead=True,
     )
-    how = tr(
+    yield from unreliable(a)
+    wins, folds = Counter(result.selection.winners), len(result.selection.winners)
+    yield Paragraph(f"{_nesting(folds, result.splits.inner_folds)} {_optimism(a)}".rstrip())
+    if folds > 1:
+        yield _wins(a, wins)
+    yield from _final_choice(a, result.selection.final)
+
+
+def _nesting(outer: int, inner: int) -> str:
+    if outer == 1:
+        return tr(
+            "The highest of several scores owes something to luck. So the choice itself was "
+            "tested: {inner} inner folds of the training patients picked a classifier, which was "
+            "then scored on the hold-out set.",
+            inner=inner,
+        )
+    return tr(
         "The highest of several scores owes something to luck. So the choice itself was tested: "
         "in each fold, {inner} inner folds of the training patients picked a classifier, which "
         "was then scored on patients that had no part in the choice (nested cross-validation).",
-        inner=result.splits.inner_folds,
+        inner=inner,
     )
-    yield Paragraph(f"{how} {_optimism(a)}".rstrip())
-    wins, folds = Counter(result.selection.winners), len(result.selection.winners)
+
+
+def _wins(a: Assessment, wins: Counter[str]) -> Grid:
+    result, metric, folds = a.result, a.result.plan.metric, wins.total()
     rows = [
         (
             a.name(key),
@@ -77,13 +98,15 @@ def _selection(a: Assessment) -> Iterator[Block]:
         for key in sorted(result.evaluations, key=lambda key: -wins[key])
     ]
     rows.append((a.name(SELECTION), "", estimate_text(metric, a.estimate(SELECTION, metric))))
-    yield Grid(
+    spread = tr(
+        "When the wins are spread out, these patients do not show which classifier is best."
+    )
+    return Grid(
         tr("How often each classifier won"),
         (tr("Classifier"), tr("Folds won"), tr("{metric} (95% CI)", metric=metric_name(metric))),
         tuple(rows),
-        tr("When the wins are spread out, these patients do not show which classifier is best."),
+        spread if max(wins.values()) < _CLEAR_WIN * folds else "",
     )
-    yield from _final_choice(a, result.selection.final)
 
 
 def _optimism(a: Assessment) -> str:
@@ -129,7 +152,9 @@ def _final_choice(a: Assessment, final: str) -> Iterator[Block]:
             **values,
         )
     yield Paragraph(chosen)
-    if a.suggested != final:
+    if doubt := no_recommendation(a):
+        yield Paragraph(doubt)
+    elif a.suggested != final:
         yield Paragraph(_other_suggestion(a, final))
 
 
@@ -193,7 +218,8 @@ def _search(a: Assessment, key: str) -> Iterator[Block]:
         )
     yield Paragraph(how)
     yield from search_figures(a, key)
-    yield _fold_choices(a, key)
+    if len(a.result.splits.positions()) > 1:
+        yield _fold_choices(a, key)
 
 
 def _fold_choices(a: Assessment, key: str) -> Grid:

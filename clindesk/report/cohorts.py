@@ -8,6 +8,7 @@ from clindesk.engine.applying.cohort import Cohort, mean_difference, share_diffe
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.figures.common import share_text
 from clindesk.report.blocks import Grid
+from clindesk.report.subgroups import LEAST_IN_GROUP
 from clindesk.text import compact, number, tr
 
 _MOST_PREDICTORS, _MOST_LEVELS = 40, 12
@@ -81,7 +82,8 @@ def _predictor(shared: SharedModel, new: Cohort, at: int) -> Iterator[_Line]:
             label = tr("{column}: any other category", column=name)
             yield _shares(label, (rest[0], filled[0]), (rest[1], filled[1]))
     else:
-        yield _Line(name, _mean(old, at), _mean(new, at), mean_difference(old, new, at))
+        difference = mean_difference(old, new, at) if min(filled) >= LEAST_IN_GROUP else math.nan
+        yield _Line(name, _mean(old, at), _mean(new, at), difference)
     if filled != (old.rows, new.rows):
         label = tr("{column}: empty cells", column=name)
         line = _shares(label, (old.rows - filled[0], old.rows), (new.rows - filled[1], new.rows))
@@ -89,7 +91,7 @@ def _predictor(shared: SharedModel, new: Cohort, at: int) -> Iterator[_Line]:
 
 
 def _mean(cohort: Cohort, at: int) -> str:
-    if not cohort.present[at]:
+    if cohort.present[at] < LEAST_IN_GROUP:
         return "–"
     return f"{compact(cohort.mean[at], 3)} ({compact(cohort.sd[at], 3)})"
 

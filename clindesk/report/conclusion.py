@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from clindesk.engine.assessment import Assessment
-from clindesk.engine.checks.after import findings
+from clindesk.engine.assessment import SIGNIFICANCE, Assessment
+from clindesk.engine.checks.after import beats_chance, findings, judged_by_permutation
 from clindesk.engine.plan import SELECTION
 from clindesk.engine.stats.comparisons import allows_verdict
 from clindesk.figures.common import (
@@ -13,7 +13,7 @@ from clindesk.figures.common import (
     share_text,
     unit_text,
 )
-from clindesk.report.findings import is_dismissed
+from clindesk.report.findings import CHANCE, is_dismissed, standing
 from clindesk.report.phrases import (
     capitalised,
     is_multiclass,
@@ -25,7 +25,6 @@ from clindesk.report.phrases import (
 )
 from clindesk.text import Finding, listing, mark, quoted, tr, trn
 
-_CHANCE = "no-better-than-chance"
 _USEFUL = 0.75
 _WIDE = 0.2  # an AUC interval that spans two of the grades below
 
@@ -81,9 +80,9 @@ _OTHER_FLAW = (
 def conclusion(a: Assessment) -> tuple[str, ...]:
     """The first sentence can stand alone."""
     serious = [finding for finding in findings(a) if finding.severity == "serious"]
-    flaws = [finding for finding in serious if finding.code != _CHANCE]
-    if standing := [flaw for flaw in flaws if not is_dismissed(a, flaw)]:
-        return tuple(_flawed(a, standing))
+    flaws = [finding for finding in serious if finding.code != CHANCE]
+    if undismissed := [flaw for flaw in flaws if not is_dismissed(a, flaw)]:
+        return tuple(_flawed(a, undismissed))
     lead, *rest = _by_chance(a) if len(serious) > len(flaws) else _sound(a)
     if flaws:
         lead += " " + tr("This holds only if the user was right to dismiss a serious caution.")
@@ -144,7 +143,34 @@ def _by_chance(a: Assessment) -> Iterator[str]:
 
 def _sound(a: Assessment) -> Iterator[str]:
     # The simplest classifier may be too weak to lead, even though no other is clearly better.
-    key = a.suggested if a.estimate(a.suggested, "auc").low > 0.5 else _headline(a)
+    key = a.suggested if beats_chance(a, a.suggested) else _headline(a)
+    yield from _graded(a, key) if a.estimate(key, "auc").low > 0.5 else _ungraded(a, key)
+    if len(a.result.evaluations) > 1:
+        yield among_classifiers(a)
+    if a.result.selection:
+        metric = a.result.plan.metric
+        yield tr(
+            "If you take whichever classifier scores best, expect {score}. This “nested choice” "
+            "allows for luck in picking.",
+            score=estimate_phrase(metric, a.estimate(SELECTION, metric)),
+        )
+
+
+def _ungraded(a: Assessment, key: str) -> Iterator[str]:
+    yield tr(
+        "{name} predicts {outcome} better than chance by the permutation test, but how well is "
+        "not known ({auc}).",
+        name=subject(a, key),
+        outcome=quoted(a.result.plan.roles.outcome),
+        auc=_auc(a, key),
+    )
+    yield tr(
+        "The test finds some link with the outcome, yet the AUC's interval reaches 0.5, which is "
+        "tossing a coin. It takes more patients to tell whether a model would be of any use."
+    )
+
+
+def _graded(a: Assessment, key: str) -> Iterator[str]:
     auc = a.estimate(key, "auc")
     sentences = next(rest for least, *rest in _GRADES if not round(auc.value, 2) < least)
     yield tr(
@@ -161,15 +187,6 @@ def _sound(a: Assessment) -> Iterator[str]:
             low=unit_text(auc.low),
         )
     yield _in_practice(a, key)
-    if len(a.result.evaluations) > 1:
-        yield among_classifiers(a)
-    if a.result.selection:
-        metric = a.result.plan.metric
-        yield tr(
-            "If you take whichever classifier scores best, expect {score}. This “nested choice” "
-            "allows for luck in picking.",
-            score=estimate_phrase(metric, a.estimate(SELECTION, metric)),
-        )
 
 
 def _in_practice(a: Assessment, key: str) -> str:
@@ -230,20 +247,44 @@ def among_classifiers(a: Assessment) -> str:
             "{names} are each clearly worse than another classifier.", names=subjects(a, beaten)
         )
     if len(beaten) == len(keys) - 1:
+        if doubt := no_recommendation(a):
+            return joined(behind, doubt)
         return joined(behind, tr("That leaves {name} as the best.", name=subject(a, a.suggested)))
     return joined(behind, tr("Among the rest there is no clear difference."), _preference(a))
 
 
-def _preference(a: Assessment) -> str:
+def no_recommendation(a: Assessment) -> str:
+    """Why the suggested classifier is not recommended; empty if it is."""
+    if standing(a):
+        return tr("No classifier is recommended while a serious caution stands: see the summary.")
+    if beats_chance(a, a.suggested):
+        return ""
     name = subject(a, a.suggested)
-    if a.estimate(a.suggested, "auc").low > 0.5:
-        return tr("The simplest, and so the one to prefer, is {name}.", name=name)
+    if judged_by_permutation(a, _headline(a)) and not judged_by_permutation(a, a.suggested):
+        return tr("The simplest is {name}, which had no permutation test of its own.", name=name)
     return tr("The simplest is {name}, but it is not clearly better than chance.", name=name)
+
+
+def _preference(a: Assessment) -> str:
+    return no_recommendation(a) or tr(
+        "The simplest, and so the one to prefer, is {name}.", name=subject(a, a.suggested)
+    )
+
+
+def reversed_scores(a: Assessment) -> set[str]:
+    columns = {one.columns[0] for one in findings(a) if one.code == "score-direction"}
+    return {marker.key for marker in a.result.plan.roles.markers if marker.column in columns}
 
 
 def against_score(a: Assessment, score: str) -> str:
     keys = list(a.result.evaluations)
     values = {"score": subject(a, score), "auc": _auc(a, score)}
+    if score in reversed_scores(a):
+        return tr(
+            "The existing score {score} ({auc}) seems to run the other way, so there is no "
+            "verdict on it. Check its direction and run again.",
+            **values,
+        )
     if not all(a.comparison(key, score).verdict for key in keys):
         return tr("The existing score {score} has {auc}.", **values) + " " + no_verdict(a)
     if ahead := [key for key in keys if a.is_ahead(key, score)]:
@@ -264,7 +305,7 @@ def _permutation(a: Assessment) -> Iterator[str]:
     key = next((key for key in (SELECTION, a.suggested, *tests) if key in tests), None)
     if key is None or len(tests[key].shuffled) < tests[key].planned:
         return
-    yield tr(
+    outcome = tr(
         "Permutation test of {name}: {as_good} of {count} runs on shuffled outcomes did as well "
         "({p}).",
         name=tr("the nested choice") if key == SELECTION else subject(a, key),
@@ -272,6 +313,12 @@ def _permutation(a: Assessment) -> Iterator[str]:
         count=tests[key].planned,
         p=p_phrase(tests[key].p),
     )
+    overruled = tr(
+        "The verdict here follows the AUC's interval, since only a test of the AUC with 99 "
+        "shuffles or more overrules it."
+    )
+    agrees = (tests[key].p <= SIGNIFICANCE) == beats_chance(a, key)
+    yield outcome if agrees else joined(outcome, overruled)
 
 
 def _unfinished(a: Assessment) -> Iterator[str]:

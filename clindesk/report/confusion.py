@@ -4,7 +4,7 @@ import numpy as np
 
 from clindesk.engine.assessment import Assessment
 from clindesk.engine.stats.confusion import predicted as predicted_classes
-from clindesk.figures.common import share_text
+from clindesk.figures.common import rows_are_patients, share_text
 from clindesk.figures.matrices import confusion_matrix
 from clindesk.report.blocks import Block, Paragraph, Section
 from clindesk.report.phrases import calling_rule, classes_of, joined
@@ -16,7 +16,7 @@ MOST_PREDICTORS = 100  # listed for the rows of a cell
 
 def counts_note(a: Assessment) -> str:
     repeats = a.result.splits.repeats
-    unit = tr("Counts are rows.") if a.result.dataset.grouped else tr("Counts are patients.")
+    unit = tr("Counts are patients.") if rows_are_patients(a.result) else tr("Counts are rows.")
     averaged = tr("They are averaged over {n} repeats, so they need not be whole.", n=repeats)
     shares = tr("Percentages are of the true class.")
     return joined(unit, averaged if repeats > 1 else "", shares)

@@ -21,6 +21,7 @@ from clindesk.figures.matrices import confusion_matrix
 from clindesk.figures.shapes import Figure, Style
 from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
 from clindesk.report.cohorts import cohort_grid
+from clindesk.report.findings import without_cells
 from clindesk.report.phrases import joined, threshold_text
 from clindesk.store.study import Run, shared_model
 from clindesk.tables import notices
@@ -92,7 +93,10 @@ def finding_text(finding: Finding) -> str:
 
 
 def cautions(findings: Iterable[Finding]) -> list[Caution]:
-    return [Caution(finding_text(finding), finding.severity) for finding in findings]
+    return [
+        Caution(finding_text(one), one.severity, without_cells(one, finding_text))
+        for one in findings
+    ]
 
 
 def _headline(validated: Validated) -> Iterator[Paragraph]:

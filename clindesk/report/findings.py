@@ -1,15 +1,25 @@
 """The findings of a run in words, and the three questions that only the user can answer."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
 from clindesk.engine.assessment import Assessment
 from clindesk.engine.checks import wording
 from clindesk.engine.checks.after import findings
 from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
+from clindesk.report.phrases import bounded_auc_note
 from clindesk.tables import notices
-from clindesk.text import Finding, mark, tr
+from clindesk.text import Finding, listing, mark, quoted, tr, trn
+
+CHANCE = "no-better-than-chance"
 
 _WORDING = {**notices.WORDING, **wording.WORDING}
+# These quote cells in a form of their own.
+_UNQUOTED = {
+    "one-column": mark("The table was read as one column, but its cells seem to hold whole rows."),
+    "merged-spellings": mark("In {columns}, different spellings were read as one."),
+    "near-miss": mark("Some categories of {columns} are spelt almost alike. They were kept apart."),
+}
 
 
 @dataclass(frozen=True)
@@ -56,11 +66,40 @@ def is_dismissed(a: Assessment, finding: Finding) -> bool:
     return finding.key in a.lens.dismissed
 
 
+def without_cells(finding: Finding, say: Callable[[Finding], str] = words) -> str:
+    """With a count where `say` would quote cells and their rows."""
+    if finding.code in _UNQUOTED:
+        return tr(_UNQUOTED[finding.code], columns=listing(map(quoted, finding.columns)))
+    if "cells" not in finding.details:
+        return say(finding)
+    count = finding.details["count"]
+    text = say(replace(finding, details={**finding.details, "cells": [], "rows": []}))
+    # With no cell to show, all that is left of their list is its tail.
+    around = text.rsplit(trn("{n} more", "{n} more", count), 1)
+    return trn("{n} cell", "{n} cells", count).join(around)
+
+
+def standing(a: Assessment) -> list[Finding]:
+    """The serious findings that count. To dismiss a result of chance does not undo it."""
+    serious = (one for one in findings(a) if one.severity == "serious")
+    return [one for one in serious if one.code == CHANCE or not is_dismissed(a, one)]
+
+
+def unreliable(a: Assessment) -> Iterator[Caution]:
+    """For a section whose figures a flaw would undermine."""
+    if any(one.code != CHANCE for one in standing(a)):
+        yield Caution(tr("Do not rely on these figures: see the summary."), "serious")
+
+
 def caution(a: Assessment, finding: Finding, with_code: bool = False) -> Caution:
-    text = words(finding)
-    if is_dismissed(a, finding):
-        text = tr("Dismissed by the user: {finding}", finding=text)
-    return Caution(f"{text} [{finding.code}]" if with_code else text, finding.severity)
+    def framed(text: str) -> str:
+        if finding.code == "few-events":
+            text = f"{text} {bounded_auc_note(a, finding.details['auc'])}".rstrip()
+        if is_dismissed(a, finding):
+            text = tr("Dismissed by the user: {finding}", finding=text)
+        return f"{text} [{finding.code}]" if with_code else text
+
+    return Caution(framed(words(finding)), finding.severity, framed(without_cells(finding)))
 
 
 def findings_section(a: Assessment) -> Section:

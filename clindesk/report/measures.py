@@ -27,7 +27,8 @@ from clindesk.figures.comparison import (
     training_plot,
 )
 from clindesk.report.blocks import Block, Bullets, Grid, Paragraph, Section
-from clindesk.report.conclusion import against_score, among_classifiers
+from clindesk.report.conclusion import against_score, among_classifiers, reversed_scores
+from clindesk.report.findings import unreliable
 from clindesk.report.phrases import (
     calling_rule,
     capitalised,
@@ -101,7 +102,7 @@ def _classes(a: Assessment) -> Iterator[Grid]:
         counts = np.bincount(predictions.outcome, minlength=len(dataset.classes))
         yield Grid(
             tr("{name}: each class against the rest", name=a.name(key)),
-            (tr("Class"), rows_word(dataset), *map(metric_name, _PER_CLASS)),
+            (tr("Class"), rows_word(a.result), *map(metric_name, _PER_CLASS)),
             tuple(
                 (name, str(count), *(estimate_text(metric, own[metric]) for metric in _PER_CLASS))
                 for name, count, own in zip(
@@ -161,23 +162,28 @@ def comparisons_section(a: Assessment) -> Section:
     verdicts = [among_classifiers(a)] if len(a.result.evaluations) > 1 else []
     verdicts += [capitalised(against_score(a, score)) for score in a.result.marker_risks]
     caption = tr(
-        "The first minus the second, on the same patients and folds. The p-value is adjusted for "
+        "The first minus the second, on the same test patients. The p-value is adjusted for "
         "the number of pairs (Holm) and decides the verdict; the interval is not, so it can "
         "exclude zero where there is no clear difference."
     )
     if is_multiclass(a) and a.result.marker_risks:
         on_one = tr("Pairs with an existing score are for {target} alone.", target=target(a.result))
         caption = joined(caption, on_one)
+    backwards = reversed_scores(a)
     pairs = Grid(
         tr("Every pair"),
         (tr("First"), tr("Second"), tr("Verdict"), difference_label(metric), tr("Adjusted p")),
-        tuple(_pair(a, pair) for pair in a.comparisons),
+        tuple(
+            _pair(a, pair, pair.verdict and not {pair.a, pair.b} & backwards)
+            for pair in a.comparisons
+        ),
         caption,
         text_columns=3,
     )
     more = [Bullets(tuple(verdicts[1:]))] if verdicts[1:] else []
     blocks: tuple[Block, ...] = (
         Paragraph(verdicts[0], lead=True),
+        *unreliable(a),
         *more,
         difference_plot(a),
         pairs,
@@ -185,8 +191,8 @@ def comparisons_section(a: Assessment) -> Section:
     return Section("comparisons", title, blocks)
 
 
-def _pair(a: Assessment, pair: Comparison) -> tuple[str, ...]:
-    if not pair.verdict:
+def _pair(a: Assessment, pair: Comparison, judged: bool) -> tuple[str, ...]:
+    if not judged:
         verdict = tr("No verdict")
     elif a.is_ahead(pair.a, pair.b):
         verdict = tr("First is better")
@@ -195,7 +201,7 @@ def _pair(a: Assessment, pair: Comparison) -> tuple[str, ...]:
     else:
         verdict = tr("No clear difference")
     gap = difference_text(a.result.plan.metric, Estimate(pair.difference, pair.low, pair.high))
-    return a.name(pair.a), a.name(pair.b), verdict, gap, p_value(pair.p) if pair.verdict else "–"
+    return a.name(pair.a), a.name(pair.b), verdict, gap, p_value(pair.p) if judged else "–"
 
 
 def training_auc(a: Assessment, key: str) -> float:

@@ -194,7 +194,7 @@ def result_sheets(a: Assessment) -> dict[str, Sheet]:
     """By sheet name. Shares run from 0 to 1, and what is undefined is None."""
     model, measure = tr("Model"), tr("Measure")
     ends = (tr("Estimate"), tr("95% CI, low"), tr("95% CI, high"))
-    count = rows_word(a.result.dataset)
+    count = rows_word(a.result)
     sheets: dict[str, Sheet] = {
         tr("Measures"): (
             (model, measure, *ends),

@@ -10,13 +10,13 @@ from clindesk.engine.result import Result
 from clindesk.figures.common import rows_text, rows_word, share_text
 from clindesk.report.blocks import Grid, Section
 from clindesk.report.phrases import joined, target
-from clindesk.report.subgroups import levels
+from clindesk.report.subgroups import levels, pooled
 from clindesk.tables.table import Column
 from clindesk.text import compact, span, tr
 
 _ALL_SHOWN = 40  # predictors
 _FIRST_SHOWN = 15  # when there are more
-_LEAST_FOR_QUARTILES = 5  # those of fewer values are the patients' own
+_LEAST_FOR_QUARTILES = 10  # patients; those of fewer give away much of their own values
 
 
 def patients_section(a: Assessment) -> Section:
@@ -87,6 +87,7 @@ def _characteristics(result: Result) -> Grid:
     caption = tr(
         "Median (quartiles) for measurements; number (share of known values) for categories."
     )
+    caption = joined(caption, tr("A dash withholds a figure that could single out a patient."))
     if dataset.grouped:
         caption = joined(caption, tr("Patients with more rows count for more."))
     if len(shown) < len(names):
@@ -95,11 +96,11 @@ def _characteristics(result: Result) -> Grid:
         )
         caption = joined(caption, first)
     heads = (
-        f"{name}\n{rows_text(dataset, int(inside.sum()))}"
+        f"{name}\n{rows_text(result, int(inside.sum()))}"
         for name, inside in zip((tr("All"), *dataset.classes), groups, strict=True)
     )
     return Grid(
-        tr("{rows} by “{outcome}”", rows=rows_word(dataset), outcome=result.plan.roles.outcome),
+        tr("{rows} by “{outcome}”", rows=rows_word(result), outcome=result.plan.roles.outcome),
         ("", *heads, tr("Missing")),
         tuple(
             row
@@ -118,17 +119,25 @@ def _described(
     missing = str(int((~known).sum()))
     if not known.any() or (column.kind == "number" and len(np.unique(values[known])) > 2):
         name = f"{column.name} ({column.unit})" if column.unit else column.name
-        yield (name, *(_quartiles(values[known & inside]) for inside in groups), missing)
+        yield (
+            name,
+            *(_quartiles(values, dataset.patients, known & inside) for inside in groups),
+            missing,
+        )
         return
-    found = levels(column, dataset.rows[known], dataset.patients[known])
+    patients = dataset.patients[known]
+    found = levels(column, dataset.rows[known], patients)
+    large = {level for level, _ in pooled(found, patients)}
     for position, (level, has) in enumerate(found):
-        cells = (_count(has[inside[known]]) for inside in groups)
-        yield (f"{column.name}: {level}", *cells, "" if position else missing)
+        overall, *by_class = (_count(has[inside[known]]) for inside in groups)
+        cells = by_class if level in large else ["–"] * len(by_class)
+        yield (f"{column.name}: {level}", overall, *cells, "" if position else missing)
 
 
-def _quartiles(values: np.ndarray) -> str:
-    if len(values) < _LEAST_FOR_QUARTILES:
+def _quartiles(values: np.ndarray, patients: np.ndarray, inside: np.ndarray) -> str:
+    if len(np.unique(patients[inside])) < _LEAST_FOR_QUARTILES:
         return "–"
+    values = values[inside]
     low, median, high = (compact(value, 3) for value in np.quantile(values, (0.25, 0.5, 0.75)))
     return f"{median} ({span(low, high)})"
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from clindesk.engine.assessment import Assessment
 from clindesk.engine.result import Result
-from clindesk.figures.common import rows_text, share_text
-from clindesk.text import language, listing, mark, percent, quoted, tr, trn
+from clindesk.figures.common import rows_text, share_text, unit_text
+from clindesk.text import language, listing, mark, number, percent, quoted, tr, trn
 
 RESEARCH_USE = mark("These results are for research. ClinDesk is not a medical device.")
 
@@ -61,7 +61,7 @@ def case_note(a: Assessment) -> str:
 def size_text(result: Result) -> str:
     dataset = result.dataset
     if not dataset.grouped:
-        return rows_text(dataset, len(dataset))
+        return rows_text(result, len(dataset))
     return tr(
         "{rows} rows from {patients} patients", rows=len(dataset), patients=dataset.patient_count
     )
@@ -81,7 +81,7 @@ def scheme_text(result: Result) -> str:
     if scheme == "holdout":
         return tr(
             "a stratified hold-out set of {rows} ({share})",
-            rows=rows_text(result.dataset, len(splits.tested)),
+            rows=rows_text(result, len(splits.tested)),
             share=percent(len(splits.tested) / len(result.dataset)),
         )
     if scheme == "loo":
@@ -140,6 +140,23 @@ def calling_rule(a: Assessment) -> str:
     if is_multiclass(a):
         return tr("The predicted class is the one with the highest risk.")
     return threshold_rule(a)
+
+
+def bounded_auc_note(a: Assessment, used: float) -> str:
+    """Empty where Riley's criteria were given the AUC as measured."""
+    measured = a.estimate(a.suggested, "auc").value
+    values = {"measured": unit_text(measured), "used": number(used)}
+    if round(measured, 2) < round(used, 2):
+        return tr(
+            "The AUC measured was {measured}; {used} is the lowest that this calculation uses.",
+            **values,
+        )
+    if round(measured, 2) > round(used, 2):
+        return tr(
+            "The AUC measured was {measured}; {used} is the highest that this calculation uses.",
+            **values,
+        )
+    return ""
 
 
 def macro_note(a: Assessment) -> str:

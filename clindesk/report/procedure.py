@@ -11,6 +11,7 @@ from clindesk.engine.plan import SELECTION
 from clindesk.engine.result import Result
 from clindesk.figures.common import metric_name, rows_text
 from clindesk.report.phrases import (
+    bounded_auc_note,
     calling_rule,
     class_sizes,
     is_multiclass,
@@ -84,7 +85,7 @@ def missing(result: Result) -> str:
         "Missing predictor values ({cells} in {rows}) were replaced by the training median or "
         "commonest category.",
         cells=int(empty.sum()),
-        rows=rows_text(result.dataset, int(empty.any(axis=1).sum())),
+        rows=rows_text(result, int(empty.any(axis=1).sum())),
     )
 
 
@@ -171,10 +172,12 @@ def models(a: Assessment) -> str:
     if result.marker_risks:
         sentences.append(
             trn(
-                "The existing score {names} was assessed on the same splits, and mapped to risks "
-                "by a sigmoid fitted to the training data.",
-                "The existing scores {names} were assessed on the same splits, and mapped to "
-                "risks by a sigmoid fitted to the training data.",
+                "The existing score {names} was assessed on the same splits. Its AUC ranks its own "
+                "values; for measures that need risks, it was mapped to them by a sigmoid fitted "
+                "to the training data.",
+                "The existing scores {names} were assessed on the same splits. Their AUCs rank "
+                "their own values; for measures that need risks, they were mapped to them by a "
+                "sigmoid fitted to the training data.",
                 len(result.marker_risks),
                 names=subjects(a, result.marker_risks),
             )
@@ -188,7 +191,8 @@ def measures(a: Assessment) -> str:
         tr(
             "We assessed discrimination by the area under the ROC curve (AUC), calibration by "
             "intercept, slope and Brier score, and clinical utility by net benefit."
-        )
+        ),
+        tr("For the intercept and slope, any risks of exactly 0 or 1 were moved inwards."),
     ]
     if splits.count > 1 and not splits.pooled:
         sentences.append(
@@ -215,10 +219,13 @@ def _intervals(result: Result) -> Iterator[str]:
         )
     else:
         yield tr(
-            "The 95% confidence intervals are Newcombe's score interval for the AUC, Wilson's for "
-            "proportions, log-scale for likelihood ratios, and Wald's for calibration and net "
-            "benefit. All variances, those of paired differences too, were inflated by an "
-            "empirical allowance for variation between training sets."
+            "The 95% confidence intervals start from Newcombe's score interval for the AUC, "
+            "Wilson's for proportions, the log scale for likelihood ratios, and Wald's for "
+            "calibration and net benefit. They allow for variation between training sets by "
+            "empirical rules, which rest on simulation and not on proof. For sensitivity and "
+            "specificity, the variance gains terms for the model's instability, which are measured "
+            "from the predictions and can be zero. For the models' other measures and for paired "
+            "differences, it is enlarged."
         )
     if result.dataset.grouped:
         yield tr("Variances allow for the clustering of rows within patients.")
@@ -252,14 +259,17 @@ def _tests(a: Assessment) -> Iterator[str]:
 
 def sample_size(a: Assessment) -> str:
     need = requirement(a.result.dataset, a.result.plan, a.estimate(a.suggested, "auc").value)
-    return tr(
+    called_for = tr(
         "Riley's criteria, applied afterwards with an AUC of {auc} and a parameter count of "
-        "{parameters}, called for {needed} patients; {patients} were available.",
-        needed=need.size.needed,
+        "{parameters}, called for {fit} patients to limit overfitting, and for {overall} to fix "
+        "the overall risk to within 5 percentage points; {patients} were available.",
+        fit=max(need.size.for_shrinkage, need.size.for_optimism),
+        overall=need.size.for_overall_risk,
         parameters=need.parameters,
         auc=number(need.auc),
         patients=need.patients,
     )
+    return joined(called_for, bounded_auc_note(a, need.auc))
 
 
 def _software(result: Result) -> str:

@@ -2,20 +2,35 @@
 
 import math
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import numpy as np
 
 from clindesk.engine.assessment import Assessment
 from clindesk.engine.stats.estimates import Estimate
 from clindesk.engine.stats.subgroups import subgroup_estimates
+from clindesk.report.phrases import joined
 from clindesk.tables.table import Column
-from clindesk.text import compact, tr
+from clindesk.text import compact, listing, mark, quoted, tr
 
+LEAST_IN_GROUP = 5  # figures for fewer patients would give their outcomes away
 _FEW_VALUES = 6
 _MOST_LEVELS = 20
 _LEAST_PATIENTS = 3  # a level with fewer would single them out
 _ROWS_FOR_QUARTERS = 400
+_UNEVEN = {
+    "auc": mark(
+        "{name} tells patients apart better in some subgroups of {columns} than in others."
+    ),
+    "sensitivity": mark(
+        "{name} misses clearly more of the cases in some subgroups of {columns} than in others "
+        "(sensitivity)."
+    ),
+    "specificity": mark(
+        "{name} raises false alarms clearly more often in some subgroups of {columns} than in "
+        "others (specificity)."
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -40,8 +55,54 @@ def subgroups(a: Assessment, key: str) -> list[Subgroup]:
             subgroup_estimates(predictions, inside, a.cutoff(key).applied),
         )
         for name, column in columns.items()
-        for level, inside in levels(column, tested, predictions.patients)
+        for level, inside in pooled(
+            levels(column, tested, predictions.patients), predictions.patients
+        )
     ]
+
+
+def pooled(
+    found: list[tuple[str, np.ndarray]], patients: np.ndarray
+) -> list[tuple[str, np.ndarray]]:
+    """Small groups are joined, not hidden: a hidden one could be worked out from the totals."""
+    found = list(found)
+    while len(found) > 1:
+        sizes = [len(np.unique(patients[inside])) for _, inside in found]
+        if min(sizes) >= LEAST_IN_GROUP:
+            break
+        first, second = sorted(np.argsort(sizes, kind="stable")[:2])
+        (name, inside), (other, also) = found[first], found.pop(second)
+        found[first] = f"{name} + {other}", inside | also
+    return found
+
+
+def pooling_note() -> str:
+    return tr(
+        "A subgroup of fewer than {least} patients is joined to the next smallest, so that no "
+        "patient is singled out.",
+        least=LEAST_IN_GROUP,
+    )
+
+
+def subgroup_verdict(name: str, groups: list[Subgroup]) -> str:
+    pairs = [(one, other) for one, other in combinations(groups, 2) if one.column == other.column]
+    uneven = []
+    for metric, sentence in _UNEVEN.items():
+        ends = (
+            (one.column, one.estimates[metric], other.estimates[metric]) for one, other in pairs
+        )
+        if apart := [column for column, x, y in ends if x.low > y.high or y.low > x.high]:
+            columns = listing(map(quoted, dict.fromkeys(apart)))
+            uneven.append(tr(sentence, name=name, columns=columns))
+    if uneven:
+        return joined(*uneven)
+    if all(math.isnan(x.estimates["auc"].value + y.estimates["auc"].value) for x, y in pairs):
+        return tr("These subgroups cannot be compared: too few hold both cases and non-cases.")
+    return tr(
+        "The AUC, sensitivity and specificity of {name} show no clear difference between "
+        "subgroups: their intervals overlap. Small subgroups can hide a real one.",
+        name=name,
+    )
 
 
 def levels(column: Column, rows: np.ndarray, patients: np.ndarray) -> list[tuple[str, np.ndarray]]:

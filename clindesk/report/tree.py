@@ -116,7 +116,7 @@ def _blocks(a: Assessment) -> Iterator[Block]:
         ),
         lead=True,
     )
-    yield tree_diagram(model, dataset, reached, a.result.plan.roles.outcome)
+    yield tree_diagram(model, a.result, reached, a.result.plan.roles.outcome)
     yield Paragraph(" ".join(_notes(a, len(rules))), small=True)
     if model.preparation.components is not None:
         yield _components(model)
@@ -180,7 +180,7 @@ def _rule_blocks(
                 conditions=listing(rule.conditions, most=len(rule.conditions)),
                 share=share_text(shares[named]),
                 name=dataset.classes[named],
-                size=group_size(dataset, reached[rule.leaf]),
+                size=group_size(a.result, reached[rule.leaf]),
             )
         )
     yield Bullets(tuple(sentences))

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from itertools import combinations
 
 import numpy as np
 
@@ -27,7 +26,7 @@ from clindesk.figures.shapes import Axis, Plot, Points, Rule
 from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
 from clindesk.report.confusion import counts_note
 from clindesk.report.curves import series_against_rest
-from clindesk.report.findings import is_dismissed, words
+from clindesk.report.findings import unreliable, words
 from clindesk.report.phrases import (
     capitalised,
     case_note,
@@ -37,8 +36,8 @@ from clindesk.report.phrases import (
     threshold_text,
     two_classes,
 )
-from clindesk.report.subgroups import Subgroup, subgroups
-from clindesk.text import Finding, compact, listing, mark, number, percent, quoted, tr
+from clindesk.report.subgroups import pooling_note, subgroup_verdict, subgroups
+from clindesk.text import Finding, compact, mark, number, percent, tr
 
 _AT_THRESHOLD = (
     "sensitivity",
@@ -56,10 +55,7 @@ _RARE = 0.02  # below this, "of 100" would round the cases away
 def _opening(a: Assessment, lead: str, about_risks: bool = True) -> Iterator[Block]:
     """The answer, and whatever undermines it."""
     yield Paragraph(capitalised(lead), lead=True)
-    found = a.result.findings
-    flawed = any(one.severity == "serious" and not is_dismissed(a, one) for one in found)
-    if flawed or a.lens.answers.known_at_decision is False:
-        yield Caution(tr("Do not rely on these figures: see the summary."), "serious")
+    yield from unreliable(a)
     if about_risks and a.result.plan.options.balance:
         yield Caution(words(Finding("balanced-risks")))
     if about_risks and a.lens.answers.sampled_separately:
@@ -136,8 +132,11 @@ def threshold_section(a: Assessment) -> Section:
     )
     caption = tr(
         "A lower threshold moves the point up and to the right: more cases found, more false "
-        "alarms. It counts all folds at once, so it may lie just off the curve."
+        "alarms."
     )
+    if a.result.splits.count > 1:
+        off_curve = tr("It counts all folds at once, so it may lie just off the curve.")
+        caption = joined(caption, off_curve)
     blocks = (
         *_opening(a, _frequencies(a, counts)),
         Paragraph(joined(case_note(a), rule)),
@@ -256,29 +255,6 @@ def calibration_section(a: Assessment) -> Section:
     return Section("calibration", tr("Are the risks right? (calibration)"), blocks)
 
 
-def _subgroup_verdict(name: str, groups: list[Subgroup]) -> str:
-    aucs = [(one.column, one.estimates["auc"]) for one in groups]
-    pairs = [
-        (column, one, other)
-        for (column, one), (second, other) in combinations(aucs, 2)
-        if column == second and not math.isnan(one.value + other.value)
-    ]
-    if not pairs:
-        return tr("These subgroups cannot be compared: too few hold both cases and non-cases.")
-    apart = [column for column, one, other in pairs if one.low > other.high or other.low > one.high]
-    if apart:
-        return tr(
-            "{name} tells patients apart better in some subgroups of {columns} than in others.",
-            name=name,
-            columns=listing(map(quoted, dict.fromkeys(apart))),
-        )
-    return tr(
-        "The AUC of {name} shows no clear difference between subgroups: their intervals overlap. "
-        "Small subgroups can hide a real one.",
-        name=name,
-    )
-
-
 def subgroups_section(a: Assessment) -> Section:
     title, groups = tr("Does it work for everyone? (subgroups)"), subgroups(a, a.focus)
     if not groups:
@@ -298,7 +274,7 @@ def subgroups_section(a: Assessment) -> Section:
     )
     grid = Grid(
         "",
-        ("", rows_word(a.result.dataset), tr("Cases"), *map(metric_name, _IN_SUBGROUPS)),
+        ("", rows_word(a.result), tr("Cases"), *map(metric_name, _IN_SUBGROUPS)),
         tuple(
             (
                 name,
@@ -312,7 +288,8 @@ def subgroups_section(a: Assessment) -> Section:
             case_note(a),
             threshold_rule(a),
             tr("An intercept above 0 means that the subgroup's risks are too low."),
+            pooling_note(),
         ),
     )
-    lead = _subgroup_verdict(subject(a, a.focus), groups)
+    lead = subgroup_verdict(subject(a, a.focus), groups)
     return Section("subgroups", title, (*_opening(a, lead, about_risks=False), plot, grid))

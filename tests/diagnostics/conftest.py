@@ -16,7 +16,7 @@ class InProcess(Pool):
     """Runs tasks where it stands, which spares each test a worker's start."""
 
     def _answers(self, context, tasks, cancel, on_progress):
-        _, received = pickle.loads(context)
+        _, (_language, received) = pickle.loads(context)
         return ((task, task.function(received, *task.arguments)) for task in tasks)
 
 

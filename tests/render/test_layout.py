@@ -120,7 +120,7 @@ def test_colours_stand_out(theme):
         assert contrast(theme.colour(Style(index)), theme.paper) >= 3
     for colour in (theme.muted, *map(theme.severity, SEVERITIES)):
         assert contrast(colour, theme.tint(colour)) >= 4.5
-    assert all(contrast(*theme.shade(share)) >= 4 for share in np.linspace(0, 1, 101))
+    assert all(contrast(*theme.shade(share)) >= 6 for share in np.linspace(0, 1, 101))
 
 
 def test_styles_differ_by_more_than_colour():

@@ -4,11 +4,13 @@ import subprocess
 import sys
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 
 import pytest
 from pypdf import PdfReader
 from PySide6.QtCore import QLocale, QThread
 
+from clindesk.figures.shapes import Axis, Line, Plot, Style
 from clindesk.render.fonts import text_width
 from clindesk.render.pdf import default_paper, pdf_bytes
 from clindesk.report.blocks import Grid, Heading, Paragraph, Section
@@ -217,3 +219,11 @@ def test_paper_follows_the_locale(name, paper):
         assert default_paper() == paper
     finally:
         QLocale.setDefault(before)
+
+
+def test_a_line_of_no_length_leaves_no_malformed_path():
+    lines = (Line([1, 1], [1, 1], Style(0, faint=True)), Line([0, 1], [0, 1], Style(1)))
+    page = after_page_one(Plot("Plot", "", Axis("x", 0, 2), Axis("y", 0, 2), lines)).pages[1]
+    operators = [operator for _, operator in page.get_contents().operations]
+    assert {before for before, this in pairwise(operators) if this == b"h"} <= {b"l", b"c"}
+    assert b"l" in operators

@@ -43,6 +43,7 @@ def table_text(patients=120, visits=1, classes=2, signal=1.5, extra=None, noise=
 
 _BOTH = (Entry("logistic"), Entry("tree"))
 _FOLDS = Validation(folds=4)
+_GROUPED = {"group": "patient", "predictors": ("age", "marker", "ward")}
 _SCORES = {"markers": (Marker("marker"), Marker("age", low_is_risk=True))}
 
 # How the table, the roles and the plan differ from the usual.
@@ -53,7 +54,8 @@ CASES = {
     "leak": ({"extra": "grade"}, {}, {}),
     "follow-up": ({"extra": "futime"}, {}, {}),
     "ungrouped": ({"patients": 40, "visits": 3}, {}, {}),
-    "grouped": ({"patients": 40, "visits": 3}, {"group": "patient"}, {}),
+    "grouped": ({"patients": 40, "visits": 3}, _GROUPED, {}),
+    "few patients": ({"patients": 16, "visits": 3}, _GROUPED, {}),
     "classes": ({"classes": 3}, _SCORES, {}),
     "one repeat": ({}, _SCORES, {"validation": Validation("kfold", 4, 1)}),
     "hold-out": (

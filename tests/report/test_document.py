@@ -70,9 +70,9 @@ def test_the_checklist_names_the_right_page(qapp, run_of):
         (
             "hold-out",
             ["DeLong", "grid search", "19 shuffles", "seed 7"],
-            ["allowance", "mean over"],
+            ["empirical", "mean over"],
         ),
-        ("leave-one-out", ["pooled", "allowance"], ["nested", "Holm"]),
+        ("leave-one-out", ["pooled", "empirical rules"], ["nested", "Holm"]),
         ("grouped", ["119 rows from 40 patients", "clustering"], ["existing score"]),
         ("one repeat", ["were not tested", "existing scores"], ["stratified", "Holm"]),
         ("wide", ["The 5 predictors", "3 principal components", "weighted"], ["nested"]),

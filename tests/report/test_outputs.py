@@ -31,7 +31,8 @@ def test_the_promised_keys(assessed):
     )
     assert list(found["models"]) == ["logistic", "tree", "marker", "age"]
     assert (
-        " ".join(found["models"]["tree"]) == "metrics confusion net_benefit training_auc settings"
+        " ".join(found["models"]["tree"])
+        == "metrics confusion net_benefit threshold training_auc settings"
     )
     assert " ".join(found["selection"]) == "metrics confusion chosen final optimism"
     assert " ".join(found["comparisons"][-1]) == "a b difference low high p verdict"

@@ -57,8 +57,8 @@ def test_a_dismissed_leak_still_qualifies_the_lead_and_is_marked(assessed):
 
 def test_existing_scores_get_a_verdict(assessed):
     text = " ".join(conclusion(assessed("scores")))
-    assert "and decision tree clearly beat the existing score “age”" in text
-    assert "existing score “marker”" in text
+    assert "“age” (AUC 0.20, 95% CI" in text
+    assert "clearly beats the existing score “marker”" in text
 
 
 def test_one_repeat_gives_no_verdict(assessed):

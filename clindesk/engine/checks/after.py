@@ -27,14 +27,17 @@ def ranked(found: list[Finding]) -> list[Finding]:
     return sorted(found, key=lambda finding: SEVERITIES.index(finding.severity))
 
 
-def beats_chance(assessment: Assessment) -> bool:
-    """Judged on the nested choice where there is one, since the best of several is flattered."""
-    result = assessment.result
-    key = SELECTION if result.selection else assessment.best
-    test = result.permutations.get(key)
-    if test and test.metric == "auc" and len(test.shuffled) == test.planned >= 99:
-        return test.p <= SIGNIFICANCE
+def beats_chance(assessment: Assessment, key: str | None = None) -> bool:
+    """By default of the nested choice where there is one: the best of several is flattered."""
+    key = key or (SELECTION if assessment.result.selection else assessment.best)
+    if judged_by_permutation(assessment, key):
+        return assessment.result.permutations[key].p <= SIGNIFICANCE
     return assessment.estimate(key, "auc").low > 0.5
+
+
+def judged_by_permutation(assessment: Assessment, key: str) -> bool:
+    test = assessment.result.permutations.get(key)
+    return bool(test and test.metric == "auc" and len(test.shuffled) == test.planned >= 99)
 
 
 def _chance(a: Assessment) -> Iterator[Finding]:
