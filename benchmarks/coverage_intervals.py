@@ -156,6 +156,13 @@ def judge(name: str, trials: list[Trial]) -> Cell:
     return Cell(name, coverage, width, different, pairs[0].verdict)
 
 
+def first_repeat(trial: Trial) -> Trial:
+    predictions, twin = (
+        replace(p, risks=p.risks[:1], folds=p.folds[:1]) for p in (trial.predictions, trial.twin)
+    )
+    return Trial(predictions, twin, trial.truth)
+
+
 def cells_of(setting: Setting, tables: int, cache: Path | None) -> list[Cell]:
     path = cache and cache / f"{zlib.crc32(repr(setting).encode())}-{tables}.pickle"
     if path and path.exists():
@@ -164,8 +171,14 @@ def cells_of(setting: Setting, tables: int, cache: Path | None) -> list[Cell]:
         trials = simulate(setting, tables)
         if path:
             path.write_bytes(pickle.dumps(trials))
-    name = f"{setting.scheme} | {setting.population.description}"
-    return [judge(f"{name} | {key}", done) for key, done in trials.items()]
+    schemes = {setting.scheme: trials}
+    if setting.scheme == "10-fold × 3":  # one more scheme, at no cost in fits
+        schemes["10-fold × 1"] = {key: list(map(first_repeat, t)) for key, t in trials.items()}
+    return [
+        judge(f"{scheme} | {setting.population.description} | {key}", done)
+        for scheme, by_classifier in schemes.items()
+        for key, done in by_classifier.items()
+    ]
 
 
 def print_table(cells: list[Cell]) -> None:

@@ -44,6 +44,15 @@ def test_equal_risks_share_a_calibration_point(binary):
     assert points.x == approx([0.1, 0.8])
 
 
+@pytest.mark.parametrize("strays", [[], [0.2, 0.4, 0.6, 0.8]])
+def test_no_calibration_point_lies_between_distant_risks(binary, strays):
+    risks = np.concatenate([np.linspace(0, 0.02, 55), strays, np.linspace(0.98, 1, 45)])
+    points = curves.calibration_points(binary(risks > 0.5, risks))
+    assert np.abs(points.x[:, None] - risks).min(1).max() < 0.125
+    between = (points.x > 0.25) & (points.x < 0.75)  # only the strays, so next to no evidence
+    assert (points.high - points.low)[between].min(initial=1) > 0.8
+
+
 def test_net_benefit_has_the_interval_of_a_mean(simulated):
     p = simulated(400, fixed=True)
     gains = (p.risks[0, :, 1] >= 0.2) * np.where(p.outcome, 1, -0.25)

@@ -12,7 +12,8 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 from clindesk.engine.stats.comparisons import compare, holm
-from clindesk.engine.stats.estimates import Evaluation, estimate, estimate_all
+from clindesk.engine.stats.counts import RATIOS
+from clindesk.engine.stats.estimates import Evaluation, estimate, estimate_all, per_class
 from clindesk.engine.stats.metrics import METRICS
 from clindesk.engine.stats.subgroups import subgroup_estimates, subset
 
@@ -87,13 +88,38 @@ def test_the_auc_of_noise_with_30_events_in_90_rows_is_narrow_enough(binary):
     assert 0.3 < width(e) < 0.37
 
 
-def test_folds_that_disagree_widen_the_specificity(binary):
+def test_folds_that_disagree_widen_a_trees_specificity_short_of_the_ends(binary):
     outcome, row = np.tile([0, 1], 200), np.arange(400)
-    risk = (row < 200) * 0.6 + row / 4000
-    alike, apart = (binary(outcome, risk, folds=f) for f in (row // 2 % 10, row // 40))
-    assert width(estimate(apart, "specificity", 0.5)) > 3 * width(
-        estimate(alike, "specificity", 0.5)
+    alike, apart = (
+        estimate(binary(outcome, (row < 120) * 0.6, folds=folds), "specificity", 0.5)
+        for folds in (row // 2 % 10, row // 40)
     )
+    assert width(apart) > 3 * width(alike)
+    assert 0.05 < apart.low < apart.high < 0.99
+
+
+def test_a_smooth_models_sensitivity_is_steady_over_splits(simulated):
+    p, random = simulated(signal=0.3), np.random.RandomState(0)
+    splits = [replace(p, folds=random.permutation(120)[None] % 10) for _ in range(50)]
+    widths = [width(estimate(split, "sensitivity", 0.5)) for split in splits]
+    assert min(widths) < max(widths) < 1.6 * min(widths)
+
+
+@pytest.mark.parametrize("errors", [1, 2, 5, 20])
+def test_likelihood_ratios_with_a_small_cell_agree_with_their_table(binary, errors):
+    outcome = np.repeat([0, 1], [72, 41])
+    risks = np.tile(0.1 + 0.7 * outcome + np.arange(113) / 1000, (3, 1))
+    risks[0, :errors], risks[1, -errors:] = 0.7, 0.3
+    e = estimate_all(binary(outcome, risks, folds=np.tile(np.arange(113) % 10, (3, 1))), 0.5)
+    for ratio, (top, bottom) in RATIOS.items():
+        assert e[top].low / e[bottom].high <= e[ratio].low < e[ratio].value < e[ratio].high
+        assert e[bottom].low == 0 or e[ratio].high <= e[top].high / e[bottom].low
+
+
+def test_a_macro_likelihood_ratio_with_small_cells_has_the_mean_limits(simulated):
+    p = simulated(60, classes=3, repeats=3)
+    each = [astuple(figures["lr_positive"]) for figures in per_class(p)]
+    assert astuple(estimate(p, "lr_positive", 0.5)) == approx(np.mean(each, axis=0))
 
 
 def test_holm_equals_statsmodels_and_skips_the_undefined():

@@ -91,6 +91,15 @@ def test_calibration_equals_statsmodels(simulated, binary, signal, stretch):
         assert astuple(ours[metric]) == approx((fit.params[-1], *fit.conf_int()[-1]), rel=1e-5)
 
 
+@pytest.mark.parametrize(("lowest", "zero"), [(0.2, 0.005), (0.001, 0.001)])
+def test_exact_risks_count_as_half_a_percent_or_the_most_extreme_other(binary, lowest, zero):
+    outcome = np.random.RandomState(0).rand(400) < np.tile([0.1, 0.2, 0.6, 0.9], 100)
+    p = binary(outcome, np.tile([0, lowest, 0.6, 1], 100), fixed=True)
+    x = sm.add_constant(sm.families.links.Logit()(np.tile([zero, lowest, 0.6, 0.995], 100)))
+    fit = sm.GLM(p.outcome, x, sm.families.Binomial()).fit(tol=1e-12)
+    assert estimate_all(p, 0.5)["calibration_slope"].value == approx(fit.params[1])
+
+
 @pytest.mark.parametrize("metric", METRICS)
 @pytest.mark.parametrize("classes", [2, 3])
 def test_leading_axes_broadcast(simulated, metric, classes):

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-RISK_LIMIT = 1e-6  # a tree's risks of 0 and 1 have no logit
+_RISK_LIMIT = 1e-6
+_ROUNDS_TO_ZERO = 0.005  # the edge of what is shown as 0%
 _MOST_STEPS = 60
 _TOLERANCE = 1e-7
 
@@ -17,7 +18,10 @@ class Fit(NamedTuple):
 
 
 def _logit(risks: np.ndarray) -> np.ndarray:
-    risks = risks.clip(RISK_LIMIT, 1 - RISK_LIMIT)
+    """Exactly 0 and 1 have no logit. They count as 0.5% and 99.5%, unless others lie beyond."""
+    others = risks[(risks > 0) & (risks < 1)]
+    lowest, highest = others.min(initial=_ROUNDS_TO_ZERO), others.max(initial=1 - _ROUNDS_TO_ZERO)
+    risks = risks.clip(lowest, highest).clip(_RISK_LIMIT, 1 - _RISK_LIMIT)
     return np.log(risks / (1 - risks))
 
 

@@ -15,6 +15,8 @@ from clindesk.engine.stats.ranks import at_or_above, tally
 
 DECISION_THRESHOLDS = np.arange(1, 100) / 100
 _ROWS_PER_POINT = 25
+_WIDEST_GAP = 0.25  # between neighbouring risks that share a calibration point
+_WIDEST_SPREAD = 0.15  # their standard deviation; a few stray risks can bridge a gap
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,15 +113,34 @@ def _band(x: np.ndarray, estimates: list[Estimate]) -> Band:
     return Band(x, *np.array([(e.value, e.low, e.high) for e in estimates]).T)
 
 
+def _tops(risks: np.ndarray) -> list[float]:
+    """The highest risk of each part, once sorted risks are split until each part lies together."""
+    gaps = np.diff(risks)
+    if gaps.max(initial=0) > _WIDEST_GAP:
+        cut = gaps.argmax() + 1
+    elif risks.std() > _WIDEST_SPREAD:
+        cut = np.searchsorted(risks, risks.mean())
+    else:
+        return [risks[-1]]
+    return _tops(risks[:cut]) + _tops(risks[cut:])
+
+
+def _risk_groups(risks: np.ndarray) -> np.ndarray:
+    count = min(max(risks.shape[-1] // _ROWS_PER_POINT, 3), 10)
+    levels, sizes = np.unique(risks, return_counts=True)
+    equal = ((sizes.cumsum() - sizes / 2) * count // risks.size).repeat(sizes)
+    ordered = levels.repeat(sizes)
+    tops = [top for group in np.unique(equal) for top in _tops(ordered[equal == group])]
+    return np.searchsorted(tops, risks)
+
+
 def calibration_points(predictions: Predictions) -> Band:
     """The share with the outcome against the mean risk, in 3 to 10 groups of about equal size.
 
-    Equal risks stay together, so a tree may give fewer groups.
+    Equal risks stay together and distant ones are parted, so there may be fewer groups or more.
     """
     is_case, risks = _positive(predictions)
-    count = min(max(len(is_case) // _ROWS_PER_POINT, 3), 10)
-    _, place, sizes = np.unique(risks.ravel(), return_inverse=True, return_counts=True)
-    groups = ((sizes.cumsum() - sizes / 2) * count // risks.size)[place].reshape(risks.shape)
+    groups = _risk_groups(risks)
     sample = Sample(predictions)
     means, observed = [], []
     for group in np.unique(groups):

@@ -1,7 +1,7 @@
 """Every metric with its 95% interval."""
 
 import math
-from dataclasses import replace
+from dataclasses import astuple, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from clindesk.engine.stats import calibration
 from clindesk.engine.stats.auc_interval import auc_estimate
 from clindesk.engine.stats.confusion import Threshold, predicted
-from clindesk.engine.stats.counts import RATIOS
+from clindesk.engine.stats.counts import RATIOS, SHARES
 from clindesk.engine.stats.influence import Linear, Matrix, Ranking, macro_mean, rankings
 from clindesk.engine.stats.intervals import (
     NOT_DEFINED,
@@ -18,7 +18,6 @@ from clindesk.engine.stats.intervals import (
     ratio_of_shares,
     row_variance,
     wald,
-    wilson,
 )
 from clindesk.engine.stats.metrics import METRICS
 from clindesk.engine.stats.predictions import Predictions
@@ -26,6 +25,7 @@ from clindesk.engine.stats.predictions import Predictions
 __all__ = ["Estimate", "Evaluation", "estimate", "estimate_all", "per_class"]
 
 _WITHIN_ONE_CLASS = ("sensitivity", "specificity", "fpr", "fnr")
+_FEWEST_FOR_LOGS = 10  # rows in a cell of a cross-validated likelihood ratio
 
 
 class Evaluation:
@@ -56,6 +56,10 @@ class Evaluation:
     def _rankings(self) -> list[Ranking]:
         return rankings(self.predictions)
 
+    @cached_property
+    def _right_in_each_class(self) -> list[Linear]:
+        return [self.linear("sensitivity"), self.linear("specificity")]
+
     def linear(self, metric: str) -> Linear:
         """For selectable metrics."""
         if METRICS[metric].uses_threshold:
@@ -77,7 +81,7 @@ class Evaluation:
         if math.isnan(share.value) or not METRICS[metric].uses_threshold:
             return self.sample.share(share)
         if metric in _WITHIN_ONE_CLASS and self.predictions.classes == 2:
-            return wilson(share.value, self.sample.trials(share), self.sample.model_variance(share))
+            return self.sample.within_class(share, self._right_in_each_class)
         return self.sample.share(share, self._allowance(share))
 
     def estimate_all(self) -> dict[str, Estimate]:
@@ -102,11 +106,24 @@ class Evaluation:
         if math.isnan(value):
             return NOT_DEFINED
         variance = self.sample.variance(ratio.influence) * self._allowance(ratio)
-        if value == 0 or variance < 1e-20:  # an empty cell, where the log method has no width
-            joined = ratio_of_shares(*(self.estimate(share) for share in RATIOS[metric]))
-            return replace(joined, value=value)
+        if value == 0 or variance < 1e-20 or self._too_few_for_logs(metric):
+            return replace(self._joined(metric), value=value)
         log = wald(math.log(value), variance / value**2)
         return Estimate(value, math.exp(log.low), math.exp(log.high))
+
+    def _too_few_for_logs(self, metric: str) -> bool:
+        """The log method explodes on a small cell, and a mean over repeats may be under one row."""
+        matrix = self._matrix
+        cells = np.array([SHARES[share](matrix.counts)[0] for share in RATIOS[metric]])
+        fewest = cells[:, matrix.judged].min() / matrix.repeats
+        return bool(fewest < (1 if self.predictions.fixed else _FEWEST_FOR_LOGS))
+
+    def _joined(self, metric: str) -> Estimate:
+        """From the limits of the ratio's two shares. A macro mean takes the mean of the limits."""
+        if self.predictions.classes == 2:
+            return ratio_of_shares(*(self.estimate(share) for share in RATIOS[metric]))
+        each = [self.against_rest(c)._joined(metric) for c in self._matrix.judged.tolist()]
+        return Estimate(*np.mean([astuple(ratio) for ratio in each], axis=0).tolist())
 
     def _correlation(self) -> Estimate:
         """Treated as a share, once moved from -1..1 to 0..1."""

@@ -17,6 +17,10 @@ Z = NormalDist().inv_cdf(0.975)
 # except where the coverage benchmark supports a closer rule.
 ALLOWANCE = 2.0
 
+# Smooth models differ little between folds, and a few folds measure that badly. So the folds'
+# evidence is shrunk towards none, by a prior that is worth this many degrees of freedom.
+_STEADY_PRIOR = 20
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -34,6 +38,14 @@ def row_variance(influence: np.ndarray) -> float:
     """As if rows were independent, averaged over the repeats."""
     flat = influence.ravel()
     return float(flat @ flat) * influence.shape[-1] / flat.size
+
+
+def _changes(influence: np.ndarray) -> np.ndarray:
+    """About each row's mean over the repeats. One repeat shows none, so the whole stands in."""
+    repeats = len(influence)
+    if repeats == 1:
+        return influence
+    return (influence - influence.mean(0)) * math.sqrt(repeats / (repeats - 1))
 
 
 class Sample:
@@ -69,29 +81,53 @@ class Sample:
             return NOT_DEFINED
         return wilson(share.value, self.trials(share) / (allowance or self.allowance))
 
-    def model_variance(self, counted: Linear) -> float:
-        """How much a count metric moves when the model is fitted to other rows.
+    def within_class(self, share: Linear, of_each_class: list[Linear]) -> Estimate:
+        """Sensitivity, specificity or an error rate, given the share right in each class."""
+        trials = self.trials(share)
+        if self.predictions.fixed:
+            return wilson(share.value, trials)
+        alike, added = self._fold_correlation(of_each_class), self._between_repeats(share)
+        if self._stepped:  # large jumps are lopsided near 0 and 1, as in a beta-binomial
+            return wilson(share.value, 1 / (1 / trials + alike), added)
+        return wilson(share.value, trials, added + alike * share.value * (1 - share.value))
 
-        It adds two things that the predictions show: rows that change class from one repeat to
-        the next, and folds whose models flag more or fewer rows than chance explains.
-        """
+    def model_variance(self, counted: Linear) -> float:
+        """How much a count metric moves when the model is fitted to other rows."""
         if self.predictions.fixed or math.isnan(counted.value):
             return 0.0
-        influence, repeats = counted.influence, len(counted.influence)
-        if repeats > 1:
-            influence = (influence - influence.mean(0)) * math.sqrt(repeats / (repeats - 1))
-        by_patient = self.variance(influence)
-        variance = by_patient + self._between_folds(influence, counted.weights, by_patient)
-        # One repeat shows no changes of class, so the whole variance stands in for them.
-        return variance * 2 if repeats == 1 and self._stepped else variance
+        return self._between_repeats(counted) + max(0.0, self._between_folds(counted))
 
-    def _between_folds(self, influence: np.ndarray, weights: np.ndarray, by_chance: float) -> float:
+    def _between_repeats(self, counted: Linear) -> float:
+        """From the rows that change class from one repeat to the next."""
+        variance = self.variance(_changes(counted.influence))
+        if not self._stepped:
+            return variance / 2
+        return variance * 2 if len(counted.influence) == 1 else variance
+
+    def _between_folds(self, counted: Linear) -> float:
+        """How much more the folds' models differ than chance explains. May be negative."""
         folds, count = self._folds
         if not 1 < count < self.patient_count:
             return 0.0
-        sums, sizes = np.bincount(folds, influence.ravel()), np.bincount(folds, weights.ravel())
-        excess = sums @ sums * count / (count - 1) - by_chance * len(influence)
-        return max(0.0, float(excess / (sizes @ sizes)))
+        changes = _changes(counted.influence)
+        sums = np.bincount(folds, changes.ravel())
+        sizes = np.bincount(folds, counted.weights.ravel())
+        excess = sums @ sums * count / (count - 1) - self.variance(changes) * len(changes)
+        return self._weight_of_folds(len(changes) * (count - 1)) * float(excess / (sizes @ sizes))
+
+    def _weight_of_folds(self, freedom: float) -> float:
+        if self._stepped:  # nothing is assumed, so few folds widen it as Student's t would
+            return 1 + 3 / max(freedom - 1, 1)
+        return freedom / (freedom + _STEADY_PRIOR)
+
+    def _fold_correlation(self, shares: list[Linear]) -> float:
+        """Of the calls in a fold. A model that flags more does so in both classes: pool them."""
+        defined = [share for share in shares if not math.isnan(share.value)]
+        each = [
+            self._between_folds(s) / (s.value * (1 - s.value)) if 0 < s.value < 1 else 0.0
+            for s in defined
+        ]
+        return max(0.0, float(np.average(each, weights=[self.trials(s) for s in defined])))
 
     @cached_property
     def _folds(self) -> tuple[np.ndarray, float]:
@@ -102,10 +138,11 @@ class Sample:
 
     @cached_property
     def _stepped(self) -> bool:
-        """Whether most risks are tied, as a tree's are. Such a model changes in jumps."""
+        """Whether many patients share risks, as under a tree. Such a model changes in jumps."""
         p = self.predictions
-        distinct = len(np.unique(p.risks[0, :, p.positive]))
-        return p.ranking is None and distinct < len(p.outcome) / 2
+        levels, level = np.unique(p.risks[0, :, p.positive], return_inverse=True)
+        held = len(np.unique(self.patients * len(levels) + level))
+        return p.ranking is None and len(levels) < held * 2 / 3
 
 
 def wald(value: float, variance: float) -> Estimate:
