@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from clindesk.tables.table import Column, Table
-from clindesk.tables.words import name_words
+from clindesk.tables.words import MEASURE_WORDS, name_words
 
 _PERSON = frozenset(
     "patient paziente subject soggetto participant person persona pt pid patid patientid subjid "
@@ -26,37 +26,48 @@ _known: WeakKeyDictionary[Table, list[str]] = WeakKeyDictionary()
 def patient_columns(table: Table) -> list[str]:
     """Columns that repeat and, by their name or by how alike their rows are, code a patient."""
     if table not in _known:
-        usable = [c for c in table.columns[:_SCREENED_COLUMNS] if c.kind in ("number", "category")]
-        _known[table] = [
-            column.name
-            for position, column in enumerate(table.columns)
-            if _codes_patients(column, usable if position < _SCREENED_COLUMNS else [])
-        ]
+        named = [column.name for column in table.columns if _is_named_code(column)]
+        _known[table] = named or _found_by_likeness(table)
     return _known[table]
 
 
-def _codes_patients(column: Column, usable: list[Column]) -> bool:
-    named = name_words(column.name)
-    personal = bool(named & _PERSON) and named <= _PERSON | _NUMBERING
-    if column.kind in ("date", "empty") or not (personal or usable or column.kind == "identifier"):
-        return False
+def _repetition(column: Column) -> tuple[int, float]:
+    """How many codes there are and the rows for each, or zeros if it cannot hold repeated codes."""
     values = column.values[~np.isnan(column.values)]
-    if (values % 1).any() or len(values) < len(column.values) / 2:
-        return False
-    patients = len(np.unique(values))
-    if not 4 <= patients < len(values):
-        return False
-    if personal:
-        return True
     if (
-        column.kind == "identifier"
-        and not named & _SHARED
-        and len(values) <= _MOST_VISITS * patients
+        column.kind in ("date", "empty")
+        or len(values) < len(column.values) / 2
+        or (values % 1).any()
     ):
-        return True
-    others = [other for other in usable if other is not column][:_COMPARED_COLUMNS]
-    few_visits = 1.5 * patients <= len(values) <= _MOST_VISITS * patients
-    return patients >= 10 and few_visits and len(others) >= 2 and _rows_are_alike(column, others)
+        return 0, 0
+    codes = len(np.unique(values))
+    return (codes, len(values) / codes) if 4 <= codes < len(values) else (0, 0)
+
+
+def _is_named_code(column: Column) -> bool:
+    named = name_words(column.name)
+    if named & _PERSON and named <= _PERSON | _NUMBERING:
+        return _repetition(column)[0] > 0
+    own_code = column.kind == "identifier" and not named & _SHARED
+    return own_code and 0 < _repetition(column)[1] <= _MOST_VISITS
+
+
+def _found_by_likeness(table: Table) -> list[str]:
+    """A patient's age also comes back on all their rows, so only the finest such column counts."""
+    screened = table.columns[:_SCREENED_COLUMNS]
+    usable = [column for column in screened if column.kind in ("number", "category")]
+    found = []
+    for column in screened:
+        codes, visits = _repetition(column)
+        if (
+            codes >= 10
+            and 1.5 <= visits <= _MOST_VISITS
+            and not name_words(column.name) & MEASURE_WORDS
+        ):
+            others = [other for other in usable if other is not column][:_COMPARED_COLUMNS]
+            if len(others) >= 2 and _rows_are_alike(column, others):
+                found.append((codes, column.name))
+    return [max(found)[1]] if found else []
 
 
 def _rows_are_alike(column: Column, others: list[Column]) -> bool:

@@ -139,15 +139,30 @@ def threshold_section(a: Assessment) -> Section:
         caption = joined(caption, off_curve)
     blocks = (
         *_opening(a, _frequencies(a, counts)),
-        Paragraph(joined(case_note(a), rule)),
+        Paragraph(joined(case_note(a), rule, _own_units(a, judged))),
+        *_at_prevalence(a),
         roc_plot(tr("The threshold on the ROC curve"), caption, [series], point),
         confusion_matrix(
             tr("Predictions at this threshold"), counts_note(a), two_classes(a), counts
         ),
         _measures(tr("{name} at this threshold", name=series.name), estimates),
-        *_at_prevalence(a),
     )
     return Section("threshold", tr("What happens at the threshold?"), blocks)
+
+
+def _own_units(a: Assessment, judged: Evaluation) -> str:
+    """For an existing score, the cut-off that flags about as many patients."""
+    marker = next((one for one in a.result.plan.roles.markers if one.key == a.focus), None)
+    values = judged.predictions.ranking
+    if marker is None or values is None:
+        return ""
+    flagged = round(float(judged.called.mean()) * len(values))
+    if not 0 < flagged < len(values):
+        return ""
+    levels, counts = np.unique(values, return_counts=True)
+    edge = levels[np.abs(counts[::-1].cumsum()[::-1] - flagged).argmin()]
+    rule = f"≤ {compact(-edge)}" if marker.low_is_risk else f"≥ {compact(edge)}"
+    return tr("That is about the same as “{column}” {rule}.", column=marker.column, rule=rule)
 
 
 def _at_prevalence(a: Assessment) -> Iterator[Grid]:

@@ -200,3 +200,14 @@ def test_names_of_follow_up_time(names, raised):
         frame[name] = random.gamma(2, 10, len(frame)).round(1)
     found = {f.columns[0] for f in before(table_of(frame)) if f.code == "follow-up-time"}
     assert found == (set(names.split("|")) if raised else set())
+
+
+@pytest.mark.parametrize("name", ["patient", "hospital_number"])
+def test_what_a_patient_keeps_from_visit_to_visit_stays_a_predictor(name):
+    frame, random = (
+        visits(people=40, each=4).rename(columns={"patient": name}),
+        np.random.default_rng(0),
+    )
+    frame["age"] = np.repeat(random.integers(30, 90, 40), 4)
+    frame["ldl"] = np.repeat(random.integers(90, 190, 40), 4)
+    assert {"age", "ldl"} < set(propose_roles(table_of(frame), "outcome").predictors)

@@ -43,7 +43,7 @@ def table_text(patients=120, visits=1, classes=2, signal=1.5, extra=None, noise=
 
 _BOTH = (Entry("logistic"), Entry("tree"))
 _FOLDS = Validation(folds=4)
-_GROUPED = {"group": "patient", "predictors": ("age", "marker", "ward")}
+_GROUPED = {"group": "patient"}
 _SCORES = {"markers": (Marker("marker"), Marker("age", low_is_risk=True))}
 
 # How the table, the roles and the plan differ from the usual.

@@ -1,9 +1,12 @@
 """Analyses on request, and ways of looking that refit nothing."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from clindesk.engine.assessment import Assessment
+from clindesk.engine.plan import Marker
 from clindesk.figures.shapes import Matrix
 from tests.engine.making import patients
 
@@ -102,3 +105,18 @@ def test_a_new_run_says_that_added_analyses_stay_behind(compared):
     compared.type("Seed", "3")
     compared.click("Run")
     assert "earlier run" in compared.window.banner.text
+
+
+def test_an_existing_scores_threshold_is_given_in_its_own_units(user, tmp_path):
+    frame = patients(rows=300)
+    frame.insert(0, "grade", (frame["outcome"] == "yes") * 2 + frame.index % 4)
+    frame.to_csv(tmp_path / "graded.csv", index=False)
+    user.open(tmp_path / "graded.csv")
+    plan = user.session.plan
+    user.session.change_plan(
+        entries=plan.entries[:1], roles=replace(plan.roles, markers=(Marker("grade"),))
+    )
+    user.click("Run")
+    user.go("usefulness")
+    user.choose("Classifier in view", "grade")
+    assert "“grade” ≥ 3" in user.texts()
