@@ -7,7 +7,7 @@ from clindesk.engine.splits import Splits
 from clindesk.figures.shapes import Axis, Boxes, Plot, Style
 from clindesk.text import tr
 
-_MOST_PATIENTS = 150
+_MOST_PATIENTS = 600
 _MOST_FOLDS = 10
 _MOST_CLASSES = 8
 _TEST_COLOUR = 8
