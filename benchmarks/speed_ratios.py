@@ -22,7 +22,7 @@ from clindesk.engine.proposal import default_entries
 from clindesk.engine.run import warm_up
 
 ONCE = Validation(repeats=1)
-PILOT_SECONDS = 4
+PILOT_SECONDS = 3
 
 
 def one(key, **settings):
@@ -92,15 +92,24 @@ class Recipe:
         if self.result.plan.permutations:
             return self._shuffles()
         pilot = self.folds[: all_cores()]
-        self.validate(self.nested(), -1, pilot)  # starts joblib's workers
+        self.validate(self.pipeline(self.models[0]), -1, pilot)  # starts joblib's workers
         jobs = min((1, -1), key=lambda n: timed(self.validate, self.nested(), n, pilot)[0])
         return timed(self._compare, jobs)
 
-    def _compare(self, jobs):
+    def seconds_at_equal_tolerance(self):
+        """With the RBF SVM solved as exactly as ClinDesk solves it. From one fold for each core."""
+        rbf = CLASSIFIERS["svm-rbf"]
+        for model in self.models:
+            if isinstance(model, SVC):
+                model.set_params(tol=rbf.estimator(rbf.defaults(), 0).tol)
+        few = self.folds[: all_cores()]
+        return timed(self._compare, -1, few)[0] * len(self.folds) / len(few)
+
+    def _compare(self, jobs, folds=None):
         if len(self.models) > 1:
             for model in self.models:
-                self.validate(self.pipeline(model), jobs)
-        return self.validate(self.nested(), jobs)
+                self.validate(self.pipeline(model), jobs, folds)
+        return self.validate(self.nested(), jobs, folds)
 
     def _shuffles(self):
         pipeline, cores = self.pipeline(self.models[0]), all_cores()
@@ -163,12 +172,16 @@ def main(only):
                 timed(whole_job, source, settings, pool)[0] for _ in range(4 if first < 2 else 0)
             ]
             ours = statistics.median([first, *again])
-            theirs, auc = Recipe(source, a.result).seconds()
+            recipe = Recipe(source, a.result)
+            theirs, auc = recipe.seconds()
             own_auc = a.estimate(SELECTION if a.result.selection else a.best, "auc").value
             print(
                 f"{name} | {label} | {ours:.3f} | {theirs:.1f} | {theirs / ours:.1f} | {target} | "
                 f"{own_auc:.4f} | {auc:.4f}"
             )
+            if "svm-rbf" in a.result.evaluations:
+                theirs = recipe.seconds_at_equal_tolerance()
+                print(f"  at equal tolerance | {label} | | {theirs:.1f} | {theirs / ours:.1f}")
     pool.close()
 
 
