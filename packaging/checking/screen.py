@@ -54,7 +54,10 @@ def save_as(window: str, shortcut: str, path: str, saved: Path) -> None:
     _xdotool("type", "--delay", "40", path)
     press("Return")
     wait_for(saved.name, saved.exists, seconds=120)
+    # Under Wine, no window has the keyboard once a Qt program's file dialog has closed.
+    _xdotool("windowactivate", window)
     time.sleep(3)
+    expect(_xdotool("getwindowfocus") == window, "the window did not get the keyboard back")
 
 
 def _covered(window: str) -> bool:

@@ -62,7 +62,8 @@ class Windows(System):
         return ["wine", self.installed / "ClinDesk.exe", self.spell(file)]
 
     def double_click(self, file: Path) -> Command:
-        return ["wine", "start", self.spell(file)]
+        wine.merge_user_classes()
+        return ["wine", "start", "/wait", self.spell(file)]
 
     def spell(self, file: Path) -> str:
         return str(PureWindowsPath("Z:", file))

@@ -9,7 +9,7 @@ from pathlib import Path
 from bundling.pins import conda_prefix
 from bundling.tools import run
 from bundling.windows import COMPILER
-from checking.system import SILENT
+from checking.system import SILENT, output_of
 
 TOOLS = {"wine": "wine", "/usr/lib/wine/wine64": "wine64"}
 PINS = "wine"
@@ -39,6 +39,11 @@ def create_prefix(prefix: Path) -> None:
     _forward_icu(icu, system)
     for name in ("bcryptprimitives.dll", "mscms.dll"):
         run(COMPILER, "-shared", Path(__file__).with_name("wine-stubs.c"), "-o", system / name)
+
+
+def merge_user_classes() -> None:
+    """Windows shows the user's file types in HKEY_CLASSES_ROOT; Wine shows only the machine's."""
+    output_of("wine", "reg", "copy", r"HKCU\Software\Classes", r"HKLM\Software\Classes", "/s", "/f")
 
 
 def _forward_icu(icu: Path, system: Path) -> None:
