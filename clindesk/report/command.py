@@ -59,7 +59,7 @@ def _reading(run: Run) -> Iterator[Flag]:
     sheet = run.sheet
     yield "sheet", sheet.sheet_name if len(sheet.sheet_names) > 1 else None
     if sheet.separator:
-        yield "encoding", None if sheet.encoding.startswith("utf") else sheet.encoding
+        yield "encoding", None if sheet.encoding.startswith("utf") else sheet.encoding or None
         yield "separator", {",": None, "\t": "tab"}.get(sheet.separator, sheet.separator)
     yield "header-row", run.recipe.header_row
     yield "decimal", {".": "point", ",": "comma", None: None}[run.recipe.decimal]

@@ -26,8 +26,14 @@ def patient_blocks(shared: SharedModel, x: np.ndarray) -> Iterator[Block]:
     """`x` has a value for each of the model's predictors: NaN if it is not known."""
     classes, risks = shared.model.classes, scored(shared, x[None])[0]
     called = int(classify(risks, shared.positive, shared.threshold))
-    risk = _risk_text(risks[shared.positive])
-    yield Heading(tr("Risk of {target}: {risk}", target=target(shared), risk=risk))
+    if len(classes) > 2:
+        likeliest = tr(
+            "Most likely “{name}”: {risk}", name=classes[called], risk=_risk_text(risks[called])
+        )
+        yield Heading(likeliest)
+    else:
+        risk = _risk_text(risks[shared.positive])
+        yield Heading(tr("Risk of {target}: {risk}", target=target(shared), risk=risk))
     yield Paragraph(joined(tr("Predicted: “{name}”.", name=classes[called]), decision_rule(shared)))
     care = tr("Do not use this risk to decide on a patient's care.")
     yield Paragraph(joined(research_use(), care), small=True)

@@ -186,23 +186,18 @@ def _stretches(holds: np.ndarray) -> list[np.ndarray]:
 
 def _benefit(a: Assessment, curve: DecisionCurve) -> str:
     name, model = subject(a, a.focus), curve.model
-    to_beat = np.maximum(curve.treat_all.y, 0) + 1e-9
-    surely = model.low > to_beat
-    # Only a stretch that holds a clear gain counts: on noise the line crosses the others at random.
-    stretches = [one for one in _stretches(model.y > to_beat) if surely[one].sum() > 1]
-    if not stretches:
+    # Only a clear gain counts: on noise the line crosses the others at random.
+    surely = model.low > np.maximum(curve.treat_all.y, 0) + 1e-9
+    clear = max(_stretches(surely), key=len, default=np.empty(0, int))
+    if len(clear) < 2:
         lead = mark("At no threshold is {name} clearly better than treating everyone or no one.")
         return tr(lead, name=name)
-    better = max(stretches, key=len)
-    clear = better[max(_stretches(surely[better]), key=len)]
     return tr(
-        "If you would act at a risk between {low} and {high}, {name} does better than treating "
-        "everyone or no one; clearly so between {clear_low} and {clear_high}.",
+        "If you would act at a risk between {low} and {high}, {name} does clearly better than "
+        "treating everyone or no one.",
         name=name,
-        low=percent(model.x[better[0]]),
-        high=percent(model.x[better[-1]]),
-        clear_low=percent(model.x[clear[0]]),
-        clear_high=percent(model.x[clear[-1]]),
+        low=percent(model.x[clear[0]]),
+        high=percent(model.x[clear[-1]]),
     )
 
 

@@ -12,7 +12,6 @@ from clindesk.engine.plan import SCHEME_HELP, SCHEMES
 from clindesk.engine.run import versions
 from clindesk.engine.stats.metrics import METRICS
 from clindesk.paths import RESOURCES
-from clindesk.report.model_card import research_use
 from clindesk.report.self_test import SelfTest, self_test
 from clindesk.text import language, tr
 from clindesk.ui.jobs import Request
@@ -86,10 +85,10 @@ def show_about(parent: QWidget) -> None:
         tr("About ClinDesk"),
         heading(f"ClinDesk {__version__}"),
         Label(tr("Compare classifiers on a patient table, and export a report.")),
-        Label(research_use()),
+        Label(tr("It is for research, and is not a medical device.")),
         Label(tr("Built with Qt (PySide6), pyqtgraph, {libraries}.", libraries=libraries), "muted"),
     )
-    dialog.setMinimumWidth(440)
+    dialog.resize(440, dialog.heightForWidth(440))
     dialog.show()
 
 

@@ -90,6 +90,13 @@ class Menus(QMenuBar):
         for number, (key, title) in enumerate(STEPS.items(), 1):
             show = partial(window.show_page, key)
             self._add(menu, tr(title), show, f"Ctrl+{number}", lambda: window.session.study)
+        for text, direction, keys in (
+            (tr("Next page"), 1, "Ctrl+PgDown"),
+            (tr("Previous page"), -1, "Ctrl+PgUp"),
+        ):
+            self._add(
+                menu, text, partial(window.turn_page, direction), keys, lambda: window.session.study
+            )
         menu.addSeparator()
         for code, name in LANGUAGES.items():
             action = self._add(menu, name, partial(window.switch_language, code))

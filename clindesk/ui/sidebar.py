@@ -113,6 +113,15 @@ class Sidebar(QWidget):
     def select(self, key: str) -> None:
         self.steps.setCurrentItem(self._items[key])
 
+    def step(self, direction: int) -> None:
+        """To the next page that can be shown, or the previous one."""
+        enabled = Qt.ItemFlag.ItemIsEnabled
+        shown = [
+            item for item in self._items.values() if not item.isHidden() and item.flags() & enabled
+        ]
+        at = next((at for at, item in enumerate(shown) if item is self.steps.currentItem()), 0)
+        self.steps.setCurrentItem(shown[(at + direction) % len(shown)])
+
     def _add(self, key: str, title: str, number: str) -> None:
         item = self._items[key] = QListWidgetItem(title, self.steps)
         item.setData(_KEY, key)

@@ -4,10 +4,11 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QCommandLinkButton, QLabel, QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from clindesk.paths import RESOURCES
 from clindesk.text import tr
+from clindesk.ui.help import show_guide
 from clindesk.ui.opening import EXAMPLES, Opener
 from clindesk.ui.preferences import Preferences
 from clindesk.ui.widgets import (
@@ -22,7 +23,7 @@ from clindesk.ui.widgets import (
     tip,
 )
 
-_WIDTH = 560
+_WIDTH, _EXAMPLE_WIDTH = 560, 210
 
 
 class StartScreen(QWidget):
@@ -50,10 +51,10 @@ class StartScreen(QWidget):
             heading(tr("Try an example"), 1.1),
         ]
         for example in EXAMPLES:
-            link = QCommandLinkButton(tr(example.title), tr(example.description))
-            link.setAccessibleName(tr(example.title))
-            link.clicked.connect(partial(lambda example, *_: opener.open_example(example), example))
-            items.append(link)
+            opening = button(tr(example.title), partial(opener.open_example, example))
+            opening.setFixedWidth(_EXAMPLE_WIDTH)
+            items.append(row(opening, Label(tr(example.description), "muted"), spacing=12))
+        items.append(row(button(tr("Ten-minute guide"), lambda: show_guide(self.window())), None))
         if recent := Preferences().recent()[:5]:
             items.append(heading(tr("Recent files"), 1.1))
             links = []

@@ -87,7 +87,7 @@ def button(text: str, action: Callable[[], object], explanation: str = "") -> QP
     made = QPushButton(no_mnemonic(text))
     made.setAccessibleName(text)
     made.setToolTip(tip(explanation))
-    made.setAutoDefault(False)
+    made.setAutoDefault(True)  # so that Enter presses it, like Space
     made.clicked.connect(lambda: action())
     return made
 

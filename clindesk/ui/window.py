@@ -49,6 +49,10 @@ class Window(QMainWindow):
         if self.workspace:
             self.workspace.show_page(key)
 
+    def turn_page(self, direction: int) -> None:
+        if self.workspace:
+            self.workspace.sidebar.step(direction)
+
     def run(self) -> None:
         self._finish_typing()
         self.banner.dismiss()

@@ -78,7 +78,7 @@ def test_a_threshold_says_where_it_was_picked(assessed):
 
 
 def test_net_benefit_is_claimed_for_a_signal_and_not_for_noise(assessed):
-    assert "does better than treating" in decision_section(assessed("usual")).blocks[0].text
+    assert "does clearly better than treating" in decision_section(assessed("usual")).blocks[0].text
     assert decision_section(assessed("noise")).blocks[0].text.startswith("At no threshold")
 
 

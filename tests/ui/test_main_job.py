@@ -134,6 +134,8 @@ def test_shortcuts_and_about(compared):
     QTest.keyClick(compared.window, Qt.Key.Key_R, Qt.KeyboardModifier.ControlModifier)
     compared.settle()
     assert compared.session.run.result.plan.validation.seed == 7
+    QTest.keyClick(compared.window, Qt.Key.Key_PageDown, Qt.KeyboardModifier.ControlModifier)
+    assert compared.window.workspace.page == "measures"
     compared.menu("About ClinDesk")
     assert f"ClinDesk {__version__}" in [
         label.text() for label in compared.window.findChildren(QLabel)
