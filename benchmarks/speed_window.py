@@ -91,7 +91,7 @@ def stalls(window, folder):
 def cancelling(window, folder):
     session, delays = window.session, []
     watch(
-        lambda: window.opener.open(enlarged(CLEVELAND, 35, folder)[0]),
+        lambda: window.opener.open(enlarged(CLEVELAND, 30, folder)[0]),
         lambda: not session.filing.busy,
     )
     session.change_plan(entries=(Entry("svm-rbf", {"C": 1000.0}),))

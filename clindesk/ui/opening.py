@@ -73,8 +73,9 @@ class Opener:
             return {"study": _new_study(sheet, table), "source": path}
 
         def finished(opened: dict[str, Any]) -> None:
-            Preferences().add_recent(path)
-            Preferences().set_folder(path.absolute().parent)
+            preferences = Preferences()
+            preferences.add_recent(path)
+            preferences.set_folder(path.absolute().parent)
             session.begin(**opened)
 
         self._start(work, finished)

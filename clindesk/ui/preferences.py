@@ -30,14 +30,14 @@ class Preferences:
         return next((code[:2] for code in wanted if code[:2] in LANGUAGES), "en")
 
     def set_language(self, code: str) -> None:
-        self._set("language", code)
+        self._stored.setValue("language", code)
 
     def geometry(self) -> QByteArray:
         stored = self._stored.value("geometry")
         return stored if isinstance(stored, QByteArray) else QByteArray()
 
     def set_geometry(self, geometry: QByteArray) -> None:
-        self._set("geometry", geometry)
+        self._stored.setValue("geometry", geometry)
 
     def folder(self) -> Path:
         documents = QStandardPaths.writableLocation(
@@ -47,15 +47,11 @@ class Preferences:
         return folder if folder.is_dir() else Path.home()
 
     def set_folder(self, folder: Path) -> None:
-        self._set("folder", str(folder))
+        self._stored.setValue("folder", str(folder))
 
     def recent(self) -> list[Path]:
         return [Path(line) for line in str(self._stored.value("recent", "")).splitlines()]
 
     def add_recent(self, path: Path) -> None:
         paths = dict.fromkeys([path.absolute(), *self.recent()])
-        self._set("recent", "\n".join(map(str, list(paths)[:_RECENT_FILES])))
-
-    def _set(self, name: str, value: object) -> None:
-        self._stored.setValue(name, value)
-        self._stored.sync()
+        self._stored.setValue("recent", "\n".join(map(str, list(paths)[:_RECENT_FILES])))

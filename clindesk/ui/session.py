@@ -24,6 +24,8 @@ from clindesk.text import Severity, tr
 from clindesk.ui.jobs import Request, Runner
 from clindesk.ui.planning import Preview, carried_over, preview
 
+_FIRST_PAINT_SECONDS = 0.2  # a busy thread slows the painting of a new table several times over
+
 
 @dataclass(frozen=True)
 class Notice:
@@ -136,7 +138,7 @@ class Session(QObject):
         self._unfinished = []
         for signal in (self.opened, self.changed):
             signal.emit()
-        self._check()
+        self._check(_FIRST_PAINT_SECONDS)
 
     def mark_saved(self, study: Study, path: Path) -> None:
         self._saved, self.path = study, path
@@ -324,7 +326,7 @@ class Session(QObject):
         self.study = replace(self.study, **changes)
         self.changed.emit()
 
-    def _check(self) -> None:
+    def _check(self, delay: float = 0) -> None:
         study = self.study
         if study is None:
             return
@@ -335,9 +337,12 @@ class Session(QObject):
                 self.checked.emit()
 
         earlier = self._earlier(study)
-        self._checking.start_latest(
-            Request("", lambda job: preview(study.table, study.plan, earlier), finished)
-        )
+
+        def work(job: Job) -> Preview:
+            job.cancel.wait(delay)
+            return preview(study.table, study.plan, earlier)
+
+        self._checking.start_latest(Request("", work, finished))
 
 
 def _same_run(old: Run, new: Run) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtGui import QPalette, QWheelEvent
+from PySide6.QtGui import QColor, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
     QButtonGroup,
@@ -57,21 +57,23 @@ class Label(QLabel):
         if wrap:
             self.setMinimumWidth(60)  # or one long word would stretch the window
         self._tone: Tone = tone
-        self.set_tone(tone)
+        self._colour = QColor()
+        self._tint()
 
-    def set_tone(self, tone: Tone) -> None:
-        self._tone = tone
-        palette = QPalette()
-        if tone != "plain":
-            colour = theme().muted if tone == "muted" else theme().severity(tone)
+    def _tint(self) -> None:
+        if self._tone == "plain":
+            return
+        colour = theme().muted if self._tone == "muted" else theme().severity(self._tone)
+        if colour != self._colour:
+            self._colour, palette = colour, QPalette()
             palette.setColor(QPalette.ColorRole.WindowText, colour)
             palette.setColor(QPalette.ColorRole.Text, colour)
-        self.setPalette(palette)
+            self.setPalette(palette)
 
-    def event(self, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.ApplicationPaletteChange, QEvent.Type.Show):
-            self.set_tone(self._tone)
-        return super().event(event)
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange:
+            self._tint()
 
 
 def heading(text: str, scale: float = 1.35) -> Label:

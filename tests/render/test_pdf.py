@@ -5,6 +5,7 @@ import sys
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
 from pypdf import PdfReader
@@ -212,13 +213,11 @@ QLabel("A widget").show()
 
 
 @pytest.mark.parametrize(("name", "paper"), [("en_US", "Letter"), ("en_GB", "A4"), ("it_IT", "A4")])
-def test_paper_follows_the_locale(name, paper):
-    before = QLocale()
-    QLocale.setDefault(QLocale(name))
-    try:
-        assert default_paper() == paper
-    finally:
-        QLocale.setDefault(before)
+def test_paper_follows_the_systems_locale(name, paper, monkeypatch):
+    monkeypatch.setattr(
+        "clindesk.render.pdf.QLocale", SimpleNamespace(system=lambda: QLocale(name))
+    )
+    assert default_paper() == paper
 
 
 def test_a_line_of_no_length_leaves_no_malformed_path():

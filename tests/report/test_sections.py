@@ -66,7 +66,8 @@ def test_predictive_value_at_a_prevalence_follows_bayes(assessed):
     a = assessed("usual", prevalence=0.1)
     (cleared, alarms), (missed, found) = a.confusion("logistic")
     right, wrong = 0.1 * found / (found + missed), 0.9 * alarms / (alarms + cleared)
-    assert threshold_section(a).blocks[-1].rows[0][2].startswith(f"{right / (right + wrong):.0%} ")
+    grid = next(b for b in threshold_section(a).blocks if "10% of" in getattr(b, "title", ""))
+    assert grid.rows[0][2].startswith(f"{right / (right + wrong):.0%} ")
 
 
 def test_a_threshold_says_where_it_was_picked(assessed):

@@ -19,6 +19,9 @@ from clindesk.ui.widgets import theme, tip
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
+# Qt asks each cell for seven roles at every repaint, so the rest must be turned away cheaply.
+_ROW_ROLES = {Role.DisplayRole, Role.BackgroundRole, Role.ToolTipRole, Role.TextAlignmentRole}
+_UNUSED_ROLES = {Role.FontRole, Role.DecorationRole, Role.BackgroundRole, Role.SizeHintRole}
 _BARS = 16
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 NAME, KIND, MISSING, DISTRIBUTION = range(4)
@@ -41,6 +44,8 @@ class RowsModel(QAbstractTableModel):
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
     ) -> Any:
+        if role not in _ROW_ROLES:
+            return None
         if orientation == Qt.Orientation.Vertical:
             shown = role == Role.DisplayRole and section < len(self._positions)
             return str(self._table.file_rows[self._positions[section]]) if shown else None
@@ -49,12 +54,7 @@ class RowsModel(QAbstractTableModel):
         return tip(self._table.columns[section].name) if role == Role.ToolTipRole else None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if role not in (
-            Role.DisplayRole,
-            Role.BackgroundRole,
-            Role.ToolTipRole,
-            Role.TextAlignmentRole,
-        ):
+        if role not in _ROW_ROLES:
             return None
         column, position = self._table.columns[index.column()], self._positions[index.row()]
         if role == Role.TextAlignmentRole:
@@ -154,6 +154,8 @@ class ColumnsModel(QAbstractTableModel):
         return flags
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role in _UNUSED_ROLES:
+            return None
         column, field = self.columns[index.row()], index.column()
         if role == Role.DisplayRole:
             kind = self._role(column) or tr(KIND_NAMES[column.kind])

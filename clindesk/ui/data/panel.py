@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from clindesk.tables.recipe import assumptions
@@ -28,7 +29,8 @@ from clindesk.ui.widgets import (
     table_view,
 )
 
-_SIZED_COLUMNS, _SIZED_ROWS = 60, 30
+_SIZED_COLUMNS, _SIZED_ROWS = 30, 20
+_LATER = 40  # milliseconds
 
 
 class DataPanel(QWidget):
@@ -70,8 +72,9 @@ class DataPanel(QWidget):
         self.setLayout(layout)
         session.table_changed.connect(self._show_table)
         session.checked.connect(self._show_findings)
-        self._show_table()
         self._show_findings()
+        # Drawn in a later turn, or together with the rest it would stall the window.
+        QTimer.singleShot(_LATER, self, self._show_table)
 
     def _show_table(self) -> None:
         study = self._session.study
@@ -113,7 +116,7 @@ class DataPanel(QWidget):
 
     def _reveal(self, name: str) -> None:
         study = self._session.study
-        if study and (found := study.table.find(name)):
+        if study and self.rows.model() and (found := study.table.find(name)):
             position = study.table.columns.index(found)
             self.rows.scrollTo(self._model.index(max(self.rows.rowAt(0), 0), position))
 
