@@ -24,10 +24,10 @@ def open_window(path: Path | None, language: str | None = None) -> Window:
     apply_language(language or Preferences().language())
     window = Window()
     window.show()
-    gc.freeze()  # what is loaded by now stays, and looking through it would stall the window
 
     def once_shown() -> None:
-        preload()
+        # What is loaded by then stays, and searching it for garbage would stall the window.
+        preload().add_done_callback(lambda _: gc.freeze())
         window.session.warm_up()
         if not window.autosave.offer_recovery() and path:
             window.opener.open(path)

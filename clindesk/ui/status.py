@@ -28,7 +28,8 @@ class JobStatus(QWidget):
     def _reset(self) -> None:
         self._label.setText(self.runner.label)
         self._left.clear()
-        self._bar.setRange(0, 0)
+        if self.runner.busy:  # this repaints the window at once, so only when it will be seen
+            self._bar.setRange(0, 0)
         self.setVisible(self.runner.busy)
 
     def _advance(self, progress: Progress) -> None:

@@ -112,9 +112,9 @@ class Window(QMainWindow):
         self._layout.addWidget(self._content, 1)
         if self.workspace:
             first = "use" if session.shared else "summary" if session.run else "data"
-            self.workspace.show_page(page or first)
+            self.workspace.begin_at(page or first)
             self.workspace.sidebar.steps.setFocus()
-            self.workspace.sidebar.page_chosen.connect(self.banner.dismiss_news)
+            self.workspace.page_left.connect(self.banner.dismiss_news)
 
     def _show_title(self) -> None:
         session = self.session

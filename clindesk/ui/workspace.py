@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from PySide6.QtCore import QSignalBlocker, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
 from clindesk.engine.effort import OutOfReach
@@ -22,6 +23,8 @@ from clindesk.ui.widgets import clear, column, row
 
 
 class Workspace(QWidget):
+    page_left = Signal()
+
     def __init__(
         self, session: Session, saver: Saver, run: Callable[[], None], export: Callable[[], None]
     ) -> None:
@@ -53,9 +56,17 @@ class Workspace(QWidget):
     def panel(self) -> QWidget | None:
         return self._stack.currentWidget()
 
+    def begin_at(self, key: str) -> None:
+        """The page is made in the next turn: with the sidebar, it would stall the window."""
+        with QSignalBlocker(self.sidebar):
+            self.sidebar.select(key)
+        QTimer.singleShot(0, self, lambda: self.show_page(self.page or key))
+
     def show_page(self, key: str) -> None:
         if key == self.page:
             return
+        if self.page:
+            self.page_left.emit()
         self.page = key
         name = key if key in self._makers else "results"
         if name not in self._panels:

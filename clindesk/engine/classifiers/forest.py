@@ -98,7 +98,7 @@ class Forest(Classifier):
     ) -> float:
         def one_tree(settings: Settings) -> float:
             columns = nodes.features_per_split(features, settings) + 1
-            return 1e-5 + 1.6e-9 * rows * columns * (nodes.usual_depth(rows, settings) + 0.5) ** 2
+            return 1e-5 + 8e-9 * rows * columns * (nodes.usual_depth(rows, settings) + 0.5)
 
         growing = sum(each["n_estimators"] * one_tree(each) for each in candidates)
         return 4e-4 + 6e-8 * rows * features + vectors * growing
