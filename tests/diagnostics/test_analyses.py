@@ -18,6 +18,7 @@ from clindesk.engine.job import Job
 from clindesk.engine.plan import Entry, Options, Validation
 from clindesk.engine.pool import Cancelled, Pool
 from clindesk.text import InputError
+from tests.engine.making import logistic_penalties
 
 
 def pipeline():
@@ -45,12 +46,13 @@ def part(job):
 
 def test_validation_curve_equals_scikit_learns(plain, part):
     curve = part(plain, "validation-curve", "logistic")
+    name, penalties = logistic_penalties(curve.values)
     training, test = model_selection.validation_curve(
         pipeline(),
         plain.dataset.x,
         plain.dataset.outcome,
-        param_name="logisticregression__C",
-        param_range=curve.values,
+        param_name=f"logisticregression__{name}",
+        param_range=penalties,
         cv=outer_folds(plain),
         scoring="roc_auc",
     )

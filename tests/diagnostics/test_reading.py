@@ -13,6 +13,7 @@ from clindesk.figures.shapes import Tree
 from clindesk.figures.tree import MOST_LEAVES
 from clindesk.report.blocks import Bullets
 from clindesk.report.tree import tree_path, tree_rules, tree_section
+from tests.engine.making import logistic_penalties
 
 DEEP = Entry("tree", {"max_depth": None, "min_samples_leaf": 1})
 SIGNS = {"<": np.less, "≤": np.less_equal, ">": np.greater, "≥": np.greater_equal}
@@ -95,7 +96,8 @@ def test_odds_ratios_equal_an_unscaled_fit(result_of, classes):
     result = result_of(Entry("logistic", {"C": 1e6}), table={"patients": 400, "classes": classes})
     x = result.dataset.x
     raw = np.column_stack([x[:, 0] / 10, x[:, [1]] == [0, 2, 3], x[:, 2] / 0.001])
-    fit = LogisticRegression(C=np.inf, solver="newton-cg", tol=1e-10, max_iter=1000)
+    name, (none,) = logistic_penalties([np.inf])
+    fit = LogisticRegression(**{name: none}, solver="newton-cg", tol=1e-10, max_iter=1000)
     weights = fit.fit(raw, result.dataset.outcome).coef_
     expected = weights[0] if classes == 2 else weights[1] - weights[0]
     found = effects(result.evaluations["logistic"].final, result.dataset)

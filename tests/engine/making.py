@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
@@ -76,6 +77,13 @@ def recipe(frame, *steps):
     *before, model = steps
     named = [(f"step{at}", step) for at, step in enumerate(before)]
     return Pipeline([("columns", columns), *named, ("model", model)]), x
+
+
+def logistic_penalties(cs):
+    """scikit-learn's name for the penalty, which changed in 1.10, and these values of C in it."""
+    if hasattr(LogisticRegression(), "alpha"):
+        return "alpha", [1 / c for c in cs]
+    return "C", list(cs)
 
 
 def outer_folds(result):

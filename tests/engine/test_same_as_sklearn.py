@@ -15,7 +15,15 @@ from clindesk.engine.classifiers import CLASSIFIERS
 from clindesk.engine.plan import SELECTION, Entry, Options
 from clindesk.engine.run import run
 from clindesk.engine.sigmoid import fit_sigmoid
-from tests.engine.making import inner_splits, outer_folds, patients, plan_of, recipe, table_of
+from tests.engine.making import (
+    inner_splits,
+    logistic_penalties,
+    outer_folds,
+    patients,
+    plan_of,
+    recipe,
+    table_of,
+)
 
 
 def logistic(**settings):
@@ -97,6 +105,7 @@ def test_nested_grid_search(job, key, estimator, space):
     result = run(table, plan_of(table, Entry(key, space=space), search="grid"), job)
     pipeline, x = recipe(frame, estimator)
     y, evaluation, scores = result.dataset.outcome, result.evaluations[key], []
+    space = dict([logistic_penalties(space["C"])]) if key == "logistic" else space
     grid = {f"model__{name}": list(values) for name, values in space.items()}
     for number, fold in enumerate(outer_folds(result)):
         search = GridSearchCV(pipeline, grid, scoring="roc_auc", cv=inner_splits(fold))

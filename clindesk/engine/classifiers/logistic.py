@@ -25,4 +25,6 @@ class Logistic(Penalised):
     def estimator(self, settings: Settings, seed: int) -> Any:
         from sklearn.linear_model import LogisticRegression
 
-        return LogisticRegression(**settings, tol=1e-8, max_iter=10_000)
+        model, c = LogisticRegression(tol=1e-8, max_iter=10_000), float(settings["C"] or 0)
+        # From scikit-learn 1.10, the same penalty is spelt alpha = 1 / C.
+        return model.set_params(**({"alpha": 1 / c} if hasattr(model, "alpha") else {"C": c}))
