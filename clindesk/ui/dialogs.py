@@ -14,8 +14,9 @@ from PySide6.QtWidgets import (
 )
 
 from clindesk.text import InputError, tr
+from clindesk.ui.layouts import MARGIN, column
 from clindesk.ui.preferences import Preferences
-from clindesk.ui.widgets import MARGIN, Label, column, no_mnemonic
+from clindesk.ui.widgets import Label, no_mnemonic
 
 Kinds = Mapping[str, Sequence[str]]  # a kind of file in words, and its suffixes
 

@@ -15,9 +15,10 @@ from clindesk.paths import RESOURCES
 from clindesk.report.self_test import SelfTest, self_test
 from clindesk.text import language, tr
 from clindesk.ui.jobs import Request
+from clindesk.ui.layouts import MARGIN, column, row
 from clindesk.ui.results.pages import PAGES
 from clindesk.ui.session import Notice, Session
-from clindesk.ui.widgets import MARGIN, Label, button, column, heading, row
+from clindesk.ui.widgets import Label, button, heading
 
 _PICTURE_WIDTH = 760
 

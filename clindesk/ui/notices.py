@@ -9,19 +9,10 @@ from PySide6.QtWidgets import QLayout, QWidget
 from clindesk.render.theme import severity_name
 from clindesk.report.findings import words
 from clindesk.text import Finding, Severity, tr, trn
+from clindesk.ui.layouts import clear, column, follow_in_tab_order, holder, row
 from clindesk.ui.remedies import remedies
 from clindesk.ui.session import Notice, Session
-from clindesk.ui.widgets import (
-    Fold,
-    Label,
-    button,
-    clear,
-    column,
-    follow_in_tab_order,
-    holder,
-    row,
-    theme,
-)
+from clindesk.ui.widgets import Fold, Label, button, theme
 
 Action = tuple[str, Callable[[], object]]
 _MOST_LISTED = 12  # a wide table can raise the same finding for hundreds of columns

@@ -7,20 +7,10 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 from clindesk.engine.assessment import Assessment
 from clindesk.report.findings import QUESTIONS
 from clindesk.text import tr
+from clindesk.ui.layouts import MARGIN, column, holder, row, scrolling
 from clindesk.ui.saving import Saver
 from clindesk.ui.session import Session
-from clindesk.ui.widgets import (
-    MARGIN,
-    Choice,
-    Label,
-    button,
-    column,
-    form,
-    heading,
-    holder,
-    row,
-    scrolling,
-)
+from clindesk.ui.widgets import Choice, Label, button, form, heading
 
 
 class ReportPanel(QWidget):

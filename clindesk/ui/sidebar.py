@@ -17,9 +17,10 @@ from PySide6.QtWidgets import (
 from clindesk.engine.plan import SCHEMES
 from clindesk.render.theme import blend
 from clindesk.text import duration, mark, tr, trn
+from clindesk.ui.layouts import column
 from clindesk.ui.results.pages import PAGES
 from clindesk.ui.session import Session
-from clindesk.ui.widgets import Label, button, column, theme, tip
+from clindesk.ui.widgets import Label, button, theme, tip
 
 STEPS = {
     "data": mark("Data"),

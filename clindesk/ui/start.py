@@ -9,19 +9,10 @@ from PySide6.QtWidgets import QLabel, QWidget
 from clindesk.paths import RESOURCES
 from clindesk.text import tr
 from clindesk.ui.help import show_guide
+from clindesk.ui.layouts import column, holder, row, scrolling
 from clindesk.ui.opening import EXAMPLES, Opener
 from clindesk.ui.preferences import Preferences
-from clindesk.ui.widgets import (
-    Label,
-    button,
-    column,
-    heading,
-    holder,
-    no_mnemonic,
-    row,
-    scrolling,
-    tip,
-)
+from clindesk.ui.widgets import Label, button, heading, no_mnemonic, tip
 
 _WIDTH, _EXAMPLE_WIDTH = 560, 210
 

@@ -7,7 +7,8 @@ from clindesk.engine.job import Progress
 from clindesk.engine.plan import SELECTION
 from clindesk.text import duration, tr
 from clindesk.ui.jobs import Runner
-from clindesk.ui.widgets import Label, button, row
+from clindesk.ui.layouts import row
+from clindesk.ui.widgets import Label, button
 
 
 class JobStatus(QWidget):

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -12,26 +12,21 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QFormLayout,
-    QFrame,
-    QHBoxLayout,
     QLabel,
-    QLayout,
     QPushButton,
     QRadioButton,
-    QScrollArea,
     QSizePolicy,
     QSpinBox,
     QTableView,
     QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
 from clindesk.render.theme import Theme
 from clindesk.text import Severity
+from clindesk.ui.layouts import column, follow_in_tab_order
 
 Tone = Severity | Literal["plain", "muted"]
-MARGIN = 16
 
 
 def theme() -> Theme:
@@ -206,40 +201,6 @@ class Fold(QWidget):
         self.toggle.setArrowType(Qt.ArrowType.DownArrow if opened else Qt.ArrowType.RightArrow)
 
 
-def follow_in_tab_order(first: QWidget, container: QWidget) -> None:
-    """Widgets made late would otherwise come last when tabbing."""
-    for control in container.findChildren(QWidget):
-        inside_another = isinstance(control.parentWidget(), QComboBox | QSpinBox)
-        tabbable = control.focusPolicy() & Qt.FocusPolicy.TabFocus
-        if tabbable and not inside_another and control.window() is first.window():
-            QWidget.setTabOrder(first, control)
-            first = control
-
-
-Item = QWidget | QLayout | None  # None is stretch
-
-
-def row(*items: Item, spacing: int = 8) -> QHBoxLayout:
-    return _filled(QHBoxLayout(), items, spacing, 0)
-
-
-def column(*items: Item, spacing: int = 8, margin: int = 0) -> QVBoxLayout:
-    return _filled(QVBoxLayout(), items, spacing, margin)
-
-
-def _filled(layout: Any, items: Iterable[Item], spacing: int, margin: int) -> Any:
-    layout.setSpacing(spacing)
-    layout.setContentsMargins(margin, margin, margin, margin)
-    for item in items:
-        if item is None:
-            layout.addStretch(1)
-        elif isinstance(item, QLayout):
-            layout.addLayout(item)
-        else:
-            layout.addWidget(item)
-    return layout
-
-
 def form(*controls: QWidget) -> QFormLayout:
     """Each control beside its accessible name."""
     layout = QFormLayout()
@@ -254,28 +215,6 @@ def name_of(control: QWidget) -> Label:
     return Label(control.accessibleName(), wrap=False)
 
 
-def holder(layout: QLayout) -> QWidget:
-    widget = QWidget()
-    widget.setLayout(layout)
-    return widget
-
-
-def scrolling(layout: QLayout) -> QScrollArea:
-    area = QScrollArea()
-    area.setWidgetResizable(True)
-    area.setFrameShape(QFrame.Shape.NoFrame)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setWidget(holder(layout))
-    return area
-
-
-def clear(layout: QLayout) -> None:
-    while (item := layout.takeAt(0)) is not None:
-        if widget := item.widget():
-            widget.hide()
-            widget.deleteLater()
-
-
 def table_view(name: str) -> QTableView:
     """Compact, read-only, and left by Tab."""
     view = QTableView(wordWrap=False)
@@ -288,29 +227,3 @@ def table_view(name: str) -> QTableView:
     view.horizontalHeader().setHighlightSections(False)
     view.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
     return view
-
-
-class Capped(QScrollArea):
-    """As tall as its content, up to a limit, and then it scrolls."""
-
-    def __init__(self, content: QWidget, most: int) -> None:
-        super().__init__(widgetResizable=True)
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self._content, self._most = content, most
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setWidget(content)
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
-            QTimer.singleShot(0, self, self._fit)
-        return super().eventFilter(watched, event)
-
-    def _fit(self) -> None:
-        content = self._content
-        wanted = (
-            content.heightForWidth(self.viewport().width())
-            if content.hasHeightForWidth()
-            else content.sizeHint().height()
-        )
-        self.setFixedHeight(max(0, min(wanted, self._most)))

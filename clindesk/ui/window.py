@@ -11,6 +11,7 @@ from clindesk.text import tr
 from clindesk.ui.appearance import apply_language
 from clindesk.ui.autosave import Autosave
 from clindesk.ui.jobs import Collector
+from clindesk.ui.layouts import column, holder
 from clindesk.ui.menus import Menus
 from clindesk.ui.notices import Banner
 from clindesk.ui.opening import Opener
@@ -19,7 +20,6 @@ from clindesk.ui.saving import Saver
 from clindesk.ui.session import Session
 from clindesk.ui.start import StartScreen
 from clindesk.ui.status import JobStatus
-from clindesk.ui.widgets import column, holder
 from clindesk.ui.workspace import Workspace
 
 

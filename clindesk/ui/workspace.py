@@ -10,6 +10,7 @@ from clindesk.engine.effort import OutOfReach
 from clindesk.engine.plan import Validation
 from clindesk.text import InputError, tr
 from clindesk.ui.data.panel import DataPanel
+from clindesk.ui.layouts import clear, column, row
 from clindesk.ui.notices import Action, Message
 from clindesk.ui.report_panel import ReportPanel
 from clindesk.ui.results.panel import ResultsPanel
@@ -19,7 +20,6 @@ from clindesk.ui.setup.classifiers import ClassifierPanel
 from clindesk.ui.setup.validation import ValidationPanel
 from clindesk.ui.sidebar import Sidebar
 from clindesk.ui.use.panel import UsePanel
-from clindesk.ui.widgets import clear, column, row
 
 
 class Workspace(QWidget):

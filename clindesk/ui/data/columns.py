@@ -18,8 +18,9 @@ from clindesk.ui.data.models import (
     ColumnsModel,
     DistributionDelegate,
 )
+from clindesk.ui.layouts import column, row
 from clindesk.ui.session import Session
-from clindesk.ui.widgets import Label, button, column, no_mnemonic, row, table_view
+from clindesk.ui.widgets import Label, button, no_mnemonic, table_view
 
 
 class ColumnList(QWidget):

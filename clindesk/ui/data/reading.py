@@ -8,9 +8,10 @@ from clindesk.tables.recipe import Recipe
 from clindesk.tables.sheet import ENCODINGS, SEPARATORS, ReadOptions
 from clindesk.text import tr
 from clindesk.ui import dialogs
+from clindesk.ui.layouts import column
 from clindesk.ui.opening import read_again
 from clindesk.ui.session import Session
-from clindesk.ui.widgets import Choice, Label, column, form
+from clindesk.ui.widgets import Choice, Label, form
 
 _HEADER_ROWS = 100
 

@@ -12,7 +12,8 @@ from clindesk.tables.recipe import Step
 from clindesk.tables.table import Column
 from clindesk.text import InputError, compact, mark, tr
 from clindesk.ui import dialogs
-from clindesk.ui.widgets import Choice, Label, column, form
+from clindesk.ui.layouts import column
+from clindesk.ui.widgets import Choice, Label, form
 
 _MOST_VALUES = 500
 

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QDialog, QWidget
 from clindesk.render.clipboard import copy_table
 from clindesk.text import tr
 from clindesk.ui.data.models import Index, Role
-from clindesk.ui.widgets import MARGIN, Label, button, column, row, table_view
+from clindesk.ui.layouts import MARGIN, column, row
+from clindesk.ui.widgets import Label, button, table_view
 
 _ROOT = QModelIndex()
 _SIZED_COLUMNS = 40

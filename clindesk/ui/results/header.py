@@ -10,10 +10,11 @@ from clindesk.engine.lens import Lens
 from clindesk.engine.plan import SELECTION
 from clindesk.store.study import Run
 from clindesk.text import tr
+from clindesk.ui.layouts import column, row
 from clindesk.ui.notices import Message
 from clindesk.ui.results.pages import Page
 from clindesk.ui.session import Session
-from clindesk.ui.widgets import Choice, Label, button, column, heading, row
+from clindesk.ui.widgets import Choice, Label, button, heading
 
 
 class Header(QWidget):

@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QLineEdit, QSlider
 from clindesk.engine.assessment import Assessment
 from clindesk.engine.proposal import can_predict
 from clindesk.text import compact, percent, tr
+from clindesk.ui.layouts import column, row
 from clindesk.ui.results.controls import Controls
 from clindesk.ui.session import Session
-from clindesk.ui.widgets import Choice, Label, button, column, name_of, row, tip
+from clindesk.ui.widgets import Choice, Label, button, name_of, tip
 
 
 class ThresholdControls(Controls):

@@ -17,6 +17,7 @@ from clindesk.report.confusion import rows_in_cell
 from clindesk.store.study import Run
 from clindesk.text import Finding, tr
 from clindesk.ui.jobs import Request
+from clindesk.ui.layouts import MARGIN, Capped, column, follow_in_tab_order, holder
 from clindesk.ui.notices import FindingList
 from clindesk.ui.results.cell_rows import CellRows
 from clindesk.ui.results.controls import Controls
@@ -24,13 +25,6 @@ from clindesk.ui.results.header import Header, subject
 from clindesk.ui.results.pages import PAGES, Page, View
 from clindesk.ui.saving import save_picture
 from clindesk.ui.session import Session
-from clindesk.ui.widgets import (
-    MARGIN,
-    Capped,
-    column,
-    follow_in_tab_order,
-    holder,
-)
 
 
 @dataclass(frozen=True)

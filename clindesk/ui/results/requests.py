@@ -14,10 +14,11 @@ from clindesk.engine.plan import DEFAULT_SHUFFLES, Scheme
 from clindesk.engine.search import searchable
 from clindesk.engine.settle import MAX_SHUFFLES
 from clindesk.text import duration, tr, trn
+from clindesk.ui.layouts import row
 from clindesk.ui.results.controls import Controls
 from clindesk.ui.session import Session
 from clindesk.ui.setup.options import metric_choice
-from clindesk.ui.widgets import Choice, Count, Label, button, name_of, row, tip
+from clindesk.ui.widgets import Choice, Count, Label, button, name_of, tip
 
 _WORTH_SAYING = 3  # seconds
 

@@ -7,9 +7,10 @@ from clindesk.engine.run import run as run_plan
 from clindesk.store.rerun import Reproduction, reproduced
 from clindesk.text import tr
 from clindesk.ui.jobs import Request
+from clindesk.ui.layouts import row
 from clindesk.ui.results.controls import Controls
 from clindesk.ui.session import Notice, Session
-from clindesk.ui.widgets import Label, button, row
+from clindesk.ui.widgets import Label, button
 
 
 class RunControls(Controls):

@@ -8,11 +8,12 @@ from PySide6.QtWidgets import QButtonGroup, QCheckBox, QGridLayout, QRadioButton
 from clindesk.engine.classifiers import CLASSIFIERS
 from clindesk.engine.plan import DEFAULT_SHUFFLES, Entry, SearchKind
 from clindesk.text import mark, tr
+from clindesk.ui.layouts import MARGIN, column, scrolling
 from clindesk.ui.session import Session
 from clindesk.ui.setup.options import OptionsEditor
 from clindesk.ui.setup.scores import ScoresEditor
 from clindesk.ui.setup.settings import SettingsEditor
-from clindesk.ui.widgets import MARGIN, Fold, Label, check_box, column, heading, radio, scrolling
+from clindesk.ui.widgets import Fold, Label, check_box, heading, radio
 
 _PRESETS: tuple[tuple[str, str, SearchKind, int], ...] = (
     (

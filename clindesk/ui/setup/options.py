@@ -8,8 +8,9 @@ from clindesk.engine.plan import SEARCHES, Options
 from clindesk.engine.settle import MAX_CANDIDATES, MAX_SHUFFLES
 from clindesk.engine.stats.metrics import METRICS
 from clindesk.text import tr
+from clindesk.ui.layouts import column, row
 from clindesk.ui.session import Session
-from clindesk.ui.widgets import Choice, Count, Label, check_box, column, form, row
+from clindesk.ui.widgets import Choice, Count, Label, check_box, form
 
 
 def metric_choice(name: str) -> Choice:

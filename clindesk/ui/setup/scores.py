@@ -7,9 +7,10 @@ from PySide6.QtWidgets import QWidget
 
 from clindesk.engine.plan import Marker
 from clindesk.text import tr
+from clindesk.ui.layouts import clear, column, follow_in_tab_order, row
 from clindesk.ui.notices import Message
 from clindesk.ui.session import Session
-from clindesk.ui.widgets import Choice, Label, button, clear, column, follow_in_tab_order, row
+from clindesk.ui.widgets import Choice, Label, button
 
 
 class ScoresEditor(QWidget):

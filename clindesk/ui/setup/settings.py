@@ -13,8 +13,9 @@ from clindesk.engine.plan import Entry
 from clindesk.engine.search import searchable
 from clindesk.engine.settle import read_value
 from clindesk.text import compact, tr
+from clindesk.ui.layouts import row
 from clindesk.ui.session import Session
-from clindesk.ui.widgets import Label, button, check_box, row, tip
+from clindesk.ui.widgets import Label, button, check_box, tip
 
 
 def _written(parameter: Parameter, value: Value) -> str:

@@ -12,22 +12,11 @@ from clindesk.figures.splits import splits_figure
 from clindesk.render.plot_view import PlotView
 from clindesk.text import tr
 from clindesk.ui.data.roles import PatientChoice
+from clindesk.ui.layouts import MARGIN, column, holder, row, scrolling
 from clindesk.ui.notices import FindingList
 from clindesk.ui.saving import save_picture
 from clindesk.ui.session import Session
-from clindesk.ui.widgets import (
-    MARGIN,
-    Count,
-    Label,
-    column,
-    heading,
-    holder,
-    name_of,
-    radio,
-    row,
-    scrolling,
-    tip,
-)
+from clindesk.ui.widgets import Count, Label, heading, name_of, radio, tip
 
 _SCHEME_FINDINGS = ("fewer-folds", "pooled-scores", "repeated-patients")
 

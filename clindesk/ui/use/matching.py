@@ -12,7 +12,8 @@ from clindesk.engine.applying.shared import SharedModel
 from clindesk.tables.table import Table
 from clindesk.text import tr
 from clindesk.ui import dialogs
-from clindesk.ui.widgets import Choice, Label, column, scrolling
+from clindesk.ui.layouts import column, scrolling
+from clindesk.ui.widgets import Choice, Label
 
 MOST_QUESTIONS = 60  # with more, this is not the table that the user meant
 

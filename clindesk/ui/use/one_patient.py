@@ -16,20 +16,10 @@ from clindesk.report.model_card import research_use
 from clindesk.report.patient import patient_blocks
 from clindesk.tables.words import level_key
 from clindesk.text import compact, span, tr
+from clindesk.ui.layouts import clear, column, follow_in_tab_order, holder, row, scrolling
 from clindesk.ui.session import Session
 from clindesk.ui.use.page import Page
-from clindesk.ui.widgets import (
-    Choice,
-    Label,
-    button,
-    clear,
-    column,
-    follow_in_tab_order,
-    holder,
-    row,
-    scrolling,
-    tip,
-)
+from clindesk.ui.widgets import Choice, Label, button, tip
 
 _MOST_FIELDS = 40  # at a time; the others are reached by their names
 _PAUSE_MS = 300

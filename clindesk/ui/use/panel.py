@@ -11,12 +11,13 @@ from clindesk.engine.classifiers import CLASSIFIERS
 from clindesk.store.study import shared_model
 from clindesk.text import tr
 from clindesk.ui.jobs import Request
+from clindesk.ui.layouts import MARGIN, column, row
 from clindesk.ui.session import Session
 from clindesk.ui.use.one_patient import OnePatient
 from clindesk.ui.use.page import Subject
 from clindesk.ui.use.second_table import SecondTable
 from clindesk.ui.use.sharing import Sharing
-from clindesk.ui.widgets import MARGIN, Choice, Label, column, heading, name_of, row
+from clindesk.ui.widgets import Choice, Label, heading, name_of
 
 
 class UsePanel(QWidget):

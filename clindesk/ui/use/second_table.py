@@ -22,11 +22,12 @@ from clindesk.tables.table import Table
 from clindesk.text import tr
 from clindesk.ui import dialogs
 from clindesk.ui.jobs import Request
+from clindesk.ui.layouts import column, row
 from clindesk.ui.saving import export
 from clindesk.ui.session import Session
 from clindesk.ui.use import matching as asking
 from clindesk.ui.use.page import Page, Subject
-from clindesk.ui.widgets import Choice, Label, button, check_box, column, row, tip
+from clindesk.ui.widgets import Choice, Label, button, check_box, tip
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,9 +14,10 @@ from clindesk.store.files import MODEL_SUFFIX, save_model
 from clindesk.text import tr
 from clindesk.ui import dialogs
 from clindesk.ui.jobs import Request
+from clindesk.ui.layouts import column, row
 from clindesk.ui.session import Session
 from clindesk.ui.use.page import Page
-from clindesk.ui.widgets import button, column, row, tip
+from clindesk.ui.widgets import button, tip
 
 
 class Sharing(Page):
