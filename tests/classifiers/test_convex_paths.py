@@ -1,6 +1,7 @@
 """The fast logistic regression and SVMs against scikit-learn, solved tightly."""
 
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clindesk.engine.classifiers import CLASSIFIERS
-from clindesk.engine.fast import descent, smo
+from clindesk.engine.fast import descent, free_rows, smo
 
 LOGISTIC, LINEAR, RBF = (CLASSIFIERS[key] for key in ("logistic", "svm-linear", "svm-rbf"))
 # A sigmoid of slope 2 turns this into 1e-4 in risk.
@@ -93,14 +94,16 @@ def test_ordinary_shuffles_need_no_newton_and_ignore_their_order(make, monkeypat
     )
 
 
+@pytest.mark.parametrize("steps", [free_rows._LEAST_STEPS, 5], ids=["usual", "many jumps"])
 @given(table=tables, c=cs, gamma=st.sampled_from(["scale", 0.003, 0.3, 50.0]))
-def test_rbf_svm_values(table, c, gamma, make, reference):
+def test_rbf_svm_values(table, c, gamma, steps, make, reference):
     training, x = make(**table)
     # Both solvers hold the kernel in single precision, and C magnifies that rounding where the
     # classes overlap.
     settings = {"C": c if table["features"] > table["rows"] else min(c, 30.0), "gamma": gamma}
     fitted, _ = reference(RBF, training, settings, x, tol=1e-7, decision_function_shape="ovo")
-    arrays = RBF.fit(training, settings)
+    with patch.object(free_rows, "_LEAST_STEPS", steps):
+        arrays = RBF.fit(training, settings)
     assert arrays["converged"]
     expected = fitted.decision_function(x).reshape(len(x), -1) * (-1) ** (training.classes > 2)
     kernel = np.exp(-arrays["gamma"] * ((x[:, None] - arrays["support"]) ** 2).sum(axis=2))
@@ -109,6 +112,15 @@ def test_rbf_svm_values(table, c, gamma, make, reference):
         # Balanced classes can leave every row at its limit, and then a range of intercepts is best.
         found += (expected - found).mean(axis=0)
     np.testing.assert_allclose(found, expected, atol=DECISION_TOLERANCE)
+
+
+def test_jumps_finish_an_rbf_svm_on_close_rows_in_fewer_steps(make, monkeypatch):
+    training, _ = make(rows=1500, features=2)
+    settings = {"C": 10.0, "gamma": 10.0}
+    monkeypatch.setattr("clindesk.engine.classifiers.svm_rbf._MOST_STEPS", 150_000)
+    assert RBF.fit(training, settings)["converged"]
+    monkeypatch.setattr(free_rows, "_MOST_FREE", 0)
+    assert not RBF.fit(training, settings)["converged"]
 
 
 def test_rbf_svm_with_more_rows_in_play_than_its_cache_holds(make, reference):

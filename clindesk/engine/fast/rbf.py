@@ -8,7 +8,7 @@ import numpy as np
 
 from clindesk.engine.classifiers import gaussian
 from clindesk.engine.classifiers.base import Arrays, Training
-from clindesk.engine.fast import smo
+from clindesk.engine.fast import free_rows, smo
 from clindesk.engine.fast.rows import class_weights, distinct
 
 
@@ -76,7 +76,7 @@ class Machines:
             coef, sums = np.zeros((2, len(gram)))
             for index in np.argsort(cs):  # each starts where the last ended
                 c = float(cs[index])
-                intercept[index, pair], converged = smo.solve(
+                intercept[index, pair], converged = free_rows.solve(
                     gram, limits, c, coef, sums, *self.stopping
                 )
                 dual[:, index, pair] = c * coef

@@ -47,7 +47,8 @@ def solve(
                 rise[size], fall[size] = rise[row], fall[row]
                 size += 1
         goal = max(0.2 * gap, 0.9 * tolerance)
-        steps -= _round(gram, limits, c, coef, playing[:size], rise, fall, slots, cache, goal)
+        most = min(steps, 1000 + 50 * size)
+        steps -= _round(gram, limits, c, coef, playing[:size], rise, fall, slots, cache, goal, most)
         for at in range(size):
             row = playing[at]
             change = coef[row] - start[at]
@@ -76,6 +77,7 @@ def _round(
     slots: Array,
     cache: Array,
     goal: float,
+    most: int,
 ) -> int:
     """Move pairs of coefficients until the gap is below `goal`. Return the steps taken.
 
@@ -87,7 +89,7 @@ def _round(
     for at in range(size):
         if rise[at] > rise[first]:
             first = at
-    for step in range(1, 1000 + 50 * size):
+    for step in range(1, most + 1):
         if used + 2 * size > len(cache):
             break
         used = _gather(gram, playing, first, slots, cache, used)
