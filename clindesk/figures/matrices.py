@@ -5,20 +5,29 @@ import numpy as np
 from clindesk.engine.stats.counts import divide
 from clindesk.figures.common import count_text, share_text
 from clindesk.figures.shapes import Axis, Matrix
-from clindesk.text import tr
+from clindesk.text import mark, tr
+
+# Of two classes, the one to detect is always the second.
+_CELLS = (
+    (mark("True negatives"), mark("False alarms")),
+    (mark("Missed cases"), mark("True positives")),
+)
 
 
 def confusion_matrix(
     title: str, caption: str, classes: tuple[str, ...], counts: np.ndarray, key: str = ""
 ) -> Matrix:
-    """Each cell has its count, and its share of the true class."""
+    """Each cell has its count, its share of the true class and, with two classes, its name."""
     shares = divide(counts, counts.sum(axis=1, keepdims=True))
-    texts = tuple(
-        tuple(
-            f"{count_text(count)}\n{share_text(share)}" if count else "0"
-            for count, share in zip(row, own, strict=True)
-        )
-        for row, own in zip(counts, shares, strict=True)
-    )
+
+    def text(true: int, predicted: int) -> str:
+        count, share = counts[true, predicted], shares[true, predicted]
+        figures = f"{count_text(count)}\n{share_text(share)}" if count else "0"
+        if len(classes) > 2:
+            return figures
+        return f"{tr(_CELLS[true][predicted])}\n{figures}"
+
+    every = range(len(classes))
+    texts = tuple(tuple(text(true, predicted) for predicted in every) for true in every)
     x, y = Axis(tr("Predicted"), names=classes), Axis(tr("True"), names=classes)
     return Matrix(title, caption, x, y, shares, texts, key)

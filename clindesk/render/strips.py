@@ -49,6 +49,13 @@ def _without_strays(strips: list[Strip]) -> list[Strip]:
     return strips
 
 
+def _introduces_figure(blocks: Sequence[Block], at: int) -> bool:
+    """A lone paragraph between a heading and a figure, which should not be left behind with it."""
+    under_heading = at == 0 or isinstance(blocks[at - 1], Heading)
+    above_figure = any(isinstance(block, Plot | Matrix | Tree) for block in blocks[at + 1 : at + 2])
+    return isinstance(blocks[at], Paragraph) and under_heading and above_figure
+
+
 def _joined(strips: Sequence[Strip]) -> Drawing:
     whole = Drawing()
     for index, strip in enumerate(strips):
@@ -72,10 +79,12 @@ class Typesetter:
 
     def blocks(self, blocks: Sequence[Block]) -> Iterator[list[Strip]]:
         for row in paired(blocks):
-            if len(row) == 1:
-                yield self._block(blocks[row[0]])
-            else:
+            if len(row) == 2:
                 yield self._pair(blocks[row[0]], blocks[row[1]])
+            elif _introduces_figure(blocks, row[0]):
+                yield _kept(self._block(blocks[row[0]]))
+            else:
+                yield self._block(blocks[row[0]])
 
     def _block(self, block: Block) -> list[Strip]:
         match block:

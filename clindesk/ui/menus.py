@@ -48,7 +48,7 @@ class Menus(QMenuBar):
         save_as = partial(saver.save, ask=True)
         self._add(menu, tr("Save study as…"), save_as, "Ctrl+Shift+S", lambda: session.study)
         menu.addSeparator()
-        self._add(menu, tr("Export PDF…"), window.export_pdf, "Ctrl+E", lambda: session.run)
+        self._add(menu, tr("Export PDF…"), window.export_pdf, "Ctrl+P", lambda: session.run)
         self._add(menu, tr("Export results…"), saver.export_results, "", lambda: session.run)
         self._add(
             menu, tr("Export predictions…"), saver.export_predictions, "", lambda: session.run

@@ -149,7 +149,7 @@ class Sidebar(QWidget):
         self.run_button.setToolTip(tip(obstacle or tr("Compare the classifiers (Ctrl+R).")))
         self.export_button.setEnabled(session.run is not None)
         self.export_button.setToolTip(
-            tip(tr("Save the report (Ctrl+E).") if session.run else tr("Run the comparison first."))
+            tip(tr("Save the report (Ctrl+P).") if session.run else tr("Run the comparison first."))
         )
         hint = ""
         if known and known.problem and session.study:

@@ -93,7 +93,7 @@ class Job:
         with self._window(self.system.window(table), table) as window:
             screen.press("ctrl+r")
             wait_for("worker processes", lambda: len(bundled_pythons()) > 1, seconds=60)
-            screen.save_as(window, "ctrl+e", self.system.spell(pdf), pdf)
+            screen.save_as(window, "ctrl+p", self.system.spell(pdf), pdf)
             screen.save_as(window, "ctrl+s", self.system.spell(study), study)
             upgrade = subprocess.run(self.system.installer(self.portable), capture_output=True)
             expect(upgrade.returncode == 2, "the installer did not refuse while the window is open")

@@ -46,7 +46,9 @@ def test_the_slider_moves_the_matrix_and_refits_nothing(compared):
     found = Assessment(result, run.lens).confusion("logistic")[1, 1]
     blocks = (view.block for view in compared.panel.view.views())
     matrix = next(block for block in blocks if isinstance(block, Matrix))
-    assert float(matrix.texts[1][1].split()[0]) == round(found, 1)
+    name, count, _ = matrix.texts[1][1].splitlines()
+    assert (name, float(count)) == ("True positives", round(found, 1))
+    assert matrix.texts[1][0].startswith("Missed cases")
     compared.choose("Choose the threshold by", "Youden")
     assert "Youden" in compared.texts()
     assert not compared.session.stale
