@@ -117,8 +117,9 @@ def on_new_patients(fitter: Fitter, key: str, x, outcome) -> dict[str, float]:
     }
 
 
-def simulate(setting: Setting, tables: int) -> dict[str, list[Trial]]:
-    random = np.random.RandomState(zlib.crc32(f"{setting.scheme} {setting.population}".encode()))
+def simulate(setting: Setting, tables: int, seed: int) -> dict[str, list[Trial]]:
+    name = f"{setting.scheme} {setting.population}"
+    random = np.random.RandomState(zlib.crc32(name.encode(), seed))
     new = setting.population.new_patients(random, NEW_PATIENTS)
     trials: dict[str, list[Trial]] = {key: [] for key in setting.classifiers}
     for start in range(0, tables, BATCH):
@@ -163,12 +164,12 @@ def first_repeat(trial: Trial) -> Trial:
     return Trial(predictions, twin, trial.truth)
 
 
-def cells_of(setting: Setting, tables: int, cache: Path | None) -> list[Cell]:
-    path = cache and cache / f"{zlib.crc32(repr(setting).encode())}-{tables}.pickle"
+def cells_of(setting: Setting, tables: int, seed: int, cache: Path | None) -> list[Cell]:
+    path = cache and cache / f"{zlib.crc32(repr(setting).encode())}-{tables}-{seed}.pickle"
     if path and path.exists():
         trials = pickle.loads(path.read_bytes())
     else:
-        trials = simulate(setting, tables)
+        trials = simulate(setting, tables, seed)
         if path:
             path.write_bytes(pickle.dumps(trials))
     schemes = {setting.scheme: trials}
@@ -221,14 +222,15 @@ def print_misses(cells: list[Cell], tables: int) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", type=int, default=500, help="simulated tables in each cell")
+    parser.add_argument("--seed", type=int, default=1, help="the intervals were tuned on seed 0")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--cache", type=Path, help="a folder that keeps the fits between runs")
     options = parser.parse_args()
     if options.cache:
         options.cache.mkdir(parents=True, exist_ok=True)
     with ProcessPoolExecutor(options.jobs) as pool:
-        each = pool.map(partial(cells_of, tables=options.tables, cache=options.cache), SETTINGS)
-        cells = [cell for some in each for cell in some]
+        judged = partial(cells_of, tables=options.tables, seed=options.seed, cache=options.cache)
+        cells = [cell for some in pool.map(judged, SETTINGS) for cell in some]
     print_table(cells)
     print()
     return 0 if print_misses(cells, options.tables) else 1

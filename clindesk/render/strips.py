@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, takewhile
 
 from PySide6.QtGui import QColor
 
@@ -50,10 +50,9 @@ def _without_strays(strips: list[Strip]) -> list[Strip]:
 
 
 def _introduces_figure(blocks: Sequence[Block], at: int) -> bool:
-    """A lone paragraph between a heading and a figure, which should not be left behind with it."""
-    under_heading = at == 0 or isinstance(blocks[at - 1], Heading)
-    above_figure = any(isinstance(block, Plot | Matrix | Tree) for block in blocks[at + 1 : at + 2])
-    return isinstance(blocks[at], Paragraph) and under_heading and above_figure
+    """Whether it is among a section's opening words, with a figure straight after them."""
+    opening = len(list(takewhile(lambda block: isinstance(block, Paragraph | Caution), blocks)))
+    return at < opening < len(blocks) and isinstance(blocks[opening], Plot | Matrix | Tree)
 
 
 def _joined(strips: Sequence[Strip]) -> Drawing:

@@ -3,7 +3,14 @@
 from collections.abc import Iterator
 
 from clindesk.engine.assessment import SIGNIFICANCE, Assessment
-from clindesk.engine.checks.after import beats_chance, findings, judged_by_permutation
+from clindesk.engine.checks.after import (
+    CHANCE,
+    beats_chance,
+    findings,
+    is_dismissed,
+    judged_by_permutation,
+    standing,
+)
 from clindesk.engine.plan import SELECTION
 from clindesk.engine.stats.comparisons import allows_verdict
 from clindesk.figures.common import (
@@ -13,7 +20,6 @@ from clindesk.figures.common import (
     share_text,
     unit_text,
 )
-from clindesk.report.findings import CHANCE, is_dismissed, standing
 from clindesk.report.phrases import (
     capitalised,
     is_multiclass,

@@ -5,13 +5,11 @@ from dataclasses import dataclass, replace
 
 from clindesk.engine.assessment import Assessment
 from clindesk.engine.checks import wording
-from clindesk.engine.checks.after import findings
+from clindesk.engine.checks.after import CHANCE, findings, is_dismissed, standing
 from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
 from clindesk.report.phrases import bounded_auc_note
 from clindesk.tables import notices
 from clindesk.text import Finding, listing, mark, quoted, tr, trn
-
-CHANCE = "no-better-than-chance"
 
 _WORDING = {**notices.WORDING, **wording.WORDING}
 # These quote cells in a form of their own.
@@ -62,10 +60,6 @@ def words(finding: Finding) -> str:
     return _WORDING[finding.code](finding)
 
 
-def is_dismissed(a: Assessment, finding: Finding) -> bool:
-    return finding.key in a.lens.dismissed
-
-
 def without_cells(finding: Finding, say: Callable[[Finding], str] = words) -> str:
     """With a count where `say` would quote cells and their rows."""
     if finding.code in _UNQUOTED:
@@ -77,12 +71,6 @@ def without_cells(finding: Finding, say: Callable[[Finding], str] = words) -> st
     # With no cell to show, all that is left of their list is its tail.
     around = text.rsplit(trn("{n} more", "{n} more", count), 1)
     return trn("{n} cell", "{n} cells", count).join(around)
-
-
-def standing(a: Assessment) -> list[Finding]:
-    """The serious findings that count. To dismiss a result of chance does not undo it."""
-    serious = (one for one in findings(a) if one.severity == "serious")
-    return [one for one in serious if one.code == CHANCE or not is_dismissed(a, one)]
 
 
 def unreliable(a: Assessment) -> Iterator[Caution]:

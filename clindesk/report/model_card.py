@@ -6,7 +6,7 @@ from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.classifiers import CLASSIFIERS
 from clindesk.figures.common import estimate_phrase
 from clindesk.report.blocks import Block, Bullets, Caution, Paragraph
-from clindesk.report.external import classifier_name, decision_rule
+from clindesk.report.external import cautions, classifier_name, decision_rule
 from clindesk.report.phrases import RESEARCH_USE
 from clindesk.text import listing, quoted, tr, trn
 
@@ -29,6 +29,7 @@ def model_blocks(shared: SharedModel) -> Iterator[Block]:
             auc=estimate_phrase("auc", shared.estimates["auc"]),
         )
     )
+    yield from cautions(shared.doubts)
     needs = trn(
         "It uses {n} predictor: {columns}.",
         "It uses {n} predictors: {columns}.",

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from clindesk.engine.assessment import Assessment
+from clindesk.engine.plan import SELECTION
 from clindesk.engine.result import Result
 from clindesk.figures.common import rows_text, share_text, unit_text
 from clindesk.text import language, listing, mark, number, percent, quoted, tr, trn
@@ -39,7 +40,8 @@ def subject(a: Assessment, key: str) -> str:
     # Italian would need an article, which differs from name to name; quoted, it needs none.
     if key in a.result.marker_risks or language() == "it":
         return quoted(name)
-    return name if name[:2].isupper() else name[0].lower() + name[1:]
+    name = name if name[:2].isupper() else name[0].lower() + name[1:]
+    return f"the {name}" if key == SELECTION else name
 
 
 def capitalised(sentence: str) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from clindesk.engine.assessment import BASELINE, Assessment
 from clindesk.engine.stats.confusion import confusion
-from clindesk.engine.stats.curves import DecisionCurve, decision_curve
+from clindesk.engine.stats.curves import Band, DecisionCurve, calibration_points, decision_curve
 from clindesk.engine.stats.estimates import Estimate, Evaluation, estimate
 from clindesk.engine.stats.metrics import METRICS
 from clindesk.engine.stats.thresholds import predictive_values
@@ -49,6 +49,7 @@ _AT_THRESHOLD = (
     "mcc",
 )
 _IN_SUBGROUPS = ("auc", "sensitivity", "specificity", "calibration_intercept")
+_STRAY = 0.05  # from a group's interval to its mean risk: slope and intercept can miss a bend
 _RARE = 0.02  # below this, "of 100" would round the cases away
 
 
@@ -218,7 +219,9 @@ def decision_section(a: Assessment) -> Section:
     return Section("decision", tr("Would it improve decisions?"), blocks)
 
 
-def calibration_verdict(name: str, slope: Estimate, intercept: Estimate) -> str:
+def calibration_verdict(name: str, slope: Estimate, intercept: Estimate, groups: Band) -> str:
+    strays = np.maximum(groups.low - groups.x, groups.x - groups.high)
+    worst = strays.argmax()
     if math.isnan(slope.value):
         sentence = mark(
             "The calibration of {name} cannot be judged: the risks of cases and non-cases do not "
@@ -236,13 +239,18 @@ def calibration_verdict(name: str, slope: Estimate, intercept: Estimate) -> str:
         sentence = mark("The risks from {name} are too high on average.")
     elif intercept.low > 0:
         sentence = mark("The risks from {name} are too low on average.")
+    elif strays[worst] > _STRAY:
+        sentence = mark(
+            "The risks from {name} are right on average, but not at every level: of those given "
+            "about {risk}, {observed} were cases."
+        )
     elif slope.low < 0.5 or slope.high > 2:
         sentence = mark("These data are too few to tell whether the risks from {name} are right.")
     else:
         sentence = mark(
             "The risks from {name} agree with what happened, as far as these data show."
         )
-    return tr(sentence, name=name)
+    return tr(sentence, name=name, risk=percent(groups.x[worst]), observed=percent(groups.y[worst]))
 
 
 def calibration_section(a: Assessment) -> Section:
@@ -256,8 +264,9 @@ def calibration_section(a: Assessment) -> Section:
         "everyone the same average risk scores {brier}.",
         brier=value_text("brier", estimate(a.against_rest(BASELINE), "brier", 1.0).value),
     )
+    groups = calibration_points(series.predictions)
     blocks = (
-        *_opening(a, calibration_verdict(subject(a, a.focus), slope, intercept)),
+        *_opening(a, calibration_verdict(subject(a, a.focus), slope, intercept, groups)),
         calibration_plot(series),
         risk_plot(series, two_classes(a)),
         _measures("", estimates, joined(case_note(a), caption)),

@@ -6,8 +6,10 @@ import pytest
 
 from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.classifiers import CLASSIFIERS
-from clindesk.engine.plan import Roles
-from clindesk.report.model_card import disclosures
+from clindesk.engine.lens import Answers, Lens
+from clindesk.engine.plan import Entry, Roles
+from clindesk.report.model_card import disclosures, model_blocks
+from clindesk.report.patient import patient_blocks
 from clindesk.store.codec import encode
 from clindesk.store.files import load_model, save_model
 from clindesk.store.study import shared_model
@@ -63,3 +65,30 @@ def test_a_category_of_one_patient_is_pointed_out(trained):
     counts = (*shared.cohort.level_counts[:-1], (1, 40, 39))
     [caution] = disclosures(replace(shared, cohort=replace(shared.cohort, level_counts=counts)))
     assert "“city” belong to a single patient" in caution.text
+
+
+def test_a_model_carries_the_flaw_of_its_study_until_that_is_dismissed(one_worker, tmp_path):
+    columns = patients()
+    columns["stay"] = [row % 5 + 20 * (ill == "sì") for row, ill in enumerate(columns["disease"])]
+    run = run_on(one_worker, columns)
+    save_model(shared_model(run, "logistic"), tmp_path / "m")
+    shared = load_model(tmp_path / "m")
+    for blocks in (model_blocks(shared), patient_blocks(shared, run.result.dataset.x[0])):
+        assert "its outcome is given away by “stay”" in repr(list(blocks))
+    assert apply_model(shared, sheet_of(columns)).findings[0].code == "flawed-study"
+
+    dismissed = replace(run, lens=Lens(dismissed=tuple(one.key for one in run.result.findings)))
+    assert "flawed-study" not in [one.code for one in shared_model(dismissed, "logistic").doubts]
+
+
+def test_other_doubts_travel_with_a_model_and_a_sound_one_has_none(one_worker, trained):
+    def doubts(run):
+        return [one.code for one in shared_model(run, "logistic").doubts]
+
+    noise = patients() | {"disease": patients(seed=5)["disease"]}
+    sampled = Lens(answers=Answers(sampled_separately=True))
+    assert doubts(trained) == []
+    assert doubts(run_on(one_worker, noise)) == ["no-better-than-chance"]
+    assert doubts(replace(trained, lens=sampled)) == ["case-control"]
+    timid = run_on(one_worker, patients(300), entries=(Entry("logistic", {"C": 0.001}),))
+    assert doubts(timid) == ["poor-calibration"]

@@ -4,7 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
+from clindesk.engine.stats.curves import Band, calibration_points
+from clindesk.engine.stats.estimates import estimate
 from clindesk.engine.stats.intervals import Estimate
+from clindesk.engine.stats.predictions import Predictions
 from clindesk.figures.common import thinned
 from clindesk.figures.shapes import Matrix
 from clindesk.report.blocks import Grid
@@ -34,7 +37,8 @@ def test_the_rows_listed_for_a_cell_add_up_to_its_count(assessed, case):
             header, rows = rows_in_cell(a, matrix.key, true, called)
             shares = [row[header.index("Repeats in this cell")].split("/") for row in rows]
             assert sum(int(n) / int(of) for n, of in shares) == pytest.approx(count)
-            assert float(matrix.texts[true][called].split()[0]) == pytest.approx(count, abs=0.051)
+            shown = next(word for word in matrix.texts[true][called].split() if word[0].isdigit())
+            assert float(shown) == pytest.approx(count, abs=0.051)
 
 
 def test_a_listed_row_is_that_row_of_the_file(run_of, assessed):
@@ -102,7 +106,21 @@ def test_risks_come_with_what_undermines_them(assessed):
 )
 def test_calibration_in_words(slope, intercept, said):
     estimates = (Estimate(sum(ends) / 2, *ends) for ends in (slope, intercept))
-    assert said in calibration_verdict("it", *estimates)
+    risks = np.array([0.1, 0.5, 0.9])
+    assert said in calibration_verdict(
+        "it", *estimates, Band(risks, risks, risks - 0.1, risks + 0.1)
+    )
+
+
+@pytest.mark.parametrize(("bend", "said"), [(0, "agree"), (0.2, "not at every level")])
+def test_a_bend_that_slope_and_intercept_miss_is_told(bend, said):
+    random = np.random.default_rng(0)
+    risks = random.uniform(0.25, 0.75, 4000)
+    outcome = (random.random(4000) < risks + bend * np.cos(4 * np.pi * (risks - 0.5))).astype(int)
+    both, rows = np.stack([1 - risks, risks], axis=-1)[None], np.arange(4000)
+    predictions = Predictions(outcome, both, rows[None] % 10, rows, positive=1)
+    fit = (estimate(predictions, f"calibration_{part}", 0.5) for part in ("slope", "intercept"))
+    assert said in calibration_verdict("it", *fit, calibration_points(predictions))
 
 
 def test_a_subgroup_auc_is_that_of_its_rows(assessed):

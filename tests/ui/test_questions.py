@@ -122,3 +122,16 @@ def test_an_existing_scores_threshold_is_given_in_its_own_units(user, tmp_path):
     user.go("usefulness")
     user.choose("Classifier in view", "grade")
     assert "“grade” ≥ 3" in user.texts()
+
+
+def test_a_leak_is_pointed_out_once_on_every_page_of_figures(user, tmp_path):
+    frame = patients()
+    frame.insert(0, "stay", (frame["outcome"] == "yes") * 20 + frame.index % 5)
+    frame.to_csv(tmp_path / "leak.csv", index=False)
+    user.open(tmp_path / "leak.csv")
+    user.session.change_plan(entries=user.session.plan.entries[:2])
+    user.click("Run")
+    for page in ("measures", "confusion", "curves", "tree", "calibration", "chance"):
+        user.go(page)
+        blocks = [getattr(view.block, "text", "") for view in user.panel.view.views()]
+        assert sum("Do not rely on these figures" in text for text in blocks) == 1, page

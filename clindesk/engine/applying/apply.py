@@ -155,6 +155,7 @@ def _outcome_notices(shared: SharedModel, table: Table, coded: np.ndarray) -> It
 def _design_findings(
     shared: SharedModel, table: Table, outcome: np.ndarray, patients: np.ndarray
 ) -> Iterator[Finding]:
+    yield from shared.doubts
     if shared.balanced:
         yield Finding("balanced-risks", "warning")
     if not (outcome >= 0).any():

@@ -52,6 +52,7 @@ def typed_number(shared: SharedModel, at: int, text: str) -> float:
 
 def patient_findings(shared: SharedModel, x: np.ndarray) -> Iterator[Finding]:
     """The checks made on a table, worded for one patient."""
+    yield from shared.doubts
     predictors = shared.model.predictors
     for finding, _ in checks.changed_units(shared, x[None], None):
         yield Finding("value-unit", "serious", finding.columns)

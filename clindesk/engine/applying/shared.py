@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from clindesk.engine.applying.cohort import Cohort, summarise
+from clindesk.engine.applying.doubts import doubts_about
 from clindesk.engine.applying.privacy import naming_columns, steps_that_matter
 from clindesk.engine.assessment import Assessment
 from clindesk.engine.model import Model
@@ -16,7 +17,7 @@ from clindesk.engine.stats.intervals import NOT_DEFINED, Estimate
 from clindesk.engine.stats.predictions import Predictions
 from clindesk.tables.recipe import ColumnStep, KeepRows, Recipe
 from clindesk.tables.table import Kind, folded
-from clindesk.text import InputError, listing, mark, quoted
+from clindesk.text import Finding, InputError, listing, mark, quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,7 @@ class SharedModel:
     versions: Mapping[str, str]
     title: str = ""
     naming: tuple[str, ...] = ()  # columns that put patients' codes into it: it cannot be saved
+    doubts: tuple[Finding, ...] = ()  # said wherever it gives a risk
 
     @cached_property
     def used(self) -> tuple[int, ...]:
@@ -78,6 +80,7 @@ def share(assessment: Assessment, recipe: Recipe, key: str) -> SharedModel:
         versions=result.versions,
         title=assessment.lens.title,
         naming=tuple(dict.fromkeys(name for name in spelt_out if folded(name) in naming)),
+        doubts=tuple(doubts_about(assessment, key)),
     )
 
 

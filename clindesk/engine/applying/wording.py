@@ -12,7 +12,33 @@ def _levels(finding: Finding, detail: str = "levels") -> str:
     return listing(map(quoted, finding.details[detail]))
 
 
+_FLAWS = {
+    "outcome-leak": mark("Do not rely on this model: its outcome is given away by {columns}."),
+    "follow-up-time": mark(
+        "Do not rely on this model: it uses follow-up time ({columns}) as a predictor."
+    ),
+    "repeated-patients": mark(
+        "Do not rely on this model: in its study, the same patients were used to learn and to test."
+    ),
+    "late-predictors": mark(
+        "Do not rely on this model: some of its predictors are not known in time to be used."
+    ),
+}
+_OTHER_FLAW = mark("Do not rely on this model: the checks on its study found a serious problem.")
+
 WORDING: Wording = {
+    "flawed-study": lambda f: tr(_FLAWS.get(f.details["cause"], _OTHER_FLAW), columns=_columns(f)),
+    "no-better-than-chance": lambda f: tr(
+        "Do not rely on this model: in its study, it was not clearly better than chance."
+    ),
+    "poor-calibration": lambda f: tr(
+        "In its study, this model's risks did not agree with what happened. Do not take them at "
+        "face value."
+    ),
+    "case-control": lambda f: tr(
+        "This model's cases and controls were sampled separately, so its risks reflect that "
+        "sampling. Use them to rank patients, not as their true risks."
+    ),
     "unseen-level": lambda f: trn(
         "In {column}, {n} row holds {levels}, which the model never saw (it knows {known}). It "
         "counts as none of the known categories, so that risk is less reliable.",

@@ -11,6 +11,7 @@ from clindesk.engine.search import edges
 from clindesk.engine.stats.confusion import folds_lacking_a_class
 from clindesk.text import SEVERITIES, Finding
 
+CHANCE = "no-better-than-chance"
 OVERFITTING_GAP = 0.1  # training AUC minus test AUC
 _SIZE_CODES = ("few-events", "overall-risk")
 
@@ -25,6 +26,22 @@ def findings(assessment: Assessment) -> list[Finding]:
 
 def ranked(found: list[Finding]) -> list[Finding]:
     return sorted(found, key=lambda finding: SEVERITIES.index(finding.severity))
+
+
+def is_dismissed(a: Assessment, finding: Finding) -> bool:
+    return finding.key in a.lens.dismissed
+
+
+def standing(a: Assessment) -> list[Finding]:
+    """The serious findings that count. To dismiss a result of chance does not undo it."""
+    serious = (one for one in findings(a) if one.severity == "serious")
+    return [one for one in serious if one.code == CHANCE or not is_dismissed(a, one)]
+
+
+def is_miscalibrated(a: Assessment, key: str) -> bool:
+    """Only when the whole interval lies outside what is usually accepted."""
+    slope, intercept = (a.estimate(key, f"calibration_{part}") for part in ("slope", "intercept"))
+    return slope.high < 0.9 or slope.low > 1.25 or intercept.high < -0.1 or intercept.low > 0.1
 
 
 def beats_chance(assessment: Assessment, key: str | None = None) -> bool:
@@ -42,7 +59,7 @@ def judged_by_permutation(assessment: Assessment, key: str) -> bool:
 
 def _chance(a: Assessment) -> Iterator[Finding]:
     if not beats_chance(a):
-        yield Finding("no-better-than-chance", "serious")
+        yield Finding(CHANCE, "serious")
 
 
 def _size(a: Assessment) -> Iterator[Finding]:
@@ -62,13 +79,12 @@ def _overfitting(a: Assessment) -> Iterator[Finding]:
 
 
 def _calibration(a: Assessment) -> Iterator[Finding]:
-    """Only when the whole interval lies outside what is usually accepted."""
     key = a.classifier
-    slope, intercept = (a.estimate(key, f"calibration_{part}") for part in ("slope", "intercept"))
-    wrong_slope = slope.high < 0.9 or slope.low > 1.25
-    if beats_chance(a) and (wrong_slope or intercept.high < -0.1 or intercept.low > 0.1):
-        details = {"key": key, "slope": slope.value, "intercept": intercept.value}
-        yield Finding("poor-calibration", "warning", (), details)
+    if beats_chance(a) and is_miscalibrated(a, key):
+        fit = {
+            part: a.estimate(key, f"calibration_{part}").value for part in ("slope", "intercept")
+        }
+        yield Finding("poor-calibration", "warning", (), {"key": key, **fit})
 
 
 def _fits(a: Assessment) -> Iterator[Finding]:

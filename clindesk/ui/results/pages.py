@@ -10,6 +10,7 @@ from clindesk.report.chance import chance_section
 from clindesk.report.choice import search_section, selection_section
 from clindesk.report.confusion import confusion_section
 from clindesk.report.curves import curves_section
+from clindesk.report.findings import unreliable
 from clindesk.report.fit import folds_section, overfitting_section
 from clindesk.report.inside import inside_section
 from clindesk.report.measures import comparisons_section, measures_section, training_section
@@ -47,6 +48,13 @@ class Page:
     controls: Callable[[Session], Controls] | None = None
     about: tuple[str, ...] = ()  # if it is about one competitor: "classifier", "score", SELECTION
     applies: Callable[[Session], bool] = lambda session: True
+
+    def shown(self, view: View) -> Sequence[Block]:
+        """Its blocks, under a caution if the run has a flaw and they do not say so themselves."""
+        blocks = self.blocks(view)
+        if self.key in ("summary", "runs") or not view.a.result.is_compared:
+            return blocks
+        return [*(one for one in unreliable(view.a) if one not in blocks), *blocks]
 
 
 def _joined(*sections: Section) -> list[Block]:

@@ -95,7 +95,7 @@ class ResultsPanel(QWidget):
         def work(job: Job) -> _Drawn:
             key = subject(a, page, viewed)
             found = findings(a) if page.key == "summary" and run.result.is_compared else ()
-            return _Drawn(page, a, key, page.blocks(View(a, key, study.runs)), found)
+            return _Drawn(page, a, key, page.shown(View(a, key, study.runs)), found)
 
         session.drawing.start_latest(Request("", work, self._present))
 
