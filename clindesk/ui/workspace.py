@@ -21,6 +21,8 @@ from clindesk.ui.setup.validation import ValidationPanel
 from clindesk.ui.sidebar import Sidebar
 from clindesk.ui.use.panel import UsePanel
 
+_AFTER_PAINTING = 25  # milliseconds; with none, Qt would not attend to the user in between
+
 
 class Workspace(QWidget):
     page_left = Signal()
@@ -57,10 +59,10 @@ class Workspace(QWidget):
         return self._stack.currentWidget()
 
     def begin_at(self, key: str) -> None:
-        """The page is made in the next turn: with the sidebar, it would stall the window."""
+        """The page is made in a later turn: with the sidebar, it would stall the window."""
         with QSignalBlocker(self.sidebar):
             self.sidebar.select(key)
-        QTimer.singleShot(0, self, lambda: self.show_page(self.page or key))
+        QTimer.singleShot(_AFTER_PAINTING, self, lambda: self.show_page(self.page or key))
 
     def show_page(self, key: str) -> None:
         if key == self.page:

@@ -51,6 +51,8 @@ class Driver:
         if any(runner.busy for runner in self.session.runners):
             return False
         panel = self.window.workspace and self.panel
+        if self.window.workspace and not panel:
+            return False
         if isinstance(panel, ResultsPanel) and self.session.run and not panel.is_complete():
             return bool(self.window.banner.text.startswith("Something went wrong"))
         views = self.window.findChildren(SectionView)
