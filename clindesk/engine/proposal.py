@@ -8,6 +8,7 @@ from clindesk.engine.classifiers import CLASSIFIERS
 from clindesk.engine.patients import patient_columns
 from clindesk.engine.plan import Entry, Roles
 from clindesk.tables.table import Column, Table, folded
+from clindesk.tables.words import LOST, NO_OUTCOME, level_key
 
 MAX_CLASSES = 20
 
@@ -65,11 +66,17 @@ def propose_outcome(table: Table) -> str | None:
     return best and best[1]
 
 
-def missing_codes(labels: tuple[str, ...]) -> list[str]:
-    """Classes such as a 9 beside 0 and 1, which usually stand for "not known"."""
-    codes = [label for label in labels if re.fullmatch(r"-?9+|-1|88+|77+", label)]
-    others = set(labels) - set(codes)
-    return codes if len(others) > 1 and others <= set("012345") else []
+def unknown_classes(labels: tuple[str, ...]) -> list[str]:
+    """Classes such as "lost", or a 9 beside 0 and 1, which usually stand for "not known"."""
+    codes = {label for label in labels if re.fullmatch(r"-?9+|-1|88+|77+", label)}
+    if any(label.isdigit() and label not in set("012345") for label in set(labels) - codes):
+        codes.clear()
+    found = [
+        label
+        for label in labels
+        if label in codes or level_key(label) in NO_OUTCOME or LOST.fullmatch(level_key(label))
+    ]
+    return found if len(labels) - len(found) > 1 else []
 
 
 def propose_positive(outcome: Column) -> str:
@@ -77,15 +84,16 @@ def propose_positive(outcome: Column) -> str:
     labels, codes = outcome.as_classes()
     if not labels:
         return ""
+    unknown = unknown_classes(labels)
     if outcome.kind == "number" or outcome.source:
-        return next(label for label in reversed(labels) if label not in missing_codes(labels))
+        return next(label for label in reversed(labels) if label not in unknown)
     counts = np.bincount(codes[codes >= 0])
 
     def merit(position: int) -> tuple[bool, bool, int, int]:
         words = _words(labels[position])
         return not words & _CONTROL_WORDS, bool(words & _CASE_WORDS), -counts[position], position
 
-    return labels[max(range(len(labels)), key=merit)]
+    return labels[max((at for at, label in enumerate(labels) if label not in unknown), key=merit)]
 
 
 def propose_predictors(table: Table, outcome: str, group: str | None) -> tuple[str, ...]:

@@ -78,17 +78,23 @@ class Splits:
         return np.sort(np.concatenate(kept))
 
 
-def fold_count(dataset: Dataset, validation: Validation) -> int:
-    """The number of folds that these patients allow."""
-    sizes = classes_held(dataset.outcome, dataset.patients).sum(axis=0)
-    if sizes.min() < 2:
-        raise InputError(
+class LoneClass(InputError):
+    def __init__(self, name: str) -> None:
+        super().__init__(
             mark(
                 "Only one patient is in the class “{name}”, so it cannot be both learnt and "
                 "tested. Merge it with another class, leave that patient out, or add patients."
             ),
-            name=dataset.classes[int(sizes.argmin())],
+            name=name,
         )
+        self.name = name
+
+
+def fold_count(dataset: Dataset, validation: Validation) -> int:
+    """The number of folds that these patients allow."""
+    sizes = classes_held(dataset.outcome, dataset.patients).sum(axis=0)
+    if sizes.min() < 2:
+        raise LoneClass(dataset.classes[int(sizes.argmin())])
     if validation.scheme == "loo":
         return dataset.patient_count
     if validation.scheme == "holdout":

@@ -31,14 +31,25 @@ def _line(series: Series, curve: curves.Curve, metric: str) -> Line:
     return Line(*thinned(curve.x, curve.y), series.style, f"{series.name} ({area})")
 
 
-def roc_plot(title: str, caption: str, series: Sequence[Series], *extra: Mark) -> Plot:
+def roc_plot(title: str, caption: str, series: Sequence[Series]) -> Plot:
     lines = (_line(one, curves.roc(one.predictions), "auc") for one in series)
+    return _on_roc_axes(title, caption, *lines)
+
+
+def threshold_plot(caption: str, series: Series, point: Points) -> Plot:
+    """With no AUC beside it: that is the mean of the folds', not this curve's area."""
+    path = curves.threshold_path(series.predictions)
+    line = Line(*thinned(path.x, path.y), series.style, series.name)
+    return _on_roc_axes(tr("The threshold on the ROC curve"), caption, line, point)
+
+
+def _on_roc_axes(title: str, caption: str, *marks: Mark) -> Plot:
     return Plot(
         title,
         caption,
         _share_axis(tr("False alarms (1 − specificity)")),
         _share_axis(tr("Cases found (sensitivity)")),
-        (Line([0, 1], [0, 1], label=tr("Chance")), *lines, *extra),
+        (Line([0, 1], [0, 1], label=tr("Chance")), *marks),
         size="half",
     )
 

@@ -34,7 +34,10 @@ def _plots(a: Assessment, series: list[Series], chance: float) -> tuple[Plot, Pl
     splits = a.result.splits
     caption = tr("The nearer the top left corner, the better. In brackets: the AUC.")
     if splits.count > 1 and not splits.pooled:
-        caption = joined(caption, tr("Each curve is the mean of the folds' curves."))
+        caption = joined(
+            caption,
+            tr("Each curve is the mean of the folds' curves. Small folds flatter its left end."),
+        )
     return (
         roc_plot(tr("ROC curves"), caption, series),
         precision_recall_plot(tr("Precision–recall curves"), series, chance),

@@ -20,7 +20,7 @@ from clindesk.figures.common import (
     whiskers,
 )
 from clindesk.figures.comparison import auc_axis
-from clindesk.figures.curves import INK, calibration_plot, decision_plot, risk_plot, roc_plot
+from clindesk.figures.curves import INK, calibration_plot, decision_plot, risk_plot, threshold_plot
 from clindesk.figures.matrices import confusion_matrix
 from clindesk.figures.shapes import Axis, Plot, Points, Rule
 from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
@@ -136,13 +136,17 @@ def threshold_section(a: Assessment) -> Section:
         "alarms."
     )
     if a.result.splits.count > 1:
-        off_curve = tr("It counts all folds at once, so it may lie just off the curve.")
-        caption = joined(caption, off_curve)
+        caption = joined(caption, tr("This curve counts all folds at once, as the matrix does."))
+        if np.ndim(cutoff.applied):
+            off_curve = tr(
+                "Each fold picked its own threshold, so the point may lie off the curve."
+            )
+            caption = joined(caption, off_curve)
     blocks = (
         *_opening(a, _frequencies(a, counts)),
         Paragraph(joined(case_note(a), rule, _own_units(a, judged))),
         *_at_prevalence(a),
-        roc_plot(tr("The threshold on the ROC curve"), caption, [series], point),
+        threshold_plot(caption, series, point),
         confusion_matrix(
             tr("Predictions at this threshold"), counts_note(a), two_classes(a), counts
         ),

@@ -230,7 +230,7 @@ WORDING: Wording = {
         ),
     ),
     "other-sheets": _says(
-        mark("The sheet “{sheet}” was read. The workbook also has data in {sheets}.")
+        mark("Only the sheet “{sheet}” was read. The workbook also has data in {sheets}.")
     ),
     "uncalculated-formulas": _says(
         mark(

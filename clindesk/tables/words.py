@@ -41,6 +41,9 @@ NO_MEASUREMENT = _words(
     "non_disponibile non_eseguito non_rilevato / * nat"
 )
 MISSING = SURELY_MISSING | PROBABLY_MISSING | NO_MEASUREMENT
+# As outcomes, NR and NC are often "no response" and "no change".
+NO_OUTCOME = NO_MEASUREMENT - _words("nr n.r. nc n.c.")
+LOST = re.compile(r"(?:lost|pers[oa])(?: (?:to|al) (?:follow.?up|fu))?|ltfu|pending|in attesa")
 
 SYNONYMS = (
     _words("yes y si s true vero"),

@@ -76,7 +76,9 @@ def read_workbook(path: Path, zipped: bool, wanted: str | None, progress: Progre
         _fill_merged_cells(cells, columns)
     findings = [Finding("uncalculated-formulas", "warning")] if extents[name].uncalculated else []
     if wanted is None and len(tables) > 1:
-        findings.append(Finding("other-sheets", details={"sheet": name, "sheets": tables[1:]}))
+        longer = any(extents[other].rows > extents[name].rows for other in tables)
+        details = {"sheet": name, "sheets": tables[1:]}
+        findings.append(Finding("other-sheets", "warning" if longer else "note", details=details))
     about = {"sheet_names": tuple(names), "sheet_name": name, "findings": tuple(findings)}
     return make_sheet(path.name, columns, widths, **about)
 

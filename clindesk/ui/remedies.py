@@ -23,11 +23,19 @@ _PAGES = {
 
 def remedies(finding: Finding, session: Session) -> list[tuple[str, Callable[[], object]]]:
     if edit := _edit(finding, session):
-        return [edit]
+        return [(edit[0], partial(_carry_out, session, edit[1]))]
     if finding.code in _PAGES and session.run:
         label, page = _PAGES[finding.code]
         return [(label(), partial(session.page_wanted.emit, page))]
     return [(label, partial(session.add_step, step)) for label, step in notices.remedies(finding)]
+
+
+def _carry_out(session: Session, edit: Callable[[], object]) -> None:
+    """A finished run keeps its finding, so the click would seem to have done nothing."""
+    before = session.plan
+    edit()
+    if session.run and session.plan != before:
+        session.tell(tr("Done. Run again to see the new results."), (tr("Run"), session.start_run))
 
 
 def _edit(finding: Finding, session: Session) -> tuple[str, Callable[[], object]] | None:
@@ -39,6 +47,9 @@ def _edit(finding: Finding, session: Session) -> tuple[str, Callable[[], object]
         return tr("Use as patient column"), partial(_group_by, session, columns[0])
     if code == "suspect-values":
         step = DeclareMissing(columns[0], (number_label(finding.details["value"]),))
+        return tr("Count as missing"), partial(session.add_step, step)
+    if code in ("unknown-outcome", "tiny-class"):
+        step = DeclareMissing(columns[0], tuple(finding.details["levels"]))
         return tr("Count as missing"), partial(session.add_step, step)
     if code == "duplicate-rows":
         copies = DropRows(tuple(finding.details["file_rows"]))

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
 from clindesk.engine.effort import OutOfReach
 from clindesk.engine.plan import Validation
+from clindesk.engine.splits import LoneClass
+from clindesk.tables.recipe import DeclareMissing
 from clindesk.text import InputError, tr
 from clindesk.ui.data.panel import DataPanel
 from clindesk.ui.layouts import clear, column, row
@@ -92,6 +95,12 @@ class Workspace(QWidget):
                 )
 
     def _fixes(self, problem: InputError) -> list[Action]:
+        study = self._session.study
+        if isinstance(problem, LoneClass) and study and study.plan:
+            outcome = study.table.column(study.plan.roles.outcome)
+            if len(outcome.as_classes()[0]) > 2:
+                step = DeclareMissing(outcome.name, (problem.name,))
+                return [(tr("Count as missing"), partial(self._session.add_step, step))]
         if not isinstance(problem, OutOfReach):
             return []
 

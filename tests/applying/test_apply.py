@@ -162,6 +162,15 @@ def test_training_patients_are_found_by_their_values_or_their_code(trained, new)
     assert np.array_equal(again.applied.risks, final.risks(trained.result.dataset.x))
 
 
+def test_a_model_alone_knows_its_own_table_and_says_what_it_cannot_check(trained, new):
+    shared = shared_model(trained, "logistic")
+    reversed_rows = {name: cells[::-1] for name, cells in patients().items()}
+    for table, code in ((reversed_rows, "same-cohort"), (new, "overlap-unchecked")):
+        done = Scored(shared, apply_model(shared, sheet_of(table)))
+        assert codes(done) & {"same-cohort", "overlap-unchecked"} == {code}
+        assert done.report().sections
+
+
 def test_equal_values_mean_nothing_with_coarse_predictors(one_worker, new):
     coarse = run_on(one_worker, without(patients(), "age", "glucose"))
     assert not codes(scored(coarse, new)) & {"seen-patients", "equal-values"}
@@ -262,6 +271,8 @@ def test_a_study_and_its_model_file_give_the_same_json(trained, new, tmp_path):
     save_model(shared_model(trained, "logistic"), model)
     expected = scored(trained, new).json()
     assert apply_saved(study, table, "logistic").json() == expected
-    assert apply_saved(model, table).json() == expected
+    alone = apply_saved(model, table).json()
+    assert alone["findings"].pop()["code"] == "overlap-unchecked"
+    assert alone == expected
     with pytest.raises(InputError, match=r"no model “forest”\. Choose among logistic"):
         apply_saved(study, table, "forest")

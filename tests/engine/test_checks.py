@@ -154,7 +154,44 @@ def test_a_code_for_missing_in_the_outcome_is_named_and_not_the_class_to_detect(
     frame["outcome"] = np.where(frame.index < 5, 9, frame["outcome"] == "yes")
     table = table_of(frame)
     assert propose_roles(table, "outcome").positive == "1"
-    assert ("suspect-values", "outcome") in alarms(before(table))
+    assert ("unknown-outcome", "outcome") in alarms(before(table))
+
+
+@pytest.mark.parametrize(
+    ("stray", "rows", "code"),
+    [
+        ("n.p.", 3, "unknown-outcome"),
+        ("999", 3, "unknown-outcome"),
+        ("Perso al follow-up", 30, "unknown-outcome"),
+        ("doubtful", 3, "tiny-class"),
+        ("NR", 30, None),
+        ("graft lost", 30, None),
+    ],
+)
+def test_a_stray_third_class_is_named(stray, rows, code):
+    frame = patients(rows=200)
+    frame.loc[: rows - 1, "outcome"] = stray
+    found = [f for f in before(table_of(frame)) if "levels" in f.details]
+    expected = [(code, {"levels": [stray], "rows": rows})] if code else []
+    assert [(f.code, f.details) for f in found] == expected
+
+
+@pytest.mark.parametrize("rows", [1, 4, 200])
+def test_values_in_another_unit_are_counted(rows):
+    frame = patients(rows=500)
+    frame["white_cells"] = np.random.default_rng(0).lognormal(9, 0.35, 500).round()
+    frame.loc[10 : 9 + rows, "white_cells"] /= 1000
+    (found,) = (f for f in before(table_of(frame)) if f.code == "mixed-scales")
+    assert (found.details["rows"], found.details["first"]) == (rows, 12)
+    assert 500 < 1 / found.details["times"] < 2000
+
+
+def test_skewed_markers_are_not_taken_for_two_units():
+    frame, random = patients(rows=100), np.random.default_rng(0)
+    for n in range(15):
+        frame[f"skewed{n}"] = random.lognormal(1, 2, 100)
+        frame[f"near_zero{n}"] = random.exponential(5, 100)
+    assert "mixed-scales" not in {f.code for f in before(table_of(frame))}
 
 
 @pytest.mark.parametrize("name", ["hospital_number", "study_no", "cartella"])

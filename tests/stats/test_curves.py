@@ -30,6 +30,13 @@ def test_a_fixed_models_roc_is_scikit_learns(simulated):
     assert np.interp(between, ours.x, ours.y) == approx(np.interp(between, x, y))
 
 
+def test_the_thresholds_path_is_the_roc_of_all_folds_at_once(simulated):
+    p = simulated(50, repeats=3, ties=True)
+    x, y, _ = roc_curve(np.tile(p.outcome, 3), p.risks[..., 1].ravel(), drop_intermediate=False)
+    path = curves.threshold_path(p)
+    np.testing.assert_allclose([path.x, path.y], [x, y])
+
+
 def test_calibration_points(simulated):
     p = simulated(300, fixed=True)
     observed, mean = calibration_curve(p.outcome, p.risks[0, :, 1], n_bins=10, strategy="quantile")

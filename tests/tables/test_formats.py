@@ -85,6 +85,12 @@ def test_choice_of_sheet(open_bytes, codes):
         open_bytes(data, "t.xlsx", ReadOptions(sheet="C"))
 
 
+def test_passing_over_a_longer_sheet_is_a_warning(open_bytes):
+    for first, second, severity in ((ROWS, ROWS[:3], "note"), (ROWS[:3], ROWS, "warning")):
+        (found,) = open_bytes(xlsx({"A": first, "B": second}), "t.xlsx").findings
+        assert (found.code, found.severity) == ("other-sheets", severity)
+
+
 def test_cells_merged_downwards_hold_in_every_row(open_bytes, cells):
     rows = [["x", "y"], ["a", 1], [None, 2], ["b", 3]]
     data = xlsx({"s": rows}, lambda book: book["s"].merge_cells("A2:A3"))

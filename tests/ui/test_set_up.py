@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
 
 from clindesk.engine.plan import Marker, Options
 from clindesk.ui.data.models import KIND, NAME
@@ -90,6 +91,38 @@ def test_remedies_take_one_click(user, tmp_path):
     assert session.study.table.column("a").missing == 2
     user.click("Undo")
     assert session.study.table.column("a").missing == 0
+
+
+@pytest.mark.parametrize("rows", [1, 3])
+def test_unknown_outcomes_go_in_one_click_and_come_back_by_keyboard(user, qtbot, tmp_path, rows):
+    frame = patients()
+    frame.loc[: rows - 1, "outcome"] = "n.p."
+    session = opened(user, tmp_path, frame)
+    user.click("Count as missing")
+    assert session.preview.fitter.dataset.classes == ("no", "yes")
+    search = user.panel.columns.search
+    user.window.activateWindow()
+    search.setFocus()
+    qtbot.waitUntil(search.hasFocus)
+    qtbot.keySequence(search, QKeySequence("Ctrl+Z"))
+    user.settle()
+    assert session.study.recipe.steps == ()
+
+
+def test_a_remedy_after_the_run_offers_to_run_again(user, tmp_path):
+    frame = patients()
+    frame.insert(0, "verdict", frame["outcome"].map({"yes": "ill", "no": "well"}))
+    session = opened(user, tmp_path, frame)
+    session.change_plan(entries=session.plan.entries[:1])
+    user.click("Run")
+    user.click("Leave it out")
+    user.go("use")
+    assert "from other settings" in user.texts()
+    user.go("summary")
+    session.set_plan(session.run.result.plan)
+    user.click("Leave it out")
+    user.click("Run", user.window.banner)
+    assert "verdict" not in session.run.result.plan.roles.predictors
 
 
 def test_copies_can_be_left_out(user, tmp_path):

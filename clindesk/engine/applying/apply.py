@@ -15,7 +15,7 @@ from clindesk.engine.applying.matching import (
     recoded,
     replayed,
 )
-from clindesk.engine.applying.overlap import seen_before
+from clindesk.engine.applying.overlap import same_in_summary, seen_before
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.dataset import patient_numbers
 from clindesk.engine.patients import patient_columns
@@ -76,6 +76,9 @@ def apply_model(
     findings += [*_design_findings(shared, table, outcome, patients), *_reading(shared, table)]
     findings += _identifiers(shared, table)
     described = outcome >= 0 if (outcome >= 0).any() else slice(None)
+    cohort = summarise(shared.model, x[described], outcome[described], patients[described])
+    if training is None:
+        findings += same_in_summary(shared, cohort)
     return Applied(
         key=shared.model.key,
         name=f"{sheet.name}, {sheet.sheet_name}" if len(sheet.sheet_names) > 1 else sheet.name,
@@ -84,7 +87,7 @@ def apply_model(
         risks=scored(shared, x),
         outcome=outcome,
         patients=patients,
-        cohort=summarise(shared.model, x[described], outcome[described], patients[described]),
+        cohort=cohort,
         findings=tuple(sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))),
         flags=tuple(flag for _, flags in notices for flag in flags),
         renamed={name: own for name, own in read.found.items() if folded(name) != folded(own)},

@@ -8,6 +8,7 @@ import numpy as np
 
 from clindesk.engine.applying.applied import Flag
 from clindesk.engine.applying.checks import Notice
+from clindesk.engine.applying.cohort import Cohort
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.patients import patient_columns
 from clindesk.engine.result import Result
@@ -33,6 +34,22 @@ def seen_before(
             finding = Finding("seen-codes", "warning", (name,), {"rows": len(coded)})
             yield finding, [Flag(finding.code, name, coded)]
             return
+
+
+def same_in_summary(shared: SharedModel, new: Cohort) -> Iterator[Finding]:
+    """All that can be told from a model without its study."""
+    old = shared.cohort
+    if not any(new.class_counts):
+        return
+    alike = all(
+        old.level_counts[at] == new.level_counts[at]
+        and np.isclose(old.mean[at], new.mean[at], equal_nan=True)
+        for at in shared.used
+    )
+    if alike and old.class_counts == new.class_counts:
+        yield Finding("same-cohort", "serious")
+    else:
+        yield Finding("overlap-unchecked")
 
 
 def _same_codes(training: Result, table: Table, name: str) -> np.ndarray:

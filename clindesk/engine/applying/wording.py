@@ -20,6 +20,9 @@ _FLAWS = {
     "repeated-patients": mark(
         "Do not rely on this model: in its study, the same patients were used to learn and to test."
     ),
+    "unknown-outcome": mark(
+        "Do not rely on this model: it takes unknown outcomes in {columns} for a class."
+    ),
     "late-predictors": mark(
         "Do not rely on this model: some of its predictors are not known in time to be used."
     ),
@@ -115,6 +118,15 @@ WORDING: Wording = {
         "patients. The model has already seen them, which flatters the results: remove them.",
         f.details["rows"],
     ),
+    "same-cohort": lambda f: tr(
+        "This table has the same size, classes and averages as the one that the model learnt "
+        "from, and is probably that very table. The results flatter the model, and are no "
+        "validation."
+    ),
+    "overlap-unchecked": lambda f: tr(
+        "Without the model's study, there is no way to check that these patients are new to it. "
+        "If it learnt from some of them, the results flatter it."
+    ),
     "equal-values": lambda f: trn(
         "{n} row has the same values as a row of the training table. That may be chance: check "
         "that it is another patient.",
@@ -123,10 +135,12 @@ WORDING: Wording = {
         f.details["rows"],
     ),
     "seen-codes": lambda f: trn(
-        "{n} row has a code in {column} that is in the training table too. Unless each table "
-        "numbers its own patients, the model has already seen this patient: remove the row.",
-        "{n} rows have codes in {column} that are in the training table too. Unless each table "
-        "numbers its own patients, the model has already seen these patients: remove the rows.",
+        "{n} row has other values, but a code in {column} that is in the training table too. "
+        "Unless each table numbers its own patients, the model has already seen this patient: "
+        "remove the row.",
+        "{n} rows have other values, but codes in {column} that are in the training table too. "
+        "Unless each table numbers its own patients, the model has already seen these patients: "
+        "remove the rows.",
         f.details["rows"],
         column=_columns(f),
     ),

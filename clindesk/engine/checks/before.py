@@ -7,18 +7,19 @@ import numpy as np
 
 from clindesk.engine.checks.leaks import follow_up_times, leaks
 from clindesk.engine.checks.size import size_findings
-from clindesk.engine.checks.values import suspect_values
+from clindesk.engine.checks.values import mixed_scales, suspect_values
 from clindesk.engine.dataset import Dataset
 from clindesk.engine.markers import marker_values
 from clindesk.engine.patients import patient_columns
 from clindesk.engine.plan import Plan
-from clindesk.engine.proposal import missing_codes
+from clindesk.engine.proposal import unknown_classes
 from clindesk.engine.splits import Splits
 from clindesk.tables.table import Table
 from clindesk.text import Finding, Severity
 
 RARE_SHARE = 0.15
 MOSTLY_EMPTY = 0.5
+TINY_CLASS, TINY_SHARE = 10, 0.05
 
 
 @dataclass(frozen=True)
@@ -50,11 +51,21 @@ def _missing_outcome(s: _SetUp) -> Iterator[Finding]:
         )
 
 
-def _outcome_codes(s: _SetUp) -> Iterator[Finding]:
-    for code in missing_codes(s.dataset.classes):
-        rows = int(s.dataset.class_counts[s.dataset.classes.index(code)])
-        details = {"value": float(code), "rows": rows}
-        yield Finding("suspect-values", "warning", (s.plan.roles.outcome,), details)
+def _stray_classes(s: _SetUp) -> Iterator[Finding]:
+    """Each class weighs the same in a macro mean, so a few stray cells can sink every score."""
+    counts = dict(zip(s.dataset.classes, s.dataset.class_counts.tolist(), strict=True))
+    unknown = unknown_classes(s.dataset.classes)
+    least = min(TINY_CLASS, TINY_SHARE * len(s.dataset))
+    tiny = [name for name, rows in counts.items() if rows < least and name not in unknown]
+
+    def finding(code: str, severity: Severity, names: list[str]) -> Finding:
+        details = {"levels": names, "rows": sum(counts[name] for name in names)}
+        return Finding(code, severity, (s.plan.roles.outcome,), details)
+
+    if unknown:
+        yield finding("unknown-outcome", "serious", unknown)
+    if tiny and len(counts) - len(unknown) - len(tiny) > 1:
+        yield finding("tiny-class", "warning", tiny)
 
 
 def _left_out(s: _SetUp) -> Iterator[Finding]:
@@ -154,8 +165,9 @@ _CHECKS: tuple[Callable[[_SetUp], Iterator[Finding]], ...] = (
     _repeated_patients,
     _duplicate_rows,
     lambda s: suspect_values(s.dataset),
+    lambda s: mixed_scales(s.dataset, s.table.file_rows),
     lambda s: size_findings(s.dataset, s.plan),
-    _outcome_codes,
+    _stray_classes,
     _missing_outcome,
     _empty_cells,
     _imbalance,

@@ -1,4 +1,4 @@
-"""Numbers that look like codes for "missing" rather than measurements."""
+"""Numbers that look like codes for "missing", or like measurements in another unit."""
 
 from collections.abc import Iterator
 
@@ -9,6 +9,7 @@ from clindesk.text import Finding
 
 _HIGH_CODES = (9, 88, 98, 99, 99.9, 777, 888, 998, 999, 999.9, 8888, 9998, 9999, 99999, 999999)
 _LOW_CODES = (0, -1, -9, -88, -99, -999, -9999, -99999)
+_LEAST_JUMP = 10  # times, between two scales
 
 
 def suspect_values(dataset: Dataset) -> Iterator[Finding]:
@@ -46,3 +47,35 @@ def _stands_apart(code: float, values: np.ndarray) -> bool:
     return bool(
         share < 0.25 and many_values and low > 0.15 * middle and lower > 1.5 * (upper - lower)
     )
+
+
+def mixed_scales(dataset: Dataset, file_rows: np.ndarray) -> Iterator[Finding]:
+    """Such as 8.1 among white cell counts of about 8,000. Near zero any value could do that."""
+    x = dataset.x
+    smallest = np.fmin.reduce(np.where(x > 0, x, np.nan), axis=0)
+    wide = np.fmax.reduce(x, axis=0) >= _LEAST_JUMP * smallest
+    for position in np.flatnonzero(wide & (np.fmin.reduce(x, axis=0) >= 0)):
+        predictor, values = dataset.predictors[position], x[:, position]
+        measured = np.flatnonzero((values > 0) & ~np.isin(values, _HIGH_CODES[5:]))
+        if predictor.levels or len(measured) < 20:
+            continue
+        sizes = np.log10(values[measured])
+        if (odd := _on_another_scale(sizes)).any():
+            details = {
+                "rows": int(odd.sum()),
+                "times": float(10 ** (np.median(sizes[odd]) - np.median(sizes[~odd]))),
+                "first": int(file_rows[dataset.rows[measured[odd][0]]]),
+            }
+            yield Finding("mixed-scales", "warning", (predictor.name,), details)
+
+
+def _on_another_scale(sizes: np.ndarray) -> np.ndarray:
+    """The smaller side of the widest gap, if that is wide beside the spread of the larger."""
+    ordered = np.sort(sizes)
+    gaps = np.diff(ordered)
+    at = int(gaps.argmax())
+    if gaps[at] < np.log10(_LEAST_JUMP):
+        return np.zeros(len(sizes), bool)
+    odd = (sizes > ordered[at]) == (2 * at >= len(sizes))
+    lower, upper = np.quantile(sizes[~odd], (0.25, 0.75))
+    return odd & (gaps[at] > 6 * (upper - lower) and len(np.unique(sizes[~odd])) >= 10)

@@ -70,6 +70,25 @@ def _few_events(f: Finding) -> str:
     )
 
 
+def _classes(f: Finding) -> str:
+    return listing(map(quoted, f.details["levels"]))
+
+
+def _mixed_scales(f: Finding) -> str:
+    times = f.details["times"]
+    return trn(
+        "{column} seems to mix two units: {n} value differs from the rest by a factor of about "
+        "{times} (row {row}). If so, correct the file; for now it counts as written.",
+        "{column} seems to mix two units: {n} values differ from the rest by a factor of about "
+        "{times} (the first is in row {row}). If so, correct the file; for now they count as "
+        "written.",
+        f.details["rows"],
+        column=_columns(f),
+        times=compact(float(f"{max(times, 1 / times):.1g}"), 7),
+        row=f.details["first"],
+    )
+
+
 def _failed(f: Finding) -> str:
     cause = failure_cause(Failure(f.details["cause"], f.details["detail"]))
     if f.details["key"] not in CLASSIFIERS:
@@ -92,6 +111,24 @@ WORDING: Wording = {
     "follow-up-time": _follow_up,
     "few-events": _few_events,
     "failed": _failed,
+    "mixed-scales": _mixed_scales,
+    "unknown-outcome": lambda f: trn(
+        "The outcome {column} is {classes} in {n} row. That seems to mean “not known”, but it "
+        "counts as a class, which distorts every score. Count it as missing.",
+        "The outcome {column} is {classes} in {n} rows. That seems to mean “not known”, but it "
+        "counts as a class, which distorts every score. Count it as missing.",
+        f.details["rows"],
+        column=_columns(f),
+        classes=_classes(f),
+    ),
+    "tiny-class": lambda f: tr(
+        "Only {rows} rows of the outcome {column} are {classes}. So few cannot be learnt, yet "
+        "each class weighs the same in the mean scores and may pull them down. Merge them with "
+        "another class, or count them as missing.",
+        rows=f.details["rows"],
+        column=_columns(f),
+        classes=_classes(f),
+    ),
     "search-edge": _search_edge,
     "repeated-patients": lambda f: tr(
         "{column} looks like a patient code, with {patients} patients in {rows} rows, but it is "

@@ -74,6 +74,10 @@ def _mean_curve(curves: list[Curve]) -> Curve:
     return Curve(x[moved], y[moved])
 
 
+def _swept(cases: np.ndarray, controls: np.ndarray) -> Curve:
+    return Curve(*(np.append(0, n[::-1].cumsum()) / n.sum() for n in (controls, cases)))
+
+
 def _roc(ranking: Ranking) -> Curve:
     p = ranking.predictions
     curves = []
@@ -81,14 +85,23 @@ def _roc(ranking: Ranking) -> Curve:
         for fold in np.unique(folds):
             _, _, cases, controls = tally(ranking.is_case[folds == fold], scores[folds == fold])
             if cases.any() and controls.any():
-                x, y = (np.append(0, n[::-1].cumsum()) / n.sum() for n in (controls, cases))
-                curves.append(Curve(x, y))
+                curves.append(_swept(cases, controls))
     return _mean_curve(curves)
 
 
 def roc(predictions: Predictions) -> Curve:
     """Sensitivity against false alarms. Its area is the AUC."""
     return _mean_curve([_roc(ranking) for ranking in rankings(predictions)])
+
+
+def threshold_path(predictions: Predictions) -> Curve:
+    """Sensitivity against false alarms at each threshold, counted as in the confusion matrix.
+
+    `roc` gives each fold its own threshold, and so promises more than any one threshold keeps.
+    """
+    is_case, risks = _positive(predictions)
+    _, _, cases, controls = tally(np.tile(is_case, len(risks)), risks.ravel())
+    return _swept(cases, controls) if cases.any() and controls.any() else _mean_curve([])
 
 
 def _precision_recall(ranking: Ranking) -> Curve:

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QModelIndex, QPoint, Qt, Signal
+from PySide6.QtCore import QEvent, QModelIndex, QPoint, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QMenu, QPushButton, QTableView, QWidget
 
 from clindesk.tables.recipe import SetKind, Step
@@ -23,6 +24,16 @@ from clindesk.ui.session import Session
 from clindesk.ui.widgets import Label, button, no_mnemonic, table_view
 
 
+class _Search(QLineEdit):
+    """The focus lands here when a remedy's button goes, and Ctrl+Z must still undo the remedy."""
+
+    def event(self, event: QEvent) -> bool:
+        undoes = isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Undo)
+        if undoes and event.type() == QEvent.Type.ShortcutOverride and not self.text():
+            return False
+        return super().event(event)
+
+
 class ColumnList(QWidget):
     picked = Signal(str)
 
@@ -30,7 +41,7 @@ class ColumnList(QWidget):
         super().__init__()
         self._session = session
         self.model = ColumnsModel(session)
-        self.search = QLineEdit(placeholderText=tr("Search the columns"), clearButtonEnabled=True)
+        self.search = _Search(placeholderText=tr("Search the columns"), clearButtonEnabled=True)
         self.search.setAccessibleName(tr("Search the columns"))
         self.search.textChanged.connect(self._reload)
         self.view = self._make_view()

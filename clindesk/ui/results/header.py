@@ -11,9 +11,9 @@ from clindesk.engine.plan import SELECTION
 from clindesk.store.study import Run
 from clindesk.text import tr
 from clindesk.ui.layouts import column, row
-from clindesk.ui.notices import Message
 from clindesk.ui.results.pages import Page
 from clindesk.ui.session import Session
+from clindesk.ui.which_run import RunChoice, StaleNotice
 from clindesk.ui.widgets import Choice, Label, button, heading
 
 
@@ -30,26 +30,21 @@ class Header(QWidget):
         self.detected.chosen.connect(lambda: session.detect(self.detected.value()))
         self.about = Choice(tr("Classifier in view"), letters=22)
         self.about.chosen.connect(self._choose)
-        self.runs = Choice(tr("Run on show"), letters=12)
-        self.runs.chosen.connect(lambda: session.show_run(self.runs.value()))
+        self.runs, self.stale = RunChoice(session), StaleNotice(session)
         self._help = Label(tone="muted")
         self.help_button = button(
             tr("Explain"), lambda: self._help.setVisible(self.help_button.isChecked())
         )
         self.help_button.setCheckable(True)
-        stale = tr(
-            "These results are from other settings than the present ones. They stay until you run "
-            "again."
-        )
-        self.stale = Message(stale, "warning", [], named=False)
         line = row(self._title, self.detected, self.about, self.runs, self.help_button)
         line.setStretchFactor(self._title, 1)
         self.setLayout(column(line, self._help, self.stale, spacing=6))
         for widget in (self._help, self.detected, self.about):
             widget.hide()
-        for signal in (session.run_changed, session.checked, session.computing.changed):
-            signal.connect(self._refresh)
+        session.computing.changed.connect(self._refresh)
         self._refresh()
+        self.runs.refresh()
+        self.stale.refresh()
 
     def lens_for(self, run: Run, page: Page) -> Lens:
         looking = page.about and self.viewed in run.result.competitors
@@ -71,16 +66,7 @@ class Header(QWidget):
         self.detected.setVisible(free and "score" in page.about)
 
     def _refresh(self) -> None:
-        session = self._session
-        self.stale.setVisible(session.stale)
-        count = len(session.study.runs) if session.study else 0
-        self.runs.offer(
-            (at, tr("Run {n} of {count}", n=at + 1, count=count)) for at in range(count)
-        )
-        self.runs.show_value(session.shown % count if count else None)
-        self.runs.setVisible(count > 1)
-        for choice in (self.runs, self.detected):
-            choice.setEnabled(not session.computing.busy)
+        self.detected.setEnabled(not self._session.computing.busy)
 
     def _choose(self) -> None:
         self.viewed = self.about.value()

@@ -17,6 +17,7 @@ from clindesk.ui.use.one_patient import OnePatient
 from clindesk.ui.use.page import Subject
 from clindesk.ui.use.second_table import SecondTable
 from clindesk.ui.use.sharing import Sharing
+from clindesk.ui.which_run import RunChoice, StaleNotice
 from clindesk.ui.widgets import Choice, Label, heading, name_of
 
 
@@ -40,12 +41,15 @@ class UsePanel(QWidget):
             self.tabs.addTab(page, title)
 
         title_label = heading(tr("Use the model"))
-        header = row(title_label, self._name, self.classifier)
+        runs, stale = RunChoice(session), StaleNotice(session)
+        header = row(title_label, self._name, self.classifier, runs)
         header.setStretchFactor(title_label, 1)
-        layout = column(header, self._waiting, self.tabs, None)
+        layout = column(header, stale, self._waiting, self.tabs, None)
         layout.setStretchFactor(self.tabs, 1000)
         layout.setContentsMargins(MARGIN, 8, MARGIN, 8)
         self.setLayout(layout)
+        runs.refresh()
+        stale.refresh()
         session.run_changed.connect(self._refresh)
 
     def is_complete(self) -> bool:
