@@ -68,7 +68,7 @@ def test_linear_svm_values(table, c, make, reference):
     assert arrays["converged"]
     theirs = hinge_objective(LINEAR.extract(fitted), training, c)
     assert hinge_objective(arrays, training, c) <= theirs * (1 + 1e-9)
-    if c < 1e3:  # from there on liblinear stops short of the minimum
+    if c < 1e3 and fitted.n_iter_ < 500:  # otherwise liblinear stops short of the minimum
         np.testing.assert_allclose(LINEAR.score(arrays, x), expected, atol=DECISION_TOLERANCE)
 
 
@@ -108,10 +108,21 @@ def test_rbf_svm_values(table, c, gamma, steps, make, reference):
     expected = fitted.decision_function(x).reshape(len(x), -1) * (-1) ** (training.classes > 2)
     kernel = np.exp(-arrays["gamma"] * ((x[:, None] - arrays["support"]) ** 2).sum(axis=2))
     found = kernel @ arrays["dual"] + arrays["intercept"]
-    if table["weighted"] and c <= 0.1:
-        # Balanced classes can leave every row at its limit, and then a range of intercepts is best.
-        found += (expected - found).mean(axis=0)
+    # Balanced classes can leave every row at a limit, and then a range of intercepts is best.
+    weights = training.weights[0, fitted.support_, None] if table["weighted"] else 1
+    used = abs(RBF.extract(fitted)["dual"]) / (settings["C"] * weights)
+    undecided = (np.minimum(used, 1 - used) < 1e-9).all(axis=0)
+    found += (expected - found).mean(axis=0) * undecided
     np.testing.assert_allclose(found, expected, atol=DECISION_TOLERANCE)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_jumps_do_not_move_an_intercept_that_no_row_decides(seed, make):
+    training, _ = make(seed=seed, weighted=True, quirk="repeated rows" if seed % 2 == 0 else None)
+    for settings in ({"C": 0.1, "gamma": "scale"}, {"C": 1.0, "gamma": 0.003}):
+        usual = RBF.fit(training, settings)["intercept"]
+        with patch.object(free_rows, "_LEAST_STEPS", 5):
+            assert RBF.fit(training, settings)["intercept"] == pytest.approx(usual, abs=2e-4)
 
 
 def test_jumps_finish_an_rbf_svm_on_close_rows_in_fewer_steps(make, monkeypatch):

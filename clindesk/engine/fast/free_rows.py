@@ -58,7 +58,8 @@ def _jump(gram: Array, limits: Array, c: float, coef: Array, sums: Array, free: 
             vector[stopped] = 0
         inverse = blas.dger(-1 / pull[stopped], pull, pull, a=inverse, overwrite_a=True)
         inverse[stopped] = inverse[:, stopped] = 0
-    moved = moved.clip(bottom, top)
+    hair = 1e-9 * (top - bottom)  # a row left so near its limit would decide the intercept
+    moved = np.select([moved < bottom + hair, moved > top - hair], [bottom, top], moved)
     sums += (moved - coef[free]) @ gram[free]
     coef[free] = moved
 
