@@ -222,7 +222,7 @@ def print_misses(cells: list[Cell], tables: int) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", type=int, default=500, help="simulated tables in each cell")
-    parser.add_argument("--seed", type=int, default=1, help="the intervals were tuned on seed 0")
+    parser.add_argument("--seed", type=int, default=2, help="the intervals were tuned on 0 and 1")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--cache", type=Path, help="a folder that keeps the fits between runs")
     options = parser.parse_args()

@@ -88,14 +88,14 @@ def test_the_auc_of_noise_with_30_events_in_90_rows_is_narrow_enough(binary):
     assert 0.3 < width(e) < 0.37
 
 
-def test_folds_that_disagree_widen_a_trees_specificity_short_of_the_ends(binary):
+def test_folds_that_disagree_widen_a_trees_specificity(binary):
     outcome, row = np.tile([0, 1], 200), np.arange(400)
     alike, apart = (
         estimate(binary(outcome, (row < 120) * 0.6, folds=folds), "specificity", 0.5)
         for folds in (row // 2 % 10, row // 40)
     )
     assert width(apart) > 3 * width(alike)
-    assert 0.05 < apart.low < apart.high < 0.99
+    assert 0 < apart.low < alike.low < alike.high < apart.high
 
 
 def test_a_smooth_models_sensitivity_is_steady_over_splits(simulated):

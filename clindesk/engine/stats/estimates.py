@@ -24,7 +24,7 @@ from clindesk.engine.stats.predictions import Predictions
 
 __all__ = ["Estimate", "Evaluation", "estimate", "estimate_all", "per_class"]
 
-_WITHIN_ONE_CLASS = ("sensitivity", "specificity", "fpr", "fnr")
+_ERROR_RATES = {"fnr": "sensitivity", "fpr": "specificity"}
 _FEWEST_FOR_LOGS = 10  # rows in a cell of a cross-validated likelihood ratio
 
 
@@ -80,7 +80,11 @@ class Evaluation:
         share = self.linear(metric)
         if math.isnan(share.value) or not METRICS[metric].uses_threshold:
             return self.sample.share(share)
-        if metric in _WITHIN_ONE_CLASS and self.predictions.classes == 2:
+        if metric in _ERROR_RATES and self.predictions.classes == 2:
+            right = self.estimate(_ERROR_RATES[metric])
+            low, high = min(1 - right.high, share.value), max(1 - right.low, share.value)
+            return Estimate(share.value, low, high)
+        if metric in _ERROR_RATES.values() and self.predictions.classes == 2:
             return self.sample.within_class(share, self._right_in_each_class)
         return self.sample.share(share, self._allowance(share))
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import NormalDist
 
@@ -82,14 +82,19 @@ class Sample:
         return wilson(share.value, self.trials(share) / (allowance or self.allowance))
 
     def within_class(self, share: Linear, of_each_class: list[Linear]) -> Estimate:
-        """Sensitivity, specificity or an error rate, given the share right in each class."""
+        """Sensitivity or specificity, given both."""
         trials = self.trials(share)
         if self.predictions.fixed:
             return wilson(share.value, trials)
         alike, added = self._fold_correlation(of_each_class), self._between_repeats(share)
+        spread = share.value * (1 - share.value)
+        usual = wald(share.value, spread / trials + alike * spread + added)
         if self._stepped:  # large jumps are lopsided near 0 and 1, as in a beta-binomial
-            return wilson(share.value, 1 / (1 / trials + alike), added)
-        return wilson(share.value, trials, added + alike * share.value * (1 - share.value))
+            found = wilson(share.value, 1 / (1 / trials + alike), added)
+        else:
+            found = wilson(share.value, trials, added + alike * spread)
+        # Fitted to all rows, a weak model may all but stop calling the rarer class.
+        return replace(found, high=min(1.0, max(found.high, (found.high + usual.high) / 2)))
 
     def model_variance(self, counted: Linear) -> float:
         """How much a count metric moves when the model is fitted to other rows."""
@@ -100,9 +105,8 @@ class Sample:
     def _between_repeats(self, counted: Linear) -> float:
         """From the rows that change class from one repeat to the next."""
         variance = self.variance(_changes(counted.influence))
-        if not self._stepped:
-            return variance / 2
-        return variance * 2 if len(counted.influence) == 1 else variance
+        leave_one_out = self._folds[1] >= self.patient_count  # its folds show no jumps
+        return variance * (3 if self._stepped and leave_one_out else 0.5)
 
     def _between_folds(self, counted: Linear) -> float:
         """How much more the folds' models differ than chance explains. May be negative."""
@@ -113,11 +117,12 @@ class Sample:
         sums = np.bincount(folds, changes.ravel())
         sizes = np.bincount(folds, counted.weights.ravel())
         excess = sums @ sums * count / (count - 1) - self.variance(changes) * len(changes)
-        return self._weight_of_folds(len(changes) * (count - 1)) * float(excess / (sizes @ sizes))
+        return self._weight_of_folds(len(changes), count) * float(excess / (sizes @ sizes))
 
-    def _weight_of_folds(self, freedom: float) -> float:
+    def _weight_of_folds(self, repeats: int, count: float) -> float:
+        freedom = repeats * (count - 1)
         if self._stepped:  # nothing is assumed, so few folds widen it as Student's t would
-            return 1 + 3 / max(freedom - 1, 1)
+            return (1 + 3 / max(freedom - 1, 1)) * (3 if repeats == 1 else 1)
         return freedom / (freedom + _STEADY_PRIOR)
 
     def _fold_correlation(self, shares: list[Linear]) -> float:
