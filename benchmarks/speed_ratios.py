@@ -16,10 +16,10 @@ from sklearn.svm import SVC, LinearSVC
 from speed_jobs import CLEVELAND, WILMS, timed, whole_job
 
 from clindesk.engine.classifiers import CLASSIFIERS
+from clindesk.engine.pace import warm_up
 from clindesk.engine.plan import SELECTION, Entry, Validation
 from clindesk.engine.pool import Pool, all_cores
 from clindesk.engine.proposal import default_entries
-from clindesk.engine.run import warm_up
 
 ONCE = Validation(repeats=1)
 PILOT_SECONDS = 3

@@ -8,10 +8,11 @@ import psutil
 from speed_jobs import CLEVELAND, COLON, WILMS, enlarged, timed, whole_job
 
 from clindesk.engine.classifiers import CLASSIFIERS
+from clindesk.engine.pace import warm_up
 from clindesk.engine.plan import Entry, Validation
 from clindesk.engine.pool import Pool
 from clindesk.engine.proposal import default_entries
-from clindesk.engine.run import plan_effort, set_up, warm_up
+from clindesk.engine.run import plan_effort, set_up
 
 NO_KERNEL = tuple(e for e in default_entries() if CLASSIFIERS[e.key].max_rows is None)
 
@@ -39,7 +40,7 @@ def measure(name, source, settings):
     whole_job(CLEVELAND, {"entries": (Entry("tree"),), "validation": Validation(repeats=20)}, pool)
     whole_job(CLEVELAND, {"entries": settings["entries"]}, pool)
     peak, (seconds, a) = peak_memory(lambda: timed(whole_job, source, settings, pool))
-    estimate = plan_effort(set_up(a.result.table, a.result.plan)).seconds / pool.size
+    estimate = pool.seconds(plan_effort(set_up(a.result.table, a.result.plan)).seconds)
     print(f"{name} | {len(a.result.dataset)} | {seconds:.1f} | {estimate:.1f} | {peak / 2**20:.0f}")
     pool.close()
 

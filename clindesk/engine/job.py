@@ -78,7 +78,7 @@ class Job:
     def _counted(self, task: Task, answer: Any) -> tuple[Task, Any]:
         self._done += task.seconds
         # Until a second's work is done, the estimate counts for more than the pace so far.
-        pace = (time.monotonic() - self._started + 1 / self.pool.size) / (self._done + 1)
+        pace = (time.monotonic() - self._started + self.pool.seconds(1)) / (self._done + 1)
         left = max(self._expected - self._done, 0)
         self._report(Progress(self._done / ((self._done + left) or 1), task.key, left * pace))
         return task, answer

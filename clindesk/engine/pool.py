@@ -57,6 +57,7 @@ class _Worker:
         self.task: Task | None = None
         self.job: object = None
         self.warming = False
+        self.pace: float | None = None
         self._listener = threading.Thread(target=self._listen, args=(replies,), daemon=True)
         self._listener.start()
 
@@ -77,7 +78,11 @@ class _Worker:
         assert self.process.stdout is not None
         with self.process.stdout as pipe:
             while (message := receive(pipe)) is not None:
-                replies.put((self, message))
+                if self.warming:  # read here, since no job may be listening
+                    pace = pickle.loads(message)[1]
+                    self.pace, self.warming = pace if isinstance(pace, float) else None, False
+                else:
+                    replies.put((self, message))
         replies.put((self, None))
 
 
@@ -85,11 +90,12 @@ class Pool:
     """Runs one job at a time. Workers start when first needed, and stay for the next job."""
 
     def __init__(
-        self, size: int | None = None, warm_up: Callable[[int], None] | None = None
+        self, size: int | None = None, warm_up: Callable[[int], float | None] | None = None
     ) -> None:
         self.size = size or all_cores()
         self._warm_up = warm_up
         self._workers: list[_Worker] = []
+        self._pace = 1.0
         self._replies: queue.SimpleQueue[tuple[_Worker, bytes | None]] = queue.SimpleQueue()
         self._busy = threading.Lock()
 
@@ -98,6 +104,15 @@ class Pool:
         with self._busy:
             while len(self._workers) < self.size:
                 self._hire()
+
+    @property
+    def warming(self) -> bool:
+        return any(worker.warming for worker in self._workers)
+
+    def seconds(self, effort: float) -> float:
+        """How long the workers would take over an effort, at the pace that `warm_up` returned."""
+        self._pace = min(filter(None, (each.pace for each in self._workers)), default=self._pace)
+        return effort * self._pace / self.size
 
     def process_ids(self) -> list[int]:
         return [worker.process.pid for worker in self._workers]
@@ -150,9 +165,6 @@ class Pool:
                 continue
             body: Any
             kind, body = pickle.loads(message) if message else ("done", Failure("died"))
-            worker.warming = False
-            if kind == "warm":
-                continue
             if kind == "progress":
                 on_progress(body)
                 continue

@@ -11,7 +11,6 @@ from typing import Any
 from clindesk import __version__
 from clindesk.engine.chance import add_permutation, trial_effort, trial_for
 from clindesk.engine.checks.before import check_before
-from clindesk.engine.classifiers import CLASSIFIERS
 from clindesk.engine.dataset import build_dataset
 from clindesk.engine.effort import Effort, check_reach, fold_effort, needs_inner
 from clindesk.engine.evaluation import Evaluation, assemble, evaluate_fit, inner_risks
@@ -28,16 +27,6 @@ from clindesk.engine.splits import draw_splits
 from clindesk.engine.worker import Failure
 from clindesk.tables.table import Table
 from clindesk.text import InputError, mark
-
-
-def warm_up(worker: int) -> None:
-    """Load, in a worker, what the first run would otherwise wait for.
-
-    Workers start from opposite ends, so that each finds half of the compiling already done.
-    """
-    for classifier in list(CLASSIFIERS.values())[:: -1 if worker % 2 else 1]:
-        if classifier.by_default:
-            classifier.warm_up()
 
 
 @cache

@@ -11,10 +11,11 @@ from clindesk.engine import opening
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.job import Job
 from clindesk.engine.lens import Lens
+from clindesk.engine.pace import warm_up
 from clindesk.engine.plan import Plan
 from clindesk.engine.pool import Pool
 from clindesk.engine.result import Result
-from clindesk.engine.run import run, warm_up
+from clindesk.engine.run import run
 from clindesk.store.study import Run, Study
 from clindesk.tables.build import build_table
 from clindesk.tables.recipe import Recipe, Step

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import (
     QFrame,
@@ -98,6 +98,8 @@ class Sidebar(QWidget):
         self.run_button.setMinimumHeight(32)
         self.export_button = button(tr("Export PDF…"), export)
         self._hint = Label(tone="muted")
+        self._once_warm = QTimer(self, singleShot=True, interval=500)  # the pace is known only then
+        self._once_warm.timeout.connect(self._refresh)
         actions = column(self._hint, self.run_button, self.export_button, spacing=5, margin=8)
         self.setLayout(column(self.steps, actions, spacing=0))
         widest = max(self.fontMetrics().horizontalAdvance(i.text()) for i in self._items.values())
@@ -155,7 +157,9 @@ class Sidebar(QWidget):
         if known and known.problem and session.study:
             hint = tr("Cannot run yet: see the message above the page.")
         elif known and known.effort and known.effort.fits and not obstacle:
-            time = duration(known.effort.seconds / session.computing.pool.size)
+            time = duration(session.computing.pool.seconds(known.effort.seconds))
+            if session.computing.pool.warming:
+                self._once_warm.start()
             hint = trn(
                 "{n} fit, about {time}", "{n} fits, about {time}", known.effort.fits, time=time
             )

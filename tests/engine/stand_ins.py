@@ -11,6 +11,10 @@ def square(context, number):
     return context + number**2
 
 
+def three_times_slower(worker):
+    return 3.0
+
+
 def wait_for_ever(context, *arguments):
     time.sleep(3600)
 

@@ -22,6 +22,15 @@ def pool():
     pool.close()
 
 
+def test_estimates_follow_the_pace_that_workers_measure_and_outlive_them():
+    pool = Pool(2, warm_up=stand_ins.three_times_slower)
+    assert pool.seconds(10) == 5
+    assert Job(pool).gather(1, [Task(stand_ins.square, (n,)) for n in range(2)]) == [1, 2]
+    assert (pool.warming, pool.seconds(10)) == (False, 15)
+    pool.close()
+    assert pool.seconds(10) == 15
+
+
 def test_cancelling_ends_busy_workers_and_the_pool_carries_on(pool):
     pool.start()
     workers, job = pool.process_ids(), Job(pool)

@@ -85,7 +85,7 @@ class Classifier(ABC):
     def seconds(
         self, rows: int, features: int, classes: int, candidates: Sequence[Settings], vectors: int
     ) -> float:
-        """Roughly how long `score_many` takes on one core."""
+        """Roughly how long `score_many` takes on one core, before `pace` corrects it."""
 
     def warm_up(self) -> None:
         """Load or compile what fitting and scoring need, by doing both on a toy table."""

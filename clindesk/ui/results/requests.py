@@ -37,7 +37,7 @@ class _Requests(Controls):
             each.setVisible(applies(kind, key))
             if applies(kind, key) and not self.session.arriving:
                 effort = diagnostic_effort(assessment.result, kind, key)
-                seconds = effort.seconds / self.session.computing.pool.size
+                seconds = self.session.computing.pool.seconds(effort.seconds)
                 name = each.accessibleName()
                 slow = tr("{action} (about {time})", action=name, time=duration(seconds))
                 each.setText(slow if seconds > _WORTH_SAYING else name)
@@ -84,7 +84,7 @@ class ChanceControls(_Requests):
             effort = permutation_effort(
                 run.result, self.key, self.shuffles.value(), self.measure.value()
             )
-        time = duration(effort.seconds / self.session.computing.pool.size)
+        time = duration(self.session.computing.pool.seconds(effort.seconds))
         text = trn("{n} fit, about {time}", "{n} fits, about {time}", effort.fits, time=time)
         self.time.setText(text if effort.fits else "")
 
