@@ -52,9 +52,9 @@ def _stands_apart(code: float, values: np.ndarray) -> bool:
 def mixed_scales(dataset: Dataset, file_rows: np.ndarray) -> Iterator[Finding]:
     """Such as 8.1 among white cell counts of about 8,000. Near zero any value could do that."""
     x = dataset.x
-    smallest = np.fmin.reduce(np.where(x > 0, x, np.nan), axis=0)
-    wide = np.fmax.reduce(x, axis=0) >= _LEAST_JUMP * smallest
-    for position in np.flatnonzero(wide & (np.fmin.reduce(x, axis=0) >= 0)):
+    ordered = np.sort(x, axis=0)
+    jumps = ((ordered[:-1] > 0) & (ordered[1:] / _LEAST_JUMP >= ordered[:-1])).any(axis=0)
+    for position in np.flatnonzero(jumps & (ordered[0] >= 0)):
         predictor, values = dataset.predictors[position], x[:, position]
         measured = np.flatnonzero((values > 0) & ~np.isin(values, _HIGH_CODES[5:]))
         if predictor.levels or len(measured) < 20:
