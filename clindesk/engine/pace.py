@@ -8,6 +8,7 @@ from clindesk.engine.classifiers import CLASSIFIERS
 from clindesk.engine.classifiers.base import Classifier, Training
 
 _ROWS, _FEATURES = 300, 15
+_IN_BULK = 0.75  # whole jobs beat these lone fits by about this much, in the scale benchmark
 
 
 def warm_up(worker: int) -> float:
@@ -19,7 +20,7 @@ def warm_up(worker: int) -> float:
     for classifier in usual[:: -1 if worker % 2 else 1]:
         classifier.warm_up()
     expected = sum(each.seconds(_ROWS, _FEATURES, 2, [each.defaults()], 1) for each in usual)
-    return sum(map(_time_of_a_fit, usual)) / expected
+    return _IN_BULK * sum(map(_time_of_a_fit, usual)) / expected
 
 
 def _time_of_a_fit(classifier: Classifier) -> float:
