@@ -72,6 +72,14 @@ _FLAWS = {
         mark("Do not rely on these results: the same patients were used to learn and to test."),
         mark("Choose {columns} as the patient column and run again."),
     ),
+    "unknown-outcome": (
+        mark("Do not rely on these results: unknown outcomes in {columns} count as a class."),
+        mark("Count them as missing and run again."),
+    ),
+    "tiny-class": (
+        mark("Do not rely on these results: a class of {columns} has too few patients."),
+        mark("Merge that class with another, or count it as missing, and run again."),
+    ),
     "late-predictors": (
         mark("Do not rely on these results: some predictors were not known in time to be used."),
         mark("Leave out what was not known at the moment of decision, and run again."),

@@ -25,7 +25,7 @@ from clindesk.report.findings import without_cells
 from clindesk.report.phrases import joined, threshold_text
 from clindesk.store.study import Run, shared_model
 from clindesk.tables import notices
-from clindesk.text import Finding, listing, number, quoted, span, tr, trn
+from clindesk.text import Finding, listing, mark, number, quoted, span, tr, trn
 
 _WORDING = {**notices.WORDING, **wording.WORDING}
 _METRICS = (
@@ -55,11 +55,12 @@ def external_section(validated: Validated) -> Section:
 
 
 def validation_title(validated: Validated) -> str:
-    return tr(
-        "External validation: {classifier} on “{name}”",
-        classifier=classifier_name(validated.shared),
-        name=validated.applied.name,
-    )
+    applied = validated.applied
+    seen = sum(f.details["rows"] for f in applied.findings if f.code == "seen-patients")
+    title = mark("External validation: {classifier} on “{name}”")
+    if 2 * seen > len(applied) or any(f.code == "same-cohort" for f in applied.findings):
+        title = mark("Not a validation: {classifier} on its own training patients, in “{name}”")
+    return tr(title, classifier=classifier_name(validated.shared), name=applied.name)
 
 
 def summary(validated: Validated) -> Iterator[Block]:
@@ -101,6 +102,9 @@ def cautions(findings: Iterable[Finding]) -> list[Caution]:
 
 def _headline(validated: Validated) -> Iterator[Paragraph]:
     shared, applied, predictions = validated.shared, validated.applied, validated.predictions
+    flawed = any(finding.severity == "serious" for finding in applied.findings)
+    if flawed:
+        yield Paragraph(tr("Do not rely on these figures: see the serious caution."), lead=True)
     yield Paragraph(
         trn(
             "On the {n} patient of “{name}”: {external}. On the training table: {internal}.",
@@ -110,7 +114,7 @@ def _headline(validated: Validated) -> Iterator[Paragraph]:
             external=estimate_phrase("auc", validated.estimates["auc"]),
             internal=estimate_phrase("auc", shared.estimates["auc"]),
         ),
-        lead=True,
+        lead=not flawed,
     )
     overall = tr(
         "The mean risk of {target} was {risk}, and {observed} were in fact in that class.",

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 from clindesk.engine.assessment import Assessment
+from clindesk.engine.checks.after import CHANCE, standing
 from clindesk.engine.plan import SCHEMES, SEARCHES
 from clindesk.figures.common import estimate_text
-from clindesk.report.blocks import Grid, Paragraph, Section
+from clindesk.report.blocks import Caution, Grid, Paragraph, Section
+from clindesk.report.conclusion import conclusion
 from clindesk.store.study import Run
 from clindesk.text import tr, trn
 
@@ -20,7 +22,13 @@ def runs_section(runs: Sequence[Run]) -> Section:
         tr("Predictors"),
         tr("AUC (95% CI)"),
     )
-    rows = tuple(_row(number, run) for number, run in enumerate(runs, 1))
+    assessed = list(enumerate((Assessment(run.result, run.lens) for run in runs), 1))
+    rows = tuple(_row(number, a) for number, a in assessed)
+    cautions = (
+        Caution(tr("Run {n}: {flaw}", n=number, flaw=conclusion(a)[0]), "serious")
+        for number, a in assessed
+        if any(finding.code != CHANCE for finding in standing(a))
+    )
     lead = trn(
         "This study has {n} run.",
         "This study has {n} runs. Picking the best of many runs flatters it, so the report says "
@@ -28,11 +36,11 @@ def runs_section(runs: Sequence[Run]) -> Section:
         len(runs),
     )
     grid = Grid(tr("Runs"), header, rows, text_columns=4)
-    return Section("runs", tr("Runs"), (Paragraph(lead, lead=True), grid))
+    return Section("runs", tr("Runs"), (Paragraph(lead, lead=True), grid, *cautions))
 
 
-def _row(number: int, run: Run) -> tuple[str, ...]:
-    a, result = Assessment(run.result, run.lens), run.result
+def _row(number: int, a: Assessment) -> tuple[str, ...]:
+    result = a.result
     plan, splits = result.plan, result.splits
     scheme = [tr(SCHEMES[plan.validation.scheme])]
     if plan.validation.scheme in ("stratified", "kfold"):

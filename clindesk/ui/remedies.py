@@ -1,13 +1,17 @@
-"""What one click can do about a finding."""
+"""What one click can do about a finding, or about what stops a run."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from clindesk.engine.effort import OutOfReach
+from clindesk.engine.plan import Validation
+from clindesk.engine.splits import LoneClass
 from clindesk.tables import notices
-from clindesk.tables.recipe import DeclareMissing, DropRows
-from clindesk.tables.table import number_label
-from clindesk.text import Finding, tr, trn
+from clindesk.tables.levels import near_misses
+from clindesk.tables.recipe import DeclareMissing, DropRows, MergeLevels, Step
+from clindesk.tables.table import Column, number_label
+from clindesk.text import Finding, InputError, tr, trn
 from clindesk.ui.planning import with_group, with_predictors
 from clindesk.ui.session import Session
 
@@ -28,6 +32,35 @@ def remedies(finding: Finding, session: Session) -> list[tuple[str, Callable[[],
         label, page = _PAGES[finding.code]
         return [(label(), partial(session.page_wanted.emit, page))]
     return [(label, partial(session.add_step, step)) for label, step in notices.remedies(finding)]
+
+
+def fixes(problem: InputError, session: Session) -> list[tuple[str, Callable[[], object]]]:
+    if isinstance(problem, OutOfReach):
+        label = tr("Leave this classifier out") if problem.key else tr("Use 10 folds")
+        return [(label, partial(_bring_within_reach, session, problem.key))]
+    if isinstance(problem, LoneClass) and session.study and session.plan:
+        outcome = session.study.table.column(session.plan.roles.outcome)
+        if len(outcome.as_classes()[0]) > 2:
+            label, step = _without_class(outcome, problem.name)
+            return [(label, partial(session.add_step, step))]
+    return []
+
+
+def _without_class(outcome: Column, name: str) -> tuple[str, Step]:
+    """A slip of the keyboard is a real outcome, and must not be lost."""
+    for typed, meant in near_misses(outcome):
+        if typed == name:
+            label = tr("Merge “{rare}” into “{common}”", rare=typed, common=meant)
+            return label, MergeLevels(outcome.name, (typed,), meant)
+    return tr("Count as missing"), DeclareMissing(outcome.name, (name,))
+
+
+def _bring_within_reach(session: Session, key: str | None) -> None:
+    plan = session.plan
+    if plan and key:
+        session.change_plan(entries=tuple(entry for entry in plan.entries if entry.key != key))
+    elif plan:
+        session.change_plan(validation=Validation(repeats=1, seed=plan.validation.seed))
 
 
 def _carry_out(session: Session, edit: Callable[[], object]) -> None:

@@ -8,9 +8,11 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from clindesk.engine import opening
+from clindesk.engine.applying.applied import Applied
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.job import Job
 from clindesk.engine.lens import Lens
+from clindesk.engine.model import Model
 from clindesk.engine.pace import warm_up
 from clindesk.engine.plan import Plan
 from clindesk.engine.pool import Pool
@@ -57,6 +59,7 @@ class Session(QObject):
         self.read_options = ReadOptions()
         self.path: Path | None = None  # the study's file
         self.preview: Preview | None = None
+        self.scored: tuple[Model, Applied] | None = None  # the latest second table, and by what
         self.shown = -1  # position among the runs
         self._saved: Study | None = None
         self._arriving: Run | None = None
@@ -136,7 +139,7 @@ class Session(QObject):
         self.study, self.source, self.path, self.shared = study, source, path, shared
         self._saved = None if unsaved else study
         self.read_options, self.preview, self.shown, self._arriving = ReadOptions(), None, -1, None
-        self._unfinished = []
+        self._unfinished, self.scored = [], None
         for signal in (self.opened, self.changed):
             signal.emit()
         self._check(_FIRST_PAINT_SECONDS)
@@ -172,6 +175,8 @@ class Session(QObject):
                 self.set_table(study.sheet, recipe, table)
                 if recipe.steps[:-1] == study.recipe.steps != recipe.steps:
                     self._confirm(recipe.steps[-1], len(study.table), len(table))
+                elif undone := [step for step in study.recipe.steps if step not in recipe.steps]:
+                    self.tell(tr("Undone: {step}", step=undone[-1].describe()))
             else:  # another change got there first
                 self.change_recipe(change)
 

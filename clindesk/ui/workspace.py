@@ -1,20 +1,14 @@
 """The sidebar, and beside it the page that it points to. Pages are made when first visited."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
-from clindesk.engine.effort import OutOfReach
-from clindesk.engine.plan import Validation
-from clindesk.engine.splits import LoneClass
-from clindesk.tables.recipe import DeclareMissing
-from clindesk.text import InputError, tr
 from clindesk.ui.data.panel import DataPanel
 from clindesk.ui.layouts import clear, column, row
-from clindesk.ui.notices import Action, Message
+from clindesk.ui.notices import Message
+from clindesk.ui.remedies import fixes
 from clindesk.ui.report_panel import ReportPanel
 from clindesk.ui.results.panel import ResultsPanel
 from clindesk.ui.saving import Saver
@@ -91,26 +85,5 @@ class Workspace(QWidget):
             clear(self._problem)
             if problem:
                 self._problem.addWidget(
-                    Message(str(problem), "serious", self._fixes(problem), named=False)
+                    Message(str(problem), "serious", fixes(problem, self._session), named=False)
                 )
-
-    def _fixes(self, problem: InputError) -> list[Action]:
-        study = self._session.study
-        if isinstance(problem, LoneClass) and study and study.plan:
-            outcome = study.table.column(study.plan.roles.outcome)
-            if len(outcome.as_classes()[0]) > 2:
-                step = DeclareMissing(outcome.name, (problem.name,))
-                return [(tr("Count as missing"), partial(self._session.add_step, step))]
-        if not isinstance(problem, OutOfReach):
-            return []
-
-        def fix() -> None:
-            plan = self._session.plan
-            if plan and problem.key:
-                kept = tuple(entry for entry in plan.entries if entry.key != problem.key)
-                self._session.change_plan(entries=kept)
-            elif plan:
-                usual = replace(Validation(), repeats=1, seed=plan.validation.seed)
-                self._session.change_plan(validation=usual)
-
-        return [(tr("Leave this classifier out") if problem.key else tr("Use 10 folds"), fix)]

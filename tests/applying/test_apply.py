@@ -168,7 +168,9 @@ def test_a_model_alone_knows_its_own_table_and_says_what_it_cannot_check(trained
     for table, code in ((reversed_rows, "same-cohort"), (new, "overlap-unchecked")):
         done = Scored(shared, apply_model(shared, sheet_of(table)))
         assert codes(done) & {"same-cohort", "overlap-unchecked"} == {code}
-        assert done.report().sections
+        section = done.sections()[0]
+        assert section.title.startswith("Not a validation") == (code == "same-cohort")
+        assert section.blocks[0].text.startswith("Do not rely") == (code == "same-cohort")
 
 
 def test_equal_values_mean_nothing_with_coarse_predictors(one_worker, new):

@@ -186,6 +186,13 @@ def test_values_in_another_unit_are_counted(rows):
     assert 500 < 1 / found.details["times"] < 2000
 
 
+def test_haemoglobin_in_grams_per_litre_stands_out():
+    frame = patients(rows=200)
+    frame["hb"] = np.random.default_rng(0).normal(13, 1.6, 200).round(1)
+    frame.loc[:2, "hb"] = [130, 138, 117]
+    assert ("mixed-scales", "hb") in alarms(before(table_of(frame)))
+
+
 def test_skewed_markers_are_not_taken_for_two_units():
     frame, random = patients(rows=100), np.random.default_rng(0)
     for n in range(15):

@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeySequence
 from clindesk.engine.plan import Marker, Options
 from clindesk.ui.data.models import KIND, NAME
 from clindesk.ui.notices import Message
+from clindesk.ui.remedies import fixes
 from tests.engine.making import patients, visits
 
 
@@ -107,6 +108,16 @@ def test_unknown_outcomes_go_in_one_click_and_come_back_by_keyboard(user, qtbot,
     qtbot.keySequence(search, QKeySequence("Ctrl+Z"))
     user.settle()
     assert session.study.recipe.steps == ()
+    assert user.window.banner.text.startswith("Undone: ")
+
+
+def test_a_slip_in_one_outcome_is_merged_and_not_dropped(user, tmp_path):
+    frame = patients()
+    frame.loc[0, "outcome"] = "yse"
+    session = opened(user, tmp_path, frame)
+    assert [label for label, _ in fixes(session.preview.problem, session)] == [
+        "Merge “yse” into “yes”"
+    ]
 
 
 def test_a_remedy_after_the_run_offers_to_run_again(user, tmp_path):
@@ -123,6 +134,8 @@ def test_a_remedy_after_the_run_offers_to_run_again(user, tmp_path):
     user.click("Leave it out")
     user.click("Run", user.window.banner)
     assert "verdict" not in session.run.result.plan.roles.predictors
+    user.go("runs")
+    assert "Run 1: Do not rely" in user.texts() and "Run 2: " not in user.texts()
 
 
 def test_copies_can_be_left_out(user, tmp_path):

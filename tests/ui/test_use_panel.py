@@ -8,6 +8,7 @@ from sklearn.metrics import roc_auc_score
 from clindesk.engine.plan import Entry, Validation
 from clindesk.engine.pool import Pool
 from clindesk.store.files import load_model, load_study
+from clindesk.store.study import shared_model
 from clindesk.ui import dialogs
 from clindesk.ui.widgets import Choice
 from clindesk.ui.window import Window
@@ -168,3 +169,14 @@ def test_a_colleague_opens_the_model_alone(user, run, tmp_path, monkeypatch):
     user.click("Export the risks…")
     assert "never changed" in user.window.banner.text
     assert table.read_bytes() == csv_text(new).encode()
+
+
+def test_a_validation_of_a_model_alone_outlives_a_change_of_language(user, run, tmp_path):
+    user.session.begin(None, shared=shared_model(run, "logistic"))
+    user.visit("table")
+    user.with_file("Open a table…", written(tmp_path / "known.csv", patients(30, 1, "Q")))
+    for language in ("it", "en"):
+        user.window.switch_language(language)
+        user.settle()
+    user.visit("table")
+    assert "On the 30 patients of “known.csv”" in user.texts()

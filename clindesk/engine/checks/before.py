@@ -58,14 +58,14 @@ def _stray_classes(s: _SetUp) -> Iterator[Finding]:
     least = min(TINY_CLASS, TINY_SHARE * len(s.dataset))
     tiny = [name for name, rows in counts.items() if rows < least and name not in unknown]
 
-    def finding(code: str, severity: Severity, names: list[str]) -> Finding:
+    def finding(code: str, names: list[str]) -> Finding:
         details = {"levels": names, "rows": sum(counts[name] for name in names)}
-        return Finding(code, severity, (s.plan.roles.outcome,), details)
+        return Finding(code, "serious", (s.plan.roles.outcome,), details)
 
     if unknown:
-        yield finding("unknown-outcome", "serious", unknown)
+        yield finding("unknown-outcome", unknown)
     if tiny and len(counts) - len(unknown) - len(tiny) > 1:
-        yield finding("tiny-class", "warning", tiny)
+        yield finding("tiny-class", tiny)
 
 
 def _left_out(s: _SetUp) -> Iterator[Finding]:

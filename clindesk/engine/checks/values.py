@@ -9,7 +9,7 @@ from clindesk.text import Finding
 
 _HIGH_CODES = (9, 88, 98, 99, 99.9, 777, 888, 998, 999, 999.9, 8888, 9998, 9999, 99999, 999999)
 _LOW_CODES = (0, -1, -9, -88, -99, -999, -9999, -99999)
-_LEAST_JUMP = 10  # times, between two scales
+_LEAST_JUMP = 5  # times, between two scales
 
 
 def suspect_values(dataset: Dataset) -> Iterator[Finding]:

@@ -160,9 +160,10 @@ WORDING: Wording = {
         value=compact(f.details["value"], 7),
     ),
     "overall-risk": lambda f: tr(
-        "The {patients} patients are enough for the predictors by Riley's criteria. About "
-        "{needed} would also fix the overall risk to within 5 percentage points.",
-        **f.details,
+        "With an AUC of {auc}, the {patients} patients are enough for the predictors by Riley's "
+        "criteria; a lower AUC needs more. About {needed} would also fix the overall risk to "
+        "within 5 percentage points.",
+        **{**f.details, "auc": number(f.details["auc"])},
     ),
     "missing-outcome": lambda f: trn(
         "{n} row has no outcome in {column}, and is left out.",

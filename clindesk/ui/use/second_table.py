@@ -9,7 +9,6 @@ from shiboken6 import isValid
 from clindesk.engine.applying.applied import Applied
 from clindesk.engine.applying.apply import apply_in_worker
 from clindesk.engine.applying.matching import Matching, match_columns, unsettled_predictors
-from clindesk.engine.model import Model
 from clindesk.engine.opening import open_file
 from clindesk.engine.pool import Task
 from clindesk.render.pdf import default_paper, pdf_bytes
@@ -42,7 +41,6 @@ class SecondTable(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._opened: _Opened | None = None
-        self._latest: tuple[Model, Applied] | None = None  # made from the table that is open
         self._shown: Applied | None = None
 
         self.open_button = button(tr("Open a table…"), self._choose_file)
@@ -77,7 +75,8 @@ class SecondTable(Page):
             return
         shared, run = self.subject.shared, self.subject.run
         kept = [each for each in (run.external if run else ()) if each.key == shared.model.key]
-        fresh = self._latest[1] if self._latest and self._latest[0] is shared.model else None
+        scored = self.session.scored
+        fresh = scored[1] if scored and scored[0] is shared.model else None
         offered = kept if fresh is None or fresh in kept else [*kept, fresh]
         if self._shown not in offered:
             self._shown = offered[-1] if offered else None
@@ -133,7 +132,7 @@ class SecondTable(Page):
         def finished(read: tuple[Sheet, Table]) -> None:
             if isValid(self):
                 self._opened = _Opened(path, *read, Matching())
-                self._latest = self._shown = None
+                self.session.scored = self._shown = None
                 self.refresh()
                 self._apply_again()
 
@@ -157,7 +156,8 @@ class SecondTable(Page):
             return
         shared, plain, known = self.subject.shared, self._opened.plain, self._opened.matching
         columns = [] if values else asking.unmatched_columns(shared, plain)
-        values = values or asking.unmatched_values(self._latest and self._latest[1], known)
+        scored = self.session.scored
+        values = values or asking.unmatched_values(scored and scored[1], known)
         if matching := asking.ask_matching(self, shared, plain, known, columns, values):
             self._apply(matching)
 
@@ -180,10 +180,9 @@ class SecondTable(Page):
                 self._match({subject.shared.outcome: answer})
                 self._opened = opened  # until the answers have been seen to work
                 return
-            replaced = (
-                self._latest[1] if self._latest and self._latest[1].key == answer.key else None
-            )
-            self._latest, self._shown = (subject.shared.model, answer), answer
+            before = self.session.scored
+            replaced = before[1] if before and before[1].key == answer.key else None
+            self.session.scored, self._shown = (subject.shared.model, answer), answer
             self._change_run(subject, replaced, answer if answer.has_outcome else None)
             self.refresh()
 
@@ -203,8 +202,8 @@ class SecondTable(Page):
             self.session.change_run(subject.position, external=external)
 
     def _remove(self) -> None:
-        if self._latest and self._latest[1] is self._shown:
-            self._latest = None
+        if self.session.scored and self.session.scored[1] is self._shown:
+            self.session.scored = None
         if self.subject:
             self._change_run(self.subject, self._shown, None)
 
