@@ -161,7 +161,7 @@ WORDING: Wording = {
     ),
     "overall-risk": lambda f: tr(
         "With an AUC of {auc}, the {patients} patients are enough for the predictors by Riley's "
-        "criteria; a lower AUC needs more. About {needed} would also fix the overall risk to "
+        "criteria; a lower AUC may need more. About {needed} would also fix the overall risk to "
         "within 5 percentage points.",
         **{**f.details, "auc": number(f.details["auc"])},
     ),
