@@ -29,7 +29,6 @@ def log(kind, error, trace):
 
 def one_window(folder, moves, seed):
     user = Driver(open_window(None, "en"))
-    gc.unfreeze()
     tables = write_tables(folder)
     Monkey(user, tables, folder, seed).play(moves)
     user.window.run()
@@ -37,6 +36,8 @@ def one_window(folder, moves, seed):
     user.close()  # in the middle of that run
     user.window.deleteLater()
     pause()
+    gc.unfreeze()  # the window freezes whatever is alive as it starts
+    QApplication.clipboard().clear()  # Qt's offscreen one crashes at exit if it holds a table
 
 
 def main():

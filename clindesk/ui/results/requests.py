@@ -26,7 +26,6 @@ _WORTH_SAYING = 3  # seconds
 class _Requests(Controls):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.time = Label(tone="muted", wrap=False)
         self._kinds: dict[str, QPushButton] = {}
         session.computing.changed.connect(self._enable)
         self._enable()
@@ -71,6 +70,7 @@ class ChanceControls(_Requests):
         self.shuffles = Count(tr("Shuffles"), 19, MAX_SHUFFLES, self._show_time)
         self.shuffles.show_value(DEFAULT_SHUFFLES)
         self.start = button(tr("Run the permutation test"), self._start)
+        self.time = Label(tone="muted", wrap=False)
         fields = (name_of(self.measure), self.measure, name_of(self.shuffles), self.shuffles)
         self.setLayout(row(*fields, self.start, self.time, None))
 
