@@ -71,8 +71,7 @@ def precision_recall_plot(title: str, series: Sequence[Series], chance: float) -
     )
 
 
-def calibration_plot(series: Series) -> Plot:
-    points = curves.calibration_points(series.predictions)
+def calibration_plot(series: Series, points: curves.Band) -> Plot:
     return Plot(
         tr("Predicted risk against what happened"),
         tr(

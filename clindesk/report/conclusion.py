@@ -9,7 +9,7 @@ from clindesk.engine.checks.after import (
     findings,
     is_dismissed,
     judged_by_permutation,
-    standing,
+    standing_flaws,
 )
 from clindesk.engine.plan import SELECTION
 from clindesk.engine.stats.comparisons import allows_verdict
@@ -269,7 +269,7 @@ def among_classifiers(a: Assessment) -> str:
 
 def no_recommendation(a: Assessment) -> str:
     """Why the suggested classifier is not recommended; empty if it is."""
-    if standing(a):
+    if standing_flaws(a) or not beats_chance(a):
         return tr("No classifier is recommended while a serious caution stands: see the summary.")
     if beats_chance(a, a.suggested):
         return ""

@@ -8,7 +8,7 @@ from clindesk.engine.applying import wording
 from clindesk.engine.applying.applied import Applied, Validated
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.classifiers import CLASSIFIERS
-from clindesk.engine.stats.curves import decision_curve
+from clindesk.engine.stats.curves import calibration_points, decision_curve
 from clindesk.engine.stats.intervals import Estimate
 from clindesk.figures.common import (
     estimate_phrase,
@@ -227,7 +227,7 @@ def _figures(validated: Validated) -> Iterator[Figure]:
     if len(np.unique(predictions.outcome)) > 1:
         caption = tr("The nearer the top left corner, the better. In brackets: the AUC.")
         yield roc_plot(tr("ROC curve in this table"), caption, [series])
-        yield calibration_plot(series)
+        yield calibration_plot(series, calibration_points(predictions))
         yield decision_plot(series, decision_curve(predictions), ())
     title = tr("True and predicted classes in this table")
     yield confusion_matrix(title, decision_rule(shared), shared.model.classes, validated.confusion)

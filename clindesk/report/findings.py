@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from clindesk.engine.assessment import Assessment
 from clindesk.engine.checks import wording
-from clindesk.engine.checks.after import CHANCE, findings, is_dismissed, standing
+from clindesk.engine.checks.after import findings, is_dismissed, standing_flaws
 from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
 from clindesk.report.phrases import bounded_auc_note
 from clindesk.tables import notices
@@ -75,7 +75,7 @@ def without_cells(finding: Finding, say: Callable[[Finding], str] = words) -> st
 
 def unreliable(a: Assessment) -> Iterator[Caution]:
     """For a section whose figures a flaw would undermine."""
-    if any(one.code != CHANCE for one in standing(a)):
+    if standing_flaws(a):
         yield Caution(tr("Do not rely on these figures: see the summary."), "serious")
 
 

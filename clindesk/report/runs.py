@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from clindesk.engine.assessment import Assessment
-from clindesk.engine.checks.after import CHANCE, standing
+from clindesk.engine.checks.after import standing_flaws
 from clindesk.engine.plan import SCHEMES, SEARCHES
 from clindesk.figures.common import estimate_text
 from clindesk.report.blocks import Caution, Grid, Paragraph, Section
@@ -27,7 +27,7 @@ def runs_section(runs: Sequence[Run]) -> Section:
     cautions = (
         Caution(tr("Run {n}: {flaw}", n=number, flaw=conclusion(a)[0]), "serious")
         for number, a in assessed
-        if any(finding.code != CHANCE for finding in standing(a))
+        if standing_flaws(a)
     )
     lead = trn(
         "This study has {n} run.",

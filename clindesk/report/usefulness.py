@@ -271,7 +271,7 @@ def calibration_section(a: Assessment) -> Section:
     groups = calibration_points(series.predictions)
     blocks = (
         *_opening(a, calibration_verdict(subject(a, a.focus), slope, intercept, groups)),
-        calibration_plot(series),
+        calibration_plot(series, groups),
         risk_plot(series, two_classes(a)),
         _measures("", estimates, joined(case_note(a), caption)),
     )

@@ -1,6 +1,6 @@
 """The findings of reading in words, and the steps that answer them in one click."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from clindesk.tables import recipe as steps
 from clindesk.tables.recipe import Step, quoted_list, row_list
@@ -241,6 +241,15 @@ WORDING: Wording = {
 }
 
 
+def counting_as_missing(column: str, codes: Iterable[str]) -> tuple[str, Step]:
+    return tr("Count as missing"), steps.DeclareMissing(column, tuple(codes))
+
+
+def merging(column: str, rare: str, common: str) -> tuple[str, Step]:
+    label = tr("Merge “{rare}” into “{common}”", rare=rare, common=common)
+    return label, steps.MergeLevels(column, (rare,), common)
+
+
 def remedies(finding: Finding) -> tuple[tuple[str, Step], ...]:
     """Each answer's button text, and the step to add to the recipe."""
     details = finding.details
@@ -248,7 +257,7 @@ def remedies(finding: Finding) -> tuple[tuple[str, Step], ...]:
     codes = tuple(details.get("codes", ()))
     as_numbers = tr("Read as numbers"), steps.SetKind(column, "number")
     as_categories = tr("Read as categories"), steps.SetKind(column, "category")
-    as_missing = tr("Count as missing"), steps.DeclareMissing(column, codes)
+    as_missing = counting_as_missing(column, codes)
     match finding.code:
         case "ambiguous-number":
             return (
@@ -278,13 +287,7 @@ def remedies(finding: Finding) -> tuple[tuple[str, Step], ...]:
         case "merged-spellings":
             return ((tr("Keep them apart"), steps.KeepSpellings(column)),)
         case "near-miss":
-            return tuple(
-                (
-                    tr("Merge “{rare}” into “{common}”", rare=rare, common=common),
-                    steps.MergeLevels(column, (rare,), common),
-                )
-                for rare, common in details["pairs"][:8]
-            )
+            return tuple(merging(column, rare, common) for rare, common in details["pairs"][:8])
         case "totals-row" | "footnotes" | "section-rows" | "second-header" | "long-rows":
             return ((tr("Read as data"), steps.IncludeRows(tuple(details["rows"]))),)
     return ()

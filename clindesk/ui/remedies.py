@@ -9,7 +9,7 @@ from clindesk.engine.plan import Validation
 from clindesk.engine.splits import LoneClass
 from clindesk.tables import notices
 from clindesk.tables.levels import near_misses
-from clindesk.tables.recipe import DeclareMissing, DropRows, MergeLevels, Step
+from clindesk.tables.recipe import DropRows, Step
 from clindesk.tables.table import Column, number_label
 from clindesk.text import Finding, InputError, tr, trn
 from clindesk.ui.planning import with_group, with_predictors
@@ -31,7 +31,7 @@ def remedies(finding: Finding, session: Session) -> list[tuple[str, Callable[[],
     if finding.code in _PAGES and session.run:
         label, page = _PAGES[finding.code]
         return [(label(), partial(session.page_wanted.emit, page))]
-    return [(label, partial(session.add_step, step)) for label, step in notices.remedies(finding)]
+    return [_adding(session, *remedy) for remedy in notices.remedies(finding)]
 
 
 def fixes(problem: InputError, session: Session) -> list[tuple[str, Callable[[], object]]]:
@@ -41,18 +41,20 @@ def fixes(problem: InputError, session: Session) -> list[tuple[str, Callable[[],
     if isinstance(problem, LoneClass) and session.study and session.plan:
         outcome = session.study.table.column(session.plan.roles.outcome)
         if len(outcome.as_classes()[0]) > 2:
-            label, step = _without_class(outcome, problem.name)
-            return [(label, partial(session.add_step, step))]
+            return [_adding(session, *_without_class(outcome, problem.name))]
     return []
+
+
+def _adding(session: Session, label: str, step: Step) -> tuple[str, Callable[[], object]]:
+    return label, partial(session.add_step, step)
 
 
 def _without_class(outcome: Column, name: str) -> tuple[str, Step]:
     """A slip of the keyboard is a real outcome, and must not be lost."""
     for typed, meant in near_misses(outcome):
         if typed == name:
-            label = tr("Merge “{rare}” into “{common}”", rare=typed, common=meant)
-            return label, MergeLevels(outcome.name, (typed,), meant)
-    return tr("Count as missing"), DeclareMissing(outcome.name, (name,))
+            return notices.merging(outcome.name, typed, meant)
+    return notices.counting_as_missing(outcome.name, (name,))
 
 
 def _bring_within_reach(session: Session, key: str | None) -> None:
@@ -79,14 +81,13 @@ def _edit(finding: Finding, session: Session) -> tuple[str, Callable[[], object]
     if code == "repeated-patients":
         return tr("Use as patient column"), partial(_group_by, session, columns[0])
     if code == "suspect-values":
-        step = DeclareMissing(columns[0], (number_label(finding.details["value"]),))
-        return tr("Count as missing"), partial(session.add_step, step)
+        value = number_label(finding.details["value"])
+        return _adding(session, *notices.counting_as_missing(columns[0], (value,)))
     if code in ("unknown-outcome", "tiny-class"):
-        step = DeclareMissing(columns[0], tuple(finding.details["levels"]))
-        return tr("Count as missing"), partial(session.add_step, step)
+        return _adding(session, *notices.counting_as_missing(columns[0], finding.details["levels"]))
     if code == "duplicate-rows":
         copies = DropRows(tuple(finding.details["file_rows"]))
-        return tr("Leave the copies out"), partial(session.add_step, copies)
+        return _adding(session, tr("Leave the copies out"), copies)
     if code == "balanced-risks":
         return tr("Turn balancing off"), partial(_unbalance, session)
     if code == "score-direction":

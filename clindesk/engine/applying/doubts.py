@@ -3,15 +3,14 @@
 from collections.abc import Iterator
 
 from clindesk.engine.assessment import Assessment
-from clindesk.engine.checks.after import CHANCE, beats_chance, is_miscalibrated, standing
+from clindesk.engine.checks.after import CHANCE, beats_chance, is_miscalibrated, standing_flaws
 from clindesk.text import Finding
 
 
 def doubts_about(a: Assessment, key: str) -> Iterator[Finding]:
     """Of a flaw, only its code and columns are kept: its details may quote cells."""
-    for flaw in standing(a):
-        if flaw.code != CHANCE:
-            yield Finding("flawed-study", "serious", flaw.columns, {"cause": flaw.code})
+    for flaw in standing_flaws(a):
+        yield Finding("flawed-study", "serious", flaw.columns, {"cause": flaw.code})
     if not (beats_chance(a) and beats_chance(a, key)):
         yield Finding(CHANCE, "serious")
     elif is_miscalibrated(a, key):

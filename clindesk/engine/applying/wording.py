@@ -1,15 +1,12 @@
 """The findings about a second table or one patient, in words."""
 
 from clindesk.engine.checks.wording import WORDING as _STUDY_WORDING
+from clindesk.engine.checks.wording import listed_levels
 from clindesk.text import Finding, Wording, compact, listing, mark, quoted, tr, trn
 
 
 def _columns(finding: Finding) -> str:
     return listing(map(quoted, finding.columns))
-
-
-def _levels(finding: Finding, detail: str = "levels") -> str:
-    return listing(map(quoted, finding.details[detail]))
 
 
 _FLAWS = {
@@ -49,8 +46,8 @@ WORDING: Wording = {
         "count as none of the known categories, so those risks are less reliable.",
         f.details["rows"],
         column=_columns(f),
-        levels=_levels(f),
-        known=_levels(f, "known"),
+        levels=listed_levels(f),
+        known=listed_levels(f, "known"),
     ),
     "outside-range": lambda f: trn(
         "{n} row has a value outside the range of the training patients, in {columns}. The model "
@@ -162,12 +159,12 @@ WORDING: Wording = {
         "{n} rows have an outcome that the model does not know ({levels}). They have risks, but "
         "are left out of the validation.",
         f.details["rows"],
-        levels=_levels(f),
+        levels=listed_levels(f),
     ),
     "absent-class": lambda f: tr(
         "No patient here has the outcome {levels}, so the validation says nothing about telling "
         "such patients from the others.",
-        levels=_levels(f),
+        levels=listed_levels(f),
     ),
     "few-events": lambda f: trn(
         "Only {n} patient here is in the class “{name}”. A validation usually needs {wanted} or "

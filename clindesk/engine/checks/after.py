@@ -32,10 +32,10 @@ def is_dismissed(a: Assessment, finding: Finding) -> bool:
     return finding.key in a.lens.dismissed
 
 
-def standing(a: Assessment) -> list[Finding]:
-    """The serious findings that count. To dismiss a result of chance does not undo it."""
+def standing_flaws(a: Assessment) -> list[Finding]:
+    """Serious and not dismissed. Chance is a result, not a flaw: no dismissal undoes it."""
     serious = (one for one in findings(a) if one.severity == "serious")
-    return [one for one in serious if one.code == CHANCE or not is_dismissed(a, one)]
+    return [one for one in serious if one.code != CHANCE and not is_dismissed(a, one)]
 
 
 def is_miscalibrated(a: Assessment, key: str) -> bool:

@@ -70,8 +70,8 @@ def _few_events(f: Finding) -> str:
     )
 
 
-def _classes(f: Finding) -> str:
-    return listing(map(quoted, f.details["levels"]))
+def listed_levels(f: Finding, detail: str = "levels") -> str:
+    return listing(map(quoted, f.details[detail]))
 
 
 def _mixed_scales(f: Finding) -> str:
@@ -119,7 +119,7 @@ WORDING: Wording = {
         "counts as a class, which distorts every score. Count it as missing.",
         f.details["rows"],
         column=_columns(f),
-        classes=_classes(f),
+        classes=listed_levels(f),
     ),
     "tiny-class": lambda f: tr(
         "Only {rows} rows of the outcome {column} are {classes}. So few cannot be learnt, yet "
@@ -127,7 +127,7 @@ WORDING: Wording = {
         "another class, or count them as missing.",
         rows=f.details["rows"],
         column=_columns(f),
-        classes=_classes(f),
+        classes=listed_levels(f),
     ),
     "search-edge": _search_edge,
     "repeated-patients": lambda f: tr(
