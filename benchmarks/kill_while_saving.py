@@ -17,13 +17,14 @@ from pathlib import Path
 from clindesk.store import archive, codec
 from clindesk.store.files import load_study, save_study
 from clindesk.store.rerun import reproduced
+from clindesk.store.tags import VOCABULARY
 from clindesk.text import InputError
 
 SAMPLE = Path(__file__).parents[1] / "tests/store/samples/version-1/study.clindesk"
 
 
 def overwrite(study, path):
-    records, arrays = codec.encode(study)
+    records, arrays = codec.encode(study, VOCABULARY)
     with path.open("wb") as file:
         archive.write_archive(file, "clindesk-study", records, arrays)
 

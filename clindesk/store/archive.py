@@ -12,7 +12,7 @@ from numpy.lib import format as npy
 from clindesk import __version__
 from clindesk.store.codec import ARRAY_KINDS, Malformed, Unknown
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_BYTES = 2_000_000_000  # once unpacked
 MAX_JSON_BYTES = 500_000_000  # text takes several times its size in memory
 
@@ -41,8 +41,8 @@ def write_archive(file: BinaryIO, kind: str, records: list[Any], arrays: list[np
         _check_size(archive)  # never write what could not be opened again
 
 
-def read_kind(archive: zipfile.ZipFile) -> Any:
-    """What the manifest says the file is, once its version and size are known to be in reach."""
+def read_manifest(archive: zipfile.ZipFile) -> tuple[Any, int]:
+    """The file's kind and format version, once that version and its size are in reach."""
     if archive.getinfo(_MANIFEST).file_size > _MAX_MANIFEST_BYTES:
         raise Malformed("manifest")
     manifest = _json(archive, _MANIFEST)
@@ -51,7 +51,7 @@ def read_kind(archive: zipfile.ZipFile) -> Any:
     if manifest["version"] > FORMAT_VERSION:
         raise Unknown("version")
     _check_size(archive)
-    return manifest["format"]
+    return manifest["format"], manifest["version"]
 
 
 def read_contents(archive: zipfile.ZipFile) -> tuple[Any, list[np.ndarray]]:

@@ -6,8 +6,9 @@ See docs/study-files.md. A record may refer only to earlier ones, so none can co
 import dataclasses
 import hashlib
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Container, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
@@ -22,45 +23,48 @@ class Malformed(ValueError):
 
 
 class Unknown(Malformed):
-    """A class or field that this release does not have."""
+    """A class, field or choice that this release does not have."""
 
 
-@cache
-def stored_fields(cls: type) -> dict[str, Any]:
-    hints = get_type_hints(cls)
-    return {field.name: hints[field.name] for field in dataclasses.fields(cls) if field.init}
+@dataclass(frozen=True, eq=False)
+class Stored:
+    """How a dataclass is written. Files hold `tag` and the fields' tags, never Python's names."""
+
+    tag: str
+    cls: type
+    field_tags: Mapping[str, str] = field(default_factory=dict)  # where they differ from the names
+    # Fields that hold a key, or a mapping from keys, with the keys that this release knows.
+    keys: Mapping[str, Container[str]] = field(default_factory=dict)
+
+    @cached_property
+    def fields(self) -> dict[str, tuple[str, Any]]:
+        """Each field's name and type hint, by its tag."""
+        hints = get_type_hints(self.cls)
+        names = [each.name for each in dataclasses.fields(self.cls) if each.init]
+        return {self.field_tags.get(name, name): (name, hints[name]) for name in names}
 
 
-def stored_classes(root: type) -> dict[str, type]:
-    """Every dataclass that the hints of `root` lead to, by name."""
-    found: dict[str, type] = {}
-    waiting = [root]
-    while waiting:
-        cls = waiting.pop()
-        if cls.__name__ not in found:
-            found[cls.__name__] = cls
-            waiting += [each for hint in stored_fields(cls).values() for each in _named(hint)]
-        elif found[cls.__name__] is not cls:
-            raise TypeError(f"Two stored classes are called {cls.__name__}.")
-    return found
+class Vocabulary:
+    """All that a file may hold. An object in one of the `registries` is stored as its key."""
+
+    def __init__(
+        self, *stored: Stored, registries: Mapping[type, Mapping[str, Any]] | None = None
+    ) -> None:
+        self.by_tag = {each.tag: each for each in stored}
+        self.by_class = {each.cls: each for each in stored}
+        self.registries = registries or {}
 
 
-def _named(hint: Any) -> Iterator[type]:
-    if isinstance(hint, type) and dataclasses.is_dataclass(hint):
-        yield hint
-    for argument in get_args(hint):
-        yield from _named(argument)
-
-
-def encode(root: Any) -> tuple[list[dict[str, Any]], list[np.ndarray]]:
+def encode(root: Any, vocabulary: Vocabulary) -> tuple[list[dict[str, Any]], list[np.ndarray]]:
     """The records, of which `root` is the last, and the arrays that they refer to."""
-    encoder = _Encoder()
+    encoder = _Encoder(vocabulary)
     encoder.value(root)
     return encoder.records, encoder.arrays
 
 
 class _Encoder:
-    def __init__(self) -> None:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
         self.records: list[dict[str, Any]] = []
         self.arrays: list[np.ndarray] = []
         self._objects: dict[int, int] = {}
@@ -79,16 +83,22 @@ class _Encoder:
             return {"pairs": [[self.value(key), self.value(each)] for key, each in value.items()]}
         if isinstance(value, np.ndarray) and value.dtype.kind in ARRAY_KINDS:
             return {"array": self._array(value)}
-        if dataclasses.is_dataclass(value):
+        if type(value) in self._vocabulary.by_class:
             return {"object": self._object(value)}
+        for registry in self._vocabulary.registries.values():
+            for key, member in registry.items():
+                if member == value:
+                    return key
         raise TypeError(f"A {type(value).__name__} cannot be stored.")
 
     def _object(self, value: Any) -> int:
         if id(value) not in self._objects:
-            cls: type = type(value)
-            fields = {name: self.value(getattr(value, name)) for name in stored_fields(cls)}
+            stored = self._vocabulary.by_class[type(value)]
+            fields = {
+                tag: self.value(getattr(value, name)) for tag, (name, _) in stored.fields.items()
+            }
             self._objects[id(value)] = len(self.records)
-            self.records.append({"class": cls.__name__, "fields": fields})
+            self.records.append({"class": stored.tag, "fields": fields})
         return self._objects[id(value)]
 
     def _array(self, array: np.ndarray) -> int:
@@ -101,22 +111,12 @@ class _Encoder:
         return self._contents[content]
 
 
-def decode(root: type, records: Any, arrays: Sequence[np.ndarray]) -> Any:
+def decode(root: type, records: Any, arrays: Sequence[np.ndarray], vocabulary: Vocabulary) -> Any:
     """A field that a record lacks takes its default."""
-    classes = stored_classes(root)
     objects: list[Any] = []
-    reader = _Reader(objects, arrays)
+    reader = _Reader(objects, arrays, vocabulary)
     for record in _expect(records, list):
-        name = _expect(_expect(record, dict).get("class"), str)
-        fields = _expect(record.get("fields"), dict)
-        if name not in classes or not fields.keys() <= stored_fields(classes[name]).keys():
-            raise Unknown(name)
-        hints = stored_fields(classes[name])
-        try:
-            values = {key: reader.value(raw, hints[key]) for key, raw in fields.items()}
-            objects.append(classes[name](**values))
-        except (Malformed, TypeError) as error:
-            raise Malformed(f"{name}: {error}") from error
+        objects.append(reader.record(_expect(record, dict)))
     return _expect(objects[-1] if objects else None, root)
 
 
@@ -127,12 +127,37 @@ def _expect(value: Any, kind: type) -> Any:
 
 
 class _Reader:
-    def __init__(self, objects: Sequence[Any], arrays: Sequence[np.ndarray]) -> None:
+    def __init__(
+        self, objects: Sequence[Any], arrays: Sequence[np.ndarray], vocabulary: Vocabulary
+    ) -> None:
+        self._vocabulary = vocabulary
         self._tagged: dict[str, Callable[[Any], Any]] = {
             "object": lambda number: _at(objects, number),
             "array": lambda number: _at(arrays, number),
+            "record": lambda record: self.record(_expect(record, dict)),
             "float": _not_finite,
         }
+
+    def record(self, record: dict[str, Any]) -> Any:
+        stored = self._vocabulary.by_tag.get(_expect(record.get("class"), str))
+        fields = _expect(record.get("fields"), dict)
+        if stored is None or not fields.keys() <= stored.fields.keys():
+            raise Unknown(record["class"])
+        try:
+            values = {
+                name: self.value(fields[tag], hint)
+                for tag, (name, hint) in stored.fields.items()
+                if tag in fields
+            }
+            made = stored.cls(**values)
+        except (Malformed, TypeError) as error:
+            refusal = Unknown if isinstance(error, Unknown) else Malformed
+            raise refusal(f"{stored.tag}: {error}") from error
+        for name, known in stored.keys.items():
+            held = getattr(made, name)
+            if not all(key in known for key in ([held] if isinstance(held, str) else held)):
+                raise Unknown(f"{stored.tag}.{name}")
+        return made
 
     def value(self, raw: Any, hint: Any) -> Any:
         if type(raw) is hint:
@@ -148,9 +173,9 @@ class _Reader:
             pairs = _expect(_expect(raw, dict).get("pairs"), list)
             return dict(self._items(_expect(pair, list), tuple, arguments) for pair in pairs)
         if origin is Literal:
-            if raw not in arguments:
-                raise Malformed("not one of the choices")
-            return raw
+            return _chosen(raw, {choice: choice for choice in arguments})
+        if hint in self._vocabulary.registries:
+            return _chosen(raw, self._vocabulary.registries[hint])
         if hint is float and type(raw) is int:
             return raw
         return _expect(self._single(raw), hint)
@@ -163,12 +188,13 @@ class _Reader:
         return [self.value(each, hint) for each, hint in zip(raw, hints, strict=True)]
 
     def _either(self, raw: Any, hints: tuple[Any, ...]) -> Any:
+        refusal = Malformed("none of the types allowed")
         for hint in hints:
             try:
                 return self.value(raw, hint)
-            except Malformed:
-                continue
-        raise Malformed("none of the types allowed")
+            except Malformed as error:
+                refusal = error if isinstance(error, Unknown) else refusal
+        raise refusal
 
     def _untyped(self, raw: Any) -> Any:
         if isinstance(raw, list):
@@ -184,6 +210,12 @@ class _Reader:
             raise Malformed("not a reference")
         [(tag, content)] = raw.items()
         return self._tagged[tag](content)
+
+
+def _chosen(raw: Any, choices: Mapping[str, Any]) -> Any:
+    if _expect(raw, str) not in choices:
+        raise Unknown("not one of the choices")
+    return choices[raw]
 
 
 def _at(items: Sequence[Any], number: Any) -> Any:

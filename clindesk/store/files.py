@@ -8,8 +8,10 @@ from typing import Any, BinaryIO
 from clindesk.engine.applying.shared import SharedModel, check_shareable
 from clindesk.store import archive, codec
 from clindesk.store.atomic import replacing
+from clindesk.store.migrations import migrated
 from clindesk.store.soundness import check_shared, check_study
 from clindesk.store.study import Study
+from clindesk.store.tags import VOCABULARY
 from clindesk.tables.read import why_unreadable
 from clindesk.text import InputError, mark
 
@@ -53,8 +55,9 @@ def load_either(path: Path) -> Study | SharedModel:
 
 
 def _save(root: object, kind: str, path: Path, private: bool) -> None:
-    records, arrays = codec.encode(root)
-    codec.decode(type(root), records, arrays)  # a value against its hint must fail now, not later
+    records, arrays = codec.encode(root, VOCABULARY)
+    # A value against its hint must fail now, not when the file is opened.
+    codec.decode(type(root), records, arrays, VOCABULARY)
     try:
         with replacing(path, private) as file:
             archive.write_archive(file, kind, records, arrays)
@@ -108,11 +111,12 @@ def _read(file: BinaryIO, wanted: tuple[str, ...]) -> tuple[str, Any]:
     """The file's kind and, if that is wanted, what it holds."""
     try:
         with zipfile.ZipFile(file) as opened:
-            kind = archive.read_kind(opened)
+            kind, version = archive.read_manifest(opened)
             cls, check = _KINDS[kind]
             if kind not in wanted:
                 return kind, None
-            root = codec.decode(cls, *archive.read_contents(opened))
+            records, arrays = archive.read_contents(opened)
+        root = codec.decode(cls, migrated(records, arrays, version), arrays, VOCABULARY)
         check(root)
     except (archive.Oversized, codec.Malformed, MemoryError):
         raise

@@ -1,17 +1,18 @@
 """Whether the parts of an opened file fit together. A misfit raises, whatever the exception."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from clindesk.engine.applying.applied import Applied
 from clindesk.engine.applying.cohort import QUANTILES, Cohort
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.engine.classifiers import CLASSIFIERS
 from clindesk.engine.diagnostics import parts
 from clindesk.engine.evaluation import Evaluation
 from clindesk.engine.model import Model
 from clindesk.engine.plan import SELECTION, Plan
 from clindesk.engine.result import Result
-from clindesk.engine.stats.metrics import METRICS
+from clindesk.engine.search import searchable
 from clindesk.store.codec import Malformed, Unknown
 from clindesk.store.study import Study
 from clindesk.tables.sheet import Sheet
@@ -81,9 +82,14 @@ def _check_column(column: Column, rows: int) -> None:
     _require(_positions(column.unreadable_rows, unreadable, 0, rows), "unreadable cells")
 
 
+def _check_settings(key: str, *named: Iterable[str]) -> None:
+    if not all(name in searchable(key) for names in named for name in names):
+        raise Unknown("hyper-parameter")
+
+
 def _check_plan(plan: Plan) -> None:
-    if plan.metric not in METRICS or any(entry.key not in CLASSIFIERS for entry in plan.entries):
-        raise Unknown("metric or classifier")
+    for entry in plan.entries:
+        _check_settings(entry.key, entry.settings, entry.space or ())
 
 
 def _check_result(result: Result) -> None:
@@ -111,7 +117,7 @@ def _check_result(result: Result) -> None:
         _require(_risks(selection.risks, (*tested, classes)), "selection")
     for key, test in result.permutations.items():
         _require(key in (SELECTION, *result.competitors), "permutation")
-        _require(test.shuffled.ndim == 1 and test.metric in METRICS, "permutation")
+        _require(test.shuffled.ndim == 1, "permutation")
     for part in result.diagnostics:
         _require(part.key in result.evaluations and _fits(part, result), "diagnostic")
 
@@ -155,8 +161,7 @@ def _check_evaluation(evaluation: Evaluation, result: Result) -> None:
 
 
 def _check_model(model: Model) -> None:
-    if model.key not in CLASSIFIERS:
-        raise Unknown("classifier")
+    _check_settings(model.key, model.settings)
     prepared, count = model.preparation, len(model.predictors)
     features = (len(prepared.source),)
     _require(prepared.fill.shape == (count,), "fill")

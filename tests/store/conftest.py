@@ -1,13 +1,12 @@
 import pytest
 
-from clindesk.store.archive import FORMAT_VERSION
 from clindesk.store.files import load_study
 from tests.store.make_format_sample import SAMPLES, STUDY
 
 
 @pytest.fixture(scope="session")
 def sample_path():
-    return SAMPLES / f"version-{FORMAT_VERSION}" / STUDY
+    return max(SAMPLES.iterdir()) / STUDY
 
 
 @pytest.fixture(scope="session")

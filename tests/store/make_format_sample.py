@@ -11,7 +11,6 @@ from pathlib import Path
 
 from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.applying.matching import Matching
-from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.assessment import Assessment
 from clindesk.engine.classifiers import CLASSIFIERS
 from clindesk.engine.diagnostics.run import KINDS, add_diagnostic, applies
@@ -20,9 +19,9 @@ from clindesk.engine.lens import Answers, Lens
 from clindesk.engine.plan import Entry, Marker, Options, Roles
 from clindesk.engine.pool import Pool
 from clindesk.store.archive import FORMAT_VERSION
-from clindesk.store.codec import stored_classes, stored_fields
 from clindesk.store.files import MODEL_SUFFIX, STUDY_SUFFIX, save_model, save_study
-from clindesk.store.study import Study, shared_model
+from clindesk.store.study import shared_model
+from clindesk.store.tags import VOCABULARY
 from clindesk.tables import recipe as steps
 from clindesk.tables.read import read_sheet
 from tests.applying.clinic import csv_text, patients, run_on, sheet_of, study_of
@@ -101,8 +100,7 @@ def _study(pool):
 
 def layout():
     """The names that files hold."""
-    classes = stored_classes(Study) | stored_classes(SharedModel)
-    return {name: list(stored_fields(classes[name])) for name in sorted(classes)}
+    return {tag: list(stored.fields) for tag, stored in sorted(VOCABULARY.by_tag.items())}
 
 
 def figures(study, shared, table):

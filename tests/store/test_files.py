@@ -69,6 +69,32 @@ def test_a_newer_file_says_so(sample_path, tmp_path):
         load_study(rewritten(sample_path, tmp_path / "s", change))
 
 
+@pytest.mark.parametrize(
+    ("tag", "field", "value"),
+    [
+        ("Validation", "scheme", "bootstrap"),
+        ("Plan", "search", "bayesian"),
+        ("Plan", "metric", "lift"),
+        ("Entry", "key", "transformer"),
+        ("Entry", "settings", {"pairs": [["dropout", 0.1]]}),
+        ("Model", "key", "transformer"),
+        ("Permutation", "metric", "lift"),
+        ("Importance", "metric", "lift"),
+        ("Column", "kind", "image"),
+        ("Lens", "rule", "costs"),
+        ("Study", "later_field", 1),
+    ],
+)
+def test_whatever_this_release_lacks_is_from_a_newer_one(sample_path, tmp_path, tag, field, value):
+    def change(members):
+        records = json.loads(members["objects.json"])
+        next(each for each in records if each["class"] == tag)["fields"][field] = value
+        members["objects.json"] = json.dumps(records)
+
+    with pytest.raises(InputError, match="newer version"):
+        load_study(rewritten(sample_path, tmp_path / "s", change))
+
+
 def test_an_oversized_file_is_neither_unpacked_nor_written(
     sample, sample_path, tmp_path, monkeypatch
 ):

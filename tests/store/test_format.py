@@ -5,21 +5,24 @@ import json
 import subprocess
 import sys
 import zipfile
+from inspect import isabstract
+from typing import get_args
 
 import numpy as np
 import pytest
 
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.store.archive import FORMAT_VERSION
-from clindesk.store.codec import encode, stored_classes
-from clindesk.store.files import load_model, load_study
+from clindesk.store.codec import encode
+from clindesk.store.files import load_model, load_study, save_model, save_study
 from clindesk.store.study import Study
+from clindesk.store.tags import VOCABULARY
 from tests.store.make_format_sample import MODEL, SAMPLES, STUDY, figures, layout
 
 
-@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+@pytest.fixture(params=sorted(SAMPLES.iterdir()), ids=lambda folder: folder.name)
 def folder(request):
-    return SAMPLES / f"version-{request.param}"
+    return request.param
 
 
 def test_the_samples_give_the_numbers_that_they_gave_when_fitted(folder):
@@ -35,18 +38,35 @@ def test_the_sample_holds_every_stored_class_and_loses_none(folder):
         stored = {record["class"] for record in json.loads(archive.read("objects.json"))}
     recorded = json.loads((folder / "layout.json").read_text())
     assert recorded.keys() - stored <= {"Failure", "SharedModel", "Estimate"}
-    assert stored <= {record["class"] for record in encode(load_study(folder / STUDY))[0]}
+    saved_again = encode(load_study(folder / STUDY), VOCABULARY)[0]
+    assert stored <= {record["class"] for record in saved_again}
     assert (folder / STUDY).stat().st_size < 400_000
 
 
-def test_no_stored_name_has_changed_and_every_new_field_has_a_default(folder):
-    classes, now = stored_classes(Study) | stored_classes(SharedModel), layout()
-    for name, fields in json.loads((folder / "layout.json").read_text()).items():
-        assert name in now, f"saved files hold a class called {name}"
-        assert set(fields) <= set(now[name]), f"saved files hold these fields of {name}"
-        for field in dataclasses.fields(classes[name]):
-            required = field.default is field.default_factory is dataclasses.MISSING
-            assert field.name in fields or not required, f"{name}.{field.name} needs a default"
+def test_every_released_tag_is_still_known(folder):
+    assert json.loads((folder / "layout.json").read_text()).keys() <= layout().keys()
+
+
+def test_saved_again_in_the_present_format_the_samples_give_the_same_numbers(folder, tmp_path):
+    study, model = load_study(folder / STUDY), load_model(folder / MODEL)
+    save_study(study, tmp_path / STUDY)
+    save_model(model, tmp_path / MODEL)
+    again = figures(load_study(tmp_path / STUDY), load_model(tmp_path / MODEL), folder / "new.csv")
+    np.testing.assert_equal(again, figures(study, model, folder / "new.csv"))
+    with zipfile.ZipFile(tmp_path / STUDY) as archive:
+        assert json.loads(archive.read("manifest.json"))["version"] == FORMAT_VERSION
+
+
+def test_every_class_that_a_study_or_model_can_hold_has_a_tag():
+    def classes(hint):
+        if dataclasses.is_dataclass(hint) and hint not in VOCABULARY.registries:
+            yield from (each for each in (hint, *hint.__subclasses__()) if not isabstract(each))
+        for argument in get_args(hint):
+            yield from classes(argument)
+
+    hints = [hint for each in VOCABULARY.by_tag.values() for _, hint in each.fields.values()]
+    held = {Study, SharedModel, *(each for hint in hints for each in classes(hint))}
+    assert held == VOCABULARY.by_class.keys()
 
 
 def test_reopening_needs_no_scikit_learn_and_no_pickle(sample_path):
