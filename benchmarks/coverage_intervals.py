@@ -15,16 +15,18 @@ from pathlib import Path
 import numpy as np
 from coverage_tables import PREDICTORS, Population
 
-from clindesk.engine.dataset import Dataset, Predictor
-from clindesk.engine.evaluation import by_row, fit_fold
-from clindesk.engine.fitter import Fitter
-from clindesk.engine.plan import Entry, Plan, Roles, Validation
-from clindesk.engine.search import candidates
-from clindesk.engine.splits import Fold, draw_splits
-from clindesk.engine.stats.comparisons import compare
-from clindesk.engine.stats.estimates import Evaluation
-from clindesk.engine.stats.metrics import score
-from clindesk.engine.stats.predictions import Predictions
+from clindesk.engine.data.dataset import Dataset, Predictor
+from clindesk.engine.data.roles import Roles
+from clindesk.engine.fitting.evaluation import by_row, fit_fold
+from clindesk.engine.fitting.fitter import Fitter
+from clindesk.engine.metrics.comparisons import compare
+from clindesk.engine.metrics.estimates import Performance
+from clindesk.engine.metrics.predictions import Predictions
+from clindesk.engine.metrics.registry import score
+from clindesk.engine.resampling.splits import Fold, draw_splits
+from clindesk.engine.resampling.validation import Validation
+from clindesk.engine.spec.plan import ClassifierSpec, Plan
+from clindesk.engine.spec.search import candidates
 
 MEASURED = ("auc", "sensitivity", "specificity")
 THRESHOLD = 0.5
@@ -84,7 +86,7 @@ def fitter_for(setting: Setting, x, outcome, patients, seed: int) -> Fitter:
     )
     validation = replace(SCHEMES[setting.scheme], seed=seed)
     roles = Roles("outcome", "yes", tuple(predictor.name for predictor in predictors))
-    plan = Plan(roles, tuple(map(Entry, setting.classifiers)), validation)
+    plan = Plan(roles, tuple(map(ClassifierSpec, setting.classifiers)), validation)
     return Fitter(dataset, plan, draw_splits(dataset, validation))
 
 
@@ -146,7 +148,7 @@ class Cell:
 def judge(name: str, trials: list[Trial]) -> Cell:
     held, widths, pairs = [], [], []
     for trial in trials:
-        evaluation = Evaluation.at(trial.predictions, THRESHOLD)
+        evaluation = Performance.at(trial.predictions, THRESHOLD)
         found = [(evaluation.estimate(metric), trial.truth[metric]) for metric in MEASURED]
         held.append([e.low - 1e-9 <= truth <= e.high + 1e-9 for e, truth in found])
         widths.append([e.high - e.low for e, _ in found])

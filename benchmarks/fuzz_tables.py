@@ -15,12 +15,12 @@ import warnings
 
 import numpy as np
 
-from clindesk.tables import recipe as steps
 from clindesk.tables.build import build_table
-from clindesk.tables.dates import parse_date
+from clindesk.tables.cleaning import recipe as steps
 from clindesk.tables.notices import remedies
-from clindesk.tables.numbers import parse_number
-from clindesk.tables.read import sheet_from_text
+from clindesk.tables.parsing.dates import parse_date
+from clindesk.tables.parsing.numbers import parse_number
+from clindesk.tables.readers.read import sheet_from_text
 from clindesk.tables.summary import describe_table
 from clindesk.tables.table import KIND_NAMES, Table, folded
 from clindesk.text import InputError

@@ -16,8 +16,8 @@ from pathlib import Path
 
 from clindesk.store import archive, codec
 from clindesk.store.files import load_study, save_study
-from clindesk.store.rerun import reproduced
 from clindesk.store.tags import VOCABULARY
+from clindesk.study.reproduction import reproduced
 from clindesk.text import InputError
 
 SAMPLE = Path(__file__).parents[1] / "tests/store/samples/version-1/study.clindesk"

@@ -12,17 +12,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from clindesk.engine.chance import trial_for
-from clindesk.engine.permutation import Permutation, score_shuffles
-from clindesk.engine.plan import SELECTION, Entry, Options, Plan, Roles, Validation
-from clindesk.engine.preparation import learn_preparation, strongest
+from clindesk.engine.analyses.permutation.run import trial_for
+from clindesk.engine.analyses.permutation.scoring import score_shuffles
+from clindesk.engine.data.roles import Roles
+from clindesk.engine.features.preparation import learn_preparation, strongest
+from clindesk.engine.resampling.validation import Validation
+from clindesk.engine.results.permutation import Permutation
 from clindesk.engine.run import set_up
+from clindesk.engine.spec.plan import SELECTION, ClassifierSpec, Options, Plan
 from clindesk.tables.table import Column, Table
 
 SHUFFLES = 99
 LEVEL = 0.05
 PREDICTORS = 5
-LOGISTIC = (Entry("logistic"),)
+LOGISTIC = (ClassifierSpec("logistic"),)
 FIVE_FOLDS = Validation(folds=5, repeats=1)
 
 Draw = Callable[[np.random.RandomState], Table]
@@ -32,16 +35,16 @@ Draw = Callable[[np.random.RandomState], Table]
 class Case:
     name: str
     draw: Draw
-    entries: tuple[Entry, ...] = LOGISTIC
+    classifiers: tuple[ClassifierSpec, ...] = LOGISTIC
     validation: Validation = FIVE_FOLDS
     metric: str = "auc"
 
     def plan(self, table: Table, seed: int) -> Plan:
         names = tuple(column.name for column in table.columns if column.name.startswith("x"))
         roles = Roles("outcome", "1", names, "patient" if table.find("patient") else None)
-        search = "grid" if any(entry.space for entry in self.entries) else "none"
+        search = "grid" if any(spec.space for spec in self.classifiers) else "none"
         validation = replace(self.validation, seed=seed)
-        return Plan(roles, self.entries, validation, search=search, metric=self.metric)
+        return Plan(roles, self.classifiers, validation, search=search, metric=self.metric)
 
 
 def table_of(x: np.ndarray, outcome: np.ndarray, patients: np.ndarray | None = None) -> Table:
@@ -77,19 +80,21 @@ NULL_CASES = (
     Case("40 patients with several rows", visits()),
     Case("The same, outcome varying within patients", visits(changing=True)),
     Case("10 folds × 3 repeats", noise(60, 24), validation=Validation()),
-    Case("Grid search", noise(60, 24), (Entry("logistic", space={"C": (0.01, 1.0, 100.0)}),)),
-    Case("Nested choice of logistic or tree", noise(60, 24), (*LOGISTIC, Entry("tree"))),
+    Case(
+        "Grid search", noise(60, 24), (ClassifierSpec("logistic", space={"C": (0.01, 1.0, 100.0)}),)
+    ),
+    Case("Nested choice of logistic or tree", noise(60, 24), (*LOGISTIC, ClassifierSpec("tree"))),
     Case(
         "40 patients, C = 0.001, accuracy, 10 × 3",
         noise(40, 20),
-        (Entry("logistic", {"C": 0.001}),),
+        (ClassifierSpec("logistic", {"C": 0.001}),),
         Validation(),
         "accuracy",
     ),
     Case("12 patients in 3 folds", noise(12, 6), validation=Validation(folds=3, repeats=1)),
 )
 SIGNAL = Case("A real signal, 40 patients with several rows", visits(signal=1.5))
-WIDE = Case("", noise(50, 25, 5_000), (*LOGISTIC, Entry("svm-linear")), metric="accuracy")
+WIDE = Case("", noise(50, 25, 5_000), (*LOGISTIC, ClassifierSpec("svm-linear")), metric="accuracy")
 KEPT = 100
 
 
@@ -98,7 +103,7 @@ def tested(table: Table, plan: Plan, shuffles: int) -> Permutation:
 
     It stops once so many shuffles have scored as well that p cannot end at or below the level.
     """
-    fitter, keys = set_up(table, plan), [entry.key for entry in plan.entries]
+    fitter, keys = set_up(table, plan), [spec.key for spec in plan.classifiers]
     trial = trial_for(fitter, keys, len(keys) > 1, shuffles, plan.metric, plan.threshold)
     scores = np.empty(0)
     for stop in sorted({min(stop, shuffles + 1) for stop in (10, 20, 45, shuffles + 1)}):

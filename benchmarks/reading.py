@@ -24,7 +24,7 @@ import numpy as np
 
 from clindesk.tables.build import build_table
 from clindesk.tables.export import xlsx_bytes
-from clindesk.tables.read import read_sheet
+from clindesk.tables.readers.read import read_sheet
 from clindesk.tables.sheet import column_letters
 
 

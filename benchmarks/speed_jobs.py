@@ -5,14 +5,14 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from clindesk.engine.assessment import Assessment
-from clindesk.engine.job import Job
-from clindesk.engine.plan import Plan
-from clindesk.engine.proposal import propose_roles
+from clindesk.engine.data.proposal import propose_roles
+from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.run import run
-from clindesk.report.outputs import result_json
+from clindesk.engine.spec.plan import Plan
+from clindesk.jobs.job import Job
+from clindesk.report.exports.results import result_json
 from clindesk.tables.build import build_table
-from clindesk.tables.read import read_sheet
+from clindesk.tables.readers.read import read_sheet
 
 DATA = Path(os.environ["CLINDESK_DATA"])
 CLEVELAND = (DATA / "heart_cleveland.csv", "disease", ())

@@ -15,18 +15,18 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC, LinearSVC
 from speed_jobs import CLEVELAND, WILMS, timed, whole_job
 
-from clindesk.engine.classifiers import CLASSIFIERS
-from clindesk.engine.pace import warm_up
-from clindesk.engine.plan import SELECTION, Entry, Validation
-from clindesk.engine.pool import Pool, all_cores
-from clindesk.engine.proposal import default_entries
+from clindesk.engine.fitting.warm_up import warm_up
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.resampling.validation import Validation
+from clindesk.engine.spec.plan import SELECTION, ClassifierSpec, default_classifiers
+from clindesk.jobs.pool import Pool, all_cores
 
 ONCE = Validation(repeats=1)
 PILOT_SECONDS = 3
 
 
 def one(key, **settings):
-    return {"entries": (Entry(key),), "validation": ONCE, **settings}
+    return {"classifiers": (ClassifierSpec(key),), "validation": ONCE, **settings}
 
 
 # Each job's settings, and its targets on Cleveland and on Wilms.
@@ -37,7 +37,7 @@ JOBS = {
     "Decision tree, 999 shuffles": (one("tree", permutations=999), 40, 10),
     "MLP, 199 shuffles": (one("mlp", permutations=199), 15, 5),
     "RBF SVM, nested grid": (one("svm-rbf", search="grid"), 8, 2),
-    "Default comparison, nested selection": ({"entries": default_entries()}, 10, 4),
+    "Default comparison, nested selection": ({"classifiers": default_classifiers()}, 10, 4),
 }
 # The recipe keeps scikit-learn's own, looser tolerances, which are quicker than ClinDesk's.
 USUAL = {"logistic": LogisticRegression, "svm-linear": LinearSVC, "svm-rbf": SVC}
@@ -52,12 +52,12 @@ class Recipe:
         folds = [result.splits.fold(*at, self.y) for at in result.splits.positions()]
         self.folds = [(fold.train, fold.test) for fold in folds]
         self.inner = InnerFolds(result.splits, folds)
-        self.models = [self._model(entry) for entry in plan.entries]
+        self.models = [self._model(spec) for spec in plan.classifiers]
 
-    def _model(self, entry):
-        if entry.key in USUAL:
-            return USUAL[entry.key](**entry.settings)
-        return CLASSIFIERS[entry.key].estimator(entry.settings, 0)
+    def _model(self, spec):
+        if spec.key in USUAL:
+            return USUAL[spec.key](**spec.settings)
+        return CLASSIFIERS[spec.key].estimator(spec.settings, 0)
 
     def pipeline(self, model):
         numbers = list(self.x.select_dtypes("number"))
@@ -82,7 +82,8 @@ class Recipe:
 
     def nested(self):
         grid = {
-            f"model__{name}": values for name, values in self.result.plan.entries[0].space.items()
+            f"model__{name}": values
+            for name, values in self.result.plan.classifiers[0].space.items()
         }
         grid = grid or {"model": self.models}
         return GridSearchCV(self.pipeline(self.models[0]), grid, scoring="roc_auc", cv=self.inner)
@@ -161,7 +162,7 @@ def main(only):
             whole_job(
                 source,
                 {
-                    "entries": settings["entries"],
+                    "classifiers": settings["classifiers"],
                     "validation": Validation(folds=2, repeats=1),
                     "permutations": 1,
                 },

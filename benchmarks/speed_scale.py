@@ -7,14 +7,14 @@ import threading
 import psutil
 from speed_jobs import CLEVELAND, COLON, WILMS, enlarged, timed, whole_job
 
-from clindesk.engine.classifiers import CLASSIFIERS
-from clindesk.engine.pace import warm_up
-from clindesk.engine.plan import Entry, Validation
-from clindesk.engine.pool import Pool
-from clindesk.engine.proposal import default_entries
-from clindesk.engine.run import plan_effort, set_up
+from clindesk.engine.fitting.warm_up import warm_up
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.resampling.validation import Validation
+from clindesk.engine.run import plan_cost, set_up
+from clindesk.engine.spec.plan import ClassifierSpec, default_classifiers
+from clindesk.jobs.pool import Pool
 
-NO_KERNEL = tuple(e for e in default_entries() if CLASSIFIERS[e.key].max_rows is None)
+NO_KERNEL = tuple(e for e in default_classifiers() if CLASSIFIERS[e.key].max_rows is None)
 
 
 def peak_memory(work):
@@ -37,10 +37,14 @@ def peak_memory(work):
 
 def measure(name, source, settings):
     pool = Pool(warm_up=warm_up)
-    whole_job(CLEVELAND, {"entries": (Entry("tree"),), "validation": Validation(repeats=20)}, pool)
-    whole_job(CLEVELAND, {"entries": settings["entries"]}, pool)
+    whole_job(
+        CLEVELAND,
+        {"classifiers": (ClassifierSpec("tree"),), "validation": Validation(repeats=20)},
+        pool,
+    )
+    whole_job(CLEVELAND, {"classifiers": settings["classifiers"]}, pool)
     peak, (seconds, a) = peak_memory(lambda: timed(whole_job, source, settings, pool))
-    estimate = pool.seconds(plan_effort(set_up(a.result.table, a.result.plan)).seconds)
+    estimate = pool.seconds(plan_cost(set_up(a.result.table, a.result.plan)).seconds)
     print(f"{name} | {len(a.result.dataset)} | {seconds:.1f} | {estimate:.1f} | {peak / 2**20:.0f}")
     pool.close()
 
@@ -48,8 +52,8 @@ def measure(name, source, settings):
 def main(only):
     print("\nCase | Rows | Time, s | Estimate, s | Peak memory, MB")
     everything, searched = (
-        {"entries": default_entries()},
-        {"entries": default_entries(), "search": "grid"},
+        {"classifiers": default_classifiers()},
+        {"classifiers": default_classifiers(), "search": "grid"},
     )
     with tempfile.TemporaryDirectory() as folder:
         cases = {
@@ -61,7 +65,7 @@ def main(only):
             **{
                 f"Cleveland × {times}, no RBF SVM": (
                     enlarged(CLEVELAND, times, folder),
-                    {"entries": NO_KERNEL},
+                    {"classifiers": NO_KERNEL},
                 )
                 for times in (1, 10, 100)
             },

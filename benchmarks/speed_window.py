@@ -13,9 +13,9 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 from speed_jobs import CLEVELAND, COLON, WILMS, enlarged
 
-from clindesk.engine.plan import Entry
-from clindesk.ui import dialogs
+from clindesk.engine.spec.plan import ClassifierSpec
 from clindesk.ui.app import open_window
+from clindesk.ui.controls import dialogs
 
 SHOWN = """
 from PySide6.QtWidgets import QApplication, QMainWindow
@@ -94,7 +94,7 @@ def cancelling(window, folder):
         lambda: window.opener.open(enlarged(CLEVELAND, 30, folder)[0]),
         lambda: not session.filing.busy,
     )
-    session.change_plan(entries=(Entry("svm-rbf", {"C": 1000.0}),))
+    session.change_plan(classifiers=(ClassifierSpec("svm-rbf", {"C": 1000.0}),))
     for _ in range(3):
         watch(window.run, lambda: True, linger=4)
         assert session.computing.busy

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from clindesk.engine.job import Job
-from clindesk.engine.pool import Pool
+from clindesk.jobs.job import Job
+from clindesk.jobs.pool import Pool
 from clindesk.text import set_language
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")

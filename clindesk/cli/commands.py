@@ -9,31 +9,31 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from clindesk.cli.plans import diagnostics_from, lens_from, plan_from
-from clindesk.engine.assessment import Assessment
-from clindesk.engine.diagnostics.run import add_diagnostic
-from clindesk.engine.job import Job, Progress
-from clindesk.engine.opening import open_file
-from clindesk.engine.pool import Pool, all_cores
+from clindesk.cli.plans import diagnostics_from, plan_from, reporting_from
+from clindesk.engine.analyses.registry import add_diagnostic
+from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.run import run
-from clindesk.engine.settle import check_range
-from clindesk.report.applied import apply_saved
+from clindesk.engine.spec.completion import check_range
+from clindesk.jobs.job import Job, Progress
+from clindesk.jobs.pool import Pool, all_cores
+from clindesk.report.applying.scored import apply_saved
 from clindesk.report.blocks import Report, Section
-from clindesk.report.diagnostics import extra_sections
 from clindesk.report.document import build_report
-from clindesk.report.findings import findings_section
-from clindesk.report.inspection import table_section
-from clindesk.report.measures import comparisons_section, measures_section
-from clindesk.report.outputs import prediction_rows, result_json
-from clindesk.report.self_test import self_test
-from clindesk.report.summary import summary_section
-from clindesk.report.terminal import as_text
-from clindesk.report.usefulness import subgroups_section, threshold_section
+from clindesk.report.exports.inspection import table_section
+from clindesk.report.exports.results import prediction_rows, result_json
+from clindesk.report.exports.terminal import as_text
+from clindesk.report.sections.diagnostics import extra_sections
+from clindesk.report.sections.findings import findings_section
+from clindesk.report.sections.measures import comparisons_section, measures_section
+from clindesk.report.sections.summary import summary_section
+from clindesk.report.sections.usefulness import subgroups_section, threshold_section
 from clindesk.store.atomic import check_writable, write_atomically
 from clindesk.store.files import load_study, save_study
-from clindesk.store.study import Run, Study
+from clindesk.study.opening import open_file
+from clindesk.study.self_test import self_test
+from clindesk.study.study import Run, Study
+from clindesk.tables.cleaning.recipe import DecimalMark, Recipe
 from clindesk.tables.export import csv_bytes, xlsx_bytes
-from clindesk.tables.recipe import DecimalMark, Recipe
 from clindesk.tables.sheet import ReadOptions
 from clindesk.tables.summary import describe_table
 from clindesk.text import InputError, duration, mark, percent, tr
@@ -50,17 +50,20 @@ def _inspect(options: Namespace) -> int:
 def _compare(options: Namespace) -> int:
     opened = _open(options)
     plan = plan_from(options, opened.table)
-    lens, diagnostics = lens_from(options, opened.table, plan), diagnostics_from(options, plan)
+    reporting, diagnostics = (
+        reporting_from(options, opened.table, plan),
+        diagnostics_from(options, plan),
+    )
     _check_outputs(options)
     try:
         result = run(opened.table, plan, _job(options.jobs))
         for key, kind in diagnostics:
-            subject = key or Assessment(result, lens).classifier
+            subject = key or Assessment(result, reporting).classifier
             result = add_diagnostic(result, kind, subject, _job(options.jobs))
     finally:
         if sys.stderr.isatty():
             print(f"\r{'':60}\r", end="", file=sys.stderr)
-    finished = Run(opened.sheet, opened.recipe, result, lens)
+    finished = Run(opened.sheet, opened.recipe, result, reporting)
     study = Study(opened.sheet, opened.recipe, opened.table, plan, (finished,))
     if options.save:
         save_study(study, options.save)
@@ -79,28 +82,32 @@ def _report(options: Namespace) -> int:
 
 def _report_on(study: Study, options: Namespace) -> int:
     latest = study.runs[-1]
-    a = Assessment(latest.result, latest.lens)
+    assessment = Assessment(latest.result, latest.reporting)
     _write(
         options,
-        lambda: prediction_rows(a),
+        lambda: prediction_rows(assessment),
         lambda: build_report(study, latest, not options.one_page),
     )
-    _print(options, lambda: result_json(a), lambda: _sections(a))
+    _print(options, lambda: result_json(assessment), lambda: _sections(assessment))
     return 0
 
 
-def _sections(a: Assessment) -> list[Section]:
+def _sections(assessment: Assessment) -> list[Section]:
     """The summary and what was asked for. The rest is in the PDF and the JSON."""
-    lens, result = a.lens, a.result
+    reporting, result = assessment.reporting, assessment.result
     always = ("search", "chance")
     sections = (
-        summary_section(a, cautions=False),
-        measures_section(a, fold_table=False),
-        *([threshold_section(a)] if lens.prevalence or lens.rule != "risk" else []),
-        subgroups_section(a),
-        comparisons_section(a),
-        *(each for each in extra_sections(a) if result.diagnostics or each.key in always),
-        findings_section(a),
+        summary_section(assessment, cautions=False),
+        measures_section(assessment, fold_table=False),
+        *(
+            [threshold_section(assessment)]
+            if reporting.prevalence or reporting.rule != "risk"
+            else []
+        ),
+        subgroups_section(assessment),
+        comparisons_section(assessment),
+        *(each for each in extra_sections(assessment) if result.diagnostics or each.key in always),
+        findings_section(assessment),
     )
     return [section for section in sections if section.blocks]
 
@@ -187,7 +194,7 @@ def _write(
     elif options.predictions:
         write_atomically(options.predictions, csv_bytes(*predictions()))
     if options.pdf:
-        from clindesk.render.pdf import ensure_application, pdf_bytes
+        from clindesk.render.outputs.pdf import ensure_application, pdf_bytes
 
         ensure_application()
         write_atomically(options.pdf, pdf_bytes(report(), options.paper))

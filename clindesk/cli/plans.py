@@ -4,13 +4,15 @@ from argparse import Namespace
 from dataclasses import replace
 from typing import Any
 
-from clindesk.engine.classifiers import CLASSIFIERS
-from clindesk.engine.classifiers.base import Value
-from clindesk.engine.diagnostics.run import KINDS, applies
-from clindesk.engine.lens import Answers, Lens
-from clindesk.engine.plan import Entry, Marker, Options, Plan, Roles, Validation
-from clindesk.engine.proposal import default_entries, propose_roles
-from clindesk.engine.settle import check_range, parameter_named, read_value
+from clindesk.engine.analyses.registry import KINDS, applies
+from clindesk.engine.data.proposal import propose_roles
+from clindesk.engine.data.roles import ExistingScore, Roles
+from clindesk.engine.models.parameters import Value
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.resampling.validation import Validation
+from clindesk.engine.results.reporting import Answers, Reporting
+from clindesk.engine.spec.completion import check_range, parameter_named, read_value
+from clindesk.engine.spec.plan import ClassifierSpec, Options, Plan, default_classifiers
 from clindesk.tables.table import Table, folded
 from clindesk.text import InputError, listing, mark
 
@@ -22,7 +24,7 @@ def plan_from(options: Namespace, table: Table) -> Plan:
     }
     return Plan(
         roles=_roles(options, table),
-        entries=_entries(options),
+        classifiers=_classifier_specs(options),
         validation=Validation(options.cv, **{k: v for k, v in given.items() if v is not None}),
         options=Options(options.select, options.pca, options.balance),
         search=options.search,
@@ -32,15 +34,15 @@ def plan_from(options: Namespace, table: Table) -> Plan:
     )
 
 
-def lens_from(options: Namespace, table: Table, plan: Plan) -> Lens:
+def reporting_from(options: Namespace, table: Table, plan: Plan) -> Reporting:
     check_range("--prevalence", options.prevalence, 0.0001, 0.9999)
     subgroups = tuple(dict.fromkeys(table.column(name).name for name in options.subgroup))
     if plan.roles.outcome in subgroups:
         raise InputError(mark("The outcome cannot make subgroups. Choose another column."))
     said = (options.known_at_decision, options.same_follow_up, options.sampled_separately)
-    return Lens(
+    return Reporting(
         focus=options.focus
-        and _among(options.focus, [entry.key for entry in plan.entries], "--focus"),
+        and _among(options.focus, [spec.key for spec in plan.classifiers], "--focus"),
         prevalence=options.prevalence,
         subgroups=subgroups,
         answers=Answers(*(None if answer is None else answer == "yes" for answer in said)),
@@ -53,7 +55,7 @@ def lens_from(options: Namespace, table: Table, plan: Plan) -> Lens:
 
 def diagnostics_from(options: Namespace, plan: Plan) -> list[tuple[str | None, str]]:
     """Each classifier, or None for the one in focus, with a kind of analysis."""
-    keys = [entry.key for entry in plan.entries]
+    keys = [spec.key for spec in plan.classifiers]
     wanted: list[tuple[str | None, str]] = []
     for text in options.diagnose:
         model, _, kind = text.rpartition(".")
@@ -86,12 +88,15 @@ def _roles(options: Namespace, table: Table) -> Roles:
         roles,
         positive=roles.positive if options.positive is None else options.positive,
         predictors=tuple(name for name in roles.predictors if name not in excluded),
-        markers=(*map(Marker, options.score), *(Marker(name, True) for name in options.score_low)),
+        existing_scores=(
+            *map(ExistingScore, options.score),
+            *(ExistingScore(name, True) for name in options.score_low),
+        ),
     )
 
 
-def _entries(options: Namespace) -> tuple[Entry, ...]:
-    keys = [entry.key for entry in default_entries()]
+def _classifier_specs(options: Namespace) -> tuple[ClassifierSpec, ...]:
+    keys = [spec.key for spec in default_classifiers()]
     if options.models is not None:
         keys = [_among(name, list(CLASSIFIERS), "--models") for name in options.models.split(",")]
     if options.space and options.search == "none":
@@ -105,7 +110,7 @@ def _entries(options: Namespace) -> tuple[Entry, ...]:
         key, name, written = _assignment(text, keys, "--space")
         values = (read_value(parameter_named(key, name), each) for each in written.split(","))
         spaces.setdefault(key, {})[name] = tuple(dict.fromkeys(values))
-    return tuple(Entry(key, chosen, spaces.get(key)) for key, chosen in settings.items())
+    return tuple(ClassifierSpec(key, chosen, spaces.get(key)) for key, chosen in settings.items())
 
 
 def _assignment(text: str, keys: list[str], flag: str) -> tuple[str, str, str]:

@@ -9,22 +9,22 @@ from functools import cache
 from typing import Any
 
 from clindesk import __version__
-from clindesk.engine.chance import add_permutation, trial_effort, trial_for
+from clindesk.engine.analyses.permutation.run import add_permutation, trial_cost, trial_for
 from clindesk.engine.checks.before import check_before
-from clindesk.engine.dataset import build_dataset
-from clindesk.engine.effort import Effort, check_reach, fold_effort, needs_inner
-from clindesk.engine.evaluation import Evaluation, assemble, evaluate_fit, inner_risks
-from clindesk.engine.fitter import Fitter
-from clindesk.engine.job import Job, TaskFailed, failure_cause
-from clindesk.engine.markers import marker_risks, marker_values
-from clindesk.engine.plan import PERMUTATION, SELECTION, Plan
-from clindesk.engine.pool import Task
-from clindesk.engine.result import Result
-from clindesk.engine.search import candidates
-from clindesk.engine.selection import select
-from clindesk.engine.settle import settle
-from clindesk.engine.splits import draw_splits
-from clindesk.engine.worker import Failure
+from clindesk.engine.data.dataset import build_dataset
+from clindesk.engine.fitting.cost import Cost, check_reach, fold_cost, needs_inner
+from clindesk.engine.fitting.evaluation import Evaluation, assemble, evaluate_fit, inner_risks
+from clindesk.engine.fitting.existing_scores import score_risks, score_values
+from clindesk.engine.fitting.fitter import Fitter
+from clindesk.engine.fitting.nested_choice import select
+from clindesk.engine.resampling.splits import draw_splits
+from clindesk.engine.results.result import Result
+from clindesk.engine.spec.completion import complete_plan
+from clindesk.engine.spec.plan import PERMUTATION, SELECTION, Plan
+from clindesk.engine.spec.search import candidates
+from clindesk.jobs.job import Job, TaskFailed, failure_cause
+from clindesk.jobs.pool import Task
+from clindesk.jobs.worker import Failure
 from clindesk.tables.table import Table
 from clindesk.text import InputError, mark
 
@@ -40,26 +40,26 @@ def versions() -> dict[str, str]:
 def set_up(table: Table, plan: Plan) -> Fitter:
     """All that is known before any fit. Raises `InputError` if the plan cannot run."""
     dataset = build_dataset(table, plan.roles)
-    plan = settle(plan, table, dataset)
+    plan = complete_plan(plan, table, dataset)
     fitter = Fitter(dataset, plan, draw_splits(dataset, plan.validation))
     check_reach(fitter)
     return fitter
 
 
-def plan_effort(fitter: Fitter, earlier: Iterable[Result] = ()) -> Effort:
+def plan_cost(fitter: Fitter, earlier: Iterable[Result] = ()) -> Cost:
     """The work of a run, less what earlier results spare it."""
     plan, reused = fitter.plan, _reusable(_fingerprints(fitter), earlier)
-    effort = Effort()
-    for entry in plan.entries:
-        inner = needs_inner(fitter, entry.key)
-        if entry.key not in reused or (inner and not reused[entry.key].inner):
-            effort += fold_effort(fitter, entry.key, inner) * _fit_count(fitter)
+    cost = Cost()
+    for spec in plan.classifiers:
+        inner = needs_inner(fitter, spec.key)
+        if spec.key not in reused or (inner and not reused[spec.key].inner):
+            cost += fold_cost(fitter, spec.key, inner) * _fit_count(fitter)
     if plan.permutations:
-        keys = [entry.key for entry in plan.entries]
+        keys = [spec.key for spec in plan.classifiers]
         count = plan.permutations
         trial = trial_for(fitter, keys, len(keys) > 1, count, plan.metric, plan.threshold)
-        effort += trial_effort(fitter, trial, count)
-    return effort
+        cost += trial_cost(fitter, trial, count)
+    return cost
 
 
 def run(table: Table, plan: Plan, job: Job, earlier: Iterable[Result] = ()) -> Result:
@@ -68,7 +68,7 @@ def run(table: Table, plan: Plan, job: Job, earlier: Iterable[Result] = ()) -> R
     fitter = set_up(table, plan)
     dataset, plan, splits = fitter.dataset, fitter.plan, fitter.splits
     if job.on_progress:
-        job.expect(plan_effort(fitter, earlier).seconds)
+        job.expect(plan_cost(fitter, earlier).seconds)
     result = Result(
         table=table,
         plan=plan,
@@ -76,9 +76,9 @@ def run(table: Table, plan: Plan, job: Job, earlier: Iterable[Result] = ()) -> R
         findings=check_before(table, dataset, plan, splits),
         versions=versions(),
         date=datetime.date.today().isoformat(),
-        marker_risks={
-            marker.key: marker_risks(marker_values(table, dataset, marker), dataset, splits)
-            for marker in plan.roles.markers
+        score_risks={
+            existing.key: score_risks(score_values(table, dataset, existing), dataset, splits)
+            for existing in plan.roles.existing_scores
         },
     )
     result = _evaluate(result, fitter, job, earlier)
@@ -146,7 +146,7 @@ def _fit_count(fitter: Fitter) -> int:
 
 def _tasks(fitter: Fitter, key: str, only_inner: bool) -> list[Task]:
     inner = needs_inner(fitter, key)
-    seconds = fold_effort(fitter, key, inner).seconds
+    seconds = fold_cost(fitter, key, inner).seconds
     numbers = reversed(range(_fit_count(fitter)))  # the final model takes longest
     if only_inner:
         return [Task(inner_risks, (key, number), key, seconds) for number in numbers]
@@ -162,12 +162,12 @@ def _fingerprints(fitter: Fitter) -> dict[str, str]:
     fitting = (plan.options.balance, plan.validation.seed, splits.inner_folds, versions())
     common.update(repr((labels, fitting)).encode())
     fingerprints = {}
-    for entry in plan.entries:
-        tried = candidates(plan, entry.key)
+    for spec in plan.classifiers:
+        tried = candidates(plan, spec.key)
         judged = (plan.search, plan.metric, plan.threshold)
         own = common.copy()
-        own.update(repr((entry.key, tried, judged if len(tried) > 1 else None)).encode())
-        fingerprints[entry.key] = own.hexdigest()
+        own.update(repr((spec.key, tried, judged if len(tried) > 1 else None)).encode())
+        fingerprints[spec.key] = own.hexdigest()
     return fingerprints
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from clindesk.figures.shapes import Figure
+from clindesk.report.figures.shapes import Figure
 from clindesk.text import Severity
 
 

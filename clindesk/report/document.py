@@ -3,27 +3,31 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from clindesk.engine.assessment import Assessment
+from clindesk.engine.results.assessment import Assessment
+from clindesk.report.applying.equation import equation_section
+from clindesk.report.applying.external import external_sections
 from clindesk.report.blocks import Block, Caution, Grid, Heading, Paragraph, Report, Section
-from clindesk.report.confusion import confusion_section
-from clindesk.report.curves import curves_section
-from clindesk.report.diagnostics import extra_sections
-from clindesk.report.equation import equation_section
-from clindesk.report.external import external_sections
-from clindesk.report.findings import findings_section
-from clindesk.report.measures import comparisons_section, measures_section, training_section
-from clindesk.report.methods import methods_section, settings_section
-from clindesk.report.patients import patients_section
+from clindesk.report.methods.section import methods_section, settings_section
+from clindesk.report.methods.tripod import tripod_section
 from clindesk.report.phrases import RESEARCH_USE
-from clindesk.report.summary import summary_section
-from clindesk.report.tripod import tripod_section
-from clindesk.report.usefulness import (
+from clindesk.report.sections.confusion import confusion_section
+from clindesk.report.sections.curves import curves_section
+from clindesk.report.sections.diagnostics import extra_sections
+from clindesk.report.sections.findings import findings_section
+from clindesk.report.sections.measures import (
+    comparisons_section,
+    measures_section,
+    training_section,
+)
+from clindesk.report.sections.patients import patients_section
+from clindesk.report.sections.summary import summary_section
+from clindesk.report.sections.usefulness import (
     calibration_section,
     decision_section,
     subgroups_section,
     threshold_section,
 )
-from clindesk.store.study import Run, Study
+from clindesk.study.study import Run, Study
 from clindesk.text import tr
 
 _MOST_EXTERNAL = 2
@@ -32,10 +36,10 @@ _SHORT_NOTES = 400  # letters, which page one has room for
 
 
 def build_report(study: Study, run: Run, full: bool = True) -> Report:
-    a, lens, result = Assessment(run.result, run.lens), run.lens, run.result
-    notes = tuple(Paragraph(line) for line in lens.notes.splitlines() if line.strip())
-    apart = full and (len(lens.notes) > _SHORT_NOTES or len(notes) > 3)
-    external, summary = external_sections(run), summary_section(a)
+    assessment, reporting, result = Assessment(run.result, run.reporting), run.reporting, run.result
+    notes = tuple(Paragraph(line) for line in reporting.notes.splitlines() if line.strip())
+    apart = full and (len(reporting.notes) > _SHORT_NOTES or len(notes) > 3)
+    external, summary = external_sections(run), summary_section(assessment)
     *body, notice = summary.blocks
     body += [*_elsewhere(external), _runs_tried(study)]
     if notes and not apart:
@@ -44,12 +48,12 @@ def build_report(study: Study, run: Run, full: bool = True) -> Report:
     if apart:
         sections.append(Section("notes", tr("Author's notes"), notes))
     if full:
-        sections += _details(a, run, external)
-        sections.append(tripod_section(a, run, [section.key for section in sections]))
+        sections += _details(assessment, run, external)
+        sections.append(tripod_section(assessment, run, [section.key for section in sections]))
     title = tr("Predicting “{outcome}”", outcome=result.plan.roles.outcome)
-    byline = (lens.author.strip(), result.table.name, result.date)
+    byline = (reporting.author.strip(), result.table.name, result.date)
     return Report(
-        lens.title.strip() or title,
+        reporting.title.strip() or title,
         " · ".join(filter(None, byline)),
         tr(RESEARCH_USE),
         tuple(sections),
@@ -86,23 +90,23 @@ def _runs_tried(study: Study) -> Block:
     )
 
 
-def _details(a: Assessment, run: Run, external: list[Section]) -> list[Section]:
-    logistic = a.result.evaluations.get("logistic")
+def _details(assessment: Assessment, run: Run, external: list[Section]) -> list[Section]:
+    logistic = assessment.result.evaluations.get("logistic")
     return [
-        patients_section(a),
-        findings_section(a),
-        curves_section(a),
-        *([comparisons_section(a)] if a.comparisons else []),
-        threshold_section(a),
-        calibration_section(a),
-        decision_section(a),
-        *([subgroups_section(a)] if a.lens.subgroups else []),
+        patients_section(assessment),
+        findings_section(assessment),
+        curves_section(assessment),
+        *([comparisons_section(assessment)] if assessment.comparisons else []),
+        threshold_section(assessment),
+        calibration_section(assessment),
+        decision_section(assessment),
+        *([subgroups_section(assessment)] if assessment.reporting.subgroups else []),
         *external,
-        measures_section(a, fold_table=False),
-        confusion_section(a),
-        training_section(a),
-        *extra_sections(a),
+        measures_section(assessment, fold_table=False),
+        confusion_section(assessment),
+        training_section(assessment),
+        *extra_sections(assessment),
         *([equation_section(logistic.final)] if logistic else []),
-        methods_section(a, run),
-        settings_section(a, run),
+        methods_section(assessment, run),
+        settings_section(assessment, run),
     ]

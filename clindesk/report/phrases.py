@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable
 
-from clindesk.engine.assessment import Assessment
-from clindesk.engine.plan import SELECTION
-from clindesk.engine.result import Result
-from clindesk.figures.common import rows_text, share_text, unit_text
+from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.result import Result
+from clindesk.engine.spec.plan import SELECTION
+from clindesk.report.estimates import rows_text, share_text, unit_text
 from clindesk.text import language, listing, mark, number, percent, quoted, tr, trn
 
 RESEARCH_USE = mark("These results are for research. ClinDesk is not a medical device.")
 
 
-def is_multiclass(a: Assessment) -> bool:
-    return len(a.result.dataset.classes) > 2
+def is_multiclass(assessment: Assessment) -> bool:
+    return len(assessment.result.dataset.classes) > 2
 
 
 def target(result: Result) -> str:
@@ -20,25 +20,29 @@ def target(result: Result) -> str:
     return quoted(f"{result.plan.roles.outcome} = {result.plan.roles.positive}")
 
 
-def two_classes(a: Assessment) -> tuple[str, ...]:
+def two_classes(assessment: Assessment) -> tuple[str, ...]:
     """The names of the classes in `against_rest`."""
-    dataset = a.result.dataset
+    dataset = assessment.result.dataset
     return (
         (tr("Any other"), dataset.classes[dataset.positive])
-        if is_multiclass(a)
+        if is_multiclass(assessment)
         else dataset.classes
     )
 
 
-def classes_of(a: Assessment, key: str) -> tuple[str, ...]:
-    return two_classes(a) if key in a.result.marker_risks else a.result.dataset.classes
+def classes_of(assessment: Assessment, key: str) -> tuple[str, ...]:
+    return (
+        two_classes(assessment)
+        if key in assessment.result.score_risks
+        else assessment.result.dataset.classes
+    )
 
 
-def subject(a: Assessment, key: str) -> str:
+def subject(assessment: Assessment, key: str) -> str:
     """A competitor's name inside a sentence, which may then need to be `capitalised`."""
-    name = a.name(key)
+    name = assessment.name(key)
     # Italian would need an article, which differs from name to name; quoted, it needs none.
-    if key in a.result.marker_risks or language() == "it":
+    if key in assessment.result.score_risks or language() == "it":
         return quoted(name)
     name = name if name[:2].isupper() else name[0].lower() + name[1:]
     return f"the {name}" if key == SELECTION else name
@@ -48,16 +52,16 @@ def capitalised(sentence: str) -> str:
     return sentence[:1].upper() + sentence[1:]
 
 
-def subjects(a: Assessment, keys: Iterable[str]) -> str:
-    return listing(subject(a, key) for key in keys)
+def subjects(assessment: Assessment, keys: Iterable[str]) -> str:
+    return listing(subject(assessment, key) for key in keys)
 
 
-def case_note(a: Assessment) -> str:
-    if is_multiclass(a):
+def case_note(assessment: Assessment) -> str:
+    if is_multiclass(assessment):
         sentence = mark("A case has {target}; all other classes are taken together.")
     else:
         sentence = mark("A case is a patient with {target}.")
-    return tr(sentence, target=target(a.result))
+    return tr(sentence, target=target(assessment.result))
 
 
 def size_text(result: Result) -> str:
@@ -109,22 +113,22 @@ def threshold_text(risk: float) -> str:
     return percent(risk, 0 if abs(100 * risk - round(100 * risk)) < 1e-9 else 1)
 
 
-def threshold_rule(a: Assessment) -> str:
+def threshold_rule(assessment: Assessment) -> str:
     """How the threshold of every competitor was picked."""
-    lens = a.lens
-    if lens.rule == "risk":
-        risk = threshold_text(a.cutoff(a.focus).typical)
+    reporting = assessment.reporting
+    if reporting.rule == "risk":
+        risk = threshold_text(assessment.cutoff(assessment.focus).typical)
         return tr("A predicted risk of {risk} or more counts as positive.", risk=risk)
     sentence = {
         "sensitivity": mark("The threshold aims at a sensitivity of {target}."),
         "specificity": mark("The threshold aims at a specificity of {target}."),
         "youden": mark("The threshold maximises sensitivity plus specificity (Youden's index)."),
-    }[lens.rule]
-    aim = tr(sentence, target=threshold_text(lens.target))
-    optimistic = [key for key in a.result.competitors if a.cutoff(key).optimistic]
+    }[reporting.rule]
+    aim = tr(sentence, target=threshold_text(reporting.target))
+    optimistic = [key for key in assessment.result.competitors if assessment.cutoff(key).optimistic]
     if not optimistic:
         return aim + " " + tr("It was picked inside the training folds.")
-    if len(optimistic) == len(a.result.competitors):
+    if len(optimistic) == len(assessment.result.competitors):
         return aim + " " + tr("It was picked on the test predictions, which is optimistic.")
     return (
         aim
@@ -132,21 +136,21 @@ def threshold_rule(a: Assessment) -> str:
         + tr(
             "It was picked inside the training folds, except for {names}: there it was picked on "
             "the test predictions, which is optimistic.",
-            names=subjects(a, optimistic),
+            names=subjects(assessment, optimistic),
         )
     )
 
 
-def calling_rule(a: Assessment) -> str:
+def calling_rule(assessment: Assessment) -> str:
     """How a risk becomes the predicted class of the confusion matrix."""
-    if is_multiclass(a):
+    if is_multiclass(assessment):
         return tr("The predicted class is the one with the highest risk.")
-    return threshold_rule(a)
+    return threshold_rule(assessment)
 
 
-def bounded_auc_note(a: Assessment, used: float) -> str:
+def bounded_auc_note(assessment: Assessment, used: float) -> str:
     """Empty where Riley's criteria were given the AUC as measured."""
-    measured = a.estimate(a.suggested, "auc").value
+    measured = assessment.estimate(assessment.suggested, "auc").value
     values = {"measured": unit_text(measured), "used": number(used)}
     if round(measured, 2) < round(used, 2):
         return tr(
@@ -161,13 +165,15 @@ def bounded_auc_note(a: Assessment, used: float) -> str:
     return ""
 
 
-def macro_note(a: Assessment) -> str:
+def macro_note(assessment: Assessment) -> str:
     """Empty for two classes."""
-    if not is_multiclass(a):
+    if not is_multiclass(assessment):
         return ""
     note = tr("Figures are means over the classes, each taken against the rest (macro means).")
-    if a.result.marker_risks:
-        note += " " + tr("An existing score's are for {target} alone.", target=target(a.result))
+    if assessment.result.score_risks:
+        note += " " + tr(
+            "An existing score's are for {target} alone.", target=target(assessment.result)
+        )
     return note
 
 

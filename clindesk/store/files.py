@@ -10,9 +10,9 @@ from clindesk.store import archive, codec
 from clindesk.store.atomic import replacing
 from clindesk.store.migrations import migrated
 from clindesk.store.soundness import check_shared, check_study
-from clindesk.store.study import Study
 from clindesk.store.tags import VOCABULARY
-from clindesk.tables.read import why_unreadable
+from clindesk.study.study import Study
+from clindesk.tables.readers.read import why_unreadable
 from clindesk.text import InputError, mark
 
 STUDY_SUFFIX = ".clindesk"

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from clindesk.store.files import STUDY_SUFFIX, load_study, save_study
-from clindesk.store.study import Study
+from clindesk.study.study import Study
 from clindesk.text import InputError, mark
 
 _PREFIX, _LOCK, _STUDY = "unsaved-", "lock", f"study{STUDY_SUFFIX}"

@@ -7,14 +7,14 @@ import numpy as np
 from clindesk.engine.applying.applied import Applied
 from clindesk.engine.applying.cohort import QUANTILES, Cohort
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.engine.diagnostics import parts
-from clindesk.engine.evaluation import Evaluation
-from clindesk.engine.model import Model
-from clindesk.engine.plan import SELECTION, Plan
-from clindesk.engine.result import Result
-from clindesk.engine.search import searchable
+from clindesk.engine.fitting.evaluation import Evaluation
+from clindesk.engine.fitting.model import Model
+from clindesk.engine.results import diagnostics
+from clindesk.engine.results.result import Result
+from clindesk.engine.spec.plan import SELECTION, Plan
+from clindesk.engine.spec.search import searchable
 from clindesk.store.codec import Malformed, Unknown
-from clindesk.store.study import Study
+from clindesk.study.study import Study
 from clindesk.tables.sheet import Sheet
 from clindesk.tables.table import Column, Table
 
@@ -88,8 +88,8 @@ def _check_settings(key: str, *named: Iterable[str]) -> None:
 
 
 def _check_plan(plan: Plan) -> None:
-    for entry in plan.entries:
-        _check_settings(entry.key, entry.settings, entry.space or ())
+    for spec in plan.classifiers:
+        _check_settings(spec.key, spec.settings, spec.space or ())
 
 
 def _check_result(result: Result) -> None:
@@ -105,12 +105,15 @@ def _check_result(result: Result) -> None:
     _require(result.evaluations and len(splits.tested), "nothing was tested")
     for key, evaluation in result.evaluations.items():
         final = evaluation.final
-        _require(final.key == result.plan.entry(key).key, "classifier")
+        _require(final.key == result.plan.spec(key).key, "classifier")
         _require((final.predictors, final.classes) == (dataset.predictors, dataset.classes), "fit")
         _require(_risks(evaluation.risks, (*tested, classes)), "risks")
         _check_evaluation(evaluation, result)
-    _require(set(result.marker_risks) == {each.key for each in result.plan.roles.markers}, "scores")
-    _require(all(_risks(each, (*tested, 2)) for each in result.marker_risks.values()), "scores")
+    _require(
+        set(result.score_risks) == {each.key for each in result.plan.roles.existing_scores},
+        "scores",
+    )
+    _require(all(_risks(each, (*tested, 2)) for each in result.score_risks.values()), "scores")
     if selection := result.selection:
         _require(len(selection.winners) == len(splits.positions()), "winners")
         _require({*selection.winners, selection.final} <= result.evaluations.keys(), "winners")
@@ -122,23 +125,23 @@ def _check_result(result: Result) -> None:
         _require(part.key in result.evaluations and _fits(part, result), "diagnostic")
 
 
-def _fits(part: parts.Diagnostic, result: Result) -> bool:
+def _fits(part: diagnostics.Diagnostic, result: Result) -> bool:
     predictors = len(result.dataset.predictors)
     match part:
-        case parts.ValidationCurve():
+        case diagnostics.ValidationCurve():
             marked = max(part.best, *part.best_zone)
             return _curve(part.values, part.training, part.test) and marked < len(part.values)
-        case parts.LearningCurve():
+        case diagnostics.LearningCurve():
             return _curve(part.patients, part.training, part.test) and part.gain.shape == (3,)
-        case parts.FoldsCurve():
+        case diagnostics.FoldsCurve():
             same = len(part.folds) == len(part.scores) == len(part.seconds)
             return same and part.scores.ndim == 2 and part.scores.shape == part.accuracy.shape
-        case parts.Importance():
+        case diagnostics.Importance():
             named = _positions(part.predictors, (len(part.drops),), 0, predictors)
             return named and part.drops.shape[1:] == (3,)
-        case parts.OutOfBag():
+        case diagnostics.OutOfBag():
             return part.trees.shape == part.scores.shape
-        case parts.TreeStability():
+        case diagnostics.TreeStability():
             arrays = (part.sources, part.components, part.levels, part.thresholds)
             return len({array.shape for array in arrays}) == 1 and part.sources.ndim == 2
 

@@ -6,25 +6,27 @@ To rename a class, change the code and leave its tag. To rename a field, give it
 from clindesk.engine.applying.applied import Applied, Flag
 from clindesk.engine.applying.cohort import Cohort
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.engine.classifiers import CLASSIFIERS
-from clindesk.engine.dataset import Predictor
-from clindesk.engine.diagnostics import parts
-from clindesk.engine.evaluation import Evaluation
-from clindesk.engine.lens import Answers, Lens
-from clindesk.engine.model import Model
-from clindesk.engine.permutation import Permutation
-from clindesk.engine.plan import Entry, Marker, Options, Plan, Roles, Validation
-from clindesk.engine.preparation import Preparation
-from clindesk.engine.result import Result
-from clindesk.engine.selection import Selection
-from clindesk.engine.sigmoid import Sigmoid
-from clindesk.engine.splits import Splits
-from clindesk.engine.stats.intervals import Estimate
-from clindesk.engine.stats.metrics import METRICS
-from clindesk.engine.worker import Failure
+from clindesk.engine.data.dataset import Predictor
+from clindesk.engine.data.roles import ExistingScore, Roles
+from clindesk.engine.features.preparation import Preparation
+from clindesk.engine.fitting.evaluation import Evaluation
+from clindesk.engine.fitting.model import Model
+from clindesk.engine.fitting.nested_choice import Selection
+from clindesk.engine.fitting.sigmoid import Sigmoid
+from clindesk.engine.metrics.intervals import Estimate
+from clindesk.engine.metrics.registry import METRICS
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.resampling.splits import Splits
+from clindesk.engine.resampling.validation import Validation
+from clindesk.engine.results import diagnostics
+from clindesk.engine.results.permutation import Permutation
+from clindesk.engine.results.reporting import Answers, Reporting
+from clindesk.engine.results.result import Result
+from clindesk.engine.spec.plan import ClassifierSpec, Options, Plan
+from clindesk.jobs.worker import Failure
 from clindesk.store.codec import Stored, Vocabulary
-from clindesk.store.study import Run, Study
-from clindesk.tables import recipe
+from clindesk.study.study import Run, Study
+from clindesk.tables.cleaning import recipe
 from clindesk.tables.sheet import Sheet, SheetColumn
 from clindesk.tables.table import Assumed, Column, Table
 from clindesk.text import Finding
@@ -58,11 +60,11 @@ VOCABULARY = Vocabulary(
     # The set-up
     Stored("Plan", Plan, {"classifiers": "entries"}, _METRIC),
     Stored("Roles", Roles, {"existing_scores": "markers"}),
-    Stored("Marker", Marker),
-    Stored("Entry", Entry, keys=_CLASSIFIER),
+    Stored("Marker", ExistingScore),
+    Stored("Entry", ClassifierSpec, keys=_CLASSIFIER),
     Stored("Validation", Validation),
     Stored("Options", Options),
-    Stored("Lens", Lens),
+    Stored("Lens", Reporting),
     Stored("Answers", Answers),
     # What a run found
     Stored("Result", Result, {"score_risks": "marker_risks"}),
@@ -71,12 +73,12 @@ VOCABULARY = Vocabulary(
     Stored("Selection", Selection),
     Stored("Failure", Failure),
     Stored("Permutation", Permutation, keys=_METRIC),
-    Stored("ValidationCurve", parts.ValidationCurve, keys=_METRIC),
-    Stored("LearningCurve", parts.LearningCurve, keys=_METRIC),
-    Stored("FoldsCurve", parts.FoldsCurve, keys=_METRIC),
-    Stored("Importance", parts.Importance, keys=_METRIC),
-    Stored("OutOfBag", parts.OutOfBag, keys=_METRIC),
-    Stored("TreeStability", parts.TreeStability),
+    Stored("ValidationCurve", diagnostics.ValidationCurve, keys=_METRIC),
+    Stored("LearningCurve", diagnostics.LearningCurve, keys=_METRIC),
+    Stored("FoldsCurve", diagnostics.FoldsCurve, keys=_METRIC),
+    Stored("Importance", diagnostics.Importance, keys=_METRIC),
+    Stored("OutOfBag", diagnostics.OutOfBag, keys=_METRIC),
+    Stored("TreeStability", diagnostics.TreeStability),
     # A model, and its use on other patients
     Stored("Model", Model, keys=_CLASSIFIER),
     Stored("Predictor", Predictor),

@@ -6,17 +6,17 @@ from functools import cache
 
 import numpy as np
 
-from clindesk.tables import recipe as steps
-from clindesk.tables.cleaning import Cleaner
-from clindesk.tables.columns import ColumnReader, Settings
-from clindesk.tables.layout import Layout, find_layout
-from clindesk.tables.levels import lone_value, near_misses
-from clindesk.tables.numbers import shows_decimal
-from clindesk.tables.recipe import ColumnStep, Recipe, Replay
+from clindesk.tables.cleaning import recipe as steps
+from clindesk.tables.cleaning.column_steps import Cleaner
+from clindesk.tables.cleaning.recipe import ColumnStep, Recipe, Replay
+from clindesk.tables.parsing.columns import ColumnReader, Settings
+from clindesk.tables.parsing.layout import Layout, find_layout
+from clindesk.tables.parsing.levels import lone_value, near_misses
+from clindesk.tables.parsing.non_patient_rows import drop_strays, unsplit_rows
+from clindesk.tables.parsing.numbers import shows_decimal
+from clindesk.tables.parsing.words import MISSING, level_key
 from clindesk.tables.sheet import Progress, Sheet, column_letters
-from clindesk.tables.strays import drop_strays, unsplit_rows
 from clindesk.tables.table import Assumed, Column, Table, folded
-from clindesk.tables.words import MISSING, level_key
 from clindesk.text import SEVERITIES, Finding, InputError, mark
 
 _AUTOMATIC = Recipe()

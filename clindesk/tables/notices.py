@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from clindesk.tables import recipe as steps
-from clindesk.tables.recipe import Step, quoted_list, row_list
+from clindesk.tables.cleaning import recipe as steps
+from clindesk.tables.cleaning.recipe import Step, quoted_list, row_list
 from clindesk.text import Finding, Wording, listing, mark, tr, trn
 
 

@@ -9,11 +9,11 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from clindesk import __version__
-from clindesk.render.canvas import preload
+from clindesk.render.widgets.canvas import preload
 from clindesk.ui.appearance import apply_language, apply_style
 from clindesk.ui.errors import unexpected
 from clindesk.ui.preferences import Preferences
-from clindesk.ui.window import Window
+from clindesk.ui.shell.window import Window
 
 
 def open_window(path: Path | None, language: str | None = None) -> Window:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QLibraryInfo, QLocale, QTranslator
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QApplication
 
-from clindesk.render.fonts import register_fonts
+from clindesk.render.layout.fonts import register_fonts
 from clindesk.text import set_language
 
 

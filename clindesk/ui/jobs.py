@@ -9,8 +9,8 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QThread, QTimer, Signal
 
-from clindesk.engine.job import Job, Progress
-from clindesk.engine.pool import Cancelled, Pool
+from clindesk.jobs.job import Job, Progress
+from clindesk.jobs.pool import Cancelled, Pool
 from clindesk.text import InputError
 from clindesk.ui.errors import unexpected
 

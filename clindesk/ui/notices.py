@@ -6,13 +6,13 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
-from clindesk.render.theme import severity_name
-from clindesk.report.findings import words
+from clindesk.render.layout.theme import severity_name
+from clindesk.report.sections.findings import words
 from clindesk.text import Finding, Severity, tr, trn
-from clindesk.ui.layouts import clear, column, follow_in_tab_order, holder, row
+from clindesk.ui.controls.layouts import clear, column, follow_in_tab_order, holder, row
+from clindesk.ui.controls.widgets import Expander, Label, button, theme
 from clindesk.ui.remedies import remedies
 from clindesk.ui.session import Notice, Session
-from clindesk.ui.widgets import Fold, Label, button, theme
 
 Action = tuple[str, Callable[[], object]]
 _MOST_LISTED = 12  # a wide table can raise the same finding for hundreds of columns
@@ -102,7 +102,7 @@ class FindingList(QWidget):
         self._layout = column(spacing=4)
         self.setLayout(self._layout)
         self._shown: object = None
-        self._fold: Fold | None = None
+        self._fold: Expander | None = None
         self.anchor: QWidget | None = None  # the control that its buttons follow when tabbing
 
     def show_findings(self, findings: Sequence[Finding], dismissed: Sequence[str] = ()) -> None:
@@ -120,7 +120,7 @@ class FindingList(QWidget):
         for finding in listed:
             self._layout.addWidget(self._message(finding, dismissed))
         if rest := [finding for finding in findings if finding not in listed]:
-            self._fold = Fold(
+            self._fold = Expander(
                 trn("{n} note", "{n} notes", len(rest)),
                 lambda: holder(
                     column(*(self._message(f, dismissed) for f in rest[:50]), spacing=4)
@@ -134,7 +134,7 @@ class FindingList(QWidget):
 
     def _message(self, finding: Finding, dismissed: Sequence[str]) -> Message:
         def set_dismissed(keys: Sequence[str]) -> None:
-            self._session.change_lens(dismissed=tuple(keys))
+            self._session.change_reporting(dismissed=tuple(keys))
 
         if finding.key in dismissed:
             others = [key for key in dismissed if key != finding.key]

@@ -4,15 +4,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from clindesk.engine.effort import OutOfReach
-from clindesk.engine.plan import Validation
-from clindesk.engine.splits import LoneClass
+from clindesk.engine.fitting.cost import OutOfReach
+from clindesk.engine.resampling.splits import LoneClass
+from clindesk.engine.resampling.validation import Validation
+from clindesk.study.planning import with_group, with_predictors
 from clindesk.tables import notices
-from clindesk.tables.levels import near_misses
-from clindesk.tables.recipe import DropRows, Step
+from clindesk.tables.cleaning.recipe import DropRows, Step
+from clindesk.tables.parsing.levels import near_misses
 from clindesk.tables.table import Column, number_label
 from clindesk.text import Finding, InputError, tr, trn
-from clindesk.ui.planning import with_group, with_predictors
 from clindesk.ui.session import Session
 
 _PAGES = {
@@ -60,7 +60,7 @@ def _without_class(outcome: Column, name: str) -> tuple[str, Step]:
 def _bring_within_reach(session: Session, key: str | None) -> None:
     plan = session.plan
     if plan and key:
-        session.change_plan(entries=tuple(entry for entry in plan.entries if entry.key != key))
+        session.change_plan(classifiers=tuple(spec for spec in plan.classifiers if spec.key != key))
     elif plan:
         session.change_plan(validation=Validation(repeats=1, seed=plan.validation.seed))
 
@@ -113,8 +113,8 @@ def _unbalance(session: Session) -> None:
 
 def _direct(session: Session, column: str, low_is_risk: bool) -> None:
     if session.plan:
-        markers = tuple(
-            replace(marker, low_is_risk=low_is_risk) if marker.column == column else marker
-            for marker in session.plan.roles.markers
+        existing_scores = tuple(
+            replace(existing, low_is_risk=low_is_risk) if existing.column == column else existing
+            for existing in session.plan.roles.existing_scores
         )
-        session.change_plan(roles=replace(session.plan.roles, markers=markers))
+        session.change_plan(roles=replace(session.plan.roles, existing_scores=existing_scores))

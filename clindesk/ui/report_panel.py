@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
-from clindesk.engine.assessment import Assessment
-from clindesk.report.findings import QUESTIONS
+from clindesk.engine.results.assessment import Assessment
+from clindesk.report.sections.findings import QUESTIONS
 from clindesk.text import tr
-from clindesk.ui.layouts import MARGIN, column, holder, row, scrolling
-from clindesk.ui.saving import Saver
+from clindesk.ui.controls.layouts import MARGIN, column, holder, row, scrolling
+from clindesk.ui.controls.widgets import Choice, Label, button, form, heading
+from clindesk.ui.files.saving import Saver
 from clindesk.ui.session import Session
-from clindesk.ui.widgets import Choice, Label, button, form, heading
 
 
 class ReportPanel(QWidget):
@@ -85,28 +85,31 @@ class ReportPanel(QWidget):
         self._body.setEnabled(run is not None)
         if run is None:
             return
-        lens = run.lens
-        for field, text in ((self.title, lens.title), (self.author, lens.author)):
+        reporting = run.reporting
+        for field, text in ((self.title, reporting.title), (self.author, reporting.author)):
             if field.text() != text:
                 field.setText(text)
-        if self.notes.toPlainText() != lens.notes:
-            self.notes.setPlainText(lens.notes)
+        if self.notes.toPlainText() != reporting.notes:
+            self.notes.setPlainText(reporting.notes)
         names = [(key, Assessment(run.result).name(key)) for key in run.result.competitors]
         self.described.offer([(None, tr("The suggested one")), *names])
-        self.described.show_value(lens.focus if lens.focus in run.result.competitors else None)
+        self.described.show_value(
+            reporting.focus if reporting.focus in run.result.competitors else None
+        )
         for name, choice in self.answers.items():
-            choice.show_value(getattr(lens.answers, name))
+            choice.show_value(getattr(reporting.answers, name))
 
     def _write_notes(self) -> None:
-        self._session.change_lens(notes=self.notes.toPlainText())
+        self._session.change_reporting(notes=self.notes.toPlainText())
 
     def _write(self) -> None:
         self._saver.full_report, self._saver.paper = self.length.value(), self.paper.value()
         if run := self._session.run:
             answers = replace(
-                run.lens.answers, **{name: choice.value() for name, choice in self.answers.items()}
+                run.reporting.answers,
+                **{name: choice.value() for name, choice in self.answers.items()},
             )
-            self._session.change_lens(
+            self._session.change_reporting(
                 title=self.title.text(),
                 author=self.author.text(),
                 answers=answers,

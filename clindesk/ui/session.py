@@ -7,25 +7,25 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from clindesk.engine import opening
 from clindesk.engine.applying.applied import Applied
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.engine.job import Job
-from clindesk.engine.lens import Lens
-from clindesk.engine.model import Model
-from clindesk.engine.pace import warm_up
-from clindesk.engine.plan import Plan
-from clindesk.engine.pool import Pool
-from clindesk.engine.result import Result
+from clindesk.engine.fitting.model import Model
+from clindesk.engine.fitting.warm_up import warm_up
+from clindesk.engine.results.reporting import Reporting
+from clindesk.engine.results.result import Result
 from clindesk.engine.run import run
-from clindesk.store.study import Run, Study
+from clindesk.engine.spec.plan import Plan
+from clindesk.jobs.job import Job
+from clindesk.jobs.pool import Pool
+from clindesk.study import opening
+from clindesk.study.planning import Preview, carried_over, preview
+from clindesk.study.study import Run, Study
 from clindesk.tables.build import build_table
-from clindesk.tables.recipe import Recipe, Step
+from clindesk.tables.cleaning.recipe import Recipe, Step
 from clindesk.tables.sheet import ReadOptions, Sheet
 from clindesk.tables.table import Table
 from clindesk.text import Severity, tr
 from clindesk.ui.jobs import Request, Runner
-from clindesk.ui.planning import Preview, carried_over, preview
 
 _FIRST_PAINT_SECONDS = 0.2  # a busy thread slows the painting of a new table several times over
 
@@ -217,7 +217,7 @@ class Session(QObject):
         earlier = self._earlier(study)
 
         def as_run(result: Result) -> Run:
-            return Run(study.sheet, study.recipe, result, self._lens_for(result))
+            return Run(study.sheet, study.recipe, result, self._reporting_for(result))
 
         def finished(result: Result) -> None:
             self._add_run(as_run(result))
@@ -272,14 +272,17 @@ class Session(QObject):
         self._update(runs=tuple(runs))
         self.run_changed.emit()
 
-    def change_lens(self, **changes: Any) -> None:
+    def change_reporting(self, **changes: Any) -> None:
         displayed = self.displayed
-        if displayed is None or (lens := replace(displayed.lens, **changes)) == displayed.lens:
+        if (
+            displayed is None
+            or (reporting := replace(displayed.reporting, **changes)) == displayed.reporting
+        ):
             return
         if self._arriving:
-            self._arriving = replace(self._arriving, lens=lens)
+            self._arriving = replace(self._arriving, reporting=reporting)
         if self.run:
-            self.change_run(self.shown, lens=replace(self.run.lens, **changes))
+            self.change_run(self.shown, reporting=replace(self.run.reporting, **changes))
         else:
             self.run_changed.emit()
 
@@ -301,10 +304,10 @@ class Session(QObject):
     def _earlier(self, study: Study) -> list[Result]:
         return [*(run.result for run in study.runs), *self._unfinished]
 
-    def _lens_for(self, result: Result) -> Lens:
+    def _reporting_for(self, result: Result) -> Reporting:
         """What the user wrote and chose carries over to the next run."""
-        lens = self.displayed.lens if self.displayed else Lens()
-        return replace(lens, subgroups=tuple(filter(result.table.find, lens.subgroups)))
+        reporting = self.displayed.reporting if self.displayed else Reporting()
+        return replace(reporting, subgroups=tuple(filter(result.table.find, reporting.subgroups)))
 
     def _show_arriving(self, run: Run) -> None:
         self._arriving = run

@@ -1,9 +1,9 @@
 """Which of the study's runs a page is about, and whether the set-up has moved on since."""
 
 from clindesk.text import tr
+from clindesk.ui.controls.widgets import Choice
 from clindesk.ui.notices import Message
 from clindesk.ui.session import Session
-from clindesk.ui.widgets import Choice
 
 
 class RunChoice(Choice):

@@ -8,7 +8,7 @@ import pytest
 from pypdf import PdfReader
 from sklearn import metrics
 
-from clindesk.report import self_test
+from clindesk.study import self_test
 from tests.engine.making import patients
 
 QUICK = ("--outcome", "outcome", "--models", "logistic,tree", "--folds", "4")

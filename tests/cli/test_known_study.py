@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 from sklearn.model_selection import cross_val_score
 
-from clindesk.engine.classifiers import CLASSIFIERS
-from clindesk.engine.examples import synthetic_visits
-from clindesk.report.self_test import EXPECTED, known_study
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.study.examples import synthetic_visits
+from clindesk.study.self_test import EXPECTED, known_study
 from tests.engine.making import outer_folds, recipe
 
 

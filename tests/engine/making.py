@@ -8,10 +8,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from clindesk.engine.plan import Entry, Plan, Validation
-from clindesk.engine.proposal import propose_roles
+from clindesk.engine.data.proposal import propose_roles
+from clindesk.engine.resampling.validation import Validation
+from clindesk.engine.spec.plan import ClassifierSpec, Plan
 from clindesk.tables.build import build_table
-from clindesk.tables.read import sheet_from_text
+from clindesk.tables.readers.read import sheet_from_text
 
 
 def table_of(frame):
@@ -54,10 +55,14 @@ def visits(people=20, each=9, seed=0, signal=0.0):
     return frame
 
 
-def plan_of(table, *entries, group=None, folds=4, repeats=1, scheme="stratified", seed=0, **more):
-    entries = tuple(Entry(each) if isinstance(each, str) else each for each in entries)
+def plan_of(
+    table, *classifiers, group=None, folds=4, repeats=1, scheme="stratified", seed=0, **more
+):
+    classifiers = tuple(
+        ClassifierSpec(each) if isinstance(each, str) else each for each in classifiers
+    )
     validation = Validation(scheme, folds, repeats, seed=seed)
-    return Plan(propose_roles(table, "outcome", group), entries, validation, **more)
+    return Plan(propose_roles(table, "outcome", group), classifiers, validation, **more)
 
 
 def recipe(frame, *steps):

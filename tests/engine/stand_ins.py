@@ -3,7 +3,7 @@
 import os
 import time
 
-from clindesk.engine.evaluation import evaluate_fit
+from clindesk.engine.fitting.evaluation import evaluate_fit
 
 
 def square(context, number):

@@ -3,15 +3,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from clindesk.engine.assessment import Assessment
-from clindesk.engine.classifiers import CLASSIFIERS
-from clindesk.engine.job import Job
-from clindesk.engine.lens import Lens
-from clindesk.engine.plan import Entry, Marker, Options
-from clindesk.engine.pool import Pool
+from clindesk.engine.data.roles import ExistingScore
+from clindesk.engine.metrics.confusion import predicted
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.run import run, set_up
-from clindesk.engine.search import candidates, edges
-from clindesk.engine.stats.confusion import predicted
+from clindesk.engine.spec.plan import ClassifierSpec, Options
+from clindesk.engine.spec.search import candidates, edges
+from clindesk.jobs.job import Job
+from clindesk.jobs.pool import Pool
 from clindesk.text import InputError
 from tests.engine.making import outer_folds, patients, plan_of, table_of, visits
 
@@ -49,7 +50,7 @@ def test_adding_a_classifier_refits_no_other(job):
     fresh = run(table, plan_of(table, "logistic", "tree"), job)
     assert second.selection.winners == fresh.selection.winners
 
-    deeper = Entry("tree", {"max_depth": 9})
+    deeper = ClassifierSpec("tree", {"max_depth": 9})
     third = run(table, plan_of(table, "logistic", deeper, metric="brier"), job, [second])
     assert third.evaluations["logistic"] is second.evaluations["logistic"]
     assert third.evaluations["tree"].final.settings["max_depth"] == 9
@@ -82,7 +83,11 @@ def test_grouping_removes_the_flattery_of_repeated_patients(job):
     table = table_of(visits(people=40, each=5))
     aucs = [
         Assessment(
-            run(table, plan_of(table, Entry("forest", {"min_samples_leaf": 1}), group=group), job)
+            run(
+                table,
+                plan_of(table, ClassifierSpec("forest", {"min_samples_leaf": 1}), group=group),
+                job,
+            )
         )
         .estimate("forest", "auc")
         .value
@@ -110,7 +115,7 @@ def test_searches_run_with_a_rare_class_and_three_classes(job, search):
     frame.loc[:5, "outcome"] = "zeta"
     table = table_of(frame)
     space = {"max_depth": (1, 3, None), "min_samples_leaf": (1, 20), "pca": (2, None)}
-    result = run(table, plan_of(table, Entry("tree", space=space), search=search), job)
+    result = run(table, plan_of(table, ClassifierSpec("tree", space=space), search=search), job)
     evaluation = result.evaluations["tree"]
     tried = (~np.isnan(evaluation.trace[0])).sum(axis=1).tolist()
     expected = {
@@ -127,10 +132,10 @@ def test_searches_run_with_a_rare_class_and_three_classes(job, search):
 
 def test_random_draws_span_the_range_and_a_fixed_setting_is_not_searched():
     table = table_of(patients())
-    entry = Entry("svm-rbf", {"gamma": 0.2})
-    plan = set_up(table, plan_of(table, entry, search="random", draws=200)).plan
+    spec = ClassifierSpec("svm-rbf", {"gamma": 0.2})
+    plan = set_up(table, plan_of(table, spec, search="random", draws=200)).plan
     drawn = candidates(plan, "svm-rbf")
-    low, high = min(plan.entries[0].space["C"]), max(plan.entries[0].space["C"])
+    low, high = min(plan.classifiers[0].space["C"]), max(plan.classifiers[0].space["C"])
     assert {each["gamma"] for each in drawn} == {0.2}
     assert np.median([each["C"] for each in drawn]) == pytest.approx((low * high) ** 0.5, rel=0.6)
     assert edges(plan, "svm-rbf", max(drawn, key=lambda each: each["C"])) == ["C"]
@@ -142,21 +147,23 @@ def test_an_existing_score_keeps_its_direction(job):
     plan = plan_of(table, "logistic")
     aucs = []
     for low_is_risk in (False, True):
-        marker = Marker("age", low_is_risk)
-        result = run(table, replace(plan, roles=replace(plan.roles, markers=(marker,))), job)
-        aucs.append(Assessment(result).estimate(marker.key, "auc").value)
+        existing = ExistingScore("age", low_is_risk)
+        result = run(
+            table, replace(plan, roles=replace(plan.roles, existing_scores=(existing,))), job
+        )
+        aucs.append(Assessment(result).estimate(existing.key, "auc").value)
     assert aucs[0] > 0.6
     assert sum(aucs) == pytest.approx(1)
 
 
 def test_a_threshold_is_picked_inside_the_training_folds_or_called_optimistic(job):
     table = table_of(patients())
-    lens = Lens(rule="sensitivity", target=0.9)
-    alone = Assessment(run(table, plan_of(table, "logistic"), job), lens)
+    reporting = Reporting(rule="sensitivity", target=0.9)
+    alone = Assessment(run(table, plan_of(table, "logistic"), job), reporting)
     assert alone.cutoff("logistic").optimistic
 
     result = run(table, plan_of(table, "logistic", "tree"), job)
-    cutoff, fold = Assessment(result, lens).cutoff("logistic"), outer_folds(result)[0]
+    cutoff, fold = Assessment(result, reporting).cutoff("logistic"), outer_folds(result)[0]
     case_risks = result.evaluations["logistic"].inner[0][result.dataset.outcome[fold.train] == 1, 1]
     (used,) = set(cutoff.applied[0, fold.test])
     assert not cutoff.optimistic

@@ -10,11 +10,11 @@ from sklearn.metrics import confusion_matrix, roc_auc_score
 from sklearn.model_selection import GridSearchCV, cross_val_predict, cross_validate
 from sklearn.svm import SVC
 
-from clindesk.engine.assessment import Assessment
-from clindesk.engine.classifiers import CLASSIFIERS
-from clindesk.engine.plan import SELECTION, Entry, Options
+from clindesk.engine.fitting.sigmoid import fit_sigmoid
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.run import run
-from clindesk.engine.sigmoid import fit_sigmoid
+from clindesk.engine.spec.plan import SELECTION, ClassifierSpec, Options
 from tests.engine.making import (
     inner_splits,
     logistic_penalties,
@@ -102,7 +102,7 @@ def test_auc_is_that_of_the_decision_function(job, key, signal):
 def test_nested_grid_search(job, key, estimator, space):
     frame = patients()
     table = table_of(frame)
-    result = run(table, plan_of(table, Entry(key, space=space), search="grid"), job)
+    result = run(table, plan_of(table, ClassifierSpec(key, space=space), search="grid"), job)
     pipeline, x = recipe(frame, estimator)
     y, evaluation, scores = result.dataset.outcome, result.evaluations[key], []
     space = dict([logistic_penalties(space["C"])]) if key == "logistic" else space

@@ -2,7 +2,17 @@
 
 import numpy as np
 
-from clindesk.figures.shapes import (
+from clindesk.report.blocks import (
+    Bullets,
+    Caution,
+    Grid,
+    Heading,
+    Pages,
+    Paragraph,
+    Report,
+    Section,
+)
+from clindesk.report.figures.shapes import (
     Axis,
     Band,
     Boxes,
@@ -15,16 +25,6 @@ from clindesk.figures.shapes import (
     Style,
     Tree,
     Zone,
-)
-from clindesk.report.blocks import (
-    Bullets,
-    Caution,
-    Grid,
-    Heading,
-    Pages,
-    Paragraph,
-    Report,
-    Section,
 )
 
 NAMES = (

@@ -7,14 +7,14 @@ from hypothesis import strategies as st
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QFontMetricsF, QRawFont
 
-from clindesk.figures.shapes import Axis, Line, Matrix, Plot, Points, Style, Tree
-from clindesk.render.drawing import Curve, Look, Symbols, stacked
-from clindesk.render.fonts import font, text_width, wrap
-from clindesk.render.matrix_layout import matrix_drawings
-from clindesk.render.plot_layout import plot_drawings
-from clindesk.render.scales import ticks
-from clindesk.render.theme import PALETTE, PRINT, Theme
-from clindesk.render.tree_layout import Diagram
+from clindesk.render.layout.drawing import Look, Polyline, Symbols, stacked
+from clindesk.render.layout.fonts import font, text_width, wrap
+from clindesk.render.layout.matrix import matrix_drawings
+from clindesk.render.layout.plot import plot_drawings
+from clindesk.render.layout.scales import ticks
+from clindesk.render.layout.theme import PALETTE, PRINT, Theme
+from clindesk.render.layout.tree import Diagram
+from clindesk.report.figures.shapes import Axis, Line, Matrix, Plot, Points, Style, Tree
 from clindesk.text import SEVERITIES, set_language
 from tests.render import gallery
 
@@ -65,7 +65,7 @@ def test_a_line_is_cut_where_it_leaves_the_frame():
     def corners(x, y):
         plot = Plot("", "", Axis("x", 0, 1), Axis("y", 0, 1), (Line(x, y, Style(0)),))
         curve = plot_drawings(plot, LOOK, 600)[0].shapes[-1]
-        assert isinstance(curve, Curve)
+        assert isinstance(curve, Polyline)
         points = np.column_stack([curve.x, curve.y])
         return points[np.isfinite(curve.x)]
 

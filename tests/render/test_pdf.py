@@ -11,10 +11,10 @@ import pytest
 from pypdf import PdfReader
 from PySide6.QtCore import QLocale, QThread
 
-from clindesk.figures.shapes import Axis, Line, Plot, Style
-from clindesk.render.fonts import text_width
-from clindesk.render.pdf import default_paper, pdf_bytes
+from clindesk.render.layout.fonts import text_width
+from clindesk.render.outputs.pdf import default_paper, pdf_bytes
 from clindesk.report.blocks import Grid, Heading, Paragraph, Section
+from clindesk.report.figures.shapes import Axis, Line, Plot, Style
 from tests.render import gallery
 
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -202,7 +202,7 @@ def test_needs_no_display_and_leaves_room_for_widgets(monkeypatch):
         monkeypatch.delenv(variable, raising=False)
     script = """
 import sys
-from clindesk.render.pdf import pdf_bytes
+from clindesk.render.outputs.pdf import pdf_bytes
 from clindesk.report.blocks import Report
 from PySide6.QtWidgets import QLabel
 assert pdf_bytes(Report("Title", "", "", ())).startswith(b"%PDF")
@@ -215,7 +215,7 @@ QLabel("A widget").show()
 @pytest.mark.parametrize(("name", "paper"), [("en_US", "Letter"), ("en_GB", "A4"), ("it_IT", "A4")])
 def test_paper_follows_the_systems_locale(name, paper, monkeypatch):
     monkeypatch.setattr(
-        "clindesk.render.pdf.QLocale", SimpleNamespace(system=lambda: QLocale(name))
+        "clindesk.render.outputs.pdf.QLocale", SimpleNamespace(system=lambda: QLocale(name))
     )
     assert default_paper() == paper
 

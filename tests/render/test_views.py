@@ -8,11 +8,11 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QPalette, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QMenu, QToolButton, QToolTip, QWidget
 
-from clindesk.figures.shapes import Style
-from clindesk.render.plot_view import PlotView
-from clindesk.render.section_view import SectionView
-from clindesk.render.theme import PRINT, Theme
+from clindesk.render.layout.theme import PRINT, Theme
+from clindesk.render.widgets.plot_view import PlotView
+from clindesk.render.widgets.section_view import SectionView
 from clindesk.report.blocks import Grid, Paragraph
+from clindesk.report.figures.shapes import Style
 from tests.render import gallery
 
 LEFT = Qt.MouseButton.LeftButton

@@ -4,29 +4,31 @@ from functools import cache
 import numpy as np
 import pytest
 
-from clindesk.engine.assessment import Assessment
-from clindesk.engine.job import Job
-from clindesk.engine.lens import Lens
-from clindesk.engine.plan import Entry, Marker, Options, Plan, Validation
-from clindesk.engine.pool import Pool
-from clindesk.engine.proposal import propose_roles
+from clindesk.engine.data.proposal import propose_roles
+from clindesk.engine.data.roles import ExistingScore
+from clindesk.engine.resampling.validation import Validation
+from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.run import run
-from clindesk.store.study import Run
+from clindesk.engine.spec.plan import ClassifierSpec, Options, Plan
+from clindesk.jobs.job import Job
+from clindesk.jobs.pool import Pool
+from clindesk.study.study import Run
 from clindesk.tables.build import build_table
-from clindesk.tables.read import sheet_from_text
-from clindesk.tables.recipe import Recipe
+from clindesk.tables.cleaning.recipe import Recipe
+from clindesk.tables.readers.read import sheet_from_text
 
 
 def table_text(patients=120, visits=1, classes=2, signal=1.5, extra=None, noise=0):
     """Age and the marker carry the signal. The first row has no outcome and the second no age."""
     random = np.random.RandomState(3)
-    age, marker = random.randint(30, 90, patients), random.randn(patients)
-    liability = signal * ((age - 60) / 17 + marker) + random.randn(patients)
+    age, existing = random.randint(30, 90, patients), random.randn(patients)
+    liability = signal * ((age - 60) / 17 + existing) + random.randn(patients)
     outcome = liability.argsort().argsort() * classes // patients
     columns = {
         "patient": [f"P{number:04}" for number in range(patients)],
         "age": age,
-        "marker": marker.round(4),
+        "marker": existing.round(4),
         "ward": random.choice(["east", "<b>{0}</b>", "=1+1"], patients),
         **{f"gene {number}": random.randn(patients).round(3) for number in range(noise)},
         "state": np.array(["well", "ill", "worse"])[outcome],
@@ -41,10 +43,10 @@ def table_text(patients=120, visits=1, classes=2, signal=1.5, extra=None, noise=
     return "\n".join(",".join(row) for row in [list(columns), *rows])
 
 
-_BOTH = (Entry("logistic"), Entry("tree"))
+_BOTH = (ClassifierSpec("logistic"), ClassifierSpec("tree"))
 _FOLDS = Validation(folds=4)
 _GROUPED = {"group": "patient"}
-_SCORES = {"markers": (Marker("marker"), Marker("age", low_is_risk=True))}
+_SCORES = {"existing_scores": (ExistingScore("marker"), ExistingScore("age", low_is_risk=True))}
 
 # How the table, the roles and the plan differ from the usual.
 CASES = {
@@ -63,9 +65,9 @@ CASES = {
         {},
         {
             "validation": Validation("holdout", test_share=0.4, seed=7),
-            "entries": (
-                Entry("logistic", space={"C": (0.1, 1.0)}),
-                Entry("tree", {"max_depth": None}),
+            "classifiers": (
+                ClassifierSpec("logistic", space={"C": (0.1, 1.0)}),
+                ClassifierSpec("tree", {"max_depth": None}),
             ),
             "search": "grid",
             "permutations": 19,
@@ -74,12 +76,12 @@ CASES = {
     "leave-one-out": (
         {"patients": 30},
         {},
-        {"validation": Validation("loo"), "entries": _BOTH[:1]},
+        {"validation": Validation("loo"), "classifiers": _BOTH[:1]},
     ),
     "wide": (
         {"patients": 40, "noise": 200},
         {},
-        {"options": Options(5, 3, True), "metric": "accuracy", "entries": _BOTH[:1]},
+        {"options": Options(5, 3, True), "metric": "accuracy", "classifiers": _BOTH[:1]},
     ),
 }
 
@@ -98,13 +100,13 @@ def run_of():
         plan = replace(Plan(roles, _BOTH, _FOLDS), **plan_changes)
         return Run(sheet, Recipe(), run(table, plan, Job(pool)))
 
-    yield lambda case, **lens: replace(finished(case), lens=Lens(**lens))
+    yield lambda case, **reporting: replace(finished(case), reporting=Reporting(**reporting))
     pool.close()
 
 
 @pytest.fixture(scope="session")
 def assessed(run_of):
-    return lambda case, **lens: Assessment(run_of(case).result, Lens(**lens))
+    return lambda case, **reporting: Assessment(run_of(case).result, Reporting(**reporting))
 
 
 @pytest.fixture(params=CASES)

@@ -6,16 +6,16 @@ import pytest
 from pypdf import PdfReader
 
 from clindesk.cli.arguments import parse
-from clindesk.cli.plans import lens_from, plan_from
-from clindesk.engine.assessment import Assessment
-from clindesk.engine.settle import settle
-from clindesk.render.pdf import pdf_bytes
-from clindesk.report import procedure
-from clindesk.report.command import command
+from clindesk.cli.plans import plan_from, reporting_from
+from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.spec.completion import complete_plan
+from clindesk.render.outputs.pdf import pdf_bytes
 from clindesk.report.document import build_report
-from clindesk.report.terminal import as_text
-from clindesk.store.study import Study
-from clindesk.tables.recipe import DeclareMissing, Recipe
+from clindesk.report.exports.terminal import as_text
+from clindesk.report.methods import procedure
+from clindesk.report.methods.command import command
+from clindesk.study.study import Study
+from clindesk.tables.cleaning.recipe import DeclareMissing, Recipe
 from clindesk.text import Finding
 
 
@@ -88,10 +88,10 @@ def test_the_printed_command_asks_for_the_same_run(run_of, case):
     run = run_of(case, subgroups=("age",), prevalence=0.1, rule="specificity", target=0.8)
     result = run.result
     options = parse(shlex.split(command(run))[1:])
-    plan = settle(plan_from(options, result.table), result.table, result.dataset)
+    plan = complete_plan(plan_from(options, result.table), result.table, result.dataset)
     assert options.table.name == "my ward.csv"
     assert plan == result.plan
-    assert lens_from(options, result.table, plan) == run.lens
+    assert reporting_from(options, result.table, plan) == run.reporting
 
 
 def test_cleaning_steps_are_listed_and_have_no_command(run_of):

@@ -6,8 +6,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from clindesk.report.blocks import Grid, Paragraph, Section
-from clindesk.report.outputs import prediction_rows, result_json, result_sheets
-from clindesk.report.terminal import as_text
+from clindesk.report.exports.results import prediction_rows, result_json, result_sheets
+from clindesk.report.exports.terminal import as_text
 
 
 def types_in(value):

@@ -5,25 +5,26 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from clindesk.engine.assessment import Assessment
 from clindesk.engine.checks.after import findings
 from clindesk.engine.checks.size import requirement
-from clindesk.engine.lens import Answers
-from clindesk.engine.permutation import Permutation
-from clindesk.engine.stats.intervals import Estimate
-from clindesk.report import external, procedure
+from clindesk.engine.metrics.intervals import Estimate
+from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.permutation import Permutation
+from clindesk.engine.results.reporting import Answers
+from clindesk.report.applying import external
 from clindesk.report.blocks import Grid
-from clindesk.report.choice import selection_section
-from clindesk.report.conclusion import conclusion
-from clindesk.report.findings import caution, without_cells, words
-from clindesk.report.measures import comparisons_section
-from clindesk.report.patients import patients_section
+from clindesk.report.exports.terminal import as_text
+from clindesk.report.methods import procedure
 from clindesk.report.phrases import bounded_auc_note
-from clindesk.report.subgroups import Subgroup, subgroup_verdict, subgroups
-from clindesk.report.summary import summary_section
-from clindesk.report.terminal import as_text
+from clindesk.report.sections.choice import selection_section
+from clindesk.report.sections.conclusion import conclusion
+from clindesk.report.sections.findings import caution, without_cells, words
+from clindesk.report.sections.measures import comparisons_section
+from clindesk.report.sections.patients import patients_section
+from clindesk.report.sections.subgroups import Subgroup, subgroup_verdict, subgroups
+from clindesk.report.sections.summary import summary_section
 from clindesk.tables.build import build_table
-from clindesk.tables.read import sheet_from_text
+from clindesk.tables.readers.read import sheet_from_text
 from clindesk.text import Finding
 from tests.report.test_document import pages, report_of
 
@@ -39,7 +40,9 @@ def with_tests(result, keys, shuffles=99):
 
 
 def with_choice(a, **changes):
-    return Assessment(replace(a.result, selection=replace(a.result.selection, **changes)), a.lens)
+    return Assessment(
+        replace(a.result, selection=replace(a.result.selection, **changes)), a.reporting
+    )
 
 
 @pytest.mark.parametrize("keys", [("selection", "logistic", "tree"), ("selection",)])
@@ -77,10 +80,10 @@ def test_the_methods_describe_the_intervals_scores_and_extreme_risks(assessed):
 
 
 @pytest.mark.parametrize(
-    ("case", "lens"), [("noise", {}), ("leak", {}), ("usual", {"answers": Answers(False)})]
+    ("case", "reporting"), [("noise", {}), ("leak", {}), ("usual", {"answers": Answers(False)})]
 )
-def test_no_section_recommends_a_classifier_under_a_serious_finding(assessed, case, lens):
-    a = with_choice(assessed(case, **lens), final="tree")
+def test_no_section_recommends_a_classifier_under_a_serious_finding(assessed, case, reporting):
+    a = with_choice(assessed(case, **reporting), final="tree")
     for section in (comparisons_section(a), selection_section(a)):
         text = text_of(section)
         assert "No classifier is recommended" in text
@@ -123,7 +126,7 @@ def test_a_rare_category_is_pooled_in_subgroups_and_not_split_by_outcome(run_of)
     values[5] = 2
     ward = replace(table.column("ward"), values=values, levels=("east", "west", "prison"))
     columns = tuple(ward if one.name == "ward" else one for one in table.columns)
-    a = Assessment(replace(run.result, table=replace(table, columns=columns)), run.lens)
+    a = Assessment(replace(run.result, table=replace(table, columns=columns)), run.reporting)
     found = subgroups(a, "logistic")
     assert [(one.level, one.rows) for one in found] == [("east", 79), ("west + (other)", 40)]
     rows = {row[0]: row[1:4] for row in patients_section(a).blocks[1].rows}
@@ -134,11 +137,11 @@ def test_a_rare_category_is_pooled_in_subgroups_and_not_split_by_outcome(run_of)
 
 def test_quartiles_need_ten_patients_however_many_rows_they_have(run_of):
     result = run_of("few patients").result
-    marker = next(
+    existing = next(
         r for r in patients_section(Assessment(result)).blocks[1].rows if r[0] == "marker"
     )
-    assert marker[1] != "–"
-    assert marker[2:4] == ("–", "–")
+    assert existing[1] != "–"
+    assert existing[2:4] == ("–", "–")
 
 
 @pytest.mark.parametrize("metric", ["sensitivity", "specificity"])

@@ -4,18 +4,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
-from clindesk.engine.stats.curves import Band, calibration_points
-from clindesk.engine.stats.estimates import estimate
-from clindesk.engine.stats.intervals import Estimate
-from clindesk.engine.stats.predictions import Predictions
-from clindesk.figures.common import thinned
-from clindesk.figures.shapes import Matrix
+from clindesk.engine.metrics.curves import IntervalCurve, calibration_points
+from clindesk.engine.metrics.estimates import estimate
+from clindesk.engine.metrics.intervals import Estimate
+from clindesk.engine.metrics.predictions import Predictions
 from clindesk.report.blocks import Grid
-from clindesk.report.confusion import confusion_section, rows_in_cell
-from clindesk.report.measures import measures_section
-from clindesk.report.patients import patients_section
-from clindesk.report.subgroups import levels, subgroups
-from clindesk.report.usefulness import (
+from clindesk.report.figures.shapes import Matrix
+from clindesk.report.figures.styles import thinned
+from clindesk.report.sections.confusion import confusion_section, rows_in_cell
+from clindesk.report.sections.measures import measures_section
+from clindesk.report.sections.patients import patients_section
+from clindesk.report.sections.subgroups import levels, subgroups
+from clindesk.report.sections.usefulness import (
     calibration_section,
     calibration_verdict,
     decision_section,
@@ -108,7 +108,7 @@ def test_calibration_in_words(slope, intercept, said):
     estimates = (Estimate(sum(ends) / 2, *ends) for ends in (slope, intercept))
     risks = np.array([0.1, 0.5, 0.9])
     assert said in calibration_verdict(
-        "it", *estimates, Band(risks, risks, risks - 0.1, risks + 0.1)
+        "it", *estimates, IntervalCurve(risks, risks, risks - 0.1, risks + 0.1)
     )
 
 

@@ -2,16 +2,16 @@ from dataclasses import replace
 
 import pytest
 
-from clindesk.engine.assessment import Assessment
-from clindesk.engine.lens import Answers
-from clindesk.engine.stats.intervals import Estimate
-from clindesk.engine.worker import Failure
-from clindesk.figures.common import estimate_text, p_phrase, share_text, unit_text
+from clindesk.engine.metrics.intervals import Estimate
+from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.reporting import Answers
+from clindesk.jobs.worker import Failure
 from clindesk.report.blocks import Caution
-from clindesk.report.findings import findings_section
-from clindesk.report.measures import comparisons_section
-from clindesk.report.summary import conclusion, summary_section
-from clindesk.report.terminal import as_text
+from clindesk.report.estimates import estimate_text, p_phrase, share_text, unit_text
+from clindesk.report.exports.terminal import as_text
+from clindesk.report.sections.findings import findings_section
+from clindesk.report.sections.measures import comparisons_section
+from clindesk.report.sections.summary import conclusion, summary_section
 
 
 def cautions(section):

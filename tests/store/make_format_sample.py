@@ -9,22 +9,23 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+from clindesk.engine.analyses.registry import KINDS, add_diagnostic, applies
 from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.applying.matching import Matching
-from clindesk.engine.assessment import Assessment
-from clindesk.engine.classifiers import CLASSIFIERS
-from clindesk.engine.diagnostics.run import KINDS, add_diagnostic, applies
-from clindesk.engine.job import Job
-from clindesk.engine.lens import Answers, Lens
-from clindesk.engine.plan import Entry, Marker, Options, Roles
-from clindesk.engine.pool import Pool
+from clindesk.engine.data.roles import ExistingScore, Roles
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.reporting import Answers, Reporting
+from clindesk.engine.spec.plan import ClassifierSpec, Options
+from clindesk.jobs.job import Job
+from clindesk.jobs.pool import Pool
 from clindesk.store.archive import FORMAT_VERSION
 from clindesk.store.files import MODEL_SUFFIX, STUDY_SUFFIX, save_model, save_study
-from clindesk.store.study import shared_model
 from clindesk.store.tags import VOCABULARY
-from clindesk.tables import recipe as steps
-from clindesk.tables.read import read_sheet
-from tests.applying.clinic import csv_text, patients, run_on, sheet_of, study_of
+from clindesk.study.study import shared_model
+from clindesk.tables.cleaning import recipe as steps
+from clindesk.tables.readers.read import read_sheet
+from tests.engine.applying.clinic import csv_text, patients, run_on, sheet_of, study_of
 
 SAMPLES = Path(__file__).parent / "samples"
 STUDY, MODEL = f"study{STUDY_SUFFIX}", f"model{MODEL_SUFFIX}"
@@ -59,9 +60,9 @@ def _patients(count, seed, prefix):
     return columns
 
 
-def _entry(key):
+def _spec(key):
     settings = {"n_estimators": 12} if key in ("forest", "boosting") else {}
-    return Entry(key, settings, _SPACES.get(key, {}))
+    return ClassifierSpec(key, settings, _SPACES.get(key, {}))
 
 
 def _study(pool):
@@ -79,8 +80,8 @@ def _study(pool):
         pool,
         columns,
         steps=_STEPS,
-        roles=Roles("ill", "ill", predictors, "patient", (Marker("glucose"),)),
-        entries=tuple(map(_entry, CLASSIFIERS)),
+        roles=Roles("ill", "ill", predictors, "patient", (ExistingScore("glucose"),)),
+        classifiers=tuple(map(_spec, CLASSIFIERS)),
         search="grid",
         permutations=9,
     )
@@ -89,8 +90,10 @@ def _study(pool):
         for key in ("tree", "forest") if kind == "inside" else ("logistic",):
             assert applies(kind, key)
             result = add_diagnostic(result, kind, key, Job(pool))
-    lens = Lens("logistic", "youden", subgroups=("city",), answers=Answers(True), title="Età <b>")
-    run = replace(run, result=result, lens=lens)
+    reporting = Reporting(
+        "logistic", "youden", subgroups=("city",), answers=Answers(True), title="Età <b>"
+    )
+    run = replace(run, result=result, reporting=reporting)
     other = _patients(40, 1, "Q")
     other["city"][0], other["Years"] = "Asti", other.pop("age")
     matching = Matching({"age": "Years"})
@@ -108,7 +111,7 @@ def figures(study, shared, table):
     sheet = read_sheet(table)
     found = {"model": apply_model(shared, sheet).risks.ravel().tolist()}
     for number, run in enumerate(study.runs):
-        assessment = Assessment(run.result, run.lens)
+        assessment = Assessment(run.result, run.reporting)
         for key in run.result.competitors:
             estimates = [assessment.estimate(key, name) for name in ("auc", "accuracy", "brier")]
             found[f"{number} {key} estimates"] = [v for e in estimates for v in vars(e).values()]

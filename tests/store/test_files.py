@@ -9,7 +9,7 @@ import pytest
 
 from clindesk.store import archive
 from clindesk.store.files import load_either, load_model, load_study, save_study
-from clindesk.store.rerun import reproduced
+from clindesk.study.reproduction import reproduced
 from clindesk.text import InputError
 from tests.store.make_format_sample import MODEL
 

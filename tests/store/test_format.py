@@ -15,8 +15,8 @@ from clindesk.engine.applying.shared import SharedModel
 from clindesk.store.archive import FORMAT_VERSION
 from clindesk.store.codec import encode
 from clindesk.store.files import load_model, load_study, save_model, save_study
-from clindesk.store.study import Study
 from clindesk.store.tags import VOCABULARY
+from clindesk.study.study import Study
 from tests.store.make_format_sample import MODEL, SAMPLES, STUDY, figures, layout
 
 
@@ -75,7 +75,7 @@ import pickle, sys
 from pathlib import Path
 sys.modules["sklearn"] = pickle.load = pickle.loads = None
 from clindesk.store.files import load_study
-from clindesk.store.study import shared_model
+from clindesk.study.study import shared_model
 run = load_study(Path(sys.argv[1])).runs[-1]
 row = run.result.dataset.x[:1]
 print(sum(len(shared_model(run, key).model.risks(row)) for key in run.result.evaluations))

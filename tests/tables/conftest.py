@@ -1,9 +1,9 @@
 import pytest
 
 from clindesk.tables.build import build_table
+from clindesk.tables.cleaning.recipe import Recipe
 from clindesk.tables.notices import WORDING
-from clindesk.tables.read import read_sheet, sheet_from_text
-from clindesk.tables.recipe import Recipe
+from clindesk.tables.readers.read import read_sheet, sheet_from_text
 
 
 @pytest.fixture(scope="session")

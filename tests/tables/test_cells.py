@@ -1,7 +1,7 @@
 import pytest
 
+from clindesk.tables.cleaning.recipe import SetKind
 from clindesk.tables.notices import WORDING, remedies
-from clindesk.tables.recipe import SetKind
 
 
 @pytest.mark.parametrize(

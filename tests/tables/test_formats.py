@@ -9,7 +9,7 @@ import pytest
 import xlwt
 
 from clindesk.tables.build import build_table
-from clindesk.tables.read import read_sheet
+from clindesk.tables.readers.read import read_sheet
 from clindesk.tables.sheet import ReadOptions
 from clindesk.tables.summary import describe_table
 from clindesk.text import InputError
@@ -145,7 +145,7 @@ def test_stata(tmp_path, cells):
 
 
 def test_blocks_progress_and_copying_between_processes(tmp_path, monkeypatch, cells):
-    monkeypatch.setattr("clindesk.tables.packing.BLOCK_CELLS", 100)
+    monkeypatch.setattr("clindesk.tables.readers.packing.BLOCK_CELLS", 100)
     rows = [[at / 2 if at % 3 else f"{at / 2}", "ab "[at % 3]] for at in range(300)]
     (tmp_path / "t.xlsx").write_bytes(xlsx({"s": [["x", "y"], *rows]}))
     shares = []

@@ -10,9 +10,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from clindesk.tables.build import build_table
-from clindesk.tables.delimited import read_delimited
 from clindesk.tables.notices import remedies
-from clindesk.tables.read import read_sheet
+from clindesk.tables.readers.delimited import read_delimited
+from clindesk.tables.readers.read import read_sheet
 from clindesk.tables.sheet import ReadOptions
 from clindesk.text import InputError
 from tests.tables.test_formats import xlsx

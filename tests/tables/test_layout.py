@@ -1,7 +1,7 @@
 import pytest
 
+from clindesk.tables.cleaning.recipe import assumptions
 from clindesk.tables.notices import remedies
-from clindesk.tables.recipe import assumptions
 from clindesk.tables.sheet import ReadOptions
 from clindesk.text import InputError
 

@@ -11,7 +11,7 @@ import pytest
 import xlwt
 
 from clindesk.tables.export import xlsx_bytes
-from clindesk.tables.read import read_sheet
+from clindesk.tables.readers.read import read_sheet
 from clindesk.text import InputError
 
 XLSX = xlsx_bytes({"s": (["x", "y"], [[1, 2], [3, 4]])})
@@ -191,7 +191,7 @@ def test_absent_locked_and_folder(tmp_path, monkeypatch):
 
 
 def test_an_spss_file_past_the_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr("clindesk.tables.limits.MAX_CELLS", 499)
+    monkeypatch.setattr("clindesk.tables.readers.limits.MAX_CELLS", 499)
     pyreadstat.write_sav(pd.DataFrame({"x": range(500)}), tmp_path / "t.sav")
     with pytest.raises(InputError, match="reaches row 500"):
         read_sheet(tmp_path / "t.sav")

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from clindesk.tables.build import build_table
 from clindesk.tables.export import xlsx_bytes
-from clindesk.tables.read import read_sheet
+from clindesk.tables.readers.read import read_sheet
 
 NAMES = ["code", "Età", "marker, µmol", "seen", "esito"]
 PATIENTS = st.lists(

@@ -1,6 +1,6 @@
 import pytest
 
-from clindesk.tables.recipe import (
+from clindesk.tables.cleaning.recipe import (
     DeclareMissing,
     KeepRows,
     MergeLevels,

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QThread
 from shiboken6 import isValid
 
-from clindesk.engine import opening
+from clindesk.study import opening
 from clindesk.ui.app import open_window
 from clindesk.ui.errors import log_path
 from tests.engine.making import patients
@@ -45,7 +45,7 @@ def compared(user, table_file):
     """After a short run of two classifiers."""
     user.open(table_file)
     plan = user.session.plan
-    entries = tuple(entry for entry in plan.entries if entry.key in ("logistic", "tree"))
-    user.session.change_plan(entries=entries, validation=replace(plan.validation, folds=4))
+    classifiers = tuple(spec for spec in plan.classifiers if spec.key in ("logistic", "tree"))
+    user.session.change_plan(classifiers=classifiers, validation=replace(plan.validation, folds=4))
     user.click("Run")
     return user

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from clindesk.render.section_view import SectionView
+from clindesk.render.widgets.section_view import SectionView
 from clindesk.ui.results.panel import ResultsPanel
 
 

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from clindesk.ui.results.pages import PAGES
-from clindesk.ui.sidebar import STEPS
+from clindesk.ui.shell.sidebar import STEPS
 from tests.ui.monkey import CONTROLS, Monkey, write_tables
 
 

@@ -24,9 +24,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from clindesk.engine.plan import Entry, Validation
+from clindesk.engine.resampling.validation import Validation
+from clindesk.engine.spec.plan import ClassifierSpec
 from clindesk.paths import RESOURCES
-from clindesk.render.section_view import SectionView
+from clindesk.render.widgets.section_view import SectionView
 from clindesk.text import language, tr
 from clindesk.ui.appearance import apply_language
 from clindesk.ui.preferences import Preferences
@@ -130,7 +131,7 @@ def tour(user, folder):
     user.go("validation")
     yield "validation"
     user.session.change_plan(
-        entries=(Entry("logistic"), Entry("tree")),
+        entries=(ClassifierSpec("logistic"), ClassifierSpec("tree")),
         validation=Validation(folds=3),
         search="grid",
         permutations=0,

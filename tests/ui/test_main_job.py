@@ -10,8 +10,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
 from clindesk import __version__
-from clindesk.engine.assessment import Assessment
-from clindesk.render.matrix_view import MatrixView
+from clindesk.engine.results.assessment import Assessment
+from clindesk.render.widgets.matrix_view import MatrixView
 from clindesk.ui.preferences import Preferences
 from clindesk.ui.results.cell_rows import CellRows
 from clindesk.ui.results.pages import PAGES
@@ -151,7 +151,7 @@ def test_users_text_stays_text(user, tmp_path):
     path.write_text("\n".join(["<b>x</b>,R&D,outcome", *rows]))
     user.open(path)
     assert user.find("Class to detect").currentText().startswith(("=1+1", "<i>no</i>"))
-    user.session.change_plan(entries=user.session.plan.entries[:2])
+    user.session.change_plan(classifiers=user.session.plan.classifiers[:2])
     user.click("Run")
     labels = (label for label in user.window.findChildren(QLabel) if label.text())
     assert {label.textFormat() for label in labels} == {Qt.TextFormat.PlainText}

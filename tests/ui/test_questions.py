@@ -5,9 +5,9 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from clindesk.engine.assessment import Assessment
-from clindesk.engine.plan import Marker
-from clindesk.figures.shapes import Matrix
+from clindesk.engine.data.roles import ExistingScore
+from clindesk.engine.results.assessment import Assessment
+from clindesk.report.figures.shapes import Matrix
 from tests.engine.making import patients
 
 
@@ -42,8 +42,8 @@ def test_the_slider_moves_the_matrix_and_refits_nothing(compared):
     compared.settle()
     run = compared.session.run
     assert run.result is result
-    assert run.lens.risk == 0.2
-    found = Assessment(result, run.lens).confusion("logistic")[1, 1]
+    assert run.reporting.risk == 0.2
+    found = Assessment(result, run.reporting).confusion("logistic")[1, 1]
     blocks = (view.block for view in compared.panel.view.views())
     matrix = next(block for block in blocks if isinstance(block, Matrix))
     name, count, _ = matrix.texts[1][1].splitlines()
@@ -74,23 +74,23 @@ def test_looking_at_a_classifier_does_not_change_the_report(compared):
     compared.go("calibration")
     compared.choose("Classifier in view", "Decision tree")
     assert "decision tree" in compared.texts()
-    assert compared.session.run.lens.focus is None
+    assert compared.session.run.reporting.focus is None
     compared.go("report")
     compared.choose("Classifier described in detail", "Decision tree")
-    assert compared.session.run.lens.focus == "tree"
+    assert compared.session.run.reporting.focus == "tree"
 
 
 def test_the_prevalence_is_typed(compared):
     compared.go("usefulness")
     compared.type("Your prevalence, %", "2,5")
-    assert compared.session.run.lens.prevalence == 0.025
+    assert compared.session.run.reporting.prevalence == 0.025
     assert "2.5%" in compared.texts()
 
 
 def test_another_of_three_classes_needs_no_new_run(user, tmp_path):
     patients(classes=3).to_csv(tmp_path / "three.csv", index=False)
     user.open(tmp_path / "three.csv")
-    user.session.change_plan(entries=user.session.plan.entries[:1])
+    user.session.change_plan(classifiers=user.session.plan.classifiers[:1])
     user.click("Run")
     evaluations = user.session.run.result.evaluations
     user.go("usefulness")
@@ -116,7 +116,8 @@ def test_an_existing_scores_threshold_is_given_in_its_own_units(user, tmp_path):
     user.open(tmp_path / "graded.csv")
     plan = user.session.plan
     user.session.change_plan(
-        entries=plan.entries[:1], roles=replace(plan.roles, markers=(Marker("grade"),))
+        classifiers=plan.classifiers[:1],
+        roles=replace(plan.roles, existing_scores=(ExistingScore("grade"),)),
     )
     user.click("Run")
     user.go("usefulness")
@@ -129,7 +130,7 @@ def test_a_leak_is_pointed_out_once_on_every_page_of_figures(user, tmp_path):
     frame.insert(0, "stay", (frame["outcome"] == "yes") * 20 + frame.index % 5)
     frame.to_csv(tmp_path / "leak.csv", index=False)
     user.open(tmp_path / "leak.csv")
-    user.session.change_plan(entries=user.session.plan.entries[:2])
+    user.session.change_plan(classifiers=user.session.plan.classifiers[:2])
     user.click("Run")
     for page in ("measures", "confusion", "curves", "tree", "calibration", "chance"):
         user.go(page)

@@ -5,17 +5,17 @@ from dataclasses import replace
 import psutil
 
 from clindesk.engine import run as running
-from clindesk.engine.plan import Entry
+from clindesk.engine.spec.plan import ClassifierSpec
 from clindesk.ui.errors import log_path
 from clindesk.ui.jobs import Request
-from clindesk.ui.window import Window
+from clindesk.ui.shell.window import Window
 from tests.engine import stand_ins
 from tests.ui.driver import Driver, wait_until
 
 
 def start_endless_run(user, monkeypatch):
     monkeypatch.setattr(running, "evaluate_fit", stand_ins.wait_for_ever)
-    user.session.change_plan(entries=(Entry("svm-rbf"),))
+    user.session.change_plan(classifiers=(ClassifierSpec("svm-rbf"),))
     user.settle()
     user.click("Run", wait=False)
     wait_until(lambda: any(worker.task for worker in user.session.computing.pool._workers))
@@ -42,7 +42,7 @@ def test_closing_in_mid_fit_leaves_no_process(compared, monkeypatch):
 def test_a_workers_death_is_told_and_loses_nothing_else(user, table_file, monkeypatch):
     monkeypatch.setattr(running, "evaluate_fit", stand_ins.tree_dies)
     user.open(table_file)
-    user.session.change_plan(entries=(Entry("logistic"), Entry("tree")))
+    user.session.change_plan(classifiers=(ClassifierSpec("logistic"), ClassifierSpec("tree")))
     plan = user.session.plan
     user.click("Run")
     assert "Decision tree has no result" in user.texts()
@@ -54,7 +54,7 @@ def test_folds_changed_during_a_run_do_not_reach_its_report(user, table_file, tm
     user.open(table_file)
     session = user.session
     session.change_plan(
-        entries=(Entry("logistic"), Entry("tree")),
+        classifiers=(ClassifierSpec("logistic"), ClassifierSpec("tree")),
         validation=replace(session.plan.validation, folds=5),
     )
     sizes = []

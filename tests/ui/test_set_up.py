@@ -5,7 +5,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 
-from clindesk.engine.plan import Marker, Options
+from clindesk.engine.data.roles import ExistingScore
+from clindesk.engine.spec.plan import Options
 from clindesk.ui.data.models import KIND, NAME
 from clindesk.ui.notices import Message
 from clindesk.ui.remedies import fixes
@@ -124,7 +125,7 @@ def test_a_remedy_after_the_run_offers_to_run_again(user, tmp_path):
     frame = patients()
     frame.insert(0, "verdict", frame["outcome"].map({"yes": "ill", "no": "well"}))
     session = opened(user, tmp_path, frame)
-    session.change_plan(entries=session.plan.entries[:1])
+    session.change_plan(classifiers=session.plan.classifiers[:1])
     user.click("Run")
     user.click("Leave it out")
     user.go("use")
@@ -161,7 +162,7 @@ def test_cleaning_steps_reach_the_report(user, table_file, tmp_path):
     assert (session.plan.roles.outcome, session.plan.roles.positive) == ("marker class", "≥ 1.5")
     assert "marker" not in session.plan.roles.predictors
 
-    session.change_plan(entries=session.plan.entries[:1])
+    session.change_plan(classifiers=session.plan.classifiers[:1])
     user.click("Run")
     text = " ".join(user.export_pdf(tmp_path / "report.pdf"))
     assert all(step.describe() in text for step in session.study.recipe.steps)
@@ -210,9 +211,9 @@ def test_settings_searches_and_scores(user, table_file):
     user.click("Low values mean risk")
     plan = user.session.preview.fitter.plan
     assert (plan.search, plan.permutations, plan.options) == ("grid", 999, Options(pca=5))
-    assert plan.entry("tree").settings["max_depth"] == 3
-    assert plan.entry("tree").space == {"min_samples_leaf": (4, 8, 16)}
-    assert plan.roles.markers == (Marker("marker", low_is_risk=True),)
+    assert plan.spec("tree").settings["max_depth"] == 3
+    assert plan.spec("tree").space == {"min_samples_leaf": (4, 8, 16)}
+    assert plan.roles.existing_scores == (ExistingScore("marker", low_is_risk=True),)
     assert "fits, about" in user.texts()
 
 

@@ -5,14 +5,15 @@ import pytest
 from pypdf import PdfReader
 from sklearn.metrics import roc_auc_score
 
-from clindesk.engine.plan import Entry, Validation
-from clindesk.engine.pool import Pool
+from clindesk.engine.resampling.validation import Validation
+from clindesk.engine.spec.plan import ClassifierSpec
+from clindesk.jobs.pool import Pool
 from clindesk.store.files import load_model, load_study
-from clindesk.store.study import shared_model
-from clindesk.ui import dialogs
-from clindesk.ui.widgets import Choice
-from clindesk.ui.window import Window
-from tests.applying.clinic import csv_text, patients, run_on, study_of, without
+from clindesk.study.study import shared_model
+from clindesk.ui.controls import dialogs
+from clindesk.ui.controls.widgets import Choice
+from clindesk.ui.shell.window import Window
+from tests.engine.applying.clinic import csv_text, patients, run_on, study_of, without
 from tests.ui.driver import Driver, wait_until
 
 
@@ -75,7 +76,9 @@ def rows_of(path):
 
 def test_the_heart_validation_reaches_the_studys_pdf(user, real_tables, tmp_path):
     user.open(real_tables / "heart_cleveland.csv")
-    user.session.change_plan(entries=(Entry("logistic"),), validation=Validation(repeats=1))
+    user.session.change_plan(
+        classifiers=(ClassifierSpec("logistic"),), validation=Validation(repeats=1)
+    )
     user.settle()
     user.click("Run")
     user.visit("table")

@@ -8,10 +8,10 @@ import numpy as np
 
 from clindesk.engine.applying.cohort import Cohort
 from clindesk.engine.applying.shared import SharedModel, net_benefit
-from clindesk.engine.stats.confusion import confusion
-from clindesk.engine.stats.estimates import Estimate, estimate_all
-from clindesk.engine.stats.predictions import Predictions
-from clindesk.tables.recipe import ColumnStep
+from clindesk.engine.metrics.confusion import confusion
+from clindesk.engine.metrics.estimates import Estimate, estimate_all
+from clindesk.engine.metrics.predictions import Predictions
+from clindesk.tables.cleaning.recipe import ColumnStep
 from clindesk.tables.table import Column
 from clindesk.text import Finding
 

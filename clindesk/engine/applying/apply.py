@@ -17,11 +17,11 @@ from clindesk.engine.applying.matching import (
 )
 from clindesk.engine.applying.overlap import same_in_summary, seen_before
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.engine.dataset import patient_numbers
-from clindesk.engine.patients import patient_columns
-from clindesk.engine.proposal import MAX_CLASSES
-from clindesk.engine.result import Result
-from clindesk.tables.recipe import Recipe
+from clindesk.engine.data.dataset import patient_numbers
+from clindesk.engine.data.patients import patient_columns
+from clindesk.engine.data.proposal import MAX_CLASSES
+from clindesk.engine.results.result import Result
+from clindesk.tables.cleaning.recipe import Recipe
 from clindesk.tables.sheet import Sheet
 from clindesk.tables.table import Column, Table, folded
 from clindesk.text import SEVERITIES, Finding, InputError, listing, mark, quoted
@@ -158,7 +158,7 @@ def _outcome_notices(shared: SharedModel, table: Table, coded: np.ndarray) -> It
 def _design_findings(
     shared: SharedModel, table: Table, outcome: np.ndarray, patients: np.ndarray
 ) -> Iterator[Finding]:
-    yield from shared.doubts
+    yield from shared.caveats
     if shared.balanced:
         yield Finding("balanced-risks", "warning")
     if not (outcome >= 0).any():

@@ -8,8 +8,8 @@ from clindesk.engine.applying import cohort
 from clindesk.engine.applying.applied import Flag
 from clindesk.engine.applying.matching import UNSEEN
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.tables.parsing.words import unit_key
 from clindesk.tables.table import Table
-from clindesk.tables.words import unit_key
 from clindesk.text import Finding, Severity
 
 Notice = tuple[Finding, Sequence[Flag]]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clindesk.engine.model import Model
+from clindesk.engine.fitting.model import Model
 
 QUANTILES = (0.0, 0.025, 0.25, 0.5, 0.75, 0.975, 1.0)
 LOWEST, LOW_TAIL, LOWER_QUARTILE, MEDIAN, UPPER_QUARTILE, HIGH_TAIL, HIGHEST = range(len(QUANTILES))

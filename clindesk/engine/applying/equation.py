@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.engine.model import Model
+from clindesk.engine.fitting.model import Model
 
 LOGISTIC = "logistic"
 

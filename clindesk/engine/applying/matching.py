@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.tables import recipe as steps
 from clindesk.tables.build import build_table
-from clindesk.tables.numbers import parse_number
-from clindesk.tables.recipe import ColumnStep, Recipe, Replay
+from clindesk.tables.cleaning import recipe as steps
+from clindesk.tables.cleaning.recipe import ColumnStep, Recipe, Replay
+from clindesk.tables.parsing.numbers import parse_number
+from clindesk.tables.parsing.words import MISSING, level_key
 from clindesk.tables.sheet import Sheet
 from clindesk.tables.table import Column, Table, folded, number_label
-from clindesk.tables.words import MISSING, level_key
 from clindesk.text import Finding, InputError, listing, mark, quoted
 
 UNSEEN = -1

@@ -10,10 +10,10 @@ from clindesk.engine.applying.applied import Flag
 from clindesk.engine.applying.checks import Notice
 from clindesk.engine.applying.cohort import Cohort
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.engine.patients import patient_columns
-from clindesk.engine.result import Result
+from clindesk.engine.data.patients import patient_columns
+from clindesk.engine.results.result import Result
+from clindesk.tables.parsing.words import level_key
 from clindesk.tables.table import Table
-from clindesk.tables.words import level_key
 from clindesk.text import Finding
 
 _TELLING = 0.05  # with fewer twins than this among training patients, any match is worth a look

@@ -7,10 +7,10 @@ import numpy as np
 
 from clindesk.engine.applying import checks, cohort
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.tables.numbers import parse_number
-from clindesk.tables.recipe import DeclareMissing
+from clindesk.tables.cleaning.recipe import DeclareMissing
+from clindesk.tables.parsing.numbers import parse_number
+from clindesk.tables.parsing.words import MISSING, level_key, unit_key
 from clindesk.tables.table import folded
-from clindesk.tables.words import MISSING, level_key, unit_key
 from clindesk.text import Finding, InputError, compact, decimal_mark, mark
 
 _RANGES_NAMED = 5
@@ -52,7 +52,7 @@ def typed_number(shared: SharedModel, at: int, text: str) -> float:
 
 def patient_findings(shared: SharedModel, x: np.ndarray) -> Iterator[Finding]:
     """The checks made on a table, worded for one patient."""
-    yield from shared.doubts
+    yield from shared.caveats
     predictors = shared.model.predictors
     for finding, _ in checks.changed_units(shared, x[None], None):
         yield Finding("value-unit", "serious", finding.columns)

@@ -1,8 +1,7 @@
 """Keeping patients' names and codes out of a model that is to be shared."""
 
-from clindesk.engine.patients import patient_columns
-from clindesk.tables import words
-from clindesk.tables.recipe import (
+from clindesk.engine.data.patients import patient_columns
+from clindesk.tables.cleaning.recipe import (
     ColumnStep,
     KeepRows,
     OutcomeByClasses,
@@ -10,6 +9,7 @@ from clindesk.tables.recipe import (
     Recipe,
     Replay,
 )
+from clindesk.tables.parsing import words
 from clindesk.tables.table import Column, Table, folded
 
 _FEW_CATEGORIES = 10  # a ward's or a centre's code has no more

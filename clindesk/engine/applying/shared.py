@@ -6,16 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
+from clindesk.engine.applying.caveats import caveats_about
 from clindesk.engine.applying.cohort import Cohort, summarise
-from clindesk.engine.applying.doubts import doubts_about
 from clindesk.engine.applying.privacy import naming_columns, steps_that_matter
-from clindesk.engine.assessment import Assessment
-from clindesk.engine.model import Model
-from clindesk.engine.plan import Validation
-from clindesk.engine.stats.curves import decision_curve
-from clindesk.engine.stats.intervals import NOT_DEFINED, Estimate
-from clindesk.engine.stats.predictions import Predictions
-from clindesk.tables.recipe import ColumnStep, KeepRows, Recipe
+from clindesk.engine.fitting.model import Model
+from clindesk.engine.metrics.curves import decision_curve
+from clindesk.engine.metrics.intervals import NOT_DEFINED, Estimate
+from clindesk.engine.metrics.predictions import Predictions
+from clindesk.engine.resampling.validation import Validation
+from clindesk.engine.results.assessment import Assessment
+from clindesk.tables.cleaning.recipe import ColumnStep, KeepRows, Recipe
 from clindesk.tables.table import Kind, folded
 from clindesk.text import Finding, InputError, listing, mark, quoted
 
@@ -38,7 +38,7 @@ class SharedModel:
     versions: Mapping[str, str]
     title: str = ""
     naming: tuple[str, ...] = ()  # columns that put patients' codes into it: it cannot be saved
-    doubts: tuple[Finding, ...] = ()  # said wherever it gives a risk
+    caveats: tuple[Finding, ...] = ()  # said wherever it gives a risk
 
     @cached_property
     def used(self) -> tuple[int, ...]:
@@ -78,9 +78,9 @@ def share(assessment: Assessment, recipe: Recipe, key: str) -> SharedModel:
         balanced=result.plan.options.balance,
         date=result.date,
         versions=result.versions,
-        title=assessment.lens.title,
+        title=assessment.reporting.title,
         naming=tuple(dict.fromkeys(name for name in spelt_out if folded(name) in naming)),
-        doubts=tuple(doubts_about(assessment, key)),
+        caveats=tuple(caveats_about(assessment, key)),
     )
 
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from clindesk.engine.assessment import SIGNIFICANCE, Assessment
 from clindesk.engine.checks.size import size_findings
-from clindesk.engine.plan import SELECTION
-from clindesk.engine.search import edges
-from clindesk.engine.stats.confusion import folds_lacking_a_class
+from clindesk.engine.metrics.confusion import folds_lacking_a_class
+from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
+from clindesk.engine.spec.plan import SELECTION
+from clindesk.engine.spec.search import edges
 from clindesk.text import SEVERITIES, Finding
 
 CHANCE = "no-better-than-chance"
@@ -28,19 +28,21 @@ def ranked(found: list[Finding]) -> list[Finding]:
     return sorted(found, key=lambda finding: SEVERITIES.index(finding.severity))
 
 
-def is_dismissed(a: Assessment, finding: Finding) -> bool:
-    return finding.key in a.lens.dismissed
+def is_dismissed(assessment: Assessment, finding: Finding) -> bool:
+    return finding.key in assessment.reporting.dismissed
 
 
-def standing_flaws(a: Assessment) -> list[Finding]:
+def standing_flaws(assessment: Assessment) -> list[Finding]:
     """Serious and not dismissed. Chance is a result, not a flaw: no dismissal undoes it."""
-    serious = (one for one in findings(a) if one.severity == "serious")
-    return [one for one in serious if one.code != CHANCE and not is_dismissed(a, one)]
+    serious = (one for one in findings(assessment) if one.severity == "serious")
+    return [one for one in serious if one.code != CHANCE and not is_dismissed(assessment, one)]
 
 
-def is_miscalibrated(a: Assessment, key: str) -> bool:
+def is_miscalibrated(assessment: Assessment, key: str) -> bool:
     """Only when the whole interval lies outside what is usually accepted."""
-    slope, intercept = (a.estimate(key, f"calibration_{part}") for part in ("slope", "intercept"))
+    slope, intercept = (
+        assessment.estimate(key, f"calibration_{part}") for part in ("slope", "intercept")
+    )
     return slope.high < 0.9 or slope.low > 1.25 or intercept.high < -0.1 or intercept.low > 0.1
 
 
@@ -57,38 +59,39 @@ def judged_by_permutation(assessment: Assessment, key: str) -> bool:
     return bool(test and test.metric == "auc" and len(test.shuffled) == test.planned >= 99)
 
 
-def _chance(a: Assessment) -> Iterator[Finding]:
-    if not beats_chance(a):
+def _chance(assessment: Assessment) -> Iterator[Finding]:
+    if not beats_chance(assessment):
         yield Finding(CHANCE, "serious")
 
 
-def _size(a: Assessment) -> Iterator[Finding]:
-    auc = a.estimate(a.suggested, "auc").value
-    yield from size_findings(a.result.dataset, a.result.plan, auc)
+def _size(assessment: Assessment) -> Iterator[Finding]:
+    auc = assessment.estimate(assessment.suggested, "auc").value
+    yield from size_findings(assessment.result.dataset, assessment.result.plan, auc)
 
 
-def _overfitting(a: Assessment) -> Iterator[Finding]:
-    key = a.classifier
-    scores = a.result.evaluations[key].training_auc
+def _overfitting(assessment: Assessment) -> Iterator[Finding]:
+    key = assessment.classifier
+    scores = assessment.result.evaluations[key].training_auc
     if np.isnan(scores).all():
         return
-    training, test = float(np.nanmean(scores)), a.estimate(key, "auc").value
+    training, test = float(np.nanmean(scores)), assessment.estimate(key, "auc").value
     if training - test > OVERFITTING_GAP:
         details = {"key": key, "training": training, "test": test}
         yield Finding("overfitting", "warning", (), details)
 
 
-def _calibration(a: Assessment) -> Iterator[Finding]:
-    key = a.classifier
-    if beats_chance(a) and is_miscalibrated(a, key):
+def _calibration(assessment: Assessment) -> Iterator[Finding]:
+    key = assessment.classifier
+    if beats_chance(assessment) and is_miscalibrated(assessment, key):
         fit = {
-            part: a.estimate(key, f"calibration_{part}").value for part in ("slope", "intercept")
+            part: assessment.estimate(key, f"calibration_{part}").value
+            for part in ("slope", "intercept")
         }
         yield Finding("poor-calibration", "warning", (), {"key": key, **fit})
 
 
-def _fits(a: Assessment) -> Iterator[Finding]:
-    result = a.result
+def _fits(assessment: Assessment) -> Iterator[Finding]:
+    result = assessment.result
     for key, failure in result.failures.items():
         details = {"key": key, "cause": failure.cause, "detail": failure.detail}
         yield Finding("failed", "warning", (), details)
@@ -101,27 +104,27 @@ def _fits(a: Assessment) -> Iterator[Finding]:
             )
         if names := edges(result.plan, key, evaluation.final.settings):
             yield Finding("search-edge", "note", (), {"key": key, "names": names})
-    lacking = folds_lacking_a_class(a.predictions(a.best))
+    lacking = folds_lacking_a_class(assessment.predictions(assessment.best))
     if lacking and not result.splits.pooled:
         folds = result.splits.count * result.splits.repeats
         yield Finding("one-class-folds", "note", (), {"count": lacking, "folds": folds})
 
 
-def _scores(a: Assessment) -> Iterator[Finding]:
-    for marker in a.result.plan.roles.markers:
-        auc = a.estimate(marker.key, "auc").value
+def _scores(assessment: Assessment) -> Iterator[Finding]:
+    for existing in assessment.result.plan.roles.existing_scores:
+        auc = assessment.estimate(existing.key, "auc").value
         if auc < 0.45:
-            details = {"auc": auc, "low_is_risk": marker.low_is_risk}
-            yield Finding("score-direction", "warning", (marker.column,), details)
+            details = {"auc": auc, "low_is_risk": existing.low_is_risk}
+            yield Finding("score-direction", "warning", (existing.column,), details)
 
 
-def _threshold(a: Assessment) -> Iterator[Finding]:
-    if a.lens.rule != "risk" and a.cutoff(a.focus).optimistic:
+def _threshold(assessment: Assessment) -> Iterator[Finding]:
+    if assessment.reporting.rule != "risk" and assessment.cutoff(assessment.focus).optimistic:
         yield Finding("optimistic-threshold", "warning")
 
 
-def _answers(a: Assessment) -> Iterator[Finding]:
-    answers = a.lens.answers
+def _answers(assessment: Assessment) -> Iterator[Finding]:
+    answers = assessment.reporting.answers
     if answers.known_at_decision is False:
         yield Finding("late-predictors", "serious")
     if answers.same_follow_up is False:

@@ -8,12 +8,12 @@ import numpy as np
 from clindesk.engine.checks.leaks import follow_up_times, leaks
 from clindesk.engine.checks.size import size_findings
 from clindesk.engine.checks.values import mixed_scales, suspect_values
-from clindesk.engine.dataset import Dataset
-from clindesk.engine.markers import marker_values
-from clindesk.engine.patients import patient_columns
-from clindesk.engine.plan import Plan
-from clindesk.engine.proposal import unknown_classes
-from clindesk.engine.splits import Splits
+from clindesk.engine.data.dataset import Dataset
+from clindesk.engine.data.patients import patient_columns
+from clindesk.engine.data.proposal import unknown_classes
+from clindesk.engine.fitting.existing_scores import score_values
+from clindesk.engine.resampling.splits import Splits
+from clindesk.engine.spec.plan import Plan
 from clindesk.tables.table import Table
 from clindesk.text import Finding, Severity
 
@@ -33,7 +33,12 @@ class _SetUp:
 def check_before(table: Table, dataset: Dataset, plan: Plan, splits: Splits) -> tuple[Finding, ...]:
     set_up = _SetUp(table, dataset, plan, splits)
     roles = plan.roles
-    used = {roles.outcome, roles.group, *roles.predictors, *(m.column for m in roles.markers)}
+    used = {
+        roles.outcome,
+        roles.group,
+        *roles.predictors,
+        *(m.column for m in roles.existing_scores),
+    }
     # A column that was read badly may have been left out for that very reason.
     unusable = {
         column.name for column in table.columns if column.kind not in ("number", "category")
@@ -152,11 +157,11 @@ def _scheme(s: _SetUp) -> Iterator[Finding]:
         yield Finding("balanced-risks", "warning")
 
 
-def _markers(s: _SetUp) -> Iterator[Finding]:
-    for marker in s.plan.roles.markers:
-        if rows := int(np.isnan(marker_values(s.table, s.dataset, marker)).sum()):
+def _existing_scores(s: _SetUp) -> Iterator[Finding]:
+    for existing in s.plan.roles.existing_scores:
+        if rows := int(np.isnan(score_values(s.table, s.dataset, existing)).sum()):
             severity: Severity = "warning" if rows > 0.05 * len(s.dataset) else "note"
-            yield Finding("missing-score", severity, (marker.column,), {"rows": rows})
+            yield Finding("missing-score", severity, (existing.column,), {"rows": rows})
 
 
 _CHECKS: tuple[Callable[[_SetUp], Iterator[Finding]], ...] = (
@@ -173,5 +178,5 @@ _CHECKS: tuple[Callable[[_SetUp], Iterator[Finding]], ...] = (
     _imbalance,
     _left_out,
     _scheme,
-    _markers,
+    _existing_scores,
 )

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from clindesk.engine.dataset import Dataset
-from clindesk.engine.plan import Roles
+from clindesk.engine.data.dataset import Dataset
+from clindesk.engine.data.roles import Roles
+from clindesk.tables.parsing.words import level_key
 from clindesk.tables.table import Table
-from clindesk.tables.words import level_key
 from clindesk.text import Finding, Severity
 
 # The share of guessing's errors that one predictor must put right, for a serious finding and for

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clindesk.engine.dataset import Dataset, classes_held
-from clindesk.engine.plan import Plan
-from clindesk.engine.stats import sample_size
+from clindesk.engine.data.dataset import Dataset, classes_held
+from clindesk.engine.metrics import sample_size
+from clindesk.engine.spec.plan import Plan
 from clindesk.text import Finding, Severity
 
 # The criteria need the AUC that the model will reach. Before the run a generous one is assumed,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from clindesk.engine.dataset import Dataset
+from clindesk.engine.data.dataset import Dataset
 from clindesk.text import Finding
 
 _HIGH_CODES = (9, 88, 98, 99, 99.9, 777, 888, 998, 999, 999.9, 8888, 9998, 9999, 99999, 999999)

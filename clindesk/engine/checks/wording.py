@@ -1,9 +1,9 @@
 """The engine's findings in words."""
 
-from clindesk.engine.classifiers import CLASSIFIERS
-from clindesk.engine.job import failure_cause
-from clindesk.engine.search import searchable
-from clindesk.engine.worker import Failure
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.spec.search import searchable
+from clindesk.jobs.job import failure_cause
+from clindesk.jobs.worker import Failure
 from clindesk.text import Finding, Wording, compact, listing, number, percent, quoted, tr, trn
 
 

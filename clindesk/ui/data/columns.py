@@ -7,9 +7,11 @@ from PySide6.QtCore import QEvent, QModelIndex, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QMenu, QPushButton, QTableView, QWidget
 
-from clindesk.tables.recipe import SetKind, Step
+from clindesk.tables.cleaning.recipe import SetKind, Step
 from clindesk.tables.table import KIND_NAMES, Column
 from clindesk.text import tr, trn
+from clindesk.ui.controls.layouts import column, row
+from clindesk.ui.controls.widgets import Label, button, no_mnemonic, table_view
 from clindesk.ui.data import steps
 from clindesk.ui.data.models import (
     DISTRIBUTION,
@@ -19,9 +21,7 @@ from clindesk.ui.data.models import (
     ColumnsModel,
     DistributionDelegate,
 )
-from clindesk.ui.layouts import column, row
 from clindesk.ui.session import Session
-from clindesk.ui.widgets import Label, button, no_mnemonic, table_view
 
 
 class _Search(QLineEdit):

@@ -7,14 +7,14 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
-from clindesk.engine.proposal import can_predict
-from clindesk.render.theme import blend, translucent
-from clindesk.report.inspection import contents
+from clindesk.engine.data.proposal import can_predict
+from clindesk.render.layout.theme import blend, translucent
+from clindesk.report.exports.inspection import contents
+from clindesk.study.planning import with_predictors
 from clindesk.tables.table import KIND_NAMES, Column, Table, folded
 from clindesk.text import decimal_mark, tr
-from clindesk.ui.planning import with_predictors
+from clindesk.ui.controls.widgets import theme, tip
 from clindesk.ui.session import Session
-from clindesk.ui.widgets import theme, tip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

@@ -6,17 +6,25 @@ import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from clindesk.tables.recipe import assumptions
+from clindesk.tables.cleaning.recipe import assumptions
 from clindesk.tables.table import Table
 from clindesk.text import tr
+from clindesk.ui.controls.layouts import (
+    MARGIN,
+    Capped,
+    clear,
+    column,
+    follow_in_tab_order,
+    holder,
+    row,
+)
+from clindesk.ui.controls.widgets import Choice, Label, button, table_view
 from clindesk.ui.data.columns import ColumnList
 from clindesk.ui.data.models import RowsModel
 from clindesk.ui.data.reading import change_reading
 from clindesk.ui.data.roles import RoleChoices
-from clindesk.ui.layouts import MARGIN, Capped, clear, column, follow_in_tab_order, holder, row
 from clindesk.ui.notices import FindingList, Message
 from clindesk.ui.session import Session
-from clindesk.ui.widgets import Choice, Label, button, table_view
 
 _SIZED_COLUMNS, _SIZED_ROWS = 30, 20
 _LATER = 40  # milliseconds

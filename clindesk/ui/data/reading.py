@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
-from clindesk.tables.recipe import Recipe
+from clindesk.tables.cleaning.recipe import Recipe
 from clindesk.tables.sheet import ENCODINGS, SEPARATORS, ReadOptions
 from clindesk.text import tr
-from clindesk.ui import dialogs
-from clindesk.ui.layouts import column
-from clindesk.ui.opening import read_again
+from clindesk.ui.controls import dialogs
+from clindesk.ui.controls.layouts import column
+from clindesk.ui.controls.widgets import Choice, Label, form
+from clindesk.ui.files.opening import read_again
 from clindesk.ui.session import Session
-from clindesk.ui.widgets import Choice, Label, form
 
 _HEADER_ROWS = 100
 

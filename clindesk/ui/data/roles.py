@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from clindesk.engine.proposal import MAX_CLASSES
+from clindesk.engine.data.proposal import MAX_CLASSES
+from clindesk.study.planning import with_group, with_outcome
 from clindesk.text import tr
-from clindesk.ui.planning import with_group, with_outcome
+from clindesk.ui.controls.widgets import Choice, name_of, tip
 from clindesk.ui.session import Session
-from clindesk.ui.widgets import Choice, name_of, tip
 
 
 class PatientChoice(Choice):

@@ -7,13 +7,13 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from clindesk.tables import recipe as steps
-from clindesk.tables.recipe import Step
+from clindesk.tables.cleaning import recipe as steps
+from clindesk.tables.cleaning.recipe import Step
 from clindesk.tables.table import Column
 from clindesk.text import InputError, compact, mark, tr
-from clindesk.ui import dialogs
-from clindesk.ui.layouts import column
-from clindesk.ui.widgets import Choice, Label, form
+from clindesk.ui.controls import dialogs
+from clindesk.ui.controls.layouts import column
+from clindesk.ui.controls.widgets import Choice, Label, form
 
 _MOST_VALUES = 500
 

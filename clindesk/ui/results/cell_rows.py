@@ -6,11 +6,11 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
-from clindesk.render.clipboard import copy_table
+from clindesk.render.outputs.clipboard import copy_table
 from clindesk.text import tr
+from clindesk.ui.controls.layouts import MARGIN, column, row
+from clindesk.ui.controls.widgets import Label, button, table_view
 from clindesk.ui.data.models import Index, Role
-from clindesk.ui.layouts import MARGIN, column, row
-from clindesk.ui.widgets import Label, button, table_view
 
 _ROOT = QModelIndex()
 _SIZED_COLUMNS = 40

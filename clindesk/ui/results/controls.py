@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from clindesk.engine.assessment import Assessment
+from clindesk.engine.results.assessment import Assessment
 from clindesk.ui.session import Session
 
 

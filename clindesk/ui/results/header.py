@@ -5,16 +5,16 @@ from dataclasses import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from clindesk.engine.assessment import Assessment
-from clindesk.engine.lens import Lens
-from clindesk.engine.plan import SELECTION
-from clindesk.store.study import Run
+from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.reporting import Reporting
+from clindesk.engine.spec.plan import SELECTION
+from clindesk.study.study import Run
 from clindesk.text import tr
-from clindesk.ui.layouts import column, row
+from clindesk.ui.controls.layouts import column, row
+from clindesk.ui.controls.widgets import Choice, Label, button, heading
 from clindesk.ui.results.pages import Page
 from clindesk.ui.session import Session
 from clindesk.ui.which_run import RunChoice, StaleNotice
-from clindesk.ui.widgets import Choice, Label, button, heading
 
 
 class Header(QWidget):
@@ -46,23 +46,23 @@ class Header(QWidget):
         self.runs.refresh()
         self.stale.refresh()
 
-    def lens_for(self, run: Run, page: Page) -> Lens:
+    def reporting_for(self, run: Run, page: Page) -> Reporting:
         looking = page.about and self.viewed in run.result.competitors
-        return replace(run.lens, focus=self.viewed) if looking else run.lens
+        return replace(run.reporting, focus=self.viewed) if looking else run.reporting
 
     def show_page(self, page: Page) -> None:
         self._title.setText(tr(page.title))
         self._help.setText(tr(page.help))
 
-    def show_subject(self, a: Assessment, page: Page, key: str) -> None:
-        keys, dataset = subjects(a, page), a.result.dataset
-        self.about.offer((each, a.name(each)) for each in keys)
+    def show_subject(self, assessment: Assessment, page: Page, key: str) -> None:
+        keys, dataset = subjects(assessment, page), assessment.result.dataset
+        self.about.offer((each, assessment.name(each)) for each in keys)
         self.about.show_value(key)
         self.about.setVisible(bool(keys))
         self.detected.offer((name, name) for name in dataset.classes)
         self.detected.show_value(dataset.classes[dataset.positive])
         # An existing score was fitted to one class, so another class needs another run.
-        free = len(dataset.classes) > 2 and not a.result.marker_risks
+        free = len(dataset.classes) > 2 and not assessment.result.score_risks
         self.detected.setVisible(free and "score" in page.about)
 
     def _refresh(self) -> None:
@@ -73,19 +73,22 @@ class Header(QWidget):
         self.viewed_changed.emit()
 
 
-def subjects(a: Assessment, page: Page) -> list[str]:
-    result = a.result
+def subjects(assessment: Assessment, page: Page) -> list[str]:
+    result = assessment.result
     if page.key == "choice" and result.plan.search == "none":
         return []
     return [
         *(result.evaluations if "classifier" in page.about else ()),
-        *(result.marker_risks if "score" in page.about else ()),
+        *(result.score_risks if "score" in page.about else ()),
         *([SELECTION] if SELECTION in page.about and result.selection else ()),
     ]
 
 
-def subject(a: Assessment, page: Page, viewed: str | None) -> str:
+def subject(assessment: Assessment, page: Page, viewed: str | None) -> str:
     """The one that the user picked; else the nested choice, if tested; else the report's."""
-    keys = subjects(a, page)
-    tested = SELECTION if SELECTION in a.result.permutations else None
-    return next((key for key in (viewed, tested, a.focus) if key and key in keys), a.classifier)
+    keys = subjects(assessment, page)
+    tested = SELECTION if SELECTION in assessment.result.permutations else None
+    return next(
+        (key for key in (viewed, tested, assessment.focus) if key and key in keys),
+        assessment.classifier,
+    )

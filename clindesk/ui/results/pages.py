@@ -3,38 +3,42 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from clindesk.engine.assessment import Assessment
-from clindesk.engine.plan import SELECTION
+from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.spec.plan import SELECTION
 from clindesk.report.blocks import Block, Heading, Paragraph, Section
-from clindesk.report.chance import chance_section
-from clindesk.report.choice import search_section, selection_section
-from clindesk.report.confusion import confusion_section
-from clindesk.report.curves import curves_section
-from clindesk.report.findings import unreliable
-from clindesk.report.fit import folds_section, overfitting_section
-from clindesk.report.inside import inside_section
-from clindesk.report.measures import comparisons_section, measures_section, training_section
-from clindesk.report.runs import runs_section
-from clindesk.report.summary import summary_section
-from clindesk.report.tree import tree_section
-from clindesk.report.usefulness import (
+from clindesk.report.sections.choice import search_section, selection_section
+from clindesk.report.sections.confusion import confusion_section
+from clindesk.report.sections.curves import curves_section
+from clindesk.report.sections.effects import inside_section
+from clindesk.report.sections.findings import unreliable
+from clindesk.report.sections.learning import folds_section, overfitting_section
+from clindesk.report.sections.measures import (
+    comparisons_section,
+    measures_section,
+    training_section,
+)
+from clindesk.report.sections.permutation import chance_section
+from clindesk.report.sections.runs import runs_section
+from clindesk.report.sections.summary import summary_section
+from clindesk.report.sections.tree import tree_section
+from clindesk.report.sections.usefulness import (
     calibration_section,
     decision_section,
     subgroups_section,
     threshold_section,
 )
-from clindesk.store.study import Run
+from clindesk.study.study import Run
 from clindesk.text import mark, tr
 from clindesk.ui.results import requests
 from clindesk.ui.results.controls import Controls
-from clindesk.ui.results.lens_controls import SubgroupControls, ThresholdControls
+from clindesk.ui.results.reporting_controls import SubgroupControls, ThresholdControls
 from clindesk.ui.results.runs import RunControls
 from clindesk.ui.session import Session
 
 
 @dataclass(frozen=True)
 class View:
-    a: Assessment
+    assessment: Assessment
     key: str  # the competitor in view
     runs: Sequence[Run]
 
@@ -52,9 +56,9 @@ class Page:
     def shown(self, view: View) -> Sequence[Block]:
         """Its blocks, under a caution if the run has a flaw and they do not say so themselves."""
         blocks = self.blocks(view)
-        if self.key in ("summary", "runs") or not view.a.result.is_compared:
+        if self.key in ("summary", "runs") or not view.assessment.result.is_compared:
             return blocks
-        return [*(one for one in unreliable(view.a) if one not in blocks), *blocks]
+        return [*(one for one in unreliable(view.assessment) if one not in blocks), *blocks]
 
 
 def _joined(*sections: Section) -> list[Block]:
@@ -72,7 +76,7 @@ def _or_else(section: Section, invitation: str) -> Sequence[Block]:
 
 def _confusion(v: View) -> list[Block]:
     hint = Paragraph(tr("Click a cell to list its rows."), small=True)
-    return [hint, *confusion_section(v.a).blocks]
+    return [hint, *confusion_section(v.assessment).blocks]
 
 
 def _has_tree(session: Session) -> bool:
@@ -95,7 +99,7 @@ PAGES = (
             "a classifier tells the classes apart: 0.5 is a coin toss and 1 is perfect. The 95% "
             "interval is the range in which the true figure probably lies."
         ),
-        lambda v: summary_section(v.a, cautions=False).blocks,
+        lambda v: summary_section(v.assessment, cautions=False).blocks,
     ),
     Page(
         "measures",
@@ -104,7 +108,7 @@ PAGES = (
             "Each measure with its 95% interval, and how the scores vary from fold to fold. "
             "Click a measure's name for its meaning."
         ),
-        lambda v: measures_section(v.a).blocks,
+        lambda v: measures_section(v.assessment).blocks,
     ),
     Page(
         "confusion",
@@ -122,7 +126,7 @@ PAGES = (
             "Each point of a curve is one threshold. The ROC curve sets cases found against false "
             "alarms, and its area is the AUC. The precision–recall curve suits rare outcomes."
         ),
-        lambda v: curves_section(v.a).blocks,
+        lambda v: curves_section(v.assessment).blocks,
     ),
     Page(
         "tree",
@@ -131,7 +135,7 @@ PAGES = (
             "The tree fitted to all the patients. Start at the top and answer each question. "
             "Impurity is 0 where a node holds one class only, and highest for an even mix."
         ),
-        lambda v: tree_section(v.a).blocks,
+        lambda v: tree_section(v.assessment).blocks,
         requests.TreeControls,
         applies=_has_tree,
     ),
@@ -144,7 +148,9 @@ PAGES = (
             "tests it on patients that played no part in it."
         ),
         lambda v: _joined(
-            comparisons_section(v.a), selection_section(v.a), search_section(v.a, v.key)
+            comparisons_section(v.assessment),
+            selection_section(v.assessment),
+            search_section(v.assessment, v.key),
         ),
         about=("classifier",),
         applies=_has_choice,
@@ -157,7 +163,7 @@ PAGES = (
             "and raises more false alarms. The decision curve weighs the two, against treating "
             "everyone and treating no one."
         ),
-        lambda v: _joined(threshold_section(v.a), decision_section(v.a)),
+        lambda v: _joined(threshold_section(v.assessment), decision_section(v.assessment)),
         ThresholdControls,
         _ANY,
     ),
@@ -168,7 +174,7 @@ PAGES = (
             "Calibration: among patients given a risk of 30%, about 30% should have the outcome. "
             "A model can rank patients well and still give wrong risks."
         ),
-        lambda v: calibration_section(v.a).blocks,
+        lambda v: calibration_section(v.assessment).blocks,
         about=_ANY,
     ),
     Page(
@@ -179,7 +185,7 @@ PAGES = (
             "have wide intervals: a difference matters when the intervals hardly overlap."
         ),
         lambda v: _or_else(
-            subgroups_section(v.a), tr("Choose a column, such as sex, centre or age.")
+            subgroups_section(v.assessment), tr("Choose a column, such as sex, centre or age.")
         ),
         SubgroupControls,
         _ANY,
@@ -193,7 +199,7 @@ PAGES = (
             "yours, the result may be luck."
         ),
         lambda v: _or_else(
-            chance_section(v.a, v.key),
+            chance_section(v.assessment, v.key),
             tr(
                 "Run the test to see how often shuffled outcomes would score as well as the real "
                 "ones."
@@ -210,7 +216,10 @@ PAGES = (
             "curve shows this as the model grows more complex; the learning curve shows whether "
             "more patients would help."
         ),
-        lambda v: [*overfitting_section(v.a, v.key).blocks, *training_section(v.a).blocks],
+        lambda v: [
+            *overfitting_section(v.assessment, v.key).blocks,
+            *training_section(v.assessment).blocks,
+        ],
         requests.FitControls,
         ("classifier",),
     ),
@@ -222,7 +231,7 @@ PAGES = (
             "that resemble each other share their importance, and none of this shows a cause."
         ),
         lambda v: _or_else(
-            inside_section(v.a, v.key),
+            inside_section(v.assessment, v.key),
             tr("Measure the importance to see which predictors this classifier relies on."),
         ),
         requests.InsideControls,
@@ -236,7 +245,7 @@ PAGES = (
             "Leave-one-out is drawn as a reference; it is not a ceiling."
         ),
         lambda v: _or_else(
-            folds_section(v.a, v.key),
+            folds_section(v.assessment, v.key),
             tr("Try several values of k to see whether the number of folds matters here."),
         ),
         requests.FoldsControls,

@@ -8,22 +8,22 @@ from PySide6.QtGui import QImage, QShowEvent
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
-from clindesk.engine.assessment import Assessment
 from clindesk.engine.checks.after import findings
-from clindesk.engine.job import Job
-from clindesk.render.section_view import SectionView
+from clindesk.engine.results.assessment import Assessment
+from clindesk.jobs.job import Job
+from clindesk.render.widgets.section_view import SectionView
 from clindesk.report.blocks import Block, Paragraph
-from clindesk.report.confusion import rows_in_cell
-from clindesk.store.study import Run
+from clindesk.report.sections.confusion import rows_in_cell
+from clindesk.study.study import Run
 from clindesk.text import Finding, tr
+from clindesk.ui.controls.layouts import MARGIN, Capped, column, follow_in_tab_order, holder
+from clindesk.ui.files.saving import save_picture
 from clindesk.ui.jobs import Request
-from clindesk.ui.layouts import MARGIN, Capped, column, follow_in_tab_order, holder
 from clindesk.ui.notices import FindingList
 from clindesk.ui.results.cell_rows import CellRows
 from clindesk.ui.results.controls import Controls
 from clindesk.ui.results.header import Header, subject
 from clindesk.ui.results.pages import PAGES, Page, View
-from clindesk.ui.saving import save_picture
 from clindesk.ui.session import Session
 
 
@@ -79,8 +79,11 @@ class ResultsPanel(QWidget):
         super().showEvent(event)
         self._refresh()
 
-    def _is_of(self, a: Assessment, run: Run) -> bool:
-        return a.result is run.result and a.lens == self.header.lens_for(run, self._page)
+    def _is_of(self, assessment: Assessment, run: Run) -> bool:
+        return (
+            assessment.result is run.result
+            and assessment.reporting == self.header.reporting_for(run, self._page)
+        )
 
     def _refresh(self) -> None:
         session, page, viewed = self._session, self._page, self.header.viewed
@@ -88,14 +91,16 @@ class ResultsPanel(QWidget):
         self._show_if_empty()
         if run is None or study is None or not self.isVisible():
             return
-        a = self._drawn and self._drawn.assessment
-        if not (a and self._is_of(a, run)):
-            a = Assessment(run.result, self.header.lens_for(run, page))
+        assessment = self._drawn and self._drawn.assessment
+        if not (assessment and self._is_of(assessment, run)):
+            assessment = Assessment(run.result, self.header.reporting_for(run, page))
 
         def work(job: Job) -> _Drawn:
-            key = subject(a, page, viewed)
-            found = findings(a) if page.key == "summary" and run.result.is_compared else ()
-            return _Drawn(page, a, key, page.shown(View(a, key, study.runs)), found)
+            key = subject(assessment, page, viewed)
+            found = findings(assessment) if page.key == "summary" and run.result.is_compared else ()
+            return _Drawn(
+                page, assessment, key, page.shown(View(assessment, key, study.runs)), found
+            )
 
         session.drawing.start_latest(Request("", work, self._present))
 
@@ -124,19 +129,19 @@ class ResultsPanel(QWidget):
             controls.setVisible(key == page.key)
         if self.controls:
             self.controls.show_for(assessment, drawn.key)
-        self.findings.show_findings(drawn.findings, assessment.lens.dismissed)
+        self.findings.show_findings(drawn.findings, assessment.reporting.dismissed)
         self._findings_area.setVisible(bool(drawn.findings))
         self.view.show_blocks(drawn.blocks)
 
     def _list_rows(self, key: str, true: int, predicted: int) -> None:
         if self._drawn is None:
             return
-        a = self._drawn.assessment
+        assessment = self._drawn.assessment
         self._session.filing.start(
             Request(
                 tr("Listing the rows"),
-                lambda job: rows_in_cell(a, key, true, predicted),
-                partial(self._show_rows, a.name(key)),
+                lambda job: rows_in_cell(assessment, key, true, predicted),
+                partial(self._show_rows, assessment.name(key)),
             )
         )
 

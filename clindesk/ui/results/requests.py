@@ -4,21 +4,27 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QPushButton
 
-from clindesk.engine.assessment import Assessment
-from clindesk.engine.chance import add_permutation, permutation_effort
-from clindesk.engine.classifiers import CLASSIFIERS
-from clindesk.engine.diagnostics.parts import FoldsCurve
-from clindesk.engine.diagnostics.run import add_diagnostic, applies, diagnostic_effort, parts_of
-from clindesk.engine.effort import Effort
-from clindesk.engine.plan import DEFAULT_SHUFFLES, Scheme
-from clindesk.engine.search import searchable
-from clindesk.engine.settle import MAX_SHUFFLES
+from clindesk.engine.analyses.permutation.run import add_permutation, permutation_cost
+from clindesk.engine.analyses.registry import (
+    add_diagnostic,
+    applies,
+    diagnostic_cost,
+    diagnostics_of,
+)
+from clindesk.engine.fitting.cost import Cost
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.resampling.validation import Scheme
+from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.diagnostics import FoldsCurve
+from clindesk.engine.spec.completion import MAX_SHUFFLES
+from clindesk.engine.spec.plan import DEFAULT_SHUFFLES
+from clindesk.engine.spec.search import searchable
 from clindesk.text import duration, tr, trn
-from clindesk.ui.layouts import row
+from clindesk.ui.controls.layouts import row
+from clindesk.ui.controls.widgets import Choice, Count, Label, button, name_of, tip
 from clindesk.ui.results.controls import Controls
 from clindesk.ui.session import Session
 from clindesk.ui.setup.options import metric_choice
-from clindesk.ui.widgets import Choice, Count, Label, button, name_of, tip
 
 _WORTH_SAYING = 3  # seconds
 
@@ -35,8 +41,8 @@ class _Requests(Controls):
         for kind, each in self._kinds.items():
             each.setVisible(applies(kind, key))
             if applies(kind, key) and not self.session.arriving:
-                effort = diagnostic_effort(assessment.result, kind, key)
-                seconds = self.session.computing.pool.seconds(effort.seconds)
+                cost = diagnostic_cost(assessment.result, kind, key)
+                seconds = self.session.computing.pool.seconds(cost.seconds)
                 name = each.accessibleName()
                 slow = tr("{action} (about {time})", action=name, time=duration(seconds))
                 each.setText(slow if seconds > _WORTH_SAYING else name)
@@ -79,14 +85,14 @@ class ChanceControls(_Requests):
         self._show_time()
 
     def _show_time(self) -> None:
-        effort, run = Effort(), self.session.run
+        cost, run = Cost(), self.session.run
         if run and self.key and not self.session.arriving:
-            effort = permutation_effort(
+            cost = permutation_cost(
                 run.result, self.key, self.shuffles.value(), self.measure.value()
             )
-        time = duration(self.session.computing.pool.seconds(effort.seconds))
-        text = trn("{n} fit, about {time}", "{n} fits, about {time}", effort.fits, time=time)
-        self.time.setText(text if effort.fits else "")
+        time = duration(self.session.computing.pool.seconds(cost.seconds))
+        text = trn("{n} fit, about {time}", "{n} fits, about {time}", cost.fits, time=time)
+        self.time.setText(text if cost.fits else "")
 
     def _start(self) -> None:
         run, key = self.session.run, self.key
@@ -95,8 +101,8 @@ class ChanceControls(_Requests):
         self.shuffles.interpretText()
         count, metric = self.shuffles.value(), self.measure.value()
         # A threshold picked from the real outcomes would not be fair to the shuffles.
-        chosen = run.lens.rule == "risk" and run.lens.risk is not None
-        threshold = (run.lens.risk if chosen else run.result.plan.threshold) or 0.0
+        chosen = run.reporting.rule == "risk" and run.reporting.risk is not None
+        threshold = (run.reporting.risk if chosen else run.result.plan.threshold) or 0.0
         self.session.extend_run(
             tr("Permutation test"),
             lambda result, job: add_permutation(result, key, count, metric, threshold, job),
@@ -159,7 +165,7 @@ class FoldsControls(_Requests):
 
     def show_for(self, assessment: Assessment, key: str) -> None:
         super().show_for(assessment, key)
-        curves = parts_of(assessment.result, FoldsCurve, key)
+        curves = diagnostics_of(assessment.result, FoldsCurve, key)
         self._suggested = curves[-1].suggested if curves else 0
         self.adopt.setVisible(bool(curves))
         self.adopt.setText(tr("Use k = {k}", k=self._suggested))

@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from clindesk.engine.job import Job
 from clindesk.engine.run import run as run_plan
-from clindesk.store.rerun import Reproduction, reproduced
+from clindesk.jobs.job import Job
+from clindesk.study.reproduction import Reproduction, reproduced
 from clindesk.text import tr
+from clindesk.ui.controls.layouts import row
+from clindesk.ui.controls.widgets import Label, button
 from clindesk.ui.jobs import Request
-from clindesk.ui.layouts import row
 from clindesk.ui.results.controls import Controls
 from clindesk.ui.session import Notice, Session
-from clindesk.ui.widgets import Label, button
 
 
 class RunControls(Controls):

@@ -5,15 +5,15 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QGridLayout, QRadioButton, QWidget
 
-from clindesk.engine.classifiers import CLASSIFIERS
-from clindesk.engine.plan import DEFAULT_SHUFFLES, Entry, SearchKind
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.spec.plan import DEFAULT_SHUFFLES, ClassifierSpec, SearchKind
 from clindesk.text import mark, tr
-from clindesk.ui.layouts import MARGIN, column, scrolling
+from clindesk.ui.controls.layouts import MARGIN, column, scrolling
+from clindesk.ui.controls.widgets import Expander, Label, check_box, heading, radio
 from clindesk.ui.session import Session
 from clindesk.ui.setup.options import OptionsEditor
 from clindesk.ui.setup.scores import ScoresEditor
 from clindesk.ui.setup.settings import SettingsEditor
-from clindesk.ui.widgets import Fold, Label, check_box, heading, radio
 
 _PRESETS: tuple[tuple[str, str, SearchKind, int], ...] = (
     (
@@ -38,26 +38,28 @@ class ClassifierPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._unticked: dict[str, Entry] = {}  # so that ticking again brings the settings back
+        self._unticked: dict[
+            str, ClassifierSpec
+        ] = {}  # so that ticking again brings the settings back
         self.presets: list[QRadioButton] = []
         self._group = QButtonGroup(self)
         self.ticks: dict[str, QCheckBox] = {}
-        self.folds: dict[str, Fold] = {}
+        self.folds: dict[str, Expander] = {}
         grid = QGridLayout()
         grid.setHorizontalSpacing(16)
         grid.setVerticalSpacing(5)
         grid.setColumnStretch(1, 1)
         self._add_presets(grid)
         self._add_classifiers(grid)
-        self.scores = Fold(tr("Compare with an existing score"), partial(ScoresEditor, session))
-        self.options = Fold(tr("More options"), partial(OptionsEditor, session))
+        self.scores = Expander(tr("Compare with an existing score"), partial(ScoresEditor, session))
+        self.options = Expander(tr("More options"), partial(OptionsEditor, session))
         self._area = scrolling(
             column(grid, self.scores, self.options, None, spacing=4, margin=MARGIN)
         )
         self.setLayout(column(self._area))
         session.plan_changed.connect(self._refresh)
         self._refresh()
-        self.scores.toggle.setChecked(bool(session.plan and session.plan.roles.markers))
+        self.scores.toggle.setChecked(bool(session.plan and session.plan.roles.existing_scores))
 
     def _add_presets(self, grid: QGridLayout) -> None:
         grid.addWidget(heading(tr("How thorough?"), 1.2), 0, 0, 1, 3)
@@ -77,7 +79,7 @@ class ClassifierPanel(QWidget):
         for key, classifier in CLASSIFIERS.items():
             line, name = grid.rowCount(), tr(classifier.name)
             self.ticks[key] = check_box(name, partial(self._tick, key))
-            fold = self.folds[key] = Fold(
+            fold = self.folds[key] = Expander(
                 tr("Settings"), partial(SettingsEditor, self._session, key)
             )
             fold.toggle.setAccessibleName(tr("Settings of {classifier}", classifier=name))
@@ -94,12 +96,14 @@ class ClassifierPanel(QWidget):
         plan = self._session.plan
         if plan is None:
             return
-        entries = {entry.key: entry for entry in plan.entries}
-        if key in entries:
-            self._unticked[key] = entries.pop(key)
+        classifiers = {spec.key: spec for spec in plan.classifiers}
+        if key in classifiers:
+            self._unticked[key] = classifiers.pop(key)
         else:
-            entries[key] = self._unticked.get(key, Entry(key))
-        self._session.change_plan(entries=tuple(entries[k] for k in CLASSIFIERS if k in entries))
+            classifiers[key] = self._unticked.get(key, ClassifierSpec(key))
+        self._session.change_plan(
+            classifiers=tuple(classifiers[k] for k in CLASSIFIERS if k in classifiers)
+        )
 
     def _refresh(self) -> None:
         plan = self._session.plan
@@ -110,7 +114,7 @@ class ClassifierPanel(QWidget):
         for preset, (_, _, search, shuffles) in zip(self.presets, _PRESETS, strict=True):
             if (plan.search, plan.permutations) == (search, shuffles):
                 preset.setChecked(True)
-        chosen = {entry.key for entry in plan.entries}
+        chosen = {spec.key for spec in plan.classifiers}
         for key, tick in self.ticks.items():
             tick.setChecked(key in chosen)
             self.folds[key].toggle.setEnabled(key in chosen)

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
-from clindesk.engine.plan import SEARCHES, Options
-from clindesk.engine.settle import MAX_CANDIDATES, MAX_SHUFFLES
-from clindesk.engine.stats.metrics import METRICS
+from clindesk.engine.metrics.registry import METRICS
+from clindesk.engine.spec.completion import MAX_CANDIDATES, MAX_SHUFFLES
+from clindesk.engine.spec.plan import SEARCHES, Options
 from clindesk.text import tr
-from clindesk.ui.layouts import column, row
+from clindesk.ui.controls.layouts import column, row
+from clindesk.ui.controls.widgets import Choice, Count, Label, check_box, form
 from clindesk.ui.session import Session
-from clindesk.ui.widgets import Choice, Count, Label, check_box, form
 
 
 def metric_choice(name: str) -> Choice:

@@ -5,12 +5,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from clindesk.engine.plan import Marker
+from clindesk.engine.data.roles import ExistingScore
 from clindesk.text import tr
-from clindesk.ui.layouts import clear, column, follow_in_tab_order, row
+from clindesk.ui.controls.layouts import clear, column, follow_in_tab_order, row
+from clindesk.ui.controls.widgets import Choice, Label, button
 from clindesk.ui.notices import Message
 from clindesk.ui.session import Session
-from clindesk.ui.widgets import Choice, Label, button
 
 
 class ScoresEditor(QWidget):
@@ -44,23 +44,23 @@ class ScoresEditor(QWidget):
         for each in (self.high, self.low):
             each.setEnabled(self.column.value() is not None)
         clear(self._list)
-        for marker in plan.roles.markers:
+        for existing in plan.roles.existing_scores:
             text = (
-                tr("“{column}” competes; its low values mean risk.", column=marker.column)
-                if marker.low_is_risk
-                else tr("“{column}” competes; its high values mean risk.", column=marker.column)
+                tr("“{column}” competes; its low values mean risk.", column=existing.column)
+                if existing.low_is_risk
+                else tr("“{column}” competes; its high values mean risk.", column=existing.column)
             )
             message = Message(
-                text, "note", [(tr("Remove"), partial(self._set, marker.column, None))]
+                text, "note", [(tr("Remove"), partial(self._set, existing.column, None))]
             )
             self._list.addWidget(message)
             follow_in_tab_order(self.low, message)
 
     def _add(self, low_is_risk: bool) -> None:
-        self._set(self.column.value(), Marker(self.column.value(), low_is_risk))
+        self._set(self.column.value(), ExistingScore(self.column.value(), low_is_risk))
 
-    def _set(self, name: str, marker: Marker | None) -> None:
+    def _set(self, name: str, existing: ExistingScore | None) -> None:
         if plan := self._session.plan:
-            others = [old for old in plan.roles.markers if old.column != name]
-            markers = (*others, marker) if marker else tuple(others)
-            self._session.change_plan(roles=replace(plan.roles, markers=markers))
+            others = [old for old in plan.roles.existing_scores if old.column != name]
+            existing_scores = (*others, existing) if existing else tuple(others)
+            self._session.change_plan(roles=replace(plan.roles, existing_scores=existing_scores))

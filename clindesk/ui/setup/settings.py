@@ -6,16 +6,16 @@ from functools import partial
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QWidget
 
-from clindesk.engine.classifiers import CLASSIFIERS
-from clindesk.engine.classifiers.base import Parameter, Space, Value
-from clindesk.engine.fitter import PREPARATION_SETTINGS
-from clindesk.engine.plan import Entry
-from clindesk.engine.search import searchable
-from clindesk.engine.settle import read_value
+from clindesk.engine.fitting.fitter import PREPARATION_SETTINGS
+from clindesk.engine.models.parameters import Parameter, Space, Value
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.spec.completion import read_value
+from clindesk.engine.spec.plan import ClassifierSpec
+from clindesk.engine.spec.search import searchable
 from clindesk.text import compact, tr
-from clindesk.ui.layouts import row
+from clindesk.ui.controls.layouts import row
+from clindesk.ui.controls.widgets import Label, button, check_box, tip
 from clindesk.ui.session import Session
-from clindesk.ui.widgets import Label, button, check_box, tip
 
 
 def _written(parameter: Parameter, value: Value) -> str:
@@ -94,26 +94,26 @@ class SettingsEditor(QWidget):
         self._search_only.append(field)
         grid.addWidget(field, line, 2)
 
-    def _entry(self) -> Entry | None:
-        entries = self._session.plan.entries if self._session.plan else ()
-        return next((entry for entry in entries if entry.key == self._key), None)
+    def _spec(self) -> ClassifierSpec | None:
+        classifiers = self._session.plan.classifiers if self._session.plan else ()
+        return next((spec for spec in classifiers if spec.key == self._key), None)
 
-    def _space(self, entry: Entry) -> Space:
-        if entry.space is not None:
-            return entry.space
+    def _space(self, spec: ClassifierSpec) -> Space:
+        if spec.space is not None:
+            return spec.space
         fitter = self._session.preview and self._session.preview.fitter
-        settled = [e.space for e in fitter.plan.entries if e.key == self._key] if fitter else []
+        settled = [e.space for e in fitter.plan.classifiers if e.key == self._key] if fitter else []
         return (settled[0] if settled else None) or {}
 
     def _refresh(self) -> None:
-        entry, plan = self._entry(), self._session.plan
-        if entry is None or plan is None:
+        spec, plan = self._spec(), self._session.plan
+        if spec is None or plan is None:
             return
         searching = plan.search != "none"
-        space = self._space(entry) if searching else {}
+        space = self._space(spec) if searching else {}
         for widget in self._search_only:
             widget.setVisible(searching)
-        settings = {**CLASSIFIERS[self._key].defaults(), **entry.settings}
+        settings = {**CLASSIFIERS[self._key].defaults(), **spec.settings}
         for name, box in self.values.items():
             box.setEnabled(not space.get(name))
             if not ((typed := box.lineEdit()) and typed.isModified()):
@@ -127,29 +127,29 @@ class SettingsEditor(QWidget):
                 )
 
     def _set_value(self, name: str) -> None:
-        entry, parameter, box = self._entry(), self._parameters[name], self.values[name]
+        spec, parameter, box = self._spec(), self._parameters[name], self.values[name]
         if typed := box.lineEdit():
             typed.setModified(False)
         value = read_value(parameter, box.currentText())
-        if entry and value != entry.settings.get(name, parameter.default):
-            self._replace(replace(entry, settings={**entry.settings, name: value}))
+        if spec and value != spec.settings.get(name, parameter.default):
+            self._replace(replace(spec, settings={**spec.settings, name: value}))
 
     def _set_tried(self, name: str) -> None:
-        entry, parameter, field = self._entry(), self._parameters[name], self.tried[name]
+        spec, parameter, field = self._spec(), self._parameters[name], self.tried[name]
         if isinstance(field, QCheckBox):
             values = tuple(parameter.named) if field.isChecked() else ()
         else:
             field.setModified(False)
             typed = filter(str.strip, field.text().replace(", ", ";").split(";"))
             values = tuple(dict.fromkeys(read_value(parameter, text) for text in typed))
-        if entry and values != self._space(entry).get(name, ()):
-            self._replace(replace(entry, space={**self._space(entry), name: values}))
+        if spec and values != self._space(spec).get(name, ()):
+            self._replace(replace(spec, space={**self._space(spec), name: values}))
 
     def _restore(self) -> None:
-        self._replace(Entry(self._key))
+        self._replace(ClassifierSpec(self._key))
 
-    def _replace(self, entry: Entry) -> None:
+    def _replace(self, spec: ClassifierSpec) -> None:
         if plan := self._session.plan:
             self._session.change_plan(
-                entries=tuple(entry if old.key == entry.key else old for old in plan.entries)
+                classifiers=tuple(spec if old.key == spec.key else old for old in plan.classifiers)
             )

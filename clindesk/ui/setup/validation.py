@@ -6,17 +6,17 @@ from functools import partial
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QWidget
 
-from clindesk.engine.plan import SCHEME_HELP, SCHEMES
-from clindesk.engine.settle import MAX_REPEATS, MAX_SEED
-from clindesk.figures.splits import splits_figure
-from clindesk.render.plot_view import PlotView
+from clindesk.engine.resampling.validation import SCHEME_HELP, SCHEMES
+from clindesk.engine.spec.completion import MAX_REPEATS, MAX_SEED
+from clindesk.render.widgets.plot_view import PlotView
+from clindesk.report.figures.splits import splits_figure
 from clindesk.text import tr
+from clindesk.ui.controls.layouts import MARGIN, column, holder, row, scrolling
+from clindesk.ui.controls.widgets import Count, Label, heading, name_of, radio, tip
 from clindesk.ui.data.roles import PatientChoice
-from clindesk.ui.layouts import MARGIN, column, holder, row, scrolling
+from clindesk.ui.files.saving import save_picture
 from clindesk.ui.notices import FindingList
-from clindesk.ui.saving import save_picture
 from clindesk.ui.session import Session
-from clindesk.ui.widgets import Count, Label, heading, name_of, radio, tip
 
 _SCHEME_FINDINGS = ("fewer-folds", "pooled-scores", "repeated-patients")
 

@@ -11,9 +11,9 @@ from clindesk.engine.applying.matching import Matching, is_found, match_columns,
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.tables.table import Table
 from clindesk.text import tr
-from clindesk.ui import dialogs
-from clindesk.ui.layouts import column, scrolling
-from clindesk.ui.widgets import Choice, Label
+from clindesk.ui.controls import dialogs
+from clindesk.ui.controls.layouts import column, scrolling
+from clindesk.ui.controls.widgets import Choice, Label
 
 MOST_QUESTIONS = 60  # with more, this is not the table that the user meant
 

@@ -10,22 +10,22 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit
 from clindesk.engine.applying import cohort
 from clindesk.engine.applying.patient import typed_number
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.report.applying.equation import titled
+from clindesk.report.applying.model_card import research_use
+from clindesk.report.applying.patient import patient_blocks
 from clindesk.report.blocks import Block, Paragraph
-from clindesk.report.equation import titled
-from clindesk.report.model_card import research_use
-from clindesk.report.patient import patient_blocks
-from clindesk.tables.words import level_key
+from clindesk.tables.parsing.words import level_key
 from clindesk.text import compact, span, tr
-from clindesk.ui.layouts import clear, column, follow_in_tab_order, holder, row, scrolling
+from clindesk.ui.controls.layouts import clear, column, follow_in_tab_order, holder, row, scrolling
+from clindesk.ui.controls.widgets import Choice, Label, button, tip
 from clindesk.ui.session import Session
-from clindesk.ui.use.page import Page
-from clindesk.ui.widgets import Choice, Label, button, tip
+from clindesk.ui.use.tab import UseTab
 
 _MOST_FIELDS = 40  # at a time; the others are reached by their names
 _PAUSE_MS = 300
 
 
-class OnePatient(Page):
+class OnePatient(UseTab):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._typed: dict[str, str] = {}  # by predictor; never saved

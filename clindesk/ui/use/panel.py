@@ -6,19 +6,19 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 from shiboken6 import isValid
 
-from clindesk.engine.assessment import Assessment
-from clindesk.engine.classifiers import CLASSIFIERS
-from clindesk.store.study import shared_model
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.results.assessment import Assessment
+from clindesk.study.study import shared_model
 from clindesk.text import tr
+from clindesk.ui.controls.layouts import MARGIN, column, row
+from clindesk.ui.controls.widgets import Choice, Label, heading, name_of
 from clindesk.ui.jobs import Request
-from clindesk.ui.layouts import MARGIN, column, row
 from clindesk.ui.session import Session
 from clindesk.ui.use.one_patient import OnePatient
-from clindesk.ui.use.page import Subject
 from clindesk.ui.use.second_table import SecondTable
 from clindesk.ui.use.sharing import Sharing
+from clindesk.ui.use.tab import Subject
 from clindesk.ui.which_run import RunChoice, StaleNotice
-from clindesk.ui.widgets import Choice, Label, heading, name_of
 
 
 class UsePanel(QWidget):
@@ -77,14 +77,18 @@ class UsePanel(QWidget):
             self._present(known or Subject(session.shared))
             return
         position, key = session.study.runs.index(run), self._key
-        same = known and known.run and (known.run.result, known.run.lens) == (run.result, run.lens)
+        same = (
+            known
+            and known.run
+            and (known.run.result, known.run.reporting) == (run.result, run.reporting)
+        )
         if known and same and key in (None, known.shared.model.key):
             self._present(replace(known, run=run))
             return
 
         def work(_: object) -> Subject:
             held = key if key in run.result.evaluations else None
-            chosen = held or Assessment(run.result, run.lens).classifier
+            chosen = held or Assessment(run.result, run.reporting).classifier
             return Subject(shared_model(run, chosen), run, position)
 
         def finished(subject: Subject) -> None:

@@ -9,24 +9,24 @@ from shiboken6 import isValid
 from clindesk.engine.applying.applied import Applied
 from clindesk.engine.applying.apply import apply_in_worker
 from clindesk.engine.applying.matching import Matching, match_columns, unsettled_predictors
-from clindesk.engine.opening import open_file
-from clindesk.engine.pool import Task
-from clindesk.render.pdf import default_paper, pdf_bytes
-from clindesk.report.applied import Scored
+from clindesk.jobs.pool import Task
+from clindesk.render.outputs.pdf import default_paper, pdf_bytes
+from clindesk.report.applying.scored import Scored
 from clindesk.report.blocks import Bullets, Paragraph
-from clindesk.tables.read import SUFFIXES
-from clindesk.tables.recipe import KeepRows, Recipe
+from clindesk.study.opening import open_file
+from clindesk.tables.cleaning.recipe import KeepRows, Recipe
+from clindesk.tables.readers.read import SUFFIXES
 from clindesk.tables.sheet import ReadOptions, Sheet
 from clindesk.tables.table import Table
 from clindesk.text import tr
-from clindesk.ui import dialogs
+from clindesk.ui.controls import dialogs
+from clindesk.ui.controls.layouts import column, row
+from clindesk.ui.controls.widgets import Choice, Label, button, check_box, tip
+from clindesk.ui.files.saving import export
 from clindesk.ui.jobs import Request
-from clindesk.ui.layouts import column, row
-from clindesk.ui.saving import export
 from clindesk.ui.session import Session
 from clindesk.ui.use import matching as asking
-from clindesk.ui.use.page import Page, Subject
-from clindesk.ui.widgets import Choice, Label, button, check_box, tip
+from clindesk.ui.use.tab import Subject, UseTab
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class _Opened:
     matching: Matching
 
 
-class SecondTable(Page):
+class SecondTable(UseTab):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._opened: _Opened | None = None

@@ -5,22 +5,22 @@ from functools import partial
 
 from clindesk.engine.applying.equation import LOGISTIC
 from clindesk.engine.applying.shared import SharedModel, check_shareable
-from clindesk.engine.classifiers import CLASSIFIERS
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.report.applying.equation import equation_rows, equation_section
+from clindesk.report.applying.external import classifier_name
+from clindesk.report.applying.model_card import disclosures, model_blocks
 from clindesk.report.blocks import Block, Heading, Paragraph
-from clindesk.report.equation import equation_rows, equation_section
-from clindesk.report.external import classifier_name
-from clindesk.report.model_card import disclosures, model_blocks
 from clindesk.store.files import MODEL_SUFFIX, save_model
 from clindesk.text import tr
-from clindesk.ui import dialogs
+from clindesk.ui.controls import dialogs
+from clindesk.ui.controls.layouts import column, row
+from clindesk.ui.controls.widgets import button, tip
 from clindesk.ui.jobs import Request
-from clindesk.ui.layouts import column, row
 from clindesk.ui.session import Session
-from clindesk.ui.use.page import Page
-from clindesk.ui.widgets import button, tip
+from clindesk.ui.use.tab import UseTab
 
 
-class Sharing(Page):
+class Sharing(UseTab):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.model_button = button(tr("Export the model…"), self._export_model)

@@ -1,0 +1,1 @@
+"""Analyses that are added to a finished result."""

@@ -1,0 +1,114 @@
+"""A fitted model's splits and weights, taken back to the table's own columns and units."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from clindesk.engine.data.dataset import Dataset
+from clindesk.engine.fitting.model import Model
+from clindesk.engine.models.trees.nodes import single_precision
+
+
+@dataclass(frozen=True)
+class Split:
+    """A tree's question. Yes is being in the category, or else lying below the threshold."""
+
+    source: int  # a predictor's position, or a principal component's
+    component: bool
+    level: int  # the category; -1 for a number
+    threshold: float
+    inclusive: bool  # whether the threshold itself counts as below
+    yes: int  # the nodes that the answers lead to
+    no: int
+
+
+@dataclass(frozen=True, eq=False)
+class Effect:
+    """What a logistic regression makes of a step up in a number, or of one category."""
+
+    predictor: int
+    level: int  # -1 for a number
+    reference: int  # the commonest category
+    step: float  # in the predictor's own units
+    log_odds: np.ndarray  # classes; only the differences between them mean anything
+    spread: float  # of the predictor's term among the patients, which ranks it
+
+
+def split_at(model: Model, node: int) -> Split | None:
+    """None at a leaf."""
+    arrays, preparation = model.arrays, model.preparation
+    if not arrays or arrays["left"][node] < 0:
+        return None
+    left, right, feature = (int(arrays[name][node]) for name in ("left", "right", "feature"))
+    cut = float(arrays["threshold"][node])
+    if preparation.components is not None:
+        return Split(feature, True, -1, round(cut, 3), True, left, right)
+    source, level = int(preparation.source[feature]), int(preparation.level[feature])
+    if level >= 0:
+        return Split(source, False, level, math.nan, True, right, left)
+    centre, scale = float(preparation.centre[feature]), float(preparation.scale[feature])
+    # Trees work in single precision, so 54.5 comes back as 54.4999998.
+    threshold = _shortest(cut * scale + centre, 1e-6 * scale * (1 + abs(cut)))
+    inclusive = float(single_precision(np.array([(threshold - centre) / scale]))[0]) <= cut
+    return Split(source, False, -1, threshold, inclusive, left, right)
+
+
+def _shortest(value: float, tolerance: float) -> float:
+    rounded = (float(f"{value:.{digits}g}") for digits in range(1, 18))
+    return next(near for near in (0.0, *rounded) if abs(near - value) <= tolerance)
+
+
+def rows_by_node(model: Model, x: np.ndarray) -> dict[int, np.ndarray]:
+    """The positions in `x` of the rows that pass through each node of a tree."""
+    reached = {0: np.arange(len(x))}
+    if not model.arrays:
+        return reached
+    arrays, features = model.arrays, single_precision(model.preparation.apply(x))
+    for node in np.flatnonzero(arrays["left"] >= 0).tolist():  # parents come first
+        rows = reached[node]
+        below = features[rows, arrays["feature"][node]].astype(float) <= arrays["threshold"][node]
+        reached[int(arrays["left"][node])] = rows[below]
+        reached[int(arrays["right"][node])] = rows[~below]
+    return reached
+
+
+def impurity_importance(model: Model) -> np.ndarray:
+    """Each predictor's share. A component's is divided among predictors by squared loading."""
+    preparation, shares = model.preparation, model.arrays["importance"]
+    if preparation.components is not None:
+        shares = shares @ preparation.components**2
+    return np.bincount(preparation.source, shares, len(model.predictors))
+
+
+def effects(model: Model, dataset: Dataset) -> list[Effect]:
+    """Of a logistic regression, in the table's order. Constant predictors have none."""
+    preparation, weights = model.preparation, model.arrays["coef"]
+    if preparation.components is not None:
+        weights = weights @ preparation.components
+    weights = weights / preparation.scale
+    if len(weights) == 1:
+        weights = np.vstack([np.zeros_like(weights), weights])
+    columns = np.where(np.isnan(dataset.x), preparation.fill, dataset.x).T
+    varies, deviations = np.ptp(columns, axis=1) > 0, columns.std(axis=1)
+    found = []
+    for source in np.unique(preparation.source[varies[preparation.source]]).tolist():
+        features, fill = np.flatnonzero(preparation.source == source), preparation.fill[source]
+        values, deviation = columns[source], deviations[source]
+        if not model.predictors[source].levels:
+            slope, step = weights[:, features[0]], _step(values, deviation)
+            spread = float(np.ptp(slope) * deviation)
+            found.append(Effect(source, -1, -1, step, slope * step, spread))
+            continue
+        by_level = dict(zip(preparation.level[features].tolist(), weights.T[features], strict=True))
+        commonest = by_level.pop(int(fill))
+        for level, weight in by_level.items():
+            spread = float(np.ptp(weight - commonest) * (values == level).std())
+            found.append(Effect(source, level, int(fill), 1.0, weight - commonest, spread))
+    return found
+
+
+def _step(values: np.ndarray, deviation: float) -> float:
+    """A power of ten near the standard deviation: a whole unit can be absurdly large or small."""
+    step = 10.0 ** round(math.log10(deviation))
+    return max(step, 1.0) if (2 * values % 1 == 0).all() else step  # a median may be a half

@@ -1,0 +1,84 @@
+"""Adds an analysis to a finished result, and finds it there."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from types import UnionType
+from typing import TypeVar
+
+from clindesk.engine.analyses import curves, folds, importance, tree_internals
+from clindesk.engine.fitting.cost import Cost
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.results import diagnostics
+from clindesk.engine.results.diagnostics import Diagnostic
+from clindesk.engine.results.result import Result
+from clindesk.jobs.job import Job
+from clindesk.text import InputError, mark
+
+Part = TypeVar("Part", bound=Diagnostic)
+
+
+@dataclass(frozen=True)
+class _Kind:
+    part: type | UnionType
+    measure: Callable[[Result, str, Job, str | None], Diagnostic]
+    cost: Callable[[Result, str], Cost]
+    varies_by: str = ""  # the part's field that holds `parameter`
+
+
+_KINDS = {
+    "validation-curve": _Kind(
+        diagnostics.ValidationCurve, curves.validation_curve, curves.validation_cost, "parameter"
+    ),
+    "learning-curve": _Kind(diagnostics.LearningCurve, curves.learning_curve, curves.learning_cost),
+    "folds": _Kind(diagnostics.FoldsCurve, folds.folds_curve, folds.folds_cost, "metric"),
+    "importance": _Kind(diagnostics.Importance, importance.importance, importance.importance_cost),
+    "inside": _Kind(
+        diagnostics.OutOfBag | diagnostics.TreeStability,
+        tree_internals.inside,
+        tree_internals.inside_cost,
+    ),
+}
+KINDS = tuple(_KINDS)
+
+
+def applies(kind: str, key: str) -> bool:
+    return kind in KINDS and key in (tree_internals.KEYS if kind == "inside" else CLASSIFIERS)
+
+
+def diagnostic_cost(result: Result, kind: str, key: str) -> Cost:
+    return _checked(result, kind, key).cost(result, key)
+
+
+def add_diagnostic(
+    result: Result, kind: str, key: str, job: Job, parameter: str | None = None
+) -> Result:
+    """`parameter` is a validation curve's hyper-parameter, or the metric for choosing k."""
+    analysis = _checked(result, kind, key)
+    new = analysis.measure(result, key, job, parameter)
+
+    def identity(part: Diagnostic) -> tuple[object, ...]:
+        return type(part), part.key, getattr(part, analysis.varies_by, None)
+
+    kept = (part for part in result.diagnostics if identity(part) != identity(new))
+    return replace(result, diagnostics=(*kept, new))
+
+
+def find(result: Result, kind: str, key: str) -> Diagnostic | None:
+    """The latest part of that kind."""
+    wanted = _KINDS[kind].part
+    found = (part for part in reversed(result.diagnostics) if isinstance(part, wanted))
+    return next((part for part in found if part.key == key), None)
+
+
+def diagnostics_of(result: Result, wanted: type[Part], key: str) -> list[Part]:
+    """Every part of that class, the latest last."""
+    return [part for part in result.diagnostics if isinstance(part, wanted) and part.key == key]
+
+
+def _checked(result: Result, kind: str, key: str) -> _Kind:
+    if not applies(kind, key) or key not in result.evaluations:
+        raise InputError(
+            mark("This analysis is not available for “{name}”. Choose another classifier."),
+            name=key,
+        )
+    return _KINDS[kind]

@@ -1,0 +1,24 @@
+"""What each of a table's columns is for."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class ExistingScore:
+    """An existing score that competes with the classifiers."""
+
+    column: str
+    low_is_risk: bool = False
+
+    @property
+    def key(self) -> str:
+        return f"score:{self.column}"
+
+
+@dataclass(frozen=True)
+class Roles:
+    outcome: str
+    positive: str
+    predictors: tuple[str, ...]
+    group: str | None = None
+    existing_scores: tuple[ExistingScore, ...] = ()

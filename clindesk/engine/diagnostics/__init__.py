@@ -1,1 +1,0 @@
-"""Analyses that are added to a finished result on request."""

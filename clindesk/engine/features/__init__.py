@@ -1,0 +1,1 @@
+"""Predictors become the features that a classifier sees."""

@@ -1,0 +1,1 @@
+"""Fitting, tuning and choosing inside the folds, and what that costs."""

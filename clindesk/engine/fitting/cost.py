@@ -1,0 +1,105 @@
+"""How many fits and how much time a plan takes, and whether it is within reach."""
+
+from dataclasses import dataclass
+
+from clindesk.engine.fitting.fitter import Fitter, own_settings
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.spec.completion import feature_count
+from clindesk.engine.spec.search import candidates, rounds
+from clindesk.text import InputError, mark, tr
+
+MAX_LEAVE_ONE_OUT = 5_000
+MAX_FEATURE_CELLS = 50_000_000
+_MAX_KEPT_BYTES = 1 << 30
+
+
+@dataclass(frozen=True)
+class Cost:
+    fits: int = 0
+    seconds: float = 0.0  # on one core
+
+    def __add__(self, other: "Cost") -> "Cost":
+        return Cost(self.fits + other.fits, self.seconds + other.seconds)
+
+    def __mul__(self, times: int) -> "Cost":
+        return Cost(self.fits * times, self.seconds * times)
+
+
+def fold_cost(fitter: Fitter, key: str, inner: bool, vectors: int = 1) -> Cost:
+    """One outer fold, with its inner cross-validation if that is wanted or a search needs it."""
+    dataset, splits, plan = fitter.dataset, fitter.splits, fitter.plan
+    options = [own_settings(settings) for settings in candidates(plan, key)]
+    features, classes = feature_count(plan, dataset), len(dataset.classes)
+    rows = len(dataset) - len(splits.tested) / splits.count
+    schedule = rounds(plan, len(options))
+    alone = plan.options.select or len(schedule) > 1  # outcome vectors cannot share the work
+    batches, batch = (vectors, 1) if alone else (1, vectors)
+
+    def part(count: int, size: float) -> Cost:
+        tried = options[:: max(1, len(options) // count)][:count]
+        if count == 1:
+            tried = [options[len(options) // 2]]
+        fitting = CLASSIFIERS[key].seconds(max(2, round(size)), features, classes, tried, batch)
+        handling = 2e-4 + 3e-8 * size * classes * count * batch
+        if batch == 1:
+            handling += 1.5e-8 * size * dataset.features
+        return Cost(count * batch, fitting + handling) * batches
+
+    cost = part(1, rows)
+    if inner or len(options) > 1:
+        inner_rows = rows * (1 - 1 / splits.inner_folds)
+        for count, share in schedule:
+            cost += part(count, inner_rows * share) * splits.inner_folds
+    return cost
+
+
+def needs_inner(fitter: Fitter, key: str) -> bool:
+    return len(fitter.plan.classifiers) > 1 or not CLASSIFIERS[key].gives_risks
+
+
+def check_reach(fitter: Fitter) -> None:
+    """Refuse at once what would take days or exhaust the memory, and name the alternative."""
+    dataset, splits, plan = fitter.dataset, fitter.splits, fitter.plan
+    if len(dataset) * dataset.features > MAX_FEATURE_CELLS:
+        widest = max(dataset.predictors, key=lambda predictor: len(predictor.levels))
+        raise InputError(
+            mark(
+                "With one column for each category, the predictors would not fit in memory. "
+                "Leave out “{column}”, which has {count} categories, or merge them."
+            ),
+            column=widest.name,
+            count=len(widest.levels),
+        )
+    for spec in plan.classifiers:
+        most = CLASSIFIERS[spec.key].max_rows
+        if most is not None and len(dataset) > most:
+            raise OutOfReach(
+                mark(
+                    "{classifier} is out of reach on {rows} rows (its limit is {most}). Leave it "
+                    "out: the random forest also finds curved boundaries."
+                ),
+                spec.key,
+                classifier=tr(CLASSIFIERS[spec.key].name),
+                rows=len(dataset),
+                most=most,
+            )
+    keeping = sum(needs_inner(fitter, e.key) or bool(e.space) for e in plan.classifiers)
+    kept = 8 * keeping * splits.count * splits.repeats * len(dataset) * len(dataset.classes)
+    if splits.count > MAX_LEAVE_ONE_OUT or kept > _MAX_KEPT_BYTES:
+        raise OutOfReach(
+            mark(
+                "{folds} folds on {rows} rows are out of reach. Use stratified 10-fold "
+                "cross-validation, or fewer repeats: on a table of this size it is as precise."
+            ),
+            None,
+            folds=splits.count * splits.repeats,
+            rows=len(dataset),
+        )
+
+
+class OutOfReach(InputError):
+    """`key` is the classifier to leave out; None means that the scheme is the cause."""
+
+    def __init__(self, sentence: str, key: str | None, /, **values: object) -> None:
+        super().__init__(sentence, **values)
+        self.key = key

@@ -1,0 +1,136 @@
+"""One classifier through the outer folds, and its final model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from clindesk.engine.fitting.fitter import Fitter, Prepared
+from clindesk.engine.fitting.model import Model
+from clindesk.engine.fitting.sigmoid import fit_sigmoid
+from clindesk.engine.fitting.tuning import tune
+from clindesk.engine.metrics.registry import score
+from clindesk.engine.models.parameters import Settings, Value
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.resampling.splits import Fold, Splits
+from clindesk.engine.spec.search import candidates
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """ "Fits" are the outer folds, in the order of `Splits.positions`, then the final model."""
+
+    fingerprint: str  # of all that it depends on, so that a later run can reuse it
+    risks: np.ndarray  # repeats × tested rows × classes, out of fold
+    training_auc: np.ndarray  # outer folds: on the rows that the model was fitted to
+    unconverged: int  # outer folds whose fit stopped at its limit of iterations
+    candidates: tuple[Mapping[str, Value], ...]
+    chosen: np.ndarray  # fits: positions in `candidates`
+    trace: np.ndarray  # fits × rounds × candidates: the inner metric; NaN where not tried
+    inner: tuple[np.ndarray, ...]  # fits: training rows × classes, out of fold; () if not needed
+    final: Model
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    model: Model
+    part: Prepared
+    chosen: int
+    trace: np.ndarray
+    inner: np.ndarray | None
+
+
+@dataclass(frozen=True, eq=False)
+class FitSummary:
+    """What a worker sends back about one fit."""
+
+    risks: np.ndarray
+    training_auc: float
+    converged: bool
+    chosen: int
+    trace: np.ndarray
+    inner: np.ndarray | None
+    final: Model | None
+
+
+def fit_number(fitter: Fitter, number: int) -> Fold:
+    """The rows of an outer fold or, for the number after the last, of the final model."""
+    repeat, fold = divmod(number, fitter.splits.count)
+    if repeat == fitter.splits.repeats:
+        return fitter.splits.whole()
+    return fitter.splits.fold(repeat, fold, fitter.dataset.outcome)
+
+
+def fit_fold(
+    fitter: Fitter, key: str, options: Sequence[Settings], fold: Fold, want_inner: bool = False
+) -> Fit:
+    """Tune among `options`, fit and calibrate, all on the fold's training rows."""
+    calibrated = not CLASSIFIERS[key].gives_risks
+    chosen, trace, inner, sigmoid = 0, np.full((1, 1), np.nan), None, None
+    if want_inner or calibrated or len(options) > 1:
+        outcomes = fitter.dataset.outcome[None]
+        tuned = tune(fitter, key, options, fold, outcomes)
+        chosen, trace, inner = int(tuned.chosen[0]), tuned.trace, tuned.scores[0]
+        if calibrated:
+            weights = fitter.weights(outcomes[:, fold.train])
+            sigmoid = fit_sigmoid(
+                inner, outcomes[0, fold.train], None if weights is None else weights[0]
+            )
+            inner = sigmoid.risks(inner)
+    model, part = fitter.fit(key, options[chosen], fold.train, fold.test)
+    return Fit(replace(model, sigmoid=sigmoid), part, chosen, trace, inner)
+
+
+def evaluate_fit(fitter: Fitter, key: str, number: int, want_inner: bool) -> FitSummary:
+    fold = fit_number(fitter, number)
+    fit = fit_fold(fitter, key, candidates(fitter.plan, key), fold, want_inner)
+    model, final = fit.model, len(fold.test) == 0
+    risks, training_auc = np.empty(0), np.nan
+    if not final:
+        risks = model.risks_of_features(fit.part.test)
+        if not np.isfinite(risks).all():
+            raise FloatingPointError("the risks are not finite numbers")
+        training_auc = float(
+            score(
+                "auc",
+                fitter.dataset.outcome[fold.train],
+                model.risks_of_features(fit.part.train),
+                np.zeros(len(fold.train), dtype=int),
+                positive=fitter.dataset.positive,
+                threshold=fitter.plan.threshold,
+                pooled=True,
+            )
+        )
+    kept = model if final else None
+    return FitSummary(risks, training_auc, model.converged, fit.chosen, fit.trace, fit.inner, kept)
+
+
+def inner_risks(fitter: Fitter, key: str, number: int) -> np.ndarray:
+    """What the selection needs from a classifier that first ran alone, untuned and uncalibrated."""
+    fold, outcomes = fit_number(fitter, number), fitter.dataset.outcome[None]
+    return tune(fitter, key, candidates(fitter.plan, key), fold, outcomes).scores[0]
+
+
+def by_row(splits: Splits, fold_risks: Sequence[np.ndarray]) -> np.ndarray:
+    """Repeats × tested rows × classes, from each outer fold's risks for its own test rows."""
+    folds = splits.folds[:, splits.tested]
+    risks = np.empty((*folds.shape, fold_risks[0].shape[1]))
+    for (repeat, fold), tested in zip(splits.positions(), fold_risks, strict=True):
+        risks[repeat, folds[repeat] == fold] = tested
+    return risks
+
+
+def assemble(fitter: Fitter, key: str, fingerprint: str, fits: Sequence[FitSummary]) -> Evaluation:
+    *outer, last = fits
+    assert last.final is not None
+    return Evaluation(
+        fingerprint=fingerprint,
+        risks=by_row(fitter.splits, [fit.risks for fit in outer]),
+        training_auc=np.array([fit.training_auc for fit in outer]),
+        unconverged=sum(not fit.converged for fit in outer),
+        candidates=candidates(fitter.plan, key),
+        chosen=np.array([fit.chosen for fit in fits]),
+        trace=np.array([fit.trace for fit in fits]),
+        inner=tuple(fit.inner for fit in fits if fit.inner is not None),
+        final=last.final,
+    )

@@ -1,0 +1,185 @@
+"""Fits classifiers to parts of one dataset, preparing each part once. Lives in the workers."""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from clindesk.engine.data.dataset import Dataset
+from clindesk.engine.features.preparation import (
+    Preparation,
+    learn_preparation,
+    restricted,
+    strongest,
+    with_components,
+)
+from clindesk.engine.fitting.model import Model, widened
+from clindesk.engine.models.classifier import Training
+from clindesk.engine.models.parameters import Settings
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.resampling.splits import Splits
+from clindesk.engine.spec.plan import Plan
+
+PREPARATION_SETTINGS = ("select", "pca")
+_CACHE_BYTES = 96 << 20
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    preparation: Preparation
+    train: np.ndarray
+    test: np.ndarray
+
+
+class Fitter:
+    """Sent to each worker once per job. Settings are complete: see `search.candidates`."""
+
+    def __init__(self, dataset: Dataset, plan: Plan, splits: Splits) -> None:
+        self.dataset, self.plan, self.splits = dataset, plan, splits
+        self._cache: OrderedDict[object, Prepared] = OrderedDict()
+        self._cached_bytes = 0
+
+    def prepared(
+        self, train: np.ndarray, test: np.ndarray, outcome: np.ndarray, settings: Settings
+    ) -> Prepared:
+        """`outcome` is for all rows, and matters only when predictors are selected."""
+        select, pca = settings["select"], settings["pca"]
+        if not select:
+            return self._cached(train, test, int(pca or 0))
+        plain = self._cached(train, test, 0)
+        kept = strongest(plain.preparation, plain.train, outcome[train], int(select))
+        selected = Prepared(
+            restricted(plain.preparation, kept),
+            plain.train.take(kept, axis=1),
+            plain.test.take(kept, axis=1),
+        )
+        return self._projected(selected, train, test, int(pca)) if pca else selected
+
+    def training(self, features: np.ndarray, train: np.ndarray, outcomes: np.ndarray) -> Training:
+        """`outcomes` is vectors × training rows, each vector numbering its classes from 0."""
+        patients = None
+        if self.dataset.grouped:
+            patients = np.unique(self.dataset.patients[train], return_inverse=True)[1]
+        classes = int(outcomes[0].max()) + 1
+        seed = self.plan.validation.seed
+        return Training(features, outcomes, classes, seed, self.weights(outcomes), patients)
+
+    def weights(self, outcomes: np.ndarray) -> np.ndarray | None:
+        """With balancing, weights that give every class the same total, and average 1."""
+        if not self.plan.options.balance:
+            return None
+        counts = self._counts(outcomes)
+        classes = (counts > 0).sum(axis=1, keepdims=True)
+        return outcomes.shape[1] / (classes * np.take_along_axis(counts, outcomes, axis=1))
+
+    def fit(
+        self, key: str, settings: Settings, train: np.ndarray, test: np.ndarray
+    ) -> tuple[Model, Prepared]:
+        """A model of the real outcome, not yet calibrated."""
+        dataset = self.dataset
+        part = self.prepared(train, test, dataset.outcome, settings)
+        learnt, outcome = _renumbered(dataset.outcome[train])
+        arrays = {}
+        if len(learnt) > 1 and part.train.shape[1]:
+            training = self.training(part.train, train, outcome[None])
+            arrays = dict(CLASSIFIERS[key].fit(training, own_settings(settings)))
+        model = Model(
+            key, settings, dataset.predictors, dataset.classes, part.preparation, arrays, learnt
+        )
+        return model, part
+
+    def scores(
+        self,
+        key: str,
+        candidates: Sequence[Settings],
+        train: np.ndarray,
+        test: np.ndarray,
+        outcomes: np.ndarray,
+    ) -> np.ndarray:
+        """Candidates × vectors × test rows × classes, for `outcomes` of vectors × all rows."""
+        alike: dict[object, list[int]] = {}
+        for position, settings in enumerate(candidates):
+            alike.setdefault((settings["select"], settings["pca"]), []).append(position)
+        if len(alike) == 1:
+            return self._scores_alike(key, candidates, train, test, outcomes)
+        scores = np.empty((len(candidates), len(outcomes), len(test), len(self.dataset.classes)))
+        for positions in alike.values():
+            batch = [candidates[position] for position in positions]
+            scores[positions] = self._scores_alike(key, batch, train, test, outcomes)
+        return scores
+
+    def _scores_alike(
+        self,
+        key: str,
+        candidates: Sequence[Settings],
+        train: np.ndarray,
+        test: np.ndarray,
+        outcomes: np.ndarray,
+    ) -> np.ndarray:
+        classes = len(self.dataset.classes)
+        learnt, trained = tuple(range(classes)), outcomes.take(train, axis=1)
+        complete = self._all_classes(trained)
+        if len(outcomes) > 1 and (candidates[0]["select"] or not complete):
+            each = [self._scores_alike(key, candidates, train, test, one[None]) for one in outcomes]
+            return np.concatenate(each, axis=1)
+        if not complete:
+            learnt, trained[0] = _renumbered(trained[0])
+        part = self.prepared(train, test, outcomes[0], candidates[0])
+        scores = None
+        if len(learnt) > 1 and part.train.shape[1]:
+            training = self.training(part.train, train, trained)
+            own = [own_settings(settings) for settings in candidates]
+            scores = CLASSIFIERS[key].score_many(training, own, part.test)
+        shape = (len(candidates), len(outcomes), len(test), classes)
+        return np.broadcast_to(widened(scores, learnt, len(test), classes, key), shape)
+
+    def _counts(self, outcomes: np.ndarray) -> np.ndarray:
+        return np.array([np.bincount(one, minlength=len(self.dataset.classes)) for one in outcomes])
+
+    def _all_classes(self, outcomes: np.ndarray) -> bool:
+        labels = range(len(self.dataset.classes))
+        # The first rows nearly always settle it.
+        return any(
+            all((rows == label).any(axis=1).all() for label in labels)
+            for rows in (outcomes[:, :128], outcomes)
+        )
+
+    def _cached(self, train: np.ndarray, test: np.ndarray, pca: int) -> Prepared:
+        key = (train.tobytes(), test.tobytes(), pca)
+        if key in self._cache:
+            self._cache.move_to_end(key)
+            return self._cache[key]
+        if pca:
+            part = self._projected(self._cached(train, test, 0), train, test, pca)
+        else:
+            rows = self.dataset.x.take(train, axis=0)
+            preparation = learn_preparation(rows, self.dataset.predictors)
+            unseen = self.dataset.x.take(test, axis=0)
+            part = Prepared(preparation, preparation.apply(rows), preparation.apply(unseen))
+        self._cache[key] = part
+        self._cached_bytes += _size(part)
+        while self._cached_bytes > _CACHE_BYTES and len(self._cache) > 1:
+            self._cached_bytes -= _size(self._cache.popitem(last=False)[1])
+        return part
+
+    def _projected(self, part: Prepared, train: np.ndarray, test: np.ndarray, pca: int) -> Prepared:
+        if not part.train.shape[1]:
+            return part
+        preparation, x = with_components(part.preparation, part.train, pca), self.dataset.x
+        return Prepared(preparation, preparation.apply(x[train]), preparation.apply(x[test]))
+
+
+def own_settings(settings: Settings) -> Settings:
+    """The settings that belong to the classifier itself."""
+    return {name: value for name, value in settings.items() if name not in PREPARATION_SETTINGS}
+
+
+def _renumbered(outcome: np.ndarray) -> tuple[tuple[int, ...], np.ndarray]:
+    present = np.bincount(outcome) > 0
+    return tuple(np.flatnonzero(present).tolist()), (np.cumsum(present) - 1)[outcome]
+
+
+def _size(part: Prepared) -> int:
+    key_bytes = 8 * (len(part.train) + len(part.test))
+    return part.train.nbytes + part.test.nbytes + key_bytes

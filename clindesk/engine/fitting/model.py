@@ -1,0 +1,50 @@
+"""A fitted model: plain arrays, from the raw predictors to the risks."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from clindesk.engine.data.dataset import Predictor
+from clindesk.engine.features.preparation import Preparation
+from clindesk.engine.fitting.sigmoid import Sigmoid
+from clindesk.engine.models.parameters import Value
+from clindesk.engine.models.registry import CLASSIFIERS
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    key: str
+    settings: Mapping[str, Value]  # `select` and `pca` among them
+    predictors: tuple[Predictor, ...]
+    classes: tuple[str, ...]
+    preparation: Preparation
+    arrays: Mapping[str, np.ndarray]
+    learnt: tuple[int, ...]  # the classes among its training rows: all, in a final model
+    sigmoid: Sigmoid | None = None
+
+    @property
+    def converged(self) -> bool:
+        return bool(np.all(self.arrays.get("converged", True)))
+
+    def risks(self, x: np.ndarray) -> np.ndarray:
+        """Rows × classes, from rows × predictors. An unseen category is any negative number."""
+        return self.risks_of_features(self.preparation.apply(x))
+
+    def risks_of_features(self, features: np.ndarray) -> np.ndarray:
+        classifier = CLASSIFIERS[self.key]
+        scores = classifier.score(self.arrays, features) if self.arrays else None
+        scores = widened(scores, self.learnt, len(features), len(self.classes), self.key)
+        return scores if self.sigmoid is None else self.sigmoid.risks(scores)
+
+
+def widened(
+    scores: np.ndarray | None, learnt: tuple[int, ...], rows: int, classes: int, key: str
+) -> np.ndarray:
+    """Scores for every class, from those for the classes learnt. None means nothing was learnt."""
+    if scores is not None and len(learnt) == classes:
+        return scores
+    never = 0.0 if CLASSIFIERS[key].gives_risks else -1.0
+    wide = np.full((*(scores.shape[:-1] if scores is not None else (rows,)), classes), never)
+    wide[..., list(learnt)] = 1 / len(learnt) if scores is None else scores
+    return wide

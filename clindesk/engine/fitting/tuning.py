@@ -1,0 +1,124 @@
+"""The inner cross-validation of one training set: it tunes, calibrates and feeds the selection."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from clindesk.engine.fitting.fitter import Fitter
+from clindesk.engine.fitting.sigmoid import expit, fit_sigmoid
+from clindesk.engine.metrics.registry import METRICS, score
+from clindesk.engine.models.parameters import Settings
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.resampling.splits import Fold
+from clindesk.engine.spec.plan import Plan
+from clindesk.engine.spec.search import rounds
+
+_LEAST_PATIENTS = 5  # of each class, in the smallest round of halving
+
+
+@dataclass(frozen=True, eq=False)
+class Tuned:
+    chosen: np.ndarray  # vectors: the winning candidate
+    scores: np.ndarray  # vectors × training rows × classes: the winner's, out of fold
+    trace: np.ndarray  # rounds × candidates: the first vector's metric; NaN once dropped
+
+
+def merit(metric: str, values: np.ndarray) -> np.ndarray:
+    """Higher is better and undefined is worst. Rounding lets true ties be ties."""
+    signed = values if METRICS[metric].higher_is_better else -values
+    return np.where(np.isnan(signed), -np.inf, np.round(signed, 12))
+
+
+def inner_metric(
+    plan: Plan, positive: int, fold: Fold, outcomes: np.ndarray, risks: np.ndarray
+) -> np.ndarray:
+    """`outcomes` and `risks` are those of the fold's training rows."""
+    return score(
+        plan.metric,
+        outcomes,
+        risks,
+        fold.inner,
+        positive=positive,
+        threshold=plan.threshold,
+        pooled=False,
+    )
+
+
+def ranks_suffice(fitter: Fitter, metric: str) -> bool:
+    """Whether a rising sigmoid leaves this metric as it is, within a fold."""
+    return metric == "auc" and len(fitter.dataset.classes) == 2
+
+
+def judge(
+    fitter: Fitter, key: str, fold: Fold, outcomes: np.ndarray, scores: np.ndarray
+) -> np.ndarray:
+    """The plan's metric for inner scores of shape (…, vectors, training rows, classes)."""
+    trained = outcomes.take(fold.train, axis=1)
+    if not CLASSIFIERS[key].gives_risks:
+        if ranks_suffice(fitter, fitter.plan.metric):
+            scores = as_ranks(scores)
+        else:
+            scores = fit_sigmoid(scores, trained, fitter.weights(trained)).risks(scores)
+    return inner_metric(fitter.plan, fitter.dataset.positive, fold, trained, scores)
+
+
+def as_ranks(decisions: np.ndarray) -> np.ndarray:
+    """Decision values between 0 and 1, in the same order."""
+    return expit(np.arcsinh(decisions))
+
+
+def tune(
+    fitter: Fitter, key: str, candidates: Sequence[Settings], fold: Fold, outcomes: np.ndarray
+) -> Tuned:
+    """`outcomes` is vectors × all rows; only the fold's training rows are looked at."""
+    schedule = rounds(fitter.plan, len(candidates))
+    if len(schedule) > 1 and len(outcomes) > 1:  # subsamples and survivors depend on the outcome
+        each = [tune(fitter, key, candidates, fold, one[None]) for one in outcomes]
+        chosen = np.concatenate([one.chosen for one in each])
+        return Tuned(chosen, np.concatenate([one.scores for one in each]), each[0].trace)
+
+    trace = np.full((len(schedule), len(candidates)), np.nan)
+    alive, merits = np.arange(len(candidates)), np.zeros((len(candidates), len(outcomes)))
+    for at, (size, share) in enumerate(schedule):
+        alive = np.sort(alive[np.argsort(-merits[:, 0], kind="stable")[:size]])
+        scores = _out_of_fold(
+            fitter, key, [candidates[one] for one in alive.tolist()], fold, outcomes, share
+        )
+        if len(candidates) > 1:
+            values = judge(fitter, key, fold, outcomes, scores)
+            trace[at, alive], merits = values[:, 0], merit(fitter.plan.metric, values)
+    best = merits.argmax(axis=0)
+    return Tuned(alive[best], scores[best, np.arange(len(outcomes))], trace)
+
+
+def subsample(fitter: Fitter, rows: np.ndarray, outcome: np.ndarray, share: float) -> np.ndarray:
+    """About that share of the rows: whole patients, some of every class, nested as it grows."""
+    if share >= 1:
+        return rows
+    patients, kept = fitter.dataset.patients[rows], []
+    for label in np.unique(outcome[rows]):
+        members = np.unique(patients[outcome[rows] == label])
+        count = max(_LEAST_PATIENTS, math.ceil(share * len(members)))
+        kept.append(members[np.argsort(fitter.splits.priority[members])[:count]])
+    return rows[np.isin(patients, np.concatenate(kept))]
+
+
+def _out_of_fold(
+    fitter: Fitter,
+    key: str,
+    candidates: Sequence[Settings],
+    fold: Fold,
+    outcomes: np.ndarray,
+    share: float,
+) -> np.ndarray:
+    classes = len(fitter.dataset.classes)
+    scores = np.full((len(candidates), len(outcomes), len(fold.train), classes), 1 / classes)
+    for number in range(fitter.splits.inner_folds):
+        testing = fold.inner == number
+        if testing.any() and not testing.all():
+            train = subsample(fitter, fold.train[~testing], outcomes[0], share)
+            tested = fitter.scores(key, candidates, train, fold.train[testing], outcomes)
+            scores[:, :, np.flatnonzero(testing)] = tested
+    return scores

@@ -1,0 +1,35 @@
+"""Gets a worker ready, and measures how fast this machine fits."""
+
+import time
+
+import numpy as np
+
+from clindesk.engine.models.classifier import Classifier, Training
+from clindesk.engine.models.registry import CLASSIFIERS
+
+_ROWS, _FEATURES = 300, 15
+_IN_BULK = 0.75  # whole jobs beat these lone fits by about this much, in the scale benchmark
+
+
+def warm_up(worker: int) -> float:
+    """Load what the first run would otherwise wait for. Return the pace: see `Pool.seconds`.
+
+    Workers start from opposite ends, so that each finds half of the compiling already done.
+    """
+    usual = [classifier for classifier in CLASSIFIERS.values() if classifier.by_default]
+    for classifier in usual[:: -1 if worker % 2 else 1]:
+        classifier.warm_up()
+    expected = sum(each.seconds(_ROWS, _FEATURES, 2, [each.defaults()], 1) for each in usual)
+    return _IN_BULK * sum(map(_time_of_a_fit, usual)) / expected
+
+
+def _time_of_a_fit(classifier: Classifier) -> float:
+    random = np.random.RandomState(0)
+    x = random.normal(size=(_ROWS, _FEATURES))
+    outcome = (x[:, :4].sum(axis=1) > 1.5 * random.normal(size=_ROWS)).astype(int)
+    training, times = Training(x, outcome[None], classes=2, seed=0), []
+    for _ in range(4):  # the quickest is the one that other work disturbed least
+        start = time.perf_counter()
+        classifier.score_many(training, [classifier.defaults()], x[: _ROWS // 10])
+        times.append(time.perf_counter() - start)
+    return min(times)

@@ -1,0 +1,88 @@
+"""Calibration intercept and slope: logistic regressions of the outcome on the logit of the risk."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+_RISK_LIMIT = 1e-6
+_ROUNDS_TO_ZERO = 0.005  # the edge of what is shown as 0%
+_MOST_STEPS = 60
+_TOLERANCE = 1e-7
+
+
+class Coefficient(NamedTuple):
+    value: float
+    variance: float  # Wald's, for one repeat of independent rows
+    influence: np.ndarray  # shaped like the risks
+
+
+def _logit(risks: np.ndarray) -> np.ndarray:
+    """Exactly 0 and 1 have no logit. They count as 0.5% and 99.5%, unless others lie beyond."""
+    others = risks[(risks > 0) & (risks < 1)]
+    lowest, highest = others.min(initial=_ROUNDS_TO_ZERO), others.max(initial=1 - _ROUNDS_TO_ZERO)
+    risks = risks.clip(lowest, highest).clip(_RISK_LIMIT, 1 - _RISK_LIMIT)
+    return np.log(risks / (1 - risks))
+
+
+def _logistic(x: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(np.minimum(-x, 700)))
+
+
+def _undefined(risks: np.ndarray) -> Coefficient:
+    return Coefficient(math.nan, math.nan, np.zeros(risks.shape))
+
+
+def _fit(
+    value: float, information: float, scores: np.ndarray, shape: tuple[int, ...]
+) -> Coefficient:
+    variance = math.prod(shape[:-1]) / information
+    return Coefficient(float(value), float(variance), variance * scores.reshape(shape))
+
+
+def intercept(is_case: np.ndarray, risks: np.ndarray) -> Coefficient:
+    """With the slope held at 1. `risks` is rows, or repeats × rows, which are fitted as one."""
+    if is_case.all() or not is_case.any():
+        return _undefined(risks)
+    y, x = np.resize(is_case, risks.size).astype(float), _logit(risks.ravel())
+    value = 0.0
+    for _ in range(_MOST_STEPS):
+        fitted = _logistic(x + value)
+        information = fitted @ (1 - fitted)
+        step = (y - fitted).sum() / information
+        # Newton's step, shortened just enough that it can never overshoot.
+        value += math.copysign(math.log1p(abs(step)), step)
+        if abs(step) < _TOLERANCE:
+            return _fit(value, information, y - fitted, risks.shape)
+    return _undefined(risks)
+
+
+def slope(is_case: np.ndarray, risks: np.ndarray) -> Coefficient:
+    """Undefined unless the risks of cases and controls overlap: no finite slope fits otherwise."""
+    case, x = np.resize(is_case, risks.size), _logit(risks.ravel())
+    high, low = x[case], x[~case]
+    if not (high.size and low.size) or high.min() >= low.max() or low.min() >= high.max():
+        return _undefined(risks)
+    y, spread = case.astype(float), x.std()
+    value, linear = 0.0, np.full(x.size, math.log(high.size / low.size))
+    for _ in range(_MOST_STEPS):
+        fitted = _logistic(linear)
+        weights, residuals = fitted * (1 - fitted), y - fitted
+        total = weights.sum()
+        if total == 0:
+            break
+        centred = x - (weights @ x) / total
+        information = weights @ (centred * centred)
+        if information == 0:
+            break
+        shift, step = residuals.sum() / total, (residuals @ centred) / information
+        size = abs(shift) + abs(step) * spread
+        damping = 1 if size < 3 else 3 / size
+        value += damping * step
+        if size < _TOLERANCE * max(1, abs(value) * spread):
+            return _fit(value, information, residuals * centred, risks.shape)
+        linear += damping * shift + (damping * step) * centred
+    return _undefined(risks)
+
+
+FITS = {"calibration_intercept": intercept, "calibration_slope": slope}

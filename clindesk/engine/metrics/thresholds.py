@@ -1,0 +1,66 @@
+"""Choosing a threshold, and what it would give where the outcome is rarer or commoner."""
+
+import math
+
+import numpy as np
+
+from clindesk.engine.metrics.confusion import Threshold
+from clindesk.engine.metrics.estimates import Performance
+from clindesk.engine.metrics.intervals import Estimate, ratio_of_shares
+from clindesk.engine.metrics.predictions import Predictions
+from clindesk.engine.metrics.ranks import at_or_above, tally
+
+_ROUNDING = 1e-12
+
+
+def _candidates(is_case: np.ndarray, risks: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Each observed risk, rising, then one that flags nobody; with sensitivity and specificity."""
+    is_case = np.broadcast_to(is_case, risks.shape).astype(bool)
+    levels, _, cases, controls = tally(is_case.ravel(), risks.ravel())
+    return (
+        np.append(levels, np.nextafter(levels[-1], np.inf)),
+        np.append(at_or_above(cases), 0) / max(cases.sum(), 1),
+        1 - np.append(at_or_above(controls), 0) / max(controls.sum(), 1),
+    )
+
+
+def for_sensitivity(is_case: np.ndarray, risks: np.ndarray, target: float) -> float:
+    """The highest threshold that reaches the target. `risks` is rows, or repeats × rows."""
+    levels, sensitivity, _ = _candidates(is_case, risks)
+    return float(levels[sensitivity >= target - _ROUNDING].max(initial=levels[0]))
+
+
+def for_specificity(is_case: np.ndarray, risks: np.ndarray, target: float) -> float:
+    """The lowest threshold that reaches the target."""
+    levels, _, specificity = _candidates(is_case, risks)
+    return float(levels[specificity >= target - _ROUNDING].min(initial=levels[-1]))
+
+
+def youden(is_case: np.ndarray, risks: np.ndarray) -> float:
+    """The threshold with the greatest sensitivity plus specificity; of equals, the lowest."""
+    levels, sensitivity, specificity = _candidates(is_case, risks)
+    index = sensitivity + specificity
+    return float(levels[np.argmax(index >= index.max() - _ROUNDING)])
+
+
+def _after_result(prior: float, ratio: Estimate) -> Estimate:
+    """Bayes' rule, applied to a likelihood ratio and its limits."""
+
+    def posterior(value: float) -> float:
+        if math.isinf(value):
+            return 1.0 if prior else math.nan
+        total = prior * value + 1 - prior
+        return prior * value / total if total else math.nan
+
+    return Estimate(posterior(ratio.value), posterior(ratio.low), posterior(ratio.high))
+
+
+def predictive_values(
+    predictions: Predictions, threshold: Threshold, prevalence: float
+) -> tuple[Estimate, Estimate]:
+    """The positive class's PPV and NPV at a prevalence that is taken as known."""
+    of = Performance.at(predictions, threshold).against_rest(predictions.positive).estimate
+    return (
+        _after_result(prevalence, ratio_of_shares(of("sensitivity"), of("fpr"))),
+        _after_result(1 - prevalence, ratio_of_shares(of("specificity"), of("fnr"))),
+    )

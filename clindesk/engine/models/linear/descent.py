@@ -1,0 +1,114 @@
+"""Two ways to minimise a loss plus `penalty · weights² / 2`.
+
+`columns` is terms × rows, the intercept's last. Weights are outputs × terms.
+"""
+
+import numpy as np
+from scipy.linalg.lapack import dposv
+from scipy.optimize import brentq
+
+from clindesk.engine.models.linear.losses import Loss
+
+_NEWTON_STEPS = 500
+_SHARED_STEPS = 60
+_SHARED_TOLERANCE = 3e-5
+
+
+@np.errstate(over="ignore")
+def newton(
+    loss: Loss,
+    columns: np.ndarray,
+    penalty: np.ndarray,
+    target: np.ndarray,
+    total: np.ndarray,
+    weights: np.ndarray,
+) -> tuple[np.ndarray, bool]:
+    """Newton's method for one outcome vector: the weights, and whether they converged."""
+
+    def slope_along(length: float) -> float:
+        moved = weights - length * step
+        slope = loss.slope(moved @ columns, target, total)
+        return np.vdot(slope @ columns.T + penalty * moved, step)
+
+    ridge = np.diag(np.tile(penalty + 1e-12, len(weights)))
+    z = weights @ columns
+    gradient = loss.slope(z, target, total) @ columns.T + penalty * weights
+    curvature = loss.curvature(z, target, total)
+    for _ in range(_NEWTON_STEPS):
+        step = _solve(loss.hessian(columns, curvature) + ridge, gradient)
+        moved = weights - step
+        z = moved @ columns
+        before, curvature = curvature, loss.curvature(z, target, total)
+        # Where the curvature held along the step, the step landed on the minimum.
+        if (np.abs(curvature - before) <= 2e-3 * before + 1e-14).all():
+            return moved, True
+        gain = np.vdot(gradient, step)
+        if gain <= 1e-24:
+            return weights, True
+        gradient = loss.slope(z, target, total) @ columns.T + penalty * moved
+        if np.vdot(gradient, step) < -0.05 * gain:  # it overshot
+            moved = weights - step * brentq(slope_along, 0, 1, xtol=1e-15, rtol=1e-9, disp=False)
+            z = moved @ columns
+            gradient = loss.slope(z, target, total) @ columns.T + penalty * moved
+            curvature = loss.curvature(z, target, total)
+        weights = moved
+    return weights, False
+
+
+def _solve(hessian: np.ndarray, gradient: np.ndarray) -> np.ndarray:
+    _, step, failed = dposv(hessian.T, gradient.ravel())
+    if failed:  # rounding can swamp a very weak penalty
+        step = np.linalg.lstsq(hessian, gradient.ravel())[0]
+    return step.reshape(gradient.shape)
+
+
+@np.errstate(all="ignore")
+def together(
+    loss: Loss,
+    columns: np.ndarray,
+    penalty: np.ndarray,
+    target: np.ndarray,
+    total: np.ndarray,
+    start: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Many outcome vectors at once: their weights, and which of them converged.
+
+    Shuffled outcomes leave a model near its baseline. With uncorrelated `columns` the Hessian
+    there is diagonal, so scaled gradient steps (of Barzilai and Borwein's length) are almost
+    Newton's, and cost two single-precision matrix products for all the vectors.
+    """
+    mass = total.sum(axis=-1, keepdims=True)
+    usual = loss.usual_curvature(target.sum(axis=-1, keepdims=True) / mass) * mass
+    diagonal = usual * (columns**2).mean(axis=1) + penalty
+    columns, penalty, target, total, weights, scale = (
+        each.astype(np.float32) for each in (columns, penalty, target, total, start, diagonal**-0.5)
+    )
+    solved, converged = start.copy(), np.zeros(len(start), bool)
+    pending = np.arange(len(start))
+    length = longest = np.ones(len(start), np.float32)
+    previous = None
+    for _ in range(_SHARED_STEPS):
+        z = (weights.reshape(-1, len(columns)) @ columns).reshape(target.shape)
+        slope = loss.slope(z, target, total).reshape(-1, columns.shape[1])
+        gradient = scale * ((slope @ columns.T).reshape(weights.shape) + penalty * weights)
+        if previous is not None:
+            change = previous - gradient
+            length = np.fmax(length * _dots(previous, change) / _dots(change, change), 0.01)
+            longest = np.maximum(longest, length)
+        # The longest step so far tells how flat the loss can be, and so how far off the minimum.
+        done = np.sqrt(_dots(gradient, gradient)) * longest < _SHARED_TOLERANCE
+        weights = weights - length[:, None, None] * scale * gradient
+        previous = gradient
+        if done.any():
+            solved[pending[done]], converged[pending[done]] = weights[done], True
+            if done.all():
+                break
+            pending, weights, previous, scale, target, total, length, longest = (
+                each[~done]
+                for each in (pending, weights, previous, scale, target, total, length, longest)
+            )
+    return solved, converged
+
+
+def _dots(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return np.einsum("vot,vot->v", first, second)

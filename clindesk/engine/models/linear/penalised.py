@@ -1,0 +1,66 @@
+"""What logistic regression and the linear SVM share: all but their loss."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from clindesk.engine.models import outputs
+from clindesk.engine.models.classifier import Arrays, Classifier, Training
+from clindesk.engine.models.parameters import C, Space
+
+
+class Penalised(Classifier):
+    """A linear model with an L2 penalty: log loss if it gives risks, or else squared hinge."""
+
+    parameters = (C,)
+
+    def complexity(self, features: int) -> Space:
+        return {"C": (0.0001, 0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)}
+
+    def extract(self, fitted: Any) -> Arrays:
+        return outputs.linear_arrays(fitted)
+
+    def score(self, arrays: Arrays, x: np.ndarray) -> np.ndarray:
+        return self._scores(outputs.linear_values(arrays, x))
+
+    def fit(self, training: Training, settings: Any) -> Arrays:
+        from clindesk.engine.models.linear import fast_path
+
+        if not self._suits_newton(len(training.x), training.x.shape[1], training.classes):
+            return super().fit(training, settings)
+        return fast_path.fit(training, settings["C"], hinge=not self.gives_risks)
+
+    def score_many(
+        self, training: Training, candidates: Sequence[Any], x: np.ndarray
+    ) -> np.ndarray:
+        from clindesk.engine.models.linear import fast_path
+
+        if not self._suits_newton(len(training.x), training.x.shape[1], training.classes):
+            return super().score_many(training, candidates, x)
+        cs = [settings["C"] for settings in candidates]
+        return self._scores(fast_path.values(training, cs, not self.gives_risks, x))
+
+    def seconds(
+        self, rows: int, features: int, classes: int, candidates: Sequence[Any], vectors: int
+    ) -> float:
+        outputs, terms = classes if classes > 2 else 1, min(rows, features)
+        if not self._suits_newton(rows, features, classes):
+            return len(candidates) * vectors * 5e-8 * rows * (features + 20) * outputs**0.5
+        if self.gives_risks:
+            first = 4e-4 + rows * (5e-7 * outputs + 1e-9 * (terms * outputs) ** 2)
+            separable = 3 * terms * outputs > rows
+            further = first if separable else rows * outputs * (7e-8 + 1.5e-9 * terms)
+        else:
+            first = outputs * (4e-4 + rows * (5e-7 + 1e-9 * terms**2))
+            further = 0.28 * first
+        set_up = 4e-4 + rows * features * (2e-8 + 4e-10 * terms)
+        return set_up + (0.4 + 0.6 * len(candidates)) * (first + (vectors - 1) * further)
+
+    def _scores(self, values: np.ndarray) -> np.ndarray:
+        return outputs.risks(values) if self.gives_risks else outputs.decisions(values)
+
+    def _suits_newton(self, rows: int, features: int, classes: int) -> bool:
+        """Whether the Hessian is quick to make, and in little memory."""
+        terms = min(rows, features) * (classes if self.gives_risks and classes > 2 else 1)
+        return terms <= 600 and terms * rows <= 10_000_000

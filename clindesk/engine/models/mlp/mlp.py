@@ -1,0 +1,89 @@
+"""A neural network with one hidden layer of rectified units, trained by Adam."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from clindesk.engine.models import outputs
+from clindesk.engine.models.classifier import Arrays, Classifier, Training
+from clindesk.engine.models.parameters import Parameter, Settings, Space, passes, penalty
+from clindesk.text import mark
+
+_TOLERANCE = 1e-3  # a smaller gain in the loss counts as none
+
+
+class Mlp(Classifier):
+    key = "mlp"
+    name = mark("Multilayer perceptron")
+    description = mark(
+        "A small neural network with one hidden layer. It can learn curves and interactions, but "
+        "needs many patients to gain from them."
+    )
+    parameters = (
+        Parameter(
+            "hidden_layer_sizes",
+            mark("Hidden units"),
+            mark("More units can learn more intricate patterns, and overfit more easily."),
+            16,
+            "integer",
+            low=1,
+            high=512,
+            log=True,
+        ),
+        penalty(3.0, high=1000),
+        Parameter(
+            "learning_rate_init",
+            mark("Learning rate"),
+            mark("The size of each training step. Lower values are steadier, and slower."),
+            0.01,
+            "number",
+            low=1e-5,
+            high=1,
+            log=True,
+        ),
+        passes(500),
+    )
+    rank = 7
+
+    def space(self, features: int) -> Space:
+        return {"alpha": (0.3, 3.0, 10.0)}
+
+    def complexity(self, features: int) -> Space:
+        return {
+            "hidden_layer_sizes": (1, 2, 4, 8, 16, 32, 64),
+            "alpha": (30.0, 10.0, 3.0, 1.0, 0.3, 0.1, 0.01),
+        }
+
+    def estimator(self, settings: Settings, seed: int) -> Any:
+        from sklearn.neural_network import MLPClassifier
+
+        return MLPClassifier(**settings, tol=_TOLERANCE, random_state=seed)
+
+    def extract(self, fitted: Any) -> Arrays:
+        return {
+            "hidden_coef": fitted.coefs_[0],
+            "hidden_intercept": fitted.intercepts_[0],
+            "output_coef": fitted.coefs_[1],
+            "output_intercept": fitted.intercepts_[1],
+            "loss": np.array(fitted.loss_curve_),
+            **outputs.convergence(fitted),
+        }
+
+    def score(self, arrays: Arrays, x: np.ndarray) -> np.ndarray:
+        hidden = np.maximum(x @ arrays["hidden_coef"] + arrays["hidden_intercept"], 0)
+        return outputs.risks(hidden @ arrays["output_coef"] + arrays["output_intercept"])
+
+    def fit(self, training: Training, settings: Settings) -> Arrays:
+        from clindesk.engine.models.mlp import fast_path
+
+        return fast_path.fit(training, settings, _TOLERANCE)
+
+    def seconds(
+        self, rows: int, features: int, classes: int, candidates: Sequence[Any], vectors: int
+    ) -> float:
+        # More rows need fewer passes.
+        unit = 6e-8 * rows**0.7 * (features + 20) * (classes - 1) ** 0.4
+        return vectors * sum(
+            1.2e-3 + unit * (each["hidden_layer_sizes"] + 9) for each in candidates
+        )

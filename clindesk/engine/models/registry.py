@@ -1,0 +1,25 @@
+"""The classifiers on offer, from the simplest to the most complex."""
+
+from clindesk.engine.models.classifier import Classifier
+from clindesk.engine.models.linear.logistic import Logistic
+from clindesk.engine.models.linear.perceptron import Perceptron
+from clindesk.engine.models.linear.svm import LinearSvm
+from clindesk.engine.models.mlp.mlp import Mlp
+from clindesk.engine.models.svm.rbf import RbfSvm
+from clindesk.engine.models.trees.boosting import Boosting
+from clindesk.engine.models.trees.forest import Forest
+from clindesk.engine.models.trees.tree import DecisionTree
+
+CLASSIFIERS: dict[str, Classifier] = {
+    each.key: each
+    for each in (
+        Logistic(),
+        DecisionTree(),
+        LinearSvm(),
+        Perceptron(),
+        RbfSvm(),
+        Forest(),
+        Boosting(),
+        Mlp(),
+    )
+}

@@ -1,0 +1,71 @@
+"""One decision tree (CART), small enough by default to be read."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from clindesk.engine.models.classifier import Arrays, Classifier, Training
+from clindesk.engine.models.parameters import Settings, Space
+from clindesk.engine.models.trees import nodes
+from clindesk.text import mark
+
+_ROOT = {"roots": np.zeros(1, np.int32)}
+
+
+class DecisionTree(Classifier):
+    key = "tree"
+    name = mark("Decision tree")
+    description = mark(
+        "A flow chart of yes-or-no questions. It is the easiest model to read, but a few different "
+        "patients can change it a lot."
+    )
+    parameters = (nodes.CRITERION, nodes.max_depth(4), nodes.min_leaf(5), nodes.MIN_SPLIT)
+    rank = 1
+
+    def space(self, features: int) -> Space:
+        return {"max_depth": (2, 3, 4, 6), "min_samples_leaf": (2, 5, 20)}
+
+    def complexity(self, features: int) -> Space:
+        return {
+            "max_depth": (1, 2, 3, 4, 5, 6, 8, 10, 15),
+            "min_samples_leaf": (50, 20, 10, 5, 2, 1),
+        }
+
+    def estimator(self, settings: Settings, seed: int) -> Any:
+        from sklearn.tree import DecisionTreeClassifier
+
+        return DecisionTreeClassifier(**settings, random_state=seed)
+
+    def extract(self, fitted: Any) -> Arrays:
+        tree = fitted.tree_
+        arrays = nodes.join([tree])
+        del arrays["roots"]
+        return {
+            **arrays,
+            "impurity": tree.impurity.copy(),
+            "rows": tree.n_node_samples.astype(np.int32),
+            "shares": tree.value[:, 0].copy(),
+        }
+
+    def score(self, arrays: Arrays, x: np.ndarray) -> np.ndarray:
+        return nodes.leaf_sum({**arrays, **_ROOT}, arrays["shares"], x)
+
+    def fit(self, training: Training, settings: Settings) -> Arrays:
+        from clindesk.engine.models.trees import fast_path
+
+        return fast_path.fit_tree(training, settings)
+
+    def score_many(
+        self, training: Training, candidates: Sequence[Settings], x: np.ndarray
+    ) -> np.ndarray:
+        from clindesk.engine.models.trees import fast_path
+
+        return fast_path.risks(training, candidates, x)
+
+    def seconds(
+        self, rows: int, features: int, classes: int, candidates: Sequence[Any], vectors: int
+    ) -> float:
+        levels = sum(nodes.usual_depth(rows, each) for each in candidates)
+        growing = 6e-5 * len(candidates) + 1.5e-8 * rows * features * levels
+        return 4e-4 + 6e-8 * rows * features + vectors * growing

@@ -1,0 +1,1 @@
+"""Validation schemes, and the splits that they draw."""

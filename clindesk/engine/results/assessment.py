@@ -1,0 +1,134 @@
+"""The estimates of one result under one lens, each worked out when first asked for."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from clindesk.engine.fitting.tuning import merit
+from clindesk.engine.metrics.comparisons import Comparison, compare
+from clindesk.engine.metrics.confusion import confusion
+from clindesk.engine.metrics.estimates import Estimate, estimate, estimate_all
+from clindesk.engine.metrics.predictions import Predictions
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.results.cutoffs import Cutoff, cutoff
+from clindesk.engine.results.reporting import Reporting
+from clindesk.engine.results.result import Result
+from clindesk.engine.spec.plan import SELECTION
+from clindesk.text import tr
+
+BASELINE = "baseline"  # always guessing the commonest class
+SIGNIFICANCE = 0.05
+
+
+class Assessment:
+    """A key is a classifier's, an existing score's, `SELECTION` or `BASELINE`."""
+
+    def __init__(self, result: Result, reporting: Reporting | None = None) -> None:
+        self.result, self.reporting = result, reporting or Reporting()
+        self._cutoffs: dict[str, Cutoff] = {}
+        self._estimates: dict[str, dict[str, Estimate]] = {}
+
+    def name(self, key: str) -> str:
+        if key in CLASSIFIERS:
+            return tr(CLASSIFIERS[key].name)
+        if key == SELECTION:
+            return tr("Best of these (nested choice)")
+        if key == BASELINE:
+            return tr("Always guessing “{name}”", name=self.result.dataset.classes[self.commonest])
+        return next(
+            existing.column
+            for existing in self.result.plan.roles.existing_scores
+            if existing.key == key
+        )
+
+    @property
+    def commonest(self) -> int:
+        return int(self.result.dataset.class_counts.argmax())
+
+    def predictions(self, key: str) -> Predictions:
+        if key != BASELINE:
+            return self.result.predictions(key)
+        tested = self.result.predictions(next(iter(self.result.evaluations)))
+        shares = self.result.dataset.class_counts / len(self.result.dataset)
+        return replace(tested, risks=np.broadcast_to(shares, tested.risks.shape), fixed=True)
+
+    def against_rest(self, key: str) -> Predictions:
+        """With two classes whatever the outcome has: the rest, and the class to detect."""
+        predictions = self.predictions(key)
+        return predictions.against_rest(predictions.positive)
+
+    def cutoff(self, key: str) -> Cutoff:
+        if key == BASELINE:
+            risk = 0.0 if self.commonest == self.result.dataset.positive else 1.0
+            return Cutoff(risk, risk)
+        if key not in self._cutoffs:
+            self._cutoffs[key] = cutoff(self.result, key, self.reporting)
+        return self._cutoffs[key]
+
+    def estimates(self, key: str) -> dict[str, Estimate]:
+        if key not in self._estimates:
+            self._estimates[key] = estimate_all(self.predictions(key), self.cutoff(key).applied)
+        return self._estimates[key]
+
+    def estimate(self, key: str, metric: str) -> Estimate:
+        """Quicker than `estimates`, when one metric is enough."""
+        if key in self._estimates:
+            return self._estimates[key][metric]
+        return estimate(self.predictions(key), metric, self.cutoff(key).applied)
+
+    def confusion(self, key: str) -> np.ndarray:
+        return confusion(self.predictions(key), self.cutoff(key).applied)
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        """Every pair of competitors, on the plan's metric."""
+        result, metric = self.result, self.result.plan.metric
+        keys = result.competitors
+        if len(keys) < 2:
+            return []
+        cutoffs = {key: self.cutoff(key).applied for key in keys}
+        if len(result.dataset.classes) == 2 or not result.score_risks:
+            return compare({key: self.predictions(key) for key in keys}, metric, cutoffs)
+        # A score speaks of one class, so it meets the classifiers on that class against the rest.
+        among = compare({key: self.predictions(key) for key in result.evaluations}, metric, cutoffs)
+        on_one = compare({key: self.against_rest(key) for key in keys}, metric, cutoffs)
+        return among + [pair for pair in on_one if pair.b in result.score_risks]
+
+    def comparison(self, a: str, b: str) -> Comparison:
+        """With the difference turned to be `a` minus `b`."""
+        pair = next(pair for pair in self.comparisons if {pair.a, pair.b} == {a, b})
+        if pair.a == a:
+            return pair
+        return replace(pair, a=a, b=b, difference=-pair.difference, low=-pair.high, high=-pair.low)
+
+    def is_ahead(self, a: str, b: str) -> bool:
+        """Whether `a` beats `b` by more than chance explains. Check `verdict` before saying so."""
+        pair = self.comparison(a, b)
+        gain = merit(self.result.plan.metric, np.array(pair.difference))
+        return bool(gain > 0 and pair.p < SIGNIFICANCE)
+
+    @cached_property
+    def best(self) -> str:
+        """The classifier with the best score, which flatters it."""
+        keys, metric = list(self.result.evaluations), self.result.plan.metric
+        values = np.array([self.estimate(key, metric).value for key in keys])
+        return keys[int(merit(metric, values).argmax())]
+
+    @cached_property
+    def suggested(self) -> str:
+        """The simplest classifier that is not clearly worse than any other."""
+        keys = list(self.result.evaluations)
+        unbeaten = (k for k in keys if not any(self.is_ahead(o, k) for o in keys if o != k))
+        return next(unbeaten, self.best)
+
+    @property
+    def focus(self) -> str:
+        """The competitor that the detailed sections describe."""
+        chosen = self.reporting.focus
+        return chosen if chosen and chosen in self.result.competitors else self.suggested
+
+    @property
+    def classifier(self) -> str:
+        """The same, unless that is an existing score, which has no model of its own."""
+        return self.focus if self.focus in self.result.evaluations else self.suggested

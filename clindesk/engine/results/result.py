@@ -1,0 +1,78 @@
+"""Everything that one run found. Estimates are worked out from it: see `assessment`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from clindesk.engine.data.dataset import Dataset, build_dataset
+from clindesk.engine.fitting.evaluation import Evaluation
+from clindesk.engine.fitting.existing_scores import filled, score_values
+from clindesk.engine.fitting.nested_choice import Selection
+from clindesk.engine.metrics.predictions import Predictions
+from clindesk.engine.resampling.splits import Splits
+from clindesk.engine.results.diagnostics import Diagnostic
+from clindesk.engine.results.permutation import Permutation
+from clindesk.engine.spec.plan import SELECTION, Plan
+from clindesk.jobs.worker import Failure
+from clindesk.tables.table import Table
+from clindesk.text import Finding
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    table: Table
+    plan: Plan  # settled: every setting and search space is spelt out
+    splits: Splits
+    findings: tuple[Finding, ...]  # those known before the run
+    versions: Mapping[str, str]
+    date: str
+    evaluations: Mapping[str, Evaluation] = field(default_factory=dict)  # simplest first
+    score_risks: Mapping[str, np.ndarray] = field(default_factory=dict)
+    selection: Selection | None = None
+    failures: Mapping[str, Failure] = field(default_factory=dict)
+    permutations: Mapping[str, Permutation] = field(default_factory=dict)
+    diagnostics: tuple[Diagnostic, ...] = ()
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        return build_dataset(self.table, self.plan.roles)
+
+    @property
+    def competitors(self) -> tuple[str, ...]:
+        """The keys of the classifiers that ran, then those of the existing scores."""
+        return (*self.evaluations, *self.score_risks)
+
+    @property
+    def is_compared(self) -> bool:
+        """Whether every classifier has finished or failed."""
+        return all(
+            e.key in self.evaluations or e.key in self.failures for e in self.plan.classifiers
+        )
+
+    def predictions(self, key: str) -> Predictions:
+        """Of a competitor or the selection. A score always has two classes: the rest, and cases."""
+        dataset, tested = self.dataset, self.splits.tested
+        common = Predictions(
+            outcome=dataset.outcome[tested],
+            risks=self._risks(key),
+            folds=self.splits.folds[:, tested],
+            patients=dataset.patients[tested],
+            positive=dataset.positive,
+            fixed=self.plan.validation.scheme == "holdout",
+            pooled=self.splits.pooled,
+        )
+        existing = next(
+            (existing for existing in self.plan.roles.existing_scores if existing.key == key), None
+        )
+        if existing is None:
+            return common
+        values = score_values(self.table, dataset, existing)
+        is_case = (common.outcome == dataset.positive).astype(int)
+        return replace(common, outcome=is_case, positive=1, ranking=filled(values, values)[tested])
+
+    def _risks(self, key: str) -> np.ndarray:
+        if key == SELECTION and self.selection:
+            return self.selection.risks
+        return self.score_risks[key] if key in self.score_risks else self.evaluations[key].risks

@@ -1,0 +1,164 @@
+"""Checks a plan against its table, and spells out every default."""
+
+import math
+from dataclasses import replace
+
+from clindesk.engine.data.dataset import Dataset
+from clindesk.engine.data.roles import ExistingScore
+from clindesk.engine.metrics.registry import METRICS
+from clindesk.engine.models.parameters import Parameter, Value
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.spec.plan import ClassifierSpec, Plan
+from clindesk.engine.spec.search import searchable
+from clindesk.tables.table import Table
+from clindesk.text import InputError, compact, listing, mark, tr
+
+MAX_SEED = 2**31 - 1
+MAX_REPEATS = 100
+MAX_SHUFFLES = 100_000
+MAX_CANDIDATES = 1_000
+
+
+def complete_plan(plan: Plan, table: Table, dataset: Dataset) -> Plan:
+    """The same plan with nothing left to defaults, so that it reads the same in any release."""
+    _check_numbers(plan)
+    if plan.metric not in METRICS or not METRICS[plan.metric].selectable:
+        raise InputError(
+            mark("Classifiers cannot be ranked by “{name}”. Choose among {names}."),
+            name=plan.metric,
+            names=listing((key for key, one in METRICS.items() if one.selectable), most=20),
+        )
+    for spec in plan.classifiers:
+        if spec.key not in CLASSIFIERS:
+            raise InputError(
+                mark("There is no classifier “{name}”. Choose among {names}."),
+                name=spec.key,
+                names=listing(CLASSIFIERS, most=20),
+            )
+    if not plan.classifiers:
+        raise InputError(mark("No classifier is chosen. Tick at least one."))
+    classifiers = {spec.key: _spec(spec, plan, dataset) for spec in plan.classifiers}
+    existing_scores = {
+        existing.key: existing
+        for existing in (_existing_score(m, plan, table) for m in plan.roles.existing_scores)
+    }
+    roles = replace(
+        plan.roles,
+        positive=dataset.classes[dataset.positive],
+        predictors=tuple(predictor.name for predictor in dataset.predictors),
+        existing_scores=tuple(existing_scores.values()),
+    )
+    ordered = tuple(classifiers[key] for key in CLASSIFIERS if key in classifiers)
+    return replace(plan, roles=roles, classifiers=ordered)
+
+
+def feature_count(plan: Plan, dataset: Dataset) -> int:
+    """About how many features reach a classifier."""
+    features = dataset.features
+    if plan.options.select:
+        kept = min(1, plan.options.select / len(dataset.predictors))
+        features = math.ceil(features * kept)
+    return min(features, plan.options.pca or features)
+
+
+def check_range(name: str, value: float | None, low: float, high: float) -> None:
+    if value is not None and not low <= value <= high:
+        raise InputError(
+            mark("{name}: choose a value from {low} to {high}, not {value}."),
+            name=name,
+            low=compact(low, 10),
+            high=compact(high, 10),
+            value=value,
+        )
+
+
+def _check_numbers(plan: Plan) -> None:
+    validation = plan.validation
+    check_range(tr("Folds"), validation.folds, 2, 1_000_000)
+    check_range(tr("Repeats"), validation.repeats, 1, MAX_REPEATS)
+    check_range(tr("Inner folds"), validation.inner_folds, 2, 10)
+    check_range(tr("Share held out"), validation.test_share, 0.05, 0.95)
+    check_range(tr("Seed"), validation.seed, 0, MAX_SEED)
+    check_range(tr("Predictors kept"), plan.options.select, 1, 100_000)
+    check_range(tr("PCA components"), plan.options.pca, 1, 100_000)
+    check_range(tr("Random draws"), plan.draws, 2, MAX_CANDIDATES)
+    check_range(tr("Risk threshold"), plan.threshold, 0, 1)
+    check_range(tr("Shuffles"), plan.permutations, 0, MAX_SHUFFLES)
+
+
+def _spec(spec: ClassifierSpec, plan: Plan, dataset: Dataset) -> ClassifierSpec:
+    classifier = CLASSIFIERS[spec.key]
+    space = spec.space
+    if plan.search == "none":
+        space = {}
+    elif space is None:
+        usual = classifier.space(feature_count(plan, dataset))
+        space = {name: values for name, values in usual.items() if name not in spec.settings}
+    space = {name: values for name, values in space.items() if values}
+    for name, values in [*((n, (v,)) for n, v in spec.settings.items()), *space.items()]:
+        for value in values:
+            check_value(parameter_named(spec.key, name), value)
+    if "grid" in plan.search:
+        count = math.prod(len(values) for values in space.values())
+        check_range(tr("Candidates in the grid"), count, 1, MAX_CANDIDATES)
+    return ClassifierSpec(spec.key, {**classifier.defaults(), **spec.settings}, space)
+
+
+def parameter_named(key: str, name: str) -> Parameter:
+    parameters = searchable(key)
+    if name not in parameters:
+        raise InputError(
+            mark("{classifier} has no setting “{name}”. Choose among {names}."),
+            classifier=tr(CLASSIFIERS[key].name),
+            name=name,
+            names=listing(parameters, most=20),
+        )
+    return parameters[name]
+
+
+def check_value(parameter: Parameter, value: Value) -> None:
+    if value in parameter.named:
+        return
+    if parameter.kind == "choice":
+        raise InputError(
+            mark("{name} cannot be “{value}”. Choose among {names}."),
+            name=parameter.name,
+            value=value,
+            names=listing(map(str, parameter.named)),
+        )
+    if parameter.kind == "integer" and not isinstance(value, int):
+        raise InputError(
+            mark("{name} must be a whole number, not “{value}”."), name=parameter.name, value=value
+        )
+    if not isinstance(value, int | float):
+        raise InputError(
+            mark("{name} must be a number, not “{value}”."), name=parameter.name, value=value
+        )
+    check_range(parameter.name, value, parameter.low, parameter.high)
+
+
+def _existing_score(existing: ExistingScore, plan: Plan, table: Table) -> ExistingScore:
+    column = table.column(existing.column)
+    if column.kind != "number" or column.name == plan.roles.outcome:
+        raise InputError(
+            mark(
+                "“{column}” cannot serve as an existing score. Choose a column of numbers other "
+                "than the outcome."
+            ),
+            column=column.name,
+        )
+    return ExistingScore(column.name, existing.low_is_risk)
+
+
+def read_value(parameter: Parameter, text: str) -> Value:
+    """A typed setting. What makes no sense stays text, for `check_value` to refuse."""
+    text = text.strip()
+    for value, label in parameter.named.items():
+        if text.casefold() in (str(value).casefold(), tr(label).casefold()):
+            return value
+    try:
+        # "(16,)" is how scikit-learn writes a single hidden layer.
+        number = float(text.strip("()[]").rstrip(",").replace(",", "."))
+    except ValueError:
+        return text
+    return int(number) if parameter.kind == "integer" and number.is_integer() else number

@@ -1,0 +1,68 @@
+"""What to run: the columns' roles, the classifiers and the validation scheme."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from clindesk.engine.data.roles import Roles
+from clindesk.engine.models.parameters import Value
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.resampling.validation import (
+    Validation,
+)
+from clindesk.text import mark
+
+SearchKind = Literal["none", "grid", "random", "halving-grid", "halving-random"]
+
+SEARCHES: dict[SearchKind, str] = {
+    "none": mark("No search"),
+    "grid": mark("Grid search"),
+    "random": mark("Random search"),
+    "halving-grid": mark("Successive halving over a grid"),
+    "halving-random": mark("Successive halving over random draws"),
+}
+
+SELECTION = "selection"  # the key of the nested choice, beside the classifiers' keys
+PERMUTATION = "permutation"  # the key under which a failed permutation test is reported
+DEFAULT_SHUFFLES = 999
+
+
+@dataclass(frozen=True)
+class Options:
+    """Steps that come before every classifier, fitted inside each fold."""
+
+    select: int | None = None
+    pca: int | None = None
+    balance: bool = False
+
+
+@dataclass(frozen=True)
+class ClassifierSpec:
+    """A classifier in the comparison."""
+
+    key: str
+    settings: Mapping[str, Value] = field(default_factory=dict)  # the rest take their defaults
+    # None is the default space, less what `settings` fixes. It may also name `select` and `pca`.
+    space: Mapping[str, tuple[Value, ...]] | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    roles: Roles
+    classifiers: tuple[ClassifierSpec, ...]
+    validation: Validation = field(default_factory=Validation)
+    options: Options = Options()
+    search: SearchKind = "none"
+    draws: int = 20  # candidates in a random search
+    metric: str = "auc"
+    threshold: float = 0.5
+    permutations: int = 0
+
+    def spec(self, key: str) -> ClassifierSpec:
+        return next(spec for spec in self.classifiers if spec.key == key)
+
+
+def default_classifiers() -> tuple[ClassifierSpec, ...]:
+    return tuple(
+        ClassifierSpec(key) for key, classifier in CLASSIFIERS.items() if classifier.by_default
+    )

@@ -1,0 +1,1 @@
+"""Figures and tables become drawings, with no widget."""

@@ -1,0 +1,1 @@
+"""Blocks as a PDF, a picture or a copied table."""

@@ -1,0 +1,1 @@
+"""Sections about a final model and its use on other patients."""

@@ -1,0 +1,101 @@
+"""The training patients beside those of a second table."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from clindesk.engine.applying.cohort import Cohort, mean_difference, share_difference
+from clindesk.engine.applying.shared import SharedModel
+from clindesk.report.blocks import Grid
+from clindesk.report.estimates import share_text
+from clindesk.report.sections.subgroups import LEAST_IN_GROUP
+from clindesk.text import compact, number, tr
+
+_MOST_PREDICTORS, _MOST_LEVELS = 40, 12
+
+
+class _Line(NamedTuple):
+    name: str
+    old: str
+    new: str
+    difference: float = math.nan
+
+
+def cohort_grid(shared: SharedModel, new: Cohort) -> Grid:
+    old = shared.cohort
+    lines = [_Line(tr("Patients"), str(old.patients), str(new.patients))]
+    if (old.rows, new.rows) != (old.patients, new.patients):
+        lines.append(_Line(tr("Rows"), str(old.rows), str(new.rows)))
+    classes = shared.model.classes
+    if sum(new.class_counts):
+        lines += [
+            _shares(
+                f"{shared.outcome}: {classes[at]}",
+                (old.class_counts[at], old.rows),
+                (new.class_counts[at], new.rows),
+            )
+            for at in ([shared.positive] if len(classes) == 2 else range(len(classes)))
+        ]
+    caption = tr(
+        "Measurements are mean (standard deviation). Categories are count (share of the cells "
+        "that are filled). A standardised difference beyond ±0.2 is worth noting, and beyond ±0.5 "
+        "is large."
+    )
+    groups = {at: list(_predictor(shared, new, at)) for at in shared.used}
+    shown = sorted(sorted(groups, key=lambda at: -_largest(groups[at]))[:_MOST_PREDICTORS])
+    if len(shown) < len(groups):
+        caption += " " + tr(
+            "Of {total} predictors, these are the {count} that differ most.",
+            total=len(groups),
+            count=len(shown),
+        )
+    lines += [line for at in shown for line in groups[at]]
+    return Grid(
+        tr("The two cohorts"),
+        ("", tr("Training table"), tr("This table"), tr("Standardised difference")),
+        tuple(
+            (*line[:3], "" if math.isnan(line.difference) else number(line.difference))
+            for line in lines
+        ),
+        caption,
+    )
+
+
+def _largest(lines: list[_Line]) -> float:
+    sizes = (abs(line.difference) for line in lines if not math.isnan(line.difference))
+    return max(sizes, default=math.inf)
+
+
+def _predictor(shared: SharedModel, new: Cohort, at: int) -> Iterator[_Line]:
+    old, predictor = shared.cohort, shared.model.predictors[at]
+    name, filled = predictor.name, (int(old.present[at]), int(new.present[at]))
+    if predictor.levels:
+        before, after = old.level_counts[at], new.level_counts[at]
+        commonest = sorted(shared.seen_levels(at), key=lambda level: -before[level])[:_MOST_LEVELS]
+        for level in sorted(commonest):
+            label = f"{name}: {predictor.levels[level]}"
+            yield _shares(label, (before[level], filled[0]), (after[level], filled[1]))
+        rest = [
+            n - sum(c[i] for i in commonest) for n, c in zip(filled, (before, after), strict=True)
+        ]
+        if any(rest):
+            label = tr("{column}: any other category", column=name)
+            yield _shares(label, (rest[0], filled[0]), (rest[1], filled[1]))
+    else:
+        difference = mean_difference(old, new, at) if min(filled) >= LEAST_IN_GROUP else math.nan
+        yield _Line(name, _mean(old, at), _mean(new, at), difference)
+    if filled != (old.rows, new.rows):
+        label = tr("{column}: empty cells", column=name)
+        line = _shares(label, (old.rows - filled[0], old.rows), (new.rows - filled[1], new.rows))
+        yield line._replace(difference=math.nan)
+
+
+def _mean(cohort: Cohort, at: int) -> str:
+    if cohort.present[at] < LEAST_IN_GROUP:
+        return "–"
+    return f"{compact(cohort.mean[at], 3)} ({compact(cohort.sd[at], 3)})"
+
+
+def _shares(name: str, old: tuple[int, int], new: tuple[int, int]) -> _Line:
+    before, after = (f"{n} ({share_text(n / total)})" if total else "–" for n, total in (old, new))
+    return _Line(name, before, after, share_difference(*old, *new))

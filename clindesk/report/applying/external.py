@@ -1,0 +1,228 @@
+"""An external validation: a final model, unchanged, on the patients of a second table."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from clindesk.engine.applying import wording
+from clindesk.engine.applying.applied import Applied, Validated
+from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.metrics.curves import calibration_points, decision_curve
+from clindesk.engine.metrics.intervals import Estimate
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.report.applying.cohorts import cohort_grid
+from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
+from clindesk.report.estimates import estimate_phrase, estimate_text, metric_name, share_text
+from clindesk.report.figures.curves import Series, calibration_plot, decision_plot, roc_plot
+from clindesk.report.figures.matrices import confusion_matrix
+from clindesk.report.figures.shapes import Figure, Style
+from clindesk.report.phrases import joined, threshold_text
+from clindesk.report.sections.findings import without_cells
+from clindesk.study.study import Run, shared_model
+from clindesk.tables import notices
+from clindesk.text import Finding, listing, mark, number, quoted, span, tr, trn
+
+_WORDING = {**notices.WORDING, **wording.WORDING}
+_METRICS = (
+    "auc",
+    "calibration_slope",
+    "calibration_intercept",
+    "brier",
+    "sensitivity",
+    "specificity",
+    "precision",
+    "npv",
+    "accuracy",
+)
+
+
+def external_sections(run: Run) -> list[Section]:
+    """One for each validation in the run, at the run's present threshold."""
+    return [
+        external_section(Validated(shared_model(run, applied.key), applied))
+        for applied in run.external
+    ]
+
+
+def external_section(validated: Validated) -> Section:
+    blocks = (*summary(validated), *details(validated))
+    return Section("external", validation_title(validated), blocks)
+
+
+def validation_title(validated: Validated) -> str:
+    applied = validated.applied
+    seen = sum(f.details["rows"] for f in applied.findings if f.code == "seen-patients")
+    title = mark("External validation: {classifier} on “{name}”")
+    if 2 * seen > len(applied) or any(f.code == "same-cohort" for f in applied.findings):
+        title = mark("Not a validation: {classifier} on its own training patients, in “{name}”")
+    return tr(title, classifier=classifier_name(validated.shared), name=applied.name)
+
+
+def summary(validated: Validated) -> Iterator[Block]:
+    yield from _headline(validated)
+    yield from cautions(validated.applied.findings)
+    yield _estimate_grid(validated)
+
+
+def decision_rule(shared: SharedModel) -> str:
+    if len(shared.model.classes) > 2:
+        return tr("Each patient is put in the likeliest class.")
+    return tr(
+        "A risk of {threshold} or more counts as “{name}”.",
+        threshold=threshold_text(shared.threshold),
+        name=shared.detected,
+    )
+
+
+def classifier_name(shared: SharedModel) -> str:
+    return tr(CLASSIFIERS[shared.model.key].name)
+
+
+def target(shared: SharedModel) -> str:
+    """The class to detect, with its column, since a class may be called "1" or "yes"."""
+    return quoted(f"{shared.outcome} = {shared.detected}")
+
+
+def finding_text(finding: Finding) -> str:
+    """Some codes are those of a run's findings too, but read differently for a second table."""
+    return _WORDING[finding.code](finding)
+
+
+def cautions(findings: Iterable[Finding]) -> list[Caution]:
+    return [
+        Caution(finding_text(one), one.severity, without_cells(one, finding_text))
+        for one in findings
+    ]
+
+
+def _headline(validated: Validated) -> Iterator[Paragraph]:
+    shared, applied, predictions = validated.shared, validated.applied, validated.predictions
+    flawed = any(finding.severity == "serious" for finding in applied.findings)
+    if flawed:
+        yield Paragraph(tr("Do not rely on these figures: see the serious caution."), lead=True)
+    yield Paragraph(
+        trn(
+            "On the {n} patient of “{name}”: {external}. On the training table: {internal}.",
+            "On the {n} patients of “{name}”: {external}. On the training table: {internal}.",
+            applied.cohort.patients,
+            name=applied.name,
+            external=estimate_phrase("auc", validated.estimates["auc"]),
+            internal=estimate_phrase("auc", shared.estimates["auc"]),
+        ),
+        lead=not flawed,
+    )
+    overall = tr(
+        "The mean risk of {target} was {risk}, and {observed} were in fact in that class.",
+        target=target(shared),
+        risk=share_text(predictions.risks[..., shared.positive].mean()),
+        observed=share_text((predictions.outcome == shared.positive).mean()),
+    )
+    yield Paragraph(joined(overall, *_calibration_verdict(validated)))
+
+
+def _calibration_verdict(validated: Validated) -> Iterator[str]:
+    intercept, slope = (validated.estimates[f"calibration_{n}"] for n in ("intercept", "slope"))
+    if intercept.low > 0:
+        yield tr("Its risks are too low for these patients.")
+    elif intercept.high < 0:
+        yield tr("Its risks are too high for these patients.")
+    if slope.high < 1:
+        yield tr("Its risks are too extreme: high ones too high, and low ones too low.")
+    elif slope.low > 1:
+        yield tr("Its risks stay too close to the average.")
+
+
+def _benefit_text(benefit: Estimate) -> str:
+    if np.isnan(benefit.value):
+        return tr("not defined")
+    return f"{number(benefit.value)} ({span(number(benefit.low), number(benefit.high))})"
+
+
+def _estimate_grid(validated: Validated) -> Grid:
+    shared, threshold = validated.shared, threshold_text(validated.shared.threshold)
+    rows = [
+        (
+            metric_name(metric),
+            estimate_text(metric, shared.estimates[metric]),
+            estimate_text(metric, validated.estimates[metric]),
+        )
+        for metric in _METRICS
+    ]
+    shares = [max(c.class_counts) / c.rows for c in (shared.cohort, validated.applied.cohort)]
+    rows += [
+        (tr("Accuracy of guessing the commonest class"), *map(share_text, shares)),  # type: ignore[list-item]
+        (
+            tr("Net benefit at {threshold}", threshold=threshold),
+            _benefit_text(shared.net_benefit),
+            _benefit_text(validated.net_benefit()),
+        ),
+        (tr("Net benefit of treating everyone"), "", _benefit_text(validated.net_benefit(True))),
+    ]
+    held_out = shared.validation.scheme == "holdout"
+    return Grid(
+        tr("Performance in the two cohorts, with 95% intervals"),
+        (
+            "",
+            tr("Training table (hold-out)") if held_out else tr("Training table (cross-validated)"),
+            tr("This table (external)"),
+        ),
+        tuple(rows),
+        " ".join(_method(validated)),
+    )
+
+
+def _method(validated: Validated) -> Iterator[str]:
+    shared, applied = validated.shared, validated.applied
+    yield tr(
+        "The final model was applied as it is, with nothing refitted or recalibrated, so the "
+        "external intervals reflect only the number of patients in this table."
+    )
+    if applied.cohort.patients < applied.cohort.rows:
+        yield tr("They count patients, not rows.")
+    yield decision_rule(shared)
+    if len(shared.model.classes) > 2:
+        yield tr(
+            "Calibration and net benefit are those of “{name}”. Other figures of one class against "
+            "the rest, such as the AUC, are means over the classes.",
+            name=shared.detected,
+        )
+
+
+def details(validated: Validated) -> Iterator[Block]:
+    yield from _figures(validated)
+    yield cohort_grid(validated.shared, validated.applied.cohort)
+    yield from reading_notes(validated.applied)
+
+
+def reading_notes(applied: Applied) -> Iterator[Paragraph]:
+    if applied.renamed:
+        pairs = [
+            tr("“{own}” as “{name}”", own=own, name=name) for name, own in applied.renamed.items()
+        ]
+        matched = tr("Columns read under another name: {pairs}.", pairs=listing(pairs, 20))
+        yield Paragraph(matched, small=True)
+    for column, levels in applied.recoded.items():
+        pairs = [tr("“{own}” as “{name}”", own=own, name=name) for own, name in levels.items()]
+        recoded = tr(
+            "Values of “{column}” read under another name: {pairs}.",
+            column=column,
+            pairs=listing(pairs, 20),
+        )
+        yield Paragraph(recoded, small=True)
+    if applied.steps:
+        steps = " ".join(step.describe() for step in applied.steps)
+        yield Paragraph(
+            tr("Cleaning steps repeated on this table: {steps}", steps=steps), small=True
+        )
+
+
+def _figures(validated: Validated) -> Iterator[Figure]:
+    shared, predictions = validated.shared, validated.predictions
+    series = Series(classifier_name(shared), Style(CLASSIFIERS[shared.model.key].rank), predictions)
+    if len(np.unique(predictions.outcome)) > 1:
+        caption = tr("The nearer the top left corner, the better. In brackets: the AUC.")
+        yield roc_plot(tr("ROC curve in this table"), caption, [series])
+        yield calibration_plot(series, calibration_points(predictions))
+        yield decision_plot(series, decision_curve(predictions), ())
+    title = tr("True and predicted classes in this table")
+    yield confusion_matrix(title, decision_rule(shared), shared.model.classes, validated.confusion)

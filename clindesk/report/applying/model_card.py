@@ -1,0 +1,64 @@
+"""What a model is, and what a file of it would give away."""
+
+from collections.abc import Iterator
+
+from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.report.applying.external import cautions, classifier_name, decision_rule
+from clindesk.report.blocks import Block, Bullets, Caution, Paragraph
+from clindesk.report.estimates import estimate_phrase
+from clindesk.report.phrases import RESEARCH_USE
+from clindesk.text import listing, quoted, tr, trn
+
+
+def research_use() -> str:
+    return tr(RESEARCH_USE)
+
+
+def model_blocks(shared: SharedModel) -> Iterator[Block]:
+    cohort, predictors = shared.cohort, shared.model.predictors
+    yield Paragraph(
+        tr(
+            "{classifier} for the risk of “{name}” in “{outcome}”, fitted on {date} to {patients} "
+            "patients. Estimated on that table: {auc}.",
+            classifier=classifier_name(shared),
+            name=shared.detected,
+            outcome=shared.outcome,
+            date=shared.date,
+            patients=cohort.patients,
+            auc=estimate_phrase("auc", shared.estimates["auc"]),
+        )
+    )
+    yield from cautions(shared.caveats)
+    needs = trn(
+        "It uses {n} predictor: {columns}.",
+        "It uses {n} predictors: {columns}.",
+        len(shared.used),
+        columns=listing((quoted(predictors[at].name) for at in shared.used), 30),
+    )
+    yield Bullets((needs, decision_rule(shared), *(step.describe() for step in shared.steps)))
+
+
+def disclosures(shared: SharedModel) -> Iterator[Caution]:
+    """What the user should know before a model's file leaves the hospital."""
+    model = shared.model
+    if CLASSIFIERS[model.key].holds_rows:
+        yield Caution(
+            tr(
+                "This model contains patient data. An RBF SVM is made of support vectors: here "
+                "{count} of your {total} rows, from which each one's values and outcome can be "
+                "read back. Share it only as you would share the table.",
+                count=len(model.arrays["support"]),
+                total=shared.cohort.rows,
+            ),
+            "serious",
+        )
+    counts = zip(model.predictors, shared.cohort.level_counts, strict=True)
+    if rare := [quoted(predictor.name) for predictor, each in counts if 1 in each]:
+        yield Caution(
+            tr(
+                "The file lists every category, and some in {columns} belong to a single patient. "
+                "Check that none could identify that patient.",
+                columns=listing(rare),
+            )
+        )

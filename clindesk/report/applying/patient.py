@@ -1,0 +1,107 @@
+"""One patient's risk, and what led to it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from clindesk.engine.analyses.interpretation import rows_by_node
+from clindesk.engine.applying.apply import scored
+from clindesk.engine.applying.equation import LOGISTIC, score_shares
+from clindesk.engine.applying.patient import patient_findings
+from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.metrics.registry import classify
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.report.applying.external import cautions, decision_rule, target
+from clindesk.report.applying.model_card import research_use
+from clindesk.report.blocks import Block, Bullets, Grid, Heading, Paragraph
+from clindesk.report.figures.effects import cut_short, largest_first
+from clindesk.report.figures.shapes import Axis, Boxes, Plot, Rule, Style
+from clindesk.report.figures.tree import measurement
+from clindesk.report.phrases import joined
+from clindesk.report.sections.tree import tree_path
+from clindesk.text import SEVERITIES, number, percent, tr, trn
+
+
+def patient_blocks(shared: SharedModel, x: np.ndarray) -> Iterator[Block]:
+    """`x` has a value for each of the model's predictors: NaN if it is not known."""
+    classes, risks = shared.model.classes, scored(shared, x[None])[0]
+    called = int(classify(risks, shared.positive, shared.threshold))
+    if len(classes) > 2:
+        likeliest = tr(
+            "Most likely “{name}”: {risk}", name=classes[called], risk=_risk_text(risks[called])
+        )
+        yield Heading(likeliest)
+    else:
+        risk = _risk_text(risks[shared.positive])
+        yield Heading(tr("Risk of {target}: {risk}", target=target(shared), risk=risk))
+    yield Paragraph(joined(tr("Predicted: “{name}”.", name=classes[called]), decision_rule(shared)))
+    care = tr("Do not use this risk to decide on a patient's care.")
+    yield Paragraph(joined(research_use(), care), small=True)
+    found = patient_findings(shared, x)
+    yield from cautions(sorted(found, key=lambda finding: SEVERITIES.index(finding.severity)))
+    if len(classes) > 2:
+        rows = tuple((classes[at], _risk_text(risks[at])) for at in np.argsort(-risks))
+        yield Grid(tr("Risk of each class"), (tr("Class"), tr("Risk")), rows)
+    if shared.model.key == LOGISTIC:
+        yield _shares(shared, x, called if len(classes) > 2 else 0)
+    elif shared.model.key == "tree" and (path := tree_path(shared.model, x)):
+        yield Paragraph(tr("The path through the tree"), lead=True)
+        yield Bullets(tuple(path))
+        yield _leaf(shared, x)
+
+
+def _leaf(shared: SharedModel, x: np.ndarray) -> Paragraph:
+    """A leaf's risk is a share of its rows, so it is only as sure as they are many."""
+    reached = rows_by_node(shared.model, x[None])
+    leaf = max(node for node, rows in reached.items() if len(rows))
+    return Paragraph(
+        trn(
+            "The risk rests on the {n} training row that took this path.",
+            "The risk rests on the {n} training rows that took this path.",
+            int(shared.model.arrays["rows"][leaf]),
+        )
+    )
+
+
+def _risk_text(risk: float) -> str:
+    """No model is ever certain."""
+    if 0.001 <= risk <= 0.999:
+        return percent(risk, 1)
+    return f"< {percent(0.001, 1)}" if risk < 0.5 else f"> {percent(0.999, 1)}"
+
+
+def _signed(value: float) -> str:
+    return ("+" if round(value, 2) > 0 else "") + number(value)
+
+
+def _named(shared: SharedModel, x: np.ndarray, at: int) -> str:
+    predictor = shared.model.predictors[at]
+    used = shared.model.preparation.fill[at] if np.isnan(x[at]) else x[at]
+    value = predictor.levels[int(used)] if predictor.levels else measurement(used, predictor.unit)
+    if np.isnan(x[at]):
+        return tr("{name} (not known: taken as {value})", name=predictor.name, value=value)
+    return f"{predictor.name} = {value}"
+
+
+def _shares(shared: SharedModel, x: np.ndarray, score: int) -> Plot:
+    classes, used = shared.model.classes, np.array(shared.used)
+    average, shares = score_shares(shared, x, score)
+    order = used[largest_first(abs(shares[used]))]
+    rows, shown = np.arange(len(order)), shares[order]
+    caption = tr(
+        "The average training patient scores {average}, and this one {total}. Bars to the right "
+        "raise the risk. They show how the model adds up, not what causes the outcome.",
+        average=number(average),
+        total=number(average + shares.sum()),
+    )
+    style = Style(CLASSIFIERS[LOGISTIC].rank)
+    bars = Boxes(np.minimum(shown, 0), np.maximum(shown, 0), rows - 0.3, rows + 0.3, style)
+    return Plot(
+        tr("Each predictor's share of the score"),
+        cut_short(caption, len(used)),
+        Axis(tr("Added to the score for “{name}”", name=classes[score if len(classes) > 2 else 1])),
+        Axis("", names=tuple(_named(shared, x, at) for at in order)),
+        (Rule(0, True), bars),
+        "rows",
+        tuple(map(_signed, shown)),
+    )

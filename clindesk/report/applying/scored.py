@@ -1,0 +1,228 @@
+"""A model applied to a table, as JSON, prediction rows, sections and a report of its own."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from clindesk import __version__
+from clindesk.engine.applying.applied import Applied, Validated
+from clindesk.engine.applying.apply import apply_model
+from clindesk.engine.applying.equation import LOGISTIC
+from clindesk.engine.applying.matching import Matching
+from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.applying.wording import FLAG_NAMES
+from clindesk.engine.metrics.registry import classify
+from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.result import Result
+from clindesk.report.applying import external
+from clindesk.report.applying.cohorts import cohort_grid
+from clindesk.report.applying.equation import equation_section
+from clindesk.report.applying.model_card import model_blocks, research_use
+from clindesk.report.blocks import Block, Grid, Paragraph, Report, Section
+from clindesk.report.estimates import share_text
+from clindesk.report.exports.results import confusion_json, metrics_json
+from clindesk.store.files import load_either
+from clindesk.study.study import Study, shared_model
+from clindesk.tables.cleaning.recipe import Recipe
+from clindesk.tables.sheet import Sheet
+from clindesk.tables.table import folded
+from clindesk.text import InputError, listing, mark, tr, trn
+
+_ROWS_SHOWN, _COLUMNS_NAMED = 50, 3
+
+
+def apply_saved(
+    source: Path, sheet: Sheet, model: str | None = None, recipe: Recipe | None = None
+) -> "Scored":
+    """`source` is a study, whose latest run is used, or a model file.
+
+    Without `model`, a study gives the classifier that its report describes.
+    """
+    shared, training = _chosen(load_either(source), source.name, model)
+    return Scored(shared, apply_model(shared, sheet, Matching(), training, recipe or Recipe()))
+
+
+def _chosen(
+    opened: Study | SharedModel, name: str, model: str | None
+) -> tuple[SharedModel, Result | None]:
+    if isinstance(opened, SharedModel):
+        _check_held(model or opened.model.key, [opened.model.key], name)
+        return opened, None
+    if not opened.runs:
+        raise InputError(mark("“{name}” has no results yet. Open it and press Run."), name=name)
+    run = opened.runs[-1]
+    key = model or Assessment(run.result, run.reporting).classifier
+    _check_held(key, list(run.result.evaluations), name)
+    return shared_model(run, folded(key)), run.result
+
+
+def _check_held(key: str, held: list[str], name: str) -> None:
+    if folded(key) not in held:
+        raise InputError(
+            mark("“{name}” has no model “{model}”. Choose among {models}."),
+            name=name,
+            model=key,
+            models=listing(held),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    shared: SharedModel
+    applied: Applied
+
+    @cached_property
+    def validated(self) -> Validated | None:
+        return Validated(self.shared, self.applied) if self.applied.has_outcome else None
+
+    @cached_property
+    def predicted(self) -> np.ndarray:
+        return classify(self.applied.risks, self.shared.positive, self.shared.threshold)
+
+    def json(self) -> dict[str, Any]:
+        """With an outcome, `rows` counts the rows that have one. Without, there are no metrics."""
+        shared, applied, classes = self.shared, self.applied, self.shared.model.classes
+        called = np.bincount(self.predicted, minlength=len(classes)).tolist()
+        model: dict[str, Any] = {
+            "threshold": shared.threshold,
+            "predicted": dict(zip(classes, called, strict=True)),
+        }
+        if self.validated:
+            both = {"model": self.validated.net_benefit(), "all": self.validated.net_benefit(True)}
+            benefit, everyone = metrics_json(both).values()
+            model |= {
+                "metrics": metrics_json(self.validated.estimates),
+                "confusion": confusion_json(self.validated.confusion),
+                "net_benefit": [
+                    {"threshold": shared.threshold, **benefit, "treat_all": everyone["estimate"]}
+                ],
+                "training_metrics": metrics_json(shared.estimates),
+            }
+        counts = dict(zip(classes, applied.cohort.class_counts, strict=True))
+        return {
+            "rows": applied.cohort.rows,
+            "scored": len(applied),
+            "classes": counts if self.validated else None,
+            "positive": shared.detected,
+            "predictors": [shared.model.predictors[at].name for at in shared.used],
+            "models": {applied.key: model},
+            "comparisons": [],
+            "findings": [
+                {
+                    "code": f.code,
+                    "severity": f.severity,
+                    "columns": list(f.columns),
+                    "message": external.finding_text(f),
+                }
+                for f in applied.findings
+            ],
+        }
+
+    def prediction_rows(self) -> tuple[list[str], list[list[object]]]:
+        """The header and the rows. `patient` is there only if the table has patients' codes."""
+        applied, classes = self.applied, self.shared.model.classes
+        two = len(classes) == 2
+        columns: dict[str, Any] = {
+            "row": applied.data_rows.tolist(),
+            "model": [applied.key] * len(applied),
+            "outcome": [classes[at] if at >= 0 else "" for at in applied.outcome.tolist()],
+            "predicted": [classes[at] for at in self.predicted.tolist()],
+        }
+        for at in [self.shared.positive] if two else range(len(classes)):
+            columns["risk" if two else f"risk_{classes[at]}"] = applied.risks[:, at].tolist()
+        if applied.codes:
+            columns["patient"] = list(map(applied.codes.label, applied.codes.values))
+        columns["flags"] = self._flags(len(applied))
+        return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]
+
+    def _flags(self, count: int) -> list[str]:
+        """For each of the first rows, what was noticed and in which columns."""
+        found: list[dict[str, list[str]]] = [{} for _ in range(count)]
+        for flag in self.applied.flags:
+            for row in flag.rows[flag.rows < count].tolist():
+                found[row].setdefault(flag.code, []).append(flag.column)
+        return ["; ".join(_flag_text(*pair) for pair in row.items()) for row in found]
+
+    def sections(self) -> list[Section]:
+        if self.validated:
+            return [external.external_section(self.validated)]
+        return [Section("risks", self._title, (*self._summary(), *self._details()))]
+
+    def report(self) -> Report:
+        shared = self.shared
+        sections = [
+            Section("summary", tr("Summary"), tuple(self._summary())),
+            Section("external" if self.validated else "risks", tr("Details"), (*self._details(),)),
+            Section("model", tr("The model"), tuple(model_blocks(shared))),
+        ]
+        if shared.model.key == LOGISTIC:
+            sections.append(equation_section(shared.model))
+        byline = " · ".join(filter(None, (shared.title, f"ClinDesk {__version__}")))
+        return Report(self._title, byline, research_use(), tuple(sections))
+
+    @property
+    def _title(self) -> str:
+        if self.validated:
+            return external.validation_title(self.validated)
+        return tr(
+            "Risks: {classifier} on “{name}”",
+            classifier=external.classifier_name(self.shared),
+            name=self.applied.name,
+        )
+
+    def _summary(self) -> Iterator[Block]:
+        if self.validated:
+            yield from external.summary(self.validated)
+            return
+        shared, applied = self.shared, self.applied
+        scored = trn(
+            "{n} row was scored. The risk of {target} is {risk}. Predicted as such: {count}.",
+            "{n} rows were scored. The mean risk of {target} is {risk}. Predicted as such: "
+            "{count}.",
+            len(applied),
+            target=external.target(shared),
+            risk=share_text(applied.risks[:, shared.positive].mean()),
+            count=int((self.predicted == shared.positive).sum()),
+        )
+        yield Paragraph(scored, lead=True)
+        yield Paragraph(f"{external.decision_rule(shared)} {research_use()}")
+        yield from external.cautions(applied.findings)
+
+    def _details(self) -> Iterator[Block]:
+        if self.validated:
+            yield from external.details(self.validated)
+            return
+        yield self._risk_grid()
+        yield cohort_grid(self.shared, self.applied.cohort)
+        yield from external.reading_notes(self.applied)
+
+    def _risk_grid(self) -> Grid:
+        """By row number, since a report travels further than patients' codes should."""
+        shared, applied = self.shared, self.applied
+        count = min(len(applied), _ROWS_SHOWN)
+        rows = tuple(
+            (
+                str(applied.file_rows[row]),
+                flags,
+                shared.model.classes[self.predicted[row]],
+                share_text(applied.risks[row, shared.positive]),
+            )
+            for row, flags in enumerate(self._flags(count))
+        )
+        cut = tr(
+            "The first {count} of {total} rows. Export the risks to get them all.",
+            count=count,
+            total=len(applied),
+        )
+        risk = tr("Risk of “{name}”", name=shared.detected)
+        header = (tr("Row in the file"), tr("Notes"), tr("Predicted"), risk)
+        return Grid(tr("Risks"), header, rows, cut if count < len(applied) else "", text_columns=3)
+
+
+def _flag_text(code: str, columns: list[str]) -> str:
+    name = tr(FLAG_NAMES[code])
+    return f"{name}: {listing(columns, _COLUMNS_NAMED)}" if any(columns) else name

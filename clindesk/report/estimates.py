@@ -1,0 +1,91 @@
+"""How estimates and counts are written, in figures, tables and sentences alike."""
+
+import math
+
+from clindesk.engine.metrics.intervals import Estimate
+from clindesk.engine.metrics.registry import METRICS
+from clindesk.engine.results.result import Result
+from clindesk.text import number, p_value, percent, span, tr, trn
+
+
+def metric_name(metric: str) -> str:
+    return tr(METRICS[metric].name)
+
+
+def unit_text(value: float, decimals: int = 2) -> str:
+    """An AUC or the like, which is never rounded up to a perfect 1."""
+    if 0 < 1 - value <= 0.5 * 10**-decimals + 1e-12 and 1 - value > 1e-12:
+        return number(min(value, 0.999), 3)
+    return number(value, decimals)
+
+
+def share_text(share: float) -> str:
+    """A percentage that reads 0% or 100% only when it is."""
+    if 1e-12 < share <= 0.005 or 1e-12 < 1 - share <= 0.005 + 1e-12:
+        return percent(min(max(share, 0.001), 0.999), 1)
+    return percent(share)
+
+
+def value_text(metric: str, value: float) -> str:
+    if METRICS[metric].is_share:
+        return share_text(value)
+    if value == math.inf:
+        return "∞"
+    if metric == "brier":
+        return number(value, 3)
+    if metric.startswith(("lr_", "calibration_")):
+        return number(value, 0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 2)
+    return unit_text(value)
+
+
+def interval_text(metric: str, estimate: Estimate) -> str:
+    if math.isnan(estimate.low) or math.isnan(estimate.high):
+        return tr("not defined")
+    low, high = value_text(metric, estimate.low), value_text(metric, estimate.high)
+    return span(low.removesuffix("%"), high)
+
+
+def estimate_text(metric: str, estimate: Estimate, separator: str = " ") -> str:
+    """Such as "0.90 (0.84–0.94)"."""
+    value = value_text(metric, estimate.value)
+    if math.isnan(estimate.value) or math.isnan(estimate.low):
+        return value
+    return f"{value}{separator}({interval_text(metric, estimate)})"
+
+
+def estimate_phrase(metric: str, estimate: Estimate) -> str:
+    """For a sentence, such as "AUC 0.90, 95% CI 0.84–0.94"."""
+    return tr(
+        "{metric} {value}, 95% CI {interval}",
+        metric=metric_name(metric),
+        value=value_text(metric, estimate.value),
+        interval=interval_text(metric, estimate),
+    )
+
+
+def p_phrase(p: float) -> str:
+    """ "p = 0.012" or "p < 0.001"."""
+    text = p_value(p)
+    return f"p {text}" if text.startswith("<") else f"p = {text}"
+
+
+def count_text(count: float) -> str:
+    """A count averaged over repeats has a decimal only if it needs one."""
+    return number(count, 0 if abs(count - round(count)) < 1e-9 else 1)
+
+
+def rows_are_patients(result: Result) -> bool:
+    """Not where a patient has several rows, or the checks found that some seem to."""
+    repeated = any(finding.code == "repeated-patients" for finding in result.findings)
+    return not (result.dataset.grouped or repeated)
+
+
+def rows_word(result: Result) -> str:
+    """A heading for counts of rows."""
+    return tr("Patients") if rows_are_patients(result) else tr("Rows")
+
+
+def rows_text(result: Result, count: int) -> str:
+    if rows_are_patients(result):
+        return trn("{n} patient", "{n} patients", count)
+    return trn("{n} row", "{n} rows", count)

@@ -1,0 +1,1 @@
+"""A result as JSON, spreadsheet rows and terminal text."""

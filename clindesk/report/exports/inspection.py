@@ -1,0 +1,35 @@
+"""How a table was read, for the terminal."""
+
+import numpy as np
+
+from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
+from clindesk.report.sections.findings import words
+from clindesk.tables.cleaning.recipe import assumptions
+from clindesk.tables.table import KIND_NAMES, Column, Table
+from clindesk.text import compact, listing, tr
+
+
+def contents(column: Column) -> str:
+    """A column's values in a few words."""
+    values = column.values[~np.isnan(column.values)]
+    if column.kind == "number" and len(values):
+        low, median, high = (compact(value) for value in np.quantile(values, (0, 0.5, 1)))
+        return tr("from {low} to {high}, median {median}", low=low, high=high, median=median)
+    if column.kind == "category":
+        counts = np.bincount(values.astype(int), minlength=len(column.levels))
+        return listing(f"{level} ({n})" for level, n in zip(column.levels, counts, strict=True))
+    return ""
+
+
+def table_section(table: Table) -> Section:
+    size = tr("Rows: {rows}. Columns: {columns}.", rows=len(table), columns=len(table.columns))
+    header = (tr("Column"), tr("Kind"), tr("Values"), tr("Missing"))
+    rows = tuple(
+        (c.name, tr(KIND_NAMES[c.kind]), contents(c), str(c.missing)) for c in table.columns
+    )
+    blocks: tuple[Block, ...] = (
+        Paragraph(" ".join((size, *assumptions(table)))),
+        Grid("", header, rows, text_columns=3),
+        *(Caution(words(finding), finding.severity) for finding in table.findings),
+    )
+    return Section("table", table.name, blocks)

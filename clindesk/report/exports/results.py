@@ -1,0 +1,300 @@
+"""A result for programs and spreadsheets. The JSON's keys are promised to scripts for ever."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from clindesk.engine.checks.after import findings
+from clindesk.engine.metrics.confusion import predicted
+from clindesk.engine.metrics.curves import decision_curve
+from clindesk.engine.metrics.estimates import Estimate, per_class
+from clindesk.engine.metrics.predictions import Predictions
+from clindesk.engine.metrics.thresholds import predictive_values
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.results.assessment import BASELINE, Assessment
+from clindesk.engine.spec.plan import SELECTION
+from clindesk.report.estimates import metric_name, rows_word
+from clindesk.report.figures.styles import contenders
+from clindesk.report.phrases import classes_of
+from clindesk.report.sections.diagnostics import diagnostics_json
+from clindesk.report.sections.findings import caution, words
+from clindesk.report.sections.measures import scores_by_fold, training_auc
+from clindesk.report.sections.subgroups import subgroups
+from clindesk.text import Finding, tr
+
+Json = dict[str, Any]
+Rows = list[tuple[object, ...]]
+Sheet = tuple[tuple[str, ...], Rows]
+
+_THRESHOLDS = np.arange(1, 20) / 20  # of net benefit
+
+
+def _number(value: float) -> float | None:
+    return float(value) if math.isfinite(value) else None
+
+
+def _count(value: float) -> int | float:
+    return round(value) if abs(value - round(value)) < 1e-9 else float(value)
+
+
+def _ends(estimate: Estimate) -> tuple[float | None, ...]:
+    return _number(estimate.value), _number(estimate.low), _number(estimate.high)
+
+
+def _estimate(estimate: Estimate) -> Json:
+    return dict(zip(("estimate", "low", "high"), _ends(estimate), strict=True))
+
+
+def metrics_json(estimates: Mapping[str, Estimate]) -> Json:
+    return {metric: _estimate(estimate) for metric, estimate in estimates.items()}
+
+
+def confusion_json(counts: np.ndarray) -> list[list[int | float]]:
+    return [[_count(count) for count in row] for row in counts.tolist()]
+
+
+def finding_json(finding: Finding) -> Json:
+    return {
+        "code": finding.code,
+        "severity": finding.severity,
+        "columns": list(finding.columns),
+        "message": words(finding),
+    }
+
+
+def public_name(assessment: Assessment, key: str) -> str:
+    """A score goes by its column, unless a classifier of this run has that very name."""
+    if key not in assessment.result.score_risks:
+        return key
+    return key if assessment.name(key) in assessment.result.evaluations else assessment.name(key)
+
+
+def result_json(assessment: Assessment) -> Json:
+    result, dataset = assessment.result, assessment.result.dataset
+    return {
+        "rows": len(dataset),
+        "classes": dict(zip(dataset.classes, dataset.class_counts.tolist(), strict=True)),
+        "positive": dataset.classes[dataset.positive],
+        "predictors": list(result.plan.roles.predictors),
+        "models": {
+            public_name(assessment, key): _model(assessment, key) for key in result.competitors
+        },
+        "baseline": _performance(assessment, BASELINE),
+        "selection": _selection(assessment),
+        "comparisons": [
+            {
+                "a": public_name(assessment, pair.a),
+                "b": public_name(assessment, pair.b),
+                "difference": _number(pair.difference),
+                "low": _number(pair.low),
+                "high": _number(pair.high),
+                "p": _number(pair.p),
+                "verdict": bool(pair.verdict),
+            }
+            for pair in assessment.comparisons
+        ],
+        "findings": [finding_json(finding) for finding in findings(assessment)],
+        **({"diagnostics": diagnostics_json(result)} if result.diagnostics else {}),
+    }
+
+
+def _performance(assessment: Assessment, key: str) -> Json:
+    found = {
+        "metrics": metrics_json(assessment.estimates(key)),
+        "confusion": confusion_json(assessment.confusion(key)),
+    }
+    if test := assessment.result.permutations.get(key):
+        return {**found, "permutation": {"p": test.p, "count": len(test.shuffled)}}
+    return found
+
+
+def _net_benefit(predictions: Predictions) -> Iterator[tuple[float, Estimate, float]]:
+    """Each threshold, the model's net benefit, and that of treating everyone."""
+    curve = decision_curve(predictions, _THRESHOLDS)
+    model = curve.model
+    for at, threshold in enumerate(_THRESHOLDS.tolist()):
+        yield (
+            threshold,
+            Estimate(model.y[at], model.low[at], model.high[at]),
+            float(curve.treat_all.y[at]),
+        )
+
+
+def _per_class(assessment: Assessment, key: str) -> dict[str, dict[str, Estimate]]:
+    predictions = assessment.predictions(key)
+    if predictions.classes == 2:
+        return {}
+    return dict(zip(assessment.result.dataset.classes, per_class(predictions), strict=True))
+
+
+def _model(assessment: Assessment, key: str) -> Json:
+    model = _performance(assessment, key)
+    model["net_benefit"] = [
+        {"threshold": threshold, **_estimate(benefit), "treat_all": everyone}
+        for threshold, benefit, everyone in _net_benefit(assessment.against_rest(key))
+    ]
+    model["threshold"] = assessment.cutoff(key).typical
+    if assessment.reporting.prevalence:
+        ppv, npv = predictive_values(
+            assessment.against_rest(key),
+            assessment.cutoff(key).applied,
+            assessment.reporting.prevalence,
+        )
+        model["at_prevalence"] = metrics_json({"precision": ppv, "npv": npv})
+    if key in CLASSIFIERS:
+        model["training_auc"] = _number(training_auc(assessment, key))
+        model["settings"] = dict(assessment.result.evaluations[key].final.settings)
+    if classes := _per_class(assessment, key):
+        model["per_class"] = {name: metrics_json(own) for name, own in classes.items()}
+    for one in subgroups(assessment, key):
+        model.setdefault("subgroups", {}).setdefault(one.column, {})[one.level] = {
+            "rows": one.rows,
+            "cases": one.cases,
+            "metrics": metrics_json(one.estimates),
+        }
+    return model
+
+
+def _selection(assessment: Assessment) -> Json | None:
+    selection, metric = assessment.result.selection, assessment.result.plan.metric
+    if selection is None:
+        return None
+    wins = Counter(selection.winners)
+    return {
+        **_performance(assessment, SELECTION),
+        "chosen": {key: wins[key] for key in assessment.result.evaluations},
+        "final": selection.final,
+        "optimism": _number(
+            assessment.estimate(assessment.best, metric).value
+            - assessment.estimate(SELECTION, metric).value
+        ),
+    }
+
+
+def prediction_rows(assessment: Assessment) -> Sheet:
+    result, dataset = assessment.result, assessment.result.dataset
+    many = len(dataset.classes) > 2
+    risk_names = tuple(f"risk_{name}" for name in dataset.classes) if many else ("risk",)
+    tested = result.splits.tested
+    numbers = result.table.data_rows[dataset.rows[tested]].tolist()
+    outcomes = [dataset.classes[at] for at in dataset.outcome[tested]]
+    rows: Rows = []
+    for key in result.competitors:
+        predictions, name = assessment.predictions(key), public_name(assessment, key)
+        classes, called = (
+            classes_of(assessment, key),
+            predicted(predictions, assessment.cutoff(key).applied),
+        )
+        risks = predictions.risks if many else predictions.risks[..., 1:]
+        if many and predictions.classes == 2:  # a score has a risk for the class to detect alone
+            risks = np.full((*called.shape, len(dataset.classes)), None)
+            risks[..., dataset.positive] = predictions.risks[..., 1]
+        for repeat, folds in enumerate(predictions.folds.tolist()):
+            each = zip(
+                numbers, folds, outcomes, called[repeat], risks[repeat].tolist(), strict=True
+            )
+            rows += [
+                (row, name, repeat + 1, fold + 1, outcome, classes[call], *risk)
+                for row, fold, outcome, call, risk in each
+            ]
+    return ("row", "model", "repeat", "fold", "outcome", "predicted", *risk_names), rows
+
+
+def result_sheets(assessment: Assessment) -> dict[str, Sheet]:
+    """By sheet name. Shares run from 0 to 1, and what is undefined is None."""
+    model, measure = tr("Model"), tr("Measure")
+    ends = (tr("Estimate"), tr("95% CI, low"), tr("95% CI, high"))
+    count = rows_word(assessment.result)
+    sheets: dict[str, Sheet] = {
+        tr("Measures"): (
+            (model, measure, *ends),
+            [
+                row
+                for key in (*contenders(assessment), BASELINE)
+                for row in _measured(assessment.estimates(key), assessment.name(key))
+            ],
+        ),
+        tr("Classes"): (
+            (model, tr("Class"), measure, *ends),
+            [
+                row
+                for key in assessment.result.evaluations
+                for name, own in _per_class(assessment, key).items()
+                for row in _measured(own, assessment.name(key), name)
+            ],
+        ),
+        tr("Comparisons"): (
+            (tr("First"), tr("Second"), measure, tr("Difference"), *ends[1:], tr("Adjusted p")),
+            _comparison_rows(assessment),
+        ),
+        tr("Confusion"): ((model, tr("True"), tr("Predicted"), count), _confusion_rows(assessment)),
+        tr("Folds"): (
+            (model, tr("Repeat"), tr("Fold"), metric_name(assessment.result.plan.metric)),
+            _fold_rows(assessment),
+        ),
+        tr("Net benefit"): (
+            (model, tr("Threshold"), *ends, tr("Treat everyone")),
+            [
+                (assessment.name(key), threshold, *_ends(benefit), everyone)
+                for key in assessment.result.competitors
+                for threshold, benefit, everyone in _net_benefit(assessment.against_rest(key))
+            ],
+        ),
+        tr("Subgroups"): (
+            (model, tr("Column"), tr("Subgroup"), count, tr("Cases"), measure, *ends),
+            [
+                row
+                for key in assessment.result.competitors
+                for one in subgroups(assessment, key)
+                for row in _measured(
+                    one.estimates, assessment.name(key), one.column, one.level, one.rows, one.cases
+                )
+            ],
+        ),
+        tr("Findings"): (
+            (tr("Code"), tr("Finding")),
+            [(finding.code, caution(assessment, finding).text) for finding in findings(assessment)],
+        ),
+    }
+    return {name: sheet for name, sheet in sheets.items() if sheet[1]}
+
+
+def _measured(estimates: Mapping[str, Estimate], *labels: object) -> Rows:
+    return [(*labels, metric_name(metric), *_ends(one)) for metric, one in estimates.items()]
+
+
+def _comparison_rows(assessment: Assessment) -> Rows:
+    return [
+        (
+            assessment.name(pair.a),
+            assessment.name(pair.b),
+            metric_name(assessment.result.plan.metric),
+            *map(_number, (pair.difference, pair.low, pair.high)),
+            _number(pair.p) if pair.verdict else None,
+        )
+        for pair in assessment.comparisons
+    ]
+
+
+def _confusion_rows(assessment: Assessment) -> Rows:
+    return [
+        (
+            assessment.name(key),
+            classes_of(assessment, key)[true],
+            classes_of(assessment, key)[called],
+            _count(count),
+        )
+        for key in assessment.result.competitors
+        for (true, called), count in np.ndenumerate(assessment.confusion(key))
+    ]
+
+
+def _fold_rows(assessment: Assessment) -> Rows:
+    return [
+        (assessment.name(key), repeat + 1, fold + 1, _number(score))
+        for key, scores in scores_by_fold(assessment).items()
+        for (repeat, fold), score in np.ndenumerate(scores)
+    ]

@@ -1,0 +1,108 @@
+"""A decision tree in the user's own column names, units and categories."""
+
+import heapq
+from collections.abc import Collection, Mapping
+
+import numpy as np
+
+from clindesk.engine.analyses.interpretation import Split, split_at
+from clindesk.engine.data.dataset import Dataset, Predictor
+from clindesk.engine.fitting.model import Model
+from clindesk.engine.models.trees.nodes import CRITERION
+from clindesk.engine.results.result import Result
+from clindesk.report.estimates import rows_text, share_text
+from clindesk.report.figures.shapes import Node, Tree
+from clindesk.text import decimal_mark, number, tr, trn
+
+MOST_LEAVES = 64
+_MOST_CLASSES = 3  # named in one node
+
+
+def source_of(model: Model, source: int, component: bool) -> Predictor:
+    return Predictor(tr("Component {n}", n=source + 1)) if component else model.predictors[source]
+
+
+def measurement(value: float, unit: str = "") -> str:
+    """Every digit and no exponent, with the unit if there is one."""
+    digits = np.format_float_positional(value + 0.0, 12, fractional=False, trim="-")
+    return f"{digits.replace('.', decimal_mark())} {unit}".rstrip()
+
+
+def split_text(model: Model, split: Split, yes: bool = True) -> str:
+    """One side of a split, such as "age ≤ 54.5 years" or "sex = male"."""
+    predictor = source_of(model, split.source, split.component)
+    if split.level < 0:
+        sign = ("≤" if split.inclusive else "<") if yes else (">" if split.inclusive else "≥")
+        return f"{predictor.name} {sign} {measurement(split.threshold, predictor.unit)}"
+    return levels_text(predictor, [split.level], yes)
+
+
+def levels_text(predictor: Predictor, levels: Collection[int], among: bool) -> str:
+    """Being among these categories, or not, in whichever way takes fewer words."""
+    others = [at for at in range(len(predictor.levels)) if at not in levels]
+    if not among and 0 < len(others) <= len(levels):
+        levels, among = others, True
+    names = [predictor.levels[at] for at in sorted(levels)]
+    listed = names[-1]
+    if len(names) > 1:
+        listed = tr("{first} or {last}", first=", ".join(names[:-1]), last=listed)
+    if among:
+        return f"{predictor.name} = {listed}"
+    return tr("{name} is not {categories}", name=predictor.name, categories=listed)
+
+
+def group_size(result: Result, rows: np.ndarray) -> str:
+    dataset = result.dataset
+    if not dataset.grouped:
+        return rows_text(result, len(rows))
+    patients = len(np.unique(dataset.patients[rows]))
+    counted = rows_text(result, len(rows))
+    return trn("{rows}, {n} patient", "{rows}, {n} patients", patients, rows=counted)
+
+
+def tree_diagram(
+    model: Model, result: Result, reached: Mapping[int, np.ndarray], outcome: str
+) -> Tree:
+    dataset, opened = result.dataset, _opened(model, reached)
+
+    def drawn(node: int, branch: str) -> Node:
+        shares = tuple(model.arrays["shares"][node].tolist())
+        impurity = "{} {}".format(
+            tr(CRITERION.named[model.settings["criterion"]]), number(model.arrays["impurity"][node])
+        )
+        size = group_size(result, reached[node])
+        details = (*_share_lines(dataset, shares, outcome), size, impurity)
+        split = split_at(model, node)
+        if split is None or node not in opened:
+            more = (tr("Split further"),) if split else ()
+            return Node((*details, *more), shares, branch)
+        children = (drawn(split.yes, tr("yes")), drawn(split.no, tr("no")))
+        return Node((split_text(model, split), *details), shares, branch, children)
+
+    caption = tr(
+        "Start at the top and follow the answers. Each box shows how its patients divide among "
+        "the classes, and how mixed they are (impurity; 0 is a single class)."
+    )
+    return Tree(tr("The tree fitted to all rows"), caption, dataset.classes, drawn(0, ""))
+
+
+def _opened(model: Model, reached: Mapping[int, np.ndarray]) -> set[int]:
+    """The splits that are drawn: those of the largest groups."""
+    opened: set[int] = set()
+    waiting = [(0, 0)]
+    while waiting and len(opened) < MOST_LEAVES - 1:
+        _, node = heapq.heappop(waiting)
+        if split := split_at(model, node):
+            opened.add(node)
+            for child in (split.yes, split.no):
+                heapq.heappush(waiting, (-len(reached[child]), child))
+    return opened
+
+
+def _share_lines(dataset: Dataset, shares: tuple[float, ...], outcome: str) -> list[str]:
+    """Of two classes, the one to detect; of more, the largest."""
+    if len(shares) == 2:  # a bare "yes" would read as the answer to the question above it
+        at = dataset.positive
+        return [f"{outcome} = {dataset.classes[at]}: {share_text(shares[at])}"]
+    largest = np.argsort(np.negative(shares), kind="stable")[:_MOST_CLASSES].tolist()
+    return [f"{dataset.classes[at]}: {share_text(shares[at])}" for at in largest if shares[at] > 0]

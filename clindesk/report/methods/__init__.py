@@ -1,0 +1,1 @@
+"""What a run did, for a paper, and how to repeat it."""

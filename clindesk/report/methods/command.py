@@ -1,0 +1,135 @@
+"""The command line that repeats a run."""
+
+import re
+import shlex
+from collections.abc import Iterator
+
+from clindesk.engine.data.proposal import propose_predictors
+from clindesk.engine.metrics.registry import METRICS
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.resampling.validation import Validation
+from clindesk.engine.results.reporting import Reporting
+from clindesk.engine.results.result import Result
+from clindesk.engine.spec.completion import feature_count
+from clindesk.engine.spec.plan import ClassifierSpec, Plan
+from clindesk.study.study import Run
+
+_MOST_EXCLUDED = 40
+
+Flag = tuple[str, object]  # a value of None is left out, and True stands alone
+
+
+def arguments(run: Run) -> list[str] | None:
+    """What follows `clindesk`. None if the run had a step that no flag expresses."""
+    result, plan = run.result, run.result.plan
+    roles = plan.roles
+    proposed = propose_predictors(result.table, roles.outcome, roles.group)
+    used = set(roles.predictors)
+    excluded = [name for name in proposed if name not in used]
+    if (
+        run.recipe.steps
+        or len(excluded) > _MOST_EXCLUDED
+        or tuple(name for name in proposed if name in used) != roles.predictors
+        or ("random" in plan.search and plan.draws != Plan.draws)
+        # One flag sets the threshold both for choosing among models and for reading the result.
+        or (
+            run.reporting.risk not in (None, plan.threshold) and METRICS[plan.metric].uses_threshold
+        )
+    ):
+        return None
+    flags: list[Flag] = [
+        *_reading(run),
+        ("outcome", roles.outcome),
+        ("positive", roles.positive),
+        ("group", roles.group),
+        *(("exclude", name) for name in excluded),
+        *(
+            ("score-low" if one.low_is_risk else "score", one.column)
+            for one in roles.existing_scores
+        ),
+        ("models", ",".join(spec.key for spec in plan.classifiers)),
+        *(flag for spec in plan.classifiers for flag in _settings(result, spec)),
+        *_validation(plan.validation),
+        *_options(plan),
+        *_reporting(run.reporting, plan),
+    ]
+    return ["compare", result.table.name, *(word for flag in flags for word in _words(*flag))]
+
+
+def command(run: Run) -> str | None:
+    words = arguments(run)
+    return None if words is None else " ".join(["clindesk", *map(_quoted, words)])
+
+
+def _reading(run: Run) -> Iterator[Flag]:
+    sheet = run.sheet
+    yield "sheet", sheet.sheet_name if len(sheet.sheet_names) > 1 else None
+    if sheet.separator:
+        yield "encoding", None if sheet.encoding.startswith("utf") else sheet.encoding or None
+        yield "separator", {",": None, "\t": "tab"}.get(sheet.separator, sheet.separator)
+    yield "header-row", run.recipe.header_row
+    yield "decimal", {".": "point", ",": "comma", None: None}[run.recipe.decimal]
+
+
+def _settings(result: Result, spec: ClassifierSpec) -> Iterator[Flag]:
+    """Those that differ from the default, or that a search would otherwise vary."""
+    classifier, plan, space = CLASSIFIERS[spec.key], result.plan, spec.space or {}
+    usual = {} if plan.search == "none" else classifier.space(feature_count(plan, result.dataset))
+    if list(space.items()) != [item for item in usual.items() if item[0] in space]:
+        usual = {}
+        for name, values in space.items():
+            yield "space", f"{spec.key}.{name}={','.join(map(str, values))}"
+    defaults = classifier.defaults()
+    for name, value in spec.settings.items():
+        if name not in space and (name in usual or value != defaults.get(name)):
+            yield "set", f"{spec.key}.{name}={value}"
+
+
+def _validation(validation: Validation) -> Iterator[Flag]:
+    yield "cv", validation.scheme
+    if validation.scheme == "holdout":
+        yield "test-share", validation.test_share
+    elif validation.scheme != "loo":
+        yield from (("folds", validation.folds), ("repeats", validation.repeats))
+    yield from (("inner-folds", validation.inner_folds), ("seed", validation.seed))
+
+
+def _options(plan: Plan) -> Iterator[Flag]:
+    yield "search", None if plan.search == Plan.search else plan.search
+    yield "metric", None if plan.metric == Plan.metric else plan.metric
+    yield "permutations", plan.permutations or None
+    yield from (("select", plan.options.select), ("pca", plan.options.pca))
+    yield "balance", plan.options.balance or None
+
+
+def _reporting(reporting: Reporting, plan: Plan) -> Iterator[Flag]:
+    threshold = plan.threshold if reporting.risk is None else reporting.risk
+    yield "threshold", None if threshold == Plan.threshold else threshold
+    if reporting.rule != "risk":
+        yield (
+            "pick-threshold",
+            reporting.rule
+            if reporting.rule == "youden"
+            else f"{reporting.rule}={reporting.target}",
+        )
+    yield "prevalence", reporting.prevalence
+    yield (
+        "focus",
+        reporting.focus if reporting.focus in [spec.key for spec in plan.classifiers] else None,
+    )
+    yield from (("subgroup", name) for name in reporting.subgroups)
+
+
+def _words(name: str, value: object) -> list[str]:
+    if value is None:
+        return []
+    if value is True:
+        return [f"--{name}"]
+    return [f"--{name}={value}"] if str(value).startswith("-") else [f"--{name}", str(value)]
+
+
+def _quoted(word: str) -> str:
+    """In double quotes where that is safe, since Windows knows no others."""
+    if re.fullmatch(r"[\w.,=/-]+", word):
+        return word
+    return shlex.quote(word) if re.search(r'["$`\\!]', word) else f'"{word}"'

@@ -1,0 +1,293 @@
+"""The steps of one run as sentences for a paper. Each says only what this run did."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from clindesk.engine.checks.size import requirement
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.result import Result
+from clindesk.engine.spec.plan import SELECTION
+from clindesk.report.estimates import metric_name, rows_text
+from clindesk.report.phrases import (
+    bounded_auc_note,
+    calling_rule,
+    class_sizes,
+    is_multiclass,
+    joined,
+    scheme_text,
+    size_text,
+    subjects,
+    target,
+)
+from clindesk.text import listing, mark, number, quoted, tr, trn
+
+_SEARCHES = {
+    "grid": mark("grid search"),
+    "random": mark("random search"),
+    "halving-grid": mark("successive halving over a grid"),
+    "halving-random": mark("successive halving over random draws"),
+}
+
+
+def paragraphs(assessment: Assessment) -> tuple[str, ...]:
+    result = assessment.result
+    return (
+        joined(
+            data(result), validation(result), missing(result), handling(result), models(assessment)
+        ),
+        joined(
+            measures(assessment),
+            *_intervals(result),
+            *_tests(assessment),
+            sample_size(assessment),
+            _software(result),
+        ),
+    )
+
+
+def data(result: Result) -> str:
+    left_out = len(result.table) - len(result.dataset)
+    analysed = trn(
+        "We analysed {size}, with {n} candidate predictor. The outcome, {outcome}, was {classes}.",
+        "We analysed {size}, with {n} candidate predictors. The outcome, {outcome}, was {classes}.",
+        len(result.dataset.predictors),
+        size=size_text(result),
+        outcome=quoted(result.plan.roles.outcome),
+        classes=class_sizes(result),
+    )
+    excluded = trn(
+        "We excluded {n} further row with no outcome.",
+        "We excluded {n} further rows with no outcome.",
+        left_out,
+    )
+    return joined(analysed, excluded if left_out else "")
+
+
+def validation(result: Result) -> str:
+    sentences = [
+        tr(
+            "Performance was estimated using {scheme}, with every data-driven step fitted to the "
+            "training data alone.",
+            scheme=scheme_text(result),
+        )
+    ]
+    if result.dataset.grouped:
+        sentences.append(tr("All rows of a patient stayed on the same side of every split."))
+    if result.splits.pooled:
+        sentences.append(
+            tr(
+                "Predictions were pooled across folds; to offset the bias of pooling, training "
+                "sets were trimmed so that all had the same class counts."
+            )
+        )
+    return joined(*sentences)
+
+
+def missing(result: Result) -> str:
+    empty = np.isnan(result.dataset.x)
+    if not empty.any():
+        return tr("No predictor values were missing.")
+    return tr(
+        "Missing predictor values ({cells} in {rows}) were replaced by the training median or "
+        "commonest category.",
+        cells=int(empty.sum()),
+        rows=rows_text(result, int(empty.any(axis=1).sum())),
+    )
+
+
+def _searches(result: Result, name: str) -> bool:
+    return any(name in (spec.space or {}) for spec in result.plan.classifiers)
+
+
+def handling(result: Result) -> str:
+    kinds = {bool(predictor.levels) for predictor in result.dataset.predictors}
+    if len(kinds) == 2:
+        sentences = [
+            tr("Numeric predictors were standardised and categorical ones one-hot encoded.")
+        ]
+    elif True in kinds:
+        sentences = [tr("Predictors were one-hot encoded.")]
+    else:
+        sentences = [tr("Predictors were standardised.")]
+    options = result.plan.options
+    if options.select or _searches(result, "select"):
+        sentences.append(selection_of_predictors(result))
+    if _searches(result, "pca"):
+        sentences.append(tr("The number of principal components was among the settings tuned."))
+    elif options.pca:
+        sentences.append(
+            tr("They were reduced to at most {n} principal components.", n=options.pca)
+        )
+    return joined(*sentences, imbalance(result) if options.balance else "")
+
+
+def selection_of_predictors(result: Result) -> str:
+    if _searches(result, "select"):
+        return tr("Predictors were ranked by ANOVA F, and the number kept was tuned.")
+    if count := result.plan.options.select:
+        return trn(
+            "The predictor with the highest ANOVA F in each training set was kept.",
+            "The {n} predictors with the highest ANOVA F in each training set were kept.",
+            min(count, len(result.dataset.predictors)),
+        )
+    return tr("None was screened out beforehand by its relation to the outcome.")
+
+
+def imbalance(result: Result) -> str:
+    if result.plan.options.balance:
+        return tr(
+            "Classes were weighted to count equally in training; the predicted risks were not "
+            "corrected for this."
+        )
+    return tr("Classes were neither weighted nor resampled.")
+
+
+def models(assessment: Assessment) -> str:
+    result, plan = assessment.result, assessment.result.plan
+    keys = list(result.evaluations)
+    inner = {"folds": result.splits.inner_folds, "metric": metric_name(plan.metric)}
+    sentences = [
+        trn(
+            "The classifier was {names}.",
+            "The classifiers, all given the same splits, were {names}.",
+            len(keys),
+            names=subjects(assessment, keys),
+        )
+    ]
+    if failed := [key for key in result.failures if key in CLASSIFIERS]:
+        sentences.append(tr("{names} could not be fitted.", names=subjects(assessment, failed)))
+    if any(spec.space for spec in plan.classifiers):
+        tuned = mark(
+            "Hyper-parameters were tuned by {search} on {metric}, in an inner {folds}-fold "
+            "cross-validation."
+        )
+        sentences.append(tr(tuned, search=tr(_SEARCHES[plan.search]), **inner))
+    else:
+        sentences.append(tr("Hyper-parameters were fixed, not tuned."))
+    if uncalibrated := [key for key in keys if not CLASSIFIERS[key].gives_risks]:
+        sigmoid = mark(
+            "For {names}, risks came from a sigmoid fitted to inner out-of-fold decision values."
+        )
+        sentences.append(tr(sigmoid, names=subjects(assessment, uncalibrated)))
+    if result.selection:
+        nested = mark(
+            "To estimate the performance of choosing among them, an inner {folds}-fold "
+            "cross-validation picked one by {metric} in each training set (nested selection)."
+        )
+        sentences.append(tr(nested, **inner))
+    if result.score_risks:
+        sentences.append(
+            trn(
+                "The existing score {names} was assessed on the same splits. Its AUC ranks its own "
+                "values; for measures that need risks, it was mapped to them by a sigmoid fitted "
+                "to the training data.",
+                "The existing scores {names} were assessed on the same splits. Their AUCs rank "
+                "their own values; for measures that need risks, they were mapped to them by a "
+                "sigmoid fitted to the training data.",
+                len(result.score_risks),
+                names=subjects(assessment, result.score_risks),
+            )
+        )
+    return joined(*sentences)
+
+
+def measures(assessment: Assessment) -> str:
+    splits = assessment.result.splits
+    sentences = [
+        tr(
+            "We assessed discrimination by the area under the ROC curve (AUC), calibration by "
+            "intercept, slope and Brier score, and clinical utility by net benefit."
+        ),
+        tr("For the intercept and slope, any risks of exactly 0 or 1 were moved inwards."),
+    ]
+    if splits.count > 1 and not splits.pooled:
+        sentences.append(
+            tr(
+                "The AUC is the mean over test folds that held both classes; other measures use "
+                "all out-of-fold predictions."
+            )
+        )
+    if is_multiclass(assessment):
+        macro = mark(
+            "Class-wise measures are macro means of each class against the rest; calibration and "
+            "net benefit are for {target}."
+        )
+        sentences.append(tr(macro, target=target(assessment.result)))
+    return joined(*sentences, calling_rule(assessment))
+
+
+def _intervals(result: Result) -> Iterator[str]:
+    if result.plan.validation.scheme == "holdout":
+        yield tr(
+            "The 95% confidence intervals are DeLong's for the AUC (Newcombe's score interval "
+            "where cases, non-cases or errors were few), Wilson's for proportions, log-scale for "
+            "likelihood ratios, and Wald's for calibration and net benefit."
+        )
+    else:
+        yield tr(
+            "The 95% confidence intervals start from Newcombe's score interval for the AUC, "
+            "Wilson's for proportions, the log scale for likelihood ratios, and Wald's for "
+            "calibration and net benefit. They allow for variation between training sets by "
+            "empirical rules, which rest on simulation and not on proof. For sensitivity and "
+            "specificity, the variance gains terms for the model's instability, which are measured "
+            "from the predictions and can be zero. For the models' other measures and for paired "
+            "differences, it is enlarged."
+        )
+    if result.dataset.grouped:
+        yield tr("Variances allow for the clustering of rows within patients.")
+
+
+def _tests(assessment: Assessment) -> Iterator[str]:
+    result = assessment.result
+    if any(pair.verdict for pair in assessment.comparisons):
+        yield tr(
+            "Paired differences in {metric} were tested two-sided at the 5% level, with "
+            "patient-level variances and Holm's adjustment.",
+            metric=metric_name(result.plan.metric),
+        )
+    elif assessment.comparisons:
+        yield tr("Paired differences are given with intervals, and were not tested.")
+    test = result.permutations.get(SELECTION) or next(iter(result.permutations.values()), None)
+    if test is None:
+        return
+    if test.new_folds:
+        shuffled = mark(
+            "A permutation test on {metric} repeated the whole procedure for {n} shuffles of the "
+            "outcome between patients, with the splits drawn again each time."
+        )
+    else:
+        shuffled = mark(
+            "A permutation test on {metric} repeated the whole procedure for {n} shuffles of the "
+            "outcome between patients, on one fixed set of splits."
+        )
+    yield tr(shuffled, metric=metric_name(test.metric), n=len(test.shuffled))
+
+
+def sample_size(assessment: Assessment) -> str:
+    need = requirement(
+        assessment.result.dataset,
+        assessment.result.plan,
+        assessment.estimate(assessment.suggested, "auc").value,
+    )
+    called_for = tr(
+        "Riley's criteria, applied afterwards with an AUC of {auc} and a parameter count of "
+        "{parameters}, called for {fit} patients to limit overfitting, and for {overall} to fix "
+        "the overall risk to within 5 percentage points; {patients} were available.",
+        fit=max(need.size.for_shrinkage, need.size.for_optimism),
+        overall=need.size.for_overall_risk,
+        parameters=need.parameters,
+        auc=number(need.auc),
+        patients=need.patients,
+    )
+    return joined(called_for, bounded_auc_note(assessment, need.auc))
+
+
+def _software(result: Result) -> str:
+    named = [name for name in ("ClinDesk", "scikit-learn") if name in result.versions]
+    return tr(
+        "Analyses used {programs}, with random seed {seed}.",
+        programs=listing(f"{name} {result.versions[name]}" for name in named),
+        seed=result.plan.validation.seed,
+    )

@@ -1,0 +1,115 @@
+"""What was done, for a paper, and what it takes to do it again."""
+
+from collections.abc import Iterator
+
+from clindesk.engine.models.parameters import Value
+from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.result import Result
+from clindesk.engine.spec.plan import SEARCHES, ClassifierSpec
+from clindesk.engine.spec.search import searchable
+from clindesk.report.blocks import Block, Bullets, Grid, Heading, Paragraph, Section
+from clindesk.report.estimates import metric_name
+from clindesk.report.figures.search import setting_text
+from clindesk.report.methods import procedure
+from clindesk.report.methods.command import command
+from clindesk.report.phrases import joined, scheme_text
+from clindesk.study.study import Run
+from clindesk.tables.cleaning.recipe import assumptions
+from clindesk.text import listing, tr
+
+_MOST_NAMED = 60  # columns
+
+
+def methods_section(assessment: Assessment, run: Run) -> Section:
+    paragraphs = map(Paragraph, procedure.paragraphs(assessment))
+    return Section("methods", tr("Methods"), (*paragraphs, *_reading(run)))
+
+
+def _reading(run: Run) -> Iterator[Block]:
+    yield Heading(tr("How the file was read and cleaned"))
+    steps = tuple(step.describe() for step in run.recipe.steps)
+    unchanged = "" if steps else tr("No cleaning steps were applied.")
+    yield Paragraph(joined(*assumptions(run.result.table), unchanged))
+    if steps:
+        yield Bullets(steps)
+
+
+def settings_section(assessment: Assessment, run: Run) -> Section:
+    blocks: list[Block] = [
+        Grid(tr("The run"), ("", ""), tuple(_run_rows(assessment.result)), text_columns=2),
+        _classifiers(assessment),
+    ]
+    if line := command(run):
+        blocks += [Heading(tr("The same comparison from the command line")), Paragraph(line)]
+    else:
+        by_study = tr(
+            "The command line cannot express all the steps of this run. To repeat it, open the "
+            "saved study and run it again."
+        )
+        blocks.append(Paragraph(by_study))
+    return Section("settings", tr("Settings, to repeat the run"), tuple(blocks))
+
+
+def _run_rows(result: Result) -> Iterator[tuple[str, str]]:
+    plan, roles = result.plan, result.plan.roles
+    used = {roles.outcome, roles.group, *roles.predictors}
+    yield tr("File"), result.table.name
+    yield tr("Outcome"), roles.outcome
+    yield tr("Class to detect"), roles.positive
+    if roles.group:
+        yield tr("Patient column"), roles.group
+    yield tr("Predictors"), listing(roles.predictors, _MOST_NAMED)
+    if unused := [column.name for column in result.table.columns if column.name not in used]:
+        yield tr("Not used as predictors"), listing(unused, _MOST_NAMED)
+    for existing in roles.existing_scores:
+        if existing.low_is_risk:
+            yield tr("Existing score"), tr("{name}: low values mean risk", name=existing.column)
+        else:
+            yield tr("Existing score"), tr("{name}: high values mean risk", name=existing.column)
+    yield tr("Validation"), scheme_text(result)
+    yield tr("Inner folds"), str(result.splits.inner_folds)
+    yield tr("Search"), tr(SEARCHES[plan.search])
+    if "random" in plan.search:
+        yield tr("Random draws"), str(plan.draws)
+    yield tr("Judged by"), metric_name(plan.metric)
+    yield tr("Class balancing"), tr("Yes") if plan.options.balance else tr("No")
+    if plan.options.select:
+        yield tr("Predictors kept"), str(plan.options.select)
+    if plan.options.pca:
+        yield tr("PCA components"), str(plan.options.pca)
+    yield tr("Seed"), str(plan.validation.seed)
+    yield (
+        tr("Versions"),
+        ", ".join(f"{name} {version}" for name, version in result.versions.items()),
+    )
+
+
+def _classifiers(assessment: Assessment) -> Grid:
+    classifiers = assessment.result.plan.classifiers
+    header = (tr("Classifier"), tr("Fixed settings"), tr("Searched"), tr("Final model"))
+    width = 4 if any(spec.space for spec in classifiers) else 2
+    return Grid(
+        tr("Classifiers") if len(classifiers) > 1 else tr("Classifier"),
+        header[:width],
+        tuple(_classifier(assessment, spec)[:width] for spec in classifiers),
+        text_columns=width,
+    )
+
+
+def _classifier(assessment: Assessment, spec: ClassifierSpec) -> tuple[str, ...]:
+    parameters, space = searchable(spec.key), spec.space or {}
+
+    def line(name: str, *values: Value) -> str:
+        parameter = parameters[name]
+        texts = "; ".join(setting_text(parameter, value) for value in values)
+        return f"{tr(parameter.label)}: {texts}"
+
+    fixed = [line(name, value) for name, value in spec.settings.items() if name not in space]
+    evaluation = assessment.result.evaluations.get(spec.key)
+    final = [line(name, evaluation.final.settings[name]) for name in space] if evaluation else []
+    return (
+        assessment.name(spec.key),
+        "; ".join(fixed) or "–",
+        "\n".join(line(name, *values) for name, values in space.items()) or "–",
+        "\n".join(final) or "–",
+    )

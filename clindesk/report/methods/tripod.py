@@ -1,0 +1,98 @@
+"""Where the report meets the TRIPOD+AI checklist."""
+
+from collections.abc import Collection, Iterator
+
+from clindesk.engine.results.assessment import Assessment
+from clindesk.report.blocks import Grid, Pages, Paragraph, Section
+from clindesk.report.methods import procedure
+from clindesk.report.phrases import calling_rule, joined, subjects, target
+from clindesk.study.study import Run
+from clindesk.text import listing, mark, quoted, tr, trn
+
+Item = tuple[str, str, str, tuple[str, ...]]  # number, topic, what was done, sections
+
+
+def tripod_section(assessment: Assessment, run: Run, sections: Collection[str]) -> Section:
+    """`sections` holds the keys of those in the report."""
+    opening = tr(
+        "TRIPOD+AI (doi:10.1136/bmj-2023-078378) lists what a paper on a prediction model should "
+        "report. This report covers the items below. The others, such as the setting, "
+        "eligibility, how the outcome was defined, ethics and funding, are the author's to supply."
+    )
+    items = (*_methods(assessment, run), *_results(assessment, sections))
+    grid = Grid(
+        "",
+        (tr("Item"), tr("Topic"), tr("What was done"), tr("Page")),
+        tuple((number, topic, done, Pages(keys)) for number, topic, done, keys in items),
+        text_columns=3,
+    )
+    return Section("tripod", tr("Appendix: TRIPOD+AI checklist"), (Paragraph(opening), grid))
+
+
+def _methods(assessment: Assessment, run: Run) -> Iterator[Item]:
+    result = assessment.result
+    checked = tr(
+        "The table was checked for leaks, repeated patients, duplicates and suspect values."
+    )
+    steps = len(run.recipe.steps)
+    cleaned = trn(
+        "The user applied {n} cleaning step.", "The user applied {n} cleaning steps.", steps
+    )
+    yield (
+        "7",
+        tr("Data preparation"),
+        joined(checked, cleaned if steps else ""),
+        ("methods", "findings"),
+    )
+    chosen = trn(
+        "The user offered {n} predictor; the reasons are the author's to give.",
+        "The user offered {n} predictors; the reasons are the author's to give.",
+        len(result.dataset.predictors),
+    )
+    selected = procedure.selection_of_predictors(result)
+    yield "9a", tr("Choice of predictors"), joined(chosen, selected), ("settings",)
+    yield "10", tr("Sample size"), procedure.sample_size(assessment), ("methods",)
+    yield "11", tr("Missing data"), procedure.missing(result), ("patients", "methods")
+    yield "12a", tr("Partitioning"), procedure.validation(result), ("methods",)
+    yield "12b", tr("Predictor handling"), procedure.handling(result), ("methods",)
+    if any(spec.space for spec in result.plan.classifiers):
+        built = mark("Tuned inside the training data, and validated internally: {names}.")
+    else:
+        built = mark("Fitted with fixed settings, and validated internally: {names}.")
+    names = subjects(assessment, result.evaluations)
+    yield "12c", tr("Model building"), tr(built, names=names), ("methods", "settings")
+    measured = tr("Discrimination, calibration and net benefit, with their plots.")
+    yield "12e", tr("Measures"), measured, ("methods",)
+    yield "13", tr("Class imbalance"), procedure.imbalance(result), ("methods",)
+    if assessment.reporting.subgroups:
+        fairness = tr(
+            "Performance was compared across subgroups of {columns}. Models were not adjusted for "
+            "fairness.",
+            columns=listing(map(quoted, assessment.reporting.subgroups)),
+        )
+    else:
+        fairness = tr("Not assessed: no subgroups were chosen.")
+    yield "14", tr("Fairness"), fairness, ("subgroups",)
+    output = tr("Each model gives a risk of {target}.", target=target(result))
+    yield "15", tr("Model output"), joined(output, calling_rule(assessment)), ("threshold",)
+
+
+def _results(assessment: Assessment, sections: Collection[str]) -> Iterator[Item]:
+    flow = tr("Rows are counted from the file to the analysis.")
+    yield "20a", tr("Participant flow"), flow, ("patients",)
+    described = tr("Predictors are summarised by outcome, with their missing values.")
+    yield "20b", tr("Characteristics"), described, ("patients",)
+    counted = tr("Counted for the training sets, the test sets and the final models.")
+    yield "21", tr("Patients and events"), counted, ("patients",)
+    arrays = tr("Any final model can be exported from ClinDesk, to score new patients.")
+    equation = (
+        tr("The logistic equation is given, unless too long.") if "equation" in sections else ""
+    )
+    yield (
+        "22",
+        tr("Model specification"),
+        joined(equation, arrays),
+        ("equation", "tree", "settings"),
+    )
+    pages = ("summary", "measures", "calibration", "subgroups", "external")
+    yield "23a", tr("Performance"), tr("Estimates are given with 95% confidence intervals."), pages

@@ -1,0 +1,1 @@
+"""The sections about a run's results."""

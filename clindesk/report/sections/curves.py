@@ -1,0 +1,49 @@
+"""ROC and precision-recall curves, with the competitors overlaid."""
+
+import numpy as np
+
+from clindesk.engine.results.assessment import Assessment
+from clindesk.report.blocks import Block, Heading, Section
+from clindesk.report.figures.curves import Series, precision_recall_plot, roc_plot
+from clindesk.report.figures.shapes import Plot
+from clindesk.report.figures.styles import style_of
+from clindesk.report.phrases import is_multiclass, joined, target
+from clindesk.text import tr
+
+
+def series_against_rest(assessment: Assessment, key: str) -> Series:
+    return Series(assessment.name(key), style_of(assessment, key), assessment.against_rest(key))
+
+
+def curves_section(assessment: Assessment) -> Section:
+    result = assessment.result
+    detected = [series_against_rest(assessment, key) for key in result.competitors]
+    blocks: tuple[Block, ...] = _plots(
+        assessment, detected, float(detected[0].predictions.outcome.mean())
+    )
+    if is_multiclass(assessment):
+        whole = [
+            Series(assessment.name(k), style_of(assessment, k), assessment.predictions(k))
+            for k in result.evaluations
+        ]
+        blocks = (
+            Heading(tr("Mean over the classes, each against the rest")),
+            *_plots(assessment, whole, 1 / len(np.unique(whole[0].predictions.outcome))),
+            Heading(tr("{target} against the rest", target=target(result))),
+            *blocks,
+        )
+    return Section("curves", tr("ROC and precision–recall curves"), blocks)
+
+
+def _plots(assessment: Assessment, series: list[Series], chance: float) -> tuple[Plot, Plot]:
+    splits = assessment.result.splits
+    caption = tr("The nearer the top left corner, the better. In brackets: the AUC.")
+    if splits.count > 1 and not splits.pooled:
+        caption = joined(
+            caption,
+            tr("Each curve is the mean of the folds' curves. Small folds flatter its left end."),
+        )
+    return (
+        roc_plot(tr("ROC curves"), caption, series),
+        precision_recall_plot(tr("Precision–recall curves"), series, chance),
+    )

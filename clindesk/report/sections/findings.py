@@ -1,0 +1,115 @@
+"""The findings of a run in words, and the three questions that only the user can answer."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from clindesk.engine.checks import wording
+from clindesk.engine.checks.after import findings, is_dismissed, standing_flaws
+from clindesk.engine.results.assessment import Assessment
+from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
+from clindesk.report.phrases import bounded_auc_note
+from clindesk.tables import notices
+from clindesk.text import Finding, listing, mark, quoted, tr, trn
+
+_WORDING = {**notices.WORDING, **wording.WORDING}
+# These quote cells in a form of their own.
+_UNQUOTED = {
+    "one-column": mark("The table was read as one column, but its cells seem to hold whole rows."),
+    "merged-spellings": mark("In {columns}, different spellings were read as one."),
+    "near-miss": mark("Some categories of {columns} are spelt almost alike. They were kept apart."),
+}
+
+
+@dataclass(frozen=True)
+class Question:
+    """Texts are marked for translation."""
+
+    field: str  # of `Answers`
+    text: str
+    if_yes: str
+    if_no: str
+    if_unanswered: str
+
+
+QUESTIONS = (
+    Question(
+        "known_at_decision",
+        mark("Were all predictors known at the moment of decision?"),
+        mark("The risks can be worked out when they are needed."),
+        mark("The risks draw on later knowledge, and look better than they would in practice."),
+        mark("If any was recorded later, the risks look better than they would in practice."),
+    ),
+    Question(
+        "same_follow_up",
+        mark("Was everyone followed for the same time?"),
+        mark("The risks refer to that period."),
+        mark("Some outcomes went unseen, so the risks are too low and refer to no fixed period."),
+        mark("If not, some outcomes went unseen, and the risks are too low."),
+    ),
+    Question(
+        "sampled_separately",
+        mark("Were cases and controls sampled separately?"),
+        mark("Risks, predictive values and net benefit reflect the sampling, not real patients."),
+        mark("The risks apply to patients among whom the outcome is about as common."),
+        mark("If so, risks, predictive values and net benefit reflect the sampling."),
+    ),
+)
+
+
+def words(finding: Finding) -> str:
+    return _WORDING[finding.code](finding)
+
+
+def without_cells(finding: Finding, say: Callable[[Finding], str] = words) -> str:
+    """With a count where `say` would quote cells and their rows."""
+    if finding.code in _UNQUOTED:
+        return tr(_UNQUOTED[finding.code], columns=listing(map(quoted, finding.columns)))
+    if "cells" not in finding.details:
+        return say(finding)
+    count = finding.details["count"]
+    text = say(replace(finding, details={**finding.details, "cells": [], "rows": []}))
+    # With no cell to show, all that is left of their list is its tail.
+    around = text.rsplit(trn("{n} more", "{n} more", count), 1)
+    return trn("{n} cell", "{n} cells", count).join(around)
+
+
+def unreliable(assessment: Assessment) -> Iterator[Caution]:
+    """For a section whose figures a flaw would undermine."""
+    if standing_flaws(assessment):
+        yield Caution(tr("Do not rely on these figures: see the summary."), "serious")
+
+
+def caution(assessment: Assessment, finding: Finding, with_code: bool = False) -> Caution:
+    def framed(text: str) -> str:
+        if finding.code == "few-events":
+            text = f"{text} {bounded_auc_note(assessment, finding.details['auc'])}".rstrip()
+        if is_dismissed(assessment, finding):
+            text = tr("Dismissed by the user: {finding}", finding=text)
+        return f"{text} [{finding.code}]" if with_code else text
+
+    return Caution(framed(words(finding)), finding.severity, framed(without_cells(finding)))
+
+
+def findings_section(assessment: Assessment) -> Section:
+    found = findings(assessment)
+    blocks: list[Block] = [caution(assessment, finding, with_code=True) for finding in found]
+    if not found:
+        blocks.append(Paragraph(tr("The checks on the table and the results found nothing.")))
+    blocks.append(
+        Grid(
+            tr("What only the user knows"),
+            (tr("Question"), tr("Answer"), tr("What it does to the risks")),
+            tuple(_answer(assessment, question) for question in QUESTIONS),
+            text_columns=3,
+        )
+    )
+    return Section("findings", tr("Findings of the checks"), tuple(blocks))
+
+
+def _answer(assessment: Assessment, question: Question) -> tuple[str, ...]:
+    answer = getattr(assessment.reporting.answers, question.field)
+    if answer is None:
+        return tr(question.text), tr("No answer given"), tr(question.if_unanswered)
+    if answer:
+        return tr(question.text), tr("Yes"), tr(question.if_yes)
+    return tr(question.text), tr("No"), tr(question.if_no)

@@ -1,0 +1,267 @@
+"""Every metric, the paired comparisons, and training scores beside test scores."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from clindesk.engine.checks.after import OVERFITTING_GAP
+from clindesk.engine.metrics.comparisons import Comparison
+from clindesk.engine.metrics.confusion import fold_scores
+from clindesk.engine.metrics.estimates import Estimate, per_class
+from clindesk.engine.metrics.registry import METRICS
+from clindesk.engine.results.assessment import BASELINE, Assessment
+from clindesk.report.blocks import Block, Bullets, Grid, Paragraph, Section
+from clindesk.report.estimates import estimate_text, metric_name, rows_word, unit_text, value_text
+from clindesk.report.figures.comparison import (
+    difference_label,
+    difference_plot,
+    difference_text,
+    fold_plot,
+    training_plot,
+)
+from clindesk.report.figures.styles import contenders
+from clindesk.report.phrases import (
+    calling_rule,
+    capitalised,
+    case_note,
+    is_multiclass,
+    joined,
+    macro_note,
+    subjects,
+    target,
+)
+from clindesk.report.sections.conclusion import against_score, among_classifiers, reversed_scores
+from clindesk.report.sections.findings import unreliable
+from clindesk.text import number, p_value, tr, trn
+
+_MOST_COLUMNS = 4  # of estimates with their intervals, across a page
+_MOST_FOLDS = 50
+# For the baseline the others are fixed by the guess itself, and have no sampling error.
+_BASELINE_VARIES = ("accuracy", "precision", "npv", "f1", "average_precision", "brier")
+_PER_CLASS = ("auc", "sensitivity", "specificity", "precision")
+
+
+def cell(key: str, metric: str, estimate: Estimate) -> str:
+    if key == BASELINE and metric not in _BASELINE_VARIES:
+        return value_text(metric, estimate.value)
+    return estimate_text(metric, estimate)
+
+
+def measures_section(assessment: Assessment, fold_table: bool = True) -> Section:
+    """Without `fold_table`, for print, the folds' scores are only plotted."""
+    if is_multiclass(assessment):
+        scope = tr(
+            "Accuracy and MCC are over all classes, and calibration is for {target}.",
+            target=target(assessment.result),
+        )
+    else:
+        scope = case_note(assessment)
+    opening = joined(
+        tr("Every figure is from patients that the model had not learnt from, with its 95% CI."),
+        macro_note(assessment),
+        scope,
+        calling_rule(assessment),
+    )
+    blocks = (
+        Paragraph(opening),
+        *_all_metrics(assessment),
+        *_classes(assessment),
+        *_folds(assessment, fold_table),
+    )
+    return Section("measures", tr("All measures"), blocks)
+
+
+def _all_metrics(assessment: Assessment) -> Iterator[Grid]:
+    keys = (*contenders(assessment), BASELINE)
+    size = math.ceil(len(keys) / math.ceil(len(keys) / _MOST_COLUMNS))
+    for start in range(0, len(keys), size):
+        part, last = keys[start : start + size], start + size >= len(keys)
+        yield Grid(
+            tr("Measures, continued") if start else tr("Measures"),
+            ("", *map(assessment.name, part)),
+            tuple(
+                (
+                    metric_name(metric),
+                    *(cell(key, metric, assessment.estimates(key)[metric]) for key in part),
+                )
+                for metric in METRICS
+            ),
+            tr("A figure is not defined where it would divide by zero.") if last else "",
+            row_help=tuple(f"{tr(one.plain)}. {tr(one.help)}" for one in METRICS.values()),
+        )
+
+
+def _classes(assessment: Assessment) -> Iterator[Grid]:
+    if not is_multiclass(assessment):
+        return
+    dataset = assessment.result.dataset
+    for key in assessment.result.evaluations:
+        predictions = assessment.predictions(key)
+        counts = np.bincount(predictions.outcome, minlength=len(dataset.classes))
+        yield Grid(
+            tr("{name}: each class against the rest", name=assessment.name(key)),
+            (tr("Class"), rows_word(assessment.result), *map(metric_name, _PER_CLASS)),
+            tuple(
+                (name, str(count), *(estimate_text(metric, own[metric]) for metric in _PER_CLASS))
+                for name, count, own in zip(
+                    dataset.classes, counts, per_class(predictions), strict=True
+                )
+            ),
+        )
+
+
+def scores_by_fold(assessment: Assessment) -> dict[str, np.ndarray]:
+    """Repeats × folds, on the plan's metric. Empty where a fold has no score of its own."""
+    splits, metric = assessment.result.splits, assessment.result.plan.metric
+    if splits.pooled or splits.count == 1:
+        return {}
+    return {
+        key: fold_scores(assessment.predictions(key), metric, assessment.cutoff(key).applied)
+        for key in assessment.result.competitors
+    }
+
+
+def _folds(assessment: Assessment, table: bool) -> Iterator[Block]:
+    splits, metric, scores = (
+        assessment.result.splits,
+        assessment.result.plan.metric,
+        scores_by_fold(assessment),
+    )
+    if splits.pooled:
+        yield Paragraph(tr("Most folds hold a single class, so folds have no scores of their own."))
+    if not scores:
+        return
+    yield fold_plot(assessment, scores)
+    if not table:
+        return
+    positions = splits.positions()
+    cut_short = tr(
+        "These are the first {shown} of {count} folds. The exported workbook has them all.",
+        shown=_MOST_FOLDS,
+        count=len(positions),
+    )
+    yield Grid(
+        tr("{metric} in each fold", metric=metric_name(metric)),
+        (tr("Repeat"), tr("Fold"), *map(assessment.name, scores)),
+        tuple(
+            (
+                str(repeat + 1),
+                str(fold + 1),
+                *(value_text(metric, own[repeat, fold]) for own in scores.values()),
+            )
+            for repeat, fold in positions[:_MOST_FOLDS]
+        ),
+        cut_short if len(positions) > _MOST_FOLDS else "",
+        text_columns=2,
+    )
+
+
+def comparisons_section(assessment: Assessment) -> Section:
+    title, metric = tr("Is one better than another?"), assessment.result.plan.metric
+    if not assessment.comparisons:
+        alone = tr("There is only one classifier, and so nothing to compare it with.")
+        return Section("comparisons", title, (Paragraph(alone),))
+    verdicts = [among_classifiers(assessment)] if len(assessment.result.evaluations) > 1 else []
+    verdicts += [
+        capitalised(against_score(assessment, score)) for score in assessment.result.score_risks
+    ]
+    caption = tr(
+        "The first minus the second, on the same test patients. The p-value is adjusted for "
+        "the number of pairs (Holm) and decides the verdict; the interval is not, so it can "
+        "exclude zero where there is no clear difference."
+    )
+    if is_multiclass(assessment) and assessment.result.score_risks:
+        on_one = tr(
+            "Pairs with an existing score are for {target} alone.", target=target(assessment.result)
+        )
+        caption = joined(caption, on_one)
+    backwards = reversed_scores(assessment)
+    pairs = Grid(
+        tr("Every pair"),
+        (tr("First"), tr("Second"), tr("Verdict"), difference_label(metric), tr("Adjusted p")),
+        tuple(
+            _pair(assessment, pair, pair.verdict and not {pair.a, pair.b} & backwards)
+            for pair in assessment.comparisons
+        ),
+        caption,
+        text_columns=3,
+    )
+    more = [Bullets(tuple(verdicts[1:]))] if verdicts[1:] else []
+    blocks: tuple[Block, ...] = (
+        Paragraph(verdicts[0], lead=True),
+        *unreliable(assessment),
+        *more,
+        difference_plot(assessment),
+        pairs,
+    )
+    return Section("comparisons", title, blocks)
+
+
+def _pair(assessment: Assessment, pair: Comparison, judged: bool) -> tuple[str, ...]:
+    if not judged:
+        verdict = tr("No verdict")
+    elif assessment.is_ahead(pair.a, pair.b):
+        verdict = tr("First is better")
+    elif assessment.is_ahead(pair.b, pair.a):
+        verdict = tr("Second is better")
+    else:
+        verdict = tr("No clear difference")
+    gap = difference_text(
+        assessment.result.plan.metric, Estimate(pair.difference, pair.low, pair.high)
+    )
+    return (
+        assessment.name(pair.a),
+        assessment.name(pair.b),
+        verdict,
+        gap,
+        p_value(pair.p) if judged else "–",
+    )
+
+
+def training_auc(assessment: Assessment, key: str) -> float:
+    """The mean over the outer folds."""
+    scores = assessment.result.evaluations[key].training_auc
+    return math.nan if np.isnan(scores).all() else float(np.nanmean(scores))
+
+
+def training_section(assessment: Assessment) -> Section:
+    aucs = {
+        key: (training_auc(assessment, key), assessment.estimate(key, "auc").value)
+        for key in assessment.result.evaluations
+    }
+    overfitted = [
+        key for key, (training, test) in aucs.items() if training - test > OVERFITTING_GAP
+    ]
+    if overfitted:
+        lead = trn(
+            "{names} does much better on its training patients than on new ones: it overfits.",
+            "{names} do much better on their training patients than on new ones: they overfit.",
+            len(overfitted),
+            names=subjects(assessment, overfitted),
+        )
+    else:
+        lead = tr("No classifier does much better on its training patients than on new ones.")
+    grid = Grid(
+        "",
+        ("", tr("Training AUC"), tr("Test AUC"), tr("Gap"), tr("Overfitting")),
+        tuple(
+            (assessment.name(key), unit_text(training), unit_text(test), *_gap(training - test))
+            for key, (training, test) in aucs.items()
+        ),
+        tr(
+            "A gap above {gap} counts as marked. Some gap is normal, above all for a forest. Only "
+            "the test AUC says how a model would do on new patients.",
+            gap=number(OVERFITTING_GAP),
+        ),
+    )
+    blocks = (Paragraph(capitalised(lead), lead=True), training_plot(assessment, aucs), grid)
+    return Section("training", tr("Training and test scores"), blocks)
+
+
+def _gap(gap: float) -> tuple[str, str]:
+    if math.isnan(gap):
+        return number(gap), "–"
+    if gap > OVERFITTING_GAP:
+        return number(gap), tr("marked")
+    return number(gap), tr("some") if gap > OVERFITTING_GAP / 2 else tr("little or none")

@@ -1,0 +1,60 @@
+"""A study's runs side by side."""
+
+from collections.abc import Sequence
+
+from clindesk.engine.checks.after import standing_flaws
+from clindesk.engine.resampling.validation import SCHEMES
+from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.spec.plan import SEARCHES
+from clindesk.report.blocks import Caution, Grid, Paragraph, Section
+from clindesk.report.estimates import estimate_text
+from clindesk.report.sections.conclusion import conclusion
+from clindesk.study.study import Run
+from clindesk.text import tr, trn
+
+
+def runs_section(runs: Sequence[Run]) -> Section:
+    header = (
+        tr("Run no."),
+        tr("Outcome"),
+        tr("Validation"),
+        tr("Suggested classifier"),
+        tr("Rows"),
+        tr("Predictors"),
+        tr("AUC (95% CI)"),
+    )
+    assessed = list(enumerate((Assessment(run.result, run.reporting) for run in runs), 1))
+    rows = tuple(_row(number, assessment) for number, assessment in assessed)
+    cautions = (
+        Caution(tr("Run {n}: {flaw}", n=number, flaw=conclusion(assessment)[0]), "serious")
+        for number, assessment in assessed
+        if standing_flaws(assessment)
+    )
+    lead = trn(
+        "This study has {n} run.",
+        "This study has {n} runs. Picking the best of many runs flatters it, so the report says "
+        "how many were tried.",
+        len(runs),
+    )
+    grid = Grid(tr("Runs"), header, rows, text_columns=4)
+    return Section("runs", tr("Runs"), (Paragraph(lead, lead=True), grid, *cautions))
+
+
+def _row(number: int, assessment: Assessment) -> tuple[str, ...]:
+    result = assessment.result
+    plan, splits = result.plan, result.splits
+    scheme = [tr(SCHEMES[plan.validation.scheme])]
+    if plan.validation.scheme in ("stratified", "kfold"):
+        scheme.append(tr("{folds}-fold × {repeats}", folds=splits.count, repeats=splits.repeats))
+    scheme.append(tr("seed {seed}", seed=plan.validation.seed))
+    if plan.search != "none":
+        scheme.append(tr(SEARCHES[plan.search]))
+    return (
+        f"{number} ({result.date})",
+        f"{plan.roles.outcome} = {plan.roles.positive}",
+        ", ".join(scheme),
+        assessment.name(assessment.suggested),
+        str(len(result.dataset)),
+        str(len(result.dataset.predictors)),
+        estimate_text("auc", assessment.estimate(assessment.suggested, "auc")),
+    )

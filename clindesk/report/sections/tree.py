@@ -1,0 +1,262 @@
+"""The decision tree: its diagram, its rules, and how much it changes from fold to fold."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from clindesk.engine.analyses.interpretation import Split, rows_by_node, split_at
+from clindesk.engine.analyses.registry import diagnostics_of
+from clindesk.engine.fitting.model import Model
+from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.diagnostics import TreeStability
+from clindesk.report.blocks import Block, Bullets, Caution, Grid, Heading, Paragraph, Section
+from clindesk.report.estimates import estimate_phrase, share_text
+from clindesk.report.figures.tree import (
+    MOST_LEAVES,
+    group_size,
+    levels_text,
+    measurement,
+    source_of,
+    split_text,
+    tree_diagram,
+)
+from clindesk.text import listing, quoted, span, tr, trn
+
+_KEY = "tree"
+_MOST_RULES = 16
+_MOST_SOURCES = 8
+_MOST_COMPONENTS = 6
+_STEADY = 0.8  # the share of folds that agree on the first split
+
+Answer = tuple[Split, bool]
+
+
+@dataclass(frozen=True)
+class TreeRule:
+    leaf: int
+    conditions: tuple[str, ...]  # one for each predictor
+
+
+def tree_section(assessment: Assessment) -> Section:
+    return Section(_KEY, tr("What does the decision tree ask?"), tuple(_blocks(assessment)))
+
+
+def tree_rules(model: Model) -> list[TreeRule]:
+    rules = []
+    waiting: list[tuple[int, tuple[Answer, ...]]] = [(0, ())]
+    while waiting:
+        node, answers = waiting.pop()
+        if split := split_at(model, node):
+            waiting.append((split.no, (*answers, (split, False))))
+            waiting.append((split.yes, (*answers, (split, True))))
+            continue
+        by_source: dict[int, list[Answer]] = {}
+        for answer in answers:
+            by_source.setdefault(answer[0].source, []).append(answer)
+        rules.append(TreeRule(node, tuple(_merged(model, each) for each in by_source.values())))
+    return rules
+
+
+def tree_path(model: Model, x_row: np.ndarray) -> list[str]:
+    """What the tree found true of one patient, from its first question to its last."""
+    row = np.asarray(x_row, dtype=float).ravel()
+    reached, steps, node = rows_by_node(model, row[None]), [], 0
+    while split := split_at(model, node):
+        yes = len(reached[split.yes]) > 0
+        step = split_text(model, split, yes)
+        if not split.component and np.isnan(row[split.source]):
+            step = tr("{condition} (missing, so the usual value was assumed)", condition=step)
+        elif split.level >= 0 and row[split.source] < 0:
+            predictor = model.predictors[split.source]
+            category = predictor.levels[split.level]
+            step = tr("{name} is not {categories}", name=predictor.name, categories=category)
+        steps.append(step)
+        node = split.yes if yes else split.no
+    return steps
+
+
+def _merged(model: Model, answers: Sequence[Answer]) -> str:
+    """All the answers about one predictor. A later one always narrows an earlier one."""
+    last = {yes: split for split, yes in answers}
+    split = answers[-1][0]
+    predictor = source_of(model, split.source, split.component)
+    if split.level >= 0 and True not in last:
+        return levels_text(predictor, {each.level for each, _ in answers}, False)
+    if split.level >= 0 or len(last) == 1:
+        return split_text(model, last[True in last], True in last)
+    lower = measurement(last[False].threshold)
+    return f"{lower} {'<' if last[False].inclusive else '≤'} {split_text(model, last[True])}"
+
+
+def _blocks(assessment: Assessment) -> Iterator[Block]:
+    if _KEY not in assessment.result.evaluations:
+        return
+    model, dataset = assessment.result.evaluations[_KEY].final, assessment.result.dataset
+    first = split_at(model, 0)
+    if first is None:
+        yield Paragraph(
+            tr(
+                "The tree found no question to ask, so it gives every patient the same risk. Try "
+                "a lower value for the fewest patients in a leaf."
+            ),
+            lead=True,
+        )
+        return
+    rules, reached = tree_rules(model), rows_by_node(model, dataset.x)
+    metric = assessment.result.plan.metric
+    yield Paragraph(
+        tr(
+            "The tree sorts patients into {groups} groups, and first asks about {name}. On "
+            "patients it had not seen, such a tree scored {score}.",
+            groups=len(rules),
+            name=quoted(source_of(model, first.source, first.component).name),
+            score=estimate_phrase(metric, assessment.estimate(_KEY, metric)),
+        ),
+        lead=True,
+    )
+    yield tree_diagram(model, assessment.result, reached, assessment.result.plan.roles.outcome)
+    yield Paragraph(" ".join(_notes(assessment, len(rules))), small=True)
+    if model.preparation.components is not None:
+        yield _components(model)
+    yield from _rule_blocks(assessment, rules, reached)
+    for part in diagnostics_of(assessment.result, TreeStability, _KEY):
+        yield from _stability(model, part)
+
+
+def _notes(assessment: Assessment, leaves: int) -> Iterator[str]:
+    yield tr(
+        "The shares are those of the patients the tree was built on. In new patients they will be "
+        "less extreme, most of all in small groups."
+    )
+    if assessment.result.plan.options.balance:
+        yield tr("Classes were balanced, so the shares are weighted and are not risks.")
+    if np.isnan(assessment.result.dataset.x).any():
+        yield tr("A missing value counts as the median, or as the commonest category.")
+    if leaves > MOST_LEAVES:
+        yield tr("Only the splits of the largest groups are drawn.")
+
+
+def _components(model: Model) -> Grid:
+    preparation, used = model.preparation, model.arrays["feature"]
+    assert preparation.components is not None
+    rows = []
+    for component in np.unique(used[used >= 0])[:_MOST_COMPONENTS].tolist():
+        weights = np.bincount(preparation.source, preparation.components[component] ** 2)
+        heaviest = np.argsort(-weights, kind="stable")[:3]
+        parts = (
+            f"{model.predictors[at].name} ({share_text(weights[at])})"
+            for at in heaviest
+            if weights[at] > 0
+        )
+        rows.append((source_of(model, component, True).name, listing(parts)))
+    return Grid(
+        tr("What the first components are made of"),
+        (tr("Component"), tr("Largest parts")),
+        tuple(rows),
+        tr(
+            "With PCA the tree asks about blends of predictors (components). Turn PCA off for "
+            "rules that can be used at the bedside."
+        ),
+        text_columns=2,
+    )
+
+
+def _rule_blocks(
+    assessment: Assessment, rules: list[TreeRule], reached: Mapping[int, np.ndarray]
+) -> Iterator[Block]:
+    model, dataset = assessment.result.evaluations[_KEY].final, assessment.result.dataset
+    yield Heading(tr("Its rules, the largest group first"))
+    rules = sorted(rules, key=lambda rule: -len(reached[rule.leaf]))
+    sentences = []
+    for rule in rules[:_MOST_RULES]:
+        shares = model.arrays["shares"][rule.leaf]
+        named = dataset.positive if len(shares) == 2 else int(shares.argmax())
+        sentences.append(
+            tr(
+                "If {conditions}, then {outcome} is “{name}” in {share} ({size}).",
+                outcome=assessment.result.plan.roles.outcome,
+                conditions=listing(rule.conditions, most=len(rule.conditions)),
+                share=share_text(shares[named]),
+                name=dataset.classes[named],
+                size=group_size(assessment.result, reached[rule.leaf]),
+            )
+        )
+    yield Bullets(tuple(sentences))
+    if rest := rules[_MOST_RULES:]:
+        yield Paragraph(
+            trn(
+                "{n} more rule covers the other {share} of the rows.",
+                "{n} more rules cover the other {share} of the rows.",
+                len(rest),
+                share=share_text(sum(len(reached[rule.leaf]) for rule in rest) / len(dataset)),
+            ),
+            small=True,
+        )
+
+
+def _stability(model: Model, part: TreeStability) -> Iterator[Block]:
+    yield Heading(tr("Would other patients give the same tree?"))
+    folds = len(part.sources)
+    if folds < 2:
+        yield Paragraph(tr("A hold-out builds one tree only. Use k-fold validation to compare."))
+        return
+    first = split_at(model, 0)
+    assert first is not None
+    same = int(_asks(part, first.source, first.component)[:, 0].sum())
+    values = {
+        "same": same,
+        "folds": folds,
+        "name": quoted(source_of(model, first.source, first.component).name),
+    }
+    if same >= _STEADY * folds:
+        yield Paragraph(
+            tr(
+                "The first question is steady: {same} of the {folds} trees built during validation "
+                "also began with {name}. Questions lower down usually change more.",
+                **values,
+            )
+        )
+    else:
+        yield Caution(
+            tr(
+                "The tree is unsteady: only {same} of the {folds} trees built during validation "
+                "began with {name}. Read it as one of several trees that fit these patients.",
+                **values,
+            )
+        )
+    yield _stability_grid(model, part)
+
+
+def _asks(part: TreeStability, source: int, component: bool) -> np.ndarray:
+    return (part.sources == source) & (part.components == component)
+
+
+def _stability_grid(model: Model, part: TreeStability) -> Grid:
+    split = part.sources >= 0
+    used = Counter(zip(part.sources[split].tolist(), part.components[split].tolist(), strict=True))
+    asked = {each: _asks(part, *each) for each in used}
+    ranked = sorted(used, key=lambda each: (-asked[each][:, 0].sum(), -used[each], each))
+    rows = []
+    for each in ranked[:_MOST_SOURCES]:
+        predictor, asks = source_of(model, *each), asked[each]
+        if predictor.levels:
+            commonest = Counter(part.levels[asks].tolist()).most_common()
+            cuts = listing((predictor.levels[level] for level, _ in commonest), most=3)
+        else:
+            low, high = part.thresholds[asks].min(), part.thresholds[asks].max()
+            cuts = measurement(high, predictor.unit)
+            cuts = cuts if low == high else span(measurement(low), cuts)
+        counts = asks[:, 0].sum(), asks[:, 1:].any(axis=1).sum()
+        rows.append((predictor.name, cuts, *map(str, counts)))
+    return Grid(
+        tr("The top of the tree in {folds} folds", folds=len(part.sources)),
+        (tr("Predictor"), tr("Split at"), tr("Asked first"), tr("Asked second")),
+        tuple(rows),
+        tr(
+            "The number of folds whose tree asked about each predictor. Folds share most of their "
+            "patients, so a new study would change the tree more than this."
+        ),
+        text_columns=2,
+    )

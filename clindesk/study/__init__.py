@@ -1,0 +1,1 @@
+"""A study and the rules for changing it. No Qt."""

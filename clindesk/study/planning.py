@@ -1,0 +1,114 @@
+"""The set-up as the window keeps it: proposed, carried over to a changed table, and checked."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from clindesk.engine.checks.after import ranked
+from clindesk.engine.checks.before import check_before
+from clindesk.engine.data.patients import patient_columns
+from clindesk.engine.data.proposal import (
+    can_predict,
+    is_outcome_like,
+    propose_outcome,
+    propose_positive,
+    propose_predictors,
+    propose_roles,
+)
+from clindesk.engine.data.roles import Roles
+from clindesk.engine.fitting.cost import Cost
+from clindesk.engine.fitting.fitter import Fitter
+from clindesk.engine.results.result import Result
+from clindesk.engine.run import plan_cost, set_up
+from clindesk.engine.spec.plan import Plan, default_classifiers
+from clindesk.tables.table import Table
+from clindesk.text import Finding, InputError, mark
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    """What is known about a plan before it runs."""
+
+    table: Table
+    plan: Plan | None
+    findings: tuple[Finding, ...]
+    problem: InputError | None = None
+    fitter: Fitter | None = None
+    cost: Cost | None = None
+
+
+def preview(table: Table, plan: Plan | None, earlier: Iterable[Result]) -> Preview:
+    try:
+        if plan is None:
+            raise InputError(mark("Choose the outcome first."))
+        fitter = set_up(table, plan)
+    except InputError as problem:
+        return Preview(table, plan, table.findings, problem)
+    found = check_before(table, fitter.dataset, fitter.plan, fitter.splits)
+    everything = [*found, *(finding for finding in table.findings if finding not in found)]
+    return Preview(table, plan, tuple(ranked(everything)), None, fitter, plan_cost(fitter, earlier))
+
+
+def first_plan(table: Table) -> Plan | None:
+    outcome = propose_outcome(table)
+    return with_outcome(table, None, outcome) if outcome else None
+
+
+def with_outcome(table: Table, plan: Plan | None, outcome: str) -> Plan:
+    if plan is None:
+        group = next((name for name in patient_columns(table) if name != outcome), None)
+        return Plan(propose_roles(table, outcome, group), default_classifiers())
+    roles = replace(
+        plan.roles,
+        outcome=outcome,
+        positive=propose_positive(table.column(outcome)),
+        group=None if plan.roles.group == outcome else plan.roles.group,
+    )
+    return _recast(table, plan, table, roles)
+
+
+def with_group(table: Table, plan: Plan, group: str | None) -> Plan:
+    return _recast(table, plan, table, replace(plan.roles, group=group))
+
+
+def with_predictors(table: Table, plan: Plan, names: Iterable[str], used: bool) -> Plan:
+    before = set(plan.roles.predictors)
+    chosen = before | set(names) if used else before - set(names)
+    predictors = tuple(c.name for c in table.columns if c.name in chosen)
+    return replace(plan, roles=replace(plan.roles, predictors=predictors))
+
+
+def carried_over(plan: Plan | None, old: Table, new: Table) -> Plan | None:
+    """The same choices on a table that was cleaned or read again, as far as they still apply."""
+    if plan is None:
+        return first_plan(new)
+    made = [column.name for column in new.columns if column.source and not old.find(column.name)]
+    kept = new.find(plan.roles.outcome)
+    outcome = made[-1] if made else kept.name if kept else propose_outcome(new)
+    if outcome is None:
+        return None
+    positive = plan.roles.positive
+    if outcome != plan.roles.outcome or positive not in new.column(outcome).as_classes()[0]:
+        positive = propose_positive(new.column(outcome))
+    group = plan.roles.group if plan.roles.group and new.find(plan.roles.group) else None
+    return _recast(
+        old, plan, new, replace(plan.roles, outcome=outcome, positive=positive, group=group)
+    )
+
+
+def _recast(old: Table, plan: Plan, new: Table, roles: Roles) -> Plan:
+    """Proposed predictors for the new roles, keeping what the user ticked or unticked."""
+    proposed_before = set(propose_predictors(old, plan.roles.outcome, plan.roles.group))
+    ticked = set(plan.roles.predictors)
+    proposed = set(propose_predictors(new, roles.outcome, roles.group))
+    chosen = (proposed - (proposed_before - ticked)) | (ticked - proposed_before)
+    chosen -= {roles.outcome, roles.group}
+    if is_outcome_like(old.column(plan.roles.outcome)):  # it would predict the new one too well
+        chosen.discard(plan.roles.outcome)
+    predictors = tuple(c.name for c in new.columns if c.name in chosen and can_predict(c))
+    numbers = {c.name for c in new.columns if c.kind == "number" and c.name != roles.outcome}
+    existing_scores = tuple(
+        existing for existing in roles.existing_scores if existing.column in numbers
+    )
+    return replace(
+        plan, roles=replace(roles, predictors=predictors, existing_scores=existing_scores)
+    )

@@ -1,0 +1,1 @@
+"""The user's recorded steps, and what they do to a table."""

@@ -1,0 +1,1 @@
+"""A sheet's cells become typed columns."""

@@ -1,0 +1,111 @@
+"""Dates in the usual spellings. The order of day and month is decided for a whole column."""
+
+import datetime
+import re
+from dataclasses import dataclass, field
+
+from clindesk.tables.cleaning.recipe import DateOrder
+from clindesk.tables.parsing.words import level_key
+
+CENTURY_PIVOT = 40  # a year of two digits below this is 20xx, any other 19xx
+
+_MONTH_NAMES = (
+    "january gennaio januar enero janvier",
+    "february febbraio februar febrero fevrier",
+    "march marzo marz mars",
+    "april aprile abril avril",
+    "may maggio mai mayo",
+    "june giugno juni junio juin",
+    "july luglio juli julio juillet",
+    "august agosto aout",
+    "september settembre septiembre septembre sept",
+    "october ottobre oktober octubre octobre",
+    "november novembre noviembre",
+    "december dicembre dezember diciembre decembre",
+)
+_MONTHS = {
+    spelling: month
+    for month, names in enumerate(_MONTH_NAMES, 1)
+    for name in names.split()
+    for spelling in (name, name[:3])
+    if spelling != "jui"
+}
+_TIME = (
+    r"(?:(?:t|,? |:)(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d)(?:[.,]\d+)?)?"
+    r" ?(?P<half>[ap]m)? ?(?:z|utc|[+-]\d\d(?::?\d\d)?)?)?"
+)
+_YEAR = r"(?P<year>\d{4}|\d\d)"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_SPELLINGS = tuple(
+    re.compile(spelling + _TIME, re.ASCII)
+    for spelling in (
+        r"(?P<year>\d{4})(?P<gap>[-/.])(?P<month>\d\d?|[a-z]{3})(?P=gap)(?P<day>\d\d?)",
+        rf"(?P<first>\d\d?)(?P<gap>[-/.]) ?(?P<then>\d\d?)(?P=gap) ?{_YEAR}",
+        rf"{_DAY}\.?[-/ ]?(?P<month>[a-z]{{3,10}})\.?,?[-/ ]?{_YEAR}",
+        rf"(?P<month>[a-z]{{3,10}})\.?[- ]{_DAY},?[- ]{_YEAR}",
+        r"(?P<month>\d\d?|[a-z]{3,10})[-/ ](?P<year>(?:19|20)\d\d)",
+        r"(?P<month>[a-z]{3,4})\.?-(?P<year>\d\d)",
+        r"(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d)",
+    )
+)
+
+
+def parse_date(text: str) -> tuple[str, str]:
+    """The date in ISO form, read day first and read month first; "" where that is no date."""
+    if 6 <= len(text) <= 40:
+        key = level_key(text)
+        for spelling in _SPELLINGS:
+            if match := spelling.fullmatch(key):
+                parts = match.groupdict()
+                if "first" not in parts:
+                    return (_iso(parts, parts["month"], parts.get("day")),) * 2
+                first, then = parts["first"], parts["then"]
+                return _iso(parts, then, first), _iso(parts, first, then)
+    return "", ""
+
+
+def _iso(parts: dict[str, str], month: str, day: str | None) -> str:
+    year = int(parts["year"])
+    if len(parts["year"]) == 2:
+        year += 2000 if year < CENTURY_PIVOT else 1900
+    hour, minute, second = (int(parts[unit] or 0) for unit in ("hour", "minute", "second"))
+    if parts["half"]:
+        hour = hour % 12 + 12 * (parts["half"] == "pm")
+    month_number = int(month) if month.isdigit() else _MONTHS.get(month, 0)
+    try:
+        moment = datetime.datetime(year, month_number, int(day or 1), hour, minute, second)
+    except ValueError:
+        return ""
+    iso = moment.isoformat(" ").removesuffix(" 00:00:00")
+    return "" if year < 1800 else iso if day else iso[:7]
+
+
+def date_from_number(value: float) -> str:
+    """20240131, or a spreadsheet's count of days for the years 1913 to 2064; otherwise ""."""
+    if 5_000 <= value <= 60_000:
+        moment = datetime.datetime(1899, 12, 30) + datetime.timedelta(seconds=round(value * 86400))
+        return moment.isoformat(" ").removesuffix(" 00:00:00")
+    if 1900_00_00 < value < 2100_00_00 and value == int(value):
+        digits = str(int(value))
+        return parse_date(f"{digits[:4]}-{digits[4:6]}-{digits[6:]}")[0]
+    return ""
+
+
+@dataclass
+class Dates:
+    labels: list[str]  # "" where the text is not a date
+    order: DateOrder
+    doubtful: list[int] = field(default_factory=list)  # entries read by a guess
+
+
+def read_dates(texts: list[str], chosen: DateOrder | None) -> Dates:
+    readings = [parse_date(text) for text in texts]
+    day_first = sum(bool(day and not month) for day, month in readings)
+    month_first = sum(bool(month and not day) for day, month in readings)
+    order = chosen or ("month-first" if month_first > day_first else "day-first")
+    dates = Dates([reading[order == "month-first"] for reading in readings], order)
+    if not chosen and bool(day_first) == bool(month_first):
+        dates.doubtful = [
+            entry for entry, (day, month) in enumerate(readings) if day and month and day != month
+        ]
+    return dates

@@ -1,0 +1,109 @@
+"""Telling measurements and categories from identifiers and free text."""
+
+import re
+
+import numpy as np
+
+from clindesk.tables.parsing import words
+from clindesk.tables.table import Kind
+
+_PADDED = re.compile(r"\0(0\d+)(?=\0)")
+_FRACTION = re.compile(r"[.,]\d")
+_SERIAL_CODE = re.compile(r"(\D+)\d+")
+_CLOCK_TIME = re.compile(r"\d\d?:\d\d(:\d\d)?")
+_PRESSURE = re.compile(r"(\d{2,3}) ?/ ?(\d{2,3})(?: ?mm ?hg)?", re.IGNORECASE)
+_MANY = 10  # more distinct values than a list of categories usually has
+
+
+def _named_as_identifier(named: frozenset[str], distinct: int, filled: int) -> bool:
+    """With few values, "ID" or "patient" may well be a diagnosis or a group."""
+    if named & words.ID_WORDS and not named & words.MEASURE_WORDS:
+        return distinct > 2 or distinct == filled
+    about_a_person = named & words.PERSON_WORDS and not (
+        named - words.PERSON_WORDS - words.NUMBERING_WORDS
+    )
+    return bool(about_a_person) and (distinct > 4 or distinct == filled > 2)
+
+
+def are_codes(name: str, texts: list[str]) -> bool:
+    """Digits that would lose something as numbers: leading zeros, or all but 15 of them."""
+    joined = "\0" + "\0".join(texts) + "\0"
+    if _FRACTION.search(joined) or words.name_words(name) & words.MEASURE_WORDS:
+        return False
+    padded = _PADDED.findall(joined)
+    if padded and (10 * len(padded) >= len(texts) or max(map(len, padded)) > 3):
+        return True
+    return max(map(len, texts), default=0) > 15 and any(
+        len(text) > 15 and text.isdigit() for text in texts
+    )
+
+
+def kind_of_codes(name: str, distinct: int, filled: int) -> Kind:
+    """A few codes that many rows share, such as 01, 02 and 03, stand for a centre or a stage."""
+    shared = distinct <= _MANY and filled >= 4 * distinct
+    named = _named_as_identifier(words.name_words(name), distinct, filled)
+    return "category" if shared and not named else "identifier"
+
+
+def is_redcap_own(name: str, values: np.ndarray) -> bool:
+    """Its bookkeeping, or a form's status: 0, 1 and, for complete, 2."""
+    if name.endswith("_complete"):
+        return {2} <= set(values[~np.isnan(values)].tolist()) <= {0, 1, 2}
+    return name.startswith("redcap_")
+
+
+def are_pressures(levels: tuple[str, ...]) -> bool:
+    """Such as 139/89, but not an acuity of 20/40 or a case number such as 139/21."""
+    pairs = filter(None, map(_PRESSURE.fullmatch, levels))
+    return sum(30 <= int(pair[2]) < int(pair[1]) <= 300 for pair in pairs) > 0.7 * len(levels)
+
+
+def numbers_identify(name: str, values: np.ndarray) -> bool:
+    """Whether these numbers, in the file's order and with none missing, only name the rows."""
+    named = words.name_words(name)
+    start = values[:50].tolist()
+    if len(set(start)) < len(start) and not named & (words.ID_WORDS | words.PERSON_WORDS):
+        return False
+    if not len(values) or (values != np.floor(values)).any() or values.min() < 0:
+        return False
+    ordered = np.sort(values)
+    count, distinct = len(values), 1 + np.count_nonzero(ordered[1:] != ordered[:-1])
+    if _named_as_identifier(named, int(distinct), count):
+        return True
+    if distinct < count or count < 5 or named & words.MEASURE_WORDS:
+        return False
+    low, high = ordered[0], ordered[-1]
+    if low >= 1e8 and len(f"{low:.0f}") == len(f"{high:.0f}") and (values % 10).any():
+        return True
+    if named <= words.COUNTER_WORDS and (named or name == "#") and count >= _MANY:
+        return True
+    # A measurement with this range would have had some 15 pairs of equal values.
+    if count**2 >= 30 * (high - low + 1):
+        return True
+    # No measurement fills a range of whole numbers without ever repeating one.
+    dense = high - low + 1 <= 1.25 * count
+    if dense and count >= (_MANY if low <= 1 else 30):
+        return True
+    counts_up = np.mean(np.diff(values) == 1) >= 0.9
+    return bool(counts_up and (low <= 1 or count >= 30 or (low > 100 and low % 100 <= 1)))
+
+
+def kind_of_text(name: str, levels: tuple[str, ...], filled: int) -> Kind:
+    named, distinct = words.name_words(name), len(levels)
+    if _named_as_identifier(named, distinct, filled):
+        return "identifier"
+    if are_pressures(levels):
+        return "text"
+    if (named and named <= words.NOTE_WORDS) or all(map(_CLOCK_TIME.fullmatch, levels)):
+        return "text"
+    spaces = sum(level.count(" ") for level in levels) / distinct
+    if distinct > _MANY or distinct == filled > 4:
+        prefixes = {code and code[1] for code in map(_SERIAL_CODE.fullmatch, levels)}
+        if len(prefixes) == 1 and None not in prefixes and spaces <= 1:
+            return "identifier"
+    if distinct > _MANY and distinct > filled / 2:
+        return "identifier" if spaces < 0.1 and distinct >= 0.9 * filled else "text"
+    if distinct > 100 and distinct > filled / 20:
+        return "text"
+    sentences = spaces >= 3 and (distinct > 2 * _MANY or distinct > max(2, 0.8 * filled))
+    return "text" if sentences else "category"

@@ -1,0 +1,148 @@
+"""How far a zipped workbook's sheets reach, measured before the reader sets memory aside.
+
+A file of 2 kB can put one cell in the far corner of a sheet, or repeat one a billion times.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import IO
+from xml.etree import ElementTree
+from xml.parsers import expat
+from zipfile import ZipFile
+
+from clindesk.tables.readers.limits import MAX_CELLS, check_bytes, check_extent
+
+_CHUNK = 1 << 20
+_FILLED_CELL = re.compile(rb"""r=["']([A-Za-z]{1,7})(\d{1,10})["'][^>/]*>(?!</)""")
+_ROW = re.compile(rb"""<(?:\w+:)?row\b(?:[^>]*?\sr=["'](\d{1,10}))?""")
+_UNPLACED_CELL = re.compile(rb"<(?:\w+:)?c(?:>| (?![^>]*\br=))")
+_ANY_CELL = re.compile(rb"<(?:\w+:)?c[ />]")
+_LONG_TEXT = 100
+_DECLARED_TEXTS = re.compile(rb"""uniqueCount=["'](\d{1,20})""")
+_SHARED_TEXT_END = re.compile(rb"</(?:\w+:)?si>")
+_SHARED_CELL = re.compile(rb"""t=["']s["'][^<]*<(?:\w+:)?v>(\d{1,10})""")
+_NO_RESULT = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
+
+
+@dataclass
+class Extent:
+    rows: int = 0
+    columns: int = 0
+    uncalculated: bool = False  # some formula has no stored result
+
+
+def xlsx_parts(archive: ZipFile) -> dict[str, str]:
+    """Each sheet's name, and the member of the archive that holds its cells."""
+    members = {name.lower().replace("\\", "/"): name for name in archive.namelist()}
+    links = ElementTree.fromstring(archive.read(members["xl/_rels/workbook.xml.rels"]))
+    targets = {link.get("Id"): link.get("Target", "") for link in links}
+    parts = {}
+    for sheet in ElementTree.fromstring(archive.read(members["xl/workbook.xml"])).findall(
+        ".//{*}sheet"
+    ):
+        link = next(value for name, value in sheet.items() if name.endswith("}id"))
+        path = str(PurePosixPath("/xl") / targets.get(link, "")).lower().lstrip("/")
+        if member := members.get(path) or members.get(path.removeprefix("xl/")):
+            parts[sheet.attrib["name"]] = member
+    return parts
+
+
+def _pieces(file: IO[bytes], ending: bytes) -> Iterator[bytes]:
+    """The XML in pieces that hold whole elements."""
+    rest = b""
+    while chunk := file.read(_CHUNK):
+        whole, end, rest = (rest + chunk).rpartition(ending)
+        yield whole + end
+        if len(rest) > 32 * _CHUNK:
+            raise ValueError("an element never ends")
+    yield rest
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((sign - 64) * 26**place for place, sign in enumerate(reversed(letters.upper())))
+
+
+def long_shared_texts(archive: ZipFile) -> dict[int, int]:
+    """The length of each long text that cells share, by its number. The reader copies them."""
+    lengths: list[int] = []
+    for member in archive.namelist():
+        if member.lower().endswith("sharedstrings.xml"):
+            with archive.open(member) as file:
+                for xml in _pieces(file, b"si>"):
+                    if declared := _DECLARED_TEXTS.search(xml):
+                        check_bytes(int(declared[1]) * len("<si><t></t></si>"))
+                    lengths += map(len, _SHARED_TEXT_END.split(xml)[:-1])
+    return {number: length for number, length in enumerate(lengths) if length > _LONG_TEXT}
+
+
+def xlsx_extent(archive: ZipFile, member: str, long_texts: dict[int, int]) -> Extent:
+    """Cells that are only formatted do not count. Measuring stops once past the limit."""
+    extent, row, characters = Extent(), 0, 0
+    with archive.open(member) as file:
+        for xml in _pieces(file, b"row>"):
+            if cells := _FILLED_CELL.findall(xml):
+                letters, numbers = map(set, zip(*cells, strict=True))
+                extent.rows = max(extent.rows, *map(int, numbers))
+                extent.columns = max(extent.columns, *map(_column_number, letters))
+            all_placed = cells and 0 < xml.count(b"<c r=") == xml.count(b"<c")
+            if not all_placed and _UNPLACED_CELL.search(xml):
+                for number in _ROW.findall(xml):
+                    row = int(number or row + 1)
+                    extent.rows = max(extent.rows, row)
+                widths = (len(_ANY_CELL.findall(part)) for part in xml.split(b"row>"))
+                extent.columns = max(extent.columns, *widths)
+            if long_texts:
+                characters += sum(long_texts.get(int(n), 0) for n in _SHARED_CELL.findall(xml))
+                check_bytes(characters)
+            extent.uncalculated = extent.uncalculated or _lacks_result(xml)
+            if extent.rows * extent.columns > MAX_CELLS:
+                break
+    return extent
+
+
+def _lacks_result(xml: bytes) -> bool:
+    """A formula whose result is empty text does have a result."""
+    return any(
+        b't="str"' not in xml[xml.rfind(b"<c ", 0, match.start()) : match.start()]
+        for match in _NO_RESULT.finditer(xml)
+    )
+
+
+class _OdsMeter:
+    """The reader unpacks every sheet of an ods file at once, so their cells add up."""
+
+    def __init__(self) -> None:
+        self.earlier_cells = self.characters = 0
+        self.rows = self.columns = self.row = self.column = 0
+        self.row_repeats = self.copies = 1
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag in ("table:table-cell", "table:covered-table-cell"):
+            repeats = max(1, int(attributes.get("table:number-columns-repeated", 1)))
+            self.column += repeats
+            self.copies = repeats * self.row_repeats
+            if any(name.startswith("office:") or name == "table:formula" for name in attributes):
+                self.rows, self.columns = self.row, max(self.columns, self.column)
+                check_extent(self.rows + self.earlier_cells // self.columns, self.columns)
+        elif tag == "table:table-row":
+            self.row_repeats = max(1, int(attributes.get("table:number-rows-repeated", 1)))
+            self.row, self.column = self.row + self.row_repeats, 0
+        elif tag == "table:table":
+            self.earlier_cells += self.rows * self.columns
+            self.rows = self.columns = self.row = 0
+        elif tag == "text:s":
+            self.count(int(attributes.get("text:c", 1)))
+
+    def count(self, characters: int) -> None:
+        self.characters += max(0, characters) * self.copies
+        check_bytes(self.characters)
+
+
+def check_ods(archive: ZipFile) -> None:
+    meter, parser = _OdsMeter(), expat.ParserCreate()
+    parser.StartElementHandler = meter.start
+    parser.CharacterDataHandler = lambda text: meter.count(len(text.strip()))
+    with archive.open("content.xml") as file:
+        parser.ParseFile(file)

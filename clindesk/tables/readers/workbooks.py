@@ -1,0 +1,166 @@
+"""xlsx, xls and ods workbooks."""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ExpatError
+from zipfile import BadZipFile, ZipFile
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from clindesk.tables.cleaning.recipe import quoted_list
+from clindesk.tables.readers.extents import (
+    Extent,
+    check_ods,
+    long_shared_texts,
+    xlsx_extent,
+    xlsx_parts,
+)
+from clindesk.tables.readers.limits import check_bytes, check_extent, damaged, password_protected
+from clindesk.tables.readers.packing import make_sheet, pack_rows
+from clindesk.tables.sheet import Progress, Sheet, SheetColumn
+from clindesk.tables.table import folded
+from clindesk.text import Finding, InputError, mark
+
+_SIGNS_OF_DAMAGE = (
+    CalamineError,
+    BadZipFile,
+    zlib.error,
+    ParseError,
+    ExpatError,
+    EOFError,
+    LookupError,
+    ValueError,
+    OverflowError,
+    NotImplementedError,
+    StopIteration,
+)
+
+
+@contextmanager
+def _refusing_damage(name: str) -> Iterator[None]:
+    try:
+        yield
+    except PasswordError:
+        raise password_protected(name) from None
+    except _SIGNS_OF_DAMAGE:
+        raise damaged(name) from None
+    except BaseException as error:
+        # A panic in the reader's Rust code arrives as a class that cannot be imported.
+        if type(error).__name__ == "PanicException":
+            raise damaged(name) from None
+        raise
+
+
+def read_workbook(path: Path, zipped: bool, wanted: str | None, progress: Progress) -> Sheet:
+    with _refusing_damage(path.name):
+        suffix, extents = _inspect_archive(path) if zipped else _inspect_old_format(path)
+        progress(0.1)
+        with _open(path, suffix) as book:
+            sheets = [s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+            names = [sheet.name for sheet in sheets]
+            if suffix != ".xlsx":
+                extents = {name: _extent(book.get_sheet_by_name(name)) for name in names}
+            visible = [s.name for s in sheets if s.visible == SheetVisibleEnum.Visible]
+            tables = _likely_tables({name: extents[name] for name in visible or names})
+            name = tables[0] if wanted is None else _named(wanted, names)
+            check_extent(extents[name].rows, extents[name].columns)
+            cells = book.get_sheet_by_name(name)
+        progress(0.5)
+        columns, widths = pack_rows(
+            _rows(cells), True, extents[name].rows, lambda share: progress(0.5 + share / 2)
+        )
+        _fill_merged_cells(cells, columns)
+    findings = [Finding("uncalculated-formulas", "warning")] if extents[name].uncalculated else []
+    if wanted is None and len(tables) > 1:
+        longer = any(extents[other].rows > extents[name].rows for other in tables)
+        details = {"sheet": name, "sheets": tables[1:]}
+        findings.append(Finding("other-sheets", "warning" if longer else "note", details=details))
+    about = {"sheet_names": tuple(names), "sheet_name": name, "findings": tuple(findings)}
+    return make_sheet(path.name, columns, widths, **about)
+
+
+def _inspect_archive(path: Path) -> tuple[str, dict[str, Extent]]:
+    """The workbook's true suffix and, for xlsx, each sheet's extent."""
+    with ZipFile(path) as archive:
+        check_bytes(sum(member.file_size for member in archive.infolist()))
+        if any(member.flag_bits & 1 for member in archive.infolist()):
+            raise PasswordError
+        if "objects.json" in archive.namelist():
+            raise InputError(
+                mark(
+                    "“{name}” is a ClinDesk study or model, not a table. Open it as such, or "
+                    "choose the table's own file."
+                ),
+                name=path.name,
+            )
+        if "content.xml" not in archive.namelist():
+            parts, texts = xlsx_parts(archive), long_shared_texts(archive)
+            return ".xlsx", {
+                name: xlsx_extent(archive, part, texts) for name, part in parts.items()
+            }
+        if b"encryption-data" in archive.read("META-INF/manifest.xml"):
+            raise PasswordError
+        check_ods(archive)
+    return ".ods", {}
+
+
+def _inspect_old_format(path: Path) -> tuple[str, dict[str, Extent]]:
+    # An xlsx file with a password is wrapped in the container of the xls format.
+    if "EncryptedPackage".encode("utf-16-le") in path.read_bytes():
+        raise PasswordError
+    return ".xls", {}
+
+
+def _open(path: Path, suffix: str) -> CalamineWorkbook:
+    """Given a path the reader trusts its suffix; given bytes it cannot report a password."""
+    if path.suffix == suffix:
+        return CalamineWorkbook.from_path(path)
+    with path.open("rb") as file:
+        return CalamineWorkbook.from_filelike(file)
+
+
+def _extent(cells: CalamineSheet) -> Extent:
+    return Extent(cells.end[0] + 1, cells.end[1] + 1) if cells.end else Extent()
+
+
+def _likely_tables(extents: dict[str, Extent]) -> list[str]:
+    """The sheets, in order, that are not small beside the largest, as notes and legends are."""
+    sizes = {name: max(0, e.rows - 1) * max(0.1, e.columns - 1) for name, e in extents.items()}
+    largest = max(sizes.values())
+    return [name for name, size in sizes.items() if size > largest / 4] or list(sizes)[:1]
+
+
+def _named(wanted: str, names: list[str]) -> str:
+    for name in names:
+        if folded(name) == folded(wanted):
+            return name
+    raise InputError(
+        mark("The workbook has no sheet “{name}”. Choose among {sheets}."),
+        name=wanted,
+        sheets=quoted_list(names, 20),
+    )
+
+
+def _rows(cells: CalamineSheet) -> Iterator[list]:
+    """Rows from A1 on. The reader gives the empty rows above the data, but not such columns."""
+    if cells.start is not None:
+        margin = [""] * cells.start[1]
+        for row in cells.iter_rows():
+            yield margin + row
+
+
+def _fill_merged_cells(cells: CalamineSheet, columns: list[SheetColumn]) -> None:
+    """A cell merged downwards, such as a patient's code beside the visits, holds in each row."""
+    for (top, left), (bottom, right) in cells.merged_cell_ranges or ():
+        if left == right < len(columns) and top < len(columns[left].codes):
+            columns[left].codes[top : bottom + 1] = columns[left].codes[top]

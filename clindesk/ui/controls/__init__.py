@@ -1,0 +1,1 @@
+"""Widgets, layouts and dialogs that any panel may use."""

@@ -1,0 +1,144 @@
+"""The menu bar and its shortcuts."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QMenuBar
+
+from clindesk.text import LANGUAGES, language, tr
+from clindesk.ui.controls.widgets import no_mnemonic
+from clindesk.ui.files.opening import EXAMPLES
+from clindesk.ui.preferences import Preferences
+from clindesk.ui.shell import help as helping
+from clindesk.ui.shell.sidebar import STEPS
+
+if TYPE_CHECKING:
+    from clindesk.ui.shell.window import Window
+
+Condition = Callable[[], object]
+
+
+class Menus(QMenuBar):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window, session = window, window.session
+        self._conditions: dict[QAction, Condition] = {}
+        self._file_menu(self.addMenu(tr("&File")))
+        self._study_menu(self.addMenu(tr("&Study")))
+        self._view_menu(self.addMenu(tr("&View")))
+        self._help_menu(self.addMenu(tr("&Help")))
+        for signal in (session.changed, session.computing.changed, session.filing.changed):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def _file_menu(self, menu: QMenu) -> None:
+        window, session = self._window, self._window.session
+        opener, saver = window.opener, window.saver
+        self._add(menu, tr("Open…"), opener.choose_file, "Ctrl+O")
+        self._recent = menu.addMenu(tr("Open recent"))
+        menu.aboutToShow.connect(self._list_recent)
+        examples = menu.addMenu(tr("Open an example"))
+        for example in EXAMPLES:
+            self._add(examples, tr(example.title), partial(opener.open_example, example))
+        self._add(menu, tr("Paste a table"), opener.paste, "Ctrl+V")
+        menu.addSeparator()
+        self._add(menu, tr("Save study"), saver.save, "Ctrl+S", lambda: session.study)
+        save_as = partial(saver.save, ask=True)
+        self._add(menu, tr("Save study as…"), save_as, "Ctrl+Shift+S", lambda: session.study)
+        menu.addSeparator()
+        self._add(menu, tr("Export PDF…"), window.export_pdf, "Ctrl+P", lambda: session.run)
+        self._add(menu, tr("Export results…"), saver.export_results, "", lambda: session.run)
+        self._add(
+            menu, tr("Export predictions…"), saver.export_predictions, "", lambda: session.run
+        )
+        menu.addSeparator()
+        close = partial(saver.may_leave, lambda: session.begin(None))
+        self._add(menu, tr("Close study"), close, "Ctrl+W", lambda: session.study or session.shared)
+        self._add(menu, tr("Quit"), window.close, "Ctrl+Q")
+
+    def _study_menu(self, menu: QMenu) -> None:
+        window, session = self._window, self._window.session
+        self._add(
+            menu,
+            tr("Run"),
+            window.run,
+            "Ctrl+R",
+            lambda: session.plan and not session.computing.busy,
+        )
+        self._add(
+            menu,
+            tr("Cancel"),
+            window.cancel,
+            "Esc",
+            lambda: session.computing.busy or session.filing.busy,
+        )
+        self._add(
+            menu,
+            tr("Undo the last cleaning step"),
+            session.undo_step,
+            "Ctrl+Z",
+            lambda: session.study and session.study.recipe.steps,
+        )
+        menu.addSeparator()
+        runs = partial(window.show_page, "runs")
+        self._add(menu, tr("Compare or repeat runs"), runs, "", lambda: session.run)
+
+    def _view_menu(self, menu: QMenu) -> None:
+        window = self._window
+        for number, (key, title) in enumerate(STEPS.items(), 1):
+            show = partial(window.show_page, key)
+            self._add(menu, tr(title), show, f"Ctrl+{number}", lambda: window.session.study)
+        for text, direction, keys in (
+            (tr("Next page"), 1, "Ctrl+PgDown"),
+            (tr("Previous page"), -1, "Ctrl+PgUp"),
+        ):
+            self._add(
+                menu, text, partial(window.turn_page, direction), keys, lambda: window.session.study
+            )
+        menu.addSeparator()
+        for code, name in LANGUAGES.items():
+            action = self._add(menu, name, partial(window.switch_language, code))
+            action.setCheckable(True)
+            action.setChecked(code == language())
+
+    def _help_menu(self, menu: QMenu) -> None:
+        window = self._window
+        self._add(menu, tr("Ten-minute guide"), partial(helping.show_guide, window), "F1")
+        self._add(menu, tr("Glossary"), partial(helping.show_glossary, window))
+        menu.addSeparator()
+        check = partial(helping.check_installation, window.session)
+        self._add(
+            menu,
+            tr("Check this installation"),
+            check,
+            "",
+            lambda: not window.session.computing.busy,
+        )
+        self._add(menu, tr("About ClinDesk"), partial(helping.show_about, window))
+
+    def _add(
+        self,
+        menu: QMenu,
+        text: str,
+        act: Callable[[], object],
+        shortcut: str = "",
+        when: Condition | None = None,
+    ) -> QAction:
+        action = menu.addAction(no_mnemonic(text))
+        action.setShortcut(QKeySequence(shortcut))
+        action.triggered.connect(lambda: act())
+        if when:
+            self._conditions[action] = when
+        return action
+
+    def _list_recent(self) -> None:
+        self._recent.clear()
+        for path in Preferences().recent():
+            self._add(self._recent, path.name, partial(self._window.opener.open, path))
+        self._recent.setEnabled(not self._recent.isEmpty())
+
+    def _refresh(self) -> None:
+        for action, condition in self._conditions.items():
+            action.setEnabled(bool(condition()))

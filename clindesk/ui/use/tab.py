@@ -1,0 +1,89 @@
+"""What the three tabs have in common."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
+
+from clindesk.engine.applying.shared import SharedModel
+from clindesk.render.widgets.section_view import SectionView
+from clindesk.report.blocks import Block, Caution
+from clindesk.study.study import Run
+from clindesk.tables.export import Rows, csv_bytes, xlsx_bytes
+from clindesk.text import InputError, mark, tr
+from clindesk.ui.files.saving import export, save_picture
+from clindesk.ui.jobs import Request
+from clindesk.ui.session import Session
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """The model in use, and the run that it comes from unless it was opened alone."""
+
+    shared: SharedModel
+    run: Run | None = None
+    position: int = -1  # of that run in the study
+
+
+class UseTab(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.subject: Subject | None = None
+        self.blocks: tuple[Block, ...] = ()
+        self.view = SectionView()
+        self.view.picture_wanted.connect(partial(save_picture, self, session))
+        self._asked = self._answered = 0
+
+    def show_subject(self, subject: Subject) -> None:
+        self.subject = subject
+        self.refresh()
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def is_complete(self) -> bool:
+        return (
+            self.subject is not None and self._asked == self._answered and self.view.is_complete()
+        )
+
+    def draw(self, blocks: Callable[[], Iterable[Block]]) -> None:
+        """Work them out on a thread. Only the latest that were asked for are shown."""
+        self._asked = turn = self._asked + 1
+
+        def work(_: object) -> tuple[Block, ...]:
+            try:
+                return tuple(blocks()) if turn == self._asked else ()
+            except InputError as error:
+                return (Caution(str(error), "serious"),)
+
+        def finished(made: tuple[Block, ...] = ()) -> None:
+            if isValid(self) and turn == self._asked:
+                self._answered, self.blocks = turn, made
+                self.view.show_blocks(made)
+
+        self.session.drawing.start(Request("", work, finished, stopped=finished))
+
+    def export_rows(
+        self,
+        title: str,
+        name: str,
+        table: Callable[[], tuple[Sequence[object], Rows]],
+        source: Path | None = None,
+    ) -> None:
+        def content(path: Path, _: object) -> bytes:
+            if source and source.exists() and path.exists() and path.samefile(source):
+                raise InputError(
+                    mark(
+                        "That is the file of your table, which is never changed. Choose another "
+                        "name."
+                    )
+                )
+            made = table()
+            return csv_bytes(*made) if path.suffix.lower() == ".csv" else xlsx_bytes({name: made})
+
+        kinds = {tr("Excel workbook"): (".xlsx",), tr("CSV file"): (".csv",)}
+        export(self, self.session, title, name, kinds, content)

@@ -1,0 +1,96 @@
+"""A reader with the printed page and a calculator gets the model's risks."""
+
+import math
+
+import numpy as np
+import pytest
+
+from clindesk.engine.applying.apply import apply_model
+from clindesk.engine.applying.equation import score_shares
+from clindesk.engine.applying.patient import patient_findings, typed_number
+from clindesk.engine.spec.plan import Options
+from clindesk.report.applying.equation import equation_rows, equation_section
+from clindesk.report.blocks import Grid
+from clindesk.study.study import shared_model
+from clindesk.tables.cleaning.recipe import DeclareMissing
+from clindesk.text import InputError
+from tests.engine.applying.clinic import patients, run_on, sheet_of
+
+
+def by_hand(rows, patient):
+    """Each class's risk, following the printed instructions."""
+    scores = np.array([float(cell) for cell in rows[0][2:-1]])
+    for name, category, *weights, if_empty in rows[1:]:
+        value = if_empty if patient[name] == "" else patient[name]
+        scores += np.array(weights, float) * (value == category if category else float(value))
+    if len(scores) == 1:
+        risk = 1 / (1 + math.exp(-scores[0]))
+        return [1 - risk, risk]
+    return np.exp(scores) / np.exp(scores).sum()
+
+
+def each_patient(columns):
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+@pytest.mark.parametrize("outcome", ["disease", "city"])
+@pytest.mark.parametrize("options", [Options(), Options(select=2), Options(select=3, pca=2)])
+def test_the_printed_equation_gives_the_risks(one_worker, outcome, options):
+    shared = shared_model(
+        run_on(one_worker, patients(), outcome=outcome, options=options), "logistic"
+    )
+    [grid] = [block for block in equation_section(shared.model).blocks if isinstance(block, Grid)]
+    new = patients(30, seed=1)
+    new["city"][:2] = ["Asti", ""]
+    expected = apply_model(shared, sheet_of(new)).risks
+    rows = [(*term.partition(" = ")[::2], *figures) for term, *figures in grid.rows]
+    found = [by_hand(rows, patient) for patient in each_patient(new)]
+    np.testing.assert_allclose(found, expected, atol=1e-4)
+
+
+def test_an_equation_too_long_to_print_is_exported_whole(one_worker):
+    genes = np.random.RandomState(0).lognormal(size=(2000, 24)).round(3)
+    columns = {f"gene {at}": cells for at, cells in enumerate(genes.tolist())}
+    run = run_on(one_worker, columns | {"disease": ["no", "sì"] * 12})
+    model = run.result.evaluations["logistic"].final
+    [block] = equation_section(model).blocks
+    assert "2000 terms" in block.text
+    found = by_hand(equation_rows(model)[1], each_patient(columns)[0])
+    np.testing.assert_allclose(found, model.risks(genes.T[:1])[0], atol=1e-12)
+
+
+def test_the_shares_add_up_to_the_patients_score(trained):
+    shared, x = shared_model(trained, "logistic"), np.array([71, np.nan, 2020, 1])
+    average, shares = score_shares(shared, x, 0)
+    assert 1 / (1 + math.exp(-average - shares.sum())) == pytest.approx(
+        shared.model.risks(x[None])[0, 1]
+    )
+    every = [score_shares(shared, row, 0)[1] for row in trained.result.dataset.x]
+    assert np.mean(every, axis=0)[[0, 2, 3]] == pytest.approx(0)
+
+
+def test_typed_numbers(one_worker):
+    run = run_on(one_worker, patients(), steps=(DeclareMissing("age", ("999",)),))
+    shared = shared_model(run, "logistic")
+    typed = ("61,5", " 61.5 ", "1.234", "1.234,5", "-0,5")
+    assert [typed_number(shared, 0, text) for text in typed] == [61.5, 61.5, 1.234, 1234.5, -0.5]
+    assert all(math.isnan(typed_number(shared, 0, text)) for text in ("", "n.d.", "999,0"))
+    with pytest.raises(InputError, match=r"could be 1\.234 or 1234"):
+        typed_number(shared, 0, "1,234")
+    for text in ("sixty", "6 1", "inf", "61 kg", "1e999"):
+        with pytest.raises(InputError, match="not a plain number"):
+            typed_number(shared, 0, text)
+
+
+def test_one_patient_gets_the_warnings_of_a_table(trained):
+    def found(*x):
+        shared = shared_model(trained, "logistic")
+        return {(f.code, *f.columns) for f in patient_findings(shared, np.array(x))}
+
+    assert found(60, 110, 2020, 0) == set()
+    assert found(99, 6.1, np.nan, 0) == {
+        ("value-outside-range", "age"),
+        ("value-outside-range", "glucose"),
+        ("value-unit", "glucose"),
+        ("left-empty", "year"),
+    }

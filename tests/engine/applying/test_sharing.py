@@ -1,0 +1,99 @@
+import zipfile
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from clindesk.engine.applying.apply import apply_model
+from clindesk.engine.data.roles import Roles
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.results.reporting import Answers, Reporting
+from clindesk.engine.spec.plan import ClassifierSpec
+from clindesk.report.applying.model_card import disclosures, model_blocks
+from clindesk.report.applying.patient import patient_blocks
+from clindesk.store.codec import encode
+from clindesk.store.files import load_model, save_model
+from clindesk.study.study import shared_model
+from clindesk.tables.cleaning import recipe as steps
+from clindesk.text import InputError
+from tests.engine.applying.clinic import patients, run_on, sheet_of
+
+ROWS = 83  # a length that no other array would have
+
+
+@pytest.fixture(scope="module")
+def everything(one_worker):
+    columns = patients(ROWS + 1) | {"doctor": ["Rossi", "Bianchi"] * 42}
+    cleaning = (
+        steps.KeepRows("patient", "not-in", ("P0007",)),
+        steps.MergeLevels("patient", ("P0001",), "P0002"),
+        steps.MergeLevels("doctor", ("Rossi",), "Verdi"),
+        steps.IncludeRows((2,)),
+    )
+    roles = Roles("disease", "sì", ("age", "glucose", "city"))
+    return run_on(one_worker, columns, CLASSIFIERS, cleaning, roles=roles)
+
+
+@pytest.mark.parametrize("key", CLASSIFIERS)
+def test_a_model_file_scores_as_fitted_and_names_no_patient(everything, key, tmp_path):
+    shared, path, sheet = shared_model(everything, key), tmp_path / "m", sheet_of(patients(9, 1))
+    save_model(shared, path)
+    risks = apply_model(load_model(path), sheet).risks
+    assert np.array_equal(risks, apply_model(shared, sheet).risks)
+    with zipfile.ZipFile(path) as archive:
+        text = archive.read("objects.json").decode()
+    assert not any(word in text for word in ("P00", "Rossi", "training.csv"))
+    warned = any("contains patient data" in caution.text for caution in disclosures(shared))
+    assert warned == (key == "svm-rbf")
+    assert warned or not any(ROWS in array.shape for array in encode(shared)[1])
+
+
+def test_a_model_that_lists_patients_is_not_saved(one_worker, tmp_path):
+    run = run_on(
+        one_worker,
+        patients(visits=2),
+        steps=(steps.SetKind("patient", "category"),),
+        roles=Roles("disease", "sì", ("age", "patient")),
+    )
+    with pytest.raises(InputError, match="“patient”, which look like"):
+        save_model(shared_model(run, "logistic"), tmp_path / "m")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_category_of_one_patient_is_pointed_out(trained):
+    shared = shared_model(trained, "logistic")
+    assert not list(disclosures(shared))
+    counts = (*shared.cohort.level_counts[:-1], (1, 40, 39))
+    [caution] = disclosures(replace(shared, cohort=replace(shared.cohort, level_counts=counts)))
+    assert "“city” belong to a single patient" in caution.text
+
+
+def test_a_model_carries_the_flaw_of_its_study_until_that_is_dismissed(one_worker, tmp_path):
+    columns = patients()
+    columns["stay"] = [row % 5 + 20 * (ill == "sì") for row, ill in enumerate(columns["disease"])]
+    run = run_on(one_worker, columns)
+    save_model(shared_model(run, "logistic"), tmp_path / "m")
+    shared = load_model(tmp_path / "m")
+    for blocks in (model_blocks(shared), patient_blocks(shared, run.result.dataset.x[0])):
+        assert "its outcome is given away by “stay”" in repr(list(blocks))
+    assert apply_model(shared, sheet_of(columns)).findings[0].code == "flawed-study"
+
+    dismissed = replace(
+        run, reporting=Reporting(dismissed=tuple(one.key for one in run.result.findings))
+    )
+    assert "flawed-study" not in [one.code for one in shared_model(dismissed, "logistic").caveats]
+
+
+def test_other_caveats_travel_with_a_model_and_a_sound_one_has_none(one_worker, trained):
+    def caveats(run):
+        return [one.code for one in shared_model(run, "logistic").caveats]
+
+    noise = patients() | {"disease": patients(seed=5)["disease"]}
+    sampled = Reporting(answers=Answers(sampled_separately=True))
+    assert caveats(trained) == []
+    assert caveats(run_on(one_worker, noise)) == ["no-better-than-chance"]
+    assert caveats(replace(trained, reporting=sampled)) == ["case-control"]
+    timid = run_on(
+        one_worker, patients(300), classifiers=(ClassifierSpec("logistic", {"C": 0.001}),)
+    )
+    assert caveats(timid) == ["poor-calibration"]

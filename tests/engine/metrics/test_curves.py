@@ -1,0 +1,111 @@
+import numpy as np
+import pytest
+from pytest import approx
+from sklearn.calibration import calibration_curve
+from sklearn.metrics import roc_curve
+from statsmodels.stats.proportion import proportion_confint
+from statsmodels.stats.weightstats import DescrStatsW
+
+from clindesk.engine.metrics import curves, thresholds
+from clindesk.engine.metrics.estimates import estimate, estimate_all
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("pooled", [False, True])
+@pytest.mark.parametrize("ties", [False, True])
+def test_areas_equal_the_printed_figures(simulated, classes, pooled, ties):
+    p = simulated(50, classes, repeats=3, ties=ties, pooled=pooled)
+    roc, recall = curves.roc(p), curves.precision_recall(p)
+    assert np.trapezoid(roc.y, roc.x) == approx(estimate(p, "auc", 0.5).value)
+    assert np.trapezoid(recall.y, recall.x) == approx(estimate(p, "average_precision", 0.5).value)
+    assert (roc.x[0], roc.y[0], roc.x[-1], roc.y[-1]) == approx((0, 0, 1, 1))
+    assert np.diff(roc.y).min() > -1e-12
+
+
+def test_a_fixed_models_roc_is_scikit_learns(simulated):
+    p = simulated(ties=True, fixed=True)
+    x, y, _ = roc_curve(p.outcome, p.risks[0, :, 1])
+    ours = curves.roc(p)
+    between = np.random.RandomState(0).rand(500)
+    assert np.interp(between, ours.x, ours.y) == approx(np.interp(between, x, y))
+
+
+def test_the_thresholds_path_is_the_roc_of_all_folds_at_once(simulated):
+    p = simulated(50, repeats=3, ties=True)
+    x, y, _ = roc_curve(np.tile(p.outcome, 3), p.risks[..., 1].ravel(), drop_intermediate=False)
+    path = curves.threshold_path(p)
+    np.testing.assert_allclose([path.x, path.y], [x, y])
+
+
+def test_calibration_points(simulated):
+    p = simulated(300, fixed=True)
+    observed, mean = calibration_curve(p.outcome, p.risks[0, :, 1], n_bins=10, strategy="quantile")
+    points = curves.calibration_points(p)
+    np.testing.assert_allclose([points.x, points.y], [mean, observed])
+    wilson = proportion_confint(observed * 30, 30, method="wilson")
+    np.testing.assert_allclose([points.low, points.high], wilson, atol=1e-9)
+
+
+def test_equal_risks_share_a_calibration_point(binary):
+    points = curves.calibration_points(binary([0, 1] * 50, [0.1] * 90 + [0.8] * 10))
+    assert points.x == approx([0.1, 0.8])
+
+
+@pytest.mark.parametrize("strays", [[], [0.2, 0.4, 0.6, 0.8]])
+def test_no_calibration_point_lies_between_distant_risks(binary, strays):
+    risks = np.concatenate([np.linspace(0, 0.02, 55), strays, np.linspace(0.98, 1, 45)])
+    points = curves.calibration_points(binary(risks > 0.5, risks))
+    assert np.abs(points.x[:, None] - risks).min(1).max() < 0.125
+    between = (points.x > 0.25) & (points.x < 0.75)  # only the strays, so next to no evidence
+    assert (points.high - points.low)[between].min(initial=1) > 0.8
+
+
+def test_net_benefit_has_the_interval_of_a_mean(simulated):
+    p = simulated(400, fixed=True)
+    gains = (p.risks[0, :, 1] >= 0.2) * np.where(p.outcome, 1, -0.25)
+    band = curves.decision_curve(p, np.array([0.2])).model
+    assert (*band.low, *band.high) == approx(DescrStatsW(gains).zconfint_mean(), abs=1e-4)
+
+
+def test_histograms_count_each_row_once(binary):
+    shown = curves.risk_histograms(binary([0, 0, 1], [[0, 0.3, 1], [0, 0.29, 1]]), bins=10)
+    assert shown.controls.tolist() == [1, 0, 0.5, 0.5, 0, 0, 0, 0, 0, 0]
+    assert shown.cases.tolist() == [0] * 9 + [1]
+
+
+@pytest.mark.parametrize("target", [0.1, 0.7, 0.9, 1])
+def test_thresholds_just_reach_their_targets(simulated, target):
+    p = simulated(ties=True)
+    is_case, risks = p.outcome == 1, p.risks[0, :, 1]
+    cut = thresholds.for_sensitivity(is_case, risks, target)
+    assert (risks[is_case] > cut).mean() < target <= (risks[is_case] >= cut).mean()
+    cut = thresholds.for_specificity(is_case, risks, target)
+    lower = risks[risks < cut].max()
+    assert (risks[~is_case] < lower).mean() < target <= (risks[~is_case] < cut).mean()
+
+
+def test_full_specificity_may_need_a_threshold_above_every_risk():
+    assert thresholds.for_specificity(np.array([True, False]), np.array([0.2, 0.9]), 1) > 0.9
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_predictive_values_at_the_tables_own_prevalence(simulated, classes):
+    p = simulated(classes=classes)
+    is_case = p.outcome == 1
+    flagged = p.risks[0].argmax(1) == 1
+    ppv, npv = thresholds.predictive_values(p, 0.5, is_case.mean())
+    assert (ppv.value, npv.value) == approx((is_case[flagged].mean(), 1 - is_case[~flagged].mean()))
+
+
+def test_predictive_values_follow_the_likelihood_ratios(simulated):
+    p = simulated(2000, fixed=True)
+    ratios = estimate_all(p, 0.5)
+    ppv, npv = thresholds.predictive_values(p, 0.5, 0.01)
+    assert 99 * ppv.low / (1 - ppv.low) == approx(ratios["lr_positive"].low, rel=0.005)
+    assert 99 * (1 - npv.low) / npv.low == approx(ratios["lr_negative"].high, rel=0.005)
+
+
+def test_no_false_alarms_in_a_few_patients_do_not_promise_a_high_ppv(binary):
+    ppv, _ = thresholds.predictive_values(binary([0, 1] * 10, [0, 1] * 10), 0.5, 0.01)
+    assert ppv.value == ppv.high == 1
+    assert ppv.low < 0.05
