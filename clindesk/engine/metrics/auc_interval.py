@@ -35,11 +35,17 @@ def newcombe_variance(auc: float, sizes: Sizes) -> float:
     return auc * (1 - auc) * total / len(sizes) ** 2
 
 
+def _rows(ranking: Ranking) -> tuple[float, float]:
+    """Cases and controls; of unequal weights, Kish's effective numbers."""
+    cases, controls = ranking.by_side
+    return ranking.cases**2 / float(cases @ cases), ranking.controls**2 / float(controls @ controls)
+
+
 def _patients(ranking: Ranking, sample: Sample) -> tuple[float, float]:
     """Cases and controls, were all of a patient's rows alike."""
     return (
-        1 / sample.variance(ranking.is_case / ranking.cases),
-        1 / sample.variance(~ranking.is_case / ranking.controls),
+        1 / sample.variance(ranking.by_side[0] / ranking.cases),
+        1 / sample.variance(ranking.by_side[1] / ranking.controls),
     )
 
 
@@ -65,12 +71,12 @@ def _allowance(auc: Linear, sample: Sample, by_chance: float) -> Callable[[float
 
 
 def auc_estimate(rankings: list[Ranking], sample: Sample) -> Estimate:
-    parts = [ranking.linear("auc") for ranking in rankings]
-    auc = macro_mean(parts)
+    by_class = [ranking.auc() for ranking in rankings]
+    auc = macro_mean(by_class)
     if math.isnan(auc.value):
         return NOT_DEFINED
     variance = sample.variance(auc.influence)
-    rows: Sizes = [(ranking.cases, ranking.controls) for ranking in rankings]
+    rows = [_rows(ranking) for ranking in rankings]
     patients = [_patients(ranking, sample) for ranking in rankings]
     fewest = fewest_patients(rankings, sample)
     errors = fewest * min(auc.value, 1 - auc.value)
@@ -81,8 +87,8 @@ def auc_estimate(rankings: list[Ranking], sample: Sample) -> Estimate:
 
     # Newcombe's variance is for independent rows and classes. The data show by how much that is
     # too small, but not near an AUC of 1, where one imagined error makes it count patients.
-    independent = sum(row_variance(part.influence) for part in parts) / len(parts) ** 2
-    imagined = sample.variance(auc.weights) ** 2
+    independent = sum(row_variance(one.influence) for one in by_class) / len(by_class) ** 2
+    imagined = sample.variance(auc.parts) ** 2
     all_alike = newcombe_variance(0.5, patients) / newcombe_variance(0.5, rows)
     design_effect = max(1.0, (variance + imagined) / (independent + imagined / all_alike))
     allowance = _allowance(auc, sample, design_effect * newcombe_variance(0.5, rows))

@@ -1,4 +1,7 @@
-"""Calibration intercept and slope: logistic regressions of the outcome on the logit of the risk."""
+"""Calibration intercept and slope: logistic regressions of the outcome on the logit of the risk.
+
+`is_case` and `weights`, all above 0, are rows. `risks` is rows, or repeats × rows fitted as one.
+"""
 
 import math
 from typing import NamedTuple
@@ -40,39 +43,39 @@ def _fit(
     return Coefficient(float(value), float(variance), variance * scores.reshape(shape))
 
 
-def intercept(is_case: np.ndarray, risks: np.ndarray) -> Coefficient:
-    """With the slope held at 1. `risks` is rows, or repeats × rows, which are fitted as one."""
+def intercept(is_case: np.ndarray, risks: np.ndarray, weights: np.ndarray) -> Coefficient:
+    """With the slope held at 1."""
     if is_case.all() or not is_case.any():
         return _undefined(risks)
     y, x = np.resize(is_case, risks.size).astype(float), _logit(risks.ravel())
-    value = 0.0
+    value, w = 0.0, np.resize(weights, risks.size)
     for _ in range(_MOST_STEPS):
         fitted = _logistic(x + value)
-        information = fitted @ (1 - fitted)
-        step = (y - fitted).sum() / information
+        information, residuals = (w * fitted) @ (1 - fitted), w * (y - fitted)
+        step = residuals.sum() / information
         # Newton's step, shortened just enough that it can never overshoot.
         value += math.copysign(math.log1p(abs(step)), step)
         if abs(step) < _TOLERANCE:
-            return _fit(value, information, y - fitted, risks.shape)
+            return _fit(value, information, residuals, risks.shape)
     return _undefined(risks)
 
 
-def slope(is_case: np.ndarray, risks: np.ndarray) -> Coefficient:
+def slope(is_case: np.ndarray, risks: np.ndarray, weights: np.ndarray) -> Coefficient:
     """Undefined unless the risks of cases and controls overlap: no finite slope fits otherwise."""
     case, x = np.resize(is_case, risks.size), _logit(risks.ravel())
     high, low = x[case], x[~case]
     if not (high.size and low.size) or high.min() >= low.max() or low.min() >= high.max():
         return _undefined(risks)
-    y, spread = case.astype(float), x.std()
-    value, linear = 0.0, np.full(x.size, math.log(high.size / low.size))
+    y, spread, w = case.astype(float), x.std(), np.resize(weights, risks.size)
+    value, linear = 0.0, np.full(x.size, math.log((w @ y) / (w @ (1 - y))))
     for _ in range(_MOST_STEPS):
         fitted = _logistic(linear)
-        weights, residuals = fitted * (1 - fitted), y - fitted
-        total = weights.sum()
+        variances, residuals = w * fitted * (1 - fitted), w * (y - fitted)
+        total = variances.sum()
         if total == 0:
             break
-        centred = x - (weights @ x) / total
-        information = weights @ (centred * centred)
+        centred = x - (variances @ x) / total
+        information = variances @ (centred * centred)
         if information == 0:
             break
         shift, step = residuals.sum() / total, (residuals @ centred) / information
@@ -83,6 +86,3 @@ def slope(is_case: np.ndarray, risks: np.ndarray) -> Coefficient:
             return _fit(value, information, residuals * centred, risks.shape)
         linear += damping * shift + (damping * step) * centred
     return _undefined(risks)
-
-
-FITS = {"calibration_intercept": intercept, "calibration_slope": slope}

@@ -8,11 +8,11 @@ from itertools import combinations
 import numpy as np
 
 from clindesk.engine.metrics.auc_interval import DELONG_PATIENTS, fewest_patients
-from clindesk.engine.metrics.confusion import Threshold
 from clindesk.engine.metrics.estimates import Performance
 from clindesk.engine.metrics.influence import Linear, rankings
 from clindesk.engine.metrics.intervals import Sample, wald
-from clindesk.engine.metrics.predictions import Predictions
+from clindesk.engine.metrics.predictions import Predictions, Threshold
+from clindesk.engine.metrics.registry import METRICS
 
 REPEATS_FOR_A_VERDICT = 3
 
@@ -52,9 +52,9 @@ def _allowance(sample: Sample) -> float:
 
 def _variance(a: Linear, b: Linear, sample: Sample, metric: str) -> float:
     variance = sample.variance(a.influence - b.influence)
-    if metric != "auc" or variance < 1e-20:
+    if METRICS[metric].tested_about_null or variance < 1e-20:
         # Taken about no difference, as in McNemar's test: a few one-sided rows prove little.
-        variance += (a.value - b.value) ** 2 * sample.variance((a.weights + b.weights) / 2)
+        variance += (a.value - b.value) ** 2 * sample.variance((a.parts + b.parts) / 2)
     return variance * _allowance(sample)
 
 

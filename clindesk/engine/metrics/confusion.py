@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from clindesk.engine.metrics.predictions import Predictions
-from clindesk.engine.metrics.registry import classify, score
-
-Threshold = float | np.ndarray  # one for all, or repeats × rows
+from clindesk.engine.metrics.counts import classify
+from clindesk.engine.metrics.predictions import Predictions, Threshold
+from clindesk.engine.metrics.registry import METRICS, score
 
 
 def predicted(predictions: Predictions, threshold: Threshold) -> np.ndarray:
@@ -14,32 +13,18 @@ def predicted(predictions: Predictions, threshold: Threshold) -> np.ndarray:
 
 
 def confusion(predictions: Predictions, threshold: Threshold) -> np.ndarray:
-    """True classes × predicted classes, averaged over the repeats."""
+    """True classes × predicted classes, in rows or their weights, averaged over the repeats."""
     classes = predictions.classes
     cells = predictions.outcome * classes + predicted(predictions, threshold)
-    return np.bincount(cells.ravel(), minlength=classes**2).reshape(classes, classes) / len(cells)
-
-
-def ranked(predictions: Predictions) -> np.ndarray:
-    """What AUC and average precision order the rows by: repeats × rows × classes."""
-    if predictions.ranking is None:
-        return predictions.risks
-    scores = predictions.risks.astype(float)
-    scores[..., predictions.positive] = predictions.ranking
-    return scores
-
-
-def judged_classes(predictions: Predictions) -> np.ndarray:
-    """The classes whose figures against the rest are averaged."""
-    if predictions.classes == 2:
-        return np.array([predictions.positive])
-    return np.flatnonzero(np.bincount(predictions.outcome))
+    weights = np.tile(predictions.row_weights, len(cells))
+    return np.bincount(cells.ravel(), weights, minlength=classes**2).reshape(
+        classes, classes
+    ) / len(cells)
 
 
 def fold_scores(predictions: Predictions, metric: str, threshold: Threshold) -> np.ndarray:
     """Repeats × folds, NaN where a fold leaves the metric undefined."""
-    by_rank = metric in ("auc", "average_precision")
-    risks = ranked(predictions) if by_rank else predictions.risks
+    risks = predictions.ranked if METRICS[metric].by_rank else predictions.risks
     thresholds = np.broadcast_to(threshold, predictions.folds.shape)
     scores = np.full((len(risks), predictions.folds.max(initial=-1) + 1), np.nan)
     for repeat, folds in enumerate(predictions.folds):
@@ -53,6 +38,7 @@ def fold_scores(predictions: Predictions, metric: str, threshold: Threshold) -> 
                 positive=predictions.positive,
                 threshold=thresholds[repeat, rows],
                 pooled=True,
+                weights=None if predictions.weights is None else predictions.weights[rows],
             )
     return scores
 
@@ -62,5 +48,7 @@ def folds_lacking_a_class(predictions: Predictions) -> int:
     held = np.zeros(
         (len(predictions.folds), predictions.folds.max() + 1, predictions.classes), bool
     )
-    held[np.arange(len(held))[:, None], predictions.folds, predictions.outcome] = True
+    known = predictions.row_weights > 0
+    folds, outcome = predictions.folds[:, known], predictions.outcome[known]
+    held[np.arange(len(held))[:, None], folds, outcome] = True
     return int((held.any(-1) & ~held.all(-1)).sum())

@@ -1,4 +1,4 @@
-"""Metrics of a confusion matrix. Classes lie along the last axis; leading axes broadcast."""
+"""The cells of a confusion matrix. Classes lie along the last axis; leading axes broadcast."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -21,22 +21,50 @@ class Counts(NamedTuple):
         return cls(tp, actual - tp, called - tp, (total - actual) - (called - tp))
 
     @classmethod
-    def of_matrix(cls, matrix: np.ndarray) -> "Counts":
-        """From whole numbers, so that an empty cell stays exactly zero."""
-        return cls.of_margins(matrix.diagonal(), matrix.sum(1), matrix.sum(0), matrix.sum())
+    def of_rows(
+        cls, outcomes: np.ndarray, calls: np.ndarray, classes: int, weights: np.ndarray | None
+    ) -> "Counts":
+        """From true classes, predicted classes and weights, each (…, rows)."""
+        numbers = np.arange(classes)[:, None]
+        actual, called = outcomes[..., None, :] == numbers, calls[..., None, :] == numbers
+        if weights is None:
+            tp = (actual & called).sum(-1)
+            return cls.of_margins(tp, actual.sum(-1), called.sum(-1), calls.shape[-1])
+        # Cell by cell: subtracting margins would leave an empty one not quite zero.
+        cells = (actual & called, actual & ~called, ~actual & called, ~actual & ~called)
+        return cls(*((cell * weights[..., None, :]).sum(-1) for cell in cells))
+
+    def judged(self, by_class: np.ndarray, positive: int) -> np.ndarray:
+        """The positive class's figure or, with three or more classes, the macro mean.
+
+        A class with no rows is left out of the mean. If any other class's figure is undefined, so
+        is the mean: skipping it would reward a model for never naming that class.
+        """
+        if by_class.shape[-1] == 2:
+            return by_class[..., positive]
+        return mean_where(by_class, self.tp + self.fn > 0)
 
 
-# Numerator and denominator.
-SHARES: dict[str, Callable[[Counts], tuple[np.ndarray, np.ndarray]]] = {
-    "sensitivity": lambda c: (c.tp, c.tp + c.fn),
-    "specificity": lambda c: (c.tn, c.tn + c.fp),
-    "fpr": lambda c: (c.fp, c.tn + c.fp),
-    "fnr": lambda c: (c.fn, c.tp + c.fn),
-    "precision": lambda c: (c.tp, c.tp + c.fp),
-    "npv": lambda c: (c.tn, c.tn + c.fn),
-    "f1": lambda c: (2 * c.tp, 2 * c.tp + c.fp + c.fn),
-}
-RATIOS = {"lr_positive": ("sensitivity", "fpr"), "lr_negative": ("fnr", "specificity")}
+RATIOS = ("lr_positive", "lr_negative")
+Proportion = Callable[[Counts], tuple[np.ndarray, np.ndarray]]  # numerator and denominator
+
+
+def sensitivity(counts: Counts) -> tuple[np.ndarray, np.ndarray]:
+    return counts.tp, counts.tp + counts.fn
+
+
+def specificity(counts: Counts) -> tuple[np.ndarray, np.ndarray]:
+    return counts.tn, counts.tn + counts.fp
+
+
+def classify(risks: np.ndarray, positive: int, threshold: float | np.ndarray) -> np.ndarray:
+    """Classes (…, rows) from risks (…, rows, classes).
+
+    Of two classes, the positive one at or above the threshold; of more, the likeliest.
+    """
+    if risks.shape[-1] > 2:
+        return risks.argmax(-1)
+    return np.where(risks[..., positive] >= threshold, positive, 1 - positive)
 
 
 def divide(top: np.ndarray | float, bottom: np.ndarray | float) -> np.ndarray:
@@ -47,43 +75,7 @@ def divide(top: np.ndarray | float, bottom: np.ndarray | float) -> np.ndarray:
 
 
 def mean_where(values: np.ndarray, counted: np.ndarray) -> np.ndarray:
+    """The mean of the counted values along the last axis; NaN if there are none."""
     if np.count_nonzero(counted) == counted.size > 0:
         return values.sum(-1) / values.shape[-1]
     return divide(np.where(counted, values, 0).sum(-1), counted.sum(-1))
-
-
-def by_class(metric: str, counts: Counts) -> np.ndarray:
-    if metric in RATIOS:
-        top, bottom = RATIOS[metric]
-        return divide(by_class(top, counts), by_class(bottom, counts))
-    return divide(*SHARES[metric](counts))
-
-
-def mcc_terms(counts: Counts) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The covariance of true and predicted class, and the variance of each, times rows squared."""
-    tp, fn, fp, tn = counts
-    return (
-        (tp * tn - fp * fn).sum(-1, dtype=float),
-        ((tp + fn) * (tn + fp)).sum(-1, dtype=float),
-        ((tp + fp) * (tn + fn)).sum(-1, dtype=float),
-    )
-
-
-def count_metric(metric: str, counts: Counts, positive: int) -> np.ndarray:
-    """The positive class's figure or, with three or more classes, the macro mean.
-
-    A class with no rows is left out of the mean. If any other class's figure is undefined, so is
-    the mean: skipping it would reward a model for never naming that class.
-    """
-    actual = counts.tp + counts.fn
-    if metric == "accuracy":
-        return divide(counts.tp.sum(-1), actual.sum(-1))
-    if metric == "mcc":
-        covariance, true, predicted = mcc_terms(counts)
-        return divide(covariance, np.sqrt(true * predicted))
-    two = actual.shape[-1] == 2
-    if metric == "balanced_accuracy":
-        found = divide(counts.tp, actual)
-        return found.sum(-1) / 2 if two else mean_where(found, actual > 0)
-    values = by_class(metric, counts)
-    return values[..., positive] if two else mean_where(values, actual > 0)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clindesk.engine.metrics.influence import Linear, Ranking, rankings
+from clindesk.engine.metrics.influence import Linear, Ranking, mean_over_rows, rankings
 from clindesk.engine.metrics.intervals import Estimate, Sample, wald
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.metrics.ranks import at_or_above, tally
@@ -47,7 +47,7 @@ class DecisionCurve:
 
 @dataclass(frozen=True, eq=False)
 class RiskHistograms:
-    """Rows in each band of risk, averaged over the repeats."""
+    """Rows, or their weights, in each band of risk, averaged over the repeats."""
 
     edges: np.ndarray
     cases: np.ndarray
@@ -75,7 +75,8 @@ def _mean_curve(curves: list[Curve]) -> Curve:
 
 
 def _swept(cases: np.ndarray, controls: np.ndarray) -> Curve:
-    return Curve(*(np.append(0, n[::-1].cumsum()) / n.sum() for n in (controls, cases)))
+    flagged = (np.append(0, n[::-1].cumsum()) for n in (controls, cases))
+    return Curve(*(n / n[-1] for n in flagged))
 
 
 def _roc(ranking: Ranking) -> Curve:
@@ -83,7 +84,10 @@ def _roc(ranking: Ranking) -> Curve:
     curves = []
     for scores, folds in zip(ranking.scores, p.folds * (not (p.pooled or p.fixed)), strict=True):
         for fold in np.unique(folds):
-            _, _, cases, controls = tally(ranking.is_case[folds == fold], scores[folds == fold])
+            rows = folds == fold
+            _, _, cases, controls = tally(
+                ranking.is_case[rows], scores[rows], ranking.weights[rows]
+            )
             if cases.any() and controls.any():
                 curves.append(_swept(cases, controls))
     return _mean_curve(curves)
@@ -100,7 +104,8 @@ def threshold_path(predictions: Predictions) -> Curve:
     `roc` gives each fold its own threshold, and so promises more than any one threshold keeps.
     """
     is_case, risks = _positive(predictions)
-    _, _, cases, controls = tally(np.tile(is_case, len(risks)), risks.ravel())
+    weights = np.tile(predictions.row_weights, len(risks))
+    _, _, cases, controls = tally(np.tile(is_case, len(risks)), risks.ravel(), weights)
     return _swept(cases, controls) if cases.any() and controls.any() else _mean_curve([])
 
 
@@ -108,7 +113,7 @@ def _precision_recall(ranking: Ranking) -> Curve:
     curves = []
     for _, cases, controls in ranking.tallies if ranking.cases else ():
         found, flagged = (at_or_above(n)[cases > 0][::-1] for n in (cases, cases + controls))
-        recall = np.append(0, found / ranking.cases).repeat(2)[1:-1]
+        recall = np.append(0, found / found[-1]).repeat(2)[1:-1]
         curves.append(Curve(recall, (found / flagged).repeat(2)))
     return _mean_curve(curves)
 
@@ -153,15 +158,19 @@ def calibration_points(predictions: Predictions) -> IntervalCurve:
     Equal risks stay together and distant ones are parted, so there may be fewer groups or more.
     """
     is_case, risks = _positive(predictions)
-    groups = _risk_groups(risks)
+    weights = predictions.row_weights
+    known = weights > 0
+    groups = np.full(risks.shape, -1)
+    groups[:, known] = _risk_groups(risks[:, known])
     sample = Sample(predictions)
     means, observed = [], []
-    for group in np.unique(groups):
+    for group in np.unique(groups[:, known]):
         inside = groups == group
-        weights = inside * (len(risks) / inside.sum())
-        share = float((inside & is_case).sum() / inside.sum())
-        means.append(risks[inside].mean())
-        observed.append(sample.share(Linear(share, (is_case - share) * weights, weights)))
+        held = inside * weights
+        parts = held * (len(risks) / held.sum())
+        share = float((held * is_case).sum() / held.sum())
+        means.append(np.average(risks[inside], weights=held[inside]))
+        observed.append(sample.share(Linear(share, (is_case - share) * parts, parts)))
     return _band(np.array(means), observed)
 
 
@@ -173,8 +182,8 @@ def decision_curve(
     sample = Sample(predictions)
 
     def net_benefit(gains: np.ndarray, allowance: float) -> Estimate:
-        value = float(gains.mean())
-        return wald(value, allowance * sample.variance((gains - value) / len(is_case)))
+        mean = mean_over_rows(gains, predictions.weights)
+        return wald(mean.value, allowance * sample.variance(mean.influence))
 
     model, treat_all = [], []
     for threshold in thresholds:
@@ -188,8 +197,10 @@ def decision_curve(
 def risk_histograms(predictions: Predictions, bins: int = 20) -> RiskHistograms:
     is_case, risks = _positive(predictions)
     edges = np.arange(bins + 1) / bins
-    cases, controls = (
-        np.histogram(risks[:, rows].clip(0, 1), edges)[0] / len(risks)
-        for rows in (is_case, ~is_case)
-    )
-    return RiskHistograms(edges, cases, controls)
+
+    def counted(rows: np.ndarray) -> np.ndarray:
+        weights = predictions.weights
+        tiled = None if weights is None else np.tile(weights[rows], (len(risks), 1))
+        return np.histogram(risks[:, rows].clip(0, 1), edges, weights=tiled)[0] / len(risks)
+
+    return RiskHistograms(edges, counted(is_case), counted(~is_case))

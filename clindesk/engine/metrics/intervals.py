@@ -72,7 +72,7 @@ class Sample:
         One imagined error, made on all of a patient's rows, is added to the evidence. So a share
         at or near 0 or 1, which shows nothing of how alike those rows are, counts patients.
         """
-        per_patient = self.variance(share.weights)
+        per_patient = self.variance(share.parts)
         spread = share.value * (1 - share.value)
         return (spread + per_patient) / (self.variance(share.influence) + per_patient**2)
 
@@ -80,6 +80,18 @@ class Sample:
         if math.isnan(share.value):
             return NOT_DEFINED
         return wilson(share.value, self.trials(share) / (allowance or self.allowance))
+
+    def counted_share(self, share: Linear) -> Estimate:
+        """A share of the confusion matrix."""
+        if math.isnan(share.value):
+            return NOT_DEFINED
+        return self.share(share, self.allowance_for(share))
+
+    def allowance_for(self, counted: Linear) -> float:
+        """The usual allowance, or more for a model that is seen to be unsteady."""
+        variance = self.variance(counted.influence)
+        seen = 1 + self.model_variance(counted) / variance if variance > 1e-20 else 1
+        return max(self.allowance, seen)
 
     def within_class(self, share: Linear, of_each_class: list[Linear]) -> Estimate:
         """Sensitivity or specificity, given both."""
@@ -115,7 +127,7 @@ class Sample:
             return 0.0
         changes = _changes(counted.influence)
         sums = np.bincount(folds, changes.ravel())
-        sizes = np.bincount(folds, counted.weights.ravel())
+        sizes = np.bincount(folds, counted.parts.ravel())
         excess = sums @ sums * count / (count - 1) - self.variance(changes) * len(changes)
         return self._weight_of_folds(len(changes), count) * float(excess / (sizes @ sizes))
 

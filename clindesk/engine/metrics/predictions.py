@@ -4,9 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+Threshold = float | np.ndarray  # one for all, or repeats × rows
+
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
+    """What every estimate, comparison and curve is computed from."""
+
     outcome: np.ndarray  # rows; class numbers
     risks: np.ndarray  # repeats × rows × classes; each row adds up to 1
     folds: np.ndarray  # repeats × rows; the fold that tested the row, from 0
@@ -16,10 +20,33 @@ class Predictions:
     pooled: bool = False  # most folds hold one class, so ranks are taken across folds
     # For an existing score, rows: its own values, which rank better than risks pooled from folds.
     ranking: np.ndarray | None = None
+    # Rows: sampling weights with a mean of about 1. At 0 a row's outcome is unknown, and ignored.
+    weights: np.ndarray | None = None
 
     @property
     def classes(self) -> int:
         return self.risks.shape[-1]
+
+    @property
+    def row_weights(self) -> np.ndarray:
+        """Rows: `weights`, or 1 for each."""
+        return np.ones(len(self.outcome)) if self.weights is None else self.weights
+
+    @property
+    def ranked(self) -> np.ndarray:
+        """What AUC and average precision order the rows by: repeats × rows × classes."""
+        if self.ranking is None:
+            return self.risks
+        scores = self.risks.astype(float)
+        scores[..., self.positive] = self.ranking
+        return scores
+
+    @property
+    def judged_classes(self) -> np.ndarray:
+        """The classes whose figures against the rest are averaged."""
+        if self.classes == 2:
+            return np.array([self.positive])
+        return np.flatnonzero(np.bincount(self.outcome, self.weights))
 
     def against_rest(self, detected: int) -> "Predictions":
         """Two classes: the rest (0) and `detected` (1)."""

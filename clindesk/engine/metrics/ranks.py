@@ -1,4 +1,7 @@
-"""AUC and average precision for many outcome vectors at once, by sorting integers."""
+"""AUC and average precision for many outcome vectors at once, by sorting integers.
+
+Arguments are (…, rows), and broadcast. Weighted rows take a slower path, which sorts row numbers.
+"""
 
 from functools import lru_cache
 
@@ -54,19 +57,50 @@ def _wins(keys: np.ndarray, sizes: np.ndarray | int) -> tuple[np.ndarray, np.nda
     return twice_ranks - cases * (cases - 1), 2 * cases * (sizes - cases)
 
 
-def pooled_auc(is_case: np.ndarray, scores: np.ndarray) -> np.ndarray:
+def _in_order(
+    is_case: np.ndarray, scores: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """By rising score, as (cases and controls, …, rows): each row's weight, and all below it."""
+    order = scores.argsort()
+    ordered = np.take_along_axis(scores, order, -1)
+    cases, controls, order = np.broadcast_arrays(weights * is_case, weights * ~is_case, order)
+    own = np.take_along_axis(np.stack([cases, controls]), order[None], -1)
+    below = np.zeros(own.shape)
+    below[..., 1:] = own.cumsum(-1)[..., :-1] * (ordered[..., 1:] > ordered[..., :-1])
+    return own, np.maximum.accumulate(below, axis=-1)
+
+
+def pooled_auc(
+    is_case: np.ndarray, scores: np.ndarray, weights: np.ndarray | None = None
+) -> np.ndarray:
+    if weights is not None:
+        (cases, controls), (cases_below, controls_below) = _in_order(is_case, scores, weights)
+        lead = (cases * controls_below - controls * cases_below).sum(-1)
+        return np.clip((1 + divide(lead, cases.sum(-1) * controls.sum(-1))) / 2, 0, 1)
     return divide(*_wins(_keys(is_case, scores), scores.shape[-1]))
 
 
-def fold_aucs(is_case: np.ndarray, scores: np.ndarray, folds: np.ndarray) -> np.ndarray:
+def fold_aucs(
+    is_case: np.ndarray, scores: np.ndarray, folds: np.ndarray, weights: np.ndarray | None = None
+) -> np.ndarray:
     """(..., folds that have rows), NaN for a fold with one class."""
     rows, blanks, sizes = _layout(np.asarray(folds, dtype=np.int64).tobytes())
+    if weights is not None:
+        weights = weights.take(rows, axis=-1) * (blanks == 0)
+        return pooled_auc(is_case.take(rows, axis=-1), scores.take(rows, axis=-1), weights)
     keys = _keys(is_case, scores).take(rows, axis=-1)
     return divide(*_wins(np.maximum(keys, blanks, out=keys), sizes))
 
 
-def average_precision(is_case: np.ndarray, scores: np.ndarray) -> np.ndarray:
+def average_precision(
+    is_case: np.ndarray, scores: np.ndarray, weights: np.ndarray | None = None
+) -> np.ndarray:
     """The mean, over cases, of the precision among rows that score at least as high."""
+    if weights is not None:
+        own, below = _in_order(is_case, scores, weights)
+        found, alarms = own.cumsum(-1)[..., -1:] - below
+        precision = found / np.where(found > 0, found + alarms, 1)
+        return divide((own[0] * precision).sum(-1), own[0].sum(-1))
     keys = _keys(is_case, scores)
     keys.sort()
     rows = keys.shape[-1]
@@ -83,11 +117,10 @@ def average_precision(is_case: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return divide((precision * bits).sum(-1), cases)
 
 
-def tally(is_case: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, ...]:
+def tally(is_case: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, ...]:
     """The distinct scores, rising; each row's place among them; the cases and controls at each."""
     levels, place = np.unique(scores, return_inverse=True)
-    cases = np.bincount(place, weights=is_case, minlength=len(levels))
-    return levels, place, cases, np.bincount(place, minlength=len(levels)) - cases
+    return levels, place, *(np.bincount(place, weights * rows) for rows in (is_case, ~is_case))
 
 
 def at_or_above(counts: np.ndarray) -> np.ndarray:

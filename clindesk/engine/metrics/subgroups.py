@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from clindesk.engine.metrics.confusion import Threshold, folds_lacking_a_class
+from clindesk.engine.metrics.confusion import folds_lacking_a_class
 from clindesk.engine.metrics.estimates import Estimate, estimate_all
-from clindesk.engine.metrics.predictions import Predictions
+from clindesk.engine.metrics.predictions import Predictions, Threshold
 
 
 def subset(predictions: Predictions, rows: np.ndarray) -> Predictions:
@@ -22,6 +22,7 @@ def subset(predictions: Predictions, rows: np.ndarray) -> Predictions:
         folds=predictions.folds[:, rows],
         patients=predictions.patients[rows],
         ranking=None if predictions.ranking is None else predictions.ranking[rows],
+        weights=None if predictions.weights is None else predictions.weights[rows],
     )
     if part.pooled or not len(part.outcome):
         return part

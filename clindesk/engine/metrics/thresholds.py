@@ -1,44 +1,54 @@
-"""Choosing a threshold, and what it would give where the outcome is rarer or commoner."""
+"""Choosing a threshold, and what it would give where the outcome is rarer or commoner.
+
+To choose one, `is_case` and `weights` are rows, and `risks` is rows or repeats × rows.
+"""
 
 import math
 
 import numpy as np
 
-from clindesk.engine.metrics.confusion import Threshold
 from clindesk.engine.metrics.estimates import Performance
 from clindesk.engine.metrics.intervals import Estimate, ratio_of_shares
-from clindesk.engine.metrics.predictions import Predictions
+from clindesk.engine.metrics.predictions import Predictions, Threshold
 from clindesk.engine.metrics.ranks import at_or_above, tally
 
 _ROUNDING = 1e-12
 
 
-def _candidates(is_case: np.ndarray, risks: np.ndarray) -> tuple[np.ndarray, ...]:
+def _candidates(
+    is_case: np.ndarray, risks: np.ndarray, weights: np.ndarray | None
+) -> tuple[np.ndarray, ...]:
     """Each observed risk, rising, then one that flags nobody; with sensitivity and specificity."""
     is_case = np.broadcast_to(is_case, risks.shape).astype(bool)
-    levels, _, cases, controls = tally(is_case.ravel(), risks.ravel())
+    weights = np.broadcast_to(1.0 if weights is None else weights, risks.shape)
+    known = weights > 0
+    levels, _, cases, controls = tally(is_case[known], risks[known], weights[known])
     return (
         np.append(levels, np.nextafter(levels[-1], np.inf)),
-        np.append(at_or_above(cases), 0) / max(cases.sum(), 1),
-        1 - np.append(at_or_above(controls), 0) / max(controls.sum(), 1),
+        np.append(at_or_above(cases), 0) / (cases.sum() or 1),
+        1 - np.append(at_or_above(controls), 0) / (controls.sum() or 1),
     )
 
 
-def for_sensitivity(is_case: np.ndarray, risks: np.ndarray, target: float) -> float:
-    """The highest threshold that reaches the target. `risks` is rows, or repeats × rows."""
-    levels, sensitivity, _ = _candidates(is_case, risks)
+def for_sensitivity(
+    is_case: np.ndarray, risks: np.ndarray, target: float, weights: np.ndarray | None = None
+) -> float:
+    """The highest threshold that reaches the target."""
+    levels, sensitivity, _ = _candidates(is_case, risks, weights)
     return float(levels[sensitivity >= target - _ROUNDING].max(initial=levels[0]))
 
 
-def for_specificity(is_case: np.ndarray, risks: np.ndarray, target: float) -> float:
+def for_specificity(
+    is_case: np.ndarray, risks: np.ndarray, target: float, weights: np.ndarray | None = None
+) -> float:
     """The lowest threshold that reaches the target."""
-    levels, _, specificity = _candidates(is_case, risks)
+    levels, _, specificity = _candidates(is_case, risks, weights)
     return float(levels[specificity >= target - _ROUNDING].min(initial=levels[-1]))
 
 
-def youden(is_case: np.ndarray, risks: np.ndarray) -> float:
+def youden(is_case: np.ndarray, risks: np.ndarray, weights: np.ndarray | None = None) -> float:
     """The threshold with the greatest sensitivity plus specificity; of equals, the lowest."""
-    levels, sensitivity, specificity = _candidates(is_case, risks)
+    levels, sensitivity, specificity = _candidates(is_case, risks, weights)
     index = sensitivity + specificity
     return float(levels[np.argmax(index >= index.max() - _ROUNDING)])
 

@@ -12,7 +12,6 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 from clindesk.engine.metrics.comparisons import compare, holm
-from clindesk.engine.metrics.counts import RATIOS
 from clindesk.engine.metrics.estimates import Performance, estimate, estimate_all, per_class
 from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.metrics.subgroups import subgroup_estimates, subset
@@ -111,7 +110,10 @@ def test_likelihood_ratios_with_a_small_cell_agree_with_their_table(binary, erro
     risks = np.tile(0.1 + 0.7 * outcome + np.arange(113) / 1000, (3, 1))
     risks[0, :errors], risks[1, -errors:] = 0.7, 0.3
     e = estimate_all(binary(outcome, risks, folds=np.tile(np.arange(113) % 10, (3, 1))), 0.5)
-    for ratio, (top, bottom) in RATIOS.items():
+    for ratio, top, bottom in (
+        ("lr_positive", "sensitivity", "fpr"),
+        ("lr_negative", "fnr", "specificity"),
+    ):
         assert e[top].low / e[bottom].high <= e[ratio].low < e[ratio].value < e[ratio].high
         assert e[bottom].low == 0 or e[ratio].high <= e[top].high / e[bottom].low
 

@@ -1,0 +1,130 @@
+"""Metrics of the risks themselves: their order, their error and their calibration."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from clindesk.engine.metrics import ranks
+from clindesk.engine.metrics.auc_interval import auc_estimate
+from clindesk.engine.metrics.calibration import Coefficient
+from clindesk.engine.metrics.counts import divide, mean_where
+from clindesk.engine.metrics.influence import Linear, Ranking, macro_mean, mean_over_rows
+from clindesk.engine.metrics.intervals import Estimate, row_variance, wald
+from clindesk.engine.metrics.kinds.metric import Evidence, Metric, Repeat
+
+
+class AgainstRest(Metric):
+    """The positive class's figure or, with three or more classes, the mean of those with rows."""
+
+    @abstractmethod
+    def score_class(self, is_case: np.ndarray, risk: np.ndarray, repeat: Repeat) -> np.ndarray:
+        """`is_case`, `risk` and the repeat's weights are (…, rows)."""
+
+    @abstractmethod
+    def linear_class(self, ranking: Ranking) -> Linear: ...
+
+    def score(self, repeat: Repeat) -> np.ndarray:
+        outcomes, risks, positive = repeat.outcomes, repeat.risks, repeat.positive
+        if risks.shape[-1] == 2:
+            return self.score_class(outcomes == positive, risks[..., positive], repeat)
+        is_case = outcomes[..., None, :] == np.arange(risks.shape[-1])[:, None]
+        if repeat.weights is not None:
+            weights = repeat.weights[..., None, :]
+            is_case, repeat = is_case & (weights > 0), repeat._replace(weights=weights)
+        values = self.score_class(is_case, risks.swapaxes(-1, -2), repeat)
+        return mean_where(values, is_case.any(-1))
+
+    def linear(self, evidence: Evidence) -> Linear:
+        return macro_mean([self.linear_class(ranking) for ranking in evidence.rankings])
+
+
+class Auc(AgainstRest):
+    """The mean over the folds that hold both classes, unless pooled."""
+
+    by_rank = within_folds = True
+    tested_about_null = False  # DeLong's test
+
+    def score_class(self, is_case: np.ndarray, risk: np.ndarray, repeat: Repeat) -> np.ndarray:
+        if repeat.pooled:
+            return ranks.pooled_auc(is_case, risk, repeat.weights)
+        aucs = ranks.fold_aucs(is_case, risk, repeat.folds, repeat.weights)
+        return mean_where(aucs, ~np.isnan(aucs))
+
+    def linear_class(self, ranking: Ranking) -> Linear:
+        return ranking.auc()
+
+    def estimate(self, evidence: Evidence) -> Estimate:
+        return auc_estimate(evidence.rankings, evidence.sample)
+
+
+class AveragePrecision(AgainstRest):
+    """Over all rows at once, as it runs high in small folds."""
+
+    by_rank = True
+
+    def score_class(self, is_case: np.ndarray, risk: np.ndarray, repeat: Repeat) -> np.ndarray:
+        return ranks.average_precision(is_case, risk, repeat.weights)
+
+    def linear_class(self, ranking: Ranking) -> Linear:
+        return ranking.average_precision()
+
+
+@dataclass(frozen=True, kw_only=True)
+class MeanLoss(AgainstRest):
+    loss: Callable[[np.ndarray, np.ndarray], np.ndarray]  # of each row, from `is_case` and risk
+    higher_is_better: bool = False
+    baseline_varies: bool = True
+
+    decimals = 3
+
+    def score_class(self, is_case: np.ndarray, risk: np.ndarray, repeat: Repeat) -> np.ndarray:
+        losses = self.loss(is_case, risk)
+        if repeat.weights is None:
+            return losses.mean(-1)
+        return divide((losses * repeat.weights).sum(-1), repeat.weights.sum(-1))
+
+    def linear_class(self, ranking: Ranking) -> Linear:
+        losses = self.loss(ranking.is_case, ranking.risks)
+        return mean_over_rows(losses, ranking.predictions.weights)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CalibrationCoefficient(Metric):
+    """The positive class's, however many classes there are."""
+
+    fit: Callable[[np.ndarray, np.ndarray, np.ndarray], Coefficient]  # is_case, risks, weights
+    higher_is_better: bool = False
+
+    selectable = False
+    at_most_one = False
+
+    def _fitted(self, is_case: np.ndarray, risks: np.ndarray, weights: np.ndarray) -> Coefficient:
+        if weights.all():
+            return self.fit(is_case, risks, weights)
+        kept, influence = weights > 0, np.zeros(risks.shape)
+        fitted = self.fit(is_case[kept], risks[..., kept], weights[kept])
+        influence[..., kept] = fitted.influence
+        return fitted._replace(influence=influence)
+
+    def _of(self, evidence: Evidence) -> Coefficient:
+        p = evidence.predictions
+        return self._fitted(p.outcome == p.positive, p.risks[..., p.positive], p.row_weights)
+
+    def score(self, repeat: Repeat) -> np.ndarray:
+        each = np.vectorize(lambda *rows: self._fitted(*rows).value, signature="(n),(n),(n)->()")
+        weights = np.ones(repeat.risks.shape[-2]) if repeat.weights is None else repeat.weights
+        return each(repeat.outcomes == repeat.positive, repeat.risks[..., repeat.positive], weights)
+
+    def linear(self, evidence: Evidence) -> Linear:
+        fitted, weights = self._of(evidence), evidence.predictions.row_weights
+        return Linear(fitted.value, fitted.influence, weights / weights.sum())
+
+    def estimate(self, evidence: Evidence) -> Estimate:
+        fitted, sample = self._of(evidence), evidence.sample
+        sandwich, by_row = sample.variance(fitted.influence), row_variance(fitted.influence)
+        if (evidence.predictions.row_weights != 1).any():  # Wald's takes weights for more rows
+            return wald(fitted.value, sandwich * sample.allowance)
+        design_effect = sandwich / by_row if by_row else 1.0
+        return wald(fitted.value, fitted.variance * design_effect * sample.allowance)
