@@ -25,7 +25,7 @@ def run(*command: str | Path, cwd: Path | None = None) -> str:
 def require(programs: dict[str, str]) -> None:
     """Make sure of uv, micromamba, and these programs, given with their Debian packages."""
     if absent := [name for name in ("uv", "micromamba") if not shutil.which(name)]:
-        sys.exit(f"Install {' and '.join(absent)} first: see docs/installation.md.")
+        sys.exit(f"Install {' and '.join(absent)} first: see docs/developer/bundles.md.")
     packages = [package for name, package in programs.items() if not shutil.which(name)]
     if packages and not apt_install(packages):
         sys.exit(1)
