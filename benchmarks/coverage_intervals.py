@@ -17,14 +17,18 @@ from coverage_tables import PREDICTORS, Population
 
 from clindesk.engine.data.dataset import Dataset, Predictor
 from clindesk.engine.data.roles import Roles
+from clindesk.engine.data.target import Target
 from clindesk.engine.fitting.evaluation import by_row, fit_fold
 from clindesk.engine.fitting.fitter import Fitter
 from clindesk.engine.metrics.comparisons import compare
 from clindesk.engine.metrics.estimates import Performance
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.metrics.registry import score
-from clindesk.engine.resampling.splits import Fold, draw_splits
-from clindesk.engine.resampling.validation import Validation
+from clindesk.engine.resampling.holdout import Holdout
+from clindesk.engine.resampling.k_fold import StratifiedKFold
+from clindesk.engine.resampling.leave_one_out import LeaveOneOut
+from clindesk.engine.resampling.splits import Fold
+from clindesk.engine.resampling.validation import Validation, draw_splits
 from clindesk.engine.spec.plan import ClassifierSpec, Plan
 from clindesk.engine.spec.search import candidates
 
@@ -35,9 +39,9 @@ BATCH = 5  # tables that share outcomes and folds, so that each is its neighbour
 LEAST_COVERAGE, MOST_DIFFERENT, AIM = 0.92, 0.07, (0.93, 0.97)
 SCHEMES = {
     "10-fold × 3": Validation(),
-    "5-fold × 1": Validation(folds=5, repeats=1),
-    "leave-one-out": Validation("loo"),
-    "hold-out": Validation("holdout"),
+    "5-fold × 1": Validation(StratifiedKFold(folds=5, repeats=1)),
+    "leave-one-out": Validation(LeaveOneOut()),
+    "hold-out": Validation(Holdout()),
 }
 
 
@@ -81,9 +85,8 @@ class Trial:
 def fitter_for(setting: Setting, x, outcome, patients, seed: int) -> Fitter:
     predictors = tuple(Predictor(f"x{number}") for number in range(PREDICTORS))
     grouped = setting.population.visits > 1
-    dataset = Dataset(
-        np.arange(len(x)), x, predictors, outcome, ("no", "yes"), 1, patients, grouped
-    )
+    target = Target("outcome", ("no", "yes"), 1, outcome)
+    dataset = Dataset(np.arange(len(x)), x, predictors, target, patients, grouped)
     validation = replace(SCHEMES[setting.scheme], seed=seed)
     roles = Roles("outcome", "yes", tuple(predictor.name for predictor in predictors))
     plan = Plan(roles, tuple(map(ClassifierSpec, setting.classifiers)), validation)
@@ -91,27 +94,27 @@ def fitter_for(setting: Setting, x, outcome, patients, seed: int) -> Fitter:
 
 
 def risks_for(fitter: Fitter, key: str, fold: Fold) -> np.ndarray:
-    outcomes = fitter.dataset.outcome[None]
+    outcomes = fitter.target.outcome[None]
     return fitter.scores(key, candidates(fitter.plan, key), fold.train, fold.test, outcomes)[0, 0]
 
 
 def cross_validate(fitter: Fitter, key: str, folds: list[Fold]) -> Predictions:
     dataset, splits = fitter.dataset, fitter.splits
     return Predictions(
-        dataset.outcome[splits.tested],
+        dataset.target.outcome[splits.tested],
         by_row(splits, [risks_for(fitter, key, fold) for fold in folds]),
         splits.folds[:, splits.tested],
         dataset.patients[splits.tested],
         positive=1,
-        fixed=fitter.plan.validation.scheme == "holdout",
+        fixed=fitter.plan.validation.scheme.one_test_set,
         pooled=splits.pooled,
     )
 
 
 def on_new_patients(fitter: Fitter, key: str, x, outcome) -> dict[str, float]:
     """Of the model fitted to the whole table or, for a hold-out, to its training part."""
-    held_out = fitter.plan.validation.scheme == "holdout"
-    fold = fitter.splits.fold(0, 0, fitter.dataset.outcome) if held_out else fitter.splits.whole()
+    held_out = fitter.plan.validation.scheme.one_test_set
+    fold = fitter.splits.fold(0, 0, fitter.target.outcome) if held_out else fitter.splits.whole()
     risks = fit_fold(fitter, key, candidates(fitter.plan, key), fold).model.risks(x)
     of = partial(score, positive=1, threshold=THRESHOLD, pooled=True)
     return {

@@ -16,17 +16,19 @@ from clindesk.engine.analyses.permutation.run import trial_for
 from clindesk.engine.analyses.permutation.scoring import score_shuffles
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.features.preparation import learn_preparation, strongest
+from clindesk.engine.resampling.k_fold import StratifiedKFold
 from clindesk.engine.resampling.validation import Validation
 from clindesk.engine.results.permutation import Permutation
 from clindesk.engine.run import set_up
 from clindesk.engine.spec.plan import SELECTION, ClassifierSpec, Options, Plan
+from clindesk.engine.spec.search_kinds import GRID, NO_SEARCH
 from clindesk.tables.table import Column, Table
 
 SHUFFLES = 99
 LEVEL = 0.05
 PREDICTORS = 5
 LOGISTIC = (ClassifierSpec("logistic"),)
-FIVE_FOLDS = Validation(folds=5, repeats=1)
+FIVE_FOLDS = Validation(StratifiedKFold(folds=5, repeats=1))
 
 Draw = Callable[[np.random.RandomState], Table]
 
@@ -42,7 +44,7 @@ class Case:
     def plan(self, table: Table, seed: int) -> Plan:
         names = tuple(column.name for column in table.columns if column.name.startswith("x"))
         roles = Roles("outcome", "1", names, "patient" if table.find("patient") else None)
-        search = "grid" if any(spec.space for spec in self.classifiers) else "none"
+        search = GRID if any(spec.space for spec in self.classifiers) else NO_SEARCH
         validation = replace(self.validation, seed=seed)
         return Plan(roles, self.classifiers, validation, search=search, metric=self.metric)
 
@@ -91,7 +93,11 @@ NULL_CASES = (
         Validation(),
         "accuracy",
     ),
-    Case("12 patients in 3 folds", noise(12, 6), validation=Validation(folds=3, repeats=1)),
+    Case(
+        "12 patients in 3 folds",
+        noise(12, 6),
+        validation=Validation(StratifiedKFold(folds=3, repeats=1)),
+    ),
 )
 SIGNAL = Case("A real signal, 40 patients with several rows", visits(signal=1.5))
 WIDE = Case("", noise(50, 25, 5_000), (*LOGISTIC, ClassifierSpec("svm-linear")), metric="accuracy")
@@ -135,8 +141,8 @@ def wide_accuracies(seed: int) -> tuple[float, float]:
     plan = WIDE.plan(table, seed)
     dataset = set_up(table, plan).dataset
     preparation = learn_preparation(dataset.x, dataset.predictors)
-    kept = strongest(preparation, preparation.apply(dataset.x), dataset.outcome, KEPT)
-    picked = table_of(dataset.x[:, kept], dataset.outcome)
+    kept = strongest(preparation, preparation.apply(dataset.x), dataset.target.outcome, KEPT)
+    picked = table_of(dataset.x[:, kept], dataset.target.outcome)
     inside = tested(table, replace(plan, options=Options(select=KEPT)), 0)
     return inside.observed, tested(picked, WIDE.plan(picked, seed), 0).observed
 

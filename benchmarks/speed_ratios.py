@@ -17,11 +17,13 @@ from speed_jobs import CLEVELAND, WILMS, timed, whole_job
 
 from clindesk.engine.fitting.warm_up import warm_up
 from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.resampling.k_fold import StratifiedKFold
 from clindesk.engine.resampling.validation import Validation
 from clindesk.engine.spec.plan import SELECTION, ClassifierSpec, default_classifiers
+from clindesk.engine.spec.search_kinds import GRID
 from clindesk.jobs.pool import Pool, all_cores
 
-ONCE = Validation(repeats=1)
+ONCE = Validation(StratifiedKFold(repeats=1))
 PILOT_SECONDS = 3
 
 
@@ -32,11 +34,11 @@ def one(key, **settings):
 # Each job's settings, and its targets on Cleveland and on Wilms.
 JOBS = {
     "Logistic regression, 999 shuffles": (one("logistic", permutations=999), 400, 150),
-    "Logistic regression, nested grid": (one("logistic", search="grid"), 40, 15),
+    "Logistic regression, nested grid": (one("logistic", search=GRID), 40, 15),
     "Forest of 100 trees, 99 shuffles": (one("forest", permutations=99), 25, 8),
     "Decision tree, 999 shuffles": (one("tree", permutations=999), 40, 10),
     "MLP, 199 shuffles": (one("mlp", permutations=199), 15, 5),
-    "RBF SVM, nested grid": (one("svm-rbf", search="grid"), 8, 2),
+    "RBF SVM, nested grid": (one("svm-rbf", search=GRID), 8, 2),
     "Default comparison, nested selection": ({"classifiers": default_classifiers()}, 10, 4),
 }
 # The recipe keeps scikit-learn's own, looser tolerances, which are quicker than ClinDesk's.
@@ -47,7 +49,7 @@ class Recipe:
     def __init__(self, source, result):
         self.result, plan = result, result.plan
         frame = pd.read_csv(source[0])
-        self.x, self.y = frame[list(plan.roles.predictors)], result.dataset.outcome
+        self.x, self.y = frame[list(plan.roles.predictors)], result.target.outcome
         self.x = self.x.astype(dict.fromkeys(self.x.select_dtypes(bool), str))
         folds = [result.splits.fold(*at, self.y) for at in result.splits.positions()]
         self.folds = [(fold.train, fold.test) for fold in folds]
@@ -163,7 +165,7 @@ def main(only):
                 source,
                 {
                     "classifiers": settings["classifiers"],
-                    "validation": Validation(folds=2, repeats=1),
+                    "validation": Validation(StratifiedKFold(folds=2, repeats=1)),
                     "permutations": 1,
                 },
                 pool,

@@ -9,12 +9,14 @@ from speed_jobs import CLEVELAND, COLON, WILMS, enlarged, timed, whole_job
 
 from clindesk.engine.fitting.warm_up import warm_up
 from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.resampling.k_fold import StratifiedKFold
 from clindesk.engine.resampling.validation import Validation
 from clindesk.engine.run import plan_cost, set_up
 from clindesk.engine.spec.plan import ClassifierSpec, default_classifiers
+from clindesk.engine.spec.search_kinds import GRID
 from clindesk.jobs.pool import Pool
 
-NO_KERNEL = tuple(e for e in default_classifiers() if CLASSIFIERS[e.key].max_rows is None)
+NO_KERNEL = tuple(e for e in default_classifiers() if CLASSIFIERS[e.key].traits.max_rows is None)
 
 
 def peak_memory(work):
@@ -39,7 +41,10 @@ def measure(name, source, settings):
     pool = Pool(warm_up=warm_up)
     whole_job(
         CLEVELAND,
-        {"classifiers": (ClassifierSpec("tree"),), "validation": Validation(repeats=20)},
+        {
+            "classifiers": (ClassifierSpec("tree"),),
+            "validation": Validation(StratifiedKFold(repeats=20)),
+        },
         pool,
     )
     whole_job(CLEVELAND, {"classifiers": settings["classifiers"]}, pool)
@@ -53,7 +58,7 @@ def main(only):
     print("\nCase | Rows | Time, s | Estimate, s | Peak memory, MB")
     everything, searched = (
         {"classifiers": default_classifiers()},
-        {"classifiers": default_classifiers(), "search": "grid"},
+        {"classifiers": default_classifiers(), "search": GRID},
     )
     with tempfile.TemporaryDirectory() as folder:
         cases = {

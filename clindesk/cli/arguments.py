@@ -98,12 +98,12 @@ def _roles(parser: _Parser) -> None:
 
 
 def _models(parser: _Parser) -> None:
+    # Imported late, here and below, so that the window does not wait for the engine.
+    from clindesk.engine.models.registry import CLASSIFIERS
+    from clindesk.engine.spec.search_kinds import SEARCHES
+
     add = parser.add_argument_group("classifiers").add_argument
-    add(
-        "--models",
-        metavar="A,B",
-        help="of logistic, tree, svm-linear, perceptron, svm-rbf, forest, boosting, mlp",
-    )
+    add("--models", metavar="A,B", help=f"of {', '.join(CLASSIFIERS)}")
     add(
         "--set",
         action="append",
@@ -111,11 +111,7 @@ def _models(parser: _Parser) -> None:
         metavar="MODEL.NAME=VALUE",
         help="fix a hyper-parameter; repeatable",
     )
-    add(
-        "--search",
-        default="none",
-        choices=("none", "grid", "random", "halving-grid", "halving-random"),
-    )
+    add("--search", default="none", choices=SEARCHES)
     add(
         "--space",
         action="append",
@@ -129,13 +125,15 @@ def _models(parser: _Parser) -> None:
 
 
 def _validation(parser: _Parser) -> None:
+    from clindesk.engine.resampling.validation import SCHEMES
+
     add = parser.add_argument_group("validation").add_argument
-    add("--cv", default="stratified", choices=("stratified", "kfold", "loo", "holdout"))
+    add("--cv", default="stratified", choices=SCHEMES)
     add("--folds", type=int, metavar="K", help="default 10")
     add("--repeats", type=int, metavar="R", help="default 3")
-    add("--inner-folds", type=int, metavar="K", help="default 3")
+    add("--inner-folds", type=int, default=3, metavar="K", help="default 3")
     add("--test-share", type=float, metavar="SHARE", help="of a hold-out; default 0.25")
-    add("--seed", type=int, metavar="N", help="default 0")
+    add("--seed", type=int, default=0, metavar="N", help="default 0")
     add("--jobs", type=int, metavar="N", help="worker processes; default: one for each core")
 
 

@@ -13,7 +13,6 @@ from clindesk.cli.plans import diagnostics_from, plan_from, reporting_from
 from clindesk.engine.analyses.registry import add_diagnostic
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.run import run
-from clindesk.engine.spec.completion import check_range
 from clindesk.jobs.job import Job, Progress
 from clindesk.jobs.pool import Pool, all_cores
 from clindesk.report.applying.scored import apply_saved
@@ -37,6 +36,7 @@ from clindesk.tables.export import csv_bytes, xlsx_bytes
 from clindesk.tables.sheet import ReadOptions
 from clindesk.tables.summary import describe_table
 from clindesk.text import InputError, duration, mark, percent, tr
+from clindesk.text.ranges import check_range
 
 _pools: dict[int, Pool] = {}
 

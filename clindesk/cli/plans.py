@@ -9,25 +9,24 @@ from clindesk.engine.data.proposal import propose_roles
 from clindesk.engine.data.roles import ExistingScore, Roles
 from clindesk.engine.models.parameters import Value
 from clindesk.engine.models.registry import CLASSIFIERS
-from clindesk.engine.resampling.validation import Validation
+from clindesk.engine.resampling.validation import SCHEMES, Validation
 from clindesk.engine.results.reporting import Answers, Reporting
-from clindesk.engine.spec.completion import check_range, parameter_named, read_value
+from clindesk.engine.spec.completion import parameter_named, read_value
 from clindesk.engine.spec.plan import ClassifierSpec, Options, Plan, default_classifiers
+from clindesk.engine.spec.search_kinds import SEARCHES
 from clindesk.tables.table import Table, folded
 from clindesk.text import InputError, listing, mark
+from clindesk.text.ranges import check_range
 
 
 def plan_from(options: Namespace, table: Table) -> Plan:
-    given = {
-        name: getattr(options, name)
-        for name in ("folds", "repeats", "inner_folds", "test_share", "seed")
-    }
+    scheme = SCHEMES[options.cv].taking(**vars(options))
     return Plan(
         roles=_roles(options, table),
         classifiers=_classifier_specs(options),
-        validation=Validation(options.cv, **{k: v for k, v in given.items() if v is not None}),
+        validation=Validation(scheme, options.inner_folds, options.seed),
         options=Options(options.select, options.pca, options.balance),
-        search=options.search,
+        search=SEARCHES[options.search],
         metric=folded(options.metric),
         threshold=options.threshold,
         permutations=options.permutations,
@@ -99,7 +98,7 @@ def _classifier_specs(options: Namespace) -> tuple[ClassifierSpec, ...]:
     keys = [spec.key for spec in default_classifiers()]
     if options.models is not None:
         keys = [_among(name, list(CLASSIFIERS), "--models") for name in options.models.split(",")]
-    if options.space and options.search == "none":
+    if options.space and not SEARCHES[options.search].tunes:
         raise InputError(mark("--space needs a search. Add --search grid."))
     settings: dict[str, dict[str, Value]] = {key: {} for key in keys}
     spaces: dict[str, dict[str, tuple[Value, ...]]] = {}

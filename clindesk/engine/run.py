@@ -17,7 +17,7 @@ from clindesk.engine.fitting.evaluation import Evaluation, assemble, evaluate_fi
 from clindesk.engine.fitting.existing_scores import score_risks, score_values
 from clindesk.engine.fitting.fitter import Fitter
 from clindesk.engine.fitting.nested_choice import select
-from clindesk.engine.resampling.splits import draw_splits
+from clindesk.engine.resampling.validation import draw_splits
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.completion import complete_plan
 from clindesk.engine.spec.plan import PERMUTATION, SELECTION, Plan
@@ -156,15 +156,15 @@ def _tasks(fitter: Fitter, key: str, only_inner: bool) -> list[Task]:
 def _fingerprints(fitter: Fitter) -> dict[str, str]:
     dataset, plan, splits = fitter.dataset, fitter.plan, fitter.splits
     common = hashlib.sha256()
-    for array in (dataset.x, dataset.outcome, dataset.patients, splits.folds, splits.blocks):
+    for array in (dataset.x, dataset.target.outcome, dataset.patients, splits.folds, splits.blocks):
         common.update(array.tobytes())
-    labels = (dataset.predictors, dataset.classes, dataset.grouped)
+    labels = (dataset.predictors, dataset.target.classes, dataset.grouped)
     fitting = (plan.options.balance, plan.validation.seed, splits.inner_folds, versions())
     common.update(repr((labels, fitting)).encode())
     fingerprints = {}
     for spec in plan.classifiers:
         tried = candidates(plan, spec.key)
-        judged = (plan.search, plan.metric, plan.threshold)
+        judged = (plan.search.key, plan.metric, plan.threshold)
         own = common.copy()
         own.update(repr((spec.key, tried, judged if len(tried) > 1 else None)).encode())
         fingerprints[spec.key] = own.hexdigest()

@@ -91,7 +91,7 @@ def _runs_tried(study: Study) -> Block:
 
 
 def _details(assessment: Assessment, run: Run, external: list[Section]) -> list[Section]:
-    logistic = assessment.result.evaluations.get("logistic")
+    models = (evaluation.final for evaluation in assessment.result.evaluations.values())
     return [
         patients_section(assessment),
         findings_section(assessment),
@@ -106,7 +106,7 @@ def _details(assessment: Assessment, run: Run, external: list[Section]) -> list[
         confusion_section(assessment),
         training_section(assessment),
         *extra_sections(assessment),
-        *([equation_section(logistic.final)] if logistic else []),
+        *(equation_section(model) for model in models if model.classifier.traits.has_equation),
         methods_section(assessment, run),
         settings_section(assessment, run),
     ]

@@ -1,40 +1,28 @@
 """Phrases that several sections need."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.plan import SELECTION
 from clindesk.report.estimates import rows_text, share_text, unit_text
-from clindesk.text import language, listing, mark, number, percent, quoted, tr, trn
+from clindesk.text import language, listing, mark, number, percent, quoted, tr
 
 RESEARCH_USE = mark("These results are for research. ClinDesk is not a medical device.")
 
 
-def is_multiclass(assessment: Assessment) -> bool:
-    return len(assessment.result.dataset.classes) > 2
-
-
-def target(result: Result) -> str:
-    """The class to detect, with its column, since a class may be called "1" or "yes"."""
-    return quoted(f"{result.plan.roles.outcome} = {result.plan.roles.positive}")
-
-
 def two_classes(assessment: Assessment) -> tuple[str, ...]:
     """The names of the classes in `against_rest`."""
-    dataset = assessment.result.dataset
-    return (
-        (tr("Any other"), dataset.classes[dataset.positive])
-        if is_multiclass(assessment)
-        else dataset.classes
-    )
+    target = assessment.target
+    return (tr("Any other"), target.detected) if target.is_multiclass else target.classes
 
 
 def classes_of(assessment: Assessment, key: str) -> tuple[str, ...]:
     return (
         two_classes(assessment)
         if key in assessment.result.score_risks
-        else assessment.result.dataset.classes
+        else assessment.target.classes
     )
 
 
@@ -57,11 +45,11 @@ def subjects(assessment: Assessment, keys: Iterable[str]) -> str:
 
 
 def case_note(assessment: Assessment) -> str:
-    if is_multiclass(assessment):
+    if assessment.target.is_multiclass:
         sentence = mark("A case has {target}; all other classes are taken together.")
     else:
         sentence = mark("A case is a patient with {target}.")
-    return tr(sentence, target=target(assessment.result))
+    return tr(sentence, target=assessment.target.label)
 
 
 def size_text(result: Result) -> str:
@@ -77,36 +65,14 @@ def class_sizes(result: Result) -> str:
     dataset = result.dataset
     return listing(
         tr("“{name}” in {n} ({share})", name=name, n=count, share=share_text(count / len(dataset)))
-        for name, count in zip(dataset.classes, dataset.class_counts, strict=True)
+        for name, count in zip(dataset.target.classes, dataset.target.counts, strict=True)
     )
 
 
 def scheme_text(result: Result) -> str:
     """As it ran: the folds may be fewer than were asked for."""
-    scheme, splits = result.plan.validation.scheme, result.splits
-    if scheme == "holdout":
-        return tr(
-            "a stratified hold-out set of {rows} ({share})",
-            rows=rows_text(result, len(splits.tested)),
-            share=percent(len(splits.tested) / len(result.dataset)),
-        )
-    if scheme == "loo":
-        if result.dataset.grouped:
-            return tr("leave-one-patient-out cross-validation")
-        return tr("leave-one-out cross-validation")
-    if scheme == "stratified":
-        return trn(
-            "stratified {folds}-fold cross-validation",
-            "{n} repeats of stratified {folds}-fold cross-validation",
-            splits.repeats,
-            folds=splits.count,
-        )
-    return trn(
-        "{folds}-fold cross-validation",
-        "{n} repeats of {folds}-fold cross-validation",
-        splits.repeats,
-        folds=splits.count,
-    )
+    scheme = result.plan.validation.scheme
+    return scheme.describe(result.dataset, result.splits, partial(rows_text, result))
 
 
 def threshold_text(risk: float) -> str:
@@ -143,7 +109,7 @@ def threshold_rule(assessment: Assessment) -> str:
 
 def calling_rule(assessment: Assessment) -> str:
     """How a risk becomes the predicted class of the confusion matrix."""
-    if is_multiclass(assessment):
+    if assessment.target.is_multiclass:
         return tr("The predicted class is the one with the highest risk.")
     return threshold_rule(assessment)
 
@@ -167,12 +133,12 @@ def bounded_auc_note(assessment: Assessment, used: float) -> str:
 
 def macro_note(assessment: Assessment) -> str:
     """Empty for two classes."""
-    if not is_multiclass(assessment):
+    if not assessment.target.is_multiclass:
         return ""
     note = tr("Figures are means over the classes, each taken against the rest (macro means).")
     if assessment.result.score_risks:
         note += " " + tr(
-            "An existing score's are for {target} alone.", target=target(assessment.result)
+            "An existing score's are for {target} alone.", target=assessment.target.label
         )
     return note
 

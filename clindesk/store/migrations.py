@@ -10,11 +10,37 @@ import numpy as np
 
 from clindesk.store.archive import FORMAT_VERSION
 
+Fields = dict[str, Any]
 # Takes a record's fields and the file's arrays, and gives the next version's fields.
-Migration = Callable[[dict[str, Any], Sequence[np.ndarray]], dict[str, Any]]
+Migration = Callable[[Fields, Sequence[np.ndarray]], Fields]
+
+
+def _record(tag: str, **fields: Any) -> dict[str, Any]:
+    return {"record": {"class": tag, "fields": fields}}
+
+
+def _scheme_with_its_settings(fields: Fields, arrays: Sequence[np.ndarray]) -> Fields:
+    key = fields.pop("scheme")
+    given = {name: fields.pop(name) for name in ("folds", "repeats", "test_share")}
+    own = {"holdout": ("test_share",), "loo": ()}.get(key, ("folds", "repeats"))
+    return fields | {"scheme": _record(f"scheme:{key}", **{name: given[name] for name in own})}
+
+
+def _terms_from_arrays(fields: Fields, arrays: Sequence[np.ndarray]) -> Fields:
+    source, level = (arrays[fields.pop(name)["array"]].tolist() for name in ("source", "level"))
+    terms = [
+        _record("Number", predictor=at)
+        if mark < 0
+        else _record("Category", predictor=at, level=mark)
+        for at, mark in zip(source, level, strict=True)
+    ]
+    return fields | {"terms": terms}
+
 
 # By the version that they start from, then by tag.
-_MIGRATIONS: dict[int, dict[str, Migration]] = {1: {}}
+_MIGRATIONS: dict[int, dict[str, Migration]] = {
+    1: {"Validation": _scheme_with_its_settings, "Preparation": _terms_from_arrays},
+}
 
 
 def migrated(records: list[Any], arrays: Sequence[np.ndarray], version: int) -> list[Any]:

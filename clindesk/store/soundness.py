@@ -95,7 +95,7 @@ def _check_plan(plan: Plan) -> None:
 def _check_result(result: Result) -> None:
     _check_plan(result.plan)
     dataset, splits = result.dataset, result.splits
-    rows, classes = len(dataset), len(dataset.classes)
+    rows, classes = len(dataset), len(dataset.target.classes)
     dealt = (splits.repeats, rows)
     _require(_positions(splits.folds, dealt, -1, rows) and splits.inner_folds > 0, "folds")
     _require(_positions(splits.blocks, dealt, 0, np.inf), "blocks")
@@ -106,7 +106,9 @@ def _check_result(result: Result) -> None:
     for key, evaluation in result.evaluations.items():
         final = evaluation.final
         _require(final.key == result.plan.spec(key).key, "classifier")
-        _require((final.predictors, final.classes) == (dataset.predictors, dataset.classes), "fit")
+        _require(
+            (final.predictors, final.classes) == (dataset.predictors, dataset.target.classes), "fit"
+        )
         _require(_risks(evaluation.risks, (*tested, classes)), "risks")
         _check_evaluation(evaluation, result)
     _require(
@@ -157,9 +159,9 @@ def _check_evaluation(evaluation: Evaluation, result: Result) -> None:
     _require(_positions(evaluation.chosen, (outer + 1,), 0, candidates), "chosen")
     _require(evaluation.trace.ndim == 3 and len(evaluation.trace) == outer + 1, "trace")
     if evaluation.inner:
-        folds = [splits.fold(*position, dataset.outcome) for position in splits.positions()]
+        folds = [splits.fold(*position, dataset.target.outcome) for position in splits.positions()]
         for fold, risks in zip([*folds, splits.whole()], evaluation.inner, strict=True):
-            _require(risks.shape == (len(fold.train), len(dataset.classes)), "inner risks")
+            _require(risks.shape == (len(fold.train), len(dataset.target.classes)), "inner risks")
     _check_model(evaluation.final)
 
 
@@ -169,9 +171,8 @@ def _check_model(model: Model) -> None:
     features = (len(prepared.source),)
     _require(prepared.fill.shape == (count,), "fill")
     _require(_positions(prepared.source, features, 0, count), "sources")
-    levels = np.array([len(each.levels) for each in model.predictors])[prepared.source]
-    _require(_positions(prepared.level, features, -1, np.inf), "levels")
-    _require((prepared.level < levels).all(), "levels")
+    for term in prepared.terms:
+        term.describe(model.predictors[term.predictor])  # raises if its category is not there
     _require(prepared.centre.shape == prepared.scale.shape == features, "scaling")
     _require(model.learnt == tuple(range(len(model.classes))), "classes")
     # Scoring one empty row passes through every array.

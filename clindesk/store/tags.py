@@ -9,6 +9,7 @@ from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.data.roles import ExistingScore, Roles
 from clindesk.engine.features.preparation import Preparation
+from clindesk.engine.features.terms import Category, Number
 from clindesk.engine.fitting.evaluation import Evaluation
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.fitting.nested_choice import Selection
@@ -17,12 +18,13 @@ from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.resampling.splits import Splits
-from clindesk.engine.resampling.validation import Validation
+from clindesk.engine.resampling.validation import SCHEMES, Validation
 from clindesk.engine.results import diagnostics
 from clindesk.engine.results.permutation import Permutation
 from clindesk.engine.results.reporting import Answers, Reporting
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.plan import ClassifierSpec, Options, Plan
+from clindesk.engine.spec.search_kinds import SEARCHES, Search
 from clindesk.jobs.worker import Failure
 from clindesk.store.codec import Stored, Vocabulary
 from clindesk.study.study import Run, Study
@@ -63,6 +65,7 @@ VOCABULARY = Vocabulary(
     Stored("Marker", ExistingScore),
     Stored("Entry", ClassifierSpec, keys=_CLASSIFIER),
     Stored("Validation", Validation),
+    *(Stored(f"scheme:{key}", scheme) for key, scheme in SCHEMES.items()),
     Stored("Options", Options),
     Stored("Lens", Reporting),
     Stored("Answers", Answers),
@@ -83,10 +86,13 @@ VOCABULARY = Vocabulary(
     Stored("Model", Model, keys=_CLASSIFIER),
     Stored("Predictor", Predictor),
     Stored("Preparation", Preparation),
+    Stored("Number", Number),
+    Stored("Category", Category),
     Stored("Sigmoid", Sigmoid),
     Stored("SharedModel", SharedModel, {"caveats": "doubts"}, {"estimates": METRICS}),
     Stored("Cohort", Cohort),
     Stored("Estimate", Estimate),
     Stored("Applied", Applied, keys=_CLASSIFIER),
     Stored("Flag", Flag),
+    registries={Search: SEARCHES},
 )

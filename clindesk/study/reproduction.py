@@ -49,8 +49,8 @@ class Reproduction:
 def reproduced(old: Result, new: Result) -> Reproduction:
     """Make `new` with no earlier results to reuse, or it is only a copy of `old`."""
     same_splits = (
-        old.dataset.classes == new.dataset.classes
-        and np.array_equal(old.dataset.outcome, new.dataset.outcome)
+        old.dataset.target.classes == new.dataset.target.classes
+        and np.array_equal(old.dataset.target.outcome, new.dataset.target.outcome)
         and np.array_equal(old.splits.folds, new.splits.folds)
         and np.array_equal(old.splits.blocks, new.splits.blocks)
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from clindesk.engine.data.proposal import propose_roles
 from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.resampling.k_fold import StratifiedKFold
 from clindesk.engine.resampling.validation import Validation
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.run import run
@@ -45,7 +46,11 @@ class SelfTest:
 def known_study(job: Job) -> Assessment:
     table = build_table(sheet_from_text(synthetic_visits(), "self-test"))
     roles = propose_roles(table, "kidney_disease", "patient")
-    plan = Plan(roles, tuple(map(ClassifierSpec, CLASSIFIERS)), Validation(folds=4, repeats=1))
+    plan = Plan(
+        roles,
+        tuple(map(ClassifierSpec, CLASSIFIERS)),
+        Validation(StratifiedKFold(folds=4, repeats=1)),
+    )
     return Assessment(run(table, plan, job))
 
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from clindesk.engine.fitting.cost import OutOfReach
-from clindesk.engine.resampling.splits import LoneClass
-from clindesk.engine.resampling.validation import Validation
+from clindesk.engine.resampling.k_fold import StratifiedKFold
+from clindesk.engine.resampling.validation import LoneClass, Validation
 from clindesk.study.planning import with_group, with_predictors
 from clindesk.tables import notices
 from clindesk.tables.cleaning.recipe import DropRows, Step
@@ -62,7 +62,9 @@ def _bring_within_reach(session: Session, key: str | None) -> None:
     if plan and key:
         session.change_plan(classifiers=tuple(spec for spec in plan.classifiers if spec.key != key))
     elif plan:
-        session.change_plan(validation=Validation(repeats=1, seed=plan.validation.seed))
+        session.change_plan(
+            validation=Validation(StratifiedKFold(repeats=1), seed=plan.validation.seed)
+        )
 
 
 def _carry_out(session: Session, edit: Callable[[], object]) -> None:

@@ -21,7 +21,7 @@ def test_expected_aucs(job):
     for key in ("logistic", "svm-linear", "svm-rbf"):
         pipeline, x = recipe(frame, CLASSIFIERS[key].estimator(CLASSIFIERS[key].defaults(), 0))
         auc = cross_val_score(
-            pipeline, x, result.dataset.outcome, cv=folds, scoring="roc_auc"
+            pipeline, x, result.target.outcome, cv=folds, scoring="roc_auc"
         ).mean()
         value, tolerance = expected[f"{key}.auc"]
         assert value == pytest.approx(auc, abs=tolerance)

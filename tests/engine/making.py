@@ -9,7 +9,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from clindesk.engine.data.proposal import propose_roles
-from clindesk.engine.resampling.validation import Validation
+from clindesk.engine.resampling.validation import SCHEMES, Validation
 from clindesk.engine.spec.plan import ClassifierSpec, Plan
 from clindesk.tables.build import build_table
 from clindesk.tables.readers.read import sheet_from_text
@@ -61,7 +61,7 @@ def plan_of(
     classifiers = tuple(
         ClassifierSpec(each) if isinstance(each, str) else each for each in classifiers
     )
-    validation = Validation(scheme, folds, repeats, seed=seed)
+    validation = Validation(SCHEMES[scheme].taking(folds=folds, repeats=repeats), seed=seed)
     return Plan(propose_roles(table, "outcome", group), classifiers, validation, **more)
 
 
@@ -92,7 +92,7 @@ def logistic_penalties(cs):
 
 
 def outer_folds(result):
-    return [result.splits.fold(*at, result.dataset.outcome) for at in result.splits.positions()]
+    return [result.splits.fold(*at, result.target.outcome) for at in result.splits.positions()]
 
 
 def inner_splits(fold):

@@ -11,6 +11,7 @@ from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.run import run, set_up
 from clindesk.engine.spec.plan import ClassifierSpec, Options
 from clindesk.engine.spec.search import candidates, edges
+from clindesk.engine.spec.search_kinds import SEARCHES
 from clindesk.jobs.job import Job
 from clindesk.jobs.pool import Pool
 from clindesk.text import InputError
@@ -24,7 +25,7 @@ def test_the_spelling_of_the_outcome_changes_nothing(job):
         frame["outcome"] = frame["outcome"].map(dict(zip(("no", "yes"), labels, strict=True)))
         table = table_of(frame)
         result = run(table, plan_of(table, "forest", "mlp"), job)
-        assert result.dataset.classes == labels
+        assert result.target.classes == labels
         assert result.plan.roles.positive == labels[1]
         risks.append(result.selection.risks)
     assert (risks[0] == risks[1]).all()
@@ -115,7 +116,9 @@ def test_searches_run_with_a_rare_class_and_three_classes(job, search):
     frame.loc[:5, "outcome"] = "zeta"
     table = table_of(frame)
     space = {"max_depth": (1, 3, None), "min_samples_leaf": (1, 20), "pca": (2, None)}
-    result = run(table, plan_of(table, ClassifierSpec("tree", space=space), search=search), job)
+    result = run(
+        table, plan_of(table, ClassifierSpec("tree", space=space), search=SEARCHES[search]), job
+    )
     evaluation = result.evaluations["tree"]
     tried = (~np.isnan(evaluation.trace[0])).sum(axis=1).tolist()
     expected = {
@@ -133,7 +136,7 @@ def test_searches_run_with_a_rare_class_and_three_classes(job, search):
 def test_random_draws_span_the_range_and_a_fixed_setting_is_not_searched():
     table = table_of(patients())
     spec = ClassifierSpec("svm-rbf", {"gamma": 0.2})
-    plan = set_up(table, plan_of(table, spec, search="random", draws=200)).plan
+    plan = set_up(table, plan_of(table, spec, search=SEARCHES["random"], draws=200)).plan
     drawn = candidates(plan, "svm-rbf")
     low, high = min(plan.classifiers[0].space["C"]), max(plan.classifiers[0].space["C"])
     assert {each["gamma"] for each in drawn} == {0.2}
@@ -164,14 +167,14 @@ def test_a_threshold_is_picked_inside_the_training_folds_or_called_optimistic(jo
 
     result = run(table, plan_of(table, "logistic", "tree"), job)
     cutoff, fold = Assessment(result, reporting).cutoff("logistic"), outer_folds(result)[0]
-    case_risks = result.evaluations["logistic"].inner[0][result.dataset.outcome[fold.train] == 1, 1]
+    case_risks = result.evaluations["logistic"].inner[0][result.target.outcome[fold.train] == 1, 1]
     (used,) = set(cutoff.applied[0, fold.test])
     assert not cutoff.optimistic
     assert (case_risks >= used).mean() >= 0.9 > (case_risks > used).mean()
 
 
 def test_what_is_out_of_reach_is_refused_before_it_starts():
-    table = table_of(patients(rows=CLASSIFIERS["svm-rbf"].max_rows + 1))
+    table = table_of(patients(rows=CLASSIFIERS["svm-rbf"].traits.max_rows + 1))
     with pytest.raises(InputError, match=r"RBF SVM is out of reach.*random forest"):
         set_up(table, plan_of(table, "svm-rbf"))
     with pytest.raises(InputError, match=r"out of reach.*10-fold"):

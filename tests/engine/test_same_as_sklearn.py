@@ -15,6 +15,7 @@ from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.run import run
 from clindesk.engine.spec.plan import SELECTION, ClassifierSpec, Options
+from clindesk.engine.spec.search_kinds import GRID
 from tests.engine.making import (
     inner_splits,
     logistic_penalties,
@@ -48,7 +49,7 @@ def test_out_of_fold_and_final_risks(job, classes, options, steps):
     table = table_of(frame)
     result = run(table, plan_of(table, "logistic", options=options), job)
     pipeline, x = recipe(frame, *steps)
-    y, evaluation = result.dataset.outcome, result.evaluations["logistic"]
+    y, evaluation = result.target.outcome, result.evaluations["logistic"]
 
     expected = cross_val_predict(pipeline, x, y, cv=pairs(result), method="predict_proba")
     np.testing.assert_allclose(evaluation.risks[0], expected, atol=1e-4)
@@ -64,7 +65,7 @@ def test_strongest_predictors_are_select_k_best(job):
     result = run(table, plan_of(table, "logistic", options=Options(select=1)), job)
     pipeline, x = recipe(frame, SelectKBest(k=1), logistic())
     expected = cross_val_predict(
-        pipeline, x, result.dataset.outcome, cv=pairs(result), method="predict_proba"
+        pipeline, x, result.target.outcome, cv=pairs(result), method="predict_proba"
     )
     np.testing.assert_allclose(result.evaluations["logistic"].risks[0], expected, atol=1e-4)
 
@@ -79,7 +80,7 @@ def test_auc_is_that_of_the_decision_function(job, key, signal):
     scores = cross_validate(
         pipeline,
         x,
-        result.dataset.outcome,
+        result.target.outcome,
         cv=pairs(result),
         scoring="roc_auc",
         return_train_score=True,
@@ -102,9 +103,9 @@ def test_auc_is_that_of_the_decision_function(job, key, signal):
 def test_nested_grid_search(job, key, estimator, space):
     frame = patients()
     table = table_of(frame)
-    result = run(table, plan_of(table, ClassifierSpec(key, space=space), search="grid"), job)
+    result = run(table, plan_of(table, ClassifierSpec(key, space=space), search=GRID), job)
     pipeline, x = recipe(frame, estimator)
-    y, evaluation, scores = result.dataset.outcome, result.evaluations[key], []
+    y, evaluation, scores = result.target.outcome, result.evaluations[key], []
     space = dict([logistic_penalties(space["C"])]) if key == "logistic" else space
     grid = {f"model__{name}": list(values) for name, values in space.items()}
     for number, fold in enumerate(outer_folds(result)):
@@ -123,7 +124,7 @@ def test_nested_choice_of_classifier(job):
     table = table_of(frame)
     result = run(table, plan_of(table, "logistic", "svm-rbf", repeats=2), job)
     pipeline, x = recipe(frame, logistic())
-    y, winners, scores = result.dataset.outcome, [], []
+    y, winners, scores = result.target.outcome, [], []
     for fold in outer_folds(result):
         models = {"model": [logistic(), SVC(tol=1e-6)]}
         search = GridSearchCV(pipeline, models, scoring="roc_auc", cv=inner_splits(fold))

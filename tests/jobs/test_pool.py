@@ -64,7 +64,7 @@ def test_one_classifiers_failure_loses_no_other(pool, monkeypatch, task, words):
 
 def test_workers_end_when_their_parent_is_killed():
     script = (
-        "from clindesk.engine.job import Job\n"
+        "from clindesk.jobs.job import Job\n"
         "from clindesk.jobs.pool import Pool, Task\n"
         "from tests.engine.stand_ins import square, wait_for_ever\n"
         "pool = Pool(1)\n"

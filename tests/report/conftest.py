@@ -6,11 +6,15 @@ import pytest
 
 from clindesk.engine.data.proposal import propose_roles
 from clindesk.engine.data.roles import ExistingScore
+from clindesk.engine.resampling.holdout import Holdout
+from clindesk.engine.resampling.k_fold import KFold, StratifiedKFold
+from clindesk.engine.resampling.leave_one_out import LeaveOneOut
 from clindesk.engine.resampling.validation import Validation
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.run import run
 from clindesk.engine.spec.plan import ClassifierSpec, Options, Plan
+from clindesk.engine.spec.search_kinds import GRID
 from clindesk.jobs.job import Job
 from clindesk.jobs.pool import Pool
 from clindesk.study.study import Run
@@ -44,7 +48,7 @@ def table_text(patients=120, visits=1, classes=2, signal=1.5, extra=None, noise=
 
 
 _BOTH = (ClassifierSpec("logistic"), ClassifierSpec("tree"))
-_FOLDS = Validation(folds=4)
+_FOLDS = Validation(StratifiedKFold(folds=4))
 _GROUPED = {"group": "patient"}
 _SCORES = {"existing_scores": (ExistingScore("marker"), ExistingScore("age", low_is_risk=True))}
 
@@ -59,24 +63,24 @@ CASES = {
     "grouped": ({"patients": 40, "visits": 3}, _GROUPED, {}),
     "few patients": ({"patients": 16, "visits": 3}, _GROUPED, {}),
     "classes": ({"classes": 3}, _SCORES, {}),
-    "one repeat": ({}, _SCORES, {"validation": Validation("kfold", 4, 1)}),
+    "one repeat": ({}, _SCORES, {"validation": Validation(KFold(4, 1))}),
     "hold-out": (
         {},
         {},
         {
-            "validation": Validation("holdout", test_share=0.4, seed=7),
+            "validation": Validation(Holdout(test_share=0.4), seed=7),
             "classifiers": (
                 ClassifierSpec("logistic", space={"C": (0.1, 1.0)}),
                 ClassifierSpec("tree", {"max_depth": None}),
             ),
-            "search": "grid",
+            "search": GRID,
             "permutations": 19,
         },
     ),
     "leave-one-out": (
         {"patients": 30},
         {},
-        {"validation": Validation("loo"), "classifiers": _BOTH[:1]},
+        {"validation": Validation(LeaveOneOut()), "classifiers": _BOTH[:1]},
     ),
     "wide": (
         {"patients": 40, "noise": 200},
@@ -88,7 +92,7 @@ CASES = {
 
 @pytest.fixture(scope="session")
 def run_of():
-    """The run of one of `CASES`, under a lens with these fields."""
+    """The run of one of `CASES`, reported with these fields."""
     pool = Pool(1)
 
     @cache

@@ -172,7 +172,7 @@ def test_the_flow_counts_rows_and_patients(assessed):
 def test_characteristics_are_by_outcome_and_bounded(assessed):
     dataset = assessed("usual").result.dataset
     age = patients_section(assessed("usual")).blocks[1].rows[0]
-    assert float(age[3].split()[0]) == np.nanmedian(dataset.x[dataset.outcome == 1, 0])
+    assert float(age[3].split()[0]) == np.nanmedian(dataset.x[dataset.target.outcome == 1, 0])
     assert age[4] == "1"
     assert len(patients_section(assessed("wide")).blocks[1].rows) < 20
 

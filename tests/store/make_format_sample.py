@@ -17,6 +17,7 @@ from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.reporting import Answers, Reporting
 from clindesk.engine.spec.plan import ClassifierSpec, Options
+from clindesk.engine.spec.search_kinds import GRID
 from clindesk.jobs.job import Job
 from clindesk.jobs.pool import Pool
 from clindesk.store.archive import FORMAT_VERSION
@@ -82,7 +83,7 @@ def _study(pool):
         steps=_STEPS,
         roles=Roles("ill", "ill", predictors, "patient", (ExistingScore("glucose"),)),
         classifiers=tuple(map(_spec, CLASSIFIERS)),
-        search="grid",
+        search=GRID,
         permutations=9,
     )
     result = run.result

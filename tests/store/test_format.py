@@ -57,11 +57,16 @@ def test_saved_again_in_the_present_format_the_samples_give_the_same_numbers(fol
         assert json.loads(archive.read("manifest.json"))["version"] == FORMAT_VERSION
 
 
+def _own_subclasses(hint):
+    found = hint.__subclasses__() if dataclasses.is_dataclass(hint) else ()
+    return [each for each in found if each.__module__.startswith("clindesk.")]
+
+
 def test_every_class_that_a_study_or_model_can_hold_has_a_tag():
     def classes(hint):
         if dataclasses.is_dataclass(hint) and hint not in VOCABULARY.registries:
-            yield from (each for each in (hint, *hint.__subclasses__()) if not isabstract(each))
-        for argument in get_args(hint):
+            yield from () if isabstract(hint) else (hint,)
+        for argument in get_args(hint) or _own_subclasses(hint):
             yield from classes(argument)
 
     hints = [hint for each in VOCABULARY.by_tag.values() for _, hint in each.fields.values()]
@@ -81,4 +86,6 @@ row = run.result.dataset.x[:1]
 print(sum(len(shared_model(run, key).model.risks(row)) for key in run.result.evaluations))
 """
     done = subprocess.run([sys.executable, "-c", script, sample_path], capture_output=True)
-    assert done.stdout.strip() == b"8", done.stderr
+    assert done.stdout.strip() == b"%d" % len(
+        load_study(sample_path).runs[-1].result.evaluations
+    ), done.stderr

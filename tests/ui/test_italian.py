@@ -24,8 +24,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from clindesk.engine.resampling.k_fold import StratifiedKFold
 from clindesk.engine.resampling.validation import Validation
 from clindesk.engine.spec.plan import ClassifierSpec
+from clindesk.engine.spec.search_kinds import GRID
 from clindesk.paths import RESOURCES
 from clindesk.render.widgets.section_view import SectionView
 from clindesk.text import language, tr
@@ -132,8 +134,8 @@ def tour(user, folder):
     yield "validation"
     user.session.change_plan(
         entries=(ClassifierSpec("logistic"), ClassifierSpec("tree")),
-        validation=Validation(folds=3),
-        search="grid",
+        validation=Validation(StratifiedKFold(folds=3)),
+        search=GRID,
         permutations=0,
     )
     user.click(tr("Run"))

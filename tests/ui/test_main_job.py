@@ -96,7 +96,7 @@ def test_a_cell_of_the_matrix_lists_its_rows(compared):
     compared.settle()
     result = compared.session.run.result
     missed = (result.evaluations["logistic"].risks[..., 1] < 0.5).any(axis=0) & (
-        result.dataset.outcome == 1
+        result.target.outcome == 1
     )
     model = compared.window.findChild(CellRows).view.model()
     listed = {int(model.index(row, 0).data()) for row in range(model.rowCount())}

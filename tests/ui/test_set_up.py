@@ -101,7 +101,7 @@ def test_unknown_outcomes_go_in_one_click_and_come_back_by_keyboard(user, qtbot,
     frame.loc[: rows - 1, "outcome"] = "n.p."
     session = opened(user, tmp_path, frame)
     user.click("Count as missing")
-    assert session.preview.fitter.dataset.classes == ("no", "yes")
+    assert session.preview.fitter.target.classes == ("no", "yes")
     search = user.panel.columns.search
     user.window.activateWindow()
     search.setFocus()

@@ -5,6 +5,7 @@ import pytest
 from pypdf import PdfReader
 from sklearn.metrics import roc_auc_score
 
+from clindesk.engine.resampling.k_fold import StratifiedKFold
 from clindesk.engine.resampling.validation import Validation
 from clindesk.engine.spec.plan import ClassifierSpec
 from clindesk.jobs.pool import Pool
@@ -77,7 +78,7 @@ def rows_of(path):
 def test_the_heart_validation_reaches_the_studys_pdf(user, real_tables, tmp_path):
     user.open(real_tables / "heart_cleveland.csv")
     user.session.change_plan(
-        classifiers=(ClassifierSpec("logistic"),), validation=Validation(repeats=1)
+        classifiers=(ClassifierSpec("logistic"),), validation=Validation(StratifiedKFold(repeats=1))
     )
     user.settle()
     user.click("Run")

@@ -168,7 +168,9 @@ def _thinned(fitter: Fitter, number: int, share: float) -> Fold:
     # Each fold draws its own patients, or the whole curve would rest on one lucky or unlucky few.
     random = np.random.RandomState([fitter.plan.validation.seed, number])
     splits = replace(fitter.splits, priority=random.permutation(len(dataset)))
-    kept = subsample(Fitter(dataset, fitter.plan, splits), fold.train, dataset.outcome, share)
+    kept = subsample(
+        Fitter(dataset, fitter.plan, splits), fold.train, dataset.target.outcome, share
+    )
     return Fold(kept, fold.test, fold.inner[np.isin(fold.train, kept)])
 
 

@@ -14,8 +14,10 @@ from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.metrics.registry import score
 from clindesk.engine.models.parameters import Settings
 from clindesk.engine.models.registry import CLASSIFIERS
-from clindesk.engine.resampling.splits import draw_splits, fold_count
-from clindesk.engine.resampling.validation import DEFAULT_FOLDS
+from clindesk.engine.resampling.k_fold import DEFAULT_FOLDS, as_k_fold
+from clindesk.engine.resampling.leave_one_out import LeaveOneOut
+from clindesk.engine.resampling.scheme import Scheme
+from clindesk.engine.resampling.validation import draw_splits
 from clindesk.engine.results.diagnostics import FoldsCurve
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.completion import complete_plan
@@ -91,8 +93,7 @@ def suggest(counts: np.ndarray, scores: np.ndarray) -> int:
 
 
 def _counts(result: Result) -> np.ndarray:
-    dataset, validation = result.dataset, result.plan.validation
-    most = fold_count(dataset, replace(validation, scheme="kfold", folds=dataset.patient_count))
+    most = result.dataset.patients_by_class.min()
     own = [result.splits.count] if 2 <= result.splits.count <= _MOST_FOLDS else []
     return np.unique(np.minimum([*_USUAL, *own], most))
 
@@ -100,15 +101,16 @@ def _counts(result: Result) -> np.ndarray:
 def _fitters(result: Result, key: str) -> list[Fitter]:
     """One for each k, then leave-one-out if it is within reach."""
     dataset, own = result.dataset, result.plan.validation
-    usual = replace(own, scheme="kfold" if own.scheme == "kfold" else "stratified")
-    schemes = [replace(usual, folds=int(count), repeats=_REPEATS) for count in _counts(result)]
+    schemes: list[Scheme] = [
+        as_k_fold(own.scheme, folds=int(count), repeats=_REPEATS) for count in _counts(result)
+    ]
     settings = result.evaluations[key].final.settings
     each = refits.refit_cost(refits.first_repeats(result), key, settings).seconds
     if dataset.patient_count <= min(MAX_LEAVE_ONE_OUT, _LEAVE_ONE_OUT_SECONDS / each):
-        schemes.append(replace(own, scheme="loo"))
+        schemes.append(LeaveOneOut())
     return [
-        Fitter(dataset, replace(result.plan, validation=scheme), draw_splits(dataset, scheme))
-        for scheme in schemes
+        Fitter(dataset, replace(result.plan, validation=each), draw_splits(dataset, each))
+        for each in (replace(own, scheme=scheme) for scheme in schemes)
     ]
 
 

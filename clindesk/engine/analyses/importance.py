@@ -36,7 +36,7 @@ def importance(result: Result, key: str, job: Job, parameter: str | None) -> Imp
             tasks.append(Task(_shuffled_risks, arguments, key, seconds))
 
     # The first is the unshuffled table. Each shuffle then counts as a repeat.
-    risks = np.empty((len(columns) + 1, len(folds), draws, len(rows), len(fitter.dataset.classes)))
+    risks = np.empty((len(columns) + 1, len(folds), draws, len(rows), len(fitter.target.classes)))
     for (repeat, tested), answer in zip(positions, job.gather(fitter, tasks), strict=True):
         risks[:, repeat][:, :, tested] = answer
     unshuffled, *by_column = risks.reshape(len(risks), -1, *risks.shape[3:])
@@ -60,7 +60,7 @@ def importance_cost(result: Result, key: str) -> Cost:
 
 def _rows(fitter: Fitter) -> np.ndarray:
     tested = fitter.splits.tested
-    return subsample(fitter, tested, fitter.dataset.outcome, _MOST_ROWS / len(tested))
+    return subsample(fitter, tested, fitter.target.outcome, _MOST_ROWS / len(tested))
 
 
 def _columns(fitter: Fitter) -> np.ndarray:
@@ -68,7 +68,9 @@ def _columns(fitter: Fitter) -> np.ndarray:
     if len(dataset.predictors) <= MOST_PREDICTORS:
         return np.arange(len(dataset.predictors))
     preparation = learn_preparation(dataset.x, dataset.predictors)
-    kept = strongest(preparation, preparation.apply(dataset.x), dataset.outcome, MOST_PREDICTORS)
+    kept = strongest(
+        preparation, preparation.apply(dataset.x), dataset.target.outcome, MOST_PREDICTORS
+    )
     return np.unique(preparation.source[kept])
 
 
@@ -76,7 +78,7 @@ def _draws(fitter: Fitter) -> int:
     """Shuffles of each predictor in each repeat."""
     dataset, splits = fitter.dataset, fitter.splits
     columns = min(len(dataset.predictors), MOST_PREDICTORS)
-    each = columns * min(len(splits.tested), _MOST_ROWS) * len(dataset.classes)
+    each = columns * min(len(splits.tested), _MOST_ROWS) * len(dataset.target.classes)
     return max(1, min(_MOST_SHUFFLES, _RISKS_HELD // each) // splits.repeats)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clindesk.engine.data.dataset import Dataset
+from clindesk.engine.features.terms import Category, Number
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.models.trees.nodes import single_precision
 
@@ -44,9 +45,11 @@ def split_at(model: Model, node: int) -> Split | None:
     cut = float(arrays["threshold"][node])
     if preparation.components is not None:
         return Split(feature, True, -1, round(cut, 3), True, left, right)
-    source, level = int(preparation.source[feature]), int(preparation.level[feature])
-    if level >= 0:
-        return Split(source, False, level, math.nan, True, right, left)
+    term = preparation.terms[feature]
+    source = term.predictor
+    if isinstance(term, Category):
+        return Split(source, False, term.level, math.nan, True, right, left)
+    assert isinstance(term, Number)
     centre, scale = float(preparation.centre[feature]), float(preparation.scale[feature])
     # Trees work in single precision, so 54.5 comes back as 54.4999998.
     threshold = _shortest(cut * scale + centre, 1e-6 * scale * (1 + abs(cut)))
@@ -95,12 +98,14 @@ def effects(model: Model, dataset: Dataset) -> list[Effect]:
     for source in np.unique(preparation.source[varies[preparation.source]]).tolist():
         features, fill = np.flatnonzero(preparation.source == source), preparation.fill[source]
         values, deviation = columns[source], deviations[source]
-        if not model.predictors[source].levels:
+        terms = [preparation.terms[at] for at in features]
+        if terms == [Number(source)]:
             slope, step = weights[:, features[0]], _step(values, deviation)
             spread = float(np.ptp(slope) * deviation)
             found.append(Effect(source, -1, -1, step, slope * step, spread))
             continue
-        by_level = dict(zip(preparation.level[features].tolist(), weights.T[features], strict=True))
+        levels = [term.level for term in terms if isinstance(term, Category)]
+        by_level = dict(zip(levels, weights.T[features], strict=True))
         commonest = by_level.pop(int(fill))
         for level, weight in by_level.items():
             spread = float(np.ptp(weight - commonest) * (values == level).std())

@@ -17,6 +17,7 @@ from clindesk.engine.models.parameters import Settings
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.plan import ClassifierSpec, Options
+from clindesk.engine.spec.search_kinds import NO_SEARCH
 
 NEGLIGIBLE = 0.01  # a difference in a score that runs from 0 to 1
 
@@ -48,9 +49,9 @@ def refit_cost(fitter: Fitter, key: str, settings: Settings) -> Cost:
     select, pca = (int(settings[name] or 0) or None for name in ("select", "pca"))
     classifiers = (ClassifierSpec(key, own_settings(settings), {}),)
     plan = replace(
-        fitter.plan, classifiers=classifiers, options=Options(select, pca), search="none"
+        fitter.plan, classifiers=classifiers, options=Options(select, pca), search=NO_SEARCH
     )
-    calibrated = not CLASSIFIERS[key].gives_risks
+    calibrated = not CLASSIFIERS[key].traits.gives_risks
     return fold_cost(Fitter(fitter.dataset, plan, fitter.splits), key, calibrated)
 
 
@@ -59,10 +60,10 @@ def pooled_score(fitter: Fitter, metric: str, rows: np.ndarray, risks: np.ndarra
     return float(
         score(
             metric,
-            fitter.dataset.outcome[rows],
+            fitter.target.outcome[rows],
             risks,
             np.zeros(len(rows), dtype=int),
-            positive=fitter.dataset.positive,
+            positive=fitter.target.positive,
             threshold=fitter.plan.threshold,
             pooled=True,
         )
@@ -72,10 +73,10 @@ def pooled_score(fitter: Fitter, metric: str, rows: np.ndarray, risks: np.ndarra
 def predictions_of(
     fitter: Fitter, rows: np.ndarray, risks: np.ndarray, folds: np.ndarray
 ) -> Predictions:
-    dataset, fixed = fitter.dataset, fitter.plan.validation.scheme == "holdout"
-    outcome, patients = dataset.outcome[rows], dataset.patients[rows]
+    dataset, fixed = fitter.dataset, fitter.plan.validation.scheme.one_test_set
+    outcome, patients = dataset.target.outcome[rows], dataset.patients[rows]
     return Predictions(
-        outcome, risks, folds, patients, dataset.positive, fixed, fitter.splits.pooled
+        outcome, risks, folds, patients, dataset.target.positive, fixed, fitter.splits.pooled
     )
 
 

@@ -11,23 +11,24 @@ from clindesk.engine.fitting.evaluation import fit_number
 from clindesk.engine.fitting.fitter import Fitter, own_settings
 from clindesk.engine.models.parameters import Settings
 from clindesk.engine.models.trees.forest import Forest
+from clindesk.engine.models.trees.tree import DecisionTree
 from clindesk.engine.results.diagnostics import OutOfBag, TreeStability
 from clindesk.engine.results.result import Result
 from clindesk.jobs.job import Job
 from clindesk.jobs.pool import Task
 
-KEYS = ("forest", "tree")
+KEYS = (Forest.key, DecisionTree.key)
 _FEWEST_TREES = 10
 _NO_SPLIT = Split(-1, False, -1, math.nan, True, -1, -1)
 
 
 def inside(result: Result, key: str, job: Job, parameter: str | None) -> OutOfBag | TreeStability:
-    return (_out_of_bag if key == "forest" else _stability)(result, key, job)
+    return (_out_of_bag if key == Forest.key else _stability)(result, key, job)
 
 
 def inside_cost(result: Result, key: str) -> Cost:
     fitter, settings = refits.first_repeats(result), result.evaluations[key].final.settings
-    if key == "forest":
+    if key == Forest.key:
         grown = {**settings, "n_estimators": _sizes(settings)[-1]}
         return refits.refit_cost(fitter, key, grown)
     return refits.refit_cost(fitter, key, settings) * refits.fold_total(fitter)
@@ -48,9 +49,9 @@ def _out_of_bag(result: Result, key: str, job: Job) -> OutOfBag:
 
 
 def _bagged_scores(fitter: Fitter, settings: Settings, metric: str) -> np.ndarray:
-    whole, outcome = fitter.splits.whole(), fitter.dataset.outcome
+    whole, outcome = fitter.splits.whole(), fitter.target.outcome
     part = fitter.prepared(whole.train, whole.test, outcome, settings)
-    training = fitter.training(part.train, whole.train, outcome[None])
+    training = fitter.training(Forest.key, part.train, whole.train, outcome[None])
     scores = []
     for risks in Forest().out_of_bag(training, own_settings(settings), _sizes(settings)):
         rows = np.flatnonzero(~np.isnan(risks[:, 0]))

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clindesk.engine.applying.cohort import Cohort
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.features.terms import Category, Number, Term
 from clindesk.engine.fitting.model import Model
-
-LOGISTIC = "logistic"
 
 
 @dataclass(frozen=True, eq=False)
 class Equation:
-    """A term is a number, or 0/1 for a category, as in `Preparation.source` and `level`.
+    """A weight for each of `Preparation.terms`.
 
     There is one score for two classes (the log odds of the second), else one for each class.
     """
@@ -34,15 +34,17 @@ def score_shares(shared: SharedModel, x: np.ndarray, score: int) -> tuple[float,
     """The average training patient's score, and what each of one patient's predictors adds."""
     model, cohort = shared.model, shared.cohort
     prepared, solved = model.preparation, equation(model)
-    source, level = prepared.source, prepared.level
-    filled = np.where(np.isnan(x), prepared.fill, x)[source]
-    terms = np.where(level < 0, filled, filled == level)
-    average = np.array(
-        [
-            cohort.mean[at] if mark < 0 else cohort.level_counts[at][mark] / cohort.present[at]
-            for at, mark in zip(source.tolist(), level.tolist(), strict=True)
-        ]
-    )
+    source, terms = prepared.source, prepared.expand(x[None])[0]
+    average = np.array([_average(term, cohort) for term in prepared.terms])
     weights = solved.weights[:, score]
     shares = np.bincount(source, weights * (terms - average), minlength=len(x))
     return float(solved.constant[score] + weights @ average), shares
+
+
+def _average(term: Term, cohort: Cohort) -> float:
+    match term:
+        case Number(at):
+            return cohort.mean[at]
+        case Category(at, level):
+            return cohort.level_counts[at][level] / cohort.present[at]
+    raise TypeError(term)

@@ -12,6 +12,7 @@ from clindesk.engine.data.dataset import Dataset
 from clindesk.engine.data.patients import patient_columns
 from clindesk.engine.data.proposal import unknown_classes
 from clindesk.engine.fitting.existing_scores import score_values
+from clindesk.engine.resampling.k_fold import KFold
 from clindesk.engine.resampling.splits import Splits
 from clindesk.engine.spec.plan import Plan
 from clindesk.tables.table import Table
@@ -58,8 +59,8 @@ def _missing_outcome(s: _SetUp) -> Iterator[Finding]:
 
 def _stray_classes(s: _SetUp) -> Iterator[Finding]:
     """Each class weighs the same in a macro mean, so a few stray cells can sink every score."""
-    counts = dict(zip(s.dataset.classes, s.dataset.class_counts.tolist(), strict=True))
-    unknown = unknown_classes(s.dataset.classes)
+    counts = dict(zip(s.dataset.target.classes, s.dataset.target.counts.tolist(), strict=True))
+    unknown = unknown_classes(s.dataset.target.classes)
     least = min(TINY_CLASS, TINY_SHARE * len(s.dataset))
     tiny = [name for name, rows in counts.items() if rows < least and name not in unknown]
 
@@ -128,10 +129,10 @@ def _duplicate_rows(s: _SetUp) -> Iterator[Finding]:
 
 
 def _imbalance(s: _SetUp) -> Iterator[Finding]:
-    counts = s.dataset.class_counts
+    counts = s.dataset.target.counts
     share = counts.min() / counts.sum()
     if share < RARE_SHARE * 2 / len(counts):
-        details = {"name": s.dataset.classes[int(counts.argmin())], "share": float(share)}
+        details = {"name": s.dataset.target.classes[int(counts.argmin())], "share": float(share)}
         yield Finding("imbalance", "note", (s.plan.roles.outcome,), details)
 
 
@@ -146,14 +147,12 @@ def _empty_cells(s: _SetUp) -> Iterator[Finding]:
 
 
 def _scheme(s: _SetUp) -> Iterator[Finding]:
-    validation = s.plan.validation
-    if validation.scheme in ("stratified", "kfold") and s.splits.count < validation.folds:
-        yield Finding(
-            "fewer-folds", "note", (), {"asked": validation.folds, "used": s.splits.count}
-        )
+    scheme = s.plan.validation.scheme
+    if isinstance(scheme, KFold) and s.splits.count < scheme.folds:
+        yield Finding("fewer-folds", "note", (), {"asked": scheme.folds, "used": s.splits.count})
     if s.splits.pooled:
         yield Finding("pooled-scores")
-    if s.plan.options.balance:
+    if any(s.plan.balances(spec.key) for spec in s.plan.classifiers):
         yield Finding("balanced-risks", "warning")
 
 

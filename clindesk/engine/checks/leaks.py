@@ -62,7 +62,7 @@ def leaks(dataset: Dataset) -> Iterator[Finding]:
 
 
 def _severity(dataset: Dataset, by: str, errors: int, guesses: int) -> Severity | None:
-    rows, counts = len(dataset), dataset.class_counts.tolist()
+    rows, counts = len(dataset), dataset.target.counts.tolist()
     settled = 1 - errors / (rows - max(counts))
     serious, warning = _SETTLED[by]
     if settled < warning:
@@ -78,9 +78,9 @@ def _severity(dataset: Dataset, by: str, errors: int, guesses: int) -> Severity 
 
 def _errors(block: np.ndarray, dataset: Dataset) -> np.ndarray:
     """Predictors × (errors at the best cut, errors by value, values, errors by emptiness)."""
-    rows, counts = len(dataset), dataset.class_counts
+    rows, counts = len(dataset), dataset.target.counts
     order = np.argsort(block, axis=1)
-    values, outcome = np.take_along_axis(block, order, axis=1), dataset.outcome[order]
+    values, outcome = np.take_along_axis(block, order, axis=1), dataset.target.outcome[order]
     empty = np.isnan(values)
     values[empty] = np.inf
     last = np.ones(values.shape, dtype=bool)  # of a run of equal values

@@ -29,7 +29,7 @@ class Requirement:
 
 def requirement(dataset: Dataset, plan: Plan, auc: float = ASSUMED_AUC) -> Requirement:
     """For three or more classes, the rarest against the rest."""
-    is_case = (dataset.outcome == dataset.class_counts.argmin()).astype(int)
+    is_case = (dataset.target.outcome == dataset.target.counts.argmin()).astype(int)
     held = classes_held(is_case, dataset.patients).sum(axis=0)
     patients = dataset.patient_count
     # Every candidate predictor counts, kept or not. PCA never looks at the outcome.

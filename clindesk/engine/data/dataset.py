@@ -1,33 +1,40 @@
 """The rows and columns of a table that a run uses, as arrays."""
 
-import contextlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from clindesk.engine.data.proposal import MAX_CLASSES, can_predict
+from clindesk.engine.data.proposal import can_predict
 from clindesk.engine.data.roles import Roles
-from clindesk.tables.parsing.words import level_key
-from clindesk.tables.table import Column, Table, number_label
-from clindesk.text import InputError, listing, mark, quoted
+from clindesk.engine.data.target import Target, read_target
+from clindesk.tables.table import Column, Table
+from clindesk.text import InputError, mark
 
 
 @dataclass(frozen=True)
 class Predictor:
+    """A column that models may read."""
+
     name: str
     levels: tuple[str, ...] = ()  # empty for a number
     unit: str = ""
 
+    @property
+    def title(self) -> str:
+        """Its name with its unit, unless the name ends in that already."""
+        name, unit = self.name, self.unit
+        return name if not unit or name.endswith((f"({unit})", f"[{unit}]")) else f"{name} ({unit})"
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """The rows that have an outcome, as arrays."""
+
     rows: np.ndarray  # positions in the table of the rows that have an outcome
     x: np.ndarray  # rows × predictors: numbers or positions in `levels`; NaN where missing
     predictors: tuple[Predictor, ...]
-    outcome: np.ndarray  # positions in `classes`
-    classes: tuple[str, ...]
-    positive: int
+    target: Target
     patients: np.ndarray  # without a patient column, each row has its own number
     grouped: bool
 
@@ -39,18 +46,31 @@ class Dataset:
         return int(self.patients.max()) + 1
 
     @cached_property
-    def class_counts(self) -> np.ndarray:
-        return np.bincount(self.outcome, minlength=len(self.classes))
-
-    @cached_property
     def features(self) -> int:
         """How many columns the predictors become once categories are spread out."""
         return sum(len(predictor.levels) or 1 for predictor in self.predictors)
 
     @cached_property
+    def _held(self) -> np.ndarray:
+        return classes_held(self.target.outcome, self.patients)
+
+    @property
+    def patients_by_class(self) -> np.ndarray:
+        """How many patients have a row of each class."""
+        return self._held.sum(axis=0)
+
+    @cached_property
+    def strata(self) -> np.ndarray:
+        """Each patient's class; where the outcome varies, the rarest class that the patient has."""
+        return np.where(self._held, self.patients_by_class, np.inf).argmin(axis=1)
+
+    @cached_property
     def outcome_varies(self) -> bool:
         """Whether some patient has rows of different classes."""
-        return bool((classes_held(self.outcome, self.patients).sum(axis=1) > 1).any())
+        return bool((self._held.sum(axis=1) > 1).any())
+
+    def with_outcome(self, outcome: np.ndarray) -> "Dataset":
+        return replace(self, target=replace(self.target, outcome=outcome))
 
 
 def classes_held(outcome: np.ndarray, patients: np.ndarray) -> np.ndarray:
@@ -61,16 +81,14 @@ def classes_held(outcome: np.ndarray, patients: np.ndarray) -> np.ndarray:
 
 
 def build_dataset(table: Table, roles: Roles) -> Dataset:
-    classes, positive, codes = _outcome(table.column(roles.outcome), roles.positive)
-    rows = np.flatnonzero(codes >= 0)
+    """Raises `InputError` if the roles leave nothing to predict, or nothing to predict from."""
+    rows, target = read_target(table.column(roles.outcome), roles.positive)
     columns = _predictor_columns(table, roles, rows)
     return Dataset(
         rows=rows,
         x=np.column_stack([column.values[rows] for column in columns]),
         predictors=tuple(Predictor(column.name, column.levels, column.unit) for column in columns),
-        outcome=codes[rows],
-        classes=classes,
-        positive=positive,
+        target=target,
         patients=patient_numbers(table, roles.group, rows),
         grouped=roles.group is not None,
     )
@@ -84,71 +102,6 @@ def patient_numbers(table: Table, group: str | None, rows: np.ndarray) -> np.nda
         table.column(group).values[rows], return_index=True, return_inverse=True, equal_nan=False
     )
     return np.argsort(np.argsort(first))[codes]
-
-
-def _find_class(labels: tuple[str, ...], wanted: str) -> int | None:
-    """As written, or else as the reader would have read it: `SI` for `sì`, `1.0` for `1`."""
-    forms = [level_key(wanted)]
-    with contextlib.suppress(ValueError):
-        forms.append(number_label(float(wanted.replace(",", "."))))
-    alike = (at for at, label in enumerate(labels) if level_key(label) in forms)
-    return labels.index(wanted) if wanted in labels else next(alike, None)
-
-
-def _outcome(column: Column, detected: str) -> tuple[tuple[str, ...], int, np.ndarray]:
-    labels, codes = column.as_classes()
-    _check_classes(column, labels, codes)
-    positive = _find_class(labels, detected)
-    if positive is None:
-        raise InputError(
-            mark("The outcome “{column}” has no class “{name}”. Choose among {classes}."),
-            column=column.name,
-            name=detected,
-            classes=listing(map(quoted, labels), most=MAX_CLASSES),
-        )
-    if len(labels) == 2 and positive == 0:
-        # The class to detect always comes second, so that its spelling changes no result.
-        return labels[::-1], 1, np.where(codes < 0, codes, 1 - codes)
-    return labels, positive, codes
-
-
-def _check_classes(column: Column, labels: tuple[str, ...], codes: np.ndarray) -> None:
-    if not labels:
-        raise InputError(
-            mark("The outcome “{column}” is empty in every row. Choose another column."),
-            column=column.name,
-        )
-    if len(labels) == 1:
-        raise InputError(
-            mark(
-                "The outcome “{column}” has only one class, “{name}”. Choose a column with two "
-                "or more classes, or add patients of another class."
-            ),
-            column=column.name,
-            name=labels[0],
-        )
-    scattered = len(labels) > max(3, (codes >= 0).sum() / 2)
-    if len(labels) <= MAX_CLASSES and not scattered:
-        return
-    if column.kind == "number":
-        raise InputError(
-            mark(
-                "The outcome “{column}” is a continuous measurement, with {count} different "
-                "values. Choose a column with a few classes, or make one from it with a cut-off."
-            ),
-            column=column.name,
-            count=len(labels),
-        )
-    raise InputError(
-        mark(
-            "The outcome “{column}” has {count} different values, too many to be classes (the "
-            "limit is {limit}, each with two patients or more). Choose another column, or merge "
-            "classes."
-        ),
-        column=column.name,
-        count=len(labels),
-        limit=MAX_CLASSES,
-    )
 
 
 def _predictor_columns(table: Table, roles: Roles, rows: np.ndarray) -> list[Column]:

@@ -1,64 +1,75 @@
 """Imputation, scaling, one-hot coding, selection and PCA, learnt from training rows alone."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from clindesk.engine.data.dataset import Predictor
+from clindesk.engine.features.terms import Category, Number, Term
 
 
 @dataclass(frozen=True, eq=False)
 class Preparation:
-    """Turns predictors into features: a standardised number, or 0/1 for one category."""
+    """Turns predictors into features: its terms, standardised, or their principal components."""
 
     fill: np.ndarray  # predictors: the median, or the commonest category
-    source: np.ndarray  # features: the predictor that each comes from
-    level: np.ndarray  # features: the category that it marks; -1 for a number
-    centre: np.ndarray  # features
-    scale: np.ndarray  # features
-    components: np.ndarray | None = None  # components × features, after PCA
+    terms: tuple[Term, ...]
+    centre: np.ndarray  # terms
+    scale: np.ndarray  # terms
+    components: np.ndarray | None = None  # components × terms, after PCA
+
+    @cached_property
+    def source(self) -> np.ndarray:
+        """Terms: the predictor that each comes from."""
+        return np.array([term.predictor for term in self.terms], dtype=int)
+
+    @cached_property
+    def _by_kind(self) -> dict[type[Term], tuple[list[int], list[Term]]]:
+        kinds: dict[type[Term], list[int]] = {}
+        for at, term in enumerate(self.terms):
+            kinds.setdefault(type(term), []).append(at)
+        return {kind: (own, [self.terms[at] for at in own]) for kind, own in kinds.items()}
+
+    def expand(self, x: np.ndarray) -> np.ndarray:
+        """Rows × terms in their own units, from rows × predictors."""
+        values = np.where(np.isnan(x), self.fill, x).take(self.source, axis=1)
+        for kind, (positions, terms) in self._by_kind.items():
+            if kind is not Number:  # which would only be copied
+                values[:, positions] = kind.transform(terms, values[:, positions])
+        return values
 
     def apply(self, x: np.ndarray) -> np.ndarray:
-        features = np.where(np.isnan(x), self.fill, x).take(self.source, axis=1)
-        marks = self.level >= 0
-        if marks.any():
-            features = np.where(marks, features == self.level, features)
+        """Rows × features, from rows × predictors."""
+        features = self.expand(x)
         features -= self.centre
         features /= self.scale
         return features if self.components is None else features @ self.components.T
 
 
 def learn_preparation(x: np.ndarray, predictors: tuple[Predictor, ...]) -> Preparation:
+    """From the training rows × predictors. One that is empty in all of them gets no term."""
     columns = np.ascontiguousarray(x.T)
-    missing = np.isnan(columns)
-    present = len(x) - missing.sum(axis=1)
+    present = len(x) - np.isnan(columns).sum(axis=1)
     ordered, each = np.sort(columns, axis=1), np.arange(len(columns))
     fill = (ordered[each, (present - 1) // 2] + ordered[each, present // 2]) / 2
     fill[present == 0] = 0
-    constant = ordered[:, 0] == ordered[each, present - 1]
 
-    source: list[int] = []
-    level: list[int] = []
+    terms: list[Term] = []
     for position in np.flatnonzero(present).tolist():
-        seen = [-1]
         if predictors[position].levels:
             counts = np.bincount(ordered[position, : present[position]].astype(int))
             fill[position] = counts.argmax()
-            seen = counts.nonzero()[0].tolist()
-        source += [position] * len(seen)
-        level += seen
+            terms += [Category(position, level) for level in counts.nonzero()[0].tolist()]
+        else:
+            terms.append(Number(position))
 
-    filled = np.where(missing, fill[:, None], columns)
-    centre, scale = filled.mean(axis=1), np.where(constant, 1.0, filled.std(axis=1))
-    sources, levels = np.array(source, dtype=int), np.array(level, dtype=int)
-    number = levels < 0
-    return Preparation(
-        fill,
-        sources,
-        levels,
-        np.where(number, centre[sources], 0.0),
-        np.where(number, scale[sources], 1.0),
-    )
+    prepared = Preparation(fill, tuple(terms), np.zeros(len(terms)), np.ones(len(terms)))
+    scaled = [at for at, term in enumerate(terms) if term.standardised]
+    values = np.ascontiguousarray(prepared.expand(x).T[scaled])
+    prepared.centre[scaled] = values.mean(axis=1)
+    prepared.scale[scaled] = np.where(np.ptp(values, axis=1) > 0, values.std(axis=1), 1.0)
+    return prepared
 
 
 def strongest(
@@ -81,13 +92,9 @@ def strongest(
 
 
 def restricted(preparation: Preparation, kept: np.ndarray) -> Preparation:
-    return Preparation(
-        preparation.fill,
-        preparation.source[kept],
-        preparation.level[kept],
-        preparation.centre[kept],
-        preparation.scale[kept],
-    )
+    """With only the terms at these positions."""
+    terms = tuple(preparation.terms[at] for at in kept.tolist())
+    return Preparation(preparation.fill, terms, preparation.centre[kept], preparation.scale[kept])
 
 
 def with_components(preparation: Preparation, features: np.ndarray, count: int) -> Preparation:

@@ -29,7 +29,7 @@ def fold_cost(fitter: Fitter, key: str, inner: bool, vectors: int = 1) -> Cost:
     """One outer fold, with its inner cross-validation if that is wanted or a search needs it."""
     dataset, splits, plan = fitter.dataset, fitter.splits, fitter.plan
     options = [own_settings(settings) for settings in candidates(plan, key)]
-    features, classes = feature_count(plan, dataset), len(dataset.classes)
+    features, classes = feature_count(plan, dataset), len(dataset.target.classes)
     rows = len(dataset) - len(splits.tested) / splits.count
     schedule = rounds(plan, len(options))
     alone = plan.options.select or len(schedule) > 1  # outcome vectors cannot share the work
@@ -54,7 +54,7 @@ def fold_cost(fitter: Fitter, key: str, inner: bool, vectors: int = 1) -> Cost:
 
 
 def needs_inner(fitter: Fitter, key: str) -> bool:
-    return len(fitter.plan.classifiers) > 1 or not CLASSIFIERS[key].gives_risks
+    return len(fitter.plan.classifiers) > 1 or not CLASSIFIERS[key].traits.gives_risks
 
 
 def check_reach(fitter: Fitter) -> None:
@@ -71,7 +71,7 @@ def check_reach(fitter: Fitter) -> None:
             count=len(widest.levels),
         )
     for spec in plan.classifiers:
-        most = CLASSIFIERS[spec.key].max_rows
+        most = CLASSIFIERS[spec.key].traits.max_rows
         if most is not None and len(dataset) > most:
             raise OutOfReach(
                 mark(
@@ -84,7 +84,7 @@ def check_reach(fitter: Fitter) -> None:
                 most=most,
             )
     keeping = sum(needs_inner(fitter, e.key) or bool(e.space) for e in plan.classifiers)
-    kept = 8 * keeping * splits.count * splits.repeats * len(dataset) * len(dataset.classes)
+    kept = 8 * keeping * splits.count * splits.repeats * len(dataset) * len(dataset.target.classes)
     if splits.count > MAX_LEAVE_ONE_OUT or kept > _MAX_KEPT_BYTES:
         raise OutOfReach(
             mark(

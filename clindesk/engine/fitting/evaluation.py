@@ -58,21 +58,21 @@ def fit_number(fitter: Fitter, number: int) -> Fold:
     repeat, fold = divmod(number, fitter.splits.count)
     if repeat == fitter.splits.repeats:
         return fitter.splits.whole()
-    return fitter.splits.fold(repeat, fold, fitter.dataset.outcome)
+    return fitter.splits.fold(repeat, fold, fitter.target.outcome)
 
 
 def fit_fold(
     fitter: Fitter, key: str, options: Sequence[Settings], fold: Fold, want_inner: bool = False
 ) -> Fit:
     """Tune among `options`, fit and calibrate, all on the fold's training rows."""
-    calibrated = not CLASSIFIERS[key].gives_risks
+    calibrated = not CLASSIFIERS[key].traits.gives_risks
     chosen, trace, inner, sigmoid = 0, np.full((1, 1), np.nan), None, None
     if want_inner or calibrated or len(options) > 1:
-        outcomes = fitter.dataset.outcome[None]
+        outcomes = fitter.target.outcome[None]
         tuned = tune(fitter, key, options, fold, outcomes)
         chosen, trace, inner = int(tuned.chosen[0]), tuned.trace, tuned.scores[0]
         if calibrated:
-            weights = fitter.weights(outcomes[:, fold.train])
+            weights = fitter.weights(key, outcomes[:, fold.train])
             sigmoid = fit_sigmoid(
                 inner, outcomes[0, fold.train], None if weights is None else weights[0]
             )
@@ -93,10 +93,10 @@ def evaluate_fit(fitter: Fitter, key: str, number: int, want_inner: bool) -> Fit
         training_auc = float(
             score(
                 "auc",
-                fitter.dataset.outcome[fold.train],
+                fitter.target.outcome[fold.train],
                 model.risks_of_features(fit.part.train),
                 np.zeros(len(fold.train), dtype=int),
-                positive=fitter.dataset.positive,
+                positive=fitter.target.positive,
                 threshold=fitter.plan.threshold,
                 pooled=True,
             )
@@ -107,7 +107,7 @@ def evaluate_fit(fitter: Fitter, key: str, number: int, want_inner: bool) -> Fit
 
 def inner_risks(fitter: Fitter, key: str, number: int) -> np.ndarray:
     """What the selection needs from a classifier that first ran alone, untuned and uncalibrated."""
-    fold, outcomes = fit_number(fitter, number), fitter.dataset.outcome[None]
+    fold, outcomes = fit_number(fitter, number), fitter.target.outcome[None]
     return tune(fitter, key, candidates(fitter.plan, key), fold, outcomes).scores[0]
 
 

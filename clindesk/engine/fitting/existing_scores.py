@@ -24,10 +24,10 @@ def filled(values: np.ndarray, known: np.ndarray) -> np.ndarray:
 
 def score_risks(values: np.ndarray, dataset: Dataset, splits: Splits) -> np.ndarray:
     """Repeats × tested rows × (rest, class to detect), mapped to risks in the training folds."""
-    is_case = (dataset.outcome == dataset.positive).astype(int)
+    is_case = dataset.target.is_case.astype(int)
     fold_risks = []
     for repeat, number in splits.positions():
-        fold = splits.fold(repeat, number, dataset.outcome)
+        fold = splits.fold(repeat, number, dataset.target.outcome)
         complete = filled(values, values[fold.train])
         decisions = np.column_stack([-complete, complete])
         sigmoid = fit_sigmoid(decisions[fold.train], is_case[fold.train])

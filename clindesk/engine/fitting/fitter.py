@@ -37,6 +37,7 @@ class Fitter:
 
     def __init__(self, dataset: Dataset, plan: Plan, splits: Splits) -> None:
         self.dataset, self.plan, self.splits = dataset, plan, splits
+        self.target = dataset.target
         self._cache: OrderedDict[object, Prepared] = OrderedDict()
         self._cached_bytes = 0
 
@@ -56,18 +57,20 @@ class Fitter:
         )
         return self._projected(selected, train, test, int(pca)) if pca else selected
 
-    def training(self, features: np.ndarray, train: np.ndarray, outcomes: np.ndarray) -> Training:
+    def training(
+        self, key: str, features: np.ndarray, train: np.ndarray, outcomes: np.ndarray
+    ) -> Training:
         """`outcomes` is vectors × training rows, each vector numbering its classes from 0."""
         patients = None
         if self.dataset.grouped:
             patients = np.unique(self.dataset.patients[train], return_inverse=True)[1]
         classes = int(outcomes[0].max()) + 1
         seed = self.plan.validation.seed
-        return Training(features, outcomes, classes, seed, self.weights(outcomes), patients)
+        return Training(features, outcomes, classes, seed, self.weights(key, outcomes), patients)
 
-    def weights(self, outcomes: np.ndarray) -> np.ndarray | None:
+    def weights(self, key: str, outcomes: np.ndarray) -> np.ndarray | None:
         """With balancing, weights that give every class the same total, and average 1."""
-        if not self.plan.options.balance:
+        if not self.plan.balances(key):
             return None
         counts = self._counts(outcomes)
         classes = (counts > 0).sum(axis=1, keepdims=True)
@@ -78,14 +81,20 @@ class Fitter:
     ) -> tuple[Model, Prepared]:
         """A model of the real outcome, not yet calibrated."""
         dataset = self.dataset
-        part = self.prepared(train, test, dataset.outcome, settings)
-        learnt, outcome = _renumbered(dataset.outcome[train])
+        part = self.prepared(train, test, dataset.target.outcome, settings)
+        learnt, outcome = _renumbered(dataset.target.outcome[train])
         arrays = {}
         if len(learnt) > 1 and part.train.shape[1]:
-            training = self.training(part.train, train, outcome[None])
+            training = self.training(key, part.train, train, outcome[None])
             arrays = dict(CLASSIFIERS[key].fit(training, own_settings(settings)))
         model = Model(
-            key, settings, dataset.predictors, dataset.classes, part.preparation, arrays, learnt
+            key,
+            settings,
+            dataset.predictors,
+            dataset.target.classes,
+            part.preparation,
+            arrays,
+            learnt,
         )
         return model, part
 
@@ -103,7 +112,7 @@ class Fitter:
             alike.setdefault((settings["select"], settings["pca"]), []).append(position)
         if len(alike) == 1:
             return self._scores_alike(key, candidates, train, test, outcomes)
-        scores = np.empty((len(candidates), len(outcomes), len(test), len(self.dataset.classes)))
+        scores = np.empty((len(candidates), len(outcomes), len(test), len(self.target.classes)))
         for positions in alike.values():
             batch = [candidates[position] for position in positions]
             scores[positions] = self._scores_alike(key, batch, train, test, outcomes)
@@ -117,7 +126,7 @@ class Fitter:
         test: np.ndarray,
         outcomes: np.ndarray,
     ) -> np.ndarray:
-        classes = len(self.dataset.classes)
+        classes = len(self.target.classes)
         learnt, trained = tuple(range(classes)), outcomes.take(train, axis=1)
         complete = self._all_classes(trained)
         if len(outcomes) > 1 and (candidates[0]["select"] or not complete):
@@ -128,17 +137,17 @@ class Fitter:
         part = self.prepared(train, test, outcomes[0], candidates[0])
         scores = None
         if len(learnt) > 1 and part.train.shape[1]:
-            training = self.training(part.train, train, trained)
+            training = self.training(key, part.train, train, trained)
             own = [own_settings(settings) for settings in candidates]
             scores = CLASSIFIERS[key].score_many(training, own, part.test)
         shape = (len(candidates), len(outcomes), len(test), classes)
         return np.broadcast_to(widened(scores, learnt, len(test), classes, key), shape)
 
     def _counts(self, outcomes: np.ndarray) -> np.ndarray:
-        return np.array([np.bincount(one, minlength=len(self.dataset.classes)) for one in outcomes])
+        return np.array([np.bincount(one, minlength=len(self.target.classes)) for one in outcomes])
 
     def _all_classes(self, outcomes: np.ndarray) -> bool:
-        labels = range(len(self.dataset.classes))
+        labels = range(len(self.target.classes))
         # The first rows nearly always settle it.
         return any(
             all((rows == label).any(axis=1).all() for label in labels)

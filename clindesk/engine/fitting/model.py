@@ -8,12 +8,15 @@ import numpy as np
 from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.features.preparation import Preparation
 from clindesk.engine.fitting.sigmoid import Sigmoid
+from clindesk.engine.models.classifier import Classifier
 from clindesk.engine.models.parameters import Value
 from clindesk.engine.models.registry import CLASSIFIERS
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    """A fitted classifier with its preparation. Scoring it needs no scikit-learn."""
+
     key: str
     settings: Mapping[str, Value]  # `select` and `pca` among them
     predictors: tuple[Predictor, ...]
@@ -24,6 +27,10 @@ class Model:
     sigmoid: Sigmoid | None = None
 
     @property
+    def classifier(self) -> Classifier:
+        return CLASSIFIERS[self.key]
+
+    @property
     def converged(self) -> bool:
         return bool(np.all(self.arrays.get("converged", True)))
 
@@ -32,8 +39,7 @@ class Model:
         return self.risks_of_features(self.preparation.apply(x))
 
     def risks_of_features(self, features: np.ndarray) -> np.ndarray:
-        classifier = CLASSIFIERS[self.key]
-        scores = classifier.score(self.arrays, features) if self.arrays else None
+        scores = self.classifier.score(self.arrays, features) if self.arrays else None
         scores = widened(scores, self.learnt, len(features), len(self.classes), self.key)
         return scores if self.sigmoid is None else self.sigmoid.risks(scores)
 
@@ -44,7 +50,7 @@ def widened(
     """Scores for every class, from those for the classes learnt. None means nothing was learnt."""
     if scores is not None and len(learnt) == classes:
         return scores
-    never = 0.0 if CLASSIFIERS[key].gives_risks else -1.0
+    never = 0.0 if CLASSIFIERS[key].traits.gives_risks else -1.0
     wide = np.full((*(scores.shape[:-1] if scores is not None else (rows,)), classes), never)
     wide[..., list(learnt)] = 1 / len(learnt) if scores is None else scores
     return wide

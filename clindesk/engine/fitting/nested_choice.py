@@ -24,11 +24,13 @@ def select(
 ) -> Selection:
     """A tie goes to the earlier, simpler classifier."""
     keys = list(evaluations)
-    folds = [splits.fold(*position, dataset.outcome) for position in splits.positions()]
+    folds = [splits.fold(*position, dataset.target.outcome) for position in splits.positions()]
     winners = []
     for number, fold in enumerate([*folds, splits.whole()]):
         risks = np.array([evaluations[key].inner[number] for key in keys])
-        values = inner_metric(plan, dataset.positive, fold, dataset.outcome[fold.train], risks)
+        values = inner_metric(
+            plan, dataset.target.positive, fold, dataset.target.outcome[fold.train], risks
+        )
         winners.append(keys[int(merit(plan.metric, values).argmax())])
 
     tested_by = splits.folds[:, splits.tested]

@@ -48,7 +48,7 @@ def inner_metric(
 
 def ranks_suffice(fitter: Fitter, metric: str) -> bool:
     """Whether a rising sigmoid leaves this metric as it is, within a fold."""
-    return metric == "auc" and len(fitter.dataset.classes) == 2
+    return metric == "auc" and not fitter.target.is_multiclass
 
 
 def judge(
@@ -56,12 +56,12 @@ def judge(
 ) -> np.ndarray:
     """The plan's metric for inner scores of shape (…, vectors, training rows, classes)."""
     trained = outcomes.take(fold.train, axis=1)
-    if not CLASSIFIERS[key].gives_risks:
+    if not CLASSIFIERS[key].traits.gives_risks:
         if ranks_suffice(fitter, fitter.plan.metric):
             scores = as_ranks(scores)
         else:
-            scores = fit_sigmoid(scores, trained, fitter.weights(trained)).risks(scores)
-    return inner_metric(fitter.plan, fitter.dataset.positive, fold, trained, scores)
+            scores = fit_sigmoid(scores, trained, fitter.weights(key, trained)).risks(scores)
+    return inner_metric(fitter.plan, fitter.target.positive, fold, trained, scores)
 
 
 def as_ranks(decisions: np.ndarray) -> np.ndarray:
@@ -113,7 +113,7 @@ def _out_of_fold(
     outcomes: np.ndarray,
     share: float,
 ) -> np.ndarray:
-    classes = len(fitter.dataset.classes)
+    classes = len(fitter.target.classes)
     scores = np.full((len(candidates), len(outcomes), len(fold.train), classes), 1 / classes)
     for number in range(fitter.splits.inner_folds):
         testing = fold.inner == number

@@ -30,16 +30,52 @@ class Training:
         return replace(self, outcomes=self.outcomes[chosen], weights=weights)
 
 
+@dataclass(frozen=True)
+class Traits:
+    """What the rest of the program may ask about a classifier."""
+
+    gives_risks: bool = True  # otherwise decision values, which the engine calibrates
+    takes_weights: bool = True
+    keeps_rows: bool = False  # a fitted model holds patients' rows, in its array `support`
+    has_equation: bool = False  # its log odds are `intercept` plus `coef` times the features
+    max_rows: int | None = None  # beyond this it is out of reach
+
+
+class FastPath(ABC):
+    """A quicker route to the answers of one scikit-learn estimator."""
+
+    settings: ClassVar[tuple[str, ...]]  # the hyper-parameters that it honours
+
+    def covers(self, training: Training) -> bool:
+        """Whatever it does not cover goes to scikit-learn."""
+        return True
+
+    @abstractmethod
+    def fit(self, training: Training, settings: Any) -> Arrays: ...
+
+    def score_many(
+        self, training: Training, candidates: Sequence[Any], x: np.ndarray
+    ) -> np.ndarray | None:
+        """As `Classifier.score_many`, or None if it has no way to share work among the fits."""
+        return None
+
+
 class Classifier(ABC):
+    """A scikit-learn estimator, with all that is needed to tune, store and describe it."""
+
     key: ClassVar[str]
     name: ClassVar[str]
     description: ClassVar[str]
     parameters: ClassVar[tuple[Parameter, ...]]
-    rank: ClassVar[int]  # from simplest to most complex; also fixes its colour
-    by_default: ClassVar[bool] = True
-    gives_risks: ClassVar[bool] = True  # otherwise decision values, which the engine calibrates
-    holds_rows: ClassVar[bool] = False  # whether a fitted model contains patients' rows
-    max_rows: ClassVar[int | None] = None  # beyond this it is out of reach
+    traits: ClassVar[Traits] = Traits()
+    fast_path: ClassVar[FastPath | None] = None
+    by_default: ClassVar[bool] = False
+    colour: ClassVar[int | None] = None  # its place in the palette; None takes a spare one
+
+    def __init_subclass__(cls) -> None:
+        # An inherited fast path would go on fitting the estimator that it was written for.
+        if "estimator" in vars(cls) and "fast_path" not in vars(cls):
+            cls.fast_path = None
 
     def defaults(self) -> dict[str, Value]:
         return {parameter.name: parameter.default for parameter in self.parameters}
@@ -68,7 +104,7 @@ class Classifier(ABC):
     def seconds(
         self, rows: int, features: int, classes: int, candidates: Sequence[Settings], vectors: int
     ) -> float:
-        """Roughly how long `score_many` takes on one core, before `time_factor` corrects it."""
+        """Roughly how long `score_many` takes on one core of a typical machine."""
 
     def warm_up(self) -> None:
         """Load or compile what fitting and scoring need, by doing both on a toy table."""
@@ -76,18 +112,28 @@ class Classifier(ABC):
         training = Training(x, np.arange(40)[None] % 2, classes=2, seed=0)
         self.score(self.fit(training, self.defaults()), x)
 
+    def _fast_path_for(self, training: Training) -> FastPath | None:
+        path = self.fast_path
+        honoured = path and all(each.name in path.settings for each in self.parameters)
+        return path if path and honoured and path.covers(training) else None
+
     def fit(self, training: Training, settings: Settings) -> Arrays:
         """Fit to the first outcome vector. `settings` names every parameter."""
-        weights = None if training.weights is None else training.weights[0]
+        if path := self._fast_path_for(training):
+            return path.fit(training, settings)
+        weights = {} if training.weights is None else {"sample_weight": training.weights[0]}
         estimator = self.estimator(settings, training.seed)
         with warnings.catch_warnings(action="ignore"):  # `converged` carries the one that matters
-            estimator.fit(training.x, training.outcomes[0], sample_weight=weights)
+            estimator.fit(training.x, training.outcomes[0], **weights)
         return self.extract(estimator)
 
     def score_many(
         self, training: Training, candidates: Sequence[Settings], x: np.ndarray
     ) -> np.ndarray:
         """Candidates × vectors × rows × classes: `score` of `x` after each possible `fit`."""
+        path = self._fast_path_for(training)
+        if path and (scores := path.score_many(training, candidates, x)) is not None:
+            return scores
         singles = [training.only(vector) for vector in range(len(training.outcomes))]
         return np.array(
             [[self.score(self.fit(one, settings), x) for one in singles] for settings in candidates]

@@ -5,6 +5,8 @@ from clindesk.engine.models.linear.logistic import Logistic
 from clindesk.engine.models.linear.perceptron import Perceptron
 from clindesk.engine.models.linear.svm import LinearSvm
 from clindesk.engine.models.mlp.mlp import Mlp
+from clindesk.engine.models.naive_bayes import NaiveBayes
+from clindesk.engine.models.neighbours import NearestNeighbours
 from clindesk.engine.models.svm.rbf import RbfSvm
 from clindesk.engine.models.trees.boosting import Boosting
 from clindesk.engine.models.trees.forest import Forest
@@ -14,9 +16,11 @@ CLASSIFIERS: dict[str, Classifier] = {
     each.key: each
     for each in (
         Logistic(),
+        NaiveBayes(),
         DecisionTree(),
         LinearSvm(),
         Perceptron(),
+        NearestNeighbours(),
         RbfSvm(),
         Forest(),
         Boosting(),

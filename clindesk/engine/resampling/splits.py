@@ -5,10 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from clindesk.engine.data.dataset import Dataset, classes_held
-from clindesk.engine.resampling.validation import DEFAULT_FOLDS, Validation
-from clindesk.text import InputError, mark
-
 
 @dataclass(frozen=True, eq=False)
 class Fold:
@@ -76,96 +72,3 @@ class Splits:
         ordered = train[np.argsort(self.priority[train])]
         kept = [ordered[outcome[ordered] == label][:most] for label, most in enumerate(quota)]
         return np.sort(np.concatenate(kept))
-
-
-class LoneClass(InputError):
-    def __init__(self, name: str) -> None:
-        super().__init__(
-            mark(
-                "Only one patient is in the class “{name}”, so it cannot be both learnt and "
-                "tested. Merge it with another class, leave that patient out, or add patients."
-            ),
-            name=name,
-        )
-        self.name = name
-
-
-def fold_count(dataset: Dataset, validation: Validation) -> int:
-    """The number of folds that these patients allow."""
-    sizes = classes_held(dataset.outcome, dataset.patients).sum(axis=0)
-    if sizes.min() < 2:
-        raise LoneClass(dataset.classes[int(sizes.argmin())])
-    if validation.scheme == "loo":
-        return dataset.patient_count
-    if validation.scheme == "holdout":
-        return 1
-    # The default is nobody's mistake: on a tiny table it is lowered like any other.
-    if validation.folds > dataset.patient_count and validation.folds != DEFAULT_FOLDS:
-        raise InputError(
-            mark(
-                "There are more folds ({folds}) than patients ({patients}). Choose at most "
-                "{most} folds, or leave-one-out."
-            ),
-            folds=validation.folds,
-            patients=dataset.patient_count,
-            most=int(sizes.min()),
-        )
-    return min(validation.folds, int(sizes.min()))
-
-
-def draw_splits(dataset: Dataset, validation: Validation, stream: int = 0) -> Splits:
-    """`stream` gives other splits from the same seed."""
-    count = fold_count(dataset, validation)
-    # RandomState's stream is frozen, so a seed gives the same folds under every numpy.
-    random = np.random.RandomState([validation.seed, stream])
-    priority = random.permutation(len(dataset))
-    strata = _strata(dataset) * (validation.scheme != "kfold")
-    repeats = validation.repeats if validation.scheme in ("stratified", "kfold") else 1
-    dealt = np.array([_deal(strata, count, validation, random) for _ in range(repeats)])
-    folds, blocks = dealt[:, 0, dataset.patients], dealt[:, 1, dataset.patients]
-    return Splits(folds, blocks, validation.inner_folds, _quota(dataset, folds, count), priority)
-
-
-def _strata(dataset: Dataset) -> np.ndarray:
-    """Each patient's class; where the outcome varies, the rarest class that the patient has."""
-    held = classes_held(dataset.outcome, dataset.patients)
-    return np.where(held, held.sum(axis=0), np.inf).argmin(axis=1)
-
-
-def _deal(
-    strata: np.ndarray, count: int, validation: Validation, random: np.random.RandomState
-) -> np.ndarray:
-    """2 × patients: fold and block. Patients go round like cards, one stratum after another."""
-    order = random.permutation(len(strata))
-    order = order[np.argsort(strata[order], kind="stable")]
-    turn, inner = np.arange(len(order)), validation.inner_folds
-    if validation.scheme == "holdout":
-        testing = _held_out(np.bincount(strata), validation.test_share)
-        folds = np.where(testing, 0, -1)
-        blocks = np.where(testing, inner, np.cumsum(~testing) % inner)
-        # The test rows have blocks of their own, spread over the final model's inner folds.
-        blocks += testing * (np.cumsum(testing) % inner)
-    else:
-        folds = blocks = turn % count
-        if (count - 1) % inner and count - 1 < 2 * inner:  # too few folds to share out evenly
-            blocks = folds * inner + (turn // count + folds) % inner
-    dealt = np.empty((2, len(order)), dtype=int)
-    dealt[:, order] = folds, blocks
-    return dealt
-
-
-def _held_out(sizes: np.ndarray, share: float) -> np.ndarray:
-    tested = [min(max(round(share * size), 1), size - 1) for size in sizes]
-    return np.concatenate(
-        [np.arange(size) < most for size, most in zip(sizes, tested, strict=True)]
-    )
-
-
-def _quota(dataset: Dataset, folds: np.ndarray, count: int) -> np.ndarray | None:
-    if count == 1:
-        return None
-    cells = np.zeros((len(folds), count, len(dataset.classes)), dtype=int)
-    np.add.at(cells, (np.arange(len(folds))[:, None], folds, dataset.outcome), 1)
-    if ((cells > 0).sum(axis=2) > 1).mean() >= 0.5:
-        return None
-    return np.maximum(dataset.class_counts - cells.max(axis=(0, 1)), 1)

@@ -1,40 +1,63 @@
-"""How the patients are split into those that train and those that test."""
+"""The schemes on offer, and the splits that one of them draws from a seed."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
 
-from clindesk.text import mark
+import numpy as np
 
-Scheme = Literal["stratified", "kfold", "loo", "holdout"]
-SCHEMES: dict[Scheme, str] = {
-    "stratified": mark("Stratified k-fold"),
-    "kfold": mark("Plain k-fold"),
-    "loo": mark("Leave-one-out"),
-    "holdout": mark("Hold-out"),
+from clindesk.engine.data.dataset import Dataset
+from clindesk.engine.resampling.holdout import Holdout
+from clindesk.engine.resampling.k_fold import KFold, StratifiedKFold
+from clindesk.engine.resampling.leave_one_out import LeaveOneOut
+from clindesk.engine.resampling.scheme import Scheme
+from clindesk.engine.resampling.splits import Splits
+from clindesk.text import InputError, mark
+
+SCHEMES: dict[str, type[Scheme]] = {
+    each.key: each for each in (StratifiedKFold, KFold, LeaveOneOut, Holdout)
 }
-SCHEME_HELP: dict[Scheme, str] = {
-    "stratified": mark(
-        "Patients are dealt into k folds, each with the same mix of classes. Each fold in turn is "
-        "tested by a model that learnt from the others. The usual choice."
-    ),
-    "kfold": mark("The same, but dealt without looking at the outcome, so the mix varies."),
-    "loo": mark(
-        "Each patient in turn is tested by a model that learnt from all the others. Slow, and no "
-        "more reliable than repeated k-fold."
-    ),
-    "holdout": mark(
-        "One part of the patients is set aside and tested once. Quick, but only precise with "
-        "thousands of patients."
-    ),
-}
-DEFAULT_FOLDS = 10
 
 
 @dataclass(frozen=True)
 class Validation:
-    scheme: Scheme = "stratified"
-    folds: int = DEFAULT_FOLDS
-    repeats: int = 3
-    test_share: float = 0.25  # of a hold-out
+    """How a run is validated. The inner folds tune, calibrate and choose."""
+
+    scheme: Scheme = field(default_factory=StratifiedKFold)
     inner_folds: int = 3
     seed: int = 0
+
+
+class LoneClass(InputError):
+    """A class has one patient."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            mark(
+                "Only one patient is in the class “{name}”, so it cannot be both learnt and "
+                "tested. Merge it with another class, leave that patient out, or add patients."
+            ),
+            name=name,
+        )
+        self.name = name
+
+
+def draw_splits(dataset: Dataset, validation: Validation, stream: int = 0) -> Splits:
+    """`stream` gives other splits from the same seed."""
+    if dataset.patients_by_class.min() < 2:
+        raise LoneClass(dataset.target.classes[int(dataset.patients_by_class.argmin())])
+    # RandomState's stream is frozen, so a seed gives the same folds under every numpy.
+    random = np.random.RandomState([validation.seed, stream])
+    priority = random.permutation(len(dataset))
+    dealt = validation.scheme.deal(dataset, validation.inner_folds, random)
+    folds, blocks = dealt[:, 0, dataset.patients], dealt[:, 1, dataset.patients]
+    return Splits(folds, blocks, validation.inner_folds, _quota(dataset, folds), priority)
+
+
+def _quota(dataset: Dataset, folds: np.ndarray) -> np.ndarray | None:
+    count = int(folds.max()) + 1
+    if count == 1:
+        return None
+    cells = np.zeros((len(folds), count, len(dataset.target.classes)), dtype=int)
+    np.add.at(cells, (np.arange(len(folds))[:, None], folds, dataset.target.outcome), 1)
+    if ((cells > 0).sum(axis=2) > 1).mean() >= 0.5:
+        return None
+    return np.maximum(dataset.target.counts - cells.max(axis=(0, 1)), 1)

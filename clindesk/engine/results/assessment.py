@@ -26,6 +26,7 @@ class Assessment:
 
     def __init__(self, result: Result, reporting: Reporting | None = None) -> None:
         self.result, self.reporting = result, reporting or Reporting()
+        self.target = result.target
         self._cutoffs: dict[str, Cutoff] = {}
         self._estimates: dict[str, dict[str, Estimate]] = {}
 
@@ -35,22 +36,18 @@ class Assessment:
         if key == SELECTION:
             return tr("Best of these (nested choice)")
         if key == BASELINE:
-            return tr("Always guessing “{name}”", name=self.result.dataset.classes[self.commonest])
+            return tr("Always guessing “{name}”", name=self.target.classes[self.target.commonest])
         return next(
             existing.column
             for existing in self.result.plan.roles.existing_scores
             if existing.key == key
         )
 
-    @property
-    def commonest(self) -> int:
-        return int(self.result.dataset.class_counts.argmax())
-
     def predictions(self, key: str) -> Predictions:
         if key != BASELINE:
             return self.result.predictions(key)
         tested = self.result.predictions(next(iter(self.result.evaluations)))
-        shares = self.result.dataset.class_counts / len(self.result.dataset)
+        shares = self.target.counts / len(self.result.dataset)
         return replace(tested, risks=np.broadcast_to(shares, tested.risks.shape), fixed=True)
 
     def against_rest(self, key: str) -> Predictions:
@@ -60,7 +57,7 @@ class Assessment:
 
     def cutoff(self, key: str) -> Cutoff:
         if key == BASELINE:
-            risk = 0.0 if self.commonest == self.result.dataset.positive else 1.0
+            risk = 0.0 if self.target.commonest == self.target.positive else 1.0
             return Cutoff(risk, risk)
         if key not in self._cutoffs:
             self._cutoffs[key] = cutoff(self.result, key, self.reporting)
@@ -88,7 +85,7 @@ class Assessment:
         if len(keys) < 2:
             return []
         cutoffs = {key: self.cutoff(key).applied for key in keys}
-        if len(result.dataset.classes) == 2 or not result.score_risks:
+        if not result.target.is_multiclass or not result.score_risks:
             return compare({key: self.predictions(key) for key in keys}, metric, cutoffs)
         # A score speaks of one class, so it meets the classifiers on that class against the rest.
         among = compare({key: self.predictions(key) for key in result.evaluations}, metric, cutoffs)

@@ -31,12 +31,12 @@ def cutoff(result: Result, key: str, reporting: Reporting) -> Cutoff:
         return Cutoff(risk, risk, optimistic=True)
 
     dataset, splits = result.dataset, result.splits
-    is_case = dataset.outcome == dataset.positive
+    is_case = dataset.target.is_case
     picked = [
         _pick(
             reporting,
-            is_case[splits.fold(*position, dataset.outcome).train],
-            risks[:, dataset.positive],
+            is_case[splits.fold(*position, dataset.target.outcome).train],
+            risks[:, dataset.target.positive],
         )
         for position, risks in zip(splits.positions(), inner, strict=False)
     ]

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from clindesk.engine.data.dataset import Dataset, build_dataset
+from clindesk.engine.data.target import Target
 from clindesk.engine.fitting.evaluation import Evaluation
 from clindesk.engine.fitting.existing_scores import filled, score_values
 from clindesk.engine.fitting.nested_choice import Selection
@@ -40,6 +41,10 @@ class Result:
         return build_dataset(self.table, self.plan.roles)
 
     @property
+    def target(self) -> Target:
+        return self.dataset.target
+
+    @property
     def competitors(self) -> tuple[str, ...]:
         """The keys of the classifiers that ran, then those of the existing scores."""
         return (*self.evaluations, *self.score_risks)
@@ -55,12 +60,12 @@ class Result:
         """Of a competitor or the selection. A score always has two classes: the rest, and cases."""
         dataset, tested = self.dataset, self.splits.tested
         common = Predictions(
-            outcome=dataset.outcome[tested],
+            outcome=dataset.target.outcome[tested],
             risks=self._risks(key),
             folds=self.splits.folds[:, tested],
             patients=dataset.patients[tested],
-            positive=dataset.positive,
-            fixed=self.plan.validation.scheme == "holdout",
+            positive=dataset.target.positive,
+            fixed=self.plan.validation.scheme.one_test_set,
             pooled=self.splits.pooled,
         )
         existing = next(
@@ -69,7 +74,7 @@ class Result:
         if existing is None:
             return common
         values = score_values(self.table, dataset, existing)
-        is_case = (common.outcome == dataset.positive).astype(int)
+        is_case = (common.outcome == dataset.target.positive).astype(int)
         return replace(common, outcome=is_case, positive=1, ranking=filled(values, values)[tested])
 
     def _risks(self, key: str) -> np.ndarray:

@@ -11,10 +11,10 @@ from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.spec.plan import ClassifierSpec, Plan
 from clindesk.engine.spec.search import searchable
 from clindesk.tables.table import Table
-from clindesk.text import InputError, compact, listing, mark, tr
+from clindesk.text import InputError, listing, mark, tr
+from clindesk.text.ranges import check_range
 
 MAX_SEED = 2**31 - 1
-MAX_REPEATS = 100
 MAX_SHUFFLES = 100_000
 MAX_CANDIDATES = 1_000
 
@@ -44,7 +44,7 @@ def complete_plan(plan: Plan, table: Table, dataset: Dataset) -> Plan:
     }
     roles = replace(
         plan.roles,
-        positive=dataset.classes[dataset.positive],
+        positive=dataset.target.detected,
         predictors=tuple(predictor.name for predictor in dataset.predictors),
         existing_scores=tuple(existing_scores.values()),
     )
@@ -61,23 +61,10 @@ def feature_count(plan: Plan, dataset: Dataset) -> int:
     return min(features, plan.options.pca or features)
 
 
-def check_range(name: str, value: float | None, low: float, high: float) -> None:
-    if value is not None and not low <= value <= high:
-        raise InputError(
-            mark("{name}: choose a value from {low} to {high}, not {value}."),
-            name=name,
-            low=compact(low, 10),
-            high=compact(high, 10),
-            value=value,
-        )
-
-
 def _check_numbers(plan: Plan) -> None:
     validation = plan.validation
-    check_range(tr("Folds"), validation.folds, 2, 1_000_000)
-    check_range(tr("Repeats"), validation.repeats, 1, MAX_REPEATS)
+    validation.scheme.check()
     check_range(tr("Inner folds"), validation.inner_folds, 2, 10)
-    check_range(tr("Share held out"), validation.test_share, 0.05, 0.95)
     check_range(tr("Seed"), validation.seed, 0, MAX_SEED)
     check_range(tr("Predictors kept"), plan.options.select, 1, 100_000)
     check_range(tr("PCA components"), plan.options.pca, 1, 100_000)
@@ -89,7 +76,7 @@ def _check_numbers(plan: Plan) -> None:
 def _spec(spec: ClassifierSpec, plan: Plan, dataset: Dataset) -> ClassifierSpec:
     classifier = CLASSIFIERS[spec.key]
     space = spec.space
-    if plan.search == "none":
+    if not plan.search.tunes:
         space = {}
     elif space is None:
         usual = classifier.space(feature_count(plan, dataset))
@@ -98,7 +85,7 @@ def _spec(spec: ClassifierSpec, plan: Plan, dataset: Dataset) -> ClassifierSpec:
     for name, values in [*((n, (v,)) for n, v in spec.settings.items()), *space.items()]:
         for value in values:
             check_value(parameter_named(spec.key, name), value)
-    if "grid" in plan.search:
+    if plan.search.grid:
         count = math.prod(len(values) for values in space.values())
         check_range(tr("Candidates in the grid"), count, 1, MAX_CANDIDATES)
     return ClassifierSpec(spec.key, {**classifier.defaults(), **spec.settings}, space)

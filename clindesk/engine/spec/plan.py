@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
 
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.models.parameters import Value
@@ -10,17 +9,7 @@ from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.resampling.validation import (
     Validation,
 )
-from clindesk.text import mark
-
-SearchKind = Literal["none", "grid", "random", "halving-grid", "halving-random"]
-
-SEARCHES: dict[SearchKind, str] = {
-    "none": mark("No search"),
-    "grid": mark("Grid search"),
-    "random": mark("Random search"),
-    "halving-grid": mark("Successive halving over a grid"),
-    "halving-random": mark("Successive halving over random draws"),
-}
+from clindesk.engine.spec.search_kinds import NO_SEARCH, Search
 
 SELECTION = "selection"  # the key of the nested choice, beside the classifiers' keys
 PERMUTATION = "permutation"  # the key under which a failed permutation test is reported
@@ -52,11 +41,17 @@ class Plan:
     classifiers: tuple[ClassifierSpec, ...]
     validation: Validation = field(default_factory=Validation)
     options: Options = Options()
-    search: SearchKind = "none"
+    search: Search = NO_SEARCH
     draws: int = 20  # candidates in a random search
     metric: str = "auc"
     threshold: float = 0.5
     permutations: int = 0
+
+    def balances(self, key: str) -> bool:
+        """Whether that competitor is fitted with class weights: some cannot take them."""
+        return self.options.balance and (
+            key not in CLASSIFIERS or CLASSIFIERS[key].traits.takes_weights
+        )
 
     def spec(self, key: str) -> ClassifierSpec:
         return next(spec for spec in self.classifiers if spec.key == key)

@@ -56,7 +56,7 @@ def candidates(plan: Plan, key: str) -> tuple[Settings, ...]:
     fixed, space = fixed_settings(plan, key), plan.spec(key).space
     if not space:
         return (fixed,)
-    if plan.search in ("grid", "halving-grid"):
+    if plan.search.grid:
         points = list(itertools.product(*space.values()))
     else:
         points = _draws(space, searchable(key), plan.draws, plan.validation.seed)
@@ -66,7 +66,7 @@ def candidates(plan: Plan, key: str) -> tuple[Settings, ...]:
 def rounds(plan: Plan, count: int) -> list[tuple[int, float]]:
     """For each round of a search: how many candidates run, and on what share of the patients."""
     sizes = [count]
-    while plan.search.startswith("halving") and sizes[-1] > HALVING_FACTOR:
+    while plan.search.halving and sizes[-1] > HALVING_FACTOR:
         sizes.append(math.ceil(sizes[-1] / HALVING_FACTOR))
     return [(size, HALVING_FACTOR ** (at + 1 - len(sizes))) for at, size in enumerate(sizes)]
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from clindesk.engine.applying.equation import Equation, equation
-from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.fitting.model import Model
 from clindesk.report.blocks import Block, Grid, Paragraph, Section
 from clindesk.text import compact, decimal_mark, number, tr
@@ -39,18 +38,11 @@ def equation_rows(model: Model) -> tuple[tuple[str, ...], list[tuple[object, ...
     """The header and rows of the whole equation, unrounded, for a spreadsheet."""
     solved, prepared = equation(model), model.preparation
     rows: list[tuple[object, ...]] = [(tr("Constant"), "", *solved.constant.tolist(), "")]
-    for (name, category), at, weights in zip(
-        _terms(model), prepared.source, solved.weights.tolist(), strict=True
-    ):
-        levels, fill = model.predictors[at].levels, prepared.fill[at]
-        rows.append((name, category, *weights, levels[int(fill)] if levels else fill))
+    for term, weights in zip(prepared.terms, solved.weights.tolist(), strict=True):
+        predictor, fill = model.predictors[term.predictor], prepared.fill[term.predictor]
+        usual = predictor.levels[int(fill)] if predictor.levels else fill
+        rows.append((*term.describe(predictor), *weights, usual))
     return _header(model), rows
-
-
-def titled(predictor: Predictor) -> str:
-    """Its name with its unit, unless the name ends in that already."""
-    name, unit = predictor.name, predictor.unit
-    return name if not unit or name.endswith((f"({unit})", f"[{unit}]")) else f"{name} ({unit})"
 
 
 def _instructions(model: Model) -> Iterator[str]:
@@ -72,12 +64,6 @@ def _instructions(model: Model) -> Iterator[str]:
 def _header(model: Model) -> tuple[str, ...]:
     scores = (tr("Weight"),) if len(model.classes) == 2 else model.classes
     return (tr("Predictor"), tr("Category"), *scores, tr("If empty"))
-
-
-def _terms(model: Model) -> Iterator[tuple[str, str]]:
-    for at, level in zip(model.preparation.source, model.preparation.level, strict=True):
-        predictor = model.predictors[at]
-        yield titled(predictor), predictor.levels[level] if level >= 0 else ""
 
 
 def _grid(model: Model) -> Grid:
@@ -115,7 +101,8 @@ def _weight_text(weight: float, digits: int) -> str:
 def _digits(model: Model, solved: Equation) -> int:
     """Enough that rounding cannot be seen in a risk, even for a value such as a calendar year."""
     prepared = model.preparation
-    largest = np.where(prepared.level < 0, abs(prepared.centre) + _REACH * prepared.scale, 1)
+    scaled = [term.standardised for term in prepared.terms]
+    largest = np.where(scaled, abs(prepared.centre) + _REACH * prepared.scale, 1)
     exact, values = np.vstack([solved.constant, solved.weights]), np.append(1, largest)
     for digits in range(_FEWEST_DIGITS, _MOST_DIGITS):
         printed = [float(_weight_text(w, digits).replace(decimal_mark(), ".")) for w in exact.flat]

@@ -9,13 +9,13 @@ from clindesk.engine.applying.applied import Applied, Validated
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.metrics.curves import calibration_points, decision_curve
 from clindesk.engine.metrics.intervals import Estimate
-from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.report.applying.cohorts import cohort_grid
 from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
 from clindesk.report.estimates import estimate_phrase, estimate_text, metric_name, share_text
 from clindesk.report.figures.curves import Series, calibration_plot, decision_plot, roc_plot
 from clindesk.report.figures.matrices import confusion_matrix
-from clindesk.report.figures.shapes import Figure, Style
+from clindesk.report.figures.shapes import Figure
+from clindesk.report.figures.styles import lone_style
 from clindesk.report.phrases import joined, threshold_text
 from clindesk.report.sections.findings import without_cells
 from clindesk.study.study import Run, shared_model
@@ -75,7 +75,7 @@ def decision_rule(shared: SharedModel) -> str:
 
 
 def classifier_name(shared: SharedModel) -> str:
-    return tr(CLASSIFIERS[shared.model.key].name)
+    return tr(shared.model.classifier.name)
 
 
 def target(shared: SharedModel) -> str:
@@ -158,7 +158,7 @@ def _estimate_grid(validated: Validated) -> Grid:
         ),
         (tr("Net benefit of treating everyone"), "", _benefit_text(validated.net_benefit(True))),
     ]
-    held_out = shared.validation.scheme == "holdout"
+    held_out = shared.validation.scheme.one_test_set
     return Grid(
         tr("Performance in the two cohorts, with 95% intervals"),
         (
@@ -218,7 +218,7 @@ def reading_notes(applied: Applied) -> Iterator[Paragraph]:
 
 def _figures(validated: Validated) -> Iterator[Figure]:
     shared, predictions = validated.shared, validated.predictions
-    series = Series(classifier_name(shared), Style(CLASSIFIERS[shared.model.key].rank), predictions)
+    series = Series(classifier_name(shared), lone_style(shared.model.classifier), predictions)
     if len(np.unique(predictions.outcome)) > 1:
         caption = tr("The nearer the top left corner, the better. In brackets: the AUC.")
         yield roc_plot(tr("ROC curve in this table"), caption, [series])

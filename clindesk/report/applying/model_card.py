@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.report.applying.external import cautions, classifier_name, decision_rule
 from clindesk.report.blocks import Block, Bullets, Caution, Paragraph
 from clindesk.report.estimates import estimate_phrase
@@ -42,12 +41,12 @@ def model_blocks(shared: SharedModel) -> Iterator[Block]:
 def disclosures(shared: SharedModel) -> Iterator[Caution]:
     """What the user should know before a model's file leaves the hospital."""
     model = shared.model
-    if CLASSIFIERS[model.key].holds_rows:
+    if model.classifier.traits.keeps_rows:
         yield Caution(
             tr(
-                "This model contains patient data. An RBF SVM is made of support vectors: here "
-                "{count} of your {total} rows, from which each one's values and outcome can be "
-                "read back. Share it only as you would share the table.",
+                "This model contains patient data. It is made of {count} of your {total} rows, "
+                "from which each one's values and outcome can be read back. Share it only as you "
+                "would share the table.",
                 count=len(model.arrays["support"]),
                 total=shared.cohort.rows,
             ),

@@ -6,16 +6,17 @@ import numpy as np
 
 from clindesk.engine.analyses.interpretation import rows_by_node
 from clindesk.engine.applying.apply import scored
-from clindesk.engine.applying.equation import LOGISTIC, score_shares
+from clindesk.engine.applying.equation import score_shares
 from clindesk.engine.applying.patient import patient_findings
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.metrics.registry import classify
-from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.models.trees.tree import DecisionTree
 from clindesk.report.applying.external import cautions, decision_rule, target
 from clindesk.report.applying.model_card import research_use
 from clindesk.report.blocks import Block, Bullets, Grid, Heading, Paragraph
 from clindesk.report.figures.effects import cut_short, largest_first
-from clindesk.report.figures.shapes import Axis, Boxes, Plot, Rule, Style
+from clindesk.report.figures.shapes import Axis, Boxes, Plot, Rule
+from clindesk.report.figures.styles import lone_style
 from clindesk.report.figures.tree import measurement
 from clindesk.report.phrases import joined
 from clindesk.report.sections.tree import tree_path
@@ -42,9 +43,9 @@ def patient_blocks(shared: SharedModel, x: np.ndarray) -> Iterator[Block]:
     if len(classes) > 2:
         rows = tuple((classes[at], _risk_text(risks[at])) for at in np.argsort(-risks))
         yield Grid(tr("Risk of each class"), (tr("Class"), tr("Risk")), rows)
-    if shared.model.key == LOGISTIC:
+    if shared.model.classifier.traits.has_equation:
         yield _shares(shared, x, called if len(classes) > 2 else 0)
-    elif shared.model.key == "tree" and (path := tree_path(shared.model, x)):
+    elif shared.model.key == DecisionTree.key and (path := tree_path(shared.model, x)):
         yield Paragraph(tr("The path through the tree"), lead=True)
         yield Bullets(tuple(path))
         yield _leaf(shared, x)
@@ -94,7 +95,7 @@ def _shares(shared: SharedModel, x: np.ndarray, score: int) -> Plot:
         average=number(average),
         total=number(average + shares.sum()),
     )
-    style = Style(CLASSIFIERS[LOGISTIC].rank)
+    style = lone_style(shared.model.classifier)
     bars = Boxes(np.minimum(shown, 0), np.maximum(shown, 0), rows - 0.3, rows + 0.3, style)
     return Plot(
         tr("Each predictor's share of the score"),

@@ -11,7 +11,6 @@ import numpy as np
 from clindesk import __version__
 from clindesk.engine.applying.applied import Applied, Validated
 from clindesk.engine.applying.apply import apply_model
-from clindesk.engine.applying.equation import LOGISTIC
 from clindesk.engine.applying.matching import Matching
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.applying.wording import FLAG_NAMES
@@ -159,7 +158,7 @@ class Scored:
             Section("external" if self.validated else "risks", tr("Details"), (*self._details(),)),
             Section("model", tr("The model"), tuple(model_blocks(shared))),
         ]
-        if shared.model.key == LOGISTIC:
+        if shared.model.classifier.traits.has_equation:
             sections.append(equation_section(shared.model))
         byline = " · ".join(filter(None, (shared.title, f"ClinDesk {__version__}")))
         return Report(self._title, byline, research_use(), tuple(sections))

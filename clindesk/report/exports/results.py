@@ -76,8 +76,8 @@ def result_json(assessment: Assessment) -> Json:
     result, dataset = assessment.result, assessment.result.dataset
     return {
         "rows": len(dataset),
-        "classes": dict(zip(dataset.classes, dataset.class_counts.tolist(), strict=True)),
-        "positive": dataset.classes[dataset.positive],
+        "classes": dict(zip(dataset.target.classes, dataset.target.counts.tolist(), strict=True)),
+        "positive": dataset.target.detected,
         "predictors": list(result.plan.roles.predictors),
         "models": {
             public_name(assessment, key): _model(assessment, key) for key in result.competitors
@@ -127,7 +127,7 @@ def _per_class(assessment: Assessment, key: str) -> dict[str, dict[str, Estimate
     predictions = assessment.predictions(key)
     if predictions.classes == 2:
         return {}
-    return dict(zip(assessment.result.dataset.classes, per_class(predictions), strict=True))
+    return dict(zip(assessment.target.classes, per_class(predictions), strict=True))
 
 
 def _model(assessment: Assessment, key: str) -> Json:
@@ -176,11 +176,11 @@ def _selection(assessment: Assessment) -> Json | None:
 
 def prediction_rows(assessment: Assessment) -> Sheet:
     result, dataset = assessment.result, assessment.result.dataset
-    many = len(dataset.classes) > 2
-    risk_names = tuple(f"risk_{name}" for name in dataset.classes) if many else ("risk",)
+    many = dataset.target.is_multiclass
+    risk_names = tuple(f"risk_{name}" for name in dataset.target.classes) if many else ("risk",)
     tested = result.splits.tested
     numbers = result.table.data_rows[dataset.rows[tested]].tolist()
-    outcomes = [dataset.classes[at] for at in dataset.outcome[tested]]
+    outcomes = [dataset.target.classes[at] for at in dataset.target.outcome[tested]]
     rows: Rows = []
     for key in result.competitors:
         predictions, name = assessment.predictions(key), public_name(assessment, key)
@@ -190,8 +190,8 @@ def prediction_rows(assessment: Assessment) -> Sheet:
         )
         risks = predictions.risks if many else predictions.risks[..., 1:]
         if many and predictions.classes == 2:  # a score has a risk for the class to detect alone
-            risks = np.full((*called.shape, len(dataset.classes)), None)
-            risks[..., dataset.positive] = predictions.risks[..., 1]
+            risks = np.full((*called.shape, len(dataset.target.classes)), None)
+            risks[..., dataset.target.positive] = predictions.risks[..., 1]
         for repeat, folds in enumerate(predictions.folds.tolist()):
             each = zip(
                 numbers, folds, outcomes, called[repeat], risks[repeat].tolist(), strict=True

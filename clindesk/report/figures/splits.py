@@ -16,7 +16,7 @@ _TEST_COLOUR = 8
 def splits_figure(dataset: Dataset, splits: Splits) -> Plot:
     """Patients run across, sorted by class, each as wide as their number of rows."""
     first_rows = np.unique(dataset.patients, return_index=True)[1]
-    order = np.argsort(dataset.outcome[first_rows], kind="stable")
+    order = np.argsort(dataset.target.outcome[first_rows], kind="stable")
     if splits.count > _MOST_PATIENTS:  # leave-one-out: show the patients of the folds shown
         order = order[np.argsort(splits.folds[0, first_rows[order]] >= _MOST_FOLDS, kind="stable")]
         others = order[_MOST_FOLDS:]
@@ -24,7 +24,10 @@ def splits_figure(dataset: Dataset, splits: Splits) -> Plot:
     shown = _evenly(order, _MOST_PATIENTS)
     widths = np.bincount(dataset.patients)[shown]
     right = np.cumsum(widths).astype(float)
-    outcome, tested_by = dataset.outcome[first_rows[shown]], splits.folds[0, first_rows[shown]]
+    outcome, tested_by = (
+        dataset.target.outcome[first_rows[shown]],
+        splits.folds[0, first_rows[shown]],
+    )
     folds = min(splits.count, _MOST_FOLDS)
 
     def boxes(which: np.ndarray, lines: np.ndarray, style: Style, label: str) -> Boxes:
@@ -43,9 +46,9 @@ def splits_figure(dataset: Dataset, splits: Splits) -> Plot:
     )
     tested = (tested_by >= 0) & (tested_by < folds)
     marks = [training, boxes(tested, tested_by[tested] + 1.0, Style(_TEST_COLOUR), tr("Tested"))]
-    for label, name in enumerate(dataset.classes):
+    for label, name in enumerate(dataset.target.classes):
         members = outcome == label
-        legend = name if len(dataset.classes) <= _MOST_CLASSES else ""
+        legend = name if len(dataset.target.classes) <= _MOST_CLASSES else ""
         marks.append(boxes(members, np.zeros(members.sum()), Style(label), legend))
     names = (tr("Outcome"), *(tr("Fold {n}", n=n) for n in range(1, folds + 1)))
     caption = tr(

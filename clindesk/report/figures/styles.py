@@ -1,11 +1,13 @@
 """What every figure and table shares: a competitor's colour, and how estimates are written."""
 
 from collections.abc import Sequence
+from itertools import cycle
 
 import numpy as np
 
 from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.metrics.registry import METRICS
+from clindesk.engine.models.classifier import Classifier
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import BASELINE, Assessment
 from clindesk.engine.spec.plan import SELECTION
@@ -15,17 +17,25 @@ from clindesk.report.estimates import (
 from clindesk.report.figures.shapes import NEUTRAL, Axis, Points, Style
 
 _SELECTION_COLOUR = 8
+_SPARE_FIRST = (9, 10, 11, *range(_SELECTION_COLOUR))
 _MOST_POINTS = 400
 
 
 def style_of(assessment: Assessment, key: str) -> Style:
-    if key in CLASSIFIERS:
-        return Style(CLASSIFIERS[key].rank)
-    if key == SELECTION:
-        return Style(_SELECTION_COLOUR)
+    """No two competitors of a run share one, while the palette lasts."""
     if key == BASELINE:
         return NEUTRAL
-    return Style(_SELECTION_COLOUR + 1 + list(assessment.result.score_risks).index(key))
+    result = assessment.result
+    own = {spec.key: CLASSIFIERS[spec.key].colour for spec in result.plan.classifiers}
+    own[SELECTION] = _SELECTION_COLOUR
+    waiting = [*result.score_risks, *(each for each, colour in own.items() if colour is None)]
+    spare = [colour for colour in _SPARE_FIRST if colour not in own.values()]
+    return Style((own | dict(zip(waiting, cycle(spare))))[key])
+
+
+def lone_style(classifier: Classifier) -> Style:
+    """Of a model that is shown without its run."""
+    return Style(_SPARE_FIRST[0] if classifier.colour is None else classifier.colour)
 
 
 def contenders(assessment: Assessment) -> tuple[str, ...]:

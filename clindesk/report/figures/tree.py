@@ -83,7 +83,7 @@ def tree_diagram(
         "Start at the top and follow the answers. Each box shows how its patients divide among "
         "the classes, and how mixed they are (impurity; 0 is a single class)."
     )
-    return Tree(tr("The tree fitted to all rows"), caption, dataset.classes, drawn(0, ""))
+    return Tree(tr("The tree fitted to all rows"), caption, dataset.target.classes, drawn(0, ""))
 
 
 def _opened(model: Model, reached: Mapping[int, np.ndarray]) -> set[int]:
@@ -102,7 +102,11 @@ def _opened(model: Model, reached: Mapping[int, np.ndarray]) -> set[int]:
 def _share_lines(dataset: Dataset, shares: tuple[float, ...], outcome: str) -> list[str]:
     """Of two classes, the one to detect; of more, the largest."""
     if len(shares) == 2:  # a bare "yes" would read as the answer to the question above it
-        at = dataset.positive
-        return [f"{outcome} = {dataset.classes[at]}: {share_text(shares[at])}"]
+        at = dataset.target.positive
+        return [f"{outcome} = {dataset.target.classes[at]}: {share_text(shares[at])}"]
     largest = np.argsort(np.negative(shares), kind="stable")[:_MOST_CLASSES].tolist()
-    return [f"{dataset.classes[at]}: {share_text(shares[at])}" for at in largest if shares[at] > 0]
+    return [
+        f"{dataset.target.classes[at]}: {share_text(shares[at])}"
+        for at in largest
+        if shares[at] > 0
+    ]

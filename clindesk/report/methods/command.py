@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from clindesk.engine.data.proposal import propose_predictors
 from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.models.registry import CLASSIFIERS
-from clindesk.engine.resampling.validation import Validation
 from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.completion import feature_count
@@ -30,7 +29,7 @@ def arguments(run: Run) -> list[str] | None:
         run.recipe.steps
         or len(excluded) > _MOST_EXCLUDED
         or tuple(name for name in proposed if name in used) != roles.predictors
-        or ("random" in plan.search and plan.draws != Plan.draws)
+        or (plan.search.random and plan.draws != Plan.draws)
         # One flag sets the threshold both for choosing among models and for reading the result.
         or (
             run.reporting.risk not in (None, plan.threshold) and METRICS[plan.metric].uses_threshold
@@ -49,7 +48,9 @@ def arguments(run: Run) -> list[str] | None:
         ),
         ("models", ",".join(spec.key for spec in plan.classifiers)),
         *(flag for spec in plan.classifiers for flag in _settings(result, spec)),
-        *_validation(plan.validation),
+        *plan.validation.scheme.flags(),
+        ("inner-folds", plan.validation.inner_folds),
+        ("seed", plan.validation.seed),
         *_options(plan),
         *_reporting(run.reporting, plan),
     ]
@@ -74,7 +75,7 @@ def _reading(run: Run) -> Iterator[Flag]:
 def _settings(result: Result, spec: ClassifierSpec) -> Iterator[Flag]:
     """Those that differ from the default, or that a search would otherwise vary."""
     classifier, plan, space = CLASSIFIERS[spec.key], result.plan, spec.space or {}
-    usual = {} if plan.search == "none" else classifier.space(feature_count(plan, result.dataset))
+    usual = {} if not plan.search.tunes else classifier.space(feature_count(plan, result.dataset))
     if list(space.items()) != [item for item in usual.items() if item[0] in space]:
         usual = {}
         for name, values in space.items():
@@ -85,17 +86,8 @@ def _settings(result: Result, spec: ClassifierSpec) -> Iterator[Flag]:
             yield "set", f"{spec.key}.{name}={value}"
 
 
-def _validation(validation: Validation) -> Iterator[Flag]:
-    yield "cv", validation.scheme
-    if validation.scheme == "holdout":
-        yield "test-share", validation.test_share
-    elif validation.scheme != "loo":
-        yield from (("folds", validation.folds), ("repeats", validation.repeats))
-    yield from (("inner-folds", validation.inner_folds), ("seed", validation.seed))
-
-
 def _options(plan: Plan) -> Iterator[Flag]:
-    yield "search", None if plan.search == Plan.search else plan.search
+    yield "search", plan.search.key if plan.search.tunes else None
     yield "metric", None if plan.metric == Plan.metric else plan.metric
     yield "permutations", plan.permutations or None
     yield from (("select", plan.options.select), ("pca", plan.options.pca))

@@ -14,21 +14,12 @@ from clindesk.report.phrases import (
     bounded_auc_note,
     calling_rule,
     class_sizes,
-    is_multiclass,
     joined,
     scheme_text,
     size_text,
     subjects,
-    target,
 )
 from clindesk.text import listing, mark, number, quoted, tr, trn
-
-_SEARCHES = {
-    "grid": mark("grid search"),
-    "random": mark("random search"),
-    "halving-grid": mark("successive halving over a grid"),
-    "halving-random": mark("successive halving over random draws"),
-}
 
 
 def paragraphs(assessment: Assessment) -> tuple[str, ...]:
@@ -136,12 +127,16 @@ def selection_of_predictors(result: Result) -> str:
 
 
 def imbalance(result: Result) -> str:
-    if result.plan.options.balance:
-        return tr(
-            "Classes were weighted to count equally in training; the predicted risks were not "
-            "corrected for this."
-        )
-    return tr("Classes were neither weighted nor resampled.")
+    unweighted = [key for key in result.evaluations if not result.plan.balances(key)]
+    if len(unweighted) == len(result.evaluations):
+        return tr("Classes were neither weighted nor resampled.")
+    weighted = tr(
+        "Classes were weighted to count equally in training; the predicted risks were not "
+        "corrected for this."
+    )
+    names = subjects(Assessment(result), unweighted)
+    exception = tr("Weights cannot be given to {names}, so none were used there.", names=names)
+    return joined(weighted, exception if unweighted else "")
 
 
 def models(assessment: Assessment) -> str:
@@ -163,10 +158,10 @@ def models(assessment: Assessment) -> str:
             "Hyper-parameters were tuned by {search} on {metric}, in an inner {folds}-fold "
             "cross-validation."
         )
-        sentences.append(tr(tuned, search=tr(_SEARCHES[plan.search]), **inner))
+        sentences.append(tr(tuned, search=tr(plan.search.phrase), **inner))
     else:
         sentences.append(tr("Hyper-parameters were fixed, not tuned."))
-    if uncalibrated := [key for key in keys if not CLASSIFIERS[key].gives_risks]:
+    if uncalibrated := [key for key in keys if not CLASSIFIERS[key].traits.gives_risks]:
         sigmoid = mark(
             "For {names}, risks came from a sigmoid fitted to inner out-of-fold decision values."
         )
@@ -209,17 +204,17 @@ def measures(assessment: Assessment) -> str:
                 "all out-of-fold predictions."
             )
         )
-    if is_multiclass(assessment):
+    if assessment.target.is_multiclass:
         macro = mark(
             "Class-wise measures are macro means of each class against the rest; calibration and "
             "net benefit are for {target}."
         )
-        sentences.append(tr(macro, target=target(assessment.result)))
+        sentences.append(tr(macro, target=assessment.target.label))
     return joined(*sentences, calling_rule(assessment))
 
 
 def _intervals(result: Result) -> Iterator[str]:
-    if result.plan.validation.scheme == "holdout":
+    if result.plan.validation.scheme.one_test_set:
         yield tr(
             "The 95% confidence intervals are DeLong's for the AUC (Newcombe's score interval "
             "where cases, non-cases or errors were few), Wilson's for proportions, log-scale for "

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from clindesk.engine.models.parameters import Value
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
-from clindesk.engine.spec.plan import SEARCHES, ClassifierSpec
+from clindesk.engine.spec.plan import ClassifierSpec
 from clindesk.engine.spec.search import searchable
 from clindesk.report.blocks import Block, Bullets, Grid, Heading, Paragraph, Section
 from clindesk.report.estimates import metric_name
@@ -68,8 +68,8 @@ def _run_rows(result: Result) -> Iterator[tuple[str, str]]:
             yield tr("Existing score"), tr("{name}: high values mean risk", name=existing.column)
     yield tr("Validation"), scheme_text(result)
     yield tr("Inner folds"), str(result.splits.inner_folds)
-    yield tr("Search"), tr(SEARCHES[plan.search])
-    if "random" in plan.search:
+    yield tr("Search"), tr(plan.search.name)
+    if plan.search.random:
         yield tr("Random draws"), str(plan.draws)
     yield tr("Judged by"), metric_name(plan.metric)
     yield tr("Class balancing"), tr("Yes") if plan.options.balance else tr("No")

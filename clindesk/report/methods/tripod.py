@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from clindesk.engine.results.assessment import Assessment
 from clindesk.report.blocks import Grid, Pages, Paragraph, Section
 from clindesk.report.methods import procedure
-from clindesk.report.phrases import calling_rule, joined, subjects, target
+from clindesk.report.phrases import calling_rule, joined, subjects
 from clindesk.study.study import Run
 from clindesk.text import listing, mark, quoted, tr, trn
 
@@ -73,7 +73,7 @@ def _methods(assessment: Assessment, run: Run) -> Iterator[Item]:
     else:
         fairness = tr("Not assessed: no subgroups were chosen.")
     yield "14", tr("Fairness"), fairness, ("subgroups",)
-    output = tr("Each model gives a risk of {target}.", target=target(result))
+    output = tr("Each model gives a risk of {target}.", target=result.target.label)
     yield "15", tr("Model output"), joined(output, calling_rule(assessment)), ("threshold",)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from clindesk.engine.fitting.tuning import merit
 from clindesk.engine.metrics.comparisons import allows_verdict
 from clindesk.engine.results.assessment import Assessment
-from clindesk.engine.spec.plan import SEARCHES, SELECTION
+from clindesk.engine.spec.plan import SELECTION
 from clindesk.engine.spec.search import edges, searchable
 from clindesk.report.blocks import Block, Caution, Grid, Heading, Paragraph, Section
 from clindesk.report.estimates import estimate_phrase, estimate_text, metric_name
@@ -222,7 +222,7 @@ def _search(assessment: Assessment, key: str) -> Iterator[Block]:
     how = tr(
         "{search}, {count} candidates. The scores plotted are inner ones, from the search on all "
         "rows. They serve only to choose: quote the outer score above.",
-        search=tr(SEARCHES[plan.search]),
+        search=tr(plan.search.name),
         count=len(evaluation.candidates),
     )
     if evaluation.trace.shape[1] > 1:

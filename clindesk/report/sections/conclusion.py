@@ -16,11 +16,9 @@ from clindesk.engine.spec.plan import SELECTION
 from clindesk.report.estimates import estimate_phrase, metric_name, p_phrase, share_text, unit_text
 from clindesk.report.phrases import (
     capitalised,
-    is_multiclass,
     joined,
     subject,
     subjects,
-    target,
     threshold_text,
 )
 from clindesk.text import Finding, listing, mark, quoted, tr, trn
@@ -197,9 +195,9 @@ def _graded(assessment: Assessment, key: str) -> Iterator[str]:
     auc = assessment.estimate(key, "auc")
     sentences = next(rest for least, *rest in _GRADES if not round(auc.value, 2) < least)
     yield tr(
-        sentences[is_multiclass(assessment)],
+        sentences[assessment.target.is_multiclass],
         name=subject(assessment, key),
-        target=target(assessment.result),
+        target=assessment.target.label,
         outcome=quoted(assessment.result.plan.roles.outcome),
         auc=_auc(assessment, key),
     )
@@ -216,13 +214,13 @@ def _in_practice(assessment: Assessment, key: str) -> str:
     def share(metric: str) -> str:
         return share_text(assessment.estimate(key, metric).value)
 
-    if is_multiclass(assessment):
+    if assessment.target.is_multiclass:
         tested = assessment.predictions(key).outcome
         return tr(
             "It names the right class {accuracy} of the time, against {baseline} for always "
             "guessing the commonest.",
             accuracy=share("accuracy"),
-            baseline=share_text(float((tested == assessment.commonest).mean())),
+            baseline=share_text(float((tested == assessment.target.commonest).mean())),
         )
     return tr(
         "At a risk threshold of {risk} it finds {sensitivity} of the cases (sensitivity) and "

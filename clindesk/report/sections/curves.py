@@ -7,7 +7,7 @@ from clindesk.report.blocks import Block, Heading, Section
 from clindesk.report.figures.curves import Series, precision_recall_plot, roc_plot
 from clindesk.report.figures.shapes import Plot
 from clindesk.report.figures.styles import style_of
-from clindesk.report.phrases import is_multiclass, joined, target
+from clindesk.report.phrases import joined
 from clindesk.text import tr
 
 
@@ -21,7 +21,7 @@ def curves_section(assessment: Assessment) -> Section:
     blocks: tuple[Block, ...] = _plots(
         assessment, detected, float(detected[0].predictions.outcome.mean())
     )
-    if is_multiclass(assessment):
+    if assessment.target.is_multiclass:
         whole = [
             Series(assessment.name(k), style_of(assessment, k), assessment.predictions(k))
             for k in result.evaluations
@@ -29,7 +29,7 @@ def curves_section(assessment: Assessment) -> Section:
         blocks = (
             Heading(tr("Mean over the classes, each against the rest")),
             *_plots(assessment, whole, 1 / len(np.unique(whole[0].predictions.outcome))),
-            Heading(tr("{target} against the rest", target=target(result))),
+            Heading(tr("{target} against the rest", target=result.target.label)),
             *blocks,
         )
     return Section("curves", tr("ROC and precision–recall curves"), blocks)

@@ -9,6 +9,8 @@ from clindesk.engine.analyses.interpretation import Effect, effects, impurity_im
 from clindesk.engine.analyses.registry import diagnostics_of
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.fitting.tuning import merit
+from clindesk.engine.models.mlp.mlp import Mlp
+from clindesk.engine.models.trees.forest import Forest
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.diagnostics import Importance, OutOfBag
 from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
@@ -29,7 +31,8 @@ def inside_section(assessment: Assessment, key: str) -> Section:
         model = assessment.result.evaluations[key].final
         for part in diagnostics_of(assessment.result, Importance, key):
             blocks += _importance(assessment, model, part)
-        own = {"logistic": _odds, "forest": _forest, "mlp": _network}.get(key)
+        own = {Forest.key: _forest, Mlp.key: _network}.get(key)
+        own = _odds if model.classifier.traits.has_equation else own
         if own and model.arrays:
             blocks += own(assessment, model)
     if blocks and isinstance(blocks[0], Paragraph):
@@ -173,8 +176,8 @@ def _odds(assessment: Assessment, model: Model) -> Iterator[Block]:
 
 
 def _odds_grid(assessment: Assessment, model: Model, shown: Sequence[Effect], total: int) -> Grid:
-    dataset, reference = assessment.result.dataset, assessment.commonest
-    ranked = [dataset.positive, *np.argsort(-dataset.class_counts, kind="stable").tolist()]
+    dataset, reference = assessment.result.dataset, assessment.target.commonest
+    ranked = [dataset.target.positive, *np.argsort(-dataset.target.counts, kind="stable").tolist()]
     others = [at for at in dict.fromkeys(ranked) if at != reference]
     caption = tr(
         "Each figure multiplies the odds of that class rather than “{reference}”, the commonest, "

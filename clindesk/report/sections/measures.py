@@ -25,11 +25,9 @@ from clindesk.report.phrases import (
     calling_rule,
     capitalised,
     case_note,
-    is_multiclass,
     joined,
     macro_note,
     subjects,
-    target,
 )
 from clindesk.report.sections.conclusion import against_score, among_classifiers, reversed_scores
 from clindesk.report.sections.findings import unreliable
@@ -50,10 +48,10 @@ def cell(key: str, metric: str, estimate: Estimate) -> str:
 
 def measures_section(assessment: Assessment, fold_table: bool = True) -> Section:
     """Without `fold_table`, for print, the folds' scores are only plotted."""
-    if is_multiclass(assessment):
+    if assessment.target.is_multiclass:
         scope = tr(
             "Accuracy and MCC are over all classes, and calibration is for {target}.",
-            target=target(assessment.result),
+            target=assessment.target.label,
         )
     else:
         scope = case_note(assessment)
@@ -93,19 +91,19 @@ def _all_metrics(assessment: Assessment) -> Iterator[Grid]:
 
 
 def _classes(assessment: Assessment) -> Iterator[Grid]:
-    if not is_multiclass(assessment):
+    if not assessment.target.is_multiclass:
         return
     dataset = assessment.result.dataset
     for key in assessment.result.evaluations:
         predictions = assessment.predictions(key)
-        counts = np.bincount(predictions.outcome, minlength=len(dataset.classes))
+        counts = np.bincount(predictions.outcome, minlength=len(dataset.target.classes))
         yield Grid(
             tr("{name}: each class against the rest", name=assessment.name(key)),
             (tr("Class"), rows_word(assessment.result), *map(metric_name, _PER_CLASS)),
             tuple(
                 (name, str(count), *(estimate_text(metric, own[metric]) for metric in _PER_CLASS))
                 for name, count, own in zip(
-                    dataset.classes, counts, per_class(predictions), strict=True
+                    dataset.target.classes, counts, per_class(predictions), strict=True
                 )
             ),
         )
@@ -171,9 +169,9 @@ def comparisons_section(assessment: Assessment) -> Section:
         "the number of pairs (Holm) and decides the verdict; the interval is not, so it can "
         "exclude zero where there is no clear difference."
     )
-    if is_multiclass(assessment) and assessment.result.score_risks:
+    if assessment.target.is_multiclass and assessment.result.score_risks:
         on_one = tr(
-            "Pairs with an existing score are for {target} alone.", target=target(assessment.result)
+            "Pairs with an existing score are for {target} alone.", target=assessment.target.label
         )
         caption = joined(caption, on_one)
     backwards = reversed_scores(assessment)

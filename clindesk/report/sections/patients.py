@@ -9,7 +9,7 @@ from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
 from clindesk.report.blocks import Grid, Section
 from clindesk.report.estimates import rows_text, rows_word, share_text
-from clindesk.report.phrases import joined, target
+from clindesk.report.phrases import joined
 from clindesk.report.sections.subgroups import levels, pooled
 from clindesk.tables.table import Column
 from clindesk.text import compact, span, tr
@@ -39,13 +39,13 @@ def _flow(result: Result) -> Grid:
     rows.append((tr("Analysed, and used for the final models"), *_sizes(result, [everyone])))
     incomplete = np.flatnonzero(np.isnan(dataset.x).any(axis=1))
     rows.append((tr("Of these, with empty cells filled in"), *_sizes(result, [incomplete])))
-    folds = [result.splits.fold(*at, dataset.outcome) for at in result.splits.positions()]
+    folds = [result.splits.fold(*at, dataset.target.outcome) for at in result.splits.positions()]
     single = len(folds) == 1
     training = tr("In the training set") if single else tr("In each training set")
     testing = tr("In the hold-out set") if single else tr("In each test fold")
     rows.append((training, *_sizes(result, [fold.train for fold in folds])))
     rows.append((testing, *_sizes(result, [fold.test for fold in folds])))
-    header = ("", tr("Rows"), tr("Rows with {target}", target=target(result)), tr("Patients"))
+    header = ("", tr("Rows"), tr("Rows with {target}", target=result.target.label), tr("Patients"))
     width = 4 if dataset.grouped else 3
     return Grid(
         tr("From the file to the analysis"),
@@ -65,7 +65,9 @@ def _sizes(result: Result, sets: list[np.ndarray]) -> tuple[str, str, str]:
 
     return (
         extent([len(rows) for rows in sets]),
-        extent([int((dataset.outcome[rows] == dataset.positive).sum()) for rows in sets]),
+        extent(
+            [int((dataset.target.outcome[rows] == dataset.target.positive).sum()) for rows in sets]
+        ),
         extent([len(np.unique(dataset.patients[rows])) for rows in sets]),
     )
 
@@ -75,8 +77,10 @@ def _patients_by_class(result: Result) -> str:
     return tr(
         "Of the {patients} patients, {cases} have at least one row with {target}.",
         patients=dataset.patient_count,
-        cases=int(classes_held(dataset.outcome, dataset.patients)[:, dataset.positive].sum()),
-        target=target(result),
+        cases=int(
+            classes_held(dataset.target.outcome, dataset.patients)[:, dataset.target.positive].sum()
+        ),
+        target=result.target.label,
     )
 
 
@@ -86,7 +90,7 @@ def _characteristics(result: Result) -> Grid:
     scores = [existing.column for existing in result.plan.roles.existing_scores]
     groups = [
         np.ones(len(dataset), bool),
-        *(dataset.outcome == at for at in range(len(dataset.classes))),
+        *(dataset.target.outcome == at for at in range(len(dataset.target.classes))),
     ]
     caption = tr(
         "Median (quartiles) for measurements; number (share of known values) for categories."
@@ -101,7 +105,7 @@ def _characteristics(result: Result) -> Grid:
         caption = joined(caption, first)
     heads = (
         f"{name}\n{rows_text(result, int(inside.sum()))}"
-        for name, inside in zip((tr("All"), *dataset.classes), groups, strict=True)
+        for name, inside in zip((tr("All"), *dataset.target.classes), groups, strict=True)
     )
     return Grid(
         tr("{rows} by “{outcome}”", rows=rows_word(result), outcome=result.plan.roles.outcome),

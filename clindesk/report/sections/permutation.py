@@ -97,7 +97,7 @@ def _method(assessment: Assessment, key: str, test: Permutation) -> Iterator[str
         yield tr("Every shuffle went through the whole procedure, the choice of classifier too.")
     else:
         yield tr("Every shuffle went through the whole procedure, with any tuning or selection.")
-    if METRICS[test.metric].uses_threshold and len(dataset.classes) == 2:
+    if METRICS[test.metric].uses_threshold and not dataset.target.is_multiclass:
         yield tr("The risk threshold was {risk}.", risk=compact(100 * test.threshold) + "%")
     observed = value_text(test.metric, test.observed)
     headline = value_text(test.metric, assessment.estimate(key, test.metric).value)

@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 
 from clindesk.engine.checks.after import standing_flaws
-from clindesk.engine.resampling.validation import SCHEMES
 from clindesk.engine.results.assessment import Assessment
-from clindesk.engine.spec.plan import SEARCHES
 from clindesk.report.blocks import Caution, Grid, Paragraph, Section
 from clindesk.report.estimates import estimate_text
 from clindesk.report.sections.conclusion import conclusion
@@ -43,16 +41,17 @@ def runs_section(runs: Sequence[Run]) -> Section:
 def _row(number: int, assessment: Assessment) -> tuple[str, ...]:
     result = assessment.result
     plan, splits = result.plan, result.splits
-    scheme = [tr(SCHEMES[plan.validation.scheme])]
-    if plan.validation.scheme in ("stratified", "kfold"):
-        scheme.append(tr("{folds}-fold × {repeats}", folds=splits.count, repeats=splits.repeats))
-    scheme.append(tr("seed {seed}", seed=plan.validation.seed))
-    if plan.search != "none":
-        scheme.append(tr(SEARCHES[plan.search]))
+    validation = plan.validation
+    scheme = (
+        tr(validation.scheme.name),
+        validation.scheme.size(splits),
+        tr("seed {seed}", seed=validation.seed),
+        tr(plan.search.name) if plan.search.tunes else "",
+    )
     return (
         f"{number} ({result.date})",
         f"{plan.roles.outcome} = {plan.roles.positive}",
-        ", ".join(scheme),
+        ", ".join(filter(None, scheme)),
         assessment.name(assessment.suggested),
         str(len(result.dataset)),
         str(len(result.dataset.predictors)),

@@ -10,12 +10,10 @@ from clindesk.report.phrases import (
     RESEARCH_USE,
     calling_rule,
     class_sizes,
-    is_multiclass,
     joined,
     macro_note,
     scheme_text,
     size_text,
-    target,
 )
 from clindesk.report.sections.conclusion import conclusion
 from clindesk.report.sections.findings import caution
@@ -55,7 +53,11 @@ def summary_section(assessment: Assessment, cautions: bool = True) -> Section:
 def _question(assessment: Assessment) -> tuple[Block, ...]:
     result = assessment.result
     names = result.plan.roles.predictors
-    outcome = quoted(result.plan.roles.outcome) if is_multiclass(assessment) else target(result)
+    outcome = (
+        quoted(result.plan.roles.outcome)
+        if assessment.target.is_multiclass
+        else result.target.label
+    )
     question = trn(
         "Question: how well can {outcome} be predicted from {names}?",
         "Question: how well can {outcome} be predicted from {n} predictors ({names})?",

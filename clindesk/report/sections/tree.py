@@ -9,6 +9,7 @@ import numpy as np
 from clindesk.engine.analyses.interpretation import Split, rows_by_node, split_at
 from clindesk.engine.analyses.registry import diagnostics_of
 from clindesk.engine.fitting.model import Model
+from clindesk.engine.models.trees.tree import DecisionTree
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.diagnostics import TreeStability
 from clindesk.report.blocks import Block, Bullets, Caution, Grid, Heading, Paragraph, Section
@@ -24,7 +25,7 @@ from clindesk.report.figures.tree import (
 )
 from clindesk.text import listing, quoted, span, tr, trn
 
-_KEY = "tree"
+_KEY = DecisionTree.key
 _MOST_RULES = 16
 _MOST_SOURCES = 8
 _MOST_COMPONENTS = 6
@@ -40,7 +41,7 @@ class TreeRule:
 
 
 def tree_section(assessment: Assessment) -> Section:
-    return Section(_KEY, tr("What does the decision tree ask?"), tuple(_blocks(assessment)))
+    return Section("tree", tr("What does the decision tree ask?"), tuple(_blocks(assessment)))
 
 
 def tree_rules(model: Model) -> list[TreeRule]:
@@ -172,14 +173,14 @@ def _rule_blocks(
     sentences = []
     for rule in rules[:_MOST_RULES]:
         shares = model.arrays["shares"][rule.leaf]
-        named = dataset.positive if len(shares) == 2 else int(shares.argmax())
+        named = dataset.target.positive if len(shares) == 2 else int(shares.argmax())
         sentences.append(
             tr(
                 "If {conditions}, then {outcome} is “{name}” in {share} ({size}).",
                 outcome=assessment.result.plan.roles.outcome,
                 conditions=listing(rule.conditions, most=len(rule.conditions)),
                 share=share_text(shares[named]),
-                name=dataset.classes[named],
+                name=dataset.target.classes[named],
                 size=group_size(assessment.result, reached[rule.leaf]),
             )
         )

@@ -62,7 +62,7 @@ def _opening(assessment: Assessment, lead: str, about_risks: bool = True) -> Ite
     """The answer, and whatever undermines it."""
     yield Paragraph(capitalised(lead), lead=True)
     yield from unreliable(assessment)
-    if about_risks and assessment.result.plan.options.balance:
+    if about_risks and assessment.result.plan.balances(assessment.focus):
         yield Caution(words(Finding("balanced-risks")))
     if about_risks and assessment.reporting.answers.sampled_separately:
         yield Caution(words(Finding("case-control")))

@@ -59,10 +59,10 @@ class Header(QWidget):
         self.about.offer((each, assessment.name(each)) for each in keys)
         self.about.show_value(key)
         self.about.setVisible(bool(keys))
-        self.detected.offer((name, name) for name in dataset.classes)
-        self.detected.show_value(dataset.classes[dataset.positive])
+        self.detected.offer((name, name) for name in dataset.target.classes)
+        self.detected.show_value(dataset.target.detected)
         # An existing score was fitted to one class, so another class needs another run.
-        free = len(dataset.classes) > 2 and not assessment.result.score_risks
+        free = dataset.target.is_multiclass and not assessment.result.score_risks
         self.detected.setVisible(free and "score" in page.about)
 
     def _refresh(self) -> None:
@@ -75,7 +75,7 @@ class Header(QWidget):
 
 def subjects(assessment: Assessment, page: Page) -> list[str]:
     result = assessment.result
-    if page.key == "choice" and result.plan.search == "none":
+    if page.key == "choice" and not result.plan.search.tunes:
         return []
     return [
         *(result.evaluations if "classifier" in page.about else ()),

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from clindesk.engine.models.trees.tree import DecisionTree
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.spec.plan import SELECTION
 from clindesk.report.blocks import Block, Heading, Paragraph, Section
@@ -80,12 +81,12 @@ def _confusion(v: View) -> list[Block]:
 
 
 def _has_tree(session: Session) -> bool:
-    return bool(session.displayed and "tree" in session.displayed.result.evaluations)
+    return bool(session.displayed and DecisionTree.key in session.displayed.result.evaluations)
 
 
 def _has_choice(session: Session) -> bool:
     result = session.displayed and session.displayed.result
-    return bool(result and (len(result.competitors) > 1 or result.plan.search != "none"))
+    return bool(result and (len(result.competitors) > 1 or result.plan.search.tunes))
 
 
 _ANY = ("classifier", "score")

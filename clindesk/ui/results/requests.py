@@ -13,7 +13,9 @@ from clindesk.engine.analyses.registry import (
 )
 from clindesk.engine.fitting.cost import Cost
 from clindesk.engine.models.registry import CLASSIFIERS
-from clindesk.engine.resampling.validation import Scheme
+from clindesk.engine.models.trees.forest import Forest
+from clindesk.engine.models.trees.tree import DecisionTree
+from clindesk.engine.resampling.k_fold import as_k_fold
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.diagnostics import FoldsCurve
 from clindesk.engine.spec.completion import MAX_SHUFFLES
@@ -138,7 +140,7 @@ class InsideControls(_Requests):
 
     def show_for(self, assessment: Assessment, key: str) -> None:
         super().show_for(assessment, key)
-        self.trees.setVisible(key == "forest")  # the tree's own is on its page
+        self.trees.setVisible(key == Forest.key)  # the tree's own is on its page
 
 
 class TreeControls(_Requests):
@@ -150,7 +152,8 @@ class TreeControls(_Requests):
         self.setLayout(row(self.stability, None))
 
     def show_for(self, assessment: Assessment, key: str) -> None:
-        super().show_for(assessment, "tree" if "tree" in assessment.result.evaluations else "")
+        key = DecisionTree.key
+        super().show_for(assessment, key if key in assessment.result.evaluations else "")
 
 
 class FoldsControls(_Requests):
@@ -172,8 +175,6 @@ class FoldsControls(_Requests):
 
     def _adopt(self) -> None:
         if plan := self.session.plan:
-            scheme: Scheme = "kfold" if plan.validation.scheme == "kfold" else "stratified"
-            self.session.change_plan(
-                validation=replace(plan.validation, scheme=scheme, folds=self._suggested)
-            )
+            scheme = as_k_fold(plan.validation.scheme, folds=self._suggested)
+            self.session.change_plan(validation=replace(plan.validation, scheme=scheme))
             self.session.tell(tr("The next run will use {k} folds.", k=self._suggested))

@@ -6,7 +6,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QGridLayout, QRadioButton, QWidget
 
 from clindesk.engine.models.registry import CLASSIFIERS
-from clindesk.engine.spec.plan import DEFAULT_SHUFFLES, ClassifierSpec, SearchKind
+from clindesk.engine.spec.plan import DEFAULT_SHUFFLES, ClassifierSpec
+from clindesk.engine.spec.search_kinds import GRID, NO_SEARCH, Search
 from clindesk.text import mark, tr
 from clindesk.ui.controls.layouts import MARGIN, column, scrolling
 from clindesk.ui.controls.widgets import Expander, Label, check_box, heading, radio
@@ -15,11 +16,11 @@ from clindesk.ui.setup.options import OptionsEditor
 from clindesk.ui.setup.scores import ScoresEditor
 from clindesk.ui.setup.settings import SettingsEditor
 
-_PRESETS: tuple[tuple[str, str, SearchKind, int], ...] = (
+_PRESETS: tuple[tuple[str, str, Search, int], ...] = (
     (
         mark("Quick"),
         mark("Every classifier with its usual settings. A good first look."),
-        "none",
+        NO_SEARCH,
         0,
     ),
     (
@@ -28,7 +29,7 @@ _PRESETS: tuple[tuple[str, str, SearchKind, int], ...] = (
             "Also searches for each classifier's best settings, and tests the result against "
             "chance."
         ),
-        "grid",
+        GRID,
         DEFAULT_SHUFFLES,
     ),
 )

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QWidget
 
 from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.spec.completion import MAX_CANDIDATES, MAX_SHUFFLES
-from clindesk.engine.spec.plan import SEARCHES, Options
+from clindesk.engine.spec.plan import Options
+from clindesk.engine.spec.search_kinds import SEARCHES
 from clindesk.text import tr
 from clindesk.ui.controls.layouts import column, row
 from clindesk.ui.controls.widgets import Choice, Count, Label, check_box, form
@@ -47,7 +48,7 @@ class OptionsEditor(QWidget):
         self.select_count.show_value(10)
         self.pca_count.show_value(5)
         self.search = Choice(
-            tr("Search for the best settings"), ((k, tr(name)) for k, name in SEARCHES.items())
+            tr("Search for the best settings"), ((k, tr(s.name)) for k, s in SEARCHES.items())
         )
         self.draws = Count(tr("Random draws"), 2, MAX_CANDIDATES, apply)
         self.measure = metric_choice(tr("Judge and choose by"))
@@ -90,9 +91,9 @@ class OptionsEditor(QWidget):
             box.setChecked(value is not None)
             count.setEnabled(value is not None)
             count.show_value(value or count.value())
-        self.search.show_value(plan.search)
+        self.search.show_value(plan.search.key)
         self.draws.show_value(plan.draws)
-        self.draws.setEnabled("random" in plan.search)
+        self.draws.setEnabled(plan.search.random)
         self.measure.show_value(plan.metric)
         self.inner_folds.show_value(plan.validation.inner_folds)
         self.shuffles.show_value(plan.permutations)
@@ -105,7 +106,7 @@ class OptionsEditor(QWidget):
                     self.pca_count.value() if self.pca.isChecked() else None,
                     self.balance.isChecked(),
                 ),
-                search=self.search.value(),
+                search=SEARCHES[self.search.value()],
                 draws=self.draws.value(),
                 metric=self.measure.value(),
                 validation=replace(plan.validation, inner_folds=self.inner_folds.value()),

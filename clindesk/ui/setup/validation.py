@@ -6,8 +6,11 @@ from functools import partial
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QWidget
 
-from clindesk.engine.resampling.validation import SCHEME_HELP, SCHEMES
-from clindesk.engine.spec.completion import MAX_REPEATS, MAX_SEED
+from clindesk.engine.resampling.holdout import Holdout
+from clindesk.engine.resampling.k_fold import MAX_REPEATS, KFold
+from clindesk.engine.resampling.scheme import Scheme
+from clindesk.engine.resampling.validation import SCHEMES
+from clindesk.engine.spec.completion import MAX_SEED
 from clindesk.render.widgets.plot_view import PlotView
 from clindesk.report.figures.splits import splits_figure
 from clindesk.text import tr
@@ -29,17 +32,13 @@ class ValidationPanel(QWidget):
         grid.setHorizontalSpacing(16)
         grid.setColumnStretch(1, 1)
         self.schemes = {}
-        for line, (scheme, name) in enumerate(SCHEMES.items()):
-            self.schemes[scheme] = radio(tr(name), partial(self._change, scheme=scheme), group)
-            grid.addWidget(self.schemes[scheme], line, 0)
-            grid.addWidget(Label(tr(SCHEME_HELP[scheme]), "muted"), line, 1)
+        for line, (key, scheme) in enumerate(SCHEMES.items()):
+            self.schemes[key] = radio(tr(scheme.name), partial(self._choose, scheme), group)
+            grid.addWidget(self.schemes[key], line, 0)
+            grid.addWidget(Label(tr(scheme.help), "muted"), line, 1)
 
-        self.folds = Count(
-            tr("Folds (k)"), 2, 10_000, lambda: self._change(folds=self.folds.value())
-        )
-        self.repeats = Count(
-            tr("Repeats"), 1, MAX_REPEATS, lambda: self._change(repeats=self.repeats.value())
-        )
+        self.folds = Count(tr("Folds (k)"), 2, 10_000, self._choose)
+        self.repeats = Count(tr("Repeats"), 1, MAX_REPEATS, self._choose)
         self.repeats.setToolTip(
             tip(
                 tr(
@@ -48,16 +47,12 @@ class ValidationPanel(QWidget):
                 )
             )
         )
-        self.share = Count(
-            tr("Share held out"),
-            5,
-            95,
-            lambda: self._change(test_share=self.share.value() / 100),
-            "%",
-        )
+        self.share = Count(tr("Share held out"), 5, 95, self._choose, "%")
         self.seed = Count(tr("Seed"), 0, MAX_SEED, lambda: self._change(seed=self.seed.value()))
         self.seed.setToolTip(tip(tr("The same seed gives the same folds and the same results.")))
         self.patient = PatientChoice(session)
+        self._counts = {"folds": self.folds, "repeats": self.repeats, "test_share": self.share}
+        self._show_settings(KFold().settings | Holdout().settings)
         controls = (self.folds, self.repeats, self.share, self.seed, self.patient)
         self._fields = {each: holder(column(name_of(each), each, spacing=2)) for each in controls}
         self.findings = FindingList(session, open_notes=2)
@@ -87,6 +82,16 @@ class ValidationPanel(QWidget):
         self._refresh()
         self._draw()
 
+    def _choose(self, kind: type[Scheme] | None = None) -> None:
+        """Hidden fields keep their values, so going back to a scheme brings its settings back."""
+        if plan := self._session.plan:
+            scheme = (kind or type(plan.validation.scheme)).taking(
+                folds=self.folds.value(),
+                repeats=self.repeats.value(),
+                test_share=self.share.value() / 100,
+            )
+            self._change(scheme=scheme)
+
     def _change(self, **changes: object) -> None:
         if plan := self._session.plan:
             self._session.change_plan(validation=replace(plan.validation, **changes))  # type: ignore[arg-type]
@@ -96,15 +101,17 @@ class ValidationPanel(QWidget):
         self.setEnabled(plan is not None)
         if plan is None:
             return
-        validation = plan.validation
-        self.schemes[validation.scheme].setChecked(True)
-        self.folds.show_value(validation.folds)
-        self.repeats.show_value(validation.repeats)
-        self.share.show_value(round(100 * validation.test_share))
-        self.seed.show_value(validation.seed)
-        for control in (self.folds, self.repeats):
-            self._fields[control].setVisible(validation.scheme in ("stratified", "kfold"))
-        self._fields[self.share].setVisible(validation.scheme == "holdout")
+        scheme = plan.validation.scheme
+        self.schemes[scheme.key].setChecked(True)
+        self.seed.show_value(plan.validation.seed)
+        self._show_settings(scheme.settings)
+        for name, count in self._counts.items():
+            self._fields[count].setVisible(name in scheme.settings)
+
+    def _show_settings(self, settings: dict[str, float]) -> None:
+        for name, value in settings.items():
+            count = self._counts[name]
+            count.show_value(round(100 * value if count is self.share else value))
 
     def _draw(self) -> None:
         known = self._session.preview

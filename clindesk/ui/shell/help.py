@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 from clindesk import __version__
 from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.models.registry import CLASSIFIERS
-from clindesk.engine.resampling.validation import SCHEME_HELP, SCHEMES
+from clindesk.engine.resampling.validation import SCHEMES
 from clindesk.engine.run import versions
 from clindesk.paths import RESOURCES
 from clindesk.study.self_test import SelfTest, self_test
@@ -63,7 +63,7 @@ def show_guide(parent: QWidget) -> None:
 def show_glossary(parent: QWidget) -> None:
     parts = {
         tr("Measures"): [(metric.name, metric.help) for metric in METRICS.values()],
-        tr("Validation"): [(name, SCHEME_HELP[scheme]) for scheme, name in SCHEMES.items()],
+        tr("Validation"): [(scheme.name, scheme.help) for scheme in SCHEMES.values()],
         tr("Classifiers"): [(each.name, each.description) for each in CLASSIFIERS.values()],
         tr("Results"): [(page.title, page.help) for page in PAGES],
     }

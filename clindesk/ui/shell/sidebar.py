@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from clindesk.engine.resampling.validation import SCHEMES
 from clindesk.render.layout.theme import blend
 from clindesk.text import duration, mark, tr, trn
 from clindesk.ui.controls.layouts import column
@@ -180,17 +179,15 @@ class Sidebar(QWidget):
         if study:
             details["data"] = trn("{n} row", "{n} rows", len(study.table))
         if plan:
-            chosen, validation = len(plan.classifiers), plan.validation
+            chosen = len(plan.classifiers)
             details["classifiers"] = (
                 trn("{n} chosen", "{n} chosen", chosen)
-                if plan.search == "none"
+                if not plan.search.tunes
                 else trn("{n} chosen, with a search", "{n} chosen, with a search", chosen)
             )
-            details["validation"] = tr(SCHEMES[validation.scheme])
-            if validation.scheme in ("stratified", "kfold"):
-                fitter = self._session.preview and self._session.preview.fitter
-                folds = fitter.splits.count if fitter else validation.folds
-                details["validation"] = tr(
-                    "{folds}-fold × {repeats}", folds=folds, repeats=validation.repeats
-                )
+            fitter = self._session.preview and self._session.preview.fitter
+            scheme = plan.validation.scheme
+            details["validation"] = scheme.size(fitter.splits if fitter else None) or tr(
+                scheme.name
+            )
         return details

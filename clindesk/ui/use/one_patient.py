@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit
 from clindesk.engine.applying import cohort
 from clindesk.engine.applying.patient import typed_number
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.report.applying.equation import titled
 from clindesk.report.applying.model_card import research_use
 from clindesk.report.applying.patient import patient_blocks
 from clindesk.report.blocks import Block, Paragraph
@@ -103,7 +102,7 @@ class OnePatient(UseTab):
             return choice
         ends = shared.cohort.quantiles[at, [cohort.LOWEST, cohort.HIGHEST]]
         edit = QLineEdit(typed, placeholderText=span(*map(compact, ends)))
-        edit.setAccessibleName(titled(predictor))
+        edit.setAccessibleName(predictor.title)
         edit.textEdited.connect(partial(self._on_typed, name))
         return edit
 

@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from clindesk.engine.applying.equation import LOGISTIC
 from clindesk.engine.applying.shared import SharedModel, check_shareable
-from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.report.applying.equation import equation_rows, equation_section
 from clindesk.report.applying.external import classifier_name
 from clindesk.report.applying.model_card import disclosures, model_blocks
@@ -36,14 +34,16 @@ class Sharing(UseTab):
         self.model_button.setEnabled(not shared.naming)
         why = tr("The model would name patients.")
         self.model_button.setToolTip(tip(why) if shared.naming else "")
-        self.equation_button.setVisible(shared.model.key == LOGISTIC and not shared.naming)
+        self.equation_button.setVisible(
+            shared.model.classifier.traits.has_equation and not shared.naming
+        )
         self.draw(partial(_blocks, shared))
 
     def _export_model(self) -> None:
         if self.subject is None:
             return
         shared, session = self.subject.shared, self.session
-        if CLASSIFIERS[shared.model.key].holds_rows:
+        if shared.model.classifier.traits.keeps_rows:
             question = tr("Export a model that contains patient data?")
             answers = (tr("Export"), tr("Cancel"))
             if dialogs.ask(self, question, next(disclosures(shared)).text, answers) != 0:
@@ -81,6 +81,6 @@ def _blocks(shared: SharedModel) -> Iterator[Block]:
     )
     yield Heading(tr("The model"))
     yield from model_blocks(shared)
-    if shared.model.key == LOGISTIC:
+    if shared.model.classifier.traits.has_equation:
         section = equation_section(shared.model)
         yield from (Heading(section.title), *section.blocks)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from clindesk.engine.data.roles import Roles
+from clindesk.engine.resampling.k_fold import StratifiedKFold
 from clindesk.engine.resampling.validation import Validation
 from clindesk.engine.run import run
 from clindesk.engine.spec.plan import ClassifierSpec, Plan
@@ -60,7 +61,7 @@ def result_of(job):
         classifiers = tuple(
             ClassifierSpec(each) if isinstance(each, str) else each for each in classifiers
         )
-        validation = validation or Validation(folds=4, repeats=1)
+        validation = validation or Validation(StratifiedKFold(folds=4, repeats=1))
         return run(table, Plan(roles, classifiers, validation, **plan), job)
 
     return result

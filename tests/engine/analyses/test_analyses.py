@@ -13,9 +13,12 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from clindesk.engine.analyses import curves, folds, importance, refits
 from clindesk.engine.analyses.registry import KINDS, add_diagnostic, applies, diagnostic_cost, find
-from clindesk.engine.resampling.validation import Validation
+from clindesk.engine.resampling.k_fold import StratifiedKFold
+from clindesk.engine.resampling.leave_one_out import LeaveOneOut
+from clindesk.engine.resampling.validation import SCHEMES, Validation
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.spec.plan import ClassifierSpec, Options
+from clindesk.engine.spec.search_kinds import GRID
 from clindesk.jobs.job import Job
 from clindesk.jobs.pool import Cancelled, Pool
 from clindesk.text import InputError
@@ -28,7 +31,7 @@ def pipeline():
 
 
 def outer_folds(result):
-    found = (result.splits.fold(*at, result.dataset.outcome) for at in result.splits.positions())
+    found = (result.splits.fold(*at, result.target.outcome) for at in result.splits.positions())
     return [(fold.train, fold.test) for fold in found]
 
 
@@ -51,7 +54,7 @@ def test_validation_curve_equals_scikit_learns(plain, part):
     training, test = model_selection.validation_curve(
         pipeline(),
         plain.dataset.x,
-        plain.dataset.outcome,
+        plain.dataset.target.outcome,
         param_name=f"logisticregression__{name}",
         param_range=penalties,
         cv=outer_folds(plain),
@@ -74,8 +77,8 @@ def test_learning_curve_ends_at_the_headline_score(result_of, part, scheme):
     result = result_of(
         ClassifierSpec("svm-linear", space={"C": (0.001, 1.0), "select": (1, 3)}),
         table={"patients": 24, "visits": 2},
-        validation=Validation(scheme, folds=3, repeats=2),
-        search="grid",
+        validation=Validation(SCHEMES[scheme].taking(folds=3, repeats=2)),
+        search=GRID,
         metric="brier",
     )
     curve = part(result, "learning-curve", "svm-linear")
@@ -92,13 +95,13 @@ def test_small_training_sets_keep_patients_whole_and_every_class(result_of):
     for number in range(4):
         fold = curves._thinned(fitter, number, 0.1)
         assert set(np.bincount(dataset.patients[fold.train])) == {0, 3}
-        assert np.bincount(dataset.outcome[fold.train]).tolist() == [15, 15, 15]
+        assert np.bincount(dataset.target.outcome[fold.train]).tolist() == [15, 15, 15]
         assert not set(dataset.patients[fold.train]) & set(dataset.patients[fold.test])
 
 
 def test_importance_agrees_with_scikit_learn(result_of, part):
     result = result_of("logistic", table={"patients": 800})
-    x, y = result.dataset.x, result.dataset.outcome
+    x, y = result.dataset.x, result.target.outcome
     expected = [
         permutation_importance(
             pipeline().fit(x[train], y[train]),
@@ -117,7 +120,7 @@ def test_importance_agrees_with_scikit_learn(result_of, part):
 
 def test_importance_is_seen_when_a_fold_is_one_patient(result_of, part):
     table = {"patients": 30, "visits": 3, "signal": 3}
-    result = result_of("logistic", table=table, validation=Validation("loo"))
+    result = result_of("logistic", table=table, validation=Validation(LeaveOneOut()))
     assert part(result, "importance", "logistic").drops[0, 0] > 0.25
 
 
@@ -135,16 +138,16 @@ def test_each_k_scores_as_a_run_with_that_k_does(result_of, part):
     table = {"patients": 24}
     curve = part(result_of("logistic", table=table), "folds", "logistic")
     assert curve.folds.tolist() == [2, 3, 4, 5, 7, 10, 12]
-    five = result_of("logistic", table=table, validation=Validation(folds=5))
+    five = result_of("logistic", table=table, validation=Validation(StratifiedKFold(folds=5)))
     expected = model_selection.cross_val_score(
         pipeline().set_params(columntransformer__onehotencoder__handle_unknown="ignore"),
         five.dataset.x,
-        five.dataset.outcome,
+        five.dataset.target.outcome,
         cv=outer_folds(five),
         scoring="roc_auc",
     )
     assert curve.scores[3].mean() == pytest.approx(expected.mean())
-    alone = Assessment(result_of("logistic", table=table, validation=Validation("loo")))
+    alone = Assessment(result_of("logistic", table=table, validation=Validation(LeaveOneOut())))
     scores = [alone.estimate("logistic", metric).value for metric in ("auc", "accuracy")]
     assert curve.leave_one_out[:2] == pytest.approx(scores)
 
@@ -170,7 +173,7 @@ def test_out_of_bag_score_is_not_inflated_by_repeated_rows(result_of, part):
     found, dataset = part(result, "inside", "forest"), result.dataset
     fitted = result.evaluations["forest"].final.risks(dataset.x)[:, 1]
     assert 20 in found.trees
-    assert found.scores[-1] < 0.7 < 0.95 < roc_auc_score(dataset.outcome, fitted)
+    assert found.scores[-1] < 0.7 < 0.95 < roc_auc_score(dataset.target.outcome, fitted)
 
 
 def test_every_fold_splits_first_on_the_strong_predictor(plain, part):

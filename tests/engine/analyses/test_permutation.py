@@ -1,5 +1,4 @@
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,6 +10,7 @@ from clindesk.engine.fitting.fitter import Fitter
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.run import run, set_up
 from clindesk.engine.spec.plan import SELECTION, Options
+from clindesk.engine.spec.search_kinds import GRID, SEARCHES
 from tests.engine.making import patients, plan_of, table_of, visits
 
 
@@ -22,7 +22,7 @@ def shuffler_of(frame, **more):
 
 def test_shuffles_stay_inside_folds_and_move_whole_patients():
     fitter, shuffler = shuffler_of(visits(people=60, each=3), group="patient")
-    real, folds = fitter.dataset.outcome, fitter.splits.folds[0]
+    real, folds = fitter.target.outcome, fitter.splits.folds[0]
     shuffles = shuffler.outcomes(0, 30)
     assert (shuffles[0] == real).all()
     assert len({one.tobytes() for one in shuffles}) == 30
@@ -62,7 +62,8 @@ def test_a_perfect_signal_between_patients_gives_the_smallest_p(job):
 
 @pytest.mark.parametrize("metric", ["auc", "accuracy"])
 @pytest.mark.parametrize(
-    "more", [{}, {"search": "grid"}, {"search": "halving-grid"}, {"options": Options(select=2)}]
+    "more",
+    [{}, {"search": GRID}, {"search": SEARCHES["halving-grid"]}, {"options": Options(select=2)}],
 )
 def test_a_shuffle_scores_as_a_whole_run_on_that_outcome_would(job, metric, more):
     table = table_of(patients())
@@ -72,7 +73,7 @@ def test_a_shuffle_scores_as_a_whole_run_on_that_outcome_would(job, metric, more
     trial = Trial(("logistic", "svm-linear"), True, metric, 0.5, new_folds=False)
     batch = score_shuffles(fitter, trial, 0, 4)
     outcome = Shuffler(fitter.dataset, fitter.splits, 0, free=False).outcomes(3, 4)[0]
-    shuffled = Fitter(replace(fitter.dataset, outcome=outcome), fitter.plan, fitter.splits)
+    shuffled = Fitter(fitter.dataset.with_outcome(outcome), fitter.plan, fitter.splits)
     alone = score_shuffles(shuffled, trial, 0, 1)
     for key in ("logistic", "svm-linear", SELECTION):
         assert batch[key][0] == pytest.approx(

@@ -100,7 +100,7 @@ def test_odds_ratios_equal_an_unscaled_fit(result_of, classes):
     raw = np.column_stack([x[:, 0] / 10, x[:, [1]] == [0, 2, 3], x[:, 2] / 0.001])
     name, (none,) = logistic_penalties([np.inf])
     fit = LogisticRegression(**{name: none}, solver="newton-cg", tol=1e-10, max_iter=1000)
-    weights = fit.fit(raw, result.dataset.outcome).coef_
+    weights = fit.fit(raw, result.target.outcome).coef_
     expected = weights[0] if classes == 2 else weights[1] - weights[0]
     found = effects(result.evaluations["logistic"].final, result.dataset)
     assert [each.step for each in found] == [10, 1, 1, 1, 0.001]

@@ -10,9 +10,13 @@ import pytest
 from clindesk.engine.analyses import folds
 from clindesk.engine.analyses.permutation.run import add_permutation
 from clindesk.engine.analyses.registry import KINDS, add_diagnostic, applies
+from clindesk.engine.resampling.holdout import Holdout
+from clindesk.engine.resampling.k_fold import StratifiedKFold
+from clindesk.engine.resampling.leave_one_out import LeaveOneOut
 from clindesk.engine.resampling.validation import Validation
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.spec.plan import ClassifierSpec, Options
+from clindesk.engine.spec.search_kinds import GRID, SEARCHES
 from clindesk.render.outputs.pdf import pdf_bytes
 from clindesk.report.blocks import Caution, Grid, Paragraph, Report
 from clindesk.report.figures.shapes import Boxes, Matrix, Plot, Rule
@@ -23,24 +27,24 @@ from clindesk.report.sections.learning import folds_section, overfitting_section
 from clindesk.report.sections.permutation import chance_section
 from clindesk.report.sections.tree import tree_section
 
-THRICE = Validation(folds=4)
+THRICE = Validation(StratifiedKFold(folds=4))
 SMALL_FOREST = ClassifierSpec("forest", {"n_estimators": 5}, {})
 STUDIES = {
     "groups, three classes, halving": {
         "table": {"patients": 24, "visits": 2, "classes": 3, "missing": True},
-        "validation": Validation(folds=2, repeats=1),
-        "search": "halving-random",
+        "validation": Validation(StratifiedKFold(folds=2, repeats=1)),
+        "search": SEARCHES["halving-random"],
         "draws": 5,
     },
     "hold-out, PCA, balance": {
         "table": {"patients": 30, "extra": 3},
-        "validation": Validation("holdout"),
+        "validation": Validation(Holdout()),
         "options": Options(select=4, pca=2, balance=True),
         "metric": "lr_positive",
     },
     "tiny, leave-one-out": {
         "table": {"patients": 6},
-        "validation": Validation("loo"),
+        "validation": Validation(LeaveOneOut()),
         "metric": "precision",
     },
 }
@@ -97,7 +101,7 @@ def test_selection_counts_wins_and_explains_a_different_suggestion(result_of):
 
 def test_a_heat_map_shows_each_candidates_inner_score(result_of):
     space = {"max_depth": (None, 1), "min_samples_leaf": (40, 2, 10)}
-    result = result_of(ClassifierSpec("tree", space=space), search="grid")
+    result = result_of(ClassifierSpec("tree", space=space), search=GRID)
     matrix, evaluation = (
         only(search_section(Assessment(result), "tree"), Matrix),
         result.evaluations["tree"],
@@ -111,7 +115,7 @@ def test_a_heat_map_shows_each_candidates_inner_score(result_of):
 def test_three_settings_get_a_plot_each_and_an_edge_is_named(result_of, search):
     space = {"criterion": ("gini", "entropy"), "max_depth": (1, 2), "select": (1, 2, None)}
     section = search_section(
-        Assessment(result_of(ClassifierSpec("tree", space=space), search=search)), "tree"
+        Assessment(result_of(ClassifierSpec("tree", space=space), search=SEARCHES[search])), "tree"
     )
     titles = [each.title for each in section.blocks if isinstance(each, Plot)]
     assert titles == ["Impurity measure", "Greatest depth", "Predictors kept"]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from clindesk.engine.data.proposal import propose_roles
+from clindesk.engine.resampling.k_fold import StratifiedKFold
 from clindesk.engine.resampling.validation import Validation
 from clindesk.engine.run import run
 from clindesk.engine.spec.plan import ClassifierSpec, Plan
@@ -13,7 +14,7 @@ from clindesk.tables.cleaning.recipe import Recipe
 from clindesk.tables.export import csv_bytes
 from clindesk.tables.readers.read import sheet_from_text
 
-QUICK = Validation(folds=3, repeats=1)
+QUICK = Validation(StratifiedKFold(folds=3, repeats=1))
 CITIES = ("Cantù", "Forlì", "Lodi")
 
 

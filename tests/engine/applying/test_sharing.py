@@ -13,6 +13,7 @@ from clindesk.report.applying.model_card import disclosures, model_blocks
 from clindesk.report.applying.patient import patient_blocks
 from clindesk.store.codec import encode
 from clindesk.store.files import load_model, save_model
+from clindesk.store.tags import VOCABULARY
 from clindesk.study.study import shared_model
 from clindesk.tables.cleaning import recipe as steps
 from clindesk.text import InputError
@@ -44,8 +45,8 @@ def test_a_model_file_scores_as_fitted_and_names_no_patient(everything, key, tmp
         text = archive.read("objects.json").decode()
     assert not any(word in text for word in ("P00", "Rossi", "training.csv"))
     warned = any("contains patient data" in caution.text for caution in disclosures(shared))
-    assert warned == (key == "svm-rbf")
-    assert warned or not any(ROWS in array.shape for array in encode(shared)[1])
+    assert warned == (key in ("svm-rbf", "knn"))
+    assert warned or not any(ROWS in array.shape for array in encode(shared, VOCABULARY)[1])
 
 
 def test_a_model_that_lists_patients_is_not_saved(one_worker, tmp_path):

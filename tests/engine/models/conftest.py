@@ -29,9 +29,9 @@ def _make(seed=0, rows=120, features=6, classes=2, weighted=False, quirk=None, v
 def _reference(classifier, training, settings, x, **overrides):
     """scikit-learn's fitted estimator, and its scores in the shape of ours."""
     estimator = classifier.estimator(settings, training.seed).set_params(**overrides)
-    weights = None if training.weights is None else training.weights[0]
-    estimator.fit(training.x, training.outcomes[0], sample_weight=weights)
-    if classifier.gives_risks:
+    weights = {} if training.weights is None else {"sample_weight": training.weights[0]}
+    estimator.fit(training.x, training.outcomes[0], **weights)
+    if classifier.traits.gives_risks:
         return estimator, estimator.predict_proba(x)
     values = estimator.decision_function(x)
     return estimator, np.column_stack([-values, values]) if values.ndim == 1 else values

@@ -78,7 +78,7 @@ def test_linear_svm_values(table, c, make, reference):
 def test_shuffles_solved_together_match_single_fits(classifier, table, path, make):
     training, x = make(**table, vectors=9)
     found = classifier.score_many(training, [{"C": c} for c in path], x)
-    tolerance = 1e-4 if classifier.gives_risks else DECISION_TOLERANCE
+    tolerance = 1e-4 if classifier.traits.gives_risks else DECISION_TOLERANCE
     for vector in (0, 4, 8):
         for scores, c in zip(found[:, vector], path, strict=True):
             expected = classifier.score(classifier.fit(training.only(vector), {"C": c}), x)

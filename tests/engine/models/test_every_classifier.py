@@ -4,7 +4,12 @@ from itertools import product
 
 import numpy as np
 import pytest
+from sklearn.linear_model import SGDClassifier
+from sklearn.utils.validation import has_fit_parameter
 
+from clindesk.engine.models.classifier import Training
+from clindesk.engine.models.linear.logistic import Logistic
+from clindesk.engine.models.parameters import Parameter
 from clindesk.engine.models.registry import CLASSIFIERS
 
 every = pytest.mark.parametrize("classifier", CLASSIFIERS.values(), ids=CLASSIFIERS)
@@ -16,15 +21,60 @@ def quick(classifier):
     return settings | {"n_estimators": 10} if "n_estimators" in settings else settings
 
 
-def test_the_registry_runs_from_simplest_to_most_complex():
-    assert [each.rank for each in CLASSIFIERS.values()] == list(range(len(CLASSIFIERS)))
+def test_the_simplest_comes_first_and_no_two_share_a_colour():
+    colours = [each.colour for each in CLASSIFIERS.values() if each.colour is not None]
+    assert len(set(colours)) == len(colours)
     assert next(iter(CLASSIFIERS)) == "logistic"
+
+
+@every
+def test_its_traits_are_true(classifier, make):
+    (training, x), traits = make(), classifier.traits
+    estimator = classifier.estimator(quick(classifier), 0)
+    assert traits.takes_weights == has_fit_parameter(estimator, "sample_weight")
+    arrays = classifier.fit(training, quick(classifier))
+    own = {row.tobytes() for row in training.x}
+    tables = [each for each in arrays.values() if each.shape[1:] == x.shape[1:]]
+    assert traits.keeps_rows == any(row.tobytes() in own for each in tables for row in each)
+    assert traits.keeps_rows == ("support" in arrays)
+    scores = classifier.score(arrays, x)
+    assert traits.gives_risks == bool(np.allclose(scores.sum(axis=1), 1) and scores.min() >= 0)
+    if traits.has_equation:
+        logits = x @ arrays["coef"][0] + arrays["intercept"][0]
+        np.testing.assert_allclose(scores[:, 1], 1 / (1 + np.exp(-logits)))
+
+
+def test_a_fast_path_serves_only_the_estimator_and_settings_that_it_declares(make, reference):
+    class Sparse(Logistic):
+        def estimator(self, settings, seed):
+            return SGDClassifier("log_loss", penalty="l1", alpha=0.2, random_state=seed)
+
+    class WithoutIntercept(Logistic):
+        parameters = (*Logistic.parameters, Parameter("fit_intercept", "", "", 0, "integer"))
+        fast_path = Logistic.fast_path
+
+        def estimator(self, settings, seed):
+            return super().estimator(settings, seed).set_params(fit_intercept=False)
+
+    training, x = make()
+    ridge = Logistic().score_many(training, [{"C": 1.0}], x)[0, 0]
+    for other in (Sparse(), WithoutIntercept()):
+        scores = other.score_many(training, [other.defaults()], x)[0, 0]
+        np.testing.assert_allclose(scores, reference(other, training, other.defaults(), x)[1])
+        assert np.abs(scores - ridge).max() > 0.01
+
+
+def test_tied_neighbours_share_the_last_place_whatever_the_order_of_the_rows():
+    x, outcome = np.repeat([[0.0], [1.0]], 10, axis=0), np.repeat([0, 1, 0, 1], [8, 2, 4, 6])
+    knn, training = CLASSIFIERS["knn"], Training(x, outcome[None], 2, 0)
+    risks = knn.score_many(training, [{"n_neighbors": k} for k in (3, 15, 99)], x[:1])
+    np.testing.assert_allclose(risks[:, 0, 0, 1], [0.2, (2 + 5 * 0.6) / 15, 0.4])
 
 
 @every
 @shapes
 def test_arrays_score_as_scikit_learn_does(classifier, classes, weighted, make, reference):
-    training, x = make(classes=classes, weighted=weighted)
+    training, x = make(classes=classes, weighted=weighted and classifier.traits.takes_weights)
     fitted, expected = reference(classifier, training, quick(classifier), x)
     arrays = classifier.extract(fitted)
     np.testing.assert_allclose(classifier.score(arrays, x), expected, atol=1e-9)
@@ -40,7 +90,9 @@ def test_arrays_score_as_scikit_learn_does(classifier, classes, weighted, make, 
 @every
 @shapes
 def test_a_batch_scores_as_its_single_fits_do(classifier, classes, weighted, make):
-    training, x = make(classes=classes, weighted=weighted, vectors=3)
+    training, x = make(
+        classes=classes, weighted=weighted and classifier.traits.takes_weights, vectors=3
+    )
     space = classifier.space(x.shape[1])
     candidates = [
         quick(classifier) | {name: values[end] for name, values in space.items()} for end in (-1, 0)

@@ -35,7 +35,7 @@ def test_stratified_folds_share_each_class_evenly(folds, seed):
     fitter = set_up(table, plan_of(table, "tree", folds=folds, seed=seed))
     for label in range(3):
         counts = np.bincount(
-            fitter.splits.folds[0, fitter.dataset.outcome == label], minlength=folds
+            fitter.splits.folds[0, fitter.target.outcome == label], minlength=folds
         )
         assert np.ptp(counts) <= 1
 
@@ -82,7 +82,7 @@ def test_halving_keeps_every_class_and_whole_patients(share):
     frame["outcome"] = np.where(frame.index < 6, "yes", "no")
     table = table_of(frame)
     fitter = set_up(table, plan_of(table, "tree", group="patient"))
-    kept = subsample(fitter, np.arange(180), fitter.dataset.outcome, share)
+    kept = subsample(fitter, np.arange(180), fitter.target.outcome, share)
     assert len(kept) < 90
-    assert set(fitter.dataset.outcome[kept]) == {0, 1}
+    assert set(fitter.target.outcome[kept]) == {0, 1}
     assert set(np.unique(fitter.dataset.patients[kept], return_counts=True)[1]) == {3}

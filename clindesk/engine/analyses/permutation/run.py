@@ -91,7 +91,7 @@ def shuffle_cost(fitter: Fitter, trial: Trial, vectors: int) -> Cost:
     batches, batch = (vectors, 1) if trial.new_folds else (1, vectors)
     cost = Cost()
     for key in trial.keys:
-        inner = trial.selection or not (CLASSIFIERS[key].gives_risks or uncalibrated)
+        inner = trial.selection or not (CLASSIFIERS[key].traits.gives_risks or uncalibrated)
         cost += fold_cost(fitter, key, inner, batch) * (fitter.splits.count * batches)
     return cost
 
@@ -101,5 +101,5 @@ def shuffles_per_task(fitter: Fitter, trial: Trial) -> int:
     most = _MOST_SHUFFLES_AT_ONCE
     each = shuffle_cost(fitter, trial, most).seconds / most
     options = max(len(candidates(fitter.plan, key)) for key in trial.keys) + len(trial.keys)
-    held = 8 * len(fitter.dataset) * len(fitter.dataset.classes) * options
+    held = 8 * len(fitter.dataset) * len(fitter.target.classes) * options
     return max(1, min(most, int(_TASK_SECONDS / each), _BATCH_BYTES // held))

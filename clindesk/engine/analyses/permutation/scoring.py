@@ -10,7 +10,8 @@ from clindesk.engine.fitting.sigmoid import fit_sigmoid
 from clindesk.engine.fitting.tuning import as_ranks, judge, merit, ranks_suffice, tune
 from clindesk.engine.metrics.registry import score
 from clindesk.engine.models.registry import CLASSIFIERS
-from clindesk.engine.resampling.splits import Fold, draw_splits
+from clindesk.engine.resampling.splits import Fold
+from clindesk.engine.resampling.validation import draw_splits
 from clindesk.engine.spec.plan import SELECTION
 from clindesk.engine.spec.search import candidates
 
@@ -28,14 +29,14 @@ class Trial:
 
 def score_shuffles(fitter: Fitter, trial: Trial, start: int, stop: int) -> dict[str, np.ndarray]:
     """The metric under shuffles `start` to `stop`, of which number 0 is the real outcome."""
-    validation = replace(fitter.plan.validation, repeats=1)
+    validation = replace(fitter.plan.validation, scheme=fitter.plan.validation.scheme.once())
     shuffler = Shuffler(fitter.dataset, fitter.splits, validation.seed, free=trial.new_folds)
     outcomes = shuffler.outcomes(start, stop)
     if not trial.new_folds:
         return _cross_validate(fitter, trial, outcomes)
     each = []
     for number, outcome in enumerate(outcomes, start):
-        dataset = replace(fitter.dataset, outcome=outcome)
+        dataset = fitter.dataset.with_outcome(outcome)
         redrawn = Fitter(dataset, fitter.plan, draw_splits(dataset, validation, stream=number))
         each.append(_cross_validate(redrawn, trial, outcome[None]))
     return {key: np.concatenate([scores[key] for scores in each]) for key in each[0]}
@@ -43,7 +44,7 @@ def score_shuffles(fitter: Fitter, trial: Trial, start: int, stop: int) -> dict[
 
 def _cross_validate(fitter: Fitter, trial: Trial, outcomes: np.ndarray) -> dict[str, np.ndarray]:
     dataset, splits = fitter.dataset, fitter.splits
-    folds = [splits.fold(0, number, dataset.outcome) for number in range(splits.count)]
+    folds = [splits.fold(0, number, dataset.target.outcome) for number in range(splits.count)]
     parts: dict[str, list[np.ndarray]] = {}
     for fold in folds:
         tested = [_test_fold(fitter, trial, key, fold, outcomes) for key in trial.keys]
@@ -61,7 +62,7 @@ def _cross_validate(fitter: Fitter, trial: Trial, outcomes: np.ndarray) -> dict[
             outcomes.take(rows, axis=1),
             np.concatenate(risks, axis=1),
             splits.folds[0, rows],
-            positive=dataset.positive,
+            positive=dataset.target.positive,
             threshold=trial.threshold,
             pooled=splits.pooled,
         )
@@ -74,20 +75,20 @@ def _test_fold(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Vectors × test rows × classes, and each vector's inner metric where there is a selection."""
     options = candidates(fitter.plan, key)
-    margins = not CLASSIFIERS[key].gives_risks
+    margins = not CLASSIFIERS[key].traits.gives_risks
     calibrate = margins and (fitter.splits.pooled or not ranks_suffice(fitter, trial.metric))
     if not (calibrate or trial.selection or len(options) > 1):
         risks = fitter.scores(key, options, fold.train, fold.test, outcomes)[0]
         return as_ranks(risks) if margins else risks, np.empty(0)
 
     tuned = tune(fitter, key, options, fold, outcomes)
-    risks = np.empty((len(outcomes), len(fold.test), len(fitter.dataset.classes)))
+    risks = np.empty((len(outcomes), len(fold.test), len(fitter.target.classes)))
     for winner in np.unique(tuned.chosen):
         won = tuned.chosen == winner
         risks[won] = fitter.scores(key, [options[winner]], fold.train, fold.test, outcomes[won])[0]
     if calibrate:
         trained = outcomes.take(fold.train, axis=1)
-        risks = fit_sigmoid(tuned.scores, trained, fitter.weights(trained)).risks(risks)
+        risks = fit_sigmoid(tuned.scores, trained, fitter.weights(key, trained)).risks(risks)
     elif margins:
         risks = as_ranks(risks)
     inner = judge(fitter, key, fold, outcomes, tuned.scores) if trial.selection else np.empty(0)

@@ -27,7 +27,7 @@ class Shuffler:
 
     def log_arrangements(self) -> float:
         """The logarithm of the number of different shuffles."""
-        outcome = self._dataset.outcome[self._by_patient]
+        outcome = self._dataset.target.outcome[self._by_patient]
         kinds = outcome[self._starts]
         if self._dataset.outcome_varies:
             runs = [run.tobytes() for run in np.split(outcome, self._starts[1:])]
@@ -41,14 +41,14 @@ class Shuffler:
         dataset = self._dataset
         bits = np.random.PCG64(self._seed).advance(start * dataset.patient_count)
         donors = self._donors(bits.random_raw((stop - start, dataset.patient_count)))
-        ordered = dataset.outcome[self._by_patient]
+        ordered = dataset.target.outcome[self._by_patient]
         if dataset.outcome_varies:
             visit = np.argsort(self._by_patient) - self._starts[dataset.patients]
             shuffled = ordered[self._starts[donors].take(dataset.patients, axis=1) + visit]
         else:
             shuffled = ordered[self._starts][donors].take(dataset.patients, axis=1)
         if start == 0:
-            shuffled[0] = dataset.outcome
+            shuffled[0] = dataset.target.outcome
         return shuffled
 
     def _donors(self, keys: np.ndarray) -> np.ndarray:

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from clindesk.engine.models.linear.penalised import Penalised
+from clindesk.engine.models.classifier import Traits
+from clindesk.engine.models.linear.penalised import Newton, Penalised
 from clindesk.engine.models.parameters import Settings, Space
 from clindesk.text import mark
 
@@ -14,7 +15,10 @@ class Logistic(Penalised):
         "Gives each predictor a weight and adds them up to a risk. It is the usual clinical model: "
         "easy to report, and hard to beat on small tables."
     )
-    rank = 0
+    colour = 0
+    by_default = True
+    traits = Traits(has_equation=True)
+    fast_path = Newton(hinge=False)
 
     def space(self, features: int) -> Space:
         return {"C": (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0)}

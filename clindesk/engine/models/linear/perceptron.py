@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from clindesk.engine.models import outputs
-from clindesk.engine.models.classifier import Arrays, Classifier
+from clindesk.engine.models.classifier import Arrays, Classifier, Traits
 from clindesk.engine.models.parameters import Settings, Space, passes, penalty
 from clindesk.text import mark
 
@@ -19,9 +19,8 @@ class Perceptron(Classifier):
         "wrong. It is unsteady when the classes overlap, as they usually do."
     )
     parameters = (penalty(0.0001, high=0.5), passes(1000))
-    rank = 3
-    by_default = False
-    gives_risks = False
+    colour = 3
+    traits = Traits(gives_risks=False)
 
     def space(self, features: int) -> Space:
         return {"alpha": (0.00001, 0.0001, 0.001, 0.01)}

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from clindesk.engine.models.linear.penalised import Penalised
+from clindesk.engine.models.classifier import Traits
+from clindesk.engine.models.linear.penalised import Newton, Penalised
 from clindesk.engine.models.parameters import Settings, Space
 from clindesk.text import mark
 
@@ -14,8 +15,10 @@ class LinearSvm(Penalised):
         "A support vector machine that draws a straight boundary between the classes, with as wide "
         "a margin as it can. It copes well with many predictors."
     )
-    rank = 2
-    gives_risks = False
+    colour = 2
+    by_default = True
+    traits = Traits(gives_risks=False)
+    fast_path = Newton(hinge=True)
 
     def space(self, features: int) -> Space:
         return {"C": (0.001, 0.01, 0.1, 1.0, 10.0)}

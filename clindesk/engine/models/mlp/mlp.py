@@ -6,11 +6,22 @@ from typing import Any
 import numpy as np
 
 from clindesk.engine.models import outputs
-from clindesk.engine.models.classifier import Arrays, Classifier, Training
+from clindesk.engine.models.classifier import Arrays, Classifier, FastPath, Training
 from clindesk.engine.models.parameters import Parameter, Settings, Space, passes, penalty
 from clindesk.text import mark
 
 _TOLERANCE = 1e-3  # a smaller gain in the loss counts as none
+
+
+class CompiledAdam(FastPath):
+    """Draws scikit-learn's random numbers, and so follows the same course."""
+
+    settings = ("hidden_layer_sizes", "alpha", "learning_rate_init", "max_iter")
+
+    def fit(self, training: Training, settings: Settings) -> Arrays:
+        from clindesk.engine.models.mlp import fast_path
+
+        return fast_path.fit(training, settings, _TOLERANCE)
 
 
 class Mlp(Classifier):
@@ -44,7 +55,9 @@ class Mlp(Classifier):
         ),
         passes(500),
     )
-    rank = 7
+    colour = 7
+    by_default = True
+    fast_path = CompiledAdam()
 
     def space(self, features: int) -> Space:
         return {"alpha": (0.3, 3.0, 10.0)}
@@ -73,11 +86,6 @@ class Mlp(Classifier):
     def score(self, arrays: Arrays, x: np.ndarray) -> np.ndarray:
         hidden = np.maximum(x @ arrays["hidden_coef"] + arrays["hidden_intercept"], 0)
         return outputs.risks(hidden @ arrays["output_coef"] + arrays["output_intercept"])
-
-    def fit(self, training: Training, settings: Settings) -> Arrays:
-        from clindesk.engine.models.mlp import fast_path
-
-        return fast_path.fit(training, settings, _TOLERANCE)
 
     def seconds(
         self, rows: int, features: int, classes: int, candidates: Sequence[Any], vectors: int

@@ -8,7 +8,7 @@ import numpy as np
 
 from clindesk.engine.models.classifier import Arrays, Training
 from clindesk.engine.models.distinct_rows import class_weights, distinct
-from clindesk.engine.models.svm import free_rows, gaussian, smo
+from clindesk.engine.models.svm import free_rows, gaussian
 
 
 class Machines:
@@ -16,7 +16,6 @@ class Machines:
         self.training, self.stopping = training, (tolerance, steps)
         self.rows, self.place = distinct(training.x)
         self.pairs = list(combinations(range(training.classes), 2))
-        self.in_reach = len(self.rows) <= smo.MOST_ROWS
 
     def fit(self, settings: Any) -> Arrays:
         gamma = self._gamma(settings)

@@ -12,13 +12,33 @@ from typing import Any
 import numpy as np
 
 from clindesk.engine.models import outputs
-from clindesk.engine.models.classifier import Arrays, Classifier, Training
+from clindesk.engine.models.classifier import Arrays, Classifier, FastPath, Training, Traits
+from clindesk.engine.models.distinct_rows import distinct
 from clindesk.engine.models.parameters import C, Parameter, Settings, Space
 from clindesk.engine.models.svm import gaussian
 from clindesk.text import mark
 
 _TOLERANCE = 1e-5
 _MOST_STEPS = 10_000_000
+
+
+class SharedKernel(FastPath):
+    """Keeps the kernel matrix in memory, for every value of C and every outcome vector."""
+
+    settings = ("C", "gamma")
+
+    def covers(self, training: Training) -> bool:
+        from clindesk.engine.models.svm.smo import MOST_ROWS
+
+        return len(training.x) <= MOST_ROWS or len(distinct(training.x)[0]) <= MOST_ROWS
+
+    def fit(self, training: Training, settings: Settings) -> Arrays:
+        return _machines(training).fit(settings)
+
+    def score_many(
+        self, training: Training, candidates: Sequence[Any], x: np.ndarray
+    ) -> np.ndarray:
+        return _against_the_rest(_machines(training).values(candidates, x))
 
 
 class RbfSvm(Classifier):
@@ -42,10 +62,10 @@ class RbfSvm(Classifier):
             named={"scale": mark("Automatic")},
         ),
     )
-    rank = 4
-    gives_risks = False
-    holds_rows = True
-    max_rows = 10_000
+    colour = 4
+    by_default = True
+    fast_path = SharedKernel()
+    traits = Traits(gives_risks=False, keeps_rows=True, max_rows=10_000)
 
     def space(self, features: int) -> Space:
         return {"C": (0.1, 1.0, 10.0), "gamma": _gammas(features, 0.1, 1, 10)}
@@ -81,18 +101,6 @@ class RbfSvm(Classifier):
     def score(self, arrays: Arrays, x: np.ndarray) -> np.ndarray:
         sums = gaussian.sums(x, arrays["support"], arrays["gamma"].item(), arrays["dual"])
         return _against_the_rest(sums + arrays["intercept"])
-
-    def fit(self, training: Training, settings: Settings) -> Arrays:
-        machines = _machines(training)
-        return machines.fit(settings) if machines.in_reach else super().fit(training, settings)
-
-    def score_many(
-        self, training: Training, candidates: Sequence[Settings], x: np.ndarray
-    ) -> np.ndarray:
-        machines = _machines(training)
-        if not machines.in_reach:
-            return super().score_many(training, candidates, x)
-        return _against_the_rest(machines.values(candidates, x))
 
     def seconds(
         self, rows: int, features: int, classes: int, candidates: Sequence[Any], vectors: int

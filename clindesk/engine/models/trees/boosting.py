@@ -35,8 +35,7 @@ class Boosting(Classifier):
         nodes.max_depth(2),
         nodes.min_leaf(10),
     )
-    rank = 6
-    by_default = False
+    colour = 6
 
     def space(self, features: int) -> Space:
         return {"max_depth": (1, 2, 3)}

@@ -8,7 +8,19 @@ import numpy as np
 from clindesk.engine.models.classifier import Arrays, Classifier, Training
 from clindesk.engine.models.parameters import Parameter, Settings, Space
 from clindesk.engine.models.trees import nodes
+from clindesk.engine.models.trees.tree import CompiledTree
 from clindesk.text import mark
+
+
+class CompiledForest(CompiledTree):
+    """Grows every tree from the same sorted columns."""
+
+    settings = (*CompiledTree.settings, "n_estimators", "max_features")
+
+    def fit(self, training: Training, settings: Settings) -> Arrays:
+        from clindesk.engine.models.trees import fast_path
+
+        return fast_path.fit_forest(training, settings)
 
 
 class Forest(Classifier):
@@ -40,7 +52,9 @@ class Forest(Classifier):
         nodes.min_leaf(5),
         nodes.MIN_SPLIT,
     )
-    rank = 5
+    colour = 5
+    by_default = True
+    fast_path = CompiledForest()
 
     def space(self, features: int) -> Space:
         return {"min_samples_leaf": (2, 5, 15)}
@@ -63,18 +77,6 @@ class Forest(Classifier):
 
     def score(self, arrays: Arrays, x: np.ndarray) -> np.ndarray:
         return nodes.leaf_sum(arrays, arrays["shares"], x) / len(arrays["roots"])
-
-    def fit(self, training: Training, settings: Settings) -> Arrays:
-        from clindesk.engine.models.trees import fast_path
-
-        return fast_path.fit_forest(training, settings)
-
-    def score_many(
-        self, training: Training, candidates: Sequence[Settings], x: np.ndarray
-    ) -> np.ndarray:
-        from clindesk.engine.models.trees import fast_path
-
-        return fast_path.risks(training, candidates, x)
 
     def out_of_bag(
         self, training: Training, settings: Settings, sizes: Sequence[int]

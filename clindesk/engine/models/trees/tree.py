@@ -1,16 +1,39 @@
 """One decision tree (CART), small enough by default to be read."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
-from clindesk.engine.models.classifier import Arrays, Classifier, Training
+from clindesk.engine.models.classifier import Arrays, Classifier, FastPath, Training
 from clindesk.engine.models.parameters import Settings, Space
 from clindesk.engine.models.trees import nodes
 from clindesk.text import mark
 
 _ROOT = {"roots": np.zeros(1, np.int32)}
+
+
+class CompiledTree(FastPath):
+    """Grows from columns that are sorted once."""
+
+    settings: ClassVar[tuple[str, ...]] = (
+        "criterion",
+        "max_depth",
+        "min_samples_leaf",
+        "min_samples_split",
+    )
+
+    def fit(self, training: Training, settings: Settings) -> Arrays:
+        from clindesk.engine.models.trees import fast_path
+
+        return fast_path.fit_tree(training, settings)
+
+    def score_many(
+        self, training: Training, candidates: Sequence[Settings], x: np.ndarray
+    ) -> np.ndarray:
+        from clindesk.engine.models.trees import fast_path
+
+        return fast_path.risks(training, candidates, x)
 
 
 class DecisionTree(Classifier):
@@ -21,7 +44,9 @@ class DecisionTree(Classifier):
         "patients can change it a lot."
     )
     parameters = (nodes.CRITERION, nodes.max_depth(4), nodes.min_leaf(5), nodes.MIN_SPLIT)
-    rank = 1
+    colour = 1
+    by_default = True
+    fast_path = CompiledTree()
 
     def space(self, features: int) -> Space:
         return {"max_depth": (2, 3, 4, 6), "min_samples_leaf": (2, 5, 20)}
@@ -50,18 +75,6 @@ class DecisionTree(Classifier):
 
     def score(self, arrays: Arrays, x: np.ndarray) -> np.ndarray:
         return nodes.leaf_sum({**arrays, **_ROOT}, arrays["shares"], x)
-
-    def fit(self, training: Training, settings: Settings) -> Arrays:
-        from clindesk.engine.models.trees import fast_path
-
-        return fast_path.fit_tree(training, settings)
-
-    def score_many(
-        self, training: Training, candidates: Sequence[Settings], x: np.ndarray
-    ) -> np.ndarray:
-        from clindesk.engine.models.trees import fast_path
-
-        return fast_path.risks(training, candidates, x)
 
     def seconds(
         self, rows: int, features: int, classes: int, candidates: Sequence[Any], vectors: int
