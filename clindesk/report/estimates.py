@@ -27,13 +27,14 @@ def share_text(share: float) -> str:
 
 
 def value_text(metric: str, value: float) -> str:
-    if METRICS[metric].is_share:
+    shown = METRICS[metric]
+    if shown.is_share:
         return share_text(value)
     if value == math.inf:
         return "∞"
-    if metric == "brier":
-        return number(value, 3)
-    if metric.startswith(("lr_", "calibration_")):
+    if shown.decimals is not None:
+        return number(value, shown.decimals)
+    if not shown.at_most_one:
         return number(value, 0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 2)
     return unit_text(value)
 

@@ -9,7 +9,6 @@ from clindesk.engine.fitting.cost import Cost, fold_cost
 from clindesk.engine.fitting.evaluation import by_row
 from clindesk.engine.fitting.fitter import Fitter, own_settings
 from clindesk.engine.metrics.comparisons import REPEATS_FOR_A_VERDICT, compare
-from clindesk.engine.metrics.counts import RATIOS
 from clindesk.engine.metrics.estimates import estimate
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.metrics.registry import METRICS, score
@@ -41,7 +40,7 @@ def fold_choices(result: Result, key: str, fitter: Fitter) -> list[Settings]:
 
 def bounded_metric(result: Result) -> str:
     """The plan's metric, unless that is a ratio, which has no best value to measure error from."""
-    return "auc" if result.plan.metric in RATIOS else result.plan.metric
+    return "auc" if METRICS[result.plan.metric].is_ratio else result.plan.metric
 
 
 def refit_cost(fitter: Fitter, key: str, settings: Settings) -> Cost:

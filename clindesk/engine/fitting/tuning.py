@@ -48,7 +48,7 @@ def inner_metric(
 
 def ranks_suffice(fitter: Fitter, metric: str) -> bool:
     """Whether a rising sigmoid leaves this metric as it is, within a fold."""
-    return metric == "auc" and not fitter.target.is_multiclass
+    return METRICS[metric].ranks_within_folds and not fitter.target.is_multiclass
 
 
 def judge(

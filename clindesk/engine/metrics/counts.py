@@ -45,7 +45,6 @@ class Counts(NamedTuple):
         return mean_where(by_class, self.tp + self.fn > 0)
 
 
-RATIOS = ("lr_positive", "lr_negative")
 Proportion = Callable[[Counts], tuple[np.ndarray, np.ndarray]]  # numerator and denominator
 
 

@@ -3,7 +3,6 @@
 import numpy as np
 
 from clindesk.engine.metrics import calibration, counts
-from clindesk.engine.metrics.counts import classify
 from clindesk.engine.metrics.kinds.counted import (
     Accuracy,
     BalancedAccuracy,
@@ -21,8 +20,6 @@ from clindesk.engine.metrics.kinds.threshold_free import (
     MeanLoss,
 )
 from clindesk.text import mark
-
-__all__ = ["METRICS", "classify", "score"]
 
 _SENSITIVITY = ShareOfClass(
     "sensitivity",

@@ -9,7 +9,7 @@ from clindesk.engine.applying.apply import scored
 from clindesk.engine.applying.equation import score_shares
 from clindesk.engine.applying.patient import patient_findings
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.engine.metrics.registry import classify
+from clindesk.engine.metrics.counts import classify
 from clindesk.engine.models.trees.tree import DecisionTree
 from clindesk.report.applying.external import cautions, decision_rule, target
 from clindesk.report.applying.model_card import research_use

@@ -14,7 +14,7 @@ from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.applying.matching import Matching
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.applying.wording import FLAG_NAMES
-from clindesk.engine.metrics.registry import classify
+from clindesk.engine.metrics.counts import classify
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
 from clindesk.report.applying import external

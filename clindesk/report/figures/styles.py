@@ -45,8 +45,8 @@ def contenders(assessment: Assessment) -> tuple[str, ...]:
 
 
 def metric_axis(metric: str, low: float | None = None, high: float | None = None) -> Axis:
-    logarithmic = metric.startswith("lr_")
-    return Axis(metric_name(metric), low, high, log=logarithmic, percent=METRICS[metric].is_share)
+    shown = METRICS[metric]
+    return Axis(metric_name(metric), low, high, log=shown.is_ratio, percent=shown.is_share)
 
 
 def whiskers(estimates: Sequence[Estimate], rows: Sequence[float], style: Style) -> Points:

@@ -35,13 +35,11 @@ from clindesk.text import number, p_value, tr, trn
 
 _MOST_COLUMNS = 4  # of estimates with their intervals, across a page
 _MOST_FOLDS = 50
-# For the baseline the others are fixed by the guess itself, and have no sampling error.
-_BASELINE_VARIES = ("accuracy", "precision", "npv", "f1", "average_precision", "brier")
 _PER_CLASS = ("auc", "sensitivity", "specificity", "precision")
 
 
 def cell(key: str, metric: str, estimate: Estimate) -> str:
-    if key == BASELINE and metric not in _BASELINE_VARIES:
+    if key == BASELINE and not METRICS[metric].baseline_varies:
         return value_text(metric, estimate.value)
     return estimate_text(metric, estimate)
 

@@ -72,7 +72,7 @@ class Metric(ABC):
     selectable: ClassVar[bool] = True  # has a direction, so models can be chosen and compared by it
     uses_threshold: ClassVar[bool] = False
     by_rank: ClassVar[bool] = False  # depends on the order of the risks alone
-    within_folds: ClassVar[bool] = False  # never sets one fold's risks against another's
+    ranks_within_folds: ClassVar[bool] = False  # and on their order within each fold alone
     is_ratio: ClassVar[bool] = False  # drawn on a log scale; has no best value
     at_most_one: ClassVar[bool] = True
     decimals: ClassVar[int | None] = None  # None: as many as the value's size calls for

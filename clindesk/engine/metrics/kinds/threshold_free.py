@@ -43,7 +43,7 @@ class AgainstRest(Metric):
 class Auc(AgainstRest):
     """The mean over the folds that hold both classes, unless pooled."""
 
-    by_rank = within_folds = True
+    by_rank = ranks_within_folds = True
     tested_about_null = False  # DeLong's test
 
     def score_class(self, is_case: np.ndarray, risk: np.ndarray, repeat: Repeat) -> np.ndarray:
