@@ -17,6 +17,12 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+OLDEST_PYTHON = (3, 11)
+
+PINS = ROOT / "packaging" / "pins"
+WHEELS = PINS / "wheels.txt"  # what the program needs
+DEVELOPMENT = PINS / "development.txt"  # that, and what the tests and linters need
+BUILD_BACKEND = PINS / "build-backend.txt"
 
 # Each system library that Qt loads, with the Debian package that holds it.
 QT_LIBRARIES = {
@@ -40,12 +46,12 @@ SCREEN_LIBRARIES = {
 }
 
 
-def run_module(module: str, requirement: str, folder: Path | None = None) -> int:
+def run_module(module: str, pins: Path, folder: Path | None = None) -> int:
     """Run a module in .venv on this process's arguments, first installing what is missing."""
-    if sys.version_info < (3, 11):  # noqa: UP036
+    if sys.version_info < OLDEST_PYTHON:
         sys.exit("ClinDesk needs Python 3.11 or later.")
     _install_system_packages()
-    _install_project(requirement)
+    _install_project(pins)
     command = [str(PYTHON), "-m", module, *sys.argv[1:]]
     if folder:
         os.chdir(folder)
@@ -96,20 +102,25 @@ def _install_system_packages() -> None:
         sys.exit(1)
 
 
-def _install_project(requirement: str) -> None:
+def _install_project(pins: Path) -> None:
+    sources = (ROOT / "pyproject.toml", WHEELS, DEVELOPMENT, BUILD_BACKEND)
     # The path counts because an editable install points at it.
-    state = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT)).hexdigest()
+    state = hashlib.sha256(b"".join(map(Path.read_bytes, sources)) + os.fsencode(ROOT)).hexdigest()
     record = VENV / "installed.txt"
     installed = record.read_text().split() if record.exists() and PYTHON.exists() else []
     if installed[:1] != [state]:
         installed = [state]
-    if requirement in installed:
+    if pins.name in installed:
         return
     print(f"Installing into {VENV}. This takes a few minutes, once.", file=sys.stderr)
     if not (PYTHON.exists() and any(PYTHON.parent.glob("pip*"))):
         _run_step([sys.executable, "-m", "venv", "--clear", str(VENV)])
-    _run_step([str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", requirement])
-    record.write_text("\n".join([*installed, requirement]))
+    # An isolated build would fetch a backend that is not pinned.
+    install = [str(PYTHON), "-m", "pip", "install", "--quiet", "--no-build-isolation"]
+    for listed in (BUILD_BACKEND, pins):
+        _run_step([*install, "--use-pep517", "--require-hashes", "--requirement", str(listed)])
+    _run_step([*install, "--no-deps", "--editable", "."])
+    record.write_text("\n".join([*installed, pins.name]))
 
 
 def _run_step(command: list[str]) -> None:

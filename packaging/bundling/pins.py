@@ -1,16 +1,13 @@
-"""The exact versions in the bundles: choosing them, and installing conda-forge's by them."""
+"""The exact versions in the bundles and checkouts: choosing them, and installing conda-forge's."""
 
 import json
 import sys
 from pathlib import Path
 
-from bundling.tools import BUILD, PACKAGING, cached, run
-from environment import ROOT
+from bundling.tools import BUILD, cached, run
+from environment import BUILD_BACKEND, DEVELOPMENT, OLDEST_PYTHON, PINS, ROOT, WHEELS
 
 PYTHON_VERSION = "3.12"
-PINS = PACKAGING / "pins"
-WHEELS = PINS / "wheels.txt"
-BUILD_BACKEND = PINS / "build-backend.txt"
 
 _SHARED = f"python={PYTHON_VERSION} bzip2 libexpat libffi liblzma libzlib openssl"
 # Qt needs the xcb-util libraries, which many desktops lack and only an administrator can add.
@@ -48,15 +45,24 @@ def conda_prefix(name: str) -> Path:
     return cached(f"conda-{name}", [conda_pins(name)], install)
 
 
-def update_pins() -> None:
+def update_conda_pins() -> None:
     for name, (_, wanted) in _CONDA.items():
         names = {spec.partition("=")[0] for spec in wanted.split()}
         solution = _micromamba(name, BUILD / "unused", "--dry-run", "--json", *wanted.split())
         records = json.loads(solution)["actions"]["LINK"]
         lines = sorted(_pin(record) for record in records if record["name"] in names)
         conda_pins(name).write_text("\n".join(lines) + "\n")
-    _pin_wheels(ROOT / "pyproject.toml", WHEELS)
-    _pin_wheels(BUILD_BACKEND.with_suffix(".in"), BUILD_BACKEND)
+
+
+def update_wheel_pins(upgrade: bool) -> None:
+    """Without `upgrade`, a pin moves only if pyproject.toml no longer allows it."""
+    project = ROOT / "pyproject.toml"
+    newest = ["--upgrade"] if upgrade else []
+    _pin_wheels(project, WHEELS, *newest)
+    # The three share one environment, so each must agree with those before it.
+    agreeing = [*newest, "--constraints", WHEELS]
+    _pin_wheels(BUILD_BACKEND.with_suffix(".in"), BUILD_BACKEND, *agreeing)
+    _pin_wheels(project, DEVELOPMENT, "--extra", "dev", *agreeing, "--constraints", BUILD_BACKEND)
 
 
 def _pin(record: dict) -> str:
@@ -68,8 +74,7 @@ def _micromamba(name: str, prefix: Path, *arguments: str) -> str:
     return run("micromamba", "create", "--yes", "--quiet", "--prefix", prefix, *channel, *arguments)
 
 
-def _pin_wheels(source: Path, pins: Path) -> None:
-    options = ["--universal", "--generate-hashes", "--no-header", "--no-annotate"]
-    pins.write_text(
-        run("uv", "pip", "compile", "--quiet", "--python-version", PYTHON_VERSION, *options, source)
-    )
+def _pin_wheels(source: Path, pins: Path, *options: str | Path) -> None:
+    pythons = ["--universal", "--python-version", ".".join(map(str, OLDEST_PYTHON))]
+    form = ["--generate-hashes", "--no-header", "--no-annotate"]
+    run("uv", "pip", "compile", "--quiet", *pythons, *form, *options, "--output-file", pins, source)

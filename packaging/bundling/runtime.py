@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bundling import licences, pins, pruning
 from bundling.tools import BUILD, cached, files_in, remove, remove_matching, run, sha256
-from environment import ROOT
+from environment import BUILD_BACKEND, ROOT, WHEELS
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Platform:
 def build_wheel() -> Path:
     folder = BUILD / "wheel"
     remove(folder)
-    backend = ["--build-constraints", pins.BUILD_BACKEND, "--require-hashes"]
+    backend = ["--build-constraints", BUILD_BACKEND, "--require-hashes"]
     run("uv", "build", "--quiet", "--wheel", *_python(), *backend, "--out-dir", folder, ROOT)
     return next(folder.glob("*.whl"))
 
@@ -35,7 +35,7 @@ def stage(platform: Platform, wheel: Path) -> Path:
     recipe = sorted(Path(__file__).parent.glob("*.py"))
     base = cached(
         f"base-{platform.name}",
-        [pins.WHEELS, pins.conda_pins(platform.name), licences.NOTICE, *recipe],
+        [WHEELS, pins.conda_pins(platform.name), licences.NOTICE, *recipe],
         lambda folder: _make_base(platform, folder),
     )
     bundle = BUILD / f"bundle-{platform.name}"
@@ -62,7 +62,7 @@ def _make_base(platform: Platform, bundle: Path) -> None:
     site.parent.parent.mkdir(parents=True)
     shutil.copytree(prefix / platform.library, site.parent)
     pruning.prune_standard_library(site.parent)
-    _install(platform, bundle, "--require-hashes", "--no-deps", "--requirement", pins.WHEELS)
+    _install(platform, bundle, "--require-hashes", "--no-deps", "--requirement", WHEELS)
     pruning.prune_libraries(site)
     platform.copy_python(prefix, runtime)
     licences.collect(prefix, site, bundle / "licences")
