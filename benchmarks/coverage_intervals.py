@@ -1,6 +1,6 @@
 """How often 95% intervals hold the truth, and how often equal classifiers are called different.
 
-Prints the tables of docs/intervals.md.
+Prints the tables of benchmarks/coverage.md.
 """
 
 import argparse

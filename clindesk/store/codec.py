@@ -1,6 +1,7 @@
 """Dataclasses to and from JSON records and arrays, by their type hints.
 
-See docs/study-files.md. A record may refer only to earlier ones, so none can contain itself.
+A record may refer only to earlier ones, so none can contain itself.
+See docs/developer/file-format.md.
 """
 
 import dataclasses

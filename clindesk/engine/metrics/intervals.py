@@ -1,4 +1,4 @@
-"""Variances by patient, and the 95% intervals built on them. See docs/intervals.md."""
+"""Variances by patient, and the 95% intervals built on them. See docs/statistician/intervals.md."""
 
 import math
 from collections.abc import Callable
