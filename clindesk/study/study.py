@@ -1,6 +1,7 @@
 """A study: a table, its set-up, and every run made on it."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from clindesk.engine.applying.applied import Applied
 from clindesk.engine.applying.shared import SharedModel, share
@@ -20,6 +21,29 @@ class Run:
     result: Result
     reporting: Reporting = field(default_factory=Reporting)
     external: tuple[Applied, ...] = ()  # external validations, oldest first
+
+    @property
+    def has_additions(self) -> bool:
+        """Whether analyses were added to it afterwards, which another run would lack."""
+        result = self.result
+        tested_later = result.permutations and not result.plan.permutations
+        return bool(self.external or result.diagnostics or tested_later)
+
+    def saw(self, other: "Run | Study") -> bool:
+        """Whether it was made on the other's table."""
+        return self.sheet is other.sheet and self.recipe == other.recipe
+
+    def is_twin_of(self, new: "Run") -> bool:
+        """Whether the new run could only repeat it. One with failures is worth another try."""
+        old = self.result
+        same_work = old.plan == new.result.plan and old.versions == new.result.versions
+        return self.saw(new) and same_work and not old.failures
+
+    def reporting_with(self, **changes: Any) -> Reporting:
+        """Its reporting after those changes, less any subgroup that its table does not have."""
+        reporting = replace(self.reporting, **changes)
+        subgroups = tuple(filter(self.result.table.find, reporting.subgroups))
+        return replace(reporting, subgroups=subgroups)
 
     def with_external(self, applied: Applied) -> "Run":
         """It takes the place of an earlier one of the same classifier on a table of that name."""

@@ -19,7 +19,7 @@ class RunChoice(Choice):
         session = self._session
         count = len(session.study.runs) if session.study else 0
         self.offer((at, tr("Run {n} of {count}", n=at + 1, count=count)) for at in range(count))
-        self.show_value(session.shown % count if count else None)
+        self.show_value(session.state.shown % count if count else None)
         self.setVisible(count > 1)
         self.setEnabled(not session.computing.busy)
 

@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtCore import QThread
 from shiboken6 import isValid
 
+from clindesk.engine.resampling.k_fold import StratifiedKFold
 from clindesk.study import opening
 from clindesk.ui.app import open_window
 from clindesk.ui.errors import log_path
@@ -46,6 +47,8 @@ def compared(user, table_file):
     user.open(table_file)
     plan = user.session.plan
     classifiers = tuple(spec for spec in plan.classifiers if spec.key in ("logistic", "tree"))
-    user.session.change_plan(classifiers=classifiers, validation=replace(plan.validation, folds=4))
+    user.session.change_plan(
+        classifiers=classifiers, validation=replace(plan.validation, scheme=StratifiedKFold(4))
+    )
     user.click("Run")
     return user

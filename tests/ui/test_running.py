@@ -5,11 +5,14 @@ from dataclasses import replace
 import psutil
 
 from clindesk.engine import run as running
+from clindesk.engine.resampling.k_fold import StratifiedKFold
 from clindesk.engine.spec.plan import ClassifierSpec
 from clindesk.ui.errors import log_path
+from clindesk.ui.files.opening import read_again
 from clindesk.ui.jobs import Request
 from clindesk.ui.shell.window import Window
 from tests.engine import stand_ins
+from tests.engine.making import patients
 from tests.ui.driver import Driver, wait_until
 
 
@@ -55,12 +58,12 @@ def test_folds_changed_during_a_run_do_not_reach_its_report(user, table_file, tm
     session = user.session
     session.change_plan(
         classifiers=(ClassifierSpec("logistic"), ClassifierSpec("tree")),
-        validation=replace(session.plan.validation, folds=5),
+        validation=replace(session.plan.validation, scheme=StratifiedKFold(5)),
     )
     sizes = []
     session.run_changed.connect(lambda: sizes.append(len(session.displayed.result.evaluations)))
     user.click("Run", wait=False)
-    session.change_plan(validation=replace(session.plan.validation, folds=10))
+    session.change_plan(validation=replace(session.plan.validation, scheme=StratifiedKFold(10)))
     user.settle()
     assert sizes == [1, 2]
     assert session.stale
@@ -126,3 +129,19 @@ def test_an_unexpected_error_is_logged_without_its_words(compared):
     log_path().unlink()
     assert "KeyError" in log
     assert "Rossi" not in log
+
+
+def test_a_subgroup_chosen_on_the_page_of_another_run_does_not_break_this_one(compared, table_file):
+    session = compared.session
+    patients().drop(columns="noise").to_csv(table_file, index=False)
+    read_again(session, session.read_options, session.study.recipe)
+    compared.settle()
+    compared.click("Run")
+    compared.choose("Run on show", "Run 1")
+    compared.go("subgroups")
+    compared.choose("Run on show", "Run 2", wait=False)
+    compared.choose("Split by", "noise", wait=False)  # the page has not been drawn again yet
+    assert not session.run.result.table.find("noise")
+    assert session.run.reporting.subgroups == ()
+    compared.settle()
+    assert compared.panel.is_complete()

@@ -18,7 +18,7 @@ from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.models.parameters import Settings, Space
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.resampling.splits import Fold
-from clindesk.engine.results.diagnostics import LearningCurve, ValidationCurve
+from clindesk.engine.results.diagnostics import NEGLIGIBLE, LearningCurve, ValidationCurve
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.completion import feature_count
 from clindesk.jobs.job import Job
@@ -61,7 +61,7 @@ def validation_curve(result: Result, key: str, job: Job, parameter: str | None) 
         job.advance(1.0)
         behind, _, high = refits.gain(fitter, metric, other, traced.predictions[best])
         # The one-standard-error rule, on the paired difference.
-        close.append(behind <= max((high - behind) / Z, refits.NEGLIGIBLE))
+        close.append(behind <= max((high - behind) / Z, NEGLIGIBLE))
     first = last = best
     while first > 0 and close[first - 1]:
         first -= 1

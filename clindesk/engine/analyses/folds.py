@@ -18,7 +18,7 @@ from clindesk.engine.resampling.k_fold import DEFAULT_FOLDS, as_k_fold
 from clindesk.engine.resampling.leave_one_out import LeaveOneOut
 from clindesk.engine.resampling.scheme import Scheme
 from clindesk.engine.resampling.validation import draw_splits
-from clindesk.engine.results.diagnostics import FoldsCurve
+from clindesk.engine.results.diagnostics import NEGLIGIBLE, FoldsCurve
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.completion import complete_plan
 from clindesk.jobs.job import Job
@@ -87,7 +87,7 @@ def suggest(counts: np.ndarray, scores: np.ndarray) -> int:
         return usual
     means = scores.mean(axis=1)
     noise = np.sqrt(scores.var(axis=1, ddof=1).mean())
-    settled = np.abs(means - means[counts >= usual].mean()) <= max(noise, refits.NEGLIGIBLE)
+    settled = np.abs(means - means[counts >= usual].mean()) <= max(noise, NEGLIGIBLE)
     enough = counts[settled & (counts >= _FEWEST_SUGGESTED)]
     return int(enough[0]) if len(enough) else usual
 

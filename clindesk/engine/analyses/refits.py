@@ -18,8 +18,6 @@ from clindesk.engine.results.result import Result
 from clindesk.engine.spec.plan import ClassifierSpec, Options
 from clindesk.engine.spec.search_kinds import NO_SEARCH
 
-NEGLIGIBLE = 0.01  # a difference in a score that runs from 0 to 1
-
 
 def first_repeats(result: Result) -> Fitter:
     """The result's own folds, in no more repeats than a comparison needs."""

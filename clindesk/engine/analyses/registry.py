@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from types import UnionType
-from typing import TypeVar
 
 from clindesk.engine.analyses import curves, folds, importance, tree_internals
 from clindesk.engine.fitting.cost import Cost
@@ -13,8 +12,6 @@ from clindesk.engine.results.diagnostics import Diagnostic
 from clindesk.engine.results.result import Result
 from clindesk.jobs.job import Job
 from clindesk.text import InputError, mark
-
-Part = TypeVar("Part", bound=Diagnostic)
 
 
 @dataclass(frozen=True)
@@ -68,11 +65,6 @@ def find(result: Result, kind: str, key: str) -> Diagnostic | None:
     wanted = _KINDS[kind].part
     found = (part for part in reversed(result.diagnostics) if isinstance(part, wanted))
     return next((part for part in found if part.key == key), None)
-
-
-def diagnostics_of(result: Result, wanted: type[Part], key: str) -> list[Part]:
-    """Every part of that class, the latest last."""
-    return [part for part in result.diagnostics if isinstance(part, wanted) and part.key == key]
 
 
 def _checked(result: Result, kind: str, key: str) -> _Kind:

@@ -4,9 +4,13 @@ An interval is three numbers: the figure, then the low and high ends of its 95% 
 a difference turned so that more is better, whichever way its metric runs. NaN is undefined.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
+
+NEGLIGIBLE = 0.01  # a difference in a score that runs from 0 to 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,3 +79,9 @@ class TreeStability:
 
 
 Diagnostic = ValidationCurve | LearningCurve | FoldsCurve | Importance | OutOfBag | TreeStability
+Part = TypeVar("Part", bound=Diagnostic)
+
+
+def diagnostics_of(parts: Iterable[Diagnostic], wanted: type[Part], key: str) -> list[Part]:
+    """Those of one class about one classifier, the latest last."""
+    return [part for part in parts if isinstance(part, wanted) and part.key == key]

@@ -6,13 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from clindesk.engine.analyses.interpretation import Effect, effects, impurity_importance
-from clindesk.engine.analyses.registry import diagnostics_of
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.fitting.tuning import merit
 from clindesk.engine.models.mlp.mlp import Mlp
 from clindesk.engine.models.trees.forest import Forest
 from clindesk.engine.results.assessment import Assessment
-from clindesk.engine.results.diagnostics import Importance, OutOfBag
+from clindesk.engine.results.diagnostics import Importance, OutOfBag, diagnostics_of
 from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
 from clindesk.report.estimates import metric_name
 from clindesk.report.figures import effects as plots
@@ -29,7 +28,7 @@ def inside_section(assessment: Assessment, key: str) -> Section:
     blocks: list[Block] = []
     if key in assessment.result.evaluations:
         model = assessment.result.evaluations[key].final
-        for part in diagnostics_of(assessment.result, Importance, key):
+        for part in diagnostics_of(assessment.result.diagnostics, Importance, key):
             blocks += _importance(assessment, model, part)
         own = {Forest.key: _forest, Mlp.key: _network}.get(key)
         own = _odds if model.classifier.traits.has_equation else own
@@ -97,7 +96,7 @@ def _forest(assessment: Assessment, model: Model) -> Iterator[Block]:
     else:
         yield Paragraph(tr("The forest's trees found no question to ask."))
     trees = int(model.settings["n_estimators"] or 0)
-    for part in diagnostics_of(assessment.result, OutOfBag, model.key):
+    for part in diagnostics_of(assessment.result.diagnostics, OutOfBag, model.key):
         yield Paragraph(_enough_trees(part, trees))
         yield plots.out_of_bag_plot(part, trees, style)
         tuned = len(assessment.result.evaluations[model.key].candidates) > 1

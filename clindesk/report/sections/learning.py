@@ -4,10 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from clindesk.engine.analyses.refits import NEGLIGIBLE
-from clindesk.engine.analyses.registry import diagnostics_of
 from clindesk.engine.results.assessment import Assessment
-from clindesk.engine.results.diagnostics import FoldsCurve, LearningCurve, ValidationCurve
+from clindesk.engine.results.diagnostics import (
+    NEGLIGIBLE,
+    FoldsCurve,
+    LearningCurve,
+    ValidationCurve,
+    diagnostics_of,
+)
 from clindesk.engine.spec.search import searchable
 from clindesk.report.blocks import Block, Caution, Heading, Paragraph, Section
 from clindesk.report.estimates import metric_name, value_text
@@ -21,9 +25,9 @@ _LITTLE = 0.03  # the most that doubling the patients may have gained, on a leve
 
 def overfitting_section(assessment: Assessment, key: str) -> Section:
     blocks: list[Block] = []
-    for curve in diagnostics_of(assessment.result, ValidationCurve, key):
+    for curve in diagnostics_of(assessment.result.diagnostics, ValidationCurve, key):
         blocks += _validation(assessment, curve, lead=not blocks)
-    for learning in diagnostics_of(assessment.result, LearningCurve, key):
+    for learning in diagnostics_of(assessment.result.diagnostics, LearningCurve, key):
         first = not blocks
         if not first:
             blocks.append(Heading(tr("Would more patients help?")))
@@ -33,7 +37,7 @@ def overfitting_section(assessment: Assessment, key: str) -> Section:
 
 
 def folds_section(assessment: Assessment, key: str) -> Section:
-    curves = diagnostics_of(assessment.result, FoldsCurve, key)
+    curves = diagnostics_of(assessment.result.diagnostics, FoldsCurve, key)
     blocks = tuple(_folds(assessment, curves[-1])) if curves else ()
     return Section("folds", tr("How many folds?"), blocks)
 

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from clindesk.engine.analyses.interpretation import Split, rows_by_node, split_at
-from clindesk.engine.analyses.registry import diagnostics_of
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.models.trees.tree import DecisionTree
 from clindesk.engine.results.assessment import Assessment
-from clindesk.engine.results.diagnostics import TreeStability
+from clindesk.engine.results.diagnostics import TreeStability, diagnostics_of
 from clindesk.report.blocks import Block, Bullets, Caution, Grid, Heading, Paragraph, Section
 from clindesk.report.estimates import estimate_phrase, share_text
 from clindesk.report.figures.tree import (
@@ -122,7 +121,7 @@ def _blocks(assessment: Assessment) -> Iterator[Block]:
     if model.preparation.components is not None:
         yield _components(model)
     yield from _rule_blocks(assessment, rules, reached)
-    for part in diagnostics_of(assessment.result, TreeStability, _KEY):
+    for part in diagnostics_of(assessment.result.diagnostics, TreeStability, _KEY):
         yield from _stability(model, part)
 
 

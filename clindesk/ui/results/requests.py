@@ -5,19 +5,14 @@ from dataclasses import replace
 from PySide6.QtWidgets import QPushButton
 
 from clindesk.engine.analyses.permutation.run import add_permutation, permutation_cost
-from clindesk.engine.analyses.registry import (
-    add_diagnostic,
-    applies,
-    diagnostic_cost,
-    diagnostics_of,
-)
+from clindesk.engine.analyses.registry import add_diagnostic, applies, diagnostic_cost
 from clindesk.engine.fitting.cost import Cost
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.models.trees.forest import Forest
 from clindesk.engine.models.trees.tree import DecisionTree
 from clindesk.engine.resampling.k_fold import as_k_fold
 from clindesk.engine.results.assessment import Assessment
-from clindesk.engine.results.diagnostics import FoldsCurve
+from clindesk.engine.results.diagnostics import FoldsCurve, diagnostics_of
 from clindesk.engine.spec.completion import MAX_SHUFFLES
 from clindesk.engine.spec.plan import DEFAULT_SHUFFLES
 from clindesk.engine.spec.search import searchable
@@ -168,7 +163,7 @@ class FoldsControls(_Requests):
 
     def show_for(self, assessment: Assessment, key: str) -> None:
         super().show_for(assessment, key)
-        curves = diagnostics_of(assessment.result, FoldsCurve, key)
+        curves = diagnostics_of(assessment.result.diagnostics, FoldsCurve, key)
         self._suggested = curves[-1].suggested if curves else 0
         self.adopt.setVisible(bool(curves))
         self.adopt.setText(tr("Use k = {k}", k=self._suggested))

@@ -1,0 +1,136 @@
+"""A study while it is being worked on, and the rules for changing it."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from clindesk.engine.results.reporting import Reporting
+from clindesk.engine.results.result import Result
+from clindesk.engine.spec.plan import Plan
+from clindesk.study.planning import Preview, carried_over
+from clindesk.study.study import Run, Study
+from clindesk.tables.cleaning.recipe import Recipe
+from clindesk.tables.sheet import Sheet
+from clindesk.tables.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class StudyState:
+    """Each change gives a new state, or this very one if it changes nothing."""
+
+    study: Study | None = None
+    saved: Study | None = None  # the study as it was opened or last saved
+    preview: Preview | None = None  # of the latest set-up that has been checked
+    shown: int = -1  # position among the runs
+    arriving: Run | None = None  # the results so far of a run, or of an addition to one
+    unfinished: tuple[Result, ...] = ()  # of a cancelled run, whose fits the next can reuse
+
+    @property
+    def runs(self) -> tuple[Run, ...]:
+        return self.study.runs if self.study else ()
+
+    @property
+    def run(self) -> Run | None:
+        """The finished run on show."""
+        return self.runs[self.shown] if self.runs else None
+
+    @property
+    def displayed(self) -> Run | None:
+        """The same, or the result that is still arriving."""
+        return self.arriving or self.run
+
+    @property
+    def unsaved(self) -> bool:
+        return self.study is not self.saved
+
+    @property
+    def stale(self) -> bool:
+        """Whether the run on show was made with another table or set-up than the present one."""
+        run, study, known = self.run, self.study, self.preview
+        if not (run and study and known) or self.arriving:
+            return False
+        return not (run.saw(study) and known.fitter and known.fitter.plan == run.result.plan)
+
+    @property
+    def reusable(self) -> list[Result]:
+        """The results whose fits the next run need not repeat."""
+        return [*(run.result for run in self.runs), *self.unfinished]
+
+    def with_plan(self, plan: Plan) -> Self:
+        return self._set_up(plan=plan) if self.study and plan != self.study.plan else self
+
+    def with_table(self, sheet: Sheet, recipe: Recipe, table: Table) -> Self:
+        """The plan carries over as far as it still applies."""
+        assert self.study is not None
+        plan = carried_over(self.study.plan, self.study.table, table)
+        return self._set_up(sheet=sheet, recipe=recipe, table=table, plan=plan)
+
+    def with_preview(self, known: Preview) -> Self:
+        """One of a set-up that has changed meanwhile is dropped."""
+        current = self.study and self.study.table is known.table and self.study.plan is known.plan
+        return replace(self, preview=known) if current else self
+
+    def with_arriving(self, source: Study, result: Result) -> Self:
+        """`source` is the study as it was when the run began."""
+        return replace(self, arriving=self._as_run(source, result))
+
+    def with_result(self, source: Study, result: Result) -> Self:
+        """The finished run goes on show. The same run again is not another try."""
+        new, state = self._as_run(source, result), replace(self, arriving=None, unfinished=())
+        twin = next((at for at, old in enumerate(self.runs) if old.is_twin_of(new)), None)
+        if twin is not None:
+            return replace(state, shown=twin)
+        return replace(state._with_runs(*self.runs, new), shown=-1)
+
+    def cut_short(self, source: Study) -> Self:
+        """After a failure or Cancel. A run that lacks only its permutation test is kept."""
+        if self.arriving is None:
+            return self
+        result, state = self.arriving.result, replace(self, arriving=None)
+        if not result.is_compared:
+            return replace(state, unfinished=(result,))
+        untested = replace(result, plan=replace(result.plan, permutations=0), permutations={})
+        return self.with_result(source, untested)
+
+    def with_run_changed(self, position: int, **changes: Any) -> Self:
+        runs = list(self.runs)
+        runs[position] = replace(runs[position], **changes)
+        return self._with_runs(*runs)
+
+    def with_reporting(self, **changes: Any) -> Self:
+        """A choice made while a run arrives also holds for the one before, as far as it applies."""
+        displayed = self.displayed
+        if displayed is None or displayed.reporting_with(**changes) == displayed.reporting:
+            return self
+        state = self
+        if self.arriving:
+            reporting = self.arriving.reporting_with(**changes)
+            state = replace(self, arriving=replace(self.arriving, reporting=reporting))
+        if self.run:
+            state = state.with_run_changed(self.shown, reporting=self.run.reporting_with(**changes))
+        return state
+
+    def detecting(self, label: str) -> Self:
+        """Of three or more classes, look at another against the rest. No fit depends on which."""
+        if not (self.run and self.study and (plan := self.study.plan)):
+            return self
+        state, result = self, self.run.result
+        roles = replace(result.plan.roles, positive=label)
+        if plan.roles.outcome == roles.outcome:
+            state = self.with_plan(replace(plan, roles=replace(plan.roles, positive=label)))
+        turned = replace(result, plan=replace(result.plan, roles=roles))
+        return state.with_run_changed(self.shown, result=turned)
+
+    def _as_run(self, source: Study, result: Result) -> Run:
+        """What the user wrote and chose carries over to the next run."""
+        reporting = self.displayed.reporting if self.displayed else Reporting()
+        run = Run(source.sheet, source.recipe, result, reporting)
+        return replace(run, reporting=run.reporting_with())
+
+    def _set_up(self, **changes: Any) -> Self:
+        """Every change to the table or the plan passes through here."""
+        assert self.study is not None
+        return replace(self, study=replace(self.study, **changes))
+
+    def _with_runs(self, *runs: Run) -> Self:
+        assert self.study is not None
+        return replace(self, study=replace(self.study, runs=runs))
