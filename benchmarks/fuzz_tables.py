@@ -17,7 +17,7 @@ import numpy as np
 
 from clindesk.tables.build import build_table
 from clindesk.tables.cleaning import recipe as steps
-from clindesk.tables.notices import remedies
+from clindesk.tables.cleaning.recipe import step_for
 from clindesk.tables.parsing.dates import parse_date
 from clindesk.tables.parsing.numbers import parse_number
 from clindesk.tables.readers.read import sheet_from_text
@@ -53,7 +53,7 @@ def random_text(rng: random.Random) -> str:
 
 def random_step(rng: random.Random, table: Table) -> steps.Step:
     column, cell = rng.choice(table.columns).name, random_cell(rng)
-    answers = [step for finding in table.findings for _, step in remedies(finding)]
+    answers = [step_for(each) for f in table.findings for each in f.definition.remedies(f)]
     return rng.choice(
         [
             *answers,

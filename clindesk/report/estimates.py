@@ -5,6 +5,7 @@ import math
 from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.results.result import Result
+from clindesk.findings.about_setup import REPEATED_PATIENTS
 from clindesk.text import number, p_value, percent, span, tr, trn
 
 
@@ -77,7 +78,7 @@ def count_text(count: float) -> str:
 
 def rows_are_patients(result: Result) -> bool:
     """Not where a patient has several rows, or the checks found that some seem to."""
-    repeated = any(finding.code == "repeated-patients" for finding in result.findings)
+    repeated = bool(REPEATED_PATIENTS.among(result.findings))
     return not (result.dataset.grouped or repeated)
 
 

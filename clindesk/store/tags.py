@@ -25,20 +25,21 @@ from clindesk.engine.results.reporting import Answers, Reporting
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.plan import ClassifierSpec, Options, Plan
 from clindesk.engine.spec.search_kinds import SEARCHES, Search
+from clindesk.findings import DEFINITIONS, Finding
 from clindesk.jobs.worker import Failure
 from clindesk.store.codec import Stored, Vocabulary
 from clindesk.study.study import Run, Study
 from clindesk.tables.cleaning import recipe
 from clindesk.tables.sheet import Sheet, SheetColumn
 from clindesk.tables.table import Assumed, Column, Table
-from clindesk.text import Finding
 
 _CLASSIFIER, _METRIC = {"key": CLASSIFIERS}, {"metric": METRICS}
+_FLAGS = {code for code, definition in DEFINITIONS.items() if definition.flag}
 
 VOCABULARY = Vocabulary(
     Stored("Study", Study),
     Stored("Run", Run, {"reporting": "lens"}),
-    Stored("Finding", Finding),
+    Stored("Finding", Finding, keys={"codes": DEFINITIONS}),
     # The table
     Stored("Sheet", Sheet),
     Stored("SheetColumn", SheetColumn),
@@ -93,6 +94,6 @@ VOCABULARY = Vocabulary(
     Stored("Cohort", Cohort),
     Stored("Estimate", Estimate),
     Stored("Applied", Applied, keys=_CLASSIFIER),
-    Stored("Flag", Flag),
+    Stored("Flag", Flag, keys={"code": _FLAGS}),
     registries={Search: SEARCHES},
 )

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from clindesk.engine.checks.after import ranked
 from clindesk.engine.checks.before import check_before
 from clindesk.engine.data.patients import patient_columns
 from clindesk.engine.data.proposal import (
@@ -20,8 +19,9 @@ from clindesk.engine.fitting.fitter import Fitter
 from clindesk.engine.results.result import Result
 from clindesk.engine.run import plan_cost, set_up
 from clindesk.engine.spec.plan import Plan, default_classifiers
+from clindesk.findings import Finding, ranked
 from clindesk.tables.table import Table
-from clindesk.text import Finding, InputError, mark
+from clindesk.text import InputError, mark
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,9 @@ from functools import cache
 
 import numpy as np
 
+from clindesk.findings import Finding, ranked
+from clindesk.findings.about_cells import EMPTY_OR_NO, MISSING_CODES, NEAR_MISS
+from clindesk.findings.about_layout import RENAMED_COLUMNS
 from clindesk.tables.cleaning import recipe as steps
 from clindesk.tables.cleaning.column_steps import Cleaner
 from clindesk.tables.cleaning.recipe import ColumnStep, Recipe, Replay
@@ -17,7 +20,7 @@ from clindesk.tables.parsing.numbers import shows_decimal
 from clindesk.tables.parsing.words import MISSING, level_key
 from clindesk.tables.sheet import Progress, Sheet, column_letters
 from clindesk.tables.table import Assumed, Column, Table, folded
-from clindesk.text import SEVERITIES, Finding, InputError, mark
+from clindesk.text import InputError, mark
 
 _AUTOMATIC = Recipe()
 
@@ -62,7 +65,7 @@ def build_table(
     columns = cleaner.finished()
     for column in columns:
         if pairs := near_misses(column):
-            findings.append(Finding("near-miss", "warning", (column.name,), {"pairs": pairs}))
+            findings.append(NEAR_MISS.found((column.name,), {"pairs": pairs}))
     return Table(
         sheet.name,
         tuple(columns),
@@ -76,7 +79,7 @@ def build_table(
 
 def _ticks(column: Column) -> list[Finding]:
     details = {"value": lone_value(column), "numeric": column.kind == "number"}
-    return [Finding("empty-or-no", "warning", (column.name,), details)] if details["value"] else []
+    return [EMPTY_OR_NO.found((column.name,), details)] if details["value"] else []
 
 
 def _layout(sheet: Sheet, recipe: Recipe) -> Layout:
@@ -110,9 +113,7 @@ def _column_names(
     }
     names = _distinct(written)
     changed = tuple(name for at, name in names.items() if name != layout.names[at])
-    findings = (
-        [Finding("renamed-columns", "note", changed)] if changed and layout.header_row else []
-    )
+    findings = [RENAMED_COLUMNS.found(changed)] if changed and layout.header_row else []
     if renamed:
         targets = {folded(old): new for old, new in renamed.items()}
         chosen = {
@@ -201,16 +202,16 @@ def _clean(cleaner: Cleaner, all_steps: list[ColumnStep], skip_absent: bool) -> 
 
 def _arranged(findings: list[Finding]) -> tuple[Finding, ...]:
     """The gravest first, and one finding for all the columns with codes such as n.d."""
-    coded = [finding for finding in findings if finding.code == "missing-codes"]
-    findings = [finding for finding in findings if finding.code != "missing-codes"]
+    coded = MISSING_CODES.among(findings)
+    findings = [finding for finding in findings if finding.definition is not MISSING_CODES]
     if coded:
         details = {
             "count": sum(finding.details["count"] for finding in coded),
             "codes": sorted({code for finding in coded for code in finding.details["codes"]}),
         }
         columns = tuple(finding.columns[0] for finding in coded)
-        findings.append(Finding("missing-codes", "note", columns, details))
-    return tuple(sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)))
+        findings.append(MISSING_CODES.found(columns, details))
+    return tuple(ranked(findings))
 
 
 def _assumed(sheet: Sheet, layout: Layout, marks: set[str]) -> Assumed:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clindesk.findings import Finding
 from clindesk.tables.table import number_label
-from clindesk.text import Finding, mark
+from clindesk.text import mark
 
 Progress = Callable[[float], None]
 

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from clindesk.tables.notices import WORDING
 from clindesk.tables.table import Column, Table
 
 
@@ -17,7 +16,7 @@ def describe_table(table: Table) -> dict[str, Any]:
                 "code": finding.code,
                 "severity": finding.severity,
                 "columns": list(finding.columns),
-                "message": WORDING[finding.code](finding),
+                "message": finding.text(),
             }
             for finding in table.findings
         ],

@@ -6,7 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from clindesk.text import Finding, InputError, listing, mark, quoted
+from clindesk.findings import Finding
+from clindesk.text import InputError, listing, mark, quoted
 
 Kind = Literal["number", "category", "date", "identifier", "text", "empty"]
 

@@ -9,18 +9,17 @@ from clindesk.text.formats import (
     p_value,
     percent,
     quoted,
+    quoted_list,
     span,
 )
-from clindesk.text.messages import SEVERITIES, Finding, InputError, Severity, Wording
+from clindesk.text.messages import SEVERITIES, InputError, Severity
 from clindesk.text.translate import LANGUAGES, language, mark, set_language, tr, trn
 
 __all__ = [
     "LANGUAGES",
     "SEVERITIES",
-    "Finding",
     "InputError",
     "Severity",
-    "Wording",
     "compact",
     "decimal_mark",
     "duration",
@@ -31,6 +30,7 @@ __all__ = [
     "p_value",
     "percent",
     "quoted",
+    "quoted_list",
     "set_language",
     "span",
     "tr",

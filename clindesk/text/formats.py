@@ -65,6 +65,10 @@ def listing(items: Iterable[str], most: int = 8) -> str:
     return tr("{first} and {last}", first=separator.join(shown[:-1]), last=shown[-1])
 
 
+def quoted_list(names: Iterable[str], most: int = 8) -> str:
+    return listing(map(quoted, names), most)
+
+
 def duration(seconds: float) -> str:
     """A rough length of time."""
     if seconds < 90:

@@ -6,9 +6,9 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
+from clindesk.findings import Finding
 from clindesk.render.layout.theme import severity_name
-from clindesk.report.sections.findings import words
-from clindesk.text import Finding, Severity, tr, trn
+from clindesk.text import Severity, tr, trn
 from clindesk.ui.controls.layouts import clear, column, follow_in_tab_order, holder, row
 from clindesk.ui.controls.widgets import Expander, Label, button, theme
 from clindesk.ui.remedies import remedies
@@ -138,9 +138,9 @@ class FindingList(QWidget):
 
         if finding.key in dismissed:
             others = [key for key in dismissed if key != finding.key]
-            text = tr("Dismissed: {finding}", finding=words(finding))
+            text = tr("Dismissed: {finding}", finding=finding.text())
             return Message(text, "note", [(tr("Restore"), lambda: set_dismissed(others))])
         actions = remedies(finding, self._session)
         if self._dismissible and finding.severity != "note":
             actions.append((tr("Dismiss"), lambda: set_dismissed([*dismissed, finding.key])))
-        return Message(words(finding), finding.severity, actions)
+        return Message(finding.text(), finding.severity, actions)

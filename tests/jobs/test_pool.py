@@ -7,7 +7,6 @@ import pytest
 
 from clindesk.engine import run as running
 from clindesk.engine.checks.after import findings
-from clindesk.engine.checks.wording import WORDING
 from clindesk.engine.results.assessment import Assessment
 from clindesk.jobs.job import Job
 from clindesk.jobs.pool import Cancelled, Pool, Task
@@ -58,8 +57,8 @@ def test_one_classifiers_failure_loses_no_other(pool, monkeypatch, task, words):
     assert list(result.evaluations) == ["logistic", "svm-linear"]
     assert set(result.selection.winners) <= {"logistic", "svm-linear"}
     (failed,) = (finding for finding in findings(Assessment(result)) if finding.code == "failed")
-    assert WORDING["failed"](failed).startswith("Decision tree has no result.")
-    assert words in WORDING["failed"](failed)
+    assert failed.text().startswith("Decision tree has no result.")
+    assert words in failed.text()
 
 
 def test_workers_end_when_their_parent_is_killed():

@@ -9,6 +9,7 @@ from clindesk.cli.arguments import parse
 from clindesk.cli.plans import plan_from, reporting_from
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.spec.completion import complete_plan
+from clindesk.findings import Finding
 from clindesk.render.outputs.pdf import pdf_bytes
 from clindesk.report.document import build_report
 from clindesk.report.exports.terminal import as_text
@@ -16,7 +17,6 @@ from clindesk.report.methods import procedure
 from clindesk.report.methods.command import command
 from clindesk.study.study import Study
 from clindesk.tables.cleaning.recipe import DeclareMissing, Recipe
-from clindesk.text import Finding
 
 
 def report_of(run, full=True, runs=1):

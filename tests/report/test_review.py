@@ -11,6 +11,7 @@ from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.permutation import Permutation
 from clindesk.engine.results.reporting import Answers
+from clindesk.findings import Finding
 from clindesk.report.applying import external
 from clindesk.report.blocks import Grid
 from clindesk.report.exports.terminal import as_text
@@ -18,14 +19,13 @@ from clindesk.report.methods import procedure
 from clindesk.report.phrases import bounded_auc_note
 from clindesk.report.sections.choice import selection_section
 from clindesk.report.sections.conclusion import conclusion
-from clindesk.report.sections.findings import caution, without_cells, words
+from clindesk.report.sections.findings import caution
 from clindesk.report.sections.measures import comparisons_section
 from clindesk.report.sections.patients import patients_section
 from clindesk.report.sections.subgroups import Subgroup, subgroup_verdict, subgroups
 from clindesk.report.sections.summary import summary_section
 from clindesk.tables.build import build_table
 from clindesk.tables.readers.read import sheet_from_text
-from clindesk.text import Finding
 from tests.report.test_document import pages, report_of
 
 
@@ -156,7 +156,7 @@ def test_subgroups_that_differ_at_the_threshold_make_the_headline(metric):
 def test_the_pdf_counts_the_cells_that_the_window_quotes(qapp, run_of):
     rows = [f"{n + 0.5},{n % 2}" for n in range(40)] + ["ask Mrs Rossi,1"]
     (found,) = build_table(sheet_from_text("\n".join(["crp,y", *rows]), "a.csv")).findings
-    assert "“ask Mrs Rossi” in row 42" in words(found)
+    assert "“ask Mrs Rossi” in row 42" in found.text()
     run = run_of("usual")
     printed = " ".join(
         pages(report_of(replace(run, result=replace(run.result, findings=(found,)))))
@@ -177,5 +177,5 @@ def test_the_pdf_counts_the_cells_that_the_window_quotes(qapp, run_of):
 )
 def test_other_quotations_stay_off_paper(code, details):
     found = Finding(code, "note", ("name",), details)
-    assert "Rossi" in words(found)
-    assert "Rossi" not in without_cells(found)
+    assert "Rossi" in found.text()
+    assert "Rossi" not in found.on_paper()

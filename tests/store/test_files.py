@@ -82,6 +82,8 @@ def test_a_newer_file_says_so(sample_path, tmp_path):
         ("Importance", "metric", "lift"),
         ("Column", "kind", "image"),
         ("Lens", "rule", "costs"),
+        ("Finding", "code", "full-moon"),
+        ("Flag", "code", "full-moon"),
         ("Study", "later_field", 1),
     ],
 )
@@ -93,6 +95,21 @@ def test_whatever_this_release_lacks_is_from_a_newer_one(sample_path, tmp_path, 
 
     with pytest.raises(InputError, match="newer version"):
         load_study(rewritten(sample_path, tmp_path / "s", change))
+
+
+def test_an_unknown_cause_of_a_flaw_is_from_a_newer_release(sample_path, tmp_path):
+    def caused_by(code):
+        def change(members):
+            records = json.loads(members["objects.json"])
+            fields = next(each for each in records if each["class"] == "Finding")["fields"]
+            fields.update(code="flawed-study", details={"pairs": [["cause", code]]})
+            members["objects.json"] = json.dumps(records)
+
+        return rewritten(sample_path, tmp_path / code, change)
+
+    assert load_study(caused_by("outcome-leak")).runs
+    with pytest.raises(InputError, match="newer version"):
+        load_study(caused_by("full-moon"))
 
 
 def test_an_oversized_file_is_neither_unpacked_nor_written(

@@ -2,7 +2,6 @@ import pytest
 
 from clindesk.tables.build import build_table
 from clindesk.tables.cleaning.recipe import Recipe
-from clindesk.tables.notices import WORDING
 from clindesk.tables.readers.read import read_sheet, sheet_from_text
 
 
@@ -13,7 +12,7 @@ def read():
     def read(text, *steps, replay=None, **recipe):
         sheet = sheet_from_text(text, "t.csv")
         table = build_table(sheet, Recipe(steps=steps, **recipe), replay=replay)
-        assert all(WORDING[finding.code](finding) for finding in table.findings)
+        assert all(finding.text() for finding in table.findings)
         assert all(step.describe() for step in steps)
         return table
 

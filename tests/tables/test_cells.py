@@ -1,7 +1,7 @@
 import pytest
 
 from clindesk.tables.cleaning.recipe import SetKind
-from clindesk.tables.notices import WORDING, remedies
+from tests.tables.answers import answers
 
 
 @pytest.mark.parametrize(
@@ -51,9 +51,9 @@ def test_an_ambiguous_number_is_a_question_with_two_answers(read_cells, cells, c
     written = ["1.234", "2.500"]
     (finding,) = read_cells(written).findings
     assert finding.severity == "warning"
-    assert "“x”?" in WORDING[finding.code](finding)
-    assert "“1.234” in row 2" in WORDING[finding.code](finding)
-    point, comma = (read_cells(written, step) for _, step in remedies(finding))
+    assert "“x”?" in finding.text()
+    assert "“1.234” in row 2" in finding.text()
+    point, comma = (read_cells(written, step) for step in answers(finding))
     assert (cells(point), codes(point)) == (["1.234", "2.5"], [])
     assert (cells(comma), codes(comma)) == (["1234", "2500"], [])
     assert cells(read_cells(written, decimal=",")) == ["1234", "2500"]
@@ -64,7 +64,7 @@ def test_unreadable_cells_keep_their_text_and_file_row(read):
     column = table.column("x")
     assert column.unreadable_texts == ("clotted",)
     assert table.file_rows[column.unreadable_rows].tolist() == [7]
-    assert "“clotted” in row 7" in WORDING["unreadable-numbers"](table.findings[0])
+    assert "“clotted” in row 7" in table.findings[0].text()
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,7 @@ def test_dates(read_cells, cells, codes, written, meant):
 def test_an_ambiguous_date_is_a_question(read_cells, cells, codes):
     written = ["01/02/2024", "03/04/2024"]
     (finding,) = read_cells(written).findings
-    day, month = (read_cells(written, step) for _, step in remedies(finding))
+    day, month = (read_cells(written, step) for step in answers(finding))
     assert (cells(day)[0], cells(month)[0], codes(month)) == ("2024-02-01", "2024-01-02", [])
 
 
@@ -140,7 +140,7 @@ def test_categories(read_cells, cells, codes, written, meant, findings):
 )
 def test_one_click_answers_a_finding(read_cells, cells, codes, written, answered):
     (finding,) = read_cells(written.split("|")).findings
-    table = read_cells(written.split("|"), remedies(finding)[0][1])
+    table = read_cells(written.split("|"), answers(finding)[0])
     assert (cells(table), codes(table)) == (answered.split("|"), [])
 
 

@@ -10,11 +10,11 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from clindesk.tables.build import build_table
-from clindesk.tables.notices import remedies
 from clindesk.tables.readers.delimited import read_delimited
 from clindesk.tables.readers.read import read_sheet
 from clindesk.tables.sheet import ReadOptions
 from clindesk.text import InputError
+from tests.tables.answers import answers
 from tests.tables.test_formats import xlsx
 
 
@@ -110,7 +110,7 @@ def test_section_headings_are_not_patients(read):
     table = read(text)
     (finding,) = table.findings
     assert (finding.code, finding.details["rows"], len(table)) == ("section-rows", [2, 10], 11)
-    assert len(read(text, remedies(finding)[0][1])) == 13
+    assert len(read(text, answers(finding)[0])) == 13
 
 
 @pytest.mark.parametrize(("last", "rows"), [("65.0", 7), ("65", 8), ("64.5", 8)])
@@ -137,6 +137,6 @@ def test_a_column_of_ticks_asks_whether_empty_means_no(read_cells, cells, codes,
     written = [tick, "", "n.d.", tick, ""]
     finding = read_cells(written).findings[0]
     assert (finding.code, finding.severity) == ("empty-or-no", "warning")
-    table = read_cells(written, remedies(finding)[0][1])
+    table = read_cells(written, answers(finding)[0])
     assert cells(table) == [tick, no, "", tick, no]
     assert "empty-or-no" not in codes(table)

@@ -1,9 +1,9 @@
 import pytest
 
 from clindesk.tables.cleaning.recipe import assumptions
-from clindesk.tables.notices import remedies
 from clindesk.tables.sheet import ReadOptions
 from clindesk.text import InputError
+from tests.tables.answers import answers
 
 HEADER = "age,weight,y\n"
 BODY = "61,70.5,yes\n47,82,no\n55,64,yes\n70,91,no\n"
@@ -117,7 +117,7 @@ def test_the_header_row_and_a_dropped_row_can_be_overridden(read):
     assert read(HEADER + BODY, header_row=2).columns[0].name == "61"
     assert len(read(HEADER + BODY, header_row=0)) == 5
     text = HEADER + BODY + "Total,307.5,\n"
-    assert len(read(text, remedies(read(text).findings[0])[0][1])) == 5
+    assert len(read(text, answers(read(text).findings[0])[0])) == 5
 
 
 def test_a_row_with_an_unquoted_comma_is_not_read_into_the_wrong_columns(read, cells):

@@ -11,9 +11,9 @@ from clindesk.engine.applying.shared import SharedModel, net_benefit
 from clindesk.engine.metrics.confusion import confusion
 from clindesk.engine.metrics.estimates import Estimate, estimate_all
 from clindesk.engine.metrics.predictions import Predictions
+from clindesk.findings import Finding
 from clindesk.tables.cleaning.recipe import ColumnStep
 from clindesk.tables.table import Column
-from clindesk.text import Finding
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,10 +21,11 @@ from clindesk.engine.data.dataset import patient_numbers
 from clindesk.engine.data.patients import patient_columns
 from clindesk.engine.data.proposal import MAX_CLASSES
 from clindesk.engine.results.result import Result
+from clindesk.findings import Finding, about_applying, about_setup, ranked
 from clindesk.tables.cleaning.recipe import Recipe
 from clindesk.tables.sheet import Sheet
 from clindesk.tables.table import Column, Table, folded
-from clindesk.text import SEVERITIES, Finding, InputError, listing, mark, quoted
+from clindesk.text import InputError, listing, mark, quoted
 
 ENOUGH_EVENTS = 100  # the usual rule of thumb for an external validation
 
@@ -88,7 +89,7 @@ def apply_model(
         outcome=outcome,
         patients=patients,
         cohort=cohort,
-        findings=tuple(sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))),
+        findings=tuple(ranked(findings)),
         flags=tuple(flag for _, flags in notices for flag in flags),
         renamed={name: own for name, own in read.found.items() if folded(name) != folded(own)},
         recoded={name: levels for name, levels in matching.levels.items() if levels},
@@ -138,20 +139,20 @@ def _outcome(shared: SharedModel, table: Table, matching: Matching) -> np.ndarra
 
 def _outcome_notices(shared: SharedModel, table: Table, coded: np.ndarray) -> Iterator[Notice]:
     if np.isnan(coded).all():
-        yield Finding("no-outcome", "note", (shared.outcome,)), ()
+        yield about_applying.NO_OUTCOME.found((shared.outcome,)), ()
         return
     if len(rows := np.flatnonzero(np.isnan(coded))):
         many = len(rows) > 0.1 * len(table)
         details: dict[str, object] = {"rows": len(rows)}
-        finding = Finding(
-            "missing-outcome", "warning" if many else "note", (shared.outcome,), details
+        finding = about_setup.MISSING_OUTCOME.found(
+            (shared.outcome,), details, "warning" if many else "note"
         )
         yield finding, [Flag(finding.code, shared.outcome, rows)]
     if len(rows := np.flatnonzero(coded == UNSEEN)):
         column = table.column(shared.outcome)
         labels = [column.label(value) for value in np.unique(column.values[rows])[:8]]
         details = {"rows": len(rows), "levels": labels}
-        finding = Finding("unknown-class", "warning", (shared.outcome,), details)
+        finding = about_applying.UNKNOWN_CLASS.found((shared.outcome,), details)
         yield finding, [Flag(finding.code, shared.outcome, rows)]
 
 
@@ -160,7 +161,7 @@ def _design_findings(
 ) -> Iterator[Finding]:
     yield from shared.caveats
     if shared.balanced:
-        yield Finding("balanced-risks", "warning")
+        yield about_setup.BALANCED_RISKS.found()
     if not (outcome >= 0).any():
         return
     classes = shared.model.classes
@@ -168,20 +169,20 @@ def _design_findings(
     rarest = int(np.argmin(counts))
     if not counts[rarest]:
         absent = [label for label, count in zip(classes, counts, strict=True) if not count]
-        yield Finding("absent-class", "serious", (shared.outcome,), {"levels": absent})
+        yield about_applying.ABSENT_CLASS.found((shared.outcome,), {"levels": absent})
     elif counts[rarest] < ENOUGH_EVENTS:
         details = {"patients": counts[rarest], "name": classes[rarest], "wanted": ENOUGH_EVENTS}
-        yield Finding("few-events", "warning", details=details)
+        yield about_setup.FEW_EVENTS.found(details=details)
     if shared.group and not table.find(shared.group):
-        yield Finding("no-patient-column", "warning", (shared.group,))
+        yield about_applying.NO_PATIENT_COLUMN.found((shared.group,))
     elif not shared.group and (repeated := patient_columns(table)):
-        yield Finding("repeated-patients", "warning", (repeated[0],))
+        yield about_setup.REPEATED_PATIENTS.found((repeated[0],), severity="warning")
 
 
 def _identifiers(shared: SharedModel, table: Table) -> Iterator[Finding]:
     others = (c for c in table.columns if c.name not in (shared.outcome, shared.group))
     if names := tuple(column.name for column in others if column.kind == "identifier"):
-        yield Finding("identifier", "note", names)
+        yield about_setup.IDENTIFIER.found(names)
 
 
 def _reading(shared: SharedModel, table: Table) -> Iterator[Finding]:

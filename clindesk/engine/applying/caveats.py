@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator
 
-from clindesk.engine.checks.after import CHANCE, beats_chance, is_miscalibrated, standing_flaws
+from clindesk.engine.checks.after import beats_chance, is_miscalibrated, standing_flaws
 from clindesk.engine.results.assessment import Assessment
-from clindesk.text import Finding
+from clindesk.findings import Finding
+from clindesk.findings.about_applying import FLAWED_STUDY
+from clindesk.findings.about_results import CASE_CONTROL, NO_BETTER_THAN_CHANCE, POOR_CALIBRATION
 
 
 def caveats_about(assessment: Assessment, key: str) -> Iterator[Finding]:
     """Of a flaw, only its code and columns are kept: its details may quote cells."""
     for flaw in standing_flaws(assessment):
-        yield Finding("flawed-study", "serious", flaw.columns, {"cause": flaw.code})
+        yield FLAWED_STUDY.found(flaw.columns, {"cause": flaw.code})
     if not (beats_chance(assessment) and beats_chance(assessment, key)):
-        yield Finding(CHANCE, "serious")
+        yield NO_BETTER_THAN_CHANCE.found()
     elif is_miscalibrated(assessment, key):
-        yield Finding("poor-calibration", "warning")
+        yield POOR_CALIBRATION.found()
     if assessment.reporting.answers.sampled_separately:
-        yield Finding("case-control", "warning")
+        yield CASE_CONTROL.found()

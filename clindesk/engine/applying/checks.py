@@ -8,9 +8,11 @@ from clindesk.engine.applying import cohort
 from clindesk.engine.applying.applied import Flag
 from clindesk.engine.applying.matching import UNSEEN
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.findings import Definition, Finding, about_applying
+from clindesk.findings.about_setup import MOSTLY_EMPTY
 from clindesk.tables.parsing.words import unit_key
 from clindesk.tables.table import Table
-from clindesk.text import Finding, Severity
+from clindesk.text import Severity
 
 Notice = tuple[Finding, Sequence[Flag]]
 
@@ -33,14 +35,14 @@ def unseen_levels(shared: SharedModel, x: np.ndarray, table: Table) -> Iterator[
                 "known": [predictor.levels[level] for level in shared.seen_levels(at)],
             }
             severity: Severity = "serious" if 2 * len(rows) > len(x) else "warning"
-            finding = Finding("unseen-level", severity, (predictor.name,), details)
+            finding = about_applying.UNSEEN_LEVEL.found((predictor.name,), details, severity)
             yield finding, [Flag(finding.code, predictor.name, rows)]
 
 
-def _cells(shared: SharedModel, code: str, marked: np.ndarray) -> tuple[list[Flag], int]:
+def _cells(shared: SharedModel, what: Definition, marked: np.ndarray) -> tuple[list[Flag], int]:
     """A flag for each predictor with marked cells, and how many rows have any."""
     flags = [
-        Flag(code, shared.model.predictors[at].name, np.flatnonzero(marked[:, at]))
+        Flag(what.code, shared.model.predictors[at].name, np.flatnonzero(marked[:, at]))
         for at in shared.used
         if marked[:, at].any()
     ]
@@ -49,7 +51,7 @@ def _cells(shared: SharedModel, code: str, marked: np.ndarray) -> tuple[list[Fla
 
 def outside_range(shared: SharedModel, x: np.ndarray) -> Iterator[Notice]:
     low, high = shared.cohort.quantiles[:, [cohort.LOWEST, cohort.HIGHEST]].T
-    flags, rows = _cells(shared, "outside-range", (x < low) | (x > high))
+    flags, rows = _cells(shared, about_applying.OUTSIDE_RANGE, (x < low) | (x > high))
     if flags:
         # In any new cohort, each predictor has a value or two just past the old extremes.
         reach = (high - low) / 2
@@ -58,7 +60,9 @@ def outside_range(shared: SharedModel, x: np.ndarray) -> Iterator[Notice]:
         columns = tuple(flag.column for flag in flags)
         details: dict[str, object] = {"rows": rows}
         yield (
-            Finding(flags[0].code, "warning" if far or common else "note", columns, details),
+            about_applying.OUTSIDE_RANGE.found(
+                columns, details, "warning" if far or common else "note"
+            ),
             flags,
         )
 
@@ -69,23 +73,23 @@ def far_outside_range(shared: SharedModel, x: np.ndarray, explained: set[str]) -
     reach = 3 * (high - low)
     far = (x < low - reach) | (x > high + reach) | ((x > 0) & (x < low / 5))
     far[:, [predictor.name in explained for predictor in shared.model.predictors]] = False
-    flags, rows = _cells(shared, "far-outside-range", far)
+    flags, rows = _cells(shared, about_applying.FAR_OUTSIDE_RANGE, far)
     if flags:
         severity: Severity = "serious" if rows > _COMMON * len(x) else "warning"
         columns = tuple(flag.column for flag in flags)
-        yield Finding(flags[0].code, severity, columns, {"rows": rows}), flags
+        yield about_applying.FAR_OUTSIDE_RANGE.found(columns, {"rows": rows}, severity), flags
 
 
 def empty_cells(shared: SharedModel, x: np.ndarray) -> Iterator[Notice]:
-    flags, _ = _cells(shared, "filled-in", np.isnan(x))
+    flags, _ = _cells(shared, about_applying.FILLED_IN, np.isnan(x))
     mostly = [flag for flag in flags if 2 * len(flag.rows) > len(x)]
     if mostly:
         columns = tuple(flag.column for flag in mostly)
         severity: Severity = "serious" if 2 * len(mostly) > len(shared.used) else "warning"
-        yield Finding("mostly-empty", severity, columns), mostly
+        yield MOSTLY_EMPTY.found(columns, severity=severity), mostly
     if rest := [flag for flag in flags if 2 * len(flag.rows) <= len(x)]:
         rows = len(np.unique(np.concatenate([flag.rows for flag in rest])))
-        yield Finding("filled-in", "note", tuple(f.column for f in rest), {"rows": rows}), rest
+        yield about_applying.FILLED_IN.found(tuple(f.column for f in rest), {"rows": rows}), rest
 
 
 def changed_units(shared: SharedModel, x: np.ndarray, table: Table | None) -> Iterator[Notice]:
@@ -95,19 +99,19 @@ def changed_units(shared: SharedModel, x: np.ndarray, table: Table | None) -> It
         predictor, rows = shared.model.predictors[at], np.flatnonzero(~np.isnan(x[:, at]))
         if predictor.levels or not len(rows):
             continue
-        flag = Flag("unit-change", predictor.name, rows)
+        flag = Flag(about_applying.UNIT_CHANGE.code, predictor.name, rows)
         column = table.find(predictor.name) if table else None
         old, new = predictor.unit, column.unit if column else ""
         if old and new and (unit_key(old) or old) != (unit_key(new) or new):
             details = {"old": old, "new": new}
-            yield Finding("other-unit", "serious", (predictor.name,), details), [flag]
+            yield about_applying.OTHER_UNIT.found((predictor.name,), details), [flag]
         elif _is_rescaled(shared.cohort.quantiles[at], x[rows, at]):
             shifted.append(flag)
             medians.append((shared.cohort.quantiles[at, cohort.MEDIAN], np.median(x[rows, at])))
     if shifted:
         columns = tuple(flag.column for flag in shifted)
         first = {"old": float(medians[0][0]), "new": float(medians[0][1])}
-        yield Finding("unit-change", "serious", columns, first), shifted
+        yield about_applying.UNIT_CHANGE.found(columns, first), shifted
 
 
 def _quartiles_moved(old: np.ndarray, values: np.ndarray) -> bool:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.findings import Finding, about_applying
+from clindesk.findings.about_layout import RENAMED_COLUMNS
 from clindesk.tables.build import build_table
 from clindesk.tables.cleaning import recipe as steps
 from clindesk.tables.cleaning.recipe import ColumnStep, Recipe, Replay
@@ -14,7 +16,7 @@ from clindesk.tables.parsing.numbers import parse_number
 from clindesk.tables.parsing.words import MISSING, level_key
 from clindesk.tables.sheet import Sheet
 from clindesk.tables.table import Column, Table, folded, number_label
-from clindesk.text import Finding, InputError, listing, mark, quoted
+from clindesk.text import InputError, listing, mark, quoted
 
 UNSEEN = -1
 
@@ -59,7 +61,7 @@ def match_columns(shared: SharedModel, plain: Table, matching: Matching) -> dict
         raise InputError(mark("One column was chosen for two purposes. Choose each only once."))
     wanted = [name for name in (*shared.kinds, shared.group) if name]
     spare = [column.name for column in plain.columns]
-    copies = {name for f in plain.findings if f.code == "renamed-columns" for name in f.columns}
+    copies = {name for f in RENAMED_COLUMNS.among(plain.findings) for name in f.columns}
 
     def as_written(name: str) -> str:
         """Beside AGE, the file's age was numbered to tell them apart."""
@@ -140,18 +142,20 @@ def _narrowed(
     conditions = [step for step in shared.steps if isinstance(step, steps.KeepRows)]
     skipped = [step for step in conditions if not _has_values(whole.table.find(step.column))]
     unchecked = {step.column for step in skipped} - set(sources(shared, shared.outcome))
-    findings = [Finding("condition-skipped", "note", tuple(sorted(unchecked)))] if unchecked else []
+    findings = (
+        [about_applying.CONDITION_SKIPPED.found(tuple(sorted(unchecked)))] if unchecked else []
+    )
     columns = tuple(dict.fromkeys(step.column for step in conditions if step not in skipped))
     kept = whole
     if columns and set_aside:
-        findings.append(Finding("conditions-set-aside", "note", columns))
+        findings.append(about_applying.CONDITIONS_SET_ASIDE.found(columns))
     elif columns:
         try:
             kept = build([step for step in shared.steps if step not in skipped])
         except InputError:  # all else has been built already, so no row meets the conditions
-            findings.append(Finding("conditions-unmet", "serious", columns))
+            findings.append(about_applying.CONDITIONS_UNMET.found(columns))
     if left_out := len(whole.table) - len(kept.table):
-        findings.append(Finding("rows-left-out", "warning", columns, {"rows": left_out}))
+        findings.append(about_applying.ROWS_LEFT_OUT.found(columns, {"rows": left_out}))
     return replace(kept, findings=tuple(findings))
 
 

@@ -12,9 +12,9 @@ from clindesk.engine.applying.cohort import Cohort
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.data.patients import patient_columns
 from clindesk.engine.results.result import Result
+from clindesk.findings import Finding, about_applying
 from clindesk.tables.parsing.words import level_key
 from clindesk.tables.table import Table
-from clindesk.text import Finding
 
 _TELLING = 0.05  # with fewer twins than this among training patients, any match is worth a look
 
@@ -24,14 +24,14 @@ def seen_before(
 ) -> Iterator[Notice]:
     rows, beyond_chance = _same_values(shared, training, x)
     if len(rows):
-        code = "seen-patients" if beyond_chance else "equal-values"
-        finding = Finding(code, "serious" if beyond_chance else "note", details={"rows": len(rows)})
-        yield finding, [Flag("seen-patients", "", rows)]
+        what = about_applying.SEEN_PATIENTS if beyond_chance else about_applying.EQUAL_VALUES
+        finding = what.found(details={"rows": len(rows)})
+        yield finding, [Flag(about_applying.SEEN_PATIENTS.code, "", rows)]
     identifiers = [column.name for column in training.table.columns if column.kind == "identifier"]
     for name in dict.fromkeys([shared.group, *patient_columns(training.table), *identifiers]):
         coded = np.setdiff1d(_same_codes(training, table, name), rows) if name else rows[:0]
         if name and len(coded):
-            finding = Finding("seen-codes", "warning", (name,), {"rows": len(coded)})
+            finding = about_applying.SEEN_CODES.found((name,), {"rows": len(coded)})
             yield finding, [Flag(finding.code, name, coded)]
             return
 
@@ -47,9 +47,9 @@ def same_in_summary(shared: SharedModel, new: Cohort) -> Iterator[Finding]:
         for at in shared.used
     )
     if alike and old.class_counts == new.class_counts:
-        yield Finding("same-cohort", "serious")
+        yield about_applying.SAME_COHORT.found()
     else:
-        yield Finding("overlap-unchecked")
+        yield about_applying.OVERLAP_UNCHECKED.found()
 
 
 def _same_codes(training: Result, table: Table, name: str) -> np.ndarray:

@@ -7,11 +7,13 @@ import numpy as np
 
 from clindesk.engine.applying import checks, cohort
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.findings import Finding, about_applying
+from clindesk.findings.about_setup import BALANCED_RISKS
 from clindesk.tables.cleaning.recipe import DeclareMissing
 from clindesk.tables.parsing.numbers import parse_number
 from clindesk.tables.parsing.words import MISSING, level_key, unit_key
 from clindesk.tables.table import folded
-from clindesk.text import Finding, InputError, compact, decimal_mark, mark
+from clindesk.text import InputError, compact, decimal_mark, mark
 
 _RANGES_NAMED = 5
 
@@ -55,19 +57,19 @@ def patient_findings(shared: SharedModel, x: np.ndarray) -> Iterator[Finding]:
     yield from shared.caveats
     predictors = shared.model.predictors
     for finding, _ in checks.changed_units(shared, x[None], None):
-        yield Finding("value-unit", "serious", finding.columns)
+        yield about_applying.VALUE_UNIT.found(finding.columns)
     low, high = shared.cohort.quantiles[:, [cohort.LOWEST, cohort.HIGHEST]].T
     outside = [at for at in shared.used if x[at] < low[at] or x[at] > high[at]]
     if len(outside) > _RANGES_NAMED:
         names = tuple(predictors[at].name for at in outside)
-        yield Finding("outside-range", "warning", names, {"rows": 1})
+        yield about_applying.OUTSIDE_RANGE.found(names, {"rows": 1}, "warning")
     else:
         for at in outside:
             details = {"value": x[at], "low": low[at], "high": high[at]}
-            yield Finding("value-outside-range", "warning", (predictors[at].name,), details)
+            yield about_applying.VALUE_OUTSIDE_RANGE.found((predictors[at].name,), details)
     if empty := tuple(predictors[at].name for at in shared.used if np.isnan(x[at])):
-        yield Finding(
-            "left-empty", "serious" if 2 * len(empty) > len(shared.used) else "note", empty
+        yield about_applying.LEFT_EMPTY.found(
+            empty, severity="serious" if 2 * len(empty) > len(shared.used) else "note"
         )
     if shared.balanced:
-        yield Finding("balanced-risks", "warning")
+        yield BALANCED_RISKS.found()

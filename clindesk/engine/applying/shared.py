@@ -15,9 +15,10 @@ from clindesk.engine.metrics.intervals import NOT_DEFINED, Estimate
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.resampling.validation import Validation
 from clindesk.engine.results.assessment import Assessment
+from clindesk.findings import Finding
 from clindesk.tables.cleaning.recipe import ColumnStep, KeepRows, Recipe
 from clindesk.tables.table import Kind, folded
-from clindesk.text import Finding, InputError, listing, mark, quoted
+from clindesk.text import InputError, listing, mark, quoted
 
 
 @dataclass(frozen=True, eq=False)

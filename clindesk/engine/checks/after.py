@@ -6,36 +6,37 @@ import numpy as np
 
 from clindesk.engine.checks.size import size_findings
 from clindesk.engine.metrics.confusion import folds_lacking_a_class
+from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
 from clindesk.engine.spec.plan import SELECTION
-from clindesk.engine.spec.search import edges
-from clindesk.text import SEVERITIES, Finding
+from clindesk.engine.spec.search import edges, searchable
+from clindesk.findings import Finding, about_results, ranked
+from clindesk.findings.about_setup import FEW_EVENTS, OVERALL_RISK
 
-CHANCE = "no-better-than-chance"
 OVERFITTING_GAP = 0.1  # training AUC minus test AUC
-_SIZE_CODES = ("few-events", "overall-risk")
+_OF_SIZE = (FEW_EVENTS, OVERALL_RISK)
 
 
 def findings(assessment: Assessment) -> list[Finding]:
     """Everything found before and after the run, dismissed or not, the serious first."""
     result = assessment.result
-    earlier = [finding for finding in result.findings if finding.code not in _SIZE_CODES]
+    earlier = [finding for finding in result.findings if finding.definition not in _OF_SIZE]
     checks = (_chance, _size, _overfitting, _calibration, _fits, _scores, _threshold, _answers)
     return ranked([*earlier, *(finding for check in checks for finding in check(assessment))])
-
-
-def ranked(found: list[Finding]) -> list[Finding]:
-    return sorted(found, key=lambda finding: SEVERITIES.index(finding.severity))
 
 
 def is_dismissed(assessment: Assessment, finding: Finding) -> bool:
     return finding.key in assessment.reporting.dismissed
 
 
-def standing_flaws(assessment: Assessment) -> list[Finding]:
-    """Serious and not dismissed. Chance is a result, not a flaw: no dismissal undoes it."""
+def flaws(assessment: Assessment) -> list[Finding]:
+    """The serious findings. Chance is a result, not a flaw: no dismissal undoes it."""
     serious = (one for one in findings(assessment) if one.severity == "serious")
-    return [one for one in serious if one.code != CHANCE and not is_dismissed(assessment, one)]
+    return [one for one in serious if one.definition is not about_results.NO_BETTER_THAN_CHANCE]
+
+
+def standing_flaws(assessment: Assessment) -> list[Finding]:
+    return [one for one in flaws(assessment) if not is_dismissed(assessment, one)]
 
 
 def is_miscalibrated(assessment: Assessment, key: str) -> bool:
@@ -61,7 +62,7 @@ def judged_by_permutation(assessment: Assessment, key: str) -> bool:
 
 def _chance(assessment: Assessment) -> Iterator[Finding]:
     if not beats_chance(assessment):
-        yield Finding(CHANCE, "serious")
+        yield about_results.NO_BETTER_THAN_CHANCE.found()
 
 
 def _size(assessment: Assessment) -> Iterator[Finding]:
@@ -76,8 +77,8 @@ def _overfitting(assessment: Assessment) -> Iterator[Finding]:
         return
     training, test = float(np.nanmean(scores)), assessment.estimate(key, "auc").value
     if training - test > OVERFITTING_GAP:
-        details = {"key": key, "training": training, "test": test}
-        yield Finding("overfitting", "warning", (), details)
+        details = {"classifier": CLASSIFIERS[key].name, "training": training, "test": test}
+        yield about_results.OVERFITTING.found(details=details)
 
 
 def _calibration(assessment: Assessment) -> Iterator[Finding]:
@@ -87,27 +88,33 @@ def _calibration(assessment: Assessment) -> Iterator[Finding]:
             part: assessment.estimate(key, f"calibration_{part}").value
             for part in ("slope", "intercept")
         }
-        yield Finding("poor-calibration", "warning", (), {"key": key, **fit})
+        yield about_results.POOR_CALIBRATION.found(
+            details={"classifier": CLASSIFIERS[key].name, **fit}
+        )
 
 
 def _fits(assessment: Assessment) -> Iterator[Finding]:
     result = assessment.result
     for key, failure in result.failures.items():
-        details = {"key": key, "cause": failure.cause, "detail": failure.detail}
-        yield Finding("failed", "warning", (), details)
+        name = CLASSIFIERS[key].name if key in CLASSIFIERS else ""
+        details = {"classifier": name, "cause": failure.cause, "detail": failure.detail}
+        yield about_results.FAILED.found(details=details)
     for key, evaluation in result.evaluations.items():
         if evaluation.unconverged or not evaluation.final.converged:
             folds = len(evaluation.training_auc)
             count = evaluation.unconverged + (not evaluation.final.converged)
-            yield Finding(
-                "not-converged", "note", (), {"key": key, "count": count, "fits": folds + 1}
+            yield about_results.NOT_CONVERGED.found(
+                details={"classifier": CLASSIFIERS[key].name, "count": count, "fits": folds + 1}
             )
         if names := edges(result.plan, key, evaluation.final.settings):
-            yield Finding("search-edge", "note", (), {"key": key, "names": names})
+            labels = [searchable(key)[each].label for each in names]
+            yield about_results.SEARCH_EDGE.found(
+                details={"classifier": CLASSIFIERS[key].name, "settings": labels}
+            )
     lacking = folds_lacking_a_class(assessment.predictions(assessment.best))
     if lacking and not result.splits.pooled:
         folds = result.splits.count * result.splits.repeats
-        yield Finding("one-class-folds", "note", (), {"count": lacking, "folds": folds})
+        yield about_results.ONE_CLASS_FOLDS.found(details={"count": lacking, "folds": folds})
 
 
 def _scores(assessment: Assessment) -> Iterator[Finding]:
@@ -115,19 +122,19 @@ def _scores(assessment: Assessment) -> Iterator[Finding]:
         auc = assessment.estimate(existing.key, "auc").value
         if auc < 0.45:
             details = {"auc": auc, "low_is_risk": existing.low_is_risk}
-            yield Finding("score-direction", "warning", (existing.column,), details)
+            yield about_results.SCORE_DIRECTION.found((existing.column,), details)
 
 
 def _threshold(assessment: Assessment) -> Iterator[Finding]:
     if assessment.reporting.rule != "risk" and assessment.cutoff(assessment.focus).optimistic:
-        yield Finding("optimistic-threshold", "warning")
+        yield about_results.OPTIMISTIC_THRESHOLD.found()
 
 
 def _answers(assessment: Assessment) -> Iterator[Finding]:
     answers = assessment.reporting.answers
     if answers.known_at_decision is False:
-        yield Finding("late-predictors", "serious")
+        yield about_results.LATE_PREDICTORS.found()
     if answers.same_follow_up is False:
-        yield Finding("unequal-follow-up", "warning")
+        yield about_results.UNEQUAL_FOLLOW_UP.found()
     if answers.sampled_separately:
-        yield Finding("case-control", "warning")
+        yield about_results.CASE_CONTROL.found()

@@ -15,8 +15,9 @@ from clindesk.engine.fitting.existing_scores import score_values
 from clindesk.engine.resampling.k_fold import KFold
 from clindesk.engine.resampling.splits import Splits
 from clindesk.engine.spec.plan import Plan
+from clindesk.findings import Definition, Finding, about_setup
 from clindesk.tables.table import Table
-from clindesk.text import Finding, Severity
+from clindesk.text import Severity
 
 RARE_SHARE = 0.15
 MOSTLY_EMPTY = 0.5
@@ -52,8 +53,8 @@ def _missing_outcome(s: _SetUp) -> Iterator[Finding]:
     if left_out := len(s.table) - len(s.dataset):
         many = left_out > 0.1 * len(s.table)
         details = {"rows": left_out}
-        yield Finding(
-            "missing-outcome", "warning" if many else "note", (s.plan.roles.outcome,), details
+        yield about_setup.MISSING_OUTCOME.found(
+            (s.plan.roles.outcome,), details, "warning" if many else "note"
         )
 
 
@@ -64,14 +65,14 @@ def _stray_classes(s: _SetUp) -> Iterator[Finding]:
     least = min(TINY_CLASS, TINY_SHARE * len(s.dataset))
     tiny = [name for name, rows in counts.items() if rows < least and name not in unknown]
 
-    def finding(code: str, names: list[str]) -> Finding:
+    def finding(what: Definition, names: list[str]) -> Finding:
         details = {"levels": names, "rows": sum(counts[name] for name in names)}
-        return Finding(code, "serious", (s.plan.roles.outcome,), details)
+        return what.found((s.plan.roles.outcome,), details)
 
     if unknown:
-        yield finding("unknown-outcome", unknown)
+        yield finding(about_setup.UNKNOWN_OUTCOME, unknown)
     if tiny and len(counts) - len(unknown) - len(tiny) > 1:
-        yield finding("tiny-class", tiny)
+        yield finding(about_setup.TINY_CLASS, tiny)
 
 
 def _left_out(s: _SetUp) -> Iterator[Finding]:
@@ -79,16 +80,16 @@ def _left_out(s: _SetUp) -> Iterator[Finding]:
     others = [c for c in s.table.columns if c.name not in (roles.outcome, roles.group)]
     patients = set(patient_columns(s.table)) - set(roles.predictors)
     if names := tuple(c.name for c in others if c.kind == "identifier" or c.name in patients):
-        yield Finding("identifier", "note", names)
+        yield about_setup.IDENTIFIER.found(names)
     if names := tuple(c.name for c in others if c.kind in ("date", "text", "empty")):
-        yield Finding("not-a-predictor", "note", names)
+        yield about_setup.NOT_A_PREDICTOR.found(names)
 
 
 def _repeated_patients(s: _SetUp) -> Iterator[Finding]:
     roles = s.plan.roles
     if roles.group is not None:
         if rows := int(np.isnan(s.table.column(roles.group).values[s.dataset.rows]).sum()):
-            yield Finding("missing-patient", "warning", (roles.group,), {"rows": rows})
+            yield about_setup.MISSING_PATIENT.found((roles.group,), {"rows": rows})
         return
     for name in patient_columns(s.table):
         codes = s.table.column(name).values[s.dataset.rows]
@@ -97,7 +98,7 @@ def _repeated_patients(s: _SetUp) -> Iterator[Finding]:
         if name != roles.outcome and patients < len(codes):
             severity: Severity = "serious" if patients < 0.9 * len(codes) else "warning"
             details = {"patients": patients, "rows": len(codes)}
-            yield Finding("repeated-patients", severity, (name,), details)
+            yield about_setup.REPEATED_PATIENTS.found((name,), details, severity)
 
 
 def _duplicate_rows(s: _SetUp) -> Iterator[Finding]:
@@ -125,7 +126,9 @@ def _duplicate_rows(s: _SetUp) -> Iterator[Finding]:
         rows = s.table.file_rows[s.dataset.rows[copy]]
         many = copy.mean() > 0.02
         details = {"rows": len(rows), "file_rows": rows.tolist()}
-        yield Finding("duplicate-rows", "warning" if many else "note", (), details)
+        yield about_setup.DUPLICATE_ROWS.found(
+            details=details, severity="warning" if many else "note"
+        )
 
 
 def _imbalance(s: _SetUp) -> Iterator[Finding]:
@@ -133,34 +136,34 @@ def _imbalance(s: _SetUp) -> Iterator[Finding]:
     share = counts.min() / counts.sum()
     if share < RARE_SHARE * 2 / len(counts):
         details = {"name": s.dataset.target.classes[int(counts.argmin())], "share": float(share)}
-        yield Finding("imbalance", "note", (s.plan.roles.outcome,), details)
+        yield about_setup.IMBALANCE.found((s.plan.roles.outcome,), details)
 
 
 def _empty_cells(s: _SetUp) -> Iterator[Finding]:
     missing = np.isnan(s.dataset.x)
     names = np.array([predictor.name for predictor in s.dataset.predictors], dtype=object)
     if (mostly := missing.mean(axis=0) > MOSTLY_EMPTY).any():
-        yield Finding("mostly-empty", "warning", tuple(names[mostly]))
+        yield about_setup.MOSTLY_EMPTY.found(tuple(names[mostly]))
     if missing.any():
         details = {"rows": int(missing.any(axis=1).sum())}
-        yield Finding("empty-cells", "note", tuple(names[missing.any(axis=0)]), details)
+        yield about_setup.EMPTY_CELLS.found(tuple(names[missing.any(axis=0)]), details)
 
 
 def _scheme(s: _SetUp) -> Iterator[Finding]:
     scheme = s.plan.validation.scheme
     if isinstance(scheme, KFold) and s.splits.count < scheme.folds:
-        yield Finding("fewer-folds", "note", (), {"asked": scheme.folds, "used": s.splits.count})
+        yield about_setup.FEWER_FOLDS.found(details={"asked": scheme.folds, "used": s.splits.count})
     if s.splits.pooled:
-        yield Finding("pooled-scores")
+        yield about_setup.POOLED_SCORES.found()
     if any(s.plan.balances(spec.key) for spec in s.plan.classifiers):
-        yield Finding("balanced-risks", "warning")
+        yield about_setup.BALANCED_RISKS.found()
 
 
 def _existing_scores(s: _SetUp) -> Iterator[Finding]:
     for existing in s.plan.roles.existing_scores:
         if rows := int(np.isnan(score_values(s.table, s.dataset, existing)).sum()):
             severity: Severity = "warning" if rows > 0.05 * len(s.dataset) else "note"
-            yield Finding("missing-score", severity, (existing.column,), {"rows": rows})
+            yield about_setup.MISSING_SCORE.found((existing.column,), {"rows": rows}, severity)
 
 
 _CHECKS: tuple[Callable[[_SetUp], Iterator[Finding]], ...] = (

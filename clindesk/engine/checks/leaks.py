@@ -8,9 +8,11 @@ import numpy as np
 
 from clindesk.engine.data.dataset import Dataset
 from clindesk.engine.data.roles import Roles
+from clindesk.findings import Finding
+from clindesk.findings.about_setup import FOLLOW_UP_TIME, OUTCOME_LEAK
 from clindesk.tables.parsing.words import level_key
 from clindesk.tables.table import Table
-from clindesk.text import Finding, Severity
+from clindesk.text import Severity
 
 # The share of guessing's errors that one predictor must put right, for a serious finding and for
 # a warning. Strong honest markers (tumour size in the breast cancer table) stay just under 0.8.
@@ -38,7 +40,7 @@ def follow_up_times(table: Table, roles: Roles) -> Iterator[Finding]:
             used = column.name in roles.predictors
             # A bare "time" may be any time at all.
             severity: Severity = "note" if not used else "warning" if name == "time" else "serious"
-            yield Finding("follow-up-time", severity, (column.name,), {"used": used})
+            yield FOLLOW_UP_TIME.found((column.name,), {"used": used}, severity)
 
 
 def leaks(dataset: Dataset) -> Iterator[Finding]:
@@ -57,7 +59,7 @@ def leaks(dataset: Dataset) -> Iterator[Finding]:
             found = [(_severity(dataset, *rule), rule[0]) for rule in rules]
             for severity in ("serious", "warning"):
                 if by := next((by for level, by in found if level == severity), None):
-                    yield Finding("outcome-leak", severity, (predictor.name,), {"by": by})
+                    yield OUTCOME_LEAK.found((predictor.name,), {"by": by}, severity)
                     break
 
 

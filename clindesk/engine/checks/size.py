@@ -8,7 +8,9 @@ import numpy as np
 from clindesk.engine.data.dataset import Dataset, classes_held
 from clindesk.engine.metrics import sample_size
 from clindesk.engine.spec.plan import Plan
-from clindesk.text import Finding, Severity
+from clindesk.findings import Finding
+from clindesk.findings.about_setup import FEW_EVENTS, OVERALL_RISK
+from clindesk.text import Severity
 
 # The criteria need the AUC that the model will reach. Before the run a generous one is assumed,
 # so that a table is called too small only if even a strong model would overfit. After it, the
@@ -54,6 +56,6 @@ def size_findings(dataset: Dataset, plan: Plan, auc: float = ASSUMED_AUC) -> Ite
     if need.patients < against_overfitting:
         # The requirement rests on an estimated AUC, and is itself uncertain by this much.
         severity: Severity = "warning" if need.patients < 0.75 * against_overfitting else "note"
-        yield Finding("few-events", severity, (), details | {"needed": against_overfitting})
+        yield FEW_EVENTS.found(details=details | {"needed": against_overfitting}, severity=severity)
     elif need.patients < need.size.for_overall_risk:
-        yield Finding("overall-risk", "note", (), details)
+        yield OVERALL_RISK.found(details=details)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from clindesk.engine.data.dataset import Dataset
-from clindesk.text import Finding
+from clindesk.findings import Finding
+from clindesk.findings.about_setup import MIXED_SCALES, SUSPECT_VALUES
 
 _HIGH_CODES = (9, 88, 98, 99, 99.9, 777, 888, 998, 999, 999.9, 8888, 9998, 9999, 99999, 999999)
 _LOW_CODES = (0, -1, -9, -88, -99, -999, -9999, -99999)
@@ -25,7 +26,7 @@ def suspect_values(dataset: Dataset) -> Iterator[Finding]:
         for code in (float(value) for is_code, value in ends if is_code):
             if _stands_apart(code, values):
                 details = {"value": code, "rows": int((values == code).sum())}
-                yield Finding("suspect-values", "warning", (predictor.name,), details)
+                yield SUSPECT_VALUES.found((predictor.name,), details)
 
 
 def _stands_apart(code: float, values: np.ndarray) -> bool:
@@ -66,7 +67,7 @@ def mixed_scales(dataset: Dataset, file_rows: np.ndarray) -> Iterator[Finding]:
                 "times": float(10 ** (np.median(sizes[odd]) - np.median(sizes[~odd]))),
                 "first": int(file_rows[dataset.rows[measured[odd][0]]]),
             }
-            yield Finding("mixed-scales", "warning", (predictor.name,), details)
+            yield MIXED_SCALES.found((predictor.name,), details)
 
 
 def _on_another_scale(sizes: np.ndarray) -> np.ndarray:

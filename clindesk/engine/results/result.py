@@ -16,9 +16,9 @@ from clindesk.engine.resampling.splits import Splits
 from clindesk.engine.results.diagnostics import Diagnostic
 from clindesk.engine.results.permutation import Permutation
 from clindesk.engine.spec.plan import SELECTION, Plan
+from clindesk.findings import Finding
 from clindesk.jobs.worker import Failure
 from clindesk.tables.table import Table
-from clindesk.text import Finding
 
 
 @dataclass(frozen=True, eq=False)

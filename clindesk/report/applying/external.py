@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from clindesk.engine.applying import wording
 from clindesk.engine.applying.applied import Applied, Validated
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.metrics.curves import calibration_points, decision_curve
 from clindesk.engine.metrics.intervals import Estimate
+from clindesk.findings import Finding
+from clindesk.findings.about_applying import SAME_COHORT, SEEN_PATIENTS
 from clindesk.report.applying.cohorts import cohort_grid
 from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
 from clindesk.report.estimates import estimate_phrase, estimate_text, metric_name, share_text
@@ -17,12 +18,9 @@ from clindesk.report.figures.matrices import confusion_matrix
 from clindesk.report.figures.shapes import Figure
 from clindesk.report.figures.styles import lone_style
 from clindesk.report.phrases import joined, threshold_text
-from clindesk.report.sections.findings import without_cells
 from clindesk.study.study import Run, shared_model
-from clindesk.tables import notices
-from clindesk.text import Finding, listing, mark, number, quoted, span, tr, trn
+from clindesk.text import listing, mark, number, quoted, span, tr, trn
 
-_WORDING = {**notices.WORDING, **wording.WORDING}
 _METRICS = (
     "auc",
     "calibration_slope",
@@ -51,9 +49,9 @@ def external_section(validated: Validated) -> Section:
 
 def validation_title(validated: Validated) -> str:
     applied = validated.applied
-    seen = sum(f.details["rows"] for f in applied.findings if f.code == "seen-patients")
+    seen = sum(f.details["rows"] for f in SEEN_PATIENTS.among(applied.findings))
     title = mark("External validation: {classifier} on “{name}”")
-    if 2 * seen > len(applied) or any(f.code == "same-cohort" for f in applied.findings):
+    if 2 * seen > len(applied) or SAME_COHORT.among(applied.findings):
         title = mark("Not a validation: {classifier} on its own training patients, in “{name}”")
     return tr(title, classifier=classifier_name(validated.shared), name=applied.name)
 
@@ -83,14 +81,9 @@ def target(shared: SharedModel) -> str:
     return quoted(f"{shared.outcome} = {shared.detected}")
 
 
-def finding_text(finding: Finding) -> str:
-    """Some codes are those of a run's findings too, but read differently for a second table."""
-    return _WORDING[finding.code](finding)
-
-
 def cautions(findings: Iterable[Finding]) -> list[Caution]:
     return [
-        Caution(finding_text(one), one.severity, without_cells(one, finding_text))
+        Caution(one.text(applied=True), one.severity, one.on_paper(applied=True))
         for one in findings
     ]
 

@@ -11,6 +11,7 @@ from clindesk.engine.applying.patient import patient_findings
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.metrics.counts import classify
 from clindesk.engine.models.trees.tree import DecisionTree
+from clindesk.findings import ranked
 from clindesk.report.applying.external import cautions, decision_rule, target
 from clindesk.report.applying.model_card import research_use
 from clindesk.report.blocks import Block, Bullets, Grid, Heading, Paragraph
@@ -20,7 +21,7 @@ from clindesk.report.figures.styles import lone_style
 from clindesk.report.figures.tree import measurement
 from clindesk.report.phrases import joined
 from clindesk.report.sections.tree import tree_path
-from clindesk.text import SEVERITIES, number, percent, tr, trn
+from clindesk.text import number, percent, tr, trn
 
 
 def patient_blocks(shared: SharedModel, x: np.ndarray) -> Iterator[Block]:
@@ -39,7 +40,7 @@ def patient_blocks(shared: SharedModel, x: np.ndarray) -> Iterator[Block]:
     care = tr("Do not use this risk to decide on a patient's care.")
     yield Paragraph(joined(research_use(), care), small=True)
     found = patient_findings(shared, x)
-    yield from cautions(sorted(found, key=lambda finding: SEVERITIES.index(finding.severity)))
+    yield from cautions(ranked(found))
     if len(classes) > 2:
         rows = tuple((classes[at], _risk_text(risks[at])) for at in np.argsort(-risks))
         yield Grid(tr("Risk of each class"), (tr("Class"), tr("Risk")), rows)

@@ -13,10 +13,10 @@ from clindesk.engine.applying.applied import Applied, Validated
 from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.applying.matching import Matching
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.engine.applying.wording import FLAG_NAMES
 from clindesk.engine.metrics.counts import classify
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
+from clindesk.findings import DEFINITIONS
 from clindesk.report.applying import external
 from clindesk.report.applying.cohorts import cohort_grid
 from clindesk.report.applying.equation import equation_section
@@ -115,7 +115,7 @@ class Scored:
                     "code": f.code,
                     "severity": f.severity,
                     "columns": list(f.columns),
-                    "message": external.finding_text(f),
+                    "message": f.text(applied=True),
                 }
                 for f in applied.findings
             ],
@@ -223,5 +223,5 @@ class Scored:
 
 
 def _flag_text(code: str, columns: list[str]) -> str:
-    name = tr(FLAG_NAMES[code])
+    name = tr(DEFINITIONS[code].flag)
     return f"{name}: {listing(columns, _COLUMNS_NAMED)}" if any(columns) else name

@@ -3,7 +3,6 @@
 import numpy as np
 
 from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
-from clindesk.report.sections.findings import words
 from clindesk.tables.cleaning.recipe import assumptions
 from clindesk.tables.table import KIND_NAMES, Column, Table
 from clindesk.text import compact, listing, tr
@@ -30,6 +29,6 @@ def table_section(table: Table) -> Section:
     blocks: tuple[Block, ...] = (
         Paragraph(" ".join((size, *assumptions(table)))),
         Grid("", header, rows, text_columns=3),
-        *(Caution(words(finding), finding.severity) for finding in table.findings),
+        *(Caution(finding.text(), finding.severity) for finding in table.findings),
     )
     return Section("table", table.name, blocks)

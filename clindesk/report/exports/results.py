@@ -16,14 +16,15 @@ from clindesk.engine.metrics.thresholds import predictive_values
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import BASELINE, Assessment
 from clindesk.engine.spec.plan import SELECTION
+from clindesk.findings import Finding
 from clindesk.report.estimates import metric_name, rows_word
 from clindesk.report.figures.styles import contenders
 from clindesk.report.phrases import classes_of
 from clindesk.report.sections.diagnostics import diagnostics_json
-from clindesk.report.sections.findings import caution, words
+from clindesk.report.sections.findings import caution
 from clindesk.report.sections.measures import scores_by_fold, training_auc
 from clindesk.report.sections.subgroups import subgroups
-from clindesk.text import Finding, tr
+from clindesk.text import tr
 
 Json = dict[str, Any]
 Rows = list[tuple[object, ...]]
@@ -61,7 +62,7 @@ def finding_json(finding: Finding) -> Json:
         "code": finding.code,
         "severity": finding.severity,
         "columns": list(finding.columns),
-        "message": words(finding),
+        "message": finding.text(),
     }
 
 

@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 
 from clindesk.engine.checks.after import (
-    CHANCE,
     beats_chance,
     findings,
-    is_dismissed,
+    flaws,
     judged_by_permutation,
     standing_flaws,
 )
 from clindesk.engine.metrics.comparisons import allows_verdict
 from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
 from clindesk.engine.spec.plan import SELECTION
+from clindesk.findings import Definition, Finding
+from clindesk.findings.about_results import SCORE_DIRECTION
 from clindesk.report.estimates import estimate_phrase, metric_name, p_phrase, share_text, unit_text
 from clindesk.report.phrases import (
     capitalised,
@@ -21,7 +22,7 @@ from clindesk.report.phrases import (
     subjects,
     threshold_text,
 )
-from clindesk.text import Finding, listing, mark, quoted, tr, trn
+from clindesk.text import mark, quoted, quoted_list, tr, trn
 
 _USEFUL = 0.75
 _WIDE = 0.2  # an AUC interval that spans two of the grades below
@@ -50,47 +51,13 @@ _GRADES = (
     ),
 )
 
-# The lead sentence, and what to do.
-_FLAWS = {
-    "outcome-leak": (
-        mark("Do not rely on these results: the outcome is given away by {columns}."),
-        mark("Leave out {columns} and run again."),
-    ),
-    "follow-up-time": (
-        mark("Do not rely on these results: follow-up time ({columns}) is used as a predictor."),
-        mark("Leave out {columns} and run again."),
-    ),
-    "repeated-patients": (
-        mark("Do not rely on these results: the same patients were used to learn and to test."),
-        mark("Choose {columns} as the patient column and run again."),
-    ),
-    "unknown-outcome": (
-        mark("Do not rely on these results: unknown outcomes in {columns} count as a class."),
-        mark("Count them as missing and run again."),
-    ),
-    "tiny-class": (
-        mark("Do not rely on these results: a class of {columns} has too few patients."),
-        mark("Merge that class with another, or count it as missing, and run again."),
-    ),
-    "late-predictors": (
-        mark("Do not rely on these results: some predictors were not known in time to be used."),
-        mark("Leave out what was not known at the moment of decision, and run again."),
-    ),
-}
-_OTHER_FLAW = (
-    mark("Do not rely on these results: the checks found a serious problem."),
-    mark("Put right what the serious caution describes, and run again."),
-)
-
 
 def conclusion(assessment: Assessment) -> tuple[str, ...]:
     """The first sentence can stand alone."""
-    serious = [finding for finding in findings(assessment) if finding.severity == "serious"]
-    flaws = [finding for finding in serious if finding.code != CHANCE]
-    if undismissed := [flaw for flaw in flaws if not is_dismissed(assessment, flaw)]:
-        return tuple(_flawed(assessment, undismissed))
-    lead, *rest = _by_chance(assessment) if len(serious) > len(flaws) else _sound(assessment)
-    if flaws:
+    if standing := standing_flaws(assessment):
+        return tuple(_flawed(assessment, standing))
+    lead, *rest = _sound(assessment) if beats_chance(assessment) else _by_chance(assessment)
+    if flaws(assessment):
         lead += " " + tr("This holds only if the user was right to dismiss a serious caution.")
     scores = (against_score(assessment, score) for score in assessment.result.score_risks)
     return tuple(
@@ -108,16 +75,14 @@ def _auc(assessment: Assessment, key: str) -> str:
     return estimate_phrase("auc", assessment.estimate(key, "auc"))
 
 
-def _flawed(assessment: Assessment, flaws: list[Finding]) -> Iterator[str]:
-    columns: dict[str, list[str]] = {}
-    for flaw in flaws:
-        columns.setdefault(flaw.code, []).extend(map(quoted, flaw.columns))
-    told = [
-        [tr(sentence, columns=listing(names, most=4)) for sentence in _FLAWS.get(code, _OTHER_FLAW)]
-        for code, names in columns.items()
-    ]
-    yield told[0][0]
-    yield from dict.fromkeys(remedy for _, remedy in told)
+def _flawed(assessment: Assessment, standing: list[Finding]) -> Iterator[str]:
+    columns: dict[Definition, list[str]] = {}
+    for finding in standing:
+        columns.setdefault(finding.definition, []).extend(finding.columns)
+    told = [(what.flaw, quoted_list(names, most=4)) for what, names in columns.items()]
+    first, names = told[0]
+    yield tr(first.headline, columns=names)
+    yield from dict.fromkeys(tr(flaw.advice, columns=names) for flaw, names in told)
     yield tr(
         "Until then the figures here ({auc}) do not show how a model would do on new patients, "
         "nor which classifier is best.",
@@ -308,7 +273,7 @@ def _preference(assessment: Assessment) -> str:
 
 
 def reversed_scores(assessment: Assessment) -> set[str]:
-    columns = {one.columns[0] for one in findings(assessment) if one.code == "score-direction"}
+    columns = {one.columns[0] for one in SCORE_DIRECTION.among(findings(assessment))}
     return {
         existing.key
         for existing in assessment.result.plan.roles.existing_scores

@@ -1,23 +1,15 @@
 """The findings of a run in words, and the three questions that only the user can answer."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-from clindesk.engine.checks import wording
 from clindesk.engine.checks.after import findings, is_dismissed, standing_flaws
 from clindesk.engine.results.assessment import Assessment
+from clindesk.findings import Finding
+from clindesk.findings.about_setup import FEW_EVENTS
 from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
 from clindesk.report.phrases import bounded_auc_note
-from clindesk.tables import notices
-from clindesk.text import Finding, listing, mark, quoted, tr, trn
-
-_WORDING = {**notices.WORDING, **wording.WORDING}
-# These quote cells in a form of their own.
-_UNQUOTED = {
-    "one-column": mark("The table was read as one column, but its cells seem to hold whole rows."),
-    "merged-spellings": mark("In {columns}, different spellings were read as one."),
-    "near-miss": mark("Some categories of {columns} are spelt almost alike. They were kept apart."),
-}
+from clindesk.text import mark, tr
 
 
 @dataclass(frozen=True)
@@ -56,23 +48,6 @@ QUESTIONS = (
 )
 
 
-def words(finding: Finding) -> str:
-    return _WORDING[finding.code](finding)
-
-
-def without_cells(finding: Finding, say: Callable[[Finding], str] = words) -> str:
-    """With a count where `say` would quote cells and their rows."""
-    if finding.code in _UNQUOTED:
-        return tr(_UNQUOTED[finding.code], columns=listing(map(quoted, finding.columns)))
-    if "cells" not in finding.details:
-        return say(finding)
-    count = finding.details["count"]
-    text = say(replace(finding, details={**finding.details, "cells": [], "rows": []}))
-    # With no cell to show, all that is left of their list is its tail.
-    around = text.rsplit(trn("{n} more", "{n} more", count), 1)
-    return trn("{n} cell", "{n} cells", count).join(around)
-
-
 def unreliable(assessment: Assessment) -> Iterator[Caution]:
     """For a section whose figures a flaw would undermine."""
     if standing_flaws(assessment):
@@ -81,13 +56,13 @@ def unreliable(assessment: Assessment) -> Iterator[Caution]:
 
 def caution(assessment: Assessment, finding: Finding, with_code: bool = False) -> Caution:
     def framed(text: str) -> str:
-        if finding.code == "few-events":
+        if finding.definition is FEW_EVENTS:
             text = f"{text} {bounded_auc_note(assessment, finding.details['auc'])}".rstrip()
         if is_dismissed(assessment, finding):
             text = tr("Dismissed by the user: {finding}", finding=text)
         return f"{text} [{finding.code}]" if with_code else text
 
-    return Caution(framed(words(finding)), finding.severity, framed(without_cells(finding)))
+    return Caution(framed(finding.text()), finding.severity, framed(finding.on_paper()))
 
 
 def findings_section(assessment: Assessment) -> Section:

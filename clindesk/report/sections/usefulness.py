@@ -16,6 +16,8 @@ from clindesk.engine.metrics.estimates import Estimate, Performance, estimate
 from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.metrics.thresholds import predictive_values
 from clindesk.engine.results.assessment import BASELINE, Assessment
+from clindesk.findings.about_results import CASE_CONTROL
+from clindesk.findings.about_setup import BALANCED_RISKS
 from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
 from clindesk.report.estimates import estimate_text, metric_name, rows_word, value_text
 from clindesk.report.figures.comparison import auc_axis
@@ -40,9 +42,9 @@ from clindesk.report.phrases import (
 )
 from clindesk.report.sections.confusion import counts_note
 from clindesk.report.sections.curves import series_against_rest
-from clindesk.report.sections.findings import unreliable, words
+from clindesk.report.sections.findings import unreliable
 from clindesk.report.sections.subgroups import pooling_note, subgroup_verdict, subgroups
-from clindesk.text import Finding, compact, mark, number, percent, tr
+from clindesk.text import compact, mark, number, percent, tr
 
 _AT_THRESHOLD = (
     "sensitivity",
@@ -63,9 +65,9 @@ def _opening(assessment: Assessment, lead: str, about_risks: bool = True) -> Ite
     yield Paragraph(capitalised(lead), lead=True)
     yield from unreliable(assessment)
     if about_risks and assessment.result.plan.balances(assessment.focus):
-        yield Caution(words(Finding("balanced-risks")))
+        yield Caution(BALANCED_RISKS.found().text())
     if about_risks and assessment.reporting.answers.sampled_separately:
-        yield Caution(words(Finding("case-control")))
+        yield Caution(CASE_CONTROL.found().text())
 
 
 def _measures(title: str, estimates: dict[str, Estimate], caption: str = "") -> Grid:

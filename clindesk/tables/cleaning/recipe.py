@@ -2,19 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
+from clindesk.findings.remedies import AddStep
 from clindesk.tables.sheet import ENCODINGS, SEPARATORS
 from clindesk.tables.table import KIND_NAMES, Kind, Table
-from clindesk.text import compact, listing, mark, quoted, tr, trn
+from clindesk.text import compact, listing, mark, quoted_list, tr, trn
 
 DecimalMark = Literal[".", ","]
 DateOrder = Literal["day-first", "month-first"]
 Test = Literal["in", "not-in", "<", "<=", ">", ">=", "present"]
-
-
-def quoted_list(texts: Iterable[str], most: int = 8) -> str:
-    return listing(map(quoted, texts), most)
 
 
 def row_list(rows: Iterable[int]) -> str:
@@ -255,6 +252,12 @@ ColumnStep = (
 )
 RowStep = IncludeRows | DropRows
 Step = ColumnStep | RowStep
+
+
+def step_for(remedy: AddStep) -> Step:
+    """The step that a finding's remedy names."""
+    step: Step = {kind.__name__: kind for kind in get_args(Step)}[remedy.step](*remedy.arguments)
+    return step
 
 
 @dataclass(frozen=True)

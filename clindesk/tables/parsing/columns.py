@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from clindesk.findings import Definition, Finding, about_cells
 from clindesk.tables.cleaning.recipe import DateOrder
 from clindesk.tables.parsing import words
 from clindesk.tables.parsing.dates import date_from_number, parse_date, read_dates
@@ -27,7 +28,7 @@ from clindesk.tables.parsing.units import letter_flags, stated_unit, with_degree
 from clindesk.tables.parsing.words import level_key, unit_key
 from clindesk.tables.sheet import SheetColumn
 from clindesk.tables.table import Column, Kind, number_label
-from clindesk.text import Finding, Severity
+from clindesk.text import Severity
 
 _CELLS_SHOWN = 5
 _SHORT_CODE = re.compile("[A-Z]{2,3}")
@@ -103,7 +104,7 @@ class ColumnReader:
         if kind == "number":
             return self._as_numbers()
         if kind is None and is_redcap_own(self.name, self.numbers.values):
-            self.findings.append(Finding("redcap-column", "note", (self.name,)))
+            self.findings.append(about_cells.REDCAP_COLUMN.found((self.name,)))
             return self._as_levels("text")
         if kind == "date" or (kind is None and self._holds_dates()):
             return self._as_dates()
@@ -175,7 +176,13 @@ class ColumnReader:
         wanted[list(entries)] = True
         return wanted[self.entries].nonzero()[0]
 
-    def _report(self, code: str, severity: Severity, entries: Iterable[int], **more: Any) -> None:
+    def _report(
+        self,
+        what: Definition,
+        entries: Iterable[int],
+        severity: Severity | None = None,
+        **more: Any,
+    ) -> None:
         """A finding that shows the first cells holding these entries, if there are any."""
         entries = list(entries)
         if entries:
@@ -185,12 +192,12 @@ class ColumnReader:
                 "rows": self.file_rows[rows[:_CELLS_SHOWN]].tolist(),
                 "cells": [self.text(at)[:60] for at in self.entries[rows[:_CELLS_SHOWN]].tolist()],
             }
-            self.findings.append(Finding(code, severity, (self.name,), details | more))
+            self.findings.append(what.found((self.name,), details | more, severity))
 
-    def _report_codes(self, code: str, entries: Iterable[int]) -> None:
+    def _report_codes(self, what: Definition, entries: Iterable[int]) -> None:
         entries = list(entries)
         if entries:
-            self._report(code, "note", entries, codes=sorted(set(map(self.text, entries))))
+            self._report(what, entries, codes=sorted(set(map(self.text, entries))))
 
     def _with_unreadable(self, column: Column, entries: list[int]) -> Column:
         if not entries:
@@ -201,7 +208,7 @@ class ColumnReader:
 
     def _report_doubtful_numbers(self) -> None:
         doubtful = [at for at in self.numbers.doubtful if at not in self.absent]
-        self._report("ambiguous-number", "warning", doubtful, mark=self.numbers.guess)
+        self._report(about_cells.AMBIGUOUS_NUMBER, doubtful, mark=self.numbers.guess)
 
     def _as_numbers(self) -> Column:
         self.marks = self.numbers.marks
@@ -213,11 +220,11 @@ class ColumnReader:
             sides[list(limits)] = [self.numbers.limits[at] for at in limits]
             self.sides = sides[self.entries]
         self._report_doubtful_numbers()
-        self._report("detection-limit", "note", limits)
-        self._report_codes("missing-codes", self.tokens)
+        self._report(about_cells.DETECTION_LIMIT, limits)
+        self._report_codes(about_cells.MISSING_CODES, self.tokens)
         if self.others:
             codes = sorted(set(map(self.text, self.others)))[:20]
-            self._report("unreadable-numbers", "warning", self.others, codes=codes)
+            self._report(about_cells.UNREADABLE_NUMBERS, self.others, codes=codes)
         column = Column(self.name, "number", self.numbers.values[self.entries], unit=unit)
         return self._with_unreadable(column, self.others + foreign)
 
@@ -229,7 +236,7 @@ class ColumnReader:
         # With one letter and no unit to go by, it could yet be hours or litres.
         unsure = len({units.pop(at) for at in letters}) == 1 and not stated
         flagged = {*self.numbers.flagged, *letters} - self.absent
-        self._report("laboratory-flags", "warning" if unsure else "note", flagged)
+        self._report(about_cells.LABORATORY_FLAGS, flagged, "warning" if unsure else None)
         if not units:
             return self.settings.unit, []
         units = with_degree_scale(units, stated)
@@ -238,13 +245,13 @@ class ColumnReader:
             tally[unit] += self.counts[at]
         unit = stated or min(tally, key=lambda unit: (-tally[unit], unit))
         foreign = [at for at in units if unit_key(units[at]) != unit_key(unit)]
-        self._report("mixed-units", "warning", foreign, unit=unit)
+        self._report(about_cells.MIXED_UNITS, foreign, unit=unit)
         if unit == "%" and len(self.stored) and abs(self.stored).max() <= 1:
             # A spreadsheet stores 45% as 0.45, but keeps <5% as text.
             self.numbers.values[len(self.texts) :] *= 100
-            self._report("stored-percentages", "warning", units)
+            self._report(about_cells.STORED_PERCENTAGES, units)
         elif not stated and len(units) < len(self.counts) - len(self.keys):
-            self._report("partial-unit", "warning", units.keys() - set(foreign), unit=unit)
+            self._report(about_cells.PARTIAL_UNIT, units.keys() - set(foreign), unit=unit)
         return unit, foreign
 
     def _as_dates(self) -> Column:
@@ -256,10 +263,10 @@ class ColumnReader:
         for at in self.absent:
             labels[at] = ""
         unreadable = [at for at in self.others + counted if not labels[at]]
-        self._report("ambiguous-date", "warning", dates.doubtful, order=dates.order)
-        self._report("numbers-as-dates", "note", (at for at in counted if labels[at]))
-        self._report("unreadable-dates", "warning", unreadable)
-        self._report_codes("missing-codes", self.tokens)
+        self._report(about_cells.AMBIGUOUS_DATE, dates.doubtful, order=dates.order)
+        self._report(about_cells.NUMBERS_AS_DATES, (at for at in counted if labels[at]))
+        self._report(about_cells.UNREADABLE_DATES, unreadable)
+        self._report_codes(about_cells.MISSING_CODES, self.tokens)
         levels, positions = encode(labels, order=None)
         column = Column(self.name, "date", positions[self.entries], levels)
         return self._with_unreadable(column, unreadable)
@@ -274,9 +281,11 @@ class ColumnReader:
         unsure = {at for at in self.tokens if self.keys[at] in words.PROBABLY_MISSING}
         dashes = {at for at in unsure if self.keys[at] in words.DASHES}
         kept = {at for at in unsure if coded and self.text(at).isupper()}
-        self._report_codes("code-kept", kept)
+        self._report_codes(about_cells.CODE_KEPT, kept)
         missing |= unsure - kept - (dashes if signed else set())
-        self._report_codes("code-or-category" if rest else "missing-codes", missing)
+        self._report_codes(
+            about_cells.CODE_OR_CATEGORY if rest else about_cells.MISSING_CODES, missing
+        )
         return missing
 
     def _as_levels(self, kind: Kind | None, missing: set[int] | None = None) -> Column:
@@ -294,11 +303,11 @@ class ColumnReader:
             kind = kind_of_text(self.name, levels, filled) if levels else "empty"
             self._report_mixture(kind, filled)
             if kind == "text" and are_pressures(levels):
-                self._report("blood-pressure", "warning", self.others)
+                self._report(about_cells.BLOOD_PRESSURE, self.others)
         if merged and kind != "text":
             groups = [[level, *merged[level]] for level in levels if level in merged][:20]
             self.findings.append(
-                Finding("merged-spellings", "note", (self.name,), {"groups": groups})
+                about_cells.MERGED_SPELLINGS.found((self.name,), {"groups": groups})
             )
         return Column(self.name, kind, positions[self.entries], levels)
 
@@ -307,4 +316,4 @@ class ColumnReader:
         if kind != "identifier" and plain >= 5:
             readable = len(self.entries) - self._cells(self.keys)
             if 4 * readable >= filled:
-                self._report("mixed-column", "warning", self.others)
+                self._report(about_cells.MIXED_COLUMN, self.others)

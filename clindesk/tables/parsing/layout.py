@@ -7,11 +7,13 @@ from itertools import islice, pairwise
 
 import numpy as np
 
+from clindesk.findings import Finding
+from clindesk.findings.about_layout import DATA_ABOVE_HEADER, NO_HEADER, SECOND_HEADER
 from clindesk.tables.parsing import words
 from clindesk.tables.parsing.dates import parse_date
 from clindesk.tables.parsing.numbers import HAS_DIGIT, parse_number
 from clindesk.tables.sheet import Sheet
-from clindesk.text import Finding, InputError, mark
+from clindesk.text import InputError, mark
 
 _SAMPLE_ROWS = 40
 _SAMPLE_COLUMNS = 60
@@ -171,7 +173,7 @@ def find_layout(
     if header is None:
         layout = Layout(blank, blank, np.arange(len(sheet)))
         if header_row is None:
-            layout.findings.append(Finding("no-header", "warning"))
+            layout.findings.append(NO_HEADER.found())
     else:
         layout = _below_header(sheet, sample, header, header - start, included)
         if header_row is None:
@@ -206,7 +208,7 @@ def _below_header(
     else:
         return layout
     layout.rows = rows[1:]
-    layout.findings.append(Finding("second-header", "note", details={"rows": [number]}))
+    layout.findings.append(SECOND_HEADER.found(details={"rows": [number]}))
     return layout
 
 
@@ -221,7 +223,7 @@ def _look_above_header(sheet: Sheet, sample: RowSample, header: int, layout: Lay
     ]
     if like_data:
         details = {"rows": like_data, "header_row": layout.header_row}
-        layout.findings.append(Finding("data-above-header", "warning", details=details))
+        layout.findings.append(DATA_ABOVE_HEADER.found(details=details))
     elif above and len(above[-1]) - above[-1].count("") > 1 and "" in layout.names:
         # In a header of two rows, some columns are named in the upper one only.
         upper = row_cells(sheet, header - 1)

@@ -6,11 +6,12 @@ from collections import Counter
 
 import numpy as np
 
+from clindesk.findings import Definition, Finding, about_layout
 from clindesk.tables.parsing.layout import Layout, RowSample, is_value, is_word
 from clindesk.tables.parsing.numbers import HAS_DIGIT, parse_number
 from clindesk.tables.parsing.words import TOTAL, TOTAL_ALONE
 from clindesk.tables.sheet import SEPARATORS, Sheet, SheetColumn
-from clindesk.text import Finding, InputError, Severity, mark
+from clindesk.text import InputError, mark
 
 _FOOT_ROWS = 20
 _DECIMALS = re.compile(r"[.,](\d+)$")
@@ -18,22 +19,22 @@ _SUBTOTAL = re.compile(r"\0((?:grand |sub-? ?)?total[eis]?\b[^\0]{0,30})(?=\0)",
 
 
 def drop_strays(sheet: Sheet, sample: RowSample, layout: Layout, included: set[int]) -> None:
-    def drop(code: str, severity: Severity, positions: list[int]) -> None:
+    def drop(what: Definition, positions: list[int]) -> None:
         positions = sorted(at for at in positions if sheet.row_numbers[at] not in included)
         if positions:
             layout.rows = np.setdiff1d(layout.rows, positions)
             rows = sheet.row_numbers[positions].tolist()
-            layout.findings.append(Finding(code, severity, details={"rows": rows}))
+            layout.findings.append(what.found(details={"rows": rows}))
 
     if not len(layout.rows):
         return
-    drop("repeated-header", "note", _repeated_headers(sheet, sample, layout))
+    drop(about_layout.REPEATED_HEADER, _repeated_headers(sheet, sample, layout))
     totals, notes = _foot(sheet, sample, layout.rows)
-    drop("totals-row", "note", list({*totals, *_subtotals(sheet, sample, layout.rows)}))
-    drop("footnotes", "note", notes)
-    drop("section-rows", "warning", _headings(sheet, sample, layout.rows))
+    drop(about_layout.TOTALS_ROW, list({*totals, *_subtotals(sheet, sample, layout.rows)}))
+    drop(about_layout.FOOTNOTES, notes)
+    drop(about_layout.SECTION_ROWS, _headings(sheet, sample, layout.rows))
     if sheet.separator and layout.header_row and len(layout.rows):
-        drop("long-rows", "serious", _long_rows(sheet, layout))
+        drop(about_layout.LONG_ROWS, _long_rows(sheet, layout))
         _report_short_rows(sheet, layout)
 
 
@@ -42,7 +43,7 @@ def unsplit_rows(sample: RowSample) -> list[Finding]:
     if len(sample.positions) == 1:
         cells = [row[0] for row in sample.rows if not is_value(row[0])]
         if any(sum(sign in c for c in cells) > 0.8 * len(sample.rows) for sign in SEPARATORS):
-            return [Finding("one-column", "serious", details={"cell": cells[-1][:60]})]
+            return [about_layout.ONE_COLUMN.found(details={"cell": cells[-1][:60]})]
     return []
 
 
@@ -218,4 +219,4 @@ def _report_short_rows(sheet: Sheet, layout: Layout) -> None:
     short = layout.rows[sheet.row_widths[layout.rows] < named]
     if len(short):
         rows = sheet.row_numbers[short].tolist()
-        layout.findings.append(Finding("short-rows", "warning", details={"rows": rows}))
+        layout.findings.append(about_layout.SHORT_ROWS.found(details={"rows": rows}))

@@ -17,7 +17,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from clindesk.tables.cleaning.recipe import quoted_list
+from clindesk.findings.about_layout import OTHER_SHEETS, UNCALCULATED_FORMULAS
 from clindesk.tables.readers.extents import (
     Extent,
     check_ods,
@@ -29,7 +29,7 @@ from clindesk.tables.readers.limits import check_bytes, check_extent, damaged, p
 from clindesk.tables.readers.packing import make_sheet, pack_rows
 from clindesk.tables.sheet import Progress, Sheet, SheetColumn
 from clindesk.tables.table import folded
-from clindesk.text import Finding, InputError, mark
+from clindesk.text import InputError, mark, quoted_list
 
 _SIGNS_OF_DAMAGE = (
     CalamineError,
@@ -80,11 +80,13 @@ def read_workbook(path: Path, zipped: bool, wanted: str | None, progress: Progre
             _rows(cells), True, extents[name].rows, lambda share: progress(0.5 + share / 2)
         )
         _fill_merged_cells(cells, columns)
-    findings = [Finding("uncalculated-formulas", "warning")] if extents[name].uncalculated else []
+    findings = [UNCALCULATED_FORMULAS.found()] if extents[name].uncalculated else []
     if wanted is None and len(tables) > 1:
         longer = any(extents[other].rows > extents[name].rows for other in tables)
         details = {"sheet": name, "sheets": tables[1:]}
-        findings.append(Finding("other-sheets", "warning" if longer else "note", details=details))
+        findings.append(
+            OTHER_SHEETS.found(details=details, severity="warning" if longer else "note")
+        )
     about = {"sheet_names": tuple(names), "sheet_name": name, "findings": tuple(findings)}
     return make_sheet(path.name, columns, widths, **about)
 

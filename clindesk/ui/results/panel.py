@@ -10,12 +10,13 @@ from shiboken6 import isValid
 
 from clindesk.engine.checks.after import findings
 from clindesk.engine.results.assessment import Assessment
+from clindesk.findings import Finding
 from clindesk.jobs.job import Job
 from clindesk.render.widgets.section_view import SectionView
 from clindesk.report.blocks import Block, Paragraph
 from clindesk.report.sections.confusion import rows_in_cell
 from clindesk.study.study import Run
-from clindesk.text import Finding, tr
+from clindesk.text import tr
 from clindesk.ui.controls.layouts import MARGIN, Capped, column, follow_in_tab_order, holder
 from clindesk.ui.files.saving import save_picture
 from clindesk.ui.jobs import Request

@@ -11,6 +11,7 @@ from clindesk.engine.resampling.k_fold import MAX_REPEATS, KFold
 from clindesk.engine.resampling.scheme import Scheme
 from clindesk.engine.resampling.validation import SCHEMES
 from clindesk.engine.spec.completion import MAX_SEED
+from clindesk.findings.about_setup import FEWER_FOLDS, POOLED_SCORES, REPEATED_PATIENTS
 from clindesk.render.widgets.plot_view import PlotView
 from clindesk.report.figures.splits import splits_figure
 from clindesk.text import tr
@@ -21,7 +22,7 @@ from clindesk.ui.files.saving import save_picture
 from clindesk.ui.notices import FindingList
 from clindesk.ui.session import Session
 
-_SCHEME_FINDINGS = ("fewer-folds", "pooled-scores", "repeated-patients")
+_SCHEME_FINDINGS = (FEWER_FOLDS, POOLED_SCORES, REPEATED_PATIENTS)
 
 
 class ValidationPanel(QWidget):
@@ -116,7 +117,7 @@ class ValidationPanel(QWidget):
     def _draw(self) -> None:
         known = self._session.preview
         self.findings.show_findings(
-            [f for f in known.findings if f.code in _SCHEME_FINDINGS] if known else ()
+            [f for f in known.findings if f.definition in _SCHEME_FINDINGS] if known else ()
         )
         if known and known.fitter:
             self.picture.show_figure(splits_figure(known.fitter.dataset, known.fitter.splits))

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from clindesk.engine.applying.applied import Applied
 from clindesk.engine.applying.matching import Matching, is_found, match_columns, sources
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.findings.about_applying import UNKNOWN_CLASS, UNSEEN_LEVEL
 from clindesk.tables.table import Table
 from clindesk.text import tr
 from clindesk.ui.controls import dialogs
@@ -34,7 +35,7 @@ def unmatched_values(applied: Applied | None, matching: Matching) -> Values:
     """Those that the user has matched stay on the list, so that they can be changed."""
     values = {name: list(levels) for name, levels in matching.levels.items()}
     for finding in applied.findings if applied else ():
-        if finding.code in ("unseen-level", "unknown-class"):
+        if finding.definition in (UNSEEN_LEVEL, UNKNOWN_CLASS):
             values.setdefault(finding.columns[0], []).extend(finding.details["levels"])
     return {name: list(dict.fromkeys(labels)) for name, labels in values.items() if labels}
 

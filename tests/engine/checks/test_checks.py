@@ -4,7 +4,6 @@ import pytest
 
 from clindesk.engine.checks.after import findings
 from clindesk.engine.checks.before import check_before
-from clindesk.engine.checks.wording import WORDING
 from clindesk.engine.data.patients import patient_columns
 from clindesk.engine.data.proposal import propose_outcome, propose_roles
 from clindesk.engine.results.assessment import Assessment
@@ -19,7 +18,7 @@ from tests.engine.making import patients, plan_of, table_of, visits
 def before(table, plan=None):
     fitter = set_up(table, plan or plan_of(table, "logistic"))
     found = check_before(table, fitter.dataset, fitter.plan, fitter.splits)
-    assert all(WORDING[finding.code](finding) for finding in found)
+    assert all(finding.text() for finding in found)
     return found
 
 
@@ -129,7 +128,7 @@ def test_noise_is_no_better_than_chance_and_comes_first(job):
     )
     assert found[0].code == "no-better-than-chance"
     assert {("overfitting",), ("few-events",)} <= alarms(found)
-    assert all(WORDING[finding.code](finding) for finding in found)
+    assert all(finding.text() for finding in found)
 
 
 @pytest.mark.parametrize(

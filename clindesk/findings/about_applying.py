@@ -1,0 +1,215 @@
+"""Findings that arise only when a model is used, on a second table or for one patient."""
+
+from clindesk.findings.definition import DEFINITIONS, Definition, by_rows
+from clindesk.text import compact, mark, quoted, quoted_list, tr
+
+FLAWED_STUDY = Definition(
+    "flawed-study",
+    "serious",
+    lambda f: f.filled(DEFINITIONS[f.details["cause"]].flaw.caveat),
+    passes_on="cause",
+)
+UNSEEN_LEVEL = Definition(
+    "unseen-level",
+    "warning",
+    by_rows(
+        "In {column}, {n} row holds {levels}, which the model never saw (it knows {known}). It "
+        "counts as none of the known categories, so that risk is less reliable.",
+        "In {column}, {n} rows hold {levels}, which the model never saw (it knows {known}). They "
+        "count as none of the known categories, so those risks are less reliable.",
+    ),
+    flag=mark("unseen category"),
+)
+OUTSIDE_RANGE = Definition(
+    "outside-range",
+    "note",
+    by_rows(
+        "{n} row has a value outside the range of the training patients, in {columns}. The model "
+        "was never tested there.",
+        "{n} rows have values outside the range of the training patients, in {columns}. The model "
+        "was never tested there.",
+    ),
+    flag=mark("outside the training range"),
+)
+FAR_OUTSIDE_RANGE = Definition(
+    "far-outside-range",
+    "warning",
+    by_rows(
+        "{n} row has a value far beyond those of the training patients, in {columns}. If it is in "
+        "another unit or mistyped, that risk is wrong: check the flagged row.",
+        "{n} rows have values far beyond those of the training patients, in {columns}. If they "
+        "are in another unit or mistyped, those risks are wrong: check the flagged rows.",
+    ),
+    flag=mark("far outside the training range"),
+)
+VALUE_OUTSIDE_RANGE = Definition(
+    "value-outside-range",
+    "warning",
+    lambda f: tr(
+        "{column} is {value}, outside the range of the training patients ({low} to {high}). The "
+        "model was never tested there: check the value and its unit.",
+        column=quoted_list(f.columns),
+        **{name: compact(f.details[name], 6) for name in ("value", "low", "high")},
+    ),
+)
+UNIT_CHANGE = Definition(
+    "unit-change",
+    "serious",
+    lambda f: tr(
+        "The unit may have changed in {columns}: the median of {first} is {new} here, but was "
+        "{old} in the training table. If so, the risks are wrong: convert the values first.",
+        columns=quoted_list(f.columns),
+        first=quoted(f.columns[0]),
+        old=compact(f.details["old"]),
+        new=compact(f.details["new"]),
+    ),
+    flag=mark("other unit?"),
+)
+VALUE_UNIT = Definition(
+    "value-unit",
+    "serious",
+    mark(
+        "The value of {columns} is so far from those of the training patients that it may be in "
+        "another unit. If so, this risk is wrong."
+    ),
+)
+OTHER_UNIT = Definition(
+    "other-unit",
+    "serious",
+    mark(
+        "{column} is in {new} here, but was in {old} in the training table. Nothing was converted, "
+        "so the risks are wrong: convert the values first."
+    ),
+)
+FILLED_IN = Definition(
+    "filled-in",
+    "note",
+    by_rows(
+        "{n} row has empty cells in {columns}, filled in with the training patients' typical "
+        "value.",
+        "{n} rows have empty cells in {columns}, filled in with the training patients' typical "
+        "value.",
+    ),
+    flag=mark("filled in"),
+)
+LEFT_EMPTY = Definition(
+    "left-empty",
+    "note",
+    mark("Left empty, and taken to be the training patients' typical value: {columns}."),
+)
+SEEN_PATIENTS = Definition(
+    "seen-patients",
+    "serious",
+    by_rows(
+        "{n} row has the same values as a row of the training table, and is probably the same "
+        "patient. The model has already seen it, which flatters the results: remove it.",
+        "{n} rows have the same values as rows of the training table, and are probably the same "
+        "patients. The model has already seen them, which flatters the results: remove them.",
+    ),
+    flag=mark("same values as a training patient"),
+)
+SAME_COHORT = Definition(
+    "same-cohort",
+    "serious",
+    mark(
+        "This table has the same size, classes and averages as the one that the model learnt from, "
+        "and is probably that very table. The results flatter the model, and are no validation."
+    ),
+)
+OVERLAP_UNCHECKED = Definition(
+    "overlap-unchecked",
+    "note",
+    mark(
+        "Without the model's study, there is no way to check that these patients are new to it. If "
+        "it learnt from some of them, the results flatter it."
+    ),
+)
+EQUAL_VALUES = Definition(
+    "equal-values",
+    "note",
+    by_rows(
+        "{n} row has the same values as a row of the training table. That may be chance: check "
+        "that it is another patient.",
+        "{n} rows have the same values as rows of the training table. That may be chance: check "
+        "that they are other patients.",
+    ),
+)
+SEEN_CODES = Definition(
+    "seen-codes",
+    "warning",
+    by_rows(
+        "{n} row has other values, but a code in {column} that is in the training table too. "
+        "Unless each table numbers its own patients, the model has already seen this patient: "
+        "remove the row.",
+        "{n} rows have other values, but codes in {column} that are in the training table too. "
+        "Unless each table numbers its own patients, the model has already seen these patients: "
+        "remove the rows.",
+    ),
+    flag=mark("same code as a training patient"),
+)
+NO_OUTCOME = Definition(
+    "no-outcome",
+    "note",
+    mark(
+        "The table has no outcome in {column}, so the risks cannot be checked against what "
+        "happened."
+    ),
+)
+UNKNOWN_CLASS = Definition(
+    "unknown-class",
+    "warning",
+    by_rows(
+        "{n} row has an outcome that the model does not know ({levels}). It has a risk, but is "
+        "left out of the validation.",
+        "{n} rows have an outcome that the model does not know ({levels}). They have risks, but "
+        "are left out of the validation.",
+    ),
+    flag=mark("unknown outcome"),
+)
+ABSENT_CLASS = Definition(
+    "absent-class",
+    "serious",
+    mark(
+        "No patient here has the outcome {levels}, so the validation says nothing about telling "
+        "such patients from the others."
+    ),
+)
+NO_PATIENT_COLUMN = Definition(
+    "no-patient-column",
+    "warning",
+    mark(
+        "The table has no patient column {column}, so each row counts as a patient. If some "
+        "patients have several rows, the intervals are too narrow."
+    ),
+)
+ROWS_LEFT_OUT = Definition(
+    "rows-left-out",
+    "warning",
+    by_rows(
+        "{n} row does not meet the study's conditions on {columns}. It was left out, and has no "
+        "risk.",
+        "{n} rows do not meet the study's conditions on {columns}. They were left out, and have "
+        "no risk.",
+    ),
+)
+CONDITIONS_UNMET = Definition(
+    "conditions-unmet",
+    "serious",
+    mark(
+        "No row meets the study's conditions on {columns}. All rows were scored nonetheless: check "
+        "that the model is meant for these patients."
+    ),
+)
+CONDITIONS_SET_ASIDE = Definition(
+    "conditions-set-aside",
+    "note",
+    mark("The study's conditions on {columns} were set aside, so every row was scored."),
+)
+CONDITION_SKIPPED = Definition(
+    "condition-skipped",
+    "note",
+    mark(
+        "The study chose its patients by {columns}, which this table lacks. Check that the model "
+        "is meant for these patients."
+    ),
+)

@@ -1,0 +1,224 @@
+"""Findings of reading a column: whatever in its cells took a decision."""
+
+from clindesk.findings.definition import Definition, Finding, Sentence
+from clindesk.findings.remedies import AddStep, Remedy, counting_as_missing, merging
+from clindesk.text import mark, quoted_list, tr
+
+
+def _by(detail: str, sentences: dict[str, str]) -> Sentence:
+    return lambda f: f.filled(sentences[f.details[detail]])
+
+
+def _step(f: Finding, label: str, step: str, *arguments: object) -> Remedy:
+    return AddStep(label, step, (f.columns[0], *arguments))
+
+
+def _as_numbers(f: Finding) -> Remedy:
+    return _step(f, tr("Read as numbers"), "SetKind", "number")
+
+
+def _as_categories(f: Finding) -> Remedy:
+    return _step(f, tr("Read as categories"), "SetKind", "category")
+
+
+def _as_missing(f: Finding) -> Remedy:
+    return counting_as_missing(f.columns[0], f.details["codes"])
+
+
+AMBIGUOUS_NUMBER = Definition(
+    "ambiguous-number",
+    "warning",
+    _by(
+        "mark",
+        {
+            ".": mark(
+                "Which is the decimal mark in {columns}? The cells could be read in two ways: "
+                "{cells}. For now it is the point, so 1.234 is just above one and 1,234 is above a "
+                "thousand."
+            ),
+            ",": mark(
+                "Which is the decimal mark in {columns}? The cells could be read in two ways: "
+                "{cells}. For now it is the comma, so 1,234 is just above one and 1.234 is above a "
+                "thousand."
+            ),
+        },
+    ),
+    remedies=lambda f: [
+        _step(f, tr("Decimal point"), "SetDecimal", "."),
+        _step(f, tr("Decimal comma"), "SetDecimal", ","),
+    ],
+)
+AMBIGUOUS_DATE = Definition(
+    "ambiguous-date",
+    "warning",
+    _by(
+        "order",
+        {
+            "day-first": mark(
+                "Does the day or the month come first in {columns}? The cells could be read in two "
+                "ways: {cells}. For now the day comes first."
+            ),
+            "month-first": mark(
+                "Does the day or the month come first in {columns}? The cells could be read in two "
+                "ways: {cells}. For now the month comes first."
+            ),
+        },
+    ),
+    remedies=lambda f: [
+        _step(f, tr("Day first"), "SetDateOrder", "day-first"),
+        _step(f, tr("Month first"), "SetDateOrder", "month-first"),
+    ],
+)
+DETECTION_LIMIT = Definition(
+    "detection-limit",
+    "note",
+    mark(
+        "{columns} has values beyond a laboratory limit: {cells}. Each was read as the limit "
+        "itself."
+    ),
+)
+UNREADABLE_NUMBERS = Definition(
+    "unreadable-numbers",
+    "warning",
+    mark("In {columns}, what could not be read as a number counts as missing: {cells}."),
+    remedies=lambda f: [_as_missing(f), _as_categories(f)],
+)
+UNREADABLE_DATES = Definition(
+    "unreadable-dates",
+    "warning",
+    mark("In {columns}, what could not be read as a date counts as missing: {cells}."),
+)
+MIXED_UNITS = Definition(
+    "mixed-units",
+    "warning",
+    mark(
+        "{columns} is in {unit}, so values in other units count as missing: {cells}. Convert them "
+        "in the file."
+    ),
+)
+PARTIAL_UNIT = Definition(
+    "partial-unit",
+    "warning",
+    mark(
+        "Only some cells of {columns} give a unit: {cells}. The numbers were read as they stand. "
+        "Check that the others are in {unit} too."
+    ),
+)
+LABORATORY_FLAGS = Definition(
+    "laboratory-flags",
+    "note",
+    mark(
+        "In {columns}, marks after a number were taken for a laboratory's flags, not for units: "
+        "{cells}. The numbers were read as they stand."
+    ),
+)
+BLOOD_PRESSURE = Definition(
+    "blood-pressure",
+    "warning",
+    mark(
+        "{columns} has two numbers in a cell, like a blood pressure: {cells}. To use them, split "
+        "it into two columns in the file."
+    ),
+)
+REDCAP_COLUMN = Definition(
+    "redcap-column",
+    "note",
+    mark("{columns} looks like one of REDCap's own columns, and was read as free text."),
+    remedies=lambda f: [_as_categories(f)],
+)
+EMPTY_OR_NO = Definition(
+    "empty-or-no",
+    "warning",
+    mark(
+        "{columns} holds only “{value}” and empty cells. Does an empty cell mean “no”? For now it "
+        "counts as missing, so the column cannot tell patients apart."
+    ),
+    remedies=lambda f: [
+        _step(f, tr("Empty means no"), "FillEmpty", "0" if f.details["numeric"] else "no")
+    ],
+)
+STORED_PERCENTAGES = Definition(
+    "stored-percentages",
+    "warning",
+    mark(
+        "{columns} mixes fractions with percentages typed as text: {cells}. The fractions were "
+        "read as percentages, so a half is 50."
+    ),
+)
+MIXED_COLUMN = Definition(
+    "mixed-column",
+    "warning",
+    mark(
+        "{columns} was not read as numbers, because much of it is text: {cells}. If it is a "
+        "measurement, read it as numbers and the text will count as missing."
+    ),
+    remedies=lambda f: [_as_numbers(f), _as_categories(f)],
+)
+NUMBERS_AS_DATES = Definition(
+    "numbers-as-dates",
+    "note",
+    mark("Numbers in {columns} were read as dates: {cells}."),
+    remedies=lambda f: [_as_numbers(f)],
+)
+MISSING_CODES = Definition(
+    "missing-codes", "note", mark("In {columns}, cells holding {codes} count as missing.")
+)
+CODE_OR_CATEGORY = Definition(
+    "code-or-category",
+    "note",
+    mark("In {columns}, cells holding {codes} count as missing, not as a category."),
+    remedies=lambda f: [
+        _step(f, tr("Keep as a category"), "KeepAsCategory", tuple(f.details["codes"]))
+    ],
+)
+CODE_KEPT = Definition(
+    "code-kept",
+    "note",
+    mark(
+        "In {columns}, cells holding {codes} count as a category, not as missing, because the "
+        "other categories are similar codes."
+    ),
+    remedies=lambda f: [_as_missing(f)],
+)
+
+
+def _merged_spellings(f: Finding) -> str:
+    groups = (
+        tr("{spellings} as “{level}”", spellings=quoted_list(spellings), level=level)
+        for level, *spellings in f.details["groups"]
+    )
+    return tr(
+        "In {columns}, different spellings were read as one: {groups}.",
+        columns=quoted_list(f.columns),
+        groups="; ".join(groups),
+    )
+
+
+MERGED_SPELLINGS = Definition(
+    "merged-spellings",
+    "note",
+    _merged_spellings,
+    on_paper=mark("In {columns}, different spellings were read as one."),
+    remedies=lambda f: [_step(f, tr("Keep them apart"), "KeepSpellings")],
+)
+
+
+def _near_miss(f: Finding) -> str:
+    pairs = (
+        tr("“{rare}” and “{common}”", rare=rare, common=common)
+        for rare, common in f.details["pairs"][:8]
+    )
+    return tr(
+        "Are these the same category of {columns}: {pairs}? For now they are kept apart.",
+        columns=quoted_list(f.columns),
+        pairs="; ".join(pairs),
+    )
+
+
+NEAR_MISS = Definition(
+    "near-miss",
+    "warning",
+    _near_miss,
+    on_paper=mark("Some categories of {columns} are spelt almost alike. They were kept apart."),
+    remedies=lambda f: [merging(f.columns[0], *pair) for pair in f.details["pairs"][:8]],
+)

@@ -1,0 +1,135 @@
+"""Findings of reading a file: its sheets, its header, and rows that are not patients."""
+
+from clindesk.findings.definition import Definition, Finding, Sentence
+from clindesk.findings.remedies import AddStep, Remedy
+from clindesk.text import mark, tr
+
+
+def _of_rows(one: str, many: str) -> Sentence:
+    return lambda f: f.filled(one if len(f.details["rows"]) == 1 else many)
+
+
+def _read_as_data(f: Finding) -> list[Remedy]:
+    return [AddStep(tr("Read as data"), "IncludeRows", (tuple(f.details["rows"]),))]
+
+
+ONE_COLUMN = Definition(
+    "one-column",
+    "serious",
+    mark(
+        "The table was read as one column, but cells such as “{cell}” seem to hold whole rows. For "
+        "a text file, choose the separator. In a spreadsheet, split the column with Text to "
+        "Columns."
+    ),
+    on_paper=mark("The table was read as one column, but its cells seem to hold whole rows."),
+)
+RENAMED_COLUMNS = Definition(
+    "renamed-columns",
+    "note",
+    mark("Columns whose name was empty or already taken are called {columns}."),
+)
+NO_HEADER = Definition(
+    "no-header",
+    "warning",
+    mark(
+        "No row of column names was found, so the columns go by their letters. If there is one, "
+        "choose it as the header row."
+    ),
+)
+SECOND_HEADER = Definition(
+    "second-header",
+    "note",
+    mark("Row {rows} was read as units or as part of the header, not as a patient."),
+    remedies=_read_as_data,
+)
+DATA_ABOVE_HEADER = Definition(
+    "data-above-header",
+    "warning",
+    mark(
+        "The column names were taken from row {header_row}. What lies above it was skipped, though "
+        "some of it looks like data (row {rows}). Check the header row."
+    ),
+)
+TOTALS_ROW = Definition(
+    "totals-row",
+    "note",
+    _of_rows(
+        mark("Row {rows} looks like a totals row and was left out."),
+        mark("Rows {rows} look like totals and were left out."),
+    ),
+    remedies=_read_as_data,
+)
+FOOTNOTES = Definition(
+    "footnotes",
+    "note",
+    _of_rows(
+        mark("Row {rows} looks like a note below the table and was left out."),
+        mark("Rows {rows} look like notes below the table and were left out."),
+    ),
+    remedies=_read_as_data,
+)
+SECTION_ROWS = Definition(
+    "section-rows",
+    "warning",
+    _of_rows(
+        mark(
+            "Row {rows} holds only a heading and was left out. If it names a group of patients, "
+            "give the group a column in the file."
+        ),
+        mark(
+            "Rows {rows} hold only headings and were left out. If they name groups of patients, "
+            "give the group a column in the file."
+        ),
+    ),
+    remedies=_read_as_data,
+)
+REPEATED_HEADER = Definition(
+    "repeated-header",
+    "note",
+    _of_rows(
+        mark("Row {rows} repeats the column names and was left out."),
+        mark("Rows {rows} repeat the column names and were left out."),
+    ),
+)
+LONG_ROWS = Definition(
+    "long-rows",
+    "serious",
+    _of_rows(
+        mark(
+            "Row {rows} has more cells than the header and was left out, since its values may be "
+            "in the wrong columns. Look for a separator inside a cell."
+        ),
+        mark(
+            "Rows {rows} have more cells than the header and were left out, since their values may "
+            "be in the wrong columns. Look for a separator inside a cell."
+        ),
+    ),
+    remedies=_read_as_data,
+)
+SHORT_ROWS = Definition(
+    "short-rows",
+    "warning",
+    _of_rows(
+        mark(
+            "Row {rows} has fewer cells than the header, so its last columns count as missing. "
+            "Check that the file is complete."
+        ),
+        mark(
+            "Rows {rows} have fewer cells than the header, so their last columns count as missing. "
+            "Check that the file is complete."
+        ),
+    ),
+)
+OTHER_SHEETS = Definition(
+    "other-sheets",
+    "note",
+    mark("Only the sheet “{sheet}” was read. The workbook also has data in {sheets}."),
+)
+UNCALCULATED_FORMULAS = Definition(
+    "uncalculated-formulas",
+    "warning",
+    mark(
+        "Some formulas were saved without their results, and count as missing. Open the workbook "
+        "in a spreadsheet program and save it again."
+    ),
+)

@@ -1,0 +1,130 @@
+"""Findings about a finished run. They are worked out afresh, and not stored with it."""
+
+from clindesk.findings.definition import Definition, Finding, Flaw
+from clindesk.findings.remedies import DirectScore, OpenPage
+from clindesk.jobs.job import failure_cause
+from clindesk.jobs.worker import Failure
+from clindesk.text import mark, quoted_list, tr
+
+
+def _failed(f: Finding) -> str:
+    cause = failure_cause(Failure(f.details["cause"], f.details["detail"]))
+    if not f.details["classifier"]:
+        return tr("The permutation test has no result. {cause}", cause=cause)
+    return tr("{classifier} has no result. {cause}", **f.values() | {"cause": cause})
+
+
+FAILED = Definition("failed", "warning", _failed)
+
+
+def _search_edge(f: Finding) -> str:
+    return tr(
+        "{classifier}: the best value of {settings} lies at the edge of the range searched. A "
+        "wider range might do better.",
+        classifier=tr(f.details["classifier"]),
+        settings=quoted_list(map(tr, f.details["settings"])),
+    )
+
+
+SEARCH_EDGE = Definition("search-edge", "note", _search_edge)
+ONE_CLASS_FOLDS = Definition(
+    "one-class-folds",
+    "note",
+    mark(
+        "A class is absent from {count} of the {folds} folds. The AUC of each class is the mean "
+        "over the folds that hold it."
+    ),
+)
+SCORE_DIRECTION = Definition(
+    "score-direction",
+    "warning",
+    mark(
+        "The existing score {column} points the wrong way (AUC {auc}). Check whether its high or "
+        "its low values mean risk."
+    ),
+    remedies=lambda f: [DirectScore(tr("Reverse it"), f.columns[0], not f.details["low_is_risk"])],
+)
+NO_BETTER_THAN_CHANCE = Definition(
+    "no-better-than-chance",
+    "serious",
+    mark(
+        "The results are not clearly better than chance. Either these predictors say little about "
+        "the outcome, or there are too few patients to show it."
+    ),
+    when_applied=mark(
+        "Do not rely on this model: in its study, it was not clearly better than chance."
+    ),
+    remedies=lambda f: [OpenPage(tr("Test against chance"), "chance")],
+)
+OVERFITTING = Definition(
+    "overfitting",
+    "warning",
+    mark(
+        "{classifier} does much better on the patients it learnt from (AUC {training}) than on new "
+        "ones ({test}): it is overfitting. The lower figure is the one to trust."
+    ),
+    remedies=lambda f: [OpenPage(tr("Look closer"), "overfitting")],
+)
+POOR_CALIBRATION = Definition(
+    "poor-calibration",
+    "warning",
+    mark(
+        "{classifier} is poorly calibrated (slope {slope}, ideally 1; intercept {intercept}, "
+        "ideally 0). It may rank patients well, but its risks should not be taken at face value."
+    ),
+    when_applied=mark(
+        "In its study, this model's risks did not agree with what happened. Do not take them at "
+        "face value."
+    ),
+    remedies=lambda f: [OpenPage(tr("Look closer"), "calibration")],
+)
+NOT_CONVERGED = Definition(
+    "not-converged",
+    "note",
+    mark(
+        "{classifier} was still learning when it reached its limit of iterations, in {count} of "
+        "{fits} fits (it did not converge). A higher limit may change its results."
+    ),
+)
+OPTIMISTIC_THRESHOLD = Definition(
+    "optimistic-threshold",
+    "warning",
+    mark(
+        "The threshold was picked on the same predictions that it is judged on, so sensitivity and "
+        "specificity are optimistic."
+    ),
+)
+LATE_PREDICTORS = Definition(
+    "late-predictors",
+    "serious",
+    mark(
+        "Some predictors were not known at the moment of decision. The results overstate what can "
+        "be done in practice: leave those predictors out."
+    ),
+    flaw=Flaw(
+        mark("Do not rely on these results: some predictors were not known in time to be used."),
+        mark("Leave out what was not known at the moment of decision, and run again."),
+        mark("Do not rely on this model: some of its predictors are not known in time to be used."),
+    ),
+)
+UNEQUAL_FOLLOW_UP = Definition(
+    "unequal-follow-up",
+    "warning",
+    mark(
+        "Patients were followed for different times. Those followed briefly had less chance to "
+        "have the outcome, so the risks are too low and refer to no fixed period."
+    ),
+)
+CASE_CONTROL = Definition(
+    "case-control",
+    "warning",
+    mark(
+        "Cases and controls were sampled separately. The risks, predictive values and net benefit "
+        "then reflect the sampling, not your patients: enter the true prevalence."
+    ),
+    when_applied=mark(
+        "This model's cases and controls were sampled separately, so its risks reflect that "
+        "sampling. Use them to rank patients, not as their true risks."
+    ),
+    remedies=lambda f: [OpenPage(tr("Enter the prevalence"), "usefulness")],
+)

@@ -1,0 +1,339 @@
+"""Findings of the checks that need no fit: on the patients, the predictors and the folds."""
+
+from clindesk.findings.definition import Definition, Finding, Flaw, by_rows
+from clindesk.findings.remedies import (
+    AddStep,
+    GroupBy,
+    LeaveOut,
+    OpenPage,
+    Remedy,
+    StopBalancing,
+    counting_as_missing,
+)
+from clindesk.text import compact, mark, percent, quoted_list, tr, trn
+
+_MOST_COLUMNS = 6
+
+
+def _leave_out(f: Finding) -> list[Remedy]:
+    return [LeaveOut(trn("Leave it out", "Leave them out", len(f.columns)), f.columns)]
+
+
+def _leak(f: Finding) -> str:
+    if f.severity != "serious":
+        return tr(
+            "{column} may give the outcome away: its values, or its being empty, tell the outcome "
+            "of most patients. If it was recorded afterwards, leave it out.",
+            column=quoted_list(f.columns),
+        )
+    if f.details["by"] == "emptiness":
+        return tr(
+            "{column} gives the outcome away: whether it is empty tells the outcome of nearly "
+            "every patient. It was probably recorded afterwards. Leave it out, or the results "
+            "mean nothing.",
+            column=quoted_list(f.columns),
+        )
+    return tr(
+        "{column} gives the outcome away: on its own it tells the outcome of nearly every "
+        "patient. If it defines the outcome or was recorded afterwards, leave it out, or the "
+        "results mean nothing.",
+        column=quoted_list(f.columns),
+    )
+
+
+OUTCOME_LEAK = Definition(
+    "outcome-leak",
+    "serious",
+    _leak,
+    flaw=Flaw(
+        mark("Do not rely on these results: the outcome is given away by {columns}."),
+        mark("Leave out {columns} and run again."),
+        mark("Do not rely on this model: its outcome is given away by {columns}."),
+    ),
+    remedies=_leave_out,
+)
+
+
+def _follow_up(f: Finding) -> str:
+    if f.details["used"]:
+        return tr(
+            "{column} looks like follow-up time, which is known only afterwards and depends on "
+            "the outcome. Leave it out. Was everyone followed for the same time? If not, a "
+            "survival analysis is the right tool.",
+            column=quoted_list(f.columns),
+        )
+    return tr(
+        "{column} looks like follow-up time. Was everyone followed for the same time? If not, a "
+        "survival analysis is the right tool.",
+        column=quoted_list(f.columns),
+    )
+
+
+FOLLOW_UP_TIME = Definition(
+    "follow-up-time",
+    "serious",
+    _follow_up,
+    flaw=Flaw(
+        mark("Do not rely on these results: follow-up time ({columns}) is used as a predictor."),
+        mark("Leave out {columns} and run again."),
+        mark("Do not rely on this model: it uses follow-up time ({columns}) as a predictor."),
+    ),
+    remedies=lambda f: _leave_out(f) if f.details["used"] else [OpenPage(tr("Answer"), "report")],
+)
+
+
+def _few_events(f: Finding) -> str:
+    if f.severity == "note":
+        return tr(
+            "The {patients} patients are a little short of the {needed} or so that Riley's "
+            "criteria ask for to limit overfitting (with {parameters} parameters and an AUC of "
+            "{auc}).",
+            **f.values(),
+        )
+    return tr(
+        "There are too few patients for this many predictors: {patients}, with {events} in the "
+        "smaller class, where Riley's criteria ask for about {needed} to limit overfitting (with "
+        "{parameters} parameters and an AUC of {auc}). The model may change a lot with other "
+        "patients. Add patients, or choose fewer predictors on clinical grounds.",
+        **f.values(),
+    )
+
+
+FEW_EVENTS = Definition(
+    "few-events",
+    "warning",
+    _few_events,
+    when_applied=lambda f: trn(
+        "Only {n} patient here is in the class “{name}”. A validation usually needs {wanted} or "
+        "more: judge by the intervals, not by the single figures.",
+        "Only {n} patients here are in the class “{name}”. A validation usually needs {wanted} or "
+        "more: judge by the intervals, not by the single figures.",
+        f.details["patients"],
+        name=f.details["name"],
+        wanted=f.details["wanted"],
+    ),
+)
+
+
+def _mixed_scales(f: Finding) -> str:
+    times = f.details["times"]
+    return trn(
+        "{column} seems to mix two units: {n} value differs from the rest by a factor of about "
+        "{times} (row {row}). If so, correct the file; for now it counts as written.",
+        "{column} seems to mix two units: {n} values differ from the rest by a factor of about "
+        "{times} (the first is in row {row}). If so, correct the file; for now they count as "
+        "written.",
+        f.details["rows"],
+        column=quoted_list(f.columns),
+        times=compact(float(f"{max(times, 1 / times):.1g}"), 7),
+        row=f.details["first"],
+    )
+
+
+MIXED_SCALES = Definition("mixed-scales", "warning", _mixed_scales)
+UNKNOWN_OUTCOME = Definition(
+    "unknown-outcome",
+    "serious",
+    lambda f: trn(
+        "The outcome {column} is {classes} in {n} row. That seems to mean “not known”, but it "
+        "counts as a class, which distorts every score. Count it as missing.",
+        "The outcome {column} is {classes} in {n} rows. That seems to mean “not known”, but it "
+        "counts as a class, which distorts every score. Count it as missing.",
+        f.details["rows"],
+        column=quoted_list(f.columns),
+        classes=quoted_list(f.details["levels"]),
+    ),
+    flaw=Flaw(
+        mark("Do not rely on these results: unknown outcomes in {columns} count as a class."),
+        mark("Count them as missing and run again."),
+        mark("Do not rely on this model: it takes unknown outcomes in {columns} for a class."),
+    ),
+    remedies=lambda f: [counting_as_missing(f.columns[0], f.details["levels"])],
+)
+TINY_CLASS = Definition(
+    "tiny-class",
+    "serious",
+    lambda f: tr(
+        "Only {rows} rows of the outcome {column} are {classes}. So few cannot be learnt, yet "
+        "each class weighs the same in the mean scores and may pull them down. Merge them with "
+        "another class, or count them as missing.",
+        rows=f.details["rows"],
+        column=quoted_list(f.columns),
+        classes=quoted_list(f.details["levels"]),
+    ),
+    flaw=Flaw(
+        mark("Do not rely on these results: a class of {columns} has too few patients."),
+        mark("Merge that class with another, or count it as missing, and run again."),
+    ),
+    remedies=lambda f: [counting_as_missing(f.columns[0], f.details["levels"])],
+)
+REPEATED_PATIENTS = Definition(
+    "repeated-patients",
+    "serious",
+    mark(
+        "{column} looks like a patient code, with {patients} patients in {rows} rows, but it is "
+        "not the patient column. The same patient is then both learnt from and tested on, and the "
+        "results are too good. Choose it as the patient column."
+    ),
+    when_applied=mark(
+        "Some codes in {column} come back on several rows, but each row counts as a patient, as it "
+        "did in training. The intervals may be too narrow: keep one row for each patient."
+    ),
+    flaw=Flaw(
+        mark("Do not rely on these results: the same patients were used to learn and to test."),
+        mark("Choose {columns} as the patient column and run again."),
+        mark(
+            "Do not rely on this model: in its study, the same patients were used to learn and to "
+            "test."
+        ),
+    ),
+    remedies=lambda f: [GroupBy(tr("Use as patient column"), f.columns[0])],
+)
+MISSING_PATIENT = Definition(
+    "missing-patient",
+    "warning",
+    by_rows(
+        "{n} row has no patient code in {column}, and counts as a patient of its own.",
+        "{n} rows have no patient code in {column}, and each counts as a patient of its own.",
+    ),
+)
+DUPLICATE_ROWS = Definition(
+    "duplicate-rows",
+    "note",
+    by_rows(
+        "{n} row repeats an earlier row in every measurement. A patient entered twice can be both "
+        "learnt from and tested on, which flatters the results. Check the file.",
+        "{n} rows repeat an earlier row in every measurement. A patient entered twice can be both "
+        "learnt from and tested on, which flatters the results. Check the file.",
+    ),
+    remedies=lambda f: [
+        AddStep(tr("Leave the copies out"), "DropRows", (tuple(f.details["file_rows"]),))
+    ],
+)
+SUSPECT_VALUES = Definition(
+    "suspect-values",
+    "warning",
+    lambda f: trn(
+        "{column} is {value} in {n} row, far from its other values. If that is a code for "
+        "“missing”, declare it so; for now it counts as a real value.",
+        "{column} is {value} in {n} rows, far from its other values. If that is a code for "
+        "“missing”, declare it so; for now it counts as a real value.",
+        f.details["rows"],
+        column=quoted_list(f.columns),
+        value=compact(f.details["value"], 7),
+    ),
+    remedies=lambda f: [counting_as_missing(f.columns[0], [f"{f.details['value'] + 0.0:.15g}"])],
+)
+OVERALL_RISK = Definition(
+    "overall-risk",
+    "note",
+    mark(
+        "With an AUC of {auc}, the {patients} patients are enough for the predictors by Riley's "
+        "criteria; a lower AUC may need more. About {needed} would also fix the overall risk to "
+        "within 5 percentage points."
+    ),
+)
+MISSING_OUTCOME = Definition(
+    "missing-outcome",
+    "note",
+    by_rows(
+        "{n} row has no outcome in {column}, and is left out.",
+        "{n} rows have no outcome in {column}, and are left out.",
+    ),
+    when_applied=by_rows(
+        "{n} row has no outcome in {column}. It has a risk, but is left out of the validation.",
+        "{n} rows have no outcome in {column}. They have risks, but are left out of the "
+        "validation.",
+    ),
+    flag=mark("no outcome"),
+)
+MOSTLY_EMPTY = Definition(
+    "mostly-empty",
+    "warning",
+    lambda f: tr(
+        "More than half the cells are empty in {columns}, so most of what the models see there "
+        "is filled in. Consider leaving that out.",
+        columns=quoted_list(f.columns, _MOST_COLUMNS),
+    ),
+    when_applied=mark(
+        "More than half the cells are empty in {columns}. They were filled in with the training "
+        "patients' typical value, so the model works here with less than it was built on."
+    ),
+    remedies=_leave_out,
+)
+EMPTY_CELLS = Definition(
+    "empty-cells",
+    "note",
+    lambda f: trn(
+        "{n} row has empty cells, in {columns}. They are filled in from the training patients.",
+        "{n} rows have empty cells, in {columns}. They are filled in from the training patients.",
+        f.details["rows"],
+        columns=quoted_list(f.columns, _MOST_COLUMNS),
+    ),
+)
+IMBALANCE = Definition(
+    "imbalance",
+    "note",
+    lambda f: tr(
+        "Only {share} of the rows are “{name}”. Accuracy then looks good even for a useless "
+        "model: go by the AUC, and choose a threshold that suits the decision.",
+        share=percent(f.details["share"]),
+        name=f.details["name"],
+    ),
+    remedies=lambda f: [OpenPage(tr("Choose a threshold"), "usefulness")],
+)
+IDENTIFIER = Definition(
+    "identifier",
+    "note",
+    lambda f: trn(
+        "{columns} is an identifier, and is not used as a predictor.",
+        "{columns} are identifiers, and are not used as predictors.",
+        len(f.columns),
+        columns=quoted_list(f.columns, _MOST_COLUMNS),
+    ),
+)
+NOT_A_PREDICTOR = Definition(
+    "not-a-predictor",
+    "note",
+    lambda f: tr(
+        "Dates, free text and empty columns are not used as predictors: {columns}.",
+        columns=quoted_list(f.columns, _MOST_COLUMNS),
+    ),
+)
+FEWER_FOLDS = Definition(
+    "fewer-folds",
+    "note",
+    mark("The smallest class has only {used} patients, so there are {used} folds, not {asked}."),
+)
+POOLED_SCORES = Definition(
+    "pooled-scores",
+    "note",
+    mark(
+        "Most folds hold a single class, so their scores are pooled. That would understate the "
+        "AUC; to correct it, every training set is trimmed by a few rows, so that all have the "
+        "same mix of classes."
+    ),
+)
+BALANCED_RISKS = Definition(
+    "balanced-risks",
+    "warning",
+    mark(
+        "Class balancing is on, so the predicted values are scores, not true risks: they overstate "
+        "the risk of the rarer class. Turn it off before using calibration or net benefit."
+    ),
+    when_applied=mark(
+        "The classes were balanced in training, which inflates the risk of a rare class. Use these "
+        "figures to rank patients, not as their true risks."
+    ),
+    remedies=lambda f: [StopBalancing(tr("Turn balancing off"))],
+)
+MISSING_SCORE = Definition(
+    "missing-score",
+    "note",
+    by_rows(
+        "The existing score {column} is empty in {n} row. It is filled in with the median, which "
+        "weakens the score.",
+        "The existing score {column} is empty in {n} rows. They are filled in with the median, "
+        "which weakens the score.",
+    ),
+)

@@ -1,0 +1,133 @@
+"""A finding as it is stored, and the definition that gives it words and remedies."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any
+
+from clindesk.findings.remedies import Remedy
+from clindesk.text import SEVERITIES, Severity, listing, mark, number, quoted_list, tr, trn
+
+DEFINITIONS: dict[str, "Definition"] = {}  # by code
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Made by `Definition.found`. Codes and detail names are stored, so they never change."""
+
+    code: str
+    severity: Severity = "note"
+    columns: tuple[str, ...] = ()
+    details: Mapping[str, Any] = field(default_factory=dict)  # JSON values only
+
+    @property
+    def definition(self) -> "Definition":
+        return DEFINITIONS[self.code]
+
+    @property
+    def key(self) -> str:
+        """Names this finding among those of one run, so that it can be dismissed."""
+        return "\t".join((self.code, *self.columns))
+
+    @property
+    def codes(self) -> tuple[str, ...]:
+        """Its own code, and that of the finding which it passes on, if any."""
+        detail = self.code in DEFINITIONS and self.definition.passes_on
+        return (self.code, str(self.details.get(detail))) if detail else (self.code,)
+
+    def text(self, applied: bool = False) -> str:
+        """`applied` if it is about a model in use, on a second table or one patient."""
+        return self._said((applied and self.definition.when_applied) or self.definition.says)
+
+    def on_paper(self, applied: bool = False) -> str:
+        """The text without patients' cells and their rows, which may identify someone."""
+        if self.definition.on_paper:
+            return self._said(self.definition.on_paper)
+        hidden: dict[str, Any] = {"cells": [], "rows": []} if "cells" in self.details else {}
+        return replace(self, details={**self.details, **hidden}).text(applied)
+
+    def values(self) -> dict[str, Any]:
+        """What a sentence may name: `column` or `columns`, and each detail as it is written."""
+        values = {name: _written(name, each) for name, each in self.details.items()}
+        if "cells" in values:
+            values["cells"] = _cells(*(self.details[name] for name in ("cells", "rows", "count")))
+        return values | dict.fromkeys(("column", "columns"), quoted_list(self.columns))
+
+    def filled(self, sentence: str) -> str:
+        return tr(sentence, **self.values())
+
+    def _said(self, sentence: "Sentence") -> str:
+        return self.filled(sentence) if isinstance(sentence, str) else sentence(self)
+
+
+Sentence = str | Callable[[Finding], str]  # marked, for `Finding.filled`; or worked out
+
+
+def by_rows(one: str, many: str) -> Sentence:
+    """Singular or plural by the detail `rows`, a count, which fills `{n}`."""
+    return lambda finding: trn(one, many, finding.details["rows"], **finding.values())
+
+
+def _written(name: str, detail: Any) -> Any:
+    if isinstance(detail, list | tuple):
+        return listing(map(str, detail)) if name == "rows" else quoted_list(detail)
+    if name == "classifier":  # its marked name, since the classifiers belong to a higher layer
+        return tr(detail)
+    return number(detail) if isinstance(detail, float) else detail
+
+
+def _cells(cells: list[str], rows: list[int], count: int) -> str:
+    if not cells:
+        return trn("{n} cell", "{n} cells", count)
+    shown = [
+        tr("“{cell}” in row {row}", cell=cell, row=row)
+        for cell, row in zip(cells, rows, strict=True)
+    ]
+    more = count - len(shown)
+    return listing([*shown, trn("{n} more", "{n} more", more)] if more else shown)
+
+
+@dataclass(frozen=True)
+class Flaw:
+    """What is said while a serious finding stands. Marked sentences, which may name `columns`."""
+
+    headline: str = mark("Do not rely on these results: the checks found a serious problem.")
+    advice: str = mark("Put right what the serious caution describes, and run again.")
+    caveat: str = mark(
+        "Do not rely on this model: the checks on its study found a serious problem."
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Definition:
+    """All that is known about one code. Making it enters it in `DEFINITIONS`."""
+
+    code: str
+    severity: Severity  # unless the check says otherwise
+    says: Sentence
+    _: KW_ONLY
+    when_applied: Sentence = ""  # if it reads differently for a second table or one patient
+    on_paper: Sentence = ""  # if `says` quotes cells other than through `{cells}`
+    flaw: Flaw = field(default_factory=Flaw)
+    flag: str = ""  # marked; stands beside each row of a second table that it is about
+    passes_on: str = ""  # the detail that holds another finding's code
+    remedies: Callable[[Finding], Sequence[Remedy]] = lambda _: ()
+
+    def __post_init__(self) -> None:
+        if DEFINITIONS.setdefault(self.code, self) is not self:
+            raise ValueError(f"The finding {self.code} is defined twice.")
+
+    def found(
+        self,
+        columns: Iterable[str] = (),
+        details: Mapping[str, Any] | None = None,
+        severity: Severity | None = None,
+    ) -> Finding:
+        return Finding(self.code, severity or self.severity, tuple(columns), details or {})
+
+    def among(self, findings: Iterable[Finding]) -> list[Finding]:
+        return [finding for finding in findings if finding.definition is self]
+
+
+def ranked(findings: Iterable[Finding]) -> list[Finding]:
+    """The serious first."""
+    return sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))

@@ -1,0 +1,53 @@
+"""What one click can do about a finding, as data. `study/remedies.py` carries it out."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from clindesk.text import tr
+
+
+@dataclass(frozen=True)
+class Remedy:
+    label: str  # of the button, translated
+
+
+@dataclass(frozen=True)
+class AddStep(Remedy):
+    """The cleaning steps belong to a higher layer, so this names one. See `recipe.step_for`."""
+
+    step: str
+    arguments: tuple[object, ...]
+
+
+@dataclass(frozen=True)
+class LeaveOut(Remedy):
+    columns: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class GroupBy(Remedy):
+    column: str
+
+
+@dataclass(frozen=True)
+class DirectScore(Remedy):
+    column: str
+    low_is_risk: bool
+
+
+class StopBalancing(Remedy):
+    pass
+
+
+@dataclass(frozen=True)
+class OpenPage(Remedy):
+    page: str  # offered only once there is a run
+
+
+def counting_as_missing(column: str, codes: Iterable[str]) -> AddStep:
+    return AddStep(tr("Count as missing"), "DeclareMissing", (column, tuple(codes)))
+
+
+def merging(column: str, rare: str, common: str) -> AddStep:
+    label = tr("Merge “{rare}” into “{common}”", rare=rare, common=common)
+    return AddStep(label, "MergeLevels", (column, (rare,), common))

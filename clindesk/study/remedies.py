@@ -1,0 +1,26 @@
+"""A finding's remedy, carried out on the set-up."""
+
+from dataclasses import replace
+
+from clindesk.engine.spec.plan import Plan
+from clindesk.findings.remedies import DirectScore, GroupBy, LeaveOut, Remedy, StopBalancing
+from clindesk.study.planning import with_group, with_predictors
+from clindesk.tables.table import Table
+
+
+def with_remedy(table: Table, plan: Plan, remedy: Remedy) -> Plan:
+    """For any remedy but a cleaning step or a page to open."""
+    match remedy:
+        case LeaveOut(columns=columns):
+            return with_predictors(table, plan, columns, used=False)
+        case GroupBy(column=column):
+            return with_group(table, plan, column) if table.find(column) else plan
+        case StopBalancing():
+            return replace(plan, options=replace(plan.options, balance=False))
+        case DirectScore(column=column, low_is_risk=low_is_risk):
+            scores = tuple(
+                replace(score, low_is_risk=low_is_risk) if score.column == column else score
+                for score in plan.roles.existing_scores
+            )
+            return replace(plan, roles=replace(plan.roles, existing_scores=scores))
+    raise TypeError(f"{type(remedy).__name__} is no change to the set-up.")

@@ -1,0 +1,83 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from clindesk.findings import DEFINITIONS, Definition, Finding, about_cells, about_layout
+from clindesk.findings.about_applying import FLAWED_STUDY
+from clindesk.findings.remedies import AddStep
+from clindesk.tables.cleaning.recipe import step_for
+from clindesk.text import SEVERITIES, set_language, tr
+
+DOCS = Path(__file__).parents[2] / "docs"
+NUMBERS = (
+    "rows value patients events parameters needed times first asked used count folds "
+    "fits low high old new wanted header_row numeric low_is_risk"
+)
+DETAILS = {
+    **dict.fromkeys(NUMBERS.split(), 3),
+    **dict.fromkeys(("unit", "sheet", "name", "detail"), "x"),
+    **{name: ["a", "b"] for name in ("codes", "sheets", "levels", "known")},
+    **dict.fromkeys(("auc", "training", "test", "slope", "intercept", "share"), 0.625),
+    "mark": ",",
+    "order": "day-first",
+    "by": "values",
+    "cause": "outcome-leak",
+    "classifier": "Decision tree",
+    "settings": ["Decision tree"],
+    "file_rows": [4, 5],
+}
+CELLS = {
+    "rows": [4711, 4712],
+    "cells": ["Rossi", "Verdi"],
+    "cell": "Rossi;54",
+    "pairs": [["Rosi", "Rossi"]],
+    "groups": [["Rossi", "rossi"]],
+}
+
+
+def example(definition, severity=None):
+    of_reading = definition in (*vars(about_cells).values(), *vars(about_layout).values())
+    return definition.found(["age"], DETAILS | (CELLS if of_reading else {}), severity)
+
+
+def sentences(definition):
+    for severity in SEVERITIES:
+        finding = example(definition, severity)
+        for applied in (False, True):
+            yield from (finding.text(applied), finding.on_paper(applied))
+    flaw = definition.flaw
+    yield from map(finding.filled, (flaw.headline, flaw.advice, flaw.caveat))
+    yield from filter(None, [tr(definition.flag)])
+    for remedy in definition.remedies(finding):
+        yield remedy.label
+        if isinstance(remedy, AddStep):
+            yield step_for(remedy).describe()
+
+
+@pytest.mark.parametrize("definition", DEFINITIONS.values(), ids=DEFINITIONS)
+def test_a_definition_reads_in_both_languages(definition):
+    english = list(sentences(definition))
+    set_language("it")
+    try:
+        italian = list(sentences(definition))
+    finally:
+        set_language("en")
+    for one, other in zip(english, italian, strict=True):
+        assert one != other
+        assert not re.search(r"[{}\[\]]", one + other)
+    assert not re.search("Rossi|4711", example(definition).on_paper())
+
+
+def test_the_manual_lists_every_code():
+    manual = "".join(path.read_text(encoding="utf-8") for path in DOCS.rglob("*.md"))
+    assert [code for code in DEFINITIONS if f"`{code}`" not in manual] == []
+
+
+def test_an_unknown_or_repeated_code_fails():
+    with pytest.raises(KeyError):
+        Finding("full-moon").text()
+    with pytest.raises(KeyError):
+        FLAWED_STUDY.found(details={"cause": "full-moon"}).text()
+    with pytest.raises(ValueError, match="twice"):
+        Definition("outcome-leak", "note", "Again.")
