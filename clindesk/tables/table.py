@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from clindesk.findings import Finding
+from clindesk.tables.naming import Titled
 from clindesk.text import InputError, listing, mark, quoted
 
 Kind = Literal["number", "category", "date", "identifier", "text", "empty"]
@@ -32,7 +33,7 @@ def folded(name: str) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class Column(Titled):
     """A number column holds its values. Any other holds positions in `levels`.
 
     `values` is float64 either way, and NaN where the cell is missing.
@@ -47,10 +48,30 @@ class Column:
     # Cells that count as missing because they could not be read: positions and what they hold.
     unreadable_rows: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
     unreadable_texts: tuple[str, ...] = ()
+    caption: str = ""  # the label that the file or the user gave it
+    reference: str = ""  # the level that the user chose to set the others against
+    ordered: bool = False  # the levels are in the user's order, not the alphabet's
+    made_from: tuple[str, ...] = ()  # of a derived column: all that it rests on, at any remove
 
     @cached_property
     def missing(self) -> int:
         return int(np.isnan(self.values).sum())
+
+    @cached_property
+    def two_values(self) -> tuple[float, ...]:  # type: ignore[override]
+        if self.kind != "number" or self.missing == len(self.values):
+            return ()
+        low, high = float(np.nanmin(self.values)), float(np.nanmax(self.values))
+        return (
+            (low, high)
+            if low < high and not ((self.values > low) & (self.values < high)).any()
+            else ()
+        )
+
+    @property
+    def lineage(self) -> set[str]:
+        """Its name, and those of the columns that it was made from."""
+        return {self.name, self.source, *self.made_from} - {""}
 
     def as_classes(self) -> tuple[tuple[str, ...], np.ndarray]:
         """The labels that occur, and each row's position among them (-1 where missing)."""

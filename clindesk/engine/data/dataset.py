@@ -1,6 +1,6 @@
 """The rows and columns of a table that a run uses, as arrays."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,23 +8,28 @@ import numpy as np
 from clindesk.engine.data.proposal import can_predict
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.data.target import Target, read_target
+from clindesk.tables.naming import Titled
 from clindesk.tables.table import Column, Table
 from clindesk.text import InputError, mark
 
 
 @dataclass(frozen=True)
-class Predictor:
+class Predictor(Titled):
     """A column that models may read."""
 
     name: str
     levels: tuple[str, ...] = ()  # empty for a number
     unit: str = ""
+    caption: str = ""
+    reference: int | None = None  # in `levels`, if the user chose one; otherwise use the commonest
+    # Not compared, since the models in older files lack it while their tables give it.
+    two_values: tuple[float, ...] = field(default=(), compare=False)
 
-    @property
-    def title(self) -> str:
-        """Its name with its unit, unless the name ends in that already."""
-        name, unit = self.name, self.unit
-        return name if not unit or name.endswith((f"({unit})", f"[{unit}]")) else f"{name} ({unit})"
+    @classmethod
+    def of(cls, column: Column) -> "Predictor":
+        levels = column.levels
+        reference = levels.index(column.reference) if column.reference in levels else None
+        return cls(column.name, levels, column.unit, column.caption, reference, column.two_values)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +92,7 @@ def build_dataset(table: Table, roles: Roles) -> Dataset:
     return Dataset(
         rows=rows,
         x=np.column_stack([column.values[rows] for column in columns]),
-        predictors=tuple(Predictor(column.name, column.levels, column.unit) for column in columns),
+        predictors=tuple(map(Predictor.of, columns)),
         target=target,
         patients=patient_numbers(table, roles.group, rows),
         grouped=roles.group is not None,

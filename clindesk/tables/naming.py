@@ -1,0 +1,41 @@
+"""What reports call a column and its values, whether in a table or among a model's predictors."""
+
+import re
+
+from clindesk.text import compact, tr
+
+_SEX = re.compile(r"(?<![a-z])(sex|gender|sesso|genere)(?![a-z])", re.IGNORECASE)
+
+
+class Titled:
+    """Files, options and JSON keep to `name`. Whatever people read uses the rest."""
+
+    name: str
+    caption: str  # the label that the file or the user gave it
+    unit: str
+    levels: tuple[str, ...]
+    two_values: tuple[float, ...]  # low and high, of a number column that has only two
+
+    @property
+    def shown_name(self) -> str:
+        """Beside a value that carries the unit, as in "Age ≤ 54 years"."""
+        return self.caption or self.name
+
+    @property
+    def title(self) -> str:
+        """With its unit, unless it ends in that already."""
+        name, unit = self.shown_name, self.unit
+        return name if not unit or name.endswith((f"({unit})", f"[{unit}]")) else f"{name} ({unit})"
+
+    @property
+    def is_yes_no(self) -> bool:
+        """Of 1 and 2, either may be yes, so those go by their values."""
+        return self.two_values == (0, 1) and not self.unit and not _SEX.search(self.name)
+
+    def value_text(self, value: float) -> str:
+        """A number, or a position in `levels`, as a reader should see it."""
+        if self.levels:
+            return self.levels[int(value)]
+        if self.is_yes_no and value in self.two_values:
+            return tr("yes (1)") if value else tr("no (0)")
+        return f"{compact(value + 0.0, 12)} {self.unit}".rstrip()
