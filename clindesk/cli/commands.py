@@ -24,8 +24,9 @@ from clindesk.report.exports.terminal import as_text
 from clindesk.report.sections.diagnostics import extra_sections
 from clindesk.report.sections.findings import findings_section
 from clindesk.report.sections.measures import comparisons_section, measures_section
+from clindesk.report.sections.subgroups import subgroups_section
 from clindesk.report.sections.summary import summary_section
-from clindesk.report.sections.usefulness import subgroups_section, threshold_section
+from clindesk.report.sections.usefulness import threshold_section
 from clindesk.store.atomic import check_writable, write_atomically
 from clindesk.store.files import load_study, save_study
 from clindesk.study.opening import open_file

@@ -20,11 +20,11 @@ from clindesk.report.sections.measures import (
     training_section,
 )
 from clindesk.report.sections.patients import patients_section
+from clindesk.report.sections.subgroups import subgroups_section
 from clindesk.report.sections.summary import summary_section
 from clindesk.report.sections.usefulness import (
     calibration_section,
     decision_section,
-    subgroups_section,
     threshold_section,
 )
 from clindesk.study.study import Run, Study

@@ -11,6 +11,7 @@ from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.permutation import Permutation
 from clindesk.engine.results.reporting import Answers
+from clindesk.engine.results.subgroups import Subgroup, subgroups
 from clindesk.findings import Finding
 from clindesk.report.applying import external
 from clindesk.report.blocks import Grid
@@ -22,7 +23,7 @@ from clindesk.report.sections.conclusion import conclusion
 from clindesk.report.sections.findings import caution
 from clindesk.report.sections.measures import comparisons_section
 from clindesk.report.sections.patients import patients_section
-from clindesk.report.sections.subgroups import Subgroup, subgroup_verdict, subgroups
+from clindesk.report.sections.subgroups import subgroup_verdict
 from clindesk.report.sections.summary import summary_section
 from clindesk.tables.build import build_table
 from clindesk.tables.readers.read import sheet_from_text

@@ -8,13 +8,13 @@ from clindesk.engine.metrics.curves import IntervalCurve, calibration_points
 from clindesk.engine.metrics.estimates import estimate
 from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.metrics.predictions import Predictions
+from clindesk.engine.results.subgroups import levels, subgroups
 from clindesk.report.blocks import Grid
 from clindesk.report.figures.shapes import Matrix
 from clindesk.report.figures.styles import thinned
 from clindesk.report.sections.confusion import confusion_section, rows_in_cell
 from clindesk.report.sections.measures import measures_section
 from clindesk.report.sections.patients import patients_section
-from clindesk.report.sections.subgroups import levels, subgroups
 from clindesk.report.sections.usefulness import (
     calibration_section,
     calibration_verdict,

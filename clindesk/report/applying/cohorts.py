@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from clindesk.engine.applying.cohort import Cohort, mean_difference, share_difference
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.results.subgroups import LEAST_IN_GROUP
 from clindesk.report.blocks import Grid
 from clindesk.report.estimates import share_text
-from clindesk.report.sections.subgroups import LEAST_IN_GROUP
 from clindesk.text import compact, number, tr
 
 _MOST_PREDICTORS, _MOST_LEVELS = 40, 12

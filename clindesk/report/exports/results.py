@@ -15,6 +15,7 @@ from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.metrics.thresholds import predictive_values
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import BASELINE, Assessment
+from clindesk.engine.results.subgroups import subgroups
 from clindesk.engine.spec.plan import SELECTION
 from clindesk.findings import Finding
 from clindesk.report.estimates import metric_name, rows_word
@@ -23,7 +24,6 @@ from clindesk.report.phrases import classes_of
 from clindesk.report.sections.diagnostics import diagnostics_json
 from clindesk.report.sections.findings import caution
 from clindesk.report.sections.measures import scores_by_fold, training_auc
-from clindesk.report.sections.subgroups import subgroups
 from clindesk.text import tr
 
 Json = dict[str, Any]

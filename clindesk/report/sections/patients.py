@@ -7,10 +7,10 @@ import numpy as np
 from clindesk.engine.data.dataset import Dataset, classes_held
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
+from clindesk.engine.results.subgroups import levels, pooled
 from clindesk.report.blocks import Grid, Section
 from clindesk.report.estimates import rows_text, rows_word, share_text
 from clindesk.report.phrases import joined
-from clindesk.report.sections.subgroups import levels, pooled
 from clindesk.tables.table import Column
 from clindesk.text import compact, span, tr
 

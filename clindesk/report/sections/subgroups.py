@@ -1,23 +1,30 @@
-"""The subgroups that a column makes of the tested rows."""
+"""Does the model in focus work for everyone?"""
 
 import math
-from dataclasses import dataclass
-from itertools import combinations, pairwise
+from itertools import combinations
 
-import numpy as np
-
-from clindesk.engine.metrics.estimates import Estimate
-from clindesk.engine.metrics.subgroups import subgroup_estimates
+from clindesk.engine.metrics.estimates import estimate
 from clindesk.engine.results.assessment import Assessment
-from clindesk.report.phrases import joined
-from clindesk.tables.table import Column
-from clindesk.text import compact, listing, mark, quoted, tr
+from clindesk.engine.results.subgroups import (
+    LEAST_IN_GROUP,
+    Subgroup,
+    subgroups,
+)
+from clindesk.report.blocks import Grid, Paragraph, Section
+from clindesk.report.estimates import estimate_text, metric_name, rows_word
+from clindesk.report.figures.comparison import auc_axis
+from clindesk.report.figures.shapes import Axis, Plot, Rule
+from clindesk.report.figures.styles import style_of, whiskers
+from clindesk.report.phrases import (
+    capitalised,
+    case_note,
+    joined,
+    subject,
+    threshold_rule,
+)
+from clindesk.report.sections.findings import unreliable
+from clindesk.text import listing, mark, number, quoted, tr
 
-LEAST_IN_GROUP = 5  # figures for fewer patients would give their outcomes away
-_FEW_VALUES = 6
-_MOST_LEVELS = 20
-_LEAST_PATIENTS = 3  # a level with fewer would single them out
-_ROWS_FOR_QUARTERS = 400
 _UNEVEN = {
     "auc": mark(
         "{name} tells patients apart better in some subgroups of {columns} than in others."
@@ -31,51 +38,6 @@ _UNEVEN = {
         "others (specificity)."
     ),
 }
-
-
-@dataclass(frozen=True)
-class Subgroup:
-    column: str
-    level: str
-    rows: int
-    cases: int
-    estimates: dict[str, Estimate]  # of the class to detect against the rest
-
-
-def subgroups(assessment: Assessment, key: str) -> list[Subgroup]:
-    result, predictions = assessment.result, assessment.against_rest(key)
-    tested = result.dataset.rows[result.splits.tested]
-    columns = {
-        column.name: column for column in map(result.table.column, assessment.reporting.subgroups)
-    }
-    return [
-        Subgroup(
-            name,
-            level,
-            int(inside.sum()),
-            int(predictions.outcome[inside].sum()),
-            subgroup_estimates(predictions, inside, assessment.cutoff(key).applied),
-        )
-        for name, column in columns.items()
-        for level, inside in pooled(
-            levels(column, tested, predictions.patients), predictions.patients
-        )
-    ]
-
-
-def pooled(
-    found: list[tuple[str, np.ndarray]], patients: np.ndarray
-) -> list[tuple[str, np.ndarray]]:
-    """Small groups are joined, not hidden: a hidden one could be worked out from the totals."""
-    found = list(found)
-    while len(found) > 1:
-        sizes = [len(np.unique(patients[inside])) for _, inside in found]
-        if min(sizes) >= LEAST_IN_GROUP:
-            break
-        first, second = sorted(np.argsort(sizes, kind="stable")[:2])
-        (name, inside), (other, also) = found[first], found.pop(second)
-        found[first] = f"{name} + {other}", inside | also
-    return found
 
 
 def pooling_note() -> str:
@@ -107,39 +69,51 @@ def subgroup_verdict(name: str, groups: list[Subgroup]) -> str:
     )
 
 
-def levels(column: Column, rows: np.ndarray, patients: np.ndarray) -> list[tuple[str, np.ndarray]]:
-    """Names and masks that share out `rows`, none of them empty. `patients` is for those rows."""
-    values = column.values[rows]
-    missing = np.isnan(values)
-    held = np.unique(np.column_stack([values, patients])[~missing], axis=0)
-    distinct, counts = np.unique(held[:, 0], return_counts=True)
-    if column.kind == "number" and len(distinct) > _FEW_VALUES:
-        found = _bands(values, _cuts(values[~missing]))
-    else:
-        commonest = np.argsort(-counts, kind="stable")[:_MOST_LEVELS]
-        named = distinct[np.sort(commonest[counts[commonest] >= _LEAST_PATIENTS])]
-        found = [(column.label(value), values == value) for value in named]
-        found.append((tr("(other)"), ~missing & ~np.isin(values, named)))
-    found.append((tr("(missing)"), missing))
-    return [(name, inside) for name, inside in found if inside.any()]
+_IN_SUBGROUPS = ("auc", "sensitivity", "specificity", "calibration_intercept")
 
 
-def _cuts(values: np.ndarray) -> list[float]:
-    """Round numbers near the thirds or, with enough rows, the quarters."""
-    parts = 4 if len(values) >= _ROWS_FOR_QUARTERS else 3
-    exact = np.quantile(values, np.arange(1, parts) / parts)
-    gap = float(np.ptp(exact)) / (parts - 2) or float(np.ptp(values)) / parts
-    power = 10.0 ** math.floor(math.log10(gap))
-    step = power * max(factor for factor in (1, 2, 5) if factor * power <= gap * (1 + 1e-9))
-    rounded = {float(f"{round(cut / step) * step:.12g}") for cut in exact}
-    least = values.min()
-    cuts = sorted(cut for cut in rounded if least < cut <= values.max())
-    return cuts or [float(values[values > least].min())]
-
-
-def _bands(values: np.ndarray, cuts: list[float]) -> list[tuple[str, np.ndarray]]:
-    texts = [compact(cut, 12) for cut in cuts]
-    between = (tr("{low} to < {high}", low=low, high=high) for low, high in pairwise(texts))
-    band = np.where(np.isnan(values), -1, np.digitize(values, cuts))
-    names = (f"< {texts[0]}", *between, f"≥ {texts[-1]}")
-    return [(name, band == position) for position, name in enumerate(names)]
+def subgroups_section(assessment: Assessment) -> Section:
+    title, groups = (
+        tr("Does it work for everyone? (subgroups)"),
+        subgroups(assessment, assessment.focus),
+    )
+    if not groups:
+        none = tr("No subgroups were chosen. Choose a column such as sex, centre or age.")
+        return Section("subgroups", title, (Paragraph(none),))
+    names = tuple(f"{one.column}: {one.level}" for one in groups)
+    aucs = [one.estimates["auc"] for one in groups]
+    overall = estimate(assessment.against_rest(assessment.focus), "auc", 1.0).value
+    plot = Plot(
+        tr("{name} in each subgroup", name=assessment.name(assessment.focus)),
+        tr("Lines are 95% intervals. The upright line is the AUC of all patients together."),
+        auc_axis([auc.low for auc in aucs]),
+        Axis("", names=names),
+        (
+            Rule(overall, vertical=True),
+            whiskers(aucs, range(len(aucs)), style_of(assessment, assessment.focus)),
+        ),
+        size="rows",
+        row_notes=tuple(estimate_text("auc", auc) for auc in aucs),
+    )
+    grid = Grid(
+        "",
+        ("", rows_word(assessment.result), tr("Cases"), *map(metric_name, _IN_SUBGROUPS)),
+        tuple(
+            (
+                name,
+                number(one.rows, 0),
+                number(one.cases, 0),
+                *(estimate_text(metric, one.estimates[metric]) for metric in _IN_SUBGROUPS),
+            )
+            for name, one in zip(names, groups, strict=True)
+        ),
+        joined(
+            case_note(assessment),
+            threshold_rule(assessment),
+            tr("An intercept above 0 means that the subgroup's risks are too low."),
+            pooling_note(),
+        ),
+    )
+    lead = subgroup_verdict(subject(assessment, assessment.focus), groups)
+    opening = Paragraph(capitalised(lead), lead=True), *unreliable(assessment)
+    return Section("subgroups", title, (*opening, plot, grid))

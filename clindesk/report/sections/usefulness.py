@@ -19,8 +19,7 @@ from clindesk.engine.results.assessment import BASELINE, Assessment
 from clindesk.findings.about_results import CASE_CONTROL
 from clindesk.findings.about_setup import BALANCED_RISKS
 from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
-from clindesk.report.estimates import estimate_text, metric_name, rows_word, value_text
-from clindesk.report.figures.comparison import auc_axis
+from clindesk.report.estimates import estimate_text, metric_name, value_text
 from clindesk.report.figures.curves import (
     INK,
     calibration_plot,
@@ -29,8 +28,7 @@ from clindesk.report.figures.curves import (
     threshold_plot,
 )
 from clindesk.report.figures.matrices import confusion_matrix
-from clindesk.report.figures.shapes import Axis, Plot, Points, Rule
-from clindesk.report.figures.styles import style_of, whiskers
+from clindesk.report.figures.shapes import Points
 from clindesk.report.phrases import (
     capitalised,
     case_note,
@@ -43,8 +41,7 @@ from clindesk.report.phrases import (
 from clindesk.report.sections.confusion import counts_note
 from clindesk.report.sections.curves import series_against_rest
 from clindesk.report.sections.findings import unreliable
-from clindesk.report.sections.subgroups import pooling_note, subgroup_verdict, subgroups
-from clindesk.text import compact, mark, number, percent, tr
+from clindesk.text import compact, mark, percent, tr
 
 _AT_THRESHOLD = (
     "sensitivity",
@@ -55,7 +52,6 @@ _AT_THRESHOLD = (
     "lr_negative",
     "mcc",
 )
-_IN_SUBGROUPS = ("auc", "sensitivity", "specificity", "calibration_intercept")
 _STRAY = 0.05  # from a group's interval to its mean risk: slope and intercept can miss a bend
 _RARE = 0.02  # below this, "of 100" would round the cases away
 
@@ -312,49 +308,3 @@ def calibration_section(assessment: Assessment) -> Section:
         _measures("", estimates, joined(case_note(assessment), caption)),
     )
     return Section("calibration", tr("Are the risks right? (calibration)"), blocks)
-
-
-def subgroups_section(assessment: Assessment) -> Section:
-    title, groups = (
-        tr("Does it work for everyone? (subgroups)"),
-        subgroups(assessment, assessment.focus),
-    )
-    if not groups:
-        none = tr("No subgroups were chosen. Choose a column such as sex, centre or age.")
-        return Section("subgroups", title, (Paragraph(none),))
-    names = tuple(f"{one.column}: {one.level}" for one in groups)
-    aucs = [one.estimates["auc"] for one in groups]
-    overall = estimate(assessment.against_rest(assessment.focus), "auc", 1.0).value
-    plot = Plot(
-        tr("{name} in each subgroup", name=assessment.name(assessment.focus)),
-        tr("Lines are 95% intervals. The upright line is the AUC of all patients together."),
-        auc_axis([auc.low for auc in aucs]),
-        Axis("", names=names),
-        (
-            Rule(overall, vertical=True),
-            whiskers(aucs, range(len(aucs)), style_of(assessment, assessment.focus)),
-        ),
-        size="rows",
-        row_notes=tuple(estimate_text("auc", auc) for auc in aucs),
-    )
-    grid = Grid(
-        "",
-        ("", rows_word(assessment.result), tr("Cases"), *map(metric_name, _IN_SUBGROUPS)),
-        tuple(
-            (
-                name,
-                number(one.rows, 0),
-                number(one.cases, 0),
-                *(estimate_text(metric, one.estimates[metric]) for metric in _IN_SUBGROUPS),
-            )
-            for name, one in zip(names, groups, strict=True)
-        ),
-        joined(
-            case_note(assessment),
-            threshold_rule(assessment),
-            tr("An intercept above 0 means that the subgroup's risks are too low."),
-            pooling_note(),
-        ),
-    )
-    lead = subgroup_verdict(subject(assessment, assessment.focus), groups)
-    return Section("subgroups", title, (*_opening(assessment, lead, about_risks=False), plot, grid))

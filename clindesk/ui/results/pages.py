@@ -20,12 +20,12 @@ from clindesk.report.sections.measures import (
 )
 from clindesk.report.sections.permutation import chance_section
 from clindesk.report.sections.runs import runs_section
+from clindesk.report.sections.subgroups import subgroups_section
 from clindesk.report.sections.summary import summary_section
 from clindesk.report.sections.tree import tree_section
 from clindesk.report.sections.usefulness import (
     calibration_section,
     decision_section,
-    subgroups_section,
     threshold_section,
 )
 from clindesk.study.study import Run
