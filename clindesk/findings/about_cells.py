@@ -1,6 +1,6 @@
 """Findings of reading a column: whatever in its cells took a decision."""
 
-from clindesk.findings.definition import Definition, Finding, Sentence
+from clindesk.findings.definition import Definition, Finding, Sentence, by_rows
 from clindesk.findings.remedies import AddStep, Remedy, counting_as_missing, merging
 from clindesk.text import mark, quoted_list, tr
 
@@ -221,4 +221,24 @@ NEAR_MISS = Definition(
     _near_miss,
     on_paper=mark("Some categories of {columns} are spelt almost alike. They were kept apart."),
     remedies=lambda f: [merging(f.columns[0], *pair) for pair in f.details["pairs"][:8]],
+)
+
+NOT_DERIVED = Definition(
+    "not-derived",
+    "warning",
+    by_rows(
+        "{column} has no value in {n} row, where it would take the logarithm of zero or less, or "
+        "divide by zero. It counts as missing there.",
+        "{column} has no value in {n} rows, where it would take the logarithm of zero or less, or "
+        "divide by zero. It counts as missing there.",
+    ),
+)
+
+NEGATIVE_SPAN = Definition(
+    "dates-reversed",
+    "warning",
+    by_rows(
+        "{column} is negative in {n} row, whose second date comes before the first. Check it.",
+        "{column} is negative in {n} rows, whose second date comes before the first. Check them.",
+    ),
 )

@@ -26,6 +26,12 @@ def _leak(f: Finding) -> str:
             "of most patients. If it was recorded afterwards, leave it out.",
             column=quoted_list(f.columns),
         )
+    if f.details["by"] == "derivation":
+        return tr(
+            "{column} gives the outcome away: it was worked out from the outcome, or shares a "
+            "source with it. Leave it out, or the results mean nothing.",
+            column=quoted_list(f.columns),
+        )
     if f.details["by"] == "emptiness":
         return tr(
             "{column} gives the outcome away: whether it is empty tells the outcome of nearly "

@@ -35,6 +35,13 @@ class DirectScore(Remedy):
     low_is_risk: bool
 
 
+@dataclass(frozen=True)
+class NameCodes(Remedy):
+    """Opens the dialog that turns a column's codes into named categories."""
+
+    column: str
+
+
 class StopBalancing(Remedy):
     pass
 

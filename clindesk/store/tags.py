@@ -29,8 +29,8 @@ from clindesk.findings import DEFINITIONS, Finding
 from clindesk.jobs.worker import Failure
 from clindesk.store.codec import Stored, Vocabulary
 from clindesk.study.study import Run, Study
-from clindesk.tables.cleaning import recipe
-from clindesk.tables.sheet import Sheet, SheetColumn
+from clindesk.tables.cleaning import derivations, recipe
+from clindesk.tables.sheet import Origin, ReadOptions, Sheet, SheetColumn
 from clindesk.tables.table import Assumed, Column, Table
 
 _CLASSIFIER, _METRIC = {"key": CLASSIFIERS}, {"metric": METRICS}
@@ -43,6 +43,8 @@ VOCABULARY = Vocabulary(
     # The table
     Stored("Sheet", Sheet),
     Stored("SheetColumn", SheetColumn),
+    Stored("Origin", Origin),
+    Stored("ReadOptions", ReadOptions),
     Stored("Table", Table),
     Stored("Column", Column),
     Stored("Assumed", Assumed),
@@ -60,6 +62,14 @@ VOCABULARY = Vocabulary(
     Stored("KeepRows", recipe.KeepRows),
     Stored("IncludeRows", recipe.IncludeRows),
     Stored("DropRows", recipe.DropRows),
+    Stored("EditCell", recipe.EditCell),
+    Stored("NameLevels", recipe.NameLevels),
+    Stored("LabelColumn", recipe.LabelColumn),
+    Stored("Logarithm", derivations.Logarithm),
+    Stored("Bands", derivations.Bands),
+    Stored("Quotient", derivations.Quotient),
+    Stored("Subtraction", derivations.Subtraction),
+    Stored("TimeBetween", derivations.TimeBetween),
     # The set-up
     Stored("Plan", Plan, {"classifiers": "entries"}, _METRIC),
     Stored("Roles", Roles, {"existing_scores": "markers"}),

@@ -1,24 +1,49 @@
 """Opens a table in a worker, where a slow or crashing reader cannot harm the program."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from clindesk.jobs.job import Job, TaskFailed
 from clindesk.jobs.pool import Task
 from clindesk.jobs.worker import report_progress
+from clindesk.study.source import digest_of
 from clindesk.tables.build import build_table
 from clindesk.tables.cleaning.recipe import Recipe
 from clindesk.tables.readers.limits import damaged
 from clindesk.tables.readers.read import read_sheet, sheet_from_text
-from clindesk.tables.sheet import ReadOptions, Sheet
+from clindesk.tables.sheet import Origin, ReadOptions, Sheet
 from clindesk.tables.table import Table
 
 _READING_SHARE = 0.6  # of the time, the rest going to typing the columns
 
 
 def open_file(job: Job, path: Path, options: ReadOptions, recipe: Recipe) -> tuple[Sheet, Table]:
+    return _in_worker(job, _read_file, path, options, recipe)
+
+
+def read_anew(job: Job, path: Path, earlier: Sheet) -> Sheet:
+    """A later version of a sheet, read as that one was as far as the file allows."""
+    origin = earlier.origin
+    options = origin.options if origin else ReadOptions(encoding=_chosen_encoding(earlier))
+    if not origin or Path(origin.path).suffix.lower() != path.suffix.lower():
+        options = replace(options, separator=None)
+    sheet: Sheet = _in_worker(job, _read_sheet, path, replace(options, sheet=None))
+    if sheet.sheet_name != earlier.sheet_name and earlier.sheet_name in sheet.sheet_names:
+        sheet = _in_worker(job, _read_sheet, path, replace(options, sheet=earlier.sheet_name))
+    return sheet
+
+
+def _chosen_encoding(sheet: Sheet) -> str | None:
+    """For a study from before origins were kept. Any but these was the user's choice."""
+    automatic = sheet.encoding.startswith("utf") or sheet.encoding in ("", "cp1252")
+    return None if automatic else sheet.encoding
+
+
+def _in_worker(job: Job, read: Callable[..., Any], path: Path, *more: object) -> Any:
     try:
-        return job.gather(None, [Task(_read_file, (path.absolute(), options, recipe))])[0]
+        return job.gather(None, [Task(read, (path.absolute(), *more))])[0]
     except TaskFailed as error:
         if error.failure.cause == "died":  # the compiled readers can crash on a corrupt file
             raise damaged(path.name) from None
@@ -33,11 +58,16 @@ def warm_up(worker: int) -> None:
     """Nothing more than loading this module."""
 
 
+def _read_sheet(_: None, path: Path, options: ReadOptions) -> Sheet:
+    sheet = read_sheet(path, options, lambda share: report_progress(_READING_SHARE * share))
+    return replace(sheet, origin=Origin(str(path), options, digest_of(path)))
+
+
 def _read_file(_: None, path: Path, options: ReadOptions, recipe: Recipe) -> tuple[Sheet, Table]:
     def typing(share: float) -> None:
         report_progress(_READING_SHARE + (1 - _READING_SHARE) * share)
 
-    sheet = read_sheet(path, options, lambda share: report_progress(_READING_SHARE * share))
+    sheet = _read_sheet(None, path, options)
     return sheet, build_table(sheet, recipe, typing)
 
 

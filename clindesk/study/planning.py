@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from clindesk.engine.checks.before import check_before
 from clindesk.engine.data.patients import patient_columns
 from clindesk.engine.data.proposal import (
@@ -87,12 +89,23 @@ def carried_over(plan: Plan | None, old: Table, new: Table) -> Plan | None:
     if outcome is None:
         return None
     positive = plan.roles.positive
+    if outcome == plan.roles.outcome:
+        positive = _renamed(positive, outcome, old, new)
     if outcome != plan.roles.outcome or positive not in new.column(outcome).as_classes()[0]:
         positive = propose_positive(new.column(outcome))
     group = plan.roles.group if plan.roles.group and new.find(plan.roles.group) else None
     return _recast(
         old, plan, new, replace(plan.roles, outcome=outcome, positive=positive, group=group)
     )
+
+
+def _renamed(label: str, column: str, old: Table, new: Table) -> str:
+    """What a class is called after a step that only renamed or merged classes."""
+    (labels, before), (names, after) = (table.column(column).as_classes() for table in (old, new))
+    if label not in labels or not np.array_equal(old.file_rows, new.file_rows):
+        return label
+    now = np.unique(after[before == labels.index(label)])
+    return names[now[0]] if len(now) == 1 and now[0] >= 0 else label
 
 
 def _recast(old: Table, plan: Plan, new: Table, roles: Roles) -> Plan:

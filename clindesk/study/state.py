@@ -1,11 +1,12 @@
 """A study while it is being worked on, and the rules for changing it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.plan import Plan
+from clindesk.study.history import History
 from clindesk.study.planning import Preview, carried_over
 from clindesk.study.study import Run, Study
 from clindesk.tables.cleaning.recipe import Recipe
@@ -23,6 +24,7 @@ class StudyState:
     shown: int = -1  # position among the runs
     arriving: Run | None = None  # the results so far of a run, or of an addition to one
     unfinished: tuple[Result, ...] = ()  # of a cancelled run, whose fits the next can reuse
+    history: History = field(default_factory=History)
 
     @property
     def runs(self) -> tuple[Run, ...]:
@@ -61,8 +63,26 @@ class StudyState:
     def with_table(self, sheet: Sheet, recipe: Recipe, table: Table) -> Self:
         """The plan carries over as far as it still applies."""
         assert self.study is not None
+        table = table.sharing_columns_with(self.study.table)
         plan = carried_over(self.study.plan, self.study.table, table)
         return self._set_up(sheet=sheet, recipe=recipe, table=table, plan=plan)
+
+    def with_update(self, updated: Study) -> Self:
+        """Its table and set-up. The runs stay as they are, even those that ended meanwhile."""
+        names = ("sheet", "recipe", "table", "plan")
+        return self._set_up(**{name: getattr(updated, name) for name in names})
+
+    def undone(self) -> Self:
+        if not (self.study and self.history.past):
+            return self
+        history, study = self.history.undone(self.study)
+        return replace(self, study=study, history=history)
+
+    def redone(self) -> Self:
+        if not (self.study and self.history.future):
+            return self
+        history, study = self.history.redone(self.study)
+        return replace(self, study=study, history=history)
 
     def with_preview(self, known: Preview) -> Self:
         """One of a set-up that has changed meanwhile is dropped."""
@@ -129,7 +149,8 @@ class StudyState:
     def _set_up(self, **changes: Any) -> Self:
         """Every change to the table or the plan passes through here."""
         assert self.study is not None
-        return replace(self, study=replace(self.study, **changes))
+        history = self.history.after_leaving(self.study)
+        return replace(self, study=replace(self.study, **changes), history=history)
 
     def _with_runs(self, *runs: Run) -> Self:
         assert self.study is not None

@@ -1,7 +1,7 @@
 """A Sheet and a Recipe become a Table."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 
 import numpy as np
@@ -11,7 +11,8 @@ from clindesk.findings.about_cells import EMPTY_OR_NO, MISSING_CODES, NEAR_MISS
 from clindesk.findings.about_layout import RENAMED_COLUMNS
 from clindesk.tables.cleaning import recipe as steps
 from clindesk.tables.cleaning.column_steps import Cleaner
-from clindesk.tables.cleaning.recipe import ColumnStep, Recipe, Replay
+from clindesk.tables.cleaning.corrections import corrected
+from clindesk.tables.cleaning.recipe import ColumnStep, Recipe, Replay, Step
 from clindesk.tables.parsing.columns import ColumnReader, Settings
 from clindesk.tables.parsing.layout import Layout, find_layout
 from clindesk.tables.parsing.levels import lone_value, near_misses
@@ -23,6 +24,18 @@ from clindesk.tables.table import Assumed, Column, Table, folded
 from clindesk.text import InputError, mark
 
 _AUTOMATIC = Recipe()
+_GONE = mark("A cleaning step needs the column “{column}”, which is gone. Undo that step.")
+
+
+class StepFailed(InputError):
+    """A cleaning step cannot be carried out on this sheet."""
+
+    def __init__(self, step: Step, sentence: str, /, **values: object) -> None:
+        super().__init__(sentence, **values)
+        self.step = step
+
+    def __reduce__(self) -> tuple[object, ...]:  # it may come back from a worker
+        return StepFailed, (self.step, *self.args), self.__dict__
 
 
 def build_table(
@@ -44,25 +57,28 @@ def build_table(
         row for step in recipe.steps if isinstance(step, steps.DropRows) for row in step.rows
     ]
     cleaner = Cleaner({}, ~np.isin(file_rows, dropped))
+    edits = _edits(recipe, names.values())
     marks: set[str] = set()
     for done, (at, name) in enumerate(names.items(), 1):
         key = folded(name)
         setting = settings[key]
         setting.decimal, setting.unit = setting.decimal or recipe.decimal, layout.units[at]
-        reader = ColumnReader(name, sheet.columns[at], layout.rows, file_rows, setting, file_mark)
+        cells = corrected(sheet.columns[at], sheet.row_numbers, edits[key])
+        reader = ColumnReader(name, cells, layout.rows, file_rows, setting, file_mark)
         cleaner.columns[key] = reader.read()
         if reader.sides is not None:
             cleaner.sides[key] = reader.sides
         findings += reader.findings
         marks |= reader.marks
         # A second table's empty cells mean what they did in the study.
-        if not (replay or setting.blank or sheet.columns[at].codes[layout.rows].all()):
+        if not (replay or setting.blank or cells.codes[layout.rows].all()):
             findings += _ticks(cleaner.columns[key])
         if progress and done % (len(names) // 100 + 1) == 0:
             progress(done / len(names))
     _clean(cleaner, all_steps, skip_absent=replay is not None)
 
     columns = cleaner.finished()
+    findings += cleaner.findings
     for column in columns:
         if pairs := near_misses(column):
             findings.append(NEAR_MISS.found((column.name,), {"pairs": pairs}))
@@ -75,6 +91,17 @@ def build_table(
         _arranged([*sheet.findings, *layout.findings, *findings]),
         _assumed(sheet, layout, marks),
     )
+
+
+def _edits(recipe: Recipe, names: Iterable[str]) -> dict[str, list[steps.EditCell]]:
+    """For each column, by its folded name."""
+    edits: dict[str, list[steps.EditCell]] = {folded(name): [] for name in names}
+    for step in recipe.steps:
+        if isinstance(step, steps.EditCell):
+            if folded(step.column) not in edits:
+                raise StepFailed(step, _GONE, column=step.column)
+            edits[folded(step.column)].append(step)
+    return edits
 
 
 def _ticks(column: Column) -> list[Finding]:
@@ -183,19 +210,17 @@ def _file_mark(sheet: Sheet) -> str | None:
 
 def _clean(cleaner: Cleaner, all_steps: list[ColumnStep], skip_absent: bool) -> None:
     for step in all_steps:
-        if folded(step.column) in cleaner.columns:
-            # A second table may come with the study's outcome ready made.
-            ready_made = (
-                isinstance(step, steps.OutcomeByCutoff | steps.OutcomeByClasses)
-                and folded(step.name) in cleaner.columns
-            )
-            if not (skip_absent and ready_made):
-                cleaner.apply(step)
-        elif not skip_absent:
-            raise InputError(
-                mark("A cleaning step needs the column “{column}”, which is gone. Undo that step."),
-                column=step.column,
-            )
+        absent = [name for name in steps.columns_read(step) if folded(name) not in cleaner.columns]
+        # A second table may come with a column of the study's ready made.
+        ready_made = isinstance(step, steps.MakesColumn) and folded(step.name) in cleaner.columns
+        if skip_absent and (absent or ready_made):
+            continue
+        if absent:
+            raise StepFailed(step, _GONE, column=absent[0])
+        try:
+            cleaner.apply(step)
+        except InputError as error:
+            raise StepFailed(step, error.args[0], **error.values) from None
     if not cleaner.kept.any():
         raise InputError(mark("No row meets the conditions for keeping rows. Loosen or undo one."))
 

@@ -38,6 +38,15 @@ class ReadOptions:
     separator: str | None = None
 
 
+@dataclass(frozen=True)
+class Origin:
+    """The file that a sheet was read from, so that it can be read again."""
+
+    path: str
+    options: ReadOptions
+    digest: str  # SHA-256 of its bytes at the time
+
+
 @dataclass(frozen=True, eq=False)
 class SheetColumn:
     """Each cell is a code: a position among the texts or, past their end, among the numbers.
@@ -77,6 +86,7 @@ class Sheet:
     encoding: str = ""
     separator: str = ""
     findings: tuple[Finding, ...] = ()
+    origin: Origin | None = None
 
     def __len__(self) -> int:
         return len(self.row_numbers)

@@ -1,6 +1,6 @@
 """A table of typed columns: what reading and cleaning give, and what the engine takes."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Literal
 
@@ -58,6 +58,10 @@ class Column(Titled):
         return int(np.isnan(self.values).sum())
 
     @cached_property
+    def distinct(self) -> int:
+        return len(np.unique(self.values[~np.isnan(self.values)]))
+
+    @cached_property
     def two_values(self) -> tuple[float, ...]:  # type: ignore[override]
         if self.kind != "number" or self.missing == len(self.values):
             return ()
@@ -72,6 +76,15 @@ class Column(Titled):
     def lineage(self) -> set[str]:
         """Its name, and those of the columns that it was made from."""
         return {self.name, self.source, *self.made_from} - {""}
+
+    def holds_the_same_as(self, other: "Column") -> bool:
+        pairs = ((getattr(self, each.name), getattr(other, each.name)) for each in fields(self))
+        return all(
+            np.array_equal(own, others, equal_nan=True)
+            if isinstance(own, np.ndarray)
+            else own == others
+            for own, others in pairs
+        )
 
     def as_classes(self) -> tuple[tuple[str, ...], np.ndarray]:
         """The labels that occur, and each row's position among them (-1 where missing)."""
@@ -118,6 +131,19 @@ class Table:
     def _by_name(self) -> dict[str, Column]:
         loose = {folded(column.name): column for column in reversed(self.columns)}
         return loose | {column.name: column for column in self.columns}
+
+    def holds_the_same_as(self, other: "Table") -> bool:
+        return (
+            np.array_equal(self.file_rows, other.file_rows)
+            and len(self.columns) == len(other.columns)
+            and all(map(Column.holds_the_same_as, self.columns, other.columns))
+        )
+
+    def sharing_columns_with(self, other: "Table") -> "Table":
+        """The same, holding the other's columns where they are alike, which saves memory."""
+        pairs = ((own, other.find(own.name)) for own in self.columns)
+        columns = tuple(old if old and old.holds_the_same_as(own) else own for own, old in pairs)
+        return replace(self, columns=columns)
 
     def find(self, name: str) -> Column | None:
         """The column of that name, whatever its letter case and outer spaces."""

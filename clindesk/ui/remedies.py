@@ -3,16 +3,26 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtWidgets import QWidget
+
 from clindesk.engine.fitting.cost import OutOfReach
 from clindesk.engine.resampling.k_fold import StratifiedKFold
 from clindesk.engine.resampling.validation import LoneClass, Validation
 from clindesk.findings import Finding
-from clindesk.findings.remedies import AddStep, OpenPage, Remedy, counting_as_missing, merging
+from clindesk.findings.remedies import (
+    AddStep,
+    NameCodes,
+    OpenPage,
+    Remedy,
+    counting_as_missing,
+    merging,
+)
 from clindesk.study.remedies import with_remedy
 from clindesk.tables.cleaning.recipe import step_for
 from clindesk.tables.parsing.levels import near_misses
 from clindesk.tables.table import Column
 from clindesk.text import InputError, tr
+from clindesk.ui.data.naming import can_name, name_codes
 from clindesk.ui.session import Session
 
 
@@ -37,9 +47,18 @@ def fixes(problem: InputError, session: Session) -> list[tuple[str, Callable[[],
 def _action(session: Session, remedy: Remedy) -> tuple[str, Callable[[], object]]:
     if isinstance(remedy, AddStep):
         return remedy.label, partial(session.add_step, step_for(remedy))
+    if isinstance(remedy, NameCodes):
+        return remedy.label, partial(_name_codes, session, remedy.column)
     if isinstance(remedy, OpenPage):
         return remedy.label, partial(session.page_wanted.emit, remedy.page)
     return remedy.label, partial(_change_plan, session, remedy)
+
+
+def _name_codes(session: Session, name: str) -> None:
+    source, window = session.study and session.study.table.find(name), session.parent()
+    assert isinstance(window, QWidget)
+    if source and can_name(source) and (step := name_codes(window, source)):
+        session.add_step(step)
 
 
 def _without_class(outcome: Column, name: str) -> AddStep:

@@ -21,6 +21,7 @@ from clindesk.study.planning import Preview, preview
 from clindesk.study.state import StudyState
 from clindesk.study.steps import step_news, with_step, without_step
 from clindesk.study.study import Run, Study
+from clindesk.study.updating import Update
 from clindesk.tables.build import build_table
 from clindesk.tables.cleaning.recipe import Recipe, Step
 from clindesk.tables.sheet import ReadOptions, Sheet
@@ -59,22 +60,33 @@ class Session(QObject):
         super().__init__(parent)
         self.state = StudyState()
         self.shared: SharedModel | None = None  # a model that was opened without a study
-        self.source: Path | None = None  # the table's file, while it can be read again
-        self.read_options = ReadOptions()
+        self._model_file: Path | None = None
         self.path: Path | None = None  # the study's file
         self.scored: tuple[Model, Applied] | None = None  # the latest second table, and by what
 
         self.computing = Runner(Pool(warm_up=warm_up), self)  # fits: shown, and cancellable
         self.filing = Runner(Pool(1, opening.warm_up), self)  # files: shown, and cancellable
         self.drawing = Runner(Pool(1), self)  # the page on show
+        self.watching = Runner(Pool(1), self)  # the table's file, which may be slow to reach
         self._checking = Runner(Pool(1), self)
-        self.runners = (self.computing, self.filing, self.drawing, self._checking)
+        self.runners = (self.computing, self.filing, self.drawing, self.watching, self._checking)
         for runner in self.runners:
             runner.failed.connect(self.complain)
 
     @property
     def study(self) -> Study | None:
         return self.state.study
+
+    @property
+    def source(self) -> Path | None:
+        """The file of the table, or of a model that was opened alone."""
+        origin = self.study and self.study.sheet.origin
+        return Path(origin.path) if origin else self._model_file
+
+    @property
+    def read_options(self) -> ReadOptions:
+        origin = self.study and self.study.sheet.origin
+        return origin.options if origin else ReadOptions()
 
     @property
     def plan(self) -> Plan | None:
@@ -129,7 +141,7 @@ class Session(QObject):
     def begin(
         self,
         study: Study | None,
-        source: Path | None = None,
+        model_file: Path | None = None,
         path: Path | None = None,
         shared: SharedModel | None = None,
         unsaved: bool = False,
@@ -137,8 +149,8 @@ class Session(QObject):
         self.computing.cancel()
         self.drawing.cancel()
         self.state = StudyState(study, saved=None if unsaved else study)
-        self.source, self.path, self.shared = source, path, shared
-        self.read_options, self.scored = ReadOptions(), None
+        self._model_file, self.path, self.shared = model_file, path, shared
+        self.scored = None
         for signal in (self.opened, self.changed):
             signal.emit()
         self._check(_FIRST_PAINT_SECONDS)
@@ -160,8 +172,26 @@ class Session(QObject):
     def add_step(self, step: Step) -> None:
         self.change_recipe(lambda recipe: with_step(recipe, step))
 
-    def undo_step(self, step: Step | None = None) -> None:
-        self.change_recipe(lambda recipe: without_step(recipe, step))
+    def remove_step(self, step: Step) -> None:
+        if self.study and any(each is step for each in self.study.recipe.steps):
+            self.change_recipe(lambda recipe: without_step(recipe, step))
+
+    def take_update(self, found: Update) -> None:
+        self._become(self.state.with_update(found.study))
+        text = tr("The table is up to date, with {rows} rows.", rows=len(found.study.table))
+        self.tell(text, (tr("Run"), self.start_run) if self.run else None)
+
+    def undo(self) -> None:
+        self._travel(self.state.undone(), tr("The last change to the set-up was undone."))
+
+    def redo(self) -> None:
+        self._travel(self.state.redone(), tr("The change to the set-up was made again."))
+
+    def _travel(self, state: StudyState, otherwise: str) -> None:
+        before, after = self.study, state.study
+        if before and after and state is not self.state:
+            self._become(state)
+            self.tell(step_news(before, after)[0] or otherwise)
 
     def change_recipe(self, change: Callable[[Recipe], Recipe]) -> None:
         """If the table cannot be built with the new recipe, the old one stays."""
@@ -179,7 +209,7 @@ class Session(QObject):
             self.set_table(study.sheet, recipe, table)
             text, added = step_news(study, self.study)
             if text:
-                self.tell(text, (tr("Undo"), lambda: self.undo_step(added)) if added else None)
+                self.tell(text, (tr("Undo"), lambda: self.remove_step(added)) if added else None)
 
         def work(job: Job) -> Table:
             return build_table(study.sheet, recipe, job.advance)

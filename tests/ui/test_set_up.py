@@ -174,7 +174,7 @@ def test_unreadable_cells_are_shown_with_their_rows(user, tmp_path):
     frame.loc[9, "age"] = "haemolysed"
     opened(user, tmp_path, frame)
     user.choose("Rows shown", "Rows with cells that")
-    model = user.panel.rows.model()
+    model = user.panel.rows.view.model()
     assert model.rowCount() == 1
     assert model.headerData(0, Qt.Orientation.Vertical) == "11"
     assert model.index(0, 0).data() == "haemolysed"

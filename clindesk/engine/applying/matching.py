@@ -41,13 +41,13 @@ class Replayed:
 
 
 def sources(shared: SharedModel, name: str) -> list[str]:
-    """The column itself, then those that cleaning steps made it from. Any one of them will do."""
-    chain = [name]
-    for step in reversed(shared.steps):
-        makes = isinstance(step, steps.OutcomeByCutoff | steps.OutcomeByClasses)
-        if makes and folded(step.name) == folded(chain[-1]):  # type: ignore[union-attr]
-            chain.append(step.column)
-    return chain
+    """The column itself, then all that cleaning steps made it from."""
+    return [name, *(each for own in _inputs(shared, name) for each in sources(shared, own))]
+
+
+def _inputs(shared: SharedModel, name: str) -> tuple[str, ...]:
+    step = shared.maker(name)
+    return steps.columns_read(step) if step else ()
 
 
 def _loose(name: str) -> str:
@@ -82,9 +82,12 @@ def _unique(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     return {key: values.pop() for key, values in groups.items() if len(values) == 1}
 
 
-def is_found(shared: SharedModel, name: str, among: Collection[str]) -> bool:
-    made_from = set(map(folded, sources(shared, name)[1:]))
-    return name in among or bool(made_from and made_from & set(map(folded, among)))
+def lacking(shared: SharedModel, name: str, among: Collection[str]) -> list[str]:
+    """The file's columns that are needed to get this one, unless it is there ready made."""
+    if name in among or folded(name) in map(folded, among):
+        return []
+    inputs = _inputs(shared, name)
+    return [each for own in inputs for each in lacking(shared, own, among)] if inputs else [name]
 
 
 def unsettled_predictors(
@@ -93,7 +96,7 @@ def unsettled_predictors(
     """Those that the table lacks, and of which the user has said nothing."""
     settled = {*found, *matching.columns}
     names = (shared.model.predictors[at].name for at in shared.used)
-    return [name for name in names if not is_found(shared, name, settled)]
+    return list(dict.fromkeys(each for name in names for each in lacking(shared, name, settled)))
 
 
 def replayed(shared: SharedModel, sheet: Sheet, recipe: Recipe, matching: Matching) -> Replayed:
@@ -120,7 +123,8 @@ def replayed(shared: SharedModel, sheet: Sheet, recipe: Recipe, matching: Matchi
     def build(cleaning: Sequence[ColumnStep]) -> Replayed:
         all_steps = Recipe(steps=(*_real_codes(levels), *cleaning))
         table = build_table(sheet, recipe, replay=Replay(all_steps, names, shared.kinds, levels))
-        return Replayed(table, found, tuple(step for step in cleaning if table.find(step.column)))
+        applied = (step for step in cleaning if all(map(table.find, steps.columns_read(step))))
+        return Replayed(table, found, tuple(applied))
 
     whole = build([step for step in shared.steps if not isinstance(step, steps.KeepRows)])
     return _narrowed(shared, whole, build, matching.all_rows)

@@ -1,6 +1,5 @@
-"""One patient's values, as typed into a form."""
+"""The checks on one patient's values."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,47 +8,8 @@ from clindesk.engine.applying import checks, cohort
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.findings import Finding, about_applying
 from clindesk.findings.about_setup import BALANCED_RISKS
-from clindesk.tables.cleaning.recipe import DeclareMissing
-from clindesk.tables.parsing.numbers import parse_number
-from clindesk.tables.parsing.words import MISSING, level_key, unit_key
-from clindesk.tables.table import folded
-from clindesk.text import InputError, compact, decimal_mark, mark
 
 _RANGES_NAMED = 5
-
-
-def typed_number(shared: SharedModel, at: int, text: str) -> float:
-    """NaN for nothing, and for whatever the study counted as missing."""
-    predictor, text = shared.model.predictors[at], " ".join(text.split())
-    codes = [
-        code
-        for step in shared.steps
-        if isinstance(step, DeclareMissing) and folded(step.column) == folded(predictor.name)
-        for code in step.codes
-    ]
-    if not text or level_key(text) in MISSING.union(map(level_key, codes)):
-        return math.nan
-    number = parse_number(text)
-    if number is None or (number.unit and unit_key(number.unit) != unit_key(predictor.unit)):
-        raise InputError(
-            mark("“{text}” in “{column}” is not a plain number. Type one such as {example}."),
-            text=text,
-            column=predictor.name,
-            example=compact(shared.model.preparation.fill[at]),
-        )
-    readings = {value for value in (number.with_point, number.with_comma) if not math.isnan(value)}
-    if len(readings) > 1 and decimal_mark() not in text:
-        low, high = sorted(readings, key=abs)
-        raise InputError(
-            mark("“{text}” in “{column}” could be {low} or {high}. Type it in one of those ways."),
-            text=text,
-            column=predictor.name,
-            low=compact(low, 15),
-            high=compact(high, 15),
-        )
-    value = min(readings, key=abs)
-    declared = [code for code in map(parse_number, codes) if code and not code.limit]
-    return math.nan if any(value in code[:2] for code in declared) else value
 
 
 def patient_findings(shared: SharedModel, x: np.ndarray) -> Iterator[Finding]:

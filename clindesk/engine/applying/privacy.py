@@ -4,10 +4,10 @@ from clindesk.engine.data.patients import patient_columns
 from clindesk.tables.cleaning.recipe import (
     ColumnStep,
     KeepRows,
-    OutcomeByClasses,
-    OutcomeByCutoff,
+    MakesColumn,
     Recipe,
     Replay,
+    columns_read,
 )
 from clindesk.tables.parsing import words
 from clindesk.tables.table import Column, Table, folded
@@ -48,13 +48,13 @@ def steps_that_matter(
     ]
     needed = columns | {folded(step.column) for step in conditions if step.test != "present"}
     for step in reversed(steps):
-        if isinstance(step, OutcomeByCutoff | OutcomeByClasses) and folded(step.name) in needed:
-            needed.add(folded(step.column))
+        if isinstance(step, MakesColumn) and folded(step.name) in needed:
+            needed.update(map(folded, columns_read(step)))
 
     def matters(step: ColumnStep) -> bool:
         if isinstance(step, KeepRows):
             return step in conditions
-        if isinstance(step, OutcomeByCutoff | OutcomeByClasses):
+        if isinstance(step, MakesColumn):
             return folded(step.name) in needed
         return folded(step.column) in needed
 

@@ -9,6 +9,7 @@ import numpy as np
 from clindesk.engine.applying.caveats import caveats_about
 from clindesk.engine.applying.cohort import Cohort, summarise
 from clindesk.engine.applying.privacy import naming_columns, steps_that_matter
+from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.metrics.curves import decision_curve
 from clindesk.engine.metrics.intervals import NOT_DEFINED, Estimate
@@ -16,7 +17,8 @@ from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.resampling.validation import Validation
 from clindesk.engine.results.assessment import Assessment
 from clindesk.findings import Finding
-from clindesk.tables.cleaning.recipe import ColumnStep, KeepRows, Recipe
+from clindesk.tables.cleaning.derivations import Derivation
+from clindesk.tables.cleaning.recipe import ColumnStep, KeepRows, MakesColumn, Recipe, columns_read
 from clindesk.tables.table import Kind, folded
 from clindesk.text import InputError, listing, mark, quoted
 
@@ -40,6 +42,7 @@ class SharedModel:
     title: str = ""
     naming: tuple[str, ...] = ()  # columns that put patients' codes into it: it cannot be saved
     caveats: tuple[Finding, ...] = ()  # said wherever it gives a risk
+    inputs: tuple[Predictor, ...] = ()  # the columns that others are derived from, without values
 
     @cached_property
     def used(self) -> tuple[int, ...]:
@@ -49,6 +52,11 @@ class SharedModel:
     @property
     def detected(self) -> str:
         return self.model.classes[self.positive]
+
+    def maker(self, name: str) -> MakesColumn | None:
+        """The step that makes this column, unless it comes from the file."""
+        made = (step for step in self.steps if isinstance(step, MakesColumn))
+        return next((step for step in made if folded(step.name) == folded(name)), None)
 
     def seen_levels(self, predictor: int) -> list[int]:
         return [at for at, count in enumerate(self.cohort.level_counts[predictor]) if count]
@@ -61,7 +69,9 @@ def share(assessment: Assessment, recipe: Recipe, key: str) -> SharedModel:
     used = [model.predictors[at].name for at in np.unique(model.preparation.source)]
     naming = naming_columns(table, roles.group)
     steps = steps_that_matter(recipe, table, set(map(folded, (*used, roles.outcome))), naming)
-    read = [table.column(name) for name in (*used, roles.outcome, *(s.column for s in steps))]
+    cleaned = [name for step in steps for name in columns_read(step)]
+    read = [table.column(name) for name in (*used, roles.outcome, *cleaned)]
+    inputs = (table.column(n) for s in steps if isinstance(s, Derivation) for n in s.inputs)
     spelt_out = [predictor.name for predictor in model.predictors if predictor.levels]
     spelt_out += [step.column for step in steps if not isinstance(step, KeepRows)]
     return SharedModel(
@@ -82,6 +92,7 @@ def share(assessment: Assessment, recipe: Recipe, key: str) -> SharedModel:
         title=assessment.reporting.title,
         naming=tuple(dict.fromkeys(name for name in spelt_out if folded(name) in naming)),
         caveats=tuple(caveats_about(assessment, key)),
+        inputs=tuple(Predictor(c.name, (), c.unit, c.caption) for c in dict.fromkeys(inputs)),
     )
 
 

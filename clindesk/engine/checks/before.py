@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clindesk.engine.checks.leaks import follow_up_times, leaks
+from clindesk.engine.checks.leaks import derived_from_outcome, follow_up_times, leaks
 from clindesk.engine.checks.size import size_findings
 from clindesk.engine.checks.values import mixed_scales, suspect_values
 from clindesk.engine.data.dataset import Dataset
@@ -47,6 +47,12 @@ def check_before(table: Table, dataset: Dataset, plan: Plan, splits: Splits) -> 
     }
     reading = [f for f in table.findings if not f.columns or (used | unusable) & set(f.columns)]
     return (*reading, *(finding for check in _CHECKS for finding in check(set_up)))
+
+
+def _leaks(s: _SetUp) -> Iterator[Finding]:
+    derived = {finding.key: finding for finding in derived_from_outcome(s.table, s.plan.roles)}
+    yield from derived.values()
+    yield from (finding for finding in leaks(s.dataset) if finding.key not in derived)
 
 
 def _missing_outcome(s: _SetUp) -> Iterator[Finding]:
@@ -167,7 +173,7 @@ def _existing_scores(s: _SetUp) -> Iterator[Finding]:
 
 
 _CHECKS: tuple[Callable[[_SetUp], Iterator[Finding]], ...] = (
-    lambda s: leaks(s.dataset),
+    _leaks,
     lambda s: follow_up_times(s.table, s.plan.roles),
     _repeated_patients,
     _duplicate_rows,

@@ -43,6 +43,14 @@ def follow_up_times(table: Table, roles: Roles) -> Iterator[Finding]:
             yield FOLLOW_UP_TIME.found((column.name,), {"used": used}, severity)
 
 
+def derived_from_outcome(table: Table, roles: Roles) -> Iterator[Finding]:
+    """However weakly such a predictor tells the outcome, it cannot be known beforehand."""
+    related = table.column(roles.outcome).lineage
+    for column in map(table.column, roles.predictors):
+        if column.made_from and column.name != roles.outcome and column.lineage & related:
+            yield OUTCOME_LEAK.found((column.name,), {"by": "derivation"})
+
+
 def leaks(dataset: Dataset) -> Iterator[Finding]:
     """A predictor leaks if guessing the commonest class for each of its values is nearly perfect.
 

@@ -96,11 +96,11 @@ def propose_positive(outcome: Column) -> str:
 
 
 def propose_predictors(table: Table, outcome: str, group: str | None) -> tuple[str, ...]:
-    taken = {outcome, group, table.column(outcome).source, *patient_columns(table)}
+    related, taken = table.column(outcome).lineage, {group, *patient_columns(table)}
     return tuple(
         column.name
         for column in table.columns
-        if can_predict(column) and column.name not in taken and column.source != outcome
+        if can_predict(column) and column.name not in taken and not column.lineage & related
     )
 
 

@@ -52,7 +52,7 @@ def read_target(column: Column, detected: str) -> tuple[np.ndarray, Target]:
     """The positions of the rows that have an outcome, and their target."""
     labels, codes = column.as_classes()
     _check_classes(column, labels, codes)
-    positive = _find_class(labels, detected)
+    positive = find_class(labels, detected)
     if positive is None:
         raise InputError(
             mark("The outcome “{column}” has no class “{name}”. Choose among {classes}."),
@@ -66,7 +66,7 @@ def read_target(column: Column, detected: str) -> tuple[np.ndarray, Target]:
     return rows, Target(column.name, labels, positive, codes[rows])
 
 
-def _find_class(labels: tuple[str, ...], wanted: str) -> int | None:
+def find_class(labels: tuple[str, ...], wanted: str) -> int | None:
     """As written, or else as the reader would have read it: `SI` for `sì`, `1.0` for `1`."""
     forms = [level_key(wanted)]
     with contextlib.suppress(ValueError):

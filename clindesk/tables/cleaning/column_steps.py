@@ -1,28 +1,38 @@
-"""The steps that work on typed columns: merging categories, making outcomes, keeping rows."""
+"""The steps that work on typed columns: naming categories, making columns, keeping rows."""
 
 import operator
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
+from clindesk.findings import Finding
+from clindesk.findings.about_cells import NEGATIVE_SPAN, NOT_DERIVED
+from clindesk.tables.cleaning.derivations import Bands, Derivation, TimeBetween
 from clindesk.tables.cleaning.recipe import (
     ColumnStep,
     DeclareMissing,
     KeepRows,
+    LabelColumn,
     MergeLevels,
+    NameLevels,
     OutcomeByClasses,
     OutcomeByCutoff,
     SetKind,
 )
-from clindesk.tables.parsing.dates import parse_date
-from clindesk.tables.parsing.levels import encode
+from clindesk.tables.parsing.dates import iso_date
+from clindesk.tables.parsing.levels import encode, natural_order
 from clindesk.tables.parsing.numbers import parse_number
 from clindesk.tables.parsing.words import level_key
-from clindesk.tables.table import Column, folded
+from clindesk.tables.table import Column, Kind, folded
 from clindesk.text import InputError, mark
 
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_NOT_OF_KIND = {
+    "number": mark("“{column}” does not hold numbers. Set its kind to number first."),
+    "date": mark("“{column}” does not hold dates. Set its kind to date first."),
+}
 
 
 @dataclass
@@ -32,6 +42,7 @@ class Cleaner:
     columns: dict[str, Column]  # by folded name
     kept: np.ndarray
     sides: dict[str, np.ndarray] = field(default_factory=dict)  # of cells such as <0.5
+    findings: list[Finding] = field(default_factory=list)
 
     def apply(self, step: ColumnStep) -> None:
         key = folded(step.column)
@@ -47,40 +58,64 @@ class Cleaner:
                 self.columns[key] = _relabelled(column, {"": step.codes})
             case SetKind() if column.source and step.kind in ("category", "identifier", "text"):
                 self.columns[key] = replace(column, kind=step.kind)
+            case NameLevels():
+                self.columns[key] = _named(column, step)
+            case LabelColumn():
+                self.columns[key] = replace(column, caption=step.caption, unit=step.unit)
+            case Derivation():
+                self._derive(step)
             case OutcomeByClasses():
                 made = _relabelled(column, dict(step.classes), keep_others=False)
-                self._add(step.name, column, made.levels, made.values)
+                self._add_outcome(step.name, column, made.levels, made.values)
             case OutcomeByCutoff():
                 self._cut(column, step)
             case KeepRows():
                 self.kept &= self._meets(column, step)
 
-    def _add(self, name: str, source: Column, levels: tuple[str, ...], values: np.ndarray) -> None:
-        if not name.strip() or folded(name) in self.columns:
+    def _add(self, made: Column) -> None:
+        if not made.name.strip() or folded(made.name) in self.columns:
             raise InputError(
-                mark("The new column needs a name of its own, and “{name}” is not one."), name=name
+                mark("The new column needs a name of its own, and “{name}” is not one."),
+                name=made.name,
             )
-        self.columns[folded(name)] = Column(
-            name.strip(), "category", values, levels, source=source.source or source.name
-        )
+        self.columns[folded(made.name)] = replace(made, name=made.name.strip())
+
+    def _add_outcome(
+        self, name: str, source: Column, levels: tuple[str, ...], values: np.ndarray
+    ) -> None:
+        made = Column(name, "category", values, levels, source=source.source or source.name)
+        self._add(replace(made, made_from=source.made_from))
+
+    def _derive(self, step: Derivation) -> None:
+        inputs = [self.columns[folded(name)] for name in step.inputs]
+        for column in inputs:
+            _require_kind(column, step.takes)
+        if isinstance(step, Bands):
+            inputs = [replace(column, values=self._beside_limits(column)) for column in inputs]
+        made = step.derive(*inputs)
+        lineage = sorted({name for column in inputs for name in column.lineage})
+        self._add(replace(made, made_from=tuple(lineage)))
+        known = self.kept & ~np.isnan([column.values for column in inputs]).any(axis=0)
+        if rows := int(np.isnan(made.values[known]).sum()):
+            self.findings.append(NOT_DERIVED.found((made.name,), {"rows": rows}))
+        if isinstance(step, TimeBetween) and (rows := int((made.values[known] < 0).sum())):
+            self.findings.append(NEGATIVE_SPAN.found((made.name,), {"rows": rows}))
 
     def _cut(self, column: Column, step: OutcomeByCutoff) -> None:
         if level_key(step.labels[0]) == level_key(step.labels[1]):
             raise InputError(mark("The two classes have the same name. Give each its own."))
         high = self._compare(column, ">=" if step.cutoff_is_high else ">", step.cutoff)
-        self._add(step.name, column, step.labels, np.where(np.isnan(column.values), np.nan, high))
+        values = np.where(np.isnan(column.values), np.nan, high)
+        self._add_outcome(step.name, column, step.labels, values)
 
     def _compare(self, column: Column, test: str, bound: float) -> np.ndarray:
-        if column.kind not in ("number", "empty"):
-            raise InputError(
-                mark("“{column}” does not hold numbers. Set its kind to number first."),
-                column=column.name,
-            )
+        _require_kind(column, "number")
+        return _COMPARISONS[test](self._beside_limits(column), bound)
+
+    def _beside_limits(self, column: Column) -> np.ndarray:
+        """<0.5 was read as 0.5, but it is below a cut-off of 0.5."""
         values, sides = column.values, self.sides.get(folded(column.name))
-        if sides is not None:
-            # <0.5 was read as 0.5, but it is below a cut-off of 0.5.
-            values = np.nextafter(values, values + sides)
-        return _COMPARISONS[test](values, bound)
+        return values if sides is None else np.nextafter(values, values + sides)
 
     def _meets(self, column: Column, step: KeepRows) -> np.ndarray:
         if step.test == "present":
@@ -91,7 +126,7 @@ class Cleaner:
             return among if step.test == "in" else ~among
         if column.kind != "date":
             return self._compare(column, step.test, _number(step.bound))
-        bound = _date(step.bound)
+        bound = iso_date(str(step.bound))
         labels, codes = column.as_classes()
         meets = [_COMPARISONS[step.test](label[: len(bound)], bound) for label in labels]
         return np.array([*meets, False])[codes]
@@ -111,13 +146,9 @@ def _number(bound: float | str) -> float:
     return number.value
 
 
-def _date(bound: float | str) -> str:
-    readings = set(parse_date(str(bound).strip())) - {""}
-    if len(readings) != 1:
-        raise InputError(
-            mark("“{text}” is not a clear date. Type one such as 2024-01-31."), text=bound
-        )
-    return readings.pop()
+def _require_kind(column: Column, kind: Kind) -> None:
+    if column.kind not in (kind, "empty"):
+        raise InputError(_NOT_OF_KIND[kind], column=column.name)
 
 
 def _among(column: Column, labels: tuple[str, ...], wanted: Iterable[str]) -> list[bool]:
@@ -139,9 +170,34 @@ def _relabelled(
             renamed[at] = label
     if tuple(renamed) == column.levels:
         return column
-    levels, positions = encode(renamed)
+    levels, positions = encode(renamed, renamed.index if column.ordered else natural_order)
+    reference = dict(zip(labels, renamed, strict=True)).get(column.reference, "")
     kind = "category" if column.kind in ("number", "date") else column.kind
-    return replace(column, kind=kind, levels=levels, values=np.append(positions, np.nan)[codes])
+    values = np.append(positions, np.nan)[codes]
+    return replace(column, kind=kind, levels=levels, values=values, reference=reference)
+
+
+def _named(column: Column, step: NameLevels) -> Column:
+    if not all(name.strip() for _, name in step.names):
+        raise InputError(mark("A category needs a name. Type one."))
+    labels, codes = column.as_classes()
+    renamed = list(labels)
+    # A second table may hold the names themselves. A code that is also a name counts as a code.
+    for written, name in (*((name, name) for _, name in step.names), *step.names):
+        for at in np.flatnonzero(_among(column, labels, [written])):
+            renamed[at] = name
+    order = [*(name for _, name in step.names), *renamed]
+    levels, positions = encode(renamed, order.index)
+    chosen = compress(levels, _among(column, levels, [step.reference]))
+    return replace(
+        column,
+        kind="category",
+        levels=levels,
+        values=np.append(positions, np.nan)[codes],
+        unit="",
+        reference=next(chosen, ""),
+        ordered=column.ordered or bool(step.names),
+    )
 
 
 def _narrowed(column: Column, kept: np.ndarray) -> Column:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from clindesk.findings.remedies import AddStep
+from clindesk.tables.cleaning.derivations import Derivation
 from clindesk.tables.sheet import ENCODINGS, SEPARATORS
 from clindesk.tables.table import KIND_NAMES, Kind, Table
-from clindesk.text import compact, listing, mark, quoted_list, tr, trn
+from clindesk.text import compact, listing, mark, quoted, quoted_list, tr, trn
 
 DecimalMark = Literal[".", ","]
 DateOrder = Literal["day-first", "month-first"]
@@ -131,6 +132,50 @@ class MergeLevels:
 
 
 @dataclass(frozen=True)
+class NameLevels:
+    """Makes a column's values ordered, named categories. Values that it does not list come last."""
+
+    column: str
+    names: tuple[tuple[str, str], ...] = ()  # each code with its name; codes of one name merge
+    reference: str = ""  # a name
+
+    def describe(self) -> str:
+        sentences = []
+        if self.names:
+            levels = "; ".join(
+                quoted(name) if name == code else f"{code} = {quoted(name)}"
+                for code, name in self.names
+            )
+            sentences.append(
+                tr("The categories of “{column}” are: {levels}.", column=self.column, levels=levels)
+            )
+        if self.reference:
+            sentences.append(
+                tr(
+                    "The reference level of “{column}” is “{level}”.",
+                    column=self.column,
+                    level=self.reference,
+                )
+            )
+        return " ".join(sentences)
+
+
+@dataclass(frozen=True)
+class LabelColumn:
+    """What reports call a column. No value is converted to the unit."""
+
+    column: str
+    caption: str = ""
+    unit: str = ""
+
+    def describe(self) -> str:
+        title = " ".join(
+            filter(None, (self.caption or self.column, self.unit and f"({self.unit})"))
+        )
+        return tr("“{column}” is shown as “{title}”.", column=self.column, title=title)
+
+
+@dataclass(frozen=True)
 class OutcomeByCutoff:
     """A new column, `name`, of two classes. Labels left empty become such as "≥ 7" and "< 7"."""
 
@@ -226,14 +271,43 @@ class IncludeRows:
 
 @dataclass(frozen=True)
 class DropRows:
-    rows: tuple[int, ...]  # the file's row numbers
+    rows: tuple[int, ...]  # the file's row numbers, which an update keeps in step with the file
 
     def describe(self) -> str:
+        return trn(
+            "{n} row was picked out and left out.",
+            "{n} rows were picked out and left out.",
+            len(self.rows),
+        )
+
+    def identify(self) -> str:
         return trn(
             "Row {rows} of the file was left out.",
             "Rows {rows} of the file were left out.",
             len(self.rows),
             rows=row_list(self.rows),
+        )
+
+
+@dataclass(frozen=True)
+class EditCell:
+    """The cell is read as if the file held `value`, wherever the step stands in the list."""
+
+    row: int  # the file's row number, which an update keeps in step with the file
+    column: str
+    value: str | float
+
+    def describe(self) -> str:
+        return tr("One cell of “{column}” was corrected.", column=self.column)
+
+    def identify(self) -> str:
+        if self.value == "":
+            return tr("In row {row}, “{column}” was emptied.", row=self.row, column=self.column)
+        return tr(
+            "In row {row}, “{column}” was corrected to “{value}”.",
+            row=self.row,
+            column=self.column,
+            value=self.value if isinstance(self.value, str) else compact(self.value, 15),
         )
 
 
@@ -246,12 +320,27 @@ ColumnStep = (
     | KeepSpellings
     | FillEmpty
     | MergeLevels
+    | NameLevels
+    | LabelColumn
     | OutcomeByCutoff
     | OutcomeByClasses
+    | Derivation
     | KeepRows
 )
-RowStep = IncludeRows | DropRows
+RowStep = IncludeRows | DropRows | EditCell  # about this file's rows, so never part of a model
 Step = ColumnStep | RowStep
+MakesColumn = OutcomeByCutoff | OutcomeByClasses | Derivation
+
+
+def columns_read(step: Step) -> tuple[str, ...]:
+    if isinstance(step, IncludeRows | DropRows):
+        return ()
+    return step.inputs if isinstance(step, Derivation) else (step.column,)
+
+
+def on_screen(step: Step) -> str:
+    """With the row and the value, which `describe` keeps out of reports."""
+    return step.identify() if isinstance(step, DropRows | EditCell) else step.describe()
 
 
 def step_for(remedy: AddStep) -> Step:
@@ -280,7 +369,8 @@ class Replay:
 
     @property
     def steps(self) -> tuple[ColumnStep, ...]:
-        about_the_file = (SetDecimal, SetDateOrder, IncludeRows, DropRows)
+        # A unit that was typed for the first table would hide another unit in the second.
+        about_the_file = SetDecimal | SetDateOrder | LabelColumn | RowStep
         return tuple(step for step in self.recipe.steps if not isinstance(step, about_the_file))
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from clindesk.tables.cleaning.recipe import DateOrder
 from clindesk.tables.parsing.words import level_key
+from clindesk.text import InputError, mark
 
 CENTURY_PIVOT = 40  # a year of two digits below this is 20xx, any other 19xx
 
@@ -62,6 +63,16 @@ def parse_date(text: str) -> tuple[str, str]:
                 first, then = parts["first"], parts["then"]
                 return _iso(parts, then, first), _iso(parts, first, then)
     return "", ""
+
+
+def iso_date(typed: str) -> str:
+    """A date that the user typed, in ISO form. Raises `InputError` unless it has one reading."""
+    readings = set(parse_date(typed.strip())) - {""}
+    if len(readings) != 1:
+        raise InputError(
+            mark("“{text}” is not a clear date. Type one such as 2024-01-31."), text=typed
+        )
+    return readings.pop()
 
 
 def _iso(parts: dict[str, str], month: str, day: str | None) -> str:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clindesk.tables.parsing.words import narrowed, unit_key
+from clindesk.text import InputError, compact, decimal_mark, mark
 
 _NUMBER = re.compile(
     r"(?P<limit><=?|>=?|[≤≥])? ?(?P<currency>[€$£])? ?(?P<sign>[+-]?) ?"
@@ -54,6 +55,29 @@ class Number(NamedTuple):
     def value(self) -> float:
         """With a decimal point, unless only a comma makes sense."""
         return self.with_comma if math.isnan(self.with_point) else self.with_point
+
+
+def typed_value(text: str, column: str, unit: str = "", example: float = 12.5) -> float:
+    """A number that the user typed for a column. Raises `InputError` unless it has one reading."""
+    number = parse_number(text)
+    if number is None or (number.unit and unit_key(number.unit) != unit_key(unit)):
+        raise InputError(
+            mark("“{text}” in “{column}” is not a plain number. Type one such as {example}."),
+            text=text,
+            column=column,
+            example=compact(example),
+        )
+    readings = {value for value in (number.with_point, number.with_comma) if not math.isnan(value)}
+    if len(readings) > 1 and decimal_mark() not in text:
+        low, high = sorted(readings, key=abs)
+        raise InputError(
+            mark("“{text}” in “{column}” could be {low} or {high}. Type it in one of those ways."),
+            text=text,
+            column=column,
+            low=compact(low, 15),
+            high=compact(high, 15),
+        )
+    return min(readings, key=abs)
 
 
 def parse_number(text: str) -> Number | None:

@@ -12,7 +12,7 @@ from clindesk.tables.table import KIND_NAMES, Column
 from clindesk.text import tr, trn
 from clindesk.ui.controls.layouts import column, row
 from clindesk.ui.controls.widgets import Label, button, no_mnemonic, table_view
-from clindesk.ui.data import steps
+from clindesk.ui.data import deriving, naming, steps
 from clindesk.ui.data.models import (
     DISTRIBUTION,
     KIND,
@@ -28,7 +28,8 @@ class _Search(QLineEdit):
     """The focus lands here when a remedy's button goes, and Ctrl+Z must still undo the remedy."""
 
     def event(self, event: QEvent) -> bool:
-        undoes = isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Undo)
+        keys = QKeySequence.StandardKey
+        undoes = isinstance(event, QKeyEvent) and any(map(event.matches, (keys.Undo, keys.Redo)))
         if undoes and event.type() == QEvent.Type.ShortcutOverride and not self.text():
             return False
         return super().event(event)
@@ -117,14 +118,17 @@ class ColumnList(QWidget):
         if chosen is None:
             return
         self.menu.addAction(no_mnemonic(chosen.name[:60])).setEnabled(False)
+        from_file = not (chosen.source or chosen.made_from)
         for kind, name in KIND_NAMES.items():
-            if kind not in ("empty", chosen.kind) and not chosen.source:
+            if kind not in ("empty", chosen.kind) and from_file:
                 step = partial(self._session.add_step, SetKind(chosen.name, kind))
                 self.menu.addAction(tr("Read as: {kind}", kind=tr(name)), step)
         self.menu.addSeparator()
         few, numeric = steps.has_few_values(chosen), chosen.kind == "number"
         for text, dialog, offered in (
-            (tr("Declare a code missing…"), steps.declare_missing, not chosen.source),
+            (tr("Name the categories…"), naming.name_codes, naming.can_name(chosen)),
+            (tr("Label and unit…"), naming.label_column, True),
+            (tr("Declare a code missing…"), steps.declare_missing, from_file),
             (tr("Merge or rename categories…"), steps.merge_categories, few),
             (
                 tr("Make an outcome with a cut-off…"),
@@ -136,6 +140,27 @@ class ColumnList(QWidget):
         ):
             if offered:
                 self.menu.addAction(text, partial(self._ask, dialog, chosen))
+        self.menu.addSeparator()
+        self._offer_derivations(chosen)
+
+    def _offer_derivations(self, chosen: Column) -> None:
+        study = self._session.study
+        if study is None or chosen.missing == len(chosen.values):
+            return
+        numeric, paired = chosen.kind == "number", bool(deriving.partners(study.table, chosen))
+        for text, dialog, offered in (
+            (tr("Derive its logarithm…"), deriving.logarithm, numeric),
+            (tr("Derive a ratio…"), deriving.ratio, numeric and paired),
+            (tr("Derive a difference…"), deriving.difference, numeric and paired),
+            (tr("Derive bands…"), deriving.bands, numeric),
+            (
+                tr("Derive the time to another date…"),
+                deriving.time_between,
+                chosen.kind == "date" and paired,
+            ),
+        ):
+            if offered:
+                self.menu.addAction(text, partial(self._ask, partial(dialog, study.table), chosen))
 
     def _ask(self, dialog: Callable[[QWidget, Column], Step | None], chosen: Column) -> None:
         if step := dialog(self.window(), chosen):

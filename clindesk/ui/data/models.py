@@ -1,5 +1,6 @@
 """The table's rows and its list of columns, for Qt's item views."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from clindesk.engine.data.proposal import can_predict
 from clindesk.render.layout.theme import blend, translucent
 from clindesk.report.exports.inspection import contents
 from clindesk.study.planning import with_predictors
+from clindesk.tables.cleaning.recipe import EditCell
 from clindesk.tables.table import KIND_NAMES, Column, Table, folded
 from clindesk.text import decimal_mark, tr
 from clindesk.ui.controls.widgets import theme, tip
@@ -28,12 +30,15 @@ NAME, KIND, MISSING, DISTRIBUTION = range(4)
 
 
 class RowsModel(QAbstractTableModel):
-    """Rows go by their numbers in the file. A cell that could not be read is highlighted."""
+    """Rows go by their numbers in the file. Unreadable and corrected cells are highlighted."""
 
-    def __init__(self, table: Table, positions: np.ndarray | None = None) -> None:
+    def __init__(
+        self, table: Table, positions: np.ndarray | None = None, edits: Iterable[EditCell] = ()
+    ) -> None:
         super().__init__()
         self._table = table
         self._positions = np.arange(len(table)) if positions is None else positions
+        self._corrected = {(edit.row, folded(edit.column)) for edit in edits}
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return len(self._positions)
@@ -51,7 +56,7 @@ class RowsModel(QAbstractTableModel):
             return str(self._table.file_rows[self._positions[section]]) if shown else None
         if role == Role.DisplayRole:
             return self._table.columns[section].name
-        return tip(self._table.columns[section].name) if role == Role.ToolTipRole else None
+        return tip(self._table.columns[section].title) if role == Role.ToolTipRole else None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role not in _ROW_ROLES:
@@ -59,6 +64,14 @@ class RowsModel(QAbstractTableModel):
         column, position = self._table.columns[index.column()], self._positions[index.row()]
         if role == Role.TextAlignmentRole:
             return _RIGHT if column.kind == "number" else None
+        if (
+            role != Role.DisplayRole
+            and self._corrected
+            and (self._table.file_rows[position], folded(column.name)) in self._corrected
+        ):
+            if role == Role.ToolTipRole:
+                return tip(tr("You corrected this cell. The file is unchanged."))
+            return blend(theme().paper, theme().accent, 0.25)
         value = column.values[position]
         if not np.isnan(value):
             if role != Role.DisplayRole:
@@ -96,7 +109,7 @@ class ColumnsModel(QAbstractTableModel):
         self._search = self._search if search is None else folded(search)
         study = self._session.study
         self.columns = (
-            [c for c in study.table.columns if self._search in folded(c.name)] if study else []
+            [c for c in study.table.columns if self._search in folded(_listed(c))] if study else []
         )
         self._bars = {}
         self.endResetModel()
@@ -158,8 +171,10 @@ class ColumnsModel(QAbstractTableModel):
             return None
         column, field = self.columns[index.row()], index.column()
         if role == Role.DisplayRole:
-            kind = self._role(column) or tr(KIND_NAMES[column.kind])
-            return (column.name, kind, str(column.missing or ""), None)[field]
+            kind = tr("yes/no") if column.is_yes_no else tr(KIND_NAMES[column.kind])
+            return (_listed(column), self._role(column) or kind, str(column.missing or ""), None)[
+                field
+            ]
         if role == Role.CheckStateRole and field == NAME:
             used = column.name in self._predictors
             return Qt.CheckState.Checked if used else Qt.CheckState.Unchecked
@@ -168,7 +183,7 @@ class ColumnsModel(QAbstractTableModel):
         if role == Role.TextAlignmentRole and field == MISSING:
             return _RIGHT
         if role == Role.ToolTipRole:
-            return tip(f"{column.name}: {contents(column) or tr(KIND_NAMES[column.kind])}")
+            return tip(f"{_listed(column)}: {contents(column) or tr(KIND_NAMES[column.kind])}")
         return (
             contents(column) if role == Role.AccessibleTextRole and field == DISTRIBUTION else None
         )
@@ -181,6 +196,11 @@ class ColumnsModel(QAbstractTableModel):
         plan = self._session.plan
         roles = {plan.roles.group: tr("patient"), plan.roles.outcome: tr("outcome")} if plan else {}
         return roles.get(column.name, "")
+
+
+def _listed(column: Column) -> str:
+    """Its name in the file, and then its label and unit."""
+    return f"{column.name} · {column.title}" if column.caption else column.title
 
 
 class DistributionDelegate(QStyledItemDelegate):

@@ -1,25 +1,23 @@
 """Dialogs that each make one cleaning step."""
 
-import datetime
-from collections.abc import Callable
-
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLayout, QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from clindesk.tables.cleaning import recipe as steps
 from clindesk.tables.cleaning.recipe import Step
+from clindesk.tables.parsing.dates import iso_date
 from clindesk.tables.table import Column
 from clindesk.text import InputError, compact, mark, tr
-from clindesk.ui.controls import dialogs
 from clindesk.ui.controls.layouts import column
 from clindesk.ui.controls.widgets import Choice, Label, form
+from clindesk.ui.data.fields import ask_step, filled, number_in, text_field
 
 _MOST_VALUES = 500
 
 
 def has_few_values(source: Column) -> bool:
-    return 0 < len(np.unique(source.values[~np.isnan(source.values)])) <= _MOST_VALUES
+    return 0 < source.distinct <= _MOST_VALUES
 
 
 class _Ticks(QListWidget):
@@ -41,35 +39,8 @@ class _Ticks(QListWidget):
         )
 
 
-def _field(name: str, text: str = "") -> QLineEdit:
-    field = QLineEdit(text)
-    field.setMinimumWidth(220)
-    field.setAccessibleName(name)
-    return field
-
-
-def _typed(field: QLineEdit) -> str:
-    if not field.text().strip():
-        raise InputError(mark("Fill in “{field}”."), field=field.accessibleName())
-    return field.text().strip()
-
-
-def _number(field: QLineEdit) -> float:
-    try:
-        number = float(_typed(field).replace(",", "."))
-    except ValueError:
-        number = np.nan
-    if not np.isfinite(number):
-        raise InputError(mark("“{text}” is not a number."), text=field.text())
-    return number
-
-
-def _ask(parent: QWidget, title: str, fields: QLayout, step: Callable[[], Step]) -> Step | None:
-    return step() if dialogs.fill_in(parent, title, fields, check=step) else None
-
-
 def declare_missing(parent: QWidget, source: Column) -> Step | None:
-    codes = _field(tr("Codes"))
+    codes = text_field(tr("Codes"))
     codes.setPlaceholderText("999; -1")
     question = tr(
         "Which values of “{column}” mean “missing”? Separate several with semicolons.",
@@ -77,56 +48,61 @@ def declare_missing(parent: QWidget, source: Column) -> Step | None:
     )
 
     def step() -> Step:
-        typed = tuple(filter(None, map(str.strip, _typed(codes).split(";"))))
+        typed = tuple(filter(None, map(str.strip, filled(codes).split(";"))))
         return steps.DeclareMissing(source.name, typed)
 
-    return _ask(parent, tr("Declare a code missing"), column(Label(question), form(codes)), step)
+    return ask_step(
+        parent, tr("Declare a code missing"), column(Label(question), form(codes)), step
+    )
 
 
 def merge_categories(parent: QWidget, source: Column) -> Step | None:
-    levels, name = _Ticks(tr("Categories"), source), _field(tr("New name"))
+    levels, name = _Ticks(tr("Categories"), source), text_field(tr("New name"))
     question = tr(
         "Tick one category of “{column}” to rename it, or several to merge them.",
         column=source.name,
     )
-    return _ask(
+    return ask_step(
         parent,
         tr("Merge or rename categories"),
         column(Label(question), levels, form(name)),
-        lambda: steps.MergeLevels(source.name, levels.ticked(), _typed(name)),
+        lambda: steps.MergeLevels(source.name, levels.ticked(), filled(name)),
     )
 
 
 def outcome_by_cutoff(parent: QWidget, source: Column) -> Step | None:
-    cutoff = _field(tr("Cut-off"), compact(float(np.nanmedian(source.values))))
+    cutoff = text_field(tr("Cut-off"), compact(float(np.nanmedian(source.values))))
     sides = ((True, tr("the high class")), (False, tr("the low class")))
     side = Choice(tr("The cut-off itself belongs to"), sides)
-    name = _field(tr("Name of the new column"), tr("{column} class", column=source.name))
+    name = text_field(tr("Name of the new column"), tr("{column} class", column=source.name))
     question = tr("Split “{column}” into a high and a low class.", column=source.name)
-    return _ask(
+    return ask_step(
         parent,
         tr("Make an outcome with a cut-off"),
         column(Label(question), form(cutoff, side, name)),
-        lambda: steps.OutcomeByCutoff(source.name, _typed(name), _number(cutoff), side.value()),
+        lambda: steps.OutcomeByCutoff(source.name, filled(name), number_in(cutoff), side.value()),
     )
 
 
 def outcome_by_classes(parent: QWidget, source: Column) -> Step | None:
     levels = _Ticks(tr("Values"), source)
-    cases, others = _field(tr("Call them"), tr("yes")), _field(tr("Call the rest"), tr("no"))
-    name = _field(tr("Name of the new column"), tr("{column} class", column=source.name))
+    cases, others = (
+        text_field(tr("Call them"), tr("yes")),
+        text_field(tr("Call the rest"), tr("no")),
+    )
+    name = text_field(tr("Name of the new column"), tr("{column} class", column=source.name))
     question = tr(
         "Tick the values of “{column}” that make up the class to detect.", column=source.name
     )
 
     def step() -> Step:
-        if not levels.ticked(False) or _typed(cases).casefold() == _typed(others).casefold():
+        if not levels.ticked(False) or filled(cases).casefold() == filled(others).casefold():
             raise InputError(mark("An outcome needs two classes, with different names."))
-        classes = {_typed(others): levels.ticked(False), _typed(cases): levels.ticked()}
-        return steps.OutcomeByClasses(source.name, _typed(name), classes)
+        classes = {filled(others): levels.ticked(False), filled(cases): levels.ticked()}
+        return steps.OutcomeByClasses(source.name, filled(name), classes)
 
     fields = column(Label(question), levels, form(cases, others, name))
-    return _ask(parent, tr("Make an outcome by merging classes"), fields, step)
+    return ask_step(parent, tr("Make an outcome by merging classes"), fields, step)
 
 
 def keep_rows(parent: QWidget, source: Column) -> Step | None:
@@ -142,7 +118,7 @@ def keep_rows(parent: QWidget, source: Column) -> Step | None:
     if levels:
         tests += [("in", tr("is one of these")), ("not-in", tr("is none of these"))]
     test = Choice(tr("Condition"), [*tests, ("present", tr("is not empty"))])
-    bound = _field(tr("Value"))
+    bound = text_field(tr("Value"))
     bound.setPlaceholderText("2024-12-31" if source.kind == "date" else "")
 
     def show_fields() -> None:
@@ -155,18 +131,11 @@ def keep_rows(parent: QWidget, source: Column) -> Step | None:
             return steps.KeepRows(source.name, test.value(), levels.ticked())
         if not bound.isEnabled():
             return steps.KeepRows(source.name, "present")
-        limit = _date(bound) if source.kind == "date" else _number(bound)
+        limit = iso_date(filled(bound)) if source.kind == "date" else number_in(bound)
         return steps.KeepRows(source.name, test.value(), bound=limit)
 
     test.chosen.connect(show_fields)
     show_fields()
     question = Label(tr("Keep only the rows where “{column}”…", column=source.name))
     fields = column(question, form(test, bound), *([levels] if levels else []))
-    return _ask(parent, tr("Keep some rows"), fields, step)
-
-
-def _date(field: QLineEdit) -> str:
-    try:
-        return datetime.date.fromisoformat(_typed(field)).isoformat()
-    except ValueError:
-        raise InputError(mark("Write the date as year-month-day, such as 2024-12-31.")) from None
+    return ask_step(parent, tr("Keep some rows"), fields, step)

@@ -68,9 +68,9 @@ class Opener:
             if suffix == STUDY_SUFFIX:
                 return {"study": load_study(path), "path": path}
             if suffix == MODEL_SUFFIX:
-                return {"study": None, "shared": load_model(path), "source": path}
+                return {"study": None, "shared": load_model(path), "model_file": path}
             sheet, table = open_file(job, path, ReadOptions(), Recipe())
-            return {"study": _new_study(sheet, table), "source": path}
+            return {"study": _new_study(sheet, table)}
 
         def finished(opened: dict[str, Any]) -> None:
             preferences = Preferences()
@@ -113,8 +113,15 @@ def read_again(session: Session, options: ReadOptions, recipe: Recipe) -> None:
         return
 
     def finished(read: tuple[Sheet, Table]) -> None:
-        if session.study and session.study.sheet is study.sheet:
-            session.read_options = options
+        old, new = study.sheet.origin, read[0].origin
+        if old and new and old.digest != new.digest:  # corrections would land on other rows
+            session.complain(
+                tr(
+                    "“{name}” has changed since it was read. Update the table first.",
+                    name=source.name,
+                )
+            )
+        elif session.study and session.study.sheet is study.sheet:
             session.set_table(read[0], recipe, read[1])
 
     session.filing.start(

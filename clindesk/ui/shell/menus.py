@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 
 from clindesk.text import LANGUAGES, language, tr
 from clindesk.ui.controls.widgets import no_mnemonic
+from clindesk.ui.data.updating import ask_update
 from clindesk.ui.files.opening import EXAMPLES
 from clindesk.ui.preferences import Preferences
 from clindesk.ui.shell import help as helping
@@ -74,14 +75,13 @@ class Menus(QMenuBar):
             "Esc",
             lambda: session.computing.busy or session.filing.busy,
         )
-        self._add(
-            menu,
-            tr("Undo the last cleaning step"),
-            session.undo_step,
-            "Ctrl+Z",
-            lambda: session.study and session.study.recipe.steps,
-        )
         menu.addSeparator()
+        self._add(menu, tr("Undo"), session.undo, "Ctrl+Z", lambda: session.state.history.past)
+        redo = self._add(menu, tr("Redo"), session.redo, "", lambda: session.state.history.future)
+        redo.setShortcuts([QKeySequence("Ctrl+Y"), QKeySequence("Ctrl+Shift+Z")])
+        menu.addSeparator()
+        updating = partial(ask_update, window, session)
+        self._add(menu, tr("Update the table…"), updating, "F5", lambda: session.study)
         runs = partial(window.show_page, "runs")
         self._add(menu, tr("Compare or repeat runs"), runs, "", lambda: session.run)
 

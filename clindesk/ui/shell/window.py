@@ -10,6 +10,7 @@ from clindesk.paths import RESOURCES
 from clindesk.text import tr
 from clindesk.ui.appearance import apply_language
 from clindesk.ui.controls.layouts import column, holder
+from clindesk.ui.data.updating import SourceWatcher
 from clindesk.ui.files.autosave import Autosave
 from clindesk.ui.files.opening import Opener
 from clindesk.ui.files.saving import Saver
@@ -30,6 +31,7 @@ class Window(QMainWindow):
         self.saver = Saver(self, self.session)
         self.opener = Opener(self, self.session, self.saver.may_leave)
         self.autosave = Autosave(self, self.session)
+        self._watcher = SourceWatcher(self, self.session)
         self.workspace: Workspace | None = None
         self._collector = Collector(self)
         self._leaving = False

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from clindesk.engine.applying.applied import Applied
-from clindesk.engine.applying.matching import Matching, is_found, match_columns, sources
+from clindesk.engine.applying.matching import Matching, lacking, match_columns
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.findings.about_applying import UNKNOWN_CLASS, UNSEEN_LEVEL
 from clindesk.tables.table import Table
@@ -27,7 +27,7 @@ def unmatched_columns(shared: SharedModel, plain: Table) -> list[str]:
     found = match_columns(shared, plain, Matching())
     wanted = [shared.model.predictors[at].name for at in shared.used]
     wanted += filter(None, (shared.outcome, shared.group))
-    absent = (sources(shared, name)[-1] for name in wanted if not is_found(shared, name, found))
+    absent = (each for name in wanted for each in lacking(shared, name, found))
     return list(dict.fromkeys(absent))
 
 

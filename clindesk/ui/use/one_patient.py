@@ -7,9 +7,9 @@ import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QGridLayout, QLineEdit
 
-from clindesk.engine.applying import cohort
-from clindesk.engine.applying.patient import typed_number
+from clindesk.engine.applying.form import FormField, form_fields, patient_values
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.report.applying.external import cautions
 from clindesk.report.applying.model_card import research_use
 from clindesk.report.applying.patient import patient_blocks
 from clindesk.report.blocks import Block, Paragraph
@@ -27,7 +27,7 @@ _PAUSE_MS = 300
 class OnePatient(UseTab):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._typed: dict[str, str] = {}  # by predictor; never saved
+        self._typed: dict[str, str] = {}  # by column; never saved
         self._shown_for: SharedModel | None = None
         self.fields: dict[str, QLineEdit | Choice] = {}
         self.search = QLineEdit(placeholderText=tr("Find a predictor"), clearButtonEnabled=True)
@@ -66,23 +66,22 @@ class OnePatient(UseTab):
         shared = self._shown_for
         if shared is None:
             return
-        predictors, many = shared.model.predictors, len(shared.used) > _MOST_FIELDS
+        fields = form_fields(shared)
+        many = len(fields) > _MOST_FIELDS
         wanted = level_key(self.search.text()) if many else ""
-        found = [at for at in shared.used if wanted in level_key(predictors[at].name)]
-        shown = sorted(found, key=lambda at: level_key(predictors[at].name) != wanted)[
-            :_MOST_FIELDS
-        ]
+        found = [f for f in fields if wanted in level_key(f"{f.column.name} {f.column.caption}")]
+        shown = sorted(found, key=lambda f: level_key(f.column.name) != wanted)[:_MOST_FIELDS]
         partly = tr(
             "{shown} of {total} predictors are shown. With so many, it is quicker to put the "
             "patient in a file and open it under “A second table”.",
             shown=len(shown),
-            total=len(shared.used),
+            total=len(fields),
         )
         usual = tr("Leave empty what is not known. In grey: the training patients' range.")
         self._note.setText(partly if many else usual)
         self.search.setVisible(many)
         clear(self._grid)
-        self.fields = {predictors[at].name: self._field(shared, at) for at in shown}
+        self.fields = {each.column.name: self._field(each) for each in shown}
         for line, field in enumerate(self.fields.values()):
             label = Label(field.accessibleName())
             label.setToolTip(tip(label.text()))
@@ -90,19 +89,17 @@ class OnePatient(UseTab):
             self._grid.addWidget(field, line, 1)
         follow_in_tab_order(self.search, self._area)
 
-    def _field(self, shared: SharedModel, at: int) -> QLineEdit | Choice:
-        predictor = shared.model.predictors[at]
-        name, typed = predictor.name, self._typed.get(predictor.name, "")
-        if predictor.levels:
-            levels = (predictor.levels[level] for level in shared.seen_levels(at))
-            options = [("", tr("Not known")), *((level, level) for level in levels)]
-            choice = Choice(name, options, letters=14)
-            choice.show_value(typed if typed in predictor.levels else "")
+    def _field(self, field: FormField) -> QLineEdit | Choice:
+        name = field.column.name
+        typed = self._typed.get(name, "")
+        if field.choices:
+            choice = Choice(field.column.title, [("", tr("Not known")), *field.choices], letters=14)
+            choice.show_value(typed if typed in dict(field.choices) else "")
             choice.chosen.connect(partial(self._on_chosen, name))
             return choice
-        ends = shared.cohort.quantiles[at, [cohort.LOWEST, cohort.HIGHEST]]
-        edit = QLineEdit(typed, placeholderText=span(*map(compact, ends)))
-        edit.setAccessibleName(predictor.title)
+        hint = span(*map(compact, field.extent)) if field.extent else ""
+        edit = QLineEdit(typed, placeholderText=tr("year-month-day") if field.is_date else hint)
+        edit.setAccessibleName(field.column.title)
         edit.textEdited.connect(partial(self._on_typed, name))
         return edit
 
@@ -123,15 +120,8 @@ class OnePatient(UseTab):
 
 
 def _blocks(shared: SharedModel, typed: Mapping[str, str]) -> Iterable[Block]:
-    x = np.full(len(shared.model.predictors), np.nan)
-    for at in shared.used:
-        predictor = shared.model.predictors[at]
-        text = typed.get(predictor.name, "")
-        if not predictor.levels:
-            x[at] = typed_number(shared, at, text)
-        elif text in predictor.levels:
-            x[at] = predictor.levels.index(text)
-    if np.isnan(x).all():
+    x, findings = patient_values(shared, typed)
+    if np.isnan(x).all() and not findings:
         prompt = tr("Enter a patient's values, and the risk appears here. They are not saved.")
         return Paragraph(prompt), Paragraph(research_use(), small=True)
-    return patient_blocks(shared, x)
+    return *cautions(findings), *patient_blocks(shared, x)

@@ -7,7 +7,8 @@ import pytest
 
 from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.applying.equation import score_shares
-from clindesk.engine.applying.patient import patient_findings, typed_number
+from clindesk.engine.applying.form import form_fields, typed_number
+from clindesk.engine.applying.patient import patient_findings
 from clindesk.engine.spec.plan import Options
 from clindesk.report.applying.equation import equation_rows, equation_section
 from clindesk.report.blocks import Grid
@@ -73,13 +74,22 @@ def test_typed_numbers(one_worker):
     run = run_on(one_worker, patients(), steps=(DeclareMissing("age", ("999",)),))
     shared = shared_model(run, "logistic")
     typed = ("61,5", " 61.5 ", "1.234", "1.234,5", "-0,5")
-    assert [typed_number(shared, 0, text) for text in typed] == [61.5, 61.5, 1.234, 1234.5, -0.5]
-    assert all(math.isnan(typed_number(shared, 0, text)) for text in ("", "n.d.", "999,0"))
+    assert [typed_number(shared, form_fields(shared)[0], text) for text in typed] == [
+        61.5,
+        61.5,
+        1.234,
+        1234.5,
+        -0.5,
+    ]
+    assert all(
+        math.isnan(typed_number(shared, form_fields(shared)[0], text))
+        for text in ("", "n.d.", "999,0")
+    )
     with pytest.raises(InputError, match=r"could be 1\.234 or 1234"):
-        typed_number(shared, 0, "1,234")
+        typed_number(shared, form_fields(shared)[0], "1,234")
     for text in ("sixty", "6 1", "inf", "61 kg", "1e999"):
         with pytest.raises(InputError, match="not a plain number"):
-            typed_number(shared, 0, text)
+            typed_number(shared, form_fields(shared)[0], text)
 
 
 def test_one_patient_gets_the_warnings_of_a_table(trained):

@@ -1,0 +1,280 @@
+"""Brings a study up to date with a changed table, and finds what that changes."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from clindesk.engine.applying.privacy import naming_columns
+from clindesk.engine.data.patients import patient_columns
+from clindesk.engine.data.proposal import can_predict
+from clindesk.engine.data.target import find_class
+from clindesk.engine.spec.plan import Plan
+from clindesk.study.planning import carried_over
+from clindesk.study.study import Study
+from clindesk.tables.build import StepFailed, build_table
+from clindesk.tables.cleaning import recipe as steps
+from clindesk.tables.cleaning.recipe import DropRows, EditCell, IncludeRows, Recipe, Step
+from clindesk.tables.parsing.words import level_key
+from clindesk.tables.row_matching import UNPAIRED, RowPairs, pair_rows
+from clindesk.tables.sheet import Progress, Sheet
+from clindesk.tables.table import Kind, Table, folded
+from clindesk.text import InputError, mark
+
+_HEADER_ROWS = 100
+_READING = (
+    steps.SetKind
+    | steps.SetDecimal
+    | steps.SetDateOrder
+    | steps.KeepAsCategory
+    | steps.KeepSpellings
+    | IncludeRows
+)
+# These name values, which the next version of a file may no longer hold.
+_ABOUT_VALUES = (
+    steps.DeclareMissing
+    | steps.KeepAsCategory
+    | steps.FillEmpty
+    | steps.MergeLevels
+    | steps.KeepRows
+)
+
+ROW_GONE = mark("Its row is gone, or can no longer be told from the others.")
+CELL_CHANGED = mark("The file now has another value in that cell, which is used instead.")
+COLUMN_GONE = mark("A column that it needs is gone or of another kind, or its name is taken.")
+
+
+@dataclass(frozen=True)
+class Lapse:
+    """A step that no longer applies, and is dropped. Its row numbers are the old file's."""
+
+    step: Step
+    reason: str  # marked
+
+
+@dataclass(frozen=True, eq=False)
+class Update:
+    """A study on its new table, with the runs that it had, and how the two tables differ."""
+
+    study: Study
+    added: tuple[int, ...]  # row numbers in the new file
+    removed: tuple[int, ...]  # in the old file
+    edited: tuple[int, ...]  # in the new file
+    edited_cells: Mapping[str, int]  # by column
+    keys: tuple[str, ...]  # the columns that told rows apart; none if content alone did
+    new_columns: tuple[str, ...]
+    lost_columns: tuple[str, ...]
+    other_kinds: Mapping[str, Kind]  # the new kind of each column that is read differently
+    new_levels: Mapping[str, tuple[str, ...]]
+    lost_roles: tuple[str, ...]  # predictors and existing scores that can no longer be used
+    lapses: tuple[Lapse, ...]
+    idle: tuple[Step, ...]  # kept, though they change nothing in this table
+
+
+def update(study: Study, sheet: Sheet, progress: Progress = lambda _: None) -> Update:
+    """Raises `InputError` if the new table lacks the outcome or the patient column."""
+    recipe, plan = _with_layout_found(study, sheet), study.plan
+    old, _ = _built(study.sheet, _reading(study.recipe))
+    new, _ = _built(sheet, _reading(recipe))
+    progress(0.3)
+    group = plan.roles.group if plan else None
+    marked = [row for step in study.recipe.steps for row in _corrected_rows(step)]
+    pairs = pair_rows(
+        old,
+        new,
+        {*patient_columns(old), *([group] if group else [])},
+        np.flatnonzero(np.isin(old.file_rows, marked)).tolist(),
+    )
+    progress(0.5)
+    lapses = list(_rows_not_included(study, sheet))
+    moved = tuple(_moved(recipe, old, new, pairs, lapses))
+    table, recipe = _built(sheet, replace(recipe, steps=moved), lapses)
+    idle = tuple(_idle(sheet, recipe, table, progress))
+    carried = plan and _same_roles(plan, table)
+
+    paired = pairs.found != UNPAIRED
+    edited = np.any([np.zeros(len(old), bool), *pairs.changed.values()], axis=0)
+    return Update(
+        replace(study, sheet=sheet, recipe=recipe, table=table, plan=carried),
+        added=tuple(np.delete(new.file_rows, pairs.found[paired]).tolist()),
+        removed=tuple(old.file_rows[~paired].tolist()),
+        edited=tuple(sorted(new.file_rows[pairs.found[edited]].tolist())),
+        edited_cells={name: int(rows.sum()) for name, rows in pairs.changed.items() if rows.any()},
+        keys=pairs.keys,
+        new_columns=tuple(column.name for column in new.columns if not old.find(column.name)),
+        lost_columns=tuple(column.name for column in old.columns if not new.find(column.name)),
+        other_kinds={
+            column.name: column.kind
+            for column in table.columns
+            if (before := study.table.find(column.name)) and before.kind != column.kind
+        },
+        new_levels=dict(_new_levels(study.table, table, group)),
+        lost_roles=tuple(name for key, name in _used(plan).items() if key not in _used(carried)),
+        lapses=tuple(lapses),
+        idle=idle,
+    )
+
+
+def _reading(recipe: Recipe) -> Recipe:
+    """Gives the file's own rows and values, as the study reads them."""
+    return replace(recipe, steps=tuple(s for s in recipe.steps if isinstance(s, _READING)))
+
+
+def _built(sheet: Sheet, recipe: Recipe, lapses: list[Lapse] | None = None) -> tuple[Table, Recipe]:
+    """Without the steps that fail, which are added to `lapses`."""
+    while True:
+        try:
+            return build_table(sheet, recipe), recipe
+        except StepFailed as failure:
+            recipe = replace(recipe, steps=tuple(s for s in recipe.steps if s is not failure.step))
+            if lapses is not None:
+                lapses.append(Lapse(failure.step, COLUMN_GONE))
+
+
+def _cells(sheet: Sheet, rows: np.ndarray) -> dict[int, tuple[str, ...]]:
+    """What is written in these rows of the file, empty cells aside, by their numbers."""
+    at = np.flatnonzero(np.isin(sheet.row_numbers, rows))
+    written = zip(*(column.cells(at) for column in sheet.columns), strict=True)
+    return dict(
+        zip(
+            sheet.row_numbers[at].tolist(),
+            (tuple(filter(None, row)) for row in written),
+            strict=True,
+        )
+    )
+
+
+def _with_layout_found(study: Study, sheet: Sheet) -> Recipe:
+    """The recipe, with the header and the included rows where they stand in the new sheet."""
+    recipe = study.recipe
+    if recipe.header_row:
+        names = set(_cells(study.sheet, np.array([recipe.header_row])).get(recipe.header_row, ()))
+        rows = _cells(sheet, sheet.row_numbers[:_HEADER_ROWS])
+        recipe = replace(recipe, header_row=max(rows, key=lambda row: len(names & set(rows[row]))))
+    return replace(
+        recipe,
+        steps=tuple(
+            IncludeRows(tuple(_found_again(step, study.sheet, sheet).values()))
+            if isinstance(step, IncludeRows)
+            else step
+            for step in recipe.steps
+        ),
+    )
+
+
+def _found_again(step: IncludeRows, old: Sheet, new: Sheet) -> dict[int, int]:
+    """These are in no table until included, so they are known by their cells as written."""
+    rows = {cells: row for row, cells in _cells(new, new.row_numbers).items()}
+    wanted = _cells(old, np.array(step.rows))
+    return {row: rows[cells] for row, cells in wanted.items() if cells in rows}
+
+
+def _rows_not_included(study: Study, sheet: Sheet) -> Iterator[Lapse]:
+    for step in study.recipe.steps:
+        if isinstance(step, IncludeRows):
+            found = _found_again(step, study.sheet, sheet)
+            if lost := tuple(row for row in step.rows if row not in found):
+                yield Lapse(IncludeRows(lost), ROW_GONE)
+
+
+def _corrected_rows(step: Step) -> tuple[int, ...]:
+    if isinstance(step, EditCell):
+        return (step.row,)
+    return step.rows if isinstance(step, DropRows) else ()
+
+
+def _moved(
+    recipe: Recipe, old: Table, new: Table, pairs: RowPairs, lapses: list[Lapse]
+) -> Iterator[Step]:
+    """The steps, with their rows' numbers in the new file. The rest are added to `lapses`."""
+    paired = pairs.found != UNPAIRED
+    before, after = old.file_rows[paired].tolist(), new.file_rows[pairs.found[paired]].tolist()
+    numbers = dict(zip(before, after, strict=True))
+    for step in recipe.steps:
+        if isinstance(step, DropRows):
+            if lost := tuple(row for row in step.rows if row not in numbers):
+                lapses.append(Lapse(DropRows(lost), ROW_GONE))
+            if kept := sorted(numbers[row] for row in step.rows if row in numbers):
+                yield DropRows(tuple(kept))
+        elif isinstance(step, EditCell):
+            changed = pairs.changed.get(old.column(step.column).name)
+            if changed is None:
+                lapses.append(Lapse(step, COLUMN_GONE))
+            elif step.row not in numbers:
+                lapses.append(Lapse(step, ROW_GONE))
+            elif changed[old.file_rows == step.row].any():
+                lapses.append(Lapse(step, CELL_CHANGED))
+            else:
+                yield replace(step, row=numbers[step.row])
+        elif step != IncludeRows(()):
+            yield step
+
+
+def _idle(sheet: Sheet, recipe: Recipe, table: Table, progress: Progress) -> Iterator[Step]:
+    tried = [step for step in recipe.steps if isinstance(step, _ABOUT_VALUES)]
+    for done, step in enumerate(tried):
+        progress(0.6 + 0.4 * done / len(tried))
+        without = replace(recipe, steps=tuple(each for each in recipe.steps if each is not step))
+        if _built(sheet, without)[0].holds_the_same_as(table):
+            yield step
+
+
+def _same_roles(plan: Plan, new: Table) -> Plan | None:
+    """Nothing is proposed afresh: a new column is no predictor until the user ticks it."""
+    roles = plan.roles
+    for name in filter(None, (roles.outcome, roles.group)):
+        if not new.find(name):
+            raise InputError(
+                mark(
+                    "“{name}” has no column “{column}”, which the study cannot do without. Add or "
+                    "rename that column, or open the file as a new study."
+                ),
+                name=new.name,
+                column=name,
+            )
+    outcome = new.column(roles.outcome)
+    positive = find_class(outcome.as_classes()[0], roles.positive)
+    if positive is None:
+        raise InputError(
+            mark(
+                "In “{name}”, the outcome “{column}” has no class “{label}”, which the study "
+                "detects. Write the outcome as before, or open the file as a new study."
+            ),
+            name=new.name,
+            column=outcome.name,
+            label=roles.positive,
+        )
+    ticked = set(map(folded, roles.predictors))
+    scores = (replace(s, column=c.name) for s in roles.existing_scores if (c := new.find(s.column)))
+    roles = replace(
+        roles,
+        outcome=outcome.name,
+        positive=outcome.as_classes()[0][positive],
+        group=roles.group and new.column(roles.group).name,
+        predictors=tuple(
+            c.name for c in new.columns if folded(c.name) in ticked and can_predict(c)
+        ),
+        existing_scores=tuple(scores),
+    )
+    return carried_over(replace(plan, roles=roles), new, new)
+
+
+def _used(plan: Plan | None) -> dict[str, str]:
+    if plan is None:
+        return {}
+    names = (*plan.roles.predictors, *(score.column for score in plan.roles.existing_scores))
+    return {folded(name): name for name in names}
+
+
+def _new_levels(old: Table, new: Table, group: str | None) -> Iterator[tuple[str, tuple[str, ...]]]:
+    naming = naming_columns(new, group)
+    for column in new.columns:
+        before = old.find(column.name)
+        if (
+            before
+            and before.kind == column.kind == "category"
+            and folded(column.name) not in naming
+        ):
+            known = set(map(level_key, before.levels))
+            if levels := tuple(level for level in column.levels if level_key(level) not in known):
+                yield column.name, levels
