@@ -179,9 +179,10 @@ def _writing(parser: _Parser) -> None:
 def _outputs(parser: _Parser, command: str) -> None:
     add = parser.add_argument_group("outputs").add_argument
     add("--pdf", type=Path, metavar="FILE")
+    add("--docx", type=Path, metavar="FILE", help="the report as a Word document")
     add("--paper", choices=("A4", "Letter"), default="A4")
     add("--predictions", type=Path, metavar="FILE", help="CSV, or a workbook if it ends in .xlsx")
     if command != "apply":
-        add("--one-page", action="store_true", help="the PDF holds the summary alone")
+        add("--one-page", action="store_true", help="the report holds the summary alone")
     if command == "compare":
         add("--save", type=Path, metavar="FILE", help="the study, which contains the patient data")

@@ -175,7 +175,7 @@ def _show_progress(progress: Progress) -> None:
 def _check_outputs(options: Namespace) -> None:
     given = vars(options)
     taken: list[Path] = [given[name].resolve() for name in ("table", "study") if name in given]
-    for path in filter(None, map(given.get, ("pdf", "predictions", "save"))):
+    for path in filter(None, map(given.get, ("pdf", "docx", "predictions", "save"))):
         check_writable(path)
         if path.resolve() in taken:
             raise InputError(
@@ -194,11 +194,15 @@ def _write(
         write_atomically(options.predictions, xlsx_bytes({tr("Predictions"): predictions()}))
     elif options.predictions:
         write_atomically(options.predictions, csv_bytes(*predictions()))
-    if options.pdf:
-        from clindesk.render.outputs.pdf import ensure_application, pdf_bytes
+    if options.pdf or options.docx:
+        from clindesk.render.outputs.documents import as_pdf, as_word
 
-        ensure_application()
-        write_atomically(options.pdf, pdf_bytes(report(), options.paper))
+        for path, render in ((options.pdf, as_pdf), (options.docx, as_word)):
+            if path:
+                made = render(report(), options.paper)
+                write_atomically(path, made.content)
+                if made.warning:
+                    print(f"{path.name}: {made.warning}", file=sys.stderr)
 
 
 def _print(

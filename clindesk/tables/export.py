@@ -1,13 +1,16 @@
 """Tables for other programs, in which text is never a formula."""
 
+import codecs
 import csv
 import io
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from itertools import chain
 from numbers import Integral, Real
 
+from clindesk.tables.printed import PrintedNumber, printed_number
 from clindesk.text import InputError, decimal_mark, mark
 
 Rows = Iterable[Sequence[object]]
@@ -24,6 +27,8 @@ def _value(cell: object) -> str | int | float:
     """Text or a finite number. What is missing or undefined is empty text."""
     if isinstance(cell, bool):
         return "TRUE" if cell else "FALSE"
+    if isinstance(cell, PrintedNumber):
+        return cell.value
     if isinstance(cell, Integral):
         return int(cell)
     if isinstance(cell, Real):
@@ -38,23 +43,40 @@ def _spelt(cell: object, decimal: str) -> str:
     return "'" + value if _FORMULA.match(value) and not _HARMLESS.fullmatch(value) else value
 
 
-def csv_bytes(header: Sequence[object], rows: Rows) -> bytes:
-    """UTF-8 with commas and decimal points, in every language."""
-    # A spreadsheet that splits at semicolons or tabs would start a new cell after one.
-    inner_formula = re.compile(r"([;\t\r\n])(?=\s*[=+\-@][^;]*[\w(])")
+def _plain_minus(cell: object) -> object:
+    """To a spreadsheet, a number with a typographic minus is text."""
+    negative = isinstance(cell, str) and cell.startswith("−") and printed_number(cell)
+    return str(cell).replace("−", "-") if negative else cell
+
+
+def _delimited(rows: Rows, separator: str, decimal: str) -> bytes:
+    # A spreadsheet that splits at another separator would start a new cell after one.
+    other = ";" if separator == "," else ","
+    inner_formula = re.compile(rf"([{other}\t\r\n])(?=\s*[=+\-@][^{other}]*[\w(])")
     text = io.StringIO()
-    csv.writer(text).writerows(
-        [inner_formula.sub(r"\1'", _spelt(cell, ".")) for cell in row]
-        for row in chain([header], rows)
+    csv.writer(text, delimiter=separator).writerows(
+        [inner_formula.sub(r"\1'", _spelt(cell, decimal)) for cell in row] for row in rows
     )
     return text.getvalue().encode()
+
+
+def csv_bytes(header: Sequence[object], rows: Rows) -> bytes:
+    """For scripts: UTF-8 with commas and decimal points, in every language."""
+    return _delimited(chain([header], rows), ",", ".")
+
+
+def excel_csv_bytes(header: Sequence[object], rows: Rows) -> bytes:
+    """As Excel itself writes CSV in the current language. Without the mark, it reads ANSI."""
+    decimal = decimal_mark()
+    lines = ([_plain_minus(cell) for cell in row] for row in chain([header], rows))
+    return codecs.BOM_UTF8 + _delimited(lines, ";" if decimal == "," else ",", decimal)
 
 
 def tab_text(header: Sequence[object], rows: Rows) -> str:
     """For the clipboard: one line for each row, numbers with the language's decimal mark."""
     text = io.StringIO()
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
-        [re.sub(r"[\t\r\n]+", " ", _spelt(cell, decimal_mark())) for cell in row]
+        [re.sub(r"[\t\r\n]+", " ", _spelt(_plain_minus(cell), decimal_mark())) for cell in row]
         for row in chain([header], rows)
     )
     return text.getvalue()
@@ -76,14 +98,18 @@ def xlsx_bytes(sheets: Mapping[str, tuple[Sequence[object], Rows]]) -> bytes:
     output = io.BytesIO()
     with xlsxwriter.Workbook(output, {"in_memory": True}) as book:
         bold = book.add_format({"bold": True})
+        formatted = cache(lambda code: book.add_format({"num_format": code}))
         for wanted, (header, rows) in sheets.items():
             sheet = book.add_worksheet(_sheet_name(wanted, list(book.sheetnames)))
             sheet.freeze_panes(1, 0)
             for down, row in enumerate(chain([header], rows)):
                 if down >= _XLSX_ROWS or len(row) > _XLSX_COLUMNS:
                     raise InputError(mark("The table is too large for Excel. Export it as CSV."))
-                for across, value in enumerate(map(_value, row)):
-                    if not isinstance(value, str):
+                for across, cell in enumerate(row):
+                    value = _value(cell)
+                    if isinstance(cell, PrintedNumber):
+                        sheet.write_number(down, across, value, formatted(cell.number_format))
+                    elif not isinstance(value, str):
                         sheet.write_number(down, across, value)
                     elif value.startswith("<r>") and value.endswith("</r>"):
                         # xlsxwriter would take this text for its own markup.

@@ -54,6 +54,7 @@ class ReportPanel(QWidget):
                 heading(tr("Export"), 1.2),
                 row(
                     button(tr("Export PDF…"), saver.export_pdf),
+                    button(tr("Export for Word…"), saver.export_word),
                     button(tr("Export results…"), saver.export_results),
                     button(tr("Export predictions…"), saver.export_predictions),
                     None,

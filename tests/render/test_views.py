@@ -3,41 +3,18 @@ import random
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QContextMenuEvent, QPalette, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QMenu, QToolButton, QToolTip, QWidget
 
 from clindesk.render.layout.theme import PRINT, Theme
 from clindesk.render.widgets.plot_view import PlotView
-from clindesk.render.widgets.section_view import SectionView
 from clindesk.report.blocks import Grid, Paragraph
 from clindesk.report.figures.shapes import Style
 from tests.render import gallery
 
 LEFT = Qt.MouseButton.LeftButton
-
-
-@pytest.fixture
-def page(qtbot):
-    view = SectionView()
-    qtbot.addWidget(view)
-    view.resize(1100, 600)
-    with qtbot.waitActive(view):
-        view.show()
-        view.activateWindow()
-    return view
-
-
-@pytest.fixture
-def show(page, qtbot):
-    def show_blocks(*blocks):
-        page.show_blocks(blocks)
-        qtbot.waitUntil(page.is_complete, timeout=60_000)
-        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-        return page.views()
-
-    return show_blocks
 
 
 def press(view, text):
@@ -144,17 +121,16 @@ def test_tab_visits_named_controls_in_reading_order(page, show, qtbot):
 @pytest.mark.parametrize("figure", [gallery.forest(), gallery.matrix(), gallery.tree(6)])
 def test_a_figure_is_copied_or_offered_for_saving(page, show, qtbot, figure):
     (view,) = show(figure)
-    with qtbot.waitSignal(page.picture_wanted) as wanted:
+    with qtbot.waitSignal(page.save_wanted) as wanted:
         press(view, "Save…")
-    title, image = wanted.args
-    assert title == figure.title and image.width() > 1200
-    assert len(colours(image.scaledToWidth(200))) > 10
+    assert wanted.args == [figure]
     QApplication.sendEvent(view, QContextMenuEvent(QContextMenuEvent.Mouse, QPoint(), QPoint()))
     menu = view.findChild(QMenu)
     next(action for action in menu.actions() if action.text() == "Copy as a picture").trigger()
     menu.close()
-    assert QApplication.clipboard().image().size() == image.size()
+    image = QApplication.clipboard().image()
     QApplication.clipboard().clear()
+    assert image.width() > 1100 and len(colours(image.scaledToWidth(200))) > 10
 
 
 def test_a_copied_table_holds_no_formula(show):
@@ -164,7 +140,7 @@ def test_a_copied_table_holds_no_formula(show):
     page, text = data.html(), data.text()
     QApplication.clipboard().clear()
     assert html.escape(gallery.MARKUP) in page
-    assert "mso-number-format:'\\@'\">&nbsp;=1+1<" in page and 'right">-0.5<' in page
+    assert "mso-number-format:'\\@'\">&nbsp;=1+1<" in page and 'x:num="-0.5"' in page
     assert text.startswith(gallery.MARKUP + "\tn") and "\n=" not in text
 
 

@@ -144,7 +144,7 @@ def test_a_table_with_other_names_and_codes_is_matched_and_kept(user, run, tmp_p
 
 def test_a_colleague_opens_the_model_alone(user, run, tmp_path, monkeypatch):
     def declining(box):
-        assert "support vectors" in box.text()
+        assert "of your 80 rows" in box.text()
         user.button("Cancel")(box)
 
     model, new = tmp_path / "m.clindesk-model", patients(30, 1, "Q")
@@ -164,7 +164,7 @@ def test_a_colleague_opens_the_model_alone(user, run, tmp_path, monkeypatch):
     rows = rows_of(user.with_file("Export the risks…", tmp_path / "risks.csv"))
     assert [row["patient"] for row in rows] == new["patient"]
     table = user.with_file("Open a table…", written(tmp_path / "known.csv", new))
-    text = pdf_text(user.with_file("Export as its own PDF…", tmp_path / "own.pdf"))
+    text = pdf_text(user.with_file("Export its own report…", tmp_path / "own.pdf"))
     auc = roc_auc_score(np.array(new["disease"]) == "sì", [float(row["risk"]) for row in rows])
     assert f"On the 30 patients of “known.csv”: AUC {auc:.2f}" in text
 

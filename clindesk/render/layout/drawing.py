@@ -95,9 +95,16 @@ class Drawing:
     shapes: list[Shape] = field(default_factory=list)
     labels: list[Inscription] = field(default_factory=list)
     cells: dict[tuple[int, int], QRectF] = field(default_factory=dict)  # of a matrix
+    entries: dict[str, QRectF] = field(default_factory=dict)  # of a legend, by label
 
     def stroke(self, x: Numbers, y: Numbers, colour: QColor, width: float = 1) -> None:
         self.shapes.append(Polyline(np.asarray(x, float), np.asarray(y, float), colour, width))
+
+    def surround(self, box: QRectF, colour: QColor, width: float = 1) -> None:
+        left, right, top, bottom = box.left(), box.right(), box.top(), box.bottom()
+        self.stroke(
+            [left, right, right, left, left], [top, top, bottom, bottom, top], colour, width
+        )
 
     def fill(self, x: float, y: float, width: float, height: float, colour: QColor) -> None:
         left, top, across, down = np.array([[x], [y], [width], [height]], float)
@@ -127,6 +134,7 @@ class Drawing:
         self.shapes += [replace(shape, x=shape.x + x, y=shape.y + y) for shape in other.shapes]
         self.labels += [replace(label, x=label.x + x, y=label.y + y) for label in other.labels]
         self.cells |= {cell: box.translated(x, y) for cell, box in other.cells.items()}
+        self.entries |= {label: box.translated(x, y) for label, box in other.entries.items()}
         self.height = max(self.height, y + other.height)
 
 

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF
+from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QTextLayout
 
 from clindesk.paths import RESOURCES
 
@@ -14,10 +14,15 @@ _MEASURED_AT = 256
 @cache
 def register_fonts() -> str:
     """Make the typeface known to the running application, and return its family."""
-    for weight in ("Regular", "Bold"):
-        data = (RESOURCES / "fonts" / f"OpenSans-{weight}.ttf").read_bytes()
-        handle = QFontDatabase.addApplicationFontFromData(data)
-    return QFontDatabase.applicationFontFamilies(handle)[0]
+    family, _, fallback = map(_register, ("OpenSans-Regular", "OpenSans-Bold", "DejaVuSans"))
+    # For what Open Sans lacks, such as subscripts and arrows, whatever the computer has.
+    QFont.insertSubstitution(family, fallback)
+    return family
+
+
+def _register(name: str) -> str:
+    data = (RESOURCES / "fonts" / f"{name}.ttf").read_bytes()
+    return QFontDatabase.applicationFontFamilies(QFontDatabase.addApplicationFontFromData(data))[0]
 
 
 def font(size: int, bold: bool = False) -> QFont:
@@ -30,6 +35,16 @@ def font(size: int, bold: bool = False) -> QFont:
     # With a ligature, "final" could not be searched for in the PDF.
     made.setFeature(QFont.Tag("liga"), 0)
     return made
+
+
+@cache
+def can_draw(letter: str) -> bool:
+    """Whether any font has it. Glyph 0 is the empty box."""
+    layout = QTextLayout(letter, font(12))
+    layout.beginLayout()
+    layout.createLine()
+    layout.endLayout()
+    return all(0 not in run.glyphIndexes() for run in layout.glyphRuns())
 
 
 class _Advances(dict[str, float]):

@@ -9,14 +9,14 @@ from clindesk.report.blocks import Grid, Pages
 PAD = 6  # on either side of a cell's text
 
 
-def cell_texts(grid: Grid, starts: Mapping[str, int]) -> list[list[str]]:
-    """The rows as text, given the page on which each section starts."""
+def cell_texts(grid: Grid, places: Mapping[str, int] | Mapping[str, str]) -> list[list[str]]:
+    """The rows as text, given where each section is: its first page, or its title."""
 
     def text(cell: str | Pages) -> str:
         if isinstance(cell, str):
             return cell
-        pages = sorted({starts[key] for key in cell.sections if key in starts})
-        return ", ".join(map(str, pages)) or "–"
+        found = dict.fromkeys(place for key, place in places.items() if key in cell.sections)
+        return ", ".join(map(str, found)) or "–"
 
     count = max([len(grid.header), *map(len, grid.rows)])
     return [[text(cell) for cell in row] + [""] * (count - len(row)) for row in grid.rows]

@@ -1,13 +1,13 @@
 """A plot's marks as shapes inside its frame, and the legend that names them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor
 
 from clindesk.render.layout.drawing import (
@@ -23,7 +23,7 @@ from clindesk.render.layout.drawing import (
 )
 from clindesk.render.layout.fonts import text_width, wrap
 from clindesk.render.layout.scales import Scale
-from clindesk.render.layout.theme import series, translucent
+from clindesk.render.layout.theme import blend, series, translucent
 from clindesk.report.figures.shapes import (
     Band,
     Boxes,
@@ -72,6 +72,14 @@ class Frame:
                 x, y = np.array([left, right, right, left]), np.repeat([box.top(), box.bottom()], 2)
                 return [Area(x, y, self._colour(mark.style, 0.09, 0.05))]
 
+    def point(self, x: float, y: float) -> QPointF:
+        return QPointF(self.x([x])[0], self.y([y])[0])
+
+    def holds(self, x: Any, y: Any) -> Any:
+        """Whether a pixel, or each of an array of them, is in sight."""
+        box = self.box.adjusted(-0.5, -0.5, 0.5, 0.5)
+        return (x >= box.left()) & (x <= box.right()) & (y >= box.top()) & (y <= box.bottom())
+
     def across(self, values: Numbers) -> np.ndarray:
         return np.clip(self.x(values), self.box.left(), self.box.right())
 
@@ -88,8 +96,7 @@ class Frame:
     def _symbols(
         self, x: np.ndarray, y: np.ndarray, style: Style, size: float, hollow: bool = False
     ) -> Symbols:
-        box, colour = self.box.adjusted(-0.5, -0.5, 0.5, 0.5), self._colour(style)
-        seen = (x >= box.left()) & (x <= box.right()) & (y >= box.top()) & (y <= box.bottom())
+        seen, colour = self.holds(x, y), self._colour(style)
         size *= self.look.size * (0.7 if style.faint or len(x) > 60 else 1)
         fill = self.look.theme.paper if hollow else colour
         return Symbols(x[seen], y[seen], series(style).symbol, size, fill, colour)
@@ -196,7 +203,7 @@ def _sample(mark: Mark, left: float, top: float, look: Look) -> list[Shape]:
     return [shape for part in parts for shape in frame.shapes(part)]
 
 
-def legend(marks: Sequence[Mark], look: Look, width: float) -> Drawing:
+def legend(marks: Sequence[Mark], look: Look, width: float, hidden: Container[str] = ()) -> Drawing:
     """One line if it fits, otherwise columns. Marks with the same label share an entry."""
     entries: dict[str, list[Mark]] = {}
     for mark in marks:
@@ -215,8 +222,14 @@ def legend(marks: Sequence[Mark], look: Look, width: float) -> Drawing:
     for index, (label, named) in enumerate(entries.items()):
         if index and index % depth == 0:
             left, top = left + columns[index // depth - 1], 0.0
-        drawing.shapes += [shape for mark in named for shape in _sample(mark, left, top, look)]
+        if label in hidden:
+            ink = blend(look.theme.paper, look.theme.ink, 0.45)
+        else:
+            ink = look.theme.ink
+            drawing.shapes += [shape for mark in named for shape in _sample(mark, left, top, look)]
         lines = wrap(label, width - indent, look.size)
-        top += drawing.write(lines, left + indent, top, look.size, look.theme.ink) + 1
+        depth_taken = drawing.write(lines, left + indent, top, look.size, ink) + 1
+        drawing.entries[label] = QRectF(left, top, min(needs[index] - gap, width), depth_taken)
+        top += depth_taken
         drawing.height = max(drawing.height, top)
     return drawing

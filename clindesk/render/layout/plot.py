@@ -1,7 +1,7 @@
 """A plot as a drawing: its frame, axes, marks and, beneath them all, its legend."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,7 @@ from clindesk.render.layout.drawing import CENTRE, LEFT, RIGHT, Drawing, Look, r
 from clindesk.render.layout.fonts import text_width, word_width, wrap
 from clindesk.render.layout.marks import Frame, legend, merged
 from clindesk.render.layout.scales import Scale, limits, ticks
-from clindesk.report.figures.shapes import Axis, Band, Plot, Zone
+from clindesk.report.figures.shapes import Axis, Band, Mark, Plot, Zone
 
 _GAP = 7
 
@@ -58,21 +58,32 @@ def plot_drawings(
     plot: Plot, look: Look, width: float, tallest: float = math.inf, height: float | None = None
 ) -> list[Drawing]:
     """The plot, in several parts if its rows need more than `tallest`; or fitted to `height`."""
+    whole = PlotLayout(plot, look, width)
     if not plot.y.names:
-        return [_PlotLayout(plot, look, width, range(0)).drawing(height)]
-    whole = _PlotLayout(plot, look, width, range(len(plot.y.names)))
+        return [whole.drawing(height)]
     room = max(tallest - whole.top - whole.below, tallest / 3)
     parts = runs(whole.pitches.tolist(), room)
     if len(parts) == 1:
         return [whole.drawing(height)]
-    return [_PlotLayout(plot, look, width, rows).drawing(None) for rows in parts]
+    return [PlotLayout(plot, look, width, rows).drawing(None) for rows in parts]
 
 
-class _PlotLayout:
+class PlotLayout:
     """Measures the margins from what they must hold, then fills them."""
 
-    def __init__(self, plot: Plot, look: Look, width: float, rows: range) -> None:
-        self.plot, self.look, self.width, self.rows = plot, look, width, rows
+    def __init__(
+        self,
+        plot: Plot,
+        look: Look,
+        width: float,
+        rows: range | None = None,
+        named: Sequence[Mark] = (),
+        hidden: Container[str] = (),
+    ) -> None:
+        """The legend lists `named`, if given, and dims the labels that are `hidden`."""
+        self.plot, self.look, self.width = plot, look, width
+        self.rows = range(len(plot.y.names)) if rows is None else rows
+        self.legend = legend(named or plot.marks, look, width, hidden)
         self.x_ends, self.y_ends = limits(plot, vertical=False), limits(plot, vertical=True)
         self._measure_sides()
         self.x = Scale(self.x_ends, np.array([self.left, self.right]), plot.x.log)
@@ -109,7 +120,6 @@ class _PlotLayout:
         self.columns = Names.fit(plot.x.names, across / max(1, len(plot.x.names)), look)
         self.tick_room = _GAP + (self.columns.height or look.line)
         self.x_label = wrap(plot.x.label, across, look.size) if plot.x.label else []
-        self.legend = legend(plot.marks, look, self.width)
         self.axis_room = max(self.tick_room + len(self.x_label) * look.line + 3, self.overhang)
         self.below = self.axis_room + (self.legend.height + _GAP if self.legend.height else 0)
 
@@ -131,17 +141,26 @@ class _PlotLayout:
             edge = placed[index][0] - half - _GAP
         return placed
 
-    def drawing(self, height: float | None) -> Drawing:
-        look, muted = self.look, self.look.theme.muted
+    @property
+    def height_if_square(self) -> float:
+        return self.top + self.right - self.left + self.below
+
+    def frame(self, height: float | None) -> Frame:
+        look = self.look
         inner = self.natural if height is None else max(height - self.top - self.below, look.line)
         box = QRectF(self.left, self.top, self.right - self.left, inner)
-        frame = Frame(box, self.x, self._vertical_scale(box), look)
+        return Frame(box, self.x, self._vertical_scale(box), look)
+
+    def drawing(self, height: float | None) -> Drawing:
+        look, muted, frame = self.look, self.look.theme.muted, self.frame(height)
+        box = frame.box
         drawing = Drawing(box.bottom() + self.below)
         self._horizontal_axis(drawing, box)
         if self.rows:
             self._row_names(drawing, frame)
         else:
             self._vertical_axis(drawing, frame)
+        drawing.stroke([box.left(), box.right()], [box.bottom()] * 2, muted, 0.8)
         marks = merged(self.plot.marks)
         for mark in sorted(marks, key=lambda mark: not isinstance(mark, Zone | Band)):
             drawing.shapes += frame.shapes(mark)
@@ -172,7 +191,6 @@ class _PlotLayout:
             drawing.stroke(*segments(at, tops, at, feet), theme.hairline, 0.7)
         feet = np.full(len(at), y)
         drawing.stroke(*segments(at, feet, at, feet + 4), theme.muted, 0.8)
-        drawing.stroke([box.left(), box.right()], [y, y], theme.muted, 0.8)
         top = y + self.tick_room + 2
         drawing.write(self.x_label, box.center().x(), top, look.size, theme.ink, CENTRE)
 

@@ -34,6 +34,11 @@ class Scale:
         beyond = at - np.clip(at, self.values[0], self.values[-1])
         return np.interp(at, self.values, self.pixels) + slope * beyond
 
+    def value_at(self, pixel: float) -> float:
+        order = np.argsort(self.pixels)
+        at = float(np.interp(pixel, self.pixels[order], self.values[order]))
+        return 10**at if self.log else at
+
 
 def _position(values: Numbers, log: bool) -> np.ndarray:
     """Infinite values, and those a log axis has no place for, go far outside any range."""

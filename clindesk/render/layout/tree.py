@@ -106,7 +106,7 @@ class Diagram:
         """Add a node, with the branches to its children."""
         look, theme, node = self.look, self.look.theme, placed.node
         left, top, foot = placed.x - placed.width / 2, placed.y, placed.y + placed.height
-        right, grey = left + placed.width, blend(theme.paper, theme.ink, 0.42)
+        grey = blend(theme.paper, theme.ink, 0.42)
         for child in placed.children:
             fork, words = self._forks[placed.level], child.y - 5 - len(child.branch) * look.line
             x = [placed.x, placed.x, child.x, child.x, math.nan, child.x, child.x]
@@ -121,7 +121,7 @@ class Diagram:
             fill = theme.tint(theme.colour(Style(node.shares.index(max(node.shares)))))
         drawing.fill(left, top, placed.width, placed.height, fill)
         _share_bar(drawing, node, QRectF(left, foot - _BAR, placed.width, _BAR), look)
-        drawing.stroke([left, right, right, left, left], [top, top, foot, foot, top], grey, 0.8)
+        drawing.surround(QRectF(left, top, placed.width, placed.height), grey, 0.8)
         top += _PAD - 2
         top += drawing.write(placed.heading, placed.x, top, look.size, theme.ink, CENTRE, bold=True)
         drawing.write(placed.details, placed.x, top, look.size, theme.muted, CENTRE)

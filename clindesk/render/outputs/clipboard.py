@@ -1,15 +1,15 @@
 """A table on the clipboard, in the forms that Word and Excel paste."""
 
 import html
-import re
 from collections.abc import Sequence
 
 from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QApplication
 
 from clindesk.tables.export import tab_text
+from clindesk.tables.printed import printed_number
 
-_NUMBER = re.compile(r"-?(0|[1-9]\d*)([.,]\d+)?%?")
+_EXCEL = "urn:schemas-microsoft-com:office:excel"
 
 
 def copy_table(header: Sequence[str], rows: Sequence[Sequence[str]], text_columns: int) -> None:
@@ -26,15 +26,22 @@ def table_html(header: Sequence[str], rows: Sequence[Sequence[str]], text_column
 
     body = "".join([line("th", header), *(line("td", row) for row in rows)])
     table = f'<table border="1" cellpadding="4" style="border-collapse:collapse">{body}</table>'
-    return f'<html><head><meta charset="utf-8"></head><body>{table}</body></html>'
+    return (
+        f'<html xmlns:x="{_EXCEL}"><head><meta charset="utf-8"></head><body>{table}</body></html>'
+    )
 
 
 def _cell(tag: str, text: str, words: bool) -> str:
     style = "text-align:left" if words else "text-align:right"
     shown = html.escape(text).replace("\n", '<br style="mso-data-placement:same-cell">')
-    if not _NUMBER.fullmatch(text):
-        # Excel's mark for text, which also keeps "3/10" from becoming a date.
-        style += r";mso-number-format:'\@'"
-        if text.lstrip().startswith(("=", "+", "-", "@")):
-            shown = "&nbsp;" + shown  # for spreadsheets that ignore the mark
-    return f'<{tag} style="{style}">{shown}</{tag}>'
+    if number := printed_number(text):
+        # Excel would read the digits by Windows' regional settings, and LibreOffice by its own.
+        code = number.number_format
+        style += f";mso-number-format:'{code}'"
+        value = f'x:num="{number.value!r}" sdval="{number.value!r}" sdnum="1033;1033;{code}"'
+        return f'<{tag} {value} style="{style}">{shown}</{tag}>'
+    if text.lstrip().startswith(("=", "+", "-", "@")):
+        shown = "&nbsp;" + shown  # for spreadsheets that ignore the marks below
+    # Each one's mark for text, which also keeps "3/10" from becoming a date.
+    style += r";mso-number-format:'\@'"
+    return f'<{tag} sdnum="1033;1033;@" style="{style}">{shown}</{tag}>'

@@ -7,11 +7,11 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from clindesk.render.layout.drawing import Drawing
+from clindesk.render.layout.drawing import Drawing, paint
 from clindesk.render.threads import take_short_turns
 
 
@@ -52,9 +52,29 @@ class Canvas(QWidget):
         self._scene = preload().result().Scene(self)
         self._scene.setGeometry(self.rect())
         self._scene.show_drawing(self.drawing)
+        self._scene.lower()
         self._scene.show()
         Canvas._next_build = time.perf_counter() + 0.01
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self._scene is not None:
             self._scene.setGeometry(self.rect())
+
+
+class Overlay(QWidget):
+    """A few shapes over a canvas, which change too often to go through its scene."""
+
+    def __init__(self, parent: Canvas) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._drawing = Drawing()
+
+    def show_drawing(self, drawing: Drawing) -> None:
+        if drawing.shapes or self._drawing.shapes:
+            self._drawing = drawing
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            paint(painter, self._drawing)

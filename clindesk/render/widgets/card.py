@@ -1,9 +1,10 @@
 """A figure or table with its title, caption and buttons."""
 
 from collections.abc import Callable
+from typing import Any
 
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QImage, QPalette
+from PySide6.QtGui import QContextMenuEvent, QPalette
 from PySide6.QtWidgets import QApplication, QMenu, QToolButton, QWidget
 
 from clindesk.render.layout.drawing import Look
@@ -14,6 +15,8 @@ from clindesk.text import mark, tr
 
 
 class Card(BlockView):
+    save_wanted = Signal(object)  # the figure or table
+
     def __init__(self, parent: QWidget | None) -> None:
         super().__init__(parent)
         self._title, self._caption = Text(self), Text(self)
@@ -31,6 +34,14 @@ class Card(BlockView):
 
     def controls(self) -> list[QWidget]:
         return [*(button for button, _, _ in self._buttons), self.body]
+
+    def as_seen(self) -> Any:
+        """The block, less whatever the user has put out of sight."""
+        return self.block
+
+    def save(self) -> None:
+        if self.block is not None:
+            self.save_wanted.emit(self.as_seen())
 
     def arrange_body(self, look: Look, width: int, height: int | None) -> tuple[float, float]:
         """Fill the body, and return its width and height."""
@@ -77,16 +88,10 @@ class Card(BlockView):
 
 
 class FigureCard(Card):
-    picture_wanted = Signal(str, QImage)
-
     def add_picture_buttons(self) -> None:
         self.add_button(mark("Copy"), mark("Copy as a picture"), self.copy_picture)
-        self.add_button(mark("Save…"), mark("Save as a picture…"), self.save_picture)
+        self.add_button(mark("Save…"), mark("Save as a picture…"), self.save)
 
     def copy_picture(self) -> None:
         if self.block is not None:
-            QApplication.clipboard().setImage(picture(self.block))
-
-    def save_picture(self) -> None:
-        if self.block is not None:
-            self.picture_wanted.emit(self.block.title, picture(self.block))
+            QApplication.clipboard().setImage(picture(self.as_seen()).image(300))

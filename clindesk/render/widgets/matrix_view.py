@@ -42,9 +42,7 @@ class Cells(Canvas):
         drawing = replace(self._plain, shapes=list(self._plain.shapes))
         if self.hasFocus() and cell in drawing.cells:
             box = drawing.cells[cell].adjusted(1, 1, -1, -1)
-            x = [box.left(), box.right(), box.right(), box.left(), box.left()]
-            y = [box.top(), box.top(), box.bottom(), box.bottom(), box.top()]
-            drawing.stroke(x, y, Theme.of(self.palette()).severity("warning"), 2.5)
+            drawing.surround(box, Theme.of(self.palette()).severity("warning"), 2.5)
             self.moved.emit(*cell)
         self.show_drawing(drawing)
 

@@ -5,9 +5,10 @@ from PySide6.QtWidgets import QWidget
 
 from clindesk.render.layout.drawing import Look
 from clindesk.render.layout.plot import plot_drawings
-from clindesk.render.widgets.canvas import Canvas
 from clindesk.render.widgets.card import FigureCard
+from clindesk.render.widgets.live_plot import LivePlot
 from clindesk.report.figures.shapes import Plot
+from clindesk.text import mark
 
 _RELAYOUT = (QEvent.Type.Resize, QEvent.Type.PaletteChange, QEvent.Type.Show)
 
@@ -16,13 +17,16 @@ class PlotView(FigureCard):
     """In a layout of its own, `show_figure` fits the plot to whatever room the widget has."""
 
     block: Plot
-    body: Canvas
+    body: LivePlot
     _alone = False
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
+        self.body = LivePlot(self)
+        self._reset = self.add_button(mark("Reset zoom"), mark("Reset zoom"), self._reset_zoom)
+        self._reset.hide()
         self.add_picture_buttons()
-        self.body = Canvas(self)
+        self.body.viewpoint_changed.connect(self._offer_reset)
         self._natural = 0
 
     def show_figure(self, plot: Plot) -> None:
@@ -34,9 +38,18 @@ class PlotView(FigureCard):
         self.updateGeometry()
 
     def arrange_body(self, look: Look, width: int, height: int | None) -> tuple[float, float]:
-        drawing = plot_drawings(self.block, look, width, height=height)[0]
-        self.body.show_drawing(drawing)
-        return width, drawing.height
+        self.body.show_plot(self.block, look, width, height)
+        return width, self.body.drawing.height
+
+    def as_seen(self) -> Plot:
+        return self.body.viewpoint.applied(self.block)
+
+    def _offer_reset(self) -> None:
+        self._reset.setVisible(self.body.viewpoint.zoomed)
+
+    def _reset_zoom(self) -> None:
+        self.body.setFocus()  # the button is about to vanish
+        self.body.reset_zoom()
 
     def is_complete(self) -> bool:
         return self.body.is_complete()

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from PySide6.QtCore import QEvent, QPoint, QTimer, Signal
-from PySide6.QtGui import QImage, QPalette, QResizeEvent
+from PySide6.QtGui import QPalette, QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from clindesk.render.layout.arrangement import is_half, paired
 from clindesk.render.widgets.block_view import BlockView, BulletsView, CautionView, TextView
-from clindesk.render.widgets.card import Card, FigureCard
+from clindesk.render.widgets.card import Card
 from clindesk.render.widgets.grid_view import GridView
 from clindesk.render.widgets.matrix_view import MatrixView
 from clindesk.render.widgets.plot_view import PlotView
@@ -36,7 +36,8 @@ _TURN = 0.008  # seconds of work after which the event loop gets its turn
 
 class SectionView(QScrollArea):
     cell_clicked = Signal(str, int, int)
-    picture_wanted = Signal(str, QImage)
+    save_wanted = Signal(object)  # a figure or table
+    threshold_dragged = Signal(float)
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -119,8 +120,10 @@ class SectionView(QScrollArea):
 
     def _new_view(self, block: Block) -> BlockView:
         view = _VIEWS[type(block)](self._page)
-        if isinstance(view, FigureCard):
-            view.picture_wanted.connect(self.picture_wanted)
+        if isinstance(view, Card):
+            view.save_wanted.connect(self.save_wanted)
+        if isinstance(view, PlotView):
+            view.body.threshold_dragged.connect(self.threshold_dragged)
         if isinstance(view, MatrixView):
             view.cell_clicked.connect(self.cell_clicked)
         if isinstance(view, GridView):

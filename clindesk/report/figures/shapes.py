@@ -1,6 +1,6 @@
 """A figure, described once for the screen and the PDF. All text is plain and already translated."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -28,6 +28,7 @@ class Axis:
     percent: bool = False  # shares from 0 to 1, shown as percentages
     names: tuple[str, ...] = ()  # categories at 0, 1, 2…; a vertical axis lists them downwards
     ticks: tuple[float, ...] = ()  # in place of automatic ones
+    journal_label: str = ""  # its usual name in a paper, where `label` is a plainer one
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +98,16 @@ Mark = Line | Points | Band | Boxes | Rule | Zone
 
 
 @dataclass(frozen=True, eq=False)
+class Handle:
+    """Lets the threshold be dragged on screen. The plot's own marks show where it is."""
+
+    at: tuple[float, float | None]  # with no height, it is an upright line
+    values: Numbers  # the thresholds on offer, each at its `x` and `y`
+    x: Numbers
+    y: Numbers | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class Plot:
     title: str
     caption: str  # how to read it
@@ -106,6 +117,12 @@ class Plot:
     # "half" may sit beside a neighbour of the same size. "rows" is as tall as `y.names` needs.
     size: Literal["wide", "half", "rows"] = "wide"
     row_notes: tuple[str, ...] = ()  # to the right of each of `y.names`, such as "0.90 (0.84–0.94)"
+    handle: Handle | None = None
+
+    def for_journal(self) -> "Plot":
+        """With the axis names that readers of a paper expect."""
+        x, y = (replace(axis, label=axis.journal_label or axis.label) for axis in (self.x, self.y))
+        return replace(self, x=x, y=y)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,25 +1,27 @@
-"""Saving the study, and exporting its report, numbers and pictures."""
+"""Saving the study, and exporting its report and numbers."""
 
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QUrl
-from PySide6.QtGui import QDesktopServices, QImage
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
 from clindesk.engine.results.assessment import Assessment
 from clindesk.jobs.job import Job
-from clindesk.render.outputs.pdf import Paper, default_paper, pdf_bytes
+from clindesk.render.outputs.characters import Rendered
+from clindesk.render.outputs.documents import as_pdf, as_word
+from clindesk.render.outputs.pdf import Paper, default_paper
 from clindesk.report.document import build_report
 from clindesk.report.exports.results import prediction_rows, result_sheets
 from clindesk.store.atomic import write_atomically
 from clindesk.store.files import STUDY_SUFFIX, save_study
-from clindesk.tables.export import csv_bytes, xlsx_bytes
+from clindesk.tables.export import excel_csv_bytes, xlsx_bytes
 from clindesk.text import tr
 from clindesk.ui.controls import dialogs
 from clindesk.ui.jobs import Request
 from clindesk.ui.preferences import Preferences
-from clindesk.ui.session import Session
+from clindesk.ui.session import Notice, Session
 
 
 class Saver:
@@ -74,6 +76,12 @@ class Saver:
         session.filing.start(Request(tr("Saving"), lambda job: save_study(study, path), finished))
 
     def export_pdf(self) -> None:
+        self._export_report({tr("PDF document"): (".pdf",)}, as_pdf)
+
+    def export_word(self) -> None:
+        self._export_report({tr("Word document"): (".docx",)}, as_word)
+
+    def _export_report(self, kinds: dialogs.Kinds, render: Callable[..., Rendered]) -> None:
         study, run, full, paper = (
             self._session.study,
             self._session.run,
@@ -86,8 +94,8 @@ class Saver:
                 self._session,
                 tr("Export the report"),
                 tr("{name} report", name=self._stem()),
-                {tr("PDF document"): (".pdf",)},
-                lambda path, job: pdf_bytes(build_report(study, run, full), paper, job.advance),
+                kinds,
+                lambda path, job: render(build_report(study, run, full), paper, job.advance),
             )
 
     def export_predictions(self) -> None:
@@ -98,7 +106,7 @@ class Saver:
         def content(path: Path, job: Job) -> bytes:
             table = prediction_rows(Assessment(run.result, run.reporting))
             if path.suffix.lower() == ".csv":
-                return csv_bytes(*table)
+                return excel_csv_bytes(*table)
             return xlsx_bytes({tr("Predictions"): table})
 
         kinds = {tr("Excel workbook"): (".xlsx",), tr("CSV file"): (".csv",)}
@@ -130,7 +138,7 @@ def export(
     title: str,
     name: str,
     kinds: dialogs.Kinds,
-    content: Callable[[Path, Job], bytes],
+    content: Callable[[Path, Job], bytes | Rendered],
 ) -> None:
     """Ask where, then make and write the file on a thread, then offer to open it."""
     path = dialogs.ask_file_to_save(parent, title, name, kinds)
@@ -147,22 +155,18 @@ def export(
         )
         return
 
-    def work(job: Job) -> None:
+    def work(job: Job) -> str:
         made = content(path, job)
+        made = made if isinstance(made, Rendered) else Rendered(made, "")
         job.advance(1)
-        write_atomically(path, made)
+        write_atomically(path, made.content)
+        return made.warning
 
-    def finished(_: None) -> None:
+    def finished(warning: str) -> None:
         action = tr("Open it"), lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(path))
-        session.tell(tr("“{name}” is saved.", name=path.name), action)
+        saved = tr("“{name}” is saved.", name=path.name)
+        session.noticed.emit(
+            Notice(f"{saved} {warning}".strip(), "warning" if warning else "note", action)
+        )
 
     session.filing.start(Request(tr("Exporting"), work, finished))
-
-
-def save_picture(parent: QWidget, session: Session, title: str, image: QImage) -> None:
-    def content(path: Path, job: Job) -> bytes:
-        buffer = QBuffer()
-        image.save(buffer, "PNG")  # type: ignore[call-overload]
-        return bytes(buffer.data().data())
-
-    export(parent, session, tr("Save the picture"), title, {tr("PNG picture"): (".png",)}, content)

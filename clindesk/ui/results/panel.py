@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtGui import QImage, QShowEvent
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
@@ -18,7 +18,7 @@ from clindesk.report.sections.confusion import rows_in_cell
 from clindesk.study.study import Run
 from clindesk.text import tr
 from clindesk.ui.controls.layouts import MARGIN, Capped, column, follow_in_tab_order, holder
-from clindesk.ui.files.saving import save_picture
+from clindesk.ui.files.blocks import save_block
 from clindesk.ui.jobs import Request
 from clindesk.ui.notices import FindingList
 from clindesk.ui.results.cell_rows import CellRows
@@ -52,7 +52,8 @@ class ResultsPanel(QWidget):
         self._findings_area = Capped(holder(column(self.findings, None, spacing=0)), 170)
         self.view = SectionView()
         self.view.cell_clicked.connect(self._list_rows)
-        self.view.picture_wanted.connect(self._save_picture)
+        self.view.save_wanted.connect(partial(save_block, self, session))
+        self.view.threshold_dragged.connect(self._move_threshold)
         top = column(self.header, self._bar, self._findings_area, spacing=6)
         top.setContentsMargins(MARGIN, 8, MARGIN, 6)
         layout = column(top, self.view, spacing=0)
@@ -154,5 +155,5 @@ class ResultsPanel(QWidget):
         if isValid(self):
             CellRows(self, caption, *table).show()
 
-    def _save_picture(self, title: str, image: QImage) -> None:
-        save_picture(self.window(), self._session, title, image)
+    def _move_threshold(self, risk: float) -> None:
+        self._session.change_reporting(rule="risk", risk=risk)

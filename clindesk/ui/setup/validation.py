@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QWidget
 
 from clindesk.engine.resampling.holdout import Holdout
@@ -18,7 +17,7 @@ from clindesk.text import tr
 from clindesk.ui.controls.layouts import MARGIN, column, holder, row, scrolling
 from clindesk.ui.controls.widgets import Count, Label, heading, name_of, radio, tip
 from clindesk.ui.data.roles import PatientChoice
-from clindesk.ui.files.saving import save_picture
+from clindesk.ui.files.blocks import save_block
 from clindesk.ui.notices import FindingList
 from clindesk.ui.session import Session
 
@@ -58,7 +57,7 @@ class ValidationPanel(QWidget):
         self._fields = {each: holder(column(name_of(each), each, spacing=2)) for each in controls}
         self.findings = FindingList(session, open_notes=2)
         self.picture = PlotView()
-        self.picture.picture_wanted.connect(self._save_picture)
+        self.picture.save_wanted.connect(partial(save_block, self, session))
         self.picture.hide()
         title = heading(tr("How to test on patients that the model has not seen"), 1.2)
         fields = row(*self._fields.values(), None, spacing=16)
@@ -122,6 +121,3 @@ class ValidationPanel(QWidget):
         if known and known.fitter:
             self.picture.show_figure(splits_figure(known.fitter.dataset, known.fitter.splits))
         self.picture.setVisible(bool(known and known.fitter))
-
-    def _save_picture(self, title: str, image: QImage) -> None:
-        save_picture(self.window(), self._session, title, image)

@@ -10,7 +10,8 @@ from clindesk.engine.applying.applied import Applied
 from clindesk.engine.applying.apply import apply_in_worker
 from clindesk.engine.applying.matching import Matching, match_columns, unsettled_predictors
 from clindesk.jobs.pool import Task
-from clindesk.render.outputs.pdf import default_paper, pdf_bytes
+from clindesk.render.outputs.documents import as_pdf, as_word
+from clindesk.render.outputs.pdf import default_paper
 from clindesk.report.applying.scored import Scored
 from clindesk.report.blocks import Bullets, Paragraph
 from clindesk.study.opening import open_file
@@ -47,7 +48,7 @@ class SecondTable(UseTab):
         self.apply_button = button(tr("Use this classifier on it"), self._apply_again)
         self.match_button = button(tr("Match columns and values…"), self._match)
         self.risks_button = button(tr("Export the risks…"), self._export_risks)
-        self.pdf_button = button(tr("Export as its own PDF…"), self._export_pdf)
+        self.pdf_button = button(tr("Export its own report…"), self._export_pdf)
         self.remove_button = button(tr("Remove"), self._remove, tr("Take it out of the study."))
         self.tables = Choice(tr("Table on show"), letters=18)
         self.tables.chosen.connect(self._choose_shown)
@@ -223,8 +224,10 @@ class SecondTable(UseTab):
                 self.session,
                 tr("Export the report"),
                 tr("{name} report", name=Path(self._shown.name).stem),
-                {tr("PDF document"): (".pdf",)},
-                lambda path, job: pdf_bytes(scored.report(), paper, job.advance),
+                {tr("PDF document"): (".pdf",), tr("Word document"): (".docx",)},
+                lambda path, job: (as_word if path.suffix.lower() == ".docx" else as_pdf)(
+                    scored.report(), paper, job.advance
+                ),
             )
 
 

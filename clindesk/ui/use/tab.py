@@ -12,9 +12,10 @@ from clindesk.engine.applying.shared import SharedModel
 from clindesk.render.widgets.section_view import SectionView
 from clindesk.report.blocks import Block, Caution
 from clindesk.study.study import Run
-from clindesk.tables.export import Rows, csv_bytes, xlsx_bytes
+from clindesk.tables.export import Rows, excel_csv_bytes, xlsx_bytes
 from clindesk.text import InputError, mark, tr
-from clindesk.ui.files.saving import export, save_picture
+from clindesk.ui.files.blocks import save_block
+from clindesk.ui.files.saving import export
 from clindesk.ui.jobs import Request
 from clindesk.ui.session import Session
 
@@ -35,7 +36,7 @@ class UseTab(QWidget):
         self.subject: Subject | None = None
         self.blocks: tuple[Block, ...] = ()
         self.view = SectionView()
-        self.view.picture_wanted.connect(partial(save_picture, self, session))
+        self.view.save_wanted.connect(partial(save_block, self, session))
         self._asked = self._answered = 0
 
     def show_subject(self, subject: Subject) -> None:
@@ -83,7 +84,11 @@ class UseTab(QWidget):
                     )
                 )
             made = table()
-            return csv_bytes(*made) if path.suffix.lower() == ".csv" else xlsx_bytes({name: made})
+            return (
+                excel_csv_bytes(*made)
+                if path.suffix.lower() == ".csv"
+                else xlsx_bytes({name: made})
+            )
 
         kinds = {tr("Excel workbook"): (".xlsx",), tr("CSV file"): (".csv",)}
         export(self, self.session, title, name, kinds, content)

@@ -1,0 +1,94 @@
+"""Saving one figure or table of a page."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPixmap
+from PySide6.QtWidgets import QLabel, QWidget
+
+from clindesk.jobs.job import Job
+from clindesk.render.layout.arrangement import is_half
+from clindesk.render.outputs.characters import Rendered, font_warning
+from clindesk.render.outputs.picture import DOUBLE_COLUMN, PICTURE_FORMATS, SINGLE_COLUMN, picture
+from clindesk.render.outputs.table_files import TABLE_FORMATS
+from clindesk.report.blocks import Grid
+from clindesk.report.figures.shapes import Figure
+from clindesk.text import tr
+from clindesk.ui.controls import dialogs
+from clindesk.ui.controls.layouts import column
+from clindesk.ui.controls.widgets import Choice, check_box, form
+from clindesk.ui.files.saving import export
+from clindesk.ui.session import Session
+
+_PREVIEW = QSize(560, 380)
+
+
+def save_block(parent: QWidget, session: Session, block: Figure | Grid) -> None:
+    if isinstance(block, Grid):
+        _save_table(parent.window(), session, block)
+    else:
+        _save_figure(parent.window(), session, block)
+
+
+def _save_table(parent: QWidget, session: Session, grid: Grid) -> None:
+    kinds = {
+        tr("Word document"): (".docx",),
+        tr("Excel workbook"): (".xlsx",),
+        tr("CSV file"): (".csv",),
+    }
+    export(
+        parent,
+        session,
+        tr("Save the table"),
+        grid.title or tr("Table"),
+        kinds,
+        lambda path, job: TABLE_FORMATS[path.suffix.lower()](grid),
+    )
+
+
+def _save_figure(parent: QWidget, session: Session, figure: Figure) -> None:
+    options = _FigureOptions(figure)
+    if not dialogs.fill_in(parent, tr("Save the picture"), column(options)):
+        return
+    width, titled = options.width_choice.value(), options.titled.isChecked()
+    kinds = {
+        tr("PNG picture"): (".png",),
+        tr("TIFF picture"): (".tif", ".tiff"),
+        tr("PDF document"): (".pdf",),
+        tr("SVG drawing"): (".svg",),
+    }
+
+    def content(path: Path, job: Job) -> Rendered:
+        made = PICTURE_FORMATS[path.suffix.lower()](picture(figure, width, titled))
+        return Rendered(made, font_warning(figure))
+
+    export(parent, session, tr("Save the picture"), figure.title, kinds, content)
+
+
+class _FigureOptions(QWidget):
+    def __init__(self, figure: Figure) -> None:
+        super().__init__()
+        self._figure = figure
+        self.width_choice = Choice(
+            tr("Width"),
+            (
+                (SINGLE_COLUMN, tr("Single column ({n} mm)", n=SINGLE_COLUMN)),
+                (DOUBLE_COLUMN, tr("Double column ({n} mm)", n=DOUBLE_COLUMN)),
+                (None, tr("As wide as it needs")),
+            ),
+        )
+        self.width_choice.show_value(SINGLE_COLUMN if is_half(figure) else DOUBLE_COLUMN)
+        self.width_choice.chosen.connect(self._show_preview)
+        self.titled = check_box(tr("Include the title"), self._show_preview)
+        self._preview = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
+        self._preview.setFixedSize(_PREVIEW)
+        self.setLayout(column(form(self.width_choice), self.titled, self._preview))
+        self._show_preview()
+
+    def _show_preview(self) -> None:
+        made = picture(self._figure, self.width_choice.value(), self.titled.isChecked())
+        size, ratio = made.size, self.devicePixelRatioF()
+        zoom = min(1, _PREVIEW.width() / size.width(), _PREVIEW.height() / size.height())
+        pixmap = QPixmap.fromImage(made.image(96 * zoom * ratio))
+        pixmap.setDevicePixelRatio(ratio)
+        self._preview.setPixmap(pixmap)
