@@ -32,6 +32,11 @@ class Titled:
         """Of 1 and 2, either may be yes, so those go by their values."""
         return self.two_values == (0, 1) and not self.unit and not _SEX.search(self.name)
 
+    def level_title(self, level: str) -> str:
+        """Heads a line about one of its values or bands, such as "Smoker: yes (1)"."""
+        is_answer = self.is_yes_no and level in ("0", "1")
+        return f"{self.title}: {self.value_text(int(level)) if is_answer else level}"
+
     def value_text(self, value: float) -> str:
         """A number, or a position in `levels`, as a reader should see it."""
         if self.levels:

@@ -30,7 +30,7 @@ class Effect:
 
     predictor: int
     level: int  # -1 for a number
-    reference: int  # the commonest category
+    reference: int  # the category that the user chose, or else the commonest
     step: float  # in the predictor's own units
     log_odds: np.ndarray  # classes; only the differences between them mean anything
     spread: float  # of the predictor's term among the patients, which ranks it
@@ -97,19 +97,22 @@ def effects(model: Model, dataset: Dataset) -> list[Effect]:
     found = []
     for source in np.unique(preparation.source[varies[preparation.source]]).tolist():
         features, fill = np.flatnonzero(preparation.source == source), preparation.fill[source]
-        values, deviation = columns[source], deviations[source]
+        predictor, values, deviation = model.predictors[source], columns[source], deviations[source]
         terms = [preparation.terms[at] for at in features]
         if terms == [Number(source)]:
-            slope, step = weights[:, features[0]], _step(values, deviation)
+            slope, ends = weights[:, features[0]], predictor.two_values
+            step = ends[1] - ends[0] if ends else _step(values, deviation)
             spread = float(np.ptp(slope) * deviation)
             found.append(Effect(source, -1, -1, step, slope * step, spread))
             continue
         levels = [term.level for term in terms if isinstance(term, Category)]
         by_level = dict(zip(levels, weights.T[features], strict=True))
-        commonest = by_level.pop(int(fill))
+        chosen = predictor.reference
+        reference = chosen if chosen is not None and chosen in by_level else int(fill)
+        base = by_level.pop(reference)
         for level, weight in by_level.items():
-            spread = float(np.ptp(weight - commonest) * (values == level).std())
-            found.append(Effect(source, level, int(fill), 1.0, weight - commonest, spread))
+            spread = float(np.ptp(weight - base) * (values == level).std())
+            found.append(Effect(source, level, reference, 1.0, weight - base, spread))
     return found
 
 

@@ -1,18 +1,30 @@
 """Keeping patients' names and codes out of a model that is to be shared."""
 
+from collections import Counter
+
 from clindesk.engine.data.patients import patient_columns
 from clindesk.tables.cleaning.recipe import (
     ColumnStep,
+    DeclareMissing,
+    DropRows,
+    EditCell,
+    FillEmpty,
+    KeepAsCategory,
     KeepRows,
     MakesColumn,
+    MergeLevels,
+    NameLevels,
+    OutcomeByClasses,
     Recipe,
     Replay,
     columns_read,
 )
 from clindesk.tables.parsing import words
 from clindesk.tables.table import Column, Table, folded
+from clindesk.text import tr, trn
 
 _FEW_CATEGORIES = 10  # a ward's or a centre's code has no more
+_QUOTING = DeclareMissing | KeepAsCategory | FillEmpty | MergeLevels | NameLevels | OutcomeByClasses
 
 
 def naming_columns(table: Table, group: str | None) -> set[str]:
@@ -59,6 +71,31 @@ def steps_that_matter(
         return folded(step.column) in needed
 
     return tuple(filter(matters, steps))
+
+
+def steps_on_paper(recipe: Recipe, table: Table, group: str | None) -> tuple[str, ...]:
+    """A sentence for each step, none of which quotes a value that may say who a patient is."""
+    naming, sentences = naming_columns(table, group), []
+    corrected = Counter(step.column for step in recipe.steps if isinstance(step, EditCell))
+    for step in recipe.steps:
+        if isinstance(step, KeepRows) and not _is_general(step, table, naming):
+            sentences.append(tr("Rows were picked out by “{column}”.", column=step.column))
+        elif isinstance(step, _QUOTING) and folded(step.column) in naming:
+            sentences.append(tr("Some values of “{column}” were recoded.", column=step.column))
+        elif not isinstance(step, EditCell | DropRows):
+            sentences.append(step.describe())
+    if dropped := {row for step in recipe.steps if isinstance(step, DropRows) for row in step.rows}:
+        sentences.append(DropRows(tuple(dropped)).describe())
+    sentences += (
+        trn(
+            "{n} correction was made in “{column}”.",
+            "{n} corrections were made in “{column}”.",
+            count,
+            column=column,
+        )
+        for column, count in corrected.items()
+    )
+    return tuple(sentences)
 
 
 def _is_general(step: KeepRows, table: Table, naming: set[str]) -> bool:

@@ -20,6 +20,7 @@ class Target:
     classes: tuple[str, ...]
     positive: int  # the class to detect
     outcome: np.ndarray  # rows: positions in `classes`
+    caption: str = ""  # the column's label
 
     @property
     def is_multiclass(self) -> bool:
@@ -30,9 +31,13 @@ class Target:
         return self.classes[self.positive]
 
     @property
+    def shown_name(self) -> str:
+        return self.caption or self.column
+
+    @property
     def label(self) -> str:
         """The class to detect, with its column, since a class may be called "1" or "yes"."""
-        return quoted(f"{self.column} = {self.detected}")
+        return quoted(f"{self.shown_name} = {self.detected}")
 
     @property
     def is_case(self) -> np.ndarray:
@@ -62,8 +67,8 @@ def read_target(column: Column, detected: str) -> tuple[np.ndarray, Target]:
         )
     rows = np.flatnonzero(codes >= 0)
     if len(labels) == 2 and positive == 0:  # so that the classes' spelling changes no result
-        return rows, Target(column.name, labels[::-1], 1, 1 - codes[rows])
-    return rows, Target(column.name, labels, positive, codes[rows])
+        return rows, Target(column.name, labels[::-1], 1, 1 - codes[rows], column.caption)
+    return rows, Target(column.name, labels, positive, codes[rows], column.caption)
 
 
 def find_class(labels: tuple[str, ...], wanted: str) -> int | None:

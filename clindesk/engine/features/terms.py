@@ -8,6 +8,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from clindesk.engine.data.dataset import Predictor
+from clindesk.text import compact, tr
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,11 @@ class Number(Term):
         return values
 
     def describe(self, predictor: Predictor) -> tuple[str, str]:
+        if predictor.two_values == (0, 1):  # its weight is added or not, like a category's
+            return predictor.title, predictor.value_text(1)
+        if predictor.two_values:
+            low, high = (compact(value, 12) for value in predictor.two_values)
+            return tr("{name}, {low} or {high}", name=predictor.title, low=low, high=high), ""
         return predictor.title, ""
 
 

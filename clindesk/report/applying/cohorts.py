@@ -4,7 +4,13 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from clindesk.engine.applying.cohort import Cohort, mean_difference, share_difference
+from clindesk.engine.applying.cohort import (
+    HIGHEST,
+    LOWEST,
+    Cohort,
+    mean_difference,
+    share_difference,
+)
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.results.subgroups import LEAST_IN_GROUP
 from clindesk.report.blocks import Grid
@@ -68,7 +74,7 @@ def _largest(lines: list[_Line]) -> float:
 
 def _predictor(shared: SharedModel, new: Cohort, at: int) -> Iterator[_Line]:
     old, predictor = shared.cohort, shared.model.predictors[at]
-    name, filled = predictor.name, (int(old.present[at]), int(new.present[at]))
+    name, filled = predictor.title, (int(old.present[at]), int(new.present[at]))
     if predictor.levels:
         before, after = old.level_counts[at], new.level_counts[at]
         commonest = sorted(shared.seen_levels(at), key=lambda level: -before[level])[:_MOST_LEVELS]
@@ -83,7 +89,22 @@ def _predictor(shared: SharedModel, new: Cohort, at: int) -> Iterator[_Line]:
             yield _shares(label, (rest[0], filled[0]), (rest[1], filled[1]))
     else:
         difference = mean_difference(old, new, at) if min(filled) >= LEAST_IN_GROUP else math.nan
-        yield _Line(name, _mean(old, at), _mean(new, at), difference)
+        ends = predictor.two_values
+        if (
+            ends
+            and set(new.quantiles[at, [LOWEST, HIGHEST]]) <= set(ends)
+            and not math.isnan(difference)
+        ):
+            high = (
+                round(c.present[at] * (c.mean[at] - ends[0]) / (ends[1] - ends[0]))
+                for c in (old, new)
+            )
+            line = _shares(
+                f"{name}: {predictor.value_text(ends[1])}", *zip(high, filled, strict=True)
+            )
+            yield line._replace(difference=difference)
+        else:
+            yield _Line(name, _mean(old, at), _mean(new, at), difference)
     if filled != (old.rows, new.rows):
         label = tr("{column}: empty cells", column=name)
         line = _shares(label, (old.rows - filled[0], old.rows), (new.rows - filled[1], new.rows))

@@ -40,7 +40,8 @@ def equation_rows(model: Model) -> tuple[tuple[str, ...], list[tuple[object, ...
     rows: list[tuple[object, ...]] = [(tr("Constant"), "", *solved.constant.tolist(), "")]
     for term, weights in zip(prepared.terms, solved.weights.tolist(), strict=True):
         predictor, fill = model.predictors[term.predictor], prepared.fill[term.predictor]
-        usual = predictor.levels[int(fill)] if predictor.levels else fill
+        named = predictor.levels or (predictor.is_yes_no and fill in predictor.two_values)
+        usual = predictor.value_text(fill) if named else fill
         rows.append((*term.describe(predictor), *weights, usual))
     return _header(model), rows
 

@@ -18,7 +18,6 @@ from clindesk.report.blocks import Block, Bullets, Grid, Heading, Paragraph
 from clindesk.report.figures.effects import cut_short, largest_first
 from clindesk.report.figures.shapes import Axis, Boxes, Plot, Rule
 from clindesk.report.figures.styles import lone_style
-from clindesk.report.figures.tree import measurement
 from clindesk.report.phrases import joined
 from clindesk.report.sections.tree import tree_path
 from clindesk.text import number, percent, tr, trn
@@ -79,10 +78,10 @@ def _signed(value: float) -> str:
 def _named(shared: SharedModel, x: np.ndarray, at: int) -> str:
     predictor = shared.model.predictors[at]
     used = shared.model.preparation.fill[at] if np.isnan(x[at]) else x[at]
-    value = predictor.levels[int(used)] if predictor.levels else measurement(used, predictor.unit)
+    value = predictor.value_text(used)
     if np.isnan(x[at]):
-        return tr("{name} (not known: taken as {value})", name=predictor.name, value=value)
-    return f"{predictor.name} = {value}"
+        return tr("{name} (not known: taken as {value})", name=predictor.shown_name, value=value)
+    return f"{predictor.shown_name} = {value}"
 
 
 def _shares(shared: SharedModel, x: np.ndarray, score: int) -> Plot:

@@ -47,7 +47,7 @@ def importance_plot(model: Model, part: Importance, style: Style) -> Plot:
         tr("What each predictor adds (permutation importance)"),
         cut_short(caption, len(part.drops)),
         Axis(label, percent=METRICS[part.metric].is_share),
-        Axis("", names=tuple(model.predictors[at].name for at in part.predictors[order])),
+        Axis("", names=tuple(model.predictors[at].shown_name for at in part.predictors[order])),
         (Rule(0, True), points),
         "rows",
         tuple(f"{value} ({span(low, high)})" for value, low, high in texts),
@@ -68,7 +68,7 @@ def impurity_plot(model: Model, style: Style) -> Plot:
         tr("What the forest splits on (impurity importance)"),
         cut_short(caption, len(shares)),
         Axis(tr("Share of the impurity removed"), low=0, percent=True),
-        Axis("", names=tuple(model.predictors[at].name for at in order)),
+        Axis("", names=tuple(model.predictors[at].shown_name for at in order)),
         (Boxes(0 * rows, shares[order], rows - 0.3, rows + 0.3, style),),
         "rows",
         tuple(share_text(share) for share in shares[order]),
@@ -102,15 +102,17 @@ def loss_plot(model: Model, style: Style) -> Plot:
 
 def effect_name(model: Model, effect: Effect) -> str:
     predictor = model.predictors[effect.predictor]
-    if effect.level < 0 and effect.step == 1 and not predictor.unit:
-        return tr("{name}, per unit", name=predictor.name)
-    if effect.level < 0:
-        step = measurement(effect.step, predictor.unit)
-        return tr("{name}, per {step}", name=predictor.name, step=step)
-    level, reference = predictor.levels[effect.level], predictor.levels[effect.reference]
-    return tr(
-        "{name}: {level} against {reference}", name=predictor.name, level=level, reference=reference
-    )
+    name = predictor.shown_name
+    if effect.level >= 0 or predictor.two_values:
+        reference, level = map(
+            predictor.value_text, predictor.two_values or (effect.reference, effect.level)
+        )
+        return tr(
+            "{name}: {level} against {reference}", name=name, level=level, reference=reference
+        )
+    if effect.step == 1 and not predictor.unit:
+        return tr("{name}, per unit", name=name)
+    return tr("{name}, per {step}", name=name, step=measurement(effect.step, predictor.unit))
 
 
 def odds_ratio(effect: Effect, of: int, against: int) -> float:

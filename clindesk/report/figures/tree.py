@@ -31,10 +31,17 @@ def measurement(value: float, unit: str = "") -> str:
 def split_text(model: Model, split: Split, yes: bool = True) -> str:
     """One side of a split, such as "age ≤ 54.5 years" or "sex = male"."""
     predictor = source_of(model, split.source, split.component)
+    if predictor.two_values:
+        return f"{predictor.shown_name} = {predictor.value_text(predictor.two_values[not yes])}"
     if split.level < 0:
         sign = ("≤" if split.inclusive else "<") if yes else (">" if split.inclusive else "≥")
-        return f"{predictor.name} {sign} {measurement(split.threshold, predictor.unit)}"
+        return f"{predictor.shown_name} {sign} {measurement(split.threshold, predictor.unit)}"
     return levels_text(predictor, [split.level], yes)
+
+
+def side_asked(model: Model, split: Split) -> bool:
+    """Which side words the question. Answering "no" to "smoker = no" would be a double negative."""
+    return not source_of(model, split.source, split.component).two_values
 
 
 def levels_text(predictor: Predictor, levels: Collection[int], among: bool) -> str:
@@ -47,8 +54,8 @@ def levels_text(predictor: Predictor, levels: Collection[int], among: bool) -> s
     if len(names) > 1:
         listed = tr("{first} or {last}", first=", ".join(names[:-1]), last=listed)
     if among:
-        return f"{predictor.name} = {listed}"
-    return tr("{name} is not {categories}", name=predictor.name, categories=listed)
+        return f"{predictor.shown_name} = {listed}"
+    return tr("{name} is not {categories}", name=predictor.shown_name, categories=listed)
 
 
 def group_size(result: Result, rows: np.ndarray) -> str:
@@ -76,8 +83,10 @@ def tree_diagram(
         if split is None or node not in opened:
             more = (tr("Split further"),) if split else ()
             return Node((*details, *more), shares, branch)
-        children = (drawn(split.yes, tr("yes")), drawn(split.no, tr("no")))
-        return Node((split_text(model, split), *details), shares, branch, children)
+        side = side_asked(model, split)
+        yes, no = (split.yes, split.no) if side else (split.no, split.yes)
+        children = (drawn(yes, tr("yes")), drawn(no, tr("no")))
+        return Node((split_text(model, split, side), *details), shares, branch, children)
 
     caption = tr(
         "Start at the top and follow the answers. Each box shows how its patients divide among "

@@ -12,6 +12,7 @@ from clindesk.engine.results.result import Result
 from clindesk.engine.spec.completion import feature_count
 from clindesk.engine.spec.plan import ClassifierSpec, Plan
 from clindesk.study.study import Run
+from clindesk.tables.cleaning.recipe import NameLevels, SetKind, Step
 
 _MOST_EXCLUDED = 40
 
@@ -24,9 +25,10 @@ def arguments(run: Run) -> list[str] | None:
     roles = plan.roles
     proposed = propose_predictors(result.table, roles.outcome, roles.group)
     used = set(roles.predictors)
+    steps = [_step(step) for step in run.recipe.steps]
     excluded = [name for name in proposed if name not in used]
     if (
-        run.recipe.steps
+        not all(steps)
         or len(excluded) > _MOST_EXCLUDED
         or tuple(name for name in proposed if name in used) != roles.predictors
         or (plan.search.random and plan.draws != Plan.draws)
@@ -38,6 +40,7 @@ def arguments(run: Run) -> list[str] | None:
         return None
     flags: list[Flag] = [
         *_reading(run),
+        *filter(None, steps),
         ("outcome", roles.outcome),
         ("positive", roles.positive),
         ("group", roles.group),
@@ -70,6 +73,15 @@ def _reading(run: Run) -> Iterator[Flag]:
         yield "separator", {",": None, "\t": "tab"}.get(sheet.separator, sheet.separator)
     yield "header-row", run.recipe.header_row
     yield "decimal", {".": "point", ",": "comma", None: None}[run.recipe.decimal]
+
+
+def _step(step: Step) -> Flag | None:
+    match step:
+        case SetKind(column, "category"):
+            return "category", column
+        case NameLevels(column, (), reference):
+            return "reference", f"{column}={reference}"
+    return None
 
 
 def _settings(result: Result, spec: ClassifierSpec) -> Iterator[Flag]:

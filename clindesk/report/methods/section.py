@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from clindesk.engine.applying.privacy import steps_on_paper
 from clindesk.engine.models.parameters import Value
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
@@ -27,7 +28,7 @@ def methods_section(assessment: Assessment, run: Run) -> Section:
 
 def _reading(run: Run) -> Iterator[Block]:
     yield Heading(tr("How the file was read and cleaned"))
-    steps = tuple(step.describe() for step in run.recipe.steps)
+    steps = steps_on_paper(run.recipe, run.result.table, run.result.plan.roles.group)
     unchanged = "" if steps else tr("No cleaning steps were applied.")
     yield Paragraph(joined(*assumptions(run.result.table), unchanged))
     if steps:

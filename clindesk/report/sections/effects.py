@@ -41,7 +41,7 @@ def inside_section(assessment: Assessment, key: str) -> Section:
 
 def _names(model: Model, positions: Sequence[int]) -> str:
     distinct = list(dict.fromkeys(positions))[:_MOST_NAMED]
-    return listing(quoted(model.predictors[at].name) for at in distinct)
+    return listing(quoted(model.predictors[at].shown_name) for at in distinct)
 
 
 def _importance(assessment: Assessment, model: Model, part: Importance) -> Iterator[Block]:
@@ -208,7 +208,7 @@ def _odds_notes(model: Model) -> Iterator[str]:
         "statistics package's and have no intervals. They describe this model, not causes."
     )
     if any(predictor.levels for predictor in model.predictors):
-        yield tr("Each category is set against the commonest one.")
+        yield tr("Each category is set against its reference level, by default the commonest.")
     if model.settings["select"]:
         yield tr("Only the predictors that were kept are listed, and being picked flatters them.")
     if model.preparation.components is not None:

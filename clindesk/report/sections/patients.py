@@ -108,7 +108,7 @@ def _characteristics(result: Result) -> Grid:
         for name, inside in zip((tr("All"), *dataset.target.classes), groups, strict=True)
     )
     return Grid(
-        tr("{rows} by “{outcome}”", rows=rows_word(result), outcome=result.plan.roles.outcome),
+        tr("{rows} by “{outcome}”", rows=rows_word(result), outcome=result.target.shown_name),
         ("", *heads, tr("Missing")),
         tuple(
             row
@@ -126,9 +126,8 @@ def _described(
     known = ~np.isnan(values)
     missing = str(int((~known).sum()))
     if not known.any() or (column.kind == "number" and len(np.unique(values[known])) > 2):
-        name = f"{column.name} ({column.unit})" if column.unit else column.name
         yield (
-            name,
+            column.title,
             *(_quartiles(values, dataset.patients, known & inside) for inside in groups),
             missing,
         )
@@ -139,7 +138,12 @@ def _described(
     for position, (level, has) in enumerate(found):
         overall, *by_class = (_count(has[inside[known]]) for inside in groups)
         cells = by_class if level in large else ["–"] * len(by_class)
-        yield (f"{column.name}: {level}", overall, *cells, "" if position else missing)
+        yield (
+            column.level_title(level),
+            overall,
+            *cells,
+            "" if position else missing,
+        )
 
 
 def _quartiles(values: np.ndarray, patients: np.ndarray, inside: np.ndarray) -> str:

@@ -80,7 +80,10 @@ def subgroups_section(assessment: Assessment) -> Section:
     if not groups:
         none = tr("No subgroups were chosen. Choose a column such as sex, centre or age.")
         return Section("subgroups", title, (Paragraph(none),))
-    names = tuple(f"{one.column}: {one.level}" for one in groups)
+    columns = (assessment.result.table.column(one.column) for one in groups)
+    names = tuple(
+        column.level_title(one.level) for column, one in zip(columns, groups, strict=True)
+    )
     aucs = [one.estimates["auc"] for one in groups]
     overall = estimate(assessment.against_rest(assessment.focus), "auc", 1.0).value
     plot = Plot(
@@ -115,5 +118,5 @@ def subgroups_section(assessment: Assessment) -> Section:
         ),
     )
     lead = subgroup_verdict(subject(assessment, assessment.focus), groups)
-    opening = Paragraph(capitalised(lead), lead=True), *unreliable(assessment)
-    return Section("subgroups", title, (*opening, plot, grid))
+    opening = Paragraph(capitalised(lead), lead=True)
+    return Section("subgroups", title, (opening, *unreliable(assessment), plot, grid))

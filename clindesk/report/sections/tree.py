@@ -71,7 +71,7 @@ def tree_path(model: Model, x_row: np.ndarray) -> list[str]:
         elif split.level >= 0 and row[split.source] < 0:
             predictor = model.predictors[split.source]
             category = predictor.levels[split.level]
-            step = tr("{name} is not {categories}", name=predictor.name, categories=category)
+            step = tr("{name} is not {categories}", name=predictor.shown_name, categories=category)
         steps.append(step)
         node = split.yes if yes else split.no
     return steps
@@ -82,6 +82,8 @@ def _merged(model: Model, answers: Sequence[Answer]) -> str:
     last = {yes: split for split, yes in answers}
     split = answers[-1][0]
     predictor = source_of(model, split.source, split.component)
+    if predictor.two_values:
+        return split_text(model, *answers[-1])
     if split.level >= 0 and True not in last:
         return levels_text(predictor, {each.level for each, _ in answers}, False)
     if split.level >= 0 or len(last) == 1:
@@ -111,12 +113,12 @@ def _blocks(assessment: Assessment) -> Iterator[Block]:
             "The tree sorts patients into {groups} groups, and first asks about {name}. On "
             "patients it had not seen, such a tree scored {score}.",
             groups=len(rules),
-            name=quoted(source_of(model, first.source, first.component).name),
+            name=quoted(source_of(model, first.source, first.component).shown_name),
             score=estimate_phrase(metric, assessment.estimate(_KEY, metric)),
         ),
         lead=True,
     )
-    yield tree_diagram(model, assessment.result, reached, assessment.result.plan.roles.outcome)
+    yield tree_diagram(model, assessment.result, reached, assessment.target.shown_name)
     yield Paragraph(" ".join(_notes(assessment, len(rules))), small=True)
     if model.preparation.components is not None:
         yield _components(model)
@@ -146,7 +148,7 @@ def _components(model: Model) -> Grid:
         weights = np.bincount(preparation.source, preparation.components[component] ** 2)
         heaviest = np.argsort(-weights, kind="stable")[:3]
         parts = (
-            f"{model.predictors[at].name} ({share_text(weights[at])})"
+            f"{model.predictors[at].shown_name} ({share_text(weights[at])})"
             for at in heaviest
             if weights[at] > 0
         )
@@ -176,7 +178,7 @@ def _rule_blocks(
         sentences.append(
             tr(
                 "If {conditions}, then {outcome} is “{name}” in {share} ({size}).",
-                outcome=assessment.result.plan.roles.outcome,
+                outcome=assessment.target.shown_name,
                 conditions=listing(rule.conditions, most=len(rule.conditions)),
                 share=share_text(shares[named]),
                 name=dataset.target.classes[named],
@@ -208,7 +210,7 @@ def _stability(model: Model, part: TreeStability) -> Iterator[Block]:
     values = {
         "same": same,
         "folds": folds,
-        "name": quoted(source_of(model, first.source, first.component).name),
+        "name": quoted(source_of(model, first.source, first.component).shown_name),
     }
     if same >= _STEADY * folds:
         yield Paragraph(
@@ -244,12 +246,14 @@ def _stability_grid(model: Model, part: TreeStability) -> Grid:
         if predictor.levels:
             commonest = Counter(part.levels[asks].tolist()).most_common()
             cuts = listing((predictor.levels[level] for level, _ in commonest), most=3)
+        elif predictor.two_values:
+            cuts = predictor.value_text(predictor.two_values[1])
         else:
             low, high = part.thresholds[asks].min(), part.thresholds[asks].max()
             cuts = measurement(high, predictor.unit)
             cuts = cuts if low == high else span(measurement(low), cuts)
         counts = asks[:, 0].sum(), asks[:, 1:].any(axis=1).sum()
-        rows.append((predictor.name, cuts, *map(str, counts)))
+        rows.append((predictor.shown_name, cuts, *map(str, counts)))
     return Grid(
         tr("The top of the tree in {folds} folds", folds=len(part.sources)),
         (tr("Predictor"), tr("Split at"), tr("Asked first"), tr("Asked second")),
