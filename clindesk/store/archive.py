@@ -1,5 +1,6 @@
 """The zip that holds a study or a model: a manifest, the records and the arrays."""
 
+import hashlib
 import io
 import json
 import math
@@ -25,7 +26,8 @@ class Oversized(ValueError):
     pass
 
 
-def write_archive(file: BinaryIO, kind: str, records: list[Any], arrays: list[np.ndarray]) -> None:
+def write_archive(file: BinaryIO, kind: str, records: list[Any], arrays: list[np.ndarray]) -> str:
+    """Returns the fingerprint of what was written."""
     # One call for each record, so that other threads get their turn in between.
     lines = ",\n".join([json.dumps(record, allow_nan=False) for record in records])
     manifest = {"format": kind, "version": FORMAT_VERSION, "written_by": __version__}
@@ -39,6 +41,13 @@ def write_archive(file: BinaryIO, kind: str, records: list[Any], arrays: list[np
             with archive.open(_array_name(number), "w") as member:
                 npy.write_array(member, array, version=(1, 0), allow_pickle=False)
         _check_size(archive)  # never write what could not be opened again
+        return fingerprint(archive)
+
+
+def fingerprint(archive: zipfile.ZipFile) -> str:
+    """Differs whenever the contents do, yet takes only the zip's list of checksums to work out."""
+    members = [(each.filename, each.file_size, each.CRC) for each in archive.infolist()]
+    return hashlib.sha256(repr(members).encode()).hexdigest()[:16]
 
 
 def read_manifest(archive: zipfile.ZipFile) -> tuple[Any, int]:

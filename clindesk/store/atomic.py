@@ -4,32 +4,44 @@ import contextlib
 import errno
 import os
 import secrets
+import shutil
 import stat
+import sys
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 from clindesk.text import InputError, mark
 
 _STALE_SECONDS = 600  # an older draft belongs to no save that is still going on
+_RENAME_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)  # seconds
+
+LastCheck = Callable[[], object]  # raises to leave the old file as it is
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    with replacing(path) as file:
+def write_atomically(path: Path, content: bytes, last_check: LastCheck = lambda: None) -> None:
+    with replacing(path, last_check=last_check) as file:
         file.write(content)
 
 
 @contextlib.contextmanager
-def replacing(path: Path, private: bool = False) -> Iterator[BinaryIO]:
-    """A draft that takes the place of `path` once it is complete and on the disk."""
+def replacing(
+    path: Path, private: bool = False, last_check: LastCheck = lambda: None
+) -> Iterator[BinaryIO]:
+    """A draft that takes the place of `path` once it is complete and on the disk.
+
+    An existing file keeps its permissions. A new one is its owner's alone if it is `private`.
+    """
     with _explained(path), _draft(path, private) as (file, draft, target):
         yield file
         file.flush()
         os.fsync(file.fileno())
         file.close()
-        draft.replace(target)
+        with contextlib.suppress(OSError):  # the file is new, or its drive keeps no permissions
+            _copy_permissions(target, draft)
+        _rename(draft, target, last_check)
     with contextlib.suppress(OSError):  # the save itself has succeeded
         _sweep(target)
         _sync_folder(target.parent)
@@ -43,33 +55,62 @@ def check_writable(path: Path) -> None:
 
 @contextlib.contextmanager
 def _draft(path: Path, private: bool) -> Iterator[tuple[BinaryIO, Path, Path]]:
-    old_mode = _existing_mode(path)
+    exists = _is_replaceable(path)
     target = Path(os.path.realpath(path))
     draft = target.with_name(f"{_draft_prefix(target)}{secrets.token_hex(4)}.part")
-    mode = 0o600 if private else 0o666 if old_mode is None else old_mode
+    mode = 0o600 if private or exists else 0o666
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            if old_mode is not None:
-                with contextlib.suppress(OSError):  # some drives keep no permissions
-                    draft.chmod(mode)
             yield file, draft, target
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()
 
 
-def _existing_mode(path: Path) -> int | None:
+def _is_replaceable(path: Path) -> bool:
+    """False if there is no such file. Raises if there is one that must not be replaced."""
     try:
         mode = path.stat().st_mode
     except FileNotFoundError:
-        return None
+        return False
     if not stat.S_ISREG(mode):
         raise IsADirectoryError
     # Renaming would replace a read-only file, and fail late on one that Excel has open.
     path.open("r+b").close()
     if not mode & 0o222:
         raise PermissionError
-    return stat.S_IMODE(mode)
+    return True
+
+
+def _copy_permissions(old: Path, new: Path) -> None:
+    if sys.platform == "win32":
+        import ctypes
+
+        access_list, size = 4, ctypes.c_ulong()  # DACL_SECURITY_INFORMATION
+        descriptor = ctypes.create_string_buffer(1 << 17)  # an access list is under 64 kB
+        security = ctypes.windll.advapi32
+        if security.GetFileSecurityW(
+            str(old), access_list, descriptor, len(descriptor), ctypes.byref(size)
+        ):
+            security.SetFileSecurityW(str(new), access_list, descriptor)
+    else:
+        with contextlib.suppress(PermissionError):  # the user is not in that group
+            os.chown(new, -1, old.stat().st_gid)
+        shutil.copystat(old, new)  # with any access list, but also with the old file's times
+        os.utime(new)
+
+
+def _rename(draft: Path, target: Path, last_check: LastCheck) -> None:
+    """An antivirus or an indexer can hold either file for a moment."""
+    for pause in (*_RENAME_PAUSES, None):
+        last_check()
+        try:
+            draft.replace(target)
+            return
+        except PermissionError:
+            if pause is None:
+                raise
+            time.sleep(pause)
 
 
 def _draft_prefix(target: Path) -> str:

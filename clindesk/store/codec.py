@@ -4,6 +4,7 @@ A record may refer only to earlier ones, so none can contain itself.
 See docs/developer/file-format.md.
 """
 
+import copy
 import dataclasses
 import hashlib
 import math
@@ -58,18 +59,27 @@ class Vocabulary:
 
 def encode(root: Any, vocabulary: Vocabulary) -> tuple[list[dict[str, Any]], list[np.ndarray]]:
     """The records, of which `root` is the last, and the arrays that they refer to."""
-    encoder = _Encoder(vocabulary)
-    encoder.value(root)
+    encoder = Encoder(vocabulary, root)
     return encoder.records, encoder.arrays
 
 
-class _Encoder:
-    def __init__(self, vocabulary: Vocabulary) -> None:
+class Encoder:
+    def __init__(self, vocabulary: Vocabulary, root: Any) -> None:
         self._vocabulary = vocabulary
+        self.root = root  # kept alive, since its parts are known by their ids
         self.records: list[dict[str, Any]] = []
         self.arrays: list[np.ndarray] = []
         self._objects: dict[int, int] = {}
         self._contents: dict[tuple[object, ...], int] = {}
+        self.value(root)
+
+    def additions(self, root: Any) -> tuple[list[dict[str, Any]], list[np.ndarray]]:
+        """The records and arrays to append for another root, which shares parts with this one."""
+        later = copy.copy(self)
+        later.records, later.arrays = [*self.records], [*self.arrays]
+        later._objects, later._contents = {**self._objects}, {**self._contents}
+        later.value(root)
+        return later.records[len(self.records) :], later.arrays[len(self.arrays) :]
 
     def value(self, value: Any) -> Any:
         if isinstance(value, np.generic):

@@ -1,13 +1,16 @@
 """Study files and model files. Whatever goes wrong is an `InputError`."""
 
+import contextlib
+import io
 import zipfile
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from clindesk.engine.applying.shared import SharedModel, check_shareable
 from clindesk.store import archive, codec
-from clindesk.store.atomic import replacing
+from clindesk.store.atomic import LastCheck, replacing, write_atomically
 from clindesk.store.migrations import migrated
 from clindesk.store.soundness import check_shared, check_study
 from clindesk.store.tags import VOCABULARY
@@ -32,17 +35,47 @@ _OTHER_KIND = {
 }
 
 
-def save_study(study: Study, path: Path, private: bool = False) -> None:
-    _save(study, _STUDY, path, private)
+@dataclass(frozen=True)
+class StudyFile:
+    """Where a study is saved, and what that file held when it was last read or written."""
+
+    path: Path
+    fingerprint: str
+
+    @classmethod
+    def found_at(cls, path: Path) -> "StudyFile":
+        """The fingerprint is empty if there is no study to be read there."""
+        with contextlib.suppress(Exception):  # zipfile has several ways to fail
+            if path.is_file():
+                with zipfile.ZipFile(path) as opened:
+                    return cls(path, archive.fingerprint(opened))
+        return cls(path, "")
+
+    def has_changed(self) -> bool:
+        """Whether saving would discard what another window or program has written there."""
+        return self.path.exists() and StudyFile.found_at(self.path) != self
+
+
+def save_study(study: Study, path: Path, last_check: LastCheck = lambda: None) -> StudyFile:
+    with replacing(path, True, last_check) as file:
+        return StudyFile(path, _write(study, _STUDY, file, path.name))
 
 
 def save_model(shared: SharedModel, path: Path) -> None:
+    write_atomically(path, model_bytes(shared, path.name))
+
+
+def model_bytes(shared: SharedModel, name: str) -> bytes:
+    """The contents of a model file. `name` is for messages."""
     check_shareable(shared)
-    _save(shared, _MODEL, path, private=False)
+    file = io.BytesIO()
+    _write(shared, _MODEL, file, name)
+    return file.getvalue()
 
 
-def load_study(path: Path) -> Study:
-    return _load(path, (_STUDY,))
+def load_study(path: Path, additions: Path | None = None) -> Study:
+    """`additions` holds records that continue the file's, as crash recovery writes them."""
+    return _load(path, (_STUDY,), additions)
 
 
 def load_model(path: Path) -> SharedModel:
@@ -54,13 +87,12 @@ def load_either(path: Path) -> Study | SharedModel:
     return _load(path, (_STUDY, _MODEL))
 
 
-def _save(root: object, kind: str, path: Path, private: bool) -> None:
+def _write(root: object, kind: str, file: BinaryIO, name: str) -> str:
     records, arrays = codec.encode(root, VOCABULARY)
     # A value against its hint must fail now, not when the file is opened.
     codec.decode(type(root), records, arrays, VOCABULARY)
     try:
-        with replacing(path, private) as file:
-            archive.write_archive(file, kind, records, arrays)
+        return archive.write_archive(file, kind, records, arrays)
     except archive.Oversized:
         raise InputError(
             mark(
@@ -68,7 +100,7 @@ def _save(root: object, kind: str, path: Path, private: bool) -> None:
                 "({limit} MB, of which {text} MB of text). Start a study with fewer runs, rows "
                 "or columns."
             ),
-            name=path.name,
+            name=name,
             **_limits(),
         ) from None
 
@@ -77,14 +109,14 @@ def _limits() -> dict[str, int]:
     return {"limit": archive.MAX_BYTES // 10**6, "text": archive.MAX_JSON_BYTES // 10**6}
 
 
-def _load(path: Path, wanted: tuple[str, ...]) -> Any:
+def _load(path: Path, wanted: tuple[str, ...], additions: Path | None = None) -> Any:
     try:
         if path.exists() and not path.is_file():
             raise InputError(mark("“{name}” is not a file. Choose a saved study."), name=path.name)
         with path.open("rb") as file:
             if path.stat().st_size > archive.MAX_BYTES:
                 raise archive.Oversized
-            kind, root = _read(file, wanted)
+            kind, root = _read(file, wanted, additions)
         if root is not None:
             return root
         problem = _OTHER_KIND[kind]
@@ -107,7 +139,7 @@ def _load(path: Path, wanted: tuple[str, ...]) -> Any:
     raise InputError(problem, name=path.name, **_limits())
 
 
-def _read(file: BinaryIO, wanted: tuple[str, ...]) -> tuple[str, Any]:
+def _read(file: BinaryIO, wanted: tuple[str, ...], additions: Path | None) -> tuple[str, Any]:
     """The file's kind and, if that is wanted, what it holds."""
     try:
         with zipfile.ZipFile(file) as opened:
@@ -116,6 +148,10 @@ def _read(file: BinaryIO, wanted: tuple[str, ...]) -> tuple[str, Any]:
             if kind not in wanted:
                 return kind, None
             records, arrays = archive.read_contents(opened)
+        if additions:
+            with zipfile.ZipFile(additions) as opened:
+                more_records, more_arrays = archive.read_contents(opened)
+            records, arrays = records + more_records, arrays + more_arrays
         root = codec.decode(cls, migrated(records, arrays, version), arrays, VOCABULARY)
         check(root)
     except (archive.Oversized, codec.Malformed, MemoryError):

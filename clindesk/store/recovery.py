@@ -2,6 +2,8 @@
 
 Each running program has a folder of its own, and holds a lock on a file in it. The system lets go
 of the lock when the program ends, however it ends, so an unlocked folder has been abandoned.
+
+The folder holds a whole study and, in a small file beside it, what has been added since.
 """
 
 import contextlib
@@ -15,12 +17,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from clindesk.store.files import STUDY_SUFFIX, load_study, save_study
+from clindesk.store import archive
+from clindesk.store.atomic import replacing
+from clindesk.store.codec import Encoder
+from clindesk.store.files import STUDY_SUFFIX, StudyFile, load_study, save_study
+from clindesk.store.tags import VOCABULARY
 from clindesk.study.study import Study
 from clindesk.text import InputError, mark
 
 _PREFIX, _LOCK, _STUDY = "unsaved-", "lock", f"study{STUDY_SUFFIX}"
 _SETTLING_SECONDS = 60  # a younger folder may be about to get its lock
+_MOST_ADDED_BYTES = 1_000_000  # past this, the whole study is written again
 
 
 @dataclass(frozen=True)
@@ -35,21 +42,28 @@ class Recovery:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._own: tuple[Path, BinaryIO] | None = None
+        self._whole: tuple[StudyFile, Encoder] | None = None
         self._turn = threading.RLock()
 
     def keep(self, study: Study) -> None:
         with self._turn:
-            if self._own and not self._own[0].is_dir():  # removed by a disk cleaner
+            if self._own and not (self._own[0] / _LOCK).exists():  # removed by a disk cleaner
                 self.clear()
             self._own = self._own or self._new_folder()
-            save_study(study, self._own[0] / _STUDY, private=True)
+            if self._keep_additions(study):
+                return
+            folder, self._whole = self._own[0], None
+            self._whole = save_study(study, folder / _STUDY), Encoder(VOCABULARY, study)
+            for outdated in folder.glob("added-*"):
+                with contextlib.suppress(OSError):
+                    outdated.unlink()
 
     def clear(self) -> None:
         """Remove what this program has kept."""
         with self._turn:
             if self._own:
                 _remove(*self._own)
-                self._own = None
+            self._own = self._whole = None
 
     def leftovers(self) -> list[Leftover]:
         """What programs that are no longer running had kept, the latest first."""
@@ -57,8 +71,8 @@ class Recovery:
         for folder in self._folder.glob(f"{_PREFIX}*"):
             with contextlib.suppress(OSError), _locked(folder) as lock:
                 if (folder / _STUDY).exists():
-                    kept = datetime.datetime.fromtimestamp((folder / _STUDY).stat().st_mtime)
-                    found.append(Leftover(folder, kept))
+                    kept = max(file.stat().st_mtime for file in folder.iterdir())
+                    found.append(Leftover(folder, datetime.datetime.fromtimestamp(kept)))
                 elif time.time() - folder.stat().st_mtime > _SETTLING_SECONDS:
                     _remove(folder, lock)
         return sorted(found, key=lambda leftover: leftover.kept, reverse=True)
@@ -72,7 +86,9 @@ class Recovery:
                 raise InputError(
                     mark("Another ClinDesk window has already recovered this work. Look there.")
                 ) from None
-            study = load_study(leftover.folder / _STUDY)
+            whole = StudyFile.found_at(leftover.folder / _STUDY)
+            added = _additions_to(whole)
+            study = load_study(whole.path, added if added.exists() else None)
             on_failure.pop_all()
             self.clear()
             self._own = leftover.folder, lock
@@ -81,6 +97,20 @@ class Recovery:
     def discard(self, leftover: Leftover) -> None:
         with contextlib.suppress(OSError):  # another window has taken it
             _remove(leftover.folder, _locked(leftover.folder))
+
+    def _keep_additions(self, study: Study) -> bool:
+        """False if the whole study must be written instead."""
+        if self._whole is None:
+            return False
+        whole, encoder = self._whole
+        if study.sheet is not encoder.root.sheet or StudyFile.found_at(whole.path) != whole:
+            return False
+        records, arrays = encoder.additions(study)
+        if len(repr(records)) + sum(array.nbytes for array in arrays) > _MOST_ADDED_BYTES:
+            return False
+        with replacing(_additions_to(whole), private=True) as file:
+            archive.write_archive(file, "clindesk-additions", records, arrays)
+        return True
 
     def _new_folder(self) -> tuple[Path, BinaryIO]:
         try:
@@ -96,6 +126,11 @@ class Recovery:
                 ),
                 folder=self._folder,
             ) from None
+
+
+def _additions_to(whole: StudyFile) -> Path:
+    """By its name, it cannot be taken for that of a study written later."""
+    return whole.path.with_name(f"added-{whole.fingerprint}")
 
 
 def _locked(folder: Path) -> BinaryIO:

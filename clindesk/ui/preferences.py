@@ -1,6 +1,8 @@
 """What is remembered from one start to the next. No patient data is."""
 
+import contextlib
 import os
+import threading
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QLocale, QSettings, QStandardPaths
@@ -8,6 +10,7 @@ from PySide6.QtCore import QByteArray, QLocale, QSettings, QStandardPaths
 from clindesk.text import LANGUAGES
 
 _RECENT_FILES = 8
+_PATIENCE_SECONDS = 1
 
 
 def private_folder() -> Path:
@@ -16,6 +19,20 @@ def private_folder() -> Path:
         return Path(chosen)
     local = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
     return Path(local) / "ClinDesk"
+
+
+def _is_reachable(folder: Path) -> bool:
+    """A network share that has gone can refuse to answer, or take minutes to."""
+    reached = threading.Event()
+
+    def look() -> None:
+        with contextlib.suppress(OSError), os.scandir(folder):
+            reached.set()
+
+    thread = threading.Thread(target=look, daemon=True)
+    thread.start()
+    thread.join(_PATIENCE_SECONDS)
+    return reached.is_set()
 
 
 class Preferences:
@@ -44,7 +61,7 @@ class Preferences:
             QStandardPaths.StandardLocation.DocumentsLocation
         )
         folder = Path(str(self._stored.value("folder", documents)))
-        return folder if folder.is_dir() else Path.home()
+        return folder if _is_reachable(folder) else Path.home()
 
     def set_folder(self, folder: Path) -> None:
         self._stored.setValue("folder", str(folder))

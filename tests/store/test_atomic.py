@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from clindesk.store.atomic import check_writable, replacing, write_atomically
+from clindesk.store.files import save_study
 from clindesk.text import InputError
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX permissions and links")
@@ -76,3 +77,40 @@ def test_a_later_save_removes_the_draft_of_a_killed_one(old):
     os.utime(draft, (0, 0))
     write_atomically(old, b"new")
     assert list(old.parent.iterdir()) == [old]
+
+
+@posix
+@pytest.mark.parametrize("mode", [0o600, 0o640, 0o664])
+def test_a_study_is_private_unless_its_file_was_opened_to_others(tmp_path, sample, mode):
+    path, drafts = tmp_path / "work.clindesk", []
+    save_study(sample, path)
+    assert path.stat().st_mode & 0o777 == 0o600
+    path.chmod(mode)
+    os.utime(path, (0, 0))
+    with replacing(path, private=True):
+        drafts += [draft.stat().st_mode & 0o777 for draft in tmp_path.glob("*.part")]
+    assert (drafts, path.stat().st_mode & 0o777) == ([0o600], mode)
+    assert path.stat().st_mtime > 0
+
+
+def test_a_rename_that_is_refused_for_a_moment_is_tried_again(old, monkeypatch):
+    refusals, rename = [PermissionError()] * 3, os.replace
+
+    def held(*paths):
+        if refusals:
+            raise refusals.pop()
+        rename(*paths)
+
+    monkeypatch.setattr(os, "replace", held)
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
+    write_atomically(old, b"new")
+    refusals += [PermissionError()] * 100
+    with pytest.raises(InputError, match="open in another program"):
+        write_atomically(old, b"newer")
+    assert (old.read_bytes(), list(old.parent.iterdir())) == (b"new", [old])
+
+
+def test_the_last_check_can_still_spare_the_old_file(old):
+    with pytest.raises(ZeroDivisionError):
+        write_atomically(old, b"new", lambda: 1 / 0)
+    assert (old.read_bytes(), list(old.parent.iterdir())) == (b"old", [old])

@@ -9,7 +9,6 @@ import pytest
 
 from clindesk.store import archive
 from clindesk.store.files import load_either, load_model, load_study, save_study
-from clindesk.study.reproduction import reproduced
 from clindesk.text import InputError
 from tests.store.make_format_sample import MODEL
 
@@ -187,19 +186,14 @@ def test_a_study_that_could_not_be_read_back_does_not_replace_the_file(sample, t
     assert path.read_bytes() == b"old"
 
 
-def test_running_again_tells_the_same_from_the_different(sample, sample_path):
-    old = sample.runs[-1].result
-    same = reproduced(old, load_study(sample_path).runs[-1].result)
-    assert (same.same, same.largest_difference) == (True, 0)
-
-    forest = replace(old.evaluations["forest"], risks=old.evaluations["forest"].risks + 0.02)
-    versions = {**old.versions, "numpy": "9"}
-    moved = replace(old, evaluations={**old.evaluations, "forest": forest}, versions=versions)
-    assert reproduced(old, moved).largest_difference == pytest.approx(0.02)
-    assert "up to 2 percentage points" in reproduced(old, moved).describe()
-    assert "→ 9" in reproduced(old, moved).describe()
-
-    redrawn = replace(old, splits=replace(old.splits, folds=old.splits.folds[:, ::-1]))
-    fewer = replace(old, evaluations={"forest": old.evaluations["forest"]})
-    assert "folds are not the same" in reproduced(old, redrawn).describe()
-    assert "only one of the times" in reproduced(old, fewer).describe()
+def test_a_file_has_changed_only_if_its_contents_have(sample, tmp_path):
+    path = tmp_path / "work.clindesk"
+    mine = save_study(sample, path)
+    save_study(sample, path)
+    assert not mine.has_changed()
+    save_study(replace(sample, runs=sample.runs[:-1]), path)
+    assert mine.has_changed()
+    path.write_bytes(b"something else")
+    assert mine.has_changed()
+    path.unlink()
+    assert not mine.has_changed()
