@@ -11,9 +11,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
+from clindesk.engine.analyses.permutation.scoring import score_shuffles
 
 from clindesk.engine.analyses.permutation.run import trial_for
-from clindesk.engine.analyses.permutation.scoring import score_shuffles
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.features.preparation import learn_preparation, strongest
 from clindesk.engine.resampling.k_fold import StratifiedKFold

@@ -137,15 +137,24 @@ def _validation(parser: _Parser) -> None:
     add("--jobs", type=int, metavar="N", help="worker processes; default: one for each core")
 
 
+def shuffles(text: str) -> int | str:
+    return text if text == "auto" else int(text)
+
+
 def _analyses(parser: _Parser) -> None:
     add = parser.add_argument_group("analyses").add_argument
+    add("--metric", metavar="NAME", help="ranks and compares classifiers; default auc")
+    add("--tune-by", metavar="NAME", help="for searches; default: --metric if given, else log_loss")
     add(
-        "--metric",
-        default="auc",
-        metavar="NAME",
-        help="for searches, selection, comparisons and the permutation test",
+        "--margin", type=float, metavar="M", help="conceded to a simpler model; default 0.02 of AUC"
     )
-    add("--permutations", type=int, default=0, metavar="N", help="shuffles for each classifier")
+    add(
+        "--permutations",
+        type=shuffles,
+        default=0,
+        metavar="N|auto",
+        help="N shuffles through the whole procedure, or the quicker default test",
+    )
     add("--threshold", type=float, default=0.5, metavar="RISK", help="default 0.5")
     add("--pick-threshold", metavar="RULE", help="youden, sensitivity=TARGET or specificity=TARGET")
     add(
@@ -157,7 +166,7 @@ def _analyses(parser: _Parser) -> None:
     add(
         "--focus",
         metavar="MODEL",
-        help="the classifier to describe in detail; default: the suggested one",
+        help="the classifier to describe in detail; default: the recommended one",
     )
     add(
         "--diagnose",
@@ -182,6 +191,7 @@ def _outputs(parser: _Parser, command: str) -> None:
     add("--docx", type=Path, metavar="FILE", help="the report as a Word document")
     add("--paper", choices=("A4", "Letter"), default="A4")
     add("--predictions", type=Path, metavar="FILE", help="CSV, or a workbook if it ends in .xlsx")
+    add("--appendix", action="store_true", help="the report also holds every detail")
     if command != "apply":
         add("--one-page", action="store_true", help="the report holds the summary alone")
     if command == "compare":

@@ -3,6 +3,7 @@
 import atexit
 import codecs
 import json
+import math
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
@@ -17,11 +18,11 @@ from clindesk.jobs.job import Job, Progress
 from clindesk.jobs.pool import Pool, all_cores
 from clindesk.report.applying.scored import apply_saved
 from clindesk.report.blocks import Report, Section
-from clindesk.report.document import build_report
+from clindesk.report.document import Length, build_report
 from clindesk.report.exports.inspection import table_section
 from clindesk.report.exports.results import prediction_rows, result_json
 from clindesk.report.exports.terminal import as_text
-from clindesk.report.sections.diagnostics import extra_sections
+from clindesk.report.sections.diagnostics import requested_sections, searches_section
 from clindesk.report.sections.findings import findings_section
 from clindesk.report.sections.measures import comparisons_section, measures_section
 from clindesk.report.sections.subgroups import subgroups_section
@@ -55,9 +56,10 @@ def _compare(options: Namespace) -> int:
         reporting_from(options, opened.table, plan),
         diagnostics_from(options, plan),
     )
+    within = math.inf if options.permutations == "auto" else 0
     _check_outputs(options)
     try:
-        result = run(opened.table, plan, _job(options.jobs))
+        result = run(opened.table, plan, _job(options.jobs), test_within=within)
         for key, kind in diagnostics:
             subject = key or Assessment(result, reporting).classifier
             result = add_diagnostic(result, kind, subject, _job(options.jobs))
@@ -87,18 +89,23 @@ def _report_on(study: Study, options: Namespace) -> int:
     _write(
         options,
         lambda: prediction_rows(assessment),
-        lambda: build_report(study, latest, not options.one_page),
+        lambda: build_report(study, latest, _length(options)),
     )
     _print(options, lambda: result_json(assessment), lambda: _sections(assessment))
     return 0
 
 
+def _length(options: Namespace) -> Length:
+    if options.one_page:
+        return Length.ONE_PAGE
+    return Length.WITH_APPENDIX if options.appendix else Length.SHORT
+
+
 def _sections(assessment: Assessment) -> list[Section]:
     """The summary and what was asked for. The rest is in the PDF and the JSON."""
-    reporting, result = assessment.reporting, assessment.result
-    always = ("search", "chance")
+    reporting = assessment.reporting
     sections = (
-        summary_section(assessment, cautions=False),
+        summary_section(assessment),
         measures_section(assessment, fold_table=False),
         *(
             [threshold_section(assessment)]
@@ -107,7 +114,8 @@ def _sections(assessment: Assessment) -> list[Section]:
         ),
         subgroups_section(assessment),
         comparisons_section(assessment),
-        *(each for each in extra_sections(assessment) if result.diagnostics or each.key in always),
+        searches_section(assessment),
+        *requested_sections(assessment),
         findings_section(assessment),
     )
     return [section for section in sections if section.blocks]

@@ -27,9 +27,11 @@ def plan_from(options: Namespace, table: Table) -> Plan:
         validation=Validation(scheme, options.inner_folds, options.seed),
         options=Options(options.select, options.pca, options.balance),
         search=SEARCHES[options.search],
-        metric=folded(options.metric),
+        metric=folded(options.metric or Plan.metric),
+        tune_by=folded(options.tune_by or options.metric or Plan.tune_by),
+        margin=options.margin,
         threshold=options.threshold,
-        permutations=options.permutations,
+        permutations=0 if options.permutations == "auto" else options.permutations,
     )
 
 

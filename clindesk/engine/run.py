@@ -3,13 +3,18 @@
 import datetime
 import hashlib
 import platform
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from clindesk import __version__
-from clindesk.engine.analyses.permutation.run import add_permutation, trial_cost, trial_for
+from clindesk.engine.analyses.permutation.run import (
+    add_default_test,
+    add_permutation,
+    default_test_cost,
+    procedure_test_cost,
+)
 from clindesk.engine.checks.before import check_before
 from clindesk.engine.data.dataset import build_dataset
 from clindesk.engine.fitting.cost import Cost, check_reach, fold_cost, needs_inner
@@ -20,13 +25,15 @@ from clindesk.engine.fitting.nested_choice import select
 from clindesk.engine.resampling.validation import draw_splits
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.completion import complete_plan
-from clindesk.engine.spec.plan import PERMUTATION, SELECTION, Plan
+from clindesk.engine.spec.plan import BEST_OF_ALL, PERMUTATION, SELECTION, Plan
 from clindesk.engine.spec.search import candidates
 from clindesk.jobs.job import Job, TaskFailed, failure_cause
 from clindesk.jobs.pool import Task
 from clindesk.jobs.worker import Failure
 from clindesk.tables.table import Table
 from clindesk.text import InputError, mark
+
+_WAIT_WITH_A_SEARCH = 4  # times as long
 
 
 @cache
@@ -46,7 +53,18 @@ def set_up(table: Table, plan: Plan) -> Fitter:
     return fitter
 
 
-def plan_cost(fitter: Fitter, earlier: Iterable[Result] = ()) -> Cost:
+def default_test_fits(fitter: Fitter, within: float) -> bool:
+    """Whether a run goes on to the default permutation test, given so many seconds of one core.
+
+    It goes by the estimate for a typical machine, so a plan does the same on every computer.
+    """
+    within *= _WAIT_WITH_A_SEARCH if fitter.plan.search.tunes else 1
+    return (
+        within > 0 and not fitter.plan.permutations and default_test_cost(fitter).seconds <= within
+    )
+
+
+def plan_cost(fitter: Fitter, earlier: Sequence[Result] = (), test_within: float = 0) -> Cost:
     """The work of a run, less what earlier results spare it."""
     plan, reused = fitter.plan, _reusable(_fingerprints(fitter), earlier)
     cost = Cost()
@@ -56,19 +74,24 @@ def plan_cost(fitter: Fitter, earlier: Iterable[Result] = ()) -> Cost:
             cost += fold_cost(fitter, spec.key, inner) * _fit_count(fitter)
     if plan.permutations:
         keys = [spec.key for spec in plan.classifiers]
-        count = plan.permutations
-        trial = trial_for(fitter, keys, len(keys) > 1, count, plan.metric, plan.threshold)
-        cost += trial_cost(fitter, trial, count)
+        cost += procedure_test_cost(fitter, keys, plan.permutations, plan.metric)
+    if default_test_fits(fitter, test_within) and not _tested_twin(fitter, earlier):
+        cost += default_test_cost(fitter)
     return cost
 
 
-def run(table: Table, plan: Plan, job: Job, earlier: Iterable[Result] = ()) -> Result:
-    """A classifier with the settings, rows and folds of an earlier result is not refitted."""
+def run(
+    table: Table, plan: Plan, job: Job, earlier: Iterable[Result] = (), test_within: float = 0
+) -> Result:
+    """A classifier with the settings, rows and folds of an earlier result is not refitted.
+
+    See `default_test_fits` for `test_within`.
+    """
     earlier = tuple(earlier)
     fitter = set_up(table, plan)
     dataset, plan, splits = fitter.dataset, fitter.plan, fitter.splits
     if job.on_progress:
-        job.expect(plan_cost(fitter, earlier).seconds)
+        job.expect(plan_cost(fitter, earlier, test_within).seconds)
     result = Result(
         table=table,
         plan=plan,
@@ -86,16 +109,32 @@ def run(table: Table, plan: Plan, job: Job, earlier: Iterable[Result] = ()) -> R
         cause = failure_cause(next(iter(result.failures.values())))
         raise InputError(mark("No classifier could be fitted. {cause}"), cause=cause)
     if len(result.evaluations) > 1:
-        result = replace(result, selection=select(dataset, plan, splits, result.evaluations))
-    return _test_against_chance(result, job) if plan.permutations else result
+        result = replace(result, selection=select(fitter, result.evaluations, result.pick))
+    tested = plan.permutations or default_test_fits(fitter, test_within)
+    twin = None if plan.permutations else _tested_twin(fitter, earlier)
+    if tested and twin and twin.pick == result.pick:
+        return replace(result, permutations={BEST_OF_ALL: twin.permutations[BEST_OF_ALL]})
+    return _test_against_chance(result, job) if tested else result
+
+
+def _tested_twin(fitter: Fitter, earlier: Iterable[Result]) -> Result | None:
+    """An earlier result with the very same fits, whose default test is done."""
+    wanted = _fingerprints(fitter)
+    for result in earlier:
+        fitted = {key: evaluation.fingerprint for key, evaluation in result.evaluations.items()}
+        if fitted == wanted and BEST_OF_ALL in result.permutations:
+            return result
+    return None
 
 
 def _test_against_chance(result: Result, job: Job) -> Result:
     if job.on_partial:
         job.on_partial(result)
     plan = result.plan
-    key = SELECTION if result.selection else next(iter(result.evaluations))
+    key = SELECTION if result.selection else result.pick
     try:
+        if not plan.permutations:
+            return add_default_test(result, job)
         return add_permutation(result, key, plan.permutations, plan.metric, plan.threshold, job)
     except TaskFailed as error:  # the comparison itself still stands
         return replace(result, failures={**result.failures, PERMUTATION: error.failure})
@@ -164,7 +203,7 @@ def _fingerprints(fitter: Fitter) -> dict[str, str]:
     fingerprints = {}
     for spec in plan.classifiers:
         tried = candidates(plan, spec.key)
-        judged = (plan.search.key, plan.metric, plan.threshold)
+        judged = (plan.search.key, plan.tune_by, plan.threshold)
         own = common.copy()
         own.update(repr((spec.key, tried, judged if len(tried) > 1 else None)).encode())
         fingerprints[spec.key] = own.hexdigest()

@@ -4,7 +4,7 @@ from clindesk.findings.definition import Definition, Finding, Flaw
 from clindesk.findings.remedies import DirectScore, OpenPage
 from clindesk.jobs.job import failure_cause
 from clindesk.jobs.worker import Failure
-from clindesk.text import mark, quoted_list, tr
+from clindesk.text import mark, p_value, quoted_list, tr
 
 
 def _failed(f: Finding) -> str:
@@ -44,17 +44,29 @@ SCORE_DIRECTION = Definition(
     ),
     remedies=lambda f: [DirectScore(tr("Reverse it"), f.columns[0], not f.details["low_is_risk"])],
 )
+
+
+def _chance(f: Finding) -> str:
+    if "p" in f.details:
+        return tr(
+            "The permutation test does not rule out luck (p = {p}). Treat the model as unproven "
+            "until it has been tested on other patients.",
+            p=p_value(f.details["p"]),
+        )
+    return tr(
+        "The results are not clearly better than chance. Either these predictors say little about "
+        "the outcome, or there are too few patients to show it."
+    )
+
+
 NO_BETTER_THAN_CHANCE = Definition(
     "no-better-than-chance",
     "serious",
-    mark(
-        "The results are not clearly better than chance. Either these predictors say little about "
-        "the outcome, or there are too few patients to show it."
-    ),
+    _chance,
     when_applied=mark(
         "Do not rely on this model: in its study, it was not clearly better than chance."
     ),
-    remedies=lambda f: [OpenPage(tr("Test against chance"), "chance")],
+    remedies=lambda f: [OpenPage(tr("Look closer"), "chance")],
 )
 OVERFITTING = Definition(
     "overfitting",

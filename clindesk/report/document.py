@@ -1,69 +1,85 @@
 """One run of a study as a whole report."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from enum import Enum
 
+from clindesk.engine.applying.caveats import caveats_about, is_usable
+from clindesk.engine.checks.recommendation import recommended
+from clindesk.engine.fitting.model import Model
+from clindesk.engine.models.trees.tree import DecisionTree
 from clindesk.engine.results.assessment import Assessment
-from clindesk.report.applying.equation import equation_section
+from clindesk.engine.results.diagnostics import TreeStability
+from clindesk.report.applying.equation import MOST_TERMS, equation_section
 from clindesk.report.applying.external import external_sections
-from clindesk.report.blocks import Block, Caution, Grid, Heading, Paragraph, Report, Section
+from clindesk.report.blocks import Block, Caution, Heading, Paragraph, Report, Section
+from clindesk.report.figures.shapes import Plot
+from clindesk.report.methods.formulas import formulas_section
 from clindesk.report.methods.section import methods_section, settings_section
 from clindesk.report.methods.tripod import tripod_section
 from clindesk.report.phrases import RESEARCH_USE
+from clindesk.report.sections.choice import selection_section
 from clindesk.report.sections.confusion import confusion_section
 from clindesk.report.sections.curves import curves_section
-from clindesk.report.sections.diagnostics import extra_sections
+from clindesk.report.sections.diagnostics import requested_sections, searches_section
+from clindesk.report.sections.effects import inside_section
 from clindesk.report.sections.findings import findings_section
 from clindesk.report.sections.measures import (
     comparisons_section,
     measures_section,
     training_section,
 )
+from clindesk.report.sections.overview import overview_section
 from clindesk.report.sections.patients import patients_section
 from clindesk.report.sections.subgroups import subgroups_section
-from clindesk.report.sections.summary import summary_section
+from clindesk.report.sections.summary import first_page
+from clindesk.report.sections.tree import tree_section
 from clindesk.report.sections.usefulness import (
     calibration_section,
     decision_section,
     threshold_section,
 )
 from clindesk.study.study import Run, Study
-from clindesk.text import tr
+from clindesk.text import mark, tr
 
 _MOST_EXTERNAL = 2
-_ROOMY = 1600  # letters
 _SHORT_NOTES = 400  # letters, which page one has room for
+_SHORT_EQUATION = 45  # rows: about a page
 
 
-def build_report(study: Study, run: Run, full: bool = True) -> Report:
+class Length(Enum):
+    """How much a report holds. The values are marked for translation."""
+
+    SHORT = mark("Report")
+    WITH_APPENDIX = mark("Report with appendix")
+    ONE_PAGE = mark("One-page summary")
+
+
+def build_report(study: Study, run: Run, length: Length = Length.SHORT) -> Report:
+    """What the user asked for, such as subgroups or a second table, is in the short report too."""
     assessment, reporting, result = Assessment(run.result, run.reporting), run.reporting, run.result
     notes = tuple(Paragraph(line) for line in reporting.notes.splitlines() if line.strip())
-    apart = full and (len(reporting.notes) > _SHORT_NOTES or len(notes) > 3)
-    external, summary = external_sections(run), summary_section(assessment)
-    *body, notice = summary.blocks
-    body += [*_elsewhere(external), _runs_tried(study)]
+    long_notes = len(reporting.notes) > _SHORT_NOTES or len(notes) > 3
+    apart, external = long_notes and length is not Length.ONE_PAGE, external_sections(run)
+    more = [*_elsewhere(external), *_runs_tried(study)]
     if notes and not apart:
-        body += [Heading(tr("Author's notes")), *notes]
-    sections = [replace(summary, blocks=(*_uncrowded(body), notice))]
-    if apart:
-        sections.append(Section("notes", tr("Author's notes"), notes))
-    if full:
-        sections += _details(assessment, run, external)
-        sections.append(tripod_section(assessment, run, [section.key for section in sections]))
+        more += [Heading(tr("Author's notes")), *notes]
+    summary, unsaid = first_page(assessment, more)
+    sections = [summary, Section("notes", tr("Author's notes"), notes if apart else ())]
+    if length is not Length.ONE_PAGE:
+        sections += _body(assessment, run, summary, external, length)
+        sections += [findings_section(assessment, unsaid), methods_section(assessment, run)]
+    if length is Length.WITH_APPENDIX:
+        given = {section.key for section in sections if section.blocks}
+        sections += [each for each in _appendix(assessment, run) if each.key not in given]
+        sections.append(tripod_section(assessment, run, [s.key for s in sections if s.blocks]))
     title = tr("Predicting “{outcome}”", outcome=result.plan.roles.outcome)
     byline = (reporting.author.strip(), result.table.name, result.date)
     return Report(
         reporting.title.strip() or title,
         " · ".join(filter(None, byline)),
         tr(RESEARCH_USE),
-        tuple(sections),
+        tuple(section for section in sections if section.blocks),
     )
-
-
-def _uncrowded(blocks: list[Block]) -> list[Block]:
-    """Where page one would overflow its table gives way, since the plot says the essentials."""
-    letters = sum(len(one.text) for one in blocks if isinstance(one, Paragraph | Caution))
-    return [one for one in blocks if letters <= _ROOMY or not isinstance(one, Grid)]
 
 
 def _elsewhere(external: list[Section]) -> Iterator[Block]:
@@ -77,36 +93,56 @@ def _elsewhere(external: list[Section]) -> Iterator[Block]:
                 yield block
 
 
-def _runs_tried(study: Study) -> Block:
-    if len(study.runs) < 2:
-        return Paragraph(tr("This is the only run tried in this study."), small=True)
-    return Caution(
-        tr(
+def _runs_tried(study: Study) -> Iterator[Block]:
+    """Nothing is said of a lone run: others may have been tried outside this study."""
+    if len(study.runs) > 1:
+        tried = tr(
             "This is one of {n} runs tried in this study. If it was picked for its results, they "
             "are optimistic.",
             n=len(study.runs),
-        ),
-        "note",
+        )
+        yield Caution(tried, "note")
+
+
+def _body(
+    assessment: Assessment, run: Run, summary: Section, external: list[Section], length: Length
+) -> Iterator[Section]:
+    result, usable = assessment.result, recommended(assessment) is not None
+    plotted = any(isinstance(block, Plot) for block in summary.blocks)
+    yield patients_section(assessment)
+    yield overview_section(assessment, with_aucs=usable or not plotted)
+    yield threshold_section(assessment)
+    if assessment.focus != result.pick or (usable and not plotted):
+        yield from (calibration_section(assessment), decision_section(assessment))
+    if assessment.reporting.subgroups:
+        yield subgroups_section(assessment)
+    yield from (*external, *requested_sections(assessment))
+    whole_tree = (
+        length is Length.WITH_APPENDIX
+        or assessment.focus == DecisionTree.key
+        or any(isinstance(part, TreeStability) for part in result.diagnostics)
     )
+    yield tree_section(assessment, brief=not whole_tree)
+    if model := _with_equation(assessment, [assessment.classifier]):
+        most = _SHORT_EQUATION if length is Length.SHORT else MOST_TERMS
+        yield equation_section(model, most)
 
 
-def _details(assessment: Assessment, run: Run, external: list[Section]) -> list[Section]:
-    models = (evaluation.final for evaluation in assessment.result.evaluations.values())
-    return [
-        patients_section(assessment),
-        findings_section(assessment),
-        curves_section(assessment),
-        *([comparisons_section(assessment)] if assessment.comparisons else []),
-        threshold_section(assessment),
-        calibration_section(assessment),
-        decision_section(assessment),
-        *([subgroups_section(assessment)] if assessment.reporting.subgroups else []),
-        *external,
-        measures_section(assessment, fold_table=False),
-        confusion_section(assessment),
-        training_section(assessment),
-        *extra_sections(assessment),
-        *(equation_section(model) for model in models if model.classifier.traits.has_equation),
-        methods_section(assessment, run),
-        settings_section(assessment, run),
-    ]
+def _appendix(assessment: Assessment, run: Run) -> Iterator[Section]:
+    yield from (calibration_section(assessment), decision_section(assessment))
+    yield measures_section(assessment, fold_table=False)
+    if assessment.comparisons:
+        yield comparisons_section(assessment)
+    yield from (selection_section(assessment), searches_section(assessment))
+    yield from (curves_section(assessment), confusion_section(assessment))
+    yield from (training_section(assessment), inside_section(assessment, assessment.classifier))
+    if model := _with_equation(assessment, assessment.result.evaluations):
+        yield equation_section(model)
+    yield from (settings_section(assessment), formulas_section(assessment.result))
+
+
+def _with_equation(assessment: Assessment, keys: Iterable[str]) -> Model | None:
+    """The first of these models that has an equation and is fit to be used."""
+    models = (assessment.result.evaluations[key].final for key in keys)
+    printable = (model for model in models if model.classifier.traits.has_equation)
+    return next((m for m in printable if is_usable(caveats_about(assessment, m.key))), None)

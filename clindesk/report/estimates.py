@@ -71,11 +71,6 @@ def p_phrase(p: float) -> str:
     return f"p {text}" if text.startswith("<") else f"p = {text}"
 
 
-def count_text(count: float) -> str:
-    """A count averaged over repeats has a decimal only if it needs one."""
-    return number(count, 0 if abs(count - round(count)) < 1e-9 else 1)
-
-
 def rows_are_patients(result: Result) -> bool:
     """Not where a patient has several rows, or the checks found that some seem to."""
     repeated = bool(REPEATED_PATIENTS.among(result.findings))

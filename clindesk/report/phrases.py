@@ -116,7 +116,7 @@ def calling_rule(assessment: Assessment) -> str:
 
 def bounded_auc_note(assessment: Assessment, used: float) -> str:
     """Empty where Riley's criteria were given the AUC as measured."""
-    measured = assessment.estimate(assessment.suggested, "auc").value
+    measured = assessment.estimate(assessment.result.pick, "auc").value
     values = {"measured": unit_text(measured), "used": number(used)}
     if round(measured, 2) < round(used, 2):
         return tr(

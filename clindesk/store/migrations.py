@@ -37,9 +37,18 @@ def _terms_from_arrays(fields: Fields, arrays: Sequence[np.ndarray]) -> Fields:
     return fields | {"terms": terms}
 
 
+def _one_metric_and_no_margin(fields: Fields, arrays: Sequence[np.ndarray]) -> Fields:
+    """So that running it again gives what was saved."""
+    return fields | {"tune_by": fields["metric"], "margin": 0.0}
+
+
 # By the version that they start from, then by tag.
 _MIGRATIONS: dict[int, dict[str, Migration]] = {
-    1: {"Validation": _scheme_with_its_settings, "Preparation": _terms_from_arrays},
+    1: {
+        "Validation": _scheme_with_its_settings,
+        "Preparation": _terms_from_arrays,
+        "Plan": _one_metric_and_no_margin,
+    },
 }
 
 

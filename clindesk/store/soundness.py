@@ -11,7 +11,7 @@ from clindesk.engine.fitting.evaluation import Evaluation
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.results import diagnostics
 from clindesk.engine.results.result import Result
-from clindesk.engine.spec.plan import SELECTION, Plan
+from clindesk.engine.spec.plan import BEST_OF_ALL, SELECTION, Plan
 from clindesk.engine.spec.search import searchable
 from clindesk.store.codec import Malformed, Unknown
 from clindesk.study.study import Study
@@ -121,7 +121,7 @@ def _check_result(result: Result) -> None:
         _require({*selection.winners, selection.final} <= result.evaluations.keys(), "winners")
         _require(_risks(selection.risks, (*tested, classes)), "selection")
     for key, test in result.permutations.items():
-        _require(key in (SELECTION, *result.competitors), "permutation")
+        _require(key in (SELECTION, BEST_OF_ALL, *result.competitors), "permutation")
         _require(test.shuffled.ndim == 1, "permutation")
     for part in result.diagnostics:
         _require(part.key in result.evaluations and _fits(part, result), "diagnostic")

@@ -71,7 +71,7 @@ VOCABULARY = Vocabulary(
     Stored("Subtraction", derivations.Subtraction),
     Stored("TimeBetween", derivations.TimeBetween),
     # The set-up
-    Stored("Plan", Plan, {"classifiers": "entries"}, _METRIC),
+    Stored("Plan", Plan, {"classifiers": "entries"}, {"metric": METRICS, "tune_by": METRICS}),
     Stored("Roles", Roles, {"existing_scores": "markers"}),
     Stored("Marker", ExistingScore),
     Stored("Entry", ClassifierSpec, keys=_CLASSIFIER),

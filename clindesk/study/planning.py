@@ -1,6 +1,6 @@
 """The set-up as the window keeps it: proposed, carried over to a changed table, and checked."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -25,6 +25,9 @@ from clindesk.findings import Finding, ranked
 from clindesk.tables.table import Table
 from clindesk.text import InputError, mark
 
+# Seconds of one core. A default permutation test that would take longer is offered, not run.
+TEST_WITHIN = 30
+
 
 @dataclass(frozen=True, eq=False)
 class Preview:
@@ -38,7 +41,7 @@ class Preview:
     cost: Cost | None = None
 
 
-def preview(table: Table, plan: Plan | None, earlier: Iterable[Result]) -> Preview:
+def preview(table: Table, plan: Plan | None, earlier: Sequence[Result]) -> Preview:
     try:
         if plan is None:
             raise InputError(mark("Choose the outcome first."))
@@ -47,7 +50,8 @@ def preview(table: Table, plan: Plan | None, earlier: Iterable[Result]) -> Previ
         return Preview(table, plan, table.findings, problem)
     found = check_before(table, fitter.dataset, fitter.plan, fitter.splits)
     everything = [*found, *(finding for finding in table.findings if finding not in found)]
-    return Preview(table, plan, tuple(ranked(everything)), None, fitter, plan_cost(fitter, earlier))
+    cost = plan_cost(fitter, earlier, TEST_WITHIN)
+    return Preview(table, plan, tuple(ranked(everything)), None, fitter, cost)
 
 
 def first_plan(table: Table) -> Plan | None:

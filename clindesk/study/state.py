@@ -98,6 +98,10 @@ class StudyState:
         new, state = self._as_run(source, result), replace(self, arriving=None, unfinished=())
         twin = next((at for at, old in enumerate(self.runs) if old.is_twin_of(new)), None)
         if twin is not None:
+            old = self.runs[twin].result
+            if result.permutations.keys() - old.permutations.keys():  # its test had been cancelled
+                tests = {**result.permutations, **old.permutations}
+                state = state.with_run_changed(twin, result=replace(old, permutations=tests))
             return replace(state, shown=twin)
         return replace(state._with_runs(*self.runs, new), shown=-1)
 

@@ -8,7 +8,7 @@ from clindesk.engine.applying.shared import SharedModel, share
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.results.result import Result
-from clindesk.engine.spec.plan import Plan
+from clindesk.engine.spec.plan import BEST_OF_ALL, Plan
 from clindesk.tables.cleaning.recipe import Recipe
 from clindesk.tables.sheet import Sheet
 from clindesk.tables.table import Table
@@ -26,7 +26,7 @@ class Run:
     def has_additions(self) -> bool:
         """Whether analyses were added to it afterwards, which another run would lack."""
         result = self.result
-        tested_later = result.permutations and not result.plan.permutations
+        tested_later = result.permutations.keys() - {BEST_OF_ALL} and not result.plan.permutations
         return bool(self.external or result.diagnostics or tested_later)
 
     def saw(self, other: "Run | Study") -> bool:

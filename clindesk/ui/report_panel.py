@@ -5,6 +5,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from clindesk.engine.results.assessment import Assessment
+from clindesk.report.document import Length
 from clindesk.report.sections.findings import QUESTIONS
 from clindesk.text import tr
 from clindesk.ui.controls.layouts import MARGIN, column, holder, row, scrolling
@@ -27,11 +28,9 @@ class ReportPanel(QWidget):
         ):
             field.setAccessibleName(name)
         self.described = Choice(tr("Classifier described in detail"), letters=26)
-        self.length = Choice(
-            tr("Length"), ((True, tr("Full report")), (False, tr("One-page summary")))
-        )
+        self.length = Choice(tr("Length"), ((each, tr(each.value)) for each in Length))
         self.paper = Choice(tr("Paper"), (("A4", "A4"), ("Letter", "Letter")))
-        self.length.show_value(saver.full_report)
+        self.length.show_value(saver.length)
         self.paper.show_value(saver.paper)
         answers = ((None, tr("No answer")), (True, tr("Yes")), (False, tr("No")))
         self.answers = {each.field: Choice(tr(each.text), answers) for each in QUESTIONS}
@@ -93,7 +92,7 @@ class ReportPanel(QWidget):
         if self.notes.toPlainText() != reporting.notes:
             self.notes.setPlainText(reporting.notes)
         names = [(key, Assessment(run.result).name(key)) for key in run.result.competitors]
-        self.described.offer([(None, tr("The suggested one")), *names])
+        self.described.offer([(None, tr("The recommended one")), *names])
         self.described.show_value(
             reporting.focus if reporting.focus in run.result.competitors else None
         )
@@ -104,7 +103,7 @@ class ReportPanel(QWidget):
         self._session.change_reporting(notes=self.notes.toPlainText())
 
     def _write(self) -> None:
-        self._saver.full_report, self._saver.paper = self.length.value(), self.paper.value()
+        self._saver.length, self._saver.paper = self.length.value(), self.paper.value()
         if run := self._session.run:
             answers = replace(
                 run.reporting.answers,

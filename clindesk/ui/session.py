@@ -17,7 +17,7 @@ from clindesk.engine.spec.plan import Plan
 from clindesk.jobs.job import Job
 from clindesk.jobs.pool import Pool
 from clindesk.study import opening
-from clindesk.study.planning import Preview, preview
+from clindesk.study.planning import TEST_WITHIN, Preview, preview
 from clindesk.study.state import StudyState
 from clindesk.study.steps import step_news, with_step, without_step
 from clindesk.study.study import Run, Study
@@ -223,7 +223,7 @@ class Session(QObject):
         self.computing.start(
             Request(
                 tr("Comparing classifiers"),
-                lambda job: run(study.table, plan, job, earlier),
+                lambda job: run(study.table, plan, job, earlier, TEST_WITHIN),
                 lambda result: self._end_run(self.state.with_result(study, result)),
                 lambda result: self._become(self.state.with_arriving(study, result)),
                 lambda: self._end_run(self.state.cut_short(study)),

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -10,18 +12,20 @@ from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.results.subgroups import levels, subgroups
 from clindesk.report.blocks import Grid
-from clindesk.report.figures.shapes import Matrix
+from clindesk.report.figures.curves import Series, roc_plot
+from clindesk.report.figures.matrices import whole_counts
+from clindesk.report.figures.shapes import Matrix, Plot, Style
 from clindesk.report.figures.styles import thinned
 from clindesk.report.sections.confusion import confusion_section, rows_in_cell
+from clindesk.report.sections.curves import curves_section
 from clindesk.report.sections.measures import measures_section
 from clindesk.report.sections.patients import patients_section
 from clindesk.report.sections.usefulness import (
     calibration_section,
-    calibration_verdict,
     decision_section,
-    natural_frequencies,
     threshold_section,
 )
+from clindesk.report.sections.usefulness.calibration import calibration_verdict
 from clindesk.tables.table import Column
 
 
@@ -38,7 +42,7 @@ def test_the_rows_listed_for_a_cell_add_up_to_its_count(assessed, case):
             shares = [row[header.index("Repeats in this cell")].split("/") for row in rows]
             assert sum(int(n) / int(of) for n, of in shares) == pytest.approx(count)
             shown = next(word for word in matrix.texts[true][called].split() if word[0].isdigit())
-            assert float(shown) == pytest.approx(count, abs=0.051)
+            assert abs(int(shown) - count) < 1
 
 
 def test_a_listed_row_is_that_row_of_the_file(run_of, assessed):
@@ -53,9 +57,38 @@ def test_a_listed_row_is_that_row_of_the_file(run_of, assessed):
 @given(st.lists(st.integers(0, 500), min_size=4, max_size=4).filter(any))
 def test_natural_frequencies_add_up_and_stay_close(cells):
     counts = np.reshape(cells, (2, 2))
-    scaled = natural_frequencies(counts, 100)
+    scaled = whole_counts(counts, 100)
     assert scaled.sum() == 100
     assert np.abs(scaled - 100 * counts / counts.sum()).max() <= 1
+
+
+@given(st.lists(st.lists(st.integers(0, 8), min_size=3, max_size=3), min_size=1))
+def test_whole_patients_add_up_to_each_class(calls):
+    counts = np.zeros((3, 3))
+    for row, repeats in enumerate(calls):
+        np.add.at(counts[row % 3], np.array(repeats) % 3, 1 / 3)
+    whole = whole_counts(counts)
+    assert whole.sum(axis=1) == pytest.approx(counts.sum(axis=1))
+    assert np.abs(whole - counts).max() < 1
+
+
+def test_a_model_has_one_roc_curve(assessed):
+    a = assessed("usual")
+    among_all, alone = (
+        of_kind(s(a), Plot)[0].marks[1] for s in (curves_section, threshold_section)
+    )
+    np.testing.assert_array_equal([among_all.x, among_all.y], [alone.x, alone.y])
+
+
+@pytest.mark.parametrize(("shift", "area"), [(0, None), (0.5, "0.75")])
+def test_an_area_that_is_not_the_auc_is_explained(shift, area):
+    rows = np.arange(40)
+    outcome, folds = rows % 2, rows // 20
+    risks = 0.1 + 0.2 * outcome + shift * folds
+    predictions = Predictions(outcome, np.c_[1 - risks, risks][None], folds[None], rows, 1)
+    plot = roc_plot("", "", [Series("it", Style(0), predictions)])
+    assert plot.marks[1].label == "it (1.00)"
+    assert re.findall(r"it (\d\.\d+)", plot.caption) == ([area] if area else [])
 
 
 def test_the_threshold_moves_the_frequencies(assessed):

@@ -47,7 +47,7 @@ def test_the_slider_moves_the_matrix_and_refits_nothing(compared):
     blocks = (view.block for view in compared.panel.view.views())
     matrix = next(block for block in blocks if isinstance(block, Matrix))
     name, count, _ = matrix.texts[1][1].splitlines()
-    assert (name, float(count)) == ("True positives", round(found, 1))
+    assert (name, int(count)) == ("True positives", round(found))
     assert matrix.texts[1][0].startswith("Missed cases")
     compared.choose("Choose the threshold by", "Youden")
     assert "Youden" in compared.texts()

@@ -1,8 +1,8 @@
 """What the checks on a run hold against one of its models. It travels with the model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from clindesk.engine.checks.after import beats_chance, is_miscalibrated, standing_flaws
+from clindesk.engine.checks.after import beats_chance, miscalibration, standing_flaws
 from clindesk.engine.results.assessment import Assessment
 from clindesk.findings import Finding
 from clindesk.findings.about_applying import FLAWED_STUDY
@@ -13,9 +13,15 @@ def caveats_about(assessment: Assessment, key: str) -> Iterator[Finding]:
     """Of a flaw, only its code and columns are kept: its details may quote cells."""
     for flaw in standing_flaws(assessment):
         yield FLAWED_STUDY.found(flaw.columns, {"cause": flaw.code})
-    if not (beats_chance(assessment) and beats_chance(assessment, key)):
+    own = assessment.quoted if key == assessment.result.pick else key
+    if not (beats_chance(assessment) and beats_chance(assessment, own)):
         yield NO_BETTER_THAN_CHANCE.found()
-    elif is_miscalibrated(assessment, key):
+    elif miscalibration(assessment, key):
         yield POOR_CALIBRATION.found()
     if assessment.reporting.answers.sampled_separately:
         yield CASE_CONTROL.found()
+
+
+def is_usable(caveats: Iterable[Finding]) -> bool:
+    """Whether a model with these caveats may be put into anyone's hands, as an equation is."""
+    return all(caveat.severity != "serious" for caveat in caveats)

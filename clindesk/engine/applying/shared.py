@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from clindesk.engine.applying.caveats import caveats_about
+from clindesk.engine.applying.caveats import caveats_about, is_usable
 from clindesk.engine.applying.cohort import Cohort, summarise
 from clindesk.engine.applying.privacy import naming_columns, steps_that_matter
 from clindesk.engine.data.dataset import Predictor
@@ -16,6 +16,7 @@ from clindesk.engine.metrics.intervals import NOT_DEFINED, Estimate
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.resampling.validation import Validation
 from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.spec.plan import SELECTION
 from clindesk.findings import Finding
 from clindesk.tables.cleaning.derivations import Derivation
 from clindesk.tables.cleaning.recipe import ColumnStep, KeepRows, MakesColumn, Recipe, columns_read
@@ -43,6 +44,17 @@ class SharedModel:
     naming: tuple[str, ...] = ()  # columns that put patients' codes into it: it cannot be saved
     caveats: tuple[Finding, ...] = ()  # said wherever it gives a risk
     inputs: tuple[Predictor, ...] = ()  # the columns that others are derived from, without values
+    nested_auc: Estimate | None = None  # of the rule that picked it among several
+
+    @property
+    def auc(self) -> Estimate:
+        """What to expect in new patients. A winner's own score is flattered."""
+        return self.nested_auc or self.estimates["auc"]
+
+    @property
+    def has_equation(self) -> bool:
+        """Whether one is printed: never for a model that should not be used."""
+        return self.model.classifier.traits.has_equation and is_usable(self.caveats)
 
     @cached_property
     def used(self) -> tuple[int, ...]:
@@ -74,6 +86,7 @@ def share(assessment: Assessment, recipe: Recipe, key: str) -> SharedModel:
     inputs = (table.column(n) for s in steps if isinstance(s, Derivation) for n in s.inputs)
     spelt_out = [predictor.name for predictor in model.predictors if predictor.levels]
     spelt_out += [step.column for step in steps if not isinstance(step, KeepRows)]
+    picked = result.selection and key == result.pick
     return SharedModel(
         model=model,
         outcome=table.column(roles.outcome).name,
@@ -93,6 +106,7 @@ def share(assessment: Assessment, recipe: Recipe, key: str) -> SharedModel:
         naming=tuple(dict.fromkeys(name for name in spelt_out if folded(name) in naming)),
         caveats=tuple(caveats_about(assessment, key)),
         inputs=tuple(Predictor(c.name, (), c.unit, c.caption) for c in dict.fromkeys(inputs)),
+        nested_auc=assessment.estimate(SELECTION, "auc") if picked else None,
     )
 
 

@@ -6,14 +6,15 @@ import numpy as np
 
 from clindesk.engine.checks.size import size_findings
 from clindesk.engine.metrics.confusion import folds_lacking_a_class
+from clindesk.engine.metrics.estimates import estimate
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
-from clindesk.engine.spec.plan import SELECTION
 from clindesk.engine.spec.search import edges, searchable
 from clindesk.findings import Finding, about_results, ranked
 from clindesk.findings.about_setup import FEW_EVENTS, OVERALL_RISK
 
 OVERFITTING_GAP = 0.1  # training AUC minus test AUC
+_LINE = ("slope", "intercept")
 _OF_SIZE = (FEW_EVENTS, OVERALL_RISK)
 
 
@@ -39,34 +40,35 @@ def standing_flaws(assessment: Assessment) -> list[Finding]:
     return [one for one in flaws(assessment) if not is_dismissed(assessment, one)]
 
 
-def is_miscalibrated(assessment: Assessment, key: str) -> bool:
-    """Only when the whole interval lies outside what is usually accepted."""
-    slope, intercept = (
-        assessment.estimate(key, f"calibration_{part}") for part in ("slope", "intercept")
-    )
-    return slope.high < 0.9 or slope.low > 1.25 or intercept.high < -0.1 or intercept.low > 0.1
+def miscalibration(assessment: Assessment, key: str) -> dict[str, float] | None:
+    """The slope and intercept, if either's whole interval lies outside what is usually accepted.
+
+    Folds that chose different settings can average out to a slope that no model has, so the final
+    settings are judged on their own too.
+    """
+    for predictions in (assessment.result.final_predictions(key), assessment.predictions(key)):
+        if predictions:
+            slope, intercept = (estimate(predictions, f"calibration_{n}", 0.5) for n in _LINE)
+            if slope.high < 0.9 or slope.low > 1.25 or intercept.high < -0.1 or intercept.low > 0.1:
+                return {"slope": slope.value, "intercept": intercept.value}
+    return None
 
 
 def beats_chance(assessment: Assessment, key: str | None = None) -> bool:
-    """By default of the nested choice where there is one: the best of several is flattered."""
-    key = key or (SELECTION if assessment.result.selection else assessment.best)
-    if judged_by_permutation(assessment, key):
-        return assessment.result.permutations[key].p <= SIGNIFICANCE
-    return assessment.estimate(key, "auc").low > 0.5
-
-
-def judged_by_permutation(assessment: Assessment, key: str) -> bool:
-    test = assessment.result.permutations.get(key)
-    return bool(test and test.metric == "auc" and len(test.shuffled) == test.planned >= 99)
+    """By the AUC's interval; by default the one quoted, since the best of several is flattered."""
+    return assessment.estimate(key or assessment.quoted, "auc").low > 0.5
 
 
 def _chance(assessment: Assessment) -> Iterator[Finding]:
+    test = assessment.result.permutations.get(assessment.chance_test or "")
     if not beats_chance(assessment):
         yield about_results.NO_BETTER_THAN_CHANCE.found()
+    elif test and test.p > SIGNIFICANCE >= 1 / (test.planned + 1):
+        yield about_results.NO_BETTER_THAN_CHANCE.found((), {"p": test.p}, "warning")
 
 
 def _size(assessment: Assessment) -> Iterator[Finding]:
-    auc = assessment.estimate(assessment.suggested, "auc").value
+    auc = assessment.estimate(assessment.result.pick, "auc").value
     yield from size_findings(assessment.result.dataset, assessment.result.plan, auc)
 
 
@@ -83,11 +85,7 @@ def _overfitting(assessment: Assessment) -> Iterator[Finding]:
 
 def _calibration(assessment: Assessment) -> Iterator[Finding]:
     key = assessment.classifier
-    if beats_chance(assessment) and is_miscalibrated(assessment, key):
-        fit = {
-            part: assessment.estimate(key, f"calibration_{part}").value
-            for part in ("slope", "intercept")
-        }
+    if beats_chance(assessment) and (fit := miscalibration(assessment, key)):
         yield about_results.POOR_CALIBRATION.found(
             details={"classifier": CLASSIFIERS[key].name, **fit}
         )
@@ -106,7 +104,9 @@ def _fits(assessment: Assessment) -> Iterator[Finding]:
             yield about_results.NOT_CONVERGED.found(
                 details={"classifier": CLASSIFIERS[key].name, "count": count, "fits": folds + 1}
             )
-        if names := edges(result.plan, key, evaluation.final.settings):
+        if beats_chance(assessment) and (
+            names := edges(result.plan, key, evaluation.final.settings)
+        ):
             labels = [searchable(key)[each].label for each in names]
             yield about_results.SEARCH_EDGE.found(
                 details={"classifier": CLASSIFIERS[key].name, "settings": labels}

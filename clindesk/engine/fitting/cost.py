@@ -27,30 +27,34 @@ class Cost:
 
 def fold_cost(fitter: Fitter, key: str, inner: bool, vectors: int = 1) -> Cost:
     """One outer fold, with its inner cross-validation if that is wanted or a search needs it."""
+    count, folds = len(candidates(fitter.plan, key)), fitter.splits.inner_folds
+    schedule = rounds(fitter.plan, count)
+    batches, batch = (vectors, 1) if len(schedule) > 1 else (1, vectors)
+    cost = candidates_cost(fitter, key, batch, 1)
+    if inner or count > 1:
+        for alive, share in schedule:
+            cost += candidates_cost(fitter, key, batch, alive, share * (1 - 1 / folds)) * folds
+    return cost * batches
+
+
+def candidates_cost(
+    fitter: Fitter, key: str, vectors: int, count: int | None = None, share: float = 1
+) -> Cost:
+    """So many of the candidates, or all, on a share of one outer fold's training rows."""
     dataset, splits, plan = fitter.dataset, fitter.splits, fitter.plan
     options = [own_settings(settings) for settings in candidates(plan, key)]
     features, classes = feature_count(plan, dataset), len(dataset.target.classes)
-    rows = len(dataset) - len(splits.tested) / splits.count
-    schedule = rounds(plan, len(options))
-    alone = plan.options.select or len(schedule) > 1  # outcome vectors cannot share the work
-    batches, batch = (vectors, 1) if alone else (1, vectors)
-
-    def part(count: int, size: float) -> Cost:
-        tried = options[:: max(1, len(options) // count)][:count]
-        if count == 1:
-            tried = [options[len(options) // 2]]
-        fitting = CLASSIFIERS[key].seconds(max(2, round(size)), features, classes, tried, batch)
-        handling = 2e-4 + 3e-8 * size * classes * count * batch
-        if batch == 1:
-            handling += 1.5e-8 * size * dataset.features
-        return Cost(count * batch, fitting + handling) * batches
-
-    cost = part(1, rows)
-    if inner or len(options) > 1:
-        inner_rows = rows * (1 - 1 / splits.inner_folds)
-        for count, share in schedule:
-            cost += part(count, inner_rows * share) * splits.inner_folds
-    return cost
+    rows, count = share * (len(dataset) - len(splits.tested) / splits.count), count or len(options)
+    # Outcome vectors cannot share the work when each selects its own predictors.
+    batches, batch = (vectors, 1) if plan.options.select else (1, vectors)
+    tried = options[:: max(1, len(options) // count)][:count]
+    if count == 1:
+        tried = [options[len(options) // 2]]
+    fitting = CLASSIFIERS[key].seconds(max(2, round(rows)), features, classes, tried, batch)
+    handling = 2e-4 + 3e-8 * rows * classes * count * batch
+    if batch == 1:
+        handling += 1.5e-8 * rows * dataset.features
+    return Cost(count * batch, fitting + handling) * batches
 
 
 def needs_inner(fitter: Fitter, key: str) -> bool:

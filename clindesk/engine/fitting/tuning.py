@@ -8,11 +8,11 @@ import numpy as np
 
 from clindesk.engine.fitting.fitter import Fitter
 from clindesk.engine.fitting.sigmoid import expit, fit_sigmoid
+from clindesk.engine.metrics.kinds.threshold_free import LogLoss
 from clindesk.engine.metrics.registry import METRICS, score
 from clindesk.engine.models.parameters import Settings
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.resampling.splits import Fold
-from clindesk.engine.spec.plan import Plan
 from clindesk.engine.spec.search import rounds
 
 _LEAST_PATIENTS = 5  # of each class, in the smallest round of halving
@@ -32,17 +32,23 @@ def merit(metric: str, values: np.ndarray) -> np.ndarray:
 
 
 def inner_metric(
-    plan: Plan, positive: int, fold: Fold, outcomes: np.ndarray, risks: np.ndarray
+    fitter: Fitter,
+    metric: str,
+    fold: Fold,
+    outcomes: np.ndarray,
+    risks: np.ndarray,
+    weights: np.ndarray | None = None,
 ) -> np.ndarray:
-    """`outcomes` and `risks` are those of the fold's training rows."""
+    """`outcomes`, `risks` and `weights` are those of the fold's training rows."""
     return score(
-        plan.metric,
+        metric,
         outcomes,
         risks,
         fold.inner,
-        positive=positive,
-        threshold=plan.threshold,
+        positive=fitter.target.positive,
+        threshold=fitter.plan.threshold,
         pooled=False,
+        weights=weights,
     )
 
 
@@ -52,16 +58,19 @@ def ranks_suffice(fitter: Fitter, metric: str) -> bool:
 
 
 def judge(
-    fitter: Fitter, key: str, fold: Fold, outcomes: np.ndarray, scores: np.ndarray
+    fitter: Fitter, key: str, metric: str, fold: Fold, outcomes: np.ndarray, scores: np.ndarray
 ) -> np.ndarray:
-    """The plan's metric for inner scores of shape (…, vectors, training rows, classes)."""
+    """A metric for inner scores of shape (…, vectors, training rows, classes)."""
     trained = outcomes.take(fold.train, axis=1)
+    weights = fitter.weights(key, trained)
     if not CLASSIFIERS[key].traits.gives_risks:
-        if ranks_suffice(fitter, fitter.plan.metric):
-            scores = as_ranks(scores)
-        else:
-            scores = fit_sigmoid(scores, trained, fitter.weights(key, trained)).risks(scores)
-    return inner_metric(fitter.plan, fitter.target.positive, fold, trained, scores)
+        by_ranks = ranks_suffice(fitter, metric)
+        scores = (
+            as_ranks(scores) if by_ranks else fit_sigmoid(scores, trained, weights).risks(scores)
+        )
+    # Unweighted, the loss that a balanced model minimises would punish it for being balanced.
+    own_loss = isinstance(METRICS[metric], LogLoss)
+    return inner_metric(fitter, metric, fold, trained, scores, weights if own_loss else None)
 
 
 def as_ranks(decisions: np.ndarray) -> np.ndarray:
@@ -87,8 +96,8 @@ def tune(
             fitter, key, [candidates[one] for one in alive.tolist()], fold, outcomes, share
         )
         if len(candidates) > 1:
-            values = judge(fitter, key, fold, outcomes, scores)
-            trace[at, alive], merits = values[:, 0], merit(fitter.plan.metric, values)
+            values = judge(fitter, key, fitter.plan.tune_by, fold, outcomes, scores)
+            trace[at, alive], merits = values[:, 0], merit(fitter.plan.tune_by, values)
     best = merits.argmax(axis=0)
     return Tuned(alive[best], scores[best, np.arange(len(outcomes))], trace)
 

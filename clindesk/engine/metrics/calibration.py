@@ -79,10 +79,21 @@ def slope(is_case: np.ndarray, risks: np.ndarray, weights: np.ndarray) -> Coeffi
         if information == 0:
             break
         shift, step = residuals.sum() / total, (residuals @ centred) / information
-        size = abs(shift) + abs(step) * spread
-        damping = 1 if size < 3 else 3 / size
-        value += damping * step
+        size, move = abs(shift) + abs(step) * spread, shift + step * centred
         if size < _TOLERANCE * max(1, abs(value) * spread):
-            return _fit(value, information, residuals * centred, risks.shape)
-        linear += damping * shift + (damping * step) * centred
+            return _fit(value + step, information, residuals * centred, risks.shape)
+        share = _safe_share(linear, move, y, w)
+        value, linear = value + share * step, linear + share * move
     return _undefined(risks)
+
+
+def _safe_share(linear: np.ndarray, move: np.ndarray, y: np.ndarray, w: np.ndarray) -> float:
+    """Of Newton's step, which is halved until it fits better or is too short to overshoot."""
+
+    def loss(logits: np.ndarray) -> float:
+        return float(w @ (np.logaddexp(0, logits) - y * logits))
+
+    share, longest = 1.0, np.abs(move).max()
+    while share * longest > 1 and loss(linear + share * move) > loss(linear):
+        share /= 2
+    return share

@@ -17,7 +17,9 @@ from clindesk.engine.metrics.kinds.threshold_free import (
     Auc,
     AveragePrecision,
     CalibrationCoefficient,
+    LogLoss,
     MeanLoss,
+    ObservedOverExpected,
 )
 from clindesk.text import mark
 
@@ -184,6 +186,27 @@ _ALL = (
             "and 0 is perfect. It is naturally small when the outcome is rare."
         ),
         loss=lambda is_case, risk: np.square(risk - is_case),
+    ),
+    LogLoss(
+        "log_loss",
+        mark("Log-loss"),
+        mark("Error of the risks, hard on confident mistakes"),
+        mark(
+            "Like the Brier score, but a risk near 0% or 100% that proves wrong costs far more. "
+            "Lower is better, and 0 is perfect."
+        ),
+        higher_is_better=False,
+        baseline_varies=True,
+    ),
+    ObservedOverExpected(
+        "observed_expected",
+        mark("Observed/expected"),
+        mark("Cases seen for each one predicted"),
+        mark(
+            "The number of cases, over the number that the risks add up to. The ideal is 1. Above "
+            "1, the risks are too low on average. Below 1, they are too high."
+        ),
+        higher_is_better=False,
     ),
     CalibrationCoefficient(
         "calibration_slope",

@@ -12,7 +12,30 @@ from clindesk.engine.metrics.intervals import Estimate, ratio_of_shares
 from clindesk.engine.metrics.predictions import Predictions, Threshold
 from clindesk.engine.metrics.ranks import at_or_above, tally
 
+RARE = 0.2  # a share of cases below which few risks reach 50%
+_ROUND_RISKS = np.array([1, 2, 5, 10, 20, 30, 50, 100, 150, 200, 300, 400, 500, 600, 800]) / 1000
 _ROUNDING = 1e-12
+
+
+def _place(risk: float) -> int:
+    return int(np.abs(np.log(_ROUND_RISKS / max(risk, _ROUNDING))).argmin())
+
+
+def suited_to(prevalence: float) -> float:
+    """A round threshold near the prevalence, which flags those at more than the average risk."""
+    return float(_ROUND_RISKS[_place(prevalence)])
+
+
+def worth_listing(prevalence: float, in_use: float) -> list[float]:
+    """Five round thresholds about the prevalence, rising, with the one in use among them."""
+    if prevalence < RARE:
+        start = max(_place(prevalence) - 2, 0)
+        listed = _ROUND_RISKS[start : start + 5]
+    else:
+        listed = np.array(
+            [0.1, 0.2, 0.3, 0.5, 0.7] if prevalence < 0.5 else [0.3, 0.5, 0.7, 0.8, 0.9]
+        )
+    return sorted({*listed[np.abs(listed - in_use) > 0.0005].tolist(), in_use})
 
 
 def _candidates(

@@ -14,7 +14,7 @@ from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.cutoffs import Cutoff, cutoff
 from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.results.result import Result
-from clindesk.engine.spec.plan import SELECTION
+from clindesk.engine.spec.plan import BEST_OF_ALL, SELECTION
 from clindesk.text import tr
 
 BASELINE = "baseline"  # always guessing the commonest class
@@ -34,7 +34,9 @@ class Assessment:
         if key in CLASSIFIERS:
             return tr(CLASSIFIERS[key].name)
         if key == SELECTION:
-            return tr("Best of these (nested choice)")
+            return tr("The choice, tested (nested)")
+        if key == BEST_OF_ALL:
+            return self.name(self.result.pick)
         if key == BASELINE:
             return tr("Always guessing “{name}”", name=self.target.classes[self.target.commonest])
         return next(
@@ -112,20 +114,25 @@ class Assessment:
         values = np.array([self.estimate(key, metric).value for key in keys])
         return keys[int(merit(metric, values).argmax())]
 
-    @cached_property
-    def suggested(self) -> str:
-        """The simplest classifier that is not clearly worse than any other."""
-        keys = list(self.result.evaluations)
-        unbeaten = (k for k in keys if not any(self.is_ahead(o, k) for o in keys if o != k))
-        return next(unbeaten, self.best)
+    @property
+    def quoted(self) -> str:
+        """Whose score to expect of the pick: the rule's, since a winner's own is flattered."""
+        return SELECTION if self.result.selection else self.result.pick
+
+    @property
+    def chance_test(self) -> str | None:
+        """The key of the finished permutation test that speaks for the pick, if there is one."""
+        tests = {key: test for key, test in self.result.permutations.items() if test.finished}
+        keys = [key for key in (self.quoted, BEST_OF_ALL) if key in tests]
+        return max(keys, key=lambda key: tests[key].planned, default=None)
 
     @property
     def focus(self) -> str:
         """The competitor that the detailed sections describe."""
         chosen = self.reporting.focus
-        return chosen if chosen and chosen in self.result.competitors else self.suggested
+        return chosen if chosen and chosen in self.result.competitors else self.result.pick
 
     @property
     def classifier(self) -> str:
         """The same, unless that is an existing score, which has no model of its own."""
-        return self.focus if self.focus in self.result.evaluations else self.suggested
+        return self.focus if self.focus in self.result.evaluations else self.result.pick

@@ -1,6 +1,6 @@
 """What a permutation test leaves in a result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,18 +9,39 @@ from clindesk.engine.fitting.tuning import merit
 
 @dataclass(frozen=True, eq=False)
 class Permutation:
+    """One permutation test, finished or not."""
+
     metric: str
     threshold: float
     observed: float  # on the first repeat's folds, like the shuffles
     shuffled: np.ndarray
     planned: int  # more than `len(shuffled)` while the test runs
     new_folds: bool  # shuffled freely with the folds drawn again, rather than inside each fold
+    stop_at: int = 0  # it ends once so many shuffles score as well (Besag and Clifford); 0 is never
+
+    @property
+    def _reached(self) -> np.ndarray:
+        return merit(self.metric, self.shuffled) >= merit(self.metric, np.array(self.observed))
 
     @property
     def as_good(self) -> int:
-        observed = merit(self.metric, np.array(self.observed))
-        return int((merit(self.metric, self.shuffled) >= observed).sum())
+        return int(self._reached.sum())
+
+    @property
+    def stopped_early(self) -> bool:
+        return 0 < self.stop_at <= self.as_good
+
+    @property
+    def finished(self) -> bool:
+        return self.stopped_early or len(self.shuffled) == self.planned
 
     @property
     def p(self) -> float:
+        if self.stopped_early:
+            return self.as_good / len(self.shuffled)
         return (self.as_good + 1) / (len(self.shuffled) + 1)
+
+    def stopping_at(self, count: int) -> "Permutation":
+        """Without the shuffles after the one that brings those as good to `count`."""
+        ends = np.flatnonzero(self._reached)[count - 1 :] + 1 if count else ()
+        return replace(self, shuffled=self.shuffled[: next(iter(ends), None)], stop_at=count)

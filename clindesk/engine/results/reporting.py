@@ -17,7 +17,7 @@ class Answers:
 
 @dataclass(frozen=True)
 class Reporting:
-    focus: str | None = None  # the classifier described in detail; None is the suggested one
+    focus: str | None = None  # the classifier described in detail; None is the rule's pick
     rule: ThresholdRule = "risk"
     risk: float | None = None  # the threshold; None is the plan's
     target: float = 0.9  # the sensitivity or specificity aimed at

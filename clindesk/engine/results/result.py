@@ -10,8 +10,10 @@ from clindesk.engine.data.dataset import Dataset, build_dataset
 from clindesk.engine.data.target import Target
 from clindesk.engine.fitting.evaluation import Evaluation
 from clindesk.engine.fitting.existing_scores import filled, score_values
-from clindesk.engine.fitting.nested_choice import Selection
+from clindesk.engine.fitting.nested_choice import Selection, simplest_within_margin
+from clindesk.engine.metrics.kinds.metric import Evidence
 from clindesk.engine.metrics.predictions import Predictions
+from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.resampling.splits import Splits
 from clindesk.engine.results.diagnostics import Diagnostic
 from clindesk.engine.results.permutation import Permutation
@@ -49,6 +51,16 @@ class Result:
         """The keys of the classifiers that ran, then those of the existing scores."""
         return (*self.evaluations, *self.score_risks)
 
+    @cached_property
+    def pick(self) -> str:
+        """The simplest classifier within the margin of the best, fit for use or not."""
+        if self.selection:
+            return self.selection.final
+        keys, metric = list(self.evaluations), METRICS[self.plan.metric]
+        each = (Evidence.at(self.predictions(key), self.plan.threshold) for key in keys)
+        values = np.array([metric.linear(evidence).value for evidence in each])
+        return keys[simplest_within_margin(self.plan, values)]
+
     @property
     def is_compared(self) -> bool:
         """Whether every classifier has finished or failed."""
@@ -76,6 +88,15 @@ class Result:
         values = score_values(self.table, dataset, existing)
         is_case = (common.outcome == dataset.target.positive).astype(int)
         return replace(common, outcome=is_case, positive=1, ranking=filled(values, values)[tested])
+
+    def final_predictions(self, key: str) -> Predictions | None:
+        """Of the settings that a search chose in the end, from the inner folds of all rows."""
+        evaluation = self.evaluations.get(key)
+        if evaluation is None or len(evaluation.candidates) < 2:
+            return None
+        target, folds = self.target, self.splits.whole().inner[None]
+        risks = evaluation.inner[-1][None]
+        return Predictions(target.outcome, risks, folds, self.dataset.patients, target.positive)
 
     def _risks(self, key: str) -> np.ndarray:
         if key == SELECTION and self.selection:

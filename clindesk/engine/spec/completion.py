@@ -22,12 +22,13 @@ MAX_CANDIDATES = 1_000
 def complete_plan(plan: Plan, table: Table, dataset: Dataset) -> Plan:
     """The same plan with nothing left to defaults, so that it reads the same in any release."""
     _check_numbers(plan)
-    if plan.metric not in METRICS or not METRICS[plan.metric].selectable:
-        raise InputError(
-            mark("Classifiers cannot be ranked by “{name}”. Choose among {names}."),
-            name=plan.metric,
-            names=listing((key for key, one in METRICS.items() if one.selectable), most=20),
-        )
+    for metric in (plan.metric, plan.tune_by):
+        if metric not in METRICS or not METRICS[metric].selectable:
+            raise InputError(
+                mark("Classifiers cannot be ranked by “{name}”. Choose among {names}."),
+                name=metric,
+                names=listing((key for key, one in METRICS.items() if one.selectable), most=20),
+            )
     for spec in plan.classifiers:
         if spec.key not in CLASSIFIERS:
             raise InputError(
@@ -49,7 +50,8 @@ def complete_plan(plan: Plan, table: Table, dataset: Dataset) -> Plan:
         existing_scores=tuple(existing_scores.values()),
     )
     ordered = tuple(classifiers[key] for key in CLASSIFIERS if key in classifiers)
-    return replace(plan, roles=roles, classifiers=ordered)
+    margin = plan.usual_margin if plan.margin is None else plan.margin
+    return replace(plan, roles=roles, classifiers=ordered, margin=margin)
 
 
 def feature_count(plan: Plan, dataset: Dataset) -> int:
@@ -70,6 +72,7 @@ def _check_numbers(plan: Plan) -> None:
     check_range(tr("PCA components"), plan.options.pca, 1, 100_000)
     check_range(tr("Random draws"), plan.draws, 2, MAX_CANDIDATES)
     check_range(tr("Risk threshold"), plan.threshold, 0, 1)
+    check_range(tr("Margin"), plan.margin, 0, 1)
     check_range(tr("Shuffles"), plan.permutations, 0, MAX_SHUFFLES)
 
 

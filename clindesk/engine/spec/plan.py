@@ -12,8 +12,10 @@ from clindesk.engine.resampling.validation import (
 from clindesk.engine.spec.search_kinds import NO_SEARCH, Search
 
 SELECTION = "selection"  # the key of the nested choice, beside the classifiers' keys
+BEST_OF_ALL = "best-of-all"  # the key of the default permutation test
 PERMUTATION = "permutation"  # the key under which a failed permutation test is reported
 DEFAULT_SHUFFLES = 999
+AUC_MARGIN = 0.02
 
 
 @dataclass(frozen=True)
@@ -37,15 +39,23 @@ class ClassifierSpec:
 
 @dataclass(frozen=True)
 class Plan:
+    """All that decides what a run finds."""
+
     roles: Roles
     classifiers: tuple[ClassifierSpec, ...]
     validation: Validation = field(default_factory=Validation)
     options: Options = Options()
     search: Search = NO_SEARCH
     draws: int = 20  # candidates in a random search
-    metric: str = "auc"
+    metric: str = "auc"  # ranks and compares the classifiers
     threshold: float = 0.5
-    permutations: int = 0
+    permutations: int = 0  # shuffles through the whole procedure
+    tune_by: str = "log_loss"  # ranks a search's candidates; unlike AUC, it heeds the risks' scale
+    margin: float | None = None  # how far behind the best a simpler classifier may be; None: usual
+
+    @property
+    def usual_margin(self) -> float:
+        return AUC_MARGIN if self.metric == "auc" else 0.0
 
     def balances(self, key: str) -> bool:
         """Whether that competitor is fitted with class weights: some cannot take them."""

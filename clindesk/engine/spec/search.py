@@ -104,14 +104,20 @@ def _rounded(parameter: Parameter, value: float) -> Value:
 
 
 def edges(plan: Plan, key: str, chosen: Settings) -> list[str]:
-    """The searched settings whose chosen value is at an end of a range that could be widened."""
-    found = []
+    """The searched settings whose chosen value is at an end beyond which a better one may lie.
+
+    Never the simple end: past it a model only shrinks towards saying nothing.
+    """
+    found, simple_to_complex = [], CLASSIFIERS[key].complexity(1)
     for name, values in (plan.spec(key).space or {}).items():
         parameter, value = searchable(key)[name], chosen[name]
         tried = numbers(tuple(candidate[name] for candidate in candidates(plan, key)))
         if parameter.kind == "choice" or len(set(values)) < 2 or not tried:
             continue
-        at_top = value == max(tried) < parameter.high and None not in values  # None is "no limit"
-        if at_top or value == min(tried) > parameter.low:
-            found.append(name)
+        order = numbers(simple_to_complex.get(name, ()))
+        if order and order[0] > order[-1]:
+            at_edge = value == min(tried) > parameter.low
+        else:
+            at_edge = value == max(tried) < parameter.high and None not in values  # None: no limit
+        found += [name] * at_edge
     return found

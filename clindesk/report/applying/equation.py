@@ -18,11 +18,17 @@ _SCORE_ERROR = 2e-4  # moves a risk by at most 0.01 percentage points
 _REACH = 5  # standard deviations from the mean, for which that holds
 
 
-def equation_section(model: Model) -> Section:
+def equation_section(model: Model, most: int = MOST_TERMS) -> Section:
     """For a logistic model alone."""
     terms = len(model.preparation.source)
     blocks: tuple[Block, ...]
-    if terms > MOST_TERMS:
+    if MOST_TERMS >= terms > most:
+        elsewhere = tr(
+            "The equation has {count} terms. It is printed in the report with the appendix.",
+            count=terms,
+        )
+        blocks = (Paragraph(elsewhere),)
+    elif terms > MOST_TERMS:
         too_long = tr(
             "The equation has {count} terms, too many to print or to use by hand. Export it whole "
             "from “Use the model”, or keep only the strongest predictors and run again.",

@@ -6,23 +6,24 @@ import numpy as np
 
 from clindesk.engine.applying.applied import Applied, Validated
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.engine.metrics.curves import calibration_points, decision_curve
-from clindesk.engine.metrics.intervals import Estimate
+from clindesk.engine.metrics.intervals import NOT_DEFINED, Estimate
 from clindesk.findings import Finding
 from clindesk.findings.about_applying import SAME_COHORT, SEEN_PATIENTS
 from clindesk.report.applying.cohorts import cohort_grid
 from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
 from clindesk.report.estimates import estimate_phrase, estimate_text, metric_name, share_text
-from clindesk.report.figures.curves import Series, calibration_plot, decision_plot, roc_plot
+from clindesk.report.figures.curves import Series, roc_plot
 from clindesk.report.figures.matrices import confusion_matrix
 from clindesk.report.figures.shapes import Figure
 from clindesk.report.figures.styles import lone_style
 from clindesk.report.phrases import joined, threshold_text
+from clindesk.report.sections.usefulness import calibration, decision
 from clindesk.study.study import Run, shared_model
 from clindesk.text import listing, mark, number, quoted, span, tr, trn
 
 _METRICS = (
     "auc",
+    "observed_expected",
     "calibration_slope",
     "calibration_intercept",
     "brier",
@@ -100,7 +101,7 @@ def _headline(validated: Validated) -> Iterator[Paragraph]:
             applied.cohort.patients,
             name=applied.name,
             external=estimate_phrase("auc", validated.estimates["auc"]),
-            internal=estimate_phrase("auc", shared.estimates["auc"]),
+            internal=estimate_phrase("auc", shared.auc),
         ),
         lead=not flawed,
     )
@@ -110,19 +111,17 @@ def _headline(validated: Validated) -> Iterator[Paragraph]:
         risk=share_text(predictions.risks[..., shared.positive].mean()),
         observed=share_text((predictions.outcome == shared.positive).mean()),
     )
-    yield Paragraph(joined(overall, *_calibration_verdict(validated)))
+    if len(np.unique(predictions.outcome)) > 1:
+        judges = calibration.judge_series, decision.judge_series
+        verdicts = (judge(_series(validated), tr("the model")).verdict for judge in judges)
+        overall = joined(overall, *verdicts)
+    yield Paragraph(overall)
 
 
-def _calibration_verdict(validated: Validated) -> Iterator[str]:
-    intercept, slope = (validated.estimates[f"calibration_{n}"] for n in ("intercept", "slope"))
-    if intercept.low > 0:
-        yield tr("Its risks are too low for these patients.")
-    elif intercept.high < 0:
-        yield tr("Its risks are too high for these patients.")
-    if slope.high < 1:
-        yield tr("Its risks are too extreme: high ones too high, and low ones too low.")
-    elif slope.low > 1:
-        yield tr("Its risks stay too close to the average.")
+def _series(validated: Validated) -> Series:
+    shared = validated.shared
+    style = lone_style(shared.model.classifier)
+    return Series(classifier_name(shared), style, validated.predictions)
 
 
 def _benefit_text(benefit: Estimate) -> str:
@@ -136,7 +135,7 @@ def _estimate_grid(validated: Validated) -> Grid:
     rows = [
         (
             metric_name(metric),
-            estimate_text(metric, shared.estimates[metric]),
+            estimate_text(metric, {**shared.estimates, "auc": shared.auc}.get(metric, NOT_DEFINED)),
             estimate_text(metric, validated.estimates[metric]),
         )
         for metric in _METRICS
@@ -211,11 +210,11 @@ def reading_notes(applied: Applied) -> Iterator[Paragraph]:
 
 def _figures(validated: Validated) -> Iterator[Figure]:
     shared, predictions = validated.shared, validated.predictions
-    series = Series(classifier_name(shared), lone_style(shared.model.classifier), predictions)
+    series = _series(validated)
     if len(np.unique(predictions.outcome)) > 1:
-        caption = tr("The nearer the top left corner, the better. In brackets: the AUC.")
+        caption = tr("The nearer the top left corner, the better.")
         yield roc_plot(tr("ROC curve in this table"), caption, [series])
-        yield calibration_plot(series, calibration_points(predictions))
-        yield decision_plot(series, decision_curve(predictions), ())
+        yield calibration.judge_series(series, series.name).plot
+        yield decision.judge_series(series, series.name).plot
     title = tr("True and predicted classes in this table")
     yield confusion_matrix(title, decision_rule(shared), shared.model.classes, validated.confusion)

@@ -25,7 +25,7 @@ def model_blocks(shared: SharedModel) -> Iterator[Block]:
             outcome=shared.outcome,
             date=shared.date,
             patients=cohort.patients,
-            auc=estimate_phrase("auc", shared.estimates["auc"]),
+            auc=estimate_phrase("auc", shared.auc),
         )
     )
     yield from cautions(shared.caveats)

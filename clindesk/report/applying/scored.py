@@ -14,6 +14,7 @@ from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.applying.matching import Matching
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.metrics.counts import classify
+from clindesk.engine.metrics.estimates import per_class
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
 from clindesk.findings import DEFINITIONS
@@ -101,6 +102,9 @@ class Scored:
                 ],
                 "training_metrics": metrics_json(shared.estimates),
             }
+            if len(classes) > 2:
+                each = map(metrics_json, per_class(self.validated.predictions))
+                model["per_class"] = dict(zip(classes, each, strict=True))
         counts = dict(zip(classes, applied.cohort.class_counts, strict=True))
         return {
             "rows": applied.cohort.rows,
@@ -158,7 +162,7 @@ class Scored:
             Section("external" if self.validated else "risks", tr("Details"), (*self._details(),)),
             Section("model", tr("The model"), tuple(model_blocks(shared))),
         ]
-        if shared.model.classifier.traits.has_equation:
+        if shared.has_equation:
             sections.append(equation_section(shared.model))
         byline = " · ".join(filter(None, (shared.title, f"ClinDesk {__version__}")))
         return Report(self._title, byline, research_use(), tuple(sections))

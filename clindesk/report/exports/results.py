@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from clindesk.engine.checks.after import findings
+from clindesk.engine.checks.recommendation import recommended
 from clindesk.engine.metrics.confusion import predicted
 from clindesk.engine.metrics.curves import decision_curve
 from clindesk.engine.metrics.estimates import Estimate, per_class
@@ -19,6 +20,7 @@ from clindesk.engine.results.subgroups import subgroups
 from clindesk.engine.spec.plan import SELECTION
 from clindesk.findings import Finding
 from clindesk.report.estimates import metric_name, rows_word
+from clindesk.report.figures.matrices import whole_counts
 from clindesk.report.figures.styles import contenders
 from clindesk.report.phrases import classes_of
 from clindesk.report.sections.diagnostics import diagnostics_json
@@ -85,6 +87,7 @@ def result_json(assessment: Assessment) -> Json:
         },
         "baseline": _performance(assessment, BASELINE),
         "selection": _selection(assessment),
+        "recommendation": _recommendation(assessment),
         "comparisons": [
             {
                 "a": public_name(assessment, pair.a),
@@ -157,6 +160,17 @@ def _model(assessment: Assessment, key: str) -> Json:
             "metrics": metrics_json(one.estimates),
         }
     return model
+
+
+def _recommendation(assessment: Assessment) -> Json:
+    result, test = assessment.result, assessment.chance_test
+    return {
+        "model": recommended(assessment),
+        "metric": result.plan.metric,
+        "expected": _estimate(assessment.estimate(assessment.quoted, result.plan.metric)),
+        "p": result.permutations[test].p if test else None,
+        "shuffles": len(result.permutations[test].shuffled) if test else None,
+    }
 
 
 def _selection(assessment: Assessment) -> Json | None:
@@ -286,10 +300,10 @@ def _confusion_rows(assessment: Assessment) -> Rows:
             assessment.name(key),
             classes_of(assessment, key)[true],
             classes_of(assessment, key)[called],
-            _count(count),
+            int(count),
         )
         for key in assessment.result.competitors
-        for (true, called), count in np.ndenumerate(assessment.confusion(key))
+        for (true, called), count in np.ndenumerate(whole_counts(assessment.confusion(key)))
     ]
 
 

@@ -77,7 +77,7 @@ def difference_label(metric: str) -> str:
 
 
 def difference_plot(assessment: Assessment) -> Plot:
-    metric, reference = assessment.result.plan.metric, assessment.suggested
+    metric, reference = assessment.result.plan.metric, assessment.result.pick
     keys = [key for key in assessment.result.competitors if key != reference]
     pairs = [assessment.comparison(key, reference) for key in keys]
     gaps = [Estimate(pair.difference, pair.low, pair.high) for pair in pairs]

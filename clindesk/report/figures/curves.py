@@ -11,10 +11,12 @@ from clindesk.engine.metrics.predictions import Predictions
 from clindesk.report.estimates import unit_text
 from clindesk.report.figures.shapes import Axis, Band, Boxes, Line, Mark, Plot, Points, Rule, Style
 from clindesk.report.figures.styles import thinned
-from clindesk.text import tr
+from clindesk.report.phrases import joined
+from clindesk.text import listing, tr
 
 INK = Style(8)  # the nested choice has no curve, so its black is free
 _ANY_THRESHOLD = 0.5  # for metrics that use none
+_AREA_GAP = 0.01
 
 
 class Series(NamedTuple):
@@ -23,41 +25,48 @@ class Series(NamedTuple):
     predictions: Predictions
 
 
-def _share_axis(label: str) -> Axis:
-    return Axis(label, 0, 1, percent=True)
+def _share_axis(label: str, top: float = 1.0) -> Axis:
+    return Axis(label, 0, top, percent=True)
 
 
-def _line(series: Series, curve: curves.Curve, metric: str) -> Line:
-    area = unit_text(estimate(series.predictions, metric, _ANY_THRESHOLD).value)
-    return Line(*thinned(curve.x, curve.y), series.style, f"{series.name} ({area})")
+def _line(series: Series, curve: curves.Curve, figure: float) -> Line:
+    return Line(*thinned(curve.x, curve.y), series.style, f"{series.name} ({unit_text(figure)})")
 
 
-def roc_plot(title: str, caption: str, series: Sequence[Series]) -> Plot:
-    lines = (_line(one, curves.roc(one.predictions), "auc") for one in series)
-    return _on_roc_axes(title, caption, *lines)
+def _figure(series: Series, metric: str) -> float:
+    return estimate(series.predictions, metric, _ANY_THRESHOLD).value
 
 
-def threshold_plot(caption: str, series: Series, point: Points) -> Plot:
-    """With no AUC beside it: that is the mean of the folds', not this curve's area."""
-    path = curves.threshold_path(series.predictions)
-    line = Line(*thinned(path.x, path.y), series.style, series.name)
-    return _on_roc_axes(tr("The threshold on the ROC curve"), caption, line, point)
-
-
-def _on_roc_axes(title: str, caption: str, *marks: Mark) -> Plot:
+def roc_plot(title: str, caption: str, series: Sequence[Series], *marks: Mark) -> Plot:
+    """The caption goes on to name the figures in brackets, and any curve whose area differs."""
+    drawn = [(one, curves.roc(one.predictions), _figure(one, "auc")) for one in series]
+    apart = [
+        f"{one.name} {unit_text(curve.area)}"
+        for one, curve, auc in drawn
+        if abs(curve.area - auc) > _AREA_GAP
+    ]
+    caption = joined(caption, tr("In brackets: the AUC."))
+    if apart:
+        why = tr(
+            "It is a mean over the folds, while a curve takes all folds together, so its area "
+            "differs ({areas}).",
+            areas=listing(apart),
+        )
+        caption = joined(caption, why)
     return Plot(
         title,
         caption,
         _share_axis(tr("False alarms (1 − specificity)")),
         _share_axis(tr("Cases found (sensitivity)")),
-        (Line([0, 1], [0, 1], label=tr("Chance")), *marks),
+        (Line([0, 1], [0, 1], label=tr("Chance")), *(_line(*each) for each in drawn), *marks),
         size="half",
     )
 
 
 def precision_recall_plot(title: str, series: Sequence[Series], chance: float) -> Plot:
     lines = (
-        _line(one, curves.precision_recall(one.predictions), "average_precision") for one in series
+        _line(one, curves.precision_recall(one.predictions), _figure(one, "average_precision"))
+        for one in series
     )
     return Plot(
         title,
@@ -72,33 +81,46 @@ def precision_recall_plot(title: str, series: Sequence[Series], chance: float) -
     )
 
 
-def calibration_plot(series: Series, points: curves.IntervalCurve) -> Plot:
+def calibration_plot(series: Series, groups: curves.IntervalCurve, figures: str) -> Plot:
+    """`figures` open the caption."""
+    smooth = curves.smooth_calibration(series.predictions)
+    top = curves.risk_ceiling(series.predictions, max(groups.y.max(), smooth.y.max(initial=0)))
+    marks: tuple[Mark, ...]
+    if len(smooth.x):
+        reading = tr("Right risks follow the diagonal. The band is a 95% interval.")
+        marks = (
+            Band(smooth.x, smooth.low, smooth.high, series.style),
+            Line(smooth.x, smooth.y, series.style, series.name),
+            Points(groups.x, groups.y, series.style, tr("Groups of patients"), hollow=True),
+        )
+    else:
+        reading = tr("Right risks follow the diagonal. Lines are 95% intervals.")
+        ends = groups.low, groups.high
+        marks = (Points(groups.x, groups.y, series.style, series.name, y_ends=ends),)
     return Plot(
         tr("Predicted risk against what happened"),
-        tr(
-            "Patients are grouped by predicted risk. Where the risks are right, each group lies "
-            "on the diagonal, give or take its 95% interval."
-        ),
-        _share_axis(tr("Predicted risk")),
-        _share_axis(tr("Observed share of cases")),
-        (
-            Line([0, 1], [0, 1], label=tr("Ideal")),
-            Points(points.x, points.y, series.style, series.name, y_ends=(points.low, points.high)),
-        ),
+        joined(figures, reading),
+        _share_axis(tr("Predicted risk"), top),
+        _share_axis(tr("Observed share of cases"), top),
+        (Line([0, top], [0, top], label=tr("Ideal")), *marks),
         size="half",
     )
 
 
 def risk_plot(series: Series, classes: tuple[str, ...]) -> Plot:
     """`series` has two classes."""
-    counts = curves.risk_histograms(series.predictions)
+    top = curves.risk_ceiling(series.predictions)
+    counts = curves.risk_histograms(series.predictions, top=top)
     left, right = counts.edges[:-1], counts.edges[1:]
     middle, ground = (left + right) / 2, np.zeros(len(left))
     controls, cases = (n / max(n.sum(), 1) for n in (counts.controls, counts.cases))
     return Plot(
         tr("Predicted risks, by true outcome"),
-        tr("The less the two sets of bars overlap, the better the model tells patients apart."),
-        _share_axis(tr("Predicted risk")),
+        joined(
+            tr("The less the two sets of bars overlap, the better the model tells patients apart."),
+            tr("The last bars include any higher risks.") if top < 1 else "",
+        ),
+        _share_axis(tr("Predicted risk"), top),
         Axis(tr("Share of the class"), low=0, percent=True),
         (
             Boxes(left, middle, ground, controls, Style(faint=True), classes[0]),
@@ -108,22 +130,26 @@ def risk_plot(series: Series, classes: tuple[str, ...]) -> Plot:
     )
 
 
-def decision_plot(series: Series, curve: curves.DecisionCurve, others: Sequence[Series]) -> Plot:
-    """`curve` is that of `series`."""
+def decision_plot(
+    series: Series, curve: curves.DecisionCurve, others: Sequence[Series] = ()
+) -> Plot:
+    """`curve` is that of `series`. The others were tested on the same rows."""
     model, everyone = curve.model, curve.treat_all
-    top = 1.1 * float(max(everyone.high[0], model.y.max(), 0.01))
+    top = 1.1 * float(max(everyone.high[0], model.y.max(), 0.001))
     rivals = (
-        Line(model.x, curves.decision_curve(one.predictions).model.y, one.style, one.name)
+        Line(model.x, curves.decision_curve(one.predictions, model.x).model.y, one.style, one.name)
         for one in others
     )
     return Plot(
         tr("Decision curve"),
         tr(
-            "Net benefit is the cases found per patient, less the false alarms weighted by the "
-            "threshold. At the threshold that suits your decision, the highest line is the best "
-            "policy. The band is a 95% interval."
+            "At the threshold that suits your decision, the highest line is the best policy. The "
+            "band is a 95% interval."
         ),
-        _share_axis(tr("Risk at which you would act (threshold)")),
+        _share_axis(
+            tr("Risk at which you would act (threshold)"),
+            curves.risk_ceiling(series.predictions, model.x[-1]),
+        ),
         Axis(tr("Net benefit"), -top / 5, top),
         (
             Band(model.x, model.low, model.high, series.style),
@@ -132,4 +158,5 @@ def decision_plot(series: Series, curve: curves.DecisionCurve, others: Sequence[
             *rivals,
             Line(model.x, model.y, series.style, series.name),
         ),
+        size="half",
     )

@@ -44,7 +44,7 @@ def importance_plot(model: Model, part: Importance, style: Style) -> Plot:
     label = tr("Loss of score ({metric})", metric=metric_name(part.metric))
     points = Points(drops[:, 0], np.arange(len(order)), style, x_ends=(drops[:, 1], drops[:, 2]))
     return Plot(
-        tr("What each predictor adds (permutation importance)"),
+        tr("What the model relies on (permutation importance)"),
         cut_short(caption, len(part.drops)),
         Axis(label, percent=METRICS[part.metric].is_share),
         Axis("", names=tuple(model.predictors[at].shown_name for at in part.predictors[order])),

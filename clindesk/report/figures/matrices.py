@@ -3,7 +3,7 @@
 import numpy as np
 
 from clindesk.engine.metrics.counts import divide
-from clindesk.report.estimates import count_text, share_text
+from clindesk.report.estimates import share_text
 from clindesk.report.figures.shapes import Axis, Matrix
 from clindesk.text import mark, tr
 
@@ -14,15 +14,33 @@ _CELLS = (
 )
 
 
+def _shared_out(total: int, counts: np.ndarray) -> np.ndarray:
+    """Whole numbers that add up to `total`, in proportion to `counts`: the largest remainders."""
+    exact = total * counts / (counts.sum() or 1)
+    whole = np.floor(exact).astype(int)
+    whole[np.argsort(whole - exact, kind="stable")[: total - whole.sum()]] += 1
+    return whole
+
+
+def whole_counts(counts: np.ndarray, total: int | None = None) -> np.ndarray:
+    """True × predicted classes as whole patients, who add up to their own number or to `total`.
+
+    Each true class is rounded first, so that its size holds still as the threshold moves.
+    """
+    sizes = _shared_out(total or round(counts.sum()), counts.sum(axis=1).round(6))
+    return np.array([_shared_out(size, row) for size, row in zip(sizes, counts, strict=True)])
+
+
 def confusion_matrix(
     title: str, caption: str, classes: tuple[str, ...], counts: np.ndarray, key: str = ""
 ) -> Matrix:
-    """Each cell has its count, its share of the true class and, with two classes, its name."""
+    """Each cell has a whole count, its share of the true class and, with two classes, a name."""
     shares = divide(counts, counts.sum(axis=1, keepdims=True))
+    whole = whole_counts(counts)
 
     def text(true: int, predicted: int) -> str:
-        count, share = counts[true, predicted], shares[true, predicted]
-        figures = f"{count_text(count)}\n{share_text(share)}" if count else "0"
+        count, share = whole[true, predicted], shares[true, predicted]
+        figures = f"{count}\n{share_text(share)}" if count else "0"
         if len(classes) > 2:
             return figures
         return f"{tr(_CELLS[true][predicted])}\n{figures}"

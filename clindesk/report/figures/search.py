@@ -79,7 +79,7 @@ def _inner_axis(metric: str) -> Axis:
 
 
 def _heat_map(assessment: Assessment, key: str, down: Parameter, across: Parameter) -> Matrix:
-    evaluation, metric = assessment.result.evaluations[key], assessment.result.plan.metric
+    evaluation, metric = assessment.result.evaluations[key], assessment.result.plan.tune_by
     rows, columns = (_values(evaluation.candidates, each) for each in (down, across))
     merits = np.full((len(rows), len(columns)), np.nan)
     texts = [[""] * len(columns) for _ in rows]
@@ -106,7 +106,7 @@ def _heat_map(assessment: Assessment, key: str, down: Parameter, across: Paramet
 def _against(assessment: Assessment, key: str, parameter: Parameter, alone: bool) -> Plot:
     evaluation, metric, style = (
         assessment.result.evaluations[key],
-        assessment.result.plan.metric,
+        assessment.result.plan.tune_by,
         style_of(assessment, key),
     )
     scores, chosen = evaluation.trace[-1, 0], int(evaluation.chosen[-1])
@@ -166,6 +166,6 @@ def _survivors(assessment: Assessment, key: str) -> Plot:
             "keeps at least five patients of each class, where there are so many."
         ),
         Axis(tr("Candidates, and the share of the patients they trained on"), names=names),
-        _inner_axis(plan.metric),
+        _inner_axis(plan.tune_by),
         marks,
     )

@@ -10,7 +10,7 @@ from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.models.classifier import Classifier
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import BASELINE, Assessment
-from clindesk.engine.spec.plan import SELECTION
+from clindesk.engine.spec.plan import BEST_OF_ALL, SELECTION
 from clindesk.report.estimates import (
     metric_name,
 )
@@ -26,6 +26,7 @@ def style_of(assessment: Assessment, key: str) -> Style:
     if key == BASELINE:
         return NEUTRAL
     result = assessment.result
+    key = result.pick if key == BEST_OF_ALL else key
     own = {spec.key: CLASSIFIERS[spec.key].colour for spec in result.plan.classifiers}
     own[SELECTION] = _SELECTION_COLOUR
     waiting = [*result.score_risks, *(each for each, colour in own.items() if colour is None)]

@@ -68,11 +68,16 @@ def group_size(result: Result, rows: np.ndarray) -> str:
 
 
 def tree_diagram(
-    model: Model, result: Result, reached: Mapping[int, np.ndarray], outcome: str
+    model: Model,
+    result: Result,
+    reached: Mapping[int, np.ndarray],
+    outcome: str,
+    levels: int | None = None,
 ) -> Tree:
+    """Down to so many `levels` of questions, or as far as can be drawn."""
     dataset, opened = result.dataset, _opened(model, reached)
 
-    def drawn(node: int, branch: str) -> Node:
+    def drawn(node: int, branch: str, depth: int = 0) -> Node:
         shares = tuple(model.arrays["shares"][node].tolist())
         impurity = "{} {}".format(
             tr(CRITERION.named[model.settings["criterion"]]), number(model.arrays["impurity"][node])
@@ -80,12 +85,12 @@ def tree_diagram(
         size = group_size(result, reached[node])
         details = (*_share_lines(dataset, shares, outcome), size, impurity)
         split = split_at(model, node)
-        if split is None or node not in opened:
+        if split is None or node not in opened or depth == levels:
             more = (tr("Split further"),) if split else ()
             return Node((*details, *more), shares, branch)
         side = side_asked(model, split)
         yes, no = (split.yes, split.no) if side else (split.no, split.yes)
-        children = (drawn(yes, tr("yes")), drawn(no, tr("no")))
+        children = (drawn(yes, tr("yes"), depth + 1), drawn(no, tr("no"), depth + 1))
         return Node((split_text(model, split, side), *details), shares, branch, children)
 
     caption = tr(

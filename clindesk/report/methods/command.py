@@ -10,7 +10,7 @@ from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.completion import feature_count
-from clindesk.engine.spec.plan import ClassifierSpec, Plan
+from clindesk.engine.spec.plan import BEST_OF_ALL, ClassifierSpec, Plan
 from clindesk.study.study import Run
 from clindesk.tables.cleaning.recipe import NameLevels, SetKind, Step
 
@@ -54,7 +54,7 @@ def arguments(run: Run) -> list[str] | None:
         *plan.validation.scheme.flags(),
         ("inner-folds", plan.validation.inner_folds),
         ("seed", plan.validation.seed),
-        *_options(plan),
+        *_options(result),
         *_reporting(run.reporting, plan),
     ]
     return ["compare", result.table.name, *(word for flag in flags for word in _words(*flag))]
@@ -98,10 +98,15 @@ def _settings(result: Result, spec: ClassifierSpec) -> Iterator[Flag]:
             yield "set", f"{spec.key}.{name}={value}"
 
 
-def _options(plan: Plan) -> Iterator[Flag]:
+def _options(result: Result) -> Iterator[Flag]:
+    plan = result.plan
     yield "search", plan.search.key if plan.search.tunes else None
     yield "metric", None if plan.metric == Plan.metric else plan.metric
-    yield "permutations", plan.permutations or None
+    implied = Plan.tune_by if plan.metric == Plan.metric else plan.metric
+    yield "tune-by", plan.tune_by if plan.search.tunes and plan.tune_by != implied else None
+    yield "margin", None if plan.margin == plan.usual_margin else plan.margin
+    default_test = "auto" if BEST_OF_ALL in result.permutations else None
+    yield "permutations", plan.permutations or default_test
     yield from (("select", plan.options.select), ("pca", plan.options.pca))
     yield "balance", plan.options.balance or None
 

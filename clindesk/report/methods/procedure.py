@@ -8,7 +8,7 @@ from clindesk.engine.checks.size import requirement
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
-from clindesk.engine.spec.plan import SELECTION
+from clindesk.engine.spec.plan import BEST_OF_ALL
 from clindesk.report.estimates import metric_name, rows_text
 from clindesk.report.phrases import (
     bounded_auc_note,
@@ -19,6 +19,7 @@ from clindesk.report.phrases import (
     size_text,
     subjects,
 )
+from clindesk.report.sections.conclusion import rule_text
 from clindesk.text import listing, mark, number, quoted, tr, trn
 
 
@@ -142,7 +143,7 @@ def imbalance(result: Result) -> str:
 def models(assessment: Assessment) -> str:
     result, plan = assessment.result, assessment.result.plan
     keys = list(result.evaluations)
-    inner = {"folds": result.splits.inner_folds, "metric": metric_name(plan.metric)}
+    folds = result.splits.inner_folds
     sentences = [
         trn(
             "The classifier was {names}.",
@@ -158,7 +159,9 @@ def models(assessment: Assessment) -> str:
             "Hyper-parameters were tuned by {search} on {metric}, in an inner {folds}-fold "
             "cross-validation."
         )
-        sentences.append(tr(tuned, search=tr(plan.search.phrase), **inner))
+        sentences.append(
+            tr(tuned, search=tr(plan.search.phrase), folds=folds, metric=metric_name(plan.tune_by))
+        )
     else:
         sentences.append(tr("Hyper-parameters were fixed, not tuned."))
     if uncalibrated := [key for key in keys if not CLASSIFIERS[key].traits.gives_risks]:
@@ -167,11 +170,7 @@ def models(assessment: Assessment) -> str:
         )
         sentences.append(tr(sigmoid, names=subjects(assessment, uncalibrated)))
     if result.selection:
-        nested = mark(
-            "To estimate the performance of choosing among them, an inner {folds}-fold "
-            "cross-validation picked one by {metric} in each training set (nested selection)."
-        )
-        sentences.append(tr(nested, **inner))
+        sentences.append(choice(assessment))
     if result.score_risks:
         sentences.append(
             trn(
@@ -186,6 +185,16 @@ def models(assessment: Assessment) -> str:
             )
         )
     return joined(*sentences)
+
+
+def choice(assessment: Assessment) -> str:
+    """For two classifiers or more."""
+    return tr(
+        "We picked {rule}. Its performance was estimated by applying the same rule to an inner "
+        "{folds}-fold cross-validation of each training set (nested selection).",
+        rule=rule_text(assessment),
+        folds=assessment.result.splits.inner_folds,
+    )
 
 
 def measures(assessment: Assessment) -> str:
@@ -244,8 +253,18 @@ def _tests(assessment: Assessment) -> Iterator[str]:
         )
     elif assessment.comparisons:
         yield tr("Paired differences are given with intervals, and were not tested.")
-    test = result.permutations.get(SELECTION) or next(iter(result.permutations.values()), None)
-    if test is None:
+    key = assessment.chance_test or next(iter(result.permutations), None)
+    if key is None:
+        return
+    test = result.permutations[key]
+    if key == BEST_OF_ALL:
+        yield tr(
+            "A permutation test set the first repeat's AUC of the model, at its final settings, "
+            "against the highest AUC of any classifier and settings under each shuffle of the "
+            "outcome between patients (Westfall–Young). It was to end at {n} shuffles, or at the "
+            "tenth that scored as well (Besag–Clifford).",
+            n=test.planned,
+        )
         return
     if test.new_folds:
         shuffled = mark(
@@ -264,7 +283,7 @@ def sample_size(assessment: Assessment) -> str:
     need = requirement(
         assessment.result.dataset,
         assessment.result.plan,
-        assessment.estimate(assessment.suggested, "auc").value,
+        assessment.estimate(assessment.result.pick, "auc").value,
     )
     called_for = tr(
         "Riley's criteria, applied afterwards with an AUC of {auc} and a parameter count of "

@@ -16,14 +16,14 @@ from clindesk.report.methods.command import command
 from clindesk.report.phrases import joined, scheme_text
 from clindesk.study.study import Run
 from clindesk.tables.cleaning.recipe import assumptions
-from clindesk.text import listing, tr
+from clindesk.text import compact, listing, tr
 
 _MOST_NAMED = 60  # columns
 
 
 def methods_section(assessment: Assessment, run: Run) -> Section:
-    paragraphs = map(Paragraph, procedure.paragraphs(assessment))
-    return Section("methods", tr("Methods"), (*paragraphs, *_reading(run)))
+    blocks = (*map(Paragraph, procedure.paragraphs(assessment)), *_reading(run), *_repeating(run))
+    return Section("methods", tr("Methods"), blocks)
 
 
 def _reading(run: Run) -> Iterator[Block]:
@@ -35,20 +35,21 @@ def _reading(run: Run) -> Iterator[Block]:
         yield Bullets(steps)
 
 
-def settings_section(assessment: Assessment, run: Run) -> Section:
-    blocks: list[Block] = [
-        Grid(tr("The run"), ("", ""), tuple(_run_rows(assessment.result)), text_columns=2),
-        _classifiers(assessment),
-    ]
+def _repeating(run: Run) -> Iterator[Block]:
     if line := command(run):
-        blocks += [Heading(tr("The same comparison from the command line")), Paragraph(line)]
+        yield from (Heading(tr("The same comparison from the command line")), Paragraph(line))
     else:
-        by_study = tr(
-            "The command line cannot express all the steps of this run. To repeat it, open the "
-            "saved study and run it again."
+        yield Paragraph(
+            tr(
+                "The command line cannot express all the steps of this run. To repeat it, open the "
+                "saved study and run it again."
+            )
         )
-        blocks.append(Paragraph(by_study))
-    return Section("settings", tr("Settings, to repeat the run"), tuple(blocks))
+
+
+def settings_section(assessment: Assessment) -> Section:
+    rows = Grid(tr("The run"), ("", ""), tuple(_run_rows(assessment.result)), text_columns=2)
+    return Section("settings", tr("Settings, to repeat the run"), (rows, _classifiers(assessment)))
 
 
 def _run_rows(result: Result) -> Iterator[tuple[str, str]]:
@@ -72,7 +73,10 @@ def _run_rows(result: Result) -> Iterator[tuple[str, str]]:
     yield tr("Search"), tr(plan.search.name)
     if plan.search.random:
         yield tr("Random draws"), str(plan.draws)
+    if plan.search.tunes:
+        yield tr("Tuned by"), metric_name(plan.tune_by)
     yield tr("Judged by"), metric_name(plan.metric)
+    yield tr("Margin"), compact(plan.margin or 0)
     yield tr("Class balancing"), tr("Yes") if plan.options.balance else tr("No")
     if plan.options.select:
         yield tr("Predictors kept"), str(plan.options.select)

@@ -2,10 +2,14 @@
 
 from collections.abc import Collection, Iterator
 
+from clindesk.engine.checks.after import findings
+from clindesk.engine.checks.recommendation import recommended
 from clindesk.engine.results.assessment import Assessment
+from clindesk.report.applying.equation import MOST_TERMS
 from clindesk.report.blocks import Grid, Pages, Paragraph, Section
 from clindesk.report.methods import procedure
-from clindesk.report.phrases import calling_rule, joined, subjects
+from clindesk.report.phrases import calling_rule, class_sizes, joined, size_text, subject, subjects
+from clindesk.report.sections.conclusion import quoted_score
 from clindesk.study.study import Run
 from clindesk.text import listing, mark, quoted, tr, trn
 
@@ -31,8 +35,12 @@ def tripod_section(assessment: Assessment, run: Run, sections: Collection[str]) 
 
 def _methods(assessment: Assessment, run: Run) -> Iterator[Item]:
     result = assessment.result
-    checked = tr(
-        "The table was checked for leaks, repeated patients, duplicates and suspect values."
+    checked = trn(
+        "Automatic checks for leaks, repeated patients, duplicates and suspect values, among "
+        "others, gave {n} caution.",
+        "Automatic checks for leaks, repeated patients, duplicates and suspect values, among "
+        "others, gave {n} cautions.",
+        len(findings(assessment)),
     )
     steps = len(run.recipe.steps)
     cleaned = trn(
@@ -42,7 +50,7 @@ def _methods(assessment: Assessment, run: Run) -> Iterator[Item]:
         "7",
         tr("Data preparation"),
         joined(checked, cleaned if steps else ""),
-        ("methods", "findings"),
+        ("summary", "findings", "methods"),
     )
     chosen = trn(
         "The user offered {n} predictor; the reasons are the author's to give.",
@@ -60,9 +68,15 @@ def _methods(assessment: Assessment, run: Run) -> Iterator[Item]:
     else:
         built = mark("Fitted with fixed settings, and validated internally: {names}.")
     names = subjects(assessment, result.evaluations)
-    yield "12c", tr("Model building"), tr(built, names=names), ("methods", "settings")
+    picked = procedure.choice(assessment) if result.selection else ""
+    yield (
+        "12c",
+        tr("Model building"),
+        joined(tr(built, names=names), picked),
+        ("methods", "settings"),
+    )
     measured = tr("Discrimination, calibration and net benefit, with their plots.")
-    yield "12e", tr("Measures"), measured, ("methods",)
+    yield "12e", tr("Measures"), measured, ("methods", "formulas")
     yield "13", tr("Class imbalance"), procedure.imbalance(result), ("methods",)
     if assessment.reporting.subgroups:
         fairness = tr(
@@ -78,21 +92,36 @@ def _methods(assessment: Assessment, run: Run) -> Iterator[Item]:
 
 
 def _results(assessment: Assessment, sections: Collection[str]) -> Iterator[Item]:
-    flow = tr("Rows are counted from the file to the analysis.")
+    result = assessment.result
+    flow = tr(
+        "Of the file's {total} data rows, {count} were analysed.",
+        total=result.table.rows_read,
+        count=len(result.dataset),
+    )
     yield "20a", tr("Participant flow"), flow, ("patients",)
     described = tr("Predictors are summarised by outcome, with their missing values.")
     yield "20b", tr("Characteristics"), described, ("patients",)
-    counted = tr("Counted for the training sets, the test sets and the final models.")
+    counted = tr(
+        "{size}; the outcome was {classes}.", size=size_text(result), classes=class_sizes(result)
+    )
     yield "21", tr("Patients and events"), counted, ("patients",)
-    arrays = tr("Any final model can be exported from ClinDesk, to score new patients.")
-    equation = (
-        tr("The logistic equation is given, unless too long.") if "equation" in sections else ""
+    yield "22", tr("Model specification"), *_specification(assessment, sections)
+    score = tr("The estimate for new patients is {score}.", score=quoted_score(assessment))
+    elsewhere = "" if "external" in sections else tr("There was no external validation.")
+    pages = ("summary", "overview", "measures", "subgroups", "external")
+    yield "23a", tr("Performance"), joined(score, elsewhere), pages
+
+
+def _specification(
+    assessment: Assessment, sections: Collection[str]
+) -> tuple[str, tuple[str, ...]]:
+    if (key := recommended(assessment)) is None:
+        return tr("None is given, since no model should be used."), ("summary",)
+    model, name = assessment.result.evaluations[key].final, subject(assessment, key)
+    short = len(model.preparation.terms) <= MOST_TERMS
+    if model.classifier.traits.has_equation and short and "equation" in sections:
+        return tr("The whole equation of {name} is printed.", name=name), ("equation",)
+    exported = tr(
+        "The settings of {name} are listed. The fitted model can be exported as a file.", name=name
     )
-    yield (
-        "22",
-        tr("Model specification"),
-        joined(equation, arrays),
-        ("equation", "tree", "settings"),
-    )
-    pages = ("summary", "measures", "calibration", "subgroups", "external")
-    yield "23a", tr("Performance"), tr("Estimates are given with 95% confidence intervals."), pages
+    return exported, ("settings",)

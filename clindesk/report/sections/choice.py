@@ -5,15 +5,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from clindesk.engine.checks.after import beats_chance
+from clindesk.engine.checks.recommendation import recommended
 from clindesk.engine.fitting.tuning import merit
-from clindesk.engine.metrics.comparisons import allows_verdict
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.spec.plan import SELECTION
 from clindesk.engine.spec.search import edges, searchable
 from clindesk.report.blocks import Block, Caution, Grid, Heading, Paragraph, Section
 from clindesk.report.estimates import estimate_phrase, estimate_text, metric_name
 from clindesk.report.figures.search import fine_text, search_figures, setting_text, varied
-from clindesk.report.sections.conclusion import no_recommendation
+from clindesk.report.phrases import joined, subject
+from clindesk.report.sections.conclusion import quoted_score, rule_text
 from clindesk.report.sections.findings import unreliable
 from clindesk.text import tr, trn
 
@@ -22,7 +24,7 @@ _CLEAR_WIN = 0.8  # of the folds
 
 
 def selection_section(assessment: Assessment) -> Section:
-    return Section("selection", tr("What can the best of these do?"), tuple(_selection(assessment)))
+    return Section("selection", tr("How was the model chosen?"), tuple(_selection(assessment)))
 
 
 def search_section(assessment: Assessment, key: str) -> Section:
@@ -62,10 +64,9 @@ def _selection(assessment: Assessment) -> Iterator[Block]:
         return
     yield Paragraph(
         tr(
-            "If you pick the best of these {count} classifiers, the score to expect in new "
-            "patients is {score}.",
-            count=len(result.evaluations),
-            score=estimate_phrase(metric, assessment.estimate(SELECTION, metric)),
+            "The rule picks {rule}. A model picked in this way can expect {score} in new patients.",
+            rule=rule_text(assessment),
+            score=quoted_score(assessment, metric),
         ),
         lead=True,
     )
@@ -113,11 +114,11 @@ def _wins(assessment: Assessment, wins: Counter[str]) -> Grid:
         )
     )
     spread = tr(
-        "When the wins are spread out, these patients do not show which classifier is best."
+        "When the picks are spread out, these patients do not show which classifier is best."
     )
     return Grid(
-        tr("How often each classifier won"),
-        (tr("Classifier"), tr("Folds won"), tr("{metric} (95% CI)", metric=metric_name(metric))),
+        tr("How often each classifier was picked"),
+        (tr("Classifier"), tr("Folds"), tr("{metric} (95% CI)", metric=metric_name(metric))),
         tuple(rows),
         spread if max(wins.values()) < _CLEAR_WIN * folds else "",
     )
@@ -152,48 +153,19 @@ def _final_choice(assessment: Assessment, final: str) -> Iterator[Block]:
     yield Heading(tr("The final choice"))
     settings = assessment.result.evaluations[final].final.settings
     own = [n for n in searchable(final) if n not in ("select", "pca") or settings[n] is not None]
-    values = {"name": assessment.name(final), "settings": _choice(assessment, final, own)}
+    values = {"name": subject(assessment, final), "settings": _choice(assessment, final, own)}
     if final in searched(assessment):
         chosen = tr(
-            "Applied to all rows, the same procedure picks: {name}. Its settings after tuning on "
-            "all rows are {settings}.",
+            "The rule's pick is {name}. Its settings after tuning on all rows are {settings}.",
             **values,
         )
     else:
         chosen = tr(
-            "Applied to all rows, the same procedure picks: {name}. Its settings, which were not "
-            "tuned, are {settings}.",
+            "The rule's pick is {name}. Its settings, which were not tuned, are {settings}.",
             **values,
         )
-    yield Paragraph(chosen)
-    if doubt := no_recommendation(assessment):
-        yield Paragraph(doubt)
-    elif assessment.suggested != final:
-        yield Paragraph(_other_suggestion(assessment, final))
-
-
-def _other_suggestion(assessment: Assessment, final: str) -> str:
-    names = {"suggested": assessment.name(assessment.suggested), "final": assessment.name(final)}
-    order = list(assessment.result.evaluations)
-    if order.index(assessment.suggested) < order.index(final):
-        return tr(
-            "The summary suggests {suggested} instead, because it is simpler and was not shown to "
-            "be worse; this procedure takes the top score, however small its lead. Prefer "
-            "{suggested}. If you use {final} because it won, quote the nested score.",
-            **names,
-        )
-    if not allows_verdict(assessment.predictions(final)):
-        return tr(
-            "The summary suggests {suggested} instead, which did better in the outer folds. Run "
-            "three repeats or more to see whether the two really differ.",
-            **names,
-        )
-    return tr(
-        "The summary suggests {suggested} instead, because {final} was clearly behind another "
-        "classifier in the outer folds, which are the fuller test. Prefer {suggested}, and quote "
-        "the nested score.",
-        **names,
-    )
+    unfit = "" if recommended(assessment) else tr("It should not be used: see the summary.")
+    yield Paragraph(joined(chosen, unfit))
 
 
 def _search(assessment: Assessment, key: str) -> Iterator[Block]:
@@ -210,7 +182,7 @@ def _search(assessment: Assessment, key: str) -> Iterator[Block]:
         ),
         lead=True,
     )
-    for name in edges(plan, key, evaluation.final.settings):
+    for name in edges(plan, key, evaluation.final.settings) if beats_chance(assessment) else ():
         yield Caution(
             tr(
                 "{setting}: the best value is at the edge of the range that was tried, so a better "

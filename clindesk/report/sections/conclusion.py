@@ -2,77 +2,61 @@
 
 from collections.abc import Iterator
 
-from clindesk.engine.checks.after import (
-    beats_chance,
-    findings,
-    flaws,
-    judged_by_permutation,
-    standing_flaws,
-)
-from clindesk.engine.metrics.comparisons import allows_verdict
+from clindesk.engine.checks.after import beats_chance, flaws, standing_flaws
 from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
-from clindesk.engine.spec.plan import SELECTION
 from clindesk.findings import Definition, Finding
-from clindesk.findings.about_results import SCORE_DIRECTION
-from clindesk.report.estimates import estimate_phrase, metric_name, p_phrase, share_text, unit_text
-from clindesk.report.phrases import (
-    capitalised,
-    joined,
-    subject,
-    subjects,
-    threshold_text,
+from clindesk.report.estimates import (
+    estimate_phrase,
+    metric_name,
+    p_phrase,
+    share_text,
+    unit_text,
 )
-from clindesk.text import mark, quoted, quoted_list, tr, trn
+from clindesk.report.phrases import capitalised, joined, subject, threshold_text
+from clindesk.report.sections.verdicts import against_score
+from clindesk.text import compact, mark, quoted, quoted_list, tr, trn
 
 _USEFUL = 0.75
 _WIDE = 0.2  # an AUC interval that spans two of the grades below
-
-# The least AUC, and the lead sentence for two classes and for more.
-_GRADES = (
-    (
-        0.9,
-        mark("{name} tells patients with {target} from the others very well ({auc})."),
-        mark("{name} tells the classes of {outcome} apart very well (mean {auc})."),
-    ),
-    (
-        0.8,
-        mark("{name} tells patients with {target} from the others well ({auc})."),
-        mark("{name} tells the classes of {outcome} apart well (mean {auc})."),
-    ),
-    (
-        0.7,
-        mark("{name} tells patients with {target} from the others moderately well ({auc})."),
-        mark("{name} tells the classes of {outcome} apart moderately well (mean {auc})."),
-    ),
-    (
-        0.0,
-        mark("{name} tells patients with {target} from the others only poorly ({auc})."),
-        mark("{name} tells the classes of {outcome} apart only poorly (mean {auc})."),
-    ),
+_GRADES = (  # from the least AUC
+    (0.9, mark("very well")),
+    (0.8, mark("well")),
+    (0.7, mark("moderately well")),
+    (0.0, mark("only poorly")),
 )
 
 
 def conclusion(assessment: Assessment) -> tuple[str, ...]:
-    """The first sentence can stand alone."""
+    """The first sentence can stand alone. All are about the run's pick."""
     if standing := standing_flaws(assessment):
         return tuple(_flawed(assessment, standing))
     lead, *rest = _sound(assessment) if beats_chance(assessment) else _by_chance(assessment)
     if flaws(assessment):
         lead += " " + tr("This holds only if the user was right to dismiss a serious caution.")
     scores = (against_score(assessment, score) for score in assessment.result.score_risks)
-    return tuple(
-        map(
-            capitalised, (lead, *_unfinished(assessment), *rest, *scores, *_permutation(assessment))
-        )
+    return tuple(map(capitalised, (lead, *_unfinished(assessment), *rest, *scores)))
+
+
+def quoted_score(assessment: Assessment, metric: str = "auc") -> str:
+    """What to expect of the pick in new patients, for a sentence."""
+    return estimate_phrase(metric, assessment.estimate(assessment.quoted, metric))
+
+
+def rule_text(assessment: Assessment) -> str:
+    """How one of several classifiers was picked, to follow "it is" or "the rule picks"."""
+    result = assessment.result
+    if not result.plan.margin:
+        sentence = mark("the one of {count} classifiers with the best {metric}")
+    else:
+        sentence = mark("the simplest of {count} classifiers within {margin} of the best {metric}")
+    rule = tr(
+        sentence,
+        count=len(result.evaluations),
+        margin=compact(result.plan.margin or 0),
+        metric=metric_name(result.plan.metric),
     )
-
-
-def _headline(assessment: Assessment) -> str:
-    return SELECTION if assessment.result.selection else assessment.best
-
-
-def _auc(assessment: Assessment, key: str) -> str:
-    return estimate_phrase("auc", assessment.estimate(key, "auc"))
+    inner = result.selection and result.selection.by_inner_folds
+    return tr("{rule} in the inner folds", rule=rule) if inner else rule
 
 
 def _flawed(assessment: Assessment, standing: list[Finding]) -> Iterator[str]:
@@ -84,87 +68,62 @@ def _flawed(assessment: Assessment, standing: list[Finding]) -> Iterator[str]:
     yield tr(first.headline, columns=names)
     yield from dict.fromkeys(tr(flaw.advice, columns=names) for flaw, names in told)
     yield tr(
-        "Until then the figures here ({auc}) do not show how a model would do on new patients, "
-        "nor which classifier is best.",
-        auc=_auc(assessment, _headline(assessment)),
+        "Until then no model should be used: the figures here ({auc}) do not show how one would "
+        "do on new patients, nor which classifier is best.",
+        auc=quoted_score(assessment),
     )
 
 
 def _by_chance(assessment: Assessment) -> Iterator[str]:
-    result, key = assessment.result, _headline(assessment)
-    if result.selection:
+    result = assessment.result
+    if len(result.evaluations) > 1:
         lead = mark(
-            "These classifiers do not predict {outcome} clearly better than chance (nested "
-            "choice among them: {auc})."
+            "No model should be used: these classifiers do not predict {outcome} clearly better "
+            "than chance ({auc})."
         )
     else:
-        lead = mark("{name} does not predict {outcome} clearly better than chance ({auc}).")
-    yield tr(
-        lead,
-        name=subject(assessment, key),
-        outcome=quoted(result.plan.roles.outcome),
-        auc=_auc(assessment, key),
-    )
-    yield tr("Tossing a coin gives an AUC of 0.5. On this evidence no model here should be used.")
-    if (high := assessment.estimate(key, "auc").high) >= _USEFUL:
-        yield tr(
-            "There are too few patients to rule out a useful model: the AUC could be as high as "
-            "{high}.",
-            high=unit_text(high),
+        lead = mark(
+            "No model should be used: {name} does not predict {outcome} clearly better than "
+            "chance ({auc})."
         )
+    name, outcome = subject(assessment, result.pick), quoted(assessment.target.column)
+    yield tr(lead, name=name, outcome=outcome, auc=quoted_score(assessment))
+    coin = tr("Tossing a coin gives an AUC of 0.5.")
+    high = assessment.estimate(assessment.quoted, "auc").high
+    few = tr(
+        "There are too few patients to rule out a useful model: the AUC could be as high as "
+        "{high}.",
+        high=unit_text(high),
+    )
+    yield joined(coin, few if high >= _USEFUL else "")
     if result.selection:
         yield tr(
-            "Do not go by the highest score below: among several classifiers, one comes top by "
-            "luck. The nested choice allows for that."
+            "Do not go by the highest score: among several classifiers, one comes top by luck. "
+            "The AUC quoted allows for that."
         )
+    yield from _against_chance(assessment)
 
 
 def _sound(assessment: Assessment) -> Iterator[str]:
-    # The simplest classifier may be too weak to lead, even though no other is clearly better.
-    key = (
-        assessment.suggested
-        if beats_chance(assessment, assessment.suggested)
-        else _headline(assessment)
-    )
-    yield from (
-        _graded(assessment, key)
-        if assessment.estimate(key, "auc").low > 0.5
-        else _ungraded(assessment, key)
-    )
-    if len(assessment.result.evaluations) > 1:
-        yield among_classifiers(assessment)
-    if assessment.result.selection:
-        metric = assessment.result.plan.metric
-        yield tr(
-            "If you take whichever classifier scores best, expect {score}. This “nested choice” "
-            "allows for luck in picking.",
-            score=estimate_phrase(metric, assessment.estimate(SELECTION, metric)),
+    result, target = assessment.result, assessment.target
+    auc = assessment.estimate(assessment.quoted, "auc")
+    if target.is_multiclass:
+        lead = mark(
+            "Recommended model: {name}. On average over the classes of {outcome}, it tells each "
+            "from the rest {well} ({auc})."
         )
-
-
-def _ungraded(assessment: Assessment, key: str) -> Iterator[str]:
+    else:
+        lead = mark(
+            "Recommended model: {name}. It tells patients with {target} from the others {well} "
+            "({auc})."
+        )
     yield tr(
-        "{name} predicts {outcome} better than chance by the permutation test, but how well is "
-        "not known ({auc}).",
-        name=subject(assessment, key),
-        outcome=quoted(assessment.result.plan.roles.outcome),
-        auc=_auc(assessment, key),
-    )
-    yield tr(
-        "The test finds some link with the outcome, yet the AUC's interval reaches 0.5, which is "
-        "tossing a coin. It takes more patients to tell whether a model would be of any use."
-    )
-
-
-def _graded(assessment: Assessment, key: str) -> Iterator[str]:
-    auc = assessment.estimate(key, "auc")
-    sentences = next(rest for least, *rest in _GRADES if not round(auc.value, 2) < least)
-    yield tr(
-        sentences[assessment.target.is_multiclass],
-        name=subject(assessment, key),
-        target=assessment.target.label,
-        outcome=quoted(assessment.result.plan.roles.outcome),
-        auc=_auc(assessment, key),
+        lead,
+        name=subject(assessment, result.pick),
+        target=target.label,
+        outcome=quoted(target.column),
+        well=tr(next(well for least, well in _GRADES if round(auc.value, 2) >= least)),
+        auc=quoted_score(assessment),
     )
     if auc.high - auc.low > _WIDE:
         yield tr(
@@ -172,7 +131,16 @@ def _graded(assessment: Assessment, key: str) -> Iterator[str]:
             "tossing a coin gives 0.5.",
             low=unit_text(auc.low),
         )
-    yield _in_practice(assessment, key)
+    if result.selection:
+        yield tr(
+            "It is {rule}. The AUC above comes from testing that very rule on patients who had no "
+            "part in the choice, so it is the one to quote.",
+            rule=rule_text(assessment),
+        )
+    if result.plan.metric != "auc":
+        yield tr("Expect {score}.", score=quoted_score(assessment, result.plan.metric))
+    yield _in_practice(assessment, result.pick)
+    yield from _against_chance(assessment)
 
 
 def _in_practice(assessment: Assessment, key: str) -> str:
@@ -196,136 +164,21 @@ def _in_practice(assessment: Assessment, key: str) -> str:
     )
 
 
-def no_verdict(assessment: Assessment) -> str:
-    if allows_verdict(assessment.predictions(assessment.best)):
-        return tr(
-            "There is no verdict on which is better, because “{metric}” is not defined for all.",
-            metric=metric_name(assessment.result.plan.metric),
-        )
-    return tr(
-        "There is no verdict on which is better: that takes k-fold cross-validation with three "
-        "or more repeats."
-    )
-
-
-def among_classifiers(assessment: Assessment) -> str:
-    """For two or more classifiers."""
-    keys = list(assessment.result.evaluations)
-    if not all(pair.verdict for pair in assessment.comparisons if pair.b in keys):
-        return no_verdict(assessment)
-    beaten = [
-        key
-        for key in keys
-        if any(assessment.is_ahead(other, key) for other in keys if other != key)
-    ]
-    if not beaten:
-        level = mark(
-            "There is no clear difference between the classifiers, which does not prove them equal."
-        )
-        return joined(tr(level), _preference(assessment))
-    winners = [
-        key
-        for key in keys
-        if any(assessment.is_ahead(key, other) for other in beaten if other != key)
-    ]
-    if len(beaten) == 1:
-        behind = tr(
-            "{name} is clearly worse than {others}.",
-            name=subjects(assessment, beaten),
-            others=subjects(assessment, winners),
-        )
-    else:
-        behind = tr(
-            "{names} are each clearly worse than another classifier.",
-            names=subjects(assessment, beaten),
-        )
-    if len(beaten) == len(keys) - 1:
-        if doubt := no_recommendation(assessment):
-            return joined(behind, doubt)
-        return joined(
-            behind,
-            tr("That leaves {name} as the best.", name=subject(assessment, assessment.suggested)),
-        )
-    return joined(
-        behind, tr("Among the rest there is no clear difference."), _preference(assessment)
-    )
-
-
-def no_recommendation(assessment: Assessment) -> str:
-    """Why the suggested classifier is not recommended; empty if it is."""
-    if standing_flaws(assessment) or not beats_chance(assessment):
-        return tr("No classifier is recommended while a serious caution stands: see the summary.")
-    if beats_chance(assessment, assessment.suggested):
-        return ""
-    name = subject(assessment, assessment.suggested)
-    if judged_by_permutation(assessment, _headline(assessment)) and not judged_by_permutation(
-        assessment, assessment.suggested
-    ):
-        return tr("The simplest is {name}, which had no permutation test of its own.", name=name)
-    return tr("The simplest is {name}, but it is not clearly better than chance.", name=name)
-
-
-def _preference(assessment: Assessment) -> str:
-    return no_recommendation(assessment) or tr(
-        "The simplest, and so the one to prefer, is {name}.",
-        name=subject(assessment, assessment.suggested),
-    )
-
-
-def reversed_scores(assessment: Assessment) -> set[str]:
-    columns = {one.columns[0] for one in SCORE_DIRECTION.among(findings(assessment))}
-    return {
-        existing.key
-        for existing in assessment.result.plan.roles.existing_scores
-        if existing.column in columns
-    }
-
-
-def against_score(assessment: Assessment, score: str) -> str:
-    keys = list(assessment.result.evaluations)
-    values = {"score": subject(assessment, score), "auc": _auc(assessment, score)}
-    if score in reversed_scores(assessment):
-        return tr(
-            "The existing score {score} ({auc}) seems to run the other way, so there is no "
-            "verdict on it. Check its direction and run again.",
-            **values,
-        )
-    if not all(assessment.comparison(key, score).verdict for key in keys):
-        return tr("The existing score {score} has {auc}.", **values) + " " + no_verdict(assessment)
-    if ahead := [key for key in keys if assessment.is_ahead(key, score)]:
-        return trn(
-            "{names} clearly beats the existing score {score} ({auc}).",
-            "{names} clearly beat the existing score {score} ({auc}).",
-            len(ahead),
-            names=subjects(assessment, ahead),
-            **values,
-        )
-    if all(assessment.is_ahead(score, key) for key in keys):
-        return tr("The existing score {score} ({auc}) clearly beats every model.", **values)
-    return tr("No model clearly beats the existing score {score} ({auc}).", **values)
-
-
-def _permutation(assessment: Assessment) -> Iterator[str]:
-    tests = {
-        key: test for key, test in assessment.result.permutations.items() if len(test.shuffled)
-    }
-    key = next((key for key in (SELECTION, assessment.suggested, *tests) if key in tests), None)
-    if key is None or len(tests[key].shuffled) < tests[key].planned:
+def _against_chance(assessment: Assessment) -> Iterator[str]:
+    if assessment.chance_test is None:
         return
-    outcome = tr(
-        "Permutation test of {name}: {as_good} of {count} runs on shuffled outcomes did as well "
-        "({p}).",
-        name=tr("the nested choice") if key == SELECTION else subject(assessment, key),
-        as_good=tests[key].as_good,
-        count=tests[key].planned,
-        p=p_phrase(tests[key].p),
+    test = assessment.result.permutations[assessment.chance_test]
+    counted = tr(
+        "Permutation test: {as_good} of {count} runs on shuffled outcomes did as well ({p}).",
+        as_good=test.as_good,
+        count=len(test.shuffled),
+        p=p_phrase(test.p),
     )
-    overruled = tr(
-        "The verdict here follows the AUC's interval, since only a test of the AUC with 99 "
-        "shuffles or more overrules it."
+    link = tr(
+        "That points to some link with the outcome, but it takes more patients to tell whether a "
+        "model would be of any use."
     )
-    agrees = (tests[key].p <= SIGNIFICANCE) == beats_chance(assessment, key)
-    yield outcome if agrees else joined(outcome, overruled)
+    yield joined(counted, link if test.p <= SIGNIFICANCE and not beats_chance(assessment) else "")
 
 
 def _unfinished(assessment: Assessment) -> Iterator[str]:

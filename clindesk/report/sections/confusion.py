@@ -21,7 +21,7 @@ def counts_note(assessment: Assessment) -> str:
         if rows_are_patients(assessment.result)
         else tr("Counts are rows.")
     )
-    averaged = tr("They are averaged over {n} repeats, so they need not be whole.", n=repeats)
+    averaged = tr("They are averaged over {n} repeats, and rounded.", n=repeats)
     shares = tr("Percentages are of the true class.")
     return joined(unit, averaged if repeats > 1 else "", shares)
 

@@ -7,7 +7,6 @@ from clindesk.report.blocks import Block, Heading, Section
 from clindesk.report.figures.curves import Series, precision_recall_plot, roc_plot
 from clindesk.report.figures.shapes import Plot
 from clindesk.report.figures.styles import style_of
-from clindesk.report.phrases import joined
 from clindesk.text import tr
 
 
@@ -18,9 +17,7 @@ def series_against_rest(assessment: Assessment, key: str) -> Series:
 def curves_section(assessment: Assessment) -> Section:
     result = assessment.result
     detected = [series_against_rest(assessment, key) for key in result.competitors]
-    blocks: tuple[Block, ...] = _plots(
-        assessment, detected, float(detected[0].predictions.outcome.mean())
-    )
+    blocks: tuple[Block, ...] = _plots(detected, float(detected[0].predictions.outcome.mean()))
     if assessment.target.is_multiclass:
         whole = [
             Series(assessment.name(k), style_of(assessment, k), assessment.predictions(k))
@@ -28,21 +25,15 @@ def curves_section(assessment: Assessment) -> Section:
         ]
         blocks = (
             Heading(tr("Mean over the classes, each against the rest")),
-            *_plots(assessment, whole, 1 / len(np.unique(whole[0].predictions.outcome))),
+            *_plots(whole, 1 / len(np.unique(whole[0].predictions.outcome))),
             Heading(tr("{target} against the rest", target=result.target.label)),
             *blocks,
         )
     return Section("curves", tr("ROC and precision–recall curves"), blocks)
 
 
-def _plots(assessment: Assessment, series: list[Series], chance: float) -> tuple[Plot, Plot]:
-    splits = assessment.result.splits
-    caption = tr("The nearer the top left corner, the better. In brackets: the AUC.")
-    if splits.count > 1 and not splits.pooled:
-        caption = joined(
-            caption,
-            tr("Each curve is the mean of the folds' curves. Small folds flatter its left end."),
-        )
+def _plots(series: list[Series], chance: float) -> tuple[Plot, Plot]:
+    caption = tr("The nearer the top left corner, the better.")
     return (
         roc_plot(tr("ROC curves"), caption, series),
         precision_recall_plot(tr("Precision–recall curves"), series, chance),

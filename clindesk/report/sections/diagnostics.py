@@ -10,65 +10,43 @@ import numpy as np
 from clindesk.engine.results import diagnostics
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
-from clindesk.engine.spec.plan import SELECTION
 from clindesk.report.blocks import Block, Heading, Section
 from clindesk.report.sections.choice import (
     search_section,
     searched,
     searches_grid,
-    selection_section,
 )
 from clindesk.report.sections.effects import inside_section
 from clindesk.report.sections.learning import folds_section, overfitting_section
 from clindesk.report.sections.permutation import chance_section
-from clindesk.report.sections.tree import tree_section
 
 
-def extra_sections(assessment: Assessment) -> list[Section]:
-    """Whatever was run on request; of the rest, only what concerns the classifier in focus."""
-    focus = assessment.classifier
+def requested_sections(assessment: Assessment) -> list[Section]:
+    """The analyses that were run on request, the classifier in focus first."""
+    keys = list(dict.fromkeys([assessment.classifier, *assessment.result.evaluations]))
 
     def asked(*wanted: type) -> list[str]:
-        keys = {part.key for part in assessment.result.diagnostics if isinstance(part, wanted)}
-        return [
-            key for key in dict.fromkeys([focus, *assessment.result.evaluations]) if key in keys
-        ]
+        found = {part.key for part in assessment.result.diagnostics if isinstance(part, wanted)}
+        return [key for key in keys if key in found]
 
-    tested = (
-        key
-        for key in (SELECTION, focus, *assessment.result.evaluations)
-        if key in assessment.result.permutations
-    )
+    others = [key for key in assessment.result.permutations if key != assessment.chance_test]
+    curves = asked(diagnostics.ValidationCurve, diagnostics.LearningCurve)
     sections = (
-        selection_section(assessment),
-        _searches(assessment, focus),
-        chance_section(assessment, next(tested, focus)),
-        _joined(
-            assessment,
-            overfitting_section,
-            asked(diagnostics.ValidationCurve, diagnostics.LearningCurve),
-        ),
+        chance_section(assessment, assessment.chance_test or others[0]) if others else None,
+        _joined(assessment, overfitting_section, curves),
         _joined(assessment, folds_section, asked(diagnostics.FoldsCurve)),
-        tree_section(assessment),
-        _joined(
-            assessment,
-            inside_section,
-            [focus, *asked(diagnostics.Importance, diagnostics.OutOfBag)],
-        ),
+        _joined(assessment, inside_section, asked(diagnostics.Importance, diagnostics.OutOfBag)),
     )
     return [section for section in sections if section and section.blocks]
 
 
-def _searches(assessment: Assessment, focus: str) -> Section | None:
-    keys = searched(assessment)
-    if not keys:
-        return None
-    section = search_section(assessment, focus if focus in keys else keys[0])
-    return (
-        replace(section, blocks=(*section.blocks, searches_grid(assessment)))
-        if keys[1:]
-        else section
-    )
+def searches_section(assessment: Assessment) -> Section:
+    """The search of the classifier in focus, and what every other chose. Empty if none was made."""
+    keys, focus = searched(assessment), assessment.classifier
+    section = search_section(assessment, keys[0] if keys and focus not in keys else focus)
+    if len(keys) < 2:
+        return section
+    return replace(section, blocks=(*section.blocks, searches_grid(assessment)))
 
 
 def _joined(

@@ -70,9 +70,9 @@ def _importance(assessment: Assessment, model: Model, part: Importance) -> Itera
 
 def _importance_notes(assessment: Assessment, part: Importance) -> Iterator[str]:
     yield tr(
-        "This shows what the model uses, not what causes the outcome. Predictors that carry the "
-        "same information stand in for each other, so each can look unimportant. Among many "
-        "predictors, some come top by luck."
+        "This shows what the model uses: not what causes the outcome, nor what would be lost if "
+        "it were fitted again without that predictor. Predictors that carry the same information "
+        "stand in for each other. Among many, some come top by luck."
     )
     if len(part.predictors) < (total := len(assessment.result.dataset.predictors)):
         yield tr(

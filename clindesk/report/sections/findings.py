@@ -54,21 +54,22 @@ def unreliable(assessment: Assessment) -> Iterator[Caution]:
         yield Caution(tr("Do not rely on these figures: see the summary."), "serious")
 
 
-def caution(assessment: Assessment, finding: Finding, with_code: bool = False) -> Caution:
+def caution(assessment: Assessment, finding: Finding) -> Caution:
     def framed(text: str) -> str:
         if finding.definition is FEW_EVENTS:
             text = f"{text} {bounded_auc_note(assessment, finding.details['auc'])}".rstrip()
         if is_dismissed(assessment, finding):
             text = tr("Dismissed by the user: {finding}", finding=text)
-        return f"{text} [{finding.code}]" if with_code else text
+        return text
 
     return Caution(framed(finding.text()), finding.severity, framed(finding.on_paper()))
 
 
-def findings_section(assessment: Assessment) -> Section:
-    found = findings(assessment)
-    blocks: list[Block] = [caution(assessment, finding, with_code=True) for finding in found]
-    if not found:
+def findings_section(assessment: Assessment, only: list[Finding] | None = None) -> Section:
+    """All the findings, or `only` those that page one had no room for, and the user's answers."""
+    found = findings(assessment) if only is None else only
+    blocks: list[Block] = [caution(assessment, finding) for finding in found]
+    if not found and only is None:
         blocks.append(Paragraph(tr("The checks on the table and the results found nothing.")))
     blocks.append(
         Grid(
@@ -78,7 +79,11 @@ def findings_section(assessment: Assessment) -> Section:
             text_columns=3,
         )
     )
-    return Section("findings", tr("Findings of the checks"), tuple(blocks))
+    return Section(
+        "findings",
+        tr("Findings of the checks") if only is None else tr("Further cautions"),
+        tuple(blocks),
+    )
 
 
 def _answer(assessment: Assessment, question: Question) -> tuple[str, ...]:

@@ -29,8 +29,8 @@ from clindesk.report.phrases import (
     macro_note,
     subjects,
 )
-from clindesk.report.sections.conclusion import against_score, among_classifiers, reversed_scores
 from clindesk.report.sections.findings import unreliable
+from clindesk.report.sections.verdicts import against_score, among_classifiers, reversed_scores
 from clindesk.text import number, p_value, tr, trn
 
 _MOST_COLUMNS = 4  # of estimates with their intervals, across a page

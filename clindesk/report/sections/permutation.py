@@ -7,7 +7,7 @@ import numpy as np
 from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
 from clindesk.engine.results.permutation import Permutation
-from clindesk.engine.spec.plan import SELECTION
+from clindesk.engine.spec.plan import BEST_OF_ALL, SELECTION
 from clindesk.report.blocks import Block, Grid, Paragraph, Section
 from clindesk.report.estimates import metric_name, p_phrase, value_text
 from clindesk.report.figures.permutation import shuffle_histogram
@@ -16,7 +16,14 @@ from clindesk.text import compact, p_value, tr, trn
 
 
 def chance_section(assessment: Assessment, key: str) -> Section:
-    return Section("chance", tr("Could this be chance?"), tuple(_blocks(assessment, key)))
+    """The test of that key's whole procedure if one was run, or else the default test."""
+    shown = key if key in assessment.result.permutations else BEST_OF_ALL
+    return Section("chance", tr("Could this be chance?"), tuple(_blocks(assessment, shown)))
+
+
+def chance_method(assessment: Assessment, key: str) -> str:
+    """How that permutation test was made."""
+    return " ".join(_method(assessment, key, assessment.result.permutations[key]))
 
 
 def _blocks(assessment: Assessment, key: str) -> Iterator[Block]:
@@ -32,14 +39,14 @@ def _blocks(assessment: Assessment, key: str) -> Iterator[Block]:
                 "is free of leaks or bias."
             )
         )
-        yield Paragraph(" ".join(_method(assessment, key, test)), small=True)
+        yield Paragraph(chance_method(assessment, key), small=True)
         if tests.keys() - {key}:
             yield _all_tests(assessment)
 
 
 def _verdict(name: str, test: Permutation) -> str:
     done = len(test.shuffled)
-    if done < test.planned:
+    if not test.finished:
         return tr(
             "{name}: {done} of {planned} shuffles done. So far, {count} scored as well as the real "
             "outcomes.",
@@ -56,7 +63,7 @@ def _verdict(name: str, test: Permutation) -> str:
             metric=metric_name(test.metric),
         )
     values = {"name": name, "count": test.as_good, "done": done, "p": p_phrase(test.p)}
-    if 1 / (done + 1) > SIGNIFICANCE:
+    if 1 / (test.planned + 1) > SIGNIFICANCE:
         return tr(
             "{name}: there were too few shuffles to tell. {count} of {done} scored as well as the "
             "real outcomes ({p}). Use 99 or more.",
@@ -93,15 +100,28 @@ def _method(assessment: Assessment, key: str, test: Permutation) -> Iterator[str
         yield tr("Outcomes were shuffled inside the training set and inside the hold-out set.")
     else:
         yield tr("Outcomes were shuffled inside each fold, so every fold kept its mix of classes.")
-    if key == SELECTION:
+    if key == BEST_OF_ALL:
+        yield tr(
+            "Each shuffle was given the best AUC of all the classifiers and settings tried, so the "
+            "test allows for having picked among them."
+        )
+    elif key == SELECTION:
         yield tr("Every shuffle went through the whole procedure, the choice of classifier too.")
     else:
         yield tr("Every shuffle went through the whole procedure, with any tuning or selection.")
     if METRICS[test.metric].uses_threshold and not dataset.target.is_multiclass:
         yield tr("The risk threshold was {risk}.", risk=compact(100 * test.threshold) + "%")
     observed = value_text(test.metric, test.observed)
-    headline = value_text(test.metric, assessment.estimate(key, test.metric).value)
-    if observed != headline and splits.repeats > 1:
+    own = assessment.quoted if key == BEST_OF_ALL else key
+    headline = value_text(test.metric, assessment.estimate(own, test.metric).value)
+    if observed != headline and key == BEST_OF_ALL:
+        yield tr(
+            "The real score here ({observed}) differs from the one quoted ({headline}): a valid "
+            "test takes the model at its final settings, on the first repeat's folds alone.",
+            observed=observed,
+            headline=headline,
+        )
+    elif observed != headline and splits.repeats > 1:
         yield tr(
             "The real score here ({observed}) differs from the headline one ({headline}) because a "
             "valid test can use only the first of the {repeats} repeats.",
@@ -115,6 +135,12 @@ def _method(assessment: Assessment, key: str, test: Permutation) -> Iterator[str
         and _moved(assessment, key, test)
     ):
         yield tr("The headline score ({headline}) uses another threshold.", headline=headline)
+    if test.stopped_early:
+        yield tr(
+            "The test stopped once {count} shuffles had scored as well, and p is their share.",
+            count=test.stop_at,
+        )
+        return
     yield trn(
         "With {n} shuffle, p cannot be lower than 1 in {total}.",
         "With {n} shuffles, p cannot be lower than 1 in {total}.",
@@ -129,16 +155,18 @@ def _moved(assessment: Assessment, key: str, test: Permutation) -> bool:
 
 def _all_tests(assessment: Assessment) -> Grid:
     rows = []
-    for key in contenders(assessment):
+    for key in (BEST_OF_ALL, *contenders(assessment)):
         if test := assessment.result.permutations.get(key):
             done = len(test.shuffled)
             rows.append(
                 (
-                    assessment.name(key),
+                    tr("The pick, against the best of all")
+                    if key == BEST_OF_ALL
+                    else assessment.name(key),
                     metric_name(test.metric),
                     value_text(test.metric, test.observed),
                     tr("{count} of {total}", count=test.as_good, total=done),
-                    p_value(test.p) if done == test.planned else tr("unfinished"),
+                    p_value(test.p) if test.finished else tr("unfinished"),
                 )
             )
     return Grid(
@@ -146,8 +174,8 @@ def _all_tests(assessment: Assessment) -> Grid:
         (tr("Classifier"), tr("Measure"), tr("Real score"), tr("Shuffles as good"), "p"),
         tuple(rows),
         tr(
-            "Each p-value is for that classifier alone. For one that was picked because it did "
-            "best, quote the test of the nested choice."
+            "A classifier's p-value is for that classifier alone, and does not allow for picking "
+            "among several. Quote the one in the summary."
         ),
         text_columns=2,
     )

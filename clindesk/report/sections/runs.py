@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from clindesk.engine.checks.after import standing_flaws
+from clindesk.engine.checks.recommendation import recommended
 from clindesk.engine.results.assessment import Assessment
 from clindesk.report.blocks import Caution, Grid, Paragraph, Section
 from clindesk.report.estimates import estimate_text
@@ -16,7 +17,7 @@ def runs_section(runs: Sequence[Run]) -> Section:
         tr("Run no."),
         tr("Outcome"),
         tr("Validation"),
-        tr("Suggested classifier"),
+        tr("Recommended model"),
         tr("Rows"),
         tr("Predictors"),
         tr("AUC (95% CI)"),
@@ -52,8 +53,8 @@ def _row(number: int, assessment: Assessment) -> tuple[str, ...]:
         f"{number} ({result.date})",
         f"{plan.roles.outcome} = {plan.roles.positive}",
         ", ".join(filter(None, scheme)),
-        assessment.name(assessment.suggested),
+        assessment.name(result.pick) if recommended(assessment) else "–",
         str(len(result.dataset)),
         str(len(result.dataset.predictors)),
-        estimate_text("auc", assessment.estimate(assessment.suggested, "auc")),
+        estimate_text("auc", assessment.estimate(assessment.quoted, "auc")),
     )

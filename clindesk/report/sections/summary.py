@@ -1,53 +1,93 @@
-"""Page one, which stands alone."""
+"""Page one, which stands alone, and the window's first page."""
+
+from collections.abc import Sequence
+from dataclasses import replace
 
 from clindesk.engine.checks.after import findings
-from clindesk.engine.results.assessment import BASELINE, Assessment
-from clindesk.report.blocks import Block, Bullets, Grid, Heading, Paragraph, Section
-from clindesk.report.estimates import metric_name
-from clindesk.report.figures.comparison import auc_plot
-from clindesk.report.figures.styles import contenders
-from clindesk.report.phrases import (
-    RESEARCH_USE,
-    calling_rule,
-    class_sizes,
-    joined,
-    macro_note,
-    scheme_text,
-    size_text,
-)
+from clindesk.engine.checks.recommendation import recommended
+from clindesk.engine.results.assessment import Assessment
+from clindesk.findings import Finding
+from clindesk.report.blocks import Block, Bullets, Caution, Heading, Paragraph, Section
+from clindesk.report.phrases import RESEARCH_USE, class_sizes, joined, scheme_text, size_text
 from clindesk.report.sections.conclusion import conclusion
 from clindesk.report.sections.findings import caution
-from clindesk.report.sections.measures import cell
+from clindesk.report.sections.overview import auc_overview, measures_overview
+from clindesk.report.sections.usefulness import judge_calibration, judge_decisions
 from clindesk.text import listing, quoted, tr, trn
 
-__all__ = ["conclusion", "summary_section"]
+# Letters of text, with a line's worth for each block, that leave room on the page
+_BESIDE_PLOTS = 3300  # for the plots,
+_ALONE = 6000  # or for nothing else.
+_LINE = 100
 
-# Letters of cautions that leave room on the page for one more of this severity.
-_ROOM = {"serious": 1200, "warning": 800, "note": 600}
 
-
-def summary_section(assessment: Assessment, cautions: bool = True) -> Section:
-    """Without `cautions`, for the window, the conclusion and the plot come first."""
+def summary_section(assessment: Assessment) -> Section:
+    """For the window and the terminal, which list the findings apart."""
     lead, *rest = conclusion(assessment)
-    caption = tr(
-        "The AUC is how often a case gets a higher risk than a non-case: 0.5 is chance and 1 is "
-        "perfect. Lines are 95% confidence intervals (CI)."
+    blocks = (
+        Paragraph(lead, lead=True),
+        Bullets(tuple(rest)),
+        auc_overview(assessment),
+        measures_overview(assessment),
+        *_question(assessment),
+        _notice(),
     )
-    answer = (Paragraph(lead, lead=True), Bullets(tuple(rest)))
-    plot, notice = auc_plot(assessment, joined(caption, macro_note(assessment))), _notice()
-    blocks: tuple[Block, ...]
-    if cautions:
-        blocks = (
-            *_question(assessment),
-            *answer,
-            plot,
-            _table(assessment),
-            *_cautions(assessment),
-            notice,
-        )
-    else:
-        blocks = (*answer, plot, _table(assessment), *_question(assessment), notice)
     return Section("summary", tr("Summary"), blocks)
+
+
+def first_page(assessment: Assessment, more: Sequence[Block]) -> tuple[Section, list[Finding]]:
+    """The page, with `more` near its foot, and the findings for which it had no room.
+
+    It is about the pick, whatever is in focus. Its plots give way to bad news, never the reverse.
+    """
+    own = assessment
+    if assessment.focus != assessment.result.pick:
+        own = Assessment(assessment.result, replace(assessment.reporting, focus=None))
+        other = tr(
+            "At the user's request, the later pages describe another model: {name}.",
+            name=assessment.name(assessment.focus),
+        )
+        more = (Caution(other, "note"), *more)
+    lead, *rest = conclusion(own)
+    judges = (judge_calibration, judge_decisions) if recommended(own) else ()
+    judged = [judge(own, own.result.pick) for judge in judges]
+    verdicts = [each.verdict for each in judged]
+    plots = [each.plot for each in judged] or [auc_overview(own)]
+    opening = (*_question(own), Paragraph(lead, lead=True), Bullets((*rest, *verdicts)))
+    closing = (*more, _notice())
+
+    found = findings(own)
+    cautions = [caution(own, finding) for finding in found]
+    bad = sum(finding.severity != "note" for finding in found)
+    used = _letters((*opening, *closing))
+    roomy = used + _letters(cautions[:bad]) <= _BESIDE_PLOTS
+    room = (_BESIDE_PLOTS if roomy else _ALONE) - used
+    shown = sum(_letters(cautions[: at + 1]) <= room for at in range(len(cautions)))
+    blocks = (
+        *opening,
+        *(plots if roomy else ()),
+        Heading(tr("Cautions")),
+        *cautions[:shown],
+        *_others(len(found) - shown, len(found)),
+        *closing,
+    )
+    left = [one for one in findings(assessment) if one not in found[:shown]]
+    return Section("summary", tr("Summary"), blocks), left
+
+
+def _letters(blocks: Sequence[Block]) -> int:
+    texts = [each.text for each in blocks if isinstance(each, Paragraph | Caution | Heading)]
+    texts += [item for each in blocks if isinstance(each, Bullets) for item in each.items]
+    return sum(len(text) + _LINE for text in texts)
+
+
+def _others(left: int, total: int) -> list[Block]:
+    if not total:
+        return [Paragraph(tr("The checks found nothing."))]
+    more = trn(
+        "The full report lists {n} more finding.", "The full report lists {n} more findings.", left
+    )
+    return [Paragraph(more, small=True)] if left else []
 
 
 def _question(assessment: Assessment) -> tuple[Block, ...]:
@@ -75,46 +115,6 @@ def _question(assessment: Assessment) -> tuple[Block, ...]:
     if result.dataset.grouped:
         data = joined(data, tr("Each patient's rows were kept together."))
     return Paragraph(question), Paragraph(data)
-
-
-def _table(assessment: Assessment) -> Grid:
-    usual = ("sensitivity", "specificity", "accuracy")
-    judged_by = assessment.result.plan.metric
-    metrics = (*usual, "brier" if judged_by in ("auc", *usual) else judged_by)
-    note = tr("Brackets hold 95% CIs.")
-    if "brier" in metrics:
-        note = joined(note, tr("The Brier score is the error of the risks: lower is better."))
-    return Grid(
-        "",
-        ("", *map(metric_name, metrics)),
-        tuple(
-            (
-                assessment.name(key),
-                *(cell(key, metric, assessment.estimate(key, metric)) for metric in metrics),
-            )
-            for key in (*contenders(assessment), BASELINE)
-        ),
-        joined(calling_rule(assessment), note),
-    )
-
-
-def _cautions(assessment: Assessment) -> list[Block]:
-    every = [caution(assessment, finding) for finding in findings(assessment)]
-    blocks: list[Block] = []
-    used = 0
-    for one in every:
-        if used > _ROOM[one.severity]:
-            break
-        blocks.append(one)
-        used += len(one.text)
-    if left := len(every) - len(blocks):
-        more = trn(
-            "The full report lists {n} more finding.",
-            "The full report lists {n} more findings.",
-            left,
-        )
-        blocks.append(Paragraph(more, small=True))
-    return [Heading(tr("Cautions")), *(blocks or [Paragraph(tr("The checks found nothing."))])]
 
 
 def _notice() -> Paragraph:

@@ -25,6 +25,7 @@ from clindesk.report.figures.tree import (
 from clindesk.text import listing, quoted, span, tr, trn
 
 _KEY = DecisionTree.key
+_BRIEF_LEVELS = 2
 _MOST_RULES = 16
 _MOST_SOURCES = 8
 _MOST_COMPONENTS = 6
@@ -39,8 +40,10 @@ class TreeRule:
     conditions: tuple[str, ...]  # one for each predictor
 
 
-def tree_section(assessment: Assessment) -> Section:
-    return Section("tree", tr("What does the decision tree ask?"), tuple(_blocks(assessment)))
+def tree_section(assessment: Assessment, brief: bool = False) -> Section:
+    """If `brief`, its first questions alone, for a tree that is not the model in focus."""
+    blocks = tuple(_blocks(assessment, brief))
+    return Section("tree", tr("What does the decision tree ask?"), blocks)
 
 
 def tree_rules(model: Model) -> list[TreeRule]:
@@ -92,7 +95,7 @@ def _merged(model: Model, answers: Sequence[Answer]) -> str:
     return f"{lower} {'<' if last[False].inclusive else '≤'} {split_text(model, last[True])}"
 
 
-def _blocks(assessment: Assessment) -> Iterator[Block]:
+def _blocks(assessment: Assessment, brief: bool) -> Iterator[Block]:
     if _KEY not in assessment.result.evaluations:
         return
     model, dataset = assessment.result.evaluations[_KEY].final, assessment.result.dataset
@@ -107,6 +110,10 @@ def _blocks(assessment: Assessment) -> Iterator[Block]:
         )
         return
     rules, reached = tree_rules(model), rows_by_node(model, dataset.x)
+    if brief:
+        yield Paragraph(tr("The tree is not the model described here. Its first questions were:"))
+        yield tree_diagram(model, assessment.result, reached, dataset.target.column, _BRIEF_LEVELS)
+        return
     metric = assessment.result.plan.metric
     yield Paragraph(
         tr(

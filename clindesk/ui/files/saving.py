@@ -12,7 +12,7 @@ from clindesk.jobs.job import Job
 from clindesk.render.outputs.characters import Rendered
 from clindesk.render.outputs.documents import as_pdf, as_word
 from clindesk.render.outputs.pdf import Paper, default_paper
-from clindesk.report.document import build_report
+from clindesk.report.document import Length, build_report
 from clindesk.report.exports.results import prediction_rows, result_sheets
 from clindesk.store.atomic import write_atomically
 from clindesk.store.files import STUDY_SUFFIX, save_study
@@ -27,7 +27,7 @@ from clindesk.ui.session import Notice, Session
 class Saver:
     def __init__(self, parent: QWidget, session: Session) -> None:
         self._parent, self._session = parent, session
-        self.full_report = True
+        self.length = Length.SHORT
         self.paper: Paper = default_paper()
 
     def may_leave(self, then: Callable[[], object]) -> None:
@@ -82,12 +82,7 @@ class Saver:
         self._export_report({tr("Word document"): (".docx",)}, as_word)
 
     def _export_report(self, kinds: dialogs.Kinds, render: Callable[..., Rendered]) -> None:
-        study, run, full, paper = (
-            self._session.study,
-            self._session.run,
-            self.full_report,
-            self.paper,
-        )
+        study, run, length, paper = self._session.study, self._session.run, self.length, self.paper
         if study and run:
             export(
                 self._parent,
@@ -95,7 +90,7 @@ class Saver:
                 tr("Export the report"),
                 tr("{name} report", name=self._stem()),
                 kinds,
-                lambda path, job: render(build_report(study, run, full), paper, job.advance),
+                lambda path, job: render(build_report(study, run, length), paper, job.advance),
             )
 
     def export_predictions(self) -> None:

@@ -85,10 +85,9 @@ def subjects(assessment: Assessment, page: Page) -> list[str]:
 
 
 def subject(assessment: Assessment, page: Page, viewed: str | None) -> str:
-    """The one that the user picked; else the nested choice, if tested; else the report's."""
+    """The user's pick; else the nested choice, where it is a subject; else the focus."""
     keys = subjects(assessment, page)
-    tested = SELECTION if SELECTION in assessment.result.permutations else None
     return next(
-        (key for key in (viewed, tested, assessment.focus) if key and key in keys),
+        (key for key in (viewed, SELECTION, assessment.focus) if key and key in keys),
         assessment.classifier,
     )

@@ -100,7 +100,7 @@ PAGES = (
             "a classifier tells the classes apart: 0.5 is a coin toss and 1 is perfect. The 95% "
             "interval is the range in which the true figure probably lies."
         ),
-        lambda v: summary_section(v.assessment, cautions=False).blocks,
+        lambda v: summary_section(v.assessment).blocks,
     ),
     Page(
         "measures",

@@ -4,9 +4,15 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QPushButton
 
-from clindesk.engine.analyses.permutation.run import add_permutation, permutation_cost
+from clindesk.engine.analyses.permutation.run import (
+    add_default_test,
+    add_permutation,
+    default_test_cost,
+    permutation_cost,
+)
 from clindesk.engine.analyses.registry import add_diagnostic, applies, diagnostic_cost
 from clindesk.engine.fitting.cost import Cost
+from clindesk.engine.fitting.fitter import Fitter
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.models.trees.forest import Forest
 from clindesk.engine.models.trees.tree import DecisionTree
@@ -16,9 +22,9 @@ from clindesk.engine.results.diagnostics import FoldsCurve, diagnostics_of
 from clindesk.engine.spec.completion import MAX_SHUFFLES
 from clindesk.engine.spec.plan import DEFAULT_SHUFFLES
 from clindesk.engine.spec.search import searchable
-from clindesk.text import duration, tr, trn
-from clindesk.ui.controls.layouts import row
-from clindesk.ui.controls.widgets import Choice, Count, Label, button, name_of, tip
+from clindesk.text import duration, tr
+from clindesk.ui.controls.layouts import column, holder, row
+from clindesk.ui.controls.widgets import Choice, Count, Expander, button, name_of, tip
 from clindesk.ui.results.controls import Controls
 from clindesk.ui.session import Session
 from clindesk.ui.setup.options import metric_choice
@@ -38,11 +44,12 @@ class _Requests(Controls):
         for kind, each in self._kinds.items():
             each.setVisible(applies(kind, key))
             if applies(kind, key) and not self.session.arriving:
-                cost = diagnostic_cost(assessment.result, kind, key)
-                seconds = self.session.computing.pool.seconds(cost.seconds)
-                name = each.accessibleName()
-                slow = tr("{action} (about {time})", action=name, time=duration(seconds))
-                each.setText(slow if seconds > _WORTH_SAYING else name)
+                self._show_cost(each, diagnostic_cost(assessment.result, kind, key))
+
+    def _show_cost(self, action: QPushButton, cost: Cost) -> None:
+        seconds, name = self.session.computing.pool.seconds(cost.seconds), action.accessibleName()
+        slow = tr("{action} (about {time})", action=name, time=duration(seconds))
+        action.setText(slow if seconds > _WORTH_SAYING else name)
 
     def diagnostic_button(
         self, text: str, kind: str, parameter: Choice | None = None
@@ -63,8 +70,14 @@ class _Requests(Controls):
 
 
 class ChanceControls(_Requests):
+    """Offers the default test if the run lacks it. The slow test is folded away."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
+        self.default = button(
+            tr("Test against chance"),
+            lambda: session.extend_run(tr("Permutation test"), add_default_test),
+        )
         self.measure = metric_choice(tr("Measure"))
         self.measure.show_value(
             session.displayed.result.plan.metric if session.displayed else "auc"
@@ -73,23 +86,29 @@ class ChanceControls(_Requests):
         self.shuffles = Count(tr("Shuffles"), 19, MAX_SHUFFLES, self._show_time)
         self.shuffles.show_value(DEFAULT_SHUFFLES)
         self.start = button(tr("Run the permutation test"), self._start)
-        self.time = Label(tone="muted", wrap=False)
         fields = (name_of(self.measure), self.measure, name_of(self.shuffles), self.shuffles)
-        self.setLayout(row(*fields, self.start, self.time, None))
+        slow = holder(row(*fields, self.start, None))
+        slow.setParent(self)
+        slow.hide()
+        self.whole = Expander(tr("Repeat the whole procedure on each shuffle"), lambda: slow)
+        self.whole.toggle.toggled.connect(self._show_time)
+        self.setLayout(column(row(self.default, None), self.whole))
 
     def show_for(self, assessment: Assessment, key: str) -> None:
         super().show_for(assessment, key)
+        result = assessment.result
+        offered = assessment.chance_test is None and not self.session.arriving
+        self.default.setVisible(offered)
+        if offered:
+            fitter = Fitter(result.dataset, result.plan, result.splits)
+            self._show_cost(self.default, default_test_cost(fitter))
         self._show_time()
 
     def _show_time(self) -> None:
-        cost, run = Cost(), self.session.run
-        if run and self.key and not self.session.arriving:
-            cost = permutation_cost(
-                run.result, self.key, self.shuffles.value(), self.measure.value()
-            )
-        time = duration(self.session.computing.pool.seconds(cost.seconds))
-        text = trn("{n} fit, about {time}", "{n} fits, about {time}", cost.fits, time=time)
-        self.time.setText(text if cost.fits else "")
+        run = self.session.run
+        if run and self.key and not self.session.arriving and self.whole.toggle.isChecked():
+            count, metric = self.shuffles.value(), self.measure.value()
+            self._show_cost(self.start, permutation_cost(run.result, self.key, count, metric))
 
     def _start(self) -> None:
         run, key = self.session.run, self.key

@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QGridLayout, QRadioButton, QWidget
 
 from clindesk.engine.models.registry import CLASSIFIERS
-from clindesk.engine.spec.plan import DEFAULT_SHUFFLES, ClassifierSpec
+from clindesk.engine.spec.plan import ClassifierSpec
 from clindesk.engine.spec.search_kinds import GRID, NO_SEARCH, Search
 from clindesk.text import mark, tr
 from clindesk.ui.controls.layouts import MARGIN, column, scrolling
@@ -16,22 +16,13 @@ from clindesk.ui.setup.options import OptionsEditor
 from clindesk.ui.setup.scores import ScoresEditor
 from clindesk.ui.setup.settings import SettingsEditor
 
-_PRESETS: tuple[tuple[str, str, Search, int], ...] = (
+_PRESETS: tuple[tuple[str, str, Search], ...] = (
     (
         mark("Quick"),
         mark("Every classifier with its usual settings. A good first look."),
         NO_SEARCH,
-        0,
     ),
-    (
-        mark("Thorough"),
-        mark(
-            "Also searches for each classifier's best settings, and tests the result against "
-            "chance."
-        ),
-        GRID,
-        DEFAULT_SHUFFLES,
-    ),
+    (mark("Thorough"), mark("Also searches for each classifier's best settings."), GRID),
 )
 
 
@@ -64,8 +55,8 @@ class ClassifierPanel(QWidget):
 
     def _add_presets(self, grid: QGridLayout) -> None:
         grid.addWidget(heading(tr("How thorough?"), 1.2), 0, 0, 1, 3)
-        for line, (name, explanation, search, shuffles) in enumerate(_PRESETS, 1):
-            choose = partial(self._session.change_plan, search=search, permutations=shuffles)
+        for line, (name, explanation, search) in enumerate(_PRESETS, 1):
+            choose = partial(self._session.change_plan, search=search, permutations=0)
             self.presets.append(radio(tr(name), choose, self._group))
             grid.addWidget(self.presets[-1], line, 0)
             grid.addWidget(Label(tr(explanation), "muted"), line, 1, 1, 2)
@@ -112,8 +103,8 @@ class ClassifierPanel(QWidget):
         if plan is None:
             return
         self.custom.setChecked(True)
-        for preset, (_, _, search, shuffles) in zip(self.presets, _PRESETS, strict=True):
-            if (plan.search, plan.permutations) == (search, shuffles):
+        for preset, (_, _, search) in zip(self.presets, _PRESETS, strict=True):
+            if (plan.search, plan.permutations) == (search, 0):
                 preset.setChecked(True)
         chosen = {spec.key for spec in plan.classifiers}
         for key, tick in self.ticks.items():

@@ -8,10 +8,12 @@ from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.spec.completion import MAX_CANDIDATES, MAX_SHUFFLES
 from clindesk.engine.spec.plan import Options
 from clindesk.engine.spec.search_kinds import SEARCHES
-from clindesk.text import tr
+from clindesk.text import number, tr
 from clindesk.ui.controls.layouts import column, row
-from clindesk.ui.controls.widgets import Choice, Count, Label, check_box, form
+from clindesk.ui.controls.widgets import Choice, Count, Label, check_box, form, tip
 from clindesk.ui.session import Session
+
+_MARGINS = (0.0, 0.01, 0.02, 0.03, 0.05)
 
 
 def metric_choice(name: str) -> Choice:
@@ -52,10 +54,16 @@ class OptionsEditor(QWidget):
         )
         self.draws = Count(tr("Random draws"), 2, MAX_CANDIDATES, apply)
         self.measure = metric_choice(tr("Judge and choose by"))
+        self.tune_by = metric_choice(tr("Search by"))
+        self.margin = Choice(
+            tr("Prefer a simpler model within"),
+            ((None, tr("The usual margin")), *((each, number(each, 2)) for each in _MARGINS)),
+        )
+        self.margin.setToolTip(tip(tr("The usual margin is 0.02 for the AUC, and 0 otherwise.")))
         self.inner_folds = Count(tr("Inner folds"), 2, 10, apply)
-        self.shuffles = Count(tr("Shuffles in the permutation test"), 0, MAX_SHUFFLES, apply)
-        self.shuffles.setSpecialValueText(tr("No test"))
-        for choice in (self.search, self.measure):
+        self.shuffles = Count(tr("Shuffles of the whole procedure"), 0, MAX_SHUFFLES, apply)
+        self.shuffles.setSpecialValueText(tr("Default test"))
+        for choice in (self.search, self.tune_by, self.measure, self.margin):
             choice.chosen.connect(apply)
         preparing = column(
             self.balance,
@@ -67,13 +75,9 @@ class OptionsEditor(QWidget):
             ),
             None,
         )
-        layout = row(
-            column(
-                form(self.search, self.draws, self.measure, self.inner_folds, self.shuffles), None
-            ),
-            preparing,
-            spacing=32,
-        )
+        searching = (self.search, self.draws, self.tune_by, self.inner_folds)
+        choices = form(*searching, self.measure, self.margin, self.shuffles)
+        layout = row(column(choices, None), preparing, spacing=32)
         layout.setContentsMargins(24, 0, 0, 0)
         self.setLayout(layout)
         session.plan_changed.connect(self._refresh)
@@ -94,7 +98,10 @@ class OptionsEditor(QWidget):
         self.search.show_value(plan.search.key)
         self.draws.show_value(plan.draws)
         self.draws.setEnabled(plan.search.random)
+        self.tune_by.show_value(plan.tune_by)
+        self.tune_by.setEnabled(plan.search.tunes)
         self.measure.show_value(plan.metric)
+        self.margin.show_value(plan.margin)
         self.inner_folds.show_value(plan.validation.inner_folds)
         self.shuffles.show_value(plan.permutations)
 
@@ -109,6 +116,8 @@ class OptionsEditor(QWidget):
                 search=SEARCHES[self.search.value()],
                 draws=self.draws.value(),
                 metric=self.measure.value(),
+                tune_by=self.tune_by.value(),
+                margin=self.margin.value(),
                 validation=replace(plan.validation, inner_folds=self.inner_folds.value()),
                 permutations=self.shuffles.value(),
             )

@@ -34,9 +34,7 @@ class Sharing(UseTab):
         self.model_button.setEnabled(not shared.naming)
         why = tr("The model would name patients.")
         self.model_button.setToolTip(tip(why) if shared.naming else "")
-        self.equation_button.setVisible(
-            shared.model.classifier.traits.has_equation and not shared.naming
-        )
+        self.equation_button.setVisible(shared.has_equation and not shared.naming)
         self.draw(partial(_blocks, shared))
 
     def _export_model(self) -> None:
@@ -81,6 +79,6 @@ def _blocks(shared: SharedModel) -> Iterator[Block]:
     )
     yield Heading(tr("The model"))
     yield from model_blocks(shared)
-    if shared.model.classifier.traits.has_equation:
+    if shared.has_equation:
         section = equation_section(shared.model)
         yield from (Heading(section.title), *section.blocks)

@@ -2,9 +2,9 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from clindesk.engine.analyses.permutation.scoring import Trial, score_shuffles
 
 from clindesk.engine.analyses.permutation.run import add_permutation
-from clindesk.engine.analyses.permutation.scoring import Trial, score_shuffles
 from clindesk.engine.analyses.permutation.shuffles import Shuffler
 from clindesk.engine.fitting.fitter import Fitter
 from clindesk.engine.results.assessment import Assessment

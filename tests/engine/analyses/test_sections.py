@@ -21,7 +21,7 @@ from clindesk.render.outputs.pdf import pdf_bytes
 from clindesk.report.blocks import Caution, Grid, Paragraph, Report
 from clindesk.report.figures.shapes import Boxes, Matrix, Plot, Rule
 from clindesk.report.sections.choice import search_section, selection_section
-from clindesk.report.sections.diagnostics import diagnostics_json, extra_sections
+from clindesk.report.sections.diagnostics import diagnostics_json, requested_sections
 from clindesk.report.sections.effects import inside_section
 from clindesk.report.sections.learning import folds_section, overfitting_section
 from clindesk.report.sections.permutation import chance_section
@@ -65,7 +65,7 @@ def test_everything_reaches_the_pdf_and_json(result_of, job, study, qapp):
     for kind, key in [*((kind, "tree") for kind in KINDS), ("inside", "forest")]:
         assert applies(kind, key)
         result = add_diagnostic(result, kind, key, job)
-    sections = extra_sections(Assessment(result))
+    sections = requested_sections(Assessment(result))
     searches = ["search"] * ("search" in STUDIES[study])
     expected = ["selection", *searches, "chance", "overfitting", "folds", "tree", "inside"]
     assert [section.key for section in sections] == expected
@@ -83,7 +83,7 @@ def test_what_was_not_run_has_no_blocks(result_of):
     by_key = (search_section, chance_section, overfitting_section, folds_section, inside_section)
     sections = [selection_section(a), tree_section(a), *(each(a, "svm-linear") for each in by_key)]
     assert not any(section.blocks for section in sections)
-    assert (extra_sections(a), diagnostics_json(a.result)) == ([], {})
+    assert (requested_sections(a), diagnostics_json(a.result)) == ([], {})
 
 
 def test_selection_counts_wins_and_explains_a_different_suggestion(result_of):

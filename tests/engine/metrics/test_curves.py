@@ -1,8 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
+import statsmodels.api as sm
 from pytest import approx
+from scipy.special import expit
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import roc_curve
+from statsmodels.nonparametric.smoothers_lowess import lowess
 from statsmodels.stats.proportion import proportion_confint
 from statsmodels.stats.weightstats import DescrStatsW
 
@@ -13,10 +18,10 @@ from clindesk.engine.metrics.estimates import estimate, estimate_all
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize("pooled", [False, True])
 @pytest.mark.parametrize("ties", [False, True])
-def test_areas_equal_the_printed_figures(simulated, classes, pooled, ties):
+def test_areas_equal_the_figures_of_all_folds_together(simulated, classes, pooled, ties):
     p = simulated(50, classes, repeats=3, ties=ties, pooled=pooled)
     roc, recall = curves.roc(p), curves.precision_recall(p)
-    assert np.trapezoid(roc.y, roc.x) == approx(estimate(p, "auc", 0.5).value)
+    assert roc.area == approx(estimate(replace(p, pooled=True), "auc", 0.5).value)
     assert np.trapezoid(recall.y, recall.x) == approx(estimate(p, "average_precision", 0.5).value)
     assert (roc.x[0], roc.y[0], roc.x[-1], roc.y[-1]) == approx((0, 0, 1, 1))
     assert np.diff(roc.y).min() > -1e-12
@@ -30,11 +35,59 @@ def test_a_fixed_models_roc_is_scikit_learns(simulated):
     assert np.interp(between, ours.x, ours.y) == approx(np.interp(between, x, y))
 
 
-def test_the_thresholds_path_is_the_roc_of_all_folds_at_once(simulated):
-    p = simulated(50, repeats=3, ties=True)
-    x, y, _ = roc_curve(np.tile(p.outcome, 3), p.risks[..., 1].ravel(), drop_intermediate=False)
-    path = curves.threshold_path(p)
-    np.testing.assert_allclose([path.x, path.y], [x, y])
+def test_the_roc_takes_a_repeats_rows_together_and_averages_the_repeats(simulated):
+    p, between = simulated(50, repeats=3, ties=True), np.random.RandomState(0).rand(500)
+    each = [np.interp(between, *roc_curve(p.outcome, risks[:, 1])[:2]) for risks in p.risks]
+    ours = curves.roc(p)
+    assert np.interp(between, ours.x, ours.y) == approx(np.mean(each, axis=0))
+
+
+def test_the_smooth_calibration_curve_is_statsmodels_lowess(simulated):
+    p = simulated(400, fixed=True)
+    smooth = curves.smooth_calibration(p)
+    expected = lowess(p.outcome, p.risks[0, :, 1], frac=0.75, it=0, xvals=smooth.x)
+    assert smooth.y == approx(expected.clip(0, 1), abs=1e-4)
+
+
+@pytest.mark.parametrize("centre", [0, -3])
+def test_the_calibration_band_holds_the_truth(binary, centre):
+    random, held = np.random.RandomState(0), []
+    for _ in range(100):
+        risks = expit(centre + 1.3 * random.randn(400))
+        band = curves.smooth_calibration(binary(random.rand(400) < risks, risks, fixed=True))
+        held.append((band.low <= band.x) & (band.x <= band.high))
+    assert 0.92 < np.mean(held) < 0.99
+
+
+def test_a_few_distinct_risks_are_not_smoothed(binary):
+    assert not len(curves.smooth_calibration(binary([0, 1] * 50, [0.1, 0.4, 0.8, 0.9] * 25)).x)
+
+
+def test_the_slope_is_found_where_a_full_newton_step_diverges(binary):
+    random = np.random.RandomState(0)
+    logits = np.append(0.1 * random.randn(580) - 3, random.uniform(-2, 9, 20))
+    outcome = random.rand(600) < expit(0.7 * logits - 1)
+    expected = sm.GLM(outcome, sm.add_constant(logits), sm.families.Binomial()).fit().params[1]
+    assert estimate(binary(outcome, expit(logits)), "calibration_slope", 0.5).value == approx(
+        expected
+    )
+
+
+def test_the_gain_over_treating_everyone_is_paired(binary):
+    random = np.random.RandomState(0)
+    risks = random.uniform(0.2, 0.8, 600)
+    outcome = random.rand(600) < np.where(risks < 0.3, 0.5, risks)
+    gains = (risks < 0.3) * np.where(outcome, -1, 0.3 / 0.7)
+    gain = curves.decision_curve(binary(outcome, risks, fixed=True), np.array([0.3])).over_all
+    assert (*gain.low, *gain.high) == approx(DescrStatsW(gains).zconfint_mean(), abs=1e-4)
+
+
+@pytest.mark.parametrize(("cleared", "clear"), [(10, False), (80, True)])
+def test_a_gain_needs_enough_cleared_patients_and_not_bands_that_part(binary, cleared, clear):
+    outcome, risks = [0] * cleared + [0, 1] * 200, [0.01] * cleared + [0.5] * 400
+    curve = curves.decision_curve(binary(outcome, risks, fixed=True), np.array([0.1]))
+    assert curve.model.low[0] < curve.treat_all.y[0]
+    assert curve.clearly_better[0] == clear
 
 
 def test_calibration_points(simulated):

@@ -143,9 +143,11 @@ def test_any_table_gives_consistent_figures_and_no_warning(p):
         assert float(kernel(p, metric)) == approx(e.value, nan_ok=True), metric
         assert math.isnan(e.value) or e.low <= e.value <= e.high, metric
         assert math.isnan(e.value) or e.low < e.high, metric
+    pooled = estimate_all(replace(p, pooled=True), 0.5)
     for metric, curve in ("auc", curves.roc(p)), ("average_precision", curves.precision_recall(p)):
-        area = np.trapezoid(curve.y, curve.x) if len(curve.x) else math.nan
-        assert area == approx(estimates[metric].value, nan_ok=True)
+        assert curve.area == approx(pooled[metric].value, nan_ok=True)
+    smooth = curves.smooth_calibration(p)
+    assert ((smooth.low <= smooth.y) & (smooth.y <= smooth.high)).all()
     for e in predictive_values(p, 0.5, 0.1):
         assert math.isnan(e.value) or 0 <= e.low <= e.value <= e.high <= 1
     points = curves.calibration_points(p)

@@ -37,7 +37,7 @@ def scored(p, metric, outcomes, weights):
 def point_estimates(p):
     is_case, risks = p.outcome == 1, p.risks[..., 1]
     calibration, grid = curves.calibration_points(p), np.linspace(0.001, 0.998, 50) + 1e-7
-    drawn = curves.roc(p), curves.threshold_path(p), curves.precision_recall(p)
+    drawn = curves.roc(p), curves.precision_recall(p)
     return np.hstack(
         [
             *values(estimate_all(p, 0.5)).values(),
@@ -47,6 +47,7 @@ def point_estimates(p):
             folds_lacking_a_class(p),
             calibration.x,
             calibration.y,
+            curves.smooth_calibration(p).y,
             curves.decision_curve(p).model.y,
             *astuple(curves.risk_histograms(p)),
             thresholds.youden(is_case, risks, p.weights),

@@ -6,100 +6,129 @@ from dataclasses import replace
 
 import numpy as np
 
-from clindesk.engine.analyses.permutation.scoring import Trial, score_shuffles
 from clindesk.engine.analyses.permutation.shuffles import needs_new_folds
-from clindesk.engine.fitting.cost import Cost, fold_cost
+from clindesk.engine.analyses.permutation.trials import (
+    BestOfAll,
+    Scores,
+    Trial,
+    WholeProcedure,
+    score_shuffles,
+)
+from clindesk.engine.fitting.cost import Cost
 from clindesk.engine.fitting.fitter import Fitter
-from clindesk.engine.fitting.tuning import ranks_suffice
-from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.permutation import Permutation
 from clindesk.engine.results.result import Result
-from clindesk.engine.spec.plan import SELECTION
+from clindesk.engine.spec.plan import PERMUTATION, SELECTION
 from clindesk.engine.spec.search import candidates
 from clindesk.jobs.job import Job, checked
 from clindesk.jobs.pool import Task
 
+DEFAULT_TEST_SHUFFLES = 199
+
 _PARTIAL_SECONDS = 0.3
+_BATCH_BYTES = 96 << 20
+_MOST_SHUFFLES_AT_ONCE = 125
+_TASK_SECONDS = 1.5
 
 
-def trial_cost(fitter: Fitter, trial: Trial, count: int) -> Cost:
-    size = min(shuffles_per_task(fitter, trial), count + 1)
-    batch = shuffle_cost(fitter, trial, size)
-    return Cost(batch.fits * count // size, batch.seconds * (count + 1) / size)
+def default_test_cost(fitter: Fitter) -> Cost:
+    """If it does not stop early."""
+    keys = [spec.key for spec in fitter.plan.classifiers]
+    return _cost(fitter, _best_of_all(fitter, keys), DEFAULT_TEST_SHUFFLES)
 
 
-def trial_for(
-    fitter: Fitter, keys: Sequence[str], selection: bool, count: int, metric: str, threshold: float
-) -> Trial:
-    new_folds = needs_new_folds(fitter.dataset, fitter.splits, count)
-    return Trial(tuple(keys), selection, metric, threshold, new_folds)
-
-
-def _trial(
-    result: Result, key: str, count: int, metric: str, threshold: float
-) -> tuple[Fitter, Trial]:
+def add_default_test(result: Result, job: Job) -> Result:
+    """Test the rule's pick, at its final settings, against the best that luck gives any."""
     fitter = Fitter(result.dataset, result.plan, result.splits)
-    keys = tuple(result.evaluations) if key == SELECTION else (key,)
-    return fitter, trial_for(fitter, keys, key == SELECTION, count, metric, threshold)
+    named = (result.pick, int(result.evaluations[result.pick].chosen[-1]))
+    trial = replace(_best_of_all(fitter, list(result.evaluations)), named=named)
+    return _tested(result, fitter, trial, DEFAULT_TEST_SHUFFLES, job)
+
+
+def procedure_test_cost(fitter: Fitter, keys: Sequence[str], count: int, metric: str) -> Cost:
+    """Of `add_permutation`, for these classifiers."""
+    return _cost(fitter, _procedure(fitter, keys, count, metric, fitter.plan.threshold), count)
 
 
 def permutation_cost(result: Result, key: str, count: int, metric: str) -> Cost:
-    return trial_cost(*_trial(result, key, count, metric, result.plan.threshold), count)
+    """Of `add_permutation`, on a finished result."""
+    fitter = Fitter(result.dataset, result.plan, result.splits)
+    return procedure_test_cost(fitter, _keys(result, key), count, metric)
 
 
 def add_permutation(
     result: Result, key: str, count: int, metric: str, threshold: float, job: Job
 ) -> Result:
-    """Test one classifier. Testing the selection tests each of its classifiers on the way."""
-    fitter, trial = _trial(result, key, count, metric, threshold)
-    size = shuffles_per_task(fitter, trial)
-    seconds = trial_cost(fitter, trial, count).seconds * size / (count + 1)
-    tasks = [
-        Task(score_shuffles, (trial, start, min(start + size, count + 1)), key, seconds)
-        for start in range(0, count + 1, size)
-    ]
-    batches: dict[int, dict[str, np.ndarray]] = {}
-    shown = time.monotonic()
-    with job.answers(fitter, tasks) as answers:
-        for task, answer in answers:
-            batches[task.arguments[1]] = checked(answer)
-            if job.on_partial and 0 in batches and time.monotonic() - shown > _PARTIAL_SECONDS:
-                job.on_partial(_attached(result, trial, count, batches))
-                shown = time.monotonic()
-    return _attached(result, trial, count, batches)
+    """Test one classifier's whole procedure. Testing the selection tests them all on the way."""
+    fitter = Fitter(result.dataset, result.plan, result.splits)
+    trial = _procedure(fitter, _keys(result, key), count, metric, threshold)
+    return _tested(result, fitter, trial, count, job)
 
 
-def _attached(
-    result: Result, trial: Trial, count: int, batches: dict[int, dict[str, np.ndarray]]
-) -> Result:
-    tests = dict(result.permutations)
-    for key in batches[0]:
-        scores = np.concatenate([batches[start][key] for start in sorted(batches)])
-        tests[key] = Permutation(
-            trial.metric, trial.threshold, float(scores[0]), scores[1:], count, trial.new_folds
-        )
-    return replace(result, permutations=tests)
+def _keys(result: Result, key: str) -> list[str]:
+    return list(result.evaluations) if key == SELECTION else [key]
 
 
-_BATCH_BYTES = 96 << 20
-_MOST_SHUFFLES_AT_ONCE = 125
-_TASK_SECONDS = 0.6
+def _best_of_all(fitter: Fitter, keys: Sequence[str]) -> BestOfAll:
+    new_folds = needs_new_folds(fitter.dataset, fitter.splits, DEFAULT_TEST_SHUFFLES)
+    return BestOfAll(tuple(keys), "auc", fitter.plan.threshold, new_folds)
 
 
-def shuffle_cost(fitter: Fitter, trial: Trial, vectors: int) -> Cost:
-    uncalibrated = ranks_suffice(fitter, trial.metric) and not fitter.splits.pooled
-    batches, batch = (vectors, 1) if trial.new_folds else (1, vectors)
-    cost = Cost()
-    for key in trial.keys:
-        inner = trial.selection or not (CLASSIFIERS[key].traits.gives_risks or uncalibrated)
-        cost += fold_cost(fitter, key, inner, batch) * (fitter.splits.count * batches)
-    return cost
+def _procedure(
+    fitter: Fitter, keys: Sequence[str], count: int, metric: str, threshold: float
+) -> WholeProcedure:
+    new_folds = needs_new_folds(fitter.dataset, fitter.splits, count)
+    return WholeProcedure(tuple(keys), metric, threshold, new_folds, selection=len(keys) > 1)
 
 
-def shuffles_per_task(fitter: Fitter, trial: Trial) -> int:
+def _shuffles_per_task(fitter: Fitter, trial: Trial) -> int:
     """Enough to share work, few enough to show progress. Never depends on the number of workers."""
     most = _MOST_SHUFFLES_AT_ONCE
-    each = shuffle_cost(fitter, trial, most).seconds / most
+    each = trial.cost(fitter, most).seconds / most
     options = max(len(candidates(fitter.plan, key)) for key in trial.keys) + len(trial.keys)
     held = 8 * len(fitter.dataset) * len(fitter.target.classes) * options
     return max(1, min(most, int(_TASK_SECONDS / each), _BATCH_BYTES // held))
+
+
+def _cost(fitter: Fitter, trial: Trial, count: int) -> Cost:
+    size = min(_shuffles_per_task(fitter, trial), count + 1)
+    batch = trial.cost(fitter, size)
+    return Cost(batch.fits * count // size, batch.seconds * (count + 1) / size)
+
+
+def _tested(result: Result, fitter: Fitter, trial: Trial, count: int, job: Job) -> Result:
+    size = _shuffles_per_task(fitter, trial)
+    seconds = _cost(fitter, trial, count).seconds * size / (count + 1)
+    tasks = [
+        Task(score_shuffles, (trial, start, min(start + size, count + 1)), PERMUTATION, seconds)
+        for start in range(0, count + 1, size)
+    ]
+    # Shuffles count in their own order, however the workers finish.
+    early: dict[int, Scores] = {}
+    counted: list[Scores] = []
+    tests: dict[str, Permutation] = {}
+    stopped: set[str] = set()
+    shown = time.monotonic()
+    with job.answers(fitter, tasks, dropped=stopped) as answers:
+        for task, answer in answers:
+            early[task.arguments[1] // size] = checked(answer)
+            while len(counted) in early:
+                counted.append(early.pop(len(counted)))
+                tests = _so_far(trial, count, counted)
+            if tests and all(test.finished for test in tests.values()):
+                stopped.add(PERMUTATION)
+            elif tests and job.on_partial and time.monotonic() - shown > _PARTIAL_SECONDS:
+                job.on_partial(replace(result, permutations={**result.permutations, **tests}))
+                shown = time.monotonic()
+    return replace(result, permutations={**result.permutations, **tests})
+
+
+def _so_far(trial: Trial, count: int, batches: list[Scores]) -> dict[str, Permutation]:
+    tests = {}
+    for key in batches[0]:
+        scores = np.concatenate([batch[key] for batch in batches])
+        whole = Permutation(
+            trial.metric, trial.threshold, float(scores[0]), scores[1:], count, trial.new_folds
+        )
+        tests[key] = whole.stopping_at(trial.stop_at)
+    return tests

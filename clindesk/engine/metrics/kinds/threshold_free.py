@@ -1,5 +1,6 @@
 """Metrics of the risks themselves: their order, their error and their calibration."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,6 +14,12 @@ from clindesk.engine.metrics.counts import divide, mean_where
 from clindesk.engine.metrics.influence import Linear, Ranking, macro_mean, mean_over_rows
 from clindesk.engine.metrics.intervals import Estimate, row_variance, wald
 from clindesk.engine.metrics.kinds.metric import Evidence, Metric, Repeat
+
+
+def _mean(values: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    if weights is None:
+        return values.mean(-1)
+    return divide((values * weights).sum(-1), weights.sum(-1))
 
 
 class AgainstRest(Metric):
@@ -80,10 +87,7 @@ class MeanLoss(AgainstRest):
     decimals = 3
 
     def score_class(self, is_case: np.ndarray, risk: np.ndarray, repeat: Repeat) -> np.ndarray:
-        losses = self.loss(is_case, risk)
-        if repeat.weights is None:
-            return losses.mean(-1)
-        return divide((losses * repeat.weights).sum(-1), repeat.weights.sum(-1))
+        return _mean(self.loss(is_case, risk), repeat.weights)
 
     def linear_class(self, ranking: Ranking) -> Linear:
         losses = self.loss(ranking.is_case, ranking.risks)
@@ -128,3 +132,52 @@ class CalibrationCoefficient(Metric):
             return wald(fitted.value, sandwich * sample.allowance)
         design_effect = sandwich / by_row if by_row else 1.0
         return wald(fitted.value, fitted.variance * design_effect * sample.allowance)
+
+
+class _Positive(Metric):
+    """A figure above 0 with no upper limit, whose interval is Wald's on the log scale."""
+
+    at_most_one = False
+
+    def estimate(self, evidence: Evidence) -> Estimate:
+        value, influence, _ = self.linear(evidence)
+        if not value > 0:
+            return Estimate(value, math.nan, math.nan)
+        sample = evidence.sample
+        log = wald(math.log(value), sample.variance(influence / value) * sample.allowance)
+        return Estimate(value, math.exp(log.low), math.exp(log.high))
+
+
+class LogLoss(_Positive):
+    """Minus the logarithm of the risk given to each row's own class, as in scikit-learn."""
+
+    decimals = 3
+
+    @staticmethod
+    def _losses(outcomes: np.ndarray, risks: np.ndarray) -> np.ndarray:
+        own = sum(risks[..., at] * (outcomes == at) for at in range(risks.shape[-1]))
+        return -np.log(np.maximum(own, np.finfo(float).eps))
+
+    def score(self, repeat: Repeat) -> np.ndarray:
+        return _mean(self._losses(repeat.outcomes, repeat.risks), repeat.weights)
+
+    def linear(self, evidence: Evidence) -> Linear:
+        p = evidence.predictions
+        return mean_over_rows(self._losses(p.outcome, p.risks), p.weights)
+
+
+class ObservedOverExpected(_Positive):
+    """The positive class's. Only the observed share is taken to vary."""
+
+    selectable = False
+
+    def score(self, repeat: Repeat) -> np.ndarray:
+        observed = _mean(repeat.outcomes == repeat.positive, repeat.weights)
+        return divide(observed, repeat.risks[..., repeat.positive].mean(-1))
+
+    def linear(self, evidence: Evidence) -> Linear:
+        p = evidence.predictions
+        is_case = np.broadcast_to(p.outcome == p.positive, p.folds.shape).astype(float)
+        observed, influence, parts = mean_over_rows(is_case, p.weights)
+        scale = float(divide(1.0, p.risks[..., p.positive].mean()))
+        return Linear(observed * scale, influence * scale, parts)

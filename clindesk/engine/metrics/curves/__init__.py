@@ -1,0 +1,28 @@
+"""The points of every plot of predictions.
+
+With three or more classes the ROC and precision-recall curves are macro means, like the figures
+printed beside them; pass `against_rest` for one class. The others are the positive class's.
+"""
+
+from clindesk.engine.metrics.curves.benefit import DecisionCurve, decision_curve
+from clindesk.engine.metrics.curves.points import Curve, IntervalCurve
+from clindesk.engine.metrics.curves.ranking import precision_recall, roc
+from clindesk.engine.metrics.curves.risks import (
+    calibration_points,
+    risk_ceiling,
+    risk_histograms,
+    smooth_calibration,
+)
+
+__all__ = [
+    "Curve",
+    "DecisionCurve",
+    "IntervalCurve",
+    "calibration_points",
+    "decision_curve",
+    "precision_recall",
+    "risk_ceiling",
+    "risk_histograms",
+    "roc",
+    "smooth_calibration",
+]

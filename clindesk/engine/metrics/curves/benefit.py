@@ -1,0 +1,59 @@
+"""Net benefit at each threshold, and its gain over treating everyone or no one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from clindesk.engine.metrics.curves.points import IntervalCurve, cases_and_risks
+from clindesk.engine.metrics.influence import mean_over_rows
+from clindesk.engine.metrics.intervals import Estimate, Sample, row_variance, wald
+from clindesk.engine.metrics.predictions import Predictions
+
+DECISION_THRESHOLDS = np.arange(1, 100) / 100
+
+
+@dataclass(frozen=True, eq=False)
+class DecisionCurve:
+    """Net benefit against threshold. That of treating no one is zero."""
+
+    model: IntervalCurve
+    treat_all: IntervalCurve
+    over_all: IntervalCurve  # the model's less that of treating everyone, paired by patient
+    over_none: IntervalCurve
+
+    @property
+    def clearly_better(self) -> np.ndarray:
+        """At each threshold, whether the model beats both policies by more than chance."""
+        return np.minimum(self.over_all.low, self.over_none.low) > 1e-9
+
+
+def decision_curve(
+    predictions: Predictions, thresholds: np.ndarray = DECISION_THRESHOLDS
+) -> DecisionCurve:
+    """Thresholds lie below 1."""
+    is_case, risks = cases_and_risks(predictions)
+    sample = Sample(predictions)
+
+    def at(threshold: float) -> tuple[Estimate, ...]:
+        odds, flagged = threshold / (1 - threshold), risks >= threshold
+        if_treated = np.where(is_case, 1, -odds)
+        everyone = mean_over_rows(if_treated, predictions.weights)
+        model = mean_over_rows(if_treated * flagged, predictions.weights)
+        variance = sample.variance(model.influence)
+
+        def gain(value: float, seen: float, differing: np.ndarray) -> Estimate:
+            # Under no gain, the rows treated differently have the threshold for their risk. That
+            # sets a floor, since a few of them with no case among them show no variance.
+            floor = odds * row_variance(differing * model.parts)
+            return wald(value, sample.allowance * max(seen, floor))
+
+        paired = sample.variance(model.influence - everyone.influence)
+        return (
+            wald(model.value, sample.allowance * variance),
+            wald(everyone.value, sample.variance(everyone.influence)),  # nothing was trained
+            gain(model.value - everyone.value, paired, ~flagged),
+            gain(model.value, variance, flagged),
+        )
+
+    x = np.asarray(thresholds)
+    return DecisionCurve(*(IntervalCurve.of(x, each) for each in zip(*map(at, x), strict=True)))

@@ -1,0 +1,67 @@
+"""The competitors side by side, in brief."""
+
+from dataclasses import replace
+
+from clindesk.engine.results.assessment import BASELINE, Assessment
+from clindesk.report.blocks import Block, Grid, Paragraph, Section
+from clindesk.report.estimates import metric_name
+from clindesk.report.figures.comparison import auc_plot
+from clindesk.report.figures.permutation import shuffle_histogram
+from clindesk.report.figures.shapes import Plot
+from clindesk.report.figures.styles import contenders
+from clindesk.report.phrases import calling_rule, joined, macro_note
+from clindesk.report.sections.curves import curves_section
+from clindesk.report.sections.measures import cell
+from clindesk.report.sections.permutation import chance_method
+from clindesk.report.sections.verdicts import among_classifiers
+from clindesk.text import tr
+
+
+def overview_section(assessment: Assessment, with_aucs: bool = True) -> Section:
+    """The comparison as the short report gives it, with the ROC curves and the shuffles."""
+    blocks: list[Block] = []
+    if len(assessment.result.evaluations) > 1:
+        blocks.append(Paragraph(among_classifiers(assessment)))
+    blocks += [*([auc_overview(assessment)] if with_aucs else []), measures_overview(assessment)]
+    roc, other, *_ = (each for each in curves_section(assessment).blocks if isinstance(each, Plot))
+    if key := assessment.chance_test:
+        histogram = replace(shuffle_histogram(assessment, key), size="half")
+        blocks += [roc, histogram, Paragraph(chance_method(assessment, key), small=True)]
+    else:
+        blocks += [roc, other]
+    return Section("overview", tr("How the classifiers compare"), tuple(blocks))
+
+
+def auc_overview(assessment: Assessment) -> Plot:
+    caption = tr(
+        "The AUC is how often a case gets a higher risk than a non-case: 0.5 is chance and 1 is "
+        "perfect. Lines are 95% confidence intervals (CI)."
+    )
+    return auc_plot(assessment, joined(caption, macro_note(assessment)))
+
+
+def measures_overview(assessment: Assessment) -> Grid:
+    usual = ("sensitivity", "specificity", "accuracy")
+    judged_by = assessment.result.plan.metric
+    metrics = (*usual, "brier" if judged_by in ("auc", *usual) else judged_by)
+    note = tr("Brackets hold 95% CIs.")
+    if "brier" in metrics:
+        note = joined(
+            note,
+            tr(
+                "The Brier score is the error of the risks: lower is better. In the last row it is "
+                "that of giving everyone the same risk, the prevalence."
+            ),
+        )
+    return Grid(
+        "",
+        ("", *map(metric_name, metrics)),
+        tuple(
+            (
+                assessment.name(key),
+                *(cell(key, metric, assessment.estimate(key, metric)) for metric in metrics),
+            )
+            for key in (*contenders(assessment), BASELINE)
+        ),
+        joined(calling_rule(assessment), note),
+    )

@@ -1,0 +1,84 @@
+"""Would acting on the risks do more good than treating everyone, or no one?"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from clindesk.engine.metrics.curves import (
+    DecisionCurve,
+    decision_curve,
+    risk_ceiling,
+)
+from clindesk.engine.results.assessment import Assessment
+from clindesk.report.blocks import Paragraph, Section
+from clindesk.report.figures.curves import (
+    Series,
+    decision_plot,
+)
+from clindesk.report.phrases import (
+    case_note,
+    joined,
+    subject,
+    threshold_text,
+)
+from clindesk.report.sections.curves import series_against_rest
+from clindesk.report.sections.usefulness.parts import JudgedPlot, opening
+from clindesk.text import mark, tr
+
+_FINE_BELOW = 0.1  # with no higher risks, thresholds go in steps of 0.1%
+
+
+def _stretches(holds: np.ndarray) -> list[np.ndarray]:
+    """The positions of each unbroken run."""
+    ends = np.flatnonzero(np.diff(holds, prepend=False, append=False)).reshape(-1, 2)
+    return [np.arange(start, stop) for start, stop in ends]
+
+
+def _verdict(name: str, curve: DecisionCurve) -> str:
+    # One threshold alone may be clear by luck, among so many.
+    clear = max(_stretches(curve.clearly_better), key=len, default=np.empty(0, int))
+    if len(clear) < 2:
+        lead = mark("At no threshold is {name} clearly better than treating everyone or no one.")
+        return tr(lead, name=name)
+    return tr(
+        "If you would act at a risk between {low} and {high}, {name} does clearly better than "
+        "treating everyone or no one.",
+        name=name,
+        low=threshold_text(curve.model.x[clear[0]]),
+        high=threshold_text(curve.model.x[clear[-1]]),
+    )
+
+
+def judge_series(series: Series, name: str, others: Sequence[Series] = ()) -> JudgedPlot:
+    """The net benefit of any predictions. `name` is the model's, inside a sentence."""
+    top = risk_ceiling(series.predictions)
+    steps = 1000 if top <= _FINE_BELOW else 100
+    curve = decision_curve(
+        series.predictions, np.arange(1, min(round(top * steps) + 1, 100)) / steps
+    )
+    return JudgedPlot(decision_plot(series, curve, others), _verdict(name, curve))
+
+
+def judge_decisions(assessment: Assessment, key: str) -> JudgedPlot:
+    """A model's decision curve beside the existing scores', or a score's beside the model's."""
+    result = assessment.result
+    rivals = (assessment.classifier,) if key in result.score_risks else result.score_risks
+    others = [series_against_rest(assessment, rival) for rival in rivals]
+    return judge_series(series_against_rest(assessment, key), subject(assessment, key), others)
+
+
+def decision_section(assessment: Assessment) -> Section:
+    plot, verdict = judge_decisions(assessment, assessment.focus)
+    meaning = tr(
+        "Net benefit is the cases found per patient, less the false alarms weighted by the "
+        "threshold: acting at a risk of 20% means accepting four false alarms for each case "
+        "found. “Treating” stands for any action, such as a test or a referral. “Clearly” means "
+        "that the 95% interval of the gain over each policy, in the same patients, is above zero."
+    )
+    blocks = (
+        *opening(assessment, verdict),
+        replace(plot, size="wide"),
+        Paragraph(joined(case_note(assessment), meaning), small=True),
+    )
+    return Section("decision", tr("Would it improve decisions?"), blocks)
