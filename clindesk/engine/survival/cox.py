@@ -1,0 +1,166 @@
+"""Cox's partial likelihood with Efron's ties, its derivatives, and risks from its hazards."""
+
+from functools import cached_property
+
+import numpy as np
+
+_MOST_STEPS = 100
+_SETTLED = 1e-9  # a gain in the log-likelihood
+_CELLS_AT_ONCE = 1_000_000
+
+
+class RiskSets:
+    """Who is at risk at each event. `x` is rows × terms, and at least one row has the event.
+
+    Inside, rows are in order of time and every event has a risk set of its own: of d tied events,
+    the j-th sees each of them with j/d of its hazard gone.
+    """
+
+    def __init__(self, x: np.ndarray, time: np.ndarray, is_event: np.ndarray) -> None:
+        self.order = np.argsort(time, kind="stable")
+        self.x, time = x[self.order], time[self.order]
+        self.events = np.flatnonzero(is_event[self.order])
+        self.times, self.tie_starts, self.tie, self.tied = np.unique(
+            time[self.events], return_index=True, return_inverse=True, return_counts=True
+        )
+        self._first_at_risk = np.searchsorted(time, self.times)
+        self._times_seen = np.searchsorted(self.times, time, "right")
+        self._gone = (np.arange(len(self.events)) - self.tie_starts[self.tie]) / self.tied[self.tie]
+        self._any_tied = len(self.times) < len(self.events)
+
+    def over_rows(self, values: np.ndarray) -> np.ndarray:
+        """Events × columns: the sum of rows × columns over each event's risk set."""
+        sums = np.add.reduceat(values, self._first_at_risk)[::-1].cumsum(axis=0)[::-1]
+        if not self._any_tied:
+            return sums
+        tied = np.add.reduceat(values[self.events], self.tie_starts)
+        return sums[self.tie] - self._gone[:, None] * tied[self.tie]
+
+    def over_events(self, values: np.ndarray) -> np.ndarray:
+        """Rows × columns: the sum of events × columns over the risk sets that hold each row."""
+        totals = np.zeros((len(self.times) + 1, values.shape[1]))
+        np.add.reduceat(values, self.tie_starts).cumsum(axis=0, out=totals[1:])
+        sums = totals[self._times_seen]
+        if self._any_tied:
+            gone = np.add.reduceat(self._gone[:, None] * values, self.tie_starts)
+            sums[self.events] -= gone[self.tie]
+        return sums
+
+
+class PartialLikelihood:
+    """The log-likelihood at some coefficients. Each derivative is worked out when asked for."""
+
+    def __init__(self, sets: RiskSets, coefficients: np.ndarray) -> None:
+        self.sets, self.coefficients = sets, coefficients
+        linear = sets.x @ coefficients
+        self._top = linear.max()
+        linear = np.maximum(linear - self._top, -300)[:, None]
+        self._hazards = np.exp(linear)
+        self._totals = sets.over_rows(self._hazards)
+        self.value = float(linear[sets.events].sum() - np.log(self._totals).sum())
+
+    def _spread(self, by_event: np.ndarray | float) -> np.ndarray:
+        """Rows × columns: each event's value, shared among its risk set by their hazards."""
+        return self._hazards * self.sets.over_events(by_event / self._totals)
+
+    def _mean(self, by_row: np.ndarray) -> np.ndarray:
+        return self.sets.over_rows(self._hazards * by_row) / self._totals
+
+    @cached_property
+    def _expected(self) -> np.ndarray:
+        return self._spread(1.0)
+
+    @cached_property
+    def _means(self) -> np.ndarray:
+        return self._mean(self.sets.x)
+
+    @cached_property
+    def gradient(self) -> np.ndarray:
+        x = self.sets.x
+        return x[self.sets.events].sum(axis=0) - self._expected[:, 0] @ x
+
+    @cached_property
+    def information(self) -> np.ndarray:
+        spread = self.sets.x * np.sqrt(self._expected)
+        return spread.T @ spread - self._means.T @ self._means
+
+    @property
+    def information_diagonal(self) -> np.ndarray:
+        return self._expected[:, 0] @ self.sets.x**2 - (self._means**2).sum(axis=0)
+
+    def information_weighted(self, by_event: np.ndarray) -> np.ndarray:
+        """With each event's part multiplied by a number of its own."""
+        x, weights = self.sets.x, by_event[:, None]
+        return x.T @ (x * self._spread(weights)) - self._means.T @ (self._means * weights)
+
+    @cached_property
+    def schoenfeld(self) -> np.ndarray:
+        """Events × terms, in order of time: how each event's row differs from those at risk."""
+        sets = self.sets
+        means = np.add.reduceat(self._means, sets.tie_starts) / sets.tied[:, None]
+        return sets.x[sets.events] - means[sets.tie]
+
+    @property
+    def row_scores(self) -> np.ndarray:
+        """Rows × terms, in the order given. They add up to the gradient."""
+        scores = self._spread(self._means) - self.sets.x * self._expected
+        scores[self.sets.events] += self.schoenfeld
+        return scores[np.argsort(self.sets.order)]
+
+    @property
+    def log_determinant_gradient(self) -> np.ndarray:
+        """Of the information, for Firth's penalty: the risk sets' third central moments."""
+        x, means, inverse = self.sets.x, self._means, np.linalg.inv(self.information)
+        turned = x @ inverse
+        lengths = (turned * x).sum(axis=1)
+        by_row = lengths * self._expected[:, 0] - 2 * (turned * self._spread(means)).sum(axis=1)
+        by_event = 2 * (means @ inverse * means).sum(axis=1) - self._mean(lengths[:, None])[:, 0]
+        return by_row @ x + by_event @ means
+
+    @property
+    def baseline(self) -> np.ndarray:
+        """The rise of the cumulative hazard at each of `RiskSets.times`, where all terms are 0."""
+        return np.add.reduceat(1 / self._totals[:, 0], self.sets.tie_starts) * np.exp(-self._top)
+
+
+def fit_ridge(
+    sets: RiskSets, penalty: float, start: np.ndarray | None = None
+) -> tuple[PartialLikelihood, bool]:
+    """The maximum, less `penalty · coefficients² / 2`, and whether Newton's method reached it."""
+
+    def merit(point: PartialLikelihood) -> float:
+        return point.value - penalty * float(point.coefficients @ point.coefficients) / 2
+
+    terms = sets.x.shape[1]
+    point = PartialLikelihood(sets, np.zeros(terms) if start is None else start)
+    ridge = (penalty + 1e-10) * np.eye(terms)
+    for _ in range(_MOST_STEPS):
+        slope = point.gradient - penalty * point.coefficients
+        step = np.linalg.solve(point.information + ridge, slope)
+        moved = PartialLikelihood(sets, point.coefficients + step)
+        # The error left after a full step is about the square of what that step promised.
+        if (slope @ step) ** 2 < _SETTLED:
+            return moved, True
+        while merit(moved) < merit(point) and np.abs(step).max() > 1e-12:
+            step = step / 2
+            moved = PartialLikelihood(sets, point.coefficients + step)
+        point = moved
+    return point, False
+
+
+def absolute_risk(linear: np.ndarray, baseline: np.ndarray) -> np.ndarray:
+    """Rows: the risk of the first cause, from rows × causes and each cause's rises, causes × steps.
+
+    Each drop of exp(−H) is shared among the causes by their hazards, so risks stay within 0 to 1.
+    """
+    relative = np.exp(linear.clip(-300, 300))
+    if len(baseline) == 1:
+        return -np.expm1(-relative[:, 0] * baseline.sum())
+    risks = []
+    for part in np.array_split(relative, 1 + len(relative) * baseline.shape[1] // _CELLS_AT_ONCE):
+        rises = part @ baseline
+        before = np.zeros(rises.shape)
+        rises[:, :-1].cumsum(axis=1, out=before[:, 1:])
+        drops = np.exp(-before) * -np.expm1(-rises)
+        risks.append(part[:, 0] * (drops / np.maximum(rises, 1e-300) * baseline[0]).sum(axis=1))
+    return np.concatenate(risks).clip(0, 1)

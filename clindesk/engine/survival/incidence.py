@@ -1,0 +1,55 @@
+"""The observed risk over time: Aalen and Johansen's estimate, or 1 − Kaplan–Meier."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from clindesk.engine.survival.follow_up import CENSORED, EVENT, FollowUp
+
+
+@dataclass(frozen=True, eq=False)
+class Steps:
+    """A curve that starts from 0, and holds each value until the next time."""
+
+    times: np.ndarray
+    values: np.ndarray
+
+    def at(self, times: np.ndarray | float) -> np.ndarray:
+        return np.append(0, self.values)[np.searchsorted(self.times, times, "right")]
+
+
+def _tallies(follow_up: FollowUp, *marked: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The distinct times, the rows at risk at each, and how many of each marked kind end there."""
+    times, place, ending = np.unique(follow_up.time, return_inverse=True, return_counts=True)
+    return times, ending[::-1].cumsum()[::-1], *(np.bincount(place, rows) for rows in marked)
+
+
+def cumulative_incidence(follow_up: FollowUp, cause: int = EVENT) -> Steps:
+    status = follow_up.status
+    times, at_risk, ended, own = _tallies(follow_up, status != CENSORED, status == cause)
+    free_before = np.append(1, np.cumprod(1 - ended / at_risk))[:-1]
+    return Steps(times, np.cumsum(free_before * own / at_risk))
+
+
+def cumulative_hazard(follow_up: FollowUp, cause: int = EVENT) -> Steps:
+    """Nelson and Aalen's."""
+    times, at_risk, own = _tallies(follow_up, follow_up.status == cause)
+    return Steps(times, np.cumsum(own / at_risk))
+
+
+def lost_share(follow_up: FollowUp) -> Steps:
+    """The share that would be out of view by each time, had nobody an event."""
+    censored = follow_up.status == CENSORED
+    times, at_risk, ended, lost = _tallies(follow_up, ~censored, censored)
+    return Steps(times, 1 - np.cumprod(1 - lost / np.maximum(at_risk - ended, 1)))
+
+
+def median_follow_up(follow_up: FollowUp) -> float:
+    """By the reverse Kaplan–Meier method. NaN if over half stay in view to the end."""
+    lost = lost_share(follow_up)
+    return float(next(iter(lost.times[lost.values >= 0.5 - 1e-12]), math.nan))
+
+
+def numbers_at_risk(follow_up: FollowUp, times: np.ndarray) -> np.ndarray:
+    return len(follow_up.time) - np.searchsorted(np.sort(follow_up.time), times)
