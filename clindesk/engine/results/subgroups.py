@@ -6,16 +6,15 @@ from itertools import pairwise
 
 import numpy as np
 
+from clindesk.engine.data.small_counts import common_values, pooled
 from clindesk.engine.metrics.estimates import Estimate
 from clindesk.engine.metrics.subgroups import subgroup_estimates
 from clindesk.engine.results.assessment import Assessment
 from clindesk.tables.table import Column
 from clindesk.text import compact, tr
 
-LEAST_IN_GROUP = 5  # figures for fewer patients would give their outcomes away
 _FEW_VALUES = 6
 _MOST_LEVELS = 20
-_LEAST_PATIENTS = 3  # a level with fewer would single them out
 _ROWS_FOR_QUARTERS = 400
 
 
@@ -49,32 +48,15 @@ def subgroups(assessment: Assessment, key: str) -> list[Subgroup]:
     ]
 
 
-def pooled(
-    found: list[tuple[str, np.ndarray]], patients: np.ndarray
-) -> list[tuple[str, np.ndarray]]:
-    """Small groups are joined, not hidden: a hidden one could be worked out from the totals."""
-    found = list(found)
-    while len(found) > 1:
-        sizes = [len(np.unique(patients[inside])) for _, inside in found]
-        if min(sizes) >= LEAST_IN_GROUP:
-            break
-        first, second = sorted(np.argsort(sizes, kind="stable")[:2])
-        (name, inside), (other, also) = found[first], found.pop(second)
-        found[first] = f"{name} + {other}", inside | also
-    return found
-
-
 def levels(column: Column, rows: np.ndarray, patients: np.ndarray) -> list[tuple[str, np.ndarray]]:
     """Names and masks that share out `rows`, none of them empty. `patients` is for those rows."""
     values = column.values[rows]
     missing = np.isnan(values)
-    held = np.unique(np.column_stack([values, patients])[~missing], axis=0)
-    distinct, counts = np.unique(held[:, 0], return_counts=True)
-    if column.kind == "number" and len(distinct) > _FEW_VALUES:
+    if column.kind == "number" and len(np.unique(values[~missing])) > _FEW_VALUES:
         found = _bands(values, _cuts(values[~missing]))
     else:
-        commonest = np.argsort(-counts, kind="stable")[:_MOST_LEVELS]
-        named = distinct[np.sort(commonest[counts[commonest] >= _LEAST_PATIENTS])]
+        common, counts = common_values(values, patients)
+        named = common[np.sort(np.argsort(-counts, kind="stable")[:_MOST_LEVELS])]
         found = [(column.label(value), values == value) for value in named]
         found.append((tr("(other)"), ~missing & ~np.isin(values, named)))
     found.append((tr("(missing)"), missing))

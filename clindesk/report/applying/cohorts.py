@@ -12,7 +12,7 @@ from clindesk.engine.applying.cohort import (
     share_difference,
 )
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.engine.results.subgroups import LEAST_IN_GROUP
+from clindesk.engine.data.small_counts import FEWEST_PATIENTS
 from clindesk.report.blocks import Grid
 from clindesk.report.estimates import share_text
 from clindesk.text import compact, number, tr
@@ -77,7 +77,8 @@ def _predictor(shared: SharedModel, new: Cohort, at: int) -> Iterator[_Line]:
     name, filled = predictor.title, (int(old.present[at]), int(new.present[at]))
     if predictor.levels:
         before, after = old.level_counts[at], new.level_counts[at]
-        commonest = sorted(shared.seen_levels(at), key=lambda level: -before[level])[:_MOST_LEVELS]
+        named = (level for level, count in enumerate(before) if count >= FEWEST_PATIENTS)
+        commonest = sorted(named, key=lambda level: -before[level])[:_MOST_LEVELS]
         for level in sorted(commonest):
             label = f"{name}: {predictor.levels[level]}"
             yield _shares(label, (before[level], filled[0]), (after[level], filled[1]))
@@ -88,7 +89,7 @@ def _predictor(shared: SharedModel, new: Cohort, at: int) -> Iterator[_Line]:
             label = tr("{column}: any other category", column=name)
             yield _shares(label, (rest[0], filled[0]), (rest[1], filled[1]))
     else:
-        difference = mean_difference(old, new, at) if min(filled) >= LEAST_IN_GROUP else math.nan
+        difference = mean_difference(old, new, at) if min(filled) >= FEWEST_PATIENTS else math.nan
         ends = predictor.two_values
         if (
             ends
@@ -112,7 +113,7 @@ def _predictor(shared: SharedModel, new: Cohort, at: int) -> Iterator[_Line]:
 
 
 def _mean(cohort: Cohort, at: int) -> str:
-    if cohort.present[at] < LEAST_IN_GROUP:
+    if cohort.present[at] < FEWEST_PATIENTS:
         return "–"
     return f"{compact(cohort.mean[at], 3)} ({compact(cohort.sd[at], 3)})"
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from clindesk.engine.data.dataset import Dataset, classes_held
+from clindesk.engine.data.small_counts import WITHHELD, allows_quartiles, pooled, small_counts_note
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
-from clindesk.engine.results.subgroups import levels, pooled
+from clindesk.engine.results.subgroups import levels
 from clindesk.report.blocks import Grid, Section
 from clindesk.report.estimates import rows_text, rows_word, share_text
 from clindesk.report.phrases import joined
@@ -16,7 +17,6 @@ from clindesk.text import compact, span, tr
 
 _ALL_SHOWN = 40  # predictors
 _FIRST_SHOWN = 15  # when there are more
-_LEAST_FOR_QUARTILES = 10  # patients; those of fewer give away much of their own values
 
 
 def patients_section(assessment: Assessment) -> Section:
@@ -95,7 +95,7 @@ def _characteristics(result: Result) -> Grid:
     caption = tr(
         "Median (quartiles) for measurements; number (share of known values) for categories."
     )
-    caption = joined(caption, tr("A dash withholds a figure that could single out a patient."))
+    caption = joined(caption, small_counts_note())
     if dataset.grouped:
         caption = joined(caption, tr("Patients with more rows count for more."))
     if len(shown) < len(names):
@@ -137,7 +137,7 @@ def _described(
     large = {level for level, _ in pooled(found, patients)}
     for position, (level, has) in enumerate(found):
         overall, *by_class = (_count(has[inside[known]]) for inside in groups)
-        cells = by_class if level in large else ["–"] * len(by_class)
+        cells = by_class if level in large else [WITHHELD] * len(by_class)
         yield (
             column.level_title(level),
             overall,
@@ -147,8 +147,8 @@ def _described(
 
 
 def _quartiles(values: np.ndarray, patients: np.ndarray, inside: np.ndarray) -> str:
-    if len(np.unique(patients[inside])) < _LEAST_FOR_QUARTILES:
-        return "–"
+    if not allows_quartiles(patients[inside]):
+        return WITHHELD
     values = values[inside]
     low, median, high = (compact(value, 3) for value in np.quantile(values, (0.25, 0.5, 0.75)))
     return f"{median} ({span(low, high)})"

@@ -3,10 +3,10 @@
 import math
 from itertools import combinations
 
+from clindesk.engine.data.small_counts import FEWEST_PATIENTS
 from clindesk.engine.metrics.estimates import estimate
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.subgroups import (
-    LEAST_IN_GROUP,
     Subgroup,
     subgroups,
 )
@@ -44,7 +44,7 @@ def pooling_note() -> str:
     return tr(
         "A subgroup of fewer than {least} patients is joined to the next smallest, so that no "
         "patient is singled out.",
-        least=LEAST_IN_GROUP,
+        least=FEWEST_PATIENTS,
     )
 
 

@@ -1,0 +1,54 @@
+"""The one rule for small counts: nothing that is shared describes fewer than five patients.
+
+A group is the patients who have some value, or some combination of values. One that is too small
+is not named and has no figures of its own. A bare count, such as that of the missed cases or of the
+empty cells, says nothing of who they are and is always given.
+"""
+
+import numpy as np
+
+from clindesk.text import tr
+
+FEWEST_PATIENTS = 5
+WITHHELD = "–"  # in a table's cell
+
+Group = tuple[str, np.ndarray]  # a name, and a mask over the rows
+
+
+def is_small(patients: np.ndarray) -> bool:
+    """`patients` holds the patient's number for each row of the group."""
+    return len(np.unique(patients)) < FEWEST_PATIENTS
+
+
+def allows_quartiles(patients: np.ndarray) -> bool:
+    """Each quartile is the median of one half of the group, so neither half may be small."""
+    return len(np.unique(patients)) >= 2 * FEWEST_PATIENTS
+
+
+def common_values(values: np.ndarray, patients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The values that may be named, in order, and how many patients have each."""
+    held = np.unique(np.column_stack([values, patients])[~np.isnan(values)], axis=0)
+    distinct, counts = np.unique(held[:, 0], return_counts=True)
+    return distinct[counts >= FEWEST_PATIENTS], counts[counts >= FEWEST_PATIENTS]
+
+
+def pooled(groups: list[Group], patients: np.ndarray) -> list[Group]:
+    """Small groups are joined, not hidden: a hidden one could be worked out from the totals."""
+    groups = list(groups)
+    while len(groups) > 1:
+        sizes = [len(np.unique(patients[inside])) for _, inside in groups]
+        if min(sizes) >= FEWEST_PATIENTS:
+            break
+        first, second = sorted(np.argsort(sizes, kind="stable")[:2])
+        (name, inside), (other, also) = groups[first], groups.pop(second)
+        groups[first] = f"{name} + {other}", inside | also
+    return groups
+
+
+def small_counts_note() -> str:
+    """For the caption of any table that the rule may have touched."""
+    return tr(
+        "To protect patients, a group of fewer than {least} is not named, and a dash stands for "
+        "its figures.",
+        least=FEWEST_PATIENTS,
+    )
