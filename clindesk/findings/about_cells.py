@@ -69,6 +69,39 @@ AMBIGUOUS_DATE = Definition(
         _step(f, tr("Month first"), "SetDateOrder", "month-first"),
     ],
 )
+SWAPPED_DATES = Definition(
+    "swapped-dates",
+    "warning",
+    mark(
+        "In {columns}, the spreadsheet seems to have swapped the day and the month wherever it "
+        "could: {cells}. They were swapped back. Check one against your records."
+    ),
+    remedies=lambda f: [_step(f, tr("Keep them as stored"), "SetDateOrder", f.details["order"])],
+)
+TIMES_AS_MINUTES = Definition(
+    "times-as-minutes",
+    "note",
+    mark("{columns} was read as hours and minutes, and turned into minutes: {cells}."),
+    remedies=lambda f: [_as_categories(f)],
+)
+TIMES_OF_DAY = Definition(
+    "times-of-day",
+    "note",
+    mark(
+        "{columns} seems to hold times of day, so it was not read as numbers. If they are lengths "
+        "of time, read them as numbers and they will be in minutes."
+    ),
+    remedies=lambda f: [_as_numbers(f)],
+)
+POSSIBLE_IDENTIFIER = Definition(
+    "possible-identifier",
+    "warning",
+    mark(
+        "Is {columns} a patient's code? It holds whole numbers that never repeat. For now it is a "
+        "measurement, which may be used as a predictor."
+    ),
+    remedies=lambda f: [_step(f, tr("It is a code"), "SetKind", "identifier"), _as_numbers(f)],
+)
 DETECTION_LIMIT = Definition(
     "detection-limit",
     "note",

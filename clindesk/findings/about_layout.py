@@ -39,8 +39,41 @@ NO_HEADER = Definition(
 SECOND_HEADER = Definition(
     "second-header",
     "note",
-    mark("Row {rows} was read as units or as part of the header, not as a patient."),
+    _of_rows(
+        mark("Row {rows} was read as units or as part of the header, not as a patient."),
+        mark("Rows {rows} were read as units or as part of the header, not as patients."),
+    ),
     remedies=_read_as_data,
+)
+TITLE_ROWS = Definition(
+    "title-rows",
+    "note",
+    _of_rows(
+        mark("Row {rows} lies above the column names, and was not read as a patient."),
+        mark("Rows {rows} lie above the column names, and were not read as patients."),
+    ),
+)
+ROW_NAMES = Definition(
+    "row-names",
+    "warning",
+    mark(
+        "Every row has one cell more than the header, as in files written by R. The first cell was "
+        "taken for the row's name and left out. Check that each column has its own values."
+    ),
+)
+STRAY_QUOTES = Definition(
+    "stray-quotes",
+    "warning",
+    _of_rows(
+        mark(
+            "Row {rows} has a lone quotation mark, which was read as it stands. If it means “the "
+            "same as above”, put the value in its place."
+        ),
+        mark(
+            "Rows {rows} have lone quotation marks, which were read as they stand. If they mean "
+            "“the same as above”, put the values in their place."
+        ),
+    ),
 )
 DATA_ABOVE_HEADER = Definition(
     "data-above-header",
@@ -56,6 +89,15 @@ TOTALS_ROW = Definition(
     _of_rows(
         mark("Row {rows} looks like a totals row and was left out."),
         mark("Rows {rows} look like totals and were left out."),
+    ),
+    remedies=_read_as_data,
+)
+SUMMARY_ROWS = Definition(
+    "summary-rows",
+    "warning",
+    _of_rows(
+        mark("Row {rows} looks like counts or averages of the rows above, and was left out."),
+        mark("Rows {rows} look like counts or averages of the rows above, and were left out."),
     ),
     remedies=_read_as_data,
 )

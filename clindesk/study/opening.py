@@ -13,7 +13,7 @@ from clindesk.tables.build import build_table
 from clindesk.tables.cleaning.recipe import Recipe
 from clindesk.tables.readers.limits import damaged
 from clindesk.tables.readers.read import read_sheet, sheet_from_text
-from clindesk.tables.sheet import Origin, ReadOptions, Sheet
+from clindesk.tables.sheet import Origin, ReadOptions, Sheet, offering
 from clindesk.tables.table import Table
 
 _READING_SHARE = 0.6  # of the time, the rest going to typing the columns
@@ -68,7 +68,8 @@ def _read_file(_: None, path: Path, options: ReadOptions, recipe: Recipe) -> tup
         report_progress(_READING_SHARE + (1 - _READING_SHARE) * share)
 
     sheet = _read_sheet(None, path, options)
-    return sheet, build_table(sheet, recipe, typing)
+    with offering(sheet.choices):
+        return sheet, build_table(sheet, recipe, typing)
 
 
 def _read_text(_: None, text: str | Callable[[], str], name: str) -> tuple[Sheet, Table]:

@@ -1,15 +1,18 @@
 """A file's cells before any interpretation, held compactly by column."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
 
 from clindesk.findings import Finding
 from clindesk.tables.table import number_label
-from clindesk.text import mark
+from clindesk.text import InputError, mark
 
 Progress = Callable[[float], None]
+
+_HEADER_ROWS = 100
 
 # What the user may choose in place of the automatic setting. Show the names through `tr`.
 ENCODINGS = {
@@ -47,6 +50,34 @@ class Origin:
     digest: str  # SHA-256 of its bytes at the time
 
 
+@dataclass(frozen=True)
+class ReadChoices:
+    """What there is to choose about one file."""
+
+    sheets: tuple[str, ...] = ()
+    sheet: str = ""  # the one that was read
+    encoding: bool = False
+    separator: bool = False
+    header_rows: tuple[int, ...] = ()
+
+
+class Refusal(InputError):
+    """The file was not read, but other reading options may succeed."""
+
+    choices = ReadChoices()
+
+
+@contextmanager
+def offering(choices: ReadChoices) -> Iterator[None]:
+    """An `InputError` within becomes a `Refusal` with these choices."""
+    try:
+        yield
+    except InputError as error:
+        refusal = Refusal(error.args[0], **error.values)
+        refusal.choices = choices
+        raise refusal from None
+
+
 @dataclass(frozen=True, eq=False)
 class SheetColumn:
     """Each cell is a code: a position among the texts or, past their end, among the numbers.
@@ -58,6 +89,7 @@ class SheetColumn:
     numbers: np.ndarray  # float64: the cells that the file itself stores as numbers
     codes: np.ndarray  # int32, one for each row
     labelled: bool = False  # the texts are SPSS or Stata value labels
+    caption: str = ""  # SPSS's or Stata's variable label
 
     def texts(self) -> list[str]:
         return self.joined_texts.split("\0")
@@ -90,6 +122,12 @@ class Sheet:
 
     def __len__(self) -> int:
         return len(self.row_numbers)
+
+    @property
+    def choices(self) -> ReadChoices:
+        rows = () if self.column_names else tuple(self.row_numbers[:_HEADER_ROWS].tolist())
+        is_workbook, is_text = bool(self.sheet_names), bool(self.separator)
+        return ReadChoices(self.sheet_names, self.sheet_name, not is_workbook, is_text, rows)
 
 
 def column_letters(position: int) -> str:

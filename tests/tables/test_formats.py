@@ -144,6 +144,15 @@ def test_stata(tmp_path, cells):
     assert cells(table, "seen")[0] == "2024-01-01"
 
 
+@pytest.mark.parametrize("suffix", ["sav", "dta"])
+def test_variable_labels_become_captions(tmp_path, suffix):
+    frame = pd.DataFrame({"v1": [61, None, 47], "v2": [0, None, 1]})
+    write = getattr(pyreadstat, f"write_{suffix}")
+    write(frame, tmp_path / f"t.{suffix}", column_labels=["Età  all'ingresso", None])
+    table = build_table(read_sheet(tmp_path / f"t.{suffix}"))
+    assert [column.caption for column in table.columns] == ["Età all'ingresso", ""]
+
+
 def test_blocks_progress_and_copying_between_processes(tmp_path, monkeypatch, cells):
     monkeypatch.setattr("clindesk.tables.readers.packing.BLOCK_CELLS", 100)
     rows = [[at / 2 if at % 3 else f"{at / 2}", "ab "[at % 3]] for at in range(300)]

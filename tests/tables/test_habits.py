@@ -17,6 +17,8 @@ from clindesk.text import InputError
 from tests.tables.answers import answers
 from tests.tables.test_formats import xlsx
 
+SCATTERED = [10_007 + at * 37_813 % 89_000 for at in range(30)]
+
 
 def decoded(cells, encoding):
     data = "".join(f"{cell};1\n" for cell in cells).encode(encoding)
@@ -62,6 +64,14 @@ def test_initials_are_offered_for_merging(read_cells):
         ("month", ["gen-20", "feb-20", "Dec-21"], "date", []),
         ("redcap_event_name", ["baseline_arm_1", "fu_arm_1"] * 3, "text", ["redcap-column"]),
         ("demo_complete", [2, 0, 2], "text", ["redcap-column"]),
+        ("Complete?", ["Complete", "Unverified"] * 3, "text", ["redcap-column"]),
+        ("resection", ["Complete", "Incomplete"] * 3, "category", []),
+        ("No_Pation", SCATTERED, "identifier", []),
+        ("ref", SCATTERED, "number", ["possible-identifier"]),
+        ("ref", sorted(code // 70 for code in SCATTERED), "number", ["possible-identifier"]),
+        ("cost (EUR)", SCATTERED, "number", []),
+        ("platelets", [code * 10 for code in SCATTERED], "number", []),
+        ("ferritin", [code // 70 for code in SCATTERED], "number", []),
         ("therapy_complete", [1, 0, 1], "number", []),
     ],
 )

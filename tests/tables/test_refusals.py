@@ -23,7 +23,7 @@ from pathlib import Path
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
 resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
-from clindesk.tables.read import read_sheet
+from clindesk.tables.readers.read import read_sheet
 from clindesk.text import InputError
 said = {}
 for path in Path(sys.argv[1]).iterdir():
@@ -135,8 +135,17 @@ CASES = {
     "cut.xlsx": (XLSX[:2000], "damaged"),
     "cut.xls": (xls_with(1, 1)[:900], "damaged"),
     "broken.xlsx": (xlsx_with((b"</sheetData>", b"<row><c><v>")), "damaged"),
-    "letter.xlsx": (zipped({"word/document.xml": "<a/>"}), "damaged"),
-    "page.xls": (b"<html><table><tr><td>1</td></tr></table></html>", "save it again"),
+    "letter.xlsx": (zipped({"word/document.xml": "<a/>"}), "a format that"),
+    "letter.ods": (
+        zipped({"mimetype": "text", "META-INF/manifest.xml": "", "content.xml": ""}),
+        "a format that",
+    ),
+    "letter.doc": (b"\xd0\xcf\x11\xe0" + "WordDocument".encode("utf-16-le"), "a format that"),
+    "picture.png": (b"\x89PNG" + bytes(range(256)) * 9, "a format that"),
+    "renamed.xlsx": (b"x,y\n1,2\n", "plain text"),
+    "renamed.dta": (b"x,y\n1,2\n", "plain text"),
+    "zeroed.xlsx": (bytes(5000), "damaged"),
+    "page.xls": (b"<html><table><tr><td>1</td></tr></table></html>", "a format that"),
     "noise.dta": (bytes(range(256)), "damaged"),
     "noise.csv": (bytes(range(128)) * 20, "damaged"),
     "empty.xlsx": (b"", "is empty"),

@@ -9,8 +9,8 @@ from clindesk.engine.checks.leaks import derived_from_outcome, follow_up_times, 
 from clindesk.engine.checks.size import size_findings
 from clindesk.engine.checks.values import mixed_scales, suspect_values
 from clindesk.engine.data.dataset import Dataset
+from clindesk.engine.data.guesses import unknown_classes
 from clindesk.engine.data.patients import patient_columns
-from clindesk.engine.data.proposal import unknown_classes
 from clindesk.engine.fitting.existing_scores import score_values
 from clindesk.engine.resampling.k_fold import KFold
 from clindesk.engine.resampling.splits import Splits

@@ -7,9 +7,14 @@ import numpy as np
 from clindesk.engine.data.dataset import Dataset
 from clindesk.findings import Finding
 from clindesk.findings.about_setup import MIXED_SCALES, SUSPECT_VALUES
+from clindesk.tables.parsing.words import name_words
 
 _HIGH_CODES = (9, 88, 98, 99, 99.9, 777, 888, 998, 999, 999.9, 8888, 9998, 9999, 99999, 999999)
 _LOW_CODES = (0, -1, -9, -88, -99, -999, -9999, -99999)
+_AMOUNTS = frozenset(
+    "dose doses dosage dosaggio pack packs cigarettes sigarette days giorni months mesi years anni "
+    "duration durata".split()
+)
 _LEAST_JUMP = 5  # times, between two scales
 
 
@@ -24,7 +29,9 @@ def suspect_values(dataset: Dataset) -> Iterator[Finding]:
         values = values[~np.isnan(values)]
         ends = ((low[position], lowest[position]), (high[position], highest[position]))
         for code in (float(value) for is_code, value in ends if is_code):
-            if _stands_apart(code, values):
+            if _stands_apart(code, values) or (
+                code == 0 and _many_false_zeros(predictor.name, values)
+            ):
                 details = {"value": code, "rows": int((values == code).sum())}
                 yield SUSPECT_VALUES.found((predictor.name,), details)
 
@@ -35,18 +42,32 @@ def _stands_apart(code: float, values: np.ndarray) -> bool:
     if len(others) < 10:
         return False
     low, high = others.min(), others.max()
-    if code == -1:  # a scale may well run from -1
-        return bool(low > 0 or (low == 0 and high > 4 and share < 0.25))
+    if code == -1:  # a scale may well run from -1, and "no" may be -1 where "yes" is 1
+        return bool((low > 0 and high > 1) or (low == 0 and high > 4 and share < 0.25))
     if code < 0:
         return bool(low >= 0 and high > max(low, 1)) or low - code > 3 * (high - low) > 0
     if code > 0:
         return bool(code - high > max(2, 0.5 * (high - low)) * (2 if code < 90 else 1))
-    # A true zero has neighbours; a blood pressure or a cholesterol of zero has none. Many zeros
-    # are more likely the untreated, or those who never smoked.
+    # A true zero has neighbours; a blood pressure or a cholesterol of zero has none.
     lower, middle, upper = np.quantile(others, (0.25, 0.5, 0.75))
     many_values = len(np.unique(others)) > 10
     return bool(
         share < 0.25 and many_values and low > 0.15 * middle and lower > 1.5 * (upper - lower)
+    )
+
+
+def _many_false_zeros(name: str, values: np.ndarray) -> bool:
+    """Such as an insulin that was not measured: many zeros, and hardly a value near them.
+
+    A dose looks the same where many went untreated, and only its name tells it apart.
+    """
+    others = values[values > 0]
+    distinct = np.unique(others)
+    if len(distinct) < 20 or len(others) > 0.95 * len(values) or name_words(name) & _AMOUNTS:
+        return False
+    tenth, middle = np.quantile(others, (0.1, 0.5))
+    return bool(
+        tenth > 0.35 * middle and distinct[0] > max(0.08 * middle, 2 * np.diff(distinct).min())
     )
 
 

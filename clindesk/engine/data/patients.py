@@ -1,5 +1,6 @@
 """Finds the columns that say which rows belong to one patient."""
 
+from functools import cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -55,6 +56,8 @@ def _is_named_code(column: Column) -> bool:
 def _found_by_likeness(table: Table) -> list[str]:
     """A patient's age also comes back on all their rows, so only the finest such column counts."""
     screened = table.columns[:_SCREENED_COLUMNS]
+    # A copied row repeats every value in it, which says nothing about patients.
+    originals = cache(lambda: _without_copies(screened))
     usable = [column for column in screened if column.kind in ("number", "category")]
     found = []
     for column in screened:
@@ -65,19 +68,30 @@ def _found_by_likeness(table: Table) -> list[str]:
             and not name_words(column.name) & MEASURE_WORDS
         ):
             others = [other for other in usable if other is not column][:_COMPARED_COLUMNS]
-            if len(others) >= 2 and _rows_are_alike(column, others):
+            if len(others) >= 2 and _rows_are_alike(column, others, originals()):
                 found.append((codes, column.name))
     return [max(found)[1]] if found else []
 
 
-def _rows_are_alike(column: Column, others: list[Column]) -> bool:
+def _without_copies(columns: tuple[Column, ...]) -> np.ndarray:
+    """The first of each set of rows that are the same in all but their identifiers."""
+    weights = np.random.default_rng(0).random(len(columns))
+    prints = np.zeros(len(columns[0].values))
+    for column, weight in zip(columns, weights, strict=True):
+        if column.kind != "identifier" or _repetition(column)[0]:
+            prints += weight * np.nan_to_num(column.values, nan=np.pi)
+    return np.sort(np.unique(prints, return_index=True)[1])
+
+
+def _rows_are_alike(column: Column, others: list[Column], rows: np.ndarray) -> bool:
     """Whether the code explains over half the variance of half the other columns.
 
     What its order alone explains is not counted: a measurement can do as much.
     """
-    rows = np.argsort(column.values)[: min(len(column.values) - column.missing, _SCREENED_ROWS)]
+    rows = rows[~np.isnan(column.values[rows])]
+    rows = rows[np.argsort(column.values[rows])][:_SCREENED_ROWS]
     starts = np.flatnonzero(np.diff(column.values[rows], prepend=-np.inf))
-    if len(rows) - len(starts) < 5:
+    if len(rows) - len(starts) < max(5, len(starts) / 2):
         return False
     x = np.array([other.values[rows] for other in others])
     present = ~np.isnan(x)

@@ -1,36 +1,22 @@
 """Sensible first choices for a table that has just been opened."""
 
-import re
+from dataclasses import dataclass
 
 import numpy as np
 
+from clindesk.engine.data.guesses import guess_outcome, guess_positive
 from clindesk.engine.data.patients import patient_columns
 from clindesk.engine.data.roles import Roles
-from clindesk.tables.parsing.words import LOST, NO_OUTCOME, level_key
-from clindesk.tables.table import Column, Table, folded
+from clindesk.tables.table import Column, Table
 
 MAX_CLASSES = 20
 
-_OUTCOME_WORDS = frozenset(
-    "outcome esito target class classe label diagnosis diagnosi disease malattia status stato "
-    "event evento death died dead decesso deceduto mortality relapse rel recidiva response "
-    "risposta result y".split()
-)
-_CASE_WORDS = frozenset(
-    "yes y sì si s true vero positive positivo positiva pos + case caso disease diseased ill sick "
-    "malato malata malignant maligno maligna tumour tumor tumore cancer dead died death deceased "
-    "morto morta deceduto deceduta poor bad sfavorevole present presente abnormal patologico "
-    "relapse recidiva event evento high alto".split()
-)
-_CONTROL_WORDS = frozenset(
-    "no n not non none false falso negative negativo negativa neg - control controllo healthy sano "
-    "sana benign benigno benigna normal normale alive vivo viva survived good favorevole absent "
-    "assente low basso".split()
-)
 
-
-def _words(name: str) -> set[str]:
-    return set(re.split(r"[\s_.:/()]+|(?<=\w)-", folded(name)))
+@dataclass(frozen=True)
+class Proposal:
+    outcome: str | None  # None if no column has a few classes
+    positive: str | None
+    sure: bool  # of both; otherwise the user is asked
 
 
 def _distinct(column: Column) -> int:
@@ -41,58 +27,30 @@ def can_predict(column: Column) -> bool:
     return column.kind in ("number", "category")
 
 
-def is_outcome_like(column: Column) -> bool:
-    return bool(column.source or _words(column.name) & _OUTCOME_WORDS)
+def outcome_candidates(table: Table) -> list[Column]:
+    most = min(MAX_CLASSES, len(table) // 2)
+    return [c for c in table.columns if can_predict(c) and 2 <= _distinct(c) <= most]
+
+
+def propose(table: Table) -> Proposal:
+    candidates = outcome_candidates(table)
+    if not candidates:
+        return Proposal(None, None, False)
+    outcome = guess_outcome(candidates, table.columns[-1])
+    positive = guess_positive(table.column(outcome.name))
+    return Proposal(outcome.name, positive.name, outcome.sure and positive.sure)
 
 
 def propose_outcome(table: Table) -> str | None:
-    """A column with few classes: made for the purpose, named like an outcome, or the last."""
-    best: tuple[tuple[bool, ...], str] | None = None
-    last = len(table.columns) - 1
-    for position, column in enumerate(table.columns):
-        classes = _distinct(column) if can_predict(column) else 0
-        if not 2 <= classes <= min(MAX_CLASSES, len(table) // 2):
-            continue
-        merit = (
-            bool(column.source),
-            is_outcome_like(column),
-            column.missing < len(table) / 2,
-            position == last,
-            classes == 2,
-        )
-        if best is None or merit >= best[0]:
-            best = (merit, column.name)
-    return best and best[1]
-
-
-def unknown_classes(labels: tuple[str, ...]) -> list[str]:
-    """Classes such as "lost", or a 9 beside 0 and 1, which usually stand for "not known"."""
-    codes = {label for label in labels if re.fullmatch(r"-?9+|-1|88+|77+", label)}
-    if any(label.isdigit() and label not in set("012345") for label in set(labels) - codes):
-        codes.clear()
-    found = [
-        label
-        for label in labels
-        if label in codes or level_key(label) in NO_OUTCOME or LOST.fullmatch(level_key(label))
-    ]
-    return found if len(labels) - len(found) > 1 else []
+    return propose(table).outcome
 
 
 def propose_positive(outcome: Column) -> str:
-    """The class that reads like the disease; else the higher of two codes; else the rarest."""
-    labels, codes = outcome.as_classes()
-    if not labels:
-        return ""
-    unknown = unknown_classes(labels)
-    if outcome.kind == "number" or outcome.source:
-        return next(label for label in reversed(labels) if label not in unknown)
-    counts = np.bincount(codes[codes >= 0])
+    return guess_positive(outcome).name
 
-    def merit(position: int) -> tuple[bool, bool, int, int]:
-        words = _words(labels[position])
-        return not words & _CONTROL_WORDS, bool(words & _CASE_WORDS), -counts[position], position
 
-    return labels[max((at for at, label in enumerate(labels) if label not in unknown), key=merit)]
+def is_outcome_like(column: Column) -> bool:
+    return bool(column.source) or guess_outcome([column], column).sure
 
 
 def propose_predictors(table: Table, outcome: str, group: str | None) -> tuple[str, ...]:
@@ -108,4 +66,4 @@ def propose_roles(table: Table, outcome: str, group: str | None = None) -> Roles
     column = table.column(outcome)
     group = table.column(group).name if group else None
     predictors = propose_predictors(table, column.name, group)
-    return Roles(column.name, propose_positive(column), predictors, group)
+    return Roles(column.name, guess_positive(column).name, predictors, group)

@@ -14,12 +14,14 @@ from clindesk.findings import Definition, Finding, about_cells
 from clindesk.tables.cleaning.recipe import DateOrder
 from clindesk.tables.parsing import words
 from clindesk.tables.parsing.dates import date_from_number, parse_date, read_dates
+from clindesk.tables.parsing.durations import are_times_of_day, minutes_text, read_minutes
 from clindesk.tables.parsing.kinds import (
     are_codes,
     are_pressures,
     is_redcap_own,
     kind_of_codes,
     kind_of_text,
+    may_identify,
     numbers_identify,
 )
 from clindesk.tables.parsing.levels import encode, encode_numbers, unify_spellings
@@ -62,7 +64,7 @@ class ColumnReader:
         file_mark: Callable[[], str | None],
     ) -> None:
         self.name, self.file_rows, self.settings = name, file_rows, settings
-        self.labelled = cells.labelled
+        self.labelled, self.caption = cells.labelled, cells.caption
         self.findings: list[Finding] = []
         self.marks: set[str] = set()
         # Where a cell such as <0.5 was read as its limit: -1 or 1, the side of the true value.
@@ -76,7 +78,7 @@ class ColumnReader:
         self.stored = cells.numbers[used[len(texts) :]]
         self.entries = (used.cumsum() - 1)[codes]
         self.counts = counts[used]
-        self.numbers = read_numbers(self.texts, self.stored, settings.decimal, file_mark)
+        self.numbers = read_numbers(self._with_minutes(), self.stored, settings.decimal, file_mark)
         not_numbers = np.isnan(self.numbers.values).nonzero()[0].tolist()
         self.keys = {entry: level_key(self.text(entry)) for entry in not_numbers}
         self.absent = {entry for entry, key in self.keys.items() if not key}
@@ -88,6 +90,21 @@ class ColumnReader:
             if key in words.MISSING and key not in settings.real and entry not in self.absent
         }
 
+    def _with_minutes(self) -> list[str]:
+        """The texts, with times such as 1:20 spelt as minutes where they are to be numbers."""
+        kind = self.settings.kind
+        minutes = {} if self.labelled or kind not in (None, "number") else read_minutes(self.texts)
+        if not minutes:
+            return self.texts
+        if kind is None and are_times_of_day(list(minutes.values())):
+            self.findings.append(about_cells.TIMES_OF_DAY.found((self.name,)))
+            return self.texts
+        self._report(about_cells.TIMES_AS_MINUTES, minutes)
+        return [
+            minutes_text(minutes[at]) if at in minutes else text
+            for at, text in enumerate(self.texts)
+        ]
+
     def text(self, entry: int) -> str:
         beyond = entry - len(self.texts)
         return self.texts[entry] if beyond < 0 else number_label(self.stored[beyond])
@@ -98,12 +115,16 @@ class ColumnReader:
         return [at for at in self.keys if at not in self.absent and at not in self.tokens]
 
     def read(self) -> Column:
+        column = self._typed()
+        return replace(column, caption=self.caption) if self.caption else column
+
+    def _typed(self) -> Column:
         kind = self.settings.kind
         if kind == "empty":
             return Column(self.name, "empty", np.full(len(self.entries), np.nan))
         if kind == "number":
             return self._as_numbers()
-        if kind is None and is_redcap_own(self.name, self.numbers.values):
+        if kind is None and is_redcap_own(self.name, self.texts, self.numbers.values):
             self.findings.append(about_cells.REDCAP_COLUMN.found((self.name,)))
             return self._as_levels("text")
         if kind == "date" or (kind is None and self._holds_dates()):
@@ -115,7 +136,10 @@ class ColumnReader:
             distinct = len(self.counts) - len(self.absent | self.tokens)
             return self._as_levels(kind or kind_of_codes(self.name, distinct, filled), self.tokens)
         values = self.numbers.values[self.entries]
-        if kind is None and not numbers_identify(self.name, values[~np.isnan(values)]):
+        present = values[~np.isnan(values)]
+        if kind is None and not numbers_identify(self.name, present):
+            if not (self.numbers.units or self.settings.unit) and may_identify(self.name, present):
+                self.findings.append(about_cells.POSSIBLE_IDENTIFIER.found((self.name,)))
             return self._as_numbers()
         self._report_doubtful_numbers()
         if self.others or self.numbers.limits or self.numbers.units:
@@ -264,6 +288,7 @@ class ColumnReader:
             labels[at] = ""
         unreadable = [at for at in self.others + counted if not labels[at]]
         self._report(about_cells.AMBIGUOUS_DATE, dates.doubtful, order=dates.order)
+        self._report(about_cells.SWAPPED_DATES, dates.restored, order=dates.order)
         self._report(about_cells.NUMBERS_AS_DATES, (at for at in counted if labels[at]))
         self._report(about_cells.UNREADABLE_DATES, unreadable)
         self._report_codes(about_cells.MISSING_CODES, self.tokens)

@@ -49,6 +49,8 @@ _SPELLINGS = tuple(
         r"(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d)",
     )
 )
+_SWAPPABLE = re.compile(r"\d{4}-\d\d-(?:0\d|1[0-2])")
+_LEAST_FOR_A_PATTERN = 6  # different dates: fewer may fall so by chance
 
 
 def parse_date(text: str) -> tuple[str, str]:
@@ -107,6 +109,7 @@ class Dates:
     labels: list[str]  # "" where the text is not a date
     order: DateOrder
     doubtful: list[int] = field(default_factory=list)  # entries read by a guess
+    restored: list[int] = field(default_factory=list)  # entries whose day and month were put back
 
 
 def read_dates(texts: list[str], chosen: DateOrder | None) -> Dates:
@@ -119,4 +122,21 @@ def read_dates(texts: list[str], chosen: DateOrder | None) -> Dates:
         dates.doubtful = [
             entry for entry, (day, month) in enumerate(readings) if day and month and day != month
         ]
+    if not chosen and bool(day_first) != bool(month_first):
+        dates.restored = _swapped_by_a_spreadsheet(texts, readings)
+        for entry in dates.restored:
+            iso = dates.labels[entry]
+            dates.labels[entry] = f"{iso[:5]}{iso[8:10]}-{iso[5:7]}{iso[10:]}"
     return dates
+
+
+def _swapped_by_a_spreadsheet(texts: list[str], readings: list[tuple[str, str]]) -> list[int]:
+    """One that expects the other order stores 01/03 as 3 January, and leaves 13/03 as text.
+
+    So no stored date has a day above 12, and no text could be read in both orders.
+    """
+    both_ways = [entry for entry, (day, month) in enumerate(readings) if day and month]
+    dated = sum(map(any, readings))
+    if dated < _LEAST_FOR_A_PATTERN or not all(_SWAPPABLE.match(texts[at]) for at in both_ways):
+        return []
+    return [entry for entry in both_ways if texts[entry][5:7] != texts[entry][8:10]]

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from clindesk.tables.parsing import words
+from clindesk.tables.parsing.units import stated_unit
 from clindesk.tables.table import Kind
 
 _PADDED = re.compile(r"\0(0\d+)(?=\0)")
@@ -12,6 +13,7 @@ _FRACTION = re.compile(r"[.,]\d")
 _SERIAL_CODE = re.compile(r"(\D+)\d+")
 _CLOCK_TIME = re.compile(r"\d\d?:\d\d(:\d\d)?")
 _PRESSURE = re.compile(r"(\d{2,3}) ?/ ?(\d{2,3})(?: ?mm ?hg)?", re.IGNORECASE)
+_REDCAP_LABELS = ("Event Name", "Repeat Instrument", "Repeat Instance", "Data Access Group")
 _MANY = 10  # more distinct values than a list of categories usually has
 
 
@@ -45,11 +47,13 @@ def kind_of_codes(name: str, distinct: int, filled: int) -> Kind:
     return "category" if shared and not named else "identifier"
 
 
-def is_redcap_own(name: str, values: np.ndarray) -> bool:
-    """Its bookkeeping, or a form's status: 0, 1 and, for complete, 2."""
+def is_redcap_own(name: str, texts: list[str], values: np.ndarray) -> bool:
+    """Its bookkeeping, or a form's status: 0, 1 and, for complete, 2. Or their labels."""
+    if name.startswith("Complete?"):
+        return set(texts) <= {"Complete", "Incomplete", "Unverified", ""}
     if name.endswith("_complete"):
         return {2} <= set(values[~np.isnan(values)].tolist()) <= {0, 1, 2}
-    return name.startswith("redcap_")
+    return name.startswith("redcap_") or name in _REDCAP_LABELS
 
 
 def are_pressures(levels: tuple[str, ...]) -> bool:
@@ -73,7 +77,7 @@ def numbers_identify(name: str, values: np.ndarray) -> bool:
     if distinct < count or count < 5 or named & words.MEASURE_WORDS:
         return False
     low, high = ordered[0], ordered[-1]
-    if low >= 1e8 and len(f"{low:.0f}") == len(f"{high:.0f}") and (values % 10).any():
+    if _of_one_length(values) and (low >= 1e8 or (named & words.SERIAL_WORDS and count >= _MANY)):
         return True
     if named <= words.COUNTER_WORDS and (named or name == "#") and count >= _MANY:
         return True
@@ -86,6 +90,26 @@ def numbers_identify(name: str, values: np.ndarray) -> bool:
         return True
     counts_up = np.mean(np.diff(values) == 1) >= 0.9
     return bool(counts_up and (low <= 1 or count >= 30 or (low > 100 and low % 100 <= 1)))
+
+
+def may_identify(name: str, values: np.ndarray) -> bool:
+    """Whole numbers that never repeat, with one sign of being codes but not enough to be sure."""
+    start = values[:50].tolist()
+    if len(start) < _MANY or len(set(start)) < len(start) or (values % 1).any():
+        return False
+    named = words.name_words(name)
+    if named & words.MEASURE_WORDS or stated_unit(name, "") or len(np.unique(values)) < len(values):
+        return False
+    in_order = bool((np.diff(values) > 0).all())
+    return values.min() >= 0 and bool(
+        named & words.SERIAL_WORDS or in_order or _of_one_length(values)
+    )
+
+
+def _of_one_length(values: np.ndarray) -> bool:
+    """Of five digits or more, and not rounded as a count of that size would be."""
+    low, high = values.min(), values.max()
+    return bool(low >= 1e4 and len(f"{low:.0f}") == len(f"{high:.0f}") and (values % 10).any())
 
 
 def kind_of_text(name: str, levels: tuple[str, ...], filled: int) -> Kind:

@@ -8,7 +8,7 @@ from itertools import islice, pairwise
 import numpy as np
 
 from clindesk.findings import Finding
-from clindesk.findings.about_layout import DATA_ABOVE_HEADER, NO_HEADER, SECOND_HEADER
+from clindesk.findings.about_layout import DATA_ABOVE_HEADER, NO_HEADER, SECOND_HEADER, TITLE_ROWS
 from clindesk.tables.parsing import words
 from clindesk.tables.parsing.dates import parse_date
 from clindesk.tables.parsing.numbers import HAS_DIGIT, parse_number
@@ -17,6 +17,7 @@ from clindesk.text import InputError, mark
 
 _SAMPLE_ROWS = 40
 _SAMPLE_COLUMNS = 60
+_MOST_FURTHER_HEADERS = 3
 _BRACKETED = re.compile(r"[(\[](.*)[)\]]")
 
 
@@ -102,8 +103,9 @@ class RowSample:
         """The position of the row that best names the columns, if any does."""
         best, best_merit, data_rows, met_data = 0, -1.0, 0, False
         for at, row in enumerate(self.rows[: max(1, len(self.rows) - 1)]):
-            under_best = at == best + 1 and self.is_wide(self.rows[best])
-            merit = self._merit(at) / (4 if under_best and self.is_units(row) else 1)
+            under_best = 0 < at - best <= 2 and all(map(self.is_wide, self.rows[best:at]))
+            about_columns = under_best and (self.is_units(row) or self._is_machine_made(row))
+            merit = self._merit(at) / (4 if about_columns else 1)
             if not any(self.numeric):
                 # Where all is text, a patient must do clearly better than the row already found.
                 is_patient = self.is_wide(self.rows[best]) and self.repeats_a_category(row)
@@ -120,6 +122,10 @@ class RowSample:
                 break
         row = self.rows[best]
         return None if self.is_data(row) and not self._names_with_numbers(row) else best
+
+    def _is_machine_made(self, row: tuple[str, ...]) -> bool:
+        """Such as the {"ImportId": …} that a survey tool writes under its questions."""
+        return all(cell.startswith("{") for cell in row if cell)
 
     def _merit(self, at: int) -> float:
         row = self.rows[at]
@@ -144,6 +150,11 @@ class RowSample:
         above_numbers = [cell for cell, n in zip(row, self.numeric, strict=True) if n and cell]
         only_words = bool(above_numbers) and all(map(is_word, above_numbers))
         return only_words and not self.repeats_a_category(row)
+
+    def marks_columns(self, row: tuple[str, ...]) -> bool:
+        """Such as "class" above the outcome: nothing but words that their columns never hold."""
+        filled = set(filter(None, row[1:]))
+        return not row[0] and filled <= self.misfits(row)
 
 
 @dataclass
@@ -178,6 +189,9 @@ def find_layout(
         layout = _below_header(sheet, sample, header, header - start, included)
         if header_row is None:
             _look_above_header(sheet, sample, header, layout)
+        if header and not DATA_ABOVE_HEADER.among(layout.findings):
+            rows = sheet.row_numbers[:header].tolist()
+            layout.findings.append(TITLE_ROWS.found(details={"rows": rows}))
     return layout, sample
 
 
@@ -196,19 +210,23 @@ def _below_header(
     names = row_cells(sheet, header)
     rows = np.arange(header + 1, len(sheet))
     layout = Layout(names, [""] * len(names), rows, int(sheet.row_numbers[header]))
-    if len(rows) < 2 or (number := int(sheet.row_numbers[header + 1])) in included:
-        return layout
-    row = sample.rows[in_sample + 1]
-    if sample.is_units(row):
-        layout.units = [bare_unit(cell) for cell in row_cells(sheet, header + 1)]
-        layout.units_row = number
-    elif sample.continues_header(row):
-        below = row_cells(sheet, header + 1)
-        layout.names = [name or lower for name, lower in zip(names, below, strict=True)]
-    else:
-        return layout
-    layout.rows = rows[1:]
-    layout.findings.append(SECOND_HEADER.found(details={"rows": [number]}))
+    further: list[int] = []
+    for down, at in enumerate(rows[:-1][:_MOST_FURTHER_HEADERS].tolist(), 1):
+        row, number = sample.rows[in_sample + down], int(sheet.row_numbers[at])
+        if number in included:
+            break
+        if not layout.units_row and sample.is_units(row):
+            layout.units = [bare_unit(cell) for cell in row_cells(sheet, at)]
+            layout.units_row = number
+        elif sample.continues_header(row):
+            below = row_cells(sheet, at)
+            layout.names = [name or lower for name, lower in zip(layout.names, below, strict=True)]
+        elif not (further and sample.marks_columns(row)):
+            break
+        further.append(number)
+    if further:
+        layout.rows = rows[len(further) :]
+        layout.findings.append(SECOND_HEADER.found(details={"rows": further}))
     return layout
 
 

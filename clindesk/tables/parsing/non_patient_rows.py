@@ -9,6 +9,7 @@ import numpy as np
 from clindesk.findings import Definition, Finding, about_layout
 from clindesk.tables.parsing.layout import Layout, RowSample, is_value, is_word
 from clindesk.tables.parsing.numbers import HAS_DIGIT, parse_number
+from clindesk.tables.parsing.summary_rows import unlabelled_summaries
 from clindesk.tables.parsing.words import TOTAL, TOTAL_ALONE
 from clindesk.tables.sheet import SEPARATORS, Sheet, SheetColumn
 from clindesk.text import InputError, mark
@@ -32,6 +33,7 @@ def drop_strays(sheet: Sheet, sample: RowSample, layout: Layout, included: set[i
     totals, notes = _foot(sheet, sample, layout.rows)
     drop(about_layout.TOTALS_ROW, list({*totals, *_subtotals(sheet, sample, layout.rows)}))
     drop(about_layout.FOOTNOTES, notes)
+    drop(about_layout.SUMMARY_ROWS, unlabelled_summaries(sheet, sample, layout.rows))
     drop(about_layout.SECTION_ROWS, _headings(sheet, sample, layout.rows))
     if sheet.separator and layout.header_row and len(layout.rows):
         drop(about_layout.LONG_ROWS, _long_rows(sheet, layout))

@@ -118,6 +118,7 @@ NUMBERING_WORDS = _words(
     "no nr n num number code numero codice cod del di first last full medical clinica hospital"
 )
 COUNTER_WORDS = _words("n nº no nr num number numero row riga prog progr progressivo")
+SERIAL_WORDS = _words("no nº nr num number numero code codice cod")
 MEASURE_WORDS = _words(
     "age eta edad alter years anni months mesi weeks days giorni weight peso height altezza "
     "score dose"

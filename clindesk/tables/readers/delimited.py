@@ -6,15 +6,27 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain, islice
 
-from clindesk.tables.readers.limits import check_extent, damaged
+from clindesk.findings.about_layout import ROW_NAMES, STRAY_QUOTES
+from clindesk.tables.parsing.words import COUNTER_WORDS, ID_WORDS, PERSON_WORDS, name_words
+from clindesk.tables.readers.limits import (
+    SUFFIXES,
+    check_extent,
+    damaged,
+    other_encoding,
+    other_format,
+)
 from clindesk.tables.readers.packing import make_sheet, pack_rows
-from clindesk.tables.sheet import SEPARATORS, Progress, ReadOptions, Sheet
-from clindesk.text import InputError, mark
+from clindesk.tables.readers.quotes import CarefulRows, csv_rows
+from clindesk.tables.sheet import SEPARATORS, Progress, ReadChoices, ReadOptions, Sheet, offering
 
 _SAMPLE_CHARACTERS = 200_000
 _SAMPLE_ROWS = 60
+_HEAD = 2000
+_LEAST_NAMED_ROWS = 5
 _SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
 _LINE_END = re.compile(r"[\r\n]")
 # Exports write ="007" to keep a spreadsheet from dropping the zeros.
@@ -35,24 +47,26 @@ def read_delimited(data: bytes, name: str, options: ReadOptions, progress: Progr
     )
     # The library ranks by how much a reading looks like prose, which signs such as ≥ do not.
     decoded = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    if decoded is None:
-        raise InputError(
-            mark(
-                "“{name}” could not be read as text. Choose another encoding, or save it again "
-                "as xlsx or as CSV UTF-8."
-            ),
-            name=name,
-        )
-    return split_text(str(decoded), name, options.separator, decoded.encoding, progress)
+    check_text(data[:_HEAD].decode("latin-1") if decoded is None else str(decoded), name)
+    with offering(ReadChoices(encoding=True, separator=True)):
+        if decoded is None:
+            raise other_encoding(name)
+        return split_text(str(decoded), name, options.separator, decoded.encoding, progress)
+
+
+def check_text(text: str, name: str) -> None:
+    """Refuse a web page, a document or a picture, and bytes that are no text at all."""
+    head = text[:_HEAD].removeprefix("\ufeff")
+    if _MARKUP.match(head):
+        raise other_format(name)
+    if len(_CONTROL.findall(head)) > 2 + len(head) / 50:
+        raise damaged(name) if name.lower().endswith(SUFFIXES) else other_format(name)
 
 
 def split_text(
     text: str, name: str, separator: str | None, encoding: str, progress: Progress
 ) -> Sheet:
     text = text.removeprefix("\ufeff").removesuffix("\x1a")
-    head = text[:2000]
-    if _MARKUP.match(head) or len(_CONTROL.findall(head)) > 2 + len(head) / 50:
-        raise damaged(name)
     if text.startswith("```"):
         text = _FENCE.sub("", text)
     if '="' in text:
@@ -67,11 +81,39 @@ def split_text(
     lines = max(text.count("\n"), text.count("\r")) + 1
     if '"' not in text:
         check_extent(lines - 1, text.count(separator) // lines + 1 if separator != " " else 1)
-    try:
-        packed = pack_rows(_reader(text, separator, strict=True), False, lines, progress)
-    except csv.Error:
-        packed = pack_rows(_loosely_quoted_rows(text, separator), False, lines, progress)
-    return make_sheet(name, *packed, encoding=encoding, separator=separator)
+    sheet = _split_rows(text, name, separator, lines, progress)
+    return replace(_without_row_names(sheet), encoding=encoding)
+
+
+def _split_rows(text: str, name: str, separator: str, lines: int, progress: Progress) -> Sheet:
+    with suppress(csv.Error):
+        columns, widths = pack_rows(csv_rows(_lines(text), separator, True), False, lines, progress)
+        # Fewer rows than lines: some cell runs over several, rightly or not.
+        if len(widths) >= lines - text.endswith(("\r", "\n")):
+            return make_sheet(name, columns, widths, separator=separator)
+    rows = CarefulRows(list(_lines(text)), separator)
+    packed = pack_rows(iter(rows), False, lines, progress)
+    findings = (STRAY_QUOTES.found(details={"rows": rows.strays}),) if rows.strays else ()
+    return make_sheet(name, *packed, separator=separator, findings=findings)
+
+
+def _without_row_names(sheet: Sheet) -> Sheet:
+    """R writes a name before each row, and nothing above those names."""
+    width, below = len(sheet.columns), slice(1, None)
+    if len(sheet) <= _LEAST_NAMED_ROWS or sheet.row_widths[0] != width - 1 or width < 3:
+        return sheet
+    if (sheet.row_widths[below] != width).any() or not sheet.columns[-1].codes.any():
+        return sheet
+    first, second = (len({*column.cells(below)} - {""}) for column in sheet.columns[:2])
+    header = [column.cells(slice(1))[0] for column in sheet.columns[:-1]]
+    # Under "id" they are the file's own codes, and a comma in each row makes the extra cell.
+    own_codes = name_words(header[0]) & (ID_WORDS | PERSON_WORDS | COUNTER_WORDS) and second < first
+    if first < len(sheet) - 1 or own_codes:
+        return sheet
+    rows = chain([header], zip(*(column.cells(below) for column in sheet.columns[1:]), strict=True))
+    columns, widths = pack_rows(rows, False, len(sheet), lambda share: None)
+    findings = (*sheet.findings, ROW_NAMES.found())
+    return replace(sheet, columns=tuple(columns), row_widths=widths, findings=findings)
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -83,35 +125,9 @@ def _lines(text: str) -> Iterator[str]:
         start = end
 
 
-def _reader(text: str, separator: str, strict: bool = False) -> Iterator[list[str]]:
-    return csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=strict)
-
-
-def _loosely_quoted_rows(text: str, separator: str) -> Iterator[list[str]]:
-    """Stray quotation marks are harmless, unless one swallows the rows after it."""
-    row_number = 1
-    try:
-        for row in _reader(text, separator):
-            if any("\n" in cell or "\r" in cell for cell in row):
-                break
-            yield row
-            row_number += 1
-        else:
-            return
-    except csv.Error:
-        pass
-    raise InputError(
-        mark(
-            "Row {row} has a quotation mark that is never closed, or a cell too long to read. "
-            "Correct that row, or save the table as xlsx."
-        ),
-        row=row_number,
-    )
-
-
 def _sample_rows(sample: str, separator: str) -> list[list[str]]:
     try:
-        return list(islice(filter(None, _reader(sample, separator)), _SAMPLE_ROWS))
+        return list(islice(filter(None, csv_rows(_lines(sample), separator)), _SAMPLE_ROWS))
     except csv.Error:
         return []
 
@@ -130,5 +146,6 @@ def _likeliest_separator(sample: str) -> str:
     present = [separator for separator in SEPARATORS if separator != " " and separator in sample]
     if present:
         return max(present, key=merit) if len(present) > 1 else present[0]
-    evenly_spaced = len({len(row) for row in _sample_rows(sample, " ")}) == 1
-    return " " if evenly_spaced and " " in sample else ","
+    header, *widths = [len(row) for row in _sample_rows(sample, " ")] or [0]
+    with_row_names = len(widths) >= _LEAST_NAMED_ROWS and set(widths) == {header + 1}
+    return " " if header > 1 and (with_row_names or set(widths) <= {header}) else ","

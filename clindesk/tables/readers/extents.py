@@ -33,18 +33,34 @@ class Extent:
     uncalculated: bool = False  # some formula has no stored result
 
 
-def xlsx_parts(archive: ZipFile) -> dict[str, str]:
+def _members(archive: ZipFile) -> dict[str, str]:
+    return {name.lower().replace("\\", "/"): name for name in archive.namelist()}
+
+
+def main_part(archive: ZipFile) -> PurePosixPath | None:
+    """Where an Office package says that its document is. None for any other archive."""
+    members = _members(archive)
+    links = (
+        ElementTree.fromstring(archive.read(members["_rels/.rels"]))
+        if "_rels/.rels" in members
+        else ()
+    )
+    for link in links:
+        if link.get("Type", "").endswith("/officeDocument"):
+            return PurePosixPath(link.get("Target", "").lower().lstrip("/"))
+    return PurePosixPath("xl/workbook.xml") if "xl/workbook.xml" in members else None
+
+
+def xlsx_parts(archive: ZipFile, book: PurePosixPath) -> dict[str, str]:
     """Each sheet's name, and the member of the archive that holds its cells."""
-    members = {name.lower().replace("\\", "/"): name for name in archive.namelist()}
-    links = ElementTree.fromstring(archive.read(members["xl/_rels/workbook.xml.rels"]))
-    targets = {link.get("Id"): link.get("Target", "") for link in links}
+    members = _members(archive)
+    links = archive.read(members[str(book.parent / "_rels" / f"{book.name}.rels")])
+    targets = {link.get("Id"): link.get("Target", "") for link in ElementTree.fromstring(links)}
     parts = {}
-    for sheet in ElementTree.fromstring(archive.read(members["xl/workbook.xml"])).findall(
-        ".//{*}sheet"
-    ):
+    for sheet in ElementTree.fromstring(archive.read(members[str(book)])).findall(".//{*}sheet"):
         link = next(value for name, value in sheet.items() if name.endswith("}id"))
-        path = str(PurePosixPath("/xl") / targets.get(link, "")).lower().lstrip("/")
-        if member := members.get(path) or members.get(path.removeprefix("xl/")):
+        target = targets.get(link, "").lower()
+        if member := members.get(str(book.parent / target).lstrip("/")) or members.get(target):
             parts[sheet.attrib["name"]] = member
     return parts
 

@@ -1,7 +1,9 @@
 """SPSS and Stata files, with their value labels and user-defined missing values."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +11,16 @@ import numpy as np
 import pyreadstat
 
 from clindesk.tables.parsing.words import MISSING, level_key
-from clindesk.tables.readers.limits import MAX_CELLS, check_extent, damaged
+from clindesk.tables.readers.labelled_times import with_times
+from clindesk.tables.readers.limits import MAX_CELLS, check_extent, damaged, other_encoding
 from clindesk.tables.readers.packing import ColumnPacker, make_sheet
-from clindesk.tables.sheet import Progress, Sheet, SheetColumn
+from clindesk.tables.sheet import Progress, ReadChoices, Sheet, SheetColumn, offering
 from clindesk.tables.table import number_label
 
 _SPECIAL_CODE = re.compile(r"-\d+|9+[6-9]|8{2,}|7{2,}|9")
-_STATA_MONTHS = {"%tm": 1, "%tq": 3, "%th": 6}
+_FILLER = re.compile(r"[\s._·…–—-]+")
+# The reader has one class for all its errors.
+_ABOUT_ENCODING = re.compile("encoding|character set|codec")
 
 
 def read_labelled(path: Path, is_spss: bool, encoding: str | None, progress: Progress) -> Sheet:
@@ -23,14 +28,23 @@ def read_labelled(path: Path, is_spss: bool, encoding: str | None, progress: Pro
         reader = pyreadstat.read_sav if is_spss else pyreadstat.read_dta
         with path.open("rb") as file:
             try:
-                return reader(file, output_format="dict", encoding=_iconv(encoding), **options)
+                return reader(
+                    file,
+                    output_format="dict",
+                    encoding=_iconv(encoding),
+                    disable_datetime_conversion=True,
+                    **options,
+                )
             except (
                 pyreadstat.ReadstatError,
                 pyreadstat.PyreadstatError,
                 ValueError,
                 OverflowError,
-            ):
-                raise damaged(path.name) from None
+            ) as error:
+                if not _ABOUT_ENCODING.search(str(error)):
+                    raise damaged(path.name) from None
+        with offering(ReadChoices(encoding=True)):
+            raise other_encoding(path.name)
 
     _, about = read(metadataonly=True)
     width = max(1, about.number_columns)
@@ -42,42 +56,60 @@ def read_labelled(path: Path, is_spss: bool, encoding: str | None, progress: Pro
     names = tuple(data)
     columns = []
     for name in names:
-        cells = data.pop(name)
-        written_as = (about.original_variable_types.get(name) or "").replace("-", "")
-        if months := _STATA_MONTHS.get(written_as[:3]):
-            cells = [_month(cell, months) for cell in cells]
-        columns.append(_column(cells, about.variable_value_labels.get(name, {})))
+        labels = about.variable_value_labels.get(name, {})
+        column = _column(data.pop(name), labels, about.original_variable_types.get(name) or "")
+        caption = " ".join((about.column_names_to_labels.get(name) or "").split())
+        columns.append(replace(column, caption=caption))
         progress(0.5 + len(columns) / len(names) / 2)
     return make_sheet(path.name, columns, np.full(height, width, np.int32), column_names=names)
-
-
-def _month(periods: float | None, months_in_each: int) -> str:
-    """Stata counts months, quarters and half-years from 1960. This is the period's first month."""
-    if periods is None or not np.isfinite(periods):
-        return ""
-    years, month = divmod(int(periods) * months_in_each, 12)
-    return f"{1960 + years}-{month + 1:02}"
 
 
 def _iconv(encoding: str | None) -> str | None:
     return encoding and {"mac_roman": "MACINTOSH"}.get(encoding, encoding.replace("_", "-").upper())
 
 
-def _column(cells: list, labels: Mapping[Any, str]) -> SheetColumn:
+def _column(cells: list, labels: Mapping[Any, str], variable_format: str) -> SheetColumn:
     """Labels name categories. On a measurement they mark a scale's ends, or special codes."""
     labels = {value: label for value, label in labels.items() if label.strip()}
     is_category = False
     if labels:
         present = {cell for cell in cells if cell is not None and cell == cell and cell != ""}
+        steps = _unnamed_steps(labels, present)
+        labels = {value: label for value, label in labels.items() if value not in steps}
         bare = present - labels.keys()
         real = {value for value in present - bare if level_key(labels[value]) not in MISSING}
-        is_category = len(bare) < len(real) or (not bare and bool(real))
-        if not is_category:
+        is_category = not steps and (len(bare) < len(real) or (not bare and bool(real)))
+        if is_category:
+            labels = _told_apart(labels, real)
+        else:
             labels = {v: label for v, label in labels.items() if _is_special(v, label, bare)}
         cells = [labels.get(cell, cell) for cell in cells]
     packer = ColumnPacker()
-    packer.add_typed(cells)
+    packer.add_typed(with_times(cells, variable_format))
     return packer.column(labelled=is_category)
+
+
+def _unnamed_steps(labels: Mapping[Any, str], present: set[Any]) -> set[Any]:
+    """The points of a scale whose label is only a filler, such as a dot between its two ends."""
+    fillers = {value for value, label in labels.items() if _FILLER.fullmatch(label)}
+    named = {value for value, label in labels.items() if level_key(label) not in MISSING}
+    scale = (named | (present - labels.keys())) - fillers
+    if not scale or any(isinstance(value, str) for value in scale | fillers):
+        return set()
+    ordinary = {value for value in fillers if not _SPECIAL_CODE.fullmatch(number_label(value))}
+    within = {value for value in fillers if min(scale) < value < max(scale)}
+    return within | ordinary if len(ordinary) > 1 else within
+
+
+def _told_apart(labels: Mapping[Any, str], categories: set[Any]) -> dict[Any, str]:
+    """Two codes with one label are still two categories."""
+    uses = Counter(labels[value] for value in categories)
+    return {
+        value: f"{label} ({value if isinstance(value, str) else number_label(value)})"
+        if uses[label] > 1
+        else label
+        for value, label in labels.items()
+    }
 
 
 def _is_special(value: Any, label: str, measured: set[Any]) -> bool:

@@ -1,7 +1,8 @@
-"""How much is read, and the refusals that several readers share."""
+"""What is read, and the refusals that several readers share."""
 
 from clindesk.text import InputError, mark
 
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".sav", ".zsav", ".dta")
 MAX_CELLS = 10_000_000
 MAX_BYTES = 500_000_000
 MAX_COLUMNS = 50_000
@@ -43,8 +44,29 @@ def check_extent(rows: int, columns: int) -> None:
 def damaged(name: str) -> InputError:
     return InputError(
         mark(
-            "“{name}” is damaged, or is not a table that ClinDesk can read. Open it in the "
-            "program that made it and save it again as xlsx or CSV."
+            "“{name}” is damaged or incomplete. Copy it again from where it came, or open it in "
+            "the program that made it and save it again as xlsx or CSV."
+        ),
+        name=name,
+    )
+
+
+def other_format(name: str) -> InputError:
+    return InputError(
+        mark(
+            "“{name}” is in a format that ClinDesk does not read. If it holds a table, open it in "
+            "the program that made it and save it again as xlsx or CSV."
+        ),
+        name=name,
+    )
+
+
+def other_encoding(name: str) -> InputError:
+    return InputError(
+        mark(
+            "The accents or symbols in “{name}” could not be read, because of the encoding that it "
+            "was saved in. Choose another encoding, such as UTF-8 or the Mac's, or save it again "
+            "as xlsx."
         ),
         name=name,
     )

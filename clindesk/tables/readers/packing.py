@@ -6,11 +6,13 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import count, islice, zip_longest
 from typing import Any
 
 import numpy as np
 
+from clindesk.tables.parsing.durations import minutes_text
 from clindesk.tables.readers.limits import check_extent
 from clindesk.tables.sheet import Progress, Sheet, SheetColumn
 from clindesk.text import InputError, mark
@@ -21,6 +23,7 @@ _INVISIBLE = re.compile(
     "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff]"
 )
 _ROWS_AT_ONCE = 64
+_LARGEST_SINGLE = float(np.finfo(np.float32).max)
 
 
 def _tidied(texts: list[str]) -> list[str]:
@@ -43,7 +46,20 @@ def _text_or_number(cell: Any) -> str | float:
         return float(cell) if math.isfinite(cell) else "" if math.isnan(cell) else str(cell)
     if isinstance(cell, datetime.datetime):
         return cell.isoformat(" ", "seconds").removesuffix(" 00:00:00")
+    if isinstance(cell, datetime.timedelta):
+        return minutes_text(cell.total_seconds() / 60)
     return str(cell)
+
+
+def _as_entered(numbers: np.ndarray) -> np.ndarray:
+    """Stata keeps 5.7 in single precision, and it comes out of any export as 5.69999980926514."""
+    fractions = numbers % 1 != 0
+    if not fractions.any() or abs(numbers).max() > _LARGEST_SINGLE:
+        return numbers
+    single = numbers.astype(np.float32)
+    if not np.allclose(single.astype(float), numbers, rtol=1e-14, atol=0):
+        return numbers
+    return np.where(fractions, single.astype(str).astype(float), numbers)
 
 
 class ColumnPacker:
@@ -52,7 +68,7 @@ class ColumnPacker:
     def __init__(self, empty_rows: int = 0) -> None:
         self._texts = [""]
         self._text_count = 1
-        self._numbers: list[np.ndarray] = [np.empty(0)]
+        self._numbers: list[np.ndarray] = []
         self._number_count = 0
         self._codes = [np.zeros(empty_rows, np.int32)]
 
@@ -92,7 +108,8 @@ class ColumnPacker:
         codes = np.concatenate(self._codes)
         if self._number_count:
             codes = np.where(codes < 0, self._text_count - 1 - codes, codes).astype(np.int32)
-        return SheetColumn("\0".join(self._texts), np.concatenate(self._numbers), codes, labelled)
+        numbers = _as_entered(np.concatenate(self._numbers)) if self._number_count else np.empty(0)
+        return SheetColumn("\0".join(self._texts), numbers, codes, labelled)
 
 
 def _blocks(rows: Iterator[Sequence[Any]], widths: list[int]) -> Iterator[list[Sequence[Any]]]:
@@ -137,9 +154,6 @@ def make_sheet(name: str, columns: list[SheetColumn], widths: np.ndarray, **abou
             mark("“{name}” is empty. Choose a file or sheet that holds a table."), name=name
         )
     if not filled.all():
-        columns = [
-            SheetColumn(column.joined_texts, column.numbers, column.codes[filled], column.labelled)
-            for column in columns
-        ]
+        columns = [replace(column, codes=column.codes[filled]) for column in columns]
     row_numbers = np.flatnonzero(filled).astype(np.int32) + 1
     return Sheet(name, tuple(columns), row_numbers, widths[filled], **about)

@@ -3,16 +3,14 @@
 import stat
 from pathlib import Path
 
-from clindesk.tables.readers.delimited import read_delimited, split_text
+from clindesk.tables.readers.delimited import check_text, read_delimited, split_text
 from clindesk.tables.readers.limits import check_bytes, damaged, password_protected
 from clindesk.tables.sheet import Progress, ReadOptions, Sheet
 from clindesk.text import InputError, mark
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".sav", ".zsav", ".dta")
-
 _AUTOMATIC = ReadOptions()
 # Laboratory systems write text under the suffix .xls, but never under these.
-_NEVER_TEXT = (".xlsx", ".xlsm", ".ods", ".sav", ".zsav")
+_NEVER_TEXT = (".xlsx", ".xlsm", ".ods", ".sav", ".zsav", ".dta")
 
 
 def _no_progress(share: float) -> None:
@@ -48,6 +46,7 @@ def why_unreadable(error: OSError) -> str:
 
 def sheet_from_text(text: str, name: str) -> Sheet:
     check_bytes(len(text))
+    check_text(text, name)
     return split_text(text, name, None, "", _no_progress)
 
 
@@ -57,7 +56,7 @@ def _read(path: Path, options: ReadOptions, progress: Progress) -> Sheet:
         raise InputError(mark("“{name}” is not a file. Choose a table's file."), name=path.name)
     check_bytes(status.st_size)
     with path.open("rb") as file:
-        start = file.read(64)
+        start = file.read(2000)
     suffix = path.suffix.lower()
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from clindesk.tables.readers.workbooks import read_workbook
@@ -66,10 +65,20 @@ def _read(path: Path, options: ReadOptions, progress: Progress) -> Sheet:
     if start[8:17] == b"ENCRYPTED":
         raise password_protected(path.name)
     is_spss = start.startswith((b"$FL2", b"$FL3"))
-    if is_spss or (start and suffix == ".dta"):
+    if is_spss or start.startswith(b"<stata_dta>") or (suffix == ".dta" and b"\0" in start):
         from clindesk.tables.readers.labelled import read_labelled
 
         return read_labelled(path, is_spss, options.encoding, progress)
     if start and suffix in _NEVER_TEXT:
-        raise damaged(path.name)
+        if b"\0" in start:
+            raise damaged(path.name)
+        check_text(start.decode("latin-1"), path.name)
+        raise InputError(
+            mark(
+                "“{name}” holds plain text, though its name ends in {suffix}. If it is a table, "
+                "change that ending to .csv."
+            ),
+            name=path.name,
+            suffix=suffix,
+        )
     return read_delimited(path.read_bytes(), path.name, options, progress)

@@ -22,12 +22,19 @@ from clindesk.tables.readers.extents import (
     Extent,
     check_ods,
     long_shared_texts,
+    main_part,
     xlsx_extent,
     xlsx_parts,
 )
-from clindesk.tables.readers.limits import check_bytes, check_extent, damaged, password_protected
+from clindesk.tables.readers.limits import (
+    check_bytes,
+    check_extent,
+    damaged,
+    other_format,
+    password_protected,
+)
 from clindesk.tables.readers.packing import make_sheet, pack_rows
-from clindesk.tables.sheet import Progress, Sheet, SheetColumn
+from clindesk.tables.sheet import Progress, ReadChoices, Sheet, SheetColumn, offering
 from clindesk.tables.table import folded
 from clindesk.text import InputError, mark, quoted_list
 
@@ -73,7 +80,9 @@ def read_workbook(path: Path, zipped: bool, wanted: str | None, progress: Progre
             visible = [s.name for s in sheets if s.visible == SheetVisibleEnum.Visible]
             tables = _likely_tables({name: extents[name] for name in visible or names})
             name = tables[0] if wanted is None else _named(wanted, names)
-            check_extent(extents[name].rows, extents[name].columns)
+            choices = ReadChoices(tuple(names), name)
+            with offering(choices):
+                check_extent(extents[name].rows, extents[name].columns)
             cells = book.get_sheet_by_name(name)
         progress(0.5)
         columns, widths = pack_rows(
@@ -88,7 +97,8 @@ def read_workbook(path: Path, zipped: bool, wanted: str | None, progress: Progre
             OTHER_SHEETS.found(details=details, severity="warning" if longer else "note")
         )
     about = {"sheet_names": tuple(names), "sheet_name": name, "findings": tuple(findings)}
-    return make_sheet(path.name, columns, widths, **about)
+    with offering(choices):
+        return make_sheet(path.name, columns, widths, **about)
 
 
 def _inspect_archive(path: Path) -> tuple[str, dict[str, Extent]]:
@@ -106,20 +116,28 @@ def _inspect_archive(path: Path) -> tuple[str, dict[str, Extent]]:
                 name=path.name,
             )
         if "content.xml" not in archive.namelist():
-            parts, texts = xlsx_parts(archive), long_shared_texts(archive)
+            book = main_part(archive)
+            if book is None or book.suffix != ".xml" or book.parts[0] in ("word", "ppt"):
+                raise other_format(path.name)
+            parts, texts = xlsx_parts(archive, book), long_shared_texts(archive)
             return ".xlsx", {
                 name: xlsx_extent(archive, part, texts) for name, part in parts.items()
             }
         if b"encryption-data" in archive.read("META-INF/manifest.xml"):
             raise PasswordError
+        if b"spreadsheet" not in archive.read("mimetype"):
+            raise other_format(path.name)
         check_ods(archive)
     return ".ods", {}
 
 
 def _inspect_old_format(path: Path) -> tuple[str, dict[str, Extent]]:
     # An xlsx file with a password is wrapped in the container of the xls format.
-    if "EncryptedPackage".encode("utf-16-le") in path.read_bytes():
+    data = path.read_bytes()
+    if "EncryptedPackage".encode("utf-16-le") in data:
         raise PasswordError
+    if "WordDocument".encode("utf-16-le") in data and "Workbook".encode("utf-16-le") not in data:
+        raise other_format(path.name)
     return ".xls", {}
 
 

@@ -13,7 +13,7 @@ from clindesk.study.opening import read_anew
 from clindesk.study.source import SourceWatch
 from clindesk.study.study import Study
 from clindesk.study.updating import Update, update
-from clindesk.tables.readers.read import SUFFIXES
+from clindesk.tables.readers.limits import SUFFIXES
 from clindesk.text import tr
 from clindesk.ui.controls import dialogs
 from clindesk.ui.controls.layouts import column

@@ -14,11 +14,12 @@ from clindesk.study.opening import open_file, open_text
 from clindesk.study.planning import first_plan
 from clindesk.study.study import Study
 from clindesk.tables.cleaning.recipe import Recipe
-from clindesk.tables.readers.read import SUFFIXES
+from clindesk.tables.readers.limits import SUFFIXES
 from clindesk.tables.sheet import ReadOptions, Sheet
 from clindesk.tables.table import Table
 from clindesk.text import mark, tr
 from clindesk.ui.controls import dialogs
+from clindesk.ui.files.reading_options import start_reading
 from clindesk.ui.jobs import Request
 from clindesk.ui.preferences import Preferences
 from clindesk.ui.session import Session
@@ -64,13 +65,13 @@ class Opener:
     def open(self, path: Path) -> None:
         session, suffix = self._session, path.suffix.lower()
 
-        def work(job: Job) -> dict[str, Any]:
+        def work(job: Job, options: ReadOptions, recipe: Recipe) -> dict[str, Any]:
             if suffix == STUDY_SUFFIX:
                 return {"study": load_study(path), "path": path}
             if suffix == MODEL_SUFFIX:
                 return {"study": None, "shared": load_model(path), "model_file": path}
-            sheet, table = open_file(job, path, ReadOptions(), Recipe())
-            return {"study": _new_study(sheet, table)}
+            sheet, table = open_file(job, path, options, recipe)
+            return {"study": Study(sheet, recipe, table, first_plan(table))}
 
         def finished(opened: dict[str, Any]) -> None:
             preferences = Preferences()
@@ -78,7 +79,8 @@ class Opener:
             preferences.set_folder(path.absolute().parent)
             session.begin(**opened)
 
-        self._start(work, finished)
+        leave = self._may_leave
+        leave(lambda: start_reading(self._parent, session, work, finished, retry=leave))
 
     def open_example(self, example: Example) -> None:
         self._open_text(example.text, tr(example.title))

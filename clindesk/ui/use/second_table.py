@@ -9,6 +9,7 @@ from shiboken6 import isValid
 from clindesk.engine.applying.applied import Applied
 from clindesk.engine.applying.apply import apply_in_worker
 from clindesk.engine.applying.matching import Matching, match_columns, unsettled_predictors
+from clindesk.jobs.job import Job
 from clindesk.jobs.pool import Task
 from clindesk.render.outputs.documents import as_pdf, as_word
 from clindesk.render.outputs.pdf import default_paper
@@ -16,13 +17,14 @@ from clindesk.report.applying.scored import Scored
 from clindesk.report.blocks import Bullets, Paragraph
 from clindesk.study.opening import open_file
 from clindesk.tables.cleaning.recipe import KeepRows, Recipe
-from clindesk.tables.readers.read import SUFFIXES
+from clindesk.tables.readers.limits import SUFFIXES
 from clindesk.tables.sheet import ReadOptions, Sheet
 from clindesk.tables.table import Table
 from clindesk.text import tr
 from clindesk.ui.controls import dialogs
 from clindesk.ui.controls.layouts import column, row
 from clindesk.ui.controls.widgets import Choice, Label, button, check_box, tip
+from clindesk.ui.files.reading_options import start_reading
 from clindesk.ui.files.saving import export
 from clindesk.ui.jobs import Request
 from clindesk.ui.session import Session
@@ -35,6 +37,7 @@ class _Opened:
     path: Path
     sheet: Sheet
     plain: Table  # as it reads without the study's steps
+    layout: Recipe  # its header row and decimal mark
     matching: Matching
 
 
@@ -130,16 +133,17 @@ class SecondTable(UseTab):
             self._open(self._opened.path, ReadOptions(self.sheets.value()))
 
     def _open(self, path: Path, options: ReadOptions) -> None:
-        def finished(read: tuple[Sheet, Table]) -> None:
+        def finished(read: tuple[Sheet, Table, Recipe]) -> None:
             if isValid(self):
                 self._opened = _Opened(path, *read, Matching())
                 self.session.scored = self._shown = None
                 self.refresh()
                 self._apply_again()
 
-        self.session.filing.start(
-            Request(tr("Opening"), lambda job: open_file(job, path, options, Recipe()), finished)
-        )
+        def read(job: Job, options: ReadOptions, recipe: Recipe) -> tuple[Sheet, Table, Recipe]:
+            return *open_file(job, path, options, recipe), recipe
+
+        start_reading(self.window(), self.session, read, finished, (options, Recipe()))
 
     def _apply_again(self) -> None:
         if not (self.subject and self._opened):
@@ -187,7 +191,9 @@ class SecondTable(UseTab):
             self._change_run(subject, replaced, answer if answer.has_outcome else None)
             self.refresh()
 
-        task = Task(apply_in_worker, (subject.shared, opened.sheet, matching, training))
+        task = Task(
+            apply_in_worker, (subject.shared, opened.sheet, matching, training, opened.layout)
+        )
         self.session.filing.start(
             Request(tr("Scoring the patients"), lambda job: job.gather(None, [task])[0], finished)
         )
