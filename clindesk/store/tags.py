@@ -6,10 +6,13 @@ To rename a class, change the code and leave its tag. To rename a field, give it
 from clindesk.engine.applying.applied import Applied, Flag
 from clindesk.engine.applying.cohort import Cohort
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.data.curves import Curve
 from clindesk.engine.data.dataset import Predictor
+from clindesk.engine.data.missing import MISSING_RULES, MissingRule
 from clindesk.engine.data.roles import ExistingScore, Roles
+from clindesk.engine.features.imputation import Imputation
 from clindesk.engine.features.preparation import Preparation
-from clindesk.engine.features.terms import Category, Number
+from clindesk.engine.features.terms import Category, Empty, Log, Number, Spline
 from clindesk.engine.fitting.evaluation import Evaluation
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.fitting.nested_choice import Selection
@@ -74,6 +77,7 @@ VOCABULARY = Vocabulary(
     Stored("Plan", Plan, {"classifiers": "entries"}, {"metric": METRICS, "tune_by": METRICS}),
     Stored("Roles", Roles, {"existing_scores": "markers"}),
     Stored("Marker", ExistingScore),
+    Stored("Curve", Curve),
     Stored("Entry", ClassifierSpec, keys=_CLASSIFIER),
     Stored("Validation", Validation),
     *(Stored(f"scheme:{key}", scheme) for key, scheme in SCHEMES.items()),
@@ -99,11 +103,15 @@ VOCABULARY = Vocabulary(
     Stored("Preparation", Preparation),
     Stored("Number", Number),
     Stored("Category", Category),
+    Stored("Log", Log),
+    Stored("Spline", Spline),
+    Stored("Empty", Empty),
+    Stored("Imputation", Imputation),
     Stored("Sigmoid", Sigmoid),
     Stored("SharedModel", SharedModel, {"caveats": "doubts"}, {"estimates": METRICS}),
     Stored("Cohort", Cohort),
     Stored("Estimate", Estimate),
     Stored("Applied", Applied, keys=_CLASSIFIER),
     Stored("Flag", Flag, keys={"code": _FLAGS}),
-    registries={Search: SEARCHES},
+    registries={MissingRule: MISSING_RULES, Search: SEARCHES},
 )

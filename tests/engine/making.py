@@ -1,5 +1,7 @@
 """Small tables and plans, and the scikit-learn recipe that they are checked against."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from sklearn.compose import ColumnTransformer
@@ -100,3 +102,16 @@ def inner_splits(fold):
         (np.flatnonzero(fold.inner != k), np.flatnonzero(fold.inner == k))
         for k in np.unique(fold.inner)
     ]
+
+
+def heart(real_tables):
+    """Cleveland's complete rows, from which R's values were computed."""
+    return (
+        pd.read_csv(real_tables / "heart_cleveland.csv")
+        .dropna()
+        .rename(columns={"disease": "outcome"})
+    )
+
+
+def with_roles(plan, **changes):
+    return replace(plan, roles=replace(plan.roles, **changes))

@@ -103,7 +103,7 @@ def _shuffled_risks(
     x = np.tile(table[rows], (draws, 1))
     risks = [model.risks(x)]
     for column in columns:
-        if column not in model.preparation.source:
+        if column not in model.used:
             risks.append(risks[0])
             continue
         intact = x[:, column].copy()

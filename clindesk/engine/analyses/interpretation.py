@@ -1,12 +1,13 @@
 """A fitted model's splits and weights, taken back to the table's own columns and units."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from clindesk.engine.data.dataset import Dataset
-from clindesk.engine.features.terms import Category, Number
+from clindesk.engine.features.terms import Category, Empty, Number, Term
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.models.trees.nodes import single_precision
 
@@ -22,6 +23,7 @@ class Split:
     inclusive: bool  # whether the threshold itself counts as below
     yes: int  # the nodes that the answers lead to
     no: int
+    empty: bool = False  # the question is whether the cell is empty
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,8 @@ class Effect:
     step: float  # in the predictor's own units
     log_odds: np.ndarray  # classes; only the differences between them mean anything
     spread: float  # of the predictor's term among the patients, which ranks it
+    between: tuple[float, ...] = ()  # a curve has no one slope: the two values that are compared
+    empty: bool = False  # it is the effect of an empty cell
 
 
 def split_at(model: Model, node: int) -> Split | None:
@@ -49,6 +53,8 @@ def split_at(model: Model, node: int) -> Split | None:
     source = term.predictor
     if isinstance(term, Category):
         return Split(source, False, term.level, math.nan, True, right, left)
+    if isinstance(term, Empty):
+        return Split(source, False, -1, math.nan, True, right, left, empty=True)
     assert isinstance(term, Number)
     centre, scale = float(preparation.centre[feature]), float(preparation.scale[feature])
     # Trees work in single precision, so 54.5 comes back as 54.4999998.
@@ -92,28 +98,56 @@ def effects(model: Model, dataset: Dataset) -> list[Effect]:
     weights = weights / preparation.scale
     if len(weights) == 1:
         weights = np.vstack([np.zeros_like(weights), weights])
-    columns = np.where(np.isnan(dataset.x), preparation.fill, dataset.x).T
-    varies, deviations = np.ptp(columns, axis=1) > 0, columns.std(axis=1)
-    found = []
-    for source in np.unique(preparation.source[varies[preparation.source]]).tolist():
-        features, fill = np.flatnonzero(preparation.source == source), preparation.fill[source]
-        predictor, values, deviation = model.predictors[source], columns[source], deviations[source]
-        terms = [preparation.terms[at] for at in features]
-        if terms == [Number(source)]:
-            slope, ends = weights[:, features[0]], predictor.two_values
-            step = ends[1] - ends[0] if ends else _step(values, deviation)
-            spread = float(np.ptp(slope) * deviation)
-            found.append(Effect(source, -1, -1, step, slope * step, spread))
-            continue
-        levels = [term.level for term in terms if isinstance(term, Category)]
-        by_level = dict(zip(levels, weights.T[features], strict=True))
-        chosen = predictor.reference
-        reference = chosen if chosen is not None and chosen in by_level else int(fill)
-        base = by_level.pop(reference)
-        for level, weight in by_level.items():
-            spread = float(np.ptp(weight - base) * (values == level).std())
-            found.append(Effect(source, level, reference, 1.0, weight - base, spread))
-    return found
+    columns = preparation.filled(dataset.x).T
+    found: list[Effect] = []
+    for source in np.unique(preparation.source[model.weighted]).tolist():
+        own = {
+            preparation.terms[at]: weights[:, at]
+            for at in np.flatnonzero(preparation.source == source).tolist()
+        }
+        if (flagged := own.pop(Empty(source), None)) is not None:
+            spread = float(np.ptp(flagged) * np.isnan(dataset.x[:, source]).std())
+            found.append(Effect(source, -1, -1, 1.0, flagged, spread, empty=True))
+        if np.ptp(columns[source]) > 0:
+            kind = _of_categories if model.predictors[source].levels else _of_a_number
+            found += kind(model, source, own, columns[source])
+    return [effect for effect in found if effect.log_odds.any()]
+
+
+def _of_a_number(
+    model: Model, source: int, weights: dict[Term, np.ndarray], values: np.ndarray
+) -> Iterator[Effect]:
+    if list(weights) == [Number(source)]:
+        slope, ends = weights[Number(source)], model.predictors[source].two_values
+        deviation = float(values.std())
+        step = ends[1] - ends[0] if ends else _step(values, deviation)
+        yield Effect(source, -1, -1, step, slope * step, float(np.ptp(slope) * deviation))
+        return
+
+    def log_odds(at: np.ndarray) -> np.ndarray:
+        return np.sum([np.outer(term.of(at), each) for term, each in weights.items()], axis=0)
+
+    low, high = np.quantile(values, (0.25, 0.75), method="nearest").tolist()
+    low, high = (low, high) if low < high else (float(values.min()), float(values.max()))
+    below, above = log_odds(np.array([low, high]))
+    curves = log_odds(values)
+    spread = float((curves - curves[:, :1]).std(axis=0).max())
+    yield Effect(source, -1, -1, high - low, above - below, spread, between=(low, high))
+
+
+def _of_categories(
+    model: Model, source: int, weights: dict[Term, np.ndarray], values: np.ndarray
+) -> Iterator[Effect]:
+    nothing = np.zeros(len(model.classes))
+    levels = np.unique(values).astype(int).tolist()
+    by_level = {level: weights.get(Category(source, level), nothing) for level in levels}
+    chosen = model.predictors[source].reference
+    usual = int(model.preparation.fill[source])
+    reference = chosen if chosen is not None and chosen in by_level else usual
+    base = by_level.pop(reference)
+    for level, weight in by_level.items():
+        spread = float(np.ptp(weight - base) * (values == level).std())
+        yield Effect(source, level, reference, 1.0, weight - base, spread)
 
 
 def _step(values: np.ndarray, deviation: float) -> float:

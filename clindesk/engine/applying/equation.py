@@ -6,7 +6,7 @@ import numpy as np
 
 from clindesk.engine.applying.cohort import Cohort
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.engine.features.terms import Category, Number, Term
+from clindesk.engine.features.terms import Category, Empty, Number, Term
 from clindesk.engine.fitting.model import Model
 
 
@@ -35,16 +35,19 @@ def score_shares(shared: SharedModel, x: np.ndarray, score: int) -> tuple[float,
     model, cohort = shared.model, shared.cohort
     prepared, solved = model.preparation, equation(model)
     source, terms = prepared.source, prepared.expand(x[None])[0]
-    average = np.array([_average(term, cohort) for term in prepared.terms])
+    centres = zip(prepared.terms, prepared.centre, strict=True)
+    average = np.array([_average(term, cohort, centre) for term, centre in centres])
     weights = solved.weights[:, score]
     shares = np.bincount(source, weights * (terms - average), minlength=len(x))
     return float(solved.constant[score] + weights @ average), shares
 
 
-def _average(term: Term, cohort: Cohort) -> float:
+def _average(term: Term, cohort: Cohort, centre: float) -> float:
     match term:
         case Number(at):
             return cohort.mean[at]
         case Category(at, level):
             return cohort.level_counts[at][level] / cohort.present[at]
-    raise TypeError(term)
+        case Empty(at):
+            return 1 - cohort.present[at] / cohort.rows
+    return centre

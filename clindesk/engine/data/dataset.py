@@ -5,6 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from clindesk.engine.data.curves import Curve, check_curve
+from clindesk.engine.data.missing import MEDIAN, MissingRule
 from clindesk.engine.data.proposal import can_predict
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.data.target import Target, read_target
@@ -24,12 +26,23 @@ class Predictor(Titled):
     reference: int | None = None  # in `levels`, if the user chose one; otherwise use the commonest
     # Not compared, since the models in older files lack it while their tables give it.
     two_values: tuple[float, ...] = field(default=(), compare=False)
+    log: bool = False  # with `knots`, its `Curve` in a regression
+    knots: int = 0
 
     @classmethod
     def of(cls, column: Column) -> "Predictor":
         levels = column.levels
         reference = levels.index(column.reference) if column.reference in levels else None
         return cls(column.name, levels, column.unit, column.caption, reference, column.two_values)
+
+    @property
+    def curved(self) -> bool:
+        return self.log or self.knots > 0
+
+    @property
+    def term_count(self) -> int:
+        """The most columns that it becomes: one for each category, or a spline's."""
+        return len(self.levels) or max(1, self.knots - 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +55,7 @@ class Dataset:
     target: Target
     patients: np.ndarray  # without a patient column, each row has its own number
     grouped: bool
+    missing: MissingRule = MEDIAN
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -53,7 +67,7 @@ class Dataset:
     @cached_property
     def features(self) -> int:
         """How many columns the predictors become once categories are spread out."""
-        return sum(len(predictor.levels) or 1 for predictor in self.predictors)
+        return sum(predictor.term_count for predictor in self.predictors)
 
     @cached_property
     def _held(self) -> np.ndarray:
@@ -89,14 +103,44 @@ def build_dataset(table: Table, roles: Roles) -> Dataset:
     """Raises `InputError` if the roles leave nothing to predict, or nothing to predict from."""
     rows, target = read_target(table.column(roles.outcome), roles.positive)
     columns = _predictor_columns(table, roles, rows)
+    if roles.missing.drops_rows:
+        return _complete_cases(table, roles, columns, rows)
     return Dataset(
         rows=rows,
         x=np.column_stack([column.values[rows] for column in columns]),
-        predictors=tuple(map(Predictor.of, columns)),
+        predictors=tuple(_predictor(column, roles.curve(column.name), rows) for column in columns),
         target=target,
         patients=patient_numbers(table, roles.group, rows),
         grouped=roles.group is not None,
+        missing=roles.missing,
     )
+
+
+def _predictor(column: Column, curve: Curve, rows: np.ndarray) -> Predictor:
+    if curve.log or curve.knots:
+        check_curve(curve, column, rows)
+    return replace(Predictor.of(column), log=curve.log, knots=curve.knots)
+
+
+def _complete_cases(table: Table, roles: Roles, columns: list[Column], rows: np.ndarray) -> Dataset:
+    """An incomplete row is treated as one with no outcome, so the classes are checked afresh."""
+    empty = np.isnan([column.values for column in columns])
+    outcome, incomplete = table.column(roles.outcome), empty.sum(axis=0) > 0
+    kept = rows[~incomplete[rows]]
+    if len(np.unique(outcome.values[kept])) < len(np.unique(outcome.values[rows])):
+        raise InputError(
+            mark(
+                "Only {count} of {total} rows have every predictor, and a class of the outcome is "
+                "not among them. Leave out “{column}”, which is the emptiest, or have the empty "
+                "cells filled."
+            ),
+            count=len(kept),
+            total=len(rows),
+            column=columns[empty[:, rows].sum(axis=1).argmax()].name,
+        )
+    blanked = replace(outcome, values=np.where(incomplete, np.nan, outcome.values))
+    thinned = replace(table, columns=tuple(blanked if c is outcome else c for c in table.columns))
+    return replace(build_dataset(thinned, replace(roles, missing=MEDIAN)), missing=roles.missing)
 
 
 def patient_numbers(table: Table, group: str | None, rows: np.ndarray) -> np.ndarray:

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+from clindesk.engine.data.curves import Curve
+from clindesk.engine.data.missing import MEDIAN, MissingRule
+
 
 @dataclass(frozen=True)
 class ExistingScore:
@@ -22,3 +25,8 @@ class Roles:
     predictors: tuple[str, ...]
     group: str | None = None
     existing_scores: tuple[ExistingScore, ...] = ()
+    curves: tuple[Curve, ...] = ()
+    missing: MissingRule = MEDIAN
+
+    def curve(self, column: str) -> Curve:
+        return next((curve for curve in self.curves if curve.column == column), Curve(column))

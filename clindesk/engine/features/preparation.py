@@ -6,7 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from clindesk.engine.data.dataset import Predictor
-from clindesk.engine.features.terms import Category, Number, Term
+from clindesk.engine.data.missing import MEDIAN, MissingRule
+from clindesk.engine.features.imputation import Imputation, learn_imputation
+from clindesk.engine.features.terms import Category, Empty, Number, Spline, Term, measurement_terms
+
+_LEAST_VARIANCE = 1e-6  # of a standardised column: keeps a collinear one finite
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +22,7 @@ class Preparation:
     centre: np.ndarray  # terms
     scale: np.ndarray  # terms
     components: np.ndarray | None = None  # components × terms, after PCA
+    imputation: Imputation | None = None  # takes the place of `fill`
 
     @cached_property
     def source(self) -> np.ndarray:
@@ -31,12 +36,18 @@ class Preparation:
             kinds.setdefault(type(term), []).append(at)
         return {kind: (own, [self.terms[at] for at in own]) for kind, own in kinds.items()}
 
+    def filled(self, x: np.ndarray) -> np.ndarray:
+        """Rows × predictors, with a value in every empty cell."""
+        usual = np.where(np.isnan(x), self.fill, x)
+        return usual if self.imputation is None else self.imputation.estimated(x, usual)
+
     def expand(self, x: np.ndarray) -> np.ndarray:
         """Rows × terms in their own units, from rows × predictors."""
-        values = np.where(np.isnan(x), self.fill, x).take(self.source, axis=1)
+        values = self.filled(x).take(self.source, axis=1)
         for kind, (positions, terms) in self._by_kind.items():
             if kind is not Number:  # which would only be copied
-                values[:, positions] = kind.transform(terms, values[:, positions])
+                given = x[:, self.source[positions]] if kind.sees_gaps else values[:, positions]
+                values[:, positions] = kind.transform(terms, given)
         return values
 
     def apply(self, x: np.ndarray) -> np.ndarray:
@@ -47,8 +58,18 @@ class Preparation:
         return features if self.components is None else features @ self.components.T
 
 
-def learn_preparation(x: np.ndarray, predictors: tuple[Predictor, ...]) -> Preparation:
-    """From the training rows × predictors. One that is empty in all of them gets no term."""
+def learn_preparation(
+    x: np.ndarray,
+    predictors: tuple[Predictor, ...],
+    missing: MissingRule = MEDIAN,
+    curves: bool = False,
+    reference_coding: bool = False,
+) -> Preparation:
+    """From the training rows × predictors. One that is empty in all of them gets no term.
+
+    `curves` gives predictors the logarithms and splines that they ask for. `reference_coding`
+    leaves out each reference level and standardises every column, as a lasso needs.
+    """
     columns = np.ascontiguousarray(x.T)
     present = len(x) - np.isnan(columns).sum(axis=1)
     ordered, each = np.sort(columns, axis=1), np.arange(len(columns))
@@ -57,19 +78,47 @@ def learn_preparation(x: np.ndarray, predictors: tuple[Predictor, ...]) -> Prepa
 
     terms: list[Term] = []
     for position in np.flatnonzero(present).tolist():
-        if predictors[position].levels:
-            counts = np.bincount(ordered[position, : present[position]].astype(int))
+        predictor, values = predictors[position], ordered[position, : present[position]]
+        if predictor.levels:
+            counts = np.bincount(values.astype(int))
             fill[position] = counts.argmax()
-            terms += [Category(position, level) for level in counts.nonzero()[0].tolist()]
+            levels = counts.nonzero()[0].tolist()
+            if reference_coding:
+                chosen = predictor.reference
+                levels.remove(chosen if chosen in levels else int(fill[position]))
+            terms += [Category(position, level) for level in levels]
+        elif curves and predictor.curved:
+            terms += measurement_terms(position, predictor, values)
         else:
             terms.append(Number(position))
+        if missing.flags and len(values) < len(x):
+            terms.append(Empty(position))
 
-    prepared = Preparation(fill, tuple(terms), np.zeros(len(terms)), np.ones(len(terms)))
-    scaled = [at for at, term in enumerate(terms) if term.standardised]
-    values = np.ascontiguousarray(prepared.expand(x).T[scaled])
+    imputation = None
+    if missing.regresses:
+        imputation = learn_imputation(x, np.where(np.isnan(x), fill, x), predictors)
+    count = len(terms)
+    prepared = Preparation(fill, tuple(terms), np.zeros(count), np.ones(count), None, imputation)
+    scaled = [at for at, term in enumerate(terms) if term.standardised or reference_coding]
+    expanded = prepared.expand(x)
+    values = np.ascontiguousarray(expanded.T[scaled])
     prepared.centre[scaled] = values.mean(axis=1)
     prepared.scale[scaled] = np.where(np.ptp(values, axis=1) > 0, values.std(axis=1), 1.0)
+    if not reference_coding:
+        for position in {term.predictor for term in terms if isinstance(term, Spline)}:
+            own = [at for at in scaled if terms[at].predictor == position]
+            prepared.scale[own] *= _unshared(expanded[:, own] / prepared.scale[own])
     return prepared
+
+
+def _unshared(columns: np.ndarray) -> np.ndarray:
+    """Each column's standard deviation, once the others have explained what they can.
+
+    A spline's columns are nearly collinear, so a bend takes large weights of opposite signs. On
+    the usual scale, a ridge penalty would flatten it.
+    """
+    covariance = np.cov(columns, rowvar=False, bias=True) + _LEAST_VARIANCE * np.eye(len(columns.T))
+    return np.diag(np.linalg.inv(covariance)) ** -0.5
 
 
 def strongest(
@@ -94,7 +143,8 @@ def strongest(
 def restricted(preparation: Preparation, kept: np.ndarray) -> Preparation:
     """With only the terms at these positions."""
     terms = tuple(preparation.terms[at] for at in kept.tolist())
-    return Preparation(preparation.fill, terms, preparation.centre[kept], preparation.scale[kept])
+    centre, scale = preparation.centre[kept], preparation.scale[kept]
+    return replace(preparation, terms=terms, centre=centre, scale=scale)
 
 
 def with_components(preparation: Preparation, features: np.ndarray, count: int) -> Preparation:

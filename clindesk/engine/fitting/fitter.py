@@ -40,15 +40,18 @@ class Fitter:
         self.target = dataset.target
         self._cache: OrderedDict[object, Prepared] = OrderedDict()
         self._cached_bytes = 0
+        self._any_curve = any(predictor.curved for predictor in dataset.predictors)
 
     def prepared(
-        self, train: np.ndarray, test: np.ndarray, outcome: np.ndarray, settings: Settings
+        self, key: str, train: np.ndarray, test: np.ndarray, outcome: np.ndarray, settings: Settings
     ) -> Prepared:
         """`outcome` is for all rows, and matters only when predictors are selected."""
         select, pca = settings["select"], settings["pca"]
+        traits = CLASSIFIERS[key].traits
+        coding = (traits.takes_curves and self._any_curve, traits.sparse)
         if not select:
-            return self._cached(train, test, int(pca or 0))
-        plain = self._cached(train, test, 0)
+            return self._cached(train, test, coding, int(pca or 0))
+        plain = self._cached(train, test, coding, 0)
         kept = strongest(plain.preparation, plain.train, outcome[train], int(select))
         selected = Prepared(
             restricted(plain.preparation, kept),
@@ -81,7 +84,7 @@ class Fitter:
     ) -> tuple[Model, Prepared]:
         """A model of the real outcome, not yet calibrated."""
         dataset = self.dataset
-        part = self.prepared(train, test, dataset.target.outcome, settings)
+        part = self.prepared(key, train, test, dataset.target.outcome, settings)
         learnt, outcome = _renumbered(dataset.target.outcome[train])
         arrays = {}
         if len(learnt) > 1 and part.train.shape[1]:
@@ -134,7 +137,7 @@ class Fitter:
             return np.concatenate(each, axis=1)
         if not complete:
             learnt, trained[0] = _renumbered(trained[0])
-        part = self.prepared(train, test, outcomes[0], candidates[0])
+        part = self.prepared(key, train, test, outcomes[0], candidates[0])
         scores = None
         if len(learnt) > 1 and part.train.shape[1]:
             training = self.training(key, part.train, train, trained)
@@ -154,16 +157,20 @@ class Fitter:
             for rows in (outcomes[:, :128], outcomes)
         )
 
-    def _cached(self, train: np.ndarray, test: np.ndarray, pca: int) -> Prepared:
-        key = (train.tobytes(), test.tobytes(), pca)
+    def _cached(
+        self, train: np.ndarray, test: np.ndarray, coding: tuple[bool, bool], pca: int
+    ) -> Prepared:
+        key = (train.tobytes(), test.tobytes(), coding, pca)
         if key in self._cache:
             self._cache.move_to_end(key)
             return self._cache[key]
         if pca:
-            part = self._projected(self._cached(train, test, 0), train, test, pca)
+            part = self._projected(self._cached(train, test, coding, 0), train, test, pca)
         else:
             rows = self.dataset.x.take(train, axis=0)
-            preparation = learn_preparation(rows, self.dataset.predictors)
+            preparation = learn_preparation(
+                rows, self.dataset.predictors, self.dataset.missing, *coding
+            )
             unseen = self.dataset.x.take(test, axis=0)
             part = Prepared(preparation, preparation.apply(rows), preparation.apply(unseen))
         self._cache[key] = part

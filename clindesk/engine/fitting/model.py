@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -33,6 +34,23 @@ class Model:
     @property
     def converged(self) -> bool:
         return bool(np.all(self.arrays.get("converged", True)))
+
+    @cached_property
+    def weighted(self) -> np.ndarray:
+        """Terms: False where a sparse model gave no weight."""
+        if not (self.classifier.traits.sparse and self.arrays):
+            return np.ones(len(self.preparation.terms), dtype=bool)
+        kept = self.arrays["coef"].any(axis=0)
+        components = self.preparation.components
+        return np.asarray(kept if components is None else components[kept].any(axis=0))
+
+    @cached_property
+    def used(self) -> tuple[int, ...]:
+        """Positions of the predictors that can move a risk, if only by filling another's gaps."""
+        prepared = self.preparation
+        read = prepared.imputation.source if prepared.imputation else prepared.source[self.weighted]
+        # A model that kept nothing still needs columns by which to know a table.
+        return tuple(np.unique(read if len(read) else prepared.source).tolist())
 
     def risks(self, x: np.ndarray) -> np.ndarray:
         """Rows × classes, from rows × predictors. An unseen category is any negative number."""

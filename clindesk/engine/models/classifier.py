@@ -38,6 +38,8 @@ class Traits:
     takes_weights: bool = True
     keeps_rows: bool = False  # a fitted model holds patients' rows, in its array `support`
     has_equation: bool = False  # its log odds are `intercept` plus `coef` times the features
+    takes_curves: bool = False  # gets the logarithms and splines chosen for predictors
+    sparse: bool = False  # drops terms, so they are coded against reference levels, all alike
     max_rows: int | None = None  # beyond this it is out of reach
 
 

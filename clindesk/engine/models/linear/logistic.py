@@ -17,7 +17,7 @@ class Logistic(Penalised):
     )
     colour = 0
     by_default = True
-    traits = Traits(has_equation=True)
+    traits = Traits(has_equation=True, takes_curves=True)
     fast_path = Newton(hinge=False)
 
     def space(self, features: int) -> Space:
