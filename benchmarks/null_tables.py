@@ -11,9 +11,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from clindesk.engine.analyses.permutation.scoring import score_shuffles
 
-from clindesk.engine.analyses.permutation.run import trial_for
+from clindesk.engine.analyses.permutation.shuffles import needs_new_folds
+from clindesk.engine.analyses.permutation.trials import WholeProcedure, score_shuffles
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.features.preparation import learn_preparation, strongest
 from clindesk.engine.resampling.k_fold import StratifiedKFold
@@ -110,7 +110,8 @@ def tested(table: Table, plan: Plan, shuffles: int) -> Permutation:
     It stops once so many shuffles have scored as well that p cannot end at or below the level.
     """
     fitter, keys = set_up(table, plan), [spec.key for spec in plan.classifiers]
-    trial = trial_for(fitter, keys, len(keys) > 1, shuffles, plan.metric, plan.threshold)
+    redrawn = needs_new_folds(fitter.dataset, fitter.splits, shuffles)
+    trial = WholeProcedure(tuple(keys), plan.metric, plan.threshold, redrawn, len(keys) > 1)
     scores = np.empty(0)
     for stop in sorted({min(stop, shuffles + 1) for stop in (10, 20, 45, shuffles + 1)}):
         batch = score_shuffles(fitter, trial, len(scores), stop)

@@ -2,10 +2,10 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from clindesk.engine.analyses.permutation.scoring import Trial, score_shuffles
 
 from clindesk.engine.analyses.permutation.run import add_permutation
 from clindesk.engine.analyses.permutation.shuffles import Shuffler
+from clindesk.engine.analyses.permutation.trials import WholeProcedure, score_shuffles
 from clindesk.engine.fitting.fitter import Fitter
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.run import run, set_up
@@ -70,7 +70,7 @@ def test_a_shuffle_scores_as_a_whole_run_on_that_outcome_would(job, metric, more
     plan = plan_of(table, "logistic", "svm-linear", metric=metric, **more)
     result = run(table, plan, job)
     fitter = set_up(table, plan)
-    trial = Trial(("logistic", "svm-linear"), True, metric, 0.5, new_folds=False)
+    trial = WholeProcedure(("logistic", "svm-linear"), metric, 0.5, False, selection=True)
     batch = score_shuffles(fitter, trial, 0, 4)
     outcome = Shuffler(fitter.dataset, fitter.splits, 0, free=False).outcomes(3, 4)[0]
     shuffled = Fitter(fitter.dataset.with_outcome(outcome), fitter.plan, fitter.splits)
