@@ -155,6 +155,13 @@ def _analyses(parser: _Parser) -> None:
         metavar="N|auto",
         help="N shuffles through the whole procedure, or the quicker default test",
     )
+    add(
+        "--expected-auc",
+        type=float,
+        default=0.8,
+        metavar="AUC",
+        help="for the sample size; default 0.8",
+    )
     add("--threshold", type=float, default=0.5, metavar="RISK", help="default 0.5")
     add("--pick-threshold", metavar="RULE", help="youden, sensitivity=TARGET or specificity=TARGET")
     add(

@@ -31,6 +31,7 @@ def plan_from(options: Namespace, table: Table) -> Plan:
         tune_by=folded(options.tune_by or options.metric or Plan.tune_by),
         margin=options.margin,
         threshold=options.threshold,
+        expected_auc=options.expected_auc,
         permutations=0 if options.permutations == "auto" else options.permutations,
     )
 

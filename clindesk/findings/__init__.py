@@ -1,9 +1,25 @@
 """What may be noticed about a table, a run or new patients: one definition for each code."""
 
 # Importing a topic enters its definitions in `DEFINITIONS`.
-from clindesk.findings import about_applying, about_cells, about_layout, about_results, about_setup
+from clindesk.findings import (
+    about_applying,
+    about_cells,
+    about_groups,
+    about_layout,
+    about_predictors,
+    about_results,
+    about_setup,
+)
 from clindesk.findings.definition import DEFINITIONS, Definition, Finding, ranked
 
-TOPICS = (about_layout, about_cells, about_setup, about_results, about_applying)
+TOPICS = (
+    about_layout,
+    about_cells,
+    about_setup,
+    about_predictors,
+    about_results,
+    about_groups,
+    about_applying,
+)
 
 __all__ = ["DEFINITIONS", "TOPICS", "Definition", "Finding", "ranked"]

@@ -1,10 +1,10 @@
 """Findings about a finished run. They are worked out afresh, and not stored with it."""
 
 from clindesk.findings.definition import Definition, Finding, Flaw
-from clindesk.findings.remedies import DirectScore, OpenPage
+from clindesk.findings.remedies import DirectScore, OpenPage, SetThreshold
 from clindesk.jobs.job import failure_cause
 from clindesk.jobs.worker import Failure
-from clindesk.text import mark, p_value, quoted_list, tr
+from clindesk.text import mark, p_value, percent, quoted_list, tr
 
 
 def _failed(f: Finding) -> str:
@@ -105,6 +105,31 @@ OPTIMISTIC_THRESHOLD = Definition(
         "The threshold was picked on the same predictions that it is judged on, so sensitivity and "
         "specificity are optimistic."
     ),
+)
+
+
+def _risk(risk: float) -> str:
+    return percent(risk, 0 if round(100 * risk, 6).is_integer() else 1)
+
+
+THRESHOLD_UNSUITED = Definition(
+    "threshold-unsuited",
+    "warning",
+    lambda f: tr(
+        "A threshold of {risk} does not suit a class as rare as “{name}” ({share} of the rows): "
+        "it recognises {found} of that class. Try {suited}, or the risk at which you would "
+        "act.",
+        risk=_risk(f.details["risk"]),
+        name=f.details["name"],
+        share=percent(f.details["share"], 1),
+        found=percent(f.details["sensitivity"]),
+        suited=_risk(f.details["suited"]),
+    ),
+    remedies=lambda f: [
+        SetThreshold(
+            tr("Use a threshold of {risk}", risk=_risk(f.details["suited"])), f.details["suited"]
+        )
+    ],
 )
 LATE_PREDICTORS = Definition(
     "late-predictors",

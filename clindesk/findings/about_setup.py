@@ -3,12 +3,13 @@
 from clindesk.findings.definition import Definition, Finding, Flaw, by_rows
 from clindesk.findings.remedies import (
     AddStep,
+    CrossValidate,
     GroupBy,
-    LeaveOut,
     OpenPage,
     Remedy,
     StopBalancing,
     counting_as_missing,
+    leaving_out,
 )
 from clindesk.text import compact, mark, percent, quoted_list, tr, trn
 
@@ -16,7 +17,7 @@ _MOST_COLUMNS = 6
 
 
 def _leave_out(f: Finding) -> list[Remedy]:
-    return [LeaveOut(trn("Leave it out", "Leave them out", len(f.columns)), f.columns)]
+    return [leaving_out(f.columns)]
 
 
 def _leak(f: Finding) -> str:
@@ -92,15 +93,15 @@ def _few_events(f: Finding) -> str:
     if f.severity == "note":
         return tr(
             "The {patients} patients are a little short of the {needed} or so that Riley's "
-            "criteria ask for to limit overfitting (with {parameters} parameters and an AUC of "
-            "{auc}).",
+            "criteria ask for to limit overfitting (with {parameters} parameters and an "
+            "expected AUC of {auc}).",
             **f.values(),
         )
     return tr(
         "There are too few patients for this many predictors: {patients}, with {events} in the "
         "smaller class, where Riley's criteria ask for about {needed} to limit overfitting (with "
-        "{parameters} parameters and an AUC of {auc}). The model may change a lot with other "
-        "patients. Add patients, or choose fewer predictors on clinical grounds.",
+        "{parameters} parameters and an expected AUC of {auc}). The model may change a lot with "
+        "other patients. Add patients, or choose fewer predictors on clinical grounds.",
         **f.values(),
     )
 
@@ -234,9 +235,9 @@ OVERALL_RISK = Definition(
     "overall-risk",
     "note",
     mark(
-        "With an AUC of {auc}, the {patients} patients are enough for the predictors by Riley's "
-        "criteria; a lower AUC may need more. About {needed} would also fix the overall risk to "
-        "within 5 percentage points."
+        "With an expected AUC of {auc}, the {patients} patients are enough for the predictors by "
+        "Riley's criteria; a lower AUC may need more. About {needed} would also fix the overall "
+        "risk to within 5 percentage points."
     ),
 )
 MISSING_OUTCOME = Definition(
@@ -310,6 +311,20 @@ FEWER_FOLDS = Definition(
     "fewer-folds",
     "note",
     mark("The smallest class has only {used} patients, so there are {used} folds, not {asked}."),
+)
+SMALL_HOLDOUT = Definition(
+    "small-holdout",
+    "warning",
+    lambda f: trn(
+        "The test set has only {n} patient in the class “{name}”, where about {wanted} are needed. "
+        "Other patients could give quite different figures: go by the intervals.",
+        "The test set has only {n} patients in the class “{name}”, where about {wanted} are "
+        "needed. Other patients could give quite different figures: go by the intervals.",
+        f.details["patients"],
+        name=f.details["name"],
+        wanted=f.details["wanted"],
+    ),
+    remedies=lambda f: [CrossValidate(tr("Use cross-validation"))],
 )
 POOLED_SCORES = Definition(
     "pooled-scores",

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from clindesk.text import tr
+from clindesk.text import tr, trn
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,15 @@ class StopBalancing(Remedy):
     pass
 
 
+class CrossValidate(Remedy):
+    pass
+
+
+@dataclass(frozen=True)
+class SetThreshold(Remedy):
+    risk: float
+
+
 @dataclass(frozen=True)
 class OpenPage(Remedy):
     page: str  # offered only once there is a run
@@ -58,3 +67,7 @@ def counting_as_missing(column: str, codes: Iterable[str]) -> AddStep:
 def merging(column: str, rare: str, common: str) -> AddStep:
     label = tr("Merge “{rare}” into “{common}”", rare=rare, common=common)
     return AddStep(label, "MergeLevels", (column, (rare,), common))
+
+
+def leaving_out(columns: tuple[str, ...]) -> LeaveOut:
+    return LeaveOut(trn("Leave it out", "Leave them out", len(columns)), columns)

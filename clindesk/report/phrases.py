@@ -6,8 +6,8 @@ from functools import partial
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.plan import SELECTION
-from clindesk.report.estimates import rows_text, share_text, unit_text
-from clindesk.text import language, listing, mark, number, percent, quoted, tr
+from clindesk.report.estimates import rows_text, share_text
+from clindesk.text import language, listing, mark, percent, quoted, tr
 
 RESEARCH_USE = mark("These results are for research. ClinDesk is not a medical device.")
 
@@ -112,23 +112,6 @@ def calling_rule(assessment: Assessment) -> str:
     if assessment.target.is_multiclass:
         return tr("The predicted class is the one with the highest risk.")
     return threshold_rule(assessment)
-
-
-def bounded_auc_note(assessment: Assessment, used: float) -> str:
-    """Empty where Riley's criteria were given the AUC as measured."""
-    measured = assessment.estimate(assessment.result.pick, "auc").value
-    values = {"measured": unit_text(measured), "used": number(used)}
-    if round(measured, 2) < round(used, 2):
-        return tr(
-            "The AUC measured was {measured}; {used} is the lowest that this calculation uses.",
-            **values,
-        )
-    if round(measured, 2) > round(used, 2):
-        return tr(
-            "The AUC measured was {measured}; {used} is the highest that this calculation uses.",
-            **values,
-        )
-    return ""
 
 
 def macro_note(assessment: Assessment) -> str:

@@ -62,7 +62,9 @@ def first_plan(table: Table) -> Plan | None:
 def with_outcome(table: Table, plan: Plan | None, outcome: str) -> Plan:
     if plan is None:
         group = next((name for name in patient_columns(table) if name != outcome), None)
-        return Plan(propose_roles(table, outcome, group), default_classifiers())
+        return Plan(
+            propose_roles(table, outcome, group), default_classifiers(), propose_threshold=True
+        )
     roles = replace(
         plan.roles,
         outcome=outcome,

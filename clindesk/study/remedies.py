@@ -2,19 +2,29 @@
 
 from dataclasses import replace
 
+from clindesk.engine.resampling.k_fold import StratifiedKFold
 from clindesk.engine.spec.plan import Plan
-from clindesk.findings.remedies import DirectScore, GroupBy, LeaveOut, Remedy, StopBalancing
+from clindesk.findings.remedies import (
+    CrossValidate,
+    DirectScore,
+    GroupBy,
+    LeaveOut,
+    Remedy,
+    StopBalancing,
+)
 from clindesk.study.planning import with_group, with_predictors
 from clindesk.tables.table import Table
 
 
 def with_remedy(table: Table, plan: Plan, remedy: Remedy) -> Plan:
-    """For any remedy but a cleaning step or a page to open."""
+    """For any remedy but a cleaning step, a threshold or a page to open."""
     match remedy:
         case LeaveOut(columns=columns):
             return with_predictors(table, plan, columns, used=False)
         case GroupBy(column=column):
             return with_group(table, plan, column) if table.find(column) else plan
+        case CrossValidate():
+            return replace(plan, validation=replace(plan.validation, scheme=StratifiedKFold()))
         case StopBalancing():
             return replace(plan, options=replace(plan.options, balance=False))
         case DirectScore(column=column, low_is_risk=low_is_risk):

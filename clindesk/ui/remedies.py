@@ -14,6 +14,7 @@ from clindesk.findings.remedies import (
     NameCodes,
     OpenPage,
     Remedy,
+    SetThreshold,
     counting_as_missing,
     merging,
 )
@@ -49,6 +50,8 @@ def _action(session: Session, remedy: Remedy) -> tuple[str, Callable[[], object]
         return remedy.label, partial(session.add_step, step_for(remedy))
     if isinstance(remedy, NameCodes):
         return remedy.label, partial(_name_codes, session, remedy.column)
+    if isinstance(remedy, SetThreshold):
+        return remedy.label, partial(session.change_reporting, rule="risk", risk=remedy.risk)
     if isinstance(remedy, OpenPage):
         return remedy.label, partial(session.page_wanted.emit, remedy.page)
     return remedy.label, partial(_change_plan, session, remedy)

@@ -16,9 +16,12 @@ NUMBERS = (
 )
 DETAILS = {
     **dict.fromkeys(NUMBERS.split(), 3),
-    **dict.fromkeys(("unit", "sheet", "name", "detail"), "x"),
+    **dict.fromkeys(("unit", "sheet", "name", "detail", "other"), "x"),
     **{name: ["a", "b"] for name in ("codes", "sheets", "levels", "known")},
     **dict.fromkeys(("auc", "training", "test", "slope", "intercept", "share"), 0.625),
+    **dict.fromkeys(("sensitivity", "when_empty", "when_filled", "risk", "suited"), 0.125),
+    "discrimination": {"level": "old", "auc": [0.6, 0.8]},
+    "calibration": {"level": "old", "predicted": [0.1, 0.3], "observed": [0.2, 0.25]},
     "mark": ",",
     "order": "day-first",
     "by": "values",

@@ -7,23 +7,19 @@ import pytest
 
 from clindesk.engine.checks.after import findings
 from clindesk.engine.checks.size import requirement
-from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.permutation import Permutation
 from clindesk.engine.results.reporting import Answers
-from clindesk.engine.results.subgroups import Subgroup, subgroups
+from clindesk.engine.results.subgroups import subgroups
 from clindesk.findings import Finding
 from clindesk.report.applying import external
 from clindesk.report.blocks import Grid
 from clindesk.report.exports.terminal import as_text
 from clindesk.report.methods import procedure
-from clindesk.report.phrases import bounded_auc_note
 from clindesk.report.sections.choice import selection_section
 from clindesk.report.sections.conclusion import conclusion
-from clindesk.report.sections.findings import caution
 from clindesk.report.sections.measures import comparisons_section
 from clindesk.report.sections.patients import patients_section
-from clindesk.report.sections.subgroups import subgroup_verdict
 from clindesk.report.sections.summary import summary_section
 from clindesk.tables.build import build_table
 from clindesk.tables.readers.read import sheet_from_text
@@ -61,16 +57,12 @@ def test_a_permutation_test_too_short_to_decide_says_so(run_of):
     assert "follows the AUC's interval" in told[-1]
 
 
-def test_each_sample_size_names_its_criterion_and_a_bounded_auc_is_owned_up_to(assessed):
+def test_each_sample_size_names_its_criterion(assessed):
     a = assessed("noise")
     few = next(one for one in findings(a) if one.code == "few-events")
     overall = requirement(a.result.dataset, a.result.plan).size.for_overall_risk
     text = procedure.sample_size(a)
     assert f"{few.details['needed']} patients to limit overfitting, and for {overall} to" in text
-    for said in (text, caution(a, few).text):
-        assert "0.70 is the lowest" in said
-    assert "0.95 is the highest" in procedure.sample_size(assessed("leak"))
-    assert bounded_auc_note(a, a.estimate(a.suggested, "auc").value) == ""
 
 
 def test_the_methods_describe_the_intervals_scores_and_extreme_risks(assessed):
@@ -143,15 +135,6 @@ def test_quartiles_need_ten_patients_however_many_rows_they_have(run_of):
     )
     assert existing[1] != "–"
     assert existing[2:4] == ("–", "–")
-
-
-@pytest.mark.parametrize("metric", ["sensitivity", "specificity"])
-def test_subgroups_that_differ_at_the_threshold_make_the_headline(metric):
-    alike = dict.fromkeys(("auc", "sensitivity", "specificity"), Estimate(0.86, 0.74, 0.93))
-    young = Subgroup("age", "young", 90, 30, alike)
-    old = Subgroup("age", "old", 90, 50, alike | {metric: Estimate(0.49, 0.31, 0.68)})
-    assert f"of “age” than in others ({metric})" in subgroup_verdict("it", [young, old])
-    assert "no clear difference" in subgroup_verdict("it", [young, young])
 
 
 def test_the_pdf_counts_the_cells_that_the_window_quotes(qapp, run_of):

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from clindesk.engine.checks.groups import subgroup_differences, weak_classes
 from clindesk.engine.checks.size import size_findings
 from clindesk.engine.metrics.confusion import folds_lacking_a_class
 from clindesk.engine.metrics.estimates import estimate
+from clindesk.engine.metrics.thresholds import proposed
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
 from clindesk.engine.spec.search import edges, searchable
@@ -22,7 +24,17 @@ def findings(assessment: Assessment) -> list[Finding]:
     """Everything found before and after the run, dismissed or not, the serious first."""
     result = assessment.result
     earlier = [finding for finding in result.findings if finding.definition not in _OF_SIZE]
-    checks = (_chance, _size, _overfitting, _calibration, _fits, _scores, _threshold, _answers)
+    checks = (
+        _chance,
+        _groups,
+        _size,
+        _overfitting,
+        _calibration,
+        _fits,
+        _scores,
+        _threshold,
+        _answers,
+    )
     return ranked([*earlier, *(finding for check in checks for finding in check(assessment))])
 
 
@@ -67,9 +79,15 @@ def _chance(assessment: Assessment) -> Iterator[Finding]:
         yield about_results.NO_BETTER_THAN_CHANCE.found((), {"p": test.p}, "warning")
 
 
+def _groups(assessment: Assessment) -> Iterator[Finding]:
+    if beats_chance(assessment):
+        yield from weak_classes(assessment)
+    yield from subgroup_differences(assessment)
+
+
 def _size(assessment: Assessment) -> Iterator[Finding]:
-    auc = assessment.estimate(assessment.result.pick, "auc").value
-    yield from size_findings(assessment.result.dataset, assessment.result.plan, auc)
+    """As before the run, but afresh: an older study stored a verdict on another assumption."""
+    return size_findings(assessment.result.dataset, assessment.result.plan)
 
 
 def _overfitting(assessment: Assessment) -> Iterator[Finding]:
@@ -128,6 +146,23 @@ def _scores(assessment: Assessment) -> Iterator[Finding]:
 def _threshold(assessment: Assessment) -> Iterator[Finding]:
     if assessment.reporting.rule != "risk" and assessment.cutoff(assessment.focus).optimistic:
         yield about_results.OPTIMISTIC_THRESHOLD.found()
+    if assessment.reporting.rule == "risk" and not assessment.target.is_multiclass:
+        yield from _unsuited_threshold(assessment)
+
+
+def _unsuited_threshold(assessment: Assessment) -> Iterator[Finding]:
+    """One that misses most of a rare class: half at 50% or beyond, four fifths at any other."""
+    target, key = assessment.target, assessment.classifier
+    share, risk = float(target.is_case.mean()), assessment.cutoff(key).typical
+    suited, cases_are_rare = proposed(share), share < 0.5
+    in_use, better = (risk, suited) if cases_are_rare else (1 - risk, 1 - suited)
+    if suited == 0.5 or in_use <= 2 * better:
+        return
+    found = assessment.estimate(key, "sensitivity" if cases_are_rare else "specificity").value
+    if found < (0.5 if in_use >= 0.5 else 0.2):
+        rare = {"name": target.classes[int(target.counts.argmin())], "share": min(share, 1 - share)}
+        details = {**rare, "risk": risk, "suited": suited, "sensitivity": found}
+        yield about_results.THRESHOLD_UNSUITED.found(details=details)
 
 
 def _answers(assessment: Assessment) -> Iterator[Finding]:

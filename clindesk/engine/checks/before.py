@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from clindesk.engine.checks.leaks import derived_from_outcome, follow_up_times, leaks
-from clindesk.engine.checks.size import size_findings
+from clindesk.engine.checks.predictors import coded_categories, informative_missing
+from clindesk.engine.checks.size import size_findings, small_holdout
 from clindesk.engine.checks.values import mixed_scales, suspect_values
 from clindesk.engine.data.dataset import Dataset
 from clindesk.engine.data.guesses import unknown_classes
@@ -52,7 +53,14 @@ def check_before(table: Table, dataset: Dataset, plan: Plan, splits: Splits) -> 
 def _leaks(s: _SetUp) -> Iterator[Finding]:
     derived = {finding.key: finding for finding in derived_from_outcome(s.table, s.plan.roles)}
     yield from derived.values()
-    yield from (finding for finding in leaks(s.dataset) if finding.key not in derived)
+    found = [finding for finding in leaks(s.dataset) if finding.key not in derived]
+    yield from found
+    leaking = {
+        finding.columns[0]
+        for finding in (*derived.values(), *found)
+        if finding.severity == "serious"
+    }
+    yield from informative_missing(s.dataset, skipped=leaking)
 
 
 def _missing_outcome(s: _SetUp) -> Iterator[Finding]:
@@ -159,6 +167,8 @@ def _scheme(s: _SetUp) -> Iterator[Finding]:
     scheme = s.plan.validation.scheme
     if isinstance(scheme, KFold) and s.splits.count < scheme.folds:
         yield about_setup.FEWER_FOLDS.found(details={"asked": scheme.folds, "used": s.splits.count})
+    if scheme.one_test_set:
+        yield from small_holdout(s.dataset, s.splits.tested)
     if s.splits.pooled:
         yield about_setup.POOLED_SCORES.found()
     if any(s.plan.balances(spec.key) for spec in s.plan.classifiers):
@@ -179,6 +189,7 @@ _CHECKS: tuple[Callable[[_SetUp], Iterator[Finding]], ...] = (
     _duplicate_rows,
     lambda s: suspect_values(s.dataset),
     lambda s: mixed_scales(s.dataset, s.table.file_rows),
+    lambda s: coded_categories(s.dataset),
     lambda s: size_findings(s.dataset, s.plan),
     _stray_classes,
     _missing_outcome,

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,10 @@ from clindesk.text import Severity
 # a warning. Strong honest markers (tumour size in the breast cancer table) stay just under 0.8.
 # Being empty is no marker at all, so less is asked of it.
 _SETTLED = {"values": (0.9, 0.82), "emptiness": (0.75, 0.5)}
+# A rule can single out a rare class and still put right few of guessing's errors. It is judged by
+# its sensitivity less its false-alarm rate (Youden's index), with one imagined miss against luck.
+_RARE = 0.25
+_SINGLED_OUT = (0.95, 0.9)
 _BY_CHANCE = 0.01  # of any one predictor in the table doing so by luck
 
 _UNIT = r"(time|tempo|durata|duration|days|weeks|months|years|giorni|mesi|anni|d|m|y)"
@@ -58,17 +63,31 @@ def leaks(dataset: Dataset) -> Iterator[Finding]:
     """
     for start in range(0, len(dataset.predictors), 64):
         block = np.ascontiguousarray(dataset.x[:, start : start + 64].T)
-        for offset, errors in enumerate(_errors(block, dataset).tolist()):
+        tally = _Tally.of(block, dataset)
+        singled_out = _singled_out(tally, dataset).tolist()
+        for offset, errors in enumerate(_errors(tally, dataset).tolist()):
             predictor = dataset.predictors[start + offset]
             by_cut, by_value, values, by_emptiness = errors
             rules = [("emptiness", by_emptiness, 2)]
             rules += [("values", by_value, values)] if values <= len(dataset) / 4 else []
             rules += [("values", by_cut, 2)] if not predictor.levels else []
             found = [(_severity(dataset, *rule), rule[0]) for rule in rules]
+            at_cut, by_level, when_empty = singled_out[offset]
+            index = max(when_empty, by_level, 0 if predictor.levels else at_cut)
+            way = "emptiness" if _rare_severity(dataset, when_empty) else "values"
+            found.insert(0, (_rare_severity(dataset, index), way))
             for severity in ("serious", "warning"):
                 if by := next((by for level, by in found if level == severity), None):
                     yield OUTCOME_LEAK.found((predictor.name,), {"by": by}, severity)
                     break
+
+
+def _rare_severity(dataset: Dataset, index: float) -> Severity | None:
+    """Among several diagnoses, one may honestly have a sign of its own."""
+    serious, warning = _SINGLED_OUT
+    if index < warning:
+        return None
+    return "serious" if index >= serious and not dataset.target.is_multiclass else "warning"
 
 
 def _severity(dataset: Dataset, by: str, errors: int, guesses: int) -> Severity | None:
@@ -86,28 +105,64 @@ def _severity(dataset: Dataset, by: str, errors: int, guesses: int) -> Severity 
     return "serious" if settled >= serious else "warning"
 
 
-def _errors(block: np.ndarray, dataset: Dataset) -> np.ndarray:
+class _Tally(NamedTuple):
+    """Rows by class. The distinct values of all the predictors lie end to end, empty cells last."""
+
+    below: np.ndarray  # classes × values: at or below that value
+    within: np.ndarray  # classes × values: at that value
+    missing: np.ndarray  # classes × predictors
+    starts: np.ndarray  # predictors: where each one's values begin
+
+    @classmethod
+    def of(cls, block: np.ndarray, dataset: Dataset) -> "_Tally":
+        """`block` is predictors × rows."""
+        classes = range(len(dataset.target.classes))
+        order = np.argsort(block, axis=1)
+        values, outcome = np.take_along_axis(block, order, axis=1), dataset.target.outcome[order]
+        empty = np.isnan(values)
+        values[empty] = np.inf
+        last = np.ones(values.shape, dtype=bool)  # of a run of equal values
+        last[:, :-1] = values[:, 1:] != values[:, :-1]
+        predictor, end = np.nonzero(last)
+        below = np.array([np.cumsum(outcome == k, axis=1)[predictor, end] for k in classes])
+        starts = np.flatnonzero(np.diff(predictor, prepend=-1))
+        within = np.diff(below, axis=1, prepend=0)
+        within[:, starts] = below[:, starts]
+        missing = np.array([(empty & (outcome == k)).sum(axis=1) for k in classes])
+        return cls(below, within, missing, starts)
+
+    @property
+    def values(self) -> np.ndarray:
+        """How many each predictor has."""
+        return np.diff(self.starts, append=self.below.shape[1])
+
+
+def _errors(tally: _Tally, dataset: Dataset) -> np.ndarray:
     """Predictors × (errors at the best cut, errors by value, values, errors by emptiness)."""
     rows, counts = len(dataset), dataset.target.counts
-    order = np.argsort(block, axis=1)
-    values, outcome = np.take_along_axis(block, order, axis=1), dataset.target.outcome[order]
-    empty = np.isnan(values)
-    values[empty] = np.inf
-    last = np.ones(values.shape, dtype=bool)  # of a run of equal values
-    last[:, :-1] = values[:, 1:] != values[:, :-1]
-    predictor, end = np.nonzero(last)
-    below = np.array([np.cumsum(outcome == k, axis=1)[predictor, end] for k in range(len(counts))])
-    starts = np.flatnonzero(np.diff(predictor, prepend=-1))
-
+    below, within, missing, starts = tally
     by_cut = below.max(axis=0) + (counts[:, None] - below).max(axis=0)
-    within = np.diff(below, axis=1, prepend=0)
-    within[:, starts] = below[:, starts]
-    missing = np.array([(empty & (outcome == k)).sum(axis=1) for k in range(len(counts))])
     return np.column_stack(
         [
             rows - np.maximum.reduceat(by_cut, starts),
             rows - np.add.reduceat(within.max(axis=0), starts),
-            last.sum(axis=1),
+            tally.values,
             rows - missing.max(axis=0) - (counts[:, None] - missing).max(axis=0),
         ]
     )
+
+
+def _singled_out(tally: _Tally, dataset: Dataset) -> np.ndarray:
+    """Predictors × (at the best cut, by value, by emptiness): the highest index of a rare class."""
+    rows, counts = len(dataset), dataset.target.counts
+    best = np.zeros((len(tally.starts), 3))
+    for k in np.flatnonzero(counts < _RARE * rows):
+        below, within, missing = (
+            np.abs(part[k] / counts[k] - (part.sum(axis=0) - part[k]) / (rows - counts[k]))
+            for part in (tally.below, tally.within, tally.missing)
+        )
+        patients = dataset.patients_by_class[k]
+        by_value = np.add.reduceat(within, tally.starts) / 2 * (tally.values <= patients / 4)
+        indices = np.column_stack([np.maximum.reduceat(below, tally.starts), by_value, missing])
+        best = np.maximum(best, indices - 1 / (patients + 1))
+    return best

@@ -1,4 +1,4 @@
-"""Whether there are enough patients for the predictors, by Riley's criteria."""
+"""Whether there are enough patients: for the predictors, by Riley's criteria, and to test on."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,15 +9,10 @@ from clindesk.engine.data.dataset import Dataset, classes_held
 from clindesk.engine.metrics import sample_size
 from clindesk.engine.spec.plan import Plan
 from clindesk.findings import Finding
-from clindesk.findings.about_setup import FEW_EVENTS, OVERALL_RISK
+from clindesk.findings.about_setup import FEW_EVENTS, OVERALL_RISK, SMALL_HOLDOUT
 from clindesk.text import Severity
 
-# The criteria need the AUC that the model will reach. Before the run a generous one is assumed,
-# so that a table is called too small only if even a strong model would overfit. After it, the
-# measured AUC is used, within these bounds: near 0.5 the number needed runs to infinity.
-ASSUMED_AUC = 0.9
-_LEAST_AUC = 0.7
-_MOST_AUC = 0.95
+_TO_TEST = 100  # patients in each class of a test set; with half as many it is a warning
 
 
 @dataclass(frozen=True)
@@ -29,7 +24,7 @@ class Requirement:
     size: sample_size.SampleSize
 
 
-def requirement(dataset: Dataset, plan: Plan, auc: float = ASSUMED_AUC) -> Requirement:
+def requirement(dataset: Dataset, plan: Plan) -> Requirement:
     """For three or more classes, the rarest against the rest."""
     is_case = (dataset.target.outcome == dataset.target.counts.argmin()).astype(int)
     held = classes_held(is_case, dataset.patients).sum(axis=0)
@@ -38,14 +33,14 @@ def requirement(dataset: Dataset, plan: Plan, auc: float = ASSUMED_AUC) -> Requi
     parameters = sum(max(1, len(predictor.levels) - 1) for predictor in dataset.predictors)
     if plan.options.pca and not plan.options.select:
         parameters = min(parameters, plan.options.pca)
-    auc = float(np.clip(np.nan_to_num(auc, nan=ASSUMED_AUC), _LEAST_AUC, _MOST_AUC))
+    auc = plan.expected_auc  # never the measured one, so that a run cannot change the verdict
     size = sample_size.from_c_statistic(parameters, float(held[1] / held.sum()), auc)
     return Requirement(patients, int(held.min()), parameters, auc, size)
 
 
-def size_findings(dataset: Dataset, plan: Plan, auc: float = ASSUMED_AUC) -> Iterator[Finding]:
-    need = requirement(dataset, plan, auc)
-    against_overfitting = max(need.size.for_shrinkage, need.size.for_optimism)
+def size_findings(dataset: Dataset, plan: Plan) -> Iterator[Finding]:
+    need = requirement(dataset, plan)
+    against_overfitting = need.size.against_overfitting
     details = {
         "patients": need.patients,
         "events": need.events,
@@ -54,8 +49,24 @@ def size_findings(dataset: Dataset, plan: Plan, auc: float = ASSUMED_AUC) -> Ite
         "needed": need.size.needed,
     }
     if need.patients < against_overfitting:
-        # The requirement rests on an estimated AUC, and is itself uncertain by this much.
+        # The requirement rests on an expected AUC, and is itself uncertain by this much.
         severity: Severity = "warning" if need.patients < 0.75 * against_overfitting else "note"
         yield FEW_EVENTS.found(details=details | {"needed": against_overfitting}, severity=severity)
     elif need.patients < need.size.for_overall_risk:
         yield OVERALL_RISK.found(details=details)
+
+
+def small_holdout(dataset: Dataset, tested: np.ndarray) -> Iterator[Finding]:
+    """`tested` is the rows of the one test set."""
+    target = dataset.target
+    held = [
+        len(np.unique(dataset.patients[tested][target.outcome[tested] == k]))
+        for k in range(len(target.classes))
+    ]
+    if (fewest := min(held)) < _TO_TEST:
+        details = {
+            "patients": fewest,
+            "name": target.classes[held.index(fewest)],
+            "wanted": _TO_TEST,
+        }
+        yield SMALL_HOLDOUT.found((), details, "warning" if 2 * fewest < _TO_TEST else "note")

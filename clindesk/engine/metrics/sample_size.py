@@ -20,6 +20,10 @@ class SampleSize:
     for_overall_risk: int  # 3: the overall risk is known to within 0.05
 
     @property
+    def against_overfitting(self) -> int:
+        return max(self.for_shrinkage, self.for_optimism)
+
+    @property
     def needed(self) -> int:
         return max(self.for_shrinkage, self.for_optimism, self.for_overall_risk)
 

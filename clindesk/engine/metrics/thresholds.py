@@ -21,9 +21,11 @@ def _place(risk: float) -> int:
     return int(np.abs(np.log(_ROUND_RISKS / max(risk, _ROUNDING))).argmin())
 
 
-def suited_to(prevalence: float) -> float:
-    """A round threshold near the prevalence, which flags those at more than the average risk."""
-    return float(_ROUND_RISKS[_place(prevalence)])
+def proposed(prevalence: float) -> float:
+    """50%, unless a class is rare. Then a round risk near the prevalence, the average risk."""
+    if prevalence > 1 - RARE:
+        return round(1 - proposed(1 - prevalence), 3)
+    return float(_ROUND_RISKS[_place(prevalence)]) if prevalence < RARE else 0.5
 
 
 def worth_listing(prevalence: float, in_use: float) -> list[float]:

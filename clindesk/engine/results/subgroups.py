@@ -1,18 +1,32 @@
 """The subgroups that a column makes of the tested rows."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import pairwise
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from clindesk.engine.data.small_counts import common_values, pooled
-from clindesk.engine.metrics.estimates import Estimate
-from clindesk.engine.metrics.subgroups import subgroup_estimates
-from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.metrics.comparisons import holm
+from clindesk.engine.metrics.estimates import Estimate, Performance
+from clindesk.engine.metrics.predictions import Predictions
+from clindesk.engine.metrics.subgroups import (
+    bounded_intercept,
+    difference,
+    mean_risk_and_rate,
+    subgroup_estimates,
+    subset,
+)
+from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
 from clindesk.tables.table import Column
 from clindesk.text import compact, tr
 
+OF_RISKS = ("auc", "calibration_intercept")
+# These differ between subgroups whose risks are right, if some are at higher risk than others.
+AT_THRESHOLD = ("sensitivity", "specificity")
+LEAST_GAP = {"auc": 0.05, "calibration_intercept": 0.2, "sensitivity": 0.05, "specificity": 0.05}
 _FEW_VALUES = 6
 _MOST_LEVELS = 20
 _ROWS_FOR_QUARTERS = 400
@@ -27,12 +41,32 @@ class Subgroup:
     estimates: dict[str, Estimate]  # of the class to detect against the rest
 
 
+@dataclass(frozen=True)
+class Gap:
+    """A subgroup against all the other rows, on one metric. Pairs are in that order."""
+
+    column: str
+    level: str
+    metric: str
+    values: tuple[float, float]
+    predicted: tuple[float, float]  # the mean risks
+    observed: tuple[float, float]  # the shares of cases
+    difference: Estimate  # the 95% interval is for this gap alone, with no adjustment
+    p_unadjusted: float
+    p: float = math.nan  # adjusted by Holm's method
+
+    @property
+    def is_clear(self) -> bool:
+        return self.p < SIGNIFICANCE and abs(self.difference.value) >= LEAST_GAP[self.metric]
+
+
+# Every section asks for the findings, and they for the gaps.
+_known: WeakKeyDictionary[Assessment, dict[tuple[str, ...], list[Gap]]] = WeakKeyDictionary()
+
+
 def subgroups(assessment: Assessment, key: str) -> list[Subgroup]:
-    result, predictions = assessment.result, assessment.against_rest(key)
-    tested = result.dataset.rows[result.splits.tested]
-    columns = {
-        column.name: column for column in map(result.table.column, assessment.reporting.subgroups)
-    }
+    """Those of every column that the user chose, with one competitor's estimates."""
+    predictions = assessment.against_rest(key)
     return [
         Subgroup(
             name,
@@ -41,11 +75,57 @@ def subgroups(assessment: Assessment, key: str) -> list[Subgroup]:
             int(predictions.outcome[inside].sum()),
             subgroup_estimates(predictions, inside, assessment.cutoff(key).applied),
         )
-        for name, column in columns.items()
-        for level, inside in pooled(
-            levels(column, tested, predictions.patients), predictions.patients
-        )
+        for name, found in _levels_by_column(assessment, predictions).items()
+        for level, inside in found
     ]
+
+
+def gaps(assessment: Assessment, key: str, metrics: tuple[str, ...]) -> list[Gap]:
+    """Of every subgroup on each metric, tested as one family. Two subgroups make one gap."""
+    known = _known.setdefault(assessment, {})
+    if (key, *metrics) not in known:
+        found = list(_gaps(assessment, key, metrics)) if assessment.reporting.subgroups else []
+        adjusted = zip(found, holm([gap.p_unadjusted for gap in found]), strict=True)
+        known[key, *metrics] = [replace(gap, p=p) for gap, p in adjusted]
+    return known[key, *metrics]
+
+
+def _gaps(assessment: Assessment, key: str, metrics: tuple[str, ...]) -> Iterator[Gap]:
+    predictions = assessment.against_rest(key)
+    thresholds = np.broadcast_to(assessment.cutoff(key).applied, predictions.folds.shape)
+    for name, found in _levels_by_column(assessment, predictions).items():
+        for level, inside in found if len(found) > 2 else found[1:]:
+            own, rest = (
+                Performance.at(subset(predictions, rows), thresholds[:, rows])
+                for rows in (inside, ~inside)
+            )
+            predicted, observed = zip(
+                mean_risk_and_rate(own.predictions),
+                mean_risk_and_rate(rest.predictions),
+                strict=True,
+            )
+            for metric in metrics:
+                one, other = _estimate(own, metric), _estimate(rest, metric)
+                values = one.value, other.value
+                yield Gap(name, level, metric, values, predicted, observed, *difference(one, other))
+
+
+def _estimate(performance: Performance, metric: str) -> Estimate:
+    found = performance.estimate(metric)
+    if metric == "calibration_intercept" and math.isnan(found.value):
+        return bounded_intercept(performance.predictions)
+    return found
+
+
+def _levels_by_column(
+    assessment: Assessment, predictions: Predictions
+) -> dict[str, list[tuple[str, np.ndarray]]]:
+    result, patients = assessment.result, predictions.patients
+    tested = result.dataset.rows[result.splits.tested]
+    return {
+        column.name: pooled(levels(column, tested, patients), patients)
+        for column in map(result.table.column, assessment.reporting.subgroups)
+    }
 
 
 def levels(column: Column, rows: np.ndarray, patients: np.ndarray) -> list[tuple[str, np.ndarray]]:

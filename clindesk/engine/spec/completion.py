@@ -6,6 +6,7 @@ from dataclasses import replace
 from clindesk.engine.data.dataset import Dataset
 from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.metrics.registry import METRICS
+from clindesk.engine.metrics.thresholds import proposed
 from clindesk.engine.models.parameters import Parameter, Value
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.spec.plan import ClassifierSpec, Plan
@@ -51,7 +52,9 @@ def complete_plan(plan: Plan, table: Table, dataset: Dataset) -> Plan:
     )
     ordered = tuple(classifiers[key] for key in CLASSIFIERS if key in classifiers)
     margin = plan.usual_margin if plan.margin is None else plan.margin
-    return replace(plan, roles=roles, classifiers=ordered, margin=margin)
+    if plan.propose_threshold and not dataset.target.is_multiclass:
+        plan = replace(plan, threshold=proposed(float(dataset.target.is_case.mean())))
+    return replace(plan, propose_threshold=False, roles=roles, classifiers=ordered, margin=margin)
 
 
 def feature_count(plan: Plan, dataset: Dataset) -> int:
@@ -72,6 +75,7 @@ def _check_numbers(plan: Plan) -> None:
     check_range(tr("PCA components"), plan.options.pca, 1, 100_000)
     check_range(tr("Random draws"), plan.draws, 2, MAX_CANDIDATES)
     check_range(tr("Risk threshold"), plan.threshold, 0, 1)
+    check_range(tr("Expected AUC"), plan.expected_auc, 0.55, 0.99)
     check_range(tr("Margin"), plan.margin, 0, 1)
     check_range(tr("Shuffles"), plan.permutations, 0, MAX_SHUFFLES)
 

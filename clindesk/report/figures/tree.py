@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
+from clindesk.engine.analyses.empty_cells import EmptyBranch, empty_branches
 from clindesk.engine.analyses.interpretation import Split, split_at
 from clindesk.engine.data.dataset import Dataset, Predictor
 from clindesk.engine.fitting.model import Model
@@ -39,9 +40,24 @@ def split_text(model: Model, split: Split, yes: bool = True) -> str:
     return levels_text(predictor, [split.level], yes)
 
 
-def side_asked(model: Model, split: Split) -> bool:
-    """Which side words the question. Answering "no" to "smoker = no" would be a double negative."""
-    return not source_of(model, split.source, split.component).two_values
+def with_empty_cells(condition: str, predictor: Predictor, branch: EmptyBranch | None) -> str:
+    """A condition that empty cells meet says so. One that little else meets says nothing else."""
+    if branch is None:
+        return condition
+    if branch.isolates:
+        return tr("{name} is empty", name=predictor.shown_name)
+    return tr("{condition} (or empty)", condition=condition)
+
+
+def _question(
+    model: Model, split: Split, empties: Mapping[int, EmptyBranch]
+) -> tuple[str, int, int]:
+    """With the nodes that yes and no lead to. It is worded so that "no" is no double negative."""
+    predictor, sides = source_of(model, split.source, split.component), (split.yes, split.no)
+    turned = predictor.two_values or (split.no in empties and empties[split.no].isolates)
+    yes, no = sides[::-1] if turned else sides
+    condition = split_text(model, split, not turned)
+    return with_empty_cells(condition, predictor, empties.get(yes)), yes, no
 
 
 def levels_text(predictor: Predictor, levels: Collection[int], among: bool) -> str:
@@ -76,6 +92,7 @@ def tree_diagram(
 ) -> Tree:
     """Down to so many `levels` of questions, or as far as can be drawn."""
     dataset, opened = result.dataset, _opened(model, reached)
+    empties = empty_branches(model, dataset.x)
 
     def drawn(node: int, branch: str, depth: int = 0) -> Node:
         shares = tuple(model.arrays["shares"][node].tolist())
@@ -88,10 +105,9 @@ def tree_diagram(
         if split is None or node not in opened or depth == levels:
             more = (tr("Split further"),) if split else ()
             return Node((*details, *more), shares, branch)
-        side = side_asked(model, split)
-        yes, no = (split.yes, split.no) if side else (split.no, split.yes)
+        question, yes, no = _question(model, split, empties)
         children = (drawn(yes, tr("yes"), depth + 1), drawn(no, tr("no"), depth + 1))
-        return Node((split_text(model, split, side), *details), shares, branch, children)
+        return Node((question, *details), shares, branch, children)
 
     caption = tr(
         "Start at the top and follow the answers. Each box shows how its patients divide among "

@@ -105,6 +105,7 @@ def _options(result: Result) -> Iterator[Flag]:
     implied = Plan.tune_by if plan.metric == Plan.metric else plan.metric
     yield "tune-by", plan.tune_by if plan.search.tunes and plan.tune_by != implied else None
     yield "margin", None if plan.margin == plan.usual_margin else plan.margin
+    yield "expected-auc", None if plan.expected_auc == Plan.expected_auc else plan.expected_auc
     default_test = "auto" if BEST_OF_ALL in result.permutations else None
     yield "permutations", plan.permutations or default_test
     yield from (("select", plan.options.select), ("pca", plan.options.pca))

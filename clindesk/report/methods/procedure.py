@@ -11,7 +11,6 @@ from clindesk.engine.results.result import Result
 from clindesk.engine.spec.plan import BEST_OF_ALL
 from clindesk.report.estimates import metric_name, rows_text
 from clindesk.report.phrases import (
-    bounded_auc_note,
     calling_rule,
     class_sizes,
     joined,
@@ -280,22 +279,17 @@ def _tests(assessment: Assessment) -> Iterator[str]:
 
 
 def sample_size(assessment: Assessment) -> str:
-    need = requirement(
-        assessment.result.dataset,
-        assessment.result.plan,
-        assessment.estimate(assessment.result.pick, "auc").value,
-    )
-    called_for = tr(
-        "Riley's criteria, applied afterwards with an AUC of {auc} and a parameter count of "
+    need = requirement(assessment.result.dataset, assessment.result.plan)
+    return tr(
+        "Riley's criteria, with an expected AUC of {auc} and a parameter count of "
         "{parameters}, called for {fit} patients to limit overfitting, and for {overall} to fix "
         "the overall risk to within 5 percentage points; {patients} were available.",
-        fit=max(need.size.for_shrinkage, need.size.for_optimism),
+        fit=need.size.against_overfitting,
         overall=need.size.for_overall_risk,
         parameters=need.parameters,
         auc=number(need.auc),
         patients=need.patients,
     )
-    return joined(called_for, bounded_auc_note(assessment, need.auc))
 
 
 def _software(result: Result) -> str:

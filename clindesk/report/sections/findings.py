@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from clindesk.engine.checks.after import findings, is_dismissed, standing_flaws
 from clindesk.engine.results.assessment import Assessment
 from clindesk.findings import Finding
-from clindesk.findings.about_setup import FEW_EVENTS
 from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
-from clindesk.report.phrases import bounded_auc_note
 from clindesk.text import mark, tr
 
 
@@ -56,8 +54,6 @@ def unreliable(assessment: Assessment) -> Iterator[Caution]:
 
 def caution(assessment: Assessment, finding: Finding) -> Caution:
     def framed(text: str) -> str:
-        if finding.definition is FEW_EVENTS:
-            text = f"{text} {bounded_auc_note(assessment, finding.details['auc'])}".rstrip()
         if is_dismissed(assessment, finding):
             text = tr("Dismissed by the user: {finding}", finding=text)
         return text

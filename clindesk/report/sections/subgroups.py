@@ -1,13 +1,19 @@
 """Does the model in focus work for everyone?"""
 
 import math
-from itertools import combinations
+from collections.abc import Iterator
 
+from clindesk.engine.checks.groups import differences_among
 from clindesk.engine.data.small_counts import FEWEST_PATIENTS
 from clindesk.engine.metrics.estimates import estimate
-from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
 from clindesk.engine.results.subgroups import (
+    AT_THRESHOLD,
+    LEAST_GAP,
+    OF_RISKS,
+    Gap,
     Subgroup,
+    gaps,
     subgroups,
 )
 from clindesk.report.blocks import Grid, Paragraph, Section
@@ -16,19 +22,16 @@ from clindesk.report.figures.comparison import auc_axis
 from clindesk.report.figures.shapes import Axis, Plot, Rule
 from clindesk.report.figures.styles import style_of, whiskers
 from clindesk.report.phrases import (
-    capitalised,
     case_note,
     joined,
     subject,
     threshold_rule,
 )
 from clindesk.report.sections.findings import unreliable
-from clindesk.text import listing, mark, number, quoted, tr
+from clindesk.text import mark, number, p_value, quoted_list, span, tr
 
+_IN_SUBGROUPS = ("auc", "sensitivity", "specificity", "calibration_intercept")
 _UNEVEN = {
-    "auc": mark(
-        "{name} tells patients apart better in some subgroups of {columns} than in others."
-    ),
     "sensitivity": mark(
         "{name} misses clearly more of the cases in some subgroups of {columns} than in others "
         "(sensitivity)."
@@ -48,28 +51,53 @@ def pooling_note() -> str:
     )
 
 
-def subgroup_verdict(name: str, groups: list[Subgroup]) -> str:
-    pairs = [(one, other) for one, other in combinations(groups, 2) if one.column == other.column]
-    uneven = []
-    for metric, sentence in _UNEVEN.items():
-        ends = (
-            (one.column, one.estimates[metric], other.estimates[metric]) for one, other in pairs
-        )
-        if apart := [column for column, x, y in ends if x.low > y.high or y.low > x.high]:
-            columns = listing(map(quoted, dict.fromkeys(apart)))
-            uneven.append(tr(sentence, name=name, columns=columns))
-    if uneven:
-        return joined(*uneven)
-    if all(math.isnan(x.estimates["auc"].value + y.estimates["auc"].value) for x, y in pairs):
+def _verdict(assessment: Assessment, of_risks: list[Gap]) -> str:
+    """In the words of the finding, where there is one."""
+    if all(math.isnan(gap.p) for gap in of_risks):
         return tr("These subgroups cannot be compared: too few hold both cases and non-cases.")
-    return tr(
-        "The AUC, sensitivity and specificity of {name} show no clear difference between "
-        "subgroups: their intervals overlap. Small subgroups can hide a real one.",
-        name=name,
+    found = differences_among(of_risks, assessment.name(assessment.focus))
+    return joined(*(finding.text() for finding in found)) or tr(
+        "The AUC and calibration of {name} show no clear difference between subgroups. Small "
+        "subgroups can hide a real one.",
+        name=subject(assessment, assessment.focus),
     )
 
 
-_IN_SUBGROUPS = ("auc", "sensitivity", "specificity", "calibration_intercept")
+def _at_threshold(assessment: Assessment) -> Iterator[str]:
+    clear = [gap for gap in gaps(assessment, assessment.focus, AT_THRESHOLD) if gap.is_clear]
+    for metric, sentence in _UNEVEN.items():
+        if columns := dict.fromkeys(gap.column for gap in clear if gap.metric == metric):
+            name = subject(assessment, assessment.focus)
+            yield tr(sentence, name=name, columns=quoted_list(columns))
+
+
+def _title(assessment: Assessment, one: Subgroup | Gap) -> str:
+    return assessment.result.table.column(one.column).level_title(one.level)
+
+
+def _differences(assessment: Assessment, of_risks: list[Gap]) -> Grid:
+    cells: dict[str, list[str]] = {}
+    for gap in of_risks:
+        low, high = gap.difference.low, gap.difference.high
+        if math.isfinite(high - low):
+            text = f"{number(gap.difference.value)} ({span(number(low), number(high))})"
+        else:
+            text = tr("not defined")
+        p = "" if math.isnan(gap.p) else p_value(gap.p)
+        cells.setdefault(_title(assessment, gap), []).extend((text, p))
+    return Grid(
+        tr("Each subgroup less all the others"),
+        ("", *(text for metric in OF_RISKS for text in (metric_name(metric), "p"))),
+        tuple((name, *row) for name, row in cells.items()),
+        tr(
+            "Differences with their own 95% intervals. One counts as clear if its p, adjusted by "
+            "Holm's method, is under {level}, and it reaches {auc} of AUC or {intercept} of "
+            "intercept.",
+            level=number(SIGNIFICANCE),
+            auc=number(LEAST_GAP["auc"]),
+            intercept=number(LEAST_GAP["calibration_intercept"], 1),
+        ),
+    )
 
 
 def subgroups_section(assessment: Assessment) -> Section:
@@ -80,10 +108,7 @@ def subgroups_section(assessment: Assessment) -> Section:
     if not groups:
         none = tr("No subgroups were chosen. Choose a column such as sex, centre or age.")
         return Section("subgroups", title, (Paragraph(none),))
-    columns = (assessment.result.table.column(one.column) for one in groups)
-    names = tuple(
-        column.level_title(one.level) for column, one in zip(columns, groups, strict=True)
-    )
+    names = tuple(_title(assessment, one) for one in groups)
     aucs = [one.estimates["auc"] for one in groups]
     overall = estimate(assessment.against_rest(assessment.focus), "auc", 1.0).value
     plot = Plot(
@@ -117,6 +142,8 @@ def subgroups_section(assessment: Assessment) -> Section:
             pooling_note(),
         ),
     )
-    lead = subgroup_verdict(subject(assessment, assessment.focus), groups)
-    opening = Paragraph(capitalised(lead), lead=True)
-    return Section("subgroups", title, (opening, *unreliable(assessment), plot, grid))
+    of_risks = gaps(assessment, assessment.focus, OF_RISKS)
+    lead = joined(_verdict(assessment, of_risks), *_at_threshold(assessment))
+    tables = [grid, _differences(assessment, of_risks)] if of_risks else [grid]
+    opening = Paragraph(lead, lead=True)
+    return Section("subgroups", title, (opening, *unreliable(assessment), plot, *tables))

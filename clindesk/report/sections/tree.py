@@ -1,11 +1,12 @@
 """The decision tree: its diagram, its rules, and how much it changes from fold to fold."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from clindesk.engine.analyses.empty_cells import EmptyBranch, empty_branches
 from clindesk.engine.analyses.interpretation import Split, rows_by_node, split_at
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.models.trees.tree import DecisionTree
@@ -21,6 +22,7 @@ from clindesk.report.figures.tree import (
     source_of,
     split_text,
     tree_diagram,
+    with_empty_cells,
 )
 from clindesk.text import listing, quoted, span, tr, trn
 
@@ -46,7 +48,8 @@ def tree_section(assessment: Assessment, brief: bool = False) -> Section:
     return Section("tree", tr("What does the decision tree ask?"), blocks)
 
 
-def tree_rules(model: Model) -> list[TreeRule]:
+def tree_rules(model: Model, empties: Mapping[int, EmptyBranch] | None = None) -> list[TreeRule]:
+    """One for each leaf."""
     rules = []
     waiting: list[tuple[int, tuple[Answer, ...]]] = [(0, ())]
     while waiting:
@@ -58,7 +61,13 @@ def tree_rules(model: Model) -> list[TreeRule]:
         by_source: dict[int, list[Answer]] = {}
         for answer in answers:
             by_source.setdefault(answer[0].source, []).append(answer)
-        rules.append(TreeRule(node, tuple(_merged(model, each) for each in by_source.values())))
+        conditions = []
+        for each in by_source.values():
+            last, yes = each[-1]
+            predictor = source_of(model, last.source, last.component)
+            branch = (empties or {}).get(last.yes if yes else last.no)
+            conditions.append(with_empty_cells(_merged(model, each), predictor, branch))
+        rules.append(TreeRule(node, tuple(conditions)))
     return rules
 
 
@@ -68,16 +77,17 @@ def tree_path(model: Model, x_row: np.ndarray) -> list[str]:
     reached, steps, node = rows_by_node(model, row[None]), [], 0
     while split := split_at(model, node):
         yes = len(reached[split.yes]) > 0
-        step = split_text(model, split, yes)
+        predictor = source_of(model, split.source, split.component)
+        step, name = split_text(model, split, yes), predictor.shown_name
         if not split.component and np.isnan(row[split.source]):
-            step = tr("{condition} (missing, so the usual value was assumed)", condition=step)
+            usual = predictor.value_text(model.preparation.fill[split.source])
+            step = tr("{name} is empty, and counts as {value}", name=name, value=usual)
         elif split.level >= 0 and row[split.source] < 0:
-            predictor = model.predictors[split.source]
             category = predictor.levels[split.level]
-            step = tr("{name} is not {categories}", name=predictor.shown_name, categories=category)
+            step = tr("{name} is not {categories}", name=name, categories=category)
         steps.append(step)
         node = split.yes if yes else split.no
-    return steps
+    return list(dict.fromkeys(steps))
 
 
 def _merged(model: Model, answers: Sequence[Answer]) -> str:
@@ -109,7 +119,8 @@ def _blocks(assessment: Assessment, brief: bool) -> Iterator[Block]:
             lead=True,
         )
         return
-    rules, reached = tree_rules(model), rows_by_node(model, dataset.x)
+    empties = empty_branches(model, dataset.x)
+    rules, reached = tree_rules(model, empties), rows_by_node(model, dataset.x)
     if brief:
         yield Paragraph(tr("The tree is not the model described here. Its first questions were:"))
         yield tree_diagram(model, assessment.result, reached, dataset.target.column, _BRIEF_LEVELS)
@@ -126,7 +137,7 @@ def _blocks(assessment: Assessment, brief: bool) -> Iterator[Block]:
         lead=True,
     )
     yield tree_diagram(model, assessment.result, reached, assessment.target.shown_name)
-    yield Paragraph(" ".join(_notes(assessment, len(rules))), small=True)
+    yield Paragraph(" ".join(_notes(assessment, len(rules), empties.values())), small=True)
     if model.preparation.components is not None:
         yield _components(model)
     yield from _rule_blocks(assessment, rules, reached)
@@ -134,7 +145,7 @@ def _blocks(assessment: Assessment, brief: bool) -> Iterator[Block]:
         yield from _stability(model, part)
 
 
-def _notes(assessment: Assessment, leaves: int) -> Iterator[str]:
+def _notes(assessment: Assessment, leaves: int, empties: Iterable[EmptyBranch]) -> Iterator[str]:
     yield tr(
         "The shares are those of the patients the tree was built on. In new patients they will be "
         "less extreme, most of all in small groups."
@@ -143,6 +154,11 @@ def _notes(assessment: Assessment, leaves: int) -> Iterator[str]:
         yield tr("Classes were balanced, so the shares are weighted and are not risks.")
     if np.isnan(assessment.result.dataset.x).any():
         yield tr("A missing value counts as the median, or as the commonest category.")
+    if any(branch.isolates and branch.measured for branch in empties):
+        yield tr(
+            "“Is empty” is how the tree finds that value, so the few patients measured at or very "
+            "near it go the same way."
+        )
     if leaves > MOST_LEAVES:
         yield tr("Only the splits of the largest groups are drawn.")
 

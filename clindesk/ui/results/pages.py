@@ -183,7 +183,7 @@ PAGES = (
         mark("For whom does it work?"),
         mark(
             "The same predictions, split by sex, centre, age or any other column. Small groups "
-            "have wide intervals: a difference matters when the intervals hardly overlap."
+            "have wide intervals: each difference is judged by its own interval."
         ),
         lambda v: _or_else(
             subgroups_section(v.assessment), tr("Choose a column, such as sex, centre or age.")

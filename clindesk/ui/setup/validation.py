@@ -10,7 +10,12 @@ from clindesk.engine.resampling.k_fold import MAX_REPEATS, KFold
 from clindesk.engine.resampling.scheme import Scheme
 from clindesk.engine.resampling.validation import SCHEMES
 from clindesk.engine.spec.completion import MAX_SEED
-from clindesk.findings.about_setup import FEWER_FOLDS, POOLED_SCORES, REPEATED_PATIENTS
+from clindesk.findings.about_setup import (
+    FEWER_FOLDS,
+    POOLED_SCORES,
+    REPEATED_PATIENTS,
+    SMALL_HOLDOUT,
+)
 from clindesk.render.widgets.plot_view import PlotView
 from clindesk.report.figures.splits import splits_figure
 from clindesk.text import tr
@@ -20,8 +25,9 @@ from clindesk.ui.data.roles import PatientChoice
 from clindesk.ui.files.blocks import save_block
 from clindesk.ui.notices import FindingList
 from clindesk.ui.session import Session
+from clindesk.ui.setup.sample_size import SampleSize
 
-_SCHEME_FINDINGS = (FEWER_FOLDS, POOLED_SCORES, REPEATED_PATIENTS)
+_SCHEME_FINDINGS = (FEWER_FOLDS, POOLED_SCORES, REPEATED_PATIENTS, SMALL_HOLDOUT)
 
 
 class ValidationPanel(QWidget):
@@ -69,6 +75,7 @@ class ValidationPanel(QWidget):
                         grid,
                         fields,
                         self.findings,
+                        SampleSize(session),
                         self.picture,
                         None,
                         spacing=12,

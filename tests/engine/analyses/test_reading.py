@@ -63,7 +63,7 @@ def test_rules_reproduce_the_trees_risks_even_on_a_threshold(result_of, classes)
 
 def test_a_path_owns_up_to_missing_and_unseen_values(result_of):
     model = result_of(DEEP, table={"signal": 3}).evaluations["tree"].final
-    assert re.fullmatch(r"age . \d+(\.5)? years \(missing.*", tree_path(model, [np.nan, 0, 0])[0])
+    assert re.fullmatch(r"age is empty.* 53 years", tree_path(model, [np.nan, 0, 0])[0])
     steps = [step for age in range(30, 90) for step in tree_path(model, [age, -1, 0.001])]
     wards = [step for step in steps if "ward" in step]
     assert wards

@@ -1,0 +1,42 @@
+"""Predictors that the models would misread: by their empty cells, or as numbers that are codes."""
+
+from clindesk.findings.definition import Definition, Finding
+from clindesk.findings.remedies import AddStep, leaving_out
+from clindesk.text import percent, quoted, quoted_list, tr
+
+
+def _informative_missing(f: Finding) -> str:
+    said = tr(
+        "Whether {column} is empty predicts the outcome: {name} in {empty} of the rows where it "
+        "is, against {filled} of the others. The results hold only where it is recorded with the "
+        "same habits.",
+        column=quoted(f.columns[0]),
+        name=quoted(f.details["name"]),
+        empty=percent(f.details["when_empty"]),
+        filled=percent(f.details["when_filled"]),
+    )
+    if others := f.columns[1:]:
+        said += " " + tr("The same goes for {columns}.", columns=quoted_list(others, 4))
+    return said
+
+
+INFORMATIVE_MISSING = Definition(
+    "informative-missing",
+    "warning",
+    _informative_missing,
+    remedies=lambda f: [leaving_out(f.columns)],
+)
+CODED_CATEGORY = Definition(
+    "coded-category",
+    "warning",
+    lambda f: tr(
+        "{column} is taken as a number, but the outcome goes up and down along its {count} values "
+        "({name} in {low} to {high} of the rows). If they are codes, treat them as categories.",
+        column=quoted(f.columns[0]),
+        count=f.details["count"],
+        name=quoted(f.details["name"]),
+        low=percent(f.details["low"]),
+        high=percent(f.details["high"]),
+    ),
+    remedies=lambda f: [AddStep(tr("Treat as categories"), "SetKind", (f.columns[0], "category"))],
+)
