@@ -57,7 +57,10 @@ def parse(words: list[str]) -> argparse.Namespace:
         _models(parser)
         _validation(parser)
         _analyses(parser)
+        _paper(parser)
         _writing(parser)
+    if command == "report":
+        parser.add_argument("--against", type=int, metavar="N", help="compare with run N")
     if command == "apply":
         parser.add_argument("--model", metavar="NAME", help="default: the one the report describes")
     if command in ("compare", "report", "apply"):
@@ -182,6 +185,19 @@ def _analyses(parser: _Parser) -> None:
         metavar="[MODEL.]KIND",
         help="validation-curve, learning-curve, folds, importance or inside; repeatable",
     )
+
+
+def _paper(parser: _Parser) -> None:
+    add = parser.add_argument_group("tables for a paper").add_argument
+    add("--table-one", metavar="COLUMN", help="describe the patients by the outcome or a category")
+    add("--means", action="store_true", help="Table 1 gives means, not medians")
+    add("--p-values", action="store_true", help="Table 1 tests the groups' differences")
+    add("--regression", action="store_true", help="crude and adjusted ratios")
+    for flag, metavar, purpose in (
+        ("--per", "COLUMN=AMOUNT", "the unit of a ratio, such as age=10"),
+        ("--added", "COLUMN", "a new predictor: the same run with and without it"),
+    ):
+        add(flag, action="append", default=[], metavar=metavar, help=f"{purpose}; repeatable")
 
 
 def _writing(parser: _Parser) -> None:

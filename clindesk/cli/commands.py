@@ -10,9 +10,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from clindesk.cli.paper import added_from, set_against, with_paper
 from clindesk.cli.plans import diagnostics_from, plan_from, reporting_from
+from clindesk.engine.analyses.added_value import add_reduced
 from clindesk.engine.analyses.registry import add_diagnostic
 from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.reporting import TableOne
 from clindesk.engine.run import run
 from clindesk.jobs.job import Job, Progress
 from clindesk.jobs.pool import Pool, all_cores
@@ -20,11 +23,16 @@ from clindesk.report.applying.scored import apply_saved
 from clindesk.report.blocks import Report, Section
 from clindesk.report.document import Length, build_report
 from clindesk.report.exports.inspection import table_section
+from clindesk.report.exports.paper import paper_json
 from clindesk.report.exports.results import prediction_rows, result_json
 from clindesk.report.exports.terminal import as_text
 from clindesk.report.sections.diagnostics import requested_sections, searches_section
 from clindesk.report.sections.findings import findings_section
+from clindesk.report.sections.gains.added import added_section
+from clindesk.report.sections.gains.runs import two_runs_section
 from clindesk.report.sections.measures import comparisons_section, measures_section
+from clindesk.report.sections.patients import patients_section
+from clindesk.report.sections.ratios import ratios_section
 from clindesk.report.sections.subgroups import subgroups_section
 from clindesk.report.sections.summary import summary_section
 from clindesk.report.sections.usefulness import threshold_section
@@ -56,6 +64,8 @@ def _compare(options: Namespace) -> int:
         reporting_from(options, opened.table, plan),
         diagnostics_from(options, plan),
     )
+    reporting = with_paper(reporting, options, opened.table, plan)
+    added = added_from(options, opened.table, plan)
     within = math.inf if options.permutations == "auto" else 0
     _check_outputs(options)
     try:
@@ -63,6 +73,9 @@ def _compare(options: Namespace) -> int:
         for key, kind in diagnostics:
             subject = key or Assessment(result, reporting).classifier
             result = add_diagnostic(result, kind, subject, _job(options.jobs))
+        if added:
+            subject = Assessment(result, reporting).classifier
+            result = add_reduced(result, subject, added, _job(options.jobs))
     finally:
         if sys.stderr.isatty():
             print(f"\r{'':60}\r", end="", file=sys.stderr)
@@ -79,6 +92,8 @@ def _report(options: Namespace) -> int:
         raise InputError(
             mark("“{name}” has no results yet. Open it and press Run."), name=options.study.name
         )
+    if options.against is not None:
+        study = set_against(study, options.against)
     _check_outputs(options)
     return _report_on(study, options)
 
@@ -91,7 +106,11 @@ def _report_on(study: Study, options: Namespace) -> int:
         lambda: prediction_rows(assessment),
         lambda: build_report(study, latest, _length(options)),
     )
-    _print(options, lambda: result_json(assessment), lambda: _sections(assessment))
+    _print(
+        options,
+        lambda: result_json(assessment) | paper_json(assessment, study.runs),
+        lambda: _sections(assessment, study.runs),
+    )
     return 0
 
 
@@ -101,7 +120,7 @@ def _length(options: Namespace) -> Length:
     return Length.WITH_APPENDIX if options.appendix else Length.SHORT
 
 
-def _sections(assessment: Assessment) -> list[Section]:
+def _sections(assessment: Assessment, runs: Sequence[Run]) -> list[Section]:
     """The summary and what was asked for. The rest is in the PDF and the JSON."""
     reporting = assessment.reporting
     sections = (
@@ -112,6 +131,10 @@ def _sections(assessment: Assessment) -> list[Section]:
             if reporting.prevalence or reporting.rule != "risk"
             else []
         ),
+        *([patients_section(assessment, whole=True)] if reporting.table_one != TableOne() else []),
+        *([ratios_section(assessment)] if reporting.ratios else []),
+        added_section(assessment),
+        two_runs_section(assessment, runs),
         subgroups_section(assessment),
         comparisons_section(assessment),
         searches_section(assessment),

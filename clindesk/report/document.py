@@ -23,6 +23,8 @@ from clindesk.report.sections.curves import curves_section
 from clindesk.report.sections.diagnostics import requested_sections, searches_section
 from clindesk.report.sections.effects import inside_section
 from clindesk.report.sections.findings import findings_section
+from clindesk.report.sections.gains.added import added_section
+from clindesk.report.sections.gains.runs import two_runs_section
 from clindesk.report.sections.measures import (
     comparisons_section,
     measures_section,
@@ -30,6 +32,7 @@ from clindesk.report.sections.measures import (
 )
 from clindesk.report.sections.overview import overview_section
 from clindesk.report.sections.patients import patients_section
+from clindesk.report.sections.ratios import ratios_section
 from clindesk.report.sections.subgroups import subgroups_section
 from clindesk.report.sections.summary import first_page
 from clindesk.report.sections.tree import tree_section
@@ -67,6 +70,7 @@ def build_report(study: Study, run: Run, length: Length = Length.SHORT) -> Repor
     sections = [summary, Section("notes", tr("Author's notes"), notes if apart else ())]
     if length is not Length.ONE_PAGE:
         sections += _body(assessment, run, summary, external, length)
+        sections.append(two_runs_section(assessment, study.runs))
         sections += [findings_section(assessment, unsaid), methods_section(assessment, run)]
     if length is Length.WITH_APPENDIX:
         given = {section.key for section in sections if section.blocks}
@@ -109,11 +113,14 @@ def _body(
 ) -> Iterator[Section]:
     result, usable = assessment.result, recommended(assessment) is not None
     plotted = any(isinstance(block, Plot) for block in summary.blocks)
-    yield patients_section(assessment)
+    yield patients_section(assessment, whole=length is Length.WITH_APPENDIX)
+    if assessment.reporting.ratios:
+        yield ratios_section(assessment)
     yield overview_section(assessment, with_aucs=usable or not plotted)
     yield threshold_section(assessment)
     if assessment.focus != result.pick or (usable and not plotted):
         yield from (calibration_section(assessment), decision_section(assessment))
+    yield added_section(assessment)
     if assessment.reporting.subgroups:
         yield subgroups_section(assessment)
     yield from (*external, *requested_sections(assessment))
@@ -130,7 +137,7 @@ def _body(
 
 def _appendix(assessment: Assessment, run: Run) -> Iterator[Section]:
     yield from (calibration_section(assessment), decision_section(assessment))
-    yield measures_section(assessment, fold_table=False)
+    yield from (ratios_section(assessment), measures_section(assessment, fold_table=False))
     if assessment.comparisons:
         yield comparisons_section(assessment)
     yield from (selection_section(assessment), searches_section(assessment))

@@ -45,6 +45,7 @@ def check_study(study: Study) -> None:
         _check_plan(study.plan)
     for run in study.runs:
         _check_result(run.result)
+        _require(all(0 < unit < np.inf for unit in run.reporting.ratio_units.values()), "units")
         for applied in run.external:
             _check_applied(applied, run.result.evaluations[applied.key].final)
 
@@ -123,6 +124,10 @@ def _check_result(result: Result) -> None:
     for key, test in result.permutations.items():
         _require(key in (SELECTION, BEST_OF_ALL, *result.competitors), "permutation")
         _require(test.shuffled.ndim == 1, "permutation")
+    if reduced := result.reduced:
+        named = set(reduced.left_out) < set(range(len(dataset.predictors)))
+        _require(reduced.key in result.evaluations and reduced.left_out and named, "reduced model")
+        _require(_risks(reduced.risks, (*tested, classes)), "reduced model")
     for part in result.diagnostics:
         _require(part.key in result.evaluations and _fits(part, result), "diagnostic")
 

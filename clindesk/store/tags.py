@@ -24,7 +24,7 @@ from clindesk.engine.resampling.splits import Splits
 from clindesk.engine.resampling.validation import SCHEMES, Validation
 from clindesk.engine.results import diagnostics
 from clindesk.engine.results.permutation import Permutation
-from clindesk.engine.results.reporting import Answers, Reporting
+from clindesk.engine.results.reporting import Answers, Reporting, TableOne
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.plan import ClassifierSpec, Options, Plan
 from clindesk.engine.spec.search_kinds import SEARCHES, Search
@@ -84,6 +84,7 @@ VOCABULARY = Vocabulary(
     Stored("Options", Options),
     Stored("Lens", Reporting),
     Stored("Answers", Answers),
+    Stored("TableOne", TableOne),
     # What a run found
     Stored("Result", Result, {"score_risks": "marker_risks"}),
     Stored("Splits", Splits),
@@ -97,6 +98,7 @@ VOCABULARY = Vocabulary(
     Stored("Importance", diagnostics.Importance, keys=_METRIC),
     Stored("OutOfBag", diagnostics.OutOfBag, keys=_METRIC),
     Stored("TreeStability", diagnostics.TreeStability),
+    Stored("Reduced", diagnostics.Reduced, keys=_CLASSIFIER),
     # A model, and its use on other patients
     Stored("Model", Model, keys=_CLASSIFIER),
     Stored("Predictor", Predictor),

@@ -6,6 +6,7 @@ from typing import Any
 from clindesk.engine.applying.applied import Applied
 from clindesk.engine.applying.shared import SharedModel, share
 from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.characteristics import can_group
 from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.plan import BEST_OF_ALL, Plan
@@ -27,7 +28,7 @@ class Run:
         """Whether analyses were added to it afterwards, which another run would lack."""
         result = self.result
         tested_later = result.permutations.keys() - {BEST_OF_ALL} and not result.plan.permutations
-        return bool(self.external or result.diagnostics or tested_later)
+        return bool(self.external or result.diagnostics or result.reduced or tested_later)
 
     def saw(self, other: "Run | Study") -> bool:
         """Whether it was made on the other's table."""
@@ -40,10 +41,13 @@ class Run:
         return self.saw(new) and same_work and not old.failures
 
     def reporting_with(self, **changes: Any) -> Reporting:
-        """Its reporting after those changes, less any subgroup that its table does not have."""
+        """Its reporting after those changes, less any column that its table does not have."""
         reporting = replace(self.reporting, **changes)
         subgroups = tuple(filter(self.result.table.find, reporting.subgroups))
-        return replace(reporting, subgroups=subgroups)
+        table_one = reporting.table_one
+        if table_one.by and not can_group(self.result.table.find(table_one.by)):
+            table_one = replace(table_one, by=None)
+        return replace(reporting, subgroups=subgroups, table_one=table_one)
 
     def with_external(self, applied: Applied) -> "Run":
         """It takes the place of an earlier one of the same classifier on a table of that name."""

@@ -90,6 +90,7 @@ def build_table(
         len(file_rows),
         _arranged([*sheet.findings, *layout.findings, *findings]),
         _assumed(sheet, layout, marks),
+        tuple(cleaner.filtered),
     )
 
 

@@ -123,6 +123,8 @@ class Table:
     rows_read: int  # data rows before any filter
     findings: tuple[Finding, ...] = ()
     assumed: Assumed = Assumed()
+    # For each condition on rows: its column, and the rows that it was the first to leave out.
+    filtered: tuple[tuple[str, int], ...] = ()
 
     def __len__(self) -> int:
         return len(self.file_rows)

@@ -197,9 +197,9 @@ def test_every_measure_is_listed_for_everyone_with_help(assessed):
 
 def test_the_flow_counts_rows_and_patients(assessed):
     flow, described = patients_section(assessed("grouped")).blocks
-    assert [row[1] for row in flow.rows[:5]] == ["120", "0", "1", "119", "1"]
-    assert flow.rows[3][3] == "40"
-    assert described.header[1] == "All\n119 rows"
+    numbers = [re.findall(r"\d+", line) for line in flow.in_words()]
+    assert numbers[:3] == [["120"], ["1"], ["1"]] and set(numbers[3]) == {"119", "40"}
+    assert described.header[1] == "All\n40 patients"
 
 
 def test_characteristics_are_by_outcome_and_bounded(assessed):

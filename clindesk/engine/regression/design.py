@@ -7,7 +7,7 @@ import numpy as np
 
 from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.features.preparation import Preparation, learn_preparation, restricted
-from clindesk.engine.features.terms import Category, Number, Term
+from clindesk.engine.features.terms import Category, Term
 
 HIGH_INFLATION = 10.0  # of a coefficient's variance, by the other predictors
 _REDUNDANT = 1e-8  # the share of a term's variance that earlier terms leave unexplained
@@ -38,12 +38,12 @@ class Design:
         """Whether its coefficient can be read alone, as one of a spline's cannot."""
         own = self.terms[term]
         alone = np.count_nonzero(self.source == own.predictor) == 1
-        return isinstance(own, Category) or (isinstance(own, Number) and bool(alone))
+        return isinstance(own, Category) or bool(alone)
 
 
 def build_design(x: np.ndarray, predictors: tuple[Predictor, ...], rows: np.ndarray) -> Design:
     """From rows × predictors. Each reference level is one that occurs in `rows`, if any does."""
-    preparation = learn_preparation(x, predictors)
+    preparation = learn_preparation(x, predictors, curves=True)
     references = {
         at: _reference(predictor, x[rows, at] if len(rows) else x[:, at])
         for at, predictor in enumerate(predictors)

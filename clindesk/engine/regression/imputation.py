@@ -11,7 +11,8 @@ from clindesk.engine.regression.inference import LogRatio, wald_ratio
 from clindesk.engine.regression.likelihood import maximise
 from clindesk.engine.regression.logistic import LogisticLikelihood
 
-ROUNDS = 5
+_WARM_UP, _APART = 10, 2  # rounds of the chain before the first imputation, and between the others
+_SETTLED = 0.01  # a Newton step; the one that is then taken leaves an error of about its square
 DONORS = 5
 _FEWEST, _MOST = 20, 50  # imputations
 _RIDGE = 1e-5  # for each row; it only keeps collinear terms from failing the fit
@@ -37,10 +38,10 @@ def imputations(
         _Gap(x[:, at], at, patients) for at in np.unique(design.source) if np.isnan(x[:, at]).any()
     ]
     outcome = (outcome - outcome.mean(axis=0)) / outcome.std(axis=0)
-    for _ in range(count):
-        for gap in gaps:
-            gap.fill(random.choice(gap.values, len(gap.empty)))
-        for gap in gaps * (ROUNDS if len(gaps) > 1 else 1):
+    for gap in gaps:
+        gap.fill(random.choice(gap.values, len(gap.empty)))
+    for rounds in [_WARM_UP, *[_APART] * (count - 1)]:
+        for gap in gaps * (rounds if len(gaps) > 1 else 1):
             others = design.matrix(x)[:, design.source != gap.predictor]
             others -= others.mean(axis=0)
             spread = others.std(axis=0)
@@ -119,7 +120,7 @@ def _draw_categories(
     *commoner, rarest = levels[np.argsort(-counts, kind="stable")]
     drawn, open_rows = np.full(len(wanted), rarest), np.ones(len(wanted), bool)
     for level in commoner:
-        fitted = maximise(LogisticLikelihood(x, values == level, weights, _PRIOR))
+        fitted = maximise(LogisticLikelihood(x, values == level, weights, _PRIOR), settled=_SETTLED)
         assert fitted is not None
         risks = special.expit(wanted @ fitted.coefficients[:-1] + fitted.coefficients[-1])
         chosen = open_rows & (random.random(len(wanted)) < risks)

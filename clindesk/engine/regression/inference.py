@@ -86,6 +86,11 @@ class RegressionFit:
         """Terms, each in its own units."""
         return self._best.coefficients[: len(self._scale)] / self._scale
 
+    @property
+    def quantile(self) -> float:
+        """How many standard errors a 95% interval reaches."""
+        return _quantile(self.freedom)
+
     @cached_property
     def covariance(self) -> np.ndarray:
         """Terms × terms: that of `coefficients`."""
@@ -121,7 +126,7 @@ class RegressionFit:
             return wald_ratio(value, self.covariance[term, term], self.freedom)
         widening = math.sqrt(self._design_effects[term])
         low, high = (
-            self._profile_limit(term, side * widening * _quantile(self.freedom)) / self._scale[term]
+            self._profile_limit(term, side * widening * self.quantile) / self._scale[term]
             for side in (-1, 1)
         )
         null = self._profile(term, 0.0, self._best)

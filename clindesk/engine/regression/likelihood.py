@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -36,8 +36,20 @@ class Likelihood(ABC):
         """Rows × parameters, which add up to the gradient."""
 
 
+class Wording(NamedTuple):
+    """What a report calls one kind of regression. Texts are marked for translation."""
+
+    title: str  # such as "Odds ratios"
+    ratio: str  # one of them, to head an axis
+    short: str  # its abbreviation
+    model: str  # inside a sentence
+    meaning: str  # a sentence on how to read a ratio, with a place for {target}
+
+
 class Response(ABC):
     """An outcome, as a regression sees it. Each kind of outcome has one."""
+
+    wording: ClassVar[Wording]
 
     @abstractmethod
     def take(self, rows: np.ndarray) -> Self: ...
@@ -60,7 +72,10 @@ class Response(ABC):
 
 
 def maximise(
-    likelihood: Likelihood, start: np.ndarray | None = None, held: Sequence[int] = ()
+    likelihood: Likelihood,
+    start: np.ndarray | None = None,
+    held: Sequence[int] = (),
+    settled: float = _SETTLED,
 ) -> Point | None:
     """By Newton's method, with the coefficients at `held` left as they start.
 
@@ -78,7 +93,7 @@ def maximise(
         step = np.zeros(parameters)
         step[free] = directions @ (point.gradient[free] @ directions / curvatures)
         length = np.abs(step).max(initial=0)
-        if length < _SETTLED * (1 + np.abs(point.coefficients).max(initial=0)):
+        if length < settled * (1 + np.abs(point.coefficients).max(initial=0)):
             return point._replace(coefficients=point.coefficients + step)
         step *= min(1, max(_LONGEST_STEP, np.abs(point.coefficients).max()) / length)
         point = _uphill(likelihood, point, step)

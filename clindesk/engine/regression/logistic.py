@@ -6,7 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from clindesk.engine.regression.likelihood import Likelihood, Point, Response, by_patient
+from clindesk.engine.regression.likelihood import Likelihood, Point, Response, Wording, by_patient
+from clindesk.text import mark
 
 
 class LogisticLikelihood(Likelihood):
@@ -69,6 +70,13 @@ class BinaryResponse(Response):
     """A yes/no outcome, whose ratios are odds ratios."""
 
     is_case: np.ndarray  # rows
+    wording = Wording(
+        mark("Odds ratios"),
+        mark("Odds ratio"),
+        mark("OR"),
+        mark("logistic regression"),
+        mark("A ratio above 1 goes with higher odds of {target}, and one below 1 with lower odds."),
+    )
 
     def take(self, rows: np.ndarray) -> Self:
         return type(self)(self.is_case[rows])

@@ -7,10 +7,11 @@ from typing import Literal
 import numpy as np
 
 from clindesk.engine.data.dataset import Dataset
+from clindesk.engine.regression.curves import RatioCurve, ratio_curve
 from clindesk.engine.regression.design import HIGH_INFLATION, Collinearity, Design, build_design
 from clindesk.engine.regression.imputation import imputation_count, imputations, pool
 from clindesk.engine.regression.inference import JointTest, LogRatio, RegressionFit
-from clindesk.engine.regression.likelihood import Response
+from clindesk.engine.regression.likelihood import Response, Wording
 from clindesk.engine.regression.logistic import BinaryResponse
 
 LEAST_EVENTS, ENOUGH_EVENTS = 3, 10  # for each parameter
@@ -45,6 +46,7 @@ class Size:
 class RatioTable:
     """Ratios are keyed by the position of their term in the design, and absent if it has none."""
 
+    wording: Wording
     design: Design
     complete: Size  # the rows with no empty cell, which give the crude and adjusted ratios
     whole: Size
@@ -54,13 +56,20 @@ class RatioTable:
     imputed: dict[int, LogRatio] = field(default_factory=dict)
     imputations: int = 0
     not_imputed: NotImputed | None = None  # why not, although many rows are incomplete
-    curves: dict[int, JointTest] = field(default_factory=dict)  # by predictor with no single ratio
+    curves: dict[int, RatioCurve] = field(default_factory=dict)  # by predictor with no one ratio
     redundant: tuple[tuple[int, ...], ...] = ()  # see `Collinearity.redundant`
     inflated: dict[int, float] = field(default_factory=dict)  # by predictor
 
     @property
     def declined(self) -> bool:
         return self.obstacle is not None and not self.imputations
+
+    @property
+    def firth(self) -> bool:
+        """Whether any ratio called for Firth's method."""
+        ratios = (*self.crude.values(), *self.adjusted.values(), *self.imputed.values())
+        penalised = (curve.firth for curve in self.curves.values())
+        return any(ratio.firth for ratio in ratios) or any(penalised)
 
     @property
     def clustered(self) -> bool:
@@ -81,7 +90,8 @@ class CompleteCases:
         rows = np.flatnonzero(~self.empty.any(axis=1))
         self.design = build_design(dataset.x, dataset.predictors, rows)
         self.response, self.patients = response_of(dataset).take(rows), dataset.patients[rows]
-        self.matrix = self.design.matrix(dataset.x[rows])
+        self.x = dataset.x[rows]
+        self.matrix = self.design.matrix(self.x)
         self.size = _size(self.response, self.matrix, self.patients)
 
     def fit(self, terms: np.ndarray) -> RegressionFit:
@@ -97,7 +107,9 @@ def ratio_table(dataset: Dataset, seed: int) -> RatioTable:
     """`seed` draws the imputations."""
     cases = CompleteCases(dataset)
     whole = _size(response_of(dataset), cases.design.matrix(dataset.x), dataset.patients)
-    empty = table = RatioTable(cases.design, cases.size, whole, cases.size.obstacle)
+    empty = table = RatioTable(
+        cases.response.wording, cases.design, cases.size, whole, cases.size.obstacle
+    )
     try:
         if not table.obstacle:
             table = _with_complete_cases(table, cases)
@@ -119,14 +131,15 @@ def _with_complete_cases(table: RatioTable, cases: CompleteCases) -> RatioTable:
     readable = filter(design.has_ratio, collinearity.readable)
     varies = np.ptp(cases.matrix, axis=0) > 0
     crude: dict[int, LogRatio] = {}
-    curves: dict[int, JointTest] = {}
+    curves: dict[int, RatioCurve] = {}
     for predictor in np.unique(source[varies]).tolist():
         terms = np.flatnonzero(varies & (source == predictor))
         if all(map(design.has_ratio, terms.tolist())):
             alone = cases.fit(terms)
             crude |= {term: alone.log_ratio(at) for at, term in enumerate(terms.tolist())}
         elif predictor in source[kept]:
-            curves[predictor] = fit.test(np.flatnonzero(source[kept] == predictor))
+            known = cases.x[:, predictor]
+            curves[predictor] = ratio_curve(design, fit, collinearity.kept, predictor, known)
     adjusted = {term: fit.log_ratio(kept.index(term)) for term in readable}
     table = replace(table, crude=crude, adjusted=adjusted, curves=curves)
     return _with_collinear(table, collinearity)

@@ -78,6 +78,15 @@ class TreeStability:
     thresholds: np.ndarray  # in the predictor's own units
 
 
+@dataclass(frozen=True, eq=False)
+class Reduced:
+    """A classifier through the same folds, without the predictors that were marked as new."""
+
+    key: str
+    left_out: tuple[int, ...]  # their positions
+    risks: np.ndarray  # repeats × tested rows × classes
+
+
 Diagnostic = ValidationCurve | LearningCurve | FoldsCurve | Importance | OutOfBag | TreeStability
 Part = TypeVar("Part", bound=Diagnostic)
 

@@ -1,6 +1,7 @@
 """How a result is looked at and written up. Changing any of it refits nothing."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 ThresholdRule = Literal["risk", "sensitivity", "specificity", "youden"]
@@ -16,6 +17,15 @@ class Answers:
 
 
 @dataclass(frozen=True)
+class TableOne:
+    """How the patients are described."""
+
+    by: str | None = None  # the column that groups them; None is the outcome
+    means: bool = False  # with standard deviations, in place of medians and quartiles
+    p_values: bool = False
+
+
+@dataclass(frozen=True)
 class Reporting:
     focus: str | None = None  # the classifier described in detail; None is the rule's pick
     rule: ThresholdRule = "risk"
@@ -28,3 +38,7 @@ class Reporting:
     title: str = ""
     author: str = ""
     notes: str = ""
+    table_one: TableOne = TableOne()
+    ratios: bool = False  # whether the odds ratios were asked for
+    ratio_units: Mapping[str, float] = field(default_factory=dict)  # by column: "per 10 years"
+    against: int | None = None  # the position of another run of the study, to compare with

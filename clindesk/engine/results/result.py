@@ -14,8 +14,9 @@ from clindesk.engine.fitting.nested_choice import Selection, simplest_within_mar
 from clindesk.engine.metrics.kinds.metric import Evidence
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.metrics.registry import METRICS
+from clindesk.engine.regression.ratios import RatioTable, ratio_table
 from clindesk.engine.resampling.splits import Splits
-from clindesk.engine.results.diagnostics import Diagnostic
+from clindesk.engine.results.diagnostics import Diagnostic, Reduced
 from clindesk.engine.results.permutation import Permutation
 from clindesk.engine.spec.plan import SELECTION, Plan
 from clindesk.findings import Finding
@@ -37,10 +38,16 @@ class Result:
     failures: Mapping[str, Failure] = field(default_factory=dict)
     permutations: Mapping[str, Permutation] = field(default_factory=dict)
     diagnostics: tuple[Diagnostic, ...] = ()
+    reduced: Reduced | None = None
 
     @cached_property
     def dataset(self) -> Dataset:
         return build_dataset(self.table, self.plan.roles)
+
+    @cached_property
+    def ratios(self) -> RatioTable:
+        """Of the unpenalised regression, which stands apart from the classifiers."""
+        return ratio_table(self.dataset, self.plan.validation.seed)
 
     @property
     def target(self) -> Target:

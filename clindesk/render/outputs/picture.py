@@ -11,12 +11,13 @@ from PySide6.QtSvg import QSvgGenerator
 
 from clindesk.render.layout.arrangement import is_half
 from clindesk.render.layout.drawing import Drawing, Look, paint, stacked
+from clindesk.render.layout.flow import flow_drawing
 from clindesk.render.layout.fonts import register_fonts, wrap
 from clindesk.render.layout.matrix import matrix_drawings
 from clindesk.render.layout.plot import PlotLayout, plot_drawings
 from clindesk.render.layout.theme import PRINT
 from clindesk.render.layout.tree import class_legend, top_of
-from clindesk.report.figures.shapes import Figure, Matrix, Plot, Tree
+from clindesk.report.figures.shapes import Figure, Flow, Matrix, Plot, Tree
 
 SINGLE_COLUMN, DOUBLE_COLUMN = 85, 175  # millimetres
 PIXELS_PER_MM = 96 / 25.4
@@ -96,6 +97,8 @@ def _parts(figure: Figure, look: Look, millimetres: float | None, tallest: float
             if room is None:
                 width = max(width, 200 + 44 * len(figure.x.names))
             drawings = matrix_drawings(figure, look, width, tallest)
+        case Flow():
+            drawings = [flow_drawing(figure, look, width)]
         case Tree():
             limits = (room / _TREE_SHRINKS_TO, _TALLEST) if room else _LARGEST_TREE
             diagram, body = top_of(figure, look, *limits), Drawing()

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor
 
 from clindesk.render.layout.arrangement import is_half, paired
 from clindesk.render.layout.drawing import Drawing, Look, stacked
+from clindesk.render.layout.flow import flow_drawing
 from clindesk.render.layout.fonts import text_width, wrap
 from clindesk.render.layout.grid import Columns, cell_texts
 from clindesk.render.layout.matrix import matrix_drawings
@@ -15,7 +16,7 @@ from clindesk.render.layout.plot import plot_drawings
 from clindesk.render.layout.theme import PRINT, severity_name
 from clindesk.render.layout.tree import class_legend, outline, top_of
 from clindesk.report.blocks import Block, Bullets, Caution, Grid, Heading, Paragraph, Report
-from clindesk.report.figures.shapes import Figure, Matrix, Plot, Tree
+from clindesk.report.figures.shapes import Figure, Flow, Matrix, Plot, Tree
 from clindesk.text import SEVERITIES, tr, trn
 
 _BODY, _SMALL = 12, 10  # 9 and 7.5 points
@@ -52,7 +53,7 @@ def _without_strays(strips: list[Strip]) -> list[Strip]:
 def _introduces_figure(blocks: Sequence[Block], at: int) -> bool:
     """Whether it is among a section's opening words, with a figure straight after them."""
     opening = len(list(takewhile(lambda block: isinstance(block, Paragraph | Caution), blocks)))
-    return at < opening < len(blocks) and isinstance(blocks[opening], Plot | Matrix | Tree)
+    return at < opening < len(blocks) and isinstance(blocks[opening], Figure)
 
 
 def _joined(strips: Sequence[Strip]) -> Drawing:
@@ -103,6 +104,8 @@ class Typesetter:
                 return self._titled(block, self._grid(block))
             case Tree():
                 return self._tree(block)
+            case Flow():
+                return self._titled(block, [Strip(flow_drawing(block, _FIGURE, self.width))])
         return self._titled(block, self._figure(block))
 
     def _text(

@@ -11,12 +11,13 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 from clindesk.render.layout.arrangement import is_half, paired
 from clindesk.render.widgets.block_view import BlockView, BulletsView, CautionView, TextView
 from clindesk.render.widgets.card import Card
+from clindesk.render.widgets.flow_view import FlowView
 from clindesk.render.widgets.grid_view import GridView
 from clindesk.render.widgets.matrix_view import MatrixView
 from clindesk.render.widgets.plot_view import PlotView
 from clindesk.render.widgets.tree_view import TreeView
 from clindesk.report.blocks import Block, Bullets, Caution, Grid, Heading, Paragraph
-from clindesk.report.figures.shapes import Matrix, Plot, Tree
+from clindesk.report.figures.shapes import Flow, Matrix, Plot, Tree
 from clindesk.text import tr
 
 _VIEWS: dict[type, Callable[[QWidget], BlockView]] = {
@@ -28,6 +29,7 @@ _VIEWS: dict[type, Callable[[QWidget], BlockView]] = {
     Plot: PlotView,
     Matrix: MatrixView,
     Tree: TreeView,
+    Flow: FlowView,
 }
 _MARGIN, _GUTTER = 18, 28
 _NARROWEST, _PAIRS_FROM, _WIDEST, _LONE_HALF = 320, 760, 1280, 540

@@ -35,7 +35,7 @@ Sheet = tuple[tuple[str, ...], Rows]
 _THRESHOLDS = np.arange(1, 20) / 20  # of net benefit
 
 
-def _number(value: float) -> float | None:
+def json_number(value: float) -> float | None:
     return float(value) if math.isfinite(value) else None
 
 
@@ -44,7 +44,7 @@ def _count(value: float) -> int | float:
 
 
 def _ends(estimate: Estimate) -> tuple[float | None, ...]:
-    return _number(estimate.value), _number(estimate.low), _number(estimate.high)
+    return json_number(estimate.value), json_number(estimate.low), json_number(estimate.high)
 
 
 def _estimate(estimate: Estimate) -> Json:
@@ -92,10 +92,10 @@ def result_json(assessment: Assessment) -> Json:
             {
                 "a": public_name(assessment, pair.a),
                 "b": public_name(assessment, pair.b),
-                "difference": _number(pair.difference),
-                "low": _number(pair.low),
-                "high": _number(pair.high),
-                "p": _number(pair.p),
+                "difference": json_number(pair.difference),
+                "low": json_number(pair.low),
+                "high": json_number(pair.high),
+                "p": json_number(pair.p),
                 "verdict": bool(pair.verdict),
             }
             for pair in assessment.comparisons
@@ -149,7 +149,7 @@ def _model(assessment: Assessment, key: str) -> Json:
         )
         model["at_prevalence"] = metrics_json({"precision": ppv, "npv": npv})
     if key in CLASSIFIERS:
-        model["training_auc"] = _number(training_auc(assessment, key))
+        model["training_auc"] = json_number(training_auc(assessment, key))
         model["settings"] = dict(assessment.result.evaluations[key].final.settings)
     if classes := _per_class(assessment, key):
         model["per_class"] = {name: metrics_json(own) for name, own in classes.items()}
@@ -182,7 +182,7 @@ def _selection(assessment: Assessment) -> Json | None:
         **_performance(assessment, SELECTION),
         "chosen": {key: wins[key] for key in assessment.result.evaluations},
         "final": selection.final,
-        "optimism": _number(
+        "optimism": json_number(
             assessment.estimate(assessment.best, metric).value
             - assessment.estimate(SELECTION, metric).value
         ),
@@ -287,8 +287,8 @@ def _comparison_rows(assessment: Assessment) -> Rows:
             assessment.name(pair.a),
             assessment.name(pair.b),
             metric_name(assessment.result.plan.metric),
-            *map(_number, (pair.difference, pair.low, pair.high)),
-            _number(pair.p) if pair.verdict else None,
+            *map(json_number, (pair.difference, pair.low, pair.high)),
+            json_number(pair.p) if pair.verdict else None,
         )
         for pair in assessment.comparisons
     ]
@@ -309,7 +309,7 @@ def _confusion_rows(assessment: Assessment) -> Rows:
 
 def _fold_rows(assessment: Assessment) -> Rows:
     return [
-        (assessment.name(key), repeat + 1, fold + 1, _number(score))
+        (assessment.name(key), repeat + 1, fold + 1, json_number(score))
         for key, scores in scores_by_fold(assessment).items()
         for (repeat, fold), score in np.ndenumerate(scores)
     ]

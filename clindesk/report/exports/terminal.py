@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
 from clindesk.report.blocks import Block, Bullets, Caution, Grid, Heading, Paragraph, Section
-from clindesk.report.figures.shapes import Matrix, Plot
+from clindesk.report.figures.shapes import Flow, Matrix, Plot
 from clindesk.text import tr
 
 WIDTH = 100
@@ -14,7 +14,7 @@ _LEAST = 20  # a column is never wrapped narrower than this
 
 
 def as_text(sections: Iterable[Section]) -> str:
-    """Of the figures, only matrices and plots with a note on each row have a form in text."""
+    """Of the figures, only matrices, flows and plots with a note on each row have a text form."""
     parts: list[list[str]] = []
     for section in sections:
         parts.append(_underlined(section.title, "="))
@@ -52,6 +52,8 @@ def _lines(block: Block) -> list[str]:
         case Plot() if block.row_notes:
             rows = tuple(zip(block.y.names, block.row_notes, strict=True))
             return _grid(Grid(block.title, ("", block.x.label), rows))
+        case Flow():
+            return [*_wrapped(block.title), *_lines(Bullets(tuple(block.in_words())))]
         case Matrix():
             cells = tuple(
                 (name, *(text.replace("\n", ", ") for text in row))

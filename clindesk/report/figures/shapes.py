@@ -154,4 +154,22 @@ class Tree:
     root: Node
 
 
-Figure = Plot | Matrix | Tree
+@dataclass(frozen=True)
+class Stage:
+    """A box of a flow diagram. The first of its lines is its heading, as is that of `left_out`."""
+
+    lines: tuple[str, ...]
+    left_out: tuple[str, ...] = ()  # on the way to it
+
+
+@dataclass(frozen=True, eq=False)
+class Flow:
+    title: str
+    caption: str
+    stages: tuple[Stage, ...]
+
+    def in_words(self) -> list[str]:
+        return [line for stage in self.stages for line in (*stage.left_out, *stage.lines)]
+
+
+Figure = Plot | Matrix | Tree | Flow

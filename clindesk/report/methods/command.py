@@ -7,12 +7,15 @@ from collections.abc import Iterator
 from clindesk.engine.data.proposal import propose_predictors
 from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.completion import feature_count
 from clindesk.engine.spec.plan import BEST_OF_ALL, ClassifierSpec, Plan
+from clindesk.report.sections.ratios.terms import takes_a_unit
 from clindesk.study.study import Run
 from clindesk.tables.cleaning.recipe import NameLevels, SetKind, Step
+from clindesk.tables.table import number_label
 
 _MOST_EXCLUDED = 40
 
@@ -56,6 +59,7 @@ def arguments(run: Run) -> list[str] | None:
         ("seed", plan.validation.seed),
         *_options(result),
         *_reporting(run.reporting, plan),
+        *_paper(run),
     ]
     return ["compare", result.table.name, *(word for flag in flags for word in _words(*flag))]
 
@@ -128,6 +132,22 @@ def _reporting(reporting: Reporting, plan: Plan) -> Iterator[Flag]:
         reporting.focus if reporting.focus in [spec.key for spec in plan.classifiers] else None,
     )
     yield from (("subgroup", name) for name in reporting.subgroups)
+
+
+def _paper(run: Run) -> Iterator[Flag]:
+    reporting, reduced = run.reporting, run.result.reduced
+    predictors = run.result.plan.roles.predictors
+    yield "table-one", reporting.table_one.by
+    yield "means", reporting.table_one.means or None
+    yield "p-values", reporting.table_one.p_values or None
+    if reporting.ratios:
+        yield "regression", True
+        for predictor in filter(takes_a_unit, run.result.dataset.predictors):
+            if unit := reporting.ratio_units.get(predictor.name):
+                yield "per", f"{predictor.name}={number_label(unit)}"
+    # The flag refits the classifier in focus, so it cannot stand for another's comparison.
+    if reduced and reduced.key == Assessment(run.result, reporting).classifier:
+        yield from (("added", predictors[at]) for at in reduced.left_out)
 
 
 def _words(name: str, value: object) -> list[str]:

@@ -14,6 +14,8 @@ from clindesk.report.figures.search import setting_text
 from clindesk.report.methods import procedure
 from clindesk.report.methods.command import command
 from clindesk.report.phrases import joined, scheme_text
+from clindesk.report.sections.gains.added import added_method
+from clindesk.report.sections.ratios.notes import ratios_method
 from clindesk.study.study import Run
 from clindesk.tables.cleaning.recipe import assumptions
 from clindesk.text import compact, listing, tr
@@ -22,8 +24,14 @@ _MOST_NAMED = 60  # columns
 
 
 def methods_section(assessment: Assessment, run: Run) -> Section:
-    blocks = (*map(Paragraph, procedure.paragraphs(assessment)), *_reading(run), *_repeating(run))
+    paragraphs = (*procedure.paragraphs(assessment), _on_request(assessment))
+    blocks = (*map(Paragraph, filter(None, paragraphs)), *_reading(run), *_repeating(run))
     return Section("methods", tr("Methods"), blocks)
+
+
+def _on_request(assessment: Assessment) -> str:
+    ratios = ratios_method(assessment.result.ratios) if assessment.reporting.ratios else ""
+    return joined(ratios, added_method(assessment))
 
 
 def _reading(run: Run) -> Iterator[Block]:
@@ -52,8 +60,18 @@ def settings_section(assessment: Assessment) -> Section:
     return Section("settings", tr("Settings, to repeat the run"), (rows, _classifiers(assessment)))
 
 
+def settings_by_name(assessment: Assessment) -> dict[str, str]:
+    """All but the choice of columns, so that two runs can be set side by side."""
+    result = assessment.result
+    found = {tr("Empty cells"): tr(result.plan.roles.missing.name), **dict(_plan_rows(result))}
+    for spec in result.plan.classifiers:
+        name, *settings, _ = _classifier(assessment, spec)
+        found[name] = "\n".join(text for text in settings if text != "–") or tr("Yes")
+    return found
+
+
 def _run_rows(result: Result) -> Iterator[tuple[str, str]]:
-    plan, roles = result.plan, result.plan.roles
+    roles = result.plan.roles
     used = {roles.outcome, roles.group, *roles.predictors}
     yield tr("File"), result.table.name
     yield tr("Outcome"), roles.outcome
@@ -68,6 +86,11 @@ def _run_rows(result: Result) -> Iterator[tuple[str, str]]:
             yield tr("Existing score"), tr("{name}: low values mean risk", name=existing.column)
         else:
             yield tr("Existing score"), tr("{name}: high values mean risk", name=existing.column)
+    yield from _plan_rows(result)
+
+
+def _plan_rows(result: Result) -> Iterator[tuple[str, str]]:
+    plan = result.plan
     yield tr("Validation"), scheme_text(result)
     yield tr("Inner folds"), str(result.splits.inner_folds)
     yield tr("Search"), tr(plan.search.name)

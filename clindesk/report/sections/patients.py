@@ -1,158 +1,127 @@
 """The rows from file to analysis, and what the patients were like. No patient's own values."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 
-from clindesk.engine.data.dataset import Dataset, classes_held
-from clindesk.engine.data.small_counts import WITHHELD, allows_quartiles, pooled, small_counts_note
+from clindesk.engine.data.small_counts import WITHHELD, small_counts_note
 from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.characteristics import Characteristic, Groups
 from clindesk.engine.results.result import Result
-from clindesk.engine.results.subgroups import levels
 from clindesk.report.blocks import Grid, Section
 from clindesk.report.estimates import rows_text, rows_word, share_text
+from clindesk.report.figures.flow import flow_diagram
 from clindesk.report.phrases import joined
 from clindesk.tables.table import Column
-from clindesk.text import compact, span, tr
+from clindesk.text import compact, listing, number, p_value, quoted_list, span, tr, trn
 
 _ALL_SHOWN = 40  # predictors
 _FIRST_SHOWN = 15  # when there are more
+MOST_DESCRIBED = 200  # when every one is asked for
 
 
-def patients_section(assessment: Assessment) -> Section:
-    return Section(
-        "patients",
-        tr("The patients"),
-        (_flow(assessment.result), _characteristics(assessment.result)),
-    )
+def patients_section(assessment: Assessment, whole: bool = False) -> Section:
+    """Of very many predictors, only the first are described, unless `whole`."""
+    blocks = (flow_diagram(assessment.result), _table_one(assessment, whole))
+    return Section("patients", tr("The patients"), blocks)
 
 
-def _flow(result: Result) -> Grid:
-    table, dataset = result.table, result.dataset
-    steps = [
-        (tr("Data rows in the file"), table.rows_read),
-        (tr("Left out by the user's conditions"), table.rows_read - len(table)),
-        (tr("Left out for having no outcome"), len(table) - len(dataset)),
-    ]
-    rows = [(name, str(count), "", "") for name, count in steps]
-    everyone = np.arange(len(dataset))
-    rows.append((tr("Analysed, and used for the final models"), *_sizes(result, [everyone])))
-    incomplete = np.flatnonzero(np.isnan(dataset.x).any(axis=1))
-    rows.append((tr("Of these, with empty cells filled in"), *_sizes(result, [incomplete])))
-    folds = [result.splits.fold(*at, dataset.target.outcome) for at in result.splits.positions()]
-    single = len(folds) == 1
-    training = tr("In the training set") if single else tr("In each training set")
-    testing = tr("In the hold-out set") if single else tr("In each test fold")
-    rows.append((training, *_sizes(result, [fold.train for fold in folds])))
-    rows.append((testing, *_sizes(result, [fold.test for fold in folds])))
-    header = ("", tr("Rows"), tr("Rows with {target}", target=result.target.label), tr("Patients"))
-    width = 4 if dataset.grouped else 3
+def described_columns(result: Result, groups: Groups, most: int) -> list[Column]:
+    """The predictors and existing scores, and the outcome unless it makes the groups."""
+    roles = result.plan.roles
+    scores = (existing.column for existing in roles.existing_scores)
+    columns = map(result.table.column, (*roles.predictors[:most], *scores, roles.outcome))
+    return [column for column in dict.fromkeys(columns) if column is not groups.column]
+
+
+def _table_one(assessment: Assessment, whole: bool) -> Grid:
+    result, wanted = assessment.result, assessment.reporting.table_one
+    groups, count = Groups(result, wanted), len(result.plan.roles.predictors)
+    shown = min(count, MOST_DESCRIBED if whole or count <= _ALL_SHOWN else _FIRST_SHOWN)
+    found = [groups.describe(column) for column in described_columns(result, groups, shown)]
+    by_patient = result.dataset.grouped and groups.counts_patients
+
+    def size(n: int) -> str:
+        return trn("{n} patient", "{n} patients", n) if by_patient else rows_text(result, n)
+
+    names = (tr("All"), *groups.names)
+    heads = (f"{name}\n{size(n)}" for name, n in zip(names, groups.sizes, strict=True))
+    header = ("", *heads, tr("Missing"), tr("SMD"), *["p"] * wanted.p_values)
+    first = tr("These are the first {shown} of {count} predictors.", shown=shown, count=count)
     return Grid(
-        tr("From the file to the analysis"),
-        header[:width],
-        tuple(row[:width] for row in rows),
-        _patients_by_class(result) if dataset.grouped else tr("Each row counts as one patient."),
-    )
-
-
-def _sizes(result: Result, sets: list[np.ndarray]) -> tuple[str, str, str]:
-    """Rows, cases and patients, as ranges where the sets differ."""
-    dataset = result.dataset
-
-    def extent(counts: list[int]) -> str:
-        low, high = min(counts), max(counts)
-        return str(low) if low == high else span(str(low), str(high))
-
-    return (
-        extent([len(rows) for rows in sets]),
-        extent(
-            [int((dataset.target.outcome[rows] == dataset.target.positive).sum()) for rows in sets]
+        tr(
+            "{rows} by “{outcome}”",
+            rows=tr("Patients") if by_patient else rows_word(result),
+            outcome=groups.column.shown_name,
         ),
-        extent([len(np.unique(dataset.patients[rows])) for rows in sets]),
+        header,
+        tuple(row[: len(header)] for each in found for row in _rows(each, wanted.means)),
+        joined(*_caption(result, groups, found), first if shown < count else ""),
     )
 
 
-def _patients_by_class(result: Result) -> str:
-    dataset = result.dataset
-    return tr(
-        "Of the {patients} patients, {cases} have at least one row with {target}.",
-        patients=dataset.patient_count,
-        cases=int(
-            classes_held(dataset.target.outcome, dataset.patients)[:, dataset.target.positive].sum()
-        ),
-        target=result.target.label,
+def _rows(found: Characteristic, means: bool) -> Iterator[tuple[str, ...]]:
+    p = found.test.p if found.test else math.nan
+    ending = (
+        str(found.missing),
+        WITHHELD if math.isnan(found.difference) else number(found.difference),
+        WITHHELD if math.isnan(p) else p_value(p),
     )
+    if not found.levels:
+        yield found.column.title, *(_summary(own, means) for own in found.figures), *ending
+    for at, level in enumerate(found.levels):
+        cells = (_count(*own) for own in found.figures[:, at])
+        yield found.column.level_title(level), *cells, *(("", "", "") if at else ending)
 
 
-def _characteristics(result: Result) -> Grid:
-    dataset, names = result.dataset, result.plan.roles.predictors
-    shown = names if len(names) <= _ALL_SHOWN else names[:_FIRST_SHOWN]
-    scores = [existing.column for existing in result.plan.roles.existing_scores]
-    groups = [
-        np.ones(len(dataset), bool),
-        *(dataset.target.outcome == at for at in range(len(dataset.target.classes))),
-    ]
-    caption = tr(
-        "Median (quartiles) for measurements; number (share of known values) for categories."
-    )
-    caption = joined(caption, small_counts_note())
-    if dataset.grouped:
-        caption = joined(caption, tr("Patients with more rows count for more."))
-    if len(shown) < len(names):
-        first = tr(
-            "These are the first {shown} of {count} predictors.", shown=len(shown), count=len(names)
-        )
-        caption = joined(caption, first)
-    heads = (
-        f"{name}\n{rows_text(result, int(inside.sum()))}"
-        for name, inside in zip((tr("All"), *dataset.target.classes), groups, strict=True)
-    )
-    return Grid(
-        tr("{rows} by “{outcome}”", rows=rows_word(result), outcome=result.target.shown_name),
-        ("", *heads, tr("Missing")),
-        tuple(
-            row
-            for name in dict.fromkeys((*shown, *scores))
-            for row in _described(result.table.column(name), dataset, groups)
-        ),
-        caption,
-    )
-
-
-def _described(
-    column: Column, dataset: Dataset, groups: list[np.ndarray]
-) -> Iterator[tuple[str, ...]]:
-    values = column.values[dataset.rows]
-    known = ~np.isnan(values)
-    missing = str(int((~known).sum()))
-    if not known.any() or (column.kind == "number" and len(np.unique(values[known])) > 2):
-        yield (
-            column.title,
-            *(_quartiles(values, dataset.patients, known & inside) for inside in groups),
-            missing,
-        )
-        return
-    patients = dataset.patients[known]
-    found = levels(column, dataset.rows[known], patients)
-    large = {level for level, _ in pooled(found, patients)}
-    for position, (level, has) in enumerate(found):
-        overall, *by_class = (_count(has[inside[known]]) for inside in groups)
-        cells = by_class if level in large else [WITHHELD] * len(by_class)
-        yield (
-            column.level_title(level),
-            overall,
-            *cells,
-            "" if position else missing,
-        )
-
-
-def _quartiles(values: np.ndarray, patients: np.ndarray, inside: np.ndarray) -> str:
-    if not allows_quartiles(patients[inside]):
+def _summary(figures: np.ndarray, means: bool) -> str:
+    mean, sd, low, median, high = (compact(value, 3) for value in figures.tolist())
+    if np.isnan(figures[0 if means else 3]):
         return WITHHELD
-    values = values[inside]
-    low, median, high = (compact(value, 3) for value in np.quantile(values, (0.25, 0.5, 0.75)))
-    return f"{median} ({span(low, high)})"
+    return f"{mean} ({sd})" if means else f"{median} ({span(low, high)})"
 
 
-def _count(has: np.ndarray) -> str:
-    return f"{has.sum()} ({share_text(float(has.mean()))})" if len(has) else "–"
+def _count(count: float, share: float) -> str:
+    return WITHHELD if math.isnan(share) else f"{count:.0f} ({share_text(share)})"
+
+
+def _caption(result: Result, groups: Groups, found: list[Characteristic]) -> Iterator[str]:
+    if groups.wanted.means:
+        yield tr("Mean (SD) for measurements; number (share of known values) for categories.")
+    else:
+        yield tr(
+            "Median (quartiles) for measurements; number (share of known values) for categories."
+        )
+    if len(groups.names) > 2:
+        yield tr("SMD: the largest standardised mean difference between two of the groups.")
+    else:
+        yield tr("SMD: standardised mean difference, the second group minus the first.")
+        if any(len(each.levels) > 1 for each in found):
+            yield tr("That of two categories is for the second; that of more has no sign.")
+    if not groups.counts_patients:
+        yield tr("Patients with more rows count for more.")
+    elif result.dataset.grouped:
+        yield tr("Each patient counts once, with their mean value or commonest category.")
+    yield _tests(found)
+    yield small_counts_note()
+
+
+def _tests(found: list[Characteristic]) -> str:
+    users: dict[tuple[str, bool], list[str]] = defaultdict(list)
+    for each in found:
+        if each.test:
+            users[each.test.name, bool(each.levels)].append(each.column.shown_name)
+    usual = {
+        kind: max((key for key in users if key[1] == kind), key=lambda key: len(users[key]))
+        for _, kind in users
+    }
+    named = (
+        tr(key[0])
+        if key == usual[key[1]]
+        else tr("{test} (for {names})", test=tr(key[0]), names=quoted_list(names))
+        for key, names in users.items()
+    )
+    tests = listing(dict.fromkeys(named))
+    return tests and tr("Tests, not adjusted for their number: {tests}.", tests=tests)

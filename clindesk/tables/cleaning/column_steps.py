@@ -43,6 +43,7 @@ class Cleaner:
     kept: np.ndarray
     sides: dict[str, np.ndarray] = field(default_factory=dict)  # of cells such as <0.5
     findings: list[Finding] = field(default_factory=list)
+    filtered: list[tuple[str, int]] = field(default_factory=list)  # as in `Table`
 
     def apply(self, step: ColumnStep) -> None:
         key = folded(step.column)
@@ -70,7 +71,9 @@ class Cleaner:
             case OutcomeByCutoff():
                 self._cut(column, step)
             case KeepRows():
-                self.kept &= self._meets(column, step)
+                meets = self._meets(column, step)
+                self.filtered.append((column.name, int((self.kept & ~meets).sum())))
+                self.kept &= meets
 
     def _add(self, made: Column) -> None:
         if not made.name.strip() or folded(made.name) in self.columns:

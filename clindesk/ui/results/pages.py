@@ -12,13 +12,17 @@ from clindesk.report.sections.confusion import confusion_section
 from clindesk.report.sections.curves import curves_section
 from clindesk.report.sections.effects import inside_section
 from clindesk.report.sections.findings import unreliable
+from clindesk.report.sections.gains.added import added_section
+from clindesk.report.sections.gains.runs import two_runs_section
 from clindesk.report.sections.learning import folds_section, overfitting_section
 from clindesk.report.sections.measures import (
     comparisons_section,
     measures_section,
     training_section,
 )
+from clindesk.report.sections.patients import patients_section
 from clindesk.report.sections.permutation import chance_section
+from clindesk.report.sections.ratios import ratios_section
 from clindesk.report.sections.runs import runs_section
 from clindesk.report.sections.subgroups import subgroups_section
 from clindesk.report.sections.summary import summary_section
@@ -32,6 +36,7 @@ from clindesk.study.study import Run
 from clindesk.text import mark, tr
 from clindesk.ui.results import requests
 from clindesk.ui.results.controls import Controls
+from clindesk.ui.results.paper_controls import ModelControls, PatientsControls
 from clindesk.ui.results.reporting_controls import SubgroupControls, ThresholdControls
 from clindesk.ui.results.runs import RunControls
 from clindesk.ui.session import Session
@@ -101,6 +106,17 @@ PAGES = (
             "interval is the range in which the true figure probably lies."
         ),
         lambda v: summary_section(v.assessment).blocks,
+    ),
+    Page(
+        "patients",
+        mark("Patients"),
+        mark(
+            "Who was analysed, and what they were like: a paper's flow diagram and Table 1. A "
+            "standardised mean difference (SMD) beyond 0.1 is worth noting, however many patients "
+            "there are."
+        ),
+        lambda v: patients_section(v.assessment, whole=True).blocks,
+        PatientsControls,
     ),
     Page(
         "measures",
@@ -225,6 +241,17 @@ PAGES = (
         ("classifier",),
     ),
     Page(
+        "model",
+        mark("The model"),
+        mark(
+            "A crude ratio looks at one predictor alone; an adjusted one compares patients who are "
+            "alike in all the others. Mark predictors as new to see what they add to the rest."
+        ),
+        lambda v: _joined(added_section(v.assessment), ratios_section(v.assessment)),
+        ModelControls,
+        ("classifier",),
+    ),
+    Page(
         "inside",
         mark("What drives it?"),
         mark(
@@ -256,7 +283,7 @@ PAGES = (
         "runs",
         mark("Runs"),
         mark("A study keeps every run. The pages and the report show the one chosen here."),
-        lambda v: runs_section(v.runs).blocks,
+        lambda v: _joined(runs_section(v.runs), two_runs_section(v.assessment, v.runs)),
         RunControls,
         applies=lambda session: session.run is not None,
     ),

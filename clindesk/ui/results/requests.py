@@ -32,7 +32,9 @@ from clindesk.ui.setup.options import metric_choice
 _WORTH_SAYING = 3  # seconds
 
 
-class _Requests(Controls):
+class Requests(Controls):
+    """Controls that start a job, and so wait while another is under way."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._kinds: dict[str, QPushButton] = {}
@@ -69,7 +71,7 @@ class _Requests(Controls):
         self.setToolTip(tip(tr("Wait for the present job, or cancel it.")) if busy else "")
 
 
-class ChanceControls(_Requests):
+class ChanceControls(Requests):
     """Offers the default test if the run lacks it. The slow test is folded away."""
 
     def __init__(self, session: Session) -> None:
@@ -125,7 +127,7 @@ class ChanceControls(_Requests):
         )
 
 
-class FitControls(_Requests):
+class FitControls(Requests):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.parameter = Choice(tr("Complexity"), letters=26)
@@ -143,7 +145,7 @@ class FitControls(_Requests):
         self.parameter.offer((name, tr(searchable(key)[name].label)) for name in names)
 
 
-class InsideControls(_Requests):
+class InsideControls(Requests):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.importance = self.diagnostic_button(
@@ -157,7 +159,7 @@ class InsideControls(_Requests):
         self.trees.setVisible(key == Forest.key)  # the tree's own is on its page
 
 
-class TreeControls(_Requests):
+class TreeControls(Requests):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.stability = self.diagnostic_button(
@@ -170,7 +172,7 @@ class TreeControls(_Requests):
         super().show_for(assessment, key if key in assessment.result.evaluations else "")
 
 
-class FoldsControls(_Requests):
+class FoldsControls(Requests):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.measure = metric_choice(tr("Measure"))

@@ -1,6 +1,6 @@
 import json
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,8 +14,6 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 from clindesk.engine.data.dataset import build_dataset
 from clindesk.engine.data.roles import Roles
-from clindesk.engine.features.terms import Number, Term
-from clindesk.engine.regression import design as designs
 from clindesk.engine.regression.imputation import imputations, pool
 from clindesk.engine.regression.inference import RegressionFit
 from clindesk.engine.regression.logistic import BinaryResponse
@@ -174,23 +172,11 @@ def test_a_category_whose_reference_is_another_predictor_gets_no_misnamed_ratio(
     assert not [name for name in named(table, table.adjusted) if name.startswith("parity")]
 
 
-def test_a_basis_column_is_never_a_ratio(monkeypatch):
-    @dataclass(frozen=True)
-    class Square(Term):
-        @classmethod
-        def transform(cls, terms, values):
-            return values**2
-
-        def describe(self, predictor):
-            return "square", ""
-
-    def with_square(x, predictors):
-        terms = (Number(0), Square(0), Number(1))
-        return designs.Preparation(np.zeros(2), terms, np.zeros(3), np.ones(3))
-
-    monkeypatch.setattr(designs, "learn_preparation", with_square)
-    table = ratio_table(dataset_of(patients()[["age", "noise", "outcome"]]), 0)
-    assert (list(table.crude), list(table.adjusted), table.curves[0].freedom) == ([2], [2], 2)
+def test_a_basis_column_is_never_a_ratio():
+    dataset = dataset_of(patients()[["age", "noise", "outcome"]])
+    age, noise = dataset.predictors
+    table = ratio_table(replace(dataset, predictors=(replace(age, knots=3), noise)), 0)
+    assert (list(table.crude), list(table.adjusted), table.curves[0].test.freedom) == ([2], [2], 2)
 
 
 def test_imputation_uses_the_outcome_and_mends_what_complete_cases_get_wrong():

@@ -57,3 +57,13 @@ def decision_curve(
 
     x = np.asarray(thresholds)
     return DecisionCurve(*(IntervalCurve.of(x, each) for each in zip(*map(at, x), strict=True)))
+
+
+def benefit_gain(of: Predictions, over: Predictions, threshold: float) -> Estimate:
+    """The net benefit of one model less that of another, which was tested on the same rows."""
+    (is_case, risks), (_, others) = cases_and_risks(of), cases_and_risks(over)
+    odds, sample = threshold / (1 - threshold), Sample(of)
+    switched = (risks >= threshold).astype(int) - (others >= threshold)
+    gain = mean_over_rows(np.where(is_case, 1, -odds) * switched, of.weights)
+    floor = odds * row_variance(switched * gain.parts)  # as in `decision_curve`
+    return wald(gain.value, sample.allowance * max(sample.variance(gain.influence), floor))

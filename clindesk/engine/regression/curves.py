@@ -1,0 +1,43 @@
+"""The ratio along a measurement that enters a regression as several terms, such as a spline."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from clindesk.engine.regression.design import Design
+from clindesk.engine.regression.inference import JointTest, RegressionFit
+
+_POINTS = 60
+_RANGE = (0.05, 0.95)  # of the values: beyond it, the ends would be single patients' own
+
+
+@dataclass(frozen=True, eq=False)
+class RatioCurve:
+    """Adjusted for the other predictors."""
+
+    test: JointTest  # of no association at all
+    bend: JointTest | None  # of its first term being enough
+    reference: float  # the median, at which the ratio is 1
+    values: np.ndarray  # points: of the predictor, rising
+    ratios: np.ndarray  # points × (ratio, low, high), with Wald's 95% interval
+    firth: bool
+
+
+def ratio_curve(
+    design: Design, fit: RegressionFit, kept: np.ndarray, predictor: int, known: np.ndarray
+) -> RatioCurve:
+    """`kept` are the design's terms that `fit` holds, and `known` the predictor's values in it."""
+    own = np.flatnonzero(design.source[kept] == predictor)
+    reference = float(np.median(known))
+    low, high = np.quantile(known, _RANGE)
+    values = np.union1d(np.linspace(low, high, _POINTS), [reference])
+    x = np.full((len(values), len(design.predictors)), np.nan)
+    x[:, predictor] = values
+    terms = design.matrix(x)[:, kept[own]]
+    contrasts = terms - terms[values == reference]
+    variances = np.einsum("ij,jk,ik->i", contrasts, fit.covariance[np.ix_(own, own)], contrasts)
+    reach = fit.quantile * np.sqrt(np.maximum(variances, 0))
+    with np.errstate(over="ignore"):
+        ratios = np.exp((contrasts @ fit.coefficients[own])[:, None] + np.outer(reach, [0, -1, 1]))
+    bend = fit.test(own[1:]) if len(own) > 1 else None
+    return RatioCurve(fit.test(own), bend, reference, values, ratios, fit.firth)

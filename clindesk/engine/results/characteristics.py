@@ -1,0 +1,139 @@
+"""Table 1: what the patients of a run were like, in all and in groups."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from clindesk.engine.data.small_counts import allows_quartiles, pooled
+from clindesk.engine.metrics import group_differences as differences
+from clindesk.engine.metrics.group_differences import GroupTest
+from clindesk.engine.results.reporting import TableOne
+from clindesk.engine.results.result import Result
+from clindesk.engine.results.subgroups import levels
+from clindesk.tables.table import Column
+
+MOST_GROUPS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Characteristic:
+    """Figures run along "all, then each group". One that could single out a patient is NaN."""
+
+    column: Column
+    missing: int
+    levels: tuple[str, ...]  # empty for a measurement
+    # A measurement: sets × (mean, SD, lower quartile, median, upper quartile).
+    # A category: sets × levels × (count, share of the known values).
+    figures: np.ndarray
+    difference: float  # standardised
+    test: GroupTest | None
+
+
+class Groups:
+    """The analysed rows, shared out by the outcome or another column.
+
+    A patient with several rows counts once, unless some patient has rows in two groups.
+    """
+
+    def __init__(self, result: Result, wanted: TableOne) -> None:
+        dataset, self.wanted = result.dataset, wanted
+        self._rows, self._patients = dataset.rows, dataset.patients
+        self.column = result.table.column(wanted.by or result.plan.roles.outcome)
+        if self.column.name == dataset.target.column:
+            self.names, numbers = dataset.target.classes, dataset.target.outcome
+        else:
+            found = pooled(levels(self.column, self._rows, self._patients), self._patients)
+            self.names = tuple(name for name, _ in found)
+            numbers = np.argmax([inside for _, inside in found], axis=0)
+        first = np.unique(self._patients, return_index=True)[1]
+        self.counts_patients = bool((numbers[first][self._patients] == numbers).all())
+        self._merged = self.counts_patients and len(first) < len(numbers)
+        if self._merged:
+            self._units, self._numbers = np.arange(len(first)), numbers[first]
+        else:
+            self._units, self._numbers = self._patients, numbers
+        unplaced = np.isnan(self.column.values[self._rows])
+        # Those of whom nobody knows the group are described, but compared with no one.
+        self._compared = ~unplaced[first] if self._merged else ~unplaced
+        everyone = np.ones(len(self._numbers), bool)
+        self._sets = [everyone, *(self._numbers == at for at in range(len(self.names)))]
+
+    @property
+    def sizes(self) -> list[int]:
+        """Of all, then of each group."""
+        return [int(inside.sum()) for inside in self._sets]
+
+    def describe(self, column: Column) -> Characteristic:
+        values = column.values[self._rows]
+        known = ~np.isnan(values)
+        if not known.any() or (column.kind == "number" and len(np.unique(values[known])) > 2):
+            return self._measurement(column, values)
+        return self._category(column, known)
+
+    def _measurement(self, column: Column, values: np.ndarray) -> Characteristic:
+        if self._merged:
+            sums = np.bincount(self._patients, np.nan_to_num(values))
+            counts = np.bincount(self._patients, ~np.isnan(values))
+            values = sums / np.where(counts, counts, np.nan)
+        known = ~np.isnan(values)
+        figures = np.full((len(self._sets), 5), np.nan)
+        for at, inside in enumerate(self._sets):
+            if allows_quartiles(self._units[inside & known]):
+                own = values[inside & known]
+                figures[at] = own.mean(), own.std(ddof=1), *np.quantile(own, (0.25, 0.5, 0.75))
+        shown = np.isfinite(figures[1:, 0])
+        if np.count_nonzero(~shown) == 1:
+            figures[0, :2] = np.nan  # or the hidden group's mean would follow from the others
+        compared = self._compare(values[:, None], known, False) if shown.sum() > 1 else None
+        return Characteristic(column, int((~known).sum()), (), figures, *compared or _NOTHING)
+
+    def _category(self, column: Column, known: np.ndarray) -> Characteristic:
+        found = levels(column, self._rows[known], self._patients[known])
+        members = np.zeros((len(known), len(found)), bool)
+        members[known] = np.transpose([has for _, has in found])
+        large = {name for name, _ in pooled(found, self._patients[known])}
+        if self._merged:
+            tallies = np.column_stack([np.bincount(self._patients, has) for has in members.T])
+            members = (tallies.argmax(axis=1)[:, None] == np.arange(len(found))) & (tallies > 0)
+        known = members.sum(axis=1) > 0
+        counts = np.array([members[inside].sum(axis=0) for inside in self._sets], float)
+        totals = counts.sum(axis=1, keepdims=True)
+        figures = np.stack([counts, counts / np.where(totals, totals, np.nan)], axis=-1)
+        hidden = np.array([name not in large for name, _ in found])
+        figures[1:, hidden] = np.nan
+        compared = _NOTHING if hidden.all() else self._compare(members, known, True)
+        names = tuple(name for name, _ in found)
+        return Characteristic(column, int((~known).sum()), names, figures, *compared)
+
+    def _compare(
+        self, columns: np.ndarray, known: np.ndarray, shares: bool
+    ) -> tuple[float, GroupTest | None]:
+        rows = known & self._compared
+        columns, groups = columns[rows], np.unique(self._numbers[rows], return_inverse=True)[1]
+        if not groups.any() or (columns == columns[0]).all():
+            return _NOTHING
+        columns = columns[:, columns.any(axis=0)]
+        free = columns[:, 1:] if shares else columns
+        difference = differences.standardised_difference(free, groups, shares)
+        if not self.wanted.p_values:
+            return difference, None
+        if not self.counts_patients:
+            ranked = not (shares or self.wanted.means)
+            free = differences.mid_ranks(free[:, 0])[:, None] if ranked else free
+            return difference, differences.compare_clustered(free, groups, self._units[rows])
+        if shares:
+            return difference, differences.compare_shares(columns, groups)
+        test = differences.compare_means if self.wanted.means else differences.compare_ranks
+        return difference, test(columns[:, 0], groups)
+
+
+_NOTHING = (math.nan, None)
+
+
+def can_group(column: Column | None) -> bool:
+    """A category with few enough levels to head a table's columns, or a number, cut into bands."""
+    if column is None or column.kind not in ("number", "category"):
+        return False
+    most = math.inf if column.kind == "number" else MOST_GROUPS
+    return 2 <= column.distinct <= most

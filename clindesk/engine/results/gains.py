@@ -1,0 +1,120 @@
+"""What one set of predictions gains over another, on the same rows and folds."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from clindesk.engine.metrics.comparisons import compare
+from clindesk.engine.metrics.curves.benefit import DECISION_THRESHOLDS, benefit_gain, decision_curve
+from clindesk.engine.metrics.estimates import Estimate, estimate
+from clindesk.engine.metrics.predictions import Predictions
+from clindesk.engine.regression.inference import JointTest
+from clindesk.engine.regression.ratios import Size, added_test
+from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.result import Result
+
+NET_BENEFIT = "net_benefit"
+Verdict = Literal["better", "worse", "unclear", "no-verdict"]
+
+
+@dataclass(frozen=True)
+class Change:
+    """One measure, each figure with its 95% interval."""
+
+    before: Estimate
+    after: Estimate
+    difference: Estimate  # after minus before, paired by patient
+
+
+class Gains:
+    """`threshold` is for net benefit. `added` are positions among the predictors of `result`."""
+
+    def __init__(
+        self,
+        result: Result,
+        before: Predictions,
+        after: Predictions,
+        threshold: float,
+        added: tuple[int, ...] = (),
+    ) -> None:
+        self.result, self.before, self.after, self.added = result, before, after, added
+        self.threshold = min(threshold, float(DECISION_THRESHOLDS[-1]))
+        self.changes: dict[str, Change] = {}  # by metric, and `NET_BENEFIT`
+        models = {"after": after, "before": before}
+        for metric in ("auc", "brier"):
+            (pair,) = compare(models, metric, dict.fromkeys(models, threshold))
+            old, new = (estimate(each, metric, threshold) for each in (before, after))
+            self.changes[metric] = Change(old, new, Estimate(pair.difference, pair.low, pair.high))
+            if metric == "auc":
+                self._steady = pair.verdict
+        difference = benefit_gain(after, before, self.threshold)
+        self.changes[NET_BENEFIT] = Change(self._benefit(before), self._benefit(after), difference)
+
+    def _benefit(self, predictions: Predictions) -> Estimate:
+        curve = decision_curve(predictions, np.array([self.threshold])).model
+        return Estimate(float(curve.y[0]), float(curve.low[0]), float(curve.high[0]))
+
+    @property
+    def verdict(self) -> Verdict:
+        """On the AUC."""
+        difference = self.changes["auc"].difference
+        if not self._steady or math.isnan(difference.value):
+            return "no-verdict"
+        return "better" if difference.low > 0 else "worse" if difference.high < 0 else "unclear"
+
+    @cached_property
+    def test(self) -> tuple[JointTest | None, Size]:
+        """Of the added predictors, in the unpenalised regression."""
+        return added_test(self.result.dataset, self.added)
+
+
+def added_gains(assessment: Assessment) -> Gains | None:
+    """Of the predictors that were marked as new, if any were."""
+    result, reduced = assessment.result, assessment.result.reduced
+    if reduced is None:
+        return None
+    after, threshold = result.predictions(reduced.key), assessment.cutoff(reduced.key).typical
+    return Gains(result, replace(after, risks=reduced.risks), after, threshold, reduced.left_out)
+
+
+def are_paired(one: Result, other: Result) -> bool:
+    """Whether two runs predicted the same outcomes of the same rows, in the same folds."""
+    first, second = (result.predictions(result.pick) for result in (one, other))
+    rows = [result.table.file_rows[result.dataset.rows] for result in (one, other)]
+    return (
+        np.array_equal(*rows)
+        and np.array_equal(one.splits.folds, other.splits.folds)
+        and first.positive == second.positive
+        and np.array_equal(first.outcome, second.outcome)
+        and np.array_equal(first.patients, second.patients)
+        and np.array_equal(first.row_weights, second.row_weights)
+    )
+
+
+def changed_predictors(one: Result, other: Result) -> list[str]:
+    """Of two paired runs: the names that both use, but with other values or in another form."""
+    columns = dict(zip(other.dataset.predictors, other.dataset.x.T, strict=True))
+    by_name = {predictor.name: predictor for predictor in columns}
+
+    def is_same(at: int) -> bool:
+        own = one.dataset.predictors[at]
+        twin = by_name[own.name]
+        relabelled = replace(twin, unit=own.unit, caption=own.caption)
+        return own == relabelled and np.array_equal(one.dataset.x[:, at], columns[twin], True)
+
+    names = enumerate(predictor.name for predictor in one.dataset.predictors)
+    return [name for at, name in names if name in by_name and not is_same(at)]
+
+
+def run_gains(assessment: Assessment, other: Assessment) -> Gains:
+    """Over a paired run. Each is judged by the score that it quotes, which no choice flatters."""
+    before, after = (each.predictions(each.quoted) for each in (other, assessment))
+    threshold = assessment.cutoff(assessment.result.pick).typical
+    smaller, larger = sorted((other.result, assessment.result), key=lambda r: r.dataset.x.shape[1])
+    kept, names = smaller.plan.roles.predictors, larger.plan.roles.predictors
+    nested = set(kept) < set(names) and not changed_predictors(smaller, larger)
+    added = tuple(at for at, name in enumerate(names) if nested and name not in kept)
+    return Gains(larger, before, after, threshold, added)

@@ -1,0 +1,137 @@
+"""Table 1, the ratios and the paired gains, for scripts. Each key is there only if asked for."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from clindesk.engine.features.terms import Category, Log
+from clindesk.engine.regression.inference import JointTest, LogRatio
+from clindesk.engine.regression.ratios import RatioTable
+from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.characteristics import Characteristic, Groups
+from clindesk.engine.results.gains import NET_BENEFIT, Gains, added_gains, are_paired, run_gains
+from clindesk.engine.results.reporting import TableOne
+from clindesk.report.exports.results import Json, json_number, metrics_json
+from clindesk.report.figures.flow import exclusions
+from clindesk.report.sections.gains.runs import differences, other_run
+from clindesk.report.sections.patients import MOST_DESCRIBED, described_columns
+from clindesk.report.sections.ratios.notes import notes
+from clindesk.study.study import Run
+
+
+def paper_json(assessment: Assessment, runs: Sequence[Run]) -> Json:
+    result, found = assessment.result, {}
+    if assessment.reporting.table_one != TableOne():
+        found["patients"] = _patients(assessment)
+    if assessment.reporting.ratios:
+        found["regression"] = _regression(result.ratios)
+    if (gains := added_gains(assessment)) and result.reduced:
+        found["added_value"] = {"model": result.reduced.key, **_gains(gains, "without", "with")}
+    if (other := other_run(assessment, runs)) and are_paired(result, other.result):
+        found["against"] = {
+            "differs": [list(row) for row in differences(other, assessment)],
+            **_gains(run_gains(assessment, other), "other", "this"),
+        }
+    return found
+
+
+def _named(names: Sequence[str], figures: Any) -> Json:
+    return dict(zip(names, map(json_number, figures), strict=True))
+
+
+def _patients(assessment: Assessment) -> Json:
+    result = assessment.result
+    groups = Groups(result, assessment.reporting.table_one)
+    columns = described_columns(result, groups, MOST_DESCRIBED)
+    return {
+        "rows_read": result.table.rows_read,
+        "left_out": [{"reason": reason, "rows": count} for reason, count in exclusions(result)],
+        "by": groups.column.name,
+        "counts": "patients" if groups.counts_patients else "rows",
+        "groups": dict(zip(groups.names, groups.sizes[1:], strict=True)),
+        "columns": {c.name: _characteristic(groups.describe(c), groups) for c in columns},
+    }
+
+
+def _characteristic(found: Characteristic, groups: Groups) -> Json:
+    everyone, *each = (
+        _named(found.levels, own[:, 0])
+        if found.levels
+        else _named(("mean", "sd", "q1", "median", "q3"), own)
+        for own in found.figures
+    )
+    return {
+        "missing": found.missing,
+        "all": everyone,
+        "groups": dict(zip(groups.names, each, strict=True)),
+        "smd": json_number(found.difference),
+        "p": found.test and json_number(found.test.p),
+    }
+
+
+def _regression(table: RatioTable) -> Json:
+    design = table.design
+    return {
+        "rows": table.complete.rows,
+        "events": table.complete.events,
+        "parameters": table.complete.parameters,
+        "imputations": table.imputations,
+        "terms": list(_terms(table)),
+        "curves": [
+            {
+                "column": design.predictors[at].name,
+                "p": _p(curve.test),
+                "p_nonlinear": _p(curve.bend),
+                "reference": curve.reference,
+                "points": [
+                    _named(("value", "estimate", "low", "high"), (value, *ratios))
+                    for value, ratios in zip(curve.values, curve.ratios, strict=True)
+                ],
+            }
+            for at, curve in table.curves.items()
+        ],
+        "notes": [{"code": note.code, "message": note.caution.text} for note in notes(table)],
+    }
+
+
+def _terms(table: RatioTable) -> Iterator[Json]:
+    for at in sorted({*table.crude, *table.imputed}):
+        term = table.design.terms[at]
+        predictor = table.design.predictors[term.predictor]
+        found: Json = {"column": predictor.name, "level": None}
+        if isinstance(term, Category):
+            found["level"] = predictor.levels[term.level]
+            found["reference"] = predictor.levels[table.design.references[term.predictor]]
+        elif isinstance(term, Log):
+            found["log"] = True
+        found |= {"crude": _ratio(table.crude.get(at)), "adjusted": _ratio(table.adjusted.get(at))}
+        yield found | ({"imputed": _ratio(table.imputed.get(at))} if table.imputations else {})
+
+
+def _ratio(ratio: LogRatio | None) -> Json | None:
+    if ratio is None:
+        return None
+    figures = _named(("estimate", "low", "high", "p"), (*ratio.ratio(), ratio.p))
+    return {**figures, "firth": ratio.firth}
+
+
+def _p(test: JointTest | None) -> float | None:
+    return json_number(test.p if test else math.nan)
+
+
+def _gains(gains: Gains, before: str, after: str) -> Json:
+    each = {
+        key: metrics_json({before: one.before, after: one.after, "difference": one.difference})
+        for key, one in gains.changes.items()
+    }
+    each[NET_BENEFIT]["threshold"] = gains.threshold
+    test = gains.test[0] if gains.added else None
+    return {
+        "columns": [gains.result.dataset.predictors[at].name for at in gains.added],
+        "difference": each["auc"]["difference"],
+        "verdict": gains.verdict,
+        "p": _p(test),
+        "test": test
+        and {"method": test.method, "chi2": json_number(test.statistic), "df": test.freedom},
+        "metrics": each,
+    }

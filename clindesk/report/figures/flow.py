@@ -1,0 +1,82 @@
+"""The flow from a file's rows to those analysed."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from clindesk.engine.results.result import Result
+from clindesk.report.estimates import rows_text
+from clindesk.report.figures.shapes import Flow, Stage
+from clindesk.report.phrases import joined, size_text
+from clindesk.text import span, tr, trn
+
+
+def exclusions(result: Result) -> list[tuple[str, int]]:
+    """Each reason, and the rows that it was the first to leave out."""
+    table, outcome = result.table, result.table.column(result.plan.roles.outcome)
+    by_condition = [
+        (
+            tr("Did not meet the condition on “{column}”", column=table.column(name).shown_name),
+            count,
+        )
+        for name, count in table.filtered
+    ]
+    others = table.rows_read - len(table) - sum(count for _, count in by_condition)
+    reasons = (
+        (tr("Left out by the user"), others),
+        *by_condition,
+        (tr("No outcome"), outcome.missing),
+        (tr("Other empty cells"), len(table) - outcome.missing - len(result.dataset)),
+    )
+    return [(reason, count) for reason, count in reasons if count]
+
+
+def flow_diagram(result: Result) -> Flow:
+    read, dataset = result.table.rows_read, result.dataset
+    left_out = [f"{reason}: {count}" for reason, count in exclusions(result)]
+    if left_out:
+        left_out.insert(0, trn("{n} row left out", "{n} rows left out", read - len(dataset)))
+    stages = (
+        Stage((trn("{n} row in the file", "{n} rows in the file", read),)),
+        Stage(
+            (tr("Analysed: {size}", size=size_text(result)), *_analysed(result)), tuple(left_out)
+        ),
+    )
+    unit = "" if dataset.grouped else tr("Each row counts as one patient.")
+    return Flow(tr("From the file to the analysis"), joined(unit, _folds(result)), stages)
+
+
+def _analysed(result: Result) -> Iterator[str]:
+    dataset, target = result.dataset, result.target
+    for name, rows, patients in zip(
+        target.classes, target.counts.tolist(), dataset.patients_by_class.tolist(), strict=True
+    ):
+        size = str(rows)
+        if dataset.grouped:
+            counted = rows_text(result, rows)
+            size = trn("{rows}, {n} patient", "{rows}, {n} patients", patients, rows=counted)
+        yield f"{target.shown_name} = {name}: {size}"
+    if incomplete := int(np.isnan(dataset.x).any(axis=1).sum()):
+        yield tr("With empty cells, filled in: {size}", size=rows_text(result, incomplete))
+
+
+def _folds(result: Result) -> str:
+    target = result.target
+    folds = [result.splits.fold(*at, target.outcome) for at in result.splits.positions()]
+
+    def extent(counts: list[int]) -> str:
+        low, high = min(counts), max(counts)
+        return str(low) if low == high else span(str(low), str(high))
+
+    sizes = {
+        "training": extent([len(fold.train) for fold in folds]),
+        "test": extent([len(fold.test) for fold in folds]),
+        "learnt": extent([int(target.is_case[fold.train].sum()) for fold in folds]),
+        "tested": extent([int(target.is_case[fold.test].sum()) for fold in folds]),
+    }
+    return tr(
+        "Rows for training: {training} ({learnt} with {target}); for testing: {test} ({tested}). "
+        "The final models use all the analysed rows.",
+        target=target.label,
+        **sizes,
+    )

@@ -1,0 +1,68 @@
+"""A forest plot: estimates with their intervals, a row to each, whatever they measure."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from clindesk.engine.metrics.intervals import Estimate
+from clindesk.report.figures.shapes import Axis, Mark, Plot, Points, Rule, Style
+from clindesk.report.figures.styles import whiskers
+from clindesk.report.phrases import joined
+from clindesk.text import tr
+
+_WIDEST_RATIO = 100.0  # on a log axis; one wild interval would otherwise squeeze all the others
+_APART = 0.44  # in rows, between the estimates that share one
+_POOLED = Style(8)
+
+
+@dataclass(frozen=True)
+class ForestRow:
+    """With no estimates, it is a reference level and sits on the null line."""
+
+    name: str
+    estimates: tuple[Estimate, ...]  # one for each series; NaN is not drawn
+    note: str  # beside it, such as its figures
+    pooled: bool = False  # sums up the other rows
+
+
+def forest_plot(
+    title: str,
+    caption: str,
+    axis: Axis,
+    rows: Sequence[ForestRow],
+    null: float | None = None,
+    series: Sequence[str] = ("",),
+) -> Plot:
+    """`null` gets an upright line. `series` are named in the legend."""
+    marks: list[Mark] = [] if null is None else [Rule(null, vertical=True)]
+    for number, label in enumerate(series):
+        shift = _APART * (number - (len(series) - 1) / 2)
+        for pooled, style, name in ((False, Style(number), label), (True, _POOLED, "")):
+            own = [at for at, row in enumerate(rows) if row.estimates and row.pooled == pooled]
+            if own:
+                estimates = [rows[at].estimates[number] for at in own]
+                points = whiskers(estimates, [at + shift for at in own], style)
+                marks.append(replace(points, label=name))
+    references = [at for at, row in enumerate(rows) if not row.estimates]
+    if references and null is not None:
+        marks.append(Points([null] * len(references), np.array(references), hollow=True))
+    bounded = _bounded(axis, [each for row in rows for each in row.estimates])
+    if bounded != axis:
+        caption = joined(caption, tr("A line that reaches the edge goes on beyond it."))
+    names = Axis("", names=tuple(row.name for row in rows))
+    notes = tuple(row.note for row in rows)
+    return Plot(title, caption, bounded, names, tuple(marks), "rows", notes)
+
+
+def _bounded(axis: Axis, estimates: Sequence[Estimate]) -> Axis:
+    """Every estimate stays in sight, but not every end of its interval."""
+    figures = np.array([(one.value, one.low, one.high) for one in estimates]).reshape(-1, 3)
+    values, lows, highs = figures[np.isfinite(figures[:, 0]) & (figures[:, 0] > 0)].T
+    if not axis.log or not len(values):
+        return axis
+    least = min(1 / _WIDEST_RATIO, float(values.min()) / 2)
+    most = max(_WIDEST_RATIO, 2 * float(values.max()))
+    low = least if axis.low is None and (lows < least).any() else axis.low
+    high = most if axis.high is None and (highs > most).any() else axis.high
+    return replace(axis, low=low, high=high)

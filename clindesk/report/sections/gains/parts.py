@@ -1,0 +1,104 @@
+"""The sentences, table and curves of any comparison of two sets of predictions."""
+
+import math
+from collections.abc import Iterator
+
+from clindesk.engine.metrics.intervals import Estimate
+from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
+from clindesk.engine.results.gains import NET_BENEFIT, Gains
+from clindesk.engine.results.result import Result
+from clindesk.report.blocks import Block, Grid
+from clindesk.report.estimates import metric_name, p_phrase
+from clindesk.report.figures.comparison import difference_text
+from clindesk.report.figures.curves import Series, roc_plot
+from clindesk.report.figures.shapes import Style
+from clindesk.report.phrases import joined, threshold_text
+from clindesk.report.sections.ratios.notes import obstacle_text
+from clindesk.text import mark, number, quoted_list, span, tr, trn
+
+_TESTS = {
+    "likelihood-ratio": mark("likelihood-ratio test"),
+    "penalised": mark("likelihood-ratio test with Firth's penalty"),
+    "clustered": mark("Wald test clustered by patient"),
+}
+
+
+def predictor_names(result: Result, positions: tuple[int, ...]) -> str:
+    return quoted_list((result.dataset.predictors[at].shown_name for at in positions), 4)
+
+
+def auc_phrase(gains: Gains) -> str:
+    auc = gains.changes["auc"]
+    return tr(
+        "AUC {after} against {before}, difference {difference} (95% CI {interval})",
+        after=number(auc.after.value, 3),
+        before=number(auc.before.value, 3),
+        difference=number(auc.difference.value, 3),
+        interval=span(number(auc.difference.low, 3), number(auc.difference.high, 3)),
+    )
+
+
+def verdict_note(gains: Gains) -> str:
+    return {
+        "unclear": tr("No clear difference does not mean none: see the interval."),
+        "no-verdict": tr(
+            "A verdict needs at least three repeats of k-fold validation, or a hold-out."
+        ),
+    }.get(gains.verdict, "")
+
+
+def regression_sentence(gains: Gains) -> str:
+    test, size = gains.test
+    if test is None or math.isnan(test.p):
+        repeats = tr("The other predictors already give the new ones exactly.")
+        reason = obstacle_text(size.obstacle, size) if size.obstacle else repeats
+        return joined(tr("No regression tests are given."), reason)
+    figures = trn(
+        "{test} on {rows} complete rows: χ² = {statistic}, {n} degree of freedom, {p}",
+        "{test} on {rows} complete rows: χ² = {statistic}, {n} degrees of freedom, {p}",
+        test.freedom,
+        test=tr(_TESTS[test.method]),
+        rows=size.rows,
+        statistic=number(test.statistic, 1),
+        p=p_phrase(test.p),
+    )
+    if test.p < SIGNIFICANCE:
+        sentence = mark(
+            "A regression finds information in {names} beyond the other predictors ({test})."
+        )
+    else:
+        sentence = mark(
+            "A regression finds no clear information in {names} beyond the other predictors "
+            "({test})."
+        )
+    return tr(sentence, names=predictor_names(gains.result, gains.added), test=figures)
+
+
+def evidence(assessment: Assessment, gains: Gains, before: str, after: str) -> Iterator[Block]:
+    """`before` and `after` name the two sides."""
+
+    def cell(estimate: Estimate) -> str:
+        return difference_text("auc", estimate)  # three decimals, since gains are small
+
+    benefit = tr("Net benefit at a risk of {risk}", risk=threshold_text(gains.threshold))
+    rows = tuple(
+        (
+            benefit if key == NET_BENEFIT else metric_name(key),
+            *map(cell, (change.before, change.after, change.difference)),
+        )
+        for key, change in gains.changes.items()
+    )
+    classes = tr(
+        "The AUC is a mean over the classes; net benefit and the regression are for {target}.",
+        target=assessment.target.label,
+    )
+    caption = joined(
+        tr(
+            "Both were tested on the same patients and folds, so the differences are paired. In "
+            "brackets: 95% intervals. A lower Brier score is better."
+        ),
+        classes if assessment.target.is_multiclass else "",
+    )
+    yield Grid(tr("Paired differences"), ("", before, after, tr("Difference")), rows, caption)
+    series = (Series(before, Style(1), gains.before), Series(after, Style(0), gains.after))
+    yield roc_plot(tr("ROC curves"), tr("The nearer the top left corner, the better."), series)

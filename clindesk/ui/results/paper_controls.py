@@ -1,0 +1,154 @@
+"""Controls for Table 1, the ratios, the added value of predictors, and comparing two runs."""
+
+from PySide6.QtGui import QRegularExpressionValidator
+from PySide6.QtWidgets import QLineEdit
+
+from clindesk.engine.analyses.added_value import add_reduced
+from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.characteristics import can_group
+from clindesk.engine.results.reporting import TableOne
+from clindesk.report.figures.tree import measurement
+from clindesk.report.sections.ratios.terms import takes_a_unit, unit_of
+from clindesk.study.study import Run
+from clindesk.text import tr
+from clindesk.ui.controls.layouts import column, row
+from clindesk.ui.controls.widgets import Choice, Label, button, check_box, name_of
+from clindesk.ui.results.controls import Controls
+from clindesk.ui.results.requests import Requests
+from clindesk.ui.session import Session
+
+
+class PatientsControls(Controls):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.by = Choice(tr("Group by"), letters=22)
+        self.by.chosen.connect(self._change)
+        self.means = check_box(tr("Means (SD)"), self._change)
+        self.p_values = check_box(tr("P-values"), self._change)
+        self.setLayout(row(name_of(self.by), self.by, self.means, self.p_values, None))
+
+    def show_for(self, assessment: Assessment, key: str) -> None:
+        super().show_for(assessment, key)
+        result, roles = assessment.result, assessment.result.plan.roles
+        wanted = (self.session.displayed or assessment).reporting.table_one
+        others = (c for c in result.table.columns if c.name not in (roles.outcome, roles.group))
+        columns = ((c.name, c.shown_name) for c in others if can_group(c))
+        self.by.offer([(None, result.target.shown_name), *columns])
+        self.by.show_value(None if wanted.by == roles.outcome else wanted.by)
+        self.means.setChecked(wanted.means)
+        self.p_values.setChecked(wanted.p_values)
+
+    def _change(self) -> None:
+        wanted = TableOne(self.by.value(), self.means.isChecked(), self.p_values.isChecked())
+        self.session.change_reporting(table_one=wanted)
+
+
+class RatioControls(Controls):
+    """Whoever chooses a unit wants the ratios, so that also puts them in the report."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.reported = check_box(
+            tr("Include in the report"),
+            lambda: session.change_reporting(ratios=self.reported.isChecked()),
+        )
+        self.predictor = Choice(tr("Ratio of"), letters=20)
+        self.predictor.chosen.connect(self._show_unit)
+        self.unit = QLineEdit()
+        self.unit.setAccessibleName(tr("per"))
+        self.unit.setValidator(QRegularExpressionValidator(r"\d{0,9}([.,]\d{0,9})?", self))
+        self.unit.setFixedWidth(self.fontMetrics().horizontalAdvance("0000000000"))
+        self.unit.textEdited.connect(self._set_unit)
+        self.unit.editingFinished.connect(self._show_unit)
+        self._unit_name = Label(wrap=False)
+        self._fields = (
+            *(name_of(self.predictor), self.predictor),
+            *(name_of(self.unit), self.unit, self._unit_name),
+        )
+        self.setLayout(row(*self._fields, None, self.reported))
+
+    def show_for(self, assessment: Assessment, key: str) -> None:
+        super().show_for(assessment, key)
+        predictors = enumerate(assessment.result.dataset.predictors)
+        self.predictor.offer((at, one.shown_name) for at, one in predictors if takes_a_unit(one))
+        for field in self._fields:
+            field.setVisible(self.predictor.count() > 0)
+        self.reported.setChecked((self.session.displayed or assessment).reporting.ratios)
+        if not self.unit.hasFocus():
+            self._show_unit()
+
+    def _chosen(self) -> tuple[Run, int] | None:
+        run, at = self.session.displayed, self.predictor.value()
+        return (run, at) if run and at in range(len(run.result.dataset.predictors)) else None
+
+    def _show_unit(self) -> None:
+        if chosen := self._chosen():
+            run, at = chosen
+            unit = unit_of(run.result.dataset, at, run.reporting.ratio_units)
+            self.unit.setText(measurement(unit))
+            self._unit_name.setText(run.result.dataset.predictors[at].unit)
+
+    def _set_unit(self, text: str) -> None:
+        unit, chosen = float("0" + text.replace(",", ".")), self._chosen()
+        if unit and chosen:
+            run, at = chosen
+            units = {**run.reporting.ratio_units, run.result.dataset.predictors[at].name: unit}
+            self.session.change_reporting(ratio_units=units, ratios=True)
+
+
+class AddedControls(Requests):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._marked: tuple[str, ...] = ()
+        self.predictor = Choice(tr("Mark as new"), letters=24)
+        self.predictor.setPlaceholderText(tr("Choose a predictor…"))
+        self.predictor.chosen.connect(lambda: self._compare(*self._marked, self.predictor.value()))
+        self.again = button(tr("Use the classifier in view"), lambda: self._compare(*self._marked))
+        self.clear = button(tr("Clear"), self._compare)
+        self.setLayout(row(name_of(self.predictor), self.predictor, self.again, self.clear, None))
+
+    def show_for(self, assessment: Assessment, key: str) -> None:
+        super().show_for(assessment, key)
+        predictors, reduced = assessment.result.dataset.predictors, assessment.result.reduced
+        self._marked = tuple(predictors[at].name for at in reduced.left_out) if reduced else ()
+        self.predictor.offer(
+            (p.name, p.shown_name) for p in predictors if p.name not in self._marked
+        )
+        self.predictor.show_value(None)
+        self.again.setVisible(bool(reduced and reduced.key != key))
+        self.clear.setVisible(bool(reduced))
+
+    def _compare(self, *names: str) -> None:
+        key = self.key
+        self.session.extend_run(
+            tr("Fitting without the new predictors"),
+            lambda result, job: add_reduced(result, key, names, job),
+        )
+
+
+class ModelControls(Controls):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.ratios, self.added = RatioControls(session), AddedControls(session)
+        self.setLayout(column(self.ratios, self.added))
+
+    def show_for(self, assessment: Assessment, key: str) -> None:
+        self.ratios.show_for(assessment, key)
+        self.added.show_for(assessment, key)
+
+
+class AgainstChoice(Choice):
+    """The other run to compare the one on show with."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(tr("Compare with"), letters=12)
+        self._session = session
+        self.chosen.connect(lambda: session.change_reporting(against=self.value()))
+
+    def refresh(self) -> None:
+        shown, runs = self._session.displayed, self._session.state.runs
+        others = [(at, tr("Run {n}", n=at + 1)) for at, run in enumerate(runs) if run is not shown]
+        self.offer([(None, tr("No other run")), *others])
+        against = shown.reporting.against if shown else None
+        self.show_value(against if against in dict(others) else None)
+        self.setEnabled(bool(others))
