@@ -7,20 +7,20 @@ import math
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
+from clindesk.cli.outputs import check_outputs, wants_workbook, write_outputs
 from clindesk.cli.paper import added_from, set_against, with_paper
 from clindesk.cli.plans import diagnostics_from, plan_from, reporting_from
 from clindesk.engine.analyses.added_value import add_reduced
 from clindesk.engine.analyses.registry import add_diagnostic
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.reporting import TableOne
-from clindesk.engine.run import run
+from clindesk.engine.run import run, set_up
 from clindesk.jobs.job import Job, Progress
 from clindesk.jobs.pool import Pool, all_cores
 from clindesk.report.applying.scored import apply_saved
-from clindesk.report.blocks import Report, Section
+from clindesk.report.blocks import Section
 from clindesk.report.document import Length, build_report
 from clindesk.report.exports.inspection import table_section
 from clindesk.report.exports.paper import paper_json
@@ -36,13 +36,12 @@ from clindesk.report.sections.ratios import ratios_section
 from clindesk.report.sections.subgroups import subgroups_section
 from clindesk.report.sections.summary import summary_section
 from clindesk.report.sections.usefulness import threshold_section
-from clindesk.store.atomic import check_writable, write_atomically
-from clindesk.store.files import load_study, save_study
+from clindesk.store.files import load_either, load_study
 from clindesk.study.opening import open_file
 from clindesk.study.self_test import self_test
 from clindesk.study.study import Run, Study
 from clindesk.tables.cleaning.recipe import DecimalMark, Recipe
-from clindesk.tables.export import csv_bytes, xlsx_bytes
+from clindesk.tables.export import check_fits_excel
 from clindesk.tables.sheet import ReadOptions
 from clindesk.tables.summary import describe_table
 from clindesk.text import InputError, duration, mark, percent, tr
@@ -67,7 +66,11 @@ def _compare(options: Namespace) -> int:
     reporting = with_paper(reporting, options, opened.table, plan)
     added = added_from(options, opened.table, plan)
     within = math.inf if options.permutations == "auto" else 0
-    _check_outputs(options)
+    check_outputs(options)
+    if wants_workbook(options):
+        splits = set_up(opened.table, plan).splits
+        models = len(plan.classifiers) + len(plan.roles.existing_scores)
+        check_fits_excel(1 + models * int((splits.folds >= 0).sum()))
     try:
         result = run(opened.table, plan, _job(options.jobs), test_within=within)
         for key, kind in diagnostics:
@@ -81,8 +84,6 @@ def _compare(options: Namespace) -> int:
             print(f"\r{'':60}\r", end="", file=sys.stderr)
     finished = Run(opened.sheet, opened.recipe, result, reporting)
     study = Study(opened.sheet, opened.recipe, opened.table, plan, (finished,))
-    if options.save:
-        save_study(study, options.save)
     return _report_on(study, options)
 
 
@@ -94,24 +95,25 @@ def _report(options: Namespace) -> int:
         )
     if options.against is not None:
         study = set_against(study, options.against)
-    _check_outputs(options)
+    check_outputs(options, study)
     return _report_on(study, options)
 
 
 def _report_on(study: Study, options: Namespace) -> int:
     latest = study.runs[-1]
     assessment = Assessment(latest.result, latest.reporting)
-    _write(
+    written = write_outputs(
         options,
         lambda: prediction_rows(assessment),
         lambda: build_report(study, latest, _length(options)),
+        study,
     )
     _print(
         options,
         lambda: result_json(assessment) | paper_json(assessment, study.runs),
         lambda: _sections(assessment, study.runs),
     )
-    return 0
+    return 0 if written else 2
 
 
 def _length(options: Namespace) -> Length:
@@ -145,12 +147,13 @@ def _sections(assessment: Assessment, runs: Sequence[Run]) -> list[Section]:
 
 
 def _apply(options: Namespace) -> int:
-    _check_outputs(options)
+    saved = load_either(options.study)
+    check_outputs(options, saved if isinstance(saved, Study) else None)
     opened = _open(options)
-    scored = apply_saved(options.study, opened.sheet, options.model, opened.recipe)
-    _write(options, scored.prediction_rows, scored.report)
+    scored = apply_saved(saved, options.study.name, opened.sheet, options.model, opened.recipe)
+    written = write_outputs(options, scored.prediction_rows, scored.report)
     _print(options, scored.json, scored.sections)
-    return 0
+    return 0 if written else 2
 
 
 def _self_test(options: Namespace) -> int:
@@ -201,39 +204,6 @@ def _job(workers: int | None) -> Job:
 def _show_progress(progress: Progress) -> None:
     left = tr("about {time} left", time=duration(progress.seconds_left or 0))
     print(f"\r{percent(progress.share):>4}  {left:<54}", end="", file=sys.stderr, flush=True)
-
-
-def _check_outputs(options: Namespace) -> None:
-    given = vars(options)
-    taken: list[Path] = [given[name].resolve() for name in ("table", "study") if name in given]
-    for path in filter(None, map(given.get, ("pdf", "docx", "predictions", "save"))):
-        check_writable(path)
-        if path.resolve() in taken:
-            raise InputError(
-                mark(
-                    "“{name}” is already an input or output of this command. Choose another name."
-                ),
-                name=path.name,
-            )
-        taken.append(path.resolve())
-
-
-def _write(
-    options: Namespace, predictions: Callable[[], Any], report: Callable[[], Report]
-) -> None:
-    if options.predictions and options.predictions.suffix.lower() == ".xlsx":
-        write_atomically(options.predictions, xlsx_bytes({tr("Predictions"): predictions()}))
-    elif options.predictions:
-        write_atomically(options.predictions, csv_bytes(*predictions()))
-    if options.pdf or options.docx:
-        from clindesk.render.outputs.documents import as_pdf, as_word
-
-        for path, render in ((options.pdf, as_pdf), (options.docx, as_word)):
-            if path:
-                made = render(report(), options.paper)
-                write_atomically(path, made.content)
-                if made.warning:
-                    print(f"{path.name}: {made.warning}", file=sys.stderr)
 
 
 def _print(

@@ -1,10 +1,13 @@
-"""Whether the file that a study's table came from is still as it was."""
+"""The file that a study's table came from: whether it has changed, and sparing it."""
 
+import contextlib
 import hashlib
 from pathlib import Path
 
+from clindesk.study.study import Study
 from clindesk.tables.readers.limits import MAX_BYTES
-from clindesk.tables.sheet import Origin
+from clindesk.tables.sheet import Origin, Sheet
+from clindesk.text import InputError, mark
 
 
 def digest_of(path: Path) -> str:
@@ -16,6 +19,27 @@ def digest_of(path: Path) -> str:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except (OSError, ValueError):
         return ""
+
+
+def check_not_source(path: Path, study: Study | None, other: Sheet | None = None) -> None:
+    """Raise if writing to `path` would replace one of the study's tables, or the `other`."""
+    runs = study.runs if study else ()
+    sheets = [sheet for sheet in (study.sheet if study else None, other) if sheet is not None]
+    sheets += [run.sheet for run in runs]
+    validated = {each.name for run in runs for each in run.external}
+    digest = digest_of(path)
+    if digest and (path.name in validated or any(_holds(path, digest, s) for s in sheets)):
+        raise InputError(
+            mark("That is the file of your table, which is never changed. Choose another name.")
+        )
+
+
+def _holds(path: Path, digest: str, sheet: Sheet) -> bool:
+    if origin := sheet.origin:
+        with contextlib.suppress(OSError, ValueError):
+            return digest == origin.digest or path.samefile(origin.path)
+    # The table has been moved, or its place was not recorded, so its name is all there is.
+    return path.name.casefold() == sheet.name.casefold()
 
 
 class SourceWatch:

@@ -92,6 +92,12 @@ def _sheet_name(wanted: str, taken: list[str]) -> str:
     return name
 
 
+def check_fits_excel(rows: int, columns: int = 1) -> None:
+    """`rows` counts the header."""
+    if rows > _XLSX_ROWS or columns > _XLSX_COLUMNS:
+        raise InputError(mark("The table is too large for Excel. Export it as CSV."))
+
+
 def xlsx_bytes(sheets: Mapping[str, tuple[Sequence[object], Rows]]) -> bytes:
     import xlsxwriter
 
@@ -103,8 +109,7 @@ def xlsx_bytes(sheets: Mapping[str, tuple[Sequence[object], Rows]]) -> bytes:
             sheet = book.add_worksheet(_sheet_name(wanted, list(book.sheetnames)))
             sheet.freeze_panes(1, 0)
             for down, row in enumerate(chain([header], rows)):
-                if down >= _XLSX_ROWS or len(row) > _XLSX_COLUMNS:
-                    raise InputError(mark("The table is too large for Excel. Export it as CSV."))
+                check_fits_excel(down + 1, len(row))
                 for across, cell in enumerate(row):
                     value = _value(cell)
                     if isinstance(cell, PrintedNumber):

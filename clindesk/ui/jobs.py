@@ -24,6 +24,8 @@ class Request:
     finished: Callable[[Any], None]
     partial: Callable[[Any], None] | None = None
     stopped: Callable[[], None] | None = None  # after failing or being cancelled
+    # One that writes a file is never dropped from the queue, nor cancelled once it has written.
+    writes: bool = False
 
 
 class _Thread(QThread):
@@ -67,6 +69,12 @@ class Runner(QObject):
         return self._thread is not None
 
     @property
+    def writing(self) -> bool:
+        """Whether a file is being written, or is waiting to be."""
+        running = [self._thread.request] if self._thread else []
+        return any(request.writes for request in (*running, *self._waiting))
+
+    @property
     def label(self) -> str:
         return self._thread.request.label if self._thread else ""
 
@@ -81,7 +89,7 @@ class Runner(QObject):
         self.start(request)
 
     def cancel(self) -> None:
-        self._waiting.clear()
+        self._waiting = deque(request for request in self._waiting if request.writes)
         if self._thread:
             self._thread.cancel.set()
 
@@ -125,7 +133,7 @@ class Runner(QObject):
 
     def _deliver(self, thread: _Thread) -> None:
         request, error = thread.request, thread.error
-        if error is None and not thread.cancel.is_set():
+        if error is None and (request.writes or not thread.cancel.is_set()):
             request.finished(thread.answer)
             return
         if request.stopped:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -25,7 +24,6 @@ from clindesk.report.applying.model_card import model_blocks, research_use
 from clindesk.report.blocks import Block, Grid, Paragraph, Report, Section
 from clindesk.report.estimates import share_text
 from clindesk.report.exports.results import confusion_json, metrics_json
-from clindesk.store.files import load_either
 from clindesk.study.study import Study, shared_model
 from clindesk.tables.cleaning.recipe import Recipe
 from clindesk.tables.sheet import Sheet
@@ -36,13 +34,17 @@ _ROWS_SHOWN, _COLUMNS_NAMED = 50, 3
 
 
 def apply_saved(
-    source: Path, sheet: Sheet, model: str | None = None, recipe: Recipe | None = None
+    saved: Study | SharedModel,
+    name: str,
+    sheet: Sheet,
+    model: str | None = None,
+    recipe: Recipe | None = None,
 ) -> "Scored":
-    """`source` is a study, whose latest run is used, or a model file.
+    """`saved` is what the file `name` holds: a study, whose latest run is used, or a model.
 
     Without `model`, a study gives the classifier that its report describes.
     """
-    shared, training = _chosen(load_either(source), source.name, model)
+    shared, training = _chosen(saved, name, model)
     return Scored(shared, apply_model(shared, sheet, Matching(), training, recipe or Recipe()))
 
 

@@ -1,10 +1,12 @@
 """The few questions that must be answered before going on."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
+    QApplication,
     QDialog,
     QDialogButtonBox,
     QFileDialog,
@@ -19,6 +21,13 @@ from clindesk.ui.controls.widgets import Label, no_mnemonic
 from clindesk.ui.preferences import Preferences
 
 Kinds = Mapping[str, Sequence[str]]  # a kind of file in words, and its suffixes
+
+
+def finish_typing() -> None:
+    """A shortcut does not move the focus, so a value being typed would be left out."""
+    if focused := QApplication.focusWidget():
+        focused.clearFocus()
+        focused.setFocus()
 
 
 def ask_file_to_open(parent: QWidget, title: str, kinds: Kinds) -> Path | None:
@@ -43,7 +52,7 @@ def ask_file_to_save(parent: QWidget, title: str, name: str, kinds: Kinds) -> Pa
         return path
     # Another suffix is part of the name, so that a report can never replace a table.
     path = path.with_name(path.name + suffixes[0])
-    return None if path.exists() and not _may_replace(parent, path) else path
+    return None if os.access(path, os.F_OK) and not _may_replace(parent, path) else path
 
 
 def ask(parent: QWidget, question: str, detail: str, answers: Sequence[str]) -> int:

@@ -12,7 +12,7 @@ from clindesk.engine.spec.plan import Options
 from clindesk.report.applying.external import external_sections
 from clindesk.report.applying.scored import Scored, apply_saved
 from clindesk.report.blocks import Grid
-from clindesk.store.files import save_model, save_study
+from clindesk.store.files import load_either, save_model, save_study
 from clindesk.study.study import shared_model
 from clindesk.tables.cleaning import recipe as steps
 from clindesk.tables.readers.read import sheet_from_text
@@ -276,9 +276,9 @@ def test_a_study_and_its_model_file_give_the_same_json(trained, new, tmp_path):
     save_study(study_of(trained), study)
     save_model(shared_model(trained, "logistic"), model)
     expected = scored(trained, new).json()
-    assert apply_saved(study, table, "logistic").json() == expected
-    alone = apply_saved(model, table).json()
+    assert apply_saved(load_either(study), study.name, table, "logistic").json() == expected
+    alone = apply_saved(load_either(model), model.name, table).json()
     assert alone["findings"].pop()["code"] == "overlap-unchecked"
     assert alone == expected
     with pytest.raises(InputError, match=r"no model “forest”\. Choose among logistic"):
-        apply_saved(study, table, "forest")
+        apply_saved(load_either(study), study.name, table, "forest")

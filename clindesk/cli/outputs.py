@@ -1,0 +1,72 @@
+"""The files that a command writes: checked before the work, and written each for itself."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from clindesk.report.blocks import Report
+from clindesk.store.atomic import check_writable, write_atomically
+from clindesk.store.files import save_study
+from clindesk.study.source import check_not_source
+from clindesk.study.study import Study
+from clindesk.tables.export import csv_bytes, xlsx_bytes
+from clindesk.text import InputError, mark, tr
+
+_OUTPUTS = ("save", "predictions", "pdf", "docx")
+
+
+def check_outputs(options: Namespace, study: Study | None = None) -> None:
+    """`study` is a saved one, whose table must be spared although the command does not name it."""
+    given = vars(options)
+    taken: list[Path] = [given[name].resolve() for name in ("table", "study") if name in given]
+    for path in filter(None, map(given.get, _OUTPUTS)):
+        check_writable(path)
+        if path.resolve() in taken:
+            raise InputError(
+                mark(
+                    "“{name}” is already an input or output of this command. Choose another name."
+                ),
+                name=path.name,
+            )
+        check_not_source(path, study)
+        taken.append(path.resolve())
+
+
+def wants_workbook(options: Namespace) -> bool:
+    return bool(options.predictions and options.predictions.suffix.lower() == ".xlsx")
+
+
+def write_outputs(
+    options: Namespace,
+    predictions: Callable[[], Any],
+    report: Callable[[], Report],
+    study: Study | None = None,
+) -> bool:
+    """Whether all were written. One that fails is reported, and does not stop the others."""
+
+    def write(output: str, path: Path) -> None:
+        if output == "save" and study:
+            save_study(study, path)
+        elif output == "predictions" and wants_workbook(options):
+            write_atomically(path, xlsx_bytes({tr("Predictions"): predictions()}))
+        elif output == "predictions":
+            write_atomically(path, csv_bytes(*predictions()))
+        else:
+            from clindesk.render.outputs.documents import as_pdf, as_word
+
+            made = (as_pdf if output == "pdf" else as_word)(report(), options.paper)
+            write_atomically(path, made.content)
+            if made.warning:
+                print(f"{path.name}: {made.warning}", file=sys.stderr)
+
+    written = True
+    for output in _OUTPUTS:
+        try:
+            if path := vars(options).get(output):
+                write(output, path)
+        except InputError as error:
+            print(f"clindesk: {error}", file=sys.stderr)
+            written = False
+    return written
