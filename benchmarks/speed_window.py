@@ -85,7 +85,7 @@ def stalls(window, folder):
         report(f"Open {name}", lambda path=path: window.opener.open(path))
         if path != large[0]:
             report(f"Run {name}", window.run)
-            report(f"Export {name}", window.export_pdf)
+            report(f"Export {name}", window.saver.export_pdf)
 
 
 def cancelling(window, folder):

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import os
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -51,9 +52,12 @@ class StudyFile:
                     return cls(path, archive.fingerprint(opened))
         return cls(path, "")
 
+    def is_at(self, path: Path) -> bool:
+        return Path(os.path.realpath(path)) == Path(os.path.realpath(self.path))
+
     def has_changed(self) -> bool:
         """Whether saving would discard what another window or program has written there."""
-        return self.path.exists() and StudyFile.found_at(self.path) != self
+        return os.access(self.path, os.F_OK) and StudyFile.found_at(self.path) != self
 
 
 def save_study(study: Study, path: Path, last_check: LastCheck = lambda: None) -> StudyFile:

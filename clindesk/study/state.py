@@ -23,6 +23,7 @@ class StudyState:
     preview: Preview | None = None  # of the latest set-up that has been checked
     shown: int = -1  # position among the runs
     arriving: Run | None = None  # the results so far of a run, or of an addition to one
+    running: Study | None = None  # as it was when the run that is under way began
     unfinished: tuple[Result, ...] = ()  # of a cancelled run, whose fits the next can reuse
     history: History = field(default_factory=History)
 
@@ -39,6 +40,20 @@ class StudyState:
     def displayed(self) -> Run | None:
         """The same, or the result that is still arriving."""
         return self.arriving or self.run
+
+    @property
+    def kept(self) -> Self:
+        """What a file would hold: the comparison on screen counts once its last fit is done."""
+        if not (self.running and self.arriving and self.arriving.result.is_compared):
+            return self
+        state = self.cut_short(self.running)
+        return state.with_run_changed(state.shown, reporting=self.arriving.reporting)
+
+    @property
+    def exportable(self) -> Run | None:
+        """The run on screen. None while one is being fitted: the last must not pass for it."""
+        kept = self.kept
+        return None if kept.running else kept.run
 
     @property
     def unsaved(self) -> bool:
@@ -91,11 +106,12 @@ class StudyState:
 
     def with_arriving(self, source: Study, result: Result) -> Self:
         """`source` is the study as it was when the run began."""
-        return replace(self, arriving=self._as_run(source, result))
+        return replace(self, arriving=self._as_run(source, result), running=source)
 
     def with_result(self, source: Study, result: Result) -> Self:
         """The finished run goes on show. The same run again is not another try."""
-        new, state = self._as_run(source, result), replace(self, arriving=None, unfinished=())
+        new = self._as_run(source, result)
+        state = replace(self, arriving=None, running=None, unfinished=())
         twin = next((at for at, old in enumerate(self.runs) if old.is_twin_of(new)), None)
         if twin is not None:
             old = self.runs[twin].result
@@ -108,8 +124,8 @@ class StudyState:
     def cut_short(self, source: Study) -> Self:
         """After a failure or Cancel. A run that lacks only its permutation test is kept."""
         if self.arriving is None:
-            return self
-        result, state = self.arriving.result, replace(self, arriving=None)
+            return replace(self, running=None) if self.running else self
+        result, state = self.arriving.result, replace(self, arriving=None, running=None)
         if not result.is_compared:
             return replace(state, unfinished=(result,))
         untested = replace(result, plan=replace(result.plan, permutations=0), permutations={})

@@ -29,7 +29,7 @@ def open_window(path: Path | None, language: str | None = None) -> Window:
         # What is loaded by then stays, and searching it for garbage would stall the window.
         preload().add_done_callback(lambda _: gc.freeze())
         window.session.warm_up()
-        if not window.autosave.offer_recovery() and path:
+        if not window.autosave.offer_recovery(path, window.opener) and path:
             window.opener.open(path)
 
     QTimer.singleShot(30, window, once_shown)

@@ -62,6 +62,7 @@ class Runner(QObject):
         self.pool = pool
         self._thread: _Thread | None = None
         self._waiting: deque[Request] = deque()
+        self._after_writing: list[Callable[[], object]] = []
         self._closed = False
 
     @property
@@ -82,6 +83,10 @@ class Runner(QObject):
         if not self._closed:
             self._waiting.append(request)
             self._next()
+
+    def after_writing(self, then: Callable[[], object]) -> None:
+        """Once the files under way are written. Never, if one fails or is cancelled."""
+        self._after_writing.append(then)
 
     def start_latest(self, request: Request) -> None:
         """For work of which only the newest matters: requests still waiting are dropped."""
@@ -130,12 +135,16 @@ class Runner(QObject):
         finally:
             self._next()
             self.changed.emit()
+        while self._after_writing and not self.writing:
+            self._after_writing.pop(0)()
 
     def _deliver(self, thread: _Thread) -> None:
         request, error = thread.request, thread.error
         if error is None and (request.writes or not thread.cancel.is_set()):
             request.finished(thread.answer)
             return
+        if request.writes:
+            self._after_writing.clear()
         if request.stopped:
             request.stopped()
         if error is None or isinstance(error, Cancelled):

@@ -80,7 +80,7 @@ class ReportPanel(QWidget):
         session.run_changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        run = self._session.run
+        run = self._session.state.kept.run
         self._waiting.setVisible(run is None)
         self._body.setEnabled(run is not None)
         if run is None:
@@ -104,7 +104,7 @@ class ReportPanel(QWidget):
 
     def _write(self) -> None:
         self._saver.length, self._saver.paper = self.length.value(), self.paper.value()
-        if run := self._session.run:
+        if run := self._session.state.kept.run:
             answers = replace(
                 run.reporting.answers,
                 **{name: choice.value() for name, choice in self.answers.items()},

@@ -16,6 +16,7 @@ from clindesk.engine.run import run
 from clindesk.engine.spec.plan import Plan
 from clindesk.jobs.job import Job
 from clindesk.jobs.pool import Pool
+from clindesk.store.files import StudyFile
 from clindesk.study import opening
 from clindesk.study.planning import TEST_WITHIN, Preview, preview
 from clindesk.study.state import StudyState
@@ -61,7 +62,8 @@ class Session(QObject):
         self.state = StudyState()
         self.shared: SharedModel | None = None  # a model that was opened without a study
         self._model_file: Path | None = None
-        self.path: Path | None = None  # the study's file
+        self.file: StudyFile | None = None
+        self.second_table: Sheet | None = None  # the latest that was opened to be scored
         self.scored: tuple[Model, Applied] | None = None  # the latest second table, and by what
 
         self.computing = Runner(Pool(warm_up=warm_up), self)  # fits: shown, and cancellable
@@ -76,6 +78,11 @@ class Session(QObject):
     @property
     def study(self) -> Study | None:
         return self.state.study
+
+    @property
+    def path(self) -> Path | None:
+        """The study's file."""
+        return self.file.path if self.file else None
 
     @property
     def source(self) -> Path | None:
@@ -142,21 +149,21 @@ class Session(QObject):
         self,
         study: Study | None,
         model_file: Path | None = None,
-        path: Path | None = None,
+        file: StudyFile | None = None,
         shared: SharedModel | None = None,
         unsaved: bool = False,
     ) -> None:
         self.computing.cancel()
         self.drawing.cancel()
         self.state = StudyState(study, saved=None if unsaved else study)
-        self._model_file, self.path, self.shared = model_file, path, shared
-        self.scored = None
+        self._model_file, self.file, self.shared = model_file, file, shared
+        self.scored = self.second_table = None
         for signal in (self.opened, self.changed):
             signal.emit()
         self._check(_FIRST_PAINT_SECONDS)
 
-    def mark_saved(self, study: Study, path: Path) -> None:
-        self.state, self.path = replace(self.state, saved=study), path
+    def mark_saved(self, study: Study, file: StudyFile) -> None:
+        self.state, self.file = replace(self.state, saved=study), file
         self.changed.emit()
 
     def set_plan(self, plan: Plan) -> None:
@@ -220,6 +227,7 @@ class Session(QObject):
         study, plan, earlier = self.study, self.plan, self.state.reusable
         if study is None or plan is None or self.computing.busy:
             return
+        self.state = replace(self.state, running=study)
         self.computing.start(
             Request(
                 tr("Comparing classifiers"),

@@ -109,7 +109,7 @@ def test_work_is_offered_back_after_a_crash(compared, tmp_path):
     second = Driver(Window())
     second.window.show()
     with second.answering(second.button("Recover")):
-        assert second.window.autosave.offer_recovery()
+        assert second.window.autosave.offer_recovery(None, second.window.opener)
     second.settle()
     assert second.session.plan == compared.session.plan
     assert list(second.session.run.result.evaluations) == ["logistic", "tree"]

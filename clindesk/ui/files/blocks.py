@@ -17,7 +17,7 @@ from clindesk.text import tr
 from clindesk.ui.controls import dialogs
 from clindesk.ui.controls.layouts import column
 from clindesk.ui.controls.widgets import Choice, check_box, form
-from clindesk.ui.files.saving import export
+from clindesk.ui.files.exporting import export
 from clindesk.ui.session import Session
 
 _PREVIEW = QSize(560, 380)

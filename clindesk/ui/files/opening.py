@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtWidgets import QApplication, QWidget
 
 from clindesk.jobs.job import Job
-from clindesk.store.files import MODEL_SUFFIX, STUDY_SUFFIX, load_model, load_study
+from clindesk.store.files import MODEL_SUFFIX, STUDY_SUFFIX, StudyFile, load_model, load_study
 from clindesk.study import examples
 from clindesk.study.opening import open_file, open_text
 from clindesk.study.planning import first_plan
@@ -19,6 +20,7 @@ from clindesk.tables.sheet import ReadOptions, Sheet
 from clindesk.tables.table import Table
 from clindesk.text import mark, tr
 from clindesk.ui.controls import dialogs
+from clindesk.ui.files.leaving import Consent, Leaving
 from clindesk.ui.files.reading_options import start_reading
 from clindesk.ui.jobs import Request
 from clindesk.ui.preferences import Preferences
@@ -47,12 +49,8 @@ EXAMPLES = (
 
 
 class Opener:
-    """`may_leave` calls its argument once unsaved work has been saved or given up."""
-
-    def __init__(
-        self, parent: QWidget, session: Session, may_leave: Callable[[Callable[[], object]], None]
-    ) -> None:
-        self._parent, self._session, self._may_leave = parent, session, may_leave
+    def __init__(self, parent: QWidget, session: Session, leaving: Leaving) -> None:
+        self._parent, self._session, self._leaving = parent, session, leaving
 
     def choose_file(self) -> None:
         kinds = {
@@ -64,23 +62,29 @@ class Opener:
 
     def open(self, path: Path) -> None:
         session, suffix = self._session, path.suffix.lower()
+        known: StudyFile | None = None  # the file of the study on screen, when the reading began
 
         def work(job: Job, options: ReadOptions, recipe: Recipe) -> dict[str, Any]:
+            nonlocal known
+            known = session.file
             if suffix == STUDY_SUFFIX:
-                return {"study": load_study(path), "path": path}
+                # In this order, a change in between can only lead to a needless question.
+                return {"file": StudyFile.found_at(path), "study": load_study(path)}
             if suffix == MODEL_SUFFIX:
                 return {"study": None, "shared": load_model(path), "model_file": path}
             sheet, table = open_file(job, path, options, recipe)
             return {"study": Study(sheet, recipe, table, first_plan(table))}
 
         def finished(opened: dict[str, Any]) -> None:
+            if session.file is not known and session.path == path:  # saved since it was read
+                self.open(path)
+                return
             preferences = Preferences()
             preferences.add_recent(path)
             preferences.set_folder(path.absolute().parent)
             session.begin(**opened)
 
-        leave = self._may_leave
-        leave(lambda: start_reading(self._parent, session, work, finished, retry=leave))
+        self._start(partial(start_reading, self._parent, session, work), finished)
 
     def open_example(self, example: Example) -> None:
         self._open_text(example.text, tr(example.title))
@@ -98,10 +102,21 @@ class Opener:
             self._open_text(text, tr("Pasted table"))
 
     def _open_text(self, text: str | Callable[[], str], name: str) -> None:
-        self._start(lambda job: _new_study(*open_text(job, text, name)), self._session.begin)
+        def work(job: Job) -> Study:
+            return _new_study(*open_text(job, text, name))
 
-    def _start(self, work: Callable[[Job], Any], finished: Callable[[Any], None]) -> None:
-        self._may_leave(lambda: self._session.filing.start(Request(tr("Opening"), work, finished)))
+        start = self._session.filing.start
+        self._start(lambda then: start(Request(tr("Opening"), work, then)), self._session.begin)
+
+    def _start(
+        self, read: Callable[[Callable[[Any], None]], None], finished: Callable[[Any], None]
+    ) -> None:
+        """Asks before reading, and again afterwards if the user has gone on working meanwhile."""
+
+        def arrived(given: Consent, opened: Any) -> None:
+            self._leaving.ask(lambda _: finished(opened), given)
+
+        self._leaving.ask(lambda given: read(partial(arrived, given)))
 
 
 def _new_study(sheet: Sheet, table: Table) -> Study:

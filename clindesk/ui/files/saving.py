@@ -1,10 +1,9 @@
 """Saving the study, and exporting its report and numbers."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
 from clindesk.engine.results.assessment import Assessment
@@ -14,14 +13,19 @@ from clindesk.render.outputs.documents import as_pdf, as_word
 from clindesk.render.outputs.pdf import Paper, default_paper
 from clindesk.report.document import Length, build_report
 from clindesk.report.exports.results import prediction_rows, result_sheets
-from clindesk.store.atomic import write_atomically
-from clindesk.store.files import STUDY_SUFFIX, save_study
+from clindesk.store.files import STUDY_SUFFIX, StudyFile, save_study
+from clindesk.study.study import Run, Study
 from clindesk.tables.export import excel_csv_bytes, xlsx_bytes
 from clindesk.text import tr
 from clindesk.ui.controls import dialogs
+from clindesk.ui.files.exporting import write_export
 from clindesk.ui.jobs import Request
 from clindesk.ui.preferences import Preferences
-from clindesk.ui.session import Notice, Session
+from clindesk.ui.session import Session
+
+
+class _ChangedOnDisk(Exception):
+    pass
 
 
 class Saver:
@@ -29,41 +33,46 @@ class Saver:
         self._parent, self._session = parent, session
         self.length = Length.SHORT
         self.paper: Paper = default_paper()
+        self._under_way: list[Path] = []  # where the saves that have not ended are going
 
-    def may_leave(self, then: Callable[[], object]) -> None:
-        """Go on only once unsaved work has been saved, or the user has given it up."""
-        session = self._session
-        if not (session.study and (session.unsaved or session.computing.busy)):
-            then()
+    def save(self, then: Callable[[Study], object] = lambda _: None, ask: bool = False) -> None:
+        """`then` is given the study as it stood, once that is safely in its file."""
+        if self._session.study is None:
             return
-        answer = dialogs.ask(
-            self._parent,
-            tr("Save this study first?"),
-            tr(
-                "Otherwise its set-up and results are lost. A study file contains the patient data."
-            ),
-            (tr("Save"), tr("Don't save"), tr("Cancel")),
-        )
-        if answer == 0:
-            self.save(then)
-        elif answer == 1:
-            then()
-
-    def save(self, then: Callable[[], object] = lambda: None, ask: bool = False) -> None:
-        session, study = self._session, self._session.study
-        if study is None:
-            return
-        path = session.path
+        dialogs.finish_typing()
+        path = self._under_way[-1] if self._under_way else self._session.path
         if ask or path is None:
             title = tr("Save the study (it contains patient data)")
             kinds = {tr("ClinDesk study"): (STUDY_SUFFIX,)}
             path = dialogs.ask_file_to_save(self._parent, title, self._stem(), kinds)
-        if path is None:
-            return
+        if path:
+            self._write(path, then)
 
-        def finished(_: None) -> None:
+    def _write(self, path: Path, then: Callable[[Study], object], overrule: bool = False) -> None:
+        session = self._session
+        present, study = session.study, session.state.kept.study
+        assert present and study
+
+        def work(job: Job) -> StudyFile | None:
+            known = None if overrule else session.file  # as the saves before this one left it
+
+            def last_check() -> None:
+                job.advance(1)
+                if known and known.is_at(path) and known.has_changed():
+                    raise _ChangedOnDisk
+
+            try:
+                return save_study(study, path, last_check)
+            except _ChangedOnDisk:
+                return None
+
+        def finished(file: StudyFile | None) -> None:
+            self._under_way.pop(0)
+            if file is None:
+                self._settle_conflict(path, then)
+                return
             Preferences().add_recent(path)
-            session.mark_saved(study, path)
+            session.mark_saved(study, file)
             session.tell(
                 tr(
                     "“{name}” is saved. It contains the patient data: keep it as you keep the "
@@ -71,9 +80,25 @@ class Saver:
                     name=path.name,
                 )
             )
-            then()
+            then(present)
 
-        session.filing.start(Request(tr("Saving"), lambda job: save_study(study, path), finished))
+        def stopped() -> None:
+            self._under_way.pop(0)
+
+        self._under_way.append(path)
+        session.filing.start(Request(tr("Saving"), work, finished, stopped=stopped, writes=True))
+
+    def _settle_conflict(self, path: Path, then: Callable[[Study], object]) -> None:
+        answer = dialogs.ask(
+            self._parent,
+            tr("“{name}” has been changed in another window, or by someone else.", name=path.name),
+            tr("Replacing it would discard what they saved. Another name keeps both versions."),
+            (tr("Save study as…"), tr("Replace"), tr("Cancel")),
+        )
+        if answer == 0:
+            self.save(then, ask=True)
+        elif answer == 1:
+            self._write(path, then, overrule=True)
 
     def export_pdf(self) -> None:
         self._export_report({tr("PDF document"): (".pdf",)}, as_pdf)
@@ -82,23 +107,17 @@ class Saver:
         self._export_report({tr("Word document"): (".docx",)}, as_word)
 
     def _export_report(self, kinds: dialogs.Kinds, render: Callable[..., Rendered]) -> None:
-        study, run, length, paper = self._session.study, self._session.run, self.length, self.paper
-        if study and run:
-            export(
-                self._parent,
-                self._session,
-                tr("Export the report"),
-                tr("{name} report", name=self._stem()),
-                kinds,
-                lambda path, job: render(build_report(study, run, length), paper, job.advance),
-            )
+        length, paper = self.length, self.paper
+
+        def content(study: Study, run: Run, path: Path, job: Job) -> Rendered:
+            return render(build_report(study, run, length), paper, job.advance)
+
+        self._export(
+            tr("Export the report"), tr("{name} report", name=self._stem()), kinds, content
+        )
 
     def export_predictions(self) -> None:
-        run = self._session.run
-        if run is None:
-            return
-
-        def content(path: Path, job: Job) -> bytes:
+        def content(study: Study, run: Run, path: Path, job: Job) -> bytes:
             table = prediction_rows(Assessment(run.result, run.reporting))
             if path.suffix.lower() == ".csv":
                 return excel_csv_bytes(*table)
@@ -106,18 +125,33 @@ class Saver:
 
         kinds = {tr("Excel workbook"): (".xlsx",), tr("CSV file"): (".csv",)}
         name = tr("{name} predictions", name=self._stem())
-        export(self._parent, self._session, tr("Export the predictions"), name, kinds, content)
+        self._export(tr("Export the predictions"), name, kinds, content)
 
     def export_results(self) -> None:
-        if run := self._session.run:
-            export(
-                self._parent,
-                self._session,
-                tr("Export the results"),
-                tr("{name} results", name=self._stem()),
-                {tr("Excel workbook"): (".xlsx",)},
-                lambda path, job: xlsx_bytes(result_sheets(Assessment(run.result, run.reporting))),
-            )
+        def content(study: Study, run: Run, path: Path, job: Job) -> bytes:
+            return xlsx_bytes(result_sheets(Assessment(run.result, run.reporting)))
+
+        name = tr("{name} results", name=self._stem())
+        self._export(tr("Export the results"), name, {tr("Excel workbook"): (".xlsx",)}, content)
+
+    def _export(
+        self,
+        title: str,
+        name: str,
+        kinds: dialogs.Kinds,
+        content: Callable[[Study, Run, Path, Job], bytes | Rendered],
+    ) -> None:
+        session = self._session
+        if session.state.exportable is None:
+            session.tell(tr("The results can be exported once the comparison has finished."))
+            return
+        dialogs.finish_typing()
+        path = dialogs.ask_file_to_save(self._parent, title, name, kinds)
+        # Taken only now, since an analysis may have ended while the dialog was open.
+        study, run = session.state.kept.study, session.state.exportable
+        if path and study and run:
+            caution = tr("It lacks the analysis that is still running.") if session.arriving else ""
+            write_export(session, path, partial(content, study, run), caution)
 
     def _stem(self) -> str:
         session = self._session
@@ -125,43 +159,3 @@ class Saver:
             session.path.name if session.path else session.study.table.name if session.study else ""
         )
         return Path(name).stem
-
-
-def export(
-    parent: QWidget,
-    session: Session,
-    title: str,
-    name: str,
-    kinds: dialogs.Kinds,
-    content: Callable[[Path, Job], bytes | Rendered],
-) -> None:
-    """Ask where, then make and write the file on a thread, then offer to open it."""
-    path = dialogs.ask_file_to_save(parent, title, name, kinds)
-    if path is None:
-        return
-    if (
-        session.source
-        and path.exists()
-        and session.source.exists()
-        and path.samefile(session.source)
-    ):
-        session.complain(
-            tr("That is the file of your table, which is never changed. Choose another name.")
-        )
-        return
-
-    def work(job: Job) -> str:
-        made = content(path, job)
-        made = made if isinstance(made, Rendered) else Rendered(made, "")
-        job.advance(1)
-        write_atomically(path, made.content)
-        return made.warning
-
-    def finished(warning: str) -> None:
-        action = tr("Open it"), lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(path))
-        saved = tr("“{name}” is saved.", name=path.name)
-        session.noticed.emit(
-            Notice(f"{saved} {warning}".strip(), "warning" if warning else "note", action)
-        )
-
-    session.filing.start(Request(tr("Exporting"), work, finished))

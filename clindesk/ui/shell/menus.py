@@ -30,7 +30,12 @@ class Menus(QMenuBar):
         self._study_menu(self.addMenu(tr("&Study")))
         self._view_menu(self.addMenu(tr("&View")))
         self._help_menu(self.addMenu(tr("&Help")))
-        for signal in (session.changed, session.computing.changed, session.filing.changed):
+        for signal in (
+            session.changed,
+            session.run_changed,
+            session.computing.changed,
+            session.filing.changed,
+        ):
             signal.connect(self._refresh)
         self._refresh()
 
@@ -49,13 +54,14 @@ class Menus(QMenuBar):
         save_as = partial(saver.save, ask=True)
         self._add(menu, tr("Save study as…"), save_as, "Ctrl+Shift+S", lambda: session.study)
         menu.addSeparator()
-        self._add(menu, tr("Export PDF…"), window.export_pdf, "Ctrl+P", lambda: session.run)
-        self._add(menu, tr("Export results…"), saver.export_results, "", lambda: session.run)
-        self._add(
-            menu, tr("Export predictions…"), saver.export_predictions, "", lambda: session.run
-        )
+        for text, export, keys in (
+            (tr("Export PDF…"), saver.export_pdf, "Ctrl+P"),
+            (tr("Export results…"), saver.export_results, ""),
+            (tr("Export predictions…"), saver.export_predictions, ""),
+        ):
+            self._add(menu, text, export, keys, lambda: session.state.exportable)
         menu.addSeparator()
-        close = partial(saver.may_leave, lambda: session.begin(None))
+        close = partial(window.leaving.ask, lambda _: session.begin(None))
         self._add(menu, tr("Close study"), close, "Ctrl+W", lambda: session.study or session.shared)
         self._add(menu, tr("Quit"), window.close, "Ctrl+Q")
 

@@ -148,9 +148,10 @@ class Sidebar(QWidget):
         obstacle, known = self._obstacle(), session.preview
         self.run_button.setEnabled(not obstacle)
         self.run_button.setToolTip(tip(obstacle or tr("Compare the classifiers (Ctrl+R).")))
-        self.export_button.setEnabled(session.run is not None)
+        exportable = session.state.exportable is not None
+        self.export_button.setEnabled(exportable)
         self.export_button.setToolTip(
-            tip(tr("Save the report (Ctrl+P).") if session.run else tr("Run the comparison first."))
+            tip(tr("Save the report (Ctrl+P).") if exportable else tr("Run the comparison first."))
         )
         hint = ""
         if known and known.problem and session.study:

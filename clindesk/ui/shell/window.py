@@ -4,14 +4,16 @@ from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QApplication, QMainWindow, QStatusBar, QWidget
+from PySide6.QtWidgets import QMainWindow, QStatusBar, QWidget
 
 from clindesk.paths import RESOURCES
 from clindesk.text import tr
 from clindesk.ui.appearance import apply_language
+from clindesk.ui.controls.dialogs import finish_typing
 from clindesk.ui.controls.layouts import column, holder
 from clindesk.ui.data.updating import SourceWatcher
-from clindesk.ui.files.autosave import Autosave
+from clindesk.ui.files.autosave import Autosave, RecoveryStatus
+from clindesk.ui.files.leaving import Leaving
 from clindesk.ui.files.opening import Opener
 from clindesk.ui.files.saving import Saver
 from clindesk.ui.jobs import Collector
@@ -29,7 +31,8 @@ class Window(QMainWindow):
         super().__init__()
         self.session = Session(self)
         self.saver = Saver(self, self.session)
-        self.opener = Opener(self, self.session, self.saver.may_leave)
+        self.leaving = Leaving(self, self.session, self.saver)
+        self.opener = Opener(self, self.session, self.leaving)
         self.autosave = Autosave(self, self.session)
         self._watcher = SourceWatcher(self, self.session)
         self.workspace: Workspace | None = None
@@ -56,13 +59,9 @@ class Window(QMainWindow):
             self.workspace.sidebar.step(direction)
 
     def run(self) -> None:
-        self._finish_typing()
+        finish_typing()
         self.banner.dismiss()
         self.session.start_run()
-
-    def export_pdf(self) -> None:
-        self._finish_typing()
-        self.saver.export_pdf()
 
     def cancel(self) -> None:
         (self.session.filing if self.session.filing.busy else self.session.computing).cancel()
@@ -76,12 +75,6 @@ class Window(QMainWindow):
     def _on_cancelled(self) -> None:
         self.statusBar().showMessage(tr("Cancelled."), 5000)
 
-    def _finish_typing(self) -> None:
-        """A shortcut does not move the focus, so a value being typed would be left out."""
-        if focused := QApplication.focusWidget():
-            focused.clearFocus()
-            focused.setFocus()
-
     def _build(self, page: str = "") -> None:
         self.setMenuBar(Menus(self))
         self.banner = Banner(self.session)
@@ -92,6 +85,9 @@ class Window(QMainWindow):
         self.statuses = [
             JobStatus(runner) for runner in (self.session.filing, self.session.computing)
         ]
+        recovery = RecoveryStatus(self.autosave)
+        status.addPermanentWidget(recovery)
+        recovery.refresh()
         for each in self.statuses:
             status.addPermanentWidget(each)
             each.setVisible(each.runner.busy)
@@ -107,7 +103,7 @@ class Window(QMainWindow):
             self._content.deleteLater()
         if session.study or session.shared:
             self._content = self.workspace = Workspace(
-                session, self.saver, self.run, self.export_pdf
+                session, self.saver, self.run, self.saver.export_pdf
             )
         else:
             self._content, self.workspace = StartScreen(self.opener), None
@@ -136,8 +132,8 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self._leaving:
-            self._finish_typing()
-            self.saver.may_leave(self._leave)
+            finish_typing()
+            self.leaving.ask(lambda _: self._leave())
         if not self._leaving:
             event.ignore()
             return

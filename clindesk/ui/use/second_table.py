@@ -24,8 +24,8 @@ from clindesk.text import tr
 from clindesk.ui.controls import dialogs
 from clindesk.ui.controls.layouts import column, row
 from clindesk.ui.controls.widgets import Choice, Label, button, check_box, tip
+from clindesk.ui.files.exporting import export
 from clindesk.ui.files.reading_options import start_reading
-from clindesk.ui.files.saving import export
 from clindesk.ui.jobs import Request
 from clindesk.ui.session import Session
 from clindesk.ui.use import matching as asking
@@ -136,6 +136,7 @@ class SecondTable(UseTab):
         def finished(read: tuple[Sheet, Table, Recipe]) -> None:
             if isValid(self):
                 self._opened = _Opened(path, *read, Matching())
+                self.session.second_table = read[0]
                 self.session.scored = self._shown = None
                 self.refresh()
                 self._apply_again()
@@ -218,9 +219,7 @@ class SecondTable(UseTab):
         if self.subject and self._shown:
             name = tr("{name} risks", name=Path(self._shown.name).stem)
             rows = Scored(self.subject.shared, self._shown).prediction_rows
-            self.export_rows(
-                tr("Export the risks"), name, rows, self._opened.path if self._opened else None
-            )
+            self.export_rows(tr("Export the risks"), name, rows)
 
     def _export_pdf(self) -> None:
         if self.subject and self._shown:

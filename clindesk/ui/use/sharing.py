@@ -8,12 +8,12 @@ from clindesk.report.applying.equation import equation_rows, equation_section
 from clindesk.report.applying.external import classifier_name
 from clindesk.report.applying.model_card import disclosures, model_blocks
 from clindesk.report.blocks import Block, Heading, Paragraph
-from clindesk.store.files import MODEL_SUFFIX, save_model
+from clindesk.store.files import MODEL_SUFFIX, model_bytes
 from clindesk.text import tr
 from clindesk.ui.controls import dialogs
 from clindesk.ui.controls.layouts import column, row
 from clindesk.ui.controls.widgets import button, tip
-from clindesk.ui.jobs import Request
+from clindesk.ui.files.exporting import export
 from clindesk.ui.session import Session
 from clindesk.ui.use.tab import UseTab
 
@@ -48,15 +48,8 @@ class Sharing(UseTab):
                 return
         name = f"{shared.outcome} – {classifier_name(shared)}"
         kinds = {tr("ClinDesk model"): (MODEL_SUFFIX,)}
-        if path := dialogs.ask_file_to_save(self, tr("Export the model"), name, kinds):
-            saved = tr("“{name}” is saved.", name=path.name)
-            session.filing.start(
-                Request(
-                    tr("Exporting"),
-                    lambda _: save_model(shared, path),
-                    lambda _: session.tell(saved),
-                )
-            )
+        title = tr("Export the model")
+        export(self, session, title, name, kinds, lambda path, _: model_bytes(shared, path.name))
 
     def _export_equation(self) -> None:
         if self.subject:

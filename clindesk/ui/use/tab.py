@@ -13,9 +13,9 @@ from clindesk.render.widgets.section_view import SectionView
 from clindesk.report.blocks import Block, Caution
 from clindesk.study.study import Run
 from clindesk.tables.export import Rows, excel_csv_bytes, xlsx_bytes
-from clindesk.text import InputError, mark, tr
+from clindesk.text import InputError, tr
 from clindesk.ui.files.blocks import save_block
-from clindesk.ui.files.saving import export
+from clindesk.ui.files.exporting import export
 from clindesk.ui.jobs import Request
 from clindesk.ui.session import Session
 
@@ -73,16 +73,8 @@ class UseTab(QWidget):
         title: str,
         name: str,
         table: Callable[[], tuple[Sequence[object], Rows]],
-        source: Path | None = None,
     ) -> None:
         def content(path: Path, _: object) -> bytes:
-            if source and source.exists() and path.exists() and path.samefile(source):
-                raise InputError(
-                    mark(
-                        "That is the file of your table, which is never changed. Choose another "
-                        "name."
-                    )
-                )
             made = table()
             return (
                 excel_csv_bytes(*made)

@@ -1,0 +1,64 @@
+"""The one way by which a study leaves the window: on quitting, closing, or opening another."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QWidget
+
+from clindesk.study.study import Study
+from clindesk.text import tr
+from clindesk.ui.controls import dialogs
+from clindesk.ui.files.saving import Saver
+from clindesk.ui.session import Session
+
+_POLL_MILLISECONDS = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Consent:
+    """The work that the user has saved or given up. It does not cover what they do afterwards."""
+
+    study: Study | None = None
+    computing: bool = False
+
+
+class Leaving:
+    def __init__(self, parent: QWidget, session: Session, saver: Saver) -> None:
+        self._parent, self._session, self._saver = parent, session, saver
+
+    def ask(self, then: Callable[[Consent], object], given: Consent | None = None) -> None:
+        """Go on once every file is written, and unsaved work is saved or given up.
+
+        If a file cannot be written, the study stays, and so does the message that says why.
+        """
+        session = self._session
+        if session.filing.writing:
+            session.filing.after_writing(lambda: self.ask(then, given))
+        elif QApplication.activeModalWidget():  # its question is about the study on screen
+            QTimer.singleShot(_POLL_MILLISECONDS, self._parent, lambda: self.ask(then, given))
+        elif not self._would_lose_work(given or Consent()):
+            then(self._present())
+        elif (answer := self._question()) == 0:
+            self._saver.save(lambda saved: self.ask(then, Consent(saved, computing=True)))
+        elif answer == 1:
+            self.ask(then, self._present())
+
+    def _present(self) -> Consent:
+        return Consent(self._session.study, self._session.computing.busy)
+
+    def _would_lose_work(self, given: Consent) -> bool:
+        session = self._session
+        changed = session.unsaved and session.study is not given.study
+        running = session.computing.busy and not given.computing
+        return session.study is not None and (changed or running)
+
+    def _question(self) -> int:
+        return dialogs.ask(
+            self._parent,
+            tr("Save this study first?"),
+            tr(
+                "Otherwise its set-up and results are lost. A study file contains the patient data."
+            ),
+            (tr("Save"), tr("Don't save"), tr("Cancel")),
+        )
