@@ -5,6 +5,8 @@ import os
 import sys
 from pathlib import Path
 
+from clindesk.jobs.capacity import is_out_of_memory
+from clindesk.jobs.job import out_of_memory
 from clindesk.text import InputError, mark, set_language
 
 __all__ = ["main"]
@@ -33,6 +35,11 @@ def main() -> int:
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
+    except (MemoryError, OSError) as error:
+        if not is_out_of_memory(error):
+            raise
+        print(f"clindesk: {out_of_memory()}", file=sys.stderr)
+        return 2
 
 
 def _window(path: Path | None, language: str | None) -> int:
@@ -41,6 +48,6 @@ def _window(path: Path | None, language: str | None) -> int:
         raise InputError(
             mark("There is no display for the window. For the commands that need none, see --help.")
         )
-    from clindesk.ui.app import run_window
+    from clindesk.ui.starting import start_window
 
-    return run_window(path, language)
+    return start_window(path, language)

@@ -31,6 +31,7 @@ class Job:
     on_progress: Callable[[Progress], None] | None = None
     on_partial: Callable[[Any], None] | None = None  # the result so far
     _expected: float = 0.0
+    _expected_pace: float = 1.0
     _done: float = 0.0
     _started: float = field(default_factory=time.monotonic)
     _reported: float = 0.0
@@ -59,7 +60,9 @@ class Job:
                 else:
                     yield task
 
-        with self.pool.working(context, wanted(), self.cancel, self._heard) as answers:
+        left = self._expected - self._done
+        self._expected_pace = self.pool.seconds(left) / (left or 1)
+        with self.pool.working(context, wanted(), left, self.cancel, self._heard) as answers:
             yield (self._counted(task, answer) for task, answer in answers)
 
     def gather(self, context: object, tasks: Sequence[Task]) -> list[Any]:
@@ -78,7 +81,7 @@ class Job:
     def _counted(self, task: Task, answer: Any) -> tuple[Task, Any]:
         self._done += task.seconds
         # Until a second's work is done, the estimate counts for more than the pace so far.
-        time_factor = (time.monotonic() - self._started + self.pool.seconds(1)) / (self._done + 1)
+        time_factor = (time.monotonic() - self._started + self._expected_pace) / (self._done + 1)
         left = max(self._expected - self._done, 0)
         self._report(
             Progress(self._done / ((self._done + left) or 1), task.key, left * time_factor)
@@ -107,9 +110,13 @@ def checked(answer: Any) -> Any:
     return answer
 
 
+def out_of_memory() -> str:
+    return tr("The computer ran out of memory. Close other programs, or use fewer rows.")
+
+
 def failure_cause(failure: Failure) -> str:
     if failure.cause == "memory":
-        return tr("The computer ran out of memory. Close other programs, or use fewer rows.")
+        return out_of_memory()
     if failure.cause == "died":
         return tr(
             "The process doing the work stopped unexpectedly, perhaps for lack of memory. "

@@ -1,129 +1,92 @@
 """Worker processes. Unlike a thread, a process can be stopped in the middle of a fit."""
 
 import contextlib
-import os
 import pickle
 import queue
-import subprocess
-import sys
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from clindesk.jobs.worker import Failure, receive, send
+from clindesk.jobs import capacity
+from clindesk.jobs.capacity import all_cores
+from clindesk.jobs.process import Replies, Task, WorkerProcess, packed
+from clindesk.jobs.worker import Failure
 from clindesk.text import language
 
-_ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
-)
+__all__ = ["Cancelled", "Pool", "Task", "all_cores"]
+
+IDLE_SECONDS = 120.0
 _POLL_SECONDS = 0.02
+_MEMORY_CHECK_SECONDS = 0.25
 
 
 class Cancelled(Exception):
     """The user stopped the job."""
 
 
-@dataclass(frozen=True, eq=False)
-class Task:
-    """A worker calls `function(context, *arguments)`."""
-
-    function: Callable[..., Any]
-    arguments: tuple[Any, ...] = ()
-    key: str = ""  # what it works on, for progress and failures
-    seconds: float = 1.0  # its expected time
-
-
-def all_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-class _Worker:
-    def __init__(self, replies: queue.SimpleQueue[tuple["_Worker", bytes | None]]) -> None:
-        # Not multiprocessing, whose children would run the caller's main script again.
-        start = (
-            f"import sys; sys.path[:] = {sys.path!r}; import clindesk.jobs.worker as w; w.serve()"
-        )
-        flags = ("CREATE_NO_WINDOW", "BELOW_NORMAL_PRIORITY_CLASS")  # Windows only
-        self.process = subprocess.Popen(
-            [sys.executable, "-I", "-c", start],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | _ONE_THREAD,
-            creationflags=sum(getattr(subprocess, flag, 0) for flag in flags),
-        )
-        self.task: Task | None = None
-        self.job: object = None
-        self.warming = False
-        self.time_factor: float | None = None
-        self._listener = threading.Thread(target=self._listen, args=(replies,), daemon=True)
-        self._listener.start()
-
-    def post(self, message: bytes) -> None:
-        assert self.process.stdin is not None
-        with contextlib.suppress(OSError):  # the listener reports a death
-            send(self.process.stdin, message)
-
-    def end(self) -> None:
-        assert self.process.stdin is not None
-        self.process.kill()
-        self.process.wait()
-        with contextlib.suppress(OSError):
-            self.process.stdin.close()
-        self._listener.join()
-
-    def _listen(self, replies: queue.SimpleQueue[tuple["_Worker", bytes | None]]) -> None:
-        assert self.process.stdout is not None
-        with self.process.stdout as pipe:
-            while (message := receive(pipe)) is not None:
-                if self.warming:  # read here, since no job may be listening
-                    time_factor = pickle.loads(message)[1]
-                    self.time_factor, self.warming = (
-                        time_factor if isinstance(time_factor, float) else None,
-                        False,
-                    )
-                else:
-                    replies.put((self, message))
-        replies.put((self, None))
-
-
 class Pool:
-    """Runs one job at a time. Workers start when first needed, and stay for the next job."""
+    """Runs one job at a time. Workers start when first needed, and stay for the next job.
+
+    With no `size`, each job gets as many workers as the cores, the free memory and its length
+    warrant. With or without one, it goes on with fewer if the memory runs short.
+    """
 
     def __init__(
         self, size: int | None = None, warm_up: Callable[[int], float | None] | None = None
     ) -> None:
-        self.size = size or all_cores()
+        self.chosen_size = size  # may be changed at any time, and holds from the next job
         self._warm_up = warm_up
-        self._workers: list[_Worker] = []
+        self._workers: list[WorkerProcess] = []
         self._time_factor = 1.0
-        self._replies: queue.SimpleQueue[tuple[_Worker, bytes | None]] = queue.SimpleQueue()
+        self._data_bytes = 0  # of the latest job
+        self._width = 1  # how many workers the present job may use
+        self._retries: list[Task] = []
+        self._replies: Replies = queue.SimpleQueue()
         self._busy = threading.Lock()
+        self._idle_timer: threading.Timer | None = None
+
+    @property
+    def size(self) -> int:
+        """The most workers that there can be."""
+        return self.chosen_size or all_cores()
 
     def start(self) -> None:
-        """Have every worker warm up before there is a job."""
+        """Have enough workers for a short job warm up. Left idle, all but one are released."""
         with self._busy:
-            while len(self._workers) < self.size:
-                self._hire()
+            self._dismiss(self._workers[self.size :])
+            wanted = min(self._width_for(0), capacity.workers_worth_starting(0))
+            # A job will try again, and can say what is wrong.
+            with contextlib.suppress(OSError, MemoryError):
+                while len(self._workers) < wanted:
+                    self._hire()
+            self._restart_idle_timer()
 
     @property
     def warming(self) -> bool:
-        return any(worker.warming for worker in self._workers)
+        """Whether a job would have to wait for its first worker."""
+        return bool(self._workers) and all(worker.warming for worker in self._workers)
 
     def seconds(self, cost: float) -> float:
         """How long the workers would take over an effort, at the pace that `warm_up` returned."""
+        return cost * self.time_factor() / self._width_for(cost)
+
+    def time_factor(self) -> float:
+        """This computer's time for a second of expected work, on one core."""
         self._time_factor = min(
             filter(None, (each.time_factor for each in self._workers)), default=self._time_factor
         )
-        return cost * self._time_factor / self.size
+        return self._time_factor
 
     def process_ids(self) -> list[int]:
         return [worker.process.pid for worker in self._workers]
 
     def close(self) -> None:
         with self._busy:
+            if self._idle_timer:
+                self._idle_timer.cancel()
+            self._idle_timer = None
             self._dismiss(self._workers)
 
     @contextlib.contextmanager
@@ -131,21 +94,38 @@ class Pool:
         self,
         context: object,
         tasks: Iterable[Task],
+        cost: float,
         cancel: threading.Event,
         on_progress: Callable[[float | None], None],
     ) -> Iterator[Iterator[tuple[Task, Any]]]:
         """Each task as it ends, with its answer or `Failure`. Leaving stops what still runs.
 
-        `on_progress` hears what a task reports, and None while the workers are still warming up.
+        `cost` is the job's expected seconds on one core. `on_progress` hears what a task reports,
+        and None while the workers are still warming up.
         """
         with self._busy:
             try:
-                sent = _message("context", (language(), context))
+                sent = packed("context", (language(), context))
+                self._dismiss([each for each in self._workers if each.process.poll() is not None])
+                self._data_bytes, self._retries = len(sent), []
+                self._width = self._width_for(cost)
+                self._dismiss(self._workers[self._width :])
                 yield self._answers(sent, iter(tasks), cancel, on_progress)
             finally:
+                self._retries = []
                 self._dismiss([worker for worker in self._workers if worker.task])
                 for worker in self._workers:
-                    worker.post(_message("context", ("en", None)))  # patient data leaves too
+                    worker.has_context = False
+                    worker.post(packed("context", ("en", None)))  # patient data leaves too
+                if self._idle_timer:
+                    self._restart_idle_timer()
+
+    def _width_for(self, cost: float) -> int:
+        if self.chosen_size:
+            return self.chosen_size
+        running = len(self._workers)
+        worthwhile = max(running, capacity.workers_worth_starting(cost * self.time_factor()))
+        return min(self.size, worthwhile, capacity.workers_in_memory(self._data_bytes, running))
 
     def _answers(
         self,
@@ -154,24 +134,37 @@ class Pool:
         cancel: threading.Event,
         on_progress: Callable[[float | None], None],
     ) -> Iterator[tuple[Task, Any]]:
-        self._dismiss([worker for worker in self._workers if worker.process.poll() is not None])
-        job = object()
-        self._hand_out(job, context, tasks)
-        while any(worker.task for worker in self._workers):
+        self._hand_out(context, tasks)
+        checked = time.monotonic()
+        while self._working():
             if cancel.is_set():
                 raise Cancelled
+            if time.monotonic() - checked > _MEMORY_CHECK_SECONDS:
+                checked = time.monotonic()
+                if len(self._workers) > 1 and capacity.memory_is_short():
+                    self._go_on_without(self._workers[-1], len(self._workers) - 1)
+                self._hand_out(context, tasks)  # to any that has warmed up since
             try:
                 worker, message = self._replies.get(timeout=_POLL_SECONDS)
             except queue.Empty:
-                if all(worker.warming for worker in self._workers):
+                if self.warming:
                     on_progress(None)
                 continue
             if worker not in self._workers:
                 continue
             body: Any
-            kind, body = pickle.loads(message) if message else ("done", Failure("died"))
-            if kind == "progress":
-                on_progress(body)
+            if message is None:
+                body, starved = worker.last_words()
+            else:
+                kind, body = pickle.loads(message)
+                if kind == "progress":
+                    on_progress(body)
+                    continue
+                starved = isinstance(body, Failure) and body.cause == "memory"
+            # Memory that the others hold must not decide whether a task has an answer.
+            if starved and worker.had_company:
+                self._go_on_without(worker, max(1, len(self._workers) // 2))
+                self._hand_out(context, tasks)
                 continue
             task, worker.task = worker.task, None
             if message is None:
@@ -179,35 +172,71 @@ class Pool:
             if task and isinstance(body, Failure):
                 yield task, body  # first, so that the caller can drop related tasks
                 task = None
-            self._hand_out(job, context, tasks)
+            self._hand_out(context, tasks)
             if task:
                 yield task, body
 
-    def _hand_out(self, job: object, context: bytes, tasks: Iterator[Task]) -> None:
-        while sum(worker.task is not None for worker in self._workers) < self.size:
-            task = next(tasks, None)
+    def _working(self) -> int:
+        return sum(worker.task is not None for worker in self._workers)
+
+    def _go_on_without(self, worker: WorkerProcess, width: int) -> None:
+        """Narrow the job to `width` workers. The tasks of those that go are done again."""
+        leaving = [worker, *[other for other in self._workers if other is not worker][width:]]
+        self._retries += [each.task for each in leaving if each.task]
+        self._width = width
+        self._dismiss(leaving)
+
+    def _hand_out(self, context: bytes, tasks: Iterator[Task]) -> None:
+        while self._working() < self._width:
+            task = self._retries.pop() if self._retries else next(tasks, None)
             if task is None:
                 return
-            worker = next((idle for idle in self._workers if not idle.task), None) or self._hire()
-            worker.task = task
-            if worker.job is not job:
-                worker.job = job
+            worker = self._free_worker()
+            if worker is None:
+                self._retries.append(task)
+                return
+            worker.task, worker.had_company = task, self._width > 1
+            if not worker.has_context:
+                worker.has_context = True
                 worker.post(context)
-            worker.post(_message("task", (task.function, task.arguments)))
+            worker.post(packed("task", (task.function, task.arguments)))
 
-    def _hire(self) -> _Worker:
-        worker = _Worker(self._replies)
+    def _free_worker(self) -> WorkerProcess | None:
+        """None if a task is better left for a busy worker than given to one that is warming up."""
+        while True:
+            idle = [worker for worker in self._workers if not worker.task]
+            usable = [worker for worker in idle if self.warming or not worker.warming]
+            if usable or len(self._workers) >= self._width:
+                return next(iter(usable or ([] if self._working() else idle)), None)
+            try:
+                self._hire()
+            except (OSError, MemoryError):
+                if not self._workers:
+                    raise
+                self._width = len(self._workers)
+
+    def _hire(self) -> None:
+        worker = WorkerProcess(self._replies)
         if self._warm_up:
             worker.warming = True
-            worker.post(_message("warm", partial(self._warm_up, len(self._workers))))
+            worker.post(packed("warm", partial(self._warm_up, len(self._workers))))
         self._workers.append(worker)
-        return worker
 
-    def _dismiss(self, workers: list[_Worker]) -> None:
+    def _dismiss(self, workers: list[WorkerProcess]) -> None:
+        self.time_factor()  # which outlives them
         self._workers = [worker for worker in self._workers if worker not in workers]
         for worker in workers:
             worker.end()
 
+    def _restart_idle_timer(self) -> None:
+        if self._idle_timer:
+            self._idle_timer.cancel()
+        self._idle_timer = threading.Timer(IDLE_SECONDS, self._release_idle)
+        self._idle_timer.daemon = True
+        self._idle_timer.start()
 
-def _message(kind: str, body: object) -> bytes:
-    return pickle.dumps((kind, body), pickle.HIGHEST_PROTOCOL)
+    def _release_idle(self) -> None:
+        """One stays, so that the next job starts at once."""
+        with self._busy:
+            if threading.current_thread() is self._idle_timer:  # or else a job came first
+                self._dismiss(self._workers[1:])

@@ -10,7 +10,10 @@ import threading
 from dataclasses import dataclass
 from typing import IO, Any, Literal
 
+from clindesk.jobs.capacity import is_out_of_memory
 from clindesk.text import InputError, set_language
+
+OUT_OF_MEMORY = 71  # the exit status of a worker that had no room for a message
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,13 @@ def serve() -> None:
 
     inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
+    try:
+        _work(inbox)
+    except MemoryError:
+        os._exit(OUT_OF_MEMORY)
+
+
+def _work(inbox: queue.SimpleQueue[bytes]) -> None:
     context = None
     while True:
         kind, body = pickle.loads(inbox.get())
@@ -67,8 +77,11 @@ def serve() -> None:
 
 
 def _listen(requests: IO[bytes], inbox: queue.SimpleQueue[bytes]) -> None:
-    while (message := receive(requests)) is not None:
-        inbox.put(message)
+    try:
+        while (message := receive(requests)) is not None:
+            inbox.put(message)
+    except MemoryError:
+        os._exit(OUT_OF_MEMORY)
     os._exit(0)  # even in the middle of a fit
 
 
@@ -77,9 +90,9 @@ def _attempt(function: Any, *arguments: Any) -> Any:
         return function(*arguments)
     except InputError as error:
         return error
-    except MemoryError:
-        return Failure("memory")
     except Exception as error:
+        if is_out_of_memory(error):
+            return Failure("memory")
         first_line = str(error).strip().partition("\n")[0]
         return Failure("error", f"{type(error).__name__}: {first_line[:200]}")
 

@@ -3,6 +3,7 @@
 import gc
 import signal
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
@@ -14,6 +15,7 @@ from clindesk.ui.appearance import apply_language, apply_style
 from clindesk.ui.errors import unexpected
 from clindesk.ui.preferences import Preferences
 from clindesk.ui.shell.window import Window
+from clindesk.ui.taskbar import pin_to_launcher
 
 
 def open_window(path: Path | None, language: str | None = None) -> Window:
@@ -23,7 +25,9 @@ def open_window(path: Path | None, language: str | None = None) -> Window:
     apply_style()
     apply_language(language or Preferences().language())
     window = Window()
+    window.session.computing.pool.chosen_size = Preferences().workers()
     window.show()
+    pin_to_launcher(window.winId())
 
     def once_shown() -> None:
         # What is loaded by then stays, and searching it for garbage would stall the window.
@@ -36,9 +40,10 @@ def open_window(path: Path | None, language: str | None = None) -> Window:
     return window
 
 
-def run_window(path: Path | None, language: str | None) -> int:
+def prepare_window(path: Path | None, language: str | None) -> Callable[[], int]:
+    """Shows the window, and returns the event loop that keeps it going."""
     application = QApplication.instance() or QApplication(sys.argv[:1])
     window = open_window(path, language)
     sys.excepthook = lambda kind, error, trace: window.session.complain(unexpected(error))
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    return application.exec()
+    return application.exec

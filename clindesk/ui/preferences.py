@@ -7,18 +7,12 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QLocale, QSettings, QStandardPaths
 
+from clindesk.jobs.capacity import all_cores
+from clindesk.paths import private_folder
 from clindesk.text import LANGUAGES
 
 _RECENT_FILES = 8
 _PATIENCE_SECONDS = 1
-
-
-def private_folder() -> Path:
-    """The user's own folder for preferences, recovery files and the log."""
-    if chosen := os.environ.get("CLINDESK_HOME"):
-        return Path(chosen)
-    local = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
-    return Path(local) / "ClinDesk"
 
 
 def _is_reachable(folder: Path) -> bool:
@@ -48,6 +42,14 @@ class Preferences:
 
     def set_language(self, code: str) -> None:
         self._stored.setValue("language", code)
+
+    def workers(self) -> int | None:
+        """How many processes may fit at once. None leaves it to the program."""
+        stored = str(self._stored.value("workers"))
+        return min(int(stored), all_cores()) or None if stored.isdecimal() else None
+
+    def set_workers(self, count: int | None) -> None:
+        self._stored.setValue("workers", count or 0)
 
     def geometry(self) -> QByteArray:
         stored = self._stored.value("geometry")

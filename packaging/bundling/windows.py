@@ -19,7 +19,9 @@ def _copy_python(prefix: Path, target: Path) -> None:
     for path in [prefix / "python.exe", *prefix.glob("*.dll"), *prefix.glob("Library/bin/*.dll")]:
         shutil.copy(path, target)
     shutil.copytree(prefix / "DLLs", target / "DLLs")
-    remove_matching(target / "DLLs", ["_sqlite*", "_test*", "_tkinter*", "*.ico", "*.pdb"])
+    # Python manages without _wmi, whose queries can crash when many processes start at once.
+    unwanted = ["_sqlite*", "_test*", "_tkinter*", "_wmi*", "*.ico", "*.pdb"]
+    remove_matching(target / "DLLs", unwanted)
     # This file stops Python from adding the folders that another Python left in the registry.
     paths = target / f"python{PYTHON_VERSION.replace('.', '')}._pth"
     paths.write_text("DLLs\nLib\nLib\\site-packages\n")

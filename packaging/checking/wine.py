@@ -16,7 +16,6 @@ PINS = "wine"
 _OVERRIDES = (
     "mscoree,mshtml=",  # no offer to download Mono and Gecko
     "ucrtbase,mscms=n,b",  # the copies added below
-    "_wmi.pyd=d",  # calls a function that Wine lacks; Python manages without it
     "winedbg.exe=d",  # a crash would wait for ever in the debugger
     "winemenubuilder.exe=d",
 )

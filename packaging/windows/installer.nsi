@@ -9,8 +9,12 @@ SetCompressor zlib
 !include FileFunc.nsh
 !include LogicLib.nsh
 !include MUI2.nsh
+!include Win\COM.nsh
+!include Win\Propkey.nsh
 
 !define APP_KEY "Software\Microsoft\Windows\CurrentVersion\Uninstall\ClinDesk"
+; The window has the same, in clindesk/ui/taskbar.py, and so shares a pinned shortcut's button.
+!define APP_ID "ClinDesk.ClinDesk"
 !define CLASSES "Software\Classes"
 
 Name "ClinDesk"
@@ -53,6 +57,29 @@ LangString Model ${LANG_ITALIAN} "Modello ClinDesk"
     ${Loop}
 !macroend
 
+!macro Identify shortcut
+    !insertmacro ComHlpr_CreateInProcInstance ${CLSID_ShellLink} ${IID_IPersistFile} r0 ""
+    ${If} $0 P<> 0
+        ${IPersistFile::Load} $0 '("${shortcut}", 2).r3'  ; to read and write
+        ${IUnknown::QueryInterface} $0 '("${IID_IPropertyStore}", .r1)'
+        ${If} $1 P<> 0
+            System::Call '*${SYSSTRUCT_PROPERTYKEY}(${PKEY_AppUserModel_ID})p.r2'
+            System::Call '*(&w64 "${APP_ID}")p.r4'
+            System::Call '*${SYSSTRUCT_PROPVARIANT}(${VT_LPWSTR},, &i8 $4)p.r5'
+            ${IPropertyStore::SetValue} $1 '($2, $5)'
+            ${IPropertyStore::Commit} $1 ""
+            ${IUnknown::Release} $1 ""
+            System::Free $2
+            System::Free $4
+            System::Free $5
+            ${If} $3 = 0
+                ${IPersistFile::Save} $0 '("${shortcut}", 1)'
+            ${EndIf}
+        ${EndIf}
+        ${IUnknown::Release} $0 ""
+    ${EndIf}
+!macroend
+
 !macro Associate extension type description
     WriteRegStr HKCU "${CLASSES}\${extension}" "" "${type}"
     WriteRegStr HKCU "${CLASSES}\${type}" "" "${description}"
@@ -78,6 +105,7 @@ Section
     File /r "${BUNDLE}\*"
 
     CreateShortcut /NoWorkingDir "$SMPROGRAMS\ClinDesk.lnk" "$INSTDIR\ClinDesk.exe"
+    !insertmacro Identify "$SMPROGRAMS\ClinDesk.lnk"
     !insertmacro Associate .clindesk ClinDesk.Study "$(Study)"
     !insertmacro Associate .clindesk-model ClinDesk.Model "$(Model)"
     ${RefreshShellIcons}

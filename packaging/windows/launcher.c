@@ -16,6 +16,8 @@
 #endif
 
 #define LONGEST 32768
+/* The program has told the user itself: see clindesk/ui/starting.py. */
+#define COULD_NOT_START 70
 
 /* Settings meant for another Python or Qt must reach neither the program nor its workers. */
 static void isolate_environment(void)
@@ -35,15 +37,6 @@ static void isolate_environment(void)
     SetEnvironmentVariableW(L"PYTHONUTF8", L"1");
 }
 
-/* numba would first try the program's folder with Python's tempfile, which on Windows goes on
-   trying names for hours when writing is forbidden. */
-static void choose_numba_cache(void)
-{
-    static wchar_t folder[LONGEST];
-    ExpandEnvironmentStringsW(L"%LOCALAPPDATA%\\ClinDesk\\compiled", folder, LONGEST);
-    SetEnvironmentVariableW(L"NUMBA_CACHE_DIR", folder);
-}
-
 /* Ending the launcher ends Python too, but not a PDF viewer that the program opened. */
 static void tie_to_launcher(HANDLE process)
 {
@@ -61,20 +54,57 @@ static BOOL WINAPI ignore_interrupt(DWORD event)
     return event == CTRL_C_EVENT;
 }
 
-static void report_failure(void)
+static void log_failure(const char *what, DWORD code)
 {
-    const wchar_t *message = PRIMARYLANGID(GetUserDefaultUILanguage()) == LANG_ITALIAN
-        ? L"ClinDesk non riesce ad avviare runtime\\python.exe. Estrai l'intero file zip oppure "
-          L"reinstalla il programma. Se non basta, chiedi all'assistenza informatica di "
-          L"autorizzare quel file."
-        : L"ClinDesk cannot start runtime\\python.exe. Extract the whole zip file, or install "
-          L"the program again. If that does not help, ask your IT service to allow that file.";
+    static wchar_t path[LONGEST];
+    if (!GetEnvironmentVariableW(L"CLINDESK_HOME", path, LONGEST / 2))
+        ExpandEnvironmentStringsW(L"%LOCALAPPDATA%\\ClinDesk", path, LONGEST / 2);
+    CreateDirectoryW(path, NULL);
+    FILE *log = _wfopen(wcscat(path, L"\\errors.log"), L"a");
+    if (!log)
+        return;
+    SYSTEMTIME now;
+    GetLocalTime(&now);
+    fprintf(log, "%d-%02d-%02d %02d:%02d ClinDesk launcher: %s 0x%lX\n", now.wYear, now.wMonth,
+            now.wDay, now.wHour, now.wMinute, what, code);
+    fclose(log);
+}
+
+static void tell(const wchar_t *english, const wchar_t *italian)
+{
+    const wchar_t *message =
+        PRIMARYLANGID(GetUserDefaultUILanguage()) == LANG_ITALIAN ? italian : english;
 #ifdef WINDOWED
     MessageBoxW(NULL, message, L"ClinDesk", MB_ICONERROR);
 #else
     fprintf(stderr, "%ls\n", message);
 #endif
 }
+
+static void report_failure(void)
+{
+    log_failure("could not start Python, error", GetLastError());
+    tell(L"ClinDesk cannot start runtime\\python.exe. Extract the whole zip file, or install "
+         L"the program again. If that does not help, ask your IT service to allow that file.",
+         L"ClinDesk non riesce ad avviare runtime\\python.exe. Estragga l'intero file zip oppure "
+         L"reinstalli il programma. Se non basta, chieda all'assistenza informatica di "
+         L"autorizzare quel file.");
+}
+
+#ifdef WINDOWED
+/* With its console hidden, a Python that is damaged or crashes would end without a word. */
+static void report_end(DWORD status)
+{
+    if (status == 0 || status == COULD_NOT_START || status == CONTROL_C_EXIT)
+        return;
+    log_failure("Python ended with status", status);
+    tell(L"ClinDesk stopped unexpectedly. Start it again. If this keeps happening, install it "
+         L"again, or send %LOCALAPPDATA%\\ClinDesk\\errors.log to your IT service.",
+         L"ClinDesk si \u00e8 chiuso in modo imprevisto. Lo riavvii. Se succede ancora, "
+         L"lo reinstalli oppure invii %LOCALAPPDATA%\\ClinDesk\\errors.log all'assistenza "
+         L"informatica.");
+}
+#endif
 
 int wmain(void)
 {
@@ -86,7 +116,6 @@ int wmain(void)
              folder, PathGetArgsW(GetCommandLineW()));
 
     isolate_environment();
-    choose_numba_cache();
     SetConsoleCtrlHandler(ignore_interrupt, TRUE);
     STARTUPINFOW startup = {.cb = sizeof startup};
 #ifndef WINDOWED
@@ -103,5 +132,8 @@ int wmain(void)
     DWORD status = 1;
     WaitForSingleObject(python.hProcess, INFINITE);
     GetExitCodeProcess(python.hProcess, &status);
+#ifdef WINDOWED
+    report_end(status);
+#endif
     return (int)status;
 }

@@ -101,7 +101,7 @@ def test_during_a_second_run_files_hold_the_run_on_screen(user, saved, tmp_path,
 
     def still_testing(table, plan, job, *_):
         fitted.wait()
-        real_run(table, plan, job)
+        job.on_partial(real_run(table, plan, job))
         job.cancel.wait()
         job.advance(1)
 

@@ -30,8 +30,7 @@ def summarise(model: Model, x: np.ndarray, outcome: np.ndarray, patients: np.nda
     present = (~np.isnan(numbers)).sum(axis=0)
     total = np.nansum(numbers, axis=0)
     mean = np.divide(total, present, out=np.full(len(total), np.nan), where=present > 0)
-    squares = np.nansum((numbers - mean) ** 2, axis=0)
-    variance = np.divide(squares, present - 1, out=mean * 0, where=present > 1)
+    length = np.hypot.reduce(np.nan_to_num(numbers - mean), axis=0)  # squares could underflow
     quantiles = np.full((len(present), len(QUANTILES)), np.nan)
     if present.any():
         quantiles[present > 0] = np.nanquantile(numbers[:, present > 0], QUANTILES, axis=0).T
@@ -41,7 +40,7 @@ def summarise(model: Model, x: np.ndarray, outcome: np.ndarray, patients: np.nda
         class_counts=_counts(outcome, len(model.classes)),
         present=(~np.isnan(x)).sum(axis=0),
         mean=mean,
-        sd=np.sqrt(variance),
+        sd=np.where(present > 0, length / np.sqrt(np.maximum(present - 1, 1)), np.nan),
         quantiles=quantiles,
         level_counts=tuple(
             _counts(values, len(predictor.levels)) if predictor.levels else ()
@@ -54,8 +53,8 @@ def _counts(codes: np.ndarray, size: int) -> tuple[int, ...]:
     return tuple(np.bincount(codes[codes >= 0].astype(int), minlength=size).tolist())
 
 
-def _standardised(difference: float, variance_a: float, variance_b: float) -> float:
-    spread = np.sqrt((variance_a + variance_b) / 2)
+def _standardised(difference: float, sd_a: float, sd_b: float) -> float:
+    spread = np.hypot(sd_a, sd_b) / np.sqrt(2)
     if spread > 0:
         return float(difference / spread)
     return 0.0 if difference == 0 else np.nan
@@ -64,7 +63,7 @@ def _standardised(difference: float, variance_a: float, variance_b: float) -> fl
 def mean_difference(old: Cohort, new: Cohort, predictor: int) -> float:
     """The standardised mean difference, new minus old."""
     shift = new.mean[predictor] - old.mean[predictor]
-    return _standardised(shift, old.sd[predictor] ** 2, new.sd[predictor] ** 2)
+    return _standardised(shift, old.sd[predictor], new.sd[predictor])
 
 
 def share_difference(old_count: int, old_total: int, new_count: int, new_total: int) -> float:
@@ -72,4 +71,4 @@ def share_difference(old_count: int, old_total: int, new_count: int, new_total: 
     if not (old_total and new_total):
         return np.nan
     old, new = old_count / old_total, new_count / new_total
-    return _standardised(new - old, old * (1 - old), new * (1 - new))
+    return _standardised(new - old, np.sqrt(old * (1 - old)), np.sqrt(new * (1 - new)))

@@ -1,16 +1,33 @@
 """How every kernel is compiled."""
 
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
 from numba import njit, types
 from numba.extending import intrinsic
 
-_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+from clindesk.engine.models.kernel_cache import KernelCache
+
 _REORDER = {"reassoc", "contract", "nsz", "arcp"}
 
-kernel = njit(**_OPTIONS)
+
+def _compiler(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+    def compiled(function: Callable[..., Any]) -> Any:
+        dispatcher = njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(
+            function
+        )
+        dispatcher._cache = KernelCache(function, Path(__file__))
+        return dispatcher
+
+    return compiled
+
+
+kernel = _compiler()
 # Lets sums be reordered, and so use vector instructions. Infinities and NaN keep their meaning.
-vector_kernel = njit(**_OPTIONS, fastmath=_REORDER)
+vector_kernel = _compiler(fastmath=_REORDER)
 # For those that allocate nothing: counting references to their arrays would cost more than they do.
-inner_kernel = njit(**_OPTIONS, fastmath=_REORDER, _nrt=False, no_cpython_wrapper=True)
+inner_kernel = _compiler(fastmath=_REORDER, _nrt=False, no_cpython_wrapper=True)
 
 
 @intrinsic

@@ -23,6 +23,7 @@ _SIGNS = str.maketrans("−–’", "--'")
 _FLAG = re.compile(r" ?(?:[*↑↓]{1,3}|\([HL]\)|(?<=[\d ])(?:HH|LL)|(?<=[^\d ]) [HL])$")
 _LONGEST = 80
 _LARGEST = 1e100  # squares and sums of larger values would overflow later
+_SMALLEST = 1e-250  # smaller values count as 0: an effect for each unit of them would overflow
 _LIMIT_SIDE = {"<": -1, "<=": 0, "≤": 0, ">": 1, ">=": 0, "≥": 0}
 _OTHER = {".": ",", ",": "."}
 
@@ -101,7 +102,7 @@ def _value(match: re.Match[str], decimal: str) -> float:
         return math.nan
     digits = match["digits"].replace(spelling[1] or " ", "").replace(",", ".")
     value = float(match["sign"] + digits + (match["exponent"] or ""))
-    return value if abs(value) < _LARGEST else math.nan
+    return value * (abs(value) > _SMALLEST) if abs(value) < _LARGEST else math.nan
 
 
 def shows_decimal(joined_texts: str, mark: str) -> bool:
@@ -127,6 +128,7 @@ def read_numbers(
     """`chosen` is the user's decimal mark; `file_mark` gives that of the rest of the file."""
     numbers = Numbers(np.full(len(texts) + len(stored), np.nan))
     if len(stored):
+        stored = np.where(abs(stored) <= _SMALLEST, 0, stored)
         numbers.values[len(texts) :] = np.where(abs(stored) < _LARGEST, stored, np.nan)
     two_way: dict[int, Number] = {}
     for entry in _read_plain(texts, numbers, chosen):

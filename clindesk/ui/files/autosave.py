@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from clindesk.jobs.pool import Pool
+from clindesk.paths import private_folder
 from clindesk.store.recovery import Recovery
 from clindesk.study.study import Study
 from clindesk.text import tr
@@ -14,7 +15,7 @@ from clindesk.ui.controls import dialogs
 from clindesk.ui.controls.widgets import Label, tip
 from clindesk.ui.files.opening import Opener
 from clindesk.ui.jobs import Request, Runner
-from clindesk.ui.preferences import Preferences, private_folder
+from clindesk.ui.preferences import Preferences
 from clindesk.ui.session import Notice, Session
 
 _QUIET_MILLISECONDS = 1000

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
+from clindesk.jobs.capacity import all_cores
 from clindesk.text import LANGUAGES, language, tr
 from clindesk.ui.controls.widgets import no_mnemonic
 from clindesk.ui.data.updating import ask_update
@@ -90,6 +91,21 @@ class Menus(QMenuBar):
         self._add(menu, tr("Update the table…"), updating, "F5", lambda: session.study)
         runs = partial(window.show_page, "runs")
         self._add(menu, tr("Compare or repeat runs"), runs, "", lambda: session.run)
+        menu.addSeparator()
+        self._cores_menu(menu.addMenu(tr("Processor cores to use")))
+
+    def _cores_menu(self, menu: QMenu) -> None:
+        pool, choices = self._window.session.computing.pool, QActionGroup(menu)
+
+        def choose(count: int | None) -> None:
+            pool.chosen_size = count
+            Preferences().set_workers(count)
+
+        for count in (None, *range(1, all_cores() + 1)):
+            text = str(count) if count else tr("As many as the memory and the job warrant")
+            action = choices.addAction(self._add(menu, text, partial(choose, count)))
+            action.setCheckable(True)
+            action.setChecked(count == Preferences().workers())
 
     def _view_menu(self, menu: QMenu) -> None:
         window = self._window
