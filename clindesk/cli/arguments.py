@@ -95,9 +95,17 @@ def _roles(parser: _Parser) -> None:
         ("--exclude", "not a predictor"),
         ("--score", "an existing score whose high values mean risk"),
         ("--score-low", "an existing score whose low values mean risk"),
+        ("--risk", "an existing risk, as a share or in per cent, judged as it stands"),
         ("--subgroup", "performance for each of its levels"),
     ):
         add(flag, action="append", default=[], metavar="COLUMN", help=f"{purpose}; repeatable")
+    add(
+        "--cutoff",
+        action="append",
+        default=[],
+        metavar="COLUMN=VALUE",
+        help="where an existing score turns positive, in its own units; repeatable",
+    )
 
 
 def _models(parser: _Parser) -> None:

@@ -1,4 +1,4 @@
-"""The options of `compare` become a plan and a lens."""
+"""The options of `compare` become a `Plan` and a `Reporting`."""
 
 from argparse import Namespace
 from dataclasses import replace
@@ -14,6 +14,7 @@ from clindesk.engine.results.reporting import Answers, Reporting
 from clindesk.engine.spec.completion import parameter_named, read_value
 from clindesk.engine.spec.plan import ClassifierSpec, Options, Plan, default_classifiers
 from clindesk.engine.spec.search_kinds import SEARCHES
+from clindesk.tables.parsing.numbers import typed_value
 from clindesk.tables.table import Table, folded
 from clindesk.text import InputError, listing, mark
 from clindesk.text.ranges import check_range
@@ -90,11 +91,27 @@ def _roles(options: Namespace, table: Table) -> Roles:
         roles,
         positive=roles.positive if options.positive is None else options.positive,
         predictors=tuple(name for name in roles.predictors if name not in excluded),
-        existing_scores=(
-            *map(ExistingScore, options.score),
-            *(ExistingScore(name, True) for name in options.score_low),
-        ),
+        existing_scores=_existing_scores(options, table),
     )
+
+
+def _existing_scores(options: Namespace, table: Table) -> tuple[ExistingScore, ...]:
+    given = (
+        *map(ExistingScore, options.score),
+        *(ExistingScore(name, low_is_risk=True) for name in options.score_low),
+        *(ExistingScore(name, is_risk=True) for name in options.risk),
+    )
+    scores = {table.column(one.column).name: one for one in given}
+    for text in options.cutoff:
+        name, equals, value = text.rpartition("=")
+        if not equals:
+            raise InputError(
+                mark("--cutoff takes COLUMN=VALUE, such as glucose=126, not “{text}”."), text=text
+            )
+        name = table.column(name).name
+        cutoff = typed_value(value, "--cutoff")
+        scores[name] = replace(scores.get(name, ExistingScore(name)), cutoff=cutoff)
+    return tuple(scores.values())
 
 
 def _classifier_specs(options: Namespace) -> tuple[ClassifierSpec, ...]:

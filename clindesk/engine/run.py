@@ -19,7 +19,7 @@ from clindesk.engine.checks.before import check_before
 from clindesk.engine.data.dataset import build_dataset
 from clindesk.engine.fitting.cost import Cost, check_reach, fold_cost, needs_inner
 from clindesk.engine.fitting.evaluation import Evaluation, assemble, evaluate_fit, inner_risks
-from clindesk.engine.fitting.existing_scores import score_risks, score_values
+from clindesk.engine.fitting.existing_scores import score_risks
 from clindesk.engine.fitting.fitter import Fitter
 from clindesk.engine.fitting.nested_choice import select
 from clindesk.engine.resampling.validation import draw_splits
@@ -100,7 +100,7 @@ def run(
         versions=versions(),
         date=datetime.date.today().isoformat(),
         score_risks={
-            existing.key: score_risks(score_values(table, dataset, existing), dataset, splits)
+            existing.key: score_risks(table, dataset, splits, existing)
             for existing in plan.roles.existing_scores
         },
     )

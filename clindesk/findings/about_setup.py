@@ -352,9 +352,9 @@ MISSING_SCORE = Definition(
     "missing-score",
     "note",
     by_rows(
-        "The existing score {column} is empty in {n} row. It is filled in with the median, which "
-        "weakens the score.",
-        "The existing score {column} is empty in {n} rows. They are filled in with the median, "
-        "which weakens the score.",
+        "The existing score {column} is empty in {n} row. It is judged, and compared with the "
+        "models, on the other rows.",
+        "The existing score {column} is empty in {n} rows. It is judged, and compared with the "
+        "models, on the other rows.",
     ),
 )

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from functools import partial
 
+from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.plan import SELECTION
 from clindesk.report.estimates import rows_text, share_text
-from clindesk.text import language, listing, mark, percent, quoted, tr
+from clindesk.text import compact, language, listing, mark, percent, quoted, tr
 
 RESEARCH_USE = mark("These results are for research. ClinDesk is not a medical device.")
 
@@ -79,11 +80,40 @@ def threshold_text(risk: float) -> str:
     return percent(risk, 0 if abs(100 * risk - round(100 * risk)) < 1e-9 else 1)
 
 
+def cutoff_text(existing: ExistingScore, value: float) -> str:
+    """Such as “glucose” ≥ 126."""
+    return f"{quoted(existing.column)} {'≤' if existing.low_is_risk else '≥'} {compact(value, 12)}"
+
+
+def score_text(existing: ExistingScore) -> str:
+    """How an existing score is read."""
+    sentence = mark("{name}: high values mean risk")
+    if existing.is_risk:
+        sentence = mark("{name}: a risk, judged as it stands")
+    elif existing.low_is_risk:
+        sentence = mark("{name}: low values mean risk")
+    said = tr(sentence, name=existing.column)
+    if existing.cutoff is None:
+        return said
+    return tr(
+        "{score}; positive if {rule}", score=said, rule=cutoff_text(existing, existing.cutoff)
+    )
+
+
 def threshold_rule(assessment: Assessment) -> str:
     """How the threshold of every competitor was picked."""
+    typed = (
+        tr("The existing score is positive if {rule}.", rule=cutoff_text(one, one.cutoff))
+        for one in assessment.result.plan.roles.existing_scores
+        if one.cutoff is not None
+    )
+    return joined(_risk_rule(assessment), *typed)
+
+
+def _risk_rule(assessment: Assessment) -> str:
     reporting = assessment.reporting
     if reporting.rule == "risk":
-        risk = threshold_text(assessment.cutoff(assessment.focus).typical)
+        risk = threshold_text(assessment.cutoff(assessment.classifier).typical)
         return tr("A predicted risk of {risk} or more counts as positive.", risk=risk)
     sentence = {
         "sensitivity": mark("The threshold aims at a sensitivity of {target}."),

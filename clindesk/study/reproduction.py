@@ -70,4 +70,6 @@ def reproduced(old: Result, new: Result) -> Reproduction:
 
 def _risks(result: Result) -> dict[str, np.ndarray]:
     keys = (*result.competitors, SELECTION) if result.selection else result.competitors
-    return {key: result.predictions(key).risks for key in keys}
+    # The first release mapped a score with empty cells to other risks, which no setting keeps.
+    whole = (key for key in keys if result.judged(key).all())
+    return {key: result.predictions(key).risks for key in whole}

@@ -138,7 +138,7 @@ def _fits(assessment: Assessment) -> Iterator[Finding]:
 def _scores(assessment: Assessment) -> Iterator[Finding]:
     for existing in assessment.result.plan.roles.existing_scores:
         auc = assessment.estimate(existing.key, "auc").value
-        if auc < 0.45:
+        if auc < 0.45 and not existing.is_risk:
             details = {"auc": auc, "low_is_risk": existing.low_is_risk}
             yield about_results.SCORE_DIRECTION.found((existing.column,), details)
 

@@ -12,6 +12,8 @@ class ExistingScore:
 
     column: str
     low_is_risk: bool = False
+    is_risk: bool = False  # a share or a percentage, judged as it stands
+    cutoff: float | None = None  # in the column's own units; a value that reaches it is positive
 
     @property
     def key(self) -> str:

@@ -1,4 +1,4 @@
-"""An existing score, judged on the same folds as the classifiers."""
+"""An existing score, judged on the classifiers' folds and on the rows that have it."""
 
 import numpy as np
 
@@ -16,20 +16,35 @@ def score_values(table: Table, dataset: Dataset, existing: ExistingScore) -> np.
     return -values if existing.low_is_risk else values
 
 
-def filled(values: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """Missing values take the median of `known`."""
-    known = known[~np.isnan(known)]
-    return np.where(np.isnan(values), np.median(known) if len(known) else 0.0, values)
+def in_per_cent(values: np.ndarray) -> bool:
+    """Whether a column of risks runs to 100 rather than to 1."""
+    return bool(np.nanmax(values) > 1)
 
 
-def score_risks(values: np.ndarray, dataset: Dataset, splits: Splits) -> np.ndarray:
-    """Repeats × tested rows × (rest, class to detect), mapped to risks in the training folds."""
+def reaches_cutoff(values: np.ndarray, existing: ExistingScore, cutoff: float) -> np.ndarray:
+    """Of `score_values`: at or above the cut-off, or at or below it if low values mean risk."""
+    return values >= (-cutoff if existing.low_is_risk else cutoff)
+
+
+def score_risks(
+    table: Table, dataset: Dataset, splits: Splits, existing: ExistingScore
+) -> np.ndarray:
+    """Repeats × tested rows × (rest, class to detect).
+
+    A risk stays as it is. Any other score is mapped to risks in the training folds.
+    """
+    values = score_values(table, dataset, existing)
+    has_it = ~np.isnan(values)
+    complete = np.where(has_it, values, np.nanmedian(values))  # stand-ins, which are never judged
+    if existing.is_risk:
+        risk = complete[splits.tested] / (100 if in_per_cent(values) else 1)
+        return np.tile(np.column_stack([1 - risk, risk]), (splits.repeats, 1, 1))
     is_case = dataset.target.is_case.astype(int)
+    decisions = np.column_stack([-complete, complete])
     fold_risks = []
     for repeat, number in splits.positions():
         fold = splits.fold(repeat, number, dataset.target.outcome)
-        complete = filled(values, values[fold.train])
-        decisions = np.column_stack([-complete, complete])
-        sigmoid = fit_sigmoid(decisions[fold.train], is_case[fold.train])
+        train = fold.train[has_it[fold.train]] if has_it[fold.train].any() else fold.train
+        sigmoid = fit_sigmoid(decisions[train], is_case[train])
         fold_risks.append(sigmoid.risks(decisions[fold.test]))
     return by_row(splits, fold_risks)

@@ -13,6 +13,7 @@ from clindesk.engine.metrics.influence import Linear, rankings
 from clindesk.engine.metrics.intervals import Sample, wald
 from clindesk.engine.metrics.predictions import Predictions, Threshold
 from clindesk.engine.metrics.registry import METRICS
+from clindesk.engine.metrics.subgroups import subset
 
 REPEATS_FOR_A_VERDICT = 3
 
@@ -59,20 +60,39 @@ def _variance(a: Linear, b: Linear, sample: Sample, metric: str) -> float:
 
 
 def compare(
-    models: Mapping[str, Predictions], metric: str, thresholds: Mapping[str, Threshold]
+    models: Mapping[str, Predictions],
+    metric: str,
+    thresholds: Mapping[str, Threshold],
+    judged: Mapping[str, np.ndarray] | None = None,
 ) -> list[Comparison]:
-    """Every pair, in the order of `models`, on a selectable metric."""
-    figures = {
-        name: Performance.at(p, thresholds[name]).linear(metric) for name, p in models.items()
-    }
+    """Every pair, in the order of `models`, on a selectable metric.
+
+    Where a model lacks some rows, `judged` masks those that each has. A pair meets on the rows
+    that both have.
+    """
+    whole = {name: Performance.at(p, thresholds[name]).linear(metric) for name, p in models.items()}
+
+    def paired(*names: str) -> tuple[list[Predictions], list[Linear]]:
+        masks = [judged[n] if judged else np.ones(len(models[n].outcome), bool) for n in names]
+        if np.array_equal(masks[0], masks[1]) and len({models[name].pooled for name in names}) == 1:
+            return [models[name] for name in names], [whole[name] for name in names]
+        kept = {name: (masks[0] & masks[1])[mask] for name, mask in zip(names, masks, strict=True)}
+        parts = [subset(models[name], rows) for name, rows in kept.items()]
+        parts = [replace(part, pooled=any(each.pooled for each in parts)) for part in parts]
+        cuts = (np.broadcast_to(thresholds[n], models[n].folds.shape)[:, kept[n]] for n in names)
+        return parts, [
+            Performance.at(*each).linear(metric) for each in zip(parts, cuts, strict=True)
+        ]
+
     pairs = []
     for a, b in combinations(models, 2):
-        difference = figures[a].value - figures[b].value
+        (first, second), figures = paired(a, b)
+        difference = figures[0].value - figures[1].value
         if math.isnan(difference):
             pairs.append(Comparison(a, b, math.nan, math.nan, math.nan, math.nan, math.nan, False))
             continue
-        refitted = models[b] if models[a].fixed else models[a]
-        variance = _variance(figures[a], figures[b], Sample(refitted), metric)
+        refitted = second if first.fixed else first
+        variance = _variance(figures[0], figures[1], Sample(refitted), metric)
         p = math.erfc(abs(difference) / math.sqrt(2 * variance)) if variance else 1.0
         interval = wald(difference, variance)
         pairs.append(

@@ -1,4 +1,4 @@
-"""The estimates of one result under one lens, each worked out when first asked for."""
+"""The estimates of one result under one `Reporting`, each worked out when first asked for."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -10,6 +10,7 @@ from clindesk.engine.metrics.comparisons import Comparison, compare
 from clindesk.engine.metrics.confusion import confusion
 from clindesk.engine.metrics.estimates import Estimate, estimate, estimate_all
 from clindesk.engine.metrics.predictions import Predictions
+from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.cutoffs import Cutoff, cutoff
 from clindesk.engine.results.reporting import Reporting
@@ -39,11 +40,7 @@ class Assessment:
             return self.name(self.result.pick)
         if key == BASELINE:
             return tr("Always guessing “{name}”", name=self.target.classes[self.target.commonest])
-        return next(
-            existing.column
-            for existing in self.result.plan.roles.existing_scores
-            if existing.key == key
-        )
+        return {one.key: one.column for one in self.result.plan.roles.existing_scores}[key]
 
     def predictions(self, key: str) -> Predictions:
         if key != BASELINE:
@@ -67,14 +64,20 @@ class Assessment:
 
     def estimates(self, key: str) -> dict[str, Estimate]:
         if key not in self._estimates:
-            self._estimates[key] = estimate_all(self.predictions(key), self.cutoff(key).applied)
+            found = estimate_all(self.predictions(key), self.cutoff(key).applied)
+            if self.cutoff(key).typed:
+                found |= {m: self.estimate(key, m) for m in found if METRICS[m].uses_threshold}
+            self._estimates[key] = found
         return self._estimates[key]
 
     def estimate(self, key: str, metric: str) -> Estimate:
         """Quicker than `estimates`, when one metric is enough."""
         if key in self._estimates:
             return self._estimates[key][metric]
-        return estimate(self.predictions(key), metric, self.cutoff(key).applied)
+        predictions, cut = self.predictions(key), self.cutoff(key)
+        if cut.typed and METRICS[metric].uses_threshold:
+            predictions = replace(predictions, fixed=True)
+        return estimate(predictions, metric, cut.applied)
 
     def confusion(self, key: str) -> np.ndarray:
         return confusion(self.predictions(key), self.cutoff(key).applied)
@@ -87,11 +90,12 @@ class Assessment:
         if len(keys) < 2:
             return []
         cutoffs = {key: self.cutoff(key).applied for key in keys}
+        judged = {key: result.judged(key) for key in keys}
         if not result.target.is_multiclass or not result.score_risks:
-            return compare({key: self.predictions(key) for key in keys}, metric, cutoffs)
+            return compare({key: self.predictions(key) for key in keys}, metric, cutoffs, judged)
         # A score speaks of one class, so it meets the classifiers on that class against the rest.
         among = compare({key: self.predictions(key) for key in result.evaluations}, metric, cutoffs)
-        on_one = compare({key: self.against_rest(key) for key in keys}, metric, cutoffs)
+        on_one = compare({key: self.against_rest(key) for key in keys}, metric, cutoffs, judged)
         return among + [pair for pair in on_one if pair.b in result.score_risks]
 
     def comparison(self, a: str, b: str) -> Comparison:

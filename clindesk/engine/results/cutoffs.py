@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clindesk.engine.data.roles import ExistingScore
+from clindesk.engine.fitting.existing_scores import reaches_cutoff, score_values
 from clindesk.engine.metrics import thresholds
 from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.results.result import Result
@@ -15,19 +17,22 @@ class Cutoff:
     applied: float | np.ndarray  # one for all, or repeats × tested rows
     typical: float  # the one to show, and to use on new patients
     optimistic: bool = False  # picked on the very predictions that it is judged on
+    typed: bool = False  # an existing score's, in its own units, so nothing was learnt
 
 
 def cutoff(result: Result, key: str, reporting: Reporting) -> Cutoff:
     """A threshold that depends on the data is picked inside the training folds, where it can be."""
+    existing = result.existing_score(key)
+    if existing and existing.cutoff is not None:
+        return _in_own_units(result, existing, existing.cutoff)
     if reporting.rule == "risk":
         risk = result.plan.threshold if reporting.risk is None else reporting.risk
         return Cutoff(risk, risk)
     inner = _inner_risks(result, key)
     if not inner:
         tested = result.predictions(key)
-        risk = _pick(
-            reporting, tested.outcome == tested.positive, tested.risks[..., tested.positive]
-        )
+        is_case, risks = tested.outcome == tested.positive, tested.risks[..., tested.positive]
+        risk = _pick(reporting, is_case, risks, tested.weights)
         return Cutoff(risk, risk, optimistic=True)
 
     dataset, splits = result.dataset, result.splits
@@ -52,9 +57,21 @@ def _inner_risks(result: Result, key: str) -> tuple[np.ndarray, ...]:
     return result.evaluations[key].inner if key in result.evaluations else ()
 
 
-def _pick(reporting: Reporting, is_case: np.ndarray, risks: np.ndarray) -> float:
+def _in_own_units(result: Result, existing: ExistingScore, value: float) -> Cutoff:
+    """The score's own values decide, whatever risks they were mapped to: the counts are exact."""
+    values = score_values(result.table, result.dataset, existing)[result.splits.tested]
+    values, risks = values[~np.isnan(values)], result.predictions(existing.key).risks
+    flagged = reaches_cutoff(values, existing, value)
+    applied = np.broadcast_to(np.where(flagged, 0.0, np.inf), risks.shape[:2])
+    edge = flagged & (values == values[flagged].min(initial=np.inf))
+    return Cutoff(applied, float(np.median(risks[:, edge, 1])) if edge.any() else 1.0, typed=True)
+
+
+def _pick(
+    reporting: Reporting, is_case: np.ndarray, risks: np.ndarray, weights: np.ndarray | None = None
+) -> float:
     if reporting.rule == "sensitivity":
-        return thresholds.for_sensitivity(is_case, risks, reporting.target)
+        return thresholds.for_sensitivity(is_case, risks, reporting.target, weights)
     if reporting.rule == "specificity":
-        return thresholds.for_specificity(is_case, risks, reporting.target)
-    return thresholds.youden(is_case, risks)
+        return thresholds.for_specificity(is_case, risks, reporting.target, weights)
+    return thresholds.youden(is_case, risks, weights)

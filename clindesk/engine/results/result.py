@@ -7,13 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from clindesk.engine.data.dataset import Dataset, build_dataset
+from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.data.target import Target
 from clindesk.engine.fitting.evaluation import Evaluation
-from clindesk.engine.fitting.existing_scores import filled, score_values
+from clindesk.engine.fitting.existing_scores import score_values
 from clindesk.engine.fitting.nested_choice import Selection, simplest_within_margin
 from clindesk.engine.metrics.kinds.metric import Evidence
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.metrics.registry import METRICS
+from clindesk.engine.metrics.subgroups import subset
 from clindesk.engine.regression.ratios import RatioTable, ratio_table
 from clindesk.engine.resampling.splits import Splits
 from clindesk.engine.results.diagnostics import Diagnostic, Reduced
@@ -87,14 +89,34 @@ class Result:
             fixed=self.plan.validation.scheme.one_test_set,
             pooled=self.splits.pooled,
         )
-        existing = next(
-            (existing for existing in self.plan.roles.existing_scores if existing.key == key), None
-        )
+        existing = self.existing_score(key)
         if existing is None:
             return common
         values = score_values(self.table, dataset, existing)
-        is_case = (common.outcome == dataset.target.positive).astype(int)
-        return replace(common, outcome=is_case, positive=1, ranking=filled(values, values)[tested])
+        score = replace(
+            common,
+            outcome=(common.outcome == dataset.target.positive).astype(int),
+            positive=1,
+            ranking=values[tested],
+            fixed=common.fixed or existing.is_risk,
+            pooled=common.pooled or existing.is_risk,
+        )
+        return subset(score, self.judged(key))
+
+    def judged(self, key: str) -> np.ndarray:
+        """Tested rows: whether `predictions` has them. An existing score may have empty cells."""
+        existing, tested = self.existing_score(key), self.splits.tested
+        if existing is None:
+            return np.ones(len(tested), bool)
+        return ~np.isnan(score_values(self.table, self.dataset, existing)[tested])
+
+    def judged_rows(self, key: str) -> np.ndarray:
+        """The table's row for each row of `predictions`."""
+        return self.dataset.rows[self.splits.tested[self.judged(key)]]
+
+    def existing_score(self, key: str) -> ExistingScore | None:
+        """None for any other competitor."""
+        return next((one for one in self.plan.roles.existing_scores if one.key == key), None)
 
     def final_predictions(self, key: str) -> Predictions | None:
         """Of the settings that a search chose in the end, from the inner folds of all rows."""

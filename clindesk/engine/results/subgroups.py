@@ -11,7 +11,6 @@ import numpy as np
 from clindesk.engine.data.small_counts import common_values, pooled
 from clindesk.engine.metrics.comparisons import holm
 from clindesk.engine.metrics.estimates import Estimate, Performance
-from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.metrics.subgroups import (
     bounded_intercept,
     difference,
@@ -75,7 +74,7 @@ def subgroups(assessment: Assessment, key: str) -> list[Subgroup]:
             int(predictions.outcome[inside].sum()),
             subgroup_estimates(predictions, inside, assessment.cutoff(key).applied),
         )
-        for name, found in _levels_by_column(assessment, predictions).items()
+        for name, found in _levels_by_column(assessment, key).items()
         for level, inside in found
     ]
 
@@ -93,7 +92,7 @@ def gaps(assessment: Assessment, key: str, metrics: tuple[str, ...]) -> list[Gap
 def _gaps(assessment: Assessment, key: str, metrics: tuple[str, ...]) -> Iterator[Gap]:
     predictions = assessment.against_rest(key)
     thresholds = np.broadcast_to(assessment.cutoff(key).applied, predictions.folds.shape)
-    for name, found in _levels_by_column(assessment, predictions).items():
+    for name, found in _levels_by_column(assessment, key).items():
         for level, inside in found if len(found) > 2 else found[1:]:
             own, rest = (
                 Performance.at(subset(predictions, rows), thresholds[:, rows])
@@ -117,11 +116,9 @@ def _estimate(performance: Performance, metric: str) -> Estimate:
     return found
 
 
-def _levels_by_column(
-    assessment: Assessment, predictions: Predictions
-) -> dict[str, list[tuple[str, np.ndarray]]]:
-    result, patients = assessment.result, predictions.patients
-    tested = result.dataset.rows[result.splits.tested]
+def _levels_by_column(assessment: Assessment, key: str) -> dict[str, list[tuple[str, np.ndarray]]]:
+    result = assessment.result
+    patients, tested = result.predictions(key).patients, result.judged_rows(key)
     return {
         column.name: pooled(levels(column, tested, patients), patients)
         for column in map(result.table.column, assessment.reporting.subgroups)

@@ -3,6 +3,8 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+
 from clindesk.engine.data.dataset import Dataset
 from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.metrics.registry import METRICS
@@ -42,7 +44,7 @@ def complete_plan(plan: Plan, table: Table, dataset: Dataset) -> Plan:
     classifiers = {spec.key: _spec(spec, plan, dataset) for spec in plan.classifiers}
     existing_scores = {
         existing.key: existing
-        for existing in (_existing_score(m, plan, table) for m in plan.roles.existing_scores)
+        for existing in (_existing_score(m, table, dataset) for m in plan.roles.existing_scores)
     }
     roles = replace(
         plan.roles,
@@ -131,9 +133,9 @@ def check_value(parameter: Parameter, value: Value) -> None:
     check_range(parameter.name, value, parameter.low, parameter.high)
 
 
-def _existing_score(existing: ExistingScore, plan: Plan, table: Table) -> ExistingScore:
+def _existing_score(existing: ExistingScore, table: Table, dataset: Dataset) -> ExistingScore:
     column = table.column(existing.column)
-    if column.kind != "number" or column.name == plan.roles.outcome:
+    if column.kind != "number" or column.name == dataset.target.column:
         raise InputError(
             mark(
                 "“{column}” cannot serve as an existing score. Choose a column of numbers other "
@@ -141,7 +143,25 @@ def _existing_score(existing: ExistingScore, plan: Plan, table: Table) -> Existi
             ),
             column=column.name,
         )
-    return ExistingScore(column.name, existing.low_is_risk)
+    values = column.values[dataset.rows]
+    known = ~np.isnan(values)
+    if len(np.unique(dataset.target.is_case[known])) < 2:
+        raise InputError(
+            mark(
+                "“{column}” cannot serve as an existing score: it is empty for every case, or for "
+                "every other patient."
+            ),
+            column=column.name,
+        )
+    if existing.is_risk and not 0 <= values[known].min() <= values[known].max() <= 100:
+        raise InputError(
+            mark(
+                "“{column}” cannot be a risk: it has values below 0 or above 100. Add it as a "
+                "score, with its direction."
+            ),
+            column=column.name,
+        )
+    return replace(existing, column=column.name)
 
 
 def read_value(parameter: Parameter, text: str) -> Value:

@@ -24,6 +24,7 @@ from clindesk.report.figures.matrices import whole_counts
 from clindesk.report.figures.styles import contenders
 from clindesk.report.phrases import classes_of
 from clindesk.report.sections.diagnostics import diagnostics_json
+from clindesk.report.sections.existing_scores import standing
 from clindesk.report.sections.findings import caution
 from clindesk.report.sections.measures import scores_by_fold, training_auc
 from clindesk.text import tr
@@ -151,6 +152,9 @@ def _model(assessment: Assessment, key: str) -> Json:
     if key in CLASSIFIERS:
         model["training_auc"] = json_number(training_auc(assessment, key))
         model["settings"] = dict(assessment.result.evaluations[key].final.settings)
+    if existing := assessment.result.existing_score(key):
+        model["rows"] = int(assessment.result.judged(key).sum())
+        model["cutoff"], model["standing"] = existing.cutoff, standing(assessment, existing)
     if classes := _per_class(assessment, key):
         model["per_class"] = {name: metrics_json(own) for name, own in classes.items()}
     for one in subgroups(assessment, key):
@@ -193,9 +197,6 @@ def prediction_rows(assessment: Assessment) -> Sheet:
     result, dataset = assessment.result, assessment.result.dataset
     many = dataset.target.is_multiclass
     risk_names = tuple(f"risk_{name}" for name in dataset.target.classes) if many else ("risk",)
-    tested = result.splits.tested
-    numbers = result.table.data_rows[dataset.rows[tested]].tolist()
-    outcomes = [dataset.target.classes[at] for at in dataset.target.outcome[tested]]
     rows: Rows = []
     for key in result.competitors:
         predictions, name = assessment.predictions(key), public_name(assessment, key)
@@ -207,6 +208,9 @@ def prediction_rows(assessment: Assessment) -> Sheet:
         if many and predictions.classes == 2:  # a score has a risk for the class to detect alone
             risks = np.full((*called.shape, len(dataset.target.classes)), None)
             risks[..., dataset.target.positive] = predictions.risks[..., 1]
+        tested = result.splits.tested[result.judged(key)]
+        numbers = result.table.data_rows[dataset.rows[tested]].tolist()
+        outcomes = [dataset.target.classes[at] for at in dataset.target.outcome[tested]]
         for repeat, folds in enumerate(predictions.folds.tolist()):
             each = zip(
                 numbers, folds, outcomes, called[repeat], risks[repeat].tolist(), strict=True

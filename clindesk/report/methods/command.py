@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator
 
 from clindesk.engine.data.proposal import propose_predictors
+from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import Assessment
@@ -48,10 +49,7 @@ def arguments(run: Run) -> list[str] | None:
         ("positive", roles.positive),
         ("group", roles.group),
         *(("exclude", name) for name in excluded),
-        *(
-            ("score-low" if one.low_is_risk else "score", one.column)
-            for one in roles.existing_scores
-        ),
+        *(flag for one in roles.existing_scores for flag in _score(one)),
         ("models", ",".join(spec.key for spec in plan.classifiers)),
         *(flag for spec in plan.classifiers for flag in _settings(result, spec)),
         *plan.validation.scheme.flags(),
@@ -100,6 +98,13 @@ def _settings(result: Result, spec: ClassifierSpec) -> Iterator[Flag]:
     for name, value in spec.settings.items():
         if name not in space and (name in usual or value != defaults.get(name)):
             yield "set", f"{spec.key}.{name}={value}"
+
+
+def _score(existing: ExistingScore) -> Iterator[Flag]:
+    ordinary = "score-low" if existing.low_is_risk else "score"
+    yield "risk" if existing.is_risk else ordinary, existing.column
+    if existing.cutoff is not None:
+        yield "cutoff", f"{existing.column}={existing.cutoff:.15g}"
 
 
 def _options(result: Result) -> Iterator[Flag]:

@@ -170,20 +170,27 @@ def models(assessment: Assessment) -> str:
         sentences.append(tr(sigmoid, names=subjects(assessment, uncalibrated)))
     if result.selection:
         sentences.append(choice(assessment))
-    if result.score_risks:
-        sentences.append(
-            trn(
-                "The existing score {names} was assessed on the same splits. Its AUC ranks its own "
-                "values; for measures that need risks, it was mapped to them by a sigmoid fitted "
-                "to the training data.",
-                "The existing scores {names} were assessed on the same splits. Their AUCs rank "
-                "their own values; for measures that need risks, they were mapped to them by a "
-                "sigmoid fitted to the training data.",
-                len(result.score_risks),
-                names=subjects(assessment, result.score_risks),
-            )
+    return joined(*sentences, *_existing_scores(assessment))
+
+
+def _existing_scores(assessment: Assessment) -> Iterator[str]:
+    scores = assessment.result.plan.roles.existing_scores
+    if mapped := [one.key for one in scores if not one.is_risk]:
+        yield trn(
+            "The existing score {names} was assessed on the same splits. Its AUC ranks its own "
+            "values; for measures that need risks, it was mapped to them by a sigmoid fitted "
+            "to the training data.",
+            "The existing scores {names} were assessed on the same splits. Their AUCs rank "
+            "their own values; for measures that need risks, they were mapped to them by a "
+            "sigmoid fitted to the training data.",
+            len(mapped),
+            names=subjects(assessment, mapped),
         )
-    return joined(*sentences)
+    if risks := [one.key for one in scores if one.is_risk]:
+        names = subjects(assessment, risks)
+        yield tr("The risks in {names} were assessed as they stand, with no refit.", names=names)
+    if not all(assessment.result.judged(one.key).all() for one in scores):
+        yield tr("A score was assessed, and compared with each model, on the rows that have it.")
 
 
 def choice(assessment: Assessment) -> str:

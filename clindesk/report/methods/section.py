@@ -13,7 +13,7 @@ from clindesk.report.estimates import metric_name
 from clindesk.report.figures.search import setting_text
 from clindesk.report.methods import procedure
 from clindesk.report.methods.command import command
-from clindesk.report.phrases import joined, scheme_text
+from clindesk.report.phrases import joined, scheme_text, score_text
 from clindesk.report.sections.gains.added import added_method
 from clindesk.report.sections.ratios.notes import ratios_method
 from clindesk.study.study import Run
@@ -82,10 +82,7 @@ def _run_rows(result: Result) -> Iterator[tuple[str, str]]:
     if unused := [column.name for column in result.table.columns if column.name not in used]:
         yield tr("Not used as predictors"), listing(unused, _MOST_NAMED)
     for existing in roles.existing_scores:
-        if existing.low_is_risk:
-            yield tr("Existing score"), tr("{name}: low values mean risk", name=existing.column)
-        else:
-            yield tr("Existing score"), tr("{name}: high values mean risk", name=existing.column)
+        yield tr("Existing score"), score_text(existing)
     yield from _plan_rows(result)
 
 

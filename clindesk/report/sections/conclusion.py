@@ -13,7 +13,7 @@ from clindesk.report.estimates import (
     unit_text,
 )
 from clindesk.report.phrases import capitalised, joined, subject, threshold_text
-from clindesk.report.sections.verdicts import against_score
+from clindesk.report.sections.existing_scores import against_score
 from clindesk.text import compact, mark, quoted, quoted_list, tr, trn
 
 _USEFUL = 0.75
@@ -33,7 +33,9 @@ def conclusion(assessment: Assessment) -> tuple[str, ...]:
     lead, *rest = _sound(assessment) if beats_chance(assessment) else _by_chance(assessment)
     if flaws(assessment):
         lead += " " + tr("This holds only if the user was right to dismiss a serious caution.")
-    scores = (against_score(assessment, score) for score in assessment.result.score_risks)
+    scores = (
+        against_score(assessment, score) for score in assessment.result.plan.roles.existing_scores
+    )
     return tuple(map(capitalised, (lead, *_unfinished(assessment), *rest, *scores)))
 
 

@@ -51,7 +51,7 @@ def rows_in_cell(
         axis=0
     )
     inside = np.flatnonzero((predictions.outcome == true) & (times > 0))
-    rows = result.dataset.rows[result.splits.tested[inside]]
+    rows = result.judged_rows(key)[inside]
     of_class = predicted if predictions.classes > 2 else predictions.positive
     codes = (
         [roles.group]

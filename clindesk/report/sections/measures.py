@@ -29,8 +29,9 @@ from clindesk.report.phrases import (
     macro_note,
     subjects,
 )
+from clindesk.report.sections.existing_scores import against_score, reversed_scores
 from clindesk.report.sections.findings import unreliable
-from clindesk.report.sections.verdicts import against_score, among_classifiers, reversed_scores
+from clindesk.report.sections.verdicts import among_classifiers
 from clindesk.text import number, p_value, tr, trn
 
 _MOST_COLUMNS = 4  # of estimates with their intervals, across a page
@@ -159,9 +160,8 @@ def comparisons_section(assessment: Assessment) -> Section:
         alone = tr("There is only one classifier, and so nothing to compare it with.")
         return Section("comparisons", title, (Paragraph(alone),))
     verdicts = [among_classifiers(assessment)] if len(assessment.result.evaluations) > 1 else []
-    verdicts += [
-        capitalised(against_score(assessment, score)) for score in assessment.result.score_risks
-    ]
+    scores = assessment.result.plan.roles.existing_scores
+    verdicts += [against_score(assessment, score) for score in scores]
     caption = tr(
         "The first minus the second, on the same test patients. The p-value is adjusted for "
         "the number of pairs (Holm) and decides the verdict; the interval is not, so it can "

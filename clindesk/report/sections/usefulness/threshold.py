@@ -19,6 +19,7 @@ from clindesk.report.figures.matrices import confusion_matrix, whole_counts
 from clindesk.report.figures.shapes import Points
 from clindesk.report.phrases import (
     case_note,
+    cutoff_text,
     joined,
     subject,
     threshold_rule,
@@ -79,7 +80,7 @@ def threshold_section(assessment: Assessment) -> Section:
     judged = Performance.at(series.predictions, cutoff.applied)
     counts, risk = confusion(series.predictions, cutoff.applied), threshold_text(cutoff.typical)
     rule, off_curve = threshold_rule(assessment), ""
-    if assessment.reporting.rule != "risk":
+    if assessment.reporting.rule != "risk" and not cutoff.typed:
         typical = tr("For {name} it is about {risk}.", name=subject(assessment, key), risk=risk)
         rule = joined(rule, typical)
         if not cutoff.optimistic and assessment.result.splits.count > 1:
@@ -136,24 +137,19 @@ def _several(predictions: Predictions, in_use: float, applied: Threshold) -> Gri
 
 def _own_units(assessment: Assessment, judged: Performance) -> str:
     """For an existing score, the cut-off that flags about as many patients."""
-    existing = next(
-        (
-            one
-            for one in assessment.result.plan.roles.existing_scores
-            if one.key == assessment.focus
-        ),
-        None,
+    existing, values = (
+        assessment.result.existing_score(assessment.focus),
+        judged.predictions.ranking,
     )
-    values = judged.predictions.ranking
-    if existing is None or values is None:
+    if existing is None or values is None or existing.is_risk or existing.cutoff is not None:
         return ""
     flagged = round(float(judged.called.mean()) * len(values))
     if not 0 < flagged < len(values):
         return ""
     levels, counts = np.unique(values, return_counts=True)
     edge = levels[np.abs(counts[::-1].cumsum()[::-1] - flagged).argmin()]
-    rule = f"≤ {compact(-edge)}" if existing.low_is_risk else f"≥ {compact(edge)}"
-    return tr("That is about the same as “{column}” {rule}.", column=existing.column, rule=rule)
+    rule = cutoff_text(existing, float(f"{-edge if existing.low_is_risk else edge:.4g}"))
+    return tr("That is about the same as {rule}.", rule=rule)
 
 
 def _at_prevalence(assessment: Assessment) -> Iterator[Grid]:

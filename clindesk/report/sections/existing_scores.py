@@ -1,0 +1,105 @@
+"""The recommended model against an existing score, in words."""
+
+from clindesk.engine.checks.after import findings
+from clindesk.engine.data.roles import ExistingScore
+from clindesk.engine.metrics.estimates import Estimate
+from clindesk.engine.results.assessment import Assessment
+from clindesk.findings.about_results import SCORE_DIRECTION
+from clindesk.report.estimates import estimate_phrase, estimate_text, metric_name, rows_text
+from clindesk.report.figures.comparison import difference_text
+from clindesk.report.figures.matrices import whole_counts
+from clindesk.report.phrases import cutoff_text, joined, subject
+from clindesk.report.sections.usefulness import judge_calibration
+from clindesk.report.sections.verdicts import no_verdict
+from clindesk.text import mark, tr
+
+_VERDICTS = {  # by `standing`
+    "beats": mark("{model} clearly beats the existing score {score} ({auc})."),
+    "adds": mark(
+        "{model}, which has the existing score {score} ({auc}) among its predictors, clearly "
+        "adds to it."
+    ),
+    "worse": mark("The existing score {score} ({auc}) clearly beats {model}."),
+    "does-not-beat": mark("{model} does not clearly beat the existing score {score} ({auc})."),
+    "does-not-add": mark(
+        "{model}, which has the existing score {score} ({auc}) among its predictors, adds "
+        "nothing clear to it."
+    ),
+}
+
+
+def reversed_scores(assessment: Assessment) -> set[str]:
+    """The keys of those that seem to run the other way."""
+    columns = {one.columns[0] for one in SCORE_DIRECTION.among(findings(assessment))}
+    scores = assessment.result.plan.roles.existing_scores
+    return {existing.key for existing in scores if existing.column in columns}
+
+
+def standing(assessment: Assessment, existing: ExistingScore) -> str | None:
+    """Of the pick: a model that uses the score can only add to it. None is no verdict."""
+    pick, key = assessment.result.pick, existing.key
+    if key in reversed_scores(assessment) or not assessment.comparison(pick, key).verdict:
+        return None
+    uses_it = existing.column in assessment.result.plan.roles.predictors
+    if assessment.is_ahead(pick, key):
+        return "adds" if uses_it else "beats"
+    if assessment.is_ahead(key, pick):
+        return "worse"
+    return "does-not-add" if uses_it else "does-not-beat"
+
+
+def against_score(assessment: Assessment, existing: ExistingScore) -> str:
+    """The verdict, then how the score does at its cut-off or as a risk."""
+    values = {
+        "model": subject(assessment, assessment.result.pick),
+        "score": subject(assessment, existing.key),
+        "auc": estimate_phrase("auc", assessment.estimate(existing.key, "auc")),
+    }
+    if existing.key in reversed_scores(assessment):
+        return tr(
+            "The existing score {score} ({auc}) seems to run the other way, so there is no "
+            "verdict on it. Check its direction and run again.",
+            **values,
+        )
+    if verdict := standing(assessment, existing):
+        said = (tr(_VERDICTS[verdict], **values), _difference(assessment, existing))
+    else:
+        said = (tr("The existing score {score} has {auc}.", **values), no_verdict(assessment))
+    as_risk = judge_calibration(assessment, existing.key).verdict if existing.is_risk else ""
+    return joined(*said, as_risk, at_cutoff(assessment, existing))
+
+
+def _difference(assessment: Assessment, existing: ExistingScore) -> str:
+    result = assessment.result
+    pair, judged = assessment.comparison(result.pick, existing.key), result.judged(existing.key)
+    sentence = mark("The difference in {metric} is {difference}.")
+    if not judged.all():
+        sentence = mark("In the {rows} with the score, the difference in {metric} is {difference}.")
+    return tr(
+        sentence,
+        rows=rows_text(result, int(judged.sum())),
+        metric=metric_name(result.plan.metric),
+        difference=difference_text(
+            result.plan.metric, Estimate(pair.difference, pair.low, pair.high)
+        ),
+    )
+
+
+def at_cutoff(assessment: Assessment, existing: ExistingScore) -> str:
+    """The exact counts at a cut-off that the user typed; empty without one."""
+    if existing.cutoff is None:
+        return ""
+    (cleared, alarms), (missed, found) = whole_counts(assessment.confusion(existing.key)).tolist()
+    return tr(
+        "{rule} finds {found} of the {cases} cases, a sensitivity of {sensitivity}, and clears "
+        "{cleared} of the {others} others, a specificity of {specificity}.",
+        rule=cutoff_text(existing, existing.cutoff),
+        found=found,
+        cases=found + missed,
+        cleared=cleared,
+        others=cleared + alarms,
+        **{
+            metric: estimate_text(metric, assessment.estimate(existing.key, metric))
+            for metric in ("sensitivity", "specificity")
+        },
+    )
