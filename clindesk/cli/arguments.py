@@ -91,6 +91,8 @@ def _roles(parser: _Parser) -> None:
     add("--outcome", required=True, metavar="COLUMN")
     add("--positive", metavar="VALUE", help="the class to detect")
     add("--group", metavar="COLUMN", help="the patient column; keeps each patient's rows together")
+    add("--centre", metavar="COLUMN", help="the hospital or site; gives results for each")
+    add("--date", metavar="COLUMN", help="when each patient was seen, for --cv later")
     for flag, purpose in (
         ("--exclude", "not a predictor"),
         ("--score", "an existing score whose high values mean risk"),
@@ -144,6 +146,7 @@ def _validation(parser: _Parser) -> None:
     add("--repeats", type=int, metavar="R", help="default 3")
     add("--inner-folds", type=int, default=3, metavar="K", help="default 3")
     add("--test-share", type=float, metavar="SHARE", help="of a hold-out; default 0.25")
+    add("--split-at", metavar="VALUE", help="for --cv later: the first date or year to test on")
     add("--seed", type=int, default=0, metavar="N", help="default 0")
     add("--jobs", type=int, metavar="N", help="worker processes; default: one for each core")
 

@@ -35,6 +35,8 @@ from clindesk.report.sections.patients import patients_section
 from clindesk.report.sections.ratios import ratios_section
 from clindesk.report.sections.subgroups import subgroups_section
 from clindesk.report.sections.summary import summary_section
+from clindesk.report.sections.transportability.centres import centres_section
+from clindesk.report.sections.transportability.drift import drift_section
 from clindesk.report.sections.usefulness import threshold_section
 from clindesk.store.files import load_either, load_study
 from clindesk.study.opening import open_file
@@ -137,6 +139,8 @@ def _sections(assessment: Assessment, runs: Sequence[Run]) -> list[Section]:
         *([ratios_section(assessment)] if reporting.ratios else []),
         added_section(assessment),
         two_runs_section(assessment, runs),
+        centres_section(assessment),
+        drift_section(assessment),
         subgroups_section(assessment),
         comparisons_section(assessment),
         searches_section(assessment),

@@ -22,6 +22,7 @@ from clindesk.text.ranges import check_range
 
 def plan_from(options: Namespace, table: Table) -> Plan:
     scheme = SCHEMES[options.cv].taking(**vars(options))
+    _check_splitting(options)
     return Plan(
         roles=_roles(options, table),
         classifiers=_classifier_specs(options),
@@ -35,6 +36,18 @@ def plan_from(options: Namespace, table: Table) -> Plan:
         expected_auc=options.expected_auc,
         permutations=0 if options.permutations == "auto" else options.permutations,
     )
+
+
+def _check_splitting(options: Namespace) -> None:
+    needs = (
+        ("--cv centre", options.cv == "centre", "--centre", options.centre),
+        ("--cv later", options.cv == "later", "--date", options.date),
+        ("--cv later", options.cv == "later", "--split-at", options.split_at),
+        ("--split-at", options.split_at, "--cv later", options.cv == "later"),
+    )
+    for option, given, other, also in needs:
+        if given and not also:
+            raise InputError(mark("{option} needs {other}."), option=option, other=other)
 
 
 def reporting_from(options: Namespace, table: Table, plan: Plan) -> Reporting:
@@ -85,7 +98,7 @@ def _among(text: str, names: list[str], flag: str) -> str:
 
 
 def _roles(options: Namespace, table: Table) -> Roles:
-    roles = propose_roles(table, options.outcome, options.group)
+    roles = propose_roles(table, options.outcome, options.group, options.centre, options.date)
     excluded = {table.column(name).name for name in options.exclude}
     return replace(
         roles,

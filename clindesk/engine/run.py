@@ -48,6 +48,7 @@ def set_up(table: Table, plan: Plan) -> Fitter:
     """All that is known before any fit. Raises `InputError` if the plan cannot run."""
     dataset = build_dataset(table, plan.roles)
     plan = complete_plan(plan, table, dataset)
+    plan.validation.scheme.check_against(dataset)
     fitter = Fitter(dataset, plan, draw_splits(dataset, plan.validation))
     check_reach(fitter)
     return fitter

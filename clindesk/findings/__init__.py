@@ -4,6 +4,7 @@
 from clindesk.findings import (
     about_applying,
     about_cells,
+    about_centres,
     about_groups,
     about_layout,
     about_predictors,
@@ -19,6 +20,7 @@ TOPICS = (
     about_predictors,
     about_results,
     about_groups,
+    about_centres,
     about_applying,
 )
 

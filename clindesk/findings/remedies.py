@@ -30,6 +30,15 @@ class GroupBy(Remedy):
 
 
 @dataclass(frozen=True)
+class SetCentre(Remedy):
+    column: str
+
+
+class LeaveCentresOut(Remedy):
+    pass
+
+
+@dataclass(frozen=True)
 class DirectScore(Remedy):
     column: str
     low_is_risk: bool

@@ -35,6 +35,8 @@ from clindesk.report.sections.patients import patients_section
 from clindesk.report.sections.ratios import ratios_section
 from clindesk.report.sections.subgroups import subgroups_section
 from clindesk.report.sections.summary import first_page
+from clindesk.report.sections.transportability.centres import centres_section
+from clindesk.report.sections.transportability.drift import drift_section
 from clindesk.report.sections.tree import tree_section
 from clindesk.report.sections.usefulness import (
     calibration_section,
@@ -121,6 +123,10 @@ def _body(
     if assessment.focus != result.pick or (usable and not plotted):
         yield from (calibration_section(assessment), decision_section(assessment))
     yield added_section(assessment)
+    yield from (
+        centres_section(assessment, brief=length is Length.SHORT),
+        drift_section(assessment),
+    )
     if assessment.reporting.subgroups:
         yield subgroups_section(assessment)
     yield from (*external, *requested_sections(assessment))

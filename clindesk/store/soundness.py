@@ -9,6 +9,7 @@ from clindesk.engine.applying.cohort import QUANTILES, Cohort
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.fitting.evaluation import Evaluation
 from clindesk.engine.fitting.model import Model
+from clindesk.engine.resampling.splits import UNUSED
 from clindesk.engine.results import diagnostics
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.plan import BEST_OF_ALL, SELECTION, Plan
@@ -98,9 +99,10 @@ def _check_result(result: Result) -> None:
     dataset, splits = result.dataset, result.splits
     rows, classes = len(dataset), len(dataset.target.classes)
     dealt = (splits.repeats, rows)
-    _require(_positions(splits.folds, dealt, -1, rows) and splits.inner_folds > 0, "folds")
+    _require(_positions(splits.folds, dealt, UNUSED, rows) and splits.inner_folds > 0, "folds")
     _require(_positions(splits.blocks, dealt, 0, np.inf), "blocks")
     _require(_positions(splits.priority, (rows,), 0, rows), "priority")
+    _require(splits.patients is None or _positions(splits.patients, (rows,), 0, rows), "patients")
     _require(splits.quota is None or _positions(splits.quota, (classes,), 1, rows), "quota")
     tested = (splits.repeats, len(splits.tested))
     _require(result.evaluations and len(splits.tested), "nothing was tested")

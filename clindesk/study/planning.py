@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from clindesk.engine.checks.before import check_before
+from clindesk.engine.data.calendar import date_columns, read_calendar
+from clindesk.engine.data.centres import centre_columns
 from clindesk.engine.data.patients import patient_columns
 from clindesk.engine.data.proposal import (
     can_predict,
@@ -18,6 +20,9 @@ from clindesk.engine.data.proposal import (
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.fitting.cost import Cost
 from clindesk.engine.fitting.fitter import Fitter
+from clindesk.engine.resampling.by_centre import LeaveOneCentreOut
+from clindesk.engine.resampling.later import LaterPatients
+from clindesk.engine.resampling.scheme import Scheme
 from clindesk.engine.results.result import Result
 from clindesk.engine.run import plan_cost, set_up
 from clindesk.engine.spec.plan import Plan, default_classifiers
@@ -61,21 +66,46 @@ def first_plan(table: Table) -> Plan | None:
 
 def with_outcome(table: Table, plan: Plan | None, outcome: str) -> Plan:
     if plan is None:
-        group = next((name for name in patient_columns(table) if name != outcome), None)
-        return Plan(
-            propose_roles(table, outcome, group), default_classifiers(), propose_threshold=True
-        )
+        centre = next((name for name in centre_columns(table) if name != outcome), None)
+        group = next((n for n in patient_columns(table) if n not in (outcome, centre)), None)
+        roles = propose_roles(table, outcome, group, centre)
+        return Plan(roles, default_classifiers(), propose_threshold=True)
     roles = replace(
-        plan.roles,
+        plan.roles.without(outcome),
         outcome=outcome,
         positive=propose_positive(table.column(outcome)),
-        group=None if plan.roles.group == outcome else plan.roles.group,
     )
     return _recast(table, plan, table, roles)
 
 
 def with_group(table: Table, plan: Plan, group: str | None) -> Plan:
-    return _recast(table, plan, table, replace(plan.roles, group=group))
+    return _recast(table, plan, table, replace(plan.roles.without(group), group=group))
+
+
+def with_centre(table: Table, plan: Plan, centre: str | None) -> Plan:
+    return _recast(table, plan, table, replace(plan.roles.without(centre), centre=centre))
+
+
+def with_date(table: Table, plan: Plan, date: str | None) -> Plan:
+    """Tests on later patients: about the last three in ten, by that column."""
+    rows = np.arange(len(table))
+    scheme = LaterPatients(read_calendar(table.column(date), rows).usual_split() if date else "")
+    plan = replace(plan, validation=replace(plan.validation, scheme=scheme))
+    return _recast(table, plan, table, replace(plan.roles.without(date), date=date))
+
+
+def with_scheme(table: Table, plan: Plan, scheme: Scheme) -> Plan:
+    """A date column is proposed for a scheme that needs one, and let go by any other."""
+    roles = plan.roles
+    if isinstance(scheme, LaterPatients):
+        if roles.date and isinstance(plan.validation.scheme, LaterPatients):
+            return plan
+        free = (name for name in date_columns(table) if name not in (roles.outcome, *roles.taken))
+        return with_date(table, plan, roles.date or next(free, None))
+    plan = replace(plan, validation=replace(plan.validation, scheme=scheme))
+    if isinstance(scheme, LeaveOneCentreOut) and roles.centre:
+        plan = with_predictors(table, plan, [roles.centre], used=False)
+    return _recast(table, plan, table, replace(plan.roles, date=None)) if roles.date else plan
 
 
 def with_predictors(table: Table, plan: Plan, names: Iterable[str], used: bool) -> Plan:
@@ -99,10 +129,8 @@ def carried_over(plan: Plan | None, old: Table, new: Table) -> Plan | None:
         positive = _renamed(positive, outcome, old, new)
     if outcome != plan.roles.outcome or positive not in new.column(outcome).as_classes()[0]:
         positive = propose_positive(new.column(outcome))
-    group = plan.roles.group if plan.roles.group and new.find(plan.roles.group) else None
-    return _recast(
-        old, plan, new, replace(plan.roles, outcome=outcome, positive=positive, group=group)
-    )
+    roles = plan.roles.without(outcome, *(name for name in plan.roles.taken if not new.find(name)))
+    return _recast(old, plan, new, replace(roles, outcome=outcome, positive=positive))
 
 
 def _renamed(label: str, column: str, old: Table, new: Table) -> str:
@@ -116,11 +144,11 @@ def _renamed(label: str, column: str, old: Table, new: Table) -> str:
 
 def _recast(old: Table, plan: Plan, new: Table, roles: Roles) -> Plan:
     """Proposed predictors for the new roles, keeping what the user ticked or unticked."""
-    proposed_before = set(propose_predictors(old, plan.roles.outcome, plan.roles.group))
+    proposed_before = set(propose_predictors(old, plan.roles.outcome, *plan.roles.taken))
     ticked = set(plan.roles.predictors)
-    proposed = set(propose_predictors(new, roles.outcome, roles.group))
+    proposed = set(propose_predictors(new, roles.outcome, *roles.taken))
     chosen = (proposed - (proposed_before - ticked)) | (ticked - proposed_before)
-    chosen -= {roles.outcome, roles.group}
+    chosen -= {roles.outcome, roles.group, roles.date}
     if is_outcome_like(old.column(plan.roles.outcome)):  # it would predict the new one too well
         chosen.discard(plan.roles.outcome)
     predictors = tuple(c.name for c in new.columns if c.name in chosen and can_predict(c))

@@ -2,17 +2,20 @@
 
 from dataclasses import replace
 
+from clindesk.engine.resampling.by_centre import LeaveOneCentreOut
 from clindesk.engine.resampling.k_fold import StratifiedKFold
 from clindesk.engine.spec.plan import Plan
 from clindesk.findings.remedies import (
     CrossValidate,
     DirectScore,
     GroupBy,
+    LeaveCentresOut,
     LeaveOut,
     Remedy,
+    SetCentre,
     StopBalancing,
 )
-from clindesk.study.planning import with_group, with_predictors
+from clindesk.study.planning import with_centre, with_group, with_predictors, with_scheme
 from clindesk.tables.table import Table
 
 
@@ -24,7 +27,11 @@ def with_remedy(table: Table, plan: Plan, remedy: Remedy) -> Plan:
         case GroupBy(column=column):
             return with_group(table, plan, column) if table.find(column) else plan
         case CrossValidate():
-            return replace(plan, validation=replace(plan.validation, scheme=StratifiedKFold()))
+            return with_scheme(table, plan, StratifiedKFold())
+        case SetCentre(column=column):
+            return with_centre(table, plan, column) if table.find(column) else plan
+        case LeaveCentresOut():
+            return with_scheme(table, plan, LeaveOneCentreOut())
         case StopBalancing():
             return replace(plan, options=replace(plan.options, balance=False))
         case DirectScore(column=column, low_is_risk=low_is_risk):

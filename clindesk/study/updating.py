@@ -222,7 +222,7 @@ def _idle(sheet: Sheet, recipe: Recipe, table: Table, progress: Progress) -> Ite
 def _same_roles(plan: Plan, new: Table) -> Plan | None:
     """Nothing is proposed afresh: a new column is no predictor until the user ticks it."""
     roles = plan.roles
-    for name in filter(None, (roles.outcome, roles.group)):
+    for name in (roles.outcome, *roles.taken):
         if not new.find(name):
             raise InputError(
                 mark(
@@ -251,6 +251,8 @@ def _same_roles(plan: Plan, new: Table) -> Plan | None:
         outcome=outcome.name,
         positive=outcome.as_classes()[0][positive],
         group=roles.group and new.column(roles.group).name,
+        centre=roles.centre and new.column(roles.centre).name,
+        date=roles.date and new.column(roles.date).name,
         predictors=tuple(
             c.name for c in new.columns if folded(c.name) in ticked and can_predict(c)
         ),

@@ -70,10 +70,17 @@ def pooled_score(fitter: Fitter, metric: str, rows: np.ndarray, risks: np.ndarra
 def predictions_of(
     fitter: Fitter, rows: np.ndarray, risks: np.ndarray, folds: np.ndarray
 ) -> Predictions:
-    dataset, fixed = fitter.dataset, fitter.plan.validation.scheme.one_test_set
+    dataset, scheme = fitter.dataset, fitter.plan.validation.scheme
     outcome, patients = dataset.target.outcome[rows], dataset.patients[rows]
     return Predictions(
-        outcome, risks, folds, patients, dataset.target.positive, fixed, fitter.splits.pooled
+        outcome,
+        risks,
+        folds,
+        patients,
+        dataset.target.positive,
+        scheme.one_test_set,
+        fitter.splits.pooled,
+        uneven=scheme.uneven_folds,
     )
 
 

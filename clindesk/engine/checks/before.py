@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clindesk.engine.checks.centres import centre_findings
 from clindesk.engine.checks.leaks import derived_from_outcome, follow_up_times, leaks
 from clindesk.engine.checks.predictors import coded_categories, informative_missing
 from clindesk.engine.checks.size import size_findings, small_holdout
@@ -38,7 +39,7 @@ def check_before(table: Table, dataset: Dataset, plan: Plan, splits: Splits) -> 
     roles = plan.roles
     used = {
         roles.outcome,
-        roles.group,
+        *roles.taken,
         *roles.predictors,
         *(m.column for m in roles.existing_scores),
     }
@@ -91,7 +92,7 @@ def _stray_classes(s: _SetUp) -> Iterator[Finding]:
 
 def _left_out(s: _SetUp) -> Iterator[Finding]:
     roles = s.plan.roles
-    others = [c for c in s.table.columns if c.name not in (roles.outcome, roles.group)]
+    others = [c for c in s.table.columns if c.name not in (roles.outcome, *roles.taken)]
     patients = set(patient_columns(s.table)) - set(roles.predictors)
     if names := tuple(c.name for c in others if c.kind == "identifier" or c.name in patients):
         yield about_setup.IDENTIFIER.found(names)
@@ -109,7 +110,7 @@ def _repeated_patients(s: _SetUp) -> Iterator[Finding]:
         codes = s.table.column(name).values[s.dataset.rows]
         codes = codes[~np.isnan(codes)]
         patients = len(np.unique(codes))
-        if name != roles.outcome and patients < len(codes):
+        if name not in (roles.outcome, roles.centre) and patients < len(codes):
             severity: Severity = "serious" if patients < 0.9 * len(codes) else "warning"
             details = {"patients": patients, "rows": len(codes)}
             yield about_setup.REPEATED_PATIENTS.found((name,), details, severity)
@@ -197,5 +198,6 @@ _CHECKS: tuple[Callable[[_SetUp], Iterator[Finding]], ...] = (
     _imbalance,
     _left_out,
     _scheme,
+    lambda s: centre_findings(s.table, s.dataset, s.plan, s.splits),
     _existing_scores,
 )

@@ -5,6 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from clindesk.engine.data.calendar import Calendar, read_calendar
+from clindesk.engine.data.centres import Centres, read_centres
 from clindesk.engine.data.curves import Curve, check_curve
 from clindesk.engine.data.missing import MEDIAN, MissingRule
 from clindesk.engine.data.proposal import can_predict
@@ -56,6 +58,8 @@ class Dataset:
     patients: np.ndarray  # without a patient column, each row has its own number
     grouped: bool
     missing: MissingRule = MEDIAN
+    centres: Centres | None = None
+    calendar: Calendar | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -113,6 +117,8 @@ def build_dataset(table: Table, roles: Roles) -> Dataset:
         patients=patient_numbers(table, roles.group, rows),
         grouped=roles.group is not None,
         missing=roles.missing,
+        centres=read_centres(table.column(roles.centre), rows) if roles.centre else None,
+        calendar=read_calendar(table.column(roles.date), rows) if roles.date else None,
     )
 
 
@@ -159,8 +165,12 @@ def _predictor_columns(table: Table, roles: Roles, rows: np.ndarray) -> list[Col
             mark("“{column}” cannot be both the outcome and the patient column. Change one."),
             column=roles.outcome,
         )
+    for name in (roles.centre, roles.date):
+        if (roles.outcome, *roles.taken).count(name) > 1:
+            raise InputError(mark("“{column}” is given two roles. Change one."), column=name)
     named = (table.column(name) for name in roles.predictors)
-    columns = [c for c in named if can_predict(c) and c.name not in (roles.outcome, roles.group)]
+    barred = (roles.outcome, roles.group, roles.date)
+    columns = [c for c in named if can_predict(c) and c.name not in barred]
     if not any(_varies(column.values[rows]) for column in columns):
         raise InputError(
             mark(

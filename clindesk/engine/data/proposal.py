@@ -53,8 +53,9 @@ def is_outcome_like(column: Column) -> bool:
     return bool(column.source) or guess_outcome([column], column).sure
 
 
-def propose_predictors(table: Table, outcome: str, group: str | None) -> tuple[str, ...]:
-    related, taken = table.column(outcome).lineage, {group, *patient_columns(table)}
+def propose_predictors(table: Table, outcome: str, *others: str | None) -> tuple[str, ...]:
+    """`others` are the columns that have another role."""
+    related, taken = table.column(outcome).lineage, {*others, *patient_columns(table)}
     return tuple(
         column.name
         for column in table.columns
@@ -62,8 +63,15 @@ def propose_predictors(table: Table, outcome: str, group: str | None) -> tuple[s
     )
 
 
-def propose_roles(table: Table, outcome: str, group: str | None = None) -> Roles:
+def propose_roles(
+    table: Table,
+    outcome: str,
+    group: str | None = None,
+    centre: str | None = None,
+    date: str | None = None,
+) -> Roles:
     column = table.column(outcome)
-    group = table.column(group).name if group else None
-    predictors = propose_predictors(table, column.name, group)
-    return Roles(column.name, guess_positive(column).name, predictors, group)
+    group, centre, date = (table.column(n).name if n else None for n in (group, centre, date))
+    predictors = propose_predictors(table, column.name, group, centre, date)
+    positive = guess_positive(column).name
+    return Roles(column.name, positive, predictors, group, centre=centre, date=date)

@@ -1,6 +1,6 @@
 """What each of a table's columns is for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from clindesk.engine.data.curves import Curve
 from clindesk.engine.data.missing import MEDIAN, MissingRule
@@ -29,6 +29,20 @@ class Roles:
     existing_scores: tuple[ExistingScore, ...] = ()
     curves: tuple[Curve, ...] = ()
     missing: MissingRule = MEDIAN
+    centre: str | None = None
+    date: str | None = None  # when each patient was seen, for a test on later patients
+
+    @property
+    def taken(self) -> tuple[str, ...]:
+        """The patient, centre and date columns, which are never proposed as predictors."""
+        return tuple(filter(None, (self.group, self.centre, self.date)))
+
+    def without(self, *columns: str | None) -> "Roles":
+        """With those columns relieved of any role among `taken`."""
+        group, centre, date = (
+            None if name in columns else name for name in (self.group, self.centre, self.date)
+        )
+        return replace(self, group=group, centre=centre, date=date)
 
     def curve(self, column: str) -> Curve:
         return next((curve for curve in self.curves if curve.column == column), Curve(column))

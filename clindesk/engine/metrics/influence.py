@@ -124,8 +124,17 @@ class Ranking:
         aucs = np.concatenate(
             [ranks.fold_aucs(self.is_case, *repeat, weights) for repeat in repeats]
         )
-        aucs = aucs[~np.isnan(aucs)]
-        return Linear(float(aucs.mean()), influence, parts / 2) if aucs.size else UNDEFINED
+        defined = ~np.isnan(aucs)
+        if not defined.any():
+            return UNDEFINED
+        shares = self._fold_precisions()[defined] if self.predictions.uneven else None
+        return Linear(float(np.average(aucs[defined], weights=shares)), influence, parts / 2)
+
+    def _fold_precisions(self) -> np.ndarray:
+        """Cases × controls ÷ both, for each fold that has rows, one repeat after another."""
+        each = (np.unique(folds, return_inverse=True)[1] for folds in self.predictions.folds)
+        cases, controls = np.hstack([[np.bincount(f, side) for side in self.by_side] for f in each])
+        return divide(cases * controls, cases + controls)
 
     def _small_sample_factor(self) -> np.ndarray:
         """Makes sums of squares divide by one less than each class's patients, as DeLong's do."""

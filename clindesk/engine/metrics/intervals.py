@@ -129,6 +129,8 @@ class Sample:
         sums = np.bincount(folds, changes.ravel())
         sizes = np.bincount(folds, counted.parts.ravel())
         excess = sums @ sums * count / (count - 1) - self.variance(changes) * len(changes)
+        if self.predictions.uneven:  # centres differ by their patients: count only the mean's error
+            return float(excess / sizes.sum() ** 2)
         return self._weight_of_folds(len(changes), count) * float(excess / (sizes @ sizes))
 
     def _weight_of_folds(self, repeats: int, count: float) -> float:

@@ -22,6 +22,7 @@ class Predictions:
     ranking: np.ndarray | None = None
     # Rows: sampling weights with a mean of about 1. At 0 a row's outcome is unknown, and ignored.
     weights: np.ndarray | None = None
+    uneven: bool = False  # folds are centres: each one's AUC counts by its precision
 
     @property
     def classes(self) -> int:

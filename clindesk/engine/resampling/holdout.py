@@ -39,7 +39,8 @@ class Holdout(Scheme):
         # The test rows have blocks of their own, spread over the final model's inner folds.
         own = inner_folds + np.cumsum(testing) % inner_folds
         blocks = np.where(testing, own, np.cumsum(~testing) % inner_folds)
-        return np.array([[np.where(testing, 0, -1), blocks]])[..., in_turn(dataset.strata, random)]
+        turn = in_turn(dataset.strata, random)
+        return np.array([[np.where(testing, 0, -1), blocks]])[..., turn[dataset.patients]]
 
     def describe(self, dataset: Dataset, splits: Splits, rows: Callable[[int], str]) -> str:
         return tr(

@@ -46,7 +46,9 @@ class KFold(Scheme):
                 patients=dataset.patient_count,
                 most=most,
             )
-        turns = (in_turn(self.strata(dataset), random) for _ in range(self.repeats))
+        turns = (
+            in_turn(self.strata(dataset), random)[dataset.patients] for _ in range(self.repeats)
+        )
         return np.array([dealt_into(min(self.folds, most), turn, inner_folds) for turn in turns])
 
     def describe(self, dataset: Dataset, splits: Splits, rows: Callable[[int], str]) -> str:

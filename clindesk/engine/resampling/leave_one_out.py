@@ -23,7 +23,8 @@ class LeaveOneOut(Scheme):
     )
 
     def deal(self, dataset: Dataset, inner_folds: int, random: np.random.RandomState) -> np.ndarray:
-        return dealt_into(dataset.patient_count, in_turn(dataset.strata, random), inner_folds)[None]
+        turn = in_turn(dataset.strata, random)[dataset.patients]
+        return dealt_into(dataset.patient_count, turn, inner_folds)[None]
 
     def describe(self, dataset: Dataset, splits: Splits, rows: Callable[[int], str]) -> str:
         if dataset.grouped:

@@ -5,6 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+UNUSED = -2  # as a fold: the row is neither tested nor learnt from
+
 
 @dataclass(frozen=True, eq=False)
 class Fold:
@@ -23,13 +25,14 @@ class Splits:
     what makes the permutation test exact with stratified and nested folds.
     """
 
-    folds: np.ndarray  # repeats × rows: the fold that tests the row; -1 if none does
+    folds: np.ndarray  # repeats × rows: the fold that tests the row; if none does, -1 or UNUSED
     blocks: np.ndarray  # repeats × rows
     inner_folds: int
     # Most folds hold one class, so scores are pooled. Leaving a case out would then lower its own
     # risk; training sets are trimmed to `quota` rows of each class so that all are alike.
     quota: np.ndarray | None
     priority: np.ndarray  # rows: the order in which training rows are kept
+    patients: np.ndarray | None = None  # rows; given if several folds test rows of one patient
 
     @property
     def pooled(self) -> bool:
@@ -53,7 +56,10 @@ class Splits:
 
     def fold(self, repeat: int, number: int, outcome: np.ndarray) -> Fold:
         testing = self.folds[repeat] == number
-        train = np.flatnonzero(~testing)
+        barred = testing | (self.folds[repeat] == UNUSED)
+        if self.patients is not None:
+            barred |= np.isin(self.patients, self.patients[testing])
+        train = np.flatnonzero(~barred)
         if self.quota is not None:
             train = self._trimmed(train, outcome, self.quota)
         return Fold(train, np.flatnonzero(testing), self._inner(repeat, train))

@@ -88,6 +88,7 @@ class Result:
             positive=dataset.target.positive,
             fixed=self.plan.validation.scheme.one_test_set,
             pooled=self.splits.pooled,
+            uneven=self.plan.validation.scheme.uneven_folds,
         )
         existing = self.existing_score(key)
         if existing is None:

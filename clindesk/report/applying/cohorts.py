@@ -18,6 +18,8 @@ from clindesk.report.estimates import share_text
 from clindesk.text import compact, number, tr
 
 _MOST_PREDICTORS, _MOST_LEVELS = 40, 12
+_NOTABLE = 0.2  # a standardised difference
+_SURE = 3  # standard errors, since many predictors are looked at
 
 
 class _Line(NamedTuple):
@@ -65,6 +67,14 @@ def cohort_grid(shared: SharedModel, new: Cohort) -> Grid:
         ),
         caption,
     )
+
+
+def shifted_predictors(shared: SharedModel, new: Cohort) -> list[str]:
+    """The titles of those that differ notably, and by more than chance; the most changed first."""
+    by_chance = _SURE * math.sqrt(1 / shared.cohort.patients + 1 / new.patients)
+    sizes = {at: _largest(list(_predictor(shared, new, at))) for at in shared.used}
+    shifted = (at for at, size in sizes.items() if max(_NOTABLE, by_chance) < size < math.inf)
+    return [shared.model.predictors[at].title for at in sorted(shifted, key=lambda at: -sizes[at])]
 
 
 def _largest(lines: list[_Line]) -> float:

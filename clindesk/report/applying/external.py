@@ -155,7 +155,7 @@ def _estimate_grid(validated: Validated) -> Grid:
         tr("Performance in the two cohorts, with 95% intervals"),
         (
             "",
-            tr("Training table (hold-out)") if held_out else tr("Training table (cross-validated)"),
+            tr("Training table (test set)") if held_out else tr("Training table (cross-validated)"),
             tr("This table (external)"),
         ),
         tuple(rows),

@@ -9,6 +9,7 @@ import numpy as np
 
 from clindesk.engine.checks.after import findings
 from clindesk.engine.checks.recommendation import recommended
+from clindesk.engine.metrics.by_centre import ByCentre
 from clindesk.engine.metrics.confusion import predicted
 from clindesk.engine.metrics.curves import decision_curve
 from clindesk.engine.metrics.estimates import Estimate, per_class
@@ -16,6 +17,8 @@ from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.metrics.thresholds import predictive_values
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import BASELINE, Assessment
+from clindesk.engine.results.centres import centres_of
+from clindesk.engine.results.drift import Drift, drift
 from clindesk.engine.results.subgroups import subgroups
 from clindesk.engine.spec.plan import SELECTION
 from clindesk.findings import Finding
@@ -58,6 +61,37 @@ def metrics_json(estimates: Mapping[str, Estimate]) -> Json:
 
 def confusion_json(counts: np.ndarray) -> list[list[int | float]]:
     return [[_count(count) for count in row] for row in counts.tolist()]
+
+
+def centres_json(found: ByCentre) -> Json:
+    return {
+        "each": {
+            one.name: {"rows": one.rows, "cases": one.cases, "metrics": metrics_json(one.estimates)}
+            for one in found.each
+        },
+        "pooled": {
+            metric: {
+                **_estimate(pooled.mean),
+                "prediction_low": json_number(pooled.prediction_low),
+                "prediction_high": json_number(pooled.prediction_high),
+                "i_squared": json_number(pooled.i_squared),
+                "centres": pooled.centres,
+            }
+            for metric, pooled in found.pooled.items()
+        },
+    }
+
+
+def periods_json(found: Drift) -> list[Json]:
+    return [
+        {
+            "name": period.name,
+            "rows": period.rows,
+            "rate": _estimate(period.rate),
+            "metrics": period.estimates and metrics_json(period.estimates),
+        }
+        for period in found.periods
+    ]
 
 
 def finding_json(finding: Finding) -> Json:
@@ -107,10 +141,14 @@ def result_json(assessment: Assessment) -> Json:
 
 
 def _performance(assessment: Assessment, key: str) -> Json:
-    found = {
+    found: Json = {
         "metrics": metrics_json(assessment.estimates(key)),
         "confusion": confusion_json(assessment.confusion(key)),
     }
+    if key != BASELINE and (centres := centres_of(assessment, key)):
+        found["centres"] = centres_json(centres)
+    if key != BASELINE and (changes := drift(assessment, key)):
+        found["periods"] = periods_json(changes)
     if test := assessment.result.permutations.get(key):
         return {**found, "permutation": {"p": test.p, "count": len(test.shuffled)}}
     return found
@@ -270,6 +308,19 @@ def result_sheets(assessment: Assessment) -> dict[str, Sheet]:
                 for one in subgroups(assessment, key)
                 for row in _measured(
                     one.estimates, assessment.name(key), one.column, one.level, one.rows, one.cases
+                )
+            ],
+        ),
+        tr("Centres"): (
+            (model, tr("Centre"), count, tr("Cases"), measure, *ends),
+            [
+                row
+                for key in assessment.result.competitors
+                if (centres := centres_of(assessment, key))
+                for one in centres.each
+                if one.cases is not None
+                for row in _measured(
+                    one.estimates, assessment.name(key), one.name, one.rows, one.cases
                 )
             ],
         ),

@@ -3,7 +3,8 @@
 import numpy as np
 
 from clindesk.engine.data.dataset import Dataset
-from clindesk.engine.resampling.splits import Splits
+from clindesk.engine.resampling.splits import UNUSED, Splits
+from clindesk.engine.spec.plan import Plan
 from clindesk.report.figures.shapes import Axis, Boxes, Plot, Style
 from clindesk.text import tr
 
@@ -13,11 +14,16 @@ _MOST_CLASSES = 8
 _TEST_COLOUR = 8
 
 
-def splits_figure(dataset: Dataset, splits: Splits) -> Plot:
+def splits_figure(dataset: Dataset, splits: Splits, plan: Plan) -> Plot:
     """Patients run across, sorted by class, each as wide as their number of rows."""
     first_rows = np.unique(dataset.patients, return_index=True)[1]
     order = np.argsort(dataset.target.outcome[first_rows], kind="stable")
-    if splits.count > _MOST_PATIENTS:  # leave-one-out: show the patients of the folds shown
+    scheme, across = plan.validation.scheme, tr("Rows, sorted by outcome")
+    if column := scheme.splits_by(plan.roles):
+        order = order[np.argsort(splits.folds[0, first_rows[order]], kind="stable")]
+        order = order[splits.folds[0, first_rows[order]] != UNUSED]
+        across = tr("Rows, sorted by “{column}” and outcome", column=column)
+    elif splits.count > _MOST_PATIENTS:  # leave-one-out: show the patients of the folds shown
         order = order[np.argsort(splits.folds[0, first_rows[order]] >= _MOST_FOLDS, kind="stable")]
         others = order[_MOST_FOLDS:]
         order = np.append(order[:_MOST_FOLDS], _evenly(others, _MOST_PATIENTS - _MOST_FOLDS))
@@ -50,7 +56,7 @@ def splits_figure(dataset: Dataset, splits: Splits) -> Plot:
         members = outcome == label
         legend = name if len(dataset.target.classes) <= _MOST_CLASSES else ""
         marks.append(boxes(members, np.zeros(members.sum()), Style(label), legend))
-    names = (tr("Outcome"), *(tr("Fold {n}", n=n) for n in range(1, folds + 1)))
+    names = (tr("Outcome"), *scheme.fold_names(dataset, splits)[:folds])
     caption = tr(
         "Each line is one model: it learns from the pale patients and is tested on the others. "
         "Shown: {shown} of {patients} patients, and {folds} of {all_folds} folds.",
@@ -59,7 +65,7 @@ def splits_figure(dataset: Dataset, splits: Splits) -> Plot:
         folds=folds,
         all_folds=splits.count * splits.repeats,
     )
-    x = Axis(tr("Rows, sorted by outcome"), 0, float(right[-1]))
+    x = Axis(across, 0, float(right[-1]))
     return Plot(
         tr("How these patients are split"), caption, x, Axis("", names=names), tuple(marks), "rows"
     )

@@ -27,7 +27,7 @@ def arguments(run: Run) -> list[str] | None:
     """What follows `clindesk`. None if the run had a step that no flag expresses."""
     result, plan = run.result, run.result.plan
     roles = plan.roles
-    proposed = propose_predictors(result.table, roles.outcome, roles.group)
+    proposed = propose_predictors(result.table, roles.outcome, *roles.taken)
     used = set(roles.predictors)
     steps = [_step(step) for step in run.recipe.steps]
     excluded = [name for name in proposed if name not in used]
@@ -48,6 +48,8 @@ def arguments(run: Run) -> list[str] | None:
         ("outcome", roles.outcome),
         ("positive", roles.positive),
         ("group", roles.group),
+        ("centre", roles.centre),
+        ("date", roles.date),
         *(("exclude", name) for name in excluded),
         *(flag for one in roles.existing_scores for flag in _score(one)),
         ("models", ",".join(spec.key for spec in plan.classifiers)),

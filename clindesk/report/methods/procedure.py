@@ -19,6 +19,7 @@ from clindesk.report.phrases import (
     subjects,
 )
 from clindesk.report.sections.conclusion import rule_text
+from clindesk.report.sections.transportability.centres import pooling_method
 from clindesk.text import listing, mark, number, quoted, tr, trn
 
 
@@ -31,6 +32,7 @@ def paragraphs(assessment: Assessment) -> tuple[str, ...]:
         joined(
             measures(assessment),
             *_intervals(result),
+            centres(result),
             *_tests(assessment),
             sample_size(assessment),
             _software(result),
@@ -64,8 +66,9 @@ def validation(result: Result) -> str:
             scheme=scheme_text(result),
         )
     ]
+    sentences += result.plan.validation.scheme.particulars(result.dataset, result.splits)
     if result.dataset.grouped:
-        sentences.append(tr("All rows of a patient stayed on the same side of every split."))
+        sentences.append(tr("No patient had rows on both sides of a split."))
     if result.splits.pooled:
         sentences.append(
             tr(
@@ -212,7 +215,14 @@ def measures(assessment: Assessment) -> str:
         ),
         tr("For the intercept and slope, any risks of exactly 0 or 1 were moved inwards."),
     ]
-    if splits.count > 1 and not splits.pooled:
+    if assessment.result.plan.validation.scheme.uneven_folds and not splits.pooled:
+        sentences.append(
+            tr(
+                "The overall AUC is the mean over test folds that held both classes, each weighted "
+                "by its cases × non-cases ÷ size; other measures use all out-of-fold predictions."
+            )
+        )
+    elif splits.count > 1 and not splits.pooled:
         sentences.append(
             tr(
                 "The AUC is the mean over test folds that held both classes; other measures use "
@@ -247,6 +257,10 @@ def _intervals(result: Result) -> Iterator[str]:
         )
     if result.dataset.grouped:
         yield tr("Variances allow for the clustering of rows within patients.")
+
+
+def centres(result: Result) -> str:
+    return pooling_method() if result.dataset.centres else ""
 
 
 def _tests(assessment: Assessment) -> Iterator[str]:

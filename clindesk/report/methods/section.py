@@ -72,12 +72,16 @@ def settings_by_name(assessment: Assessment) -> dict[str, str]:
 
 def _run_rows(result: Result) -> Iterator[tuple[str, str]]:
     roles = result.plan.roles
-    used = {roles.outcome, roles.group, *roles.predictors}
+    used = {roles.outcome, *roles.taken, *roles.predictors}
     yield tr("File"), result.table.name
     yield tr("Outcome"), roles.outcome
     yield tr("Class to detect"), roles.positive
     if roles.group:
         yield tr("Patient column"), roles.group
+    if roles.centre:
+        yield tr("Centre column"), roles.centre
+    if roles.date:
+        yield tr("Date or year column"), roles.date
     yield tr("Predictors"), listing(roles.predictors, _MOST_NAMED)
     if unused := [column.name for column in result.table.columns if column.name not in used]:
         yield tr("Not used as predictors"), listing(unused, _MOST_NAMED)

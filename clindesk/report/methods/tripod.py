@@ -5,11 +5,13 @@ from collections.abc import Collection, Iterator
 from clindesk.engine.checks.after import findings
 from clindesk.engine.checks.recommendation import recommended
 from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.centres import centres_of
 from clindesk.report.applying.equation import MOST_TERMS
 from clindesk.report.blocks import Grid, Pages, Paragraph, Section
 from clindesk.report.methods import procedure
 from clindesk.report.phrases import calling_rule, class_sizes, joined, size_text, subject, subjects
 from clindesk.report.sections.conclusion import quoted_score
+from clindesk.report.sections.transportability.centres import expectation
 from clindesk.study.study import Run
 from clindesk.text import listing, mark, quoted, tr, trn
 
@@ -75,6 +77,8 @@ def _methods(assessment: Assessment, run: Run) -> Iterator[Item]:
         joined(tr(built, names=names), picked),
         ("methods", "settings"),
     )
+    if pooling := procedure.centres(result):
+        yield "12d", tr("Differences between centres"), pooling, ("methods",)
     measured = tr("Discrimination, calibration and net benefit, with their plots.")
     yield "12e", tr("Measures"), measured, ("methods", "formulas")
     yield "13", tr("Class imbalance"), procedure.imbalance(result), ("methods",)
@@ -108,8 +112,10 @@ def _results(assessment: Assessment, sections: Collection[str]) -> Iterator[Item
     yield "22", tr("Model specification"), *_specification(assessment, sections)
     score = tr("The estimate for new patients is {score}.", score=quoted_score(assessment))
     elsewhere = "" if "external" in sections else tr("There was no external validation.")
-    pages = ("summary", "overview", "measures", "subgroups", "external")
+    pages = ("summary", "overview", "measures", "subgroups", "drift", "external")
     yield "23a", tr("Performance"), joined(score, elsewhere), pages
+    if found := centres_of(assessment, assessment.quoted):
+        yield "23b", tr("Differences between centres"), expectation(found), ("centres",)
 
 
 def _specification(

@@ -85,7 +85,7 @@ def _nesting(outer: int, inner: int) -> str:
         return tr(
             "The highest of several scores owes something to luck. So the choice itself was "
             "tested: {inner} inner folds of the training patients picked a classifier, which was "
-            "then scored on the hold-out set.",
+            "then scored on the test set.",
             inner=inner,
         )
     return tr(

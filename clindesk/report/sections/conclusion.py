@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from clindesk.engine.checks.after import beats_chance, flaws, standing_flaws
 from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
+from clindesk.engine.results.centres import centres_of
+from clindesk.engine.results.drift import drift
 from clindesk.findings import Definition, Finding
 from clindesk.report.estimates import (
     estimate_phrase,
@@ -14,6 +16,8 @@ from clindesk.report.estimates import (
 )
 from clindesk.report.phrases import capitalised, joined, subject, threshold_text
 from clindesk.report.sections.existing_scores import against_score
+from clindesk.report.sections.transportability.centres import expectation, risks_verdict
+from clindesk.report.sections.transportability.drift import rate_change
 from clindesk.text import compact, mark, quoted, quoted_list, tr, trn
 
 _USEFUL = 0.75
@@ -141,8 +145,16 @@ def _sound(assessment: Assessment) -> Iterator[str]:
         )
     if result.plan.metric != "auc":
         yield tr("Expect {score}.", score=quoted_score(assessment, result.plan.metric))
+    yield from _elsewhere(assessment)
     yield _in_practice(assessment, result.pick)
     yield from _against_chance(assessment)
+
+
+def _elsewhere(assessment: Assessment) -> Iterator[str]:
+    if (centres := centres_of(assessment, assessment.quoted)) and centres.unseen:
+        yield joined(expectation(centres), risks_verdict(centres))
+    if changes := drift(assessment, assessment.quoted):
+        yield rate_change(changes)
 
 
 def _in_practice(assessment: Assessment, key: str) -> str:

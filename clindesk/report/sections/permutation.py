@@ -97,7 +97,7 @@ def _method(assessment: Assessment, key: str, test: Permutation) -> Iterator[str
     if test.new_folds:
         yield tr("Outcomes were shuffled across the table, and the folds drawn again each time.")
     elif splits.count == 1:
-        yield tr("Outcomes were shuffled inside the training set and inside the hold-out set.")
+        yield tr("Outcomes were shuffled inside the training set and inside the test set.")
     else:
         yield tr("Outcomes were shuffled inside each fold, so every fold kept its mix of classes.")
     if key == BEST_OF_ALL:

@@ -225,7 +225,9 @@ def _stability(model: Model, part: TreeStability) -> Iterator[Block]:
     yield Heading(tr("Would other patients give the same tree?"))
     folds = len(part.sources)
     if folds < 2:
-        yield Paragraph(tr("A hold-out builds one tree only. Use k-fold validation to compare."))
+        yield Paragraph(
+            tr("With one test set, only one tree is built. Use k-fold validation to compare.")
+        )
         return
     first = split_at(model, 0)
     assert first is not None

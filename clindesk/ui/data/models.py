@@ -194,7 +194,14 @@ class ColumnsModel(QAbstractTableModel):
 
     def _role(self, column: Column) -> str:
         plan = self._session.plan
-        roles = {plan.roles.group: tr("patient"), plan.roles.outcome: tr("outcome")} if plan else {}
+        if plan is None:
+            return ""
+        roles = {
+            plan.roles.group: tr("patient"),
+            plan.roles.centre: tr("centre"),
+            plan.roles.date: tr("date"),
+            plan.roles.outcome: tr("outcome"),
+        }
         return roles.get(column.name, "")
 
 

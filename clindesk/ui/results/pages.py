@@ -26,6 +26,8 @@ from clindesk.report.sections.ratios import ratios_section
 from clindesk.report.sections.runs import runs_section
 from clindesk.report.sections.subgroups import subgroups_section
 from clindesk.report.sections.summary import summary_section
+from clindesk.report.sections.transportability.centres import centres_section
+from clindesk.report.sections.transportability.drift import drift_section
 from clindesk.report.sections.tree import tree_section
 from clindesk.report.sections.usefulness import (
     calibration_section,
@@ -83,6 +85,12 @@ def _or_else(section: Section, invitation: str) -> Sequence[Block]:
 def _confusion(v: View) -> list[Block]:
     hint = Paragraph(tr("Click a cell to list its rows."), small=True)
     return [hint, *confusion_section(v.assessment).blocks]
+
+
+def _subgroups_and_centres(v: View) -> list[Block]:
+    """Subgroups come first, under the controls that choose them."""
+    sections = (subgroups_section, centres_section, drift_section)
+    return _joined(*(section(v.assessment) for section in sections))
 
 
 def _has_tree(session: Session) -> bool:
@@ -196,14 +204,12 @@ PAGES = (
     ),
     Page(
         "subgroups",
-        mark("For whom does it work?"),
+        mark("Subgroups and centres"),
         mark(
             "The same predictions, split by sex, centre, age or any other column. Small groups "
             "have wide intervals: each difference is judged by its own interval."
         ),
-        lambda v: _or_else(
-            subgroups_section(v.assessment), tr("Choose a column, such as sex, centre or age.")
-        ),
+        _subgroups_and_centres,
         SubgroupControls,
         _ANY,
     ),

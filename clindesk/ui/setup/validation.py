@@ -5,11 +5,14 @@ from functools import partial
 
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QWidget
 
+from clindesk.engine.resampling.by_centre import LeaveOneCentreOut
 from clindesk.engine.resampling.holdout import Holdout
 from clindesk.engine.resampling.k_fold import MAX_REPEATS, KFold
+from clindesk.engine.resampling.later import LaterPatients
 from clindesk.engine.resampling.scheme import Scheme
 from clindesk.engine.resampling.validation import SCHEMES
 from clindesk.engine.spec.completion import MAX_SEED
+from clindesk.findings import about_centres
 from clindesk.findings.about_setup import (
     FEWER_FOLDS,
     POOLED_SCORES,
@@ -18,16 +21,27 @@ from clindesk.findings.about_setup import (
 )
 from clindesk.render.widgets.plot_view import PlotView
 from clindesk.report.figures.splits import splits_figure
+from clindesk.study.planning import with_scheme
 from clindesk.text import tr
 from clindesk.ui.controls.layouts import MARGIN, column, holder, row, scrolling
 from clindesk.ui.controls.widgets import Count, Label, heading, name_of, radio, tip
-from clindesk.ui.data.roles import PatientChoice
+from clindesk.ui.data.roles import CentreChoice, PatientChoice
 from clindesk.ui.files.blocks import save_block
 from clindesk.ui.notices import FindingList
 from clindesk.ui.session import Session
+from clindesk.ui.setup.later import DateChoice, SplitField
 from clindesk.ui.setup.sample_size import SampleSize
 
-_SCHEME_FINDINGS = (FEWER_FOLDS, POOLED_SCORES, REPEATED_PATIENTS, SMALL_HOLDOUT)
+_SCHEME_FINDINGS = (
+    FEWER_FOLDS,
+    POOLED_SCORES,
+    REPEATED_PATIENTS,
+    SMALL_HOLDOUT,
+    about_centres.CENTRE_AS_PATIENT,
+    about_centres.CENTRES_MIXED,
+    about_centres.UNPLACED_ROWS,
+    about_centres.PATIENTS_ON_BOTH_SIDES,
+)
 
 
 class ValidationPanel(QWidget):
@@ -56,10 +70,20 @@ class ValidationPanel(QWidget):
         self.share = Count(tr("Share held out"), 5, 95, self._choose, "%")
         self.seed = Count(tr("Seed"), 0, MAX_SEED, lambda: self._change(seed=self.seed.value()))
         self.seed.setToolTip(tip(tr("The same seed gives the same folds and the same results.")))
-        self.patient = PatientChoice(session)
+        self.patient, self.centre = PatientChoice(session), CentreChoice(session)
+        self.date, self.split = DateChoice(session), SplitField(session)
         self._counts = {"folds": self.folds, "repeats": self.repeats, "test_share": self.share}
         self._show_settings(KFold().settings | Holdout().settings)
-        controls = (self.folds, self.repeats, self.share, self.seed, self.patient)
+        controls = (
+            self.folds,
+            self.repeats,
+            self.share,
+            self.centre,
+            self.date,
+            self.split,
+            self.seed,
+            self.patient,
+        )
         self._fields = {each: holder(column(name_of(each), each, spacing=2)) for each in controls}
         self.findings = FindingList(session, open_notes=2)
         self.picture = PlotView()
@@ -91,13 +115,13 @@ class ValidationPanel(QWidget):
 
     def _choose(self, kind: type[Scheme] | None = None) -> None:
         """Hidden fields keep their values, so going back to a scheme brings its settings back."""
-        if plan := self._session.plan:
+        if (study := self._session.study) and (plan := self._session.plan):
             scheme = (kind or type(plan.validation.scheme)).taking(
                 folds=self.folds.value(),
                 repeats=self.repeats.value(),
                 test_share=self.share.value() / 100,
             )
-            self._change(scheme=scheme)
+            self._session.set_plan(with_scheme(study.table, plan, scheme))
 
     def _change(self, **changes: object) -> None:
         if plan := self._session.plan:
@@ -114,10 +138,13 @@ class ValidationPanel(QWidget):
         self._show_settings(scheme.settings)
         for name, count in self._counts.items():
             self._fields[count].setVisible(name in scheme.settings)
+        self._fields[self.centre].setVisible(isinstance(scheme, LeaveOneCentreOut))
+        for control in (self.date, self.split):
+            self._fields[control].setVisible(isinstance(scheme, LaterPatients))
 
     def _show_settings(self, settings: dict[str, float]) -> None:
-        for name, value in settings.items():
-            count = self._counts[name]
+        for name in settings.keys() & self._counts.keys():
+            count, value = self._counts[name], settings[name]
             count.show_value(round(100 * value if count is self.share else value))
 
     def _draw(self) -> None:
@@ -125,6 +152,6 @@ class ValidationPanel(QWidget):
         self.findings.show_findings(
             [f for f in known.findings if f.definition in _SCHEME_FINDINGS] if known else ()
         )
-        if known and known.fitter:
-            self.picture.show_figure(splits_figure(known.fitter.dataset, known.fitter.splits))
+        if known and (fitter := known.fitter):
+            self.picture.show_figure(splits_figure(fitter.dataset, fitter.splits, fitter.plan))
         self.picture.setVisible(bool(known and known.fitter))

@@ -1,0 +1,149 @@
+"""A model's AUC and calibration in each centre, and their random-effects summaries."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit, logit
+
+from clindesk.engine.data.centres import Centres
+from clindesk.engine.metrics.auc_interval import newcombe_variance
+from clindesk.engine.metrics.estimates import Performance
+from clindesk.engine.metrics.intervals import NOT_DEFINED, Estimate, Z
+from clindesk.engine.metrics.pooling import pool
+from clindesk.engine.metrics.predictions import Predictions, Threshold
+from clindesk.engine.metrics.registry import METRICS
+from clindesk.engine.metrics.subgroups import subset
+
+LEAST_PATIENTS = 10  # in a centre with figures; fewer would all but give their outcomes away
+LEAST_OF_EACH = 5  # cases and non-cases, for an AUC or a slope to be pooled
+CENTRES_TO_PREDICT = 5  # with fewer, the spread between centres is hardly known
+
+Contribution = tuple[float, float]  # a value on the scale of pooling, and its variance
+
+
+@dataclass(frozen=True)
+class Centre:
+    """One centre's tested rows. One with too few patients has no figures, and `cases` is None."""
+
+    name: str
+    rows: int
+    cases: int | None
+    estimates: dict[str, Estimate]
+    contributions: dict[str, Contribution]  # to the summaries that it is part of
+
+
+@dataclass(frozen=True)
+class Pooled:
+    """One metric over centres, on its own scale. NaN is undefined."""
+
+    centres: int
+    mean: Estimate = NOT_DEFINED
+    prediction_low: float = math.nan
+    prediction_high: float = math.nan
+    i_squared: float = math.nan
+
+    @property
+    def predicts(self) -> bool:
+        return not math.isnan(self.prediction_low)
+
+
+@dataclass(frozen=True)
+class ByCentre:
+    """`unseen` if the models that made the predictions had not learnt from the same centre."""
+
+    column: str
+    each: tuple[Centre, ...]
+    pooled: dict[str, Pooled]  # by metric
+    unseen: bool
+
+
+def by_centre(
+    predictions: Predictions, centres: Centres, threshold: Threshold, unseen: bool
+) -> ByCentre:
+    """`predictions` has two classes, and `centres` is for its rows."""
+    thresholds = np.broadcast_to(threshold, predictions.folds.shape)
+    each = []
+    for number, name in enumerate(centres.names):
+        if (inside := centres.of_rows == number).any():
+            own = subset(predictions, inside)
+            own = replace(own, pooled=True, fixed=own.fixed or unseen)
+            each.append(_centre(name, Performance.at(own, thresholds[:, inside])))
+    pooled = {metric: _pooled(metric, each, unseen) for metric in _SCALES}
+    return ByCentre(centres.column, tuple(each), pooled, unseen)
+
+
+def _centre(name: str, performance: Performance) -> Centre:
+    predictions = performance.predictions
+    rows, (cases, _) = len(predictions.outcome), _sides(predictions)
+    if performance.sample.patient_count < LEAST_PATIENTS:
+        return Centre(name, rows, None, dict.fromkeys(METRICS, NOT_DEFINED), {})
+    found = {metric: contribution(performance) for metric, (contribution, _) in _SCALES.items()}
+    usable = {m: pair for m, pair in found.items() if math.isfinite(sum(pair)) and pair[1] > 0}
+    return Centre(name, rows, int(cases.sum()), performance.estimate_all(), usable)
+
+
+def _sides(predictions: Predictions) -> tuple[np.ndarray, np.ndarray]:
+    """Masks of the rows known to be cases, and known not to be."""
+    is_case, known = predictions.outcome == predictions.positive, predictions.row_weights > 0
+    return is_case & known, ~is_case & known
+
+
+def _patients_by_side(predictions: Predictions) -> tuple[int, int]:
+    cases, others = (len(np.unique(predictions.patients[side])) for side in _sides(predictions))
+    return cases, others
+
+
+def _logit_auc(performance: Performance) -> Contribution:
+    cases, others = _patients_by_side(performance.predictions)
+    if min(cases, others) < LEAST_OF_EACH:
+        return math.nan, math.nan
+    auc, influence, _ = performance.linear("auc")
+    variance = performance.sample.variance(influence)
+    if not (0 < auc < 1 and variance > 0):  # dropping a perfect centre would bias the summary
+        half_pair = 0.5 / (cases * others)
+        auc = min(max(auc, half_pair), 1 - half_pair)
+        variance = newcombe_variance(auc, [(cases, others)])
+    return float(logit(auc)), variance / (auc * (1 - auc)) ** 2
+
+
+def _slope(performance: Performance) -> Contribution:
+    if min(_patients_by_side(performance.predictions)) < LEAST_OF_EACH:
+        return math.nan, math.nan
+    slope = performance.estimate("calibration_slope")
+    return slope.value, ((slope.high - slope.value) / Z) ** 2 / performance.sample.allowance
+
+
+def _log_ratio(performance: Performance) -> Contribution:
+    """A centre of one class is given half a patient of the other: it may be the worst served."""
+    predictions = performance.predictions
+    cases, others = _patients_by_side(predictions)
+    expected = float(predictions.risks[..., predictions.positive].mean())
+    if not (cases + others and expected > 0):
+        return math.nan, math.nan
+    if cases and others:
+        ratio, influence, _ = performance.linear("observed_expected")
+        return math.log(ratio), performance.sample.variance(influence / ratio)
+    observed = cases - 0.5 if cases else 0.5
+    share = observed / (cases + others)
+    return math.log(share / expected), (1 - share) / observed
+
+
+# For each metric that is pooled: a centre's contribution, and the way back from its scale.
+_SCALES: dict[str, tuple[Callable[[Performance], Contribution], Callable[[float], float]]] = {
+    "auc": (_logit_auc, expit),
+    "calibration_slope": (_slope, float),
+    "observed_expected": (_log_ratio, lambda log: math.exp(min(log, 700))),
+}
+
+
+def _pooled(metric: str, centres: list[Centre], unseen: bool) -> Pooled:
+    found = [centre.contributions[metric] for centre in centres if metric in centre.contributions]
+    if len(found) < 2:
+        return Pooled(len(found))
+    effects, back = pool(*np.array(found).T), _SCALES[metric][1]
+    mean = Estimate(*(float(back(value)) for value in (effects.mean, *effects.interval)))
+    predicts = unseen and len(found) >= CENTRES_TO_PREDICT
+    low, high = (float(back(end)) if predicts else math.nan for end in effects.prediction)
+    return Pooled(len(found), mean, low, high, effects.i_squared)

@@ -1,0 +1,110 @@
+"""Leave one centre out: internal-external cross-validation."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from clindesk.engine.data.centres import Centres
+from clindesk.engine.data.dataset import Dataset
+from clindesk.engine.data.roles import Roles
+from clindesk.engine.resampling.scheme import Scheme, check_training, in_turn
+from clindesk.engine.resampling.splits import UNUSED, Splits
+from clindesk.text import InputError, mark, tr
+
+_LEAST_IN_INNER_FOLD = 3  # patients of each class
+
+
+@dataclass(frozen=True)
+class LeaveOneCentreOut(Scheme):
+    """Each centre is a fold. A row with no centre might be anyone's, so no fold uses it."""
+
+    key = "centre"
+    name = mark("Leave one centre out")
+    help = mark(
+        "Will it work in another hospital? Each centre in turn is tested by a model that learnt "
+        "from the others."
+    )
+    uneven_folds = True
+
+    def splits_by(self, roles: Roles) -> str | None:
+        return roles.centre
+
+    def check_against(self, dataset: Dataset) -> None:
+        centres = _centres(dataset)
+        if len(centres) < 2:
+            raise InputError(
+                mark("“{column}” names fewer than two centres, so none can be left out."),
+                column=centres.column,
+            )
+        if any(predictor.name == centres.column for predictor in dataset.predictors):
+            raise InputError(
+                mark(
+                    "“{column}” cannot be a predictor when each centre is left out: no model would "
+                    "have met the centre that it is tested on. Leave it out of the predictors."
+                ),
+                column=centres.column,
+            )
+        for number, name in enumerate(centres.names):
+            side = tr("outside the centre “{name}”", name=name)
+            check_training(dataset, centres.of_rows >= 0, centres.of_rows == number, side)
+
+    def deal(self, dataset: Dataset, inner_folds: int, random: np.random.RandomState) -> np.ndarray:
+        centres = _centres(dataset)
+        blocks = _ranks_by_size(dataset)
+        if not keeps_centres_whole(dataset, inner_folds):
+            turn = in_turn(blocks * len(dataset.target.classes) + dataset.strata, random)
+            blocks = blocks * inner_folds + turn % inner_folds
+        folds = np.where(centres.of_rows >= 0, centres.of_rows, UNUSED)
+        return np.array([[folds, blocks[dataset.patients]]])
+
+    def describe(self, dataset: Dataset, splits: Splits, rows: Callable[[int], str]) -> str:
+        return tr(
+            "leave-one-centre-out cross-validation over the {count} centres in “{column}”",
+            count=splits.count,
+            column=_centres(dataset).column,
+        )
+
+    def particulars(self, dataset: Dataset, splits: Splits) -> Iterator[str]:
+        if keeps_centres_whole(dataset, splits.inner_folds):
+            yield tr("Inner folds, where they were needed, also kept centres whole.")
+        else:
+            yield tr(
+                "Inner folds, where they were needed, mixed the training centres, which were too "
+                "few or too small to be kept whole."
+            )
+        if splits.patients is not None:
+            yield tr(
+                "A patient seen in several centres was left out of training whenever one of "
+                "them was tested."
+            )
+
+    def fold_names(self, dataset: Dataset, splits: Splits) -> tuple[str, ...]:
+        return _centres(dataset).names
+
+
+def _centres(dataset: Dataset) -> Centres:
+    if dataset.centres is None:
+        raise InputError(mark("To leave one centre out, choose the centre column."))
+    return dataset.centres
+
+
+def _ranks_by_size(dataset: Dataset) -> np.ndarray:
+    """Patients: their centre's rank, so that dealing centres in turn gives even inner folds."""
+    centres = _centres(dataset)
+    homes = centres.homes(dataset.patients)
+    order = np.argsort(-np.bincount(homes[homes >= 0], minlength=len(centres)), kind="stable")
+    return np.append(np.argsort(order), len(centres))[homes]
+
+
+def keeps_centres_whole(dataset: Dataset, inner_folds: int) -> bool:
+    """Whether inner folds of whole centres all hold every class, whichever centre is left out."""
+    count = len(_centres(dataset))
+    held = np.zeros((count + 1, len(dataset.target.classes)), dtype=int)
+    np.add.at(held, (_ranks_by_size(dataset), dataset.strata), 1)
+    held = held[:count][held[:count].any(axis=1)]
+    return all(
+        (others[fold::inner_folds].sum(axis=0) >= _LEAST_IN_INNER_FOLD).all()
+        for others in (np.delete(held, out, axis=0) for out in range(len(held)))
+        for fold in range(inner_folds)
+    )

@@ -1,0 +1,25 @@
+"""A run's performance in each of its centres."""
+
+from dataclasses import replace
+
+from clindesk.engine.metrics.by_centre import ByCentre, by_centre
+from clindesk.engine.resampling.by_centre import LeaveOneCentreOut
+from clindesk.engine.results.assessment import Assessment
+
+
+def described(assessment: Assessment) -> str:
+    """The competitor in focus; for the pick, the rule that picked it, whose score is quoted."""
+    return assessment.quoted if assessment.focus == assessment.result.pick else assessment.focus
+
+
+def centres_of(assessment: Assessment, key: str) -> ByCentre | None:
+    """Of the class to detect against the rest. None without a centre column."""
+    result = assessment.result
+    if (centres := result.dataset.centres) is None:
+        return None
+    return by_centre(
+        assessment.against_rest(key),
+        replace(centres, of_rows=centres.of_rows[result.splits.tested]),
+        assessment.cutoff(key).applied,
+        unseen=isinstance(result.plan.validation.scheme, LeaveOneCentreOut),
+    )

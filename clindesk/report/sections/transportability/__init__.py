@@ -1,0 +1,1 @@
+"""Will it work in another hospital, or next year?"""

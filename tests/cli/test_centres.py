@@ -1,0 +1,77 @@
+import shlex
+from pathlib import Path
+
+import pytest
+
+from clindesk.engine.results.assessment import Assessment
+from clindesk.report.document import Length, build_report
+from clindesk.report.methods.command import command
+from clindesk.report.methods.procedure import validation
+from clindesk.store.files import load_study
+from tests.engine.multicentre import hospitals
+
+SCHEMES = {
+    "centre": ("--centre", "hospital", "--cv", "centre"),
+    "later": ("--date", "admitted", "--cv", "later", "--split-at", "2020"),
+}
+COMPARE = ("compare", "wards.csv", "--outcome", "outcome", "--models", "logistic", "--jobs", 1)
+
+
+@pytest.fixture(autouse=True)
+def wards(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    frame = hospitals((200,) * 6, later_shift=1.0)
+    frame.to_csv("wards.csv", index=False)
+    return frame
+
+
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_the_report_names_the_scheme_and_its_command_repeats_the_run(as_json, scheme):
+    first = as_json(*COMPARE, *SCHEMES[scheme], "--save", "wards.clindesk")
+    study = load_study(Path("wards.clindesk"))
+    run = study.runs[-1]
+    assert as_json(*shlex.split(command(run))[1:], "--jobs", 1) == first
+    methods = validation(run.result)
+    assert f"“{SCHEMES[scheme][1]}”" in methods
+    assert "-fold" not in methods
+    keys = [section.key for section in build_report(study, run, Length.WITH_APPENDIX).sections]
+    assert ("centres" in keys, "drift" in keys) == (scheme == "centre", scheme == "later")
+    accuracy = Assessment(run.result).estimate("logistic", "accuracy")
+    assert accuracy.high - accuracy.low < 0.11
+
+
+def test_each_centre_has_figures_and_only_unseen_ones_predict_a_new_one(as_json, wards):
+    found = as_json(*COMPARE, *SCHEMES["centre"])
+    centres = found["models"]["logistic"]["centres"]
+    cases = (wards.outcome == "yes").groupby(wards.hospital).sum().to_dict()
+    assert "hospital" not in found["predictors"]
+    assert {name: each["cases"] for name, each in centres["each"].items()} == cases
+    auc = centres["pooled"]["auc"]
+    assert auc["prediction_low"] < auc["low"] < auc["high"] < auc["prediction_high"]
+    mixed = as_json(*COMPARE, "--centre", "hospital", "--repeats", 1)
+    assert mixed["models"]["logistic"]["centres"]["pooled"]["auc"]["prediction_low"] is None
+    assert "centres-mixed" in [finding["code"] for finding in mixed["findings"]]
+
+
+def test_a_rise_in_the_event_rate_shows_as_drift(as_json, wards):
+    periods = as_json(*COMPARE, *SCHEMES["later"])["models"]["logistic"]["periods"]
+    tested = [period for period in periods if period["metrics"]]
+    assert sum(period["rows"] for period in tested) == (wards.admitted >= "2020").sum()
+    assert sum(period["rows"] for period in periods) == len(wards)
+    assert all(period["metrics"]["observed_expected"]["estimate"] > 1.1 for period in tested)
+
+
+@pytest.mark.parametrize(
+    ("words", "named"),
+    [
+        (("--cv", "centre"), "--centre"),
+        (("--cv", "later", "--split-at", "2020"), "--date"),
+        (("--cv", "later", "--date", "admitted"), "--split-at"),
+        (("--date", "admitted", "--split-at", "2020"), "--cv later"),
+        (("--cv", "later", "--date", "admitted", "--split-at", "2030"), "2021-12"),
+        (("--centre", "hospital", "--group", "hospital"), "hospital"),
+    ],
+)
+def test_what_is_missing_is_named(clindesk, words, named):
+    status, _, errors = clindesk(*COMPARE, *words)
+    assert (status, named in errors) == (2, True)
