@@ -57,6 +57,7 @@ class Section:
     key: str
     title: str
     blocks: tuple[Block, ...]
+    draft: bool = False  # text to start a manuscript from, which only Word carries
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from clindesk.report.applying.external import external_sections
 from clindesk.report.blocks import Block, Caution, Heading, Paragraph, Report, Section
 from clindesk.report.figures.shapes import Plot
 from clindesk.report.methods.formulas import formulas_section
+from clindesk.report.methods.results import results_section
 from clindesk.report.methods.section import methods_section, settings_section
 from clindesk.report.methods.tripod import tripod_section
 from clindesk.report.phrases import RESEARCH_USE
@@ -74,6 +75,7 @@ def build_report(study: Study, run: Run, length: Length = Length.SHORT) -> Repor
         sections += _body(assessment, run, summary, external, length)
         sections.append(two_runs_section(assessment, study.runs))
         sections += [findings_section(assessment, unsaid), methods_section(assessment, run)]
+        sections.append(results_section(assessment, external))
     if length is Length.WITH_APPENDIX:
         given = {section.key for section in sections if section.blocks}
         sections += [each for each in _appendix(assessment, run) if each.key not in given]

@@ -87,7 +87,7 @@ def test_an_area_that_is_not_the_auc_is_explained(shift, area):
     risks = 0.1 + 0.2 * outcome + shift * folds
     predictions = Predictions(outcome, np.c_[1 - risks, risks][None], folds[None], rows, 1)
     plot = roc_plot("", "", [Series("it", Style(0), predictions)])
-    assert plot.marks[1].label == "it (1.00)"
+    assert plot.marks[1].label.startswith("it: AUC 1.00 (")
     assert re.findall(r"it (\d\.\d+)", plot.caption) == ([area] if area else [])
 
 

@@ -20,6 +20,10 @@ def test_what_a_paper_needs_is_asked_for_by_clicks_and_reaches_the_report(compar
     user.go("model")
     user.type("per", "5")
     assert user.session.run.reporting.ratio_units == {"age": 5}
+    user.choose("Ratio of", "ward")
+    user.choose("against", "west")
+    assert user.session.run.reporting.references == {"ward": "west"}
+    assert shown(user, Grid)[0].rows[3][:2] == ("ward: west", "1 (reference)")
     user.choose("Mark as new", "marker")
     assert user.session.run.result.reduced.left_out == (1,)
     grids, plots = shown(user, Grid), shown(user, Plot)

@@ -37,6 +37,10 @@ class Predictor(Titled):
         reference = levels.index(column.reference) if column.reference in levels else None
         return cls(column.name, levels, column.unit, column.caption, reference, column.two_values)
 
+    def against(self, level: str | None) -> "Predictor":
+        """With that reference level, if it has such a level."""
+        return replace(self, reference=self.levels.index(level)) if level in self.levels else self
+
     @property
     def curved(self) -> bool:
         return self.log or self.knots > 0

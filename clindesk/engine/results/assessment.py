@@ -12,6 +12,7 @@ from clindesk.engine.metrics.estimates import Estimate, estimate, estimate_all
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.regression.ratios import RatioTable
 from clindesk.engine.results.cutoffs import Cutoff, cutoff
 from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.results.result import Result
@@ -117,6 +118,10 @@ class Assessment:
         keys, metric = list(self.result.evaluations), self.result.plan.metric
         values = np.array([self.estimate(key, metric).value for key in keys])
         return keys[int(merit(metric, values).argmax())]
+
+    @property
+    def ratios(self) -> RatioTable:
+        return self.result.ratios(self.reporting.references)
 
     @property
     def quoted(self) -> str:

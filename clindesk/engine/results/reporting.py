@@ -41,4 +41,5 @@ class Reporting:
     table_one: TableOne = TableOne()
     ratios: bool = False  # whether the odds ratios were asked for
     ratio_units: Mapping[str, float] = field(default_factory=dict)  # by column: "per 10 years"
+    references: Mapping[str, str] = field(default_factory=dict)  # for the ratios, by column
     against: int | None = None  # the position of another run of the study, to compare with

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from clindesk.engine.data.dataset import Dataset, build_dataset
+from clindesk.engine.data.dataset import Dataset, Predictor, build_dataset
 from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.data.target import Target
 from clindesk.engine.fitting.evaluation import Evaluation
@@ -47,9 +47,18 @@ class Result:
         return build_dataset(self.table, self.plan.roles)
 
     @cached_property
-    def ratios(self) -> RatioTable:
-        """Of the unpenalised regression, which stands apart from the classifiers."""
-        return ratio_table(self.dataset, self.plan.validation.seed)
+    def _ratio_tables(self) -> dict[tuple[Predictor, ...], RatioTable]:
+        return {}
+
+    def ratios(self, references: Mapping[str, str]) -> RatioTable:
+        """Of the unpenalised regression. `references` are levels that replace the columns' own."""
+        predictors = tuple(
+            each.against(references.get(each.name)) for each in self.dataset.predictors
+        )
+        if predictors not in self._ratio_tables:
+            dataset = replace(self.dataset, predictors=predictors)
+            self._ratio_tables[predictors] = ratio_table(dataset, self.plan.validation.seed)
+        return self._ratio_tables[predictors]
 
     @property
     def target(self) -> Target:

@@ -1,7 +1,7 @@
 """A report as a PDF of vectors and searchable text. No widgets, so any thread may call it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from PySide6.QtCore import QBuffer, QCoreApplication, QIODevice, QLocale, QMarginsF
@@ -106,6 +106,7 @@ def _pages(
     """Page numbers in tables can move the pages they name, so the layout repeats until settled."""
     starts: dict[str, int] = {}
     typeset: dict[int, list[Strip]] = {}
+    report = replace(report, sections=tuple(each for each in report.sections if not each.draft))
     rounds = 4 if any(map(_names_pages, report.sections)) else 1
     done = 0.0
     for _ in range(rounds):

@@ -4,6 +4,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.shared import Mm, Pt
@@ -42,6 +43,8 @@ def docx_bytes(
         if section.blocks and section.title:
             writer.text(section.title, "Heading 1")
         for block in section.blocks:
+            if isinstance(block, Grid) and not block.title:  # it needs a numbered caption
+                block = replace(block, title=section.title)
             writer.block(block)
             done += 1
             if progress:

@@ -1,7 +1,8 @@
-"""Table 1, the ratios and the paired gains, for scripts. Each key is there only if asked for."""
+"""Table 1, the ratios and the paired gains, for scripts and spreadsheets, if asked for."""
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import astuple
 from typing import Any
 
 from clindesk.engine.features.terms import Category, Log
@@ -11,12 +12,15 @@ from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.characteristics import Characteristic, Groups
 from clindesk.engine.results.gains import NET_BENEFIT, Gains, added_gains, are_paired, run_gains
 from clindesk.engine.results.reporting import TableOne
-from clindesk.report.exports.results import Json, json_number, metrics_json
+from clindesk.report.exports.results import Json, Sheet, json_number, metrics_json
 from clindesk.report.figures.flow import exclusions
+from clindesk.report.sections.gains.parts import measure_name
 from clindesk.report.sections.gains.runs import differences, other_run
 from clindesk.report.sections.patients import MOST_DESCRIBED, described_columns
 from clindesk.report.sections.ratios.notes import notes
+from clindesk.report.sections.ratios.terms import contrasts
 from clindesk.study.study import Run
+from clindesk.text import tr
 
 
 def paper_json(assessment: Assessment, runs: Sequence[Run]) -> Json:
@@ -24,7 +28,7 @@ def paper_json(assessment: Assessment, runs: Sequence[Run]) -> Json:
     if assessment.reporting.table_one != TableOne():
         found["patients"] = _patients(assessment)
     if assessment.reporting.ratios:
-        found["regression"] = _regression(result.ratios)
+        found["regression"] = _regression(assessment.ratios)
     if (gains := added_gains(assessment)) and result.reduced:
         found["added_value"] = {"model": result.reduced.key, **_gains(gains, "without", "with")}
     if (other := other_run(assessment, runs)) and are_paired(result, other.result):
@@ -33,6 +37,40 @@ def paper_json(assessment: Assessment, runs: Sequence[Run]) -> Json:
             **_gains(run_gains(assessment, other), "other", "this"),
         }
     return found
+
+
+def paper_sheets(assessment: Assessment) -> dict[str, Sheet]:
+    """By sheet name, unrounded. Ratios are for the units that the report prints."""
+    ends = (tr("Estimate"), tr("95% CI, low"), tr("95% CI, high"))
+    sheets: dict[str, Sheet] = {}
+    if assessment.reporting.ratios:
+        table = assessment.ratios
+        fits = {
+            tr("Crude"): table.crude,
+            tr("Adjusted"): table.adjusted,
+            tr("Imputed"): table.imputed,
+        }
+        lines = contrasts(table, assessment.result.dataset, assessment.reporting.ratio_units)
+        found = ((line.name, fit, *line.of(fits[fit])) for line in lines for fit in fits)
+        sheets[tr(table.wording.title)] = (
+            (tr("Predictor"), tr("Model"), *ends, "p"),
+            [
+                (name, fit, *map(json_number, (*astuple(ratio), p)))
+                for name, fit, ratio, p in found
+                if not math.isnan(ratio.value)
+            ],
+        )
+    if gains := added_gains(assessment):
+        sides = tr("Without the new predictors"), tr("With the new predictors"), tr("Difference")
+        sheets[tr("Added value")] = (
+            (tr("Measure"), tr("Model"), *ends),
+            [
+                (measure_name(gains, key), side, *map(json_number, figures))
+                for key, change in gains.changes.items()
+                for side, figures in zip(sides, astuple(change), strict=True)
+            ],
+        )
+    return sheets
 
 
 def _named(names: Sequence[str], figures: Any) -> Json:

@@ -1,17 +1,30 @@
 """Plots of predictions: ROC, precision-recall, calibration and decision curves."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from clindesk.engine.metrics import curves
-from clindesk.engine.metrics.estimates import estimate
+from clindesk.engine.metrics.confusion import confusion
+from clindesk.engine.metrics.estimates import Estimate, estimate
 from clindesk.engine.metrics.predictions import Predictions
-from clindesk.report.estimates import unit_text
-from clindesk.report.figures.shapes import Axis, Band, Boxes, Line, Mark, Plot, Points, Rule, Style
+from clindesk.report.estimates import estimate_text, metric_name, unit_text
+from clindesk.report.figures.shapes import (
+    Axis,
+    Band,
+    Boxes,
+    Handle,
+    Line,
+    Mark,
+    Plot,
+    Points,
+    Rule,
+    Style,
+)
 from clindesk.report.figures.styles import thinned
-from clindesk.report.phrases import joined
+from clindesk.report.phrases import joined, threshold_text
 from clindesk.text import listing, tr
 
 INK = Style(8)  # the nested choice has no curve, so its black is free
@@ -25,27 +38,31 @@ class Series(NamedTuple):
     predictions: Predictions
 
 
-def _share_axis(label: str, top: float = 1.0) -> Axis:
-    return Axis(label, 0, top, percent=True)
+def _share_axis(label: str, top: float = 1.0, journal_label: str = "") -> Axis:
+    return Axis(label, 0, top, percent=True, journal_label=journal_label)
 
 
-def _line(series: Series, curve: curves.Curve, figure: float) -> Line:
-    return Line(*thinned(curve.x, curve.y), series.style, f"{series.name} ({unit_text(figure)})")
+def _line(series: Series, curve: curves.Curve, figure: str) -> Line:
+    return Line(*thinned(curve.x, curve.y), series.style, f"{series.name}: {figure}")
 
 
-def _figure(series: Series, metric: str) -> float:
-    return estimate(series.predictions, metric, _ANY_THRESHOLD).value
+def _area(series: Series, metric: str) -> Estimate:
+    return estimate(series.predictions, metric, _ANY_THRESHOLD)
+
+
+def _precision_text(series: Series) -> str:
+    return estimate_text("average_precision", _area(series, "average_precision"))
 
 
 def roc_plot(title: str, caption: str, series: Sequence[Series], *marks: Mark) -> Plot:
-    """The caption goes on to name the figures in brackets, and any curve whose area differs."""
-    drawn = [(one, curves.roc(one.predictions), _figure(one, "auc")) for one in series]
+    """The caption goes on to explain the legend, and to name any curve whose area differs."""
+    drawn = [(one, curves.roc(one.predictions), _area(one, "auc")) for one in series]
     apart = [
         f"{one.name} {unit_text(curve.area)}"
         for one, curve, auc in drawn
-        if abs(curve.area - auc) > _AREA_GAP
+        if abs(curve.area - auc.value) > _AREA_GAP
     ]
-    caption = joined(caption, tr("In brackets: the AUC."))
+    caption = joined(caption, tr("In the legend: the AUC (95% CI)."))
     if apart:
         why = tr(
             "It is a mean over the folds, while a curve takes all folds together, so its area "
@@ -53,29 +70,48 @@ def roc_plot(title: str, caption: str, series: Sequence[Series], *marks: Mark) -
             areas=listing(apart),
         )
         caption = joined(caption, why)
+    lines = (
+        _line(one, curve, f"{metric_name('auc')} {estimate_text('auc', auc)}")
+        for one, curve, auc in drawn
+    )
     return Plot(
         title,
         caption,
-        _share_axis(tr("False alarms (1 − specificity)")),
-        _share_axis(tr("Cases found (sensitivity)")),
-        (Line([0, 1], [0, 1], label=tr("Chance")), *(_line(*each) for each in drawn), *marks),
+        _share_axis(tr("False alarms (1 − specificity)"), journal_label=tr("1 − Specificity")),
+        _share_axis(tr("Cases found (sensitivity)"), journal_label=tr("Sensitivity")),
+        (Line([0, 1], [0, 1], label=tr("Chance")), *lines, *marks),
         size="half",
     )
 
 
+def roc_handle(predictions: Predictions, at: tuple[float, float]) -> Handle:
+    """For dragging the threshold from `at` along the curve of these two-class predictions."""
+    thresholds = curves.worth_weighing(predictions)
+    counts = np.array([confusion(predictions, each) for each in thresholds.tolist()])
+    alarms, found = (counts[..., 1] / counts.sum(axis=-1)).T
+    return Handle(at, thresholds, alarms, found)
+
+
+def with_threshold(decisions: Plot, predictions: Predictions, risk: float) -> Plot:
+    """A decision plot with an upright line at the threshold in use, which can be dragged."""
+    thresholds = curves.worth_weighing(predictions)
+    line = Rule(risk, vertical=True, label=tr("Threshold {risk}", risk=threshold_text(risk)))
+    handle = Handle((risk, None), thresholds, thresholds)
+    return replace(decisions, marks=(*decisions.marks, line), handle=handle)
+
+
 def precision_recall_plot(title: str, series: Sequence[Series], chance: float) -> Plot:
     lines = (
-        _line(one, curves.precision_recall(one.predictions), _figure(one, "average_precision"))
-        for one in series
+        _line(one, curves.precision_recall(one.predictions), _precision_text(one)) for one in series
     )
     return Plot(
         title,
         tr(
-            "The nearer the top right corner, the better. In brackets: the average precision, "
-            "which is the area under the curve."
+            "The nearer the top right corner, the better. In the legend: the average precision "
+            "(95% CI), which is the area under the curve."
         ),
-        _share_axis(tr("Cases found (recall)")),
-        _share_axis(tr("Alarms that are right (precision)")),
+        _share_axis(tr("Cases found (recall)"), journal_label=tr("Recall")),
+        _share_axis(tr("Alarms that are right (precision)"), journal_label=tr("Precision")),
         (Line([0, 1], [chance, chance], label=tr("Chance")), *lines),
         size="half",
     )
@@ -100,8 +136,8 @@ def calibration_plot(series: Series, groups: curves.IntervalCurve, figures: str)
     return Plot(
         tr("Predicted risk against what happened"),
         joined(figures, reading),
-        _share_axis(tr("Predicted risk"), top),
-        _share_axis(tr("Observed share of cases"), top),
+        _share_axis(tr("Predicted risk"), top, tr("Predicted probability")),
+        _share_axis(tr("Observed share of cases"), top, tr("Observed proportion")),
         (Line([0, top], [0, top], label=tr("Ideal")), *marks),
         size="half",
     )
@@ -149,6 +185,7 @@ def decision_plot(
         _share_axis(
             tr("Risk at which you would act (threshold)"),
             curves.risk_ceiling(series.predictions, model.x[-1]),
+            tr("Threshold probability"),
         ),
         Axis(tr("Net benefit"), -top / 5, top),
         (

@@ -149,8 +149,10 @@ def _paper(run: Run) -> Iterator[Flag]:
     yield "p-values", reporting.table_one.p_values or None
     if reporting.ratios:
         yield "regression", True
-        for predictor in filter(takes_a_unit, run.result.dataset.predictors):
-            if unit := reporting.ratio_units.get(predictor.name):
+        for predictor in run.result.dataset.predictors:
+            if (level := reporting.references.get(predictor.name)) in predictor.levels:
+                yield "reference", f"{predictor.name}={level}"
+            if takes_a_unit(predictor) and (unit := reporting.ratio_units.get(predictor.name)):
                 yield "per", f"{predictor.name}={number_label(unit)}"
     # The flag refits the classifier in focus, so it cannot stand for another's comparison.
     if reduced and reduced.key == Assessment(run.result, reporting).classifier:

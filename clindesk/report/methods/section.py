@@ -30,7 +30,7 @@ def methods_section(assessment: Assessment, run: Run) -> Section:
 
 
 def _on_request(assessment: Assessment) -> str:
-    ratios = ratios_method(assessment.result.ratios) if assessment.reporting.ratios else ""
+    ratios = ratios_method(assessment.ratios) if assessment.reporting.ratios else ""
     return joined(ratios, added_method(assessment))
 
 

@@ -57,6 +57,7 @@ class Menus(QMenuBar):
         menu.addSeparator()
         for text, export, keys in (
             (tr("Export PDF…"), saver.export_pdf, "Ctrl+P"),
+            (tr("Export for Word…"), saver.export_word, ""),
             (tr("Export results…"), saver.export_results, ""),
             (tr("Export predictions…"), saver.export_predictions, ""),
         ):

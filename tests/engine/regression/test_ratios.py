@@ -219,3 +219,15 @@ def test_rubins_rules():
     pooled = pool([0.8, 1.0, 1.2], [0.08, 0.09, 0.10], 100, False)
     reach = stats.t.ppf(0.975, 11.7004) * math.sqrt(0.09 + 0.04 * 4 / 3)
     assert (pooled.value, pooled.high) == pytest.approx((1, 1 + reach), rel=1e-4)
+
+
+def test_the_ratio_along_a_spline_is_rs(r, heart):
+    dataset = dataset_of(heart.dropna()[["age", "cholesterol", "sex", "disease"]], "disease")
+    age, cholesterol, sex = dataset.predictors
+    predictors = (replace(age, knots=4), replace(cholesterol, knots=3), sex)
+    curve, expected = ratio_table(replace(dataset, predictors=predictors), 0).curves[0], r["heart"]
+    wanted = expected["splines"]["age_nonlinear"]
+    assert (curve.bend.freedom, curve.bend.p) == pytest.approx((wanted["df"], wanted["lr_p"]))
+    at_65, at_50 = np.interp((65, 50), curve.values, np.log(curve.ratios[:, 0]))
+    contrast = expected["splines"]["age_65_against_50"]["log_odds_ratio"]
+    assert at_65 - at_50 == pytest.approx(contrast, abs=0.002)  # between the plotted points

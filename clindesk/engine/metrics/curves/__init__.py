@@ -4,7 +4,7 @@ With three or more classes the ROC and precision-recall curves are macro means, 
 printed beside them; pass `against_rest` for one class. The others are the positive class's.
 """
 
-from clindesk.engine.metrics.curves.benefit import DecisionCurve, decision_curve
+from clindesk.engine.metrics.curves.benefit import DecisionCurve, decision_curve, worth_weighing
 from clindesk.engine.metrics.curves.points import Curve, IntervalCurve
 from clindesk.engine.metrics.curves.ranking import precision_recall, roc
 from clindesk.engine.metrics.curves.risks import (
@@ -25,4 +25,5 @@ __all__ = [
     "risk_histograms",
     "roc",
     "smooth_calibration",
+    "worth_weighing",
 ]

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from clindesk.engine.metrics.curves.points import IntervalCurve, cases_and_risks
+from clindesk.engine.metrics.curves.risks import risk_ceiling
 from clindesk.engine.metrics.influence import mean_over_rows
 from clindesk.engine.metrics.intervals import Estimate, Sample, row_variance, wald
 from clindesk.engine.metrics.predictions import Predictions
 
 DECISION_THRESHOLDS = np.arange(1, 100) / 100
+_FINE_BELOW = 0.1  # with no higher risks, thresholds go in steps of 0.1%
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,22 @@ class DecisionCurve:
     def clearly_better(self) -> np.ndarray:
         """At each threshold, whether the model beats both policies by more than chance."""
         return np.minimum(self.over_all.low, self.over_none.low) > 1e-9
+
+    @property
+    def clear_range(self) -> tuple[float, float] | None:
+        """The longest stretch of such thresholds. One alone may be clear by luck, among so many."""
+        ends = np.flatnonzero(np.diff(self.clearly_better, prepend=False, append=False))
+        start, stop = max(ends.reshape(-1, 2), key=np.ptp, default=(0, 0))
+        if stop - start < 2:
+            return None
+        return float(self.model.x[start]), float(self.model.x[stop - 1])
+
+
+def worth_weighing(predictions: Predictions) -> np.ndarray:
+    """Round thresholds, up to the highest risks that patients were given."""
+    top = risk_ceiling(predictions)
+    steps = 1000 if top <= _FINE_BELOW else 100
+    return np.arange(1, min(round(top * steps) + 1, 100)) / steps
 
 
 def decision_curve(

@@ -74,16 +74,21 @@ def regression_sentence(gains: Gains) -> str:
     return tr(sentence, names=predictor_names(gains.result, gains.added), test=figures)
 
 
+def measure_name(gains: Gains, key: str) -> str:
+    if key != NET_BENEFIT:
+        return metric_name(key)
+    return tr("Net benefit at a risk of {risk}", risk=threshold_text(gains.threshold))
+
+
 def evidence(assessment: Assessment, gains: Gains, before: str, after: str) -> Iterator[Block]:
     """`before` and `after` name the two sides."""
 
     def cell(estimate: Estimate) -> str:
         return difference_text("auc", estimate)  # three decimals, since gains are small
 
-    benefit = tr("Net benefit at a risk of {risk}", risk=threshold_text(gains.threshold))
     rows = tuple(
         (
-            benefit if key == NET_BENEFIT else metric_name(key),
+            measure_name(gains, key),
             *map(cell, (change.before, change.after, change.difference)),
         )
         for key, change in gains.changes.items()

@@ -22,7 +22,7 @@ Fit = tuple[str, Mapping[int, LogRatio]]  # its heading, and its ratios
 
 
 def ratios_section(assessment: Assessment) -> Section:
-    result, table = assessment.result, assessment.result.ratios
+    result, table = assessment.result, assessment.ratios
     cautions = tuple(note.caution for note in notes(table))
     if table.declined:
         return Section("ratios", tr(table.wording.title), cautions)
@@ -36,7 +36,7 @@ def ratios_section(assessment: Assessment) -> Section:
         Paragraph(_strongest(table, lines), lead=True),
         Paragraph(meaning),
         *cautions,
-        _grid(result, lines),
+        _grid(result, table, lines),
         *_forest(table, lines),
         *(_curve(table, at) for at in table.curves),
     ]
@@ -58,8 +58,8 @@ def _strongest(table: RatioTable, lines: Sequence[Contrast]) -> str:
     return tr("The clearest associations after adjustment, with 95% CI: {list}.", list=named)
 
 
-def _grid(result: Result, lines: Sequence[Contrast]) -> Grid:
-    table, short = result.ratios, tr(result.ratios.wording.short)
+def _grid(result: Result, table: RatioTable, lines: Sequence[Contrast]) -> Grid:
+    short = tr(table.wording.short)
     fits: list[Fit] = []
     if not table.obstacle:
         fits.append((tr("Crude {ratio}\n(95% CI)", ratio=short), table.crude))

@@ -3,18 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from clindesk.engine.metrics.curves import (
     DecisionCurve,
     decision_curve,
-    risk_ceiling,
+    worth_weighing,
 )
 from clindesk.engine.results.assessment import Assessment
 from clindesk.report.blocks import Paragraph, Section
 from clindesk.report.figures.curves import (
     Series,
     decision_plot,
+    with_threshold,
 )
 from clindesk.report.phrases import (
     case_note,
@@ -26,37 +25,23 @@ from clindesk.report.sections.curves import series_against_rest
 from clindesk.report.sections.usefulness.parts import JudgedPlot, opening
 from clindesk.text import mark, tr
 
-_FINE_BELOW = 0.1  # with no higher risks, thresholds go in steps of 0.1%
-
-
-def _stretches(holds: np.ndarray) -> list[np.ndarray]:
-    """The positions of each unbroken run."""
-    ends = np.flatnonzero(np.diff(holds, prepend=False, append=False)).reshape(-1, 2)
-    return [np.arange(start, stop) for start, stop in ends]
-
 
 def _verdict(name: str, curve: DecisionCurve) -> str:
-    # One threshold alone may be clear by luck, among so many.
-    clear = max(_stretches(curve.clearly_better), key=len, default=np.empty(0, int))
-    if len(clear) < 2:
+    if (clear := curve.clear_range) is None:
         lead = mark("At no threshold is {name} clearly better than treating everyone or no one.")
         return tr(lead, name=name)
     return tr(
         "If you would act at a risk between {low} and {high}, {name} does clearly better than "
         "treating everyone or no one.",
         name=name,
-        low=threshold_text(curve.model.x[clear[0]]),
-        high=threshold_text(curve.model.x[clear[-1]]),
+        low=threshold_text(clear[0]),
+        high=threshold_text(clear[1]),
     )
 
 
 def judge_series(series: Series, name: str, others: Sequence[Series] = ()) -> JudgedPlot:
     """The net benefit of any predictions. `name` is the model's, inside a sentence."""
-    top = risk_ceiling(series.predictions)
-    steps = 1000 if top <= _FINE_BELOW else 100
-    curve = decision_curve(
-        series.predictions, np.arange(1, min(round(top * steps) + 1, 100)) / steps
-    )
+    curve = decision_curve(series.predictions, worth_weighing(series.predictions))
     return JudgedPlot(decision_plot(series, curve, others), _verdict(name, curve))
 
 
@@ -69,7 +54,10 @@ def judge_decisions(assessment: Assessment, key: str) -> JudgedPlot:
 
 
 def decision_section(assessment: Assessment) -> Section:
-    plot, verdict = judge_decisions(assessment, assessment.focus)
+    key = assessment.focus
+    plot, verdict = judge_decisions(assessment, key)
+    if not (cutoff := assessment.cutoff(key)).typed:
+        plot = with_threshold(plot, assessment.against_rest(key), cutoff.typical)
     meaning = tr(
         "Net benefit is the cases found per patient, less the false alarms weighted by the "
         "threshold: acting at a risk of 20% means accepting four false alarms for each case "

@@ -1,6 +1,7 @@
 """Who is flagged and who is missed, at the threshold in use and at others."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from clindesk.report.blocks import Grid, Paragraph, Section
 from clindesk.report.estimates import estimate_text, metric_name
 from clindesk.report.figures.curves import (
     INK,
+    roc_handle,
     roc_plot,
 )
 from clindesk.report.figures.matrices import confusion_matrix, whole_counts
@@ -87,18 +89,15 @@ def threshold_section(assessment: Assessment) -> Section:
             off_curve = tr(
                 "Each fold picked its own threshold, so the point may lie off the curve."
             )
-    point = Points(
-        [1 - judged.linear("specificity").value],
-        [judged.linear("sensitivity").value],
-        INK,
-        tr("Threshold {risk}", risk=risk),
-    )
+    x, y = 1 - judged.linear("specificity").value, judged.linear("sensitivity").value
+    point = Points([x], [y], INK, tr("Threshold {risk}", risk=risk))
     caption = joined(tr("A lower threshold moves the point up and to the right."), off_curve)
+    roc = roc_plot(tr("The threshold on the ROC curve"), caption, [series], point)
     blocks = (
         *opening(assessment, _frequencies(assessment, counts)),
         Paragraph(joined(case_note(assessment), rule, _own_units(assessment, judged))),
         *_at_prevalence(assessment),
-        roc_plot(tr("The threshold on the ROC curve"), caption, [series], point),
+        roc if cutoff.typed else replace(roc, handle=roc_handle(series.predictions, (x, y))),
         confusion_matrix(
             tr("Predictions at this threshold"),
             counts_note(assessment),

@@ -1,0 +1,76 @@
+import docx
+import openpyxl
+import pandas as pd
+import pytest
+from pypdf import PdfReader
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QComboBox
+
+from clindesk.render.widgets.grid_view import GridView
+from clindesk.render.widgets.plot_view import PlotView
+from tests.render.test_live_plot import at, drag
+
+
+def threshold_plot(user):
+    user.go("usefulness")
+    views = user.panel.view.views()
+    return next(view for view in views if isinstance(view, PlotView) and view.block.handle)
+
+
+def press_save(user, view):
+    next(each for each in view.findChildren(QAbstractButton) if each.text() == "Save…").click()
+    user.settle()
+
+
+def test_a_plot_is_dragged_and_saved_as_it_is_seen_and_a_table_alone(compared, tmp_path):
+    view = threshold_plot(compared)
+    handle, plot = view.block.handle, view.body
+    drag(plot, at(plot, *handle.at), at(plot, 0.7, 1))
+    compared.settle()
+    reporting, moved = compared.session.run.reporting, view.block.handle
+    assert reporting.rule == "risk" and reporting.risk < 0.3
+    index = list(handle.values).index(reporting.risk)
+    assert moved.at == pytest.approx((handle.x[index], handle.y[index]))
+
+    user = compared
+    hidden, *kept = view.body.drawing.entries
+    QTest.keyClick(view.body, Qt.Key.Key_1)
+
+    def double_column(dialog):
+        dialog.findChild(QComboBox).setCurrentIndex(1)
+        user.confirm(dialog)
+
+    with user.answering(double_column, user.file(tmp_path / "roc.pdf")):
+        press_save(user, view)
+    (page,) = PdfReader(tmp_path / "roc.pdf").pages
+    text = " ".join(page.extract_text().split())
+    assert float(page.mediabox.width) * 25.4 / 72 == pytest.approx(175, abs=0.3)
+    assert hidden not in text and all(label in text for label in kept)
+    assert "1 − Specificity" in text and view.block.title not in text
+
+    table = next(each for each in user.panel.view.views() if isinstance(each, GridView))
+    with user.answering(user.file(tmp_path / "table.xlsx")):
+        press_save(user, table)
+    header, *rows = openpyxl.load_workbook(tmp_path / "table.xlsx").active.values
+    assert header == table.block.header and len(rows) == len(table.block.rows)
+
+
+def test_exports_warn_of_a_missing_character_and_suit_an_italian_excel(compared, tmp_path):
+    user = compared
+    for title, warned in (("SpO₂", False), ("SpO\u0378", True)):
+        user.session.change_reporting(title=title)
+        path = tmp_path / f"{warned}.docx"
+        with user.answering(user.file(path)):
+            user.menu("Export for Word…")
+        assert docx.Document(path).paragraphs[0].text == title
+        assert ("U+0378" in user.window.banner.text) == warned
+
+    path = tmp_path / "rischi.csv"
+    user.window.switch_language("it")
+    user.settle()
+    user.go("report")
+    with user.answering(user.file(path)):
+        user.click("Esporta previsioni…")
+    assert path.read_bytes().startswith(b"\xef\xbb\xbfrow;")
+    assert pd.read_csv(path, sep=";", decimal=",")["risk"].between(0, 1).all()
