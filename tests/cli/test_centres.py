@@ -61,6 +61,16 @@ def test_a_rise_in_the_event_rate_shows_as_drift(as_json, wards):
     assert all(period["metrics"]["observed_expected"]["estimate"] > 1.1 for period in tested)
 
 
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_a_score_with_empty_cells_is_judged_on_the_rows_that_have_it(as_json, wards, scheme):
+    wards.loc[::7, "marker"] = None
+    wards.to_csv("wards.csv", index=False)
+    score = as_json(*COMPARE, *SCHEMES[scheme], "--score", "marker")["models"]["marker"]
+    parts = score["centres"]["each"].values() if scheme == "centre" else score["periods"]
+    judged = wards.marker.notna() & ((wards.admitted >= "2020") | (scheme == "centre"))
+    assert sum(part["rows"] for part in parts if part["metrics"]) == judged.sum()
+
+
 @pytest.mark.parametrize(
     ("words", "named"),
     [

@@ -19,7 +19,7 @@ def centres_of(assessment: Assessment, key: str) -> ByCentre | None:
         return None
     return by_centre(
         assessment.against_rest(key),
-        replace(centres, of_rows=centres.of_rows[result.splits.tested]),
+        replace(centres, of_rows=centres.of_rows[result.splits.tested[result.judged(key)]]),
         assessment.cutoff(key).applied,
         unseen=isinstance(result.plan.validation.scheme, LeaveOneCentreOut),
     )

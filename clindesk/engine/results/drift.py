@@ -50,7 +50,10 @@ def drift(assessment: Assessment, key: str) -> Drift | None:
     calendar, splits = result.dataset.calendar, result.splits
     if calendar is None or not isinstance(result.plan.validation.scheme, LaterPatients):
         return None
-    learnt, tested = splits.fold(0, 0, result.target.outcome).train, splits.tested
+    learnt, tested = (
+        splits.fold(0, 0, result.target.outcome).train,
+        splits.tested[result.judged(key)],
+    )
     sides = (
         _side(_outcomes(result, learnt), calendar, learnt, None),
         _side(assessment.against_rest(key), calendar, tested, assessment.cutoff(key).typical),
