@@ -1,6 +1,8 @@
 """The parent's end of one worker process."""
 
 import contextlib
+import copy
+import io
 import os
 import pickle
 import queue
@@ -8,7 +10,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from typing import Any
 
 from clindesk.jobs.worker import OUT_OF_MEMORY, Failure, receive, send
@@ -33,8 +35,20 @@ class Task:
 Replies = queue.SimpleQueue[tuple["WorkerProcess", bytes | None]]
 
 
+class _Packer(pickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        """Sends a copy of a dataclass's attributes: another thread may cache one more meanwhile."""
+        if not is_dataclass(type(value)):
+            return NotImplemented
+        maker, arguments, *state = value.__reduce_ex__(pickle.HIGHEST_PROTOCOL)
+        return maker, arguments, *map(copy.copy, state[:1])
+
+
 def packed(kind: str, body: object) -> bytes:
-    return pickle.dumps((kind, body), pickle.HIGHEST_PROTOCOL)
+    """A message for a worker."""
+    message = io.BytesIO()
+    _Packer(message, pickle.HIGHEST_PROTOCOL).dump((kind, body))
+    return message.getvalue()
 
 
 class WorkerProcess:

@@ -1,4 +1,4 @@
-"""Messages in the window: the banner across the top, and findings with their remedies."""
+"""Messages in the window: the banner below the page, and findings with their remedies."""
 
 from collections.abc import Callable, Sequence
 

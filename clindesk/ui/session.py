@@ -35,7 +35,7 @@ _FIRST_PAINT_SECONDS = 0.2  # a busy thread slows the painting of a new table se
 
 @dataclass(frozen=True)
 class Notice:
-    """A message across the top of the window, with at most one thing to do about it."""
+    """A message below the page, with at most one thing to do about it."""
 
     text: str
     severity: Severity = "note"

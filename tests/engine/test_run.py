@@ -129,7 +129,7 @@ def test_searches_run_with_a_rare_class_and_three_classes(job, search):
     }
     assert tried == expected[search]
     last = evaluation.trace[-1, -1]
-    assert last[evaluation.chosen[-1]] == pytest.approx(np.nanmax(last))
+    assert last[evaluation.chosen[-1]] == pytest.approx(np.nanmin(last))  # of the log-loss
     assert evaluation.final.settings == evaluation.candidates[evaluation.chosen[-1]]
 
 

@@ -103,7 +103,8 @@ def test_auc_is_that_of_the_decision_function(job, key, signal):
 def test_nested_grid_search(job, key, estimator, space):
     frame = patients()
     table = table_of(frame)
-    result = run(table, plan_of(table, ClassifierSpec(key, space=space), search=GRID), job)
+    plan = plan_of(table, ClassifierSpec(key, space=space), search=GRID, tune_by="auc")
+    result = run(table, plan, job)
     pipeline, x = recipe(frame, estimator)
     y, evaluation, scores = result.target.outcome, result.evaluations[key], []
     space = dict([logistic_penalties(space["C"])]) if key == "logistic" else space

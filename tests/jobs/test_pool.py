@@ -1,6 +1,8 @@
+import pickle
 import subprocess
 import sys
 import threading
+from dataclasses import dataclass
 
 import psutil
 import pytest
@@ -10,6 +12,7 @@ from clindesk.engine.checks.after import findings
 from clindesk.engine.results.assessment import Assessment
 from clindesk.jobs.job import Job
 from clindesk.jobs.pool import Cancelled, Pool, Task
+from clindesk.jobs.process import packed
 from tests.engine import stand_ins
 from tests.engine.making import patients, plan_of, table_of
 
@@ -75,3 +78,25 @@ def test_workers_end_when_their_parent_is_killed():
         parent.kill()
     alive = psutil.wait_procs([worker], timeout=5)[1]
     assert all(each.status() == psutil.STATUS_ZOMBIE for each in alive)
+
+
+@dataclass
+class Caching:
+    """Gains an attribute while it is being packed, as a cached property does on another thread."""
+
+    part: object = None
+
+
+class Interrupting:
+    def __init__(self, owner):
+        self.owner = owner
+
+    def __reduce__(self):
+        vars(self.owner)[f"cached{len(vars(self.owner))}"] = 1
+        return int, (7,)
+
+
+def test_a_jobs_data_may_be_looked_at_while_it_is_packed():
+    data = Caching()
+    data.part, data.other = Interrupting(data), 1
+    assert pickle.loads(packed("context", data))[1].part == 7

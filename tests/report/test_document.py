@@ -11,7 +11,7 @@ from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.spec.completion import complete_plan
 from clindesk.findings import Finding
 from clindesk.render.outputs.pdf import pdf_bytes
-from clindesk.report.document import build_report
+from clindesk.report.document import Length, build_report
 from clindesk.report.exports.terminal import as_text
 from clindesk.report.methods import procedure
 from clindesk.report.methods.command import command
@@ -19,9 +19,9 @@ from clindesk.study.study import Study
 from clindesk.tables.cleaning.recipe import DeclareMissing, Recipe
 
 
-def report_of(run, full=True, runs=1):
+def report_of(run, length=Length.WITH_APPENDIX, runs=1):
     return build_report(
-        Study(run.sheet, run.recipe, run.result.table, runs=(run,) * runs), run, full
+        Study(run.sheet, run.recipe, run.result.table, runs=(run,) * runs), run, length
     )
 
 
@@ -52,7 +52,7 @@ def test_a_partial_result_with_a_score_in_focus_gives_a_report(run_of):
 
 def test_the_summary_is_one_page_with_the_users_own_words(qapp, run_of):
     run = run_of("scores", title="A <b>{0}</b> study", author="R. Rossi", notes="A pilot.")
-    (page,) = pages(report_of(run, full=False, runs=3))
+    (page,) = pages(report_of(run, Length.ONE_PAGE, runs=3))
     for words in ("A <b>{0}</b> study", "R. Rossi", "A pilot.", "one of 3 runs", "medical device"):
         assert words in page
 
@@ -106,6 +106,6 @@ def test_page_one_holds_many_cautions_and_counts_the_rest(qapp, run_of):
     details = {"rows": 3, "value": 999}
     found = tuple(Finding("suspect-values", "warning", (f"x{n}",), details) for n in range(30))
     run = replace(run, result=replace(run.result, findings=found))
-    (page,) = pages(report_of(run, full=False, runs=2))
+    (page,) = pages(report_of(run, Length.ONE_PAGE, runs=2))
     assert "“x0” is 999" in page
     assert "more findings" in page

@@ -27,7 +27,8 @@ def test_the_json_is_plain_and_the_sheets_are_rectangular(assessed, case):
 def test_the_promised_keys(assessed):
     found = result_json(assessed("scores"))
     assert " ".join(found) == (
-        "rows classes positive predictors models baseline selection comparisons findings"
+        "rows classes positive predictors models baseline selection recommendation comparisons "
+        "findings"
     )
     assert list(found["models"]) == ["logistic", "tree", "marker", "age"]
     assert (

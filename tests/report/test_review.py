@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from clindesk.engine.checks.after import findings
+from clindesk.engine.checks.recommendation import recommended
 from clindesk.engine.checks.size import requirement
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.permutation import Permutation
@@ -43,22 +44,15 @@ def with_choice(a, **changes):
 
 
 @pytest.mark.parametrize("keys", [("selection", "logistic", "tree"), ("selection",)])
-def test_a_passed_permutation_test_with_a_wide_interval_is_not_graded(run_of, keys):
+def test_a_passed_permutation_test_does_not_change_the_recommendation(run_of, keys):
     a = with_tests(run_of("noise").result, keys)
-    lead, second, *rest = conclusion(a)
-    assert "better than chance by the permutation test, but how well is not known" in lead
-    assert "interval reaches 0.5" in second
-    assert "not clearly better than chance" not in " ".join(rest)
-
-
-def test_a_permutation_test_too_short_to_decide_says_so(run_of):
-    told = conclusion(with_tests(run_of("noise").result, ["selection"], 39))
-    assert "do not predict" in told[0]
-    assert "follows the AUC's interval" in told[-1]
+    assert recommended(a) is None
+    assert "No model should be used" in conclusion(a)[0]
+    assert "p = 0.010" in conclusion(a)[-1]
 
 
 def test_each_sample_size_names_its_criterion(assessed):
-    a = assessed("noise")
+    a = assessed("leave-one-out")
     few = next(one for one in findings(a) if one.code == "few-events")
     overall = requirement(a.result.dataset, a.result.plan).size.for_overall_risk
     text = procedure.sample_size(a)
@@ -77,9 +71,9 @@ def test_the_methods_describe_the_intervals_scores_and_extreme_risks(assessed):
 )
 def test_no_section_recommends_a_classifier_under_a_serious_finding(assessed, case, reporting):
     a = with_choice(assessed(case, **reporting), final="tree")
+    assert "should not be used" in text_of(selection_section(a))
     for section in (comparisons_section(a), selection_section(a)):
         text = text_of(section)
-        assert "No classifier is recommended" in text
         assert not [w for w in ("prefer", "suggests", "as the best") if w in text.lower()]
 
 

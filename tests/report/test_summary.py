@@ -11,7 +11,7 @@ from clindesk.report.estimates import estimate_text, p_phrase, share_text, unit_
 from clindesk.report.exports.terminal import as_text
 from clindesk.report.sections.findings import findings_section
 from clindesk.report.sections.measures import comparisons_section
-from clindesk.report.sections.summary import conclusion, summary_section
+from clindesk.report.sections.summary import conclusion, first_page, summary_section
 
 
 def cautions(section):
@@ -20,10 +20,9 @@ def cautions(section):
 
 def test_a_sound_result_leads_with_the_simplest_classifier_and_its_auc(assessed):
     a = assessed("usual")
-    lead, *rest = conclusion(a)
-    assert lead.startswith("Logistic regression tells patients with “state = ill”")
-    assert f"AUC {a.estimate('logistic', 'auc').value:.2f}," in lead
-    assert f"expect AUC {a.estimate('selection', 'auc').value:.2f}," in " ".join(rest)
+    lead = conclusion(a)[0]
+    assert lead.startswith("Recommended model: logistic regression")
+    assert f"AUC {a.estimate('selection', 'auc').value:.2f}," in lead
 
 
 @pytest.mark.parametrize(
@@ -34,7 +33,7 @@ def test_a_serious_flaw_takes_the_lead_and_nothing_is_recommended(assessed, case
     assert lead.startswith("Do not rely on these results")
     assert f"“{column}”" in remedy
     assert "prefer" not in " ".join(rest)
-    assert cautions(summary_section(assessed(case)))[0].severity == "serious"
+    assert cautions(first_page(assessed(case), ())[0])[0].severity == "serious"
 
 
 def test_late_predictors_take_the_lead(assessed):
@@ -51,14 +50,15 @@ def test_noise_is_called_chance_even_if_the_user_dismisses_that(assessed):
 def test_a_dismissed_leak_still_qualifies_the_lead_and_is_marked(assessed):
     a = assessed("leak", dismissed=("outcome-leak\tgrade",))
     assert "right to dismiss" in conclusion(a)[0]
-    for section in (summary_section(a), findings_section(a)):
+    for section in (first_page(a, ())[0], findings_section(a)):
         assert cautions(section)[0].text.startswith("Dismissed by the user: “grade”")
 
 
 def test_existing_scores_get_a_verdict(assessed):
     text = " ".join(conclusion(assessed("scores")))
     assert "“age” (AUC 0.20, 95% CI" in text
-    assert "clearly beats the existing score “marker”" in text
+    assert "“marker” (AUC 0.80" in text
+    assert "clearly adds to it" in text
 
 
 def test_one_repeat_gives_no_verdict(assessed):
@@ -82,11 +82,11 @@ def test_a_missing_classifier_is_awaited_unless_it_failed(run_of):
     assert "provisional: 1 classifier" in conclusion(Assessment(partial))[1]
     failed = Assessment(replace(partial, failures={"logistic": Failure("memory", "")}))
     assert "provisional" not in " ".join(conclusion(failed))
-    assert "Logistic regression has no result" in as_text([summary_section(failed)])
+    assert "Logistic regression has no result" in as_text(first_page(failed, ())[:1])
 
 
 def test_the_window_summary_opens_with_the_answer_and_has_no_cautions(assessed):
-    section = summary_section(assessed("leak"), cautions=False)
+    section = summary_section(assessed("leak"))
     assert section.blocks[0].lead
     assert not cautions(section)
 

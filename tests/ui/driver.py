@@ -16,7 +16,9 @@ from PySide6.QtWidgets import (
 )
 
 from clindesk.render.widgets.section_view import SectionView
+from clindesk.ui.results.outline import page_of
 from clindesk.ui.results.panel import ResultsPanel
+from clindesk.ui.shell.sidebar import STEPS
 
 
 def pause(seconds=0.005):
@@ -94,7 +96,9 @@ class Driver:
             )
             self.settle()
 
-    def go(self, page):
+    def go(self, key):
+        """To a step, or to a tab of the results."""
+        page = key if key in STEPS else page_of(key).key
         steps = self.window.workspace.sidebar.steps
         items = (steps.item(at) for at in range(steps.count()))
         item = next(each for each in items if each.data(Qt.ItemDataRole.UserRole) == page)
@@ -105,6 +109,12 @@ class Driver:
             steps.viewport(), Qt.MouseButton.LeftButton, pos=steps.visualItemRect(item).center()
         )
         self.settle()
+        if self.window.workspace.page != key:
+            tabs = self.panel.header.tabs
+            at = next(at for at in range(tabs.count()) if tabs.tabData(at) == key)
+            self.actions += 1
+            QTest.mouseClick(tabs, Qt.MouseButton.LeftButton, pos=tabs.tabRect(at).center())
+            self.settle()
 
     def menu(self, text):
         menus = self.window.menuBar().findChildren(QWidget)

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QMenu,
     QSlider,
     QSpinBox,
+    QTabBar,
     QWidget,
 )
 from shiboken6 import isValid
@@ -101,6 +102,9 @@ class Monkey:
             item = steps.item(self.random.randrange(steps.count()))
             if not item.isHidden() and item.flags() & Qt.ItemFlag.ItemIsEnabled:
                 steps.setCurrentItem(item)
+            for tabs in self.window.findChildren(QTabBar):
+                if tabs.isVisible():
+                    tabs.setCurrentIndex(self.random.randrange(tabs.count()))
 
     def _menu(self):
         menus = [menu for menu in self.window.findChildren(QMenu) if menu.parent().isVisible()]

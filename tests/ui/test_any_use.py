@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from clindesk.ui.results.pages import PAGES
+from clindesk.ui.results.pages import TABS
 from clindesk.ui.shell.sidebar import STEPS
 from tests.ui.monkey import CONTROLS, Monkey, write_tables
 
@@ -37,7 +37,7 @@ def controls(window):
 def test_every_control_has_a_name_is_reached_by_tab_and_fits_the_screen(compared, language):
     compared.window.switch_language(language)
     compared.window.resize(1366, 700)
-    for page in [*STEPS, *(page.key for page in PAGES)]:
+    for page in [*STEPS, *(tab.key for tab in TABS if tab.applies(compared.session))]:
         compared.go(page)
         for fold in compared.panel.findChildren(QToolButton):
             if fold.isVisible() and fold.arrowType() == Qt.ArrowType.RightArrow:

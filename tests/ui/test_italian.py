@@ -33,15 +33,15 @@ from clindesk.render.widgets.section_view import SectionView
 from clindesk.text import language, tr
 from clindesk.ui.appearance import apply_language
 from clindesk.ui.preferences import Preferences
-from clindesk.ui.results.pages import PAGES
+from clindesk.ui.results.pages import TABS
 from tests.engine.making import patients
 
 COLUMNS = {"age": "età", "marker": "esame", "noise": "rumore", "ward": "reparto"}
 VALUES = {"east": "est", "north": "nord", "west": "ovest", "yes": "sì"}
 NAMES = "english italiano letter python numpy scipy scikit learn numba"
-# What is not prose: the command line, findings' codes, versions and the address of TRIPOD+AI.
+# What is not prose: the command line, versions and the address of TRIPOD+AI.
 VERBATIM = re.compile(
-    r"clindesk compare .*?(?=Appendice)|\[[a-z-]+\]"
+    r"clindesk compare .*?(?=Appendice|Questi risultati)"
     r"|(ClinDesk|Python|[Nn]um[Pp]y|[Ss]ci[Pp]y|learn|[Nn]umba) [\d.]+\w*"
     r"|doi:\S+"
 )
@@ -49,10 +49,14 @@ VERBATIM = re.compile(
 UNSEEN = {"key", "severity", "size"}
 REQUESTS = {
     "chance": ["Run the permutation test"],
-    "overfitting": ["Draw the validation curve", "Would more patients help?"],
+    "overfitting": [
+        "Draw the validation curve",
+        "Would more patients help?",
+        "How many folds?",
+        "Try several values of k",
+    ],
     "inside": ["Measure each predictor's importance"],
     "tree": ["Would other patients give the same tree?"],
-    "folds": ["Try several values of k"],
 }
 
 
@@ -133,15 +137,16 @@ def tour(user, folder):
     user.go("validation")
     yield "validation"
     user.session.change_plan(
-        entries=(ClassifierSpec("logistic"), ClassifierSpec("tree")),
+        classifiers=(ClassifierSpec("logistic"), ClassifierSpec("tree")),
         validation=Validation(StratifiedKFold(folds=3)),
         search=GRID,
         permutations=0,
     )
     user.click(tr("Run"))
-    for page in PAGES:
+    for page in (tab for tab in TABS if tab.applies(user.session)):
         user.go(page.key)
         if page.key == "chance":
+            user.click(tr("Repeat the whole procedure on each shuffle"))
             user.type(tr("Shuffles"), "19")
         if page.key == "subgroups":
             user.choose(tr("Split by"), "esame")

@@ -14,7 +14,8 @@ from clindesk.engine.results.assessment import Assessment
 from clindesk.render.widgets.matrix_view import MatrixView
 from clindesk.ui.preferences import Preferences
 from clindesk.ui.results.cell_rows import CellRows
-from clindesk.ui.results.pages import PAGES
+from clindesk.ui.results.outline import PAGES
+from clindesk.ui.results.pages import TABS
 
 
 def click_to_pdf(user, table, pdf):
@@ -26,7 +27,7 @@ def click_to_pdf(user, table, pdf):
 
 def test_from_a_file_to_a_pdf(user, table_file, tmp_path):
     pages = click_to_pdf(user, table_file, tmp_path / "report.pdf")
-    assert user.actions <= 8
+    assert user.actions <= 6
     a = Assessment(user.session.run.result)
     assert list(a.result.evaluations) == [
         "logistic",
@@ -36,8 +37,9 @@ def test_from_a_file_to_a_pdf(user, table_file, tmp_path):
         "forest",
         "mlp",
     ]
-    for key in a.result.evaluations:
-        assert f"{a.estimate(key, 'auc').value:.2f}" in pages[0]
+    assert f"AUC {a.estimate(a.quoted, 'auc').value:.2f}" in pages[0]
+    assert f"p = {a.result.permutations[a.chance_test].p:.3f}" in pages[0]
+    assert len(pages) <= 8
     assert "not a medical device" in pages[0]
     assert f"Page {len(pages)} of {len(pages)}" in pages[-1]
     assert not any(page.images for page in PdfReader(tmp_path / "report.pdf").pages)
@@ -49,7 +51,7 @@ def test_from_a_file_to_a_pdf(user, table_file, tmp_path):
 
 def test_cleveland(user, real_tables, tmp_path):
     pages = click_to_pdf(user, real_tables / "heart_cleveland.csv", tmp_path / "heart.pdf")
-    assert user.actions <= 8
+    assert user.actions <= 6
     assert re.search(r"“disease = yes”.*AUC 0\.9\d", pages[0])
 
 
@@ -81,12 +83,24 @@ def test_dropping_and_pasting(user, table_file):
 
 
 def test_every_page_shows_something(compared):
-    for page in PAGES:
-        compared.go(page.key)
-        assert compared.panel.view.views(), page.key
+    assert len(PAGES) <= 8
+    assert sorted(key for page in PAGES for key in page.tab_keys) == sorted(t.key for t in TABS)
+    for tab in (tab for page in PAGES for tab in page.tabs(compared.session)):
+        compared.go(tab.key)
+        assert len(compared.panel.view.views()) > (tab.key not in ("runs", "inside")), tab.key
         compared.click("Explain")
-        assert page.help in compared.texts()
+        assert tab.help in compared.texts()
         compared.click("Explain")
+
+
+def test_a_message_moves_no_control(compared):
+    compared.go("usefulness")
+    controls = [compared.find(name) for name in ("Steps", "Run", "Explain", "Threshold or target")]
+    before = [each.mapToGlobal(each.rect().topLeft()) for each in controls]
+    compared.session.complain("A long message. " * 20)
+    compared.settle()
+    assert compared.window.banner.isVisible()
+    assert [each.mapToGlobal(each.rect().topLeft()) for each in controls] == before
 
 
 def test_a_cell_of_the_matrix_lists_its_rows(compared):
@@ -135,7 +149,7 @@ def test_shortcuts_and_about(compared):
     compared.settle()
     assert compared.session.run.result.plan.validation.seed == 7
     QTest.keyClick(compared.window, Qt.Key.Key_PageDown, Qt.KeyboardModifier.ControlModifier)
-    assert compared.window.workspace.page == "measures"
+    assert compared.window.workspace.page == "patients"
     compared.menu("About ClinDesk")
     assert f"ClinDesk {__version__}" in [
         label.text() for label in compared.window.findChildren(QLabel)

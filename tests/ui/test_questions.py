@@ -12,15 +12,20 @@ from tests.engine.making import patients
 
 
 def test_analyses_enter_the_report_only_once_run(compared, tmp_path):
-    titles = ("Could this be chance?", "How many folds?", "Would more patients help?")
+    titles = ("All the permutation tests", "How many folds?", "Would more patients help?")
     before = " ".join(compared.export_pdf(tmp_path / "before.pdf"))
     evaluations = compared.session.run.result.evaluations
     for page, actions in {
-        "chance": ["Run the permutation test"],
-        "overfitting": ["Draw the validation curve", "Would more patients help?"],
+        "chance": ["Repeat the whole procedure on each shuffle", "Run the permutation test"],
+        "overfitting": [
+            "Draw the validation curve",
+            "Would more patients help?",
+            "How many folds?",
+            "Try several values of k",
+            "Use the suggested k",
+        ],
         "inside": ["Measure each predictor's importance"],
         "tree": ["Would other patients give the same tree?"],
-        "folds": ["Try several values of k", "Use the suggested k"],
     }.items():
         compared.go(page)
         for action in actions:
@@ -29,7 +34,7 @@ def test_analyses_enter_the_report_only_once_run(compared, tmp_path):
     assert result.evaluations is evaluations
     assert len(result.permutations["logistic"].shuffled) == 999
     assert len(result.diagnostics) == 5
-    assert compared.session.plan.validation.folds == result.diagnostics[-1].suggested
+    assert compared.session.plan.validation.scheme.folds == result.diagnostics[2].suggested
     after = " ".join(compared.export_pdf(tmp_path / "after.pdf"))
     assert [(title in before, title in after) for title in titles] == [(False, True)] * 3
 

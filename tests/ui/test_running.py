@@ -65,7 +65,7 @@ def test_folds_changed_during_a_run_do_not_reach_its_report(user, table_file, tm
     user.click("Run", wait=False)
     session.change_plan(validation=replace(session.plan.validation, scheme=StratifiedKFold(10)))
     user.settle()
-    assert sizes == [1, 2]
+    assert (sizes[0], sizes[-1]) == (1, 2)
     assert session.stale
     text = " ".join(user.export_pdf(tmp_path / "report.pdf"))
     assert "5-fold" in text

@@ -208,13 +208,14 @@ def test_settings_searches_and_scores(user, table_file):
     user.click("Reduce to principal components (PCA)")
     user.click("Compare with an existing score")
     user.choose("Existing score", "marker")
+    user.type("Its usual cut-off", "0,5")
     user.click("Low values mean risk")
     plan = user.session.preview.fitter.plan
-    assert (plan.search, plan.permutations, plan.options) == ("grid", 999, Options(pca=5))
+    assert (plan.search.key, plan.permutations, plan.options) == ("grid", 0, Options(pca=5))
     assert plan.spec("tree").settings["max_depth"] == 3
     assert plan.spec("tree").space == {"min_samples_leaf": (4, 8, 16)}
-    assert plan.roles.existing_scores == (ExistingScore("marker", low_is_risk=True),)
-    assert "fits, about" in user.texts()
+    assert plan.roles.existing_scores == (ExistingScore("marker", low_is_risk=True, cutoff=0.5),)
+    assert "Takes about" in user.texts()
 
 
 def test_the_picture_follows_the_scheme(user, table_file):

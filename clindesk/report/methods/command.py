@@ -114,7 +114,7 @@ def _options(result: Result) -> Iterator[Flag]:
     yield "search", plan.search.key if plan.search.tunes else None
     yield "metric", None if plan.metric == Plan.metric else plan.metric
     implied = Plan.tune_by if plan.metric == Plan.metric else plan.metric
-    yield "tune-by", plan.tune_by if plan.search.tunes and plan.tune_by != implied else None
+    yield "tune-by", plan.tune_by if plan.tune_by != implied else None
     yield "margin", None if plan.margin == plan.usual_margin else plan.margin
     yield "expected-auc", None if plan.expected_auc == Plan.expected_auc else plan.expected_auc
     default_test = "auto" if BEST_OF_ALL in result.permutations else None

@@ -1,9 +1,9 @@
-"""Above every result page: its title and explanation, and what it is about."""
+"""Above every result page: its title, tabs and explanation, and what it is about."""
 
 from dataclasses import replace
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QTabBar, QWidget
 
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.reporting import Reporting
@@ -12,7 +12,8 @@ from clindesk.study.study import Run
 from clindesk.text import tr
 from clindesk.ui.controls.layouts import column, row
 from clindesk.ui.controls.widgets import Choice, Label, button, heading
-from clindesk.ui.results.pages import Page
+from clindesk.ui.results.outline import page_of
+from clindesk.ui.results.pages import TABS, Tab
 from clindesk.ui.session import Session
 from clindesk.ui.which_run import RunChoice, StaleNotice
 
@@ -38,7 +39,12 @@ class Header(QWidget):
         self.help_button.setCheckable(True)
         line = row(self._title, self.detected, self.about, self.runs, self.help_button)
         line.setStretchFactor(self._title, 1)
-        self.setLayout(column(line, self._help, self.stale, spacing=6))
+        self._tab = TABS[0]
+        self.tabs = QTabBar(expanding=False, documentMode=True)
+        self.tabs.setAccessibleName(tr("Parts of this page"))
+        self.tabs.currentChanged.connect(self._choose_tab)
+        session.run_changed.connect(self._list_tabs)
+        self.setLayout(column(line, self.tabs, self._help, self.stale, spacing=6))
         for widget in (self._help, self.detected, self.about):
             widget.hide()
         session.computing.changed.connect(self._refresh)
@@ -46,16 +52,36 @@ class Header(QWidget):
         self.runs.refresh()
         self.stale.refresh()
 
-    def reporting_for(self, run: Run, page: Page) -> Reporting:
-        looking = page.about and self.viewed in run.result.competitors
+    def reporting_for(self, run: Run, tab: Tab) -> Reporting:
+        looking = tab.about and self.viewed in run.result.competitors
         return replace(run.reporting, focus=self.viewed) if looking else run.reporting
 
-    def show_page(self, page: Page) -> None:
-        self._title.setText(tr(page.title))
-        self._help.setText(tr(page.help))
+    def show_tab(self, tab: Tab) -> None:
+        self._tab = tab
+        self._title.setText(tr(page_of(tab.key).title))
+        self._help.setText(tr(tab.help))
+        self._list_tabs()
 
-    def show_subject(self, assessment: Assessment, page: Page, key: str) -> None:
-        keys, dataset = subjects(assessment, page), assessment.result.dataset
+    def _list_tabs(self) -> None:
+        tabs = page_of(self._tab.key).tabs(self._session)
+        keys = [tab.key for tab in tabs]
+        with QSignalBlocker(self.tabs):
+            if keys != [self.tabs.tabData(at) for at in range(self.tabs.count())]:
+                while self.tabs.count():
+                    self.tabs.removeTab(0)
+                for tab in tabs:
+                    self.tabs.setTabData(self.tabs.addTab(tr(tab.title)), tab.key)
+            if self._tab.key in keys:
+                self.tabs.setCurrentIndex(keys.index(self._tab.key))
+        self.tabs.setVisible(len(keys) > 1)
+        if keys and self._tab.key not in keys and self.isVisible():  # another run, which lacks it
+            self._session.page_wanted.emit(keys[0])
+
+    def _choose_tab(self, position: int) -> None:
+        self._session.page_wanted.emit(self.tabs.tabData(position))
+
+    def show_subject(self, assessment: Assessment, tab: Tab, key: str) -> None:
+        keys, dataset = subjects(assessment, tab), assessment.result.dataset
         self.about.offer((each, assessment.name(each)) for each in keys)
         self.about.show_value(key)
         self.about.setVisible(bool(keys))
@@ -63,7 +89,7 @@ class Header(QWidget):
         self.detected.show_value(dataset.target.detected)
         # An existing score was fitted to one class, so another class needs another run.
         free = dataset.target.is_multiclass and not assessment.result.score_risks
-        self.detected.setVisible(free and "score" in page.about)
+        self.detected.setVisible(free and "score" in tab.about)
 
     def _refresh(self) -> None:
         self.detected.setEnabled(not self._session.computing.busy)
@@ -73,20 +99,18 @@ class Header(QWidget):
         self.viewed_changed.emit()
 
 
-def subjects(assessment: Assessment, page: Page) -> list[str]:
+def subjects(assessment: Assessment, tab: Tab) -> list[str]:
     result = assessment.result
-    if page.key == "choice" and not result.plan.search.tunes:
-        return []
     return [
-        *(result.evaluations if "classifier" in page.about else ()),
-        *(result.score_risks if "score" in page.about else ()),
-        *([SELECTION] if SELECTION in page.about and result.selection else ()),
+        *(result.evaluations if "classifier" in tab.about else ()),
+        *(result.score_risks if "score" in tab.about else ()),
+        *([SELECTION] if SELECTION in tab.about and result.selection else ()),
     ]
 
 
-def subject(assessment: Assessment, page: Page, viewed: str | None) -> str:
+def subject(assessment: Assessment, tab: Tab, viewed: str | None) -> str:
     """The user's pick; else the nested choice, where it is a subject; else the focus."""
-    keys = subjects(assessment, page)
+    keys = subjects(assessment, tab)
     return next(
         (key for key in (viewed, SELECTION, assessment.focus) if key and key in keys),
         assessment.classifier,

@@ -1,12 +1,14 @@
-"""The pages of a result: what each shows, and the controls above it."""
+"""The tabs of the results pages: what each shows, and the controls above it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from clindesk.engine.models.trees.tree import DecisionTree
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.spec.plan import SELECTION
-from clindesk.report.blocks import Block, Heading, Paragraph, Section
+from clindesk.report.blocks import Block, Caution, Heading, Paragraph, Section
 from clindesk.report.sections.choice import search_section, selection_section
 from clindesk.report.sections.confusion import confusion_section
 from clindesk.report.sections.curves import curves_section
@@ -52,7 +54,7 @@ class View:
 
 
 @dataclass(frozen=True)
-class Page:
+class Tab:
     key: str
     title: str
     help: str
@@ -90,7 +92,20 @@ def _confusion(v: View) -> list[Block]:
 def _subgroups_and_centres(v: View) -> list[Block]:
     """Subgroups come first, under the controls that choose them."""
     sections = (subgroups_section, centres_section, drift_section)
-    return _joined(*(section(v.assessment) for section in sections))
+    return _joined(*(section(v.assessment) for section in sections)) or _subgroups_to_try(v)
+
+
+def _subgroups_to_try(v: View) -> list[Block]:
+    """By the predictor with the fewest values, so that the page does not open empty."""
+    result = v.assessment.result
+    values = [len(np.unique(column[~np.isnan(column)])) for column in result.dataset.x.T]
+    name = result.dataset.predictors[int(np.argmin([n if n > 1 else np.inf for n in values]))].name
+    example = Assessment(result, replace(v.assessment.reporting, subgroups=(name,)))
+    note = tr(
+        "An example, split by “{column}”. Only the columns that you choose enter the report.",
+        column=name,
+    )
+    return [Caution(note, "note"), *subgroups_section(example).blocks]
 
 
 def _has_tree(session: Session) -> bool:
@@ -99,13 +114,18 @@ def _has_tree(session: Session) -> bool:
 
 def _has_choice(session: Session) -> bool:
     result = session.displayed and session.displayed.result
-    return bool(result and (len(result.competitors) > 1 or result.plan.search.tunes))
+    return bool(result and len(result.competitors) > 1)
+
+
+def _has_search(session: Session) -> bool:
+    evaluations = session.displayed.result.evaluations.values() if session.displayed else ()
+    return any(len(each.candidates) > 1 for each in evaluations)
 
 
 _ANY = ("classifier", "score")
 
-PAGES = (
-    Page(
+TABS = (
+    Tab(
         "summary",
         mark("Summary"),
         mark(
@@ -115,7 +135,7 @@ PAGES = (
         ),
         lambda v: summary_section(v.assessment).blocks,
     ),
-    Page(
+    Tab(
         "patients",
         mark("Patients"),
         mark(
@@ -126,16 +146,16 @@ PAGES = (
         lambda v: patients_section(v.assessment, whole=True).blocks,
         PatientsControls,
     ),
-    Page(
+    Tab(
         "measures",
-        mark("All the measures"),
+        mark("Measures"),
         mark(
             "Each measure with its 95% interval, and how the scores vary from fold to fold. "
             "Click a measure's name for its meaning."
         ),
         lambda v: measures_section(v.assessment).blocks,
     ),
-    Page(
+    Tab(
         "confusion",
         mark("Confusion matrices"),
         mark(
@@ -144,7 +164,7 @@ PAGES = (
         ),
         _confusion,
     ),
-    Page(
+    Tab(
         "curves",
         mark("ROC curves"),
         mark(
@@ -153,7 +173,7 @@ PAGES = (
         ),
         lambda v: curves_section(v.assessment).blocks,
     ),
-    Page(
+    Tab(
         "tree",
         mark("Decision tree"),
         mark(
@@ -164,25 +184,33 @@ PAGES = (
         requests.TreeControls,
         applies=_has_tree,
     ),
-    Page(
+    Tab(
         "choice",
-        mark("Which one wins?"),
+        mark("Differences"),
         mark(
             "Classifiers are compared on the same patients and folds. Picking the best of several "
             "flatters it, so nested validation repeats the choice inside each training set and "
             "tests it on patients that played no part in it."
         ),
-        lambda v: _joined(
-            comparisons_section(v.assessment),
-            selection_section(v.assessment),
-            search_section(v.assessment, v.key),
-        ),
-        about=("classifier",),
+        lambda v: _joined(comparisons_section(v.assessment), selection_section(v.assessment)),
         applies=_has_choice,
     ),
-    Page(
+    Tab(
+        "search",
+        mark("Searches"),
+        mark(
+            "A search tries several settings inside each training set, and keeps the best. The "
+            "score to quote comes from patients that the search never saw."
+        ),
+        lambda v: _or_else(
+            search_section(v.assessment, v.key), tr("This classifier had no settings to search.")
+        ),
+        about=("classifier",),
+        applies=_has_search,
+    ),
+    Tab(
         "usefulness",
-        mark("Is it useful?"),
+        mark("Threshold and net benefit"),
         mark(
             "A patient whose risk reaches the threshold is flagged. Lowering it finds more cases "
             "and raises more false alarms. The decision curve weighs the two, against treating "
@@ -192,9 +220,9 @@ PAGES = (
         ThresholdControls,
         _ANY,
     ),
-    Page(
+    Tab(
         "calibration",
-        mark("Are the risks right?"),
+        mark("Calibration"),
         mark(
             "Calibration: among patients given a risk of 30%, about 30% should have the outcome. "
             "A model can rank patients well and still give wrong risks."
@@ -202,7 +230,7 @@ PAGES = (
         lambda v: calibration_section(v.assessment).blocks,
         about=_ANY,
     ),
-    Page(
+    Tab(
         "subgroups",
         mark("Subgroups and centres"),
         mark(
@@ -213,9 +241,9 @@ PAGES = (
         SubgroupControls,
         _ANY,
     ),
-    Page(
+    Tab(
         "chance",
-        mark("Could this be chance?"),
+        mark("Permutation test"),
         mark(
             "The permutation test shuffles the outcomes, so that the predictors cannot tell "
             "them, and repeats the whole analysis. If shuffled tables often score as well as "
@@ -231,9 +259,9 @@ PAGES = (
         requests.ChanceControls,
         ("classifier", SELECTION),
     ),
-    Page(
+    Tab(
         "overfitting",
-        mark("Is it overfitting?"),
+        mark("Overfitting"),
         mark(
             "A model overfits when it learns the quirks of its training patients. The validation "
             "curve shows this as the model grows more complex; the learning curve shows whether "
@@ -242,13 +270,14 @@ PAGES = (
         lambda v: [
             *overfitting_section(v.assessment, v.key).blocks,
             *training_section(v.assessment).blocks,
+            *folds_section(v.assessment, v.key).blocks,
         ],
         requests.FitControls,
         ("classifier",),
     ),
-    Page(
+    Tab(
         "model",
-        mark("The model"),
+        mark("Ratios and added value"),
         mark(
             "A crude ratio looks at one predictor alone; an adjusted one compares patients who are "
             "alike in all the others. Mark predictors as new to see what they add to the rest."
@@ -257,9 +286,9 @@ PAGES = (
         ModelControls,
         ("classifier",),
     ),
-    Page(
+    Tab(
         "inside",
-        mark("What drives it?"),
+        mark("Importance"),
         mark(
             "A predictor is important if the score drops when its values are shuffled. Predictors "
             "that resemble each other share their importance, and none of this shows a cause."
@@ -271,21 +300,7 @@ PAGES = (
         requests.InsideControls,
         ("classifier",),
     ),
-    Page(
-        "folds",
-        mark("How many folds?"),
-        mark(
-            "With more folds each model learns from more patients, but the run takes longer. "
-            "Leave-one-out is drawn as a reference; it is not a ceiling."
-        ),
-        lambda v: _or_else(
-            folds_section(v.assessment, v.key),
-            tr("Try several values of k to see whether the number of folds matters here."),
-        ),
-        requests.FoldsControls,
-        ("classifier",),
-    ),
-    Page(
+    Tab(
         "runs",
         mark("Runs"),
         mark("A study keeps every run. The pages and the report show the one chosen here."),

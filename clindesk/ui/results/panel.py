@@ -24,13 +24,14 @@ from clindesk.ui.notices import FindingList
 from clindesk.ui.results.cell_rows import CellRows
 from clindesk.ui.results.controls import Controls
 from clindesk.ui.results.header import Header, subject
-from clindesk.ui.results.pages import PAGES, Page, View
+from clindesk.ui.results.outline import tab_named
+from clindesk.ui.results.pages import TABS, Tab, View
 from clindesk.ui.session import Session
 
 
 @dataclass(frozen=True)
 class _Drawn:
-    page: Page
+    tab: Tab
     assessment: Assessment
     key: str
     blocks: Sequence[Block]
@@ -41,7 +42,7 @@ class ResultsPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._page = PAGES[0]
+        self._tab = TABS[0]
         self._controls: dict[str, Controls] = {}
         self._drawn: _Drawn | None = None
         self.header = Header(session)
@@ -64,17 +65,17 @@ class ResultsPanel(QWidget):
 
     @property
     def controls(self) -> Controls | None:
-        return self._controls.get(self._page.key)
+        return self._controls.get(self._tab.key)
 
     def is_complete(self) -> bool:
         """Whether the page on screen is that of the result on show."""
         drawn, run = self._drawn, self._session.displayed
-        current = drawn and run and drawn.page is self._page and self._is_of(drawn.assessment, run)
+        current = drawn and run and drawn.tab is self._tab and self._is_of(drawn.assessment, run)
         return bool(current) and self.view.is_complete()
 
-    def show_page(self, key: str) -> None:
-        self._page = next(page for page in PAGES if page.key == key)
-        self.header.show_page(self._page)
+    def show_tab(self, key: str) -> None:
+        self._tab = tab_named(key)
+        self.header.show_tab(self._tab)
         self._refresh()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -84,25 +85,23 @@ class ResultsPanel(QWidget):
     def _is_of(self, assessment: Assessment, run: Run) -> bool:
         return (
             assessment.result is run.result
-            and assessment.reporting == self.header.reporting_for(run, self._page)
+            and assessment.reporting == self.header.reporting_for(run, self._tab)
         )
 
     def _refresh(self) -> None:
-        session, page, viewed = self._session, self._page, self.header.viewed
+        session, tab, viewed = self._session, self._tab, self.header.viewed
         run, study = session.displayed, session.study
         self._show_if_empty()
         if run is None or study is None or not self.isVisible():
             return
         assessment = self._drawn and self._drawn.assessment
         if not (assessment and self._is_of(assessment, run)):
-            assessment = Assessment(run.result, self.header.reporting_for(run, page))
+            assessment = Assessment(run.result, self.header.reporting_for(run, tab))
 
         def work(job: Job) -> _Drawn:
-            key = subject(assessment, page, viewed)
-            found = findings(assessment) if page.key == "summary" and run.result.is_compared else ()
-            return _Drawn(
-                page, assessment, key, page.shown(View(assessment, key, study.runs)), found
-            )
+            key = subject(assessment, tab, viewed)
+            found = findings(assessment) if tab.key == "summary" and run.result.is_compared else ()
+            return _Drawn(tab, assessment, key, tab.shown(View(assessment, key, study.runs)), found)
 
         session.drawing.start_latest(Request("", work, self._present))
 
@@ -116,19 +115,19 @@ class ResultsPanel(QWidget):
             self.view.show_blocks([Paragraph(waiting if self._session.computing.busy else idle)])
 
     def _present(self, drawn: _Drawn) -> None:
-        page, assessment = drawn.page, drawn.assessment
-        if not isValid(self) or page is not self._page or self._session.displayed is None:
+        tab, assessment = drawn.tab, drawn.assessment
+        if not isValid(self) or tab is not self._tab or self._session.displayed is None:
             return
-        if not self._drawn or self._drawn.page is not page:
+        if not self._drawn or self._drawn.tab is not tab:
             self.view.verticalScrollBar().setValue(0)
         self._drawn = drawn
-        self.header.show_subject(assessment, page, drawn.key)
-        if page.controls and page.key not in self._controls:
-            made = self._controls[page.key] = page.controls(self._session)
+        self.header.show_subject(assessment, tab, drawn.key)
+        if tab.controls and tab.key not in self._controls:
+            made = self._controls[tab.key] = tab.controls(self._session)
             self._bar.addWidget(made)
             follow_in_tab_order(self.header.help_button, made)
         for key, controls in self._controls.items():
-            controls.setVisible(key == page.key)
+            controls.setVisible(key == tab.key)
         if self.controls:
             self.controls.show_for(assessment, drawn.key)
         self.findings.show_findings(drawn.findings, assessment.reporting.dismissed)

@@ -135,12 +135,15 @@ class FitControls(Requests):
             tr("Draw the validation curve"), "validation-curve", self.parameter
         )
         self.learning = self.diagnostic_button(tr("Would more patients help?"), "learning-curve")
-        self.setLayout(
-            row(name_of(self.parameter), self.parameter, self.validation, self.learning, None)
-        )
+        self.folds = FoldsControls(session)
+        self.folds.setParent(self)
+        self.folds.hide()
+        curves = row(name_of(self.parameter), self.parameter, self.validation, self.learning, None)
+        self.setLayout(column(curves, Expander(tr("How many folds?"), lambda: self.folds)))
 
     def show_for(self, assessment: Assessment, key: str) -> None:
         super().show_for(assessment, key)
+        self.folds.show_for(assessment, key)
         names = CLASSIFIERS[key].complexity(assessment.result.dataset.features)
         self.parameter.offer((name, tr(searchable(key)[name].label)) for name in names)
 

@@ -17,7 +17,7 @@ from clindesk.text import language, tr
 from clindesk.ui.controls.layouts import MARGIN, column, row
 from clindesk.ui.controls.widgets import Label, button, heading
 from clindesk.ui.jobs import Request
-from clindesk.ui.results.pages import PAGES
+from clindesk.ui.results.pages import TABS
 from clindesk.ui.session import Notice, Session
 
 _PICTURE_WIDTH = 760
@@ -65,7 +65,7 @@ def show_glossary(parent: QWidget) -> None:
         tr("Measures"): [(metric.name, metric.help) for metric in METRICS.values()],
         tr("Validation"): [(scheme.name, scheme.help) for scheme in SCHEMES.values()],
         tr("Classifiers"): [(each.name, each.description) for each in CLASSIFIERS.values()],
-        tr("Results"): [(page.title, page.help) for page in PAGES],
+        tr("Results"): [(tab.title, tab.help) for tab in TABS],
     }
     lines = []
     for title, classifiers in parts.items():

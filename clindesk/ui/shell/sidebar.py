@@ -2,7 +2,16 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import (
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    QSignalBlocker,
+    QSize,
+    Qt,
+    QTimer,
+    Signal,
+)
 from PySide6.QtGui import QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import (
     QFrame,
@@ -18,7 +27,7 @@ from clindesk.render.layout.theme import blend
 from clindesk.text import duration, mark, tr, trn
 from clindesk.ui.controls.layouts import column
 from clindesk.ui.controls.widgets import Label, button, theme, tip
-from clindesk.ui.results.pages import PAGES
+from clindesk.ui.results.outline import PAGES, page_of
 from clindesk.ui.session import Session
 
 STEPS = {
@@ -36,9 +45,8 @@ Index = QModelIndex | QPersistentModelIndex
 class _StepDelegate(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         line = option.fontMetrics.height()
-        if not index.data(_NUMBER):
-            return QSize(0, line + 4)
-        return QSize(0, line * (2 if index.data(_DETAIL) else 1) + 10)
+        padding = 10 if index.data(_NUMBER) else 5
+        return QSize(0, line * (2 if index.data(_DETAIL) else 1) + padding)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         colours, box, state = theme(), option.rect, QStyle.StateFlag
@@ -88,6 +96,7 @@ class Sidebar(QWidget):
             if key == "summary":
                 for page in PAGES[1:]:
                     self._add(page.key, tr(page.title), "")
+                    self._items[page.key].setData(_DETAIL, page.contents and tr(page.contents))
         self.steps.currentItemChanged.connect(self._on_chosen)
 
         self.run_button = button(tr("Run"), run)
@@ -101,7 +110,10 @@ class Sidebar(QWidget):
         self._once_warm.timeout.connect(self._refresh)
         actions = column(self._hint, self.run_button, self.export_button, spacing=5, margin=8)
         self.setLayout(column(self.steps, actions, spacing=0))
-        widest = max(self.fontMetrics().horizontalAdvance(i.text()) for i in self._items.values())
+        texts = (
+            text for item in self._items.values() for text in (item.text(), item.data(_DETAIL))
+        )
+        widest = max(self.fontMetrics().horizontalAdvance(text) for text in texts if text)
         self.setFixedWidth(max(210, widest + 52))
         for signal in (
             session.changed,
@@ -113,7 +125,9 @@ class Sidebar(QWidget):
         self._refresh()
 
     def select(self, key: str) -> None:
-        self.steps.setCurrentItem(self._items[key])
+        """Marks the step, or the page that holds that tab."""
+        with QSignalBlocker(self):
+            self.steps.setCurrentItem(self._items[key if key in STEPS else page_of(key).key])
 
     def step(self, direction: int) -> None:
         """To the next page that can be shown, or the previous one."""
@@ -139,7 +153,7 @@ class Sidebar(QWidget):
             self._items[key].setData(_DETAIL, detail)
         ready = session.run or (session.displayed and session.displayed.result.is_compared)
         for page in PAGES[1:]:
-            self._items[page.key].setHidden(not (ready and page.applies(session)))
+            self._items[page.key].setHidden(not (ready and page.tabs(session)))
         for key in STEPS:
             usable = session.study is not None or key == "use"
             flags = Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEnabled
@@ -155,14 +169,12 @@ class Sidebar(QWidget):
         )
         hint = ""
         if known and known.problem and session.study:
-            hint = tr("Cannot run yet: see the message above the page.")
+            hint = tr("Cannot run yet: see the message below the page.")
         elif known and known.cost and known.cost.fits and not obstacle:
             time = duration(session.computing.pool.seconds(known.cost.seconds))
             if session.computing.pool.warming:
                 self._once_warm.start()
-            hint = trn(
-                "{n} fit, about {time}", "{n} fits, about {time}", known.cost.fits, time=time
-            )
+            hint = tr("Takes about {time}", time=time)
         self._hint.setText(hint)
         self._hint.setVisible(bool(hint))
 

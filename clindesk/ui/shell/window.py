@@ -79,7 +79,7 @@ class Window(QMainWindow):
         self.setMenuBar(Menus(self))
         self.banner = Banner(self.session)
         self._content: QWidget | None = None
-        self._layout = column(self.banner, spacing=0)
+        self._layout = column(spacing=0)
         self.setCentralWidget(holder(self._layout))
         status = QStatusBar(sizeGripEnabled=False)
         self.statuses = [
@@ -99,6 +99,7 @@ class Window(QMainWindow):
     def _show_content(self, page: str = "") -> None:
         session = self.session
         if self._content:
+            self.banner.setParent(self.centralWidget())
             self._content.hide()
             self._content.deleteLater()
         if session.study or session.shared:
@@ -108,6 +109,8 @@ class Window(QMainWindow):
         else:
             self._content, self.workspace = StartScreen(self.opener), None
         self._layout.addWidget(self._content, 1)
+        (self.workspace.messages if self.workspace else self._layout).addWidget(self.banner)
+        self.banner.setVisible(bool(self.banner.text))
         if self.workspace:
             first = "use" if session.shared else "summary" if session.run else "data"
             self.workspace.begin_at(page or first)

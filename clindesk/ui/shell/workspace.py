@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QSignalBlocker, QTimer, Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
 from clindesk.ui.controls.layouts import clear, column, row
@@ -44,7 +44,8 @@ class Workspace(QWidget):
         self._problem = column()
         self._problem_shown = ""
         divider = QFrame(frameShape=QFrame.Shape.VLine, frameShadow=QFrame.Shadow.Sunken)
-        pages = column(self._problem, self._stack, spacing=0)
+        self.messages = column(spacing=0)  # below the page, where they move no control
+        pages = column(self._stack, self._problem, self.messages, spacing=0)
         pages.setStretchFactor(self._stack, 1)
         self.setLayout(row(self.sidebar, divider, pages, spacing=0))
         self.sidebar.page_chosen.connect(self.show_page)
@@ -57,8 +58,7 @@ class Workspace(QWidget):
 
     def begin_at(self, key: str) -> None:
         """The page is made in a later turn: with the sidebar, it would stall the window."""
-        with QSignalBlocker(self.sidebar):
-            self.sidebar.select(key)
+        self.sidebar.select(key)
         QTimer.singleShot(_AFTER_PAINTING, self, lambda: self.show_page(self.page or key))
 
     def show_page(self, key: str) -> None:
@@ -73,7 +73,7 @@ class Workspace(QWidget):
             self._stack.addWidget(self._panels[name])
         panel = self._panels[name]
         if isinstance(panel, ResultsPanel):
-            panel.show_page(key)
+            panel.show_tab(key)
         self._stack.setCurrentWidget(panel)
         self.sidebar.select(key)
 

@@ -66,9 +66,12 @@ def test_everything_reaches_the_pdf_and_json(result_of, job, study, qapp):
         assert applies(kind, key)
         result = add_diagnostic(result, kind, key, job)
     sections = requested_sections(Assessment(result))
-    searches = ["search"] * ("search" in STUDIES[study])
-    expected = ["selection", *searches, "chance", "overfitting", "folds", "tree", "inside"]
+    expected = ["chance", "overfitting", "folds", "inside"]
     assert [section.key for section in sections] == expected
+    a = Assessment(result)
+    sections += filter(
+        lambda one: one.blocks, (selection_section(a), search_section(a, "tree"), tree_section(a))
+    )
     pdf = pypdf.PdfReader(io.BytesIO(pdf_bytes(Report("", "", "", tuple(sections)))))
     text = " ".join(word for page in pdf.pages for word in page.extract_text().split())
     assert all(section.title in text for section in sections)
@@ -86,7 +89,7 @@ def test_what_was_not_run_has_no_blocks(result_of):
     assert (requested_sections(a), diagnostics_json(a.result)) == ([], {})
 
 
-def test_selection_counts_wins_and_explains_a_different_suggestion(result_of):
+def test_selection_counts_wins_and_names_the_pick(result_of):
     result = result_of("logistic", "tree")
     winners = ("tree", "logistic", "tree", "tree")
     selection = replace(result.selection, winners=winners, final="tree")
@@ -95,8 +98,7 @@ def test_selection_counts_wins_and_explains_a_different_suggestion(result_of):
         ("Decision tree", "3 of 4"),
         ("Logistic regression", "1 of 4"),
     ]
-    assert "picks: Decision tree" in words(section)
-    assert "suggests Logistic regression instead, because it is simpler" in words(section)
+    assert "pick is decision tree" in words(section)
 
 
 def test_a_heat_map_shows_each_candidates_inner_score(result_of):
@@ -112,14 +114,15 @@ def test_a_heat_map_shows_each_candidates_inner_score(result_of):
 
 
 @pytest.mark.parametrize("search", ["grid", "random"])
-def test_three_settings_get_a_plot_each_and_an_edge_is_named(result_of, search):
+def test_three_settings_get_a_plot_each_and_no_simpler_edge_is_advised(result_of, search):
     space = {"criterion": ("gini", "entropy"), "max_depth": (1, 2), "select": (1, 2, None)}
     section = search_section(
         Assessment(result_of(ClassifierSpec("tree", space=space), search=SEARCHES[search])), "tree"
     )
     titles = [each.title for each in section.blocks if isinstance(each, Plot)]
     assert titles == ["Impurity measure", "Greatest depth", "Predictors kept"]
-    assert "Greatest depth: the best value is at the edge" in words(section)
+    assert "Greatest depth = 1" in words(section)
+    assert not any(isinstance(each, Caution) for each in section.blocks)
 
 
 def test_the_histogram_holds_every_shuffle_and_p_is_never_zero(result_of, job):

@@ -142,7 +142,8 @@ def test_any_table_gives_consistent_figures_and_no_warning(p):
     for metric, e in estimates.items():
         assert float(kernel(p, metric)) == approx(e.value, nan_ok=True), metric
         assert math.isnan(e.value) or e.low <= e.value <= e.high, metric
-        assert math.isnan(e.value) or e.low < e.high, metric
+        # Rows that all have the same loss leave a mean loss no spread to measure.
+        assert math.isnan(e.value) or e.low < e.high or metric == "log_loss", metric
     pooled = estimate_all(replace(p, pooled=True), 0.5)
     for metric, curve in ("auc", curves.roc(p)), ("average_precision", curves.precision_recall(p)):
         assert curve.area == approx(pooled[metric].value, nan_ok=True)

@@ -47,7 +47,7 @@ def test_every_metric(reference, models, name, threshold):
     expected = reference["models"][name] | reference["models"][name]["at_threshold"][threshold]
     expected["precision"] = expected["ppv"]
     ours = estimate_all(models[name], float(threshold))
-    for metric in ours.keys() - {"fpr", "fnr"}:
+    for metric in ours.keys() - {"fpr", "fnr", "log_loss", "observed_expected"}:
         assert_matches(ours[metric], expected[metric])
     for error, success in ("fpr", "specificity"), ("fnr", "sensitivity"):
         assert [1 - ours[error].high, 1 - ours[error].low] == approx(expected[success]["ci95"])

@@ -26,12 +26,16 @@ def weighted(p, seed=1):
 
 
 def values(estimates):
-    return {key: one.value for key, one in estimates.items()}
+    return {key: estimates[key].value for key in OF_KNOWN_ROWS}
 
 
 def scored(p, metric, outcomes, weights):
     options = {"positive": 1, "threshold": 0.5, "pooled": p.pooled or p.fixed}
     return score(metric, outcomes, p.risks[0], p.folds[0], weights=weights, **options)
+
+
+# Censoring hides a row's outcome but not its risk, so the expected share is that of all rows.
+OF_KNOWN_ROWS = [key for key in METRICS if key != "observed_expected"]
 
 
 def point_estimates(p):
@@ -41,7 +45,7 @@ def point_estimates(p):
     return np.hstack(
         [
             *values(estimate_all(p, 0.5)).values(),
-            *(fold_scores(p, metric, 0.5).ravel() for metric in METRICS),
+            *(fold_scores(p, metric, 0.5).ravel() for metric in OF_KNOWN_ROWS),
             *(np.interp(grid, curve.x, curve.y) for curve in drawn),
             confusion(p, 0.5).ravel(),
             folds_lacking_a_class(p),
@@ -88,7 +92,7 @@ def test_a_class_that_weighs_nothing_is_absent(simulated):
     p = replace(p, weights=1.3 * (p.outcome != 2))
     expected = values(estimate_all(subset(p, p.outcome != 2), 0.5))
     assert values(estimate_all(p, 0.5)) == approx(expected)
-    assert {key: scored(p, key, p.outcome, p.weights) for key in METRICS} == approx(expected)
+    assert {key: scored(p, key, p.outcome, p.weights) for key in expected} == approx(expected)
     nobody = subgroup_estimates(p, p.outcome == 2, 0.5)
     assert np.isnan(list(values(nobody).values())).all()
 
@@ -135,14 +139,16 @@ def test_each_outcome_vector_has_its_own_weights(simulated, classes):
     orders = np.array([np.random.RandomState(seed).permutation(120) for seed in range(3)])
     each = [replace(p, outcome=p.outcome[order], weights=p.weights[order]) for order in orders]
     expected = [values(estimate_all(one, 0.5)) for one in each]
-    for key in METRICS:
+    for key in OF_KNOWN_ROWS:
         together = scored(p, key, p.outcome[orders], p.weights[orders])
         assert together == approx([one[key] for one in expected], nan_ok=True), key
 
 
-@pytest.mark.parametrize("metric", [key for key in METRICS if key != "brier"])
+@pytest.mark.parametrize(
+    "metric", [key for key in OF_KNOWN_ROWS if key not in ("brier", "log_loss")]
+)
 def test_influence_is_the_effect_of_a_rows_weight(simulated, metric):
-    """The Brier score's is that of a mean over all rows, which is checked against R's."""
+    """That of a mean over all rows, such as the Brier score, is checked against R's."""
     p = weighted(simulated(rows=600, fixed=True))
     whole = Performance.at(p, 0.5).linear(metric)
     for row in range(8):

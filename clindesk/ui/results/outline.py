@@ -1,0 +1,47 @@
+"""The results pages in the sidebar, and the tabs of each."""
+
+from dataclasses import dataclass
+
+from clindesk.text import mark
+from clindesk.ui.results.pages import TABS, Tab
+from clindesk.ui.session import Session
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    tab_keys: tuple[str, ...]
+    contents: str = ""  # under its title, so that a figure can be found by name
+
+    @property
+    def key(self) -> str:
+        return self.tab_keys[0]
+
+    def tabs(self, session: Session) -> list[Tab]:
+        """Those that apply to the run on show."""
+        return [tab for tab in map(tab_named, self.tab_keys) if tab.applies(session)]
+
+
+PAGES = (
+    Page(mark("Summary"), ("summary",)),
+    Page(mark("Patients"), ("patients",), mark("Table 1, flow diagram")),
+    Page(
+        mark("Comparison"),
+        ("measures", "curves", "confusion", "choice", "search"),
+        mark("ROC, matrices, searches"),
+    ),
+    Page(mark("Usefulness"), ("usefulness", "calibration"), mark("Threshold, calibration")),
+    Page(mark("The model"), ("model", "tree", "inside"), mark("Ratios, tree, importance")),
+    Page(mark("Subgroups and centres"), ("subgroups",)),
+    Page(mark("Chance and overfitting"), ("chance", "overfitting"), mark("Permutation test")),
+    Page(mark("Runs"), ("runs",)),
+)
+
+
+def tab_named(key: str) -> Tab:
+    return next(tab for tab in TABS if tab.key == key)
+
+
+def page_of(key: str) -> Page:
+    """The page that holds that tab."""
+    return next(page for page in PAGES if key in page.tab_keys)
