@@ -87,6 +87,8 @@ def _reading(parser: _Parser) -> None:
 
 
 def _roles(parser: _Parser) -> None:
+    from clindesk.engine.data.missing import MEDIAN, MISSING_RULES
+
     add = parser.add_argument_group("columns").add_argument
     add("--outcome", required=True, metavar="COLUMN")
     add("--positive", metavar="VALUE", help="the class to detect")
@@ -97,6 +99,8 @@ def _roles(parser: _Parser) -> None:
         ("--exclude", "not a predictor"),
         ("--score", "an existing score whose high values mean risk"),
         ("--score-low", "an existing score whose low values mean risk"),
+        ("--log", "regressions take its logarithm"),
+        ("--spline", "regressions give it a spline, of 4 knots or COLUMN=3 to 5"),
         ("--risk", "an existing risk, as a share or in per cent, judged as it stands"),
         ("--subgroup", "performance for each of its levels"),
     ):
@@ -108,6 +112,7 @@ def _roles(parser: _Parser) -> None:
         metavar="COLUMN=VALUE",
         help="where an existing score turns positive, in its own units; repeatable",
     )
+    add("--missing", default=MEDIAN.key, choices=MISSING_RULES, help="for empty cells")
 
 
 def _models(parser: _Parser) -> None:
@@ -225,6 +230,7 @@ def _outputs(parser: _Parser, command: str) -> None:
     add("--docx", type=Path, metavar="FILE", help="the report as a Word document")
     add("--paper", choices=("A4", "Letter"), default="A4")
     add("--predictions", type=Path, metavar="FILE", help="CSV, or a workbook if it ends in .xlsx")
+    add("--calculator", type=Path, metavar="FILE.xlsx", help="a regression's risks, as a workbook")
     add("--appendix", action="store_true", help="the report also holds every detail")
     if command != "apply":
         add("--one-page", action="store_true", help="the report holds the summary alone")

@@ -14,6 +14,7 @@ from clindesk.cli.paper import added_from, set_against, with_paper
 from clindesk.cli.plans import diagnostics_from, plan_from, reporting_from
 from clindesk.engine.analyses.added_value import add_reduced
 from clindesk.engine.analyses.registry import add_diagnostic
+from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.reporting import TableOne
 from clindesk.engine.run import run, set_up
@@ -35,13 +36,14 @@ from clindesk.report.sections.patients import patients_section
 from clindesk.report.sections.ratios import ratios_section
 from clindesk.report.sections.subgroups import subgroups_section
 from clindesk.report.sections.summary import summary_section
+from clindesk.report.sections.terms import kept_section
 from clindesk.report.sections.transportability.centres import centres_section
 from clindesk.report.sections.transportability.drift import drift_section
 from clindesk.report.sections.usefulness import threshold_section
 from clindesk.store.files import load_either, load_study
 from clindesk.study.opening import open_file
 from clindesk.study.self_test import self_test
-from clindesk.study.study import Run, Study
+from clindesk.study.study import Run, Study, shared_model
 from clindesk.tables.cleaning.recipe import DecimalMark, Recipe
 from clindesk.tables.export import check_fits_excel
 from clindesk.tables.sheet import ReadOptions
@@ -108,6 +110,7 @@ def _report_on(study: Study, options: Namespace) -> int:
         options,
         lambda: prediction_rows(assessment),
         lambda: build_report(study, latest, _length(options)),
+        lambda: shared_model(latest, _regression(assessment)),
         study,
     )
     _print(
@@ -116,6 +119,12 @@ def _report_on(study: Study, options: Namespace) -> int:
         lambda: _sections(assessment, study.runs),
     )
     return 0 if written else 2
+
+
+def _regression(assessment: Assessment) -> str:
+    """The classifier that the report describes or, if that has no equation, the first that has."""
+    keys = (assessment.classifier, *assessment.result.evaluations)
+    return next((key for key in keys if CLASSIFIERS[key].traits.has_equation), keys[0])
 
 
 def _length(options: Namespace) -> Length:
@@ -144,6 +153,7 @@ def _sections(assessment: Assessment, runs: Sequence[Run]) -> list[Section]:
         subgroups_section(assessment),
         comparisons_section(assessment),
         searches_section(assessment),
+        *(kept_section(assessment, key) for key in assessment.result.evaluations),
         *requested_sections(assessment),
         findings_section(assessment),
     )
@@ -155,7 +165,7 @@ def _apply(options: Namespace) -> int:
     check_outputs(options, saved if isinstance(saved, Study) else None)
     opened = _open(options)
     scored = apply_saved(saved, options.study.name, opened.sheet, options.model, opened.recipe)
-    written = write_outputs(options, scored.prediction_rows, scored.report)
+    written = write_outputs(options, scored.prediction_rows, scored.report, lambda: scored.shared)
     _print(options, scored.json, scored.sections)
     return 0 if written else 2
 

@@ -6,6 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from clindesk.engine.applying.shared import SharedModel
+from clindesk.report.applying.model_card import disclosures
+from clindesk.report.bedside.calculator import calculator_bytes
 from clindesk.report.blocks import Report
 from clindesk.store.atomic import check_writable, write_atomically
 from clindesk.store.files import save_study
@@ -14,12 +17,14 @@ from clindesk.study.study import Study
 from clindesk.tables.export import csv_bytes, xlsx_bytes
 from clindesk.text import InputError, mark, tr
 
-_OUTPUTS = ("save", "predictions", "pdf", "docx")
+_OUTPUTS = ("save", "predictions", "pdf", "docx", "calculator")
 
 
 def check_outputs(options: Namespace, study: Study | None = None) -> None:
     """`study` is a saved one, whose table must be spared although the command does not name it."""
     given = vars(options)
+    if options.calculator and options.calculator.suffix.lower() != ".xlsx":
+        raise InputError(mark("--calculator writes a workbook. End its name in .xlsx."))
     taken: list[Path] = [given[name].resolve() for name in ("table", "study") if name in given]
     for path in filter(None, map(given.get, _OUTPUTS)):
         check_writable(path)
@@ -42,6 +47,7 @@ def write_outputs(
     options: Namespace,
     predictions: Callable[[], Any],
     report: Callable[[], Report],
+    model: Callable[[], SharedModel],
     study: Study | None = None,
 ) -> bool:
     """Whether all were written. One that fails is reported, and does not stop the others."""
@@ -53,6 +59,11 @@ def write_outputs(
             write_atomically(path, xlsx_bytes({tr("Predictions"): predictions()}))
         elif output == "predictions":
             write_atomically(path, csv_bytes(*predictions()))
+        elif output == "calculator":
+            shared = model()
+            write_atomically(path, calculator_bytes(shared))
+            for caution in disclosures(shared):
+                print(f"{path.name}: {caution.text}", file=sys.stderr)
         else:
             from clindesk.render.outputs.documents import as_pdf, as_word
 

@@ -5,6 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from clindesk.engine.analyses.registry import KINDS, applies
+from clindesk.engine.data.curves import KNOT_COUNTS, USUAL_KNOTS, Curve
+from clindesk.engine.data.missing import MISSING_RULES
 from clindesk.engine.data.proposal import propose_roles
 from clindesk.engine.data.roles import ExistingScore, Roles
 from clindesk.engine.models.parameters import Value
@@ -100,10 +102,13 @@ def _among(text: str, names: list[str], flag: str) -> str:
 def _roles(options: Namespace, table: Table) -> Roles:
     roles = propose_roles(table, options.outcome, options.group, options.centre, options.date)
     excluded = {table.column(name).name for name in options.exclude}
+    predictors = tuple(name for name in roles.predictors if name not in excluded)
     return replace(
         roles,
+        curves=_curves(options, table, predictors),
+        missing=MISSING_RULES[options.missing],
         positive=roles.positive if options.positive is None else options.positive,
-        predictors=tuple(name for name in roles.predictors if name not in excluded),
+        predictors=predictors,
         existing_scores=_existing_scores(options, table),
     )
 
@@ -127,12 +132,28 @@ def _existing_scores(options: Namespace, table: Table) -> tuple[ExistingScore, .
     return tuple(scores.values())
 
 
+def _curves(options: Namespace, table: Table, predictors: tuple[str, ...]) -> tuple[Curve, ...]:
+    logged, knots = [table.column(name).name for name in options.log], {}
+    for text in options.spline:
+        name, _, count = text.rpartition("=")
+        if table.find(text) or not (name and count.isdecimal()):
+            name, count = text, USUAL_KNOTS
+        check_range("--spline", int(count), KNOT_COUNTS[0], KNOT_COUNTS[-1])
+        knots[table.column(name).name] = int(count)
+    for name in (*logged, *knots):
+        if name not in predictors:
+            raise InputError(
+                mark("“{column}” is not a predictor, so it cannot have a spline or a logarithm."),
+                column=name,
+            )
+    curved = (name for name in predictors if name in logged or name in knots)
+    return tuple(Curve(name, name in logged, knots.get(name, 0)) for name in curved)
+
+
 def _classifier_specs(options: Namespace) -> tuple[ClassifierSpec, ...]:
     keys = [spec.key for spec in default_classifiers()]
     if options.models is not None:
         keys = [_among(name, list(CLASSIFIERS), "--models") for name in options.models.split(",")]
-    if options.space and not SEARCHES[options.search].tunes:
-        raise InputError(mark("--space needs a search. Add --search grid."))
     settings: dict[str, dict[str, Value]] = {key: {} for key in keys}
     spaces: dict[str, dict[str, tuple[Value, ...]]] = {}
     for text in options.set:
@@ -140,6 +161,8 @@ def _classifier_specs(options: Namespace) -> tuple[ClassifierSpec, ...]:
         settings[key][name] = read_value(parameter_named(key, name), written)
     for text in options.space:
         key, name, written = _assignment(text, keys, "--space")
+        if not (SEARCHES[options.search].tunes or CLASSIFIERS[key].traits.always_tuned):
+            raise InputError(mark("--space needs a search. Add --search grid."))
         values = (read_value(parameter_named(key, name), each) for each in written.split(","))
         spaces.setdefault(key, {})[name] = tuple(dict.fromkeys(values))
     return tuple(ClassifierSpec(key, chosen, spaces.get(key)) for key, chosen in settings.items())

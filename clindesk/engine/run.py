@@ -201,6 +201,8 @@ def _fingerprints(fitter: Fitter) -> dict[str, str]:
     labels = (dataset.predictors, dataset.target.classes, dataset.grouped)
     fitting = (plan.options.balance, plan.validation.seed, splits.inner_folds, versions())
     common.update(repr((labels, fitting)).encode())
+    if dataset.missing.flags or dataset.missing.regresses:
+        common.update(dataset.missing.key.encode())
     fingerprints = {}
     for spec in plan.classifiers:
         tried = candidates(plan, spec.key)

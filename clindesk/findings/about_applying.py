@@ -85,17 +85,17 @@ FILLED_IN = Definition(
     "filled-in",
     "note",
     by_rows(
-        "{n} row has empty cells in {columns}, filled in with the training patients' typical "
-        "value.",
-        "{n} rows have empty cells in {columns}, filled in with the training patients' typical "
-        "value.",
+        "{n} row has empty cells in {columns}, filled in from what is typical of the training "
+        "patients.",
+        "{n} rows have empty cells in {columns}, filled in from what is typical of the training "
+        "patients.",
     ),
     flag=mark("filled in"),
 )
 LEFT_EMPTY = Definition(
     "left-empty",
     "note",
-    mark("Left empty, and taken to be the training patients' typical value: {columns}."),
+    mark("Left empty, and filled in from what is typical of the training patients: {columns}."),
 )
 SEEN_PATIENTS = Definition(
     "seen-patients",

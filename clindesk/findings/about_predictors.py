@@ -1,8 +1,8 @@
 """Predictors that the models would misread: by their empty cells, or as numbers that are codes."""
 
 from clindesk.findings.definition import Definition, Finding
-from clindesk.findings.remedies import AddStep, leaving_out
-from clindesk.text import percent, quoted, quoted_list, tr
+from clindesk.findings.remedies import AddSplines, AddStep, leaving_out
+from clindesk.text import mark, percent, quoted, quoted_list, tr, trn
 
 
 def _informative_missing(f: Finding) -> str:
@@ -39,4 +39,16 @@ CODED_CATEGORY = Definition(
         high=percent(f.details["high"]),
     ),
     remedies=lambda f: [AddStep(tr("Treat as categories"), "SetKind", (f.columns[0], "category"))],
+)
+NON_LINEAR = Definition(
+    "non-linear",
+    "note",
+    mark(
+        "{classifier} did better than the regression (AUC {auc} against {other}), which takes "
+        "{columns} as a straight line where the risk bends. With a spline, the regression may do "
+        "as well and still give an equation."
+    ),
+    remedies=lambda f: [
+        AddSplines(trn("Give it a spline", "Give them splines", len(f.columns)), f.columns)
+    ],
 )

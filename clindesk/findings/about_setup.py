@@ -254,6 +254,15 @@ MISSING_OUTCOME = Definition(
     ),
     flag=mark("no outcome"),
 )
+INCOMPLETE_ROWS = Definition(
+    "incomplete-rows",
+    "note",
+    by_rows(
+        "{n} row has an empty cell among the predictors, and is left out.",
+        "{n} rows have an empty cell among the predictors, and are left out. If they differ from "
+        "the rest, the results do not hold for all patients.",
+    ),
+)
 MOSTLY_EMPTY = Definition(
     "mostly-empty",
     "warning",

@@ -51,6 +51,11 @@ class NameCodes(Remedy):
     column: str
 
 
+@dataclass(frozen=True)
+class AddSplines(Remedy):
+    columns: tuple[str, ...]
+
+
 class StopBalancing(Remedy):
     pass
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from enum import Enum
+from itertools import islice
 
 from clindesk.engine.applying.caveats import caveats_about, is_usable
 from clindesk.engine.checks.recommendation import recommended
@@ -11,6 +12,7 @@ from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.diagnostics import TreeStability
 from clindesk.report.applying.equation import MOST_TERMS, equation_section
 from clindesk.report.applying.external import external_sections
+from clindesk.report.bedside.sections import bedside_sections
 from clindesk.report.blocks import Block, Caution, Heading, Paragraph, Report, Section
 from clindesk.report.figures.shapes import Plot
 from clindesk.report.methods.formulas import formulas_section
@@ -36,6 +38,7 @@ from clindesk.report.sections.patients import patients_section
 from clindesk.report.sections.ratios import ratios_section
 from clindesk.report.sections.subgroups import subgroups_section
 from clindesk.report.sections.summary import first_page
+from clindesk.report.sections.terms import kept_section, shapes_section
 from clindesk.report.sections.transportability.centres import centres_section
 from clindesk.report.sections.transportability.drift import drift_section
 from clindesk.report.sections.tree import tree_section
@@ -138,9 +141,18 @@ def _body(
         or any(isinstance(part, TreeStability) for part in result.diagnostics)
     )
     yield tree_section(assessment, brief=not whole_tree)
+    yield from _terms(assessment)
     if model := _with_equation(assessment, [assessment.classifier]):
         most = _SHORT_EQUATION if length is Length.SHORT else MOST_TERMS
         yield equation_section(model, most)
+
+
+def _terms(assessment: Assessment) -> Iterator[Section]:
+    """Curves and a lasso are there only if asked for. The curves are those of one regression."""
+    keys = list(dict.fromkeys([assessment.classifier, *assessment.result.evaluations]))
+    curves = (shapes_section(assessment, key) for key in keys)
+    yield from islice((section for section in curves if section.blocks), 1)
+    yield from (kept_section(assessment, key) for key in keys)
 
 
 def _appendix(assessment: Assessment, run: Run) -> Iterator[Section]:
@@ -151,8 +163,8 @@ def _appendix(assessment: Assessment, run: Run) -> Iterator[Section]:
     yield from (selection_section(assessment), searches_section(assessment))
     yield from (curves_section(assessment), confusion_section(assessment))
     yield from (training_section(assessment), inside_section(assessment, assessment.classifier))
-    if model := _with_equation(assessment, assessment.result.evaluations):
-        yield equation_section(model)
+    if model := _with_equation(assessment, [assessment.classifier, *assessment.result.evaluations]):
+        yield from bedside_sections(assessment, model.key)
     yield from (settings_section(assessment), formulas_section(assessment.result))
 
 

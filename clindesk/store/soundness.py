@@ -165,6 +165,8 @@ def _check_evaluation(evaluation: Evaluation, result: Result) -> None:
     _require(evaluation.training_auc.shape == (outer,), "training AUC")
     _require(_positions(evaluation.chosen, (outer + 1,), 0, candidates), "chosen")
     _require(evaluation.trace.ndim == 3 and len(evaluation.trace) == outer + 1, "trace")
+    if evaluation.kept is not None:
+        _require(evaluation.kept.shape == (outer, len(evaluation.final.predictors)), "kept")
     if evaluation.inner:
         folds = [splits.fold(*position, dataset.target.outcome) for position in splits.positions()]
         for fold, risks in zip([*folds, splits.whole()], evaluation.inner, strict=True):

@@ -8,6 +8,7 @@ import numpy as np
 from clindesk.engine.checks.before import check_before
 from clindesk.engine.data.calendar import date_columns, read_calendar
 from clindesk.engine.data.centres import centre_columns
+from clindesk.engine.data.curves import Curve
 from clindesk.engine.data.patients import patient_columns
 from clindesk.engine.data.proposal import (
     can_predict,
@@ -115,6 +116,13 @@ def with_predictors(table: Table, plan: Plan, names: Iterable[str], used: bool) 
     return replace(plan, roles=replace(plan.roles, predictors=predictors))
 
 
+def with_curves(plan: Plan, curves: Iterable[Curve]) -> Plan:
+    """Each takes the place of its column's earlier one."""
+    by_column = {curve.column: curve for curve in (*plan.roles.curves, *curves)}
+    bent = tuple(curve for curve in by_column.values() if curve.log or curve.knots)
+    return replace(plan, roles=replace(plan.roles, curves=bent))
+
+
 def carried_over(plan: Plan | None, old: Table, new: Table) -> Plan | None:
     """The same choices on a table that was cleaned or read again, as far as they still apply."""
     if plan is None:
@@ -156,6 +164,6 @@ def _recast(old: Table, plan: Plan, new: Table, roles: Roles) -> Plan:
     existing_scores = tuple(
         existing for existing in roles.existing_scores if existing.column in numbers
     )
-    return replace(
-        plan, roles=replace(roles, predictors=predictors, existing_scores=existing_scores)
-    )
+    curves = tuple(curve for curve in roles.curves if curve.column in numbers)
+    roles = replace(roles, predictors=predictors, existing_scores=existing_scores, curves=curves)
+    return replace(plan, roles=roles)

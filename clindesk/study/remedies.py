@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
+from clindesk.engine.data.curves import USUAL_KNOTS
 from clindesk.engine.resampling.by_centre import LeaveOneCentreOut
 from clindesk.engine.resampling.k_fold import StratifiedKFold
 from clindesk.engine.spec.plan import Plan
 from clindesk.findings.remedies import (
+    AddSplines,
     CrossValidate,
     DirectScore,
     GroupBy,
@@ -15,7 +17,13 @@ from clindesk.findings.remedies import (
     SetCentre,
     StopBalancing,
 )
-from clindesk.study.planning import with_centre, with_group, with_predictors, with_scheme
+from clindesk.study.planning import (
+    with_centre,
+    with_curves,
+    with_group,
+    with_predictors,
+    with_scheme,
+)
 from clindesk.tables.table import Table
 
 
@@ -26,6 +34,9 @@ def with_remedy(table: Table, plan: Plan, remedy: Remedy) -> Plan:
             return with_predictors(table, plan, columns, used=False)
         case GroupBy(column=column):
             return with_group(table, plan, column) if table.find(column) else plan
+        case AddSplines(columns=columns):
+            curves = (replace(plan.roles.curve(name), knots=USUAL_KNOTS) for name in columns)
+            return with_curves(plan, curves)
         case CrossValidate():
             return with_scheme(table, plan, StratifiedKFold())
         case SetCentre(column=column):

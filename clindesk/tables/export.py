@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from itertools import chain
 from numbers import Integral, Real
+from typing import Any
 
 from clindesk.tables.printed import PrintedNumber, printed_number
 from clindesk.text import InputError, decimal_mark, mark
@@ -98,6 +99,15 @@ def check_fits_excel(rows: int, columns: int = 1) -> None:
         raise InputError(mark("The table is too large for Excel. Export it as CSV."))
 
 
+def write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
+    """Into a cell of an xlsxwriter sheet, as text whatever it looks like."""
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # xlsxwriter would take this text for its own markup.
+        sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:], *filter(None, [style]))
+    else:
+        sheet.write_string(row, column, text, style)
+
+
 def xlsx_bytes(sheets: Mapping[str, tuple[Sequence[object], Rows]]) -> bytes:
     import xlsxwriter
 
@@ -116,11 +126,8 @@ def xlsx_bytes(sheets: Mapping[str, tuple[Sequence[object], Rows]]) -> bytes:
                         sheet.write_number(down, across, value, formatted(cell.number_format))
                     elif not isinstance(value, str):
                         sheet.write_number(down, across, value)
-                    elif value.startswith("<r>") and value.endswith("</r>"):
-                        # xlsxwriter would take this text for its own markup.
-                        sheet.write_rich_string(down, across, value[:1], value[1:2], value[2:])
                     elif value:
-                        sheet.write_string(down, across, value, None if down else bold)
+                        write_text(sheet, down, across, value, None if down else bold)
             for across, title in enumerate(header):
                 sheet.set_column(across, across, min(40, max(12, len(str(title)) + 2)))
     return output.getvalue()

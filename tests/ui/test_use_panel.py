@@ -1,6 +1,7 @@
 import csv
 
 import numpy as np
+import openpyxl
 import pytest
 from pypdf import PdfReader
 from sklearn.metrics import roc_auc_score
@@ -92,7 +93,7 @@ def test_the_heart_validation_reaches_the_studys_pdf(user, real_tables, tmp_path
     text = pdf_text(user.with_file("Export PDF…", tmp_path / "heart.pdf"))
     assert f"On the 294 patients of “heart_hungarian.csv”: AUC {auc:.2f}" in text
     assert "The two cohorts" in text
-    assert "Equation of the logistic model" in text
+    assert "The model's equation" in text
 
 
 def test_one_patient(user, run):
@@ -184,3 +185,24 @@ def test_a_validation_of_a_model_alone_outlives_a_change_of_language(user, run, 
         user.settle()
     user.visit("table")
     assert "On the 30 patients of “known.csv”" in user.texts()
+
+
+def test_from_a_spline_chosen_by_hand_to_the_calculator(user, run, tmp_path):
+    user.session.begin(study_of(run))
+    user.session.change_plan(classifiers=(ClassifierSpec("logistic"),))
+    user.go("classifiers")
+    user.click("Curves and empty cells")
+    user.choose("Measurement", "glucose")
+    user.choose("Shape", "Spline of the logarithm, 3")
+    for rule in ("Fill, and note", "Fill with the usual"):
+        user.choose("Empty cells", rule)
+        user.session.start_run()
+        user.settle()
+        terms = user.session.run.result.evaluations["logistic"].final.preparation.terms
+        own = [type(term).__name__ for term in terms if term.predictor == 1]
+        assert own == ["Log", "Spline", *["Empty"] * (rule == "Fill, and note")]
+        user.go("classifiers")
+    user.visit("sharing")
+    assert "Nomogram" in user.texts()
+    workbook = openpyxl.load_workbook(user.with_file("Export a calculator…", tmp_path / "a.xlsx"))
+    assert "ln(glucose)" in {row[0] for row in workbook.worksheets[1].values}

@@ -141,9 +141,7 @@ def _of_categories(
     nothing = np.zeros(len(model.classes))
     levels = np.unique(values).astype(int).tolist()
     by_level = {level: weights.get(Category(source, level), nothing) for level in levels}
-    chosen = model.predictors[source].reference
-    usual = int(model.preparation.fill[source])
-    reference = chosen if chosen is not None and chosen in by_level else usual
+    reference = model.reference(source)
     base = by_level.pop(reference)
     for level, weight in by_level.items():
         spread = float(np.ptp(weight - base) * (values == level).std())

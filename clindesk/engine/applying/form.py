@@ -119,15 +119,24 @@ def _derived(
 def typed_number(shared: SharedModel, field: FormField, text: str) -> float:
     """NaN for nothing, and for whatever the study counted as missing."""
     column, text = field.column, " ".join(text.split())
-    codes = [
-        code
-        for step in shared.steps
-        if isinstance(step, DeclareMissing) and folded(step.column) == folded(column.name)
-        for code in step.codes
-    ]
-    if not text or level_key(text) in MISSING.union(map(level_key, codes)):
+    if not text or level_key(text) in MISSING.union(map(level_key, _codes(shared, column.name))):
         return math.nan
     usual = () if field.at is None else (shared.model.preparation.fill[field.at],)
     value = typed_value(text, column.name, column.unit, *usual)
-    declared = [code for code in map(parse_number, codes) if code and not code.limit]
-    return math.nan if any(value in code[:2] for code in declared) else value
+    return math.nan if value in missing_numbers(shared, column.name) else value
+
+
+def missing_numbers(shared: SharedModel, column: str) -> list[float]:
+    """Those that the study counted as missing in that column, such as 999."""
+    declared = [code for code in map(parse_number, _codes(shared, column)) if code]
+    readings = {each for code in declared if not code.limit for each in code[:2]}
+    return sorted(each for each in readings if each is not None and math.isfinite(each))
+
+
+def _codes(shared: SharedModel, column: str) -> list[str]:
+    return [
+        code
+        for step in shared.steps
+        if isinstance(step, DeclareMissing) and folded(step.column) == folded(column)
+        for code in step.codes
+    ]

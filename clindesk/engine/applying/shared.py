@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -56,10 +55,9 @@ class SharedModel:
         """Whether one is printed: never for a model that should not be used."""
         return self.model.classifier.traits.has_equation and is_usable(self.caveats)
 
-    @cached_property
+    @property
     def used(self) -> tuple[int, ...]:
-        """Positions of the predictors that count. Selection may have dropped the others."""
-        return tuple(np.unique(self.model.preparation.source).tolist())
+        return self.model.used
 
     @property
     def detected(self) -> str:
@@ -78,7 +76,7 @@ def share(assessment: Assessment, recipe: Recipe, key: str) -> SharedModel:
     result = assessment.result
     table, dataset, roles = result.table, result.dataset, result.plan.roles
     model, threshold = result.evaluations[key].final, assessment.cutoff(key).typical
-    used = [model.predictors[at].name for at in np.unique(model.preparation.source)]
+    used = [model.predictors[at].name for at in model.used]
     naming = naming_columns(table, roles.group)
     steps = steps_that_matter(recipe, table, set(map(folded, (*used, roles.outcome))), naming)
     cleaned = [name for step in steps for name in columns_read(step)]

@@ -1,9 +1,10 @@
 """Checks on a finished result, and the whole list of findings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from clindesk.engine.checks.bends import bends
 from clindesk.engine.checks.groups import subgroup_differences, weak_classes
 from clindesk.engine.checks.size import size_findings
 from clindesk.engine.metrics.confusion import folds_lacking_a_class
@@ -29,6 +30,7 @@ def findings(assessment: Assessment) -> list[Finding]:
         _groups,
         _size,
         _overfitting,
+        _bends,
         _calibration,
         _fits,
         _scores,
@@ -83,6 +85,10 @@ def _groups(assessment: Assessment) -> Iterator[Finding]:
     if beats_chance(assessment):
         yield from weak_classes(assessment)
     yield from subgroup_differences(assessment)
+
+
+def _bends(assessment: Assessment) -> Iterable[Finding]:
+    return bends(assessment) if beats_chance(assessment) else ()
 
 
 def _size(assessment: Assessment) -> Iterator[Finding]:

@@ -65,7 +65,12 @@ def _leaks(s: _SetUp) -> Iterator[Finding]:
 
 
 def _missing_outcome(s: _SetUp) -> Iterator[Finding]:
-    if left_out := len(s.table) - len(s.dataset):
+    if dropped := s.dataset.incomplete:
+        many = dropped > 0.1 * len(s.table)
+        yield about_setup.INCOMPLETE_ROWS.found(
+            (), {"rows": dropped}, "warning" if many else "note"
+        )
+    if left_out := len(s.table) - len(s.dataset) - dropped:
         many = left_out > 0.1 * len(s.table)
         details = {"rows": left_out}
         yield about_setup.MISSING_OUTCOME.found(

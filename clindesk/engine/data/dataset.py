@@ -64,6 +64,7 @@ class Dataset:
     missing: MissingRule = MEDIAN
     centres: Centres | None = None
     calendar: Calendar | None = None
+    incomplete: int = 0  # rows that have an outcome, and were left out for their empty cells
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -150,7 +151,8 @@ def _complete_cases(table: Table, roles: Roles, columns: list[Column], rows: np.
         )
     blanked = replace(outcome, values=np.where(incomplete, np.nan, outcome.values))
     thinned = replace(table, columns=tuple(blanked if c is outcome else c for c in table.columns))
-    return replace(build_dataset(thinned, replace(roles, missing=MEDIAN)), missing=roles.missing)
+    complete = build_dataset(thinned, replace(roles, missing=MEDIAN))
+    return replace(complete, missing=roles.missing, incomplete=len(rows) - len(kept))
 
 
 def patient_numbers(table: Table, group: str | None, rows: np.ndarray) -> np.ndarray:

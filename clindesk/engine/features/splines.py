@@ -1,7 +1,10 @@
 """Restricted cubic splines, with Harrell's knots and basis."""
 
+import math
+
 import numpy as np
 
+_DIGITS = 6  # of the distance between the outer knots
 _FEW_ROWS = 100
 _FROM_THE_END = 5  # in a small sample, the outer knots are this many values in
 
@@ -12,8 +15,9 @@ def place_knots(values: np.ndarray, count: int) -> tuple[float, ...]:
     knots = np.quantile(values, np.linspace(outer, 1 - outer, count))
     if 2 * _FROM_THE_END <= len(values) < _FEW_ROWS:
         knots[[0, -1]] = np.sort(values)[[_FROM_THE_END - 1, -_FROM_THE_END]]
-    # Twelve digits drop the rounding error of interpolation, so that a knot prints as it is used.
-    return tuple(sorted({float(f"{knot:.12g}") for knot in knots}))
+    # Rounded, so that an equation can print a knot just as it is used.
+    places = _DIGITS - math.ceil(math.log10(np.ptp(knots) or 1))
+    return tuple(sorted({round(knot, places) for knot in knots.tolist()}))
 
 
 def cube_weights(knots: tuple[float, ...], index: int) -> np.ndarray:

@@ -2,14 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
 
 from clindesk.engine.data.dataset import Predictor
-from clindesk.engine.features.splines import basis_column, place_knots
-from clindesk.text import compact, tr
+from clindesk.engine.features.splines import basis_column, cube_weights, place_knots
+from clindesk.text import compact, decimal_mark, tr
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,14 @@ class Term(ABC):
     def describe(self, predictor: Predictor) -> tuple[str, str]:
         """Its name in an equation, and its category if it stands for one."""
 
+    @abstractmethod
+    def formula(self, cell: str) -> str:
+        """The same as `transform`, for a spreadsheet in which that cell holds the value."""
+
+    def spelt_out(self) -> dict["Term", float]:
+        """The same as a weighted sum of terms that need no definition."""
+        return {self: 1.0}
+
 
 @dataclass(frozen=True)
 class Number(Term):
@@ -50,6 +58,9 @@ class Number(Term):
             return tr("{name}, {low} or {high}", name=predictor.title, low=low, high=high), ""
         return predictor.title, ""
 
+    def formula(self, cell: str) -> str:
+        return cell
+
 
 @dataclass(frozen=True)
 class Category(Term):
@@ -65,6 +76,9 @@ class Category(Term):
     def describe(self, predictor: Predictor) -> tuple[str, str]:
         return predictor.title, predictor.levels[self.level]
 
+    def formula(self, cell: str) -> str:
+        return f"IF({cell}={self.level},1,0)"
+
 
 @dataclass(frozen=True)
 class Log(Term):
@@ -77,7 +91,31 @@ class Log(Term):
         return np.log(np.where(values > 0, values, [term.lowest for term in terms]))
 
     def describe(self, predictor: Predictor) -> tuple[str, str]:
-        return f"ln({predictor.shown_name})", ""
+        return f"ln({predictor.title})", ""
+
+    def formula(self, cell: str) -> str:
+        return f"LN({cell})"
+
+
+@dataclass(frozen=True)
+class Cube(Term):
+    """The cube of how far another term lies above a knot, and 0 below it."""
+
+    base: Number | Log
+    knot: float
+
+    @classmethod
+    def transform(cls, terms: Sequence[Self], values: np.ndarray) -> np.ndarray:
+        above = [term.base.of(own) - term.knot for term, own in zip(terms, values.T, strict=True)]
+        return np.maximum(np.column_stack(above), 0) ** 3
+
+    def describe(self, predictor: Predictor) -> tuple[str, str]:
+        name, _ = self.base.describe(replace(predictor, unit=""))
+        sign, comma = "+" if self.knot < 0 else "−", ";" if decimal_mark() == "," else ","
+        return f"max({name} {sign} {compact(abs(self.knot), 15)}{comma} 0)³", ""
+
+    def formula(self, cell: str) -> str:
+        return f"MAX({self.base.formula(cell)}-({self.knot!r}),0)^3"
 
 
 @dataclass(frozen=True)
@@ -99,6 +137,14 @@ class Spline(Term):
     def describe(self, predictor: Predictor) -> tuple[str, str]:
         return f"S{self.index + 1}({predictor.shown_name})", ""
 
+    def formula(self, cell: str) -> str:
+        cubes = self.spelt_out().items()
+        return "+".join(f"({weight!r})*{cube.formula(cell)}" for cube, weight in cubes)
+
+    def spelt_out(self) -> dict[Term, float]:
+        weights = zip(self.knots, cube_weights(self.knots, self.index).tolist(), strict=True)
+        return {Cube(self.predictor, self.base, knot): weight for knot, weight in weights}
+
 
 @dataclass(frozen=True)
 class Empty(Term):
@@ -113,6 +159,9 @@ class Empty(Term):
 
     def describe(self, predictor: Predictor) -> tuple[str, str]:
         return predictor.title, tr("not known")
+
+    def formula(self, cell: str) -> str:
+        return f'IF({cell}="",1,0)'
 
 
 def measurement_terms(position: int, predictor: Predictor, values: np.ndarray) -> list[Term]:

@@ -29,6 +29,7 @@ class Evaluation:
     trace: np.ndarray  # fits × rounds × candidates: the inner metric; NaN where not tried
     inner: tuple[np.ndarray, ...]  # fits: training rows × classes, out of fold; () if not needed
     final: Model
+    kept: np.ndarray | None = None  # outer folds × predictors: whether the fit gave it a weight
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +52,7 @@ class FitSummary:
     trace: np.ndarray
     inner: np.ndarray | None
     final: Model | None
+    kept: np.ndarray  # predictors
 
 
 def fit_number(fitter: Fitter, number: int) -> Fold:
@@ -101,8 +103,8 @@ def evaluate_fit(fitter: Fitter, key: str, number: int, want_inner: bool) -> Fit
                 pooled=True,
             )
         )
-    kept = model if final else None
-    return FitSummary(risks, training_auc, model.converged, fit.chosen, fit.trace, fit.inner, kept)
+    search, whole = (fit.chosen, fit.trace, fit.inner), model if final else None
+    return FitSummary(risks, training_auc, model.converged, *search, whole, model.kept)
 
 
 def inner_risks(fitter: Fitter, key: str, number: int) -> np.ndarray:
@@ -133,4 +135,5 @@ def assemble(fitter: Fitter, key: str, fingerprint: str, fits: Sequence[FitSumma
         trace=np.array([fit.trace for fit in fits]),
         inner=tuple(fit.inner for fit in fits if fit.inner is not None),
         final=last.final,
+        kept=np.array([fit.kept for fit in outer]),
     )

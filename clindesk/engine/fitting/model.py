@@ -8,6 +8,7 @@ import numpy as np
 
 from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.features.preparation import Preparation
+from clindesk.engine.features.terms import Category
 from clindesk.engine.fitting.sigmoid import Sigmoid
 from clindesk.engine.models.classifier import Classifier
 from clindesk.engine.models.parameters import Value
@@ -44,6 +45,11 @@ class Model:
         components = self.preparation.components
         return np.asarray(kept if components is None else components[kept].any(axis=0))
 
+    @property
+    def kept(self) -> np.ndarray:
+        """Predictors: whether it has a term with a weight."""
+        return np.isin(np.arange(len(self.predictors)), self.preparation.source[self.weighted])
+
     @cached_property
     def used(self) -> tuple[int, ...]:
         """Positions of the predictors that can move a risk, if only by filling another's gaps."""
@@ -51,6 +57,17 @@ class Model:
         read = prepared.imputation.source if prepared.imputation else prepared.source[self.weighted]
         # A model that kept nothing still needs columns by which to know a table.
         return tuple(np.unique(read if len(read) else prepared.source).tolist())
+
+    def reference(self, predictor: int) -> int:
+        """The category that others are set against: the user's if it occurs, or the commonest."""
+        chosen, prepared = self.predictors[predictor].reference, self.preparation
+        usual = int(prepared.fill[predictor])
+        if chosen is None:
+            return usual
+        # A sparse model has no term for its reference, and one for every other level that occurs.
+        if self.classifier.traits.sparse:
+            return chosen if Category(predictor, usual) in prepared.terms else usual
+        return chosen if Category(predictor, chosen) in prepared.terms else usual
 
     def risks(self, x: np.ndarray) -> np.ndarray:
         """Rows × classes, from rows × predictors. An unseen category is any negative number."""

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from clindesk.engine.models.links import Link, Logit, Softmax
 from clindesk.engine.models.parameters import Parameter, Settings, Space, Value
 
 Arrays = Mapping[str, np.ndarray]
@@ -40,6 +41,7 @@ class Traits:
     has_equation: bool = False  # its log odds are `intercept` plus `coef` times the features
     takes_curves: bool = False  # gets the logarithms and splines chosen for predictors
     sparse: bool = False  # drops terms, so they are coded against reference levels, all alike
+    always_tuned: bool = False  # over its grid, even when the plan has no search
     max_rows: int | None = None  # beyond this it is out of reach
 
 
@@ -107,6 +109,10 @@ class Classifier(ABC):
         self, rows: int, features: int, classes: int, candidates: Sequence[Settings], vectors: int
     ) -> float:
         """Roughly how long `score_many` takes on one core of a typical machine."""
+
+    def link(self, arrays: Arrays) -> Link:
+        """From its equation's scores to risks, if it has an equation."""
+        return Logit() if len(arrays["coef"]) == 1 else Softmax()
 
     def warm_up(self) -> None:
         """Load or compile what fitting and scoring need, by doing both on a toy table."""

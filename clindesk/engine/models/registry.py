@@ -1,6 +1,7 @@
 """The classifiers on offer, from the simplest to the most complex."""
 
 from clindesk.engine.models.classifier import Classifier
+from clindesk.engine.models.linear.lasso import ElasticNet, Lasso
 from clindesk.engine.models.linear.logistic import Logistic
 from clindesk.engine.models.linear.perceptron import Perceptron
 from clindesk.engine.models.linear.svm import LinearSvm
@@ -16,6 +17,8 @@ CLASSIFIERS: dict[str, Classifier] = {
     each.key: each
     for each in (
         Logistic(),
+        Lasso(),
+        ElasticNet(),
         NaiveBayes(),
         DecisionTree(),
         LinearSvm(),

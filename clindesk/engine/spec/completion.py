@@ -85,7 +85,7 @@ def _check_numbers(plan: Plan) -> None:
 def _spec(spec: ClassifierSpec, plan: Plan, dataset: Dataset) -> ClassifierSpec:
     classifier = CLASSIFIERS[spec.key]
     space = spec.space
-    if not plan.search.tunes:
+    if not plan.tunes(spec.key):
         space = {}
     elif space is None:
         usual = classifier.space(feature_count(plan, dataset))
@@ -94,7 +94,7 @@ def _spec(spec: ClassifierSpec, plan: Plan, dataset: Dataset) -> ClassifierSpec:
     for name, values in [*((n, (v,)) for n, v in spec.settings.items()), *space.items()]:
         for value in values:
             check_value(parameter_named(spec.key, name), value)
-    if plan.search.grid:
+    if plan.search_used.grid:
         count = math.prod(len(values) for values in space.values())
         check_range(tr("Candidates in the grid"), count, 1, MAX_CANDIDATES)
     return ClassifierSpec(spec.key, {**classifier.defaults(), **spec.settings}, space)

@@ -9,7 +9,7 @@ from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.resampling.validation import (
     Validation,
 )
-from clindesk.engine.spec.search_kinds import NO_SEARCH, Search
+from clindesk.engine.spec.search_kinds import GRID, NO_SEARCH, Search
 
 SELECTION = "selection"  # the key of the nested choice, beside the classifiers' keys
 BEST_OF_ALL = "best-of-all"  # the key of the default permutation test
@@ -64,6 +64,19 @@ class Plan:
         return self.options.balance and (
             key not in CLASSIFIERS or CLASSIFIERS[key].traits.takes_weights
         )
+
+    def tunes(self, key: str) -> bool:
+        """Whether that classifier's search space is used."""
+        return self.search.tunes or CLASSIFIERS[key].traits.always_tuned
+
+    @property
+    def tunes_any(self) -> bool:
+        return any(self.tunes(spec.key) for spec in self.classifiers)
+
+    @property
+    def search_used(self) -> Search:
+        """By the classifiers that are tuned."""
+        return self.search if self.search.tunes else GRID
 
     def spec(self, key: str) -> ClassifierSpec:
         return next(spec for spec in self.classifiers if spec.key == key)

@@ -56,7 +56,7 @@ def candidates(plan: Plan, key: str) -> tuple[Settings, ...]:
     fixed, space = fixed_settings(plan, key), plan.spec(key).space
     if not space:
         return (fixed,)
-    if plan.search.grid:
+    if plan.search_used.grid:
         points = list(itertools.product(*space.values()))
     else:
         points = _draws(space, searchable(key), plan.draws, plan.validation.seed)

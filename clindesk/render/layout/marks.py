@@ -32,6 +32,7 @@ from clindesk.report.figures.shapes import (
     Numbers,
     Points,
     Rule,
+    Ruler,
     Style,
     Zone,
 )
@@ -67,6 +68,8 @@ class Frame:
             case Rule():
                 across = np.array([box.left(), box.right()])
                 return [self._line(across, self.y([mark.at] * 2), mark.style)]
+            case Ruler():  # it has text, so see `RulerLayout`
+                return []
             case Zone():
                 left, right = self.across([mark.left, mark.right])
                 x, y = np.array([left, right, right, left]), np.repeat([box.top(), box.bottom()], 2)

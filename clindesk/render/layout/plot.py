@@ -10,8 +10,9 @@ from PySide6.QtCore import QRectF
 from clindesk.render.layout.drawing import CENTRE, LEFT, RIGHT, Drawing, Look, runs, segments
 from clindesk.render.layout.fonts import text_width, word_width, wrap
 from clindesk.render.layout.marks import Frame, legend, merged
+from clindesk.render.layout.rulers import RulerLayout
 from clindesk.render.layout.scales import Scale, limits, ticks
-from clindesk.report.figures.shapes import Axis, Band, Mark, Plot, Zone
+from clindesk.report.figures.shapes import Axis, Band, Mark, Plot, Ruler, Zone
 
 _GAP = 7
 
@@ -87,6 +88,7 @@ class PlotLayout:
         self.x_ends, self.y_ends = limits(plot, vertical=False), limits(plot, vertical=True)
         self._measure_sides()
         self.x = Scale(self.x_ends, np.array([self.left, self.right]), plot.x.log)
+        self._measure_rulers()
         self._measure_ends()
 
     def _measure_sides(self) -> None:
@@ -112,13 +114,24 @@ class PlotLayout:
         # A long label on few rows overhangs them; the frame starts low enough for it.
         self.overhang = max(0.0, (_widest(self.y_label, size) - self.natural) / 2)
 
+    def _measure_rulers(self) -> None:
+        self.rulers = {
+            mark.row: RulerLayout(mark, self.x, self.look, self.width)
+            for mark in self.plot.marks
+            if isinstance(mark, Ruler) and mark.row in self.rows
+        }
+        for row, ruler in self.rulers.items():
+            at = row - self.rows.start
+            self.pitches[at] = max(self.pitches[at], ruler.height)
+            self.natural = float(self.pitches.sum())
+
     def _measure_ends(self) -> None:
         plot, look, across = self.plot, self.look, self.right - self.left
         self.zones = self._zone_names()
         zone_room = max((len(lines) for _, lines in self.zones), default=0) * look.line
         self.top = max(zone_room + 3, 0.7 * look.size, self.overhang)
         self.columns = Names.fit(plot.x.names, across / max(1, len(plot.x.names)), look)
-        self.tick_room = _GAP + (self.columns.height or look.line)
+        self.tick_room = 0 if plot.x.hidden else _GAP + (self.columns.height or look.line)
         self.x_label = wrap(plot.x.label, across, look.size) if plot.x.label else []
         self.axis_room = max(self.tick_room + len(self.x_label) * look.line + 3, self.overhang)
         self.below = self.axis_room + (self.legend.height + _GAP if self.legend.height else 0)
@@ -155,12 +168,16 @@ class PlotLayout:
         look, muted, frame = self.look, self.look.theme.muted, self.frame(height)
         box = frame.box
         drawing = Drawing(box.bottom() + self.below)
-        self._horizontal_axis(drawing, box)
+        if not self.plot.x.hidden:
+            self._horizontal_axis(drawing, box)
         if self.rows:
             self._row_names(drawing, frame)
         else:
             self._vertical_axis(drawing, frame)
-        drawing.stroke([box.left(), box.right()], [box.bottom()] * 2, muted, 0.8)
+        if not self.plot.x.hidden:
+            drawing.stroke([box.left(), box.right()], [box.bottom()] * 2, muted, 0.8)
+        for ruler in self.rulers.values():
+            ruler.draw(drawing, frame)
         marks = merged(self.plot.marks)
         for mark in sorted(marks, key=lambda mark: not isinstance(mark, Zone | Band)):
             drawing.shapes += frame.shapes(mark)
@@ -227,6 +244,7 @@ class PlotLayout:
             if y - reach < edge:  # only in a plot squeezed below its natural height
                 continue
             edge = y + reach
+            y = self.rulers[row].level(frame) - 0.3 * look.size if row in self.rulers else y
             for lines, x in ((name, self.left - _GAP), (note, self.width - 1)):
                 drawing.write(lines, x, y - len(lines) * look.line / 2, look.size, ink, RIGHT)
 

@@ -15,6 +15,7 @@ from clindesk.report.figures.shapes import (
     Plot,
     Points,
     Rule,
+    Ruler,
     Zone,
 )
 from clindesk.text import compact, number, percent
@@ -58,6 +59,8 @@ def _extent(mark: Mark, vertical: bool) -> list[Numbers]:
             return [mark.bottom, mark.top] if vertical else [mark.left, mark.right]
         case Rule():
             return [] if mark.vertical == vertical else [[mark.at]]
+        case Ruler():
+            return [] if vertical else [mark.at]
         case Zone():
             return [] if vertical else [[mark.left, mark.right]]
 

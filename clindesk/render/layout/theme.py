@@ -31,6 +31,9 @@ PALETTE = (
     SeriesStyle("#7a5523", "#c9a26b", (1.2, 2.8), "left"),
     SeriesStyle("#11662e", "#9bd45a", (3.5, 3.5), "right"),
     SeriesStyle("#8e6fd8", "#d3bcff", (1.2, 1.2, 1.2, 4), "hourglass"),
+    SeriesStyle("#00707a", "#5fe0e8", (7, 4), "bow tie"),
+    SeriesStyle("#b3261e", "#ff9a90", (3, 1.2, 3, 4), "bar"),
+    SeriesStyle("#6b7300", "#d4dc7a", (10, 1.5, 1.2, 1.5), "pillar"),
 )
 _REFERENCE = SeriesStyle("#767d86", "#9aa1aa", (4, 3), "circle")
 _SEVERITIES = {

@@ -1,14 +1,15 @@
-"""The logistic model's equation, from which a reader can compute a risk by hand."""
+"""A regression's equation, from which a reader can compute a risk by hand."""
 
 import math
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from clindesk.engine.applying.equation import Equation, equation
+from clindesk.engine.features.terms import Cube, Empty, Log, Spline, Term
 from clindesk.engine.fitting.model import Model
 from clindesk.report.blocks import Block, Grid, Paragraph, Section
+from clindesk.report.phrases import joined
 from clindesk.text import compact, decimal_mark, number, tr
 
 MOST_TERMS = 250  # about six pages
@@ -19,8 +20,9 @@ _REACH = 5  # standard deviations from the mean, for which that holds
 
 
 def equation_section(model: Model, most: int = MOST_TERMS) -> Section:
-    """For a logistic model alone."""
-    terms = len(model.preparation.source)
+    """For a model that has an equation."""
+    solved = equation(model)
+    terms = len(solved.terms)
     blocks: tuple[Block, ...]
     if MOST_TERMS >= terms > most:
         elsewhere = tr(
@@ -36,67 +38,99 @@ def equation_section(model: Model, most: int = MOST_TERMS) -> Section:
         )
         blocks = (Paragraph(too_long),)
     else:
-        blocks = (*map(Paragraph, _instructions(model)), _grid(model))
-    return Section("equation", tr("Equation of the logistic model"), blocks)
+        how = joined(*_instructions(model, solved))
+        blocks = (
+            Paragraph(how),
+            Paragraph(solved.link.describe(model.classes)),
+            _grid(model, solved),
+        )
+    return Section("equation", tr("The model's equation"), blocks)
+
+
+def has_printed_equation(model: Model) -> bool:
+    return model.classifier.traits.has_equation and len(equation(model).terms) <= MOST_TERMS
 
 
 def equation_rows(model: Model) -> tuple[tuple[str, ...], list[tuple[object, ...]]]:
     """The header and rows of the whole equation, unrounded, for a spreadsheet."""
-    solved, prepared = equation(model), model.preparation
+    solved = equation(model)
     rows: list[tuple[object, ...]] = [(tr("Constant"), "", *solved.constant.tolist(), "")]
-    for term, weights in zip(prepared.terms, solved.weights.tolist(), strict=True):
-        predictor, fill = model.predictors[term.predictor], prepared.fill[term.predictor]
-        named = predictor.levels or (predictor.is_yes_no and fill in predictor.two_values)
-        usual = predictor.value_text(fill) if named else fill
-        rows.append((*term.describe(predictor), *weights, usual))
-    return _header(model), rows
+    for term, weights in zip(solved.terms, solved.weights.tolist(), strict=True):
+        name, category = term.describe(model.predictors[term.predictor])
+        rows.append((name, category, *weights, _if_empty(model, term)))
+    return (tr("Predictor"), tr("Category"), *score_headings(model, solved), tr("If empty")), rows
 
 
-def _instructions(model: Model) -> Iterator[str]:
+def score_headings(model: Model, solved: Equation) -> tuple[str, ...]:
+    """Above each column of weights."""
+    several = len(solved.constant) > 1
+    return tuple(solved.link.score_names(model.classes)) if several else (tr("Weight"),)
+
+
+def _if_empty(model: Model, term: Term) -> str | float:
+    """The predictor's own value, before any logarithm or cube."""
+    predictor, fill = model.predictors[term.predictor], model.preparation.fill[term.predictor]
+    if model.preparation.imputation or isinstance(term, Empty):
+        return ""
+    named = predictor.levels or (predictor.is_yes_no and fill in predictor.two_values)
+    return predictor.value_text(fill) if named else float(fill)
+
+
+def _instructions(model: Model, solved: Equation) -> Iterator[str]:
+    kinds = {type(term) for term in solved.terms}
+    kinds |= {type(term.base) for term in solved.terms if isinstance(term, Cube)}
     yield tr(
-        "This is the final model, fitted to all rows. Start from the constant. For each "
-        "measurement, add its value times its weight. For each predictor with categories, add "
-        "the weight of the patient's category (nothing, if it is not listed). Where a value is "
-        "not known, use the one under “If empty”. The sum is the score."
+        "This is the final model ({classifier}), fitted to all rows. Start from the constant. For "
+        "each measurement, add its value times its weight.",
+        classifier=tr(model.classifier.name),
     )
-    if len(model.classes) == 2:
-        yield tr("Risk of “{name}” = 1 / (1 + exp(−score))", name=model.classes[1])
-    else:
+    if solved.references:
+        yield tr("Add the weight of each of the patient's categories; a reference adds nothing.")
+    if Log in kinds:
+        yield tr("The natural logarithm is written ln.")
+    if Cube in kinds:
         yield tr(
-            "Work out one score for each class, from its own column. The risk of a class is "
-            "exp(its score) divided by the sum of exp(score) over all classes."
+            "A spline has a line for each knot: take the knot from the value and, if the result "
+            "is above 0, add its cube times the weight."
         )
+    if model.preparation.imputation:
+        yield tr(
+            "By hand, every value must be known: ClinDesk and the calculator workbook estimate "
+            "one that is not from the others."
+        )
+    else:
+        yield tr("Where a value is not known, use the one under “If empty”.")
+    if Empty in kinds:
+        yield tr("Then also add the weight of its line “not known”, if it has one.")
+    yield tr("The sum is the score.")
 
 
-def _header(model: Model) -> tuple[str, ...]:
-    scores = (tr("Weight"),) if len(model.classes) == 2 else model.classes
-    return (tr("Predictor"), tr("Category"), *scores, tr("If empty"))
-
-
-def _grid(model: Model) -> Grid:
-    digits = _digits(model, equation(model))
-
-    def printed(name: Any, category: Any, *figures: Any) -> tuple[str, ...]:
-        """A wide table is split, and only its first column is repeated: so that names the term."""
-        weights = (_weight_text(weight, digits) for weight in figures[:-1])
-        return (f"{name} = {category}" if category else name, *weights, _fill_text(figures[-1]))
-
-    header, rows = equation_rows(model)
-    caption = [tr("Weights are in the table's own units, and are shrunk by the penalty (L2).")]
+def _grid(model: Model, solved: Equation) -> Grid:
+    digits = _digits(model, solved)
+    rows = [(tr("Constant"), *(_weight_text(each, digits) for each in solved.constant), "")]
+    filled: set[int] = set()
+    for term, weights in zip(solved.terms, solved.weights.tolist(), strict=True):
+        # A wide table is split, and only its first column is repeated: so that names the term.
+        name = " = ".join(filter(None, term.describe(model.predictors[term.predictor])))
+        if term in solved.references:
+            name = tr("{name} (reference)", name=name)
+        fill = "" if term.predictor in filled else _if_empty(model, term)
+        filled.add(term.predictor)
+        texts = (_weight_text(each, digits) for each in weights)
+        rows.append((name, *texts, fill if isinstance(fill, str) else compact(fill, 12)))
+    caption = [tr("Weights are in the table's own units, and are shrunk by the penalty.")]
     if model.preparation.components is not None:
         caption.append(tr("The principal components have been multiplied out."))
-    if len(np.unique(model.preparation.source)) < len(model.predictors):
-        caption.append(tr("Predictors that are not listed were not kept, and play no part."))
+    if len(solved.predictors) < len(model.predictors):
+        caption.append(tr("Predictors that are not listed were not kept."))
+    header = (tr("Predictor"), *score_headings(model, solved), tr("If empty"))
+    width = len(header) - bool(model.preparation.imputation)
     return Grid(
         tr("Weights of the final model"),
-        (header[0], *header[2:]),
-        tuple(printed(*row) for row in rows),
+        header[:width],
+        tuple(row[:width] for row in rows),
         " ".join(caption),
     )
-
-
-def _fill_text(fill: object) -> str:
-    return compact(fill, 12) if isinstance(fill, float) else str(fill)
 
 
 def _weight_text(weight: float, digits: int) -> str:
@@ -107,12 +141,24 @@ def _weight_text(weight: float, digits: int) -> str:
 
 def _digits(model: Model, solved: Equation) -> int:
     """Enough that rounding cannot be seen in a risk, even for a value such as a calendar year."""
-    prepared = model.preparation
-    scaled = [term.standardised for term in prepared.terms]
-    largest = np.where(scaled, abs(prepared.centre) + _REACH * prepared.scale, 1)
-    exact, values = np.vstack([solved.constant, solved.weights]), np.append(1, largest)
+    largest = _largest_values(model)
+    values = np.array([1, *(largest.get(term, 1) for term in solved.terms)])
+    exact = np.vstack([solved.constant, solved.weights])
     for digits in range(_FEWEST_DIGITS, _MOST_DIGITS):
-        printed = [float(_weight_text(w, digits).replace(decimal_mark(), ".")) for w in exact.flat]
+        texts = (_weight_text(weight, digits) for weight in exact.flat)
+        printed = [float(text.replace(decimal_mark(), ".").replace("−", "-")) for text in texts]
         if (values @ abs(np.reshape(printed, exact.shape) - exact)).max() < _SCORE_ERROR:
             return digits
     return _MOST_DIGITS
+
+
+def _largest_values(model: Model) -> dict[Term, float]:
+    """That a measurement's terms are likely to take."""
+    prepared = model.preparation
+    reach = zip(prepared.terms, abs(prepared.centre) + _REACH * prepared.scale, strict=True)
+    largest = {term: float(value) for term, value in reach if term.standardised}
+    for spline in (term for term in prepared.terms if isinstance(term, Spline)):
+        low, high = spline.knots[0], spline.knots[-1]
+        largest |= dict.fromkeys(spline.spelt_out(), (2 * (high - low)) ** 3)
+        largest[spline.base] = max(abs(low), abs(high)) + high - low
+    return largest

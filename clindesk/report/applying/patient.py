@@ -77,8 +77,8 @@ def _signed(value: float) -> str:
 
 def _named(shared: SharedModel, x: np.ndarray, at: int) -> str:
     predictor = shared.model.predictors[at]
-    used = shared.model.preparation.fill[at] if np.isnan(x[at]) else x[at]
-    value = predictor.value_text(used)
+    used = shared.model.preparation.filled(x[None])[0, at]
+    value = predictor.value_text(float(f"{used:.6g}") if np.isnan(x[at]) else used)
     if np.isnan(x[at]):
         return tr("{name} (not known: taken as {value})", name=predictor.shown_name, value=value)
     return f"{predictor.shown_name} = {value}"

@@ -189,7 +189,12 @@ def _model(assessment: Assessment, key: str) -> Json:
         model["at_prevalence"] = metrics_json({"precision": ppv, "npv": npv})
     if key in CLASSIFIERS:
         model["training_auc"] = json_number(training_auc(assessment, key))
-        model["settings"] = dict(assessment.result.evaluations[key].final.settings)
+        evaluation = assessment.result.evaluations[key]
+        model["settings"] = dict(evaluation.final.settings)
+        if CLASSIFIERS[key].traits.sparse and evaluation.kept is not None:
+            final, shares = evaluation.final, evaluation.kept.mean(axis=0).tolist()
+            each = zip(final.predictors, shares, final.kept.tolist(), strict=True)
+            model["kept"] = {one.name: {"folds": share, "final": kept} for one, share, kept in each}
     if existing := assessment.result.existing_score(key):
         model["rows"] = int(assessment.result.judged(key).sum())
         model["cutoff"], model["standing"] = existing.cutoff, standing(assessment, existing)

@@ -50,7 +50,7 @@ def search_figures(assessment: Assessment, key: str) -> list[Figure]:
     evaluation, parameters = assessment.result.evaluations[key], varied(assessment, key)
     sides = [len(_values(evaluation.candidates, each)) for each in parameters]
     figures: list[Figure]
-    if len(sides) == 2 and assessment.result.plan.search.grid and max(sides) <= _MOST_NAMES:
+    if len(sides) == 2 and assessment.result.plan.search_used.grid and max(sides) <= _MOST_NAMES:
         figures = [_heat_map(assessment, key, *parameters)]
     else:
         figures = [
@@ -124,7 +124,7 @@ def _against(assessment: Assessment, key: str, parameter: Parameter, alone: bool
         for value in named:  # it has no place on the axis
             best = _best(metric, scores[[each == value for each in tried]])
             marks.append(Rule(best, False, label=setting_text(parameter, value)))
-    if alone or assessment.result.plan.search.grid:
+    if alone or assessment.result.plan.search_used.grid:
         places = np.unique(x[~np.isnan(x)])
         marks.append(Line(places, [_best(metric, scores[x == at]) for at in places], style))
     marks.append(Points(x, scores, style, tr("Candidates"), hollow=True))

@@ -29,6 +29,7 @@ class Axis:
     names: tuple[str, ...] = ()  # categories at 0, 1, 2…; a vertical axis lists them downwards
     ticks: tuple[float, ...] = ()  # in place of automatic ones
     journal_label: str = ""  # its usual name in a paper, where `label` is a plainer one
+    hidden: bool = False  # for a horizontal one, where the rows have rulers
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +95,20 @@ class Zone:
     style: Style = NEUTRAL
 
 
-Mark = Line | Points | Band | Boxes | Rule | Zone
+@dataclass(frozen=True, eq=False)
+class Ruler:
+    """A line with figures of its own, on one row of a "rows" plot, as in a nomogram."""
+
+    row: int
+    at: Numbers  # on the horizontal axis
+    texts: tuple[str, ...]
+    style: Style = NEUTRAL
+    label: str = ""
+    minor: Numbers = ()  # ticks with no figure
+    guides: int = 0  # its ticks run down through so many rows
+
+
+Mark = Line | Points | Band | Boxes | Rule | Zone | Ruler
 
 
 @dataclass(frozen=True, eq=False)

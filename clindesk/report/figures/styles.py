@@ -17,7 +17,7 @@ from clindesk.report.estimates import (
 from clindesk.report.figures.shapes import NEUTRAL, Axis, Points, Style
 
 _SELECTION_COLOUR = 8
-_SPARE_FIRST = (9, 10, 11, *range(_SELECTION_COLOUR))
+_SPARE_FIRST = (*range(9, 15), *range(_SELECTION_COLOUR))
 _MOST_POINTS = 400
 
 

@@ -13,7 +13,7 @@ from clindesk.engine.models.trees.nodes import CRITERION
 from clindesk.engine.results.result import Result
 from clindesk.report.estimates import rows_text, share_text
 from clindesk.report.figures.shapes import Node, Tree
-from clindesk.text import decimal_mark, number, tr, trn
+from clindesk.text import decimal_mark, mark, number, tr, trn
 
 MOST_LEAVES = 64
 _MOST_CLASSES = 3  # named in one node
@@ -32,6 +32,9 @@ def measurement(value: float, unit: str = "") -> str:
 def split_text(model: Model, split: Split, yes: bool = True) -> str:
     """One side of a split, such as "age ≤ 54.5 years" or "sex = male"."""
     predictor = source_of(model, split.source, split.component)
+    if split.empty:
+        said = mark("{name} is empty") if yes else mark("{name} is not empty")
+        return tr(said, name=predictor.shown_name)
     if predictor.two_values:
         return f"{predictor.shown_name} = {predictor.value_text(predictor.two_values[not yes])}"
     if split.level < 0:
@@ -55,6 +58,7 @@ def _question(
     """With the nodes that yes and no lead to. It is worded so that "no" is no double negative."""
     predictor, sides = source_of(model, split.source, split.component), (split.yes, split.no)
     turned = predictor.two_values or (split.no in empties and empties[split.no].isolates)
+    turned = turned and not split.empty
     yes, no = sides[::-1] if turned else sides
     condition = split_text(model, split, not turned)
     return with_empty_cells(condition, predictor, empties.get(yes)), yes, no

@@ -4,6 +4,9 @@ import re
 import shlex
 from collections.abc import Iterator
 
+from clindesk.engine.data.curves import USUAL_KNOTS
+from clindesk.engine.data.dataset import Predictor
+from clindesk.engine.data.missing import MEDIAN
 from clindesk.engine.data.proposal import propose_predictors
 from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.metrics.registry import METRICS
@@ -52,6 +55,9 @@ def arguments(run: Run) -> list[str] | None:
         ("date", roles.date),
         *(("exclude", name) for name in excluded),
         *(flag for one in roles.existing_scores for flag in _score(one)),
+        *(("log", one.name) for one in result.dataset.predictors if one.log),
+        *(_spline(one) for one in result.dataset.predictors if one.knots),
+        ("missing", None if roles.missing == MEDIAN else roles.missing.key),
         ("models", ",".join(spec.key for spec in plan.classifiers)),
         *(flag for spec in plan.classifiers for flag in _settings(result, spec)),
         *plan.validation.scheme.flags(),
@@ -88,10 +94,17 @@ def _step(step: Step) -> Flag | None:
     return None
 
 
+def _spline(predictor: Predictor) -> Flag:
+    usual = predictor.knots == USUAL_KNOTS
+    return "spline", predictor.name if usual else f"{predictor.name}={predictor.knots}"
+
+
 def _settings(result: Result, spec: ClassifierSpec) -> Iterator[Flag]:
     """Those that differ from the default, or that a search would otherwise vary."""
     classifier, plan, space = CLASSIFIERS[spec.key], result.plan, spec.space or {}
-    usual = {} if not plan.search.tunes else classifier.space(feature_count(plan, result.dataset))
+    usual = (
+        {} if not plan.tunes(spec.key) else classifier.space(feature_count(plan, result.dataset))
+    )
     if list(space.items()) != [item for item in usual.items() if item[0] in space]:
         usual = {}
         for name, values in space.items():

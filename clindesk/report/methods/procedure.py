@@ -20,7 +20,7 @@ from clindesk.report.phrases import (
 )
 from clindesk.report.sections.conclusion import rule_text
 from clindesk.report.sections.transportability.centres import pooling_method
-from clindesk.text import listing, mark, number, quoted, tr, trn
+from clindesk.text import listing, mark, number, quoted, quoted_list, tr, trn
 
 
 def paragraphs(assessment: Assessment) -> tuple[str, ...]:
@@ -41,7 +41,7 @@ def paragraphs(assessment: Assessment) -> tuple[str, ...]:
 
 
 def data(result: Result) -> str:
-    left_out = len(result.table) - len(result.dataset)
+    left_out = len(result.table) - len(result.dataset) - result.dataset.incomplete
     analysed = trn(
         "We analysed {size}, with {n} candidate predictor. The outcome, {outcome}, was {classes}.",
         "We analysed {size}, with {n} candidate predictors. The outcome, {outcome}, was {classes}.",
@@ -80,15 +80,46 @@ def validation(result: Result) -> str:
 
 
 def missing(result: Result) -> str:
-    empty = np.isnan(result.dataset.x)
+    empty, rule = np.isnan(result.dataset.x), result.dataset.missing
+    if rule.drops_rows:
+        dropped = result.dataset.incomplete
+        return joined(
+            tr(rule.method), trn("This excluded {n} row.", "This excluded {n} rows.", dropped)
+        )
     if not empty.any():
         return tr("No predictor values were missing.")
-    return tr(
-        "Missing predictor values ({cells} in {rows}) were replaced by the training median or "
-        "commonest category.",
+    count = tr(
+        "Some predictor values were missing ({cells} in {rows}).",
         cells=int(empty.sum()),
         rows=rows_text(result, int(empty.any(axis=1).sum())),
     )
+    return joined(count, tr(rule.method))
+
+
+def _curves(result: Result) -> Iterator[str]:
+    predictors = result.dataset.predictors
+    keys = [key for key in result.evaluations if CLASSIFIERS[key].traits.takes_curves]
+    if not keys:
+        return
+    if logged := [each.shown_name for each in predictors if each.log]:
+        yield tr(
+            "Regressions took the natural logarithm of {columns}.",
+            columns=quoted_list(logged, len(logged)),
+        )
+    for knots in sorted({each.knots for each in predictors} - {0}):
+        bent = [each.shown_name for each in predictors if each.knots == knots]
+        yield tr(
+            "In regressions, {columns} had a restricted cubic spline with up to {knots} knots, at "
+            "Harrell's quantiles of the training rows.",
+            columns=quoted_list(bent, len(bent)),
+            knots=knots,
+        )
+    if sparse := [key for key in keys if CLASSIFIERS[key].traits.sparse]:
+        yield tr(
+            "For {names}, categories were coded against a reference level and every term was "
+            "standardised.",
+            names=subjects(Assessment(result), sparse),
+        )
 
 
 def _searches(result: Result, name: str) -> bool:
@@ -105,6 +136,7 @@ def handling(result: Result) -> str:
         sentences = [tr("Predictors were one-hot encoded.")]
     else:
         sentences = [tr("Predictors were standardised.")]
+    sentences += _curves(result)
     options = result.plan.options
     if options.select or _searches(result, "select"):
         sentences.append(selection_of_predictors(result))
@@ -156,14 +188,18 @@ def models(assessment: Assessment) -> str:
     ]
     if failed := [key for key in result.failures if key in CLASSIFIERS]:
         sentences.append(tr("{names} could not be fitted.", names=subjects(assessment, failed)))
-    if any(spec.space for spec in plan.classifiers):
+    if searched := [spec.key for spec in plan.classifiers if spec.space]:
         tuned = mark(
             "Hyper-parameters were tuned by {search} on {metric}, in an inner {folds}-fold "
             "cross-validation."
         )
-        sentences.append(
-            tr(tuned, search=tr(plan.search.phrase), folds=folds, metric=metric_name(plan.tune_by))
-        )
+        if not plan.search.tunes:
+            tuned = mark(
+                "The penalty of {names} was tuned by {search} on {metric}, in an inner "
+                "{folds}-fold cross-validation; other hyper-parameters were fixed."
+            )
+        how = {"search": tr(plan.search_used.phrase), "metric": metric_name(plan.tune_by)}
+        sentences.append(tr(tuned, names=subjects(assessment, searched), folds=folds, **how))
     else:
         sentences.append(tr("Hyper-parameters were fixed, not tuned."))
     if uncalibrated := [key for key in keys if not CLASSIFIERS[key].traits.gives_risks]:

@@ -92,12 +92,13 @@ def _run_rows(result: Result) -> Iterator[tuple[str, str]]:
 
 def _plan_rows(result: Result) -> Iterator[tuple[str, str]]:
     plan = result.plan
+    yield tr("Empty cells"), tr(plan.roles.missing.name)
     yield tr("Validation"), scheme_text(result)
     yield tr("Inner folds"), str(result.splits.inner_folds)
     yield tr("Search"), tr(plan.search.name)
     if plan.search.random:
         yield tr("Random draws"), str(plan.draws)
-    if plan.search.tunes:
+    if plan.tunes_any:
         yield tr("Tuned by"), metric_name(plan.tune_by)
     yield tr("Judged by"), metric_name(plan.metric)
     yield tr("Margin"), compact(plan.margin or 0)

@@ -6,7 +6,7 @@ from clindesk.engine.checks.after import findings
 from clindesk.engine.checks.recommendation import recommended
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.centres import centres_of
-from clindesk.report.applying.equation import MOST_TERMS
+from clindesk.report.applying.equation import has_printed_equation
 from clindesk.report.blocks import Grid, Pages, Paragraph, Section
 from clindesk.report.methods import procedure
 from clindesk.report.phrases import calling_rule, class_sizes, joined, size_text, subject, subjects
@@ -124,8 +124,7 @@ def _specification(
     if (key := recommended(assessment)) is None:
         return tr("None is given, since no model should be used."), ("summary",)
     model, name = assessment.result.evaluations[key].final, subject(assessment, key)
-    short = len(model.preparation.terms) <= MOST_TERMS
-    if model.classifier.traits.has_equation and short and "equation" in sections:
+    if "equation" in sections and has_printed_equation(model):
         return tr("The whole equation of {name} is printed.", name=name), ("equation",)
     exported = tr(
         "The settings of {name} are listed. The fitted model can be exported as a file.", name=name

@@ -194,7 +194,7 @@ def _search(assessment: Assessment, key: str) -> Iterator[Block]:
     how = tr(
         "{search}, {count} candidates. The scores plotted are inner ones, from the search on all "
         "rows. They serve only to choose: quote the outer score above.",
-        search=tr(plan.search.name),
+        search=tr(plan.search_used.name),
         count=len(evaluation.candidates),
     )
     if evaluation.trace.shape[1] > 1:

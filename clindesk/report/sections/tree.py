@@ -58,9 +58,9 @@ def tree_rules(model: Model, empties: Mapping[int, EmptyBranch] | None = None) -
             waiting.append((split.no, (*answers, (split, False))))
             waiting.append((split.yes, (*answers, (split, True))))
             continue
-        by_source: dict[int, list[Answer]] = {}
+        by_source: dict[tuple[int, bool], list[Answer]] = {}
         for answer in answers:
-            by_source.setdefault(answer[0].source, []).append(answer)
+            by_source.setdefault((answer[0].source, answer[0].empty), []).append(answer)
         conditions = []
         for each in by_source.values():
             last, yes = each[-1]
@@ -79,8 +79,9 @@ def tree_path(model: Model, x_row: np.ndarray) -> list[str]:
         yes = len(reached[split.yes]) > 0
         predictor = source_of(model, split.source, split.component)
         step, name = split_text(model, split, yes), predictor.shown_name
-        if not split.component and np.isnan(row[split.source]):
-            usual = predictor.value_text(model.preparation.fill[split.source])
+        if not (split.component or split.empty) and np.isnan(row[split.source]):
+            stand_in = model.preparation.filled(row[None])[0, split.source]
+            usual = predictor.value_text(float(f"{stand_in:.6g}"))
             step = tr("{name} is empty, and counts as {value}", name=name, value=usual)
         elif split.level >= 0 and row[split.source] < 0:
             category = predictor.levels[split.level]
@@ -95,7 +96,7 @@ def _merged(model: Model, answers: Sequence[Answer]) -> str:
     last = {yes: split for split, yes in answers}
     split = answers[-1][0]
     predictor = source_of(model, split.source, split.component)
-    if predictor.two_values:
+    if predictor.two_values or split.empty:
         return split_text(model, *answers[-1])
     if split.level >= 0 and True not in last:
         return levels_text(predictor, {each.level for each, _ in answers}, False)
@@ -153,7 +154,10 @@ def _notes(assessment: Assessment, leaves: int, empties: Iterable[EmptyBranch]) 
     if assessment.result.plan.options.balance:
         yield tr("Classes were balanced, so the shares are weighted and are not risks.")
     if np.isnan(assessment.result.dataset.x).any():
-        yield tr("A missing value counts as the median, or as the commonest category.")
+        if assessment.result.dataset.missing.regresses:
+            yield tr("A missing value is estimated from the patient's other values.")
+        else:
+            yield tr("A missing value counts as the median, or as the commonest category.")
     if any(branch.isolates and branch.measured for branch in empties):
         yield tr(
             "“Is empty” is how the tree finds that value, so the few patients measured at or very "
@@ -268,13 +272,16 @@ def _stability_grid(model: Model, part: TreeStability) -> Grid:
     rows = []
     for each in ranked[:_MOST_SOURCES]:
         predictor, asks = source_of(model, *each), asked[each]
-        if predictor.levels:
-            commonest = Counter(part.levels[asks].tolist()).most_common()
+        of_value = asks & ((part.levels >= 0) | ~np.isnan(part.thresholds))
+        if not of_value.any():
+            cuts = tr("not known")
+        elif predictor.levels:
+            commonest = Counter(part.levels[of_value].tolist()).most_common()
             cuts = listing((predictor.levels[level] for level, _ in commonest), most=3)
         elif predictor.two_values:
             cuts = predictor.value_text(predictor.two_values[1])
         else:
-            low, high = part.thresholds[asks].min(), part.thresholds[asks].max()
+            low, high = part.thresholds[of_value].min(), part.thresholds[of_value].max()
             cuts = measurement(high, predictor.unit)
             cuts = cuts if low == high else span(measurement(low), cuts)
         counts = asks[:, 0].sum(), asks[:, 1:].any(axis=1).sum()

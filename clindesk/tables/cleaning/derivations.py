@@ -45,6 +45,10 @@ class Derivation(ABC):
     @abstractmethod
     def describe(self) -> str: ...
 
+    @abstractmethod
+    def formula(self, *cells: str) -> str:
+        """The same for a spreadsheet, whose cells hold the inputs. A band goes by its position."""
+
     def _numbers(self, values: np.ndarray, unit: str = "") -> Column:
         """Rounded, so that 1.2 − 0.9 is not just short of a cut-off of 0.3."""
         values = np.where(abs(values) < _LARGEST, values, np.nan)
@@ -59,6 +63,9 @@ class Logarithm(Derivation):
     def derive(self, *columns: Column) -> Column:
         with np.errstate(all="ignore"):
             return self._numbers(_LOGARITHMS[self.base](columns[0].values))
+
+    def formula(self, *cells: str) -> str:
+        return f"LN({cells[0]})" if self.base == "e" else f"LOG({cells[0]},{self.base})"
 
     def describe(self) -> str:
         return tr(
@@ -87,6 +94,9 @@ class Bands(Derivation):
         bands = np.where(np.isnan(values), np.nan, np.digitize(values, self.cutoffs))
         return Column(self.name, "category", bands, self.labels, ordered=True)
 
+    def formula(self, *cells: str) -> str:
+        return "+".join(f"(ROUND({cells[0]}-({cutoff!r}),{_DIGITS})>=0)" for cutoff in self.cutoffs)
+
     def describe(self) -> str:
         return tr(
             "“{name}” is “{column}” in bands, cut at {cutoffs}.",
@@ -111,6 +121,9 @@ class Quotient(_OfTwo):
         with np.errstate(all="ignore"):
             return self._numbers(columns[0].values / columns[1].values)
 
+    def formula(self, *cells: str) -> str:
+        return "/".join(cells)
+
     def describe(self) -> str:
         return tr(
             "“{name}” is “{column}” divided by “{other}”.",
@@ -126,6 +139,9 @@ class Subtraction(_OfTwo):
         first, second = columns
         unit = first.unit if first.unit == second.unit else ""
         return self._numbers(first.values - second.values, unit)
+
+    def formula(self, *cells: str) -> str:
+        return "-".join(cells)
 
     def describe(self) -> str:
         return tr(
@@ -147,6 +163,9 @@ class TimeBetween(_OfTwo):
     def derive(self, *columns: Column) -> Column:
         start, end = map(_days, columns)
         return self._numbers((end - start) / TIME_UNITS[self.unit][1], self.unit_name)
+
+    def formula(self, *cells: str) -> str:
+        return f"({cells[1]}-{cells[0]})/{TIME_UNITS[self.unit][1]!r}"
 
     def describe(self) -> str:
         return tr(

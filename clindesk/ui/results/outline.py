@@ -31,7 +31,11 @@ PAGES = (
         mark("ROC, matrices, searches"),
     ),
     Page(mark("Usefulness"), ("usefulness", "calibration"), mark("Threshold, calibration")),
-    Page(mark("The model"), ("model", "tree", "inside"), mark("Ratios, tree, importance")),
+    Page(
+        mark("The model"),
+        ("model", "terms", "bedside", "tree", "inside"),
+        mark("Ratios, nomogram, tree"),
+    ),
     Page(mark("Subgroups and centres"), ("subgroups",)),
     Page(mark("Chance and overfitting"), ("chance", "overfitting"), mark("Permutation test")),
     Page(mark("Runs"), ("runs",)),

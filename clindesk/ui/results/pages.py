@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from clindesk.engine.fitting.model import Model
 from clindesk.engine.models.trees.tree import DecisionTree
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.spec.plan import SELECTION
+from clindesk.report.bedside.sections import bedside_sections
 from clindesk.report.blocks import Block, Caution, Heading, Paragraph, Section
 from clindesk.report.sections.choice import search_section, selection_section
 from clindesk.report.sections.confusion import confusion_section
@@ -28,6 +30,7 @@ from clindesk.report.sections.ratios import ratios_section
 from clindesk.report.sections.runs import runs_section
 from clindesk.report.sections.subgroups import subgroups_section
 from clindesk.report.sections.summary import summary_section
+from clindesk.report.sections.terms import has_terms_to_show, kept_section, shapes_section
 from clindesk.report.sections.transportability.centres import centres_section
 from clindesk.report.sections.transportability.drift import drift_section
 from clindesk.report.sections.tree import tree_section
@@ -108,6 +111,22 @@ def _subgroups_to_try(v: View) -> list[Block]:
     return [Caution(note, "note"), *subgroups_section(example).blocks]
 
 
+def _regression_in_view(v: View, suits: Callable[[Model], bool]) -> str:
+    """The classifier in view if it suits, or else the first that does."""
+    keys = [key for key, each in v.assessment.result.evaluations.items() if suits(each.final)]
+    return v.key if v.key in keys or not keys else keys[0]
+
+
+def _terms(v: View) -> list[Block]:
+    key = _regression_in_view(v, has_terms_to_show)
+    return _joined(kept_section(v.assessment, key), shapes_section(v.assessment, key))
+
+
+def _bedside(v: View) -> list[Block]:
+    key = _regression_in_view(v, lambda model: model.classifier.traits.has_equation)
+    return _joined(*bedside_sections(v.assessment, key))
+
+
 def _has_tree(session: Session) -> bool:
     return bool(session.displayed and DecisionTree.key in session.displayed.result.evaluations)
 
@@ -120,6 +139,16 @@ def _has_choice(session: Session) -> bool:
 def _has_search(session: Session) -> bool:
     evaluations = session.displayed.result.evaluations.values() if session.displayed else ()
     return any(len(each.candidates) > 1 for each in evaluations)
+
+
+def _has_terms(session: Session) -> bool:
+    evaluations = session.displayed.result.evaluations.values() if session.displayed else ()
+    return any(has_terms_to_show(each.final) for each in evaluations)
+
+
+def _has_equation(session: Session) -> bool:
+    evaluations = session.displayed.result.evaluations.values() if session.displayed else ()
+    return any(each.final.classifier.traits.has_equation for each in evaluations)
 
 
 _ANY = ("classifier", "score")
@@ -299,6 +328,28 @@ TABS = (
         ),
         requests.InsideControls,
         ("classifier",),
+    ),
+    Tab(
+        "terms",
+        mark("Splines and lasso"),
+        mark(
+            "A spline lets a measurement's effect bend, where a plain regression draws a straight "
+            "line. The lasso shrinks the weakest predictors until they drop out."
+        ),
+        _terms,
+        about=("classifier",),
+        applies=_has_terms,
+    ),
+    Tab(
+        "bedside",
+        mark("Equation and nomogram"),
+        mark(
+            "A regression's risk can be worked out without ClinDesk: from its equation, from a "
+            "nomogram on paper, or in a calculator workbook."
+        ),
+        _bedside,
+        about=("classifier",),
+        applies=_has_equation,
     ),
     Tab(
         "runs",

@@ -15,6 +15,7 @@ from clindesk.ui.session import Session
 from clindesk.ui.setup.options import OptionsEditor
 from clindesk.ui.setup.scores import ScoresEditor
 from clindesk.ui.setup.settings import SettingsEditor
+from clindesk.ui.setup.terms import TermsEditor
 
 _PRESETS: tuple[tuple[str, str, Search], ...] = (
     (
@@ -44,14 +45,16 @@ class ClassifierPanel(QWidget):
         self._add_presets(grid)
         self._add_classifiers(grid)
         self.scores = Expander(tr("Compare with an existing score"), partial(ScoresEditor, session))
+        self.terms = Expander(tr("Curves and empty cells"), partial(TermsEditor, session))
         self.options = Expander(tr("More options"), partial(OptionsEditor, session))
         self._area = scrolling(
-            column(grid, self.scores, self.options, None, spacing=4, margin=MARGIN)
+            column(grid, self.scores, self.terms, self.options, None, spacing=4, margin=MARGIN)
         )
         self.setLayout(column(self._area))
         session.plan_changed.connect(self._refresh)
         self._refresh()
         self.scores.toggle.setChecked(bool(session.plan and session.plan.roles.existing_scores))
+        self.terms.toggle.setChecked(bool(session.plan and session.plan.roles.curves))
 
     def _add_presets(self, grid: QGridLayout) -> None:
         grid.addWidget(heading(tr("How thorough?"), 1.2), 0, 0, 1, 3)

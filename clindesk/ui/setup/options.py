@@ -99,7 +99,7 @@ class OptionsEditor(QWidget):
         self.draws.show_value(plan.draws)
         self.draws.setEnabled(plan.search.random)
         self.tune_by.show_value(plan.tune_by)
-        self.tune_by.setEnabled(plan.search.tunes)
+        self.tune_by.setEnabled(plan.tunes_any)
         self.measure.show_value(plan.metric)
         self.margin.show_value(plan.margin)
         self.inner_folds.show_value(plan.validation.inner_folds)

@@ -109,7 +109,7 @@ class SettingsEditor(QWidget):
         spec, plan = self._spec(), self._session.plan
         if spec is None or plan is None:
             return
-        searching = plan.search.tunes
+        searching = plan.tunes(self._key)
         space = self._space(spec) if searching else {}
         for widget in self._search_only:
             widget.setVisible(searching)

@@ -7,6 +7,8 @@ from clindesk.engine.applying.shared import SharedModel, check_shareable
 from clindesk.report.applying.equation import equation_rows, equation_section
 from clindesk.report.applying.external import classifier_name
 from clindesk.report.applying.model_card import disclosures, model_blocks
+from clindesk.report.bedside.calculator import calculator_bytes
+from clindesk.report.bedside.nomogram import nomogram_section
 from clindesk.report.blocks import Block, Heading, Paragraph
 from clindesk.store.files import MODEL_SUFFIX, model_bytes
 from clindesk.text import tr
@@ -23,7 +25,12 @@ class Sharing(UseTab):
         super().__init__(session)
         self.model_button = button(tr("Export the model…"), self._export_model)
         self.equation_button = button(tr("Export the equation…"), self._export_equation)
-        top = row(self.model_button, self.equation_button, None)
+        self.calculator_button = button(
+            tr("Export a calculator…"),
+            self._export_calculator,
+            tr("A workbook that gives this model's risks, without ClinDesk and without macros."),
+        )
+        top = row(self.model_button, self.equation_button, self.calculator_button, None)
         top.setContentsMargins(0, 8, 0, 8)
         self.setLayout(column(top, self.view, spacing=0))
 
@@ -34,7 +41,8 @@ class Sharing(UseTab):
         self.model_button.setEnabled(not shared.naming)
         why = tr("The model would name patients.")
         self.model_button.setToolTip(tip(why) if shared.naming else "")
-        self.equation_button.setVisible(shared.has_equation and not shared.naming)
+        for each in (self.equation_button, self.calculator_button):
+            each.setVisible(shared.has_equation and not shared.naming)
         self.draw(partial(_blocks, shared))
 
     def _export_model(self) -> None:
@@ -57,6 +65,18 @@ class Sharing(UseTab):
             name = tr("{name} equation", name=shared.outcome)
             self.export_rows(tr("Export the equation"), name, partial(equation_rows, shared.model))
 
+    def _export_calculator(self) -> None:
+        if self.subject:
+            shared = self.subject.shared
+            export(
+                self,
+                self.session,
+                tr("Export a calculator"),
+                tr("{name} calculator", name=shared.outcome),
+                {tr("Excel workbook"): (".xlsx",)},
+                lambda *_: calculator_bytes(shared),
+            )
+
 
 def _blocks(shared: SharedModel) -> Iterator[Block]:
     check_shareable(shared)
@@ -73,5 +93,9 @@ def _blocks(shared: SharedModel) -> Iterator[Block]:
     yield Heading(tr("The model"))
     yield from model_blocks(shared)
     if shared.has_equation:
-        section = equation_section(shared.model)
-        yield from (Heading(section.title), *section.blocks)
+        for section in (
+            equation_section(shared.model),
+            nomogram_section(shared.model, shared.cohort),
+        ):
+            if section.blocks:
+                yield from (Heading(section.title), *section.blocks)

@@ -1,5 +1,7 @@
 """Invented patients, and quick runs on them."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from clindesk.engine.data.proposal import propose_roles
@@ -46,11 +48,14 @@ def without(columns, *names):
     return {name: cells for name, cells in columns.items() if name not in names}
 
 
-def run_on(pool, columns, keys=("logistic",), steps=(), outcome="disease", group=None, **plan):
+def run_on(
+    pool, columns, keys=("logistic",), steps=(), outcome="disease", group=None, changes=None, **plan
+):
+    """`changes` are to the roles."""
     sheet, recipe = sheet_of(columns, "training.csv"), Recipe(steps=steps)
     table = build_table(sheet, recipe)
     settings = {
-        "roles": propose_roles(table, outcome, group),
+        "roles": replace(propose_roles(table, outcome, group), **changes or {}),
         "classifiers": tuple(map(ClassifierSpec, keys)),
         "validation": QUICK,
     }

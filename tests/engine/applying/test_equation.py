@@ -9,25 +9,51 @@ from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.applying.equation import score_shares
 from clindesk.engine.applying.form import form_fields, typed_number
 from clindesk.engine.applying.patient import patient_findings
+from clindesk.engine.data.curves import Curve
+from clindesk.engine.data.missing import MISSING_RULES
 from clindesk.engine.spec.plan import Options
 from clindesk.report.applying.equation import equation_rows, equation_section
 from clindesk.report.blocks import Grid
 from clindesk.study.study import shared_model
-from clindesk.tables.cleaning.recipe import DeclareMissing
+from clindesk.tables.cleaning.recipe import DeclareMissing, NameLevels
 from clindesk.text import InputError
 from tests.engine.applying.clinic import patients, run_on, sheet_of
 
 
 def by_hand(rows, patient):
-    """Each class's risk, following the printed instructions."""
-    scores = np.array([float(cell) for cell in rows[0][2:-1]])
-    for name, category, *weights, if_empty in rows[1:]:
-        value = if_empty if patient[name] == "" else patient[name]
-        scores += np.array(weights, float) * (value == category if category else float(value))
+    """Each class's risk, following the printed instructions. A row starts with its term's name."""
+    scores, usual = np.array([figure(cell) for cell in rows[0][1:-1]]), {}
+    for term, *weights, if_empty in rows[1:]:
+        name = next(name for name in sorted(patient, key=len, reverse=True) if name in term)
+        value = usual.setdefault(name, if_empty) if patient[name] == "" else patient[name]
+        if term.endswith("= not known"):
+            value = patient[name] == ""
+        elif " = " in term:
+            value = term.removesuffix(" (reference)") == f"{name} = {value}"
+        else:
+            sum_ = term.replace("−", "-").replace("³", "**3")
+            value = eval(sum_.replace(name, "x"), {"x": figure(value), "ln": math.log})
+        scores += np.array([figure(weight) for weight in weights]) * value
     if len(scores) == 1:
         risk = 1 / (1 + math.exp(-scores[0]))
         return [1 - risk, risk]
     return np.exp(scores) / np.exp(scores).sum()
+
+
+def figure(cell):
+    return float(str(cell).replace("−", "-"))
+
+
+def printed(model):
+    [grid] = [block for block in equation_section(model).blocks if isinstance(block, Grid)]
+    return grid.rows
+
+
+def assert_the_page_gives_the_risks(shared):
+    new = patients(30, seed=1)
+    new["city"][0] = ""
+    found = [by_hand(printed(shared.model), patient) for patient in each_patient(new)]
+    np.testing.assert_allclose(found, apply_model(shared, sheet_of(new)).risks, atol=1e-4)
 
 
 def each_patient(columns):
@@ -40,13 +66,23 @@ def test_the_printed_equation_gives_the_risks(one_worker, outcome, options):
     shared = shared_model(
         run_on(one_worker, patients(), outcome=outcome, options=options), "logistic"
     )
-    [grid] = [block for block in equation_section(shared.model).blocks if isinstance(block, Grid)]
-    new = patients(30, seed=1)
-    new["city"][:2] = ["Asti", ""]
-    expected = apply_model(shared, sheet_of(new)).risks
-    rows = [(*term.partition(" = ")[::2], *figures) for term, *figures in grid.rows]
-    found = [by_hand(rows, patient) for patient in each_patient(new)]
-    np.testing.assert_allclose(found, expected, atol=1e-4)
+    assert_the_page_gives_the_risks(shared)
+
+
+def test_so_it_does_with_curves_an_indicator_and_a_chosen_reference(one_worker):
+    curves = (Curve("age", knots=4), Curve("glucose", True, 3), Curve("year", knots=5))
+    run = run_on(
+        one_worker,
+        patients(200),
+        ("logistic", "lasso"),
+        (NameLevels("city", reference="Lodi"),),
+        changes={"curves": curves, "missing": MISSING_RULES["indicator"]},
+    )
+    for key in run.result.evaluations:
+        shared = shared_model(run, key)
+        assert_the_page_gives_the_risks(shared)
+        weights = {row[0]: figure(row[1]) for row in printed(shared.model)}
+        assert weights["city = Lodi (reference)"] == 0 != weights["city = Forlì"]
 
 
 def test_an_equation_too_long_to_print_is_exported_whole(one_worker):
@@ -56,7 +92,9 @@ def test_an_equation_too_long_to_print_is_exported_whole(one_worker):
     model = run.result.evaluations["logistic"].final
     [block] = equation_section(model).blocks
     assert "2000 terms" in block.text
-    found = by_hand(equation_rows(model)[1], each_patient(columns)[0])
+    _, (constant, *rows) = equation_rows(model)
+    score = constant[2] + sum(weight * columns[name][0] for name, _, weight, _ in rows)
+    found = [1 / (1 + math.exp(score)), 1 / (1 + math.exp(-score))]
     np.testing.assert_allclose(found, model.risks(genes.T[:1])[0], atol=1e-12)
 
 

@@ -1,0 +1,1 @@
+"""A regression for use without ClinDesk: on paper, and in a spreadsheet."""

@@ -1,0 +1,50 @@
+"""The stretch of a measurement that a model knows, in round figures."""
+
+import math
+from dataclasses import dataclass
+
+from clindesk.engine.applying.cohort import (
+    HIGHEST,
+    LOWER_QUARTILE,
+    LOWEST,
+    MEDIAN,
+    UPPER_QUARTILE,
+    Cohort,
+)
+
+_TELLING = [LOWEST, LOWER_QUARTILE, MEDIAN, UPPER_QUARTILE, HIGHEST]  # of a count or a score
+
+
+@dataclass(frozen=True)
+class Extent:
+    """Wider than the patients' values, so that its ends are nobody's in particular."""
+
+    low: float
+    high: float
+    finest: float  # the smallest step worth marking
+
+
+def round_step(least: float) -> float:
+    """The smallest of 1, 2 or 5 times a power of ten that is at least so large."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(power * each for each in (1, 2, 5, 10) if power * each >= least * (1 - 1e-9))
+
+
+def multiple(count: float, step: float) -> float:
+    """Without the error that makes three tenths 0.30000000000000004."""
+    return float(f"{count * step:.12g}")
+
+
+def extent_of(cohort: Cohort, predictor: int) -> Extent:
+    """Of a predictor that is a number."""
+    low, high = cohort.quantiles[predictor, [LOWEST, HIGHEST]].tolist()
+    if low == high:
+        return Extent(low, high, 1.0)
+    step = round_step((high - low) / 20)
+    whole = bool((cohort.quantiles[predictor, _TELLING] % 1 == 0).all())
+    step = max(step, 1.0) if whole else step
+    start = multiple(math.floor(low / step + 1e-9), step)
+    if start <= 0 < low:  # a logarithm has no place for 0
+        power = 10.0 ** math.floor(math.log10(low))
+        start = multiple(math.floor(low / power + 1e-9), power)
+    return Extent(start, multiple(math.ceil(high / step - 1e-9), step), 1.0 if whole else 0.0)

@@ -1,0 +1,63 @@
+"""Curves, empty cells, the lasso and the calculator, from the command line."""
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from clindesk.report.document import Length, build_report
+from clindesk.report.methods.command import arguments
+from clindesk.store.files import load_study
+from tests.engine.making import patients
+
+QUICK = ("--outcome", "outcome", "--folds", "3", "--repeats", "1", "--jobs", "1")
+
+
+def test_a_study_keeps_its_terms_and_its_printed_command_repeats_it(as_json, table, tmp_path):
+    saved, workbook = tmp_path / "a.clindesk", tmp_path / "a.xlsx"
+    terms = ("--spline", "AGE=3", "--log", "marker", "--missing", "regression")
+    result = as_json("compare", table, *QUICK, "--models", "lasso", *terms, "--save", saved)
+    assert result["models"]["lasso"]["kept"]["age"] == {"folds": 1, "final": True}
+    _, _, *options = arguments(load_study(saved).runs[-1])
+    assert as_json("compare", table, *options, "--jobs", "1")["models"] == result["models"]
+    assert as_json("report", saved, "--calculator", workbook) == result
+    terms = {row[0] for row in openpyxl.load_workbook(workbook).worksheets[1].values}
+    assert "ln(marker)" in terms
+
+
+def test_complete_cases_are_counted_apart_from_rows_with_no_outcome(as_json, table):
+    result = as_json("compare", table, *QUICK, "--models", "logistic", "--missing", "complete")
+    assert result["rows"] == len(pd.read_csv(table).dropna()) < 120
+    codes = {finding["code"] for finding in result["findings"]}
+    assert "incomplete-rows" in codes
+    assert "missing-outcome" not in codes
+
+
+def test_a_tree_that_asks_whether_a_cell_is_empty_says_so(as_json, tmp_path):
+    frame = patients()
+    frame.loc[(frame["outcome"] == "yes") & (frame.index % 4 > 0), "noise"] = None
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    options = ("--models", "tree", "--missing", "indicator", "--diagnose", "inside")
+    as_json("compare", tmp_path / "a.csv", *QUICK, *options, "--save", tmp_path / "a.clindesk")
+    study = load_study(tmp_path / "a.clindesk")
+    sections = build_report(study, study.runs[-1], Length.WITH_APPENDIX).sections
+    [tree] = [repr(section) for section in sections if section.key == "tree"]
+    assert "noise is not empty" in tree
+    assert "nan" not in tree
+
+
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [
+        (("--spline", "ward"), "ward"),
+        (("--spline", "age=9"), "--spline"),
+        (("--spline", "outcome"), "not a predictor"),
+        (("--log", "noise"), "0 or less"),
+        (("--calculator", "a.csv"), ".xlsx"),
+        (("--models", "tree", "--calculator", "a.xlsx"), "needs a regression"),
+    ],
+)
+def test_what_cannot_be_done_is_refused_by_name(clindesk, table, monkeypatch, options, named):
+    monkeypatch.chdir(table.parent)
+    status, _, errors = clindesk("compare", table, *QUICK, *options)
+    assert status == 2
+    assert named in errors
