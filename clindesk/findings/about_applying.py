@@ -18,6 +18,12 @@ UNSEEN_LEVEL = Definition(
         "In {column}, {n} rows hold {levels}, which the model never saw (it knows {known}). They "
         "count as none of the known categories, so those risks are less reliable.",
     ),
+    on_paper=by_rows(
+        "In {column}, {n} row holds a category that the model never saw, so that risk is less "
+        "reliable.",
+        "In {column}, {n} rows hold categories that the model never saw, so those risks are less "
+        "reliable.",
+    ),
     flag=mark("unseen category"),
 )
 OUTSIDE_RANGE = Definition(
@@ -163,6 +169,11 @@ UNKNOWN_CLASS = Definition(
         "left out of the validation.",
         "{n} rows have an outcome that the model does not know ({levels}). They have risks, but "
         "are left out of the validation.",
+    ),
+    on_paper=by_rows(
+        "{n} row has an outcome that the model does not know, and is left out of the validation.",
+        "{n} rows have an outcome that the model does not know, and are left out of the "
+        "validation.",
     ),
     flag=mark("unknown outcome"),
 )

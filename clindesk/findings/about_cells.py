@@ -166,6 +166,10 @@ EMPTY_OR_NO = Definition(
         "{columns} holds only “{value}” and empty cells. Does an empty cell mean “no”? For now it "
         "counts as missing, so the column cannot tell patients apart."
     ),
+    on_paper=mark(
+        "{columns} holds only one value and empty cells. These count as missing, not as “no”, so "
+        "the column cannot tell patients apart."
+    ),
     remedies=lambda f: [
         _step(f, tr("Empty means no"), "FillEmpty", "0" if f.details["numeric"] else "no")
     ],

@@ -1,6 +1,6 @@
 """The parts of a report, which the window, the PDF and the terminal all show. Text is plain."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from clindesk.report.figures.shapes import Figure
 from clindesk.text import Severity
@@ -27,7 +27,7 @@ class Bullets:
 class Caution:
     text: str
     severity: Severity = "warning"
-    on_paper: str = ""  # what the PDF says instead, where the text may quote patients' cells
+    on_paper: str = ""  # what a `Report` says instead, where the text may quote patients' cells
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,19 @@ class Section:
 
 @dataclass(frozen=True)
 class Report:
+    """For sharing. Whatever its sections quoted for the window's sake is gone once it is made."""
+
     title: str
     byline: str
     footer: str  # on every page
     sections: tuple[Section, ...]  # the first is page one, and stands alone
+
+    def __post_init__(self) -> None:
+        sections = (replace(s, blocks=tuple(map(_on_paper, s.blocks))) for s in self.sections)
+        object.__setattr__(self, "sections", tuple(sections))
+
+
+def _on_paper(block: Block) -> Block:
+    if isinstance(block, Caution) and block.on_paper:
+        return Caution(block.on_paper, block.severity)
+    return block

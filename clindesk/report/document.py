@@ -65,10 +65,11 @@ class Length(Enum):
 
 def build_report(study: Study, run: Run, length: Length = Length.SHORT) -> Report:
     """What the user asked for, such as subgroups or a second table, is in the short report too."""
+    external, run = external_sections(run), run.anonymous()
     assessment, reporting, result = Assessment(run.result, run.reporting), run.reporting, run.result
     notes = tuple(Paragraph(line) for line in reporting.notes.splitlines() if line.strip())
     long_notes = len(reporting.notes) > _SHORT_NOTES or len(notes) > 3
-    apart, external = long_notes and length is not Length.ONE_PAGE, external_sections(run)
+    apart = long_notes and length is not Length.ONE_PAGE
     more = [*_elsewhere(external), *_runs_tried(study)]
     if notes and not apart:
         more += [Heading(tr("Author's notes")), *notes]

@@ -73,7 +73,7 @@ def model_bytes(shared: SharedModel, name: str) -> bytes:
     """The contents of a model file. `name` is for messages."""
     check_shareable(shared)
     file = io.BytesIO()
-    _write(shared, _MODEL, file, name)
+    _write(shared.anonymous, _MODEL, file, name)
     return file.getvalue()
 
 

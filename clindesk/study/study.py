@@ -5,6 +5,8 @@ from typing import Any
 
 from clindesk.engine.applying.applied import Applied
 from clindesk.engine.applying.shared import SharedModel, share
+from clindesk.engine.applying.step_values import personal_in_steps
+from clindesk.engine.data.personal import redacted
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.characteristics import can_group
 from clindesk.engine.results.reporting import Reporting
@@ -29,6 +31,13 @@ class Run:
         result = self.result
         tested_later = result.permutations.keys() - {BEST_OF_ALL} and not result.plan.permutations
         return bool(self.external or result.diagnostics or result.reduced or tested_later)
+
+    def anonymous(self) -> "Run":
+        """Without the values that may identify a patient: for describing, never for computing."""
+        personal = (*self.result.personal, *personal_in_steps(self.sheet, self.recipe, self.result))
+        recipe, external = redacted((self.recipe, self.external), personal)
+        public = Assessment(self.result, self.reporting).anonymous
+        return Run(self.sheet, recipe, public.result, public.reporting, external)
 
     def saw(self, other: "Run | Study") -> bool:
         """Whether it was made on the other's table."""
@@ -67,4 +76,5 @@ class Study:
 
 def shared_model(run: Run, key: str) -> SharedModel:
     """The final model of one of the run's classifiers, ready to be used without the table."""
-    return share(Assessment(run.result, run.reporting), run.recipe, key)
+    in_steps = personal_in_steps(run.sheet, run.recipe, run.result)
+    return share(Assessment(run.result, run.reporting), run.recipe, key, in_steps)

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from clindesk.engine.applying.privacy import naming_columns
-from clindesk.engine.data.patients import patient_columns
+from clindesk.engine.data.patients import naming_columns, patient_columns
 from clindesk.engine.data.proposal import can_predict
 from clindesk.engine.data.target import find_class
 from clindesk.engine.spec.plan import Plan

@@ -94,6 +94,13 @@ def build_table(
     )
 
 
+def cells_as_written(sheet: Sheet, recipe: Recipe, wanted: set[str]) -> dict[str, list[str]]:
+    """Every patient's cell before any step, in those of the file's columns, by folded name."""
+    layout = _layout(sheet, recipe)
+    names = {folded(name): at for at, name in _column_names(sheet, layout, {})[0].items()}
+    return {name: sheet.columns[names[name]].cells(layout.rows) for name in wanted & names.keys()}
+
+
 def _edits(recipe: Recipe, names: Iterable[str]) -> dict[str, list[steps.EditCell]]:
     """For each column, by its folded name."""
     edits: dict[str, list[steps.EditCell]] = {folded(name): [] for name in names}

@@ -51,6 +51,7 @@ class Column(Titled):
     caption: str = ""  # the label that the file or the user gave it
     reference: str = ""  # the level that the user chose to set the others against
     ordered: bool = False  # the levels are in the user's order, not the alphabet's
+    given_names: tuple[str, ...] = ()  # levels that the user worded, in place of the file's
     made_from: tuple[str, ...] = ()  # of a derived column: all that it rests on, at any remove
 
     @cached_property

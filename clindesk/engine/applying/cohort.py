@@ -1,6 +1,9 @@
 """A group of patients in summary, and how far two such groups are apart."""
 
-from dataclasses import dataclass
+import math
+import operator
+from dataclasses import dataclass, replace
+from decimal import Decimal
 
 import numpy as np
 
@@ -47,6 +50,20 @@ def summarise(model: Model, x: np.ndarray, outcome: np.ndarray, patients: np.nda
             for predictor, values in zip(model.predictors, x.T, strict=True)
         ),
     )
+
+
+def without_individuals(cohort: Cohort, model: Model, named: list[list[bool]]) -> Cohort:
+    """No count of a level that is not `named`. A range's ends are someone's, so are rounded."""
+    quantiles = cohort.quantiles.copy()
+    for own, predictor in zip(quantiles, model.predictors, strict=True):
+        if own[HIGHEST] > own[LOWEST] and not predictor.two_values:
+            step = Decimal(10) ** (Decimal(own[HIGHEST] - own[LOWEST]).adjusted() - 1)
+            for end in (LOWEST, LOW_TAIL, HIGH_TAIL, HIGHEST):
+                outwards = math.floor if end < MEDIAN else math.ceil
+                own[end] = float(outwards(Decimal(str(own[end])) / step) * step)
+    counts = zip(cohort.level_counts, named, strict=True)
+    level_counts = tuple(tuple(map(operator.mul, *pair)) for pair in counts)
+    return replace(cohort, quantiles=quantiles, level_counts=level_counts)
 
 
 def _counts(codes: np.ndarray, size: int) -> tuple[int, ...]:

@@ -2,49 +2,20 @@
 
 from collections import Counter
 
-from clindesk.engine.data.patients import patient_columns
+from clindesk.engine.data.patients import naming_columns
+from clindesk.engine.data.personal import quoted_values
 from clindesk.tables.cleaning.recipe import (
     ColumnStep,
-    DeclareMissing,
     DropRows,
     EditCell,
-    FillEmpty,
-    KeepAsCategory,
     KeepRows,
     MakesColumn,
-    MergeLevels,
-    NameLevels,
-    OutcomeByClasses,
     Recipe,
     Replay,
     columns_read,
 )
-from clindesk.tables.parsing import words
-from clindesk.tables.table import Column, Table, folded
+from clindesk.tables.table import Table, folded
 from clindesk.text import tr, trn
-
-_FEW_CATEGORIES = 10  # a ward's or a centre's code has no more
-_QUOTING = DeclareMissing | KeepAsCategory | FillEmpty | MergeLevels | NameLevels | OutcomeByClasses
-
-
-def naming_columns(table: Table, group: str | None) -> set[str]:
-    """The folded names of the columns whose values may say who a patient is."""
-    named = {folded(name) for name in (*patient_columns(table), group or "")}
-    named |= {folded(column.name) for column in table.columns if _names_patients(column)}
-    return named - {""}
-
-
-def _names_patients(column: Column) -> bool:
-    if column.kind in ("identifier", "text"):
-        return True
-    filled = len(column.values) - column.missing
-    if len(column.levels) > max(_FEW_CATEGORIES, 0.9 * filled) and column.kind == "category":
-        return True
-    name = words.name_words(column.name)
-    personal = name & words.ID_WORDS or (
-        name & words.PERSON_WORDS and name <= words.PERSON_WORDS | words.NUMBERING_WORDS
-    )
-    return bool(personal) and len(column.as_classes()[0]) > _FEW_CATEGORIES
 
 
 def steps_that_matter(
@@ -80,8 +51,10 @@ def steps_on_paper(recipe: Recipe, table: Table, group: str | None) -> tuple[str
     for step in recipe.steps:
         if isinstance(step, KeepRows) and not _is_general(step, table, naming):
             sentences.append(tr("Rows were picked out by “{column}”.", column=step.column))
-        elif isinstance(step, _QUOTING) and folded(step.column) in naming:
-            sentences.append(tr("Some values of “{column}” were recoded.", column=step.column))
+        elif quoted_values(step) and naming.intersection(map(folded, columns_read(step))):
+            sentences.append(
+                tr("Some values of “{column}” were recoded.", column=columns_read(step)[0])
+            )
         elif not isinstance(step, EditCell | DropRows):
             sentences.append(step.describe())
     if dropped := {row for step in recipe.steps if isinstance(step, DropRows) for row in step.rows}:

@@ -1,14 +1,17 @@
 """A final model with all that is needed to use it, and none of the table."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from clindesk.engine.applying.caveats import caveats_about, is_usable
-from clindesk.engine.applying.cohort import Cohort, summarise
-from clindesk.engine.applying.privacy import naming_columns, steps_that_matter
+from clindesk.engine.applying.cohort import Cohort, summarise, without_individuals
+from clindesk.engine.applying.privacy import steps_that_matter
 from clindesk.engine.data.dataset import Predictor
+from clindesk.engine.data.patients import naming_columns
+from clindesk.engine.data.personal import Personal, redacted
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.metrics.curves import decision_curve
 from clindesk.engine.metrics.intervals import NOT_DEFINED, Estimate
@@ -44,6 +47,15 @@ class SharedModel:
     caveats: tuple[Finding, ...] = ()  # said wherever it gives a risk
     inputs: tuple[Predictor, ...] = ()  # the columns that others are derived from, without values
     nested_auc: Estimate | None = None  # of the rule that picked it among several
+    personal: tuple[Personal, ...] = ()  # while it holds any, it cannot be stored
+
+    @cached_property
+    def anonymous(self) -> "SharedModel":
+        """What may leave the hospital. It takes a category that it does not name for unseen."""
+        bare = redacted(replace(self, personal=()), self.personal)
+        pairs = zip(self.model.predictors, bare.model.predictors, strict=True)
+        named = [list(map(str.__eq__, old.levels, new.levels)) for old, new in pairs]
+        return replace(bare, cohort=without_individuals(self.cohort, bare.model, named))
 
     @property
     def auc(self) -> Estimate:
@@ -72,7 +84,10 @@ class SharedModel:
         return [at for at, count in enumerate(self.cohort.level_counts[predictor]) if count]
 
 
-def share(assessment: Assessment, recipe: Recipe, key: str) -> SharedModel:
+def share(
+    assessment: Assessment, recipe: Recipe, key: str, in_steps: tuple[Personal, ...] = ()
+) -> SharedModel:
+    """`in_steps` are the personal values in the recipe's steps."""
     result = assessment.result
     table, dataset, roles = result.table, result.dataset, result.plan.roles
     model, threshold = result.evaluations[key].final, assessment.cutoff(key).typical
@@ -105,6 +120,7 @@ def share(assessment: Assessment, recipe: Recipe, key: str) -> SharedModel:
         caveats=tuple(caveats_about(assessment, key)),
         inputs=tuple(Predictor(c.name, (), c.unit, c.caption) for c in dict.fromkeys(inputs)),
         nested_auc=assessment.estimate(SELECTION, "auc") if picked else None,
+        personal=(*result.personal, *in_steps),
     )
 
 

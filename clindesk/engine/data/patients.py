@@ -1,12 +1,14 @@
 """Finds the columns that say which rows belong to one patient."""
 
+import re
 from functools import cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from clindesk.tables.parsing import words
 from clindesk.tables.parsing.words import MEASURE_WORDS, name_words
-from clindesk.tables.table import Column, Table
+from clindesk.tables.table import Column, Table, folded
 
 _PERSON = frozenset(
     "patient paziente subject soggetto participant person persona pt pid patid patientid subjid "
@@ -19,17 +21,41 @@ _SHARED = frozenset(
     "doctor medico operator operatore region regione batch lotto icd icd9 icd10 drg atc".split()
 )
 _MOST_VISITS = 20
+_FEW_CATEGORIES = 10  # a ward's or a centre's code has no more
+_FEW_ROWS = 5  # for each label: too thin for a list of diagnoses or of places
+_NAME_PARTS = re.compile(r"[\s,.'’\-]+")
 _SCREENED_COLUMNS, _COMPARED_COLUMNS, _SCREENED_ROWS = 40, 10, 2000
 
 _known: WeakKeyDictionary[Table, list[str]] = WeakKeyDictionary()
 
 
 def patient_columns(table: Table) -> list[str]:
-    """Columns that repeat and, by their name or by how alike their rows are, code a patient."""
+    """Columns that repeat and, by header, labels or the likeness of rows, code a patient."""
     if table not in _known:
         named = [column.name for column in table.columns if _is_named_code(column)]
-        _known[table] = named or _found_by_likeness(table)
+        labelled = [column.name for column in table.columns if _labels_people(column, table)]
+        _known[table] = list(dict.fromkeys([*named, *labelled])) or _found_by_likeness(table)
     return _known[table]
+
+
+def naming_columns(table: Table, group: str | None) -> set[str]:
+    """The folded names of the columns whose values may say who a patient is."""
+    named = {folded(name) for name in (*patient_columns(table), group or "")}
+    named |= {folded(column.name) for column in table.columns if _names_patients(column)}
+    return named - {""}
+
+
+def _names_patients(column: Column) -> bool:
+    if column.kind in ("identifier", "text"):
+        return True
+    filled = len(column.values) - column.missing
+    if len(column.levels) > max(_FEW_CATEGORIES, 0.9 * filled) and column.kind == "category":
+        return True
+    name = words.name_words(column.name)
+    personal = name & words.ID_WORDS or (
+        name & words.PERSON_WORDS and name <= words.PERSON_WORDS | words.NUMBERING_WORDS
+    )
+    return bool(personal) and len(column.as_classes()[0]) > _FEW_CATEGORIES
 
 
 def _repetition(column: Column) -> tuple[int, float]:
@@ -51,6 +77,47 @@ def _is_named_code(column: Column) -> bool:
         return _repetition(column)[0] > 0
     own_code = column.kind == "identifier" and not named & _SHARED
     return own_code and 0 < _repetition(column)[1] <= _MOST_VISITS
+
+
+def _labels_people(column: Column, table: Table) -> bool:
+    """Repeated text that is written like names, or that fixes something like an age, or both."""
+    if not column.levels or column.lineage != {column.name} or name_words(column.name) & _SHARED:
+        return False
+    codes, visits = _repetition(column)
+    counts = np.unique(column.values[~np.isnan(column.values)], return_counts=True)[1]
+    # Among diagnoses or drugs a few are common, and many are rare.
+    if not codes or counts.max() > max(0.1, 2.5 / codes) * counts.sum():
+        return False
+    sample = column.levels[:: len(column.levels) // 200 + 1]
+    like_names, many = np.mean([*map(_is_like_a_name, sample)]) >= 0.8, codes > _FEW_CATEGORIES
+    if like_names and many and visits < _FEW_ROWS:
+        return True
+    if not (like_names or (many and 1.5 <= visits <= _MOST_VISITS)):
+        return False
+    others = (each for each in table.columns[:_SCREENED_COLUMNS] if each.kind in ("number", "date"))
+    return any(_is_fixed_by(column, other) for other in others if other is not column)
+
+
+def _is_like_a_name(text: str) -> bool:
+    """Two to five words without digits, all capitalised but for such as "de" or "van"."""
+    parts = [part for part in _NAME_PARTS.split(text) if part]
+    if not all(part[0].isalpha() and not any(map(str.isdigit, part)) for part in parts):
+        return False
+    if text.upper() == text.lower():  # a script without capitals, and perhaps without spaces
+        return 0 < len(parts) <= 5
+    main = [part for part in parts if not (part.islower() and len(part) <= 3)]
+    return 2 <= len(main) <= 5 and all(part[0].isupper() for part in main)
+
+
+def _is_fixed_by(column: Column, other: Column) -> bool:
+    """Whether the other keeps its value, or nearly, within a label, and seldom between labels."""
+    rows = np.flatnonzero(~np.isnan(column.values + other.values))
+    rows = rows[np.argsort(column.values[rows], kind="stable")]
+    same, steps = np.diff(column.values[rows]) == 0, np.abs(np.diff(other.values[rows]))
+    if same.sum() < 10 or (~same).sum() < 3:
+        return False
+    slack = other.kind == "number" and bool(name_words(other.name) & MEASURE_WORDS)  # a birthday
+    return bool((steps[same] <= slack).mean() >= 0.9 and (steps[~same] > slack).mean() >= 0.7)
 
 
 def _found_by_likeness(table: Table) -> list[str]:

@@ -32,6 +32,16 @@ class Assessment:
         self._cutoffs: dict[str, Cutoff] = {}
         self._estimates: dict[str, dict[str, Estimate]] = {}
 
+    @cached_property
+    def anonymous(self) -> "Assessment":
+        """Of `Result.anonymous`."""
+        if self.result.anonymous is self.result:
+            return self
+        stand_ins = {(one.column, one.value): one.stand_in for one in self.result.personal}
+        chosen = self.reporting.references.items()
+        references = {name: stand_ins.get((name, level), level) for name, level in chosen}
+        return Assessment(self.result.anonymous, replace(self.reporting, references=references))
+
     def name(self, key: str) -> str:
         if key in CLASSIFIERS:
             return tr(CLASSIFIERS[key].name)

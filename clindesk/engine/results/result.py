@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from clindesk.engine.data.dataset import Dataset, Predictor, build_dataset
+from clindesk.engine.data.personal import Personal, personal_levels, redacted
 from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.data.target import Target
 from clindesk.engine.fitting.evaluation import Evaluation
@@ -24,6 +25,7 @@ from clindesk.engine.spec.plan import SELECTION, Plan
 from clindesk.findings import Finding
 from clindesk.jobs.worker import Failure
 from clindesk.tables.table import Table
+from clindesk.text import language
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +61,21 @@ class Result:
             dataset = replace(self.dataset, predictors=predictors)
             self._ratio_tables[predictors] = ratio_table(dataset, self.plan.validation.seed)
         return self._ratio_tables[predictors]
+
+    @property
+    def personal(self) -> tuple[Personal, ...]:
+        return personal_levels(self.table, self.plan.roles, self.dataset.rows)
+
+    @property
+    def anonymous(self) -> "Result":
+        """The same, with no category's name that may identify a patient. Reports describe this."""
+        if language() not in self._anonymous:
+            self._anonymous[language()] = redacted(self, self.personal)
+        return self._anonymous[language()]
+
+    @cached_property
+    def _anonymous(self) -> dict[str, "Result"]:
+        return {}
 
     @property
     def target(self) -> Target:

@@ -138,7 +138,7 @@ class Typesetter:
     def _caution(self, caution: Caution) -> list[Strip]:
         size, colour, strips = _TABLE.size, PRINT.severity(caution.severity), []
         indent = 20 + text_width("\n".join(map(severity_name, SEVERITIES)), size, bold=True)
-        lines = wrap(caution.on_paper or caution.text, self.width - indent - 8, size)
+        lines = wrap(caution.text, self.width - indent - 8, size)
         for start in range(0, len(lines), _MOST_LINES):
             drawing = Drawing()
             drawing.write([severity_name(caution.severity)], 11, 4, size, colour, bold=True)

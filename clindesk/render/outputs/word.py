@@ -106,7 +106,7 @@ class _Writer:
             case Caution():
                 paragraph = self.text("", styles.caution_style(block.severity))
                 paragraph.add_run(f"{severity_name(block.severity)}: ").bold = True
-                paragraph.add_run(_clean(block.on_paper or block.text))
+                paragraph.add_run(_clean(block.text))
             case Grid():
                 self._grid(block)
             case _:

@@ -30,6 +30,7 @@ class _Line(NamedTuple):
 
 
 def cohort_grid(shared: SharedModel, new: Cohort) -> Grid:
+    shared = shared.anonymous
     old = shared.cohort
     lines = [_Line(tr("Patients"), str(old.patients), str(new.patients))]
     if (old.rows, new.rows) != (old.patients, new.patients):

@@ -6,6 +6,7 @@ import numpy as np
 
 from clindesk.engine.applying.applied import Applied, Validated
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.data.personal import redacted
 from clindesk.engine.metrics.intervals import NOT_DEFINED, Estimate
 from clindesk.findings import Finding
 from clindesk.findings.about_applying import SAME_COHORT, SEEN_PATIENTS
@@ -183,10 +184,10 @@ def _method(validated: Validated) -> Iterator[str]:
 def details(validated: Validated) -> Iterator[Block]:
     yield from _figures(validated)
     yield cohort_grid(validated.shared, validated.applied.cohort)
-    yield from reading_notes(validated.applied)
+    yield from reading_notes(validated.shared, validated.applied)
 
 
-def reading_notes(applied: Applied) -> Iterator[Paragraph]:
+def reading_notes(shared: SharedModel, applied: Applied) -> Iterator[Paragraph]:
     if applied.renamed:
         pairs = [
             tr("“{own}” as “{name}”", own=own, name=name) for name, own in applied.renamed.items()
@@ -194,6 +195,10 @@ def reading_notes(applied: Applied) -> Iterator[Paragraph]:
         matched = tr("Columns read under another name: {pairs}.", pairs=listing(pairs, 20))
         yield Paragraph(matched, small=True)
     for column, levels in applied.recoded.items():
+        if column != shared.outcome:  # how many patients had each value is no longer known
+            recoded = tr("Some values of “{column}” were recoded.", column=column)
+            yield Paragraph(recoded, small=True)
+            continue
         pairs = [tr("“{own}” as “{name}”", own=own, name=name) for own, name in levels.items()]
         recoded = tr(
             "Values of “{column}” read under another name: {pairs}.",
@@ -202,7 +207,8 @@ def reading_notes(applied: Applied) -> Iterator[Paragraph]:
         )
         yield Paragraph(recoded, small=True)
     if applied.steps:
-        steps = " ".join(step.describe() for step in applied.steps)
+        repeated = redacted(applied.steps, shared.personal)
+        steps = " ".join(step.describe() for step in repeated)
         yield Paragraph(
             tr("Cleaning steps repeated on this table: {steps}", steps=steps), small=True
         )

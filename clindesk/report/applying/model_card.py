@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.data.small_counts import FEWEST_PATIENTS
 from clindesk.report.applying.external import cautions, classifier_name, decision_rule
 from clindesk.report.blocks import Block, Bullets, Caution, Paragraph
 from clindesk.report.estimates import estimate_phrase
@@ -52,12 +53,14 @@ def disclosures(shared: SharedModel) -> Iterator[Caution]:
             ),
             "serious",
         )
-    counts = zip(model.predictors, shared.cohort.level_counts, strict=True)
-    if rare := [quoted(predictor.name) for predictor, each in counts if 1 in each]:
+    pairs = zip(model.predictors, shared.anonymous.model.predictors, strict=True)
+    if rare := [quoted(own.name) for own, public in pairs if own.levels != public.levels]:
         yield Caution(
             tr(
-                "The file lists every category, and some in {columns} belong to a single patient. "
-                "Check that none could identify that patient.",
+                "In {columns}, a category of fewer than {least} patients is not named in what is "
+                "exported, which treats it as never seen. To keep such categories, merge them or "
+                "give them names of your own, and run again.",
                 columns=listing(rare),
+                least=FEWEST_PATIENTS,
             )
         )

@@ -158,7 +158,7 @@ class Scored:
         return [Section("risks", self._title, (*self._summary(), *self._details()))]
 
     def report(self) -> Report:
-        shared = self.shared
+        shared = self.shared.anonymous
         sections = [
             Section("summary", tr("Summary"), tuple(self._summary())),
             Section("external" if self.validated else "risks", tr("Details"), (*self._details(),)),
@@ -203,7 +203,7 @@ class Scored:
             return
         yield self._risk_grid()
         yield cohort_grid(self.shared, self.applied.cohort)
-        yield from external.reading_notes(self.applied)
+        yield from external.reading_notes(self.shared, self.applied)
 
     def _risk_grid(self) -> Grid:
         """By row number, since a report travels further than patients' codes should."""

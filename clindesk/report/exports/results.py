@@ -331,7 +331,10 @@ def result_sheets(assessment: Assessment) -> dict[str, Sheet]:
         ),
         tr("Findings"): (
             (tr("Code"), tr("Finding")),
-            [(finding.code, caution(assessment, finding).text) for finding in findings(assessment)],
+            [
+                (finding.code, caution(assessment, finding).on_paper)
+                for finding in findings(assessment)
+            ],
         ),
     }
     return {name: sheet for name, sheet in sheets.items() if sheet[1]}

@@ -200,6 +200,7 @@ def _named(column: Column, step: NameLevels) -> Column:
         unit="",
         reference=next(chosen, ""),
         ordered=column.ordered or bool(step.names),
+        given_names=(*column.given_names, *(name for code, name in step.names if name != code)),
     )
 
 

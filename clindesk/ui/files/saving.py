@@ -12,8 +12,8 @@ from clindesk.render.outputs.characters import Rendered
 from clindesk.render.outputs.documents import as_pdf, as_word
 from clindesk.render.outputs.pdf import Paper, default_paper
 from clindesk.report.document import Length, build_report
-from clindesk.report.exports.paper import paper_sheets
-from clindesk.report.exports.results import prediction_rows, result_sheets
+from clindesk.report.exports.results import prediction_rows
+from clindesk.report.exports.workbook import results_workbook
 from clindesk.store.files import STUDY_SUFFIX, StudyFile, save_study
 from clindesk.study.study import Run, Study
 from clindesk.tables.export import excel_csv_bytes, xlsx_bytes
@@ -130,8 +130,7 @@ class Saver:
 
     def export_results(self) -> None:
         def content(study: Study, run: Run, path: Path, job: Job) -> bytes:
-            assessment = Assessment(run.result, run.reporting)
-            return xlsx_bytes(result_sheets(assessment) | paper_sheets(assessment))
+            return results_workbook(Assessment(run.result, run.reporting))
 
         name = tr("{name} results", name=self._stem())
         self._export(tr("Export the results"), name, {tr("Excel workbook"): (".xlsx",)}, content)

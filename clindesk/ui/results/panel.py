@@ -101,7 +101,8 @@ class ResultsPanel(QWidget):
         def work(job: Job) -> _Drawn:
             key = subject(assessment, tab, viewed)
             found = findings(assessment) if tab.key == "summary" and run.result.is_compared else ()
-            return _Drawn(tab, assessment, key, tab.shown(View(assessment, key, study.runs)), found)
+            view = View(assessment.anonymous, key, study.runs)
+            return _Drawn(tab, assessment, key, tab.shown(view), found)
 
         session.drawing.start_latest(Request("", work, self._present))
 

@@ -63,7 +63,9 @@ class Sharing(UseTab):
         if self.subject:
             shared = self.subject.shared
             name = tr("{name} equation", name=shared.outcome)
-            self.export_rows(tr("Export the equation"), name, partial(equation_rows, shared.model))
+            self.export_rows(
+                tr("Export the equation"), name, partial(equation_rows, shared.anonymous.model)
+            )
 
     def _export_calculator(self) -> None:
         if self.subject:
@@ -91,6 +93,7 @@ def _blocks(shared: SharedModel) -> Iterator[Block]:
         )
     )
     yield Heading(tr("The model"))
+    shared = shared.anonymous
     yield from model_blocks(shared)
     if shared.has_equation:
         for section in (

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from clindesk.engine.applying.apply import apply_model
+from clindesk.engine.data.personal import Personal
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.reporting import Answers, Reporting
@@ -46,7 +47,9 @@ def test_a_model_file_scores_as_fitted_and_names_no_patient(everything, key, tmp
     assert not any(word in text for word in ("P00", "Rossi", "training.csv"))
     warned = any("contains patient data" in caution.text for caution in disclosures(shared))
     assert warned == (key in ("svm-rbf", "knn"))
-    assert warned or not any(ROWS in array.shape for array in encode(shared, VOCABULARY)[1])
+    assert warned or not any(
+        ROWS in array.shape for array in encode(load_model(path), VOCABULARY)[1]
+    )
 
 
 def test_a_model_that_lists_patients_is_not_saved(one_worker, tmp_path):
@@ -61,12 +64,11 @@ def test_a_model_that_lists_patients_is_not_saved(one_worker, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_a_category_of_one_patient_is_pointed_out(trained):
+def test_a_category_that_the_file_will_not_name_is_pointed_out(trained):
     shared = shared_model(trained, "logistic")
     assert not list(disclosures(shared))
-    counts = (*shared.cohort.level_counts[:-1], (1, 40, 39))
-    [caution] = disclosures(replace(shared, cohort=replace(shared.cohort, level_counts=counts)))
-    assert "“city” belong to a single patient" in caution.text
+    [caution] = disclosures(replace(shared, personal=(Personal("city", "Lodi", "?"),)))
+    assert "“city”" in caution.text
 
 
 def test_a_model_carries_the_flaw_of_its_study_until_that_is_dismissed(one_worker, tmp_path):

@@ -31,7 +31,9 @@ def other_run(assessment: Assessment, runs: Sequence[Run]) -> Assessment | None:
     if position not in range(len(runs)) or position is None:
         return None
     run = runs[position]
-    return None if run.result is assessment.result else Assessment(run.result, run.reporting)
+    if assessment.result in (run.result, run.result.anonymous):
+        return None
+    return Assessment(run.result, run.reporting).anonymous
 
 
 def two_runs_section(assessment: Assessment, runs: Sequence[Run]) -> Section:

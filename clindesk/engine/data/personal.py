@@ -1,0 +1,125 @@
+"""The values that may identify a patient, and copies of things in which they are replaced.
+
+Whatever is shared is made from such a copy, so the code that words or draws it never sees them.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, fields, is_dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from clindesk.engine.data.dataset import Predictor, patient_numbers
+from clindesk.engine.data.patients import patient_columns
+from clindesk.engine.data.roles import Roles
+from clindesk.engine.data.small_counts import common_values
+from clindesk.tables.cleaning import recipe as steps
+from clindesk.tables.parsing.words import MISSING, SYNONYMS, level_key
+from clindesk.tables.sheet import Sheet
+from clindesk.tables.table import Column, Table, folded
+from clindesk.text import tr
+
+T = TypeVar("T")
+
+_STOCK_ANSWERS = MISSING.union(*SYNONYMS)
+_SCALE_STEPS, _SCALE_LETTERS = 10, 3  # such as grades 0 to 4, or stages I to IV
+
+# For each kind of thing, the fields that hold values of its column.
+_QUOTING_FIELDS: dict[type, tuple[str, ...]] = {
+    Column: ("levels", "reference"),
+    Predictor: ("levels",),
+    steps.DeclareMissing: ("codes",),
+    steps.KeepAsCategory: ("codes",),
+    steps.FillEmpty: ("value",),
+    steps.MergeLevels: ("levels", "into"),
+    steps.NameLevels: ("names", "reference"),
+    steps.OutcomeByClasses: ("classes",),
+    steps.KeepRows: ("levels",),
+}
+
+
+@dataclass(frozen=True)
+class Personal:
+    """A value that may identify someone. It has no tag in the store, so no file can hold one."""
+
+    column: str
+    value: str
+    stand_in: str
+
+
+def is_impersonal(value: str, distinct: int) -> bool:
+    """Such as "yes", or a step of a short scale. `distinct` counts the column's values."""
+    is_step = distinct <= _SCALE_STEPS and len(value) <= _SCALE_LETTERS
+    return is_step or level_key(value) in _STOCK_ANSWERS
+
+
+def personal_levels(table: Table, roles: Roles, rows: np.ndarray) -> tuple[Personal, ...]:
+    """The categories that say who a patient is, or that too few of the patients in `rows` share."""
+    codes = [*filter(None, [roles.group]), *patient_columns(table)]
+    patients = patient_numbers(table, codes[0] if codes else None, rows)
+    # Tables of groups pool the small ones themselves, if the run knows whose rows are whose.
+    named = filter(None, (*roles.predictors, roles.centre))
+    listed = table.columns if codes and not roles.group else map(table.column, named)
+    return tuple(
+        Personal(column.name, level, tr("(rare category {n})", n=n))
+        for column in listed
+        if column.name != roles.outcome and column.lineage == {column.name}
+        for n, level in enumerate(
+            column.levels if column.name in codes else _rare(column, rows, patients), 1
+        )
+    )
+
+
+def _rare(column: Column, rows: np.ndarray, patients: np.ndarray) -> Iterator[str]:
+    common = set(common_values(column.values[rows], patients)[0].tolist()) if column.levels else ()
+    for at, level in enumerate(column.levels):
+        safe = at in common or level in column.given_names
+        if not (safe or is_impersonal(level, len(column.levels))):
+            yield level
+
+
+def quoted_values(step: steps.Step) -> list[str]:
+    """The values of its column that a cleaning step spells out."""
+
+    def texts(part: Any) -> list[str]:
+        if isinstance(part, str):
+            return [part] if part else []
+        inside = part.values() if isinstance(part, Mapping) else part
+        return [text for each in inside for text in texts(each)]
+
+    return texts(getattr(step, name) for name in _QUOTING_FIELDS.get(type(step), ()))
+
+
+def redacted(thing: T, personal: Iterable[Personal]) -> T:
+    """With the stand-ins in every column, predictor and step that it holds, at any depth.
+
+    Of two entries for one value the first holds. Parts that do not change are not copied.
+    """
+    stand_ins: dict[str, dict[str, str]] = defaultdict(dict)
+    for one in personal:
+        stand_ins[folded(one.column)].setdefault(one.value, one.stand_in)
+
+    def copy(part: Any, swaps: Mapping[str, str]) -> Any:
+        """`swaps` is empty, except within a field that holds a column's values."""
+        if isinstance(part, str):
+            return swaps.get(part, part)
+        if isinstance(part, tuple):
+            items = tuple(copy(item, swaps) for item in part)
+            return part if all(a is b for a, b in zip(items, part, strict=True)) else items
+        if isinstance(part, Mapping):
+            values = {key: copy(value, swaps) for key, value in part.items()}
+            return part if all(values[key] is part[key] for key in part) else values
+        if not is_dataclass(part) or isinstance(part, type | Sheet):
+            return part
+        copies = {name: copy(getattr(part, name), own) for name, own in parts_of(part)}
+        changes = {name: new for name, new in copies.items() if new is not getattr(part, name)}
+        return replace(part, **changes) if changes else part
+
+    def parts_of(part: Any) -> list[tuple[str, Mapping[str, str]]]:
+        if type(part) not in _QUOTING_FIELDS:
+            return [(field.name, {}) for field in fields(part)]
+        own = stand_ins.get(folded(getattr(part, "column", None) or part.name))
+        return [(name, own) for name in _QUOTING_FIELDS[type(part)]] if own else []
+
+    return copy(thing, {}) if stand_ins else thing
