@@ -21,7 +21,7 @@ def number(value: float | None, decimals: int = 2) -> str:
     """A fixed number of decimals; None and NaN are "not defined"."""
     if value is None or not math.isfinite(value):
         return tr("not defined")
-    return _local(f"{value:.{decimals}f}")
+    return _local(f"{value:.{decimals}f}").replace("-", "−")
 
 
 def compact(value: float, digits: int = 4) -> str:
@@ -39,7 +39,7 @@ def percent(share: float | None, decimals: int = 0) -> str:
 
 def span(low: str, high: str) -> str:
     """Two formatted numbers as a range. A dash next to a minus sign would be misread."""
-    if low.startswith("-") or high.startswith("-"):
+    if low.startswith(("-", "−")) or high.startswith(("-", "−")):
         return tr("{low} to {high}", low=low, high=high)
     return f"{low}–{high}"
 

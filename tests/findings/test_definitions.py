@@ -41,7 +41,7 @@ CELLS = {
 
 def example(definition, severity=None):
     of_reading = definition in (*vars(about_cells).values(), *vars(about_layout).values())
-    of_reading &= definition not in (about_cells.NOT_DERIVED, about_cells.DATES_REVERSED)
+    of_reading &= definition not in (about_cells.NOT_DERIVED, about_cells.NEGATIVE_SPAN)
     return definition.found(["age"], DETAILS | (CELLS if of_reading else {}), severity)
 
 

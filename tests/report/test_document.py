@@ -60,7 +60,7 @@ def test_the_summary_is_one_page_with_the_users_own_words(qapp, run_of):
 def test_the_checklist_names_the_right_page(qapp, run_of):
     printed = pages(report_of(run_of("usual")))
     number = next(n for n, page in enumerate(printed, 1) if "From the file to the analysis" in page)
-    assert f"from the file to the analysis. {number} " in " ".join(printed[-2:])
+    assert f"were analysed. {number} " in " ".join(printed[-2:])
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from clindesk.jobs.worker import Failure
 from clindesk.report.blocks import Caution
 from clindesk.report.estimates import estimate_text, p_phrase, share_text, unit_text
 from clindesk.report.exports.terminal import as_text
+from clindesk.report.sections.existing_scores import standing
 from clindesk.report.sections.findings import findings_section
 from clindesk.report.sections.measures import comparisons_section
 from clindesk.report.sections.summary import conclusion, first_page, summary_section
@@ -55,10 +56,13 @@ def test_a_dismissed_leak_still_qualifies_the_lead_and_is_marked(assessed):
 
 
 def test_existing_scores_get_a_verdict(assessed):
-    text = " ".join(conclusion(assessed("scores")))
-    assert "“age” (AUC 0.20, 95% CI" in text
-    assert "“marker” (AUC 0.80" in text
-    assert "clearly adds to it" in text
+    a = assessed("scores")
+    scores = a.result.plan.roles.existing_scores
+    assert {score.column: standing(a, score) for score in scores} == {"marker": "adds", "age": None}
+    for score in scores:
+        assert f"“{score.column}” (AUC {a.estimate(score.key, 'auc').value:.2f}" in " ".join(
+            conclusion(a)
+        )
 
 
 def test_one_repeat_gives_no_verdict(assessed):

@@ -9,7 +9,7 @@ from clindesk.text import compact, duration, listing, number, p_value, percent, 
     ("write", "arguments", "in_english", "in_italian"),
     [
         (number, (0.8251,), "0.83", "0,83"),
-        (number, (-1234.5, 1), "-1234.5", "-1234,5"),
+        (number, (-1234.5, 1), "−1234.5", "−1234,5"),
         (number, (-0.001,), "0.00", "0,00"),
         (number, (None,), "not defined", "non definito"),
         (number, (math.nan,), "not defined", "non definito"),

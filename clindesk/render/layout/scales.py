@@ -124,4 +124,4 @@ def _labels(axis: Axis, values: list[float]) -> list[str]:
         return [percent(value, 1 if decimals is None else decimals) for value in values]
     if axis.log or decimals is None or any(abs(value) >= 1e9 for value in values):
         return [compact(value).replace("-", "−") for value in values]
-    return [number(value, decimals).replace("-", "−") for value in values]
+    return [number(value, decimals) for value in values]
