@@ -50,6 +50,14 @@ def test_numbers_written_into_sentences_have_the_decimal_comma(catalogue):
     assert [it for it in pointed if not literal.search(it)] == []
 
 
+def test_italian_sentences_keep_one_impersonal_register(catalogue):
+    # Buttons and menus, which have no full stop, keep the imperative that software uses.
+    familiar = re.compile(
+        r"\b(tu|ti|tuo|tua|tuoi|tue|hai|puoi|scegli|aggiungi|escludi|premi)\b", re.I
+    )
+    assert [it for _, it in pairs(catalogue) if it.endswith(".") and familiar.search(it)] == []
+
+
 def test_sentences_follow_the_language_and_keep_the_users_text():
     error = InputError("Fill in “{field}”.", field="{0} <b>")
     assert str(error) == "Fill in “{0} <b>”."
