@@ -94,7 +94,7 @@ def fitter_for(setting: Setting, x, outcome, patients, seed: int) -> Fitter:
 
 
 def risks_for(fitter: Fitter, key: str, fold: Fold) -> np.ndarray:
-    outcomes = fitter.target.outcome[None]
+    outcomes = fitter.target.outcomes[None]
     return fitter.scores(key, candidates(fitter.plan, key), fold.train, fold.test, outcomes)[0, 0]
 
 

@@ -92,6 +92,15 @@ def _roles(parser: _Parser) -> None:
     add = parser.add_argument_group("columns").add_argument
     add("--outcome", required=True, metavar="COLUMN")
     add("--positive", metavar="VALUE", help="the class to detect")
+    add("--time", metavar="COLUMN", help="follow-up time; --outcome is then the status")
+    add("--horizon", type=float, metavar="T", help="predict the event by this time, in its unit")
+    add(
+        "--competing",
+        action="append",
+        default=[],
+        metavar="VALUE",
+        help="a status that rules the event out; repeatable",
+    )
     add("--group", metavar="COLUMN", help="the patient column; keeps each patient's rows together")
     add("--centre", metavar="COLUMN", help="the hospital or site; gives results for each")
     add("--date", metavar="COLUMN", help="when each patient was seen, for --cv later")

@@ -9,6 +9,7 @@ from clindesk.engine.data.curves import KNOT_COUNTS, USUAL_KNOTS, Curve
 from clindesk.engine.data.missing import MISSING_RULES
 from clindesk.engine.data.proposal import propose_roles
 from clindesk.engine.data.roles import ExistingScore, Roles
+from clindesk.engine.data.timing import Timing
 from clindesk.engine.models.parameters import Value
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.resampling.validation import SCHEMES, Validation
@@ -55,7 +56,7 @@ def _check_splitting(options: Namespace) -> None:
 def reporting_from(options: Namespace, table: Table, plan: Plan) -> Reporting:
     check_range("--prevalence", options.prevalence, 0.0001, 0.9999)
     subgroups = tuple(dict.fromkeys(table.column(name).name for name in options.subgroup))
-    if plan.roles.outcome in subgroups:
+    if {plan.roles.outcome, plan.roles.time} & {*subgroups}:
         raise InputError(mark("The outcome cannot make subgroups. Choose another column."))
     said = (options.known_at_decision, options.same_follow_up, options.sampled_separately)
     return Reporting(
@@ -102,9 +103,13 @@ def _among(text: str, names: list[str], flag: str) -> str:
 def _roles(options: Namespace, table: Table) -> Roles:
     roles = propose_roles(table, options.outcome, options.group, options.centre, options.date)
     excluded = {table.column(name).name for name in options.exclude}
+    timing = _timing(options, table)
+    if timing:
+        excluded |= {c.name for c in table.columns if timing.column in c.lineage}
     predictors = tuple(name for name in roles.predictors if name not in excluded)
     return replace(
         roles,
+        timing=timing,
         curves=_curves(options, table, predictors),
         missing=MISSING_RULES[options.missing],
         positive=roles.positive if options.positive is None else options.positive,
@@ -150,8 +155,16 @@ def _curves(options: Namespace, table: Table, predictors: tuple[str, ...]) -> tu
     return tuple(Curve(name, name in logged, knots.get(name, 0)) for name in curved)
 
 
+def _timing(options: Namespace, table: Table) -> Timing | None:
+    if options.time is None and options.horizon is None and not options.competing:
+        return None
+    if options.time is None or options.horizon is None:
+        raise InputError(mark("A time-to-event outcome needs both --time and --horizon."))
+    return Timing(table.column(options.time).name, options.horizon, tuple(options.competing))
+
+
 def _classifier_specs(options: Namespace) -> tuple[ClassifierSpec, ...]:
-    keys = [spec.key for spec in default_classifiers()]
+    keys = [spec.key for spec in default_classifiers(timed=options.time is not None)]
     if options.models is not None:
         keys = [_among(name, list(CLASSIFIERS), "--models") for name in options.models.split(",")]
     settings: dict[str, dict[str, Value]] = {key: {} for key in keys}

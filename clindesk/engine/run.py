@@ -198,6 +198,9 @@ def _fingerprints(fitter: Fitter) -> dict[str, str]:
     common = hashlib.sha256()
     for array in (dataset.x, dataset.target.outcome, dataset.patients, splits.folds, splits.blocks):
         common.update(array.tobytes())
+    if follow_up := dataset.target.follow_up:
+        common.update(follow_up.time.tobytes() + follow_up.status.tobytes())
+        common.update(repr(follow_up.horizon).encode())
     labels = (dataset.predictors, dataset.target.classes, dataset.grouped)
     fitting = (plan.options.balance, plan.validation.seed, splits.inner_folds, versions())
     common.update(repr((labels, fitting)).encode())

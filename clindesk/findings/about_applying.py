@@ -153,6 +153,14 @@ SEEN_CODES = Definition(
     ),
     flag=mark("same code as a training patient"),
 )
+OWN_NUMBERING = Definition(
+    "own-numbering",
+    "note",
+    mark(
+        "Some codes in {column} are in the training table too, but rows with the same code are "
+        "not alike. Each table seems to number its own patients."
+    ),
+)
 NO_OUTCOME = Definition(
     "no-outcome",
     "note",

@@ -61,34 +61,6 @@ OUTCOME_LEAK = Definition(
 )
 
 
-def _follow_up(f: Finding) -> str:
-    if f.details["used"]:
-        return tr(
-            "{column} looks like follow-up time, which is known only afterwards and depends on "
-            "the outcome. Leave it out. Was everyone followed for the same time? If not, a "
-            "survival analysis is the right tool.",
-            column=quoted_list(f.columns),
-        )
-    return tr(
-        "{column} looks like follow-up time. Was everyone followed for the same time? If not, a "
-        "survival analysis is the right tool.",
-        column=quoted_list(f.columns),
-    )
-
-
-FOLLOW_UP_TIME = Definition(
-    "follow-up-time",
-    "serious",
-    _follow_up,
-    flaw=Flaw(
-        mark("Do not rely on these results: follow-up time ({columns}) is used as a predictor."),
-        mark("Leave out {columns} and run again."),
-        mark("Do not rely on this model: it uses follow-up time ({columns}) as a predictor."),
-    ),
-    remedies=lambda f: _leave_out(f) if f.details["used"] else [OpenPage(tr("Answer"), "report")],
-)
-
-
 def _few_events(f: Finding) -> str:
     if f.severity == "note":
         return tr(

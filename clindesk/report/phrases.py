@@ -3,12 +3,20 @@
 from collections.abc import Iterable
 from functools import partial
 
+import numpy as np
+
 from clindesk.engine.data.roles import ExistingScore
+from clindesk.engine.data.timing import Timing
+from clindesk.engine.metrics.intervals import Estimate
+from clindesk.engine.metrics.kinds.timed import observed_risk
+from clindesk.engine.models.linear.cox import Cox
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.plan import SELECTION
+from clindesk.engine.survival.follow_up import FollowUp
+from clindesk.engine.survival.summary import FollowUpSummary
 from clindesk.report.estimates import rows_text, share_text
-from clindesk.text import compact, language, listing, mark, percent, quoted, tr
+from clindesk.text import compact, language, listing, mark, percent, quoted, span, tr
 
 RESEARCH_USE = mark("These results are for research. ClinDesk is not a medical device.")
 
@@ -33,7 +41,7 @@ def subject(assessment: Assessment, key: str) -> str:
     # Italian would need an article, which differs from name to name; quoted, it needs none.
     if key in assessment.result.score_risks or language() == "it":
         return quoted(name)
-    name = name if name[:2].isupper() else name[0].lower() + name[1:]
+    name = name if name[:2].isupper() or key == Cox.key else name[0].lower() + name[1:]
     return f"the {name}" if key == SELECTION else name
 
 
@@ -63,11 +71,41 @@ def size_text(result: Result) -> str:
 
 
 def class_sizes(result: Result) -> str:
-    dataset = result.dataset
+    """To follow "the outcome was"."""
+    dataset, target = result.dataset, result.target
+    if target.timing and target.follow_up:
+        return _ends(target.detected, target.timing, target.follow_up, dataset.patients)
     return listing(
         tr("“{name}” in {n} ({share})", name=name, n=count, share=share_text(count / len(dataset)))
         for name, count in zip(dataset.target.classes, dataset.target.counts, strict=True)
     )
+
+
+def _ends(event: str, timing: Timing, follow_up: FollowUp, patients: np.ndarray) -> str:
+    ends = FollowUpSummary.of(follow_up)
+    parts = [
+        tr(
+            "“{name}” by {horizon} in {n} (observed risk {risk})",
+            name=event,
+            horizon=timing.horizon_text,
+            n=ends.events,
+            risk=risk_phrase(observed_risk(follow_up, patients)),
+        ),
+        tr("a competing event in {n}", n=ends.competing) if ends.competing else "",
+        tr("unknown (censored earlier) in {n}", n=ends.censored) if ends.censored else "",
+    ]
+    return listing(filter(None, parts))
+
+
+def risk_phrase(risk: Estimate) -> str:
+    """Such as "6.4%, 95% CI 5.2–7.8%"."""
+    value, low, high = (percent(each, 1) for each in (risk.value, risk.low, risk.high))
+    interval = span(low.removesuffix("%"), high)
+    return tr("{value}, 95% CI {interval}", value=value, interval=interval)
+
+
+def estimated_counts() -> str:
+    return tr("They are estimates, in which those still followed stand in for the censored.")
 
 
 def scheme_text(result: Result) -> str:

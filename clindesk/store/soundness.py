@@ -208,6 +208,10 @@ def _check_applied(applied: Applied, model: Model) -> None:
         _require(_positions(numbers, (rows,), 1, np.inf), "row numbers")
     for flag in applied.flags:
         _require(_positions(flag.rows, (len(flag.rows),), 0, rows), "flags")
+    if follow_up := applied.follow_up:
+        known = (int((applied.outcome >= 0).sum()),)
+        _require(follow_up.time.shape == known and (follow_up.time >= 0).all(), "external times")
+        _require(_positions(follow_up.status, known, 0, 3), "external statuses")
     if applied.codes:
         _check_column(applied.codes, rows)
     _check_cohort(applied.cohort, model)

@@ -10,6 +10,7 @@ from clindesk.engine.data.curves import Curve
 from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.data.missing import MISSING_RULES, MissingRule
 from clindesk.engine.data.roles import ExistingScore, Roles
+from clindesk.engine.data.timing import Timing
 from clindesk.engine.features.imputation import Imputation
 from clindesk.engine.features.preparation import Preparation
 from clindesk.engine.features.terms import Category, Empty, Log, Number, Spline
@@ -28,6 +29,8 @@ from clindesk.engine.results.reporting import Answers, Reporting, TableOne
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.plan import ClassifierSpec, Options, Plan
 from clindesk.engine.spec.search_kinds import SEARCHES, Search
+from clindesk.engine.survival.follow_up import FollowUp
+from clindesk.engine.survival.summary import FollowUpSummary
 from clindesk.findings import DEFINITIONS, Finding
 from clindesk.jobs.worker import Failure
 from clindesk.store.codec import Stored, Vocabulary
@@ -78,6 +81,7 @@ VOCABULARY = Vocabulary(
     Stored("Roles", Roles, {"existing_scores": "markers"}),
     Stored("Marker", ExistingScore),
     Stored("Curve", Curve),
+    Stored("Timing", Timing),
     Stored("Entry", ClassifierSpec, keys=_CLASSIFIER),
     Stored("Validation", Validation),
     *(Stored(f"scheme:{key}", scheme) for key, scheme in SCHEMES.items()),
@@ -112,6 +116,8 @@ VOCABULARY = Vocabulary(
     Stored("Sigmoid", Sigmoid),
     Stored("SharedModel", SharedModel, {"caveats": "doubts"}, {"estimates": METRICS}),
     Stored("Cohort", Cohort),
+    Stored("FollowUp", FollowUp),
+    Stored("FollowUpSummary", FollowUpSummary),
     Stored("Estimate", Estimate),
     Stored("Applied", Applied, keys=_CLASSIFIER),
     Stored("Flag", Flag, keys={"code": _FLAGS}),

@@ -11,10 +11,14 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from clindesk.engine.data.proposal import propose_roles
+from clindesk.engine.data.timing import Timing
+from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.resampling.validation import SCHEMES, Validation
 from clindesk.engine.spec.plan import ClassifierSpec, Plan
 from clindesk.tables.build import build_table
 from clindesk.tables.readers.read import sheet_from_text
+
+YES_NO_CLASSIFIERS = {key: one for key, one in CLASSIFIERS.items() if not one.objection(False)}
 
 
 def table_of(frame):
@@ -55,6 +59,31 @@ def visits(people=20, each=9, seed=0, signal=0.0):
     frame["patient"] = np.repeat([f"P{number:02}" for number in range(people)], each)
     frame["outcome"] = np.repeat(np.array(["no", "yes"])[ill], each)
     return frame
+
+
+def followed(rows=300, seed=0, signal=1.0, lost=0.15, competing=0.0):
+    """Constant hazards a year: 0.08 of a relapse for the average patient, `lost` of leaving."""
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(rows, 3))
+    hazards = [lost + 0 * x[:, 0], 0.08 * np.exp(signal * (0.8 * x[:, 0] + 0.5 * (x[:, 1] > 0)))]
+    times = random.exponential(size=(3, rows)) / np.maximum(
+        [*hazards, competing + 0 * x[:, 0]], 1e-9
+    )
+    status = np.where(times.min(axis=0) > 12, 0, times.argmin(axis=0))
+    return pd.DataFrame(
+        {
+            "marker": x[:, 0].round(4),
+            "stage": np.where(x[:, 1] > 0, "late", "early"),
+            "noise": x[:, 2].round(4),
+            "follow_up_years": times.min(axis=0).clip(max=12).round(3),
+            "outcome": np.array(["censored", "relapse", "death"])[status],
+        }
+    )
+
+
+def timed_plan(table, *classifiers, horizon=5.0, competing=(), **more):
+    timing = Timing("follow_up_years", horizon, competing)
+    return with_roles(plan_of(table, *classifiers, **more), positive="relapse", timing=timing)
 
 
 def plan_of(

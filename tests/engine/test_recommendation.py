@@ -109,7 +109,7 @@ def test_each_shuffle_keeps_the_best_candidates_auc(job):
         pairs = [(fold.train, fold.test) for fold in folds]
         return cross_val_score(model, result.dataset.x, outcome, cv=pairs, scoring="roc_auc").mean()
 
-    real, *shuffled = Shuffler(result.dataset, result.splits, 0, free=False).outcomes(0, 4)
+    real, *shuffled = Shuffler(result.dataset, result.splits, 0, free=False).outcomes(0, 4).classes
     final = result.evaluations["logistic"].final.settings["C"]
     assert test.observed == pytest.approx(auc(final, real), abs=1e-3)
     best = [max(auc(c, outcome) for c in (0.01, 100.0)) for outcome in shuffled]

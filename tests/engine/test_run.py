@@ -15,7 +15,7 @@ from clindesk.engine.spec.search_kinds import SEARCHES
 from clindesk.jobs.job import Job
 from clindesk.jobs.pool import Pool
 from clindesk.text import InputError
-from tests.engine.making import outer_folds, patients, plan_of, table_of, visits
+from tests.engine.making import YES_NO_CLASSIFIERS, outer_folds, patients, plan_of, table_of, visits
 
 
 def test_the_spelling_of_the_outcome_changes_nothing(job):
@@ -103,9 +103,9 @@ def test_every_classifier_copes_with_a_handful_of_rows(job, scheme):
     table = table_of(
         {"x": [1.5, 2, 9, 4, 7, 3.2], "outcome": ["no", "no", "yes", "no", "yes", "no"]}
     )
-    result = run(table, plan_of(table, *CLASSIFIERS, folds=10, scheme=scheme), job)
+    result = run(table, plan_of(table, *YES_NO_CLASSIFIERS, folds=10, scheme=scheme), job)
     assert not result.failures
-    for key in CLASSIFIERS:
+    for key in YES_NO_CLASSIFIERS:
         predictions = result.predictions(key)
         assert (predicted(predictions, 0.5) == (predictions.risks[..., 1] >= 0.5)).all()
 

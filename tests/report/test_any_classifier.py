@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from clindesk.engine.data.roles import ExistingScore
-from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.run import run
 from clindesk.engine.spec.plan import Options
@@ -13,12 +12,12 @@ from clindesk.report.figures.styles import contenders, style_of
 from clindesk.report.methods.procedure import imbalance
 from clindesk.study.study import Run, shared_model
 from clindesk.tables.cleaning.recipe import Recipe
-from tests.engine.making import patients, plan_of, table_of
+from tests.engine.making import YES_NO_CLASSIFIERS, patients, plan_of, table_of
 
 
 def test_every_competitor_has_a_colour_of_its_own(job):
     table = table_of(patients(60))
-    plan = plan_of(table, *(key for key in CLASSIFIERS if key != "boosting"), folds=2)
+    plan = plan_of(table, *(key for key in YES_NO_CLASSIFIERS if key != "boosting"), folds=2)
     plan = replace(plan, roles=replace(plan.roles, existing_scores=(ExistingScore("age"),)))
     assessment = Assessment(run(table, plan, job))
     styles = [style_of(assessment, key).index for key in contenders(assessment)]

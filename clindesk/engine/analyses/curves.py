@@ -169,7 +169,7 @@ def _thinned(fitter: Fitter, number: int, share: float) -> Fold:
     random = np.random.RandomState([fitter.plan.validation.seed, number])
     splits = replace(fitter.splits, priority=random.permutation(len(dataset)))
     kept = subsample(
-        Fitter(dataset, fitter.plan, splits), fold.train, dataset.target.outcome, share
+        Fitter(dataset, fitter.plan, splits), fold.train, dataset.target.outcomes.strata, share
     )
     return Fold(kept, fold.test, fold.inner[np.isin(fold.train, kept)])
 

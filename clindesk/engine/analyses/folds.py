@@ -126,6 +126,8 @@ def _by_repeat(predictions: Predictions, metric: str, threshold: float) -> list[
                 positive=p.positive,
                 threshold=threshold,
                 pooled=p.pooled,
+                weights=p.weights,
+                follow_up=p.follow_up,
             )
         )
         for risks, folds in zip(p.risks, p.folds, strict=True)

@@ -60,7 +60,7 @@ def importance_cost(result: Result, key: str) -> Cost:
 
 def _rows(fitter: Fitter) -> np.ndarray:
     tested = fitter.splits.tested
-    return subsample(fitter, tested, fitter.target.outcome, _MOST_ROWS / len(tested))
+    return subsample(fitter, tested, fitter.target.outcomes.strata, _MOST_ROWS / len(tested))
 
 
 def _columns(fitter: Fitter) -> np.ndarray:
@@ -68,9 +68,8 @@ def _columns(fitter: Fitter) -> np.ndarray:
     if len(dataset.predictors) <= MOST_PREDICTORS:
         return np.arange(len(dataset.predictors))
     preparation = learn_preparation(dataset.x, dataset.predictors)
-    kept = strongest(
-        preparation, preparation.apply(dataset.x), dataset.target.outcome, MOST_PREDICTORS
-    )
+    features, outcomes = preparation.apply(dataset.x), dataset.target.outcomes
+    kept = strongest(preparation, features, outcomes.classes, MOST_PREDICTORS, outcomes.weights)
     return np.unique(preparation.source[kept])
 
 

@@ -11,7 +11,7 @@ from clindesk.engine.fitting.fitter import Fitter, own_settings
 from clindesk.engine.metrics.comparisons import REPEATS_FOR_A_VERDICT, compare
 from clindesk.engine.metrics.estimates import estimate
 from clindesk.engine.metrics.predictions import Predictions
-from clindesk.engine.metrics.registry import METRICS, score
+from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.models.parameters import Settings
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.result import Result
@@ -54,26 +54,16 @@ def refit_cost(fitter: Fitter, key: str, settings: Settings) -> Cost:
 
 def pooled_score(fitter: Fitter, metric: str, rows: np.ndarray, risks: np.ndarray) -> float:
     """Of one model, on these rows."""
-    return float(
-        score(
-            metric,
-            fitter.target.outcome[rows],
-            risks,
-            np.zeros(len(rows), dtype=int),
-            positive=fitter.target.positive,
-            threshold=fitter.plan.threshold,
-            pooled=True,
-        )
-    )
+    return float(fitter.score(metric, fitter.target.outcomes[rows], risks))
 
 
 def predictions_of(
     fitter: Fitter, rows: np.ndarray, risks: np.ndarray, folds: np.ndarray
 ) -> Predictions:
     dataset, scheme = fitter.dataset, fitter.plan.validation.scheme
-    outcome, patients = dataset.target.outcome[rows], dataset.patients[rows]
+    outcome, patients = dataset.target.outcomes[rows], dataset.patients[rows]
     return Predictions(
-        outcome,
+        outcome.classes,
         risks,
         folds,
         patients,
@@ -81,7 +71,7 @@ def predictions_of(
         scheme.one_test_set,
         fitter.splits.pooled,
         uneven=scheme.uneven_folds,
-    )
+    ).followed(outcome.follow_up)
 
 
 def out_of_fold(fitter: Fitter, fold_risks: Sequence[np.ndarray]) -> Predictions:

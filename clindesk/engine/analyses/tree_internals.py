@@ -49,7 +49,7 @@ def _out_of_bag(result: Result, key: str, job: Job) -> OutOfBag:
 
 
 def _bagged_scores(fitter: Fitter, settings: Settings, metric: str) -> np.ndarray:
-    whole, outcome = fitter.splits.whole(), fitter.target.outcome
+    whole, outcome = fitter.splits.whole(), fitter.target.outcomes
     part = fitter.prepared(Forest.key, whole.train, whole.test, outcome, settings)
     training = fitter.training(Forest.key, part.train, whole.train, outcome[None])
     scores = []

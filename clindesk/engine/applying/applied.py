@@ -11,6 +11,7 @@ from clindesk.engine.applying.shared import SharedModel, net_benefit
 from clindesk.engine.metrics.confusion import confusion
 from clindesk.engine.metrics.estimates import Estimate, estimate_all
 from clindesk.engine.metrics.predictions import Predictions
+from clindesk.engine.survival.follow_up import FollowUp
 from clindesk.findings import Finding
 from clindesk.tables.cleaning.recipe import ColumnStep
 from clindesk.tables.table import Column
@@ -41,6 +42,7 @@ class Applied:
     recoded: Mapping[str, Mapping[str, str]]  # the values that the user matched, by column
     steps: tuple[ColumnStep, ...]  # the study's cleaning steps that were repeated on it
     codes: Column | None = None  # the patients' codes, for the exported risks
+    follow_up: FollowUp | None = None  # of the rows that have an outcome
 
     def __len__(self) -> int:
         return len(self.risks)
@@ -63,7 +65,7 @@ class Validated:
             patients=np.unique(applied.patients[known], return_inverse=True)[1],
             positive=shared.positive,
             fixed=True,
-        )
+        ).followed(applied.follow_up)
 
     @cached_property
     def estimates(self) -> dict[str, Estimate]:

@@ -5,19 +5,19 @@ from collections.abc import Iterator
 import numpy as np
 
 from clindesk.engine.applying import checks
-from clindesk.engine.applying.applied import Applied, Flag
-from clindesk.engine.applying.checks import Notice
+from clindesk.engine.applying.applied import Applied
 from clindesk.engine.applying.cohort import summarise
 from clindesk.engine.applying.matching import (
-    UNSEEN,
     Matching,
     predictor_values,
-    recoded,
     replayed,
 )
+from clindesk.engine.applying.outcome import Observed, UnknownClasses, read_outcome
 from clindesk.engine.applying.overlap import same_in_summary, seen_before
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.checks.follow_up import few_at_risk
 from clindesk.engine.data.dataset import patient_numbers
+from clindesk.engine.data.outcomes import Outcomes
 from clindesk.engine.data.patients import patient_columns
 from clindesk.engine.data.proposal import MAX_CLASSES
 from clindesk.engine.results.result import Result
@@ -25,27 +25,11 @@ from clindesk.findings import Finding, about_applying, about_setup, ranked
 from clindesk.tables.cleaning.recipe import Recipe
 from clindesk.tables.sheet import Sheet
 from clindesk.tables.table import Column, Table, folded
-from clindesk.text import InputError, listing, mark, quoted
+from clindesk.text import InputError, mark
 
 ENOUGH_EVENTS = 100  # the usual rule of thumb for an external validation
 
 _BY_NAME, _AUTOMATIC = Matching(), Recipe()
-
-
-class UnknownClasses(InputError):
-    """The outcome is coded in another way. `Matching.levels` says how."""
-
-    def __init__(self, shared: SharedModel, labels: tuple[str, ...]) -> None:
-        super().__init__(
-            mark(
-                "The outcome “{column}” holds {found}, but the model knows {classes}. Write the "
-                "outcome in the model's way, or remove the column to get the risks alone."
-            ),
-            column=shared.outcome,
-            found=listing(map(quoted, labels)),
-            classes=listing(map(quoted, shared.model.classes), most=20),
-        )
-        self.labels = labels
 
 
 def apply_model(
@@ -59,8 +43,8 @@ def apply_model(
     read = replayed(shared, sheet, recipe, matching)
     table = read.table
     x = predictor_values(shared, table, matching)
-    coded = _outcome(shared, table, matching)
-    outcome = np.nan_to_num(coded, nan=-1).astype(int)
+    observed = read_outcome(shared, table, matching)
+    outcome = observed.classes
     group = shared.group if shared.group and table.find(shared.group) else None
     patients = patient_numbers(table, group, np.arange(len(table)))
     units = list(checks.changed_units(shared, x, table))
@@ -71,13 +55,18 @@ def apply_model(
         *checks.empty_cells(shared, x),
         *checks.outside_range(shared, x),
         *(seen_before(shared, training, table, x) if training else ()),
-        *_outcome_notices(shared, table, coded),
+        *observed.notices,
     ]
     findings = [*read.findings, *(finding for finding, _ in notices)]
-    findings += [*_design_findings(shared, table, outcome, patients), *_reading(shared, table)]
+    findings += [*_design_findings(shared, table, observed, patients), *_reading(shared, table)]
     findings += _identifiers(shared, table)
     described = outcome >= 0 if (outcome >= 0).any() else slice(None)
-    cohort = summarise(shared.model, x[described], outcome[described], patients[described])
+    cohort = summarise(
+        shared.model,
+        x[described],
+        Outcomes(outcome[described], observed.follow_up),
+        patients[described],
+    )
     if training is None:
         findings += same_in_summary(shared, cohort)
     return Applied(
@@ -95,6 +84,7 @@ def apply_model(
         recoded={name: levels for name, levels in matching.levels.items() if levels},
         steps=read.steps,
         codes=_codes(table, group),
+        follow_up=observed.follow_up,
     )
 
 
@@ -125,47 +115,20 @@ def scored(shared: SharedModel, x: np.ndarray) -> np.ndarray:
     return risks
 
 
-def _outcome(shared: SharedModel, table: Table, matching: Matching) -> np.ndarray:
-    column = table.find(shared.outcome)
-    if column is None:
-        return np.full(len(table), np.nan)
-    coded = recoded(column, shared.model.classes, matching.levels.get(shared.outcome, {}))
-    # 1 and 2 against the model's 0 and 1 would otherwise make every control a case.
-    known = len(np.unique(coded[coded >= 0]))
-    if (coded == UNSEEN).any() and known < len(shared.model.classes):
-        raise UnknownClasses(shared, column.as_classes()[0])
-    return coded
-
-
-def _outcome_notices(shared: SharedModel, table: Table, coded: np.ndarray) -> Iterator[Notice]:
-    if np.isnan(coded).all():
-        yield about_applying.NO_OUTCOME.found((shared.outcome,)), ()
-        return
-    if len(rows := np.flatnonzero(np.isnan(coded))):
-        many = len(rows) > 0.1 * len(table)
-        details: dict[str, object] = {"rows": len(rows)}
-        finding = about_setup.MISSING_OUTCOME.found(
-            (shared.outcome,), details, "warning" if many else "note"
-        )
-        yield finding, [Flag(finding.code, shared.outcome, rows)]
-    if len(rows := np.flatnonzero(coded == UNSEEN)):
-        column = table.column(shared.outcome)
-        labels = [column.label(value) for value in np.unique(column.values[rows])[:8]]
-        details = {"rows": len(rows), "levels": labels}
-        finding = about_applying.UNKNOWN_CLASS.found((shared.outcome,), details)
-        yield finding, [Flag(finding.code, shared.outcome, rows)]
-
-
 def _design_findings(
-    shared: SharedModel, table: Table, outcome: np.ndarray, patients: np.ndarray
+    shared: SharedModel, table: Table, observed: Observed, patients: np.ndarray
 ) -> Iterator[Finding]:
     yield from shared.caveats
     if shared.balanced:
         yield about_setup.BALANCED_RISKS.found()
-    if not (outcome >= 0).any():
+    known = observed.classes >= 0
+    if not known.any():
         return
+    outcome, patients = Outcomes(observed.classes[known], observed.follow_up), patients[known]
+    if observed.follow_up:
+        yield from few_at_risk(observed.follow_up, patients)
     classes = shared.model.classes
-    counts = [len(np.unique(patients[outcome == at])) for at in range(len(classes))]
+    counts = [len(np.unique(patients[outcome.strata == at])) for at in range(len(classes))]
     rarest = int(np.argmin(counts))
     if not counts[rarest]:
         absent = [label for label, count in zip(classes, counts, strict=True) if not count]

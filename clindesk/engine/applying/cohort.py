@@ -7,7 +7,9 @@ from decimal import Decimal
 
 import numpy as np
 
+from clindesk.engine.data.outcomes import Outcomes, class_counts
 from clindesk.engine.fitting.model import Model
+from clindesk.engine.survival.summary import FollowUpSummary
 
 QUANTILES = (0.0, 0.025, 0.25, 0.5, 0.75, 0.975, 1.0)
 LOWEST, LOW_TAIL, LOWER_QUARTILE, MEDIAN, UPPER_QUARTILE, HIGH_TAIL, HIGHEST = range(len(QUANTILES))
@@ -25,9 +27,10 @@ class Cohort:
     sd: np.ndarray
     quantiles: np.ndarray  # predictors × `QUANTILES`
     level_counts: tuple[tuple[int, ...], ...]  # unseen categories are in `present` alone
+    follow_up: FollowUpSummary | None = None  # with it, `class_counts` are estimates
 
 
-def summarise(model: Model, x: np.ndarray, outcome: np.ndarray, patients: np.ndarray) -> Cohort:
+def summarise(model: Model, x: np.ndarray, outcomes: Outcomes, patients: np.ndarray) -> Cohort:
     is_category = np.array([bool(predictor.levels) for predictor in model.predictors])
     numbers = np.where(is_category, np.nan, x)
     present = (~np.isnan(numbers)).sum(axis=0)
@@ -37,10 +40,12 @@ def summarise(model: Model, x: np.ndarray, outcome: np.ndarray, patients: np.nda
     quantiles = np.full((len(present), len(QUANTILES)), np.nan)
     if present.any():
         quantiles[present > 0] = np.nanquantile(numbers[:, present > 0], QUANTILES, axis=0).T
+    known = outcomes[outcomes.classes >= 0]
     return Cohort(
         rows=len(x),
         patients=len(np.unique(patients)),
-        class_counts=_counts(outcome, len(model.classes)),
+        class_counts=tuple(class_counts(known, len(model.classes)).tolist()),
+        follow_up=FollowUpSummary.of(outcomes.follow_up) if outcomes.follow_up else None,
         present=(~np.isnan(x)).sum(axis=0),
         mean=mean,
         sd=np.where(present > 0, length / np.sqrt(np.maximum(present - 1, 1)), np.nan),

@@ -118,7 +118,7 @@ def replayed(shared: SharedModel, sheet: Sheet, recipe: Recipe, matching: Matchi
         if own is None and (column := plain.find(name)) and column.name not in names:
             names[column.name] = f"({column.name})"
     levels = {each.name: each.levels for each in shared.model.predictors if each.levels}
-    levels[shared.outcome] = shared.model.classes
+    levels[shared.outcome] = shared.outcome_values
 
     def build(cleaning: Sequence[ColumnStep]) -> Replayed:
         all_steps = Recipe(steps=(*_real_codes(levels), *cleaning))

@@ -17,6 +17,7 @@ from clindesk.tables.parsing.words import level_key
 from clindesk.tables.table import Table
 
 _TELLING = 0.05  # with fewer twins than this among training patients, any match is worth a look
+_ALIKE = 0.4  # a rank correlation that two visits of the same patients would reach
 
 
 def seen_before(
@@ -29,11 +30,18 @@ def seen_before(
         yield finding, [Flag(about_applying.SEEN_PATIENTS.code, "", rows)]
     identifiers = [column.name for column in training.table.columns if column.kind == "identifier"]
     for name in dict.fromkeys([shared.group, *patient_columns(training.table), *identifiers]):
-        coded = np.setdiff1d(_same_codes(training, table, name), rows) if name else rows[:0]
-        if name and len(coded):
+        if not name:
+            continue
+        namesakes = _namesakes(training, table, name)
+        coded = np.setdiff1d(np.flatnonzero(namesakes >= 0), rows)
+        if not len(coded):
+            continue
+        if _are_strangers(training.dataset.x[namesakes[coded]], x[coded]):
+            yield about_applying.OWN_NUMBERING.found((name,), {"rows": len(coded)}), ()
+        else:
             finding = about_applying.SEEN_CODES.found((name,), {"rows": len(coded)})
             yield finding, [Flag(finding.code, name, coded)]
-            return
+        return
 
 
 def same_in_summary(shared: SharedModel, new: Cohort) -> Iterator[Finding]:
@@ -52,15 +60,29 @@ def same_in_summary(shared: SharedModel, new: Cohort) -> Iterator[Finding]:
         yield about_applying.OVERLAP_UNCHECKED.found()
 
 
-def _same_codes(training: Result, table: Table, name: str) -> np.ndarray:
+def _namesakes(training: Result, table: Table, name: str) -> np.ndarray:
+    """For each row of the table, a training row with the same code, or -1."""
     old, new = training.table.column(name), table.find(name)
     if new is None:
-        return np.empty(0, int)
-    known = {level_key(old.label(value)) for value in np.unique(old.values[training.dataset.rows])}
+        return np.full(len(table), -1)
+    values, first = np.unique(old.values[training.dataset.rows], return_index=True)
+    known = {level_key(old.label(value)): row for value, row in zip(values, first, strict=True)}
     labels, codes = new.as_classes()
-    return np.flatnonzero(
-        np.array([*(level_key(label) in known for label in labels), False])[codes]
-    )
+    return np.array([*(known.get(level_key(label), -1) for label in labels), -1])[codes]
+
+
+def _are_strangers(old: np.ndarray, new: np.ndarray) -> bool:
+    """Whether pairs of rows are clearly unalike in their predictors, as one patient's never are.
+
+    Tables that are sorted alike give namesakes one predictor in common, so it takes two.
+    """
+    bounds = []
+    for pair in np.stack([old.T, new.T], axis=1):
+        pair = pair[:, ~np.isnan(pair).any(axis=0)]
+        if pair.size and np.ptp(pair, axis=1).all():
+            ranks = [np.searchsorted(np.sort(side), side) for side in pair]
+            bounds.append(np.corrcoef(ranks)[0, 1] + 3 / math.sqrt(pair.shape[1]))
+    return len(bounds) > 2 and sorted(bounds)[-2] < _ALIKE
 
 
 def _row_keys(values: np.ndarray) -> list[bytes]:

@@ -12,6 +12,7 @@ from clindesk.engine.applying.privacy import steps_that_matter
 from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.data.patients import naming_columns
 from clindesk.engine.data.personal import Personal, redacted
+from clindesk.engine.data.timing import Timing
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.metrics.curves import decision_curve
 from clindesk.engine.metrics.intervals import NOT_DEFINED, Estimate
@@ -47,6 +48,8 @@ class SharedModel:
     caveats: tuple[Finding, ...] = ()  # said wherever it gives a risk
     inputs: tuple[Predictor, ...] = ()  # the columns that others are derived from, without values
     nested_auc: Estimate | None = None  # of the rule that picked it among several
+    timing: Timing | None = None
+    statuses: tuple[str, ...] = ()  # with `timing`, the values of the outcome column
     personal: tuple[Personal, ...] = ()  # while it holds any, it cannot be stored
 
     @cached_property
@@ -75,6 +78,11 @@ class SharedModel:
     def detected(self) -> str:
         return self.model.classes[self.positive]
 
+    @property
+    def outcome_values(self) -> tuple[str, ...]:
+        """What the outcome column of another table may hold."""
+        return self.statuses or self.model.classes
+
     def maker(self, name: str) -> MakesColumn | None:
         """The step that makes this column, unless it comes from the file."""
         made = (step for step in self.steps if isinstance(step, MakesColumn))
@@ -92,10 +100,11 @@ def share(
     table, dataset, roles = result.table, result.dataset, result.plan.roles
     model, threshold = result.evaluations[key].final, assessment.cutoff(key).typical
     used = [model.predictors[at].name for at in model.used]
+    ends = [*filter(None, (roles.outcome, roles.time))]
     naming = naming_columns(table, roles.group)
-    steps = steps_that_matter(recipe, table, set(map(folded, (*used, roles.outcome))), naming)
+    steps = steps_that_matter(recipe, table, set(map(folded, (*used, *ends))), naming)
     cleaned = [name for step in steps for name in columns_read(step)]
-    read = [table.column(name) for name in (*used, roles.outcome, *cleaned)]
+    read = [table.column(name) for name in (*used, *ends, *cleaned)]
     inputs = (table.column(n) for s in steps if isinstance(s, Derivation) for n in s.inputs)
     spelt_out = [predictor.name for predictor in model.predictors if predictor.levels]
     spelt_out += [step.column for step in steps if not isinstance(step, KeepRows)]
@@ -108,7 +117,7 @@ def share(
         group=roles.group,
         steps=steps,
         kinds={column.name: column.kind for column in read if column.kind != "empty"},
-        cohort=summarise(model, dataset.x, dataset.target.outcome, dataset.patients),
+        cohort=summarise(model, dataset.x, dataset.target.outcomes, dataset.patients),
         validation=result.plan.validation,
         estimates=assessment.estimates(key),
         net_benefit=net_benefit(assessment.predictions(key), threshold),
@@ -121,6 +130,8 @@ def share(
         inputs=tuple(Predictor(c.name, (), c.unit, c.caption) for c in dict.fromkeys(inputs)),
         nested_auc=assessment.estimate(SELECTION, "auc") if picked else None,
         personal=(*result.personal, *in_steps),
+        timing=roles.timing,
+        statuses=dataset.target.statuses,
     )
 
 

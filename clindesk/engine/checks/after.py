@@ -159,7 +159,7 @@ def _threshold(assessment: Assessment) -> Iterator[Finding]:
 def _unsuited_threshold(assessment: Assessment) -> Iterator[Finding]:
     """One that misses most of a rare class: half at 50% or beyond, four fifths at any other."""
     target, key = assessment.target, assessment.classifier
-    share, risk = float(target.is_case.mean()), assessment.cutoff(key).typical
+    share, risk = target.prevalence, assessment.cutoff(key).typical
     suited, cases_are_rare = proposed(share), share < 0.5
     in_use, better = (risk, suited) if cases_are_rare else (1 - risk, 1 - suited)
     if suited == 0.5 or in_use <= 2 * better:
@@ -175,7 +175,7 @@ def _answers(assessment: Assessment) -> Iterator[Finding]:
     answers = assessment.reporting.answers
     if answers.known_at_decision is False:
         yield about_results.LATE_PREDICTORS.found()
-    if answers.same_follow_up is False:
+    if answers.same_follow_up is False and not assessment.target.timing:
         yield about_results.UNEQUAL_FOLLOW_UP.found()
     if answers.sampled_separately:
         yield about_results.CASE_CONTROL.found()

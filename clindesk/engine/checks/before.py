@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from clindesk.engine.checks.centres import centre_findings
-from clindesk.engine.checks.leaks import derived_from_outcome, follow_up_times, leaks
+from clindesk.engine.checks.follow_up import follow_up_findings, ignored_times
+from clindesk.engine.checks.leaks import derived_from_outcome, leaks
 from clindesk.engine.checks.predictors import coded_categories, informative_missing
 from clindesk.engine.checks.size import size_findings, small_holdout
 from clindesk.engine.checks.values import mixed_scales, suspect_values
@@ -54,14 +55,14 @@ def check_before(table: Table, dataset: Dataset, plan: Plan, splits: Splits) -> 
 def _leaks(s: _SetUp) -> Iterator[Finding]:
     derived = {finding.key: finding for finding in derived_from_outcome(s.table, s.plan.roles)}
     yield from derived.values()
-    found = [finding for finding in leaks(s.dataset) if finding.key not in derived]
+    found = [finding for finding in leaks(s.dataset.uncensored) if finding.key not in derived]
     yield from found
     leaking = {
         finding.columns[0]
         for finding in (*derived.values(), *found)
         if finding.severity == "serious"
     }
-    yield from informative_missing(s.dataset, skipped=leaking)
+    yield from informative_missing(s.dataset.uncensored, skipped=leaking)
 
 
 def _missing_outcome(s: _SetUp) -> Iterator[Finding]:
@@ -70,7 +71,7 @@ def _missing_outcome(s: _SetUp) -> Iterator[Finding]:
         yield about_setup.INCOMPLETE_ROWS.found(
             (), {"rows": dropped}, "warning" if many else "note"
         )
-    if left_out := len(s.table) - len(s.dataset) - dropped:
+    if left_out := s.table.column(s.plan.roles.outcome).missing:
         many = left_out > 0.1 * len(s.table)
         details = {"rows": left_out}
         yield about_setup.MISSING_OUTCOME.found(
@@ -190,12 +191,13 @@ def _existing_scores(s: _SetUp) -> Iterator[Finding]:
 
 _CHECKS: tuple[Callable[[_SetUp], Iterator[Finding]], ...] = (
     _leaks,
-    lambda s: follow_up_times(s.table, s.plan.roles),
+    lambda s: ignored_times(s.table, s.dataset, s.plan.roles),
+    lambda s: follow_up_findings(s.table, s.dataset),
     _repeated_patients,
     _duplicate_rows,
     lambda s: suspect_values(s.dataset),
     lambda s: mixed_scales(s.dataset, s.table.file_rows),
-    lambda s: coded_categories(s.dataset),
+    lambda s: coded_categories(s.dataset.uncensored),
     lambda s: size_findings(s.dataset, s.plan),
     _stray_classes,
     _missing_outcome,

@@ -1,7 +1,6 @@
-"""Predictors that give the outcome away: by their values, by being empty, or as follow-up time."""
+"""Predictors that give the outcome away: by their values, or by being empty."""
 
 import math
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,8 +9,7 @@ import numpy as np
 from clindesk.engine.data.dataset import Dataset
 from clindesk.engine.data.roles import Roles
 from clindesk.findings import Finding
-from clindesk.findings.about_setup import FOLLOW_UP_TIME, OUTCOME_LEAK
-from clindesk.tables.parsing.words import level_key
+from clindesk.findings.about_setup import OUTCOME_LEAK
 from clindesk.tables.table import Table
 from clindesk.text import Severity
 
@@ -25,32 +23,12 @@ _RARE = 0.25
 _SINGLED_OUT = (0.95, 0.9)
 _BY_CHANCE = 0.01  # of any one predictor in the table doing so by luck
 
-_UNIT = r"(time|tempo|durata|duration|days|weeks|months|years|giorni|mesi|anni|d|m|y)"
-_ENDPOINT = r"(fu|surv|survival|sopravvivenza|os|pfs|dfs|rfs|efs|followed|last contact)"
-_EVENT = r"(event|death|relapse|recurrence|progression|censoring)"
-_FOLLOW_UP = re.compile(
-    rf"({_UNIT} (of |di )?)?(follow ?up|(overall )?{_ENDPOINT})( ?{_UNIT})*|edrel|time( {_UNIT})?"
-    rf"|{_UNIT} to {_EVENT}( {_UNIT})?|{_EVENT} ?time"
-)
-
-
-def follow_up_times(table: Table, roles: Roles) -> Iterator[Finding]:
-    """Columns named like a time to an event, with too many values to be a code or a count."""
-    for column in table.columns:
-        name = " ".join(re.findall(r"[a-z0-9]+", level_key(column.name)))
-        named = (
-            column.kind == "number" and column.name != roles.outcome and _FOLLOW_UP.fullmatch(name)
-        )
-        if named and len(np.unique(column.values)) > 7:
-            used = column.name in roles.predictors
-            # A bare "time" may be any time at all.
-            severity: Severity = "note" if not used else "warning" if name == "time" else "serious"
-            yield FOLLOW_UP_TIME.found((column.name,), {"used": used}, severity)
-
 
 def derived_from_outcome(table: Table, roles: Roles) -> Iterator[Finding]:
     """However weakly such a predictor tells the outcome, it cannot be known beforehand."""
     related = table.column(roles.outcome).lineage
+    if roles.timing:  # not its own sources: age, too, is worked out from the date of entry
+        related = related | {roles.timing.column}
     for column in map(table.column, roles.predictors):
         if column.made_from and column.name != roles.outcome and column.lineage & related:
             yield OUTCOME_LEAK.found((column.name,), {"by": "derivation"})

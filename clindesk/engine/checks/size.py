@@ -1,7 +1,8 @@
 """Whether there are enough patients: for the predictors, by Riley's criteria, and to test on."""
 
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
@@ -25,16 +26,26 @@ class Requirement:
 
 
 def requirement(dataset: Dataset, plan: Plan) -> Requirement:
-    """For three or more classes, the rarest against the rest."""
-    is_case = (dataset.target.outcome == dataset.target.counts.argmin()).astype(int)
-    held = classes_held(is_case, dataset.patients).sum(axis=0)
+    """For three or more classes, the rarest against the rest.
+
+    Censoring hides some of that class, so as many more patients are needed as make up for them.
+    """
+    target, known = dataset.target, dataset.uncensored
+    rarest = int(target.counts.argmin())
+    is_case = (known.target.outcome == rarest).astype(int)
+    held = classes_held(is_case, known.patients).sum(axis=0)
+    share, seen = float(held[1] / held.sum()), 1.0
+    if known is not dataset:
+        share = float(target.shares[rarest])
+        seen = is_case.sum() / (share * len(dataset))
     patients = dataset.patient_count
     # Every candidate predictor counts, kept or not. PCA never looks at the outcome.
     parameters = sum(max(1, len(predictor.levels) - 1) for predictor in dataset.predictors)
     if plan.options.pca and not plan.options.select:
         parameters = min(parameters, plan.options.pca)
     auc = plan.expected_auc  # never the measured one, so that a run cannot change the verdict
-    size = sample_size.from_c_statistic(parameters, float(held[1] / held.sum()), auc)
+    size = sample_size.from_c_statistic(parameters, share, auc)
+    size = sample_size.SampleSize(*(math.ceil(needed / seen) for needed in astuple(size)))
     return Requirement(patients, int(held.min()), parameters, auc, size)
 
 
@@ -60,7 +71,7 @@ def small_holdout(dataset: Dataset, tested: np.ndarray) -> Iterator[Finding]:
     """`tested` is the rows of the one test set."""
     target = dataset.target
     held = [
-        len(np.unique(dataset.patients[tested][target.outcome[tested] == k]))
+        len(np.unique(dataset.patients[tested][target.outcomes.strata[tested] == k]))
         for k in range(len(target.classes))
     ]
     if (fewest := min(held)) < _TO_TEST:

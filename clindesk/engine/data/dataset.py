@@ -9,9 +9,11 @@ from clindesk.engine.data.calendar import Calendar, read_calendar
 from clindesk.engine.data.centres import Centres, read_centres
 from clindesk.engine.data.curves import Curve, check_curve
 from clindesk.engine.data.missing import MEDIAN, MissingRule
+from clindesk.engine.data.outcomes import Outcomes
 from clindesk.engine.data.proposal import can_predict
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.data.target import Target, read_target
+from clindesk.engine.data.timed_target import read_timed_target
 from clindesk.tables.naming import Titled
 from clindesk.tables.table import Column, Table
 from clindesk.text import InputError, mark
@@ -80,25 +82,38 @@ class Dataset:
 
     @cached_property
     def _held(self) -> np.ndarray:
-        return classes_held(self.target.outcome, self.patients)
+        return classes_held(self.target.outcomes.strata, self.patients)
 
     @property
     def patients_by_class(self) -> np.ndarray:
-        """How many patients have a row of each class."""
-        return self._held.sum(axis=0)
+        """How many patients have a row of each class. The censored are in none."""
+        return self._held.sum(axis=0)[: len(self.target.classes)]
 
     @cached_property
     def strata(self) -> np.ndarray:
         """Each patient's class; where the outcome varies, the rarest class that the patient has."""
-        return np.where(self._held, self.patients_by_class, np.inf).argmin(axis=1)
+        return np.where(self._held, self._held.sum(axis=0), np.inf).argmin(axis=1)
 
     @cached_property
     def outcome_varies(self) -> bool:
-        """Whether some patient has rows of different classes."""
-        return bool((self._held.sum(axis=1) > 1).any())
+        """Whether some patient has rows of different classes, or of different times."""
+        kinds = self.target.outcomes.kinds
+        return len(np.unique(self.patients * (kinds.max() + 1) + kinds)) > self.patient_count
 
-    def with_outcome(self, outcome: np.ndarray) -> "Dataset":
-        return replace(self, target=replace(self.target, outcome=outcome))
+    @cached_property
+    def uncensored(self) -> "Dataset":
+        """The rows whose class is known, as a plain outcome, for checks that take no weights."""
+        known = np.flatnonzero(self.target.outcomes.is_known)
+        if len(known) == len(self):
+            return self
+        target = self.target.with_outcomes(Outcomes(self.target.outcome[known]))
+        patients = np.unique(self.patients[known], return_inverse=True)[1]
+        return replace(
+            self, rows=self.rows[known], x=self.x[known], target=target, patients=patients
+        )
+
+    def with_outcomes(self, outcomes: Outcomes) -> "Dataset":
+        return replace(self, target=self.target.with_outcomes(outcomes))
 
 
 def classes_held(outcome: np.ndarray, patients: np.ndarray) -> np.ndarray:
@@ -110,7 +125,10 @@ def classes_held(outcome: np.ndarray, patients: np.ndarray) -> np.ndarray:
 
 def build_dataset(table: Table, roles: Roles) -> Dataset:
     """Raises `InputError` if the roles leave nothing to predict, or nothing to predict from."""
-    rows, target = read_target(table.column(roles.outcome), roles.positive)
+    if roles.timing:
+        rows, target = read_timed_target(table, roles.outcome, roles.positive, roles.timing)
+    else:
+        rows, target = read_target(table.column(roles.outcome), roles.positive)
     columns = _predictor_columns(table, roles, rows)
     if roles.missing.drops_rows:
         return _complete_cases(table, roles, columns, rows)
@@ -175,7 +193,7 @@ def _predictor_columns(table: Table, roles: Roles, rows: np.ndarray) -> list[Col
         if (roles.outcome, *roles.taken).count(name) > 1:
             raise InputError(mark("“{column}” is given two roles. Change one."), column=name)
     named = (table.column(name) for name in roles.predictors)
-    barred = (roles.outcome, roles.group, roles.date)
+    barred = (roles.outcome, roles.group, roles.date, roles.time)
     columns = [c for c in named if can_predict(c) and c.name not in barred]
     if not any(_varies(column.values[rows]) for column in columns):
         raise InputError(

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from clindesk.engine.data.curves import Curve
 from clindesk.engine.data.missing import MEDIAN, MissingRule
+from clindesk.engine.data.timing import Timing
 
 
 @dataclass(frozen=True)
@@ -31,18 +32,25 @@ class Roles:
     missing: MissingRule = MEDIAN
     centre: str | None = None
     date: str | None = None  # when each patient was seen, for a test on later patients
+    timing: Timing | None = None
+
+    @property
+    def time(self) -> str | None:
+        """The column of follow-up times."""
+        return self.timing.column if self.timing else None
 
     @property
     def taken(self) -> tuple[str, ...]:
-        """The patient, centre and date columns, which are never proposed as predictors."""
-        return tuple(filter(None, (self.group, self.centre, self.date)))
+        """The patient, centre, date and time columns, which are never proposed as predictors."""
+        return tuple(filter(None, (self.group, self.centre, self.date, self.time)))
 
     def without(self, *columns: str | None) -> "Roles":
         """With those columns relieved of any role among `taken`."""
         group, centre, date = (
             None if name in columns else name for name in (self.group, self.centre, self.date)
         )
-        return replace(self, group=group, centre=centre, date=date)
+        timing = None if self.time in columns else self.timing
+        return replace(self, group=group, centre=centre, date=date, timing=timing)
 
     def curve(self, column: str) -> Curve:
         return next((curve for curve in self.curves if curve.column == column), Curve(column))

@@ -1,26 +1,43 @@
 """The outcome that a run predicts."""
 
 import contextlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from clindesk.engine.data.outcomes import Outcomes, class_counts
 from clindesk.engine.data.proposal import MAX_CLASSES
+from clindesk.engine.data.timing import Timing
+from clindesk.engine.survival.follow_up import FollowUp
 from clindesk.tables.parsing.words import level_key
 from clindesk.tables.table import Column, number_label
-from clindesk.text import InputError, listing, mark, quoted
+from clindesk.text import InputError, listing, mark, quoted, tr
 
 
 @dataclass(frozen=True, eq=False)
 class Target:
-    """Each row's class. Of two classes, the one to detect comes second."""
+    """Each row's class. Of two classes, the one to detect comes second.
+
+    With follow-up times the classes are "the event by the horizon" and the rest. A row that was
+    censored earlier is in neither: it is held as 0, so count rows through `outcomes.weights`.
+    """
 
     column: str
     classes: tuple[str, ...]
     positive: int  # the class to detect
     outcome: np.ndarray  # rows: positions in `classes`
     caption: str = ""  # the column's label
+    timing: Timing | None = None
+    follow_up: FollowUp | None = None
+    statuses: tuple[str, ...] = ()  # with follow-up, all the column's values
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        return Outcomes(self.outcome, self.follow_up)
+
+    def with_outcomes(self, outcomes: Outcomes) -> "Target":
+        return replace(self, outcome=outcomes.classes, follow_up=outcomes.follow_up)
 
     @property
     def is_multiclass(self) -> bool:
@@ -37,38 +54,80 @@ class Target:
     @property
     def label(self) -> str:
         """The class to detect, with its column, since a class may be called "1" or "yes"."""
-        return quoted(f"{self.shown_name} = {self.detected}")
+        return outcome_label(self.shown_name, self.detected, self.timing)
+
+    @property
+    def event_label(self) -> str:
+        """The same, at any time."""
+        return outcome_label(self.shown_name, self.detected, None)
 
     @property
     def is_case(self) -> np.ndarray:
         return self.outcome == self.positive
 
+    @property
+    def standings(self) -> tuple[tuple[str, ...], np.ndarray]:
+        """Names of groups, and each row's. With follow-up: where rows stand at the horizon."""
+        if not (self.timing and self.follow_up):
+            return self.classes, self.outcome
+        event = tr("{event} by {horizon}", event=self.detected, horizon=self.timing.horizon_text)
+        names = (
+            tr("Free of the event"),
+            event,
+            tr("Competing event"),
+            tr("Censored before the horizon"),
+        )
+        ends = np.where(self.follow_up.is_censored, 3, self.follow_up.status_by_horizon)
+        held, numbers = np.unique(ends, return_inverse=True)
+        return tuple(names[at] for at in held), numbers
+
     @cached_property
     def counts(self) -> np.ndarray:
-        """Rows in each class."""
-        return np.bincount(self.outcome, minlength=len(self.classes))
+        """Rows in each class; with censoring, an estimate."""
+        return class_counts(self.outcomes, len(self.classes))
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        """Of each class; with censoring, the observed risk by the horizon and its complement."""
+        held = np.bincount(self.outcome, self.outcomes.weights, len(self.classes))
+        return held / held.sum()
+
+    @property
+    def prevalence(self) -> float:
+        return float(self.shares[self.positive])
 
     @property
     def commonest(self) -> int:
         return int(self.counts.argmax())
 
 
+def outcome_label(column: str, detected: str, timing: Timing | None) -> str:
+    named = quoted(f"{column} = {detected}")
+    return tr("{event} by {horizon}", event=named, horizon=timing.horizon_text) if timing else named
+
+
 def read_target(column: Column, detected: str) -> tuple[np.ndarray, Target]:
     """The positions of the rows that have an outcome, and their target."""
     labels, codes = column.as_classes()
     _check_classes(column, labels, codes)
-    positive = find_class(labels, detected)
-    if positive is None:
-        raise InputError(
-            mark("The outcome “{column}” has no class “{name}”. Choose among {classes}."),
-            column=column.name,
-            name=detected,
-            classes=listing(map(quoted, labels), most=MAX_CLASSES),
-        )
+    positive = class_named(column, labels, detected)
     rows = np.flatnonzero(codes >= 0)
     if len(labels) == 2 and positive == 0:  # so that the classes' spelling changes no result
         return rows, Target(column.name, labels[::-1], 1, 1 - codes[rows], column.caption)
     return rows, Target(column.name, labels, positive, codes[rows], column.caption)
+
+
+def class_named(column: Column, labels: tuple[str, ...], name: str) -> int:
+    """Its position in `labels`, the column's classes. Raises `InputError` if there is none."""
+    position = find_class(labels, name)
+    if position is None:
+        raise InputError(
+            mark("The outcome “{column}” has no class “{name}”. Choose among {classes}."),
+            column=column.name,
+            name=name,
+            classes=listing(map(quoted, labels), most=MAX_CLASSES),
+        )
+    return position
 
 
 def find_class(labels: tuple[str, ...], wanted: str) -> int | None:

@@ -122,16 +122,21 @@ def _unshared(columns: np.ndarray) -> np.ndarray:
 
 
 def strongest(
-    preparation: Preparation, features: np.ndarray, outcome: np.ndarray, count: int
+    preparation: Preparation,
+    features: np.ndarray,
+    outcome: np.ndarray,
+    count: int,
+    weights: np.ndarray | None = None,
 ) -> np.ndarray:
     """The features of the `count` predictors with the highest ANOVA F.
 
     A predictor with categories ranks by its strongest one, and is kept whole.
     """
-    members = (outcome == np.unique(outcome)[:, None]).astype(float)
-    centred = features - features.mean(axis=0)
+    own = np.ones(len(outcome)) if weights is None else weights
+    members = (outcome == np.unique(outcome[own > 0])[:, None]) * own
+    centred = features - np.average(features, axis=0, weights=weights)
     between = ((members @ centred) ** 2 / members.sum(axis=1)[:, None]).sum(axis=0)
-    total = np.einsum("ij,ij->j", centred, centred)
+    total = np.einsum("i,ij,ij->j", own, centred, centred)
     # F rises with the share of the variance that lies between the classes.
     share = np.divide(between, total, out=np.zeros_like(total), where=total > 1e-12)
     strength = np.full(len(preparation.fill), -1.0)

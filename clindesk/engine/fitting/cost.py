@@ -45,8 +45,11 @@ def candidates_cost(
     options = [own_settings(settings) for settings in candidates(plan, key)]
     features, classes = feature_count(plan, dataset), len(dataset.target.classes)
     rows, count = share * (len(dataset) - len(splits.tested) / splits.count), count or len(options)
-    # Outcome vectors cannot share the work when each selects its own predictors.
-    batches, batch = (vectors, 1) if plan.options.select else (1, vectors)
+    # Outcome vectors cannot share the work when each selects its own predictors, or its own rows.
+    path, known = CLASSIFIERS[key].fast_path, float(dataset.target.outcomes.is_known.mean())
+    own_rows = known < 1 and not (path and path.takes_censored_rows)
+    batches, batch = (vectors, 1) if plan.options.select or own_rows else (1, vectors)
+    rows *= known if own_rows else 1
     tried = options[:: max(1, len(options) // count)][:count]
     if count == 1:
         tried = [options[len(options) // 2]]

@@ -9,7 +9,6 @@ from clindesk.engine.fitting.fitter import Fitter, Prepared
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.fitting.sigmoid import fit_sigmoid
 from clindesk.engine.fitting.tuning import tune
-from clindesk.engine.metrics.registry import score
 from clindesk.engine.models.parameters import Settings, Value
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.resampling.splits import Fold, Splits
@@ -70,13 +69,13 @@ def fit_fold(
     calibrated = not CLASSIFIERS[key].traits.gives_risks
     chosen, trace, inner, sigmoid = 0, np.full((1, 1), np.nan), None, None
     if want_inner or calibrated or len(options) > 1:
-        outcomes = fitter.target.outcome[None]
+        outcomes = fitter.target.outcomes[None]
         tuned = tune(fitter, key, options, fold, outcomes)
         chosen, trace, inner = int(tuned.chosen[0]), tuned.trace, tuned.scores[0]
         if calibrated:
             weights = fitter.weights(key, outcomes[:, fold.train])
             sigmoid = fit_sigmoid(
-                inner, outcomes[0, fold.train], None if weights is None else weights[0]
+                inner, outcomes.classes[0, fold.train], None if weights is None else weights[0]
             )
             inner = sigmoid.risks(inner)
     model, part = fitter.fit(key, options[chosen], fold.train, fold.test)
@@ -92,24 +91,15 @@ def evaluate_fit(fitter: Fitter, key: str, number: int, want_inner: bool) -> Fit
         risks = model.risks_of_features(fit.part.test)
         if not np.isfinite(risks).all():
             raise FloatingPointError("the risks are not finite numbers")
-        training_auc = float(
-            score(
-                "auc",
-                fitter.target.outcome[fold.train],
-                model.risks_of_features(fit.part.train),
-                np.zeros(len(fold.train), dtype=int),
-                positive=fitter.target.positive,
-                threshold=fitter.plan.threshold,
-                pooled=True,
-            )
-        )
+        fitted = model.risks_of_features(fit.part.train)
+        training_auc = float(fitter.score("auc", fitter.target.outcomes[fold.train], fitted))
     search, whole = (fit.chosen, fit.trace, fit.inner), model if final else None
     return FitSummary(risks, training_auc, model.converged, *search, whole, model.kept)
 
 
 def inner_risks(fitter: Fitter, key: str, number: int) -> np.ndarray:
     """What the selection needs from a classifier that first ran alone, untuned and uncalibrated."""
-    fold, outcomes = fit_number(fitter, number), fitter.target.outcome[None]
+    fold, outcomes = fit_number(fitter, number), fitter.target.outcomes[None]
     return tune(fitter, key, candidates(fitter.plan, key), fold, outcomes).scores[0]
 
 

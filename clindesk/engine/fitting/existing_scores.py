@@ -45,6 +45,8 @@ def score_risks(
     for repeat, number in splits.positions():
         fold = splits.fold(repeat, number, dataset.target.outcome)
         train = fold.train[has_it[fold.train]] if has_it[fold.train].any() else fold.train
-        sigmoid = fit_sigmoid(decisions[train], is_case[train])
+        sigmoid = fit_sigmoid(
+            decisions[train], is_case[train], dataset.target.outcomes[train].weights
+        )
         fold_risks.append(sigmoid.risks(decisions[fold.test]))
     return by_row(splits, fold_risks)

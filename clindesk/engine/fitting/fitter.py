@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clindesk.engine.data.dataset import Dataset
+from clindesk.engine.data.outcomes import Outcomes
 from clindesk.engine.features.preparation import (
     Preparation,
     learn_preparation,
@@ -15,6 +16,7 @@ from clindesk.engine.features.preparation import (
     with_components,
 )
 from clindesk.engine.fitting.model import Model, widened
+from clindesk.engine.metrics.registry import score
 from clindesk.engine.models.classifier import Training
 from clindesk.engine.models.parameters import Settings
 from clindesk.engine.models.registry import CLASSIFIERS
@@ -43,7 +45,7 @@ class Fitter:
         self._any_curve = any(predictor.curved for predictor in dataset.predictors)
 
     def prepared(
-        self, key: str, train: np.ndarray, test: np.ndarray, outcome: np.ndarray, settings: Settings
+        self, key: str, train: np.ndarray, test: np.ndarray, outcome: Outcomes, settings: Settings
     ) -> Prepared:
         """`outcome` is for all rows, and matters only when predictors are selected."""
         select, pca = settings["select"], settings["pca"]
@@ -52,7 +54,8 @@ class Fitter:
         if not select:
             return self._cached(train, test, coding, int(pca or 0))
         plain = self._cached(train, test, coding, 0)
-        kept = strongest(plain.preparation, plain.train, outcome[train], int(select))
+        own = outcome.take(train)
+        kept = strongest(plain.preparation, plain.train, own.classes, int(select), own.weights)
         selected = Prepared(
             restricted(plain.preparation, kept),
             plain.train.take(kept, axis=1),
@@ -61,34 +64,71 @@ class Fitter:
         return self._projected(selected, train, test, int(pca)) if pca else selected
 
     def training(
-        self, key: str, features: np.ndarray, train: np.ndarray, outcomes: np.ndarray
+        self, key: str, features: np.ndarray, train: np.ndarray, outcomes: Outcomes
     ) -> Training:
-        """`outcomes` is vectors × training rows, each vector numbering its classes from 0."""
+        """`outcomes` is vectors × training rows. If a class is absent, there is one vector."""
         patients = None
         if self.dataset.grouped:
             patients = np.unique(self.dataset.patients[train], return_inverse=True)[1]
-        classes = int(outcomes[0].max()) + 1
-        seed = self.plan.validation.seed
-        return Training(features, outcomes, classes, seed, self.weights(key, outcomes), patients)
+        labels = outcomes.for_learning
+        if len(labels) == 1:
+            labels = _renumbered(labels[0])[1][None]
+        classes, seed = int(labels[0].max()) + 1, self.plan.validation.seed
+        weights = self.weights(key, outcomes)
+        return Training(features, labels, classes, seed, weights, patients, outcomes.follow_up)
 
-    def weights(self, key: str, outcomes: np.ndarray) -> np.ndarray | None:
-        """With balancing, weights that give every class the same total, and average 1."""
+    def weights(self, key: str, outcomes: Outcomes) -> np.ndarray | None:
+        """Vectors × rows, for censoring and for balancing, which gives every class the same total.
+
+        They average 1 over the rows whose class is known, so a penalty sees only those.
+        """
+        weights = outcomes.weights
+        if weights is not None:
+            weights = weights * (weights > 0).mean(axis=1, keepdims=True)
         if not self.plan.balances(key):
-            return None
-        counts = self._counts(outcomes)
+            return weights
+        own = np.ones(outcomes.classes.shape) if weights is None else weights
+        pairs = zip(outcomes.classes, own, strict=True)
+        counts = np.array([np.bincount(*pair, len(self.target.classes)) for pair in pairs])
         classes = (counts > 0).sum(axis=1, keepdims=True)
-        return outcomes.shape[1] / (classes * np.take_along_axis(counts, outcomes, axis=1))
+        held = np.take_along_axis(counts, outcomes.for_learning, axis=1)
+        return own * own.sum(axis=1, keepdims=True) / (classes * held)
+
+    def score(
+        self,
+        metric: str,
+        outcomes: Outcomes,
+        risks: np.ndarray,
+        folds: np.ndarray | None = None,
+        *,
+        pooled: bool = False,
+        threshold: float | None = None,
+        weights: np.ndarray | None = None,
+    ) -> np.ndarray:
+        """As `registry.score`: by default of one model, with the plan's threshold."""
+        return score(
+            metric,
+            outcomes.classes,
+            risks,
+            np.zeros(risks.shape[-2], dtype=int) if folds is None else folds,
+            positive=self.target.positive,
+            threshold=self.plan.threshold if threshold is None else threshold,
+            pooled=pooled or folds is None,
+            weights=outcomes.weights if weights is None else weights,
+            follow_up=outcomes.follow_up,
+        )
 
     def fit(
         self, key: str, settings: Settings, train: np.ndarray, test: np.ndarray
     ) -> tuple[Model, Prepared]:
         """A model of the real outcome, not yet calibrated."""
         dataset = self.dataset
-        part = self.prepared(key, train, test, dataset.target.outcome, settings)
-        learnt, outcome = _renumbered(dataset.target.outcome[train])
+        part = self.prepared(key, train, test, dataset.target.outcomes, settings)
+        outcome = dataset.target.outcomes.take(train)[None]
+        learnt = _renumbered(outcome.for_learning[0])[0]
         arrays = {}
         if len(learnt) > 1 and part.train.shape[1]:
-            training = self.training(key, part.train, train, outcome[None])
+            training = self.training(key, part.train, train, outcome)
             arrays = dict(CLASSIFIERS[key].fit(training, own_settings(settings)))
         model = Model(
             key,
@@ -107,7 +147,7 @@ class Fitter:
         candidates: Sequence[Settings],
         train: np.ndarray,
         test: np.ndarray,
-        outcomes: np.ndarray,
+        outcomes: Outcomes,
     ) -> np.ndarray:
         """Candidates × vectors × test rows × classes, for `outcomes` of vectors × all rows."""
         alike: dict[object, list[int]] = {}
@@ -127,16 +167,16 @@ class Fitter:
         candidates: Sequence[Settings],
         train: np.ndarray,
         test: np.ndarray,
-        outcomes: np.ndarray,
+        outcomes: Outcomes,
     ) -> np.ndarray:
         classes = len(self.target.classes)
-        learnt, trained = tuple(range(classes)), outcomes.take(train, axis=1)
-        complete = self._all_classes(trained)
+        learnt, trained = tuple(range(classes)), outcomes.take(train)
+        complete = self._all_classes(trained.for_learning)
         if len(outcomes) > 1 and (candidates[0]["select"] or not complete):
             each = [self._scores_alike(key, candidates, train, test, one[None]) for one in outcomes]
             return np.concatenate(each, axis=1)
         if not complete:
-            learnt, trained[0] = _renumbered(trained[0])
+            learnt = _renumbered(trained.for_learning[0])[0]
         part = self.prepared(key, train, test, outcomes[0], candidates[0])
         scores = None
         if len(learnt) > 1 and part.train.shape[1]:
@@ -145,9 +185,6 @@ class Fitter:
             scores = CLASSIFIERS[key].score_many(training, own, part.test)
         shape = (len(candidates), len(outcomes), len(test), classes)
         return np.broadcast_to(widened(scores, learnt, len(test), classes, key), shape)
-
-    def _counts(self, outcomes: np.ndarray) -> np.ndarray:
-        return np.array([np.bincount(one, minlength=len(self.target.classes)) for one in outcomes])
 
     def _all_classes(self, outcomes: np.ndarray) -> bool:
         labels = range(len(self.target.classes))

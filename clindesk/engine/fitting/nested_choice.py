@@ -7,7 +7,7 @@ import numpy as np
 
 from clindesk.engine.fitting.evaluation import Evaluation
 from clindesk.engine.fitting.fitter import Fitter
-from clindesk.engine.fitting.tuning import inner_metric, merit
+from clindesk.engine.fitting.tuning import merit
 from clindesk.engine.spec.plan import Plan
 
 
@@ -34,7 +34,7 @@ def select(fitter: Fitter, evaluations: Mapping[str, Evaluation], by_outer_folds
     for number, position in enumerate(splits.positions()):
         fold = splits.fold(*position, fitter.target.outcome)
         risks = np.array([evaluations[key].inner[number] for key in keys])
-        values = inner_metric(fitter, plan.metric, fold, fitter.target.outcome[fold.train], risks)
+        values = fitter.score(plan.metric, fitter.target.outcomes[fold.train], risks, fold.inner)
         winners.append(keys[simplest_within_margin(plan, values)])
 
     tested_by = splits.folds[:, splits.tested]

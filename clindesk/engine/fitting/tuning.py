@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clindesk.engine.data.outcomes import Outcomes
 from clindesk.engine.fitting.fitter import Fitter
 from clindesk.engine.fitting.sigmoid import expit, fit_sigmoid
 from clindesk.engine.metrics.kinds.threshold_free import LogLoss
-from clindesk.engine.metrics.registry import METRICS, score
+from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.models.parameters import Settings
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.resampling.splits import Fold
@@ -31,46 +32,27 @@ def merit(metric: str, values: np.ndarray) -> np.ndarray:
     return np.where(np.isnan(signed), -np.inf, np.round(signed, 12))
 
 
-def inner_metric(
-    fitter: Fitter,
-    metric: str,
-    fold: Fold,
-    outcomes: np.ndarray,
-    risks: np.ndarray,
-    weights: np.ndarray | None = None,
-) -> np.ndarray:
-    """`outcomes`, `risks` and `weights` are those of the fold's training rows."""
-    return score(
-        metric,
-        outcomes,
-        risks,
-        fold.inner,
-        positive=fitter.target.positive,
-        threshold=fitter.plan.threshold,
-        pooled=False,
-        weights=weights,
-    )
-
-
 def ranks_suffice(fitter: Fitter, metric: str) -> bool:
     """Whether a rising sigmoid leaves this metric as it is, within a fold."""
     return METRICS[metric].ranks_within_folds and not fitter.target.is_multiclass
 
 
 def judge(
-    fitter: Fitter, key: str, metric: str, fold: Fold, outcomes: np.ndarray, scores: np.ndarray
+    fitter: Fitter, key: str, metric: str, fold: Fold, outcomes: Outcomes, scores: np.ndarray
 ) -> np.ndarray:
     """A metric for inner scores of shape (…, vectors, training rows, classes)."""
-    trained = outcomes.take(fold.train, axis=1)
+    trained = outcomes.take(fold.train)
     weights = fitter.weights(key, trained)
     if not CLASSIFIERS[key].traits.gives_risks:
         by_ranks = ranks_suffice(fitter, metric)
         scores = (
-            as_ranks(scores) if by_ranks else fit_sigmoid(scores, trained, weights).risks(scores)
+            as_ranks(scores)
+            if by_ranks
+            else fit_sigmoid(scores, trained.classes, weights).risks(scores)
         )
     # Unweighted, the loss that a balanced model minimises would punish it for being balanced.
     own_loss = isinstance(METRICS[metric], LogLoss)
-    return inner_metric(fitter, metric, fold, trained, scores, weights if own_loss else None)
+    return fitter.score(metric, trained, scores, fold.inner, weights=weights if own_loss else None)
 
 
 def as_ranks(decisions: np.ndarray) -> np.ndarray:
@@ -79,7 +61,7 @@ def as_ranks(decisions: np.ndarray) -> np.ndarray:
 
 
 def tune(
-    fitter: Fitter, key: str, candidates: Sequence[Settings], fold: Fold, outcomes: np.ndarray
+    fitter: Fitter, key: str, candidates: Sequence[Settings], fold: Fold, outcomes: Outcomes
 ) -> Tuned:
     """`outcomes` is vectors × all rows; only the fold's training rows are looked at."""
     schedule = rounds(fitter.plan, len(candidates))
@@ -119,7 +101,7 @@ def _out_of_fold(
     key: str,
     candidates: Sequence[Settings],
     fold: Fold,
-    outcomes: np.ndarray,
+    outcomes: Outcomes,
     share: float,
 ) -> np.ndarray:
     classes = len(fitter.target.classes)
@@ -127,7 +109,7 @@ def _out_of_fold(
     for number in range(fitter.splits.inner_folds):
         testing = fold.inner == number
         if testing.any() and not testing.all():
-            train = subsample(fitter, fold.train[~testing], outcomes[0], share)
+            train = subsample(fitter, fold.train[~testing], outcomes[0].strata, share)
             tested = fitter.scores(key, candidates, train, fold.train[testing], outcomes)
             scores[:, :, np.flatnonzero(testing)] = tested
     return scores

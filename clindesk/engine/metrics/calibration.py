@@ -20,11 +20,15 @@ class Coefficient(NamedTuple):
     influence: np.ndarray  # shaped like the risks
 
 
-def _logit(risks: np.ndarray) -> np.ndarray:
+def bounded_risks(risks: np.ndarray) -> np.ndarray:
     """Exactly 0 and 1 have no logit. They count as 0.5% and 99.5%, unless others lie beyond."""
     others = risks[(risks > 0) & (risks < 1)]
     lowest, highest = others.min(initial=_ROUNDS_TO_ZERO), others.max(initial=1 - _ROUNDS_TO_ZERO)
-    risks = risks.clip(lowest, highest).clip(_RISK_LIMIT, 1 - _RISK_LIMIT)
+    return risks.clip(lowest, highest).clip(_RISK_LIMIT, 1 - _RISK_LIMIT)
+
+
+def _logit(risks: np.ndarray) -> np.ndarray:
+    risks = bounded_risks(risks)
     return np.log(risks / (1 - risks))
 
 

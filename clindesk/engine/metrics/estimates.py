@@ -4,7 +4,7 @@ from clindesk.engine.metrics.influence import Linear
 from clindesk.engine.metrics.intervals import NOT_DEFINED, Estimate
 from clindesk.engine.metrics.kinds.metric import Evidence
 from clindesk.engine.metrics.predictions import Predictions, Threshold
-from clindesk.engine.metrics.registry import METRICS
+from clindesk.engine.metrics.registry import METRICS, metrics_for
 
 __all__ = ["Estimate", "Performance", "estimate", "estimate_all", "per_class"]
 
@@ -22,7 +22,7 @@ class Performance(Evidence):
         return METRICS[metric].estimate(self)
 
     def estimate_all(self) -> dict[str, Estimate]:
-        return {metric: self.estimate(metric) for metric in METRICS}
+        return {metric: self.estimate(metric) for metric in metrics_for(self.predictions.follow_up)}
 
 
 def estimate(predictions: Predictions, metric: str, threshold: Threshold) -> Estimate:

@@ -41,6 +41,15 @@ def mean_over_rows(values: np.ndarray, weights: np.ndarray | None) -> Linear:
     return Linear(value, (values - value) / rows, parts)
 
 
+def mean_of(values: np.ndarray, predictions: Predictions) -> Linear:
+    """Over the predictions' rows, allowing for censoring weights that those rows gave."""
+    mean, follow_up = mean_over_rows(values, predictions.weights), predictions.follow_up
+    if follow_up is None or predictions.weights is None:
+        return mean
+    centred = predictions.weights * (values - mean.value) / values.shape[-1]
+    return mean._replace(influence=follow_up.allowing_for_weights(centred))
+
+
 class ConfusionCounts:
     """One confusion matrix, summed over repeats. A row's influence is its cell's × its weight."""
 

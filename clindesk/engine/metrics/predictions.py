@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from clindesk.engine.survival.follow_up import FollowUp
+
 Threshold = float | np.ndarray  # one for all, or repeats × rows
 
 
@@ -23,6 +25,18 @@ class Predictions:
     # Rows: sampling weights with a mean of about 1. At 0 a row's outcome is unknown, and ignored.
     weights: np.ndarray | None = None
     uneven: bool = False  # folds are centres: each one's AUC counts by its precision
+    follow_up: FollowUp | None = None  # set it through `followed`
+
+    def followed(self, follow_up: FollowUp | None) -> "Predictions":
+        """With these rows' follow-up, if there is any, and the censoring weights that it gives.
+
+        Where nobody reaches the horizon, nothing can be estimated, and no row has weight.
+        """
+        if follow_up is None:
+            return self
+        reached = follow_up.reaches_horizon
+        weights = follow_up.weights_if_needed if reached else np.zeros(len(self.outcome))
+        return replace(self, follow_up=follow_up, weights=weights)
 
     @property
     def classes(self) -> int:
@@ -32,6 +46,11 @@ class Predictions:
     def row_weights(self) -> np.ndarray:
         """Rows: `weights`, or 1 for each."""
         return np.ones(len(self.outcome)) if self.weights is None else self.weights
+
+    @property
+    def observed_share(self) -> float:
+        """Of the class to detect; with censoring, the observed risk."""
+        return float(np.average(self.outcome == self.positive, weights=self.weights))
 
     @property
     def ranked(self) -> np.ndarray:

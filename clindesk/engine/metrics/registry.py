@@ -21,6 +21,8 @@ from clindesk.engine.metrics.kinds.threshold_free import (
     MeanLoss,
     ObservedOverExpected,
 )
+from clindesk.engine.metrics.kinds.timed import Concordance, HazardSlope
+from clindesk.engine.survival.follow_up import FollowUp
 from clindesk.text import mark
 
 _SENSITIVITY = ShareOfClass(
@@ -74,6 +76,25 @@ _ALL = (
             "Take one patient with the outcome and one without: the AUC is how often the first "
             "gets the higher risk. Tossing a coin gives 0.5, and a perfect model gives 1."
         ),
+    ),
+    Concordance(
+        "c_index",
+        mark("C index (Harrell)"),
+        mark("Puts events in order"),
+        mark(
+            "Take two patients, of whom one is known to have had the event first, by the horizon: "
+            "the C index is how often that one gets the higher risk. Tossing a coin gives 0.5."
+        ),
+    ),
+    Concordance(
+        "uno_c",
+        mark("C index (Uno)"),
+        mark("Puts events in order, allowing for censoring"),
+        mark(
+            "Like Harrell's C index, but weighted so that it does not depend on how early "
+            "patients were censored. It is the one to compare between cohorts."
+        ),
+        uno=True,
     ),
     Accuracy(
         "accuracy",
@@ -227,8 +248,27 @@ _ALL = (
         ),
         fit=calibration.intercept,
     ),
+    HazardSlope(
+        "cox_slope",
+        mark("Calibration slope (Cox)"),
+        mark("Risks too extreme or too timid, over time"),
+        mark(
+            "The calibration slope that papers on Cox models report. It uses the times of the "
+            "events up to the horizon. The ideal is 1."
+        ),
+    ),
 )
 METRICS: dict[str, Metric] = {metric.key: metric for metric in _ALL}
+
+
+def metrics_for(follow_up: FollowUp | None) -> dict[str, Metric]:
+    """Those that suit an outcome with this follow-up, or with none."""
+    return {key: metric for key, metric in METRICS.items() if metric.suits(follow_up)}
+
+
+def selectable_metrics(timed: bool) -> list[str]:
+    """The keys of those that can rank models, for an outcome with follow-up times or without."""
+    return [key for key, one in METRICS.items() if one.selectable and (timed or one.suits(None))]
 
 
 def score(
@@ -241,11 +281,12 @@ def score(
     threshold: float | np.ndarray,
     pooled: bool,
     weights: np.ndarray | None = None,
+    follow_up: FollowUp | None = None,
 ) -> np.ndarray:
     """One repeat's figure, from outcomes and weights (..., rows) and risks (..., rows, classes).
 
     Leading axes broadcast. AUC is the mean over the folds that hold both classes, unless `pooled`.
     All else is taken over all rows at once. NaN is undefined.
     """
-    repeat = Repeat(outcomes, risks, folds, positive, threshold, pooled, weights)
+    repeat = Repeat(outcomes, risks, folds, positive, threshold, pooled, weights, follow_up)
     return METRICS[metric].score(repeat)

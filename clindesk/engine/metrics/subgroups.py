@@ -16,7 +16,8 @@ def subset(predictions: Predictions, rows: np.ndarray) -> Predictions:
     """The predictions for `rows`, a mask or row numbers.
 
     If any of their folds is short of a class, ranks are taken across folds: a mean over the
-    remaining folds would ignore some of the subgroup's few patients.
+    remaining folds would ignore some of the subgroup's few patients. Censoring weights are
+    estimated afresh, so the observed risk is the subgroup's own.
     """
     part = replace(
         predictions,
@@ -26,7 +27,7 @@ def subset(predictions: Predictions, rows: np.ndarray) -> Predictions:
         patients=predictions.patients[rows],
         ranking=None if predictions.ranking is None else predictions.ranking[rows],
         weights=None if predictions.weights is None else predictions.weights[rows],
-    )
+    ).followed(predictions.follow_up and predictions.follow_up[rows])
     if part.pooled or not len(part.outcome):
         return part
     whole = len(part.outcome) == len(predictions.outcome)

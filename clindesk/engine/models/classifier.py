@@ -10,6 +10,8 @@ import numpy as np
 
 from clindesk.engine.models.links import Link, Logit, Softmax
 from clindesk.engine.models.parameters import Parameter, Settings, Space, Value
+from clindesk.engine.survival.follow_up import FollowUp
+from clindesk.text import tr
 
 Arrays = Mapping[str, np.ndarray]
 
@@ -22,13 +24,24 @@ class Training:
     outcomes: np.ndarray  # vectors × rows, integers from 0 to classes - 1
     classes: int  # two or more
     seed: int
-    weights: np.ndarray | None = None  # vectors × rows, positive, the same within a class
+    weights: np.ndarray | None = None  # vectors × rows; 0 for a censored row
     patients: np.ndarray | None = None  # rows, integers from 0 with no gaps
+    follow_up: FollowUp | None = None  # vectors × rows
 
     def only(self, vector: int) -> "Training":
         chosen = slice(vector, vector + 1)
         weights = None if self.weights is None else self.weights[chosen]
-        return replace(self, outcomes=self.outcomes[chosen], weights=weights)
+        follow_up = self.follow_up and self.follow_up[chosen]
+        return replace(self, outcomes=self.outcomes[chosen], weights=weights, follow_up=follow_up)
+
+    def weighed_rows(self) -> "Training":
+        """The first vector, without the rows that weigh nothing."""
+        assert self.weights is not None
+        kept, patients = self.weights[0] > 0, self.patients
+        if patients is not None:
+            patients = np.unique(patients[kept], return_inverse=True)[1]
+        outcomes, weights = self.outcomes[:1, kept], self.weights[:1, kept]
+        return Training(self.x[kept], outcomes, self.classes, self.seed, weights, patients)
 
 
 @dataclass(frozen=True)
@@ -37,6 +50,7 @@ class Traits:
 
     gives_risks: bool = True  # otherwise decision values, which the engine calibrates
     takes_weights: bool = True
+    learns_from_times: bool = False  # so it needs follow-up, and no censoring weights
     keeps_rows: bool = False  # a fitted model holds patients' rows, in its array `support`
     has_equation: bool = False  # its log odds are `intercept` plus `coef` times the features
     takes_curves: bool = False  # gets the logarithms and splines chosen for predictors
@@ -49,6 +63,7 @@ class FastPath(ABC):
     """A quicker route to the answers of one scikit-learn estimator."""
 
     settings: ClassVar[tuple[str, ...]]  # the hyper-parameters that it honours
+    takes_censored_rows: ClassVar[bool] = False  # else it is given none that weighs nothing
 
     def covers(self, training: Training) -> bool:
         """Whatever it does not cover goes to scikit-learn."""
@@ -83,6 +98,14 @@ class Classifier(ABC):
 
     def defaults(self) -> dict[str, Value]:
         return {parameter.name: parameter.default for parameter in self.parameters}
+
+    def objection(self, timed: bool) -> str:
+        """Why it cannot learn an outcome with follow-up times, or one without. Empty if it can."""
+        if self.traits.learns_from_times:
+            return "" if timed else tr("It needs a follow-up time.")
+        if timed and not self.traits.takes_weights:
+            return tr("It cannot weight patients, so it cannot allow for those who are censored.")
+        return ""
 
     @abstractmethod
     def space(self, features: int) -> Space:
@@ -125,8 +148,16 @@ class Classifier(ABC):
         honoured = path and all(each.name in path.settings for each in self.parameters)
         return path if path and honoured and path.covers(training) else None
 
+    def _must_drop_rows(self, training: Training) -> bool:
+        if training.weights is None or training.weights.all():
+            return False
+        path = self._fast_path_for(training)
+        return not (path and path.takes_censored_rows)
+
     def fit(self, training: Training, settings: Settings) -> Arrays:
         """Fit to the first outcome vector. `settings` names every parameter."""
+        if self._must_drop_rows(training):
+            training = training.weighed_rows()
         if path := self._fast_path_for(training):
             return path.fit(training, settings)
         weights = {} if training.weights is None else {"sample_weight": training.weights[0]}
@@ -139,6 +170,9 @@ class Classifier(ABC):
         self, training: Training, candidates: Sequence[Settings], x: np.ndarray
     ) -> np.ndarray:
         """Candidates × vectors × rows × classes: `score` of `x` after each possible `fit`."""
+        if self._must_drop_rows(training):
+            each = (training.only(at).weighed_rows() for at in range(len(training.outcomes)))
+            return np.concatenate([self.score_many(one, candidates, x) for one in each], axis=1)
         path = self._fast_path_for(training)
         if path and (scores := path.score_many(training, candidates, x)) is not None:
             return scores

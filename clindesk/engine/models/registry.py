@@ -1,6 +1,7 @@
 """The classifiers on offer, from the simplest to the most complex."""
 
 from clindesk.engine.models.classifier import Classifier
+from clindesk.engine.models.linear.cox import Cox
 from clindesk.engine.models.linear.lasso import ElasticNet, Lasso
 from clindesk.engine.models.linear.logistic import Logistic
 from clindesk.engine.models.linear.perceptron import Perceptron
@@ -16,6 +17,7 @@ from clindesk.engine.models.trees.tree import DecisionTree
 CLASSIFIERS: dict[str, Classifier] = {
     each.key: each
     for each in (
+        Cox(),
         Logistic(),
         Lasso(),
         ElasticNet(),

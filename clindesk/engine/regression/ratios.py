@@ -9,6 +9,7 @@ import numpy as np
 from clindesk.engine.data.dataset import Dataset
 from clindesk.engine.regression.curves import RatioCurve, ratio_curve
 from clindesk.engine.regression.design import HIGH_INFLATION, Collinearity, Design, build_design
+from clindesk.engine.regression.hazards import HazardResponse, Proportionality
 from clindesk.engine.regression.imputation import imputation_count, imputations, pool
 from clindesk.engine.regression.inference import JointTest, LogRatio, RegressionFit
 from clindesk.engine.regression.likelihood import Response, Wording
@@ -59,6 +60,8 @@ class RatioTable:
     curves: dict[int, RatioCurve] = field(default_factory=dict)  # by predictor with no one ratio
     redundant: tuple[tuple[int, ...], ...] = ()  # see `Collinearity.redundant`
     inflated: dict[int, float] = field(default_factory=dict)  # by predictor
+    proportionality: Proportionality | None = None  # of hazards, in the adjusted model
+    competes: bool = False  # so hazard ratios are cause-specific
 
     @property
     def declined(self) -> bool:
@@ -78,7 +81,8 @@ class RatioTable:
 
 def response_of(dataset: Dataset) -> Response:
     """With three or more classes, the one to detect against the rest."""
-    return BinaryResponse(dataset.target.is_case)
+    follow_up = dataset.target.follow_up
+    return HazardResponse(follow_up) if follow_up else BinaryResponse(dataset.target.is_case)
 
 
 class CompleteCases:
@@ -108,7 +112,12 @@ def ratio_table(dataset: Dataset, seed: int) -> RatioTable:
     cases = CompleteCases(dataset)
     whole = _size(response_of(dataset), cases.design.matrix(dataset.x), dataset.patients)
     empty = table = RatioTable(
-        cases.response.wording, cases.design, cases.size, whole, cases.size.obstacle
+        cases.response.wording,
+        cases.design,
+        cases.size,
+        whole,
+        cases.size.obstacle,
+        competes=bool(dataset.target.timing and dataset.target.timing.competing),
     )
     try:
         if not table.obstacle:
@@ -142,6 +151,10 @@ def _with_complete_cases(table: RatioTable, cases: CompleteCases) -> RatioTable:
             curves[predictor] = ratio_curve(design, fit, collinearity.kept, predictor, known)
     adjusted = {term: fit.log_ratio(kept.index(term)) for term in readable}
     table = replace(table, crude=crude, adjusted=adjusted, curves=curves)
+    if isinstance(cases.response, HazardResponse) and not fit.firth:
+        x = cases.matrix[:, kept]
+        checked = cases.response.proportionality(x, fit.coefficients, source[kept], cases.patients)
+        table = replace(table, proportionality=checked)
     return _with_collinear(table, collinearity)
 
 

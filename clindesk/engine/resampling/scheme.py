@@ -75,7 +75,7 @@ def check_training(dataset: Dataset, usable: np.ndarray, tested: np.ndarray, whe
     """Raise `InputError` if the patients who are not tested lack a class. Takes masks of rows."""
     train = usable & ~np.isin(dataset.patients, dataset.patients[tested])
     for label, name in enumerate(dataset.target.classes):
-        if len(np.unique(dataset.patients[train & (dataset.target.outcome == label)])) < 2:
+        if len(np.unique(dataset.patients[train & (dataset.target.outcomes.strata == label)])) < 2:
             raise InputError(
                 mark(
                     "Fewer than two patients {where} are in the class “{name}”, too few to learn "

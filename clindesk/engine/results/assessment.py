@@ -57,7 +57,7 @@ class Assessment:
         if key != BASELINE:
             return self.result.predictions(key)
         tested = self.result.predictions(next(iter(self.result.evaluations)))
-        shares = self.target.counts / len(self.result.dataset)
+        shares = self.target.shares
         return replace(tested, risks=np.broadcast_to(shares, tested.risks.shape), fixed=True)
 
     def against_rest(self, key: str) -> Predictions:

@@ -41,7 +41,7 @@ class Groups:
         self._rows, self._patients = dataset.rows, dataset.patients
         self.column = result.table.column(wanted.by or result.plan.roles.outcome)
         if self.column.name == dataset.target.column:
-            self.names, numbers = dataset.target.classes, dataset.target.outcome
+            self.names, numbers = dataset.target.standings
         else:
             found = pooled(levels(self.column, self._rows, self._patients), self._patients)
             self.names = tuple(name for name, _ in found)

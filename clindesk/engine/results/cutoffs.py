@@ -36,15 +36,11 @@ def cutoff(result: Result, key: str, reporting: Reporting) -> Cutoff:
         return Cutoff(risk, risk, optimistic=True)
 
     dataset, splits = result.dataset, result.splits
-    is_case = dataset.target.is_case
-    picked = [
-        _pick(
-            reporting,
-            is_case[splits.fold(*position, dataset.target.outcome).train],
-            risks[:, dataset.target.positive],
-        )
-        for position, risks in zip(splits.positions(), inner, strict=False)
-    ]
+    target, picked = dataset.target, []
+    for position, risks in zip(splits.positions(), inner, strict=False):
+        train = splits.fold(*position, target.outcome).train
+        weights = target.outcomes[train].weights
+        picked.append(_pick(reporting, target.is_case[train], risks[:, target.positive], weights))
     by_fold = np.reshape(picked, (splits.repeats, splits.count))
     applied = np.take_along_axis(by_fold, splits.folds[:, splits.tested], axis=1)
     return Cutoff(applied, float(np.median(picked)))

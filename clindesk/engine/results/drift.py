@@ -7,7 +7,7 @@ import numpy as np
 
 from clindesk.engine.data.calendar import Calendar
 from clindesk.engine.metrics.estimates import Estimate, estimate_all
-from clindesk.engine.metrics.influence import mean_over_rows
+from clindesk.engine.metrics.influence import mean_of
 from clindesk.engine.metrics.intervals import Sample
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.metrics.subgroups import subset
@@ -66,7 +66,8 @@ def _outcomes(result: Result, rows: np.ndarray) -> Predictions:
     """Rows that no model was tested on: their risks mean nothing."""
     is_case, count = result.target.is_case[rows].astype(int), len(rows)
     even, one_fold = np.full((1, count, 2), 0.5), np.zeros((1, count), dtype=int)
-    return Predictions(is_case, even, one_fold, result.dataset.patients[rows], 1, fixed=True)
+    plain = Predictions(is_case, even, one_fold, result.dataset.patients[rows], 1, fixed=True)
+    return plain.followed(result.target.outcomes[rows].follow_up)
 
 
 def _side(
@@ -119,7 +120,7 @@ def _periods(times: np.ndarray, labels: np.ndarray, count: int) -> list[np.ndarr
 
 
 def _period(name: str, predictions: Predictions, threshold: float | None) -> Period:
-    cases = mean_over_rows(predictions.outcome.astype(float), predictions.weights)
+    cases = mean_of(predictions.outcome.astype(float), predictions)
     rows, rate = len(predictions.outcome), Sample(predictions).share(cases)
     if threshold is None:
         return Period(name, rows, rate)

@@ -115,7 +115,7 @@ class Result:
             fixed=self.plan.validation.scheme.one_test_set,
             pooled=self.splits.pooled,
             uneven=self.plan.validation.scheme.uneven_folds,
-        )
+        ).followed(dataset.target.outcomes[tested].follow_up)
         existing = self.existing_score(key)
         if existing is None:
             return common
@@ -152,7 +152,9 @@ class Result:
             return None
         target, folds = self.target, self.splits.whole().inner[None]
         risks = evaluation.inner[-1][None]
-        return Predictions(target.outcome, risks, folds, self.dataset.patients, target.positive)
+        return Predictions(
+            target.outcome, risks, folds, self.dataset.patients, target.positive
+        ).followed(target.follow_up)
 
     def _risks(self, key: str) -> np.ndarray:
         if key == SELECTION and self.selection:

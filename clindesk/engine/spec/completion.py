@@ -7,7 +7,7 @@ import numpy as np
 
 from clindesk.engine.data.dataset import Dataset
 from clindesk.engine.data.roles import ExistingScore
-from clindesk.engine.metrics.registry import METRICS
+from clindesk.engine.metrics.registry import selectable_metrics
 from clindesk.engine.metrics.thresholds import proposed
 from clindesk.engine.models.parameters import Parameter, Value
 from clindesk.engine.models.registry import CLASSIFIERS
@@ -25,12 +25,14 @@ MAX_CANDIDATES = 1_000
 def complete_plan(plan: Plan, table: Table, dataset: Dataset) -> Plan:
     """The same plan with nothing left to defaults, so that it reads the same in any release."""
     _check_numbers(plan)
+    timing = dataset.target.timing
+    offered = selectable_metrics(timed=timing is not None)
     for metric in (plan.metric, plan.tune_by):
-        if metric not in METRICS or not METRICS[metric].selectable:
+        if metric not in offered:
             raise InputError(
                 mark("Classifiers cannot be ranked by “{name}”. Choose among {names}."),
                 name=metric,
-                names=listing((key for key, one in METRICS.items() if one.selectable), most=20),
+                names=listing(offered, most=20),
             )
     for spec in plan.classifiers:
         if spec.key not in CLASSIFIERS:
@@ -38,6 +40,12 @@ def complete_plan(plan: Plan, table: Table, dataset: Dataset) -> Plan:
                 mark("There is no classifier “{name}”. Choose among {names}."),
                 name=spec.key,
                 names=listing(CLASSIFIERS, most=20),
+            )
+        if reason := CLASSIFIERS[spec.key].objection(timing is not None):
+            raise InputError(
+                mark("{classifier} cannot be used here. {reason} Leave it out."),
+                classifier=tr(CLASSIFIERS[spec.key].name),
+                reason=reason,
             )
     if not plan.classifiers:
         raise InputError(mark("No classifier is chosen. Tick at least one."))
@@ -49,13 +57,14 @@ def complete_plan(plan: Plan, table: Table, dataset: Dataset) -> Plan:
     roles = replace(
         plan.roles,
         positive=dataset.target.detected,
+        timing=timing,
         predictors=tuple(predictor.name for predictor in dataset.predictors),
         existing_scores=tuple(existing_scores.values()),
     )
     ordered = tuple(classifiers[key] for key in CLASSIFIERS if key in classifiers)
     margin = plan.usual_margin if plan.margin is None else plan.margin
     if plan.propose_threshold and not dataset.target.is_multiclass:
-        plan = replace(plan, threshold=proposed(float(dataset.target.is_case.mean())))
+        plan = replace(plan, threshold=proposed(dataset.target.prevalence))
     return replace(plan, propose_threshold=False, roles=roles, classifiers=ordered, margin=margin)
 
 
@@ -135,7 +144,8 @@ def check_value(parameter: Parameter, value: Value) -> None:
 
 def _existing_score(existing: ExistingScore, table: Table, dataset: Dataset) -> ExistingScore:
     column = table.column(existing.column)
-    if column.kind != "number" or column.name == dataset.target.column:
+    time = dataset.target.timing and dataset.target.timing.column
+    if column.kind != "number" or column.name in (dataset.target.column, time):
         raise InputError(
             mark(
                 "“{column}” cannot serve as an existing score. Choose a column of numbers other "

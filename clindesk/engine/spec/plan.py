@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from clindesk.engine.data.roles import Roles
+from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.models.parameters import Value
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.resampling.validation import (
@@ -57,7 +58,7 @@ class Plan:
 
     @property
     def usual_margin(self) -> float:
-        return AUC_MARGIN if self.metric == "auc" else 0.0
+        return AUC_MARGIN if METRICS[self.metric].ranks_within_folds else 0.0
 
     def balances(self, key: str) -> bool:
         """Whether that competitor is fitted with class weights: some cannot take them."""
@@ -82,7 +83,7 @@ class Plan:
         return next(spec for spec in self.classifiers if spec.key == key)
 
 
-def default_classifiers() -> tuple[ClassifierSpec, ...]:
-    return tuple(
-        ClassifierSpec(key) for key, classifier in CLASSIFIERS.items() if classifier.by_default
-    )
+def default_classifiers(timed: bool = False) -> tuple[ClassifierSpec, ...]:
+    """For an outcome with follow-up times, or one without."""
+    usual = (one for one in CLASSIFIERS.values() if one.by_default or one.traits.learns_from_times)
+    return tuple(ClassifierSpec(one.key) for one in usual if not one.objection(timed))

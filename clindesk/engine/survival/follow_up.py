@@ -71,6 +71,11 @@ class FollowUp:
         np.put_along_axis(weights, order, np.cumprod(1 + lost / later, axis=-1) * ~lost, -1)
         return weights
 
+    @property
+    def weights_if_needed(self) -> np.ndarray | None:
+        """None if nobody is censored before the horizon."""
+        return self.weights if self.is_censored.any() else None
+
     def allowing_for_weights(self, weighted: np.ndarray) -> np.ndarray:
         """Each row's part in a weighted mean, given that the weights come from these same rows.
 

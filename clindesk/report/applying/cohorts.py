@@ -13,6 +13,7 @@ from clindesk.engine.applying.cohort import (
 )
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.data.small_counts import FEWEST_PATIENTS
+from clindesk.engine.data.target import outcome_label
 from clindesk.report.blocks import Grid
 from clindesk.report.estimates import share_text
 from clindesk.text import compact, number, tr
@@ -36,7 +37,9 @@ def cohort_grid(shared: SharedModel, new: Cohort) -> Grid:
     if (old.rows, new.rows) != (old.patients, new.patients):
         lines.append(_Line(tr("Rows"), str(old.rows), str(new.rows)))
     classes = shared.model.classes
-    if sum(new.class_counts):
+    if shared.timing:
+        lines += _follow_up(shared, new)
+    elif sum(new.class_counts):
         lines += [
             _shares(
                 f"{shared.outcome}: {classes[at]}",
@@ -76,6 +79,25 @@ def shifted_predictors(shared: SharedModel, new: Cohort) -> list[str]:
     sizes = {at: _largest(list(_predictor(shared, new, at))) for at in shared.used}
     shifted = (at for at, size in sizes.items() if max(_NOTABLE, by_chance) < size < math.inf)
     return [shared.model.predictors[at].title for at in sorted(shifted, key=lambda at: -sizes[at])]
+
+
+def _follow_up(shared: SharedModel, new: Cohort) -> Iterator[_Line]:
+    timing, before, after = shared.timing, shared.cohort.follow_up, new.follow_up
+    if not (timing and before and after):
+        return
+    for name, counts in (
+        (outcome_label(shared.outcome, shared.detected, timing), (before.events, after.events)),
+        (tr("Competing event"), (before.competing, after.competing)),
+        (tr("Censored before the horizon"), (before.censored, after.censored)),
+    ):
+        if any(counts):
+            line = _shares(name, *zip(counts, (shared.cohort.rows, new.rows), strict=True))
+            yield line._replace(difference=math.nan)
+    risks = [(c.class_counts[shared.positive], c.rows) for c in (shared.cohort, new)]
+    old, now = (share_text(cases / rows) for cases, rows in risks)
+    yield _Line(tr("Observed risk"), old, now, share_difference(*risks[0], *risks[1]))
+    old, now = (timing.length(m) if (m := c.median_follow_up) else "–" for c in (before, after))
+    yield _Line(tr("Median follow-up"), old, now)
 
 
 def _largest(lines: list[_Line]) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 from clindesk.engine.applying.applied import Applied, Validated
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.data.personal import redacted
+from clindesk.engine.data.target import outcome_label
 from clindesk.engine.metrics.intervals import NOT_DEFINED, Estimate
 from clindesk.findings import Finding
 from clindesk.findings.about_applying import SAME_COHORT, SEEN_PATIENTS
@@ -17,15 +18,18 @@ from clindesk.report.figures.curves import Series, roc_plot
 from clindesk.report.figures.matrices import confusion_matrix
 from clindesk.report.figures.shapes import Figure
 from clindesk.report.figures.styles import lone_style
-from clindesk.report.phrases import joined, threshold_text
+from clindesk.report.phrases import estimated_counts, joined, threshold_text
 from clindesk.report.sections.usefulness import calibration, decision
 from clindesk.study.study import Run, shared_model
-from clindesk.text import listing, mark, number, quoted, span, tr, trn
+from clindesk.text import listing, mark, number, span, tr, trn
 
 _METRICS = (
     "auc",
+    "c_index",
+    "uno_c",
     "observed_expected",
     "calibration_slope",
+    "cox_slope",
     "calibration_intercept",
     "brier",
     "sensitivity",
@@ -80,7 +84,7 @@ def classifier_name(shared: SharedModel) -> str:
 
 def target(shared: SharedModel) -> str:
     """The class to detect, with its column, since a class may be called "1" or "yes"."""
-    return quoted(f"{shared.outcome} = {shared.detected}")
+    return outcome_label(shared.outcome, shared.detected, shared.timing)
 
 
 def cautions(findings: Iterable[Finding]) -> list[Caution]:
@@ -106,11 +110,16 @@ def _headline(validated: Validated) -> Iterator[Paragraph]:
         ),
         lead=not flawed,
     )
+    sentence = mark(
+        "The mean risk of {target} was {risk}, and {observed} were in fact in that class."
+    )
+    if shared.timing:
+        sentence = mark("The mean risk of {target} was {risk}, and the observed risk {observed}.")
     overall = tr(
-        "The mean risk of {target} was {risk}, and {observed} were in fact in that class.",
+        sentence,
         target=target(shared),
         risk=share_text(predictions.risks[..., shared.positive].mean()),
-        observed=share_text((predictions.outcome == shared.positive).mean()),
+        observed=share_text(predictions.observed_share),
     )
     if len(np.unique(predictions.outcome)) > 1:
         judges = calibration.judge_series, decision.judge_series
@@ -140,6 +149,7 @@ def _estimate_grid(validated: Validated) -> Grid:
             estimate_text(metric, validated.estimates[metric]),
         )
         for metric in _METRICS
+        if metric in validated.estimates
     ]
     shares = [max(c.class_counts) / c.rows for c in (shared.cohort, validated.applied.cohort)]
     rows += [
@@ -172,6 +182,8 @@ def _method(validated: Validated) -> Iterator[str]:
     )
     if applied.cohort.patients < applied.cohort.rows:
         yield tr("They count patients, not rows.")
+    if validated.predictions.weights is not None:
+        yield tr("They allow for censoring by weights, which were estimated in this table.")
     yield decision_rule(shared)
     if len(shared.model.classes) > 2:
         yield tr(
@@ -223,4 +235,9 @@ def _figures(validated: Validated) -> Iterator[Figure]:
         yield calibration.judge_series(series, series.name).plot
         yield decision.judge_series(series, series.name).plot
     title = tr("True and predicted classes in this table")
-    yield confusion_matrix(title, decision_rule(shared), shared.model.classes, validated.confusion)
+    estimated = (
+        "" if predictions.weights is None else joined(tr("Counts are rows."), estimated_counts())
+    )
+    yield confusion_matrix(
+        title, joined(decision_rule(shared), estimated), shared.model.classes, validated.confusion
+    )

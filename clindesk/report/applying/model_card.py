@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.data.small_counts import FEWEST_PATIENTS
-from clindesk.report.applying.external import cautions, classifier_name, decision_rule
+from clindesk.report.applying.external import cautions, classifier_name, decision_rule, target
 from clindesk.report.blocks import Block, Bullets, Caution, Paragraph
 from clindesk.report.estimates import estimate_phrase
 from clindesk.report.phrases import RESEARCH_USE
@@ -19,11 +19,10 @@ def model_blocks(shared: SharedModel) -> Iterator[Block]:
     cohort, predictors = shared.cohort, shared.model.predictors
     yield Paragraph(
         tr(
-            "{classifier} for the risk of “{name}” in “{outcome}”, fitted on {date} to {patients} "
+            "{classifier} for the risk of {target}, fitted on {date} to {patients} "
             "patients. Estimated on that table: {auc}.",
             classifier=classifier_name(shared),
-            name=shared.detected,
-            outcome=shared.outcome,
+            target=target(shared),
             date=shared.date,
             patients=cohort.patients,
             auc=estimate_phrase("auc", shared.auc),

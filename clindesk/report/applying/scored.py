@@ -23,7 +23,7 @@ from clindesk.report.applying.equation import equation_section
 from clindesk.report.applying.model_card import model_blocks, research_use
 from clindesk.report.blocks import Block, Grid, Paragraph, Report, Section
 from clindesk.report.estimates import share_text
-from clindesk.report.exports.results import confusion_json, metrics_json
+from clindesk.report.exports.results import confusion_json, follow_up_json, metrics_json
 from clindesk.study.study import Study, shared_model
 from clindesk.tables.cleaning.recipe import Recipe
 from clindesk.tables.sheet import Sheet
@@ -113,6 +113,7 @@ class Scored:
             "scored": len(applied),
             "classes": counts if self.validated else None,
             "positive": shared.detected,
+            **follow_up_json(applied.follow_up, applied.patients[applied.outcome >= 0]),
             "predictors": [shared.model.predictors[at].name for at in shared.used],
             "models": {applied.key: model},
             "comparisons": [],
@@ -130,11 +131,13 @@ class Scored:
     def prediction_rows(self) -> tuple[list[str], list[list[object]]]:
         """The header and the rows. `patient` is there only if the table has patients' codes."""
         applied, classes = self.applied, self.shared.model.classes
-        two = len(classes) == 2
+        two, outcome = len(classes) == 2, applied.outcome.copy()
+        if applied.follow_up:
+            outcome[np.flatnonzero(outcome >= 0)[applied.follow_up.is_censored]] = -1
         columns: dict[str, Any] = {
             "row": applied.data_rows.tolist(),
             "model": [applied.key] * len(applied),
-            "outcome": [classes[at] if at >= 0 else "" for at in applied.outcome.tolist()],
+            "outcome": [classes[at] if at >= 0 else "" for at in outcome.tolist()],
             "predicted": [classes[at] for at in self.predicted.tolist()],
         }
         for at in [self.shared.positive] if two else range(len(classes)):

@@ -16,5 +16,5 @@ def bedside_sections(assessment: Assessment, key: str) -> tuple[Section, ...]:
     if not is_usable(caveats_about(assessment, key)):
         return ()
     model = evaluation.final
-    cohort = summarise(model, dataset.x, dataset.target.outcome, dataset.patients)
+    cohort = summarise(model, dataset.x, dataset.target.outcomes, dataset.patients)
     return equation_section(model), nomogram_section(model, cohort)

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from clindesk.engine.metrics.by_centre import ByCentre
 from clindesk.engine.metrics.confusion import predicted
 from clindesk.engine.metrics.curves import decision_curve
 from clindesk.engine.metrics.estimates import Estimate, per_class
+from clindesk.engine.metrics.kinds.timed import observed_risk
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.metrics.thresholds import predictive_values
 from clindesk.engine.models.registry import CLASSIFIERS
@@ -21,6 +23,8 @@ from clindesk.engine.results.centres import centres_of
 from clindesk.engine.results.drift import Drift, drift
 from clindesk.engine.results.subgroups import subgroups
 from clindesk.engine.spec.plan import SELECTION
+from clindesk.engine.survival.follow_up import FollowUp
+from clindesk.engine.survival.summary import FollowUpSummary
 from clindesk.findings import Finding
 from clindesk.report.estimates import metric_name, rows_word
 from clindesk.report.figures.matrices import whole_counts
@@ -103,6 +107,16 @@ def finding_json(finding: Finding) -> Json:
     }
 
 
+def follow_up_json(follow_up: FollowUp | None, patients: np.ndarray) -> Json:
+    """The keys that only an outcome with follow-up times has."""
+    if follow_up is None:
+        return {}
+    return {
+        "observed_risk": _estimate(observed_risk(follow_up, patients)),
+        "follow_up": {"horizon": follow_up.horizon, **asdict(FollowUpSummary.of(follow_up))},
+    }
+
+
 def public_name(assessment: Assessment, key: str) -> str:
     """A score goes by its column, unless a classifier of this run has that very name."""
     if key not in assessment.result.score_risks:
@@ -116,6 +130,7 @@ def result_json(assessment: Assessment) -> Json:
         "rows": len(dataset),
         "classes": dict(zip(dataset.target.classes, dataset.target.counts.tolist(), strict=True)),
         "positive": dataset.target.detected,
+        **follow_up_json(dataset.target.follow_up, dataset.patients),
         "predictors": list(result.plan.roles.predictors),
         "models": {
             public_name(assessment, key): _model(assessment, key) for key in result.competitors
@@ -253,16 +268,24 @@ def prediction_rows(assessment: Assessment) -> Sheet:
             risks[..., dataset.target.positive] = predictions.risks[..., 1]
         tested = result.splits.tested[result.judged(key)]
         numbers = result.table.data_rows[dataset.rows[tested]].tolist()
-        outcomes = [dataset.target.classes[at] for at in dataset.target.outcome[tested]]
+        ends = dataset.target.outcomes[tested]
+        outcomes = np.where(
+            ends.is_known, np.take(dataset.target.classes, ends.classes), ""
+        ).tolist()
+        timed: list[tuple[object, ...]] = [()] * len(tested)
+        if seen := ends.follow_up:
+            columns = (seen.time, seen.status, predictions.row_weights)
+            timed = list(zip(*(column.tolist() for column in columns), strict=True))
         for repeat, folds in enumerate(predictions.folds.tolist()):
             each = zip(
-                numbers, folds, outcomes, called[repeat], risks[repeat].tolist(), strict=True
+                numbers, folds, outcomes, called[repeat], risks[repeat].tolist(), timed, strict=True
             )
             rows += [
-                (row, name, repeat + 1, fold + 1, outcome, classes[call], *risk)
-                for row, fold, outcome, call, risk in each
+                (row, name, repeat + 1, fold + 1, outcome, classes[call], *risk, *end)
+                for row, fold, outcome, call, risk, end in each
             ]
-    return ("row", "model", "repeat", "fold", "outcome", "predicted", *risk_names), rows
+    last = (*risk_names, *(("time", "status", "weight") if dataset.target.timing else ()))
+    return ("row", "model", "repeat", "fold", "outcome", "predicted", *last), rows
 
 
 def result_sheets(assessment: Assessment) -> dict[str, Sheet]:

@@ -22,11 +22,15 @@ def exclusions(result: Result) -> list[tuple[str, int]]:
         for name, count in table.filtered
     ]
     others = table.rows_read - len(table) - sum(count for _, count in by_condition)
+    untimed, time = 0, result.plan.roles.time
+    if time:
+        untimed = int((np.isnan(table.column(time).values) & ~np.isnan(outcome.values)).sum())
     reasons = (
         (tr("Left out by the user"), others),
         *by_condition,
         (tr("No outcome"), outcome.missing),
-        (tr("Other empty cells"), len(table) - outcome.missing - len(result.dataset)),
+        (tr("No follow-up time"), untimed),
+        (tr("Other empty cells"), len(table) - outcome.missing - untimed - len(result.dataset)),
     )
     return [(reason, count) for reason, count in reasons if count]
 
@@ -48,14 +52,14 @@ def flow_diagram(result: Result) -> Flow:
 
 def _analysed(result: Result) -> Iterator[str]:
     dataset, target = result.dataset, result.target
-    for name, rows, patients in zip(
-        target.classes, target.counts.tolist(), dataset.patients_by_class.tolist(), strict=True
-    ):
+    names, numbers = target.standings
+    for at, name in enumerate(names):
+        rows, patients = int((numbers == at).sum()), len(np.unique(dataset.patients[numbers == at]))
         size = str(rows)
         if dataset.grouped:
             counted = rows_text(result, rows)
             size = trn("{rows}, {n} patient", "{rows}, {n} patients", patients, rows=counted)
-        yield f"{target.shown_name} = {name}: {size}"
+        yield f"{name}: {size}" if target.timing else f"{target.shown_name} = {name}: {size}"
     if incomplete := int(np.isnan(dataset.x).any(axis=1).sum()):
         yield tr("With empty cells, filled in: {size}", size=rows_text(result, incomplete))
 

@@ -9,6 +9,7 @@ from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.data.missing import MEDIAN
 from clindesk.engine.data.proposal import propose_predictors
 from clindesk.engine.data.roles import ExistingScore
+from clindesk.engine.data.timing import Timing
 from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import Assessment
@@ -50,6 +51,7 @@ def arguments(run: Run) -> list[str] | None:
         *filter(None, steps),
         ("outcome", roles.outcome),
         ("positive", roles.positive),
+        *_timing(roles.timing),
         ("group", roles.group),
         ("centre", roles.centre),
         ("date", roles.date),
@@ -73,6 +75,12 @@ def arguments(run: Run) -> list[str] | None:
 def command(run: Run) -> str | None:
     words = arguments(run)
     return None if words is None else " ".join(["clindesk", *map(_quoted, words)])
+
+
+def _timing(timing: Timing | None) -> Iterator[Flag]:
+    if timing:
+        yield from (("time", timing.column), ("horizon", f"{timing.horizon:.15g}"))
+        yield from (("competing", status) for status in timing.competing)
 
 
 def _reading(run: Run) -> Iterator[Flag]:

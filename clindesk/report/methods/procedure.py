@@ -10,6 +10,7 @@ from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.plan import BEST_OF_ALL
 from clindesk.report.estimates import metric_name, rows_text
+from clindesk.report.methods import follow_up
 from clindesk.report.phrases import (
     calling_rule,
     class_sizes,
@@ -55,7 +56,7 @@ def data(result: Result) -> str:
         "We excluded {n} further rows with no outcome.",
         left_out,
     )
-    return joined(analysed, excluded if left_out else "")
+    return joined(analysed, excluded if left_out else "", follow_up.definition(result))
 
 
 def validation(result: Result) -> str:
@@ -186,6 +187,7 @@ def models(assessment: Assessment) -> str:
             names=subjects(assessment, keys),
         )
     ]
+    sentences.append(follow_up.fitting(assessment))
     if failed := [key for key in result.failures if key in CLASSIFIERS]:
         sentences.append(tr("{names} could not be fitted.", names=subjects(assessment, failed)))
     if searched := [spec.key for spec in plan.classifiers if spec.space]:
@@ -250,6 +252,7 @@ def measures(assessment: Assessment) -> str:
             "intercept, slope and Brier score, and clinical utility by net benefit."
         ),
         tr("For the intercept and slope, any risks of exactly 0 or 1 were moved inwards."),
+        follow_up.measuring(assessment.result),
     ]
     if assessment.result.plan.validation.scheme.uneven_folds and not splits.pooled:
         sentences.append(
@@ -337,7 +340,7 @@ def _tests(assessment: Assessment) -> Iterator[str]:
 
 def sample_size(assessment: Assessment) -> str:
     need = requirement(assessment.result.dataset, assessment.result.plan)
-    return tr(
+    criteria = tr(
         "Riley's criteria, with an expected AUC of {auc} and a parameter count of "
         "{parameters}, called for {fit} patients to limit overfitting, and for {overall} to fix "
         "the overall risk to within 5 percentage points; {patients} were available.",
@@ -347,6 +350,7 @@ def sample_size(assessment: Assessment) -> str:
         auc=number(need.auc),
         patients=need.patients,
     )
+    return joined(criteria, follow_up.allowing_in_size(assessment.result))
 
 
 def _software(result: Result) -> str:

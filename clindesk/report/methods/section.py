@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from clindesk.engine.applying.privacy import steps_on_paper
+from clindesk.engine.data.timing import time_text
 from clindesk.engine.models.parameters import Value
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
@@ -76,6 +77,10 @@ def _run_rows(result: Result) -> Iterator[tuple[str, str]]:
     yield tr("File"), result.table.name
     yield tr("Outcome"), roles.outcome
     yield tr("Class to detect"), roles.positive
+    if roles.timing:
+        yield tr("Follow-up time"), roles.timing.column
+        yield tr("Horizon"), time_text(roles.timing.horizon, roles.timing.unit)
+        yield tr("Competing events"), listing(roles.timing.competing) or "–"
     if roles.group:
         yield tr("Patient column"), roles.group
     if roles.centre:

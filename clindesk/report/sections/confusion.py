@@ -7,7 +7,7 @@ from clindesk.engine.results.assessment import Assessment
 from clindesk.report.blocks import Block, Paragraph, Section
 from clindesk.report.estimates import rows_are_patients, share_text
 from clindesk.report.figures.matrices import confusion_matrix
-from clindesk.report.phrases import calling_rule, classes_of, joined
+from clindesk.report.phrases import calling_rule, classes_of, estimated_counts, joined
 from clindesk.tables.table import Column
 from clindesk.text import compact, tr
 
@@ -21,6 +21,8 @@ def counts_note(assessment: Assessment) -> str:
         if rows_are_patients(assessment.result)
         else tr("Counts are rows.")
     )
+    if assessment.target.outcomes.weights is not None:
+        unit = joined(unit, estimated_counts())
     averaged = tr("They are averaged over {n} repeats, and rounded.", n=repeats)
     shares = tr("Percentages are of the true class.")
     return joined(unit, averaged if repeats > 1 else "", shares)
@@ -50,7 +52,9 @@ def rows_in_cell(
     times = (predicted_classes(predictions, assessment.cutoff(key).applied) == predicted).sum(
         axis=0
     )
-    inside = np.flatnonzero((predictions.outcome == true) & (times > 0))
+    inside = np.flatnonzero(
+        (predictions.outcome == true) & (times > 0) & (predictions.row_weights > 0)
+    )
     rows = result.judged_rows(key)[inside]
     of_class = predicted if predictions.classes > 2 else predictions.positive
     codes = (

@@ -17,7 +17,7 @@ def series_against_rest(assessment: Assessment, key: str) -> Series:
 def curves_section(assessment: Assessment) -> Section:
     result = assessment.result
     detected = [series_against_rest(assessment, key) for key in result.competitors]
-    blocks: tuple[Block, ...] = _plots(detected, float(detected[0].predictions.outcome.mean()))
+    blocks: tuple[Block, ...] = _plots(detected, detected[0].predictions.observed_share)
     if assessment.target.is_multiclass:
         whole = [
             Series(assessment.name(k), style_of(assessment, k), assessment.predictions(k))

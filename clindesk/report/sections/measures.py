@@ -9,7 +9,7 @@ from clindesk.engine.checks.after import OVERFITTING_GAP
 from clindesk.engine.metrics.comparisons import Comparison
 from clindesk.engine.metrics.confusion import fold_scores
 from clindesk.engine.metrics.estimates import Estimate, per_class
-from clindesk.engine.metrics.registry import METRICS
+from clindesk.engine.metrics.registry import METRICS, metrics_for
 from clindesk.engine.results.assessment import BASELINE, Assessment
 from clindesk.report.blocks import Block, Bullets, Grid, Paragraph, Section
 from clindesk.report.estimates import estimate_text, metric_name, rows_word, unit_text, value_text
@@ -71,6 +71,7 @@ def measures_section(assessment: Assessment, fold_table: bool = True) -> Section
 
 def _all_metrics(assessment: Assessment) -> Iterator[Grid]:
     keys = (*contenders(assessment), BASELINE)
+    metrics = metrics_for(assessment.target.follow_up)
     size = math.ceil(len(keys) / math.ceil(len(keys) / _MOST_COLUMNS))
     for start in range(0, len(keys), size):
         part, last = keys[start : start + size], start + size >= len(keys)
@@ -82,10 +83,10 @@ def _all_metrics(assessment: Assessment) -> Iterator[Grid]:
                     metric_name(metric),
                     *(cell(key, metric, assessment.estimates(key)[metric]) for key in part),
                 )
-                for metric in METRICS
+                for metric in metrics
             ),
             tr("A figure is not defined where it would divide by zero.") if last else "",
-            row_help=tuple(f"{tr(one.plain)}. {tr(one.help)}" for one in METRICS.values()),
+            row_help=tuple(f"{tr(one.plain)}. {tr(one.help)}" for one in metrics.values()),
         )
 
 

@@ -38,6 +38,7 @@ class ClassifierPanel(QWidget):
         self._group = QButtonGroup(self)
         self.ticks: dict[str, QCheckBox] = {}
         self.folds: dict[str, Expander] = {}
+        self._descriptions: dict[str, Label] = {}
         grid = QGridLayout()
         grid.setHorizontalSpacing(16)
         grid.setVerticalSpacing(5)
@@ -79,7 +80,8 @@ class ClassifierPanel(QWidget):
             )
             fold.toggle.setAccessibleName(tr("Settings of {classifier}", classifier=name))
             grid.addWidget(self.ticks[key], line, 0)
-            grid.addWidget(Label(tr(classifier.description), "muted"), line, 1)
+            self._descriptions[key] = Label(tone="muted")
+            grid.addWidget(self._descriptions[key], line, 1)
             grid.addWidget(fold.toggle, line, 2)
             grid.addWidget(fold, line + 1, 0, 1, 3)
 
@@ -111,6 +113,9 @@ class ClassifierPanel(QWidget):
                 preset.setChecked(True)
         chosen = {spec.key for spec in plan.classifiers}
         for key, tick in self.ticks.items():
+            objection = CLASSIFIERS[key].objection(timed=plan.roles.timing is not None)
+            self._descriptions[key].setText(objection or tr(CLASSIFIERS[key].description))
+            tick.setEnabled(not objection or key in chosen)
             tick.setChecked(key in chosen)
             self.folds[key].toggle.setEnabled(key in chosen)
             if key not in chosen:

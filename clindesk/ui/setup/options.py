@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
-from clindesk.engine.metrics.registry import METRICS
+from clindesk.engine.metrics.registry import METRICS, selectable_metrics
 from clindesk.engine.spec.completion import MAX_CANDIDATES, MAX_SHUFFLES
-from clindesk.engine.spec.plan import Options
+from clindesk.engine.spec.plan import Options, Plan
 from clindesk.engine.spec.search_kinds import SEARCHES
 from clindesk.text import number, tr
 from clindesk.ui.controls.layouts import column, row
@@ -16,10 +16,14 @@ from clindesk.ui.session import Session
 _MARGINS = (0.0, 0.01, 0.02, 0.03, 0.05)
 
 
+def metric_options(plan: Plan | None) -> list[tuple[str, str]]:
+    """Those by which that plan's classifiers can be ranked."""
+    metrics = selectable_metrics(timed=bool(plan and plan.roles.timing))
+    return [(key, tr(METRICS[key].name)) for key in metrics]
+
+
 def metric_choice(name: str) -> Choice:
-    return Choice(
-        name, ((key, tr(metric.name)) for key, metric in METRICS.items() if metric.selectable)
-    )
+    return Choice(name, metric_options(None))
 
 
 class OptionsEditor(QWidget):
@@ -98,6 +102,8 @@ class OptionsEditor(QWidget):
         self.search.show_value(plan.search.key)
         self.draws.show_value(plan.draws)
         self.draws.setEnabled(plan.search.random)
+        for choice in (self.tune_by, self.measure):
+            choice.offer(metric_options(plan))
         self.tune_by.show_value(plan.tune_by)
         self.tune_by.setEnabled(plan.tunes_any)
         self.measure.show_value(plan.metric)

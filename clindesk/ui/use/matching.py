@@ -26,7 +26,9 @@ def unmatched_columns(shared: SharedModel, plain: Table) -> list[str]:
     """The model's columns that have no namesake: predictors, the outcome, the patient column."""
     found = match_columns(shared, plain, Matching())
     wanted = [shared.model.predictors[at].name for at in shared.used]
-    wanted += filter(None, (shared.outcome, shared.group))
+    wanted += filter(
+        None, (shared.outcome, shared.timing.column if shared.timing else None, shared.group)
+    )
     absent = (each for name in wanted for each in lacking(shared, name, found))
     return list(dict.fromkeys(absent))
 
@@ -55,7 +57,7 @@ def ask_matching(
         for name in columns
     }
     known = {each.name: each.levels for each in shared.model.predictors}
-    known[shared.outcome] = shared.model.classes
+    known[shared.outcome] = shared.outcome_values
     for_values = {
         (name, label): _choice(
             f"{name}: {label}",

@@ -23,13 +23,13 @@ def shuffler_of(frame, **more):
 def test_shuffles_stay_inside_folds_and_move_whole_patients():
     fitter, shuffler = shuffler_of(visits(people=60, each=3), group="patient")
     real, folds = fitter.target.outcome, fitter.splits.folds[0]
-    shuffles = shuffler.outcomes(0, 30)
+    shuffles = shuffler.outcomes(0, 30).classes
     assert (shuffles[0] == real).all()
     assert len({one.tobytes() for one in shuffles}) == 30
     for one in shuffles:
         assert (np.ptp(one.reshape(60, 3), axis=1) == 0).all()
         assert (np.bincount(folds, one) == np.bincount(folds, real)).all()
-    assert (shuffler.outcomes(17, 20) == shuffles[17:20]).all()
+    assert (shuffler.outcomes(17, 20).classes == shuffles[17:20]).all()
 
 
 def test_every_arrangement_is_equally_likely():
@@ -37,7 +37,7 @@ def test_every_arrangement_is_equally_likely():
         {"x": [1.5, 3, 2, 7, 5], "outcome": ["yes", "yes", "no", "no", "no"]}, folds=2
     )
     shuffler = Shuffler(fitter.dataset, fitter.splits, 0, free=True)
-    counts = Counter(one.tobytes() for one in shuffler.outcomes(1, 5001))
+    counts = Counter(one.tobytes() for one in shuffler.outcomes(1, 5001).classes)
     assert len(counts) == round(np.exp(shuffler.log_arrangements())) == 10
     assert 430 < min(counts.values()) <= max(counts.values()) < 570
 
@@ -46,7 +46,7 @@ def test_outcomes_that_vary_within_patients_are_exchanged_as_whole_runs():
     frame = visits(people=40, each=3)
     frame["outcome"] = np.random.default_rng(0).choice(["no", "yes"], 120)
     _, shuffler = shuffler_of(frame, group="patient")
-    real, shuffled = shuffler.outcomes(0, 2).reshape(2, 40, 3).tolist()
+    real, shuffled = shuffler.outcomes(0, 2).classes.reshape(2, 40, 3).tolist()
     assert real != shuffled
     assert sorted(real) == sorted(shuffled)
 
@@ -73,7 +73,7 @@ def test_a_shuffle_scores_as_a_whole_run_on_that_outcome_would(job, metric, more
     trial = WholeProcedure(("logistic", "svm-linear"), metric, 0.5, False, selection=True)
     batch = score_shuffles(fitter, trial, 0, 4)
     outcome = Shuffler(fitter.dataset, fitter.splits, 0, free=False).outcomes(3, 4)[0]
-    shuffled = Fitter(fitter.dataset.with_outcome(outcome), fitter.plan, fitter.splits)
+    shuffled = Fitter(fitter.dataset.with_outcomes(outcome), fitter.plan, fitter.splits)
     alone = score_shuffles(shuffled, trial, 0, 1)
     for key in ("logistic", "svm-linear", SELECTION):
         assert batch[key][0] == pytest.approx(

@@ -67,7 +67,7 @@ def test_knots_come_from_the_training_rows_and_only_regressions_get_them():
     fitter, settings = set_up(table, plan), {"select": None, "pca": None}
     train, test = np.arange(150), np.arange(150, 400)
     logistic, tree = (
-        fitter.prepared(key, train, test, fitter.target.outcome, settings).preparation.terms
+        fitter.prepared(key, train, test, fitter.target.outcomes, settings).preparation.terms
         for key in ("logistic", "tree")
     )
     (bend,) = (term for term in logistic if isinstance(term, Spline))

@@ -13,7 +13,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 from clindesk.engine.metrics.comparisons import compare, holm
 from clindesk.engine.metrics.estimates import Performance, estimate, estimate_all, per_class
-from clindesk.engine.metrics.registry import METRICS
+from clindesk.engine.metrics.registry import metrics_for
 from clindesk.engine.metrics.subgroups import subgroup_estimates, subset
 
 
@@ -27,7 +27,7 @@ def pair_of(a, b, metric="auc"):
 
 
 @pytest.mark.parametrize("classes", [2, 3])
-@pytest.mark.parametrize("metric", [m.key for m in METRICS.values() if m.selectable])
+@pytest.mark.parametrize("metric", [m.key for m in metrics_for(None).values() if m.selectable])
 def test_a_rows_influence_is_what_leaving_it_out_changes(simulated, metric, classes):
     p = simulated(1500, classes, fixed=True, ties=True)
     whole = Performance.at(p, 0.5).linear(metric)

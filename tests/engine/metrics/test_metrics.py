@@ -19,7 +19,7 @@ from clindesk.engine.metrics.confusion import (
 )
 from clindesk.engine.metrics.estimates import estimate, estimate_all, per_class
 from clindesk.engine.metrics.predictions import Predictions
-from clindesk.engine.metrics.registry import METRICS, score
+from clindesk.engine.metrics.registry import METRICS, metrics_for, score
 from clindesk.engine.metrics.thresholds import predictive_values
 
 
@@ -154,7 +154,7 @@ def test_any_table_gives_consistent_figures_and_no_warning(p):
     points = curves.calibration_points(p)
     assert (points.low < points.high).all()
     models = {"a": p, "b": replace(p, risks=p.risks[:, ::-1])}
-    for metric in (m.key for m in METRICS.values() if m.selectable):
+    for metric in (m.key for m in metrics_for(None).values() if m.selectable):
         (pair,) = compare(models, metric, {"a": 0.5, "b": 0.5})
         assert math.isnan(pair.difference) or 0 < pair.p <= 1
 

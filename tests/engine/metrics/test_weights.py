@@ -13,7 +13,7 @@ from clindesk.engine.metrics.comparisons import compare
 from clindesk.engine.metrics.confusion import confusion, fold_scores, folds_lacking_a_class
 from clindesk.engine.metrics.estimates import Performance, estimate_all
 from clindesk.engine.metrics.intervals import Z
-from clindesk.engine.metrics.registry import METRICS, score
+from clindesk.engine.metrics.registry import metrics_for, score
 from clindesk.engine.metrics.subgroups import subgroup_estimates, subset
 
 SETTINGS = [{"repeats": 3}, {"ties": True, "fixed": True}, {"classes": 3, "pooled": True}]
@@ -35,7 +35,7 @@ def scored(p, metric, outcomes, weights):
 
 
 # Censoring hides a row's outcome but not its risk, so the expected share is that of all rows.
-OF_KNOWN_ROWS = [key for key in METRICS if key != "observed_expected"]
+OF_KNOWN_ROWS = [key for key in metrics_for(None) if key != "observed_expected"]
 
 
 def point_estimates(p):
@@ -63,7 +63,7 @@ def point_estimates(p):
 
 def intervals(p):
     models = {"a": p, "b": replace(p, risks=np.roll(p.risks, 1, axis=1))}
-    selectable = [key for key, metric in METRICS.items() if metric.selectable]
+    selectable = [key for key, metric in metrics_for(None).items() if metric.selectable]
     pairs = [compare(models, key, {"a": 0.5, "b": 0.5})[0] for key in selectable]
     bands = curves.calibration_points(p), curves.decision_curve(p).model
     estimates = estimate_all(p, 0.5), subgroup_estimates(p, np.arange(60), 0.5)

@@ -11,8 +11,9 @@ from clindesk.engine.models.classifier import Training
 from clindesk.engine.models.linear.logistic import Logistic
 from clindesk.engine.models.parameters import Parameter
 from clindesk.engine.models.registry import CLASSIFIERS
+from tests.engine.making import YES_NO_CLASSIFIERS
 
-every = pytest.mark.parametrize("classifier", CLASSIFIERS.values(), ids=CLASSIFIERS)
+every = pytest.mark.parametrize("classifier", YES_NO_CLASSIFIERS.values(), ids=YES_NO_CLASSIFIERS)
 shapes = pytest.mark.parametrize(("classes", "weighted"), list(product([2, 4], [False, True])))
 
 
@@ -24,7 +25,7 @@ def quick(classifier):
 def test_the_simplest_comes_first_and_no_two_share_a_colour():
     colours = [each.colour for each in CLASSIFIERS.values() if each.colour is not None]
     assert len(set(colours)) == len(colours)
-    assert next(iter(CLASSIFIERS)) == "logistic"
+    assert list(CLASSIFIERS)[:2] == ["cox", "logistic"]
 
 
 @every
@@ -140,13 +141,14 @@ def test_non_convergence_is_recorded_in_silence(key, make, capfd):
 
 def test_one_patient_is_scored_with_numpy_alone(make, tmp_path):
     training, _ = make()
-    for key, classifier in CLASSIFIERS.items():
+    for key, classifier in YES_NO_CLASSIFIERS.items():
         np.savez(tmp_path / key, **classifier.fit(training, quick(classifier)))
     script = """
 import sys, numpy as np
 from clindesk.engine.models.registry import CLASSIFIERS
-for key, classifier in CLASSIFIERS.items():
+for key in sys.argv[2:]:
+    classifier = CLASSIFIERS[key]
     assert classifier.score(np.load(f"{sys.argv[1]}/{key}.npz"), np.ones((1, 6))).shape == (1, 2)
 assert not {"sklearn", "scipy", "numba"} & set(sys.modules)
 """
-    subprocess.run([sys.executable, "-c", script, tmp_path], check=True)
+    subprocess.run([sys.executable, "-c", script, tmp_path, *YES_NO_CLASSIFIERS], check=True)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from clindesk.engine.data.dataset import Dataset
+from clindesk.engine.data.outcomes import Outcomes
 from clindesk.engine.resampling.splits import Splits
 
 
@@ -12,7 +13,7 @@ class Shuffler:
     """Moves outcomes between whole patients: inside the first repeat's blocks, or freely.
 
     Where the outcome varies from visit to visit, patients with the same number of rows exchange
-    their whole runs of outcomes.
+    their whole runs of outcomes. A time moves with its status.
     """
 
     def __init__(self, dataset: Dataset, splits: Splits, seed: int, free: bool) -> None:
@@ -27,7 +28,7 @@ class Shuffler:
 
     def log_arrangements(self) -> float:
         """The logarithm of the number of different shuffles."""
-        outcome = self._dataset.target.outcome[self._by_patient]
+        outcome = self._dataset.target.outcomes.strata[self._by_patient]
         kinds = outcome[self._starts]
         if self._dataset.outcome_varies:
             runs = [run.tobytes() for run in np.split(outcome, self._starts[1:])]
@@ -36,20 +37,20 @@ class Shuffler:
         alike = np.unique(self._cells * (kinds.max() + 1) + kinds, return_counts=True)[1]
         return _log_factorials(np.bincount(self._cells)) - _log_factorials(alike)
 
-    def outcomes(self, start: int, stop: int) -> np.ndarray:
+    def outcomes(self, start: int, stop: int) -> Outcomes:
         """Shuffles × rows. Number 0 is the real outcome; each depends on its number alone."""
         dataset = self._dataset
         bits = np.random.PCG64(self._seed).advance(start * dataset.patient_count)
         donors = self._donors(bits.random_raw((stop - start, dataset.patient_count)))
-        ordered = dataset.target.outcome[self._by_patient]
+        ordered = self._by_patient
         if dataset.outcome_varies:
             visit = np.argsort(self._by_patient) - self._starts[dataset.patients]
             shuffled = ordered[self._starts[donors].take(dataset.patients, axis=1) + visit]
         else:
             shuffled = ordered[self._starts][donors].take(dataset.patients, axis=1)
         if start == 0:
-            shuffled[0] = dataset.target.outcome
-        return shuffled
+            shuffled[0] = np.arange(len(dataset))
+        return dataset.target.outcomes.take(shuffled)
 
     def _donors(self, keys: np.ndarray) -> np.ndarray:
         # Sorting cell | random bits | patient, packed in one word, is several times quicker than

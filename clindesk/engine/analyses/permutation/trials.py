@@ -7,12 +7,12 @@ from typing import ClassVar
 import numpy as np
 
 from clindesk.engine.analyses.permutation.shuffles import Shuffler
+from clindesk.engine.data.outcomes import Outcomes
 from clindesk.engine.fitting.cost import Cost, candidates_cost, fold_cost
 from clindesk.engine.fitting.fitter import Fitter
 from clindesk.engine.fitting.nested_choice import simplest_within_margin
 from clindesk.engine.fitting.sigmoid import fit_sigmoid
 from clindesk.engine.fitting.tuning import as_ranks, judge, ranks_suffice, tune
-from clindesk.engine.metrics.registry import score
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.resampling.splits import Fold
 from clindesk.engine.resampling.validation import draw_splits
@@ -37,7 +37,7 @@ class Trial(ABC):
     def fold_cost(self, fitter: Fitter, key: str, vectors: int) -> Cost: ...
 
     @abstractmethod
-    def cross_validate(self, fitter: Fitter, outcomes: np.ndarray, real_first: bool) -> Scores:
+    def cross_validate(self, fitter: Fitter, outcomes: Outcomes, real_first: bool) -> Scores:
         """`outcomes` is vectors × rows."""
 
     def cost(self, fitter: Fitter, vectors: int) -> Cost:
@@ -45,15 +45,14 @@ class Trial(ABC):
         one_fold = sum((self.fold_cost(fitter, key, batch) for key in self.keys), Cost())
         return one_fold * (fitter.splits.count * batches)
 
-    def _score(self, fitter: Fitter, outcomes: np.ndarray, risks: list[np.ndarray]) -> np.ndarray:
+    def _score(self, fitter: Fitter, outcomes: Outcomes, risks: list[np.ndarray]) -> np.ndarray:
         """From each fold's (…, vectors, test rows, classes)."""
         rows = np.concatenate([fold.test for fold in _folds(fitter)])
-        return score(
+        return fitter.score(
             self.metric,
-            outcomes.take(rows, axis=1),
+            outcomes.take(rows),
             np.concatenate(risks, axis=-2),
             fitter.splits.folds[0, rows],
-            positive=fitter.target.positive,
             threshold=self.threshold,
             pooled=fitter.splits.pooled,
         )
@@ -73,7 +72,7 @@ class BestOfAll(Trial):
     def fold_cost(self, fitter: Fitter, key: str, vectors: int) -> Cost:
         return candidates_cost(fitter, key, vectors)
 
-    def cross_validate(self, fitter: Fitter, outcomes: np.ndarray, real_first: bool) -> Scores:
+    def cross_validate(self, fitter: Fitter, outcomes: Outcomes, real_first: bool) -> Scores:
         aucs = {}
         for key in self.keys:
             options, margins = candidates(fitter.plan, key), not CLASSIFIERS[key].traits.gives_risks
@@ -102,7 +101,7 @@ class WholeProcedure(Trial):
     def fold_cost(self, fitter: Fitter, key: str, vectors: int) -> Cost:
         return fold_cost(fitter, key, self.selection or self._calibrates(fitter, key), vectors)
 
-    def cross_validate(self, fitter: Fitter, outcomes: np.ndarray, real_first: bool) -> Scores:
+    def cross_validate(self, fitter: Fitter, outcomes: Outcomes, real_first: bool) -> Scores:
         parts: dict[str, list[np.ndarray]] = {}
         for fold in _folds(fitter):
             tested = [self._test_fold(fitter, key, fold, outcomes) for key in self.keys]
@@ -115,7 +114,7 @@ class WholeProcedure(Trial):
         return {key: self._score(fitter, outcomes, risks) for key, risks in parts.items()}
 
     def _test_fold(
-        self, fitter: Fitter, key: str, fold: Fold, outcomes: np.ndarray
+        self, fitter: Fitter, key: str, fold: Fold, outcomes: Outcomes
     ) -> tuple[np.ndarray, np.ndarray]:
         """Vectors × test rows × classes, and each vector's inner metric if there is a selection."""
         options, calibrate = candidates(fitter.plan, key), self._calibrates(fitter, key)
@@ -130,8 +129,10 @@ class WholeProcedure(Trial):
             won, chosen = tuned.chosen == winner, [options[winner]]
             risks[won] = fitter.scores(key, chosen, fold.train, fold.test, outcomes[won])[0]
         if calibrate:
-            trained = outcomes.take(fold.train, axis=1)
-            risks = fit_sigmoid(tuned.scores, trained, fitter.weights(key, trained)).risks(risks)
+            trained = outcomes.take(fold.train)
+            risks = fit_sigmoid(tuned.scores, trained.classes, fitter.weights(key, trained)).risks(
+                risks
+            )
         elif margins:
             risks = as_ranks(risks)
         if not self.selection:
@@ -148,7 +149,7 @@ def score_shuffles(fitter: Fitter, trial: Trial, start: int, stop: int) -> Score
         return trial.cross_validate(fitter, outcomes, start == 0)
     each = []
     for number, outcome in enumerate(outcomes, start):
-        dataset = fitter.dataset.with_outcome(outcome)
+        dataset = fitter.dataset.with_outcomes(outcome)
         redrawn = Fitter(dataset, fitter.plan, draw_splits(dataset, validation, stream=number))
         each.append(trial.cross_validate(redrawn, outcome[None], number == 0))
     return {key: np.concatenate([scores[key] for scores in each]) for key in each[0]}

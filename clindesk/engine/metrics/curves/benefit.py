@@ -6,7 +6,7 @@ import numpy as np
 
 from clindesk.engine.metrics.curves.points import IntervalCurve, cases_and_risks
 from clindesk.engine.metrics.curves.risks import risk_ceiling
-from clindesk.engine.metrics.influence import mean_over_rows
+from clindesk.engine.metrics.influence import mean_of
 from clindesk.engine.metrics.intervals import Estimate, Sample, row_variance, wald
 from clindesk.engine.metrics.predictions import Predictions
 
@@ -55,8 +55,8 @@ def decision_curve(
     def at(threshold: float) -> tuple[Estimate, ...]:
         odds, flagged = threshold / (1 - threshold), risks >= threshold
         if_treated = np.where(is_case, 1, -odds)
-        everyone = mean_over_rows(if_treated, predictions.weights)
-        model = mean_over_rows(if_treated * flagged, predictions.weights)
+        everyone = mean_of(if_treated, predictions)
+        model = mean_of(if_treated * flagged, predictions)
         variance = sample.variance(model.influence)
 
         def gain(value: float, seen: float, differing: np.ndarray) -> Estimate:
@@ -82,6 +82,6 @@ def benefit_gain(of: Predictions, over: Predictions, threshold: float) -> Estima
     (is_case, risks), (_, others) = cases_and_risks(of), cases_and_risks(over)
     odds, sample = threshold / (1 - threshold), Sample(of)
     switched = (risks >= threshold).astype(int) - (others >= threshold)
-    gain = mean_over_rows(np.where(is_case, 1, -odds) * switched, of.weights)
+    gain = mean_of(np.where(is_case, 1, -odds) * switched, of)
     floor = odds * row_variance(switched * gain.parts)  # as in `decision_curve`
     return wald(gain.value, sample.allowance * max(sample.variance(gain.influence), floor))

@@ -11,6 +11,7 @@ from clindesk.engine.metrics.counts import classify, sensitivity, specificity
 from clindesk.engine.metrics.influence import ConfusionCounts, Linear, Ranking, rankings
 from clindesk.engine.metrics.intervals import Estimate, Sample
 from clindesk.engine.metrics.predictions import Predictions, Threshold
+from clindesk.engine.survival.follow_up import FollowUp
 
 
 class Repeat(NamedTuple):
@@ -23,6 +24,7 @@ class Repeat(NamedTuple):
     threshold: Threshold
     pooled: bool
     weights: np.ndarray | None  # … × rows
+    follow_up: FollowUp | None = None  # … × rows
 
 
 class Evidence:
@@ -77,6 +79,10 @@ class Metric(ABC):
     at_most_one: ClassVar[bool] = True
     decimals: ClassVar[int | None] = None  # None: as many as the value's size calls for
     tested_about_null: ClassVar[bool] = True  # a paired test takes its variance about no difference
+
+    def suits(self, follow_up: FollowUp | None) -> bool:
+        """Whether it has a meaning for an outcome with this follow-up, or with none."""
+        return True
 
     @abstractmethod
     def score(self, repeat: Repeat) -> np.ndarray:

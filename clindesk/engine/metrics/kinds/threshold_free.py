@@ -11,7 +11,7 @@ from clindesk.engine.metrics import ranks
 from clindesk.engine.metrics.auc_interval import auc_estimate
 from clindesk.engine.metrics.calibration import Coefficient
 from clindesk.engine.metrics.counts import divide, mean_where
-from clindesk.engine.metrics.influence import Linear, Ranking, macro_mean, mean_over_rows
+from clindesk.engine.metrics.influence import Linear, Ranking, macro_mean, mean_of
 from clindesk.engine.metrics.intervals import Estimate, row_variance, wald
 from clindesk.engine.metrics.kinds.metric import Evidence, Metric, Repeat
 
@@ -91,7 +91,7 @@ class MeanLoss(AgainstRest):
 
     def linear_class(self, ranking: Ranking) -> Linear:
         losses = self.loss(ranking.is_case, ranking.risks)
-        return mean_over_rows(losses, ranking.predictions.weights)
+        return mean_of(losses, ranking.predictions)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,7 +114,10 @@ class CalibrationCoefficient(Metric):
 
     def _of(self, evidence: Evidence) -> Coefficient:
         p = evidence.predictions
-        return self._fitted(p.outcome == p.positive, p.risks[..., p.positive], p.row_weights)
+        fitted = self._fitted(p.outcome == p.positive, p.risks[..., p.positive], p.row_weights)
+        if p.follow_up is None or p.weights is None:
+            return fitted
+        return fitted._replace(influence=p.follow_up.allowing_for_weights(fitted.influence))
 
     def score(self, repeat: Repeat) -> np.ndarray:
         each = np.vectorize(lambda *rows: self._fitted(*rows).value, signature="(n),(n),(n)->()")
@@ -163,7 +166,7 @@ class LogLoss(_Positive):
 
     def linear(self, evidence: Evidence) -> Linear:
         p = evidence.predictions
-        return mean_over_rows(self._losses(p.outcome, p.risks), p.weights)
+        return mean_of(self._losses(p.outcome, p.risks), p)
 
 
 class ObservedOverExpected(_Positive):
@@ -178,6 +181,6 @@ class ObservedOverExpected(_Positive):
     def linear(self, evidence: Evidence) -> Linear:
         p = evidence.predictions
         is_case = np.broadcast_to(p.outcome == p.positive, p.folds.shape).astype(float)
-        observed, influence, parts = mean_over_rows(is_case, p.weights)
+        observed, influence, parts = mean_of(is_case, p)
         scale = float(divide(1.0, p.risks[..., p.positive].mean()))
         return Linear(observed * scale, influence * scale, parts)

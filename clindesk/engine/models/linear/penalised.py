@@ -27,6 +27,7 @@ class Newton(FastPath):
 
     hinge: bool
     settings = ("C",)
+    takes_censored_rows = True
 
     def covers(self, training: Training) -> bool:
         return _suits_newton(len(training.x), training.x.shape[1], training.classes, self.hinge)

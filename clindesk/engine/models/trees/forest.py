@@ -87,7 +87,13 @@ class Forest(Classifier):
         """
         from clindesk.engine.models.trees import fast_path
 
-        return fast_path.out_of_bag(training, settings, sizes)
+        if training.weights is None or training.weights.all():
+            return fast_path.out_of_bag(training, settings, sizes)
+        # A censored row keeps its place, for the censoring weights, and its risk is never used.
+        risks = np.full((len(sizes), len(training.x), training.classes), 1 / training.classes)
+        known = training.weights[0] > 0
+        risks[:, known] = fast_path.out_of_bag(training.weighed_rows(), settings, sizes)
+        return risks
 
     def seconds(
         self, rows: int, features: int, classes: int, candidates: Sequence[Any], vectors: int

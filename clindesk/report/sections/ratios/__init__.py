@@ -28,7 +28,7 @@ def ratios_section(assessment: Assessment) -> Section:
         return Section("ratios", tr(table.wording.title), cautions)
     lines = list(contrasts(table, result.dataset, assessment.reporting.ratio_units))
     meaning = joined(
-        tr(table.wording.meaning, target=assessment.target.label),
+        tr(table.wording.meaning, target=assessment.target.event_label),
         case_note(assessment) if assessment.target.is_multiclass else "",
         tr("An association need not be a cause."),
     )
@@ -76,7 +76,7 @@ def _grid(result: Result, table: RatioTable, lines: Sequence[Contrast]) -> Grid:
         tr(
             "{ratios} for {target} ({size})",
             ratios=tr(table.wording.title),
-            target=result.target.label,
+            target=result.target.event_label,
             size=rows_text(result, size.rows),
         ),
         (tr("Predictor"), *(text for heading, _ in fits for text in (heading, "p"))),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from clindesk.engine.metrics.comparisons import holm
 from clindesk.engine.regression.design import HIGH_INFLATION
 from clindesk.engine.regression.ratios import (
     ENOUGH_EVENTS,
@@ -12,7 +13,9 @@ from clindesk.engine.regression.ratios import (
     RatioTable,
     Size,
 )
+from clindesk.engine.results.assessment import SIGNIFICANCE
 from clindesk.report.blocks import Caution
+from clindesk.report.estimates import p_phrase
 from clindesk.report.phrases import joined
 from clindesk.text import mark, percent, quoted_list, tr
 
@@ -73,12 +76,46 @@ def notes(table: RatioTable) -> Iterator[Note]:
         )
         yield Note("few-events", Caution(few))
     yield from (Note("collinear", Caution(text)) for text in _collinear(table))
+    yield from _hazards(table)
     if table.firth:
         separated = tr(
             "Some values of the predictors occur with one outcome only (separation), so an "
             "ordinary ratio would be infinite. The ratios marked † come from Firth's method."
         )
         yield Note("firth", Caution(separated, "note"))
+
+
+def _hazards(table: RatioTable) -> Iterator[Note]:
+    if table.competes:
+        specific = tr(
+            "These ratios are cause-specific. A predictor also changes the risk of the event "
+            "through its effect on the competing events, which they do not show."
+        )
+        yield Note("cause-specific", Caution(specific, "note"))
+    if (checked := table.proportionality) is None:
+        return
+    adjusted = holm(list(checked.by_predictor.values()))
+    drifting = [
+        at for at, p in zip(checked.by_predictor, adjusted, strict=True) if p < SIGNIFICANCE
+    ]
+    if checked.overall >= SIGNIFICANCE and not drifting:
+        held = tr(
+            "The ratios show no clear change over time (test of proportional hazards, {p}).",
+            p=p_phrase(checked.overall),
+        )
+        yield Note("proportional", Caution(held, "note"))
+        return
+    names = quoted_list(table.design.predictors[at].shown_name for at in drifting)
+    text = joined(
+        tr(
+            "The ratios change over time (test of proportional hazards, {p}), so read each as an "
+            "average over the follow-up.",
+            p=p_phrase(checked.overall),
+        ),
+        tr("This is clear for {names}.", names=names) if drifting else "",
+        tr("The risks by the horizon are judged directly, by their calibration."),
+    )
+    yield Note("not-proportional", Caution(text))
 
 
 def _collinear(table: RatioTable) -> Iterator[str]:
@@ -112,6 +149,8 @@ def ratios_method(table: RatioTable) -> str:
             model=tr(table.wording.model),
         )
     ]
+    if table.proportionality:
+        sentences.append(tr("Proportional hazards were tested by Grambsch and Therneau's method."))
     if table.clustered:
         sentences.append(tr("Standard errors are clustered by patient."))
     if table.firth:

@@ -52,7 +52,7 @@ def _blocks(assessment: Assessment, found: Drift) -> Iterator[Block]:
     dataset = assessment.result.dataset
 
     def cohort(rows: np.ndarray) -> Cohort:
-        outcome, patients = dataset.target.outcome[rows], dataset.patients[rows]
+        outcome, patients = dataset.target.outcomes[rows], dataset.patients[rows]
         return summarise(shared.model, dataset.x[rows], outcome, patients)
 
     before, after = replace(shared, cohort=cohort(found.earlier_rows)), cohort(found.later_rows)

@@ -92,7 +92,7 @@ def judge_calibration(assessment: Assessment, key: str) -> JudgedPlot:
 def calibration_section(assessment: Assessment) -> Section:
     series = series_against_rest(assessment, assessment.focus)
     judged = Performance.at(series.predictions, assessment.cutoff(assessment.focus).applied)
-    share = np.average(series.predictions.outcome, weights=series.predictions.weights)
+    share = series.predictions.observed_share
     caption = tr(
         "The ideal intercept is 0 and the ideal slope 1. A lower Brier score is better: giving "
         "everyone the same average risk scores {brier}.",

@@ -1,0 +1,113 @@
+"""The outcome in a second table, read as the model's own was."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from clindesk.engine.applying.applied import Flag
+from clindesk.engine.applying.checks import Notice
+from clindesk.engine.applying.matching import UNSEEN, Matching, recoded
+from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.checks.follow_up import missing_times
+from clindesk.engine.data.timed_target import check_times
+from clindesk.engine.data.timing_proposal import status_codes, time_unit
+from clindesk.engine.survival.follow_up import EVENT, FollowUp
+from clindesk.findings import about_applying, about_follow_up, about_setup
+from clindesk.tables.table import Table
+from clindesk.text import InputError, compact, listing, mark, quoted
+
+_UNIT_RATIO = 6  # the closest usual units, days and weeks, differ by 7
+
+
+class UnknownClasses(InputError):
+    """The outcome is coded in another way. `Matching.levels` says how."""
+
+    def __init__(self, shared: SharedModel, labels: tuple[str, ...]) -> None:
+        super().__init__(
+            mark(
+                "The outcome “{column}” holds {found}, but the model knows {classes}. Write the "
+                "outcome in the model's way, or remove the column to get the risks alone."
+            ),
+            column=shared.outcome,
+            found=listing(map(quoted, labels)),
+            classes=listing(map(quoted, shared.outcome_values), most=20),
+        )
+        self.labels = labels
+
+
+@dataclass(frozen=True, eq=False)
+class Observed:
+    classes: np.ndarray  # rows: positions among the model's classes; -1 where there is no outcome
+    notices: list[Notice]
+    follow_up: FollowUp | None = None  # of the rows that have an outcome
+
+
+def read_outcome(shared: SharedModel, table: Table, matching: Matching) -> Observed:
+    coded = _coded(shared, table, matching)
+    values, notices = np.nan_to_num(coded, nan=-1).astype(int), [*_notices(shared, table, coded)]
+    if shared.timing is None or not (values >= 0).any():
+        return Observed(values, notices)
+    return _by_horizon(shared, table, values, notices)
+
+
+def _by_horizon(
+    shared: SharedModel, table: Table, values: np.ndarray, notices: list[Notice]
+) -> Observed:
+    """A status without its time says nothing about the horizon, so it is no outcome."""
+    timing, classes = shared.timing, np.full(len(table), -1)
+    assert timing is not None
+    time = table.find(timing.column)
+    if time is None or np.isnan(time.values[values >= 0]).all():
+        return Observed(classes, [(about_applying.NO_OUTCOME.found((timing.column,)), ())])
+    check_times(table, time, shared.outcome)
+    status = status_codes(shared.outcome_values, shared.detected, timing.competing)[values]
+    stated, untimed = values >= 0, np.isnan(time.values)
+    if len(rows := np.flatnonzero(stated & untimed)):
+        finding = missing_times(timing.column, untimed[stated], status[stated] == EVENT)
+        notices.append((finding, [Flag(finding.code, timing.column, rows)]))
+    known = stated & ~untimed
+    follow_up = FollowUp(time.values[known], status[known], timing.horizon)
+    if not follow_up.reaches_horizon:
+        details = {"horizon": compact(timing.horizon, 7)}
+        finding = about_follow_up.HORIZON_NOT_REACHED.found((timing.column,), details)
+        return Observed(classes, [*notices, (finding, ())])
+    if before := shared.cohort.follow_up:
+        median, unit = float(np.median(follow_up.time)), time_unit(time)
+        other = timing.unit and unit and unit != timing.unit
+        if other or median > _UNIT_RATIO * before.median_time > 0:
+            medians = {"old": before.median_time, "new": median}
+            notices.append((about_follow_up.OTHER_TIME_UNIT.found((time.name,), medians), ()))
+    classes[known] = follow_up.is_case
+    return Observed(classes, notices, follow_up)
+
+
+def _coded(shared: SharedModel, table: Table, matching: Matching) -> np.ndarray:
+    column = table.find(shared.outcome)
+    if column is None:
+        return np.full(len(table), np.nan)
+    coded = recoded(column, shared.outcome_values, matching.levels.get(shared.outcome, {}))
+    # 1 and 2 against the model's 0 and 1 would otherwise make every control a case.
+    known = len(np.unique(coded[coded >= 0]))
+    if (coded == UNSEEN).any() and known < len(shared.outcome_values):
+        raise UnknownClasses(shared, column.as_classes()[0])
+    return coded
+
+
+def _notices(shared: SharedModel, table: Table, coded: np.ndarray) -> Iterator[Notice]:
+    if np.isnan(coded).all():
+        yield about_applying.NO_OUTCOME.found((shared.outcome,)), ()
+        return
+    if len(rows := np.flatnonzero(np.isnan(coded))):
+        many = len(rows) > 0.1 * len(table)
+        details: dict[str, object] = {"rows": len(rows)}
+        finding = about_setup.MISSING_OUTCOME.found(
+            (shared.outcome,), details, "warning" if many else "note"
+        )
+        yield finding, [Flag(finding.code, shared.outcome, rows)]
+    if len(rows := np.flatnonzero(coded == UNSEEN)):
+        column = table.column(shared.outcome)
+        labels = [column.label(value) for value in np.unique(column.values[rows])[:8]]
+        details = {"rows": len(rows), "levels": labels}
+        finding = about_applying.UNKNOWN_CLASS.found((shared.outcome,), details)
+        yield finding, [Flag(finding.code, shared.outcome, rows)]

@@ -1,0 +1,73 @@
+"""What happened to some rows, as fitting and scoring need it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from clindesk.engine.survival.follow_up import FollowUp
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """Rows lie along the last axis. A leading axis holds vectors: the real outcome, or shuffles."""
+
+    classes: np.ndarray  # a row that is censored has 0, and weighs nothing
+    follow_up: FollowUp | None = None
+
+    def __len__(self) -> int:
+        return len(self.classes)
+
+    def __iter__(self) -> Iterator["Outcomes"]:
+        return (self[at] for at in range(len(self)))
+
+    def __getitem__(self, index: Any) -> "Outcomes":
+        return Outcomes(self.classes[index], self.follow_up and self.follow_up[index])
+
+    def take(self, rows: np.ndarray) -> "Outcomes":
+        """The same rows of every vector."""
+        return Outcomes(
+            self.classes.take(rows, axis=-1), self.follow_up and self.follow_up[..., rows]
+        )
+
+    @property
+    def weights(self) -> np.ndarray | None:
+        """For censoring, estimated from these rows alone. None if every outcome is known."""
+        return None if self.follow_up is None else self.follow_up.weights_if_needed
+
+    @property
+    def is_known(self) -> np.ndarray:
+        """False for a row that was censored before the horizon."""
+        return ~self.follow_up.is_censored if self.follow_up else np.ones(self.classes.shape, bool)
+
+    @property
+    def strata(self) -> np.ndarray:
+        """The classes, with the censored as one more."""
+        if self.follow_up is None:
+            return self.classes
+        return np.where(self.follow_up.is_censored, 2, self.classes)
+
+    @property
+    def for_learning(self) -> np.ndarray:
+        """The classes, with rows that weigh nothing in one that others hold, lest they add one."""
+        if (weights := self.weights) is None:
+            return self.classes
+        held = np.take_along_axis(self.classes, weights.argmax(-1, keepdims=True), -1)
+        return np.where(weights > 0, self.classes, held)
+
+    @property
+    def kinds(self) -> np.ndarray:
+        """Of one vector: numbers that are equal for rows with the very same outcome."""
+        if self.follow_up is None:
+            return self.classes
+        ends = np.column_stack([self.follow_up.time, self.follow_up.status])
+        return np.unique(ends, axis=0, return_inverse=True)[1]
+
+
+def class_counts(outcomes: Outcomes, classes: int) -> np.ndarray:
+    """Whole rows in each class. With censoring, as many as there would be had none been lost."""
+    if outcomes.weights is None:
+        return np.bincount(outcomes.classes, minlength=classes)
+    cases = round(outcomes.weights @ outcomes.classes)
+    return np.array([len(outcomes) - cases, cases])

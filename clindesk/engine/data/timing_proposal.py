@@ -1,0 +1,127 @@
+"""Finds follow-up in a table, and proposes a horizon that it supports."""
+
+import re
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from clindesk.engine.data.timing import Timing
+from clindesk.engine.survival.follow_up import CENSORED, COMPETING, EVENT, FollowUp
+from clindesk.engine.survival.incidence import lost_share, numbers_at_risk
+from clindesk.tables.cleaning.derivations import TIME_UNITS, TimeUnit
+from clindesk.tables.parsing.words import level_key, name_words
+from clindesk.tables.table import Column, Table
+
+LEAST_AT_RISK = 10  # at the horizon
+_LEAST_IN_VIEW = 0.25  # so that no patient stands for more than four
+_MOST_EVENTS = 2 / 3
+_LEFT_EARLY = 0.05  # of the rows without the event
+
+_UNIT_WORDS: dict[TimeUnit, str] = {
+    "hours": "hours hrs ore h",
+    "days": "days day giorni gg d",
+    "weeks": "weeks week wks settimane",
+    "months": "months month mos mo mesi m",
+    "years": "years year yrs yr anni y",
+}
+_UNIT = f"(time|tempo|durata|duration|{'|'.join(' '.join(_UNIT_WORDS.values()).split())})"
+_ENDPOINT = r"(fu|surv|survival|sopravvivenza|os|pfs|dfs|rfs|efs|followed|last contact)"
+_EVENT = r"(event|evento|death|decesso|relapse|recurrence|recidiva|progression|censoring)"
+_FOLLOW_UP = re.compile(
+    rf"({_UNIT} (of |di )?)?(follow ?up|(overall )?{_ENDPOINT})( (in )?{_UNIT}|{_UNIT})*|edrel"
+    rf"|(time|tempo)( {_UNIT})?|{_UNIT} (to|a|al|all|alla) {_EVENT}( {_UNIT})?|{_EVENT} ?time"
+)
+_DEATH_WORDS = frozenset("death dead died deceased decesso deceduto deceduta morte morto".split())
+_USUAL_DAYS = (1, 2, 3, 7, 14, 30, 90, *(365.25 * years for years in (0.5, 1, 2, 3, 5, 10, 15, 20)))
+
+
+def plain_name(column: Column) -> str:
+    return " ".join(re.findall(r"[a-z0-9]+", level_key(column.name)))
+
+
+def time_columns(table: Table, outcome: str) -> list[Column]:
+    """Those named like a time to an event, with too many values to be a code or a count."""
+    return [
+        column
+        for column in table.columns
+        if column.kind == "number"
+        and column.name != outcome
+        and _FOLLOW_UP.fullmatch(plain_name(column))
+        and len(np.unique(column.values)) > 7
+    ]
+
+
+def time_unit(column: Column) -> TimeUnit | Literal[""]:
+    """By the column's unit, label or name."""
+    for text in (column.unit, column.caption, column.name):
+        for unit, words in _UNIT_WORDS.items():
+            if name_words(text) & set(words.split()):
+                return unit
+    return ""
+
+
+def reads_as_death(label: str) -> bool:
+    return bool(name_words(label) & _DEATH_WORDS)
+
+
+def some_left_early(time: np.ndarray, is_event: np.ndarray) -> bool:
+    """Whether rows without the event were last seen while others were still having it."""
+    events, others = (time[rows & ~np.isnan(time)] for rows in (is_event, ~is_event))
+    if not (len(events) and len(others)):
+        return False
+    return bool((others < np.quantile(events, 0.95, method="lower")).mean() > _LEFT_EARLY)
+
+
+def status_codes(labels: tuple[str, ...], event: str, competing: tuple[str, ...]) -> np.ndarray:
+    """For each label: `EVENT`, `COMPETING` or `CENSORED`."""
+    kinds = (EVENT if it == event else COMPETING if it in competing else CENSORED for it in labels)
+    return np.fromiter(kinds, int)
+
+
+def supported_horizon(follow_up: FollowUp, unit: TimeUnit | Literal[""]) -> float:
+    """The first round time to take in most events, or else the last that enough patients reach."""
+    if unit:
+        usual = np.array([float(f"{days / TIME_UNITS[unit][1]:.7g}") for days in _USUAL_DAYS])
+        usual = usual[(usual % 0.25 == 0) | (unit == "weeks")]
+    else:
+        usual = np.array([step * 10.0**power for power in range(-1, 6) for step in (1, 2, 3, 5)])
+    at_risk, events = numbers_at_risk(follow_up, usual), follow_up.time[follow_up.status == EVENT]
+    in_view = 1 - lost_share(follow_up).at(np.nextafter(usual, 0))
+    seen = np.searchsorted(np.sort(events), usual, "right")
+    enough = at_risk >= max(LEAST_AT_RISK, 0.1 * len(follow_up.time))
+    supported = enough & (in_view >= _LEAST_IN_VIEW) & (seen > 1)
+    if not supported.any():
+        return float(f"{np.median(follow_up.time):.2g}")
+    most = usual[supported & (seen >= _MOST_EVENTS * len(events))]
+    return float(most[0] if len(most) else usual[supported][-1])
+
+
+def timing_for(time: Column, status: Column, event: str, unit: TimeUnit | None = None) -> Timing:
+    """Death is taken to compete with any other event."""
+    labels, codes = status.as_classes()
+    competing = tuple(label for label in labels if label != event and reads_as_death(label))
+    timing = Timing(time.name, 1.0, competing, unit or time_unit(time))
+    rows = (codes >= 0) & (time.values >= 0)
+    if not rows.any():
+        return timing
+    follow_up = FollowUp(time.values[rows], status_codes(labels, event, competing)[codes[rows]], 0)
+    return replace(timing, horizon=supported_horizon(follow_up, timing.unit))
+
+
+def propose_timing(table: Table, outcome: str, event: str) -> Timing | None:
+    """If a column of times shows that patients were followed for different lengths of time."""
+    status = table.column(outcome)
+    labels, codes = status.as_classes()
+    is_event = codes == labels.index(event) if event in labels else codes < -1
+    found = [
+        column
+        for column in time_columns(table, status.name)
+        if not column.lineage & status.lineage
+        and plain_name(column) not in ("time", "tempo")  # which may be any time at all
+        and some_left_early(column.values[codes >= 0], is_event[codes >= 0])
+    ]
+    if not found:
+        return None
+    time = max(found, key=lambda column: len(name_words(column.name) & name_words(status.name)))
+    return timing_for(time, status, event)

@@ -1,0 +1,116 @@
+"""Findings about follow-up times: ignoring them, and what limits an analysis that uses them."""
+
+from clindesk.findings.definition import Definition, Finding, Flaw, by_rows
+from clindesk.findings.remedies import OpenPage, Remedy, leaving_out
+from clindesk.text import mark, percent, tr
+
+
+def _follow_up(f: Finding) -> str:
+    if f.details["used"]:
+        return f.filled(
+            mark(
+                "{column} looks like follow-up time, which is known only afterwards and depends "
+                "on the outcome. It cannot be a predictor: use it as the follow-up time, or leave "
+                "it out."
+            )
+        )
+    if f.details.get("cut"):
+        return f.filled(
+            mark(
+                "The outcome was made by cutting {column}, which looks like follow-up time. That "
+                "puts patients who were last seen early in one class with those who had the "
+                "event. Choose the status as the outcome, and this as the follow-up time."
+            )
+        )
+    if f.severity == "note":
+        return f.filled(
+            mark(
+                "{column} looks like follow-up time. It is not used, so everyone counts as "
+                "followed for the same time."
+            )
+        )
+    return f.filled(
+        mark(
+            "{column} looks like follow-up time, and shows that some patients were last seen "
+            "early. They count as free of the event, which makes the risks too low. Use the "
+            "follow-up times, to predict the risk by a horizon."
+        )
+    )
+
+
+def _follow_up_remedies(f: Finding) -> list[Remedy]:
+    use: list[Remedy] = []
+    if f.details["used"]:
+        leave = leaving_out(f.columns)
+        return [leave] if f.details.get("timed") else [leave, *use]
+    return [] if f.details.get("cut") else [*use, OpenPage(tr("Answer"), "report")]
+
+
+FOLLOW_UP_TIME = Definition(
+    "follow-up-time",
+    "serious",
+    _follow_up,
+    flaw=Flaw(
+        mark("Do not rely on these results: follow-up time ({columns}) is not allowed for."),
+        mark("Use {columns} as the follow-up time, never as a predictor, and run again."),
+        mark("Do not rely on this model: it does not allow for follow-up time ({columns})."),
+    ),
+    remedies=_follow_up_remedies,
+)
+MISSING_TIME = Definition(
+    "missing-time",
+    "warning",
+    by_rows(
+        "{n} row has a status but no follow-up time in {column}, and is left out of the results. "
+        "Fill it in if you can: a patient without the event has a time too, to the last contact.",
+        "{n} rows have a status but no follow-up time in {column}, and are left out of the "
+        "results. Fill them in if you can: patients without the event have a time too, to the "
+        "last contact.",
+    ),
+    flag=mark("no follow-up time"),
+)
+FEW_AT_RISK = Definition(
+    "few-at-risk",
+    "warning",
+    lambda f: tr(
+        "Few patients were followed to the horizon without an event: {patients}, each of whom "
+        "stands for {weight}. Every figure leans on them. An earlier horizon would be surer.",
+        **f.values(),
+    ),
+)
+DEPENDENT_CENSORING = Definition(
+    "dependent-censoring",
+    "warning",
+    lambda f: tr(
+        "Who is censored before the horizon ({censored} of the rows) depends on {columns}. The "
+        "censoring weights assume that it does not, so the measures, and the risks of models "
+        "other than Cox regression, may be biased. Prefer Cox regression, or an earlier horizon.",
+        censored=percent(f.details["share"]),
+        **f.values(),
+    ),
+)
+STATUS_CENSORED = Definition(
+    "status-censored",
+    "warning",
+    mark(
+        "In {column}, these count as censored, that is, as still able to have the event: {levels}. "
+        "If one rules the event out, as death does, mark it as a competing event, or the risks "
+        "will be too high."
+    ),
+)
+HORIZON_NOT_REACHED = Definition(
+    "horizon-not-reached",
+    "warning",
+    mark(
+        "No patient here was followed as far as the model's horizon ({horizon} in {column}), so "
+        "the risks cannot be checked. Check that the times are in the model's unit."
+    ),
+)
+OTHER_TIME_UNIT = Definition(
+    "other-time-unit",
+    "serious",
+    mark(
+        "The times in {column} seem to be in another unit: their median is {new} here, and was "
+        "{old} in the training table. Convert them, or the validation is at the wrong horizon."
+    ),
+)

@@ -1,0 +1,79 @@
+"""What the methods text says of an outcome with follow-up times. Each is empty without them."""
+
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.result import Result
+from clindesk.report.phrases import joined, subjects
+from clindesk.text import quoted_list, tr
+
+
+def definition(result: Result) -> str:
+    target = result.target
+    if target.timing is None:
+        return ""
+    timed = tr(
+        "We predicted the risk of {target}, with follow-up time from “{column}”.",
+        target=target.label,
+        column=result.table.column(target.timing.column).shown_name,
+    )
+    if not target.timing.competing:
+        return joined(timed, tr("Observed risks are Kaplan–Meier estimates."))
+    competing = tr(
+        "We treated {names} as competing with it; observed risks are Aalen–Johansen estimates.",
+        names=quoted_list(target.timing.competing),
+    )
+    return joined(timed, competing)
+
+
+def fitting(assessment: Assessment) -> str:
+    follow_up, keys = assessment.target.follow_up, list(assessment.result.evaluations)
+    if follow_up is None:
+        return ""
+    weighted = [key for key in keys if not CLASSIFIERS[key].traits.learns_from_times]
+    sentences = []
+    if len(weighted) < len(keys):
+        sentences.append(
+            tr(
+                "Cox regression had a ridge penalty and Efron's handling of ties, with follow-up "
+                "cut at the horizon."
+            )
+        )
+        if follow_up.competes:
+            sentences.append(
+                tr(
+                    "Its risks joined a cause-specific model of the event with one of the "
+                    "competing events."
+                )
+            )
+    if weighted and follow_up.is_censored.any():
+        sentences.append(
+            tr(
+                "For {names}, training rows were weighted by the inverse probability of censoring, "
+                "estimated in the training data.",
+                names=subjects(assessment, weighted),
+            )
+        )
+    return joined(*sentences)
+
+
+def measuring(result: Result) -> str:
+    if result.target.follow_up is None:
+        return ""
+    concordance = tr("Harrell's and Uno's C indices count events up to the horizon.")
+    if not result.target.follow_up.is_censored.any():
+        return concordance
+    weighted = tr(
+        "The AUC is the cumulative/dynamic one at the horizon. It, the counts and the other "
+        "measures were weighted by the inverse probability of censoring (Kaplan–Meier), which "
+        "assumes that censoring is unrelated to risk."
+    )
+    return joined(weighted, concordance)
+
+
+def allowing_in_size(result: Result) -> str:
+    if result.target.outcomes.weights is None:
+        return ""
+    return tr(
+        "These numbers are for the risk at the horizon, and are raised to make up for the events "
+        "that censoring hides."
+    )
