@@ -38,6 +38,7 @@ _WAIT_WITH_A_SEARCH = 4  # times as long
 
 @cache
 def versions() -> dict[str, str]:
+    """Of the program and of the libraries that affect a result."""
     from importlib.metadata import version
 
     libraries = {name: version(name) for name in ("numpy", "scipy", "scikit-learn", "numba")}

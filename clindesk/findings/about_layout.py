@@ -1,7 +1,7 @@
 """Findings of reading a file: its sheets, its header, and rows that are not patients."""
 
 from clindesk.findings.definition import Definition, Finding, Sentence
-from clindesk.findings.remedies import AddStep, Remedy
+from clindesk.findings.remedies import reading_options, AddStep, Remedy
 from clindesk.text import mark, tr
 
 
@@ -22,6 +22,7 @@ ONE_COLUMN = Definition(
         "Columns."
     ),
     on_paper=mark("The table was read as one column, but its cells seem to hold whole rows."),
+    remedies=reading_options,
 )
 RENAMED_COLUMNS = Definition(
     "renamed-columns",
@@ -35,6 +36,7 @@ NO_HEADER = Definition(
         "No row of column names was found, so the columns go by their letters. If there is one, "
         "choose it as the header row."
     ),
+    remedies=reading_options,
 )
 SECOND_HEADER = Definition(
     "second-header",
@@ -82,6 +84,7 @@ DATA_ABOVE_HEADER = Definition(
         "The column names were taken from row {header_row}. What lies above it was skipped, though "
         "some of it looks like data (row {rows}). Check the header row."
     ),
+    remedies=reading_options,
 )
 TOTALS_ROW = Definition(
     "totals-row",

@@ -143,6 +143,7 @@ LATE_PREDICTORS = Definition(
         mark("Leave out what was not known at the moment of decision, and run again."),
         mark("Do not rely on this model: some of its predictors are not known in time to be used."),
     ),
+    remedies=lambda _: [OpenPage(tr("Choose the predictors"), "data")],
 )
 UNEQUAL_FOLLOW_UP = Definition(
     "unequal-follow-up",

@@ -8,6 +8,8 @@ from clindesk.text import tr, trn
 
 @dataclass(frozen=True)
 class Remedy:
+    """Something that one click can do."""
+
     label: str  # of the button, translated
 
 
@@ -21,25 +23,33 @@ class AddStep(Remedy):
 
 @dataclass(frozen=True)
 class LeaveOut(Remedy):
+    """Takes columns out of the predictors."""
+
     columns: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class GroupBy(Remedy):
+    """Makes a column the patient column."""
+
     column: str
 
 
 @dataclass(frozen=True)
 class SetCentre(Remedy):
+    """Makes a column the centre column."""
+
     column: str
 
 
 class LeaveCentresOut(Remedy):
-    pass
+    """Validates by leaving one centre out at a time."""
 
 
 @dataclass(frozen=True)
 class DirectScore(Remedy):
+    """Says which end of an existing score means risk."""
+
     column: str
     low_is_risk: bool
 
@@ -53,32 +63,48 @@ class NameCodes(Remedy):
 
 @dataclass(frozen=True)
 class AddSplines(Remedy):
+    """Lets the regressions bend along these predictors."""
+
     columns: tuple[str, ...]
 
 
+class ChangeReading(Remedy):
+    """Opens the dialog that says how the file is read."""
+
+
 class StopBalancing(Remedy):
-    pass
+    """Turns class weights off."""
 
 
 class CrossValidate(Remedy):
-    pass
+    """Replaces a hold-out with the default cross-validation."""
 
 
 @dataclass(frozen=True)
 class SetThreshold(Remedy):
+    """Moves the risk threshold, which needs no new run."""
+
     risk: float
 
 
 @dataclass(frozen=True)
 class OpenPage(Remedy):
+    """Goes to where the matter can be looked into."""
+
     page: str  # offered only once there is a run
 
 
+def reading_options(_: object) -> list[Remedy]:
+    return [ChangeReading(tr("Reading options…"))]
+
+
 def counting_as_missing(column: str, codes: Iterable[str]) -> AddStep:
+    """The step that empties the cells with these codes."""
     return AddStep(tr("Count as missing"), "DeclareMissing", (column, tuple(codes)))
 
 
 def merging(column: str, rare: str, common: str) -> AddStep:
+    """The step that reads a rare spelling as the common one."""
     label = tr("Merge “{rare}” into “{common}”", rare=rare, common=common)
     return AddStep(label, "MergeLevels", (column, (rare,), common))
 

@@ -14,6 +14,7 @@ _PAGING_FILE_TOO_SMALL = 1455  # Windows' error number
 
 
 def all_cores() -> int:
+    """The logical cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

@@ -16,6 +16,8 @@ _REPORT_SECONDS = 0.1
 
 @dataclass(frozen=True)
 class Progress:
+    """How far a job has got."""
+
     share: float
     key: str = ""  # the classifier being fitted, if any
     seconds_left: float | None = None
@@ -96,6 +98,8 @@ class Job:
 
 
 class TaskFailed(InputError):
+    """A worker's failure, in words for the user."""
+
     def __init__(self, failure: Failure) -> None:
         super().__init__(mark("This could not be done. {cause}"), cause=failure_cause(failure))
         self.failure = failure
@@ -111,10 +115,12 @@ def checked(answer: Any) -> Any:
 
 
 def out_of_memory() -> str:
+    """What to tell the user."""
     return tr("The computer ran out of memory. Close other programs, or use fewer rows.")
 
 
 def failure_cause(failure: Failure) -> str:
+    """The cause and what to try, in the user's language."""
     if failure.cause == "memory":
         return out_of_memory()
     if failure.cause == "died":

@@ -18,6 +18,8 @@ OUT_OF_MEMORY = 71  # the exit status of a worker that had no room for a message
 
 @dataclass(frozen=True)
 class Failure:
+    """Why a task gave no answer."""
+
     cause: Literal["error", "memory", "died"]
     detail: str = ""
 

@@ -8,11 +8,15 @@ from clindesk.text import Severity
 
 @dataclass(frozen=True)
 class Heading:
+    """Divides a section."""
+
     text: str
 
 
 @dataclass(frozen=True)
 class Paragraph:
+    """Plain text, never markup."""
+
     text: str
     lead: bool = False  # the sentence that matters most
     small: bool = False
@@ -20,11 +24,15 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Bullets:
+    """A list of plain sentences."""
+
     items: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Caution:
+    """Text set apart, and coloured by its severity."""
+
     text: str
     severity: Severity = "warning"
     on_paper: str = ""  # what a `Report` says instead, where the text may quote patients' cells
@@ -54,6 +62,8 @@ Block = Heading | Paragraph | Bullets | Caution | Grid | Figure
 
 @dataclass(frozen=True)
 class Section:
+    """A titled run of blocks. One with no blocks is left out."""
+
     key: str
     title: str
     blocks: tuple[Block, ...]

@@ -22,6 +22,7 @@ LastCheck = Callable[[], object]  # raises to leave the old file as it is
 
 
 def write_atomically(path: Path, content: bytes, last_check: LastCheck = lambda: None) -> None:
+    """The file is replaced whole or not at all. `last_check` may still raise to stop it."""
     with replacing(path, last_check=last_check) as file:
         file.write(content)
 

@@ -61,6 +61,7 @@ class StudyFile:
 
 
 def save_study(study: Study, path: Path, last_check: LastCheck = lambda: None) -> StudyFile:
+    """Private to its owner, and replaced whole or not at all."""
     with replacing(path, True, last_check) as file:
         return StudyFile(path, _write(study, _STUDY, file, path.name))
 
@@ -83,6 +84,7 @@ def load_study(path: Path, additions: Path | None = None) -> Study:
 
 
 def load_model(path: Path) -> SharedModel:
+    """Raises `InputError` for anything but a model file."""
     return _load(path, (_MODEL,))
 
 

@@ -20,6 +20,7 @@ _READING_SHARE = 0.6  # of the time, the rest going to typing the columns
 
 
 def open_file(job: Job, path: Path, options: ReadOptions, recipe: Recipe) -> tuple[Sheet, Table]:
+    """Reads and cleans it in a worker, so that it can be cancelled."""
     return _in_worker(job, _read_file, path, options, recipe)
 
 
@@ -51,6 +52,7 @@ def _in_worker(job: Job, read: Callable[..., Any], path: Path, *more: object) ->
 
 
 def open_text(job: Job, text: str | Callable[[], str], name: str) -> tuple[Sheet, Table]:
+    """Reads pasted cells or an example, in a worker."""
     return job.gather(None, [Task(_read_text, (text, name))])[0]
 
 

@@ -48,6 +48,7 @@ class Preview:
 
 
 def preview(table: Table, plan: Plan | None, earlier: Sequence[Result]) -> Preview:
+    """What a run of this set-up would meet and cost, or why it cannot start."""
     try:
         if plan is None:
             raise InputError(mark("Choose the outcome first."))
@@ -61,11 +62,13 @@ def preview(table: Table, plan: Plan | None, earlier: Sequence[Result]) -> Previ
 
 
 def first_plan(table: Table) -> Plan | None:
+    """The set-up proposed for a new table; None if no column could be the outcome."""
     outcome = propose_outcome(table)
     return with_outcome(table, None, outcome) if outcome else None
 
 
 def with_outcome(table: Table, plan: Plan | None, outcome: str) -> Plan:
+    """The set-up for another outcome, or a first one if `plan` is None."""
     if plan is None:
         centre = next((name for name in centre_columns(table) if name != outcome), None)
         group = next((n for n in patient_columns(table) if n not in (outcome, centre)), None)
@@ -80,10 +83,12 @@ def with_outcome(table: Table, plan: Plan | None, outcome: str) -> Plan:
 
 
 def with_group(table: Table, plan: Plan, group: str | None) -> Plan:
+    """The set-up with another patient column, or none."""
     return _recast(table, plan, table, replace(plan.roles.without(group), group=group))
 
 
 def with_centre(table: Table, plan: Plan, centre: str | None) -> Plan:
+    """The set-up with another centre column, or none."""
     return _recast(table, plan, table, replace(plan.roles.without(centre), centre=centre))
 
 
@@ -110,6 +115,7 @@ def with_scheme(table: Table, plan: Plan, scheme: Scheme) -> Plan:
 
 
 def with_predictors(table: Table, plan: Plan, names: Iterable[str], used: bool) -> Plan:
+    """Ticks or unticks these columns."""
     before = set(plan.roles.predictors)
     chosen = before | set(names) if used else before - set(names)
     predictors = tuple(c.name for c in table.columns if c.name in chosen)

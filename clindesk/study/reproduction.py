@@ -14,6 +14,8 @@ TOLERANCE = 1e-6  # of a risk: processors round differently, far below anything 
 
 @dataclass(frozen=True)
 class Reproduction:
+    """How a run made again compares with the stored one."""
+
     same_splits: bool  # the same rows, outcomes and folds
     same_models: bool  # the same classifiers and scores finished
     largest_difference: float  # between two risks for one row; NaN if none can be compared

@@ -22,6 +22,8 @@ EXPECTED = RESOURCES / "self_test.json"
 
 @dataclass(frozen=True)
 class SelfTest:
+    """The figures of a known study on this computer, and the names of any that are wrong."""
+
     figures: dict[str, float]
     wrong: tuple[str, ...]
 

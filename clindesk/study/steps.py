@@ -9,6 +9,7 @@ from clindesk.text import tr
 
 
 def with_step(recipe: Recipe, step: Step) -> Recipe:
+    """The recipe with one more step at its end."""
     return replace(recipe, steps=(*recipe.steps, step))
 
 

@@ -19,6 +19,8 @@ from clindesk.tables.table import Table
 
 @dataclass(frozen=True, eq=False)
 class Run:
+    """A result, with the rows that it saw and how it is looked at."""
+
     sheet: Sheet
     recipe: Recipe  # as it was for this run
     result: Result
@@ -67,6 +69,8 @@ class Run:
 
 @dataclass(frozen=True, eq=False)
 class Study:
+    """All that is saved: a sheet, its recipe, the set-up and the runs."""
+
     sheet: Sheet
     recipe: Recipe
     table: Table  # what the recipe made of the sheet

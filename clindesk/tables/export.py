@@ -109,6 +109,7 @@ def write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) 
 
 
 def xlsx_bytes(sheets: Mapping[str, tuple[Sequence[object], Rows]]) -> bytes:
+    """A workbook from a header and rows for each sheet's name. Text never becomes a formula."""
     import xlsxwriter
 
     output = io.BytesIO()

@@ -8,6 +8,7 @@ from clindesk.tables.table import Column, Table
 
 
 def describe_table(table: Table) -> dict[str, Any]:
+    """The JSON of `inspect`."""
     return {
         "rows": len(table),
         "columns": [_describe_column(column) for column in table.columns],

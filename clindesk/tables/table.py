@@ -117,6 +117,8 @@ class Assumed:
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """Typed columns of equal length."""
+
     name: str  # the file's name, without its folder
     columns: tuple[Column, ...]
     file_rows: np.ndarray  # each row's number as a spreadsheet shows it

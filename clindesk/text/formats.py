@@ -8,6 +8,7 @@ from clindesk.text.translate import language, tr, trn
 
 
 def decimal_mark() -> str:
+    """That of the current language."""
     return "," if language() == "it" else "."
 
 
@@ -32,6 +33,7 @@ def compact(value: float, digits: int = 4) -> str:
 
 
 def percent(share: float | None, decimals: int = 0) -> str:
+    """A share from 0 to 1 as a percentage."""
     if share is None or not math.isfinite(share):
         return tr("not defined")
     return number(100 * share, decimals) + "%"
@@ -45,6 +47,7 @@ def span(low: str, high: str) -> str:
 
 
 def p_value(p: float) -> str:
+    """Three decimals, or "< 0.001"."""
     return "< " + number(0.001, 3) if p < 0.001 else number(p, 3)
 
 
@@ -66,6 +69,7 @@ def listing(items: Iterable[str], most: int = 8) -> str:
 
 
 def quoted_list(names: Iterable[str], most: int = 8) -> str:
+    """Names in quotation marks, as a `listing`."""
     return listing(map(quoted, names), most)
 
 

@@ -12,10 +12,12 @@ _language = "en"
 
 
 def language() -> str:
+    """The current language's code."""
     return _language
 
 
 def set_language(code: str) -> None:
+    """For every thread of this process."""
     global _language
     _language = code
 

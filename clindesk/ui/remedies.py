@@ -11,6 +11,7 @@ from clindesk.engine.resampling.validation import LoneClass, Validation
 from clindesk.findings import Finding
 from clindesk.findings.remedies import (
     AddStep,
+    ChangeReading,
     NameCodes,
     OpenPage,
     Remedy,
@@ -24,6 +25,7 @@ from clindesk.tables.parsing.levels import near_misses
 from clindesk.tables.table import Column
 from clindesk.text import InputError, tr
 from clindesk.ui.data.naming import can_name, name_codes
+from clindesk.ui.data.reading import change_reading
 from clindesk.ui.session import Session
 
 
@@ -50,6 +52,8 @@ def _action(session: Session, remedy: Remedy) -> tuple[str, Callable[[], object]
         return remedy.label, partial(session.add_step, step_for(remedy))
     if isinstance(remedy, NameCodes):
         return remedy.label, partial(_name_codes, session, remedy.column)
+    if isinstance(remedy, ChangeReading):
+        return remedy.label, partial(change_reading, _window(session), session)
     if isinstance(remedy, SetThreshold):
         return remedy.label, partial(session.change_reporting, rule="risk", risk=remedy.risk)
     if isinstance(remedy, OpenPage):
@@ -57,10 +61,15 @@ def _action(session: Session, remedy: Remedy) -> tuple[str, Callable[[], object]
     return remedy.label, partial(_change_plan, session, remedy)
 
 
-def _name_codes(session: Session, name: str) -> None:
-    source, window = session.study and session.study.table.find(name), session.parent()
+def _window(session: Session) -> QWidget:
+    window = session.parent()
     assert isinstance(window, QWidget)
-    if source and can_name(source) and (step := name_codes(window, source)):
+    return window
+
+
+def _name_codes(session: Session, name: str) -> None:
+    source = session.study and session.study.table.find(name)
+    if source and can_name(source) and (step := name_codes(_window(session), source)):
         session.add_step(step)
 
 

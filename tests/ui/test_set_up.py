@@ -195,6 +195,19 @@ def test_the_reading_can_be_overridden(user, tmp_path):
     assert "Windows-1252" in user.panel.assumed.text()
 
 
+def test_a_missing_header_is_put_right_from_its_warning(user, tmp_path):
+    session = opened(user, tmp_path, "1,2\n" + "3,0\n4,1\n" * 6)
+    assert len(session.study.table) == 13
+
+    def answer(dialog):
+        user.choose("Column names", "Row 1", dialog, wait=False)
+        user.confirm(dialog)
+
+    with user.answering(answer):
+        user.click("Reading options…")
+    assert [column.name for column in session.study.table.columns] == ["1", "2"]
+
+
 def test_settings_searches_and_scores(user, table_file):
     user.open(table_file)
     user.go("classifiers")

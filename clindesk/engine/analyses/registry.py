@@ -39,10 +39,12 @@ KINDS = tuple(_KINDS)
 
 
 def applies(kind: str, key: str) -> bool:
+    """Whether that kind of analysis exists for that classifier."""
     return kind in KINDS and key in (tree_internals.KEYS if kind == "inside" else CLASSIFIERS)
 
 
 def diagnostic_cost(result: Result, kind: str, key: str) -> Cost:
+    """What the analysis would take, without running it."""
     return _checked(result, kind, key).cost(result, key)
 
 

@@ -28,6 +28,8 @@ class Flag:
 
 @dataclass(frozen=True, eq=False)
 class Applied:
+    """A model's risks for a second table, with one entry in each array for each row scored."""
+
     key: str  # the classifier
     name: str  # of the table
     file_rows: np.ndarray

@@ -106,6 +106,7 @@ def apply_in_worker(
 
 
 def scored(shared: SharedModel, x: np.ndarray) -> np.ndarray:
+    """Risks (rows × classes) for `x` (rows × predictors). Refuses values that overflow."""
     with np.errstate(all="ignore"):
         risks = shared.model.risks(x)
     if not np.isfinite(risks).all():

@@ -31,6 +31,7 @@ class Cohort:
 
 
 def summarise(model: Model, x: np.ndarray, outcomes: Outcomes, patients: np.ndarray) -> Cohort:
+    """Counts, means and ranges of `x` (rows × predictors), which hold no patient's row."""
     is_category = np.array([bool(predictor.levels) for predictor in model.predictors])
     numbers = np.where(is_category, np.nan, x)
     present = (~np.isnan(numbers)).sum(axis=0)

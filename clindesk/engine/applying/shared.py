@@ -29,6 +29,8 @@ from clindesk.text import InputError, listing, mark, quoted
 
 @dataclass(frozen=True, eq=False)
 class SharedModel:
+    """A model with all that it needs away from its study."""
+
     model: Model
     outcome: str
     positive: int  # the class to detect, among the model's classes
@@ -144,6 +146,7 @@ def net_benefit(predictions: Predictions, threshold: float, treat_all: bool = Fa
 
 
 def check_shareable(shared: SharedModel) -> None:
+    """Raises `InputError` if the model would name a patient."""
     if shared.naming:
         raise InputError(
             mark(

@@ -41,6 +41,7 @@ def findings(assessment: Assessment) -> list[Finding]:
 
 
 def is_dismissed(assessment: Assessment, finding: Finding) -> bool:
+    """Whether the user has set this finding aside."""
     return finding.key in assessment.reporting.dismissed
 
 
@@ -51,6 +52,7 @@ def flaws(assessment: Assessment) -> list[Finding]:
 
 
 def standing_flaws(assessment: Assessment) -> list[Finding]:
+    """The serious findings that the user has not dismissed."""
     return [one for one in flaws(assessment) if not is_dismissed(assessment, one)]
 
 

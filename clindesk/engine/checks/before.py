@@ -36,6 +36,7 @@ class _SetUp:
 
 
 def check_before(table: Table, dataset: Dataset, plan: Plan, splits: Splits) -> tuple[Finding, ...]:
+    """What can be seen to be wrong before anything is fitted."""
     set_up = _SetUp(table, dataset, plan, splits)
     roles = plan.roles
     used = {

@@ -73,10 +73,12 @@ def _holds_years(column: Column) -> bool:
 
 
 def can_date(column: Column) -> bool:
+    """Whether the column can put patients in order of time."""
     return column.kind in ("date", "number") or _holds_years(column)
 
 
 def read_calendar(column: Column, rows: np.ndarray) -> Calendar:
+    """When each of these rows was seen."""
     if not can_date(column):
         raise InputError(
             mark("“{column}” holds neither dates nor numbers. Choose a column of dates or years."),

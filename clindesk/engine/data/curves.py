@@ -23,6 +23,7 @@ class Curve:
 
 
 def can_curve(values: np.ndarray) -> bool:
+    """Whether there are enough different values for a spline or a logarithm."""
     return len(np.unique(values[~np.isnan(values)])) >= FEWEST_VALUES
 
 

@@ -24,6 +24,7 @@ def _distinct(column: Column) -> int:
 
 
 def can_predict(column: Column) -> bool:
+    """Identifiers, dates and free text cannot."""
     return column.kind in ("number", "category")
 
 
@@ -42,14 +43,17 @@ def propose(table: Table) -> Proposal:
 
 
 def propose_outcome(table: Table) -> str | None:
+    """The likeliest outcome column, whether or not it is a sure guess."""
     return propose(table).outcome
 
 
 def propose_positive(outcome: Column) -> str:
+    """The likeliest class to detect, whether or not it is a sure guess."""
     return guess_positive(outcome).name
 
 
 def is_outcome_like(column: Column) -> bool:
+    """Whether it was made by a cleaning step, or would be a sure guess for the outcome."""
     return bool(column.source) or guess_outcome([column], column).sure
 
 
@@ -70,6 +74,7 @@ def propose_roles(
     centre: str | None = None,
     date: str | None = None,
 ) -> Roles:
+    """The class to detect and the predictors, given the columns that have a role."""
     column = table.column(outcome)
     group, centre, date = (table.column(n).name if n else None for n in (group, centre, date))
     predictors = propose_predictors(table, column.name, group, centre, date)

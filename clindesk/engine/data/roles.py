@@ -23,6 +23,8 @@ class ExistingScore:
 
 @dataclass(frozen=True)
 class Roles:
+    """The part that each column plays, by name."""
+
     outcome: str
     positive: str
     predictors: tuple[str, ...]

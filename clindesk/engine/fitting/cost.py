@@ -15,6 +15,8 @@ _MAX_KEPT_BYTES = 1 << 30
 
 @dataclass(frozen=True)
 class Cost:
+    """The estimated size of a job."""
+
     fits: int = 0
     seconds: float = 0.0  # on one core
 

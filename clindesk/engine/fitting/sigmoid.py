@@ -10,6 +10,7 @@ _LEAST_SLOPE = 0.01
 
 
 def expit(logit: np.ndarray) -> np.ndarray:
+    """The logistic function, safe from overflow."""
     return 1 / (1 + np.exp(-np.maximum(logit, -700)))
 
 

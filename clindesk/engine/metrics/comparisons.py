@@ -20,6 +20,8 @@ REPEATS_FOR_A_VERDICT = 3
 
 @dataclass(frozen=True)
 class Comparison:
+    """The paired difference between two competitors."""
+
     a: str
     b: str
     difference: float  # a minus b

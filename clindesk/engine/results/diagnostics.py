@@ -15,6 +15,8 @@ NEGLIGIBLE = 0.01  # a difference in a score that runs from 0 to 1
 
 @dataclass(frozen=True, eq=False)
 class ValidationCurve:
+    """Training and test scores as one setting makes the model more complex."""
+
     key: str  # the classifier that it is about
     metric: str
     parameter: str
@@ -27,6 +29,8 @@ class ValidationCurve:
 
 @dataclass(frozen=True, eq=False)
 class LearningCurve:
+    """Training and test scores as the training set grows."""
+
     key: str
     metric: str
     patients: np.ndarray  # sizes: the mean number in a training set, rising
@@ -39,6 +43,8 @@ class LearningCurve:
 
 @dataclass(frozen=True, eq=False)
 class FoldsCurve:
+    """The score and the time taken for several numbers of folds."""
+
     key: str
     metric: str
     folds: np.ndarray  # the values of k
@@ -51,6 +57,8 @@ class FoldsCurve:
 
 @dataclass(frozen=True, eq=False)
 class Importance:
+    """How much the test score falls when each predictor is shuffled."""
+
     key: str
     metric: str
     predictors: np.ndarray  # positions of those that were shuffled
@@ -61,6 +69,8 @@ class Importance:
 
 @dataclass(frozen=True, eq=False)
 class OutOfBag:
+    """A forest's score, by number of trees, on the patients that each tree did not see."""
+
     key: str
     metric: str
     trees: np.ndarray

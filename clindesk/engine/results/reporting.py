@@ -27,6 +27,8 @@ class TableOne:
 
 @dataclass(frozen=True)
 class Reporting:
+    """How a result is looked at. Changing it refits nothing."""
+
     focus: str | None = None  # the classifier described in detail; None is the rule's pick
     rule: ThresholdRule = "risk"
     risk: float | None = None  # the threshold; None is the plan's

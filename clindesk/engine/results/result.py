@@ -30,6 +30,8 @@ from clindesk.text import language
 
 @dataclass(frozen=True, eq=False)
 class Result:
+    """A run's splits, evaluations and added analyses. Estimates come from an `Assessment`."""
+
     table: Table
     plan: Plan  # settled: every setting and search space is spelt out
     splits: Splits

@@ -33,6 +33,8 @@ _ROWS_FOR_QUARTERS = 400
 
 @dataclass(frozen=True)
 class Subgroup:
+    """One level of a column, and how a model does in it."""
+
     column: str
     level: str
     rows: int

@@ -110,6 +110,7 @@ def _spec(spec: ClassifierSpec, plan: Plan, dataset: Dataset) -> ClassifierSpec:
 
 
 def parameter_named(key: str, name: str) -> Parameter:
+    """Raises `InputError` if the classifier has no such setting."""
     parameters = searchable(key)
     if name not in parameters:
         raise InputError(

@@ -7,6 +7,7 @@ from clindesk.report.figures.shapes import Matrix, Plot
 
 
 def is_half(block: Block) -> bool:
+    """Whether it may share a line with a neighbour."""
     if isinstance(block, Matrix):
         return len(block.x.names) <= 3 and len(block.y.names) <= 6
     return isinstance(block, Plot) and block.size == "half"

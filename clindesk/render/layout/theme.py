@@ -48,10 +48,12 @@ def series(style: Style) -> SeriesStyle:
 
 
 def severity_name(severity: Severity) -> str:
+    """In the user's language."""
     return {"serious": tr("Serious"), "warning": tr("Warning"), "note": tr("Note")}[severity]
 
 
 def blend(under: QColor, over: QColor, share: float) -> QColor:
+    """`under` with that share of `over` mixed in."""
     return QColor(
         round(under.red() + share * (over.red() - under.red())),
         round(under.green() + share * (over.green() - under.green())),
@@ -60,6 +62,7 @@ def blend(under: QColor, over: QColor, share: float) -> QColor:
 
 
 def translucent(colour: QColor, opacity: float) -> QColor:
+    """The same colour, at an opacity from 0 to 1."""
     return QColor(colour.red(), colour.green(), colour.blue(), round(255 * opacity))
 
 

@@ -13,6 +13,7 @@ _EXCEL = "urn:schemas-microsoft-com:office:excel"
 
 
 def copy_table(header: Sequence[str], rows: Sequence[Sequence[str]], text_columns: int) -> None:
+    """Puts it on the clipboard as text and as HTML, for spreadsheets and word processors."""
     data = QMimeData()
     data.setText(tab_text(header, rows))
     data.setHtml(table_html(header, rows, text_columns))

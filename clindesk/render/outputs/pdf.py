@@ -27,6 +27,7 @@ _LETTER_COUNTRIES = {"US", "CA", "MX", "PR", "PH", "CL", "CO", "VE", "CR", "GT",
 
 
 def default_paper() -> Paper:
+    """The size that is usual in the computer's country."""
     return "Letter" if QLocale.system().name().rpartition("_")[2] in _LETTER_COUNTRIES else "A4"
 
 

@@ -37,6 +37,8 @@ _TURN = 0.008  # seconds of work after which the event loop gets its turn
 
 
 class SectionView(QScrollArea):
+    """Shows blocks on the screen, one below another."""
+
     cell_clicked = Signal(str, int, int)
     save_wanted = Signal(object)  # a figure or table
     threshold_dragged = Signal(float)

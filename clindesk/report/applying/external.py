@@ -79,6 +79,7 @@ def decision_rule(shared: SharedModel) -> str:
 
 
 def classifier_name(shared: SharedModel) -> str:
+    """In the user's language."""
     return tr(shared.model.classifier.name)
 
 
@@ -88,6 +89,7 @@ def target(shared: SharedModel) -> str:
 
 
 def cautions(findings: Iterable[Finding]) -> list[Caution]:
+    """Findings as they read for a model in use."""
     return [
         Caution(one.text(applied=True), one.severity, one.on_paper(applied=True))
         for one in findings

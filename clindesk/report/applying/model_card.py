@@ -12,10 +12,12 @@ from clindesk.text import listing, quoted, tr, trn
 
 
 def research_use() -> str:
+    """The notice that goes with every output."""
     return tr(RESEARCH_USE)
 
 
 def model_blocks(shared: SharedModel) -> Iterator[Block]:
+    """What a model is, where it came from and what to beware of."""
     cohort, predictors = shared.cohort, shared.model.predictors
     yield Paragraph(
         tr(

@@ -74,6 +74,8 @@ def _check_held(key: str, held: list[str], name: str) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Scored:
+    """A model and its risks for a second table."""
+
     shared: SharedModel
     applied: Applied
 

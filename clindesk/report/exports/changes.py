@@ -31,6 +31,7 @@ def changes_json(update: Update) -> dict[str, Any]:
 
 
 def changes_section(update: Update) -> Section:
+    """What an update would change, to be read before it is accepted."""
     counts = tr(
         "Rows added: {added}. Removed: {removed}. Edited: {edited}.",
         added=len(update.added),

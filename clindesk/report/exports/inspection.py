@@ -21,6 +21,7 @@ def contents(column: Column) -> str:
 
 
 def table_section(table: Table) -> Section:
+    """How each column was read, for the terminal."""
     size = tr("Rows: {rows}. Columns: {columns}.", rows=len(table), columns=len(table.columns))
     header = (tr("Column"), tr("Kind"), tr("Values"), tr("Missing"))
     rows = tuple(

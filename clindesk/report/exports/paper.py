@@ -24,6 +24,7 @@ from clindesk.text import tr
 
 
 def paper_json(assessment: Assessment, runs: Sequence[Run]) -> Json:
+    """The keys for Table 1, ratios and added value, as far as they were asked for."""
     result, found = assessment.result, {}
     if assessment.reporting.table_one != TableOne():
         found["patients"] = _patients(assessment)

@@ -125,6 +125,7 @@ def public_name(assessment: Assessment, key: str) -> str:
 
 
 def result_json(assessment: Assessment) -> Json:
+    """The JSON of `compare` and `report`, whose keys are a released contract."""
     result, dataset = assessment.result, assessment.result.dataset
     return {
         "rows": len(dataset),
@@ -252,6 +253,7 @@ def _selection(assessment: Assessment) -> Json | None:
 
 
 def prediction_rows(assessment: Assessment) -> Sheet:
+    """One line for each tested row, competitor and repeat."""
     result, dataset = assessment.result, assessment.result.dataset
     many = dataset.target.is_multiclass
     risk_names = tuple(f"risk_{name}" for name in dataset.target.classes) if many else ("risk",)

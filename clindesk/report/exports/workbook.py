@@ -7,4 +7,5 @@ from clindesk.tables.export import xlsx_bytes
 
 
 def results_workbook(assessment: Assessment) -> bytes:
+    """Every figure of a run as .xlsx, with nothing that names a patient."""
     return xlsx_bytes(result_sheets(assessment.anonymous) | paper_sheets(assessment.anonymous))

@@ -21,6 +21,8 @@ NEUTRAL = Style()
 
 @dataclass(frozen=True)
 class Axis:
+    """A limit that is None follows the marks."""
+
     label: str
     low: float | None = None
     high: float | None = None
@@ -34,6 +36,8 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class Line:
+    """Points joined in order."""
+
     x: Numbers
     y: Numbers
     style: Style = NEUTRAL
@@ -56,6 +60,8 @@ class Points:
 
 @dataclass(frozen=True, eq=False)
 class Band:
+    """The area between two curves, such as an interval."""
+
     x: Numbers
     low: Numbers
     high: Numbers
@@ -123,6 +129,8 @@ class Handle:
 
 @dataclass(frozen=True, eq=False)
 class Plot:
+    """Marks on a pair of axes."""
+
     title: str
     caption: str  # how to read it
     x: Axis
@@ -154,6 +162,8 @@ class Matrix:
 
 @dataclass(frozen=True)
 class Node:
+    """One box of a tree diagram."""
+
     lines: tuple[str, ...]  # the first is its heading
     shares: tuple[float, ...]  # of each class
     branch: str = ""  # on the line from its parent
@@ -162,6 +172,8 @@ class Node:
 
 @dataclass(frozen=True, eq=False)
 class Tree:
+    """A decision tree as a diagram."""
+
     title: str
     caption: str
     classes: tuple[str, ...]
@@ -178,6 +190,8 @@ class Stage:
 
 @dataclass(frozen=True, eq=False)
 class Flow:
+    """From the file's rows to those analysed."""
+
     title: str
     caption: str
     stages: tuple[Stage, ...]

@@ -24,10 +24,12 @@ _CLEAR_WIN = 0.8  # of the folds
 
 
 def selection_section(assessment: Assessment) -> Section:
+    """The nested choice: what the rule picked in each fold, and how that did."""
     return Section("selection", tr("How was the model chosen?"), tuple(_selection(assessment)))
 
 
 def search_section(assessment: Assessment, key: str) -> Section:
+    """One classifier's search; empty if it had none."""
     return Section("search", tr("Which settings work best?"), tuple(_search(assessment, key)))
 
 

@@ -29,6 +29,7 @@ def counts_note(assessment: Assessment) -> str:
 
 
 def confusion_section(assessment: Assessment) -> Section:
+    """A matrix for each competitor, in whole patients."""
     opening = tr("The diagonal holds the right predictions; every other cell is a mistake.")
     matrices = (
         confusion_matrix(

@@ -15,6 +15,7 @@ def series_against_rest(assessment: Assessment, key: str) -> Series:
 
 
 def curves_section(assessment: Assessment) -> Section:
+    """The ROC and precision–recall curves of every competitor."""
     result = assessment.result
     detected = [series_against_rest(assessment, key) for key in result.competitors]
     blocks: tuple[Block, ...] = _plots(detected, detected[0].predictions.observed_share)

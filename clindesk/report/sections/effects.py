@@ -25,6 +25,7 @@ _WORTH_MORE_TREES = 0.02
 
 
 def inside_section(assessment: Assessment, key: str) -> Section:
+    """What one classifier's risks depend on."""
     blocks: list[Block] = []
     if key in assessment.result.evaluations:
         model = assessment.result.evaluations[key].final

@@ -24,6 +24,7 @@ _LITTLE = 0.03  # the most that doubling the patients may have gained, on a leve
 
 
 def overfitting_section(assessment: Assessment, key: str) -> Section:
+    """The validation and learning curves that were asked for."""
     blocks: list[Block] = []
     for curve in diagnostics_of(assessment.result.diagnostics, ValidationCurve, key):
         blocks += _validation(assessment, curve, lead=not blocks)
@@ -37,6 +38,7 @@ def overfitting_section(assessment: Assessment, key: str) -> Section:
 
 
 def folds_section(assessment: Assessment, key: str) -> Section:
+    """The latest trial of several numbers of folds; empty if there was none."""
     curves = diagnostics_of(assessment.result.diagnostics, FoldsCurve, key)
     blocks = tuple(_folds(assessment, curves[-1])) if curves else ()
     return Section("folds", tr("How many folds?"), blocks)

@@ -156,6 +156,7 @@ def _folds(assessment: Assessment, table: bool) -> Iterator[Block]:
 
 
 def comparisons_section(assessment: Assessment) -> Section:
+    """The paired difference of every two competitors, with a verdict where the scheme allows one."""
     title, metric = tr("Is one better than another?"), assessment.result.plan.metric
     if not assessment.comparisons:
         alone = tr("There is only one classifier, and so nothing to compare it with.")
@@ -223,6 +224,7 @@ def training_auc(assessment: Assessment, key: str) -> float:
 
 
 def training_section(assessment: Assessment) -> Section:
+    """Each classifier's AUC on its own training patients, against that on new ones."""
     aucs = {
         key: (training_auc(assessment, key), assessment.estimate(key, "auc").value)
         for key in assessment.result.evaluations

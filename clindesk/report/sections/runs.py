@@ -13,6 +13,7 @@ from clindesk.text import tr, trn
 
 
 def runs_section(runs: Sequence[Run]) -> Section:
+    """A line for each run of the study."""
     header = (
         tr("Run no."),
         tr("Outcome"),

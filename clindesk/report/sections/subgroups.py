@@ -101,6 +101,7 @@ def _differences(assessment: Assessment, of_risks: list[Gap]) -> Grid:
 
 
 def subgroups_section(assessment: Assessment) -> Section:
+    """The focus's performance in each chosen subgroup, against all the other patients."""
     title, groups = (
         tr("Does it work for everyone? (subgroups)"),
         subgroups(assessment, assessment.focus),

@@ -18,6 +18,7 @@ _TAIL = 0.025  # of the patients, at each end, among whom a curve is too unsure 
 
 
 def has_terms_to_show(model: Model) -> bool:
+    """Whether it drops predictors or bends along one."""
     traits = model.classifier.traits
     return traits.sparse or (traits.takes_curves and any(p.curved for p in model.predictors))
 

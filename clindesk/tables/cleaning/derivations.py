@@ -78,6 +78,8 @@ class Logarithm(Derivation):
 
 @dataclass(frozen=True)
 class Bands(Derivation):
+    """A number cut into ordered categories."""
+
     cutoffs: tuple[float, ...]  # rising; each is the lowest value of a band
 
     @property

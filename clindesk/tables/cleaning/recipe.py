@@ -16,11 +16,14 @@ Test = Literal["in", "not-in", "<", "<=", ">", ">=", "present"]
 
 
 def row_list(rows: Iterable[int]) -> str:
+    """Row numbers for a sentence, cut short if they are many."""
     return listing(map(str, rows))
 
 
 @dataclass(frozen=True)
 class SetKind:
+    """Overrides the kind that a column was read as."""
+
     column: str
     kind: Kind
 
@@ -58,6 +61,8 @@ class SetDateOrder:
 
 @dataclass(frozen=True)
 class DeclareMissing:
+    """Counts the cells that hold a code as empty."""
+
     column: str
     codes: tuple[str, ...]  # as typed: "999" also matches 999.0
 
@@ -271,6 +276,8 @@ class IncludeRows:
 
 @dataclass(frozen=True)
 class DropRows:
+    """Leaves out rows that the user picked."""
+
     rows: tuple[int, ...]  # the file's row numbers, which an update keeps in step with the file
 
     def describe(self) -> str:
@@ -333,6 +340,7 @@ MakesColumn = OutcomeByCutoff | OutcomeByClasses | Derivation
 
 
 def columns_read(step: Step) -> tuple[str, ...]:
+    """The columns that must exist for the step to apply."""
     if isinstance(step, IncludeRows | DropRows):
         return ()
     return step.inputs if isinstance(step, Derivation) else (step.column,)

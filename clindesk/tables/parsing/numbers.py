@@ -82,6 +82,7 @@ def typed_value(text: str, column: str, unit: str = "", example: float = 12.5) -
 
 
 def parse_number(text: str) -> Number | None:
+    """A cell as a number with any unit or limit sign; None if it is no number."""
     if len(text) > _LONGEST:
         return None
     if not text.isascii():

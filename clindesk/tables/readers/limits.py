@@ -42,6 +42,7 @@ def check_extent(rows: int, columns: int) -> None:
 
 
 def damaged(name: str) -> InputError:
+    """The refusal for a file that is cut short or corrupt."""
     return InputError(
         mark(
             "“{name}” is damaged or incomplete. Copy it again from where it came, or open it in "

@@ -20,6 +20,7 @@ def _no_progress(share: float) -> None:
 def read_sheet(
     path: Path, options: ReadOptions = _AUTOMATIC, progress: Progress | None = None
 ) -> Sheet:
+    """A file's cells. Whatever stops that is raised as an `InputError`."""
     try:
         return _read(path, options, progress or _no_progress)
     except OSError as error:
@@ -45,6 +46,7 @@ def why_unreadable(error: OSError) -> str:
 
 
 def sheet_from_text(text: str, name: str) -> Sheet:
+    """The cells of delimited text, such as a pasted table."""
     check_bytes(len(text))
     check_text(text, name)
     return split_text(text, name, None, "", _no_progress)

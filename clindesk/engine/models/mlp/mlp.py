@@ -25,6 +25,8 @@ class CompiledAdam(FastPath):
 
 
 class Mlp(Classifier):
+    """One hidden layer."""
+
     key = "mlp"
     name = mark("Multilayer perceptron")
     description = mark(

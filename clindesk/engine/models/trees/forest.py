@@ -24,6 +24,8 @@ class CompiledForest(CompiledTree):
 
 
 class Forest(Classifier):
+    """Trees grown on bootstrap samples, with their risks averaged."""
+
     key = "forest"
     name = mark("Random forest")
     description = mark(

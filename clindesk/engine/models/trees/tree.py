@@ -37,6 +37,8 @@ class CompiledTree(FastPath):
 
 
 class DecisionTree(Classifier):
+    """One CART tree."""
+
     key = "tree"
     name = mark("Decision tree")
     description = mark(

@@ -22,6 +22,7 @@ Fit = tuple[str, Mapping[int, LogRatio]]  # its heading, and its ratios
 
 
 def ratios_section(assessment: Assessment) -> Section:
+    """Crude and adjusted ratios as a table and a forest plot, or why there are none."""
     result, table = assessment.result, assessment.ratios
     cautions = tuple(note.caution for note in notes(table))
     if table.declined:

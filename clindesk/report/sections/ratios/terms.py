@@ -43,10 +43,12 @@ def usual_unit(values: np.ndarray) -> float:
 
 
 def takes_a_unit(predictor: Predictor) -> bool:
+    """Whether its ratio is for a step along a straight line."""
     return not (predictor.levels or predictor.two_values or predictor.curved)
 
 
 def unit_of(dataset: Dataset, predictor: int, chosen: Mapping[str, float]) -> float:
+    """The step that a ratio is given for: the user's, or else a round one."""
     return chosen.get(dataset.predictors[predictor].name) or usual_unit(dataset.x[:, predictor])
 
 

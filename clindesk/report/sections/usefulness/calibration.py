@@ -90,6 +90,7 @@ def judge_calibration(assessment: Assessment, key: str) -> JudgedPlot:
 
 
 def calibration_section(assessment: Assessment) -> Section:
+    """Whether the focus's risks match what happened."""
     series = series_against_rest(assessment, assessment.focus)
     judged = Performance.at(series.predictions, assessment.cutoff(assessment.focus).applied)
     share = series.predictions.observed_share

@@ -54,6 +54,7 @@ def judge_decisions(assessment: Assessment, key: str) -> JudgedPlot:
 
 
 def decision_section(assessment: Assessment) -> Section:
+    """The focus's net benefit against treating everyone or no one."""
     key = assessment.focus
     plot, verdict = judge_decisions(assessment, key)
     if not (cutoff := assessment.cutoff(key)).typed:

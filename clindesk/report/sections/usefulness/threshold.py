@@ -77,6 +77,7 @@ def _frequencies(assessment: Assessment, counts: np.ndarray) -> str:
 
 
 def threshold_section(assessment: Assessment) -> Section:
+    """What the focus finds and misses at the threshold, and at several others."""
     key = assessment.focus
     series, cutoff = series_against_rest(assessment, key), assessment.cutoff(key)
     judged = Performance.at(series.predictions, cutoff.applied)
