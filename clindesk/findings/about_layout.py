@@ -1,7 +1,7 @@
 """Findings of reading a file: its sheets, its header, and rows that are not patients."""
 
 from clindesk.findings.definition import Definition, Finding, Sentence
-from clindesk.findings.remedies import reading_options, AddStep, Remedy
+from clindesk.findings.remedies import AddStep, Remedy, reading_options
 from clindesk.text import mark, tr
 
 

@@ -156,7 +156,7 @@ def _folds(assessment: Assessment, table: bool) -> Iterator[Block]:
 
 
 def comparisons_section(assessment: Assessment) -> Section:
-    """The paired difference of every two competitors, with a verdict where the scheme allows one."""
+    """Every pair's difference, with a verdict where the scheme allows one."""
     title, metric = tr("Is one better than another?"), assessment.result.plan.metric
     if not assessment.comparisons:
         alone = tr("There is only one classifier, and so nothing to compare it with.")

@@ -64,7 +64,7 @@ def calibration_verdict(
         sentence = mark("These data are too few to tell whether the risks from {name} are right.")
     else:
         sentence = mark(
-            "The risks from {name} agree with what happened, as far as these data show."
+            "Overall, the risks from {name} agree with what happened, as far as these data show."
         )
     return tr(sentence, name=name, risk=percent(groups.x[worst]), observed=percent(groups.y[worst]))
 
