@@ -31,7 +31,7 @@ def one_window(folder, moves, seed):
     user = Driver(open_window(None, "en"))
     tables = write_tables(folder)
     Monkey(user, tables, folder, seed).play(moves)
-    user.window.run()
+    user.session.start_run()
     pause(0.05)
     user.close()  # in the middle of that run
     user.window.deleteLater()

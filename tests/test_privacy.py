@@ -24,6 +24,7 @@ from clindesk.jobs.pool import Pool
 from clindesk.render.outputs.documents import as_pdf, as_word
 from clindesk.render.outputs.pdf import default_paper
 from clindesk.report.applying.scored import Scored
+from clindesk.report.bedside.calculator import calculator_bytes
 from clindesk.report.document import Length, build_report
 from clindesk.report.exports.workbook import results_workbook
 from clindesk.store import codec
@@ -178,3 +179,10 @@ def test_no_model_holds_one_and_its_risks_hold_for_all_others(run, key, tmp_path
     assert np.array_equal(exact.risks[1:], exported.risks[1:])
     unseen = [flag.rows.tolist() for flag in exported.flags if flag.code == "unseen-level"]
     assert unseen == [[0]]
+
+
+@pytest.mark.parametrize("run", ["grouped"], indirect=True)
+def test_no_calculator_holds_one(run):
+    text = text_in(calculator_bytes(replace(shared_model(run, "logistic"), caveats=())))
+    assert "Forlì" in text
+    assert marks_in(text) == set()

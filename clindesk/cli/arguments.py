@@ -12,6 +12,7 @@ _COMMANDS = {
     "compare": "compare classifiers on a table",
     "report": "report a saved study's latest run, with no refit",
     "apply": "apply a saved study's model, or a model file, to a table",
+    "update": "run a saved study's latest set-up on a changed table",
     "self-test": "check that this installation gives the right numbers",
 }
 
@@ -46,12 +47,12 @@ def parse(words: list[str]) -> argparse.Namespace:
         return _window_parser().parse_args(words, argparse.Namespace(command=None))
     parser = _Parser(f"clindesk {command}", _COMMANDS[command])
     parser.add_argument("--json", action="store_true", help="print JSON in place of text")
-    if command in ("report", "apply"):
+    if command in ("report", "apply", "update"):
         parser.add_argument("study", type=Path, metavar="STUDY")
-    if command in ("inspect", "compare", "apply"):
+    if command in ("inspect", "compare", "apply", "update"):
         parser.add_argument("table", type=Path, metavar="TABLE")
         parser.add_argument("--sheet", metavar="NAME", help="of a workbook")
-        _reading(parser)
+        _reading(parser, command)
     if command == "compare":
         _roles(parser)
         _models(parser)
@@ -63,7 +64,9 @@ def parse(words: list[str]) -> argparse.Namespace:
         parser.add_argument("--against", type=int, metavar="N", help="compare with run N")
     if command == "apply":
         parser.add_argument("--model", metavar="NAME", help="default: the one the report describes")
-    if command in ("compare", "report", "apply"):
+    if command == "update":
+        parser.add_argument("--jobs", type=int, metavar="N", help="worker processes")
+    if command in ("compare", "report", "apply", "update"):
         _outputs(parser, command)
     return parser.parse_args(words[1:], argparse.Namespace(command=command))
 
@@ -78,12 +81,13 @@ def _window_parser() -> _Parser:
     return parser
 
 
-def _reading(parser: _Parser) -> None:
+def _reading(parser: _Parser, command: str) -> None:
     add = parser.add_argument_group("reading (automatic by default)").add_argument
-    add("--header-row", type=int, metavar="N", help="the row of column names; 0 if there is none")
     add("--encoding", metavar="NAME", help="such as utf-8 or cp1252")
     add("--separator", metavar="CHARACTER", help="one character, or 'tab'")
-    add("--decimal", choices=("point", "comma"))
+    if command != "update":  # there, they are among the study's steps
+        add("--header-row", type=int, metavar="N", help="the row of column names; 0 if none")
+        add("--decimal", choices=("point", "comma"))
 
 
 def _roles(parser: _Parser) -> None:
@@ -106,6 +110,7 @@ def _roles(parser: _Parser) -> None:
     add("--date", metavar="COLUMN", help="when each patient was seen, for --cv later")
     for flag, purpose in (
         ("--exclude", "not a predictor"),
+        ("--category", "its numbers are codes"),
         ("--score", "an existing score whose high values mean risk"),
         ("--score-low", "an existing score whose low values mean risk"),
         ("--log", "regressions take its logarithm"),
@@ -120,6 +125,13 @@ def _roles(parser: _Parser) -> None:
         default=[],
         metavar="COLUMN=VALUE",
         help="where an existing score turns positive, in its own units; repeatable",
+    )
+    add(
+        "--reference",
+        action="append",
+        default=[],
+        metavar="COLUMN=LEVEL",
+        help="the level that a category's others are set against; repeatable",
     )
     add("--missing", default=MEDIAN.key, choices=MISSING_RULES, help="for empty cells")
 
@@ -243,5 +255,5 @@ def _outputs(parser: _Parser, command: str) -> None:
     add("--appendix", action="store_true", help="the report also holds every detail")
     if command != "apply":
         add("--one-page", action="store_true", help="the report holds the summary alone")
-    if command == "compare":
+    if command in ("compare", "update"):
         add("--save", type=Path, metavar="FILE", help="the study, which contains the patient data")

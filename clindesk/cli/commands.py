@@ -2,18 +2,21 @@
 
 import atexit
 import codecs
+import contextlib
 import json
 import math
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, replace
 from typing import Any
 
 from clindesk.cli.outputs import check_outputs, wants_workbook, write_outputs
 from clindesk.cli.paper import added_from, set_against, with_paper
-from clindesk.cli.plans import diagnostics_from, plan_from, reporting_from
+from clindesk.cli.plans import diagnostics_from, plan_from, reporting_from, steps_from
 from clindesk.engine.analyses.added_value import add_reduced
 from clindesk.engine.analyses.registry import add_diagnostic
+from clindesk.engine.data.proposal import propose
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.reporting import TableOne
@@ -23,6 +26,7 @@ from clindesk.jobs.pool import Pool, all_cores
 from clindesk.report.applying.scored import apply_saved
 from clindesk.report.blocks import Section
 from clindesk.report.document import Length, build_report
+from clindesk.report.exports.changes import changes_json, changes_section
 from clindesk.report.exports.inspection import table_section
 from clindesk.report.exports.paper import paper_json
 from clindesk.report.exports.results import prediction_rows, result_json
@@ -41,9 +45,12 @@ from clindesk.report.sections.transportability.centres import centres_section
 from clindesk.report.sections.transportability.drift import drift_section
 from clindesk.report.sections.usefulness import threshold_section
 from clindesk.store.files import load_either, load_study
-from clindesk.study.opening import open_file
+from clindesk.study.opening import open_file, read_anew
+from clindesk.study.rerun import run_again
 from clindesk.study.self_test import self_test
 from clindesk.study.study import Run, Study, shared_model
+from clindesk.study.updating import Update, update
+from clindesk.tables.build import build_table
 from clindesk.tables.cleaning.recipe import DecimalMark, Recipe
 from clindesk.tables.export import check_fits_excel
 from clindesk.tables.sheet import ReadOptions
@@ -56,12 +63,20 @@ _pools: dict[int, Pool] = {}
 
 def _inspect(options: Namespace) -> int:
     table = _open(options).table
-    _print(options, lambda: describe_table(table), lambda: [table_section(table)])
+    proposal = propose(table)
+    _print(
+        options,
+        lambda: describe_table(table) | {"proposal": asdict(proposal)},
+        lambda: [table_section(table, proposal)],
+    )
     return 0
 
 
 def _compare(options: Namespace) -> int:
     opened = _open(options)
+    if steps := steps_from(options, opened.table):
+        recipe = replace(opened.recipe, steps=steps)
+        opened = Study(opened.sheet, recipe, build_table(opened.sheet, recipe))
     plan = plan_from(options, opened.table)
     reporting, diagnostics = (
         reporting_from(options, opened.table, plan),
@@ -70,12 +85,8 @@ def _compare(options: Namespace) -> int:
     reporting = with_paper(reporting, options, opened.table, plan)
     added = added_from(options, opened.table, plan)
     within = math.inf if options.permutations == "auto" else 0
-    check_outputs(options)
-    if wants_workbook(options):
-        splits = set_up(opened.table, plan).splits
-        models = len(plan.classifiers) + len(plan.roles.existing_scores)
-        check_fits_excel(1 + models * int((splits.folds >= 0).sum()))
-    try:
+    _check_outputs(options, replace(opened, plan=plan))
+    with _progress_cleared():
         result = run(opened.table, plan, _job(options.jobs), test_within=within)
         for key, kind in diagnostics:
             subject = key or Assessment(result, reporting).classifier
@@ -83,12 +94,42 @@ def _compare(options: Namespace) -> int:
         if added:
             subject = Assessment(result, reporting).classifier
             result = add_reduced(result, subject, added, _job(options.jobs))
-    finally:
-        if sys.stderr.isatty():
-            print(f"\r{'':60}\r", end="", file=sys.stderr)
     finished = Run(opened.sheet, opened.recipe, result, reporting)
     study = Study(opened.sheet, opened.recipe, opened.table, plan, (finished,))
     return _report_on(study, options)
+
+
+def _update(options: Namespace) -> int:
+    saved = load_study(options.study)
+    if saved.plan is None:
+        raise InputError(
+            mark("“{name}” has no outcome yet. Open it and choose one."), name=options.study.name
+        )
+    job = _job(options.jobs)
+    sheet = read_anew(Job(job.pool), options.table, saved.sheet, _read_options(options))
+    found = update(saved, sheet)
+    _check_outputs(options, found.study)
+    with _progress_cleared():
+        study = run_again(found.study, job)
+    return _report_on(study, options, found)
+
+
+def _check_outputs(options: Namespace, study: Study) -> None:
+    """Before a run of its set-up."""
+    check_outputs(options, study)
+    if (plan := study.plan) and wants_workbook(options):
+        splits = set_up(study.table, plan).splits
+        models = len(plan.classifiers) + len(plan.roles.existing_scores)
+        check_fits_excel(1 + models * int((splits.folds >= 0).sum()))
+
+
+@contextlib.contextmanager
+def _progress_cleared() -> Iterator[None]:
+    try:
+        yield
+    finally:
+        if sys.stderr.isatty():
+            print(f"\r{'':60}\r", end="", file=sys.stderr)
 
 
 def _report(options: Namespace) -> int:
@@ -103,7 +144,7 @@ def _report(options: Namespace) -> int:
     return _report_on(study, options)
 
 
-def _report_on(study: Study, options: Namespace) -> int:
+def _report_on(study: Study, options: Namespace, found: Update | None = None) -> int:
     latest = study.runs[-1]
     assessment = Assessment(latest.result, latest.reporting)
     written = write_outputs(
@@ -115,8 +156,12 @@ def _report_on(study: Study, options: Namespace) -> int:
     )
     _print(
         options,
-        lambda: result_json(assessment) | paper_json(assessment, study.runs),
-        lambda: _sections(assessment, study.runs),
+        lambda: (
+            result_json(assessment)
+            | paper_json(assessment, study.runs)
+            | (changes_json(found) if found else {})
+        ),
+        lambda: [*([changes_section(found)] if found else []), *_sections(assessment, study.runs)],
     )
     return 0 if written else 2
 
@@ -182,11 +227,12 @@ COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "compare": _compare,
     "report": _report,
     "apply": _apply,
+    "update": _update,
     "self-test": _self_test,
 }
 
 
-def _open(options: Namespace) -> Study:
+def _read_options(options: Namespace) -> ReadOptions:
     separator = "\t" if options.separator in ("tab", "\\t") else options.separator
     if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
         raise InputError(mark("--separator takes one character, or “tab”."))
@@ -197,10 +243,14 @@ def _open(options: Namespace) -> Study:
         raise InputError(
             mark("There is no encoding “{name}”. Try utf-8 or cp1252."), name=options.encoding
         ) from None
+    return ReadOptions(options.sheet, encoding, separator)
+
+
+def _open(options: Namespace) -> Study:
+    reading = _read_options(options)
     check_range("--header-row", options.header_row, 0, 10_000_000)
     marks: dict[str, DecimalMark] = {"point": ".", "comma": ","}
     recipe = Recipe(options.header_row, marks.get(options.decimal))
-    reading = ReadOptions(options.sheet, encoding, separator)
     job = Job(_job(vars(options).get("jobs")).pool)
     sheet, table = open_file(job, options.table, reading, recipe)
     return Study(sheet, recipe, table)

@@ -26,9 +26,11 @@ def check_outputs(options: Namespace, study: Study | None = None) -> None:
     if options.calculator and options.calculator.suffix.lower() != ".xlsx":
         raise InputError(mark("--calculator writes a workbook. End its name in .xlsx."))
     taken: list[Path] = [given[name].resolve() for name in ("table", "study") if name in given]
-    for path in filter(None, map(given.get, _OUTPUTS)):
+    for output, path in ((name, given[name]) for name in _OUTPUTS if given.get(name)):
         check_writable(path)
-        if path.resolve() in taken:
+        # An updated study keeps its earlier runs, so it may take its own file's place.
+        in_place = output == "save" and "study" in given and path.resolve() == taken[-1]
+        if path.resolve() in taken and not in_place:
             raise InputError(
                 mark(
                     "“{name}” is already an input or output of this command. Choose another name."

@@ -7,8 +7,9 @@ from typing import Any
 from clindesk.engine.analyses.registry import KINDS, applies
 from clindesk.engine.data.curves import KNOT_COUNTS, USUAL_KNOTS, Curve
 from clindesk.engine.data.missing import MISSING_RULES
-from clindesk.engine.data.proposal import propose_roles
+from clindesk.engine.data.proposal import MAX_CLASSES, propose_roles, with_proposed_class
 from clindesk.engine.data.roles import ExistingScore, Roles
+from clindesk.engine.data.target import find_class
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.models.parameters import Value
 from clindesk.engine.models.registry import CLASSIFIERS
@@ -17,10 +18,45 @@ from clindesk.engine.results.reporting import Answers, Reporting
 from clindesk.engine.spec.completion import parameter_named, read_value
 from clindesk.engine.spec.plan import ClassifierSpec, Options, Plan, default_classifiers
 from clindesk.engine.spec.search_kinds import SEARCHES
+from clindesk.tables.cleaning.recipe import NameLevels, SetKind, Step
 from clindesk.tables.parsing.numbers import typed_value
 from clindesk.tables.table import Table, folded
 from clindesk.text import InputError, listing, mark
 from clindesk.text.ranges import check_range
+
+
+def steps_from(options: Namespace, table: Table) -> tuple[Step, ...]:
+    """The cleaning steps that `--category` and `--reference` stand for."""
+    names = dict.fromkeys(table.column(name).name for name in options.category)
+    return (
+        *(SetKind(name, "category") for name in names),
+        *(_reference(text, table) for text in options.reference),
+    )
+
+
+def _reference(text: str, table: Table) -> NameLevels:
+    """Either side may hold an equals sign of its own."""
+    splits = [(text[:at], text[at + 1 :]) for at, letter in enumerate(text) if letter == "="]
+    if not splits:
+        raise InputError(
+            mark("--reference takes COLUMN=LEVEL, such as stage=I, not “{text}”."), text=text
+        )
+    name, level = next((split for split in splits if table.find(split[0])), splits[0])
+    column = table.column(name)
+    labels = column.as_classes()[0]
+    at = find_class(labels, level)
+    if at is None:
+        raise InputError(
+            mark("{flag} cannot take “{name}”. Choose among {names}."),
+            flag="--reference",
+            name=level,
+            names=listing(labels, most=20),
+        )
+    if column.kind == "number" and len(labels) > MAX_CLASSES:
+        raise InputError(
+            mark("“{column}” is a measurement, so it has no reference level."), column=column.name
+        )
+    return NameLevels(column.name, reference=labels[at])
 
 
 def plan_from(options: Namespace, table: Table) -> Plan:
@@ -102,6 +138,8 @@ def _among(text: str, names: list[str], flag: str) -> str:
 
 def _roles(options: Namespace, table: Table) -> Roles:
     roles = propose_roles(table, options.outcome, options.group, options.centre, options.date)
+    named = options.positive is not None
+    roles = roles.detecting(options.positive) if named else with_proposed_class(roles, table)
     excluded = {table.column(name).name for name in options.exclude}
     timing = _timing(options, table)
     if timing:
@@ -112,7 +150,6 @@ def _roles(options: Namespace, table: Table) -> Roles:
         timing=timing,
         curves=_curves(options, table, predictors),
         missing=MISSING_RULES[options.missing],
-        positive=roles.positive if options.positive is None else options.positive,
         predictors=predictors,
         existing_scores=_existing_scores(options, table),
     )

@@ -1,7 +1,7 @@
 """Predictors that the models would misread: by their empty cells, or as numbers that are codes."""
 
 from clindesk.findings.definition import Definition, Finding
-from clindesk.findings.remedies import AddSplines, AddStep, leaving_out
+from clindesk.findings.remedies import AddSplines, AddStep, NameCodes, leaving_out
 from clindesk.text import mark, percent, quoted, quoted_list, tr, trn
 
 
@@ -38,7 +38,21 @@ CODED_CATEGORY = Definition(
         low=percent(f.details["low"]),
         high=percent(f.details["high"]),
     ),
-    remedies=lambda f: [AddStep(tr("Treat as categories"), "SetKind", (f.columns[0], "category"))],
+    remedies=lambda f: [
+        AddStep(tr("Treat as categories"), "SetKind", (f.columns[0], "category")),
+        NameCodes(tr("Name the categories…"), f.columns[0]),
+    ],
+)
+POSSIBLE_CODES = Definition(
+    "possible-codes",
+    "note",
+    lambda f: tr(
+        "The few digits in {columns} are taken as amounts. If they are codes, name them.",
+        columns=quoted_list(f.columns, 6),
+    ),
+    remedies=lambda f: [
+        NameCodes(tr("Name “{column}”…", column=name[:20]), name) for name in f.columns[:2]
+    ],
 )
 NON_LINEAR = Definition(
     "non-linear",

@@ -129,6 +129,14 @@ UNKNOWN_OUTCOME = Definition(
     ),
     remedies=lambda f: [counting_as_missing(f.columns[0], f.details["levels"])],
 )
+CLASS_ASSUMED = Definition(
+    "class-assumed",
+    "warning",
+    mark(
+        "“{name}” was taken as the class to detect in {column}, but that is a guess. With another "
+        "class, sensitivity and specificity change places. Name the class with --positive."
+    ),
+)
 TINY_CLASS = Definition(
     "tiny-class",
     "serious",

@@ -24,15 +24,19 @@ def open_file(job: Job, path: Path, options: ReadOptions, recipe: Recipe) -> tup
     return _in_worker(job, _read_file, path, options, recipe)
 
 
-def read_anew(job: Job, path: Path, earlier: Sheet) -> Sheet:
-    """A later version of a sheet, read as that one was as far as the file allows."""
+def read_anew(job: Job, path: Path, earlier: Sheet, chosen: ReadOptions) -> Sheet:
+    """A later version of a sheet, read as that one was but for what is `chosen`."""
     origin = earlier.origin
     options = origin.options if origin else ReadOptions(encoding=_chosen_encoding(earlier))
     if not origin or Path(origin.path).suffix.lower() != path.suffix.lower():
         options = replace(options, separator=None)
-    sheet: Sheet = _in_worker(job, _read_sheet, path, replace(options, sheet=None))
-    if sheet.sheet_name != earlier.sheet_name and earlier.sheet_name in sheet.sheet_names:
-        sheet = _in_worker(job, _read_sheet, path, replace(options, sheet=earlier.sheet_name))
+    options = ReadOptions(
+        chosen.sheet, chosen.encoding or options.encoding, chosen.separator or options.separator
+    )
+    sheet: Sheet = _in_worker(job, _read_sheet, path, options)
+    wanted = earlier.sheet_name
+    if not chosen.sheet and sheet.sheet_name != wanted and wanted in sheet.sheet_names:
+        sheet = _in_worker(job, _read_sheet, path, replace(options, sheet=wanted))
     return sheet
 
 

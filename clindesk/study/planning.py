@@ -6,17 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from clindesk.engine.checks.before import check_before
+from clindesk.engine.checks.predictors import possible_codes
 from clindesk.engine.data.calendar import date_columns, read_calendar
 from clindesk.engine.data.centres import centre_columns
 from clindesk.engine.data.curves import Curve
+from clindesk.engine.data.guesses import Guess
 from clindesk.engine.data.patients import patient_columns
 from clindesk.engine.data.proposal import (
     can_predict,
-    is_outcome_like,
     propose_outcome,
-    propose_positive,
     propose_predictors,
     propose_roles,
+    with_proposed_class,
 )
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.fitting.cost import Cost
@@ -28,6 +29,7 @@ from clindesk.engine.results.result import Result
 from clindesk.engine.run import plan_cost, set_up
 from clindesk.engine.spec.plan import Plan, default_classifiers
 from clindesk.findings import Finding, ranked
+from clindesk.findings.about_setup import CLASS_ASSUMED
 from clindesk.tables.table import Table
 from clindesk.text import InputError, mark
 
@@ -56,7 +58,11 @@ def preview(table: Table, plan: Plan | None, earlier: Sequence[Result]) -> Previ
     except InputError as problem:
         return Preview(table, plan, table.findings, problem)
     found = check_before(table, fitter.dataset, fitter.plan, fitter.splits)
-    everything = [*found, *(finding for finding in table.findings if finding not in found)]
+    everything = [
+        *(finding for finding in found if finding.definition is not CLASS_ASSUMED),  # it is asked
+        *(finding for finding in table.findings if finding not in found),
+        *possible_codes(fitter.dataset, found),
+    ]
     cost = plan_cost(fitter, earlier, TEST_WITHIN)
     return Preview(table, plan, tuple(ranked(everything)), None, fitter, cost)
 
@@ -64,22 +70,20 @@ def preview(table: Table, plan: Plan | None, earlier: Sequence[Result]) -> Previ
 def first_plan(table: Table) -> Plan | None:
     """The set-up proposed for a new table; None if no column could be the outcome."""
     outcome = propose_outcome(table)
-    return with_outcome(table, None, outcome) if outcome else None
+    return with_outcome(table, None, outcome.name, guessed=not outcome.sure) if outcome else None
 
 
-def with_outcome(table: Table, plan: Plan | None, outcome: str) -> Plan:
+def with_outcome(table: Table, plan: Plan | None, outcome: str, guessed: bool = False) -> Plan:
     """The set-up for another outcome, or a first one if `plan` is None."""
     if plan is None:
         centre = next((name for name in centre_columns(table) if name != outcome), None)
         group = next((n for n in patient_columns(table) if n not in (outcome, centre)), None)
-        roles = propose_roles(table, outcome, group, centre)
-        return Plan(roles, default_classifiers(), propose_threshold=True)
-    roles = replace(
-        plan.roles.without(outcome),
-        outcome=outcome,
-        positive=propose_positive(table.column(outcome)),
-    )
-    return _recast(table, plan, table, roles)
+        roles = replace(propose_roles(table, outcome, group, centre), outcome_guessed=guessed)
+        return Plan(
+            with_proposed_class(roles, table), default_classifiers(), propose_threshold=True
+        )
+    roles = replace(plan.roles.without(outcome), outcome=outcome, outcome_guessed=guessed)
+    return _recast(table, plan, table, with_proposed_class(roles, table))
 
 
 def with_group(table: Table, plan: Plan, group: str | None) -> Plan:
@@ -135,16 +139,20 @@ def carried_over(plan: Plan | None, old: Table, new: Table) -> Plan | None:
         return first_plan(new)
     made = [column.name for column in new.columns if column.source and not old.find(column.name)]
     kept = new.find(plan.roles.outcome)
-    outcome = made[-1] if made else kept.name if kept else propose_outcome(new)
+    if made:
+        outcome: Guess | None = Guess(made[-1], sure=True)
+    else:
+        outcome = Guess(kept.name, not plan.roles.outcome_guessed) if kept else propose_outcome(new)
     if outcome is None:
         return None
-    positive = plan.roles.positive
-    if outcome == plan.roles.outcome:
-        positive = _renamed(positive, outcome, old, new)
-    if outcome != plan.roles.outcome or positive not in new.column(outcome).as_classes()[0]:
-        positive = propose_positive(new.column(outcome))
-    roles = plan.roles.without(outcome, *(name for name in plan.roles.taken if not new.find(name)))
-    return _recast(old, plan, new, replace(roles, outcome=outcome, positive=positive))
+    name = outcome.name
+    roles = plan.roles.without(name, *(each for each in plan.roles.taken if not new.find(each)))
+    roles = replace(roles, outcome=name, outcome_guessed=not outcome.sure)
+    if name == plan.roles.outcome:
+        roles = replace(roles, positive=_renamed(roles.positive, name, old, new))
+    if name != plan.roles.outcome or roles.positive not in new.column(name).as_classes()[0]:
+        roles = with_proposed_class(roles, new)
+    return _recast(old, plan, new, roles)
 
 
 def _renamed(label: str, column: str, old: Table, new: Table) -> str:
@@ -163,7 +171,7 @@ def _recast(old: Table, plan: Plan, new: Table, roles: Roles) -> Plan:
     proposed = set(propose_predictors(new, roles.outcome, *roles.taken))
     chosen = (proposed - (proposed_before - ticked)) | (ticked - proposed_before)
     chosen -= {roles.outcome, roles.group, roles.date}
-    if is_outcome_like(old.column(plan.roles.outcome)):  # it would predict the new one too well
+    if old.column(plan.roles.outcome).source:  # made to be an outcome, from another predictor
         chosen.discard(plan.roles.outcome)
     predictors = tuple(c.name for c in new.columns if c.name in chosen and can_predict(c))
     numbers = {c.name for c in new.columns if c.kind == "number" and c.name != roles.outcome}

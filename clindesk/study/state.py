@@ -154,9 +154,9 @@ class StudyState:
         if not (self.run and self.study and (plan := self.study.plan)):
             return self
         state, result = self, self.run.result
-        roles = replace(result.plan.roles, positive=label)
+        roles = result.plan.roles.detecting(label)
         if plan.roles.outcome == roles.outcome:
-            state = self.with_plan(replace(plan, roles=replace(plan.roles, positive=label)))
+            state = self.with_plan(replace(plan, roles=plan.roles.detecting(label)))
         turned = replace(result, plan=replace(result.plan, roles=roles))
         return state.with_run_changed(self.shown, result=turned)
 

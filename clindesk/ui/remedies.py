@@ -97,4 +97,6 @@ def _change_plan(session: Session, remedy: Remedy) -> None:
     if session.study and before:
         session.set_plan(with_remedy(session.study.table, before, remedy))
     if session.run and session.plan != before:
-        session.tell(tr("Done. Run again to see the new results."), (tr("Run"), session.start_run))
+        session.tell(
+            tr("Done. Run again to see the new results."), (tr("Run"), session.run_wanted.emit)
+        )

@@ -56,6 +56,7 @@ class Session(QObject):
     changed = Signal()  # anything that a saved study would hold, or the file it is saved in
     noticed = Signal(object)
     page_wanted = Signal(str)
+    run_wanted = Signal()  # the window may have a question first
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -186,7 +187,7 @@ class Session(QObject):
     def take_update(self, found: Update) -> None:
         self._become(self.state.with_update(found.study))
         text = tr("The table is up to date, with {rows} rows.", rows=len(found.study.table))
-        self.tell(text, (tr("Run"), self.start_run) if self.run else None)
+        self.tell(text, (tr("Run"), self.run_wanted.emit) if self.run else None)
 
     def undo(self) -> None:
         self._travel(self.state.undone(), tr("The last change to the set-up was undone."))

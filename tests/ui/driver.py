@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from clindesk.render.widgets.section_view import SectionView
+from clindesk.text import tr
 from clindesk.ui.results.outline import page_of
 from clindesk.ui.results.panel import ResultsPanel
 from clindesk.ui.shell.sidebar import STEPS
@@ -38,7 +39,7 @@ def wait_until(condition, seconds=300):
 class Driver:
     def __init__(self, window):
         self.window, self.session = window, window.session
-        self.actions = 0
+        self.actions = self._answering = 0
 
     @property
     def panel(self):
@@ -65,12 +66,16 @@ class Driver:
         return next(each for each in found if each.accessibleName() == name and each.isVisible())
 
     def click(self, name, within=None, wait=True):
+        """A guess at the outcome is confirmed, unless the test answers for itself."""
         target = self.find(name, QAbstractButton, within)
         assert target.isEnabled()
         self.actions += 1
         spot = target.rect().center()
         spot.setX(min(spot.x(), 10))  # a check box reacts only on its box and text
-        QTest.mouseClick(target, Qt.MouseButton.LeftButton, pos=spot)
+        plan = self.session.plan
+        asks = name == tr("Run") and plan.roles.unconfirmed and not self._answering
+        with self.answering(self.confirm) if asks else contextlib.nullcontext():
+            QTest.mouseClick(target, Qt.MouseButton.LeftButton, pos=spot)
         if wait:
             self.settle()
 
@@ -160,9 +165,11 @@ class Driver:
         timer = QTimer(interval=10)
         timer.timeout.connect(look)
         timer.start()
+        self._answering += 1
         try:
             yield
         finally:
+            self._answering -= 1
             timer.stop()
         if errors:
             raise errors[0]

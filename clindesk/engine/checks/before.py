@@ -1,7 +1,8 @@
 """Checks that need no fit. Each is one function in `_CHECKS`."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -34,6 +35,18 @@ class _SetUp:
     plan: Plan
     splits: Splits
 
+    @cached_property
+    def originals(self) -> np.ndarray:
+        return _originals(self.table, self.dataset)
+
+    @cached_property
+    def copies_as_one(self) -> Dataset:
+        """A copied row is no further evidence, so it counts with its original as one patient."""
+        if (self.originals == np.arange(len(self.dataset))).all():
+            return self.dataset
+        patients = np.unique(self.dataset.patients[self.originals], return_inverse=True)[1]
+        return replace(self.dataset, patients=patients)
+
 
 def check_before(table: Table, dataset: Dataset, plan: Plan, splits: Splits) -> tuple[Finding, ...]:
     """What can be seen to be wrong before anything is fitted."""
@@ -56,7 +69,7 @@ def check_before(table: Table, dataset: Dataset, plan: Plan, splits: Splits) -> 
 def _leaks(s: _SetUp) -> Iterator[Finding]:
     derived = {finding.key: finding for finding in derived_from_outcome(s.table, s.plan.roles)}
     yield from derived.values()
-    found = [finding for finding in leaks(s.dataset.uncensored) if finding.key not in derived]
+    found = [finding for finding in leaks(s.copies_as_one.uncensored) if finding.key not in derived]
     yield from found
     leaking = {
         finding.columns[0]
@@ -78,6 +91,13 @@ def _missing_outcome(s: _SetUp) -> Iterator[Finding]:
         yield about_setup.MISSING_OUTCOME.found(
             (s.plan.roles.outcome,), details, "warning" if many else "note"
         )
+
+
+def _class_assumed(s: _SetUp) -> Iterator[Finding]:
+    target = s.dataset.target
+    if s.plan.roles.class_guessed:
+        severity: Severity = "note" if target.is_multiclass else "warning"  # each is reported
+        yield about_setup.CLASS_ASSUMED.found((target.column,), {"name": target.detected}, severity)
 
 
 def _stray_classes(s: _SetUp) -> Iterator[Finding]:
@@ -123,10 +143,10 @@ def _repeated_patients(s: _SetUp) -> Iterator[Finding]:
             yield about_setup.REPEATED_PATIENTS.found((name,), details, severity)
 
 
-def _duplicate_rows(s: _SetUp) -> Iterator[Finding]:
-    """Rows alike in every column but the identifiers, where chance would not explain it."""
-    columns = [column for column in s.table.columns if column.kind != "identifier"]
-    values = np.array([column.values[s.dataset.rows] for column in columns])
+def _originals(table: Table, dataset: Dataset) -> np.ndarray:
+    """For each row, the first that is alike in all but identifiers, unless chance explains it."""
+    columns = [column for column in table.columns if column.kind != "identifier"]
+    values = np.array([column.values[dataset.rows] for column in columns])
     values[np.isnan(values)] = np.inf
     mixed = (values + 0.0).view(np.uint64)
     mixed = (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)
@@ -134,17 +154,22 @@ def _duplicate_rows(s: _SetUp) -> Iterator[Finding]:
     prints = ((mixed ^ (mixed >> np.uint64(32))) * salt.astype(np.uint64)).sum(axis=0)
     _, first, which = np.unique(prints, return_index=True, return_inverse=True)
     copy = first[which] != np.arange(len(prints))
-    if s.dataset.grouped:  # a patient's own copies stay on one side of every fold
-        copy &= s.dataset.patients != s.dataset.patients[first[which]]
+    if dataset.grouped:  # a patient's own copies stay on one side of every fold
+        copy &= dataset.patients != dataset.patients[first[which]]
     if not copy.any():
-        return
+        return np.arange(len(prints))
     coincidence = 1.0
     for column in values:
         shares = np.unique(column, return_counts=True)[1] / len(column)
         # Symptoms and grades go together, so each tells patients apart less than it seems to.
         coincidence *= float(shares @ shares) ** (0.5 if len(shares) <= 5 else 1)
     by_chance = coincidence * len(prints) ** 2 / 2
-    if copy.sum() > 100 * by_chance:
+    return np.where(copy & (copy.sum() > 100 * by_chance), first[which], np.arange(len(prints)))
+
+
+def _duplicate_rows(s: _SetUp) -> Iterator[Finding]:
+    copy = s.originals != np.arange(len(s.dataset))
+    if copy.any():
         rows = s.table.file_rows[s.dataset.rows[copy]]
         many = copy.mean() > 0.02
         details = {"rows": len(rows), "file_rows": rows.tolist()}
@@ -198,8 +223,9 @@ _CHECKS: tuple[Callable[[_SetUp], Iterator[Finding]], ...] = (
     _duplicate_rows,
     lambda s: suspect_values(s.dataset),
     lambda s: mixed_scales(s.dataset, s.table.file_rows),
-    lambda s: coded_categories(s.dataset.uncensored),
+    lambda s: coded_categories(s.copies_as_one.uncensored),
     lambda s: size_findings(s.dataset, s.plan),
+    _class_assumed,
     _stray_classes,
     _missing_outcome,
     _empty_cells,

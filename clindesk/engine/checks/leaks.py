@@ -47,7 +47,7 @@ def leaks(dataset: Dataset) -> Iterator[Finding]:
             predictor = dataset.predictors[start + offset]
             by_cut, by_value, values, by_emptiness = errors
             rules = [("emptiness", by_emptiness, 2)]
-            rules += [("values", by_value, values)] if values <= len(dataset) / 4 else []
+            rules += [("values", by_value, values)] if values <= dataset.patient_count / 4 else []
             rules += [("values", by_cut, 2)] if not predictor.levels else []
             found = [(_severity(dataset, *rule), rule[0]) for rule in rules]
             at_cut, by_level, when_empty = singled_out[offset]

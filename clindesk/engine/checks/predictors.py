@@ -4,7 +4,7 @@ Both checks count patients: each row weighs one over its patient's rows.
 """
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import combinations
 from statistics import NormalDist
 
@@ -13,7 +13,7 @@ import numpy as np
 from clindesk.engine.data.dataset import Dataset
 from clindesk.engine.data.small_counts import FEWEST_PATIENTS
 from clindesk.findings import Finding
-from clindesk.findings.about_predictors import CODED_CATEGORY, INFORMATIVE_MISSING
+from clindesk.findings.about_predictors import CODED_CATEGORY, INFORMATIVE_MISSING, POSSIBLE_CODES
 
 _BY_CHANCE = 0.03  # of a check's firing on a table by luck, shared among all that it tries
 _LEAST_ODDS_RATIO = 1.5
@@ -21,6 +21,7 @@ _ROWS_TO_ADJUST = 10  # for each feature
 _MOST_CODES = 30
 _MOST_WITHOUT_A_TURN = 7  # a number with more values may be a measurement with a U-shaped risk
 _LEAST_AUC_GAIN = 0.02
+_SCREENED_ROWS = 200
 
 
 def informative_missing(dataset: Dataset, skipped: Collection[str] = ()) -> Iterator[Finding]:
@@ -47,6 +48,20 @@ def informative_missing(dataset: Dataset, skipped: Collection[str] = ()) -> Iter
             "when_filled": float((target.outcome[~empty[:, at]] == k).mean()),
         }
         yield INFORMATIVE_MISSING.found((dataset.predictors[one[1]].name for one in found), details)
+
+
+def possible_codes(dataset: Dataset, found: Iterable[Finding]) -> Iterator[Finding]:
+    """By their looks alone: a few single digits, and no unit. So it is only a suggestion."""
+    told = {name for finding in CODED_CATEGORY.among(found) for name in finding.columns}
+    digits = np.isin(dataset.x[:_SCREENED_ROWS], range(10)) | np.isnan(dataset.x[:_SCREENED_ROWS])
+    names = []
+    for at in np.flatnonzero(digits.all(axis=0)):
+        predictor, values = dataset.predictors[at], dataset.x[:, at]
+        bare = not (predictor.levels or predictor.unit or predictor.name in told)
+        if bare and 3 <= len(np.unique(values[~np.isnan(values)])) <= _MOST_WITHOUT_A_TURN:
+            names.append(predictor.name)
+    if names:
+        yield POSSIBLE_CODES.found(names)
 
 
 def _association(counts: np.ndarray) -> float:

@@ -1,10 +1,10 @@
 """Sensible first choices for a table that has just been opened."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from clindesk.engine.data.guesses import guess_outcome, guess_positive
+from clindesk.engine.data.guesses import Guess, guess_outcome, guess_positive
 from clindesk.engine.data.patients import patient_columns
 from clindesk.engine.data.roles import Roles
 from clindesk.tables.table import Column, Table
@@ -34,27 +34,23 @@ def outcome_candidates(table: Table) -> list[Column]:
 
 
 def propose(table: Table) -> Proposal:
-    candidates = outcome_candidates(table)
-    if not candidates:
+    outcome = propose_outcome(table)
+    if outcome is None:
         return Proposal(None, None, False)
-    outcome = guess_outcome(candidates, table.columns[-1])
     positive = guess_positive(table.column(outcome.name))
     return Proposal(outcome.name, positive.name, outcome.sure and positive.sure)
 
 
-def propose_outcome(table: Table) -> str | None:
+def propose_outcome(table: Table) -> Guess | None:
     """The likeliest outcome column, whether or not it is a sure guess."""
-    return propose(table).outcome
+    candidates = outcome_candidates(table)
+    return guess_outcome(candidates, table.columns[-1]) if candidates else None
 
 
-def propose_positive(outcome: Column) -> str:
-    """The likeliest class to detect, whether or not it is a sure guess."""
-    return guess_positive(outcome).name
-
-
-def is_outcome_like(column: Column) -> bool:
-    """Whether it was made by a cleaning step, or would be a sure guess for the outcome."""
-    return bool(column.source) or guess_outcome([column], column).sure
+def with_proposed_class(roles: Roles, table: Table) -> Roles:
+    """With the likeliest class to detect, marked as a guess unless it is sure."""
+    guess = guess_positive(table.column(roles.outcome))
+    return replace(roles, positive=guess.name, class_guessed=not guess.sure)
 
 
 def propose_predictors(table: Table, outcome: str, *others: str | None) -> tuple[str, ...]:

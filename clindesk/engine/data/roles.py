@@ -35,11 +35,21 @@ class Roles:
     centre: str | None = None
     date: str | None = None  # when each patient was seen, for a test on later patients
     timing: Timing | None = None
+    outcome_guessed: bool = False  # the table leaves room for doubt, and the user has not said
+    class_guessed: bool = False
 
     @property
     def time(self) -> str | None:
         """The column of follow-up times."""
         return self.timing.column if self.timing else None
+
+    @property
+    def unconfirmed(self) -> bool:
+        return self.outcome_guessed or self.class_guessed
+
+    def detecting(self, label: str) -> "Roles":
+        """By the user's word, which settles the outcome too."""
+        return replace(self, positive=label, outcome_guessed=False, class_guessed=False)
 
     @property
     def taken(self) -> tuple[str, ...]:

@@ -58,6 +58,7 @@ def calculator_bytes(shared: SharedModel) -> bytes:
     import xlsxwriter
 
     check_calculable(shared)
+    shared = shared.anonymous
     output = io.BytesIO()
     with xlsxwriter.Workbook(output, {"in_memory": True}) as book:
         styles = {name: book.add_format(each) for name, each in _STYLES.items()}

@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from clindesk.engine.data.proposal import Proposal
 from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
+from clindesk.report.phrases import joined
 from clindesk.tables.cleaning.recipe import assumptions
 from clindesk.tables.table import KIND_NAMES, Column, Table
 from clindesk.text import compact, listing, tr
@@ -20,7 +22,18 @@ def contents(column: Column) -> str:
     return ""
 
 
-def table_section(table: Table) -> Section:
+def _proposed(proposal: Proposal) -> str:
+    if proposal.outcome is None:
+        return tr("No column has a few classes, as an outcome must.")
+    said = tr(
+        "Proposed outcome: “{column}”, detecting “{name}”.",
+        column=proposal.outcome,
+        name=proposal.positive,
+    )
+    return said if proposal.sure else joined(said, tr("That is a guess: check it."))
+
+
+def table_section(table: Table, proposal: Proposal) -> Section:
     """How each column was read, for the terminal."""
     size = tr("Rows: {rows}. Columns: {columns}.", rows=len(table), columns=len(table.columns))
     header = (tr("Column"), tr("Kind"), tr("Values"), tr("Missing"))
@@ -30,6 +43,7 @@ def table_section(table: Table) -> Section:
     blocks: tuple[Block, ...] = (
         Paragraph(" ".join((size, *assumptions(table)))),
         Grid("", header, rows, text_columns=3),
+        Paragraph(_proposed(proposal)),
         *(Caution(finding.text(), finding.severity) for finding in table.findings),
     )
     return Section("table", table.name, blocks)

@@ -1,17 +1,20 @@
 """The outcome, the class to detect, and the patient and centre columns."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from clindesk.engine.data.proposal import MAX_CLASSES
+from clindesk.engine.data.proposal import MAX_CLASSES, outcome_candidates
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.spec.plan import Plan
-from clindesk.study.planning import with_centre, with_group, with_outcome
-from clindesk.tables.table import Table
-from clindesk.text import tr
-from clindesk.ui.controls.widgets import Choice, name_of, tip
+from clindesk.study.planning import with_centre, with_group, with_outcome, with_predictors
+from clindesk.tables.table import Column, Table
+from clindesk.text import mark, tr
+from clindesk.ui.controls import dialogs
+from clindesk.ui.controls.layouts import column
+from clindesk.ui.controls.widgets import Choice, Label, form, name_of, tip
 from clindesk.ui.session import Session
 
 
@@ -86,6 +89,69 @@ class CentreChoice(_ColumnChoice):
         return with_centre(table, plan, self.value())
 
 
+def _classes(outcome: Column) -> list[tuple[str, str]]:
+    """Each with its count. None if they are too many for an outcome."""
+    labels, codes = outcome.as_classes()
+    if len(labels) > MAX_CLASSES:
+        return []
+    counts = np.bincount(codes[codes >= 0])
+    text = mark("{name} ({count} of {rows} rows)")
+    return [
+        (label, tr(text, name=label, count=count, rows=counts.sum()))
+        for label, count in zip(labels, counts, strict=True)
+    ]
+
+
+def confirm_outcome(parent: QWidget, session: Session) -> bool:
+    """Whether a run may start: a guess at the outcome or the class is first put to the user."""
+    study, plan = session.study, session.plan
+    if not (study and plan and plan.roles.unconfirmed):
+        return True
+    table = study.table
+    names = dict.fromkeys((*(c.name for c in outcome_candidates(table)), plan.roles.outcome))
+    outcome = Choice(tr("Outcome"), [(n, table.column(n).title) for n in names], letters=28)
+    positive = Choice(tr("Class to detect"), letters=28)
+
+    def chosen() -> Plan:
+        same = outcome.value() == plan.roles.outcome
+        return plan if same else with_outcome(table, plan, outcome.value())
+
+    def offer_classes() -> None:
+        positive.offer(_classes(table.column(outcome.value())))
+        positive.show_value(chosen().roles.positive)
+
+    outcome.show_value(plan.roles.outcome)
+    outcome.chosen.connect(offer_classes)
+    offer_classes()
+    question = Label(tr("The table does not say for certain what to predict. Is this right?"))
+    why = tr(
+        "The class to detect counts as a case, usually the disease. With the wrong one, "
+        "sensitivity and specificity change places."
+    )
+    fields = column(question, form(outcome, positive), Label(why, "muted"))
+    if not dialogs.fill_in(parent, tr("Before the run"), fields) or session.plan is not plan:
+        return False
+    new = chosen()
+    roles = new.roles.detecting(positive.value() or new.roles.positive)
+    _change_outcome(session, plan, replace(new, roles=roles))
+    return True
+
+
+def _change_outcome(session: Session, old: Plan | None, new: Plan) -> None:
+    session.set_plan(new)
+    if old and (former := old.roles.outcome) in new.roles.predictors:
+        text = tr(
+            "“{column}” is a predictor again. Leave it out if it is only known afterwards.",
+            column=former,
+        )
+        session.tell(text, (tr("Leave out"), partial(_untick, session, former)))
+
+
+def _untick(session: Session, name: str) -> None:
+    if session.study and session.plan:
+        session.set_plan(with_predictors(session.study.table, session.plan, [name], used=False))
+
+
 class RoleChoices(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -115,23 +181,7 @@ class RoleChoices(QWidget):
             return
         self.outcome.offer((column.name, column.name) for column in study.table.columns)
         self.outcome.show_value(plan and plan.roles.outcome)
-        options = []
-        if plan:
-            labels, codes = study.table.column(plan.roles.outcome).as_classes()
-            counts = np.bincount(codes[codes >= 0])
-            if len(labels) <= MAX_CLASSES:
-                options = [
-                    (
-                        label,
-                        tr(
-                            "{name} ({count} of {rows} rows)",
-                            name=label,
-                            count=count,
-                            rows=counts.sum(),
-                        ),
-                    )
-                    for label, count in zip(labels, counts, strict=True)
-                ]
+        options = _classes(study.table.column(plan.roles.outcome)) if plan else []
         self.positive.offer(options)
         self.positive.show_value(plan and plan.roles.positive)
         self.positive.setEnabled(bool(options))
@@ -139,8 +189,9 @@ class RoleChoices(QWidget):
     def _choose_outcome(self) -> None:
         study, plan = self._session.study, self._session.plan
         if study and not (plan and plan.roles.outcome == self.outcome.value()):
-            self._session.set_plan(with_outcome(study.table, plan, self.outcome.value()))
+            new = with_outcome(study.table, plan, self.outcome.value())
+            _change_outcome(self._session, plan, new)
 
     def _choose_positive(self) -> None:
         if plan := self._session.plan:
-            self._session.change_plan(roles=replace(plan.roles, positive=self.positive.value()))
+            self._session.change_plan(roles=plan.roles.detecting(self.positive.value()))

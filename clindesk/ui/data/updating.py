@@ -13,11 +13,14 @@ from clindesk.study.opening import read_anew
 from clindesk.study.source import SourceWatch
 from clindesk.study.study import Study
 from clindesk.study.updating import Update, update
+from clindesk.tables.cleaning.recipe import Recipe
 from clindesk.tables.readers.limits import SUFFIXES
+from clindesk.tables.sheet import ReadOptions
 from clindesk.text import tr
 from clindesk.ui.controls import dialogs
 from clindesk.ui.controls.layouts import column
 from clindesk.ui.controls.widgets import Label
+from clindesk.ui.files.reading_options import start_reading
 from clindesk.ui.jobs import Request
 from clindesk.ui.session import Notice, Session
 
@@ -85,8 +88,8 @@ def _compare(parent: QWidget, session: Session, path: Path) -> None:
     if study is None:
         return
 
-    def work(job: Job) -> Update:
-        return update(study, read_anew(job, path, study.sheet), lambda _: job.advance(0))
+    def work(job: Job, options: ReadOptions, _: Recipe) -> Update:
+        return update(study, read_anew(job, path, study.sheet, options), lambda _: job.advance(0))
 
     def is_current() -> bool:
         now = session.study
@@ -99,7 +102,7 @@ def _compare(parent: QWidget, session: Session, path: Path) -> None:
         if is_current() and _confirm(parent, found) and is_current():
             session.take_update(found)
 
-    session.filing.start(Request(tr("Comparing the tables"), work, finished))
+    start_reading(parent, session, work, finished)
 
 
 def _confirm(parent: QWidget, found: Update) -> bool:

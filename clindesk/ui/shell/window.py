@@ -11,6 +11,7 @@ from clindesk.text import tr
 from clindesk.ui.appearance import apply_language
 from clindesk.ui.controls.dialogs import finish_typing
 from clindesk.ui.controls.layouts import column, holder
+from clindesk.ui.data.roles import confirm_outcome
 from clindesk.ui.data.updating import SourceWatcher
 from clindesk.ui.files.autosave import Autosave, RecoveryStatus
 from clindesk.ui.files.leaving import Leaving
@@ -49,6 +50,7 @@ class Window(QMainWindow):
         self.session.opened.connect(self._show_content)
         self.session.changed.connect(self._show_title)
         self.session.page_wanted.connect(self.show_page)
+        self.session.run_wanted.connect(self.run)
 
     def show_page(self, key: str) -> None:
         if self.workspace:
@@ -61,7 +63,8 @@ class Window(QMainWindow):
     def run(self) -> None:
         finish_typing()
         self.banner.dismiss()
-        self.session.start_run()
+        if not self.session.computing.busy and confirm_outcome(self, self.session):
+            self.session.start_run()
 
     def cancel(self) -> None:
         (self.session.filing if self.session.filing.busy else self.session.computing).cancel()

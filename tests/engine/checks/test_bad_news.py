@@ -147,7 +147,7 @@ def test_codes_are_told_from_grades_and_one_click_mends_them(effects, is_code):
     finding = before(frame, "coded-category")
     assert bool(finding) == is_code
     if finding:
-        recipe = Recipe(steps=tuple(map(step_for, finding.definition.remedies(finding))))
+        recipe = Recipe(steps=(step_for(finding.definition.remedies(finding)[0]),))
         table = build_table(sheet_from_text(frame.to_csv(index=False), "t.csv"), recipe)
         assert len(table.column("site").levels) == 5
         assert not coded(preview(table, plan_of(table, "logistic"), ()).findings, "coded-category")

@@ -38,7 +38,7 @@ def test_the_examples_raise_no_serious_finding():
         table = build_table(sheet_from_text(text, "example"))
         assert patient_columns(table) == ([group] if group else [])
         plan = Plan(
-            propose_roles(table, propose_outcome(table), group), (ClassifierSpec("logistic"),)
+            propose_roles(table, propose_outcome(table).name, group), (ClassifierSpec("logistic"),)
         )
         assert plan.roles.positive in ("malignant", "yes")
         assert {code for code, *_ in alarms(before(table, plan))} <= {"few-events"}
@@ -144,7 +144,7 @@ def test_noise_is_no_better_than_chance_and_comes_first(job):
 )
 def test_real_tables(real_tables, name, outcome, positive, serious):
     table = build_table(read_sheet(real_tables / f"{name}.csv"))
-    roles = propose_roles(table, propose_outcome(table))
+    roles = propose_roles(table, propose_outcome(table).name)
     assert (roles.outcome, roles.positive) == (outcome, positive)
     found = before(table, Plan(roles, (ClassifierSpec("logistic"),)))
     assert alarms(f for f in found if f.severity == "serious") == serious
