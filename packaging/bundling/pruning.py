@@ -26,7 +26,7 @@ _QT_KEPT = re.compile(
     | (Qt/lib/lib)?Qt6({_QT_MODULES}|DBus|XcbQpa)\.(dll|so\.6) | Qt/lib/libicu.*
     | (Qt/)?translations/qtbase_it\.qm
     | (Qt/)?plugins/\w+/(lib)?
-      ( q(windows|xcb|offscreen|modernwindowsstyle|xdgdesktopportal|svg|svgicon|ico|jpeg)
+      ( q(windows|xcb|offscreen|modernwindowsstyle|xdgdesktopportal|svg|svgicon|ico|jpeg|tiff)
       | (compose|ibus)platforminputcontextplugin
       )\.(dll|so)
     """,
