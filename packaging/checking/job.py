@@ -5,6 +5,7 @@ import math
 import re
 import subprocess
 import time
+import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +14,7 @@ from bundling.tools import DIST, files_in
 from checking import sandbox, screen
 from checking.sandbox import FOLDER, HOME, Failure, bundled_pythons, expect, wait_for
 from checking.system import SILENT, Command, System, built, output_of
-from checking.table import ROWS, write_table
+from checking.table import ROWS, write_follow_up, write_table
 
 TOOLS = {"pdftotext": "poppler-utils", "ps": "procps"}
 TOLERANCE = 1e-6
@@ -21,6 +22,11 @@ _COMPARE = (
     *("compare", "pazienti.csv", "--outcome", "relapse", "--folds", "5", "--repeats", "1"),
     *("--models", "logistic,svm-linear,svm-rbf,tree,forest,mlp,perceptron,boosting"),
     *("--permutations", "9", "--seed", "1", "--jobs", "2", "--language", "en", "--json"),
+)
+_PROGNOSIS = (
+    *("compare", "follow-up.csv", "--outcome", "status", "--positive", "relapse"),
+    *("--time", "months", "--horizon", "24", "--models", "cox,forest", "--regression"),
+    *("--folds", "5", "--repeats", "1", "--jobs", "2", "--language", "en", "--json"),
 )
 
 
@@ -32,6 +38,7 @@ class Job:
         self.documents = system.documents
         self.documents.mkdir()
         write_table(self.documents / "pazienti.csv")
+        write_follow_up(self.documents / "follow-up.csv")
         self.own_files = [Path("studio più recente.clindesk"), system.package / "notes.txt"]
         self.portable = Path()
         self.results: dict = {}
@@ -39,7 +46,7 @@ class Job:
     def steps(self) -> list[Callable[[], None]]:
         return [
             *(self.unpack, self.self_test_portable, self.upgrade, self.compare, self.report),
-            *(self.use_window, self.reopen, self.uninstall),
+            *(self.prognosis, self.use_window, self.reopen, self.uninstall),
         ]
 
     def unpack(self) -> None:
@@ -84,6 +91,19 @@ class Job:
         expect(again == self.results, "the saved study gives other results")
         self._clindesk(*study, "--language", "it", "--pdf", "relazione è.pdf")
         _expect_in_pdf(self.documents / "relazione è.pdf", "sensibilità", self.results, ",")
+
+    def prognosis(self) -> None:
+        """a time-to-event study, with a Word file and a calculator"""
+        word, calculator = self.documents / "prognosi è.docx", self.documents / "rischio è.xlsx"
+        outputs = ("--focus", "cox", "--docx", word.name, "--calculator", calculator.name)
+        found = self.results["prognosis"] = json.loads(self._clindesk(*_PROGNOSIS, *outputs))
+        concordance = found["models"]["cox"]["metrics"]["c_index"]["estimate"]
+        expect(concordance > 0.7, f"Cox regression failed: a C index of {concordance}")
+        with zipfile.ZipFile(word) as parts:
+            expect(b"Hazard ratios" in parts.read("word/document.xml"), "Word lacks the ratios")
+            expect(any("/media/" in name for name in parts.namelist()), "Word lacks the figures")
+        with zipfile.ZipFile(calculator) as parts:
+            expect(b"<f>" in parts.read("xl/worksheets/sheet1.xml"), "the calculator is not live")
 
     def use_window(self) -> None:
         """the window, by keyboard, from a table to a PDF and a study"""
