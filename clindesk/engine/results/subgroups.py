@@ -1,8 +1,9 @@
 """The subgroups that a column makes of the tested rows."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from weakref import WeakKeyDictionary
 
@@ -11,6 +12,7 @@ import numpy as np
 from clindesk.engine.data.small_counts import common_values, pooled
 from clindesk.engine.metrics.comparisons import holm
 from clindesk.engine.metrics.estimates import Estimate, Performance
+from clindesk.engine.metrics.predictions import Predictions, Threshold
 from clindesk.engine.metrics.subgroups import (
     bounded_intercept,
     difference,
@@ -61,54 +63,87 @@ class Gap:
         return self.p < SIGNIFICANCE and abs(self.difference.value) >= LEAST_GAP[self.metric]
 
 
+@dataclass(frozen=True, eq=False)
+class Subdivision:
+    """Some predictions, shared out by each of some columns in turn."""
+
+    predictions: Predictions  # of the class to detect against the rest
+    threshold: Threshold
+    columns: Sequence[Column]
+    rows: np.ndarray  # the predictions' positions in those columns
+
+    @cached_property
+    def _levels(self) -> dict[str, list[tuple[str, np.ndarray]]]:
+        patients = self.predictions.patients
+        return {c.name: pooled(levels(c, self.rows, patients), patients) for c in self.columns}
+
+    def title(self, one: Subgroup | Gap) -> str:
+        return next(c for c in self.columns if c.name == one.column).level_title(one.level)
+
+    def subgroups(self) -> list[Subgroup]:
+        return [
+            Subgroup(
+                name,
+                level,
+                int(inside.sum()),
+                int(self.predictions.outcome[inside].sum()),
+                subgroup_estimates(self.predictions, inside, self.threshold),
+            )
+            for name, found in self._levels.items()
+            for level, inside in found
+        ]
+
+    def gaps(self, metrics: tuple[str, ...]) -> list[Gap]:
+        """Of every subgroup on each metric, tested as one family. Two subgroups make one gap."""
+        if metrics not in self._known:
+            found = list(self._gaps(metrics))
+            adjusted = zip(found, holm([gap.p_unadjusted for gap in found]), strict=True)
+            self._known[metrics] = [replace(gap, p=p) for gap, p in adjusted]
+        return self._known[metrics]
+
+    @cached_property
+    def _known(self) -> dict[tuple[str, ...], list[Gap]]:
+        return {}
+
+    def _gaps(self, metrics: tuple[str, ...]) -> Iterator[Gap]:
+        thresholds = np.broadcast_to(self.threshold, self.predictions.folds.shape)
+        for name, found in self._levels.items():
+            for level, inside in found if len(found) > 2 else found[1:]:
+                own, rest = (
+                    Performance.at(subset(self.predictions, rows), thresholds[:, rows])
+                    for rows in (inside, ~inside)
+                )
+                predicted, observed = zip(
+                    mean_risk_and_rate(own.predictions),
+                    mean_risk_and_rate(rest.predictions),
+                    strict=True,
+                )
+                for metric in metrics:
+                    one, other = _estimate(own, metric), _estimate(rest, metric)
+                    values, gap = (one.value, other.value), difference(one, other)
+                    yield Gap(name, level, metric, values, predicted, observed, *gap)
+
+
 # Every section asks for the findings, and they for the gaps.
-_known: WeakKeyDictionary[Assessment, dict[tuple[str, ...], list[Gap]]] = WeakKeyDictionary()
+_subdivisions: WeakKeyDictionary[Assessment, dict[str, Subdivision]] = WeakKeyDictionary()
+
+
+def subdivision(assessment: Assessment, key: str) -> Subdivision:
+    """One competitor's, by every column that the user chose."""
+    known, result = _subdivisions.setdefault(assessment, {}), assessment.result
+    if key not in known:
+        columns = [result.table.column(name) for name in assessment.reporting.subgroups]
+        predictions, threshold = assessment.against_rest(key), assessment.cutoff(key).applied
+        known[key] = Subdivision(predictions, threshold, columns, result.judged_rows(key))
+    return known[key]
 
 
 def subgroups(assessment: Assessment, key: str) -> list[Subgroup]:
-    """Those of every column that the user chose, with one competitor's estimates."""
-    predictions = assessment.against_rest(key)
-    return [
-        Subgroup(
-            name,
-            level,
-            int(inside.sum()),
-            int(predictions.outcome[inside].sum()),
-            subgroup_estimates(predictions, inside, assessment.cutoff(key).applied),
-        )
-        for name, found in _levels_by_column(assessment, key).items()
-        for level, inside in found
-    ]
+    return subdivision(assessment, key).subgroups()
 
 
 def gaps(assessment: Assessment, key: str, metrics: tuple[str, ...]) -> list[Gap]:
-    """Of every subgroup on each metric, tested as one family. Two subgroups make one gap."""
-    known = _known.setdefault(assessment, {})
-    if (key, *metrics) not in known:
-        found = list(_gaps(assessment, key, metrics)) if assessment.reporting.subgroups else []
-        adjusted = zip(found, holm([gap.p_unadjusted for gap in found]), strict=True)
-        known[key, *metrics] = [replace(gap, p=p) for gap, p in adjusted]
-    return known[key, *metrics]
-
-
-def _gaps(assessment: Assessment, key: str, metrics: tuple[str, ...]) -> Iterator[Gap]:
-    predictions = assessment.against_rest(key)
-    thresholds = np.broadcast_to(assessment.cutoff(key).applied, predictions.folds.shape)
-    for name, found in _levels_by_column(assessment, key).items():
-        for level, inside in found if len(found) > 2 else found[1:]:
-            own, rest = (
-                Performance.at(subset(predictions, rows), thresholds[:, rows])
-                for rows in (inside, ~inside)
-            )
-            predicted, observed = zip(
-                mean_risk_and_rate(own.predictions),
-                mean_risk_and_rate(rest.predictions),
-                strict=True,
-            )
-            for metric in metrics:
-                one, other = _estimate(own, metric), _estimate(rest, metric)
-                values = one.value, other.value
-                yield Gap(name, level, metric, values, predicted, observed, *difference(one, other))
+    return subdivision(assessment, key).gaps(metrics) if assessment.reporting.subgroups else []
 
 
 def _estimate(performance: Performance, metric: str) -> Estimate:
@@ -116,15 +151,6 @@ def _estimate(performance: Performance, metric: str) -> Estimate:
     if metric == "calibration_intercept" and math.isnan(found.value):
         return bounded_intercept(performance.predictions)
     return found
-
-
-def _levels_by_column(assessment: Assessment, key: str) -> dict[str, list[tuple[str, np.ndarray]]]:
-    result = assessment.result
-    patients, tested = result.predictions(key).patients, result.judged_rows(key)
-    return {
-        column.name: pooled(levels(column, tested, patients), patients)
-        for column in map(result.table.column, assessment.reporting.subgroups)
-    }
 
 
 def levels(column: Column, rows: np.ndarray, patients: np.ndarray) -> list[tuple[str, np.ndarray]]:

@@ -7,32 +7,19 @@ from clindesk.engine.checks.recommendation import recommended
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.centres import centres_of
 from clindesk.report.applying.equation import has_printed_equation
-from clindesk.report.blocks import Grid, Pages, Paragraph, Section
+from clindesk.report.blocks import Section
 from clindesk.report.methods import procedure
+from clindesk.report.methods.checklist import Item, checklist_section
 from clindesk.report.phrases import calling_rule, class_sizes, joined, size_text, subject, subjects
 from clindesk.report.sections.conclusion import quoted_score
 from clindesk.report.sections.transportability.centres import expectation
 from clindesk.study.study import Run
 from clindesk.text import listing, mark, quoted, tr, trn
 
-Item = tuple[str, str, str, tuple[str, ...]]  # number, topic, what was done, sections
-
 
 def tripod_section(assessment: Assessment, run: Run, sections: Collection[str]) -> Section:
     """`sections` holds the keys of those in the report."""
-    opening = tr(
-        "TRIPOD+AI (doi:10.1136/bmj-2023-078378) lists what a paper on a prediction model should "
-        "report. This report covers the items below. The others, such as the setting, "
-        "eligibility, how the outcome was defined, ethics and funding, are the author's to supply."
-    )
-    items = (*_methods(assessment, run), *_results(assessment, sections))
-    grid = Grid(
-        "",
-        (tr("Item"), tr("Topic"), tr("What was done"), tr("Page")),
-        tuple((number, topic, done, Pages(keys)) for number, topic, done, keys in items),
-        text_columns=3,
-    )
-    return Section("tripod", tr("Appendix: TRIPOD+AI checklist"), (Paragraph(opening), grid))
+    return checklist_section((*_methods(assessment, run), *_results(assessment, sections)))
 
 
 def _methods(assessment: Assessment, run: Run) -> Iterator[Item]:
@@ -108,6 +95,9 @@ def _results(assessment: Assessment, sections: Collection[str]) -> Iterator[Item
     counted = tr(
         "{size}; the outcome was {classes}.", size=size_text(result), classes=class_sizes(result)
     )
+    if "external" in sections:
+        beside = tr("The predictors and outcome are set beside those of the training table.")
+        yield "20c", tr("Comparison with the development data"), beside, ("external",)
     yield "21", tr("Patients and events"), counted, ("patients",)
     yield "22", tr("Model specification"), *_specification(assessment, sections)
     score = tr("The estimate for new patients is {score}.", score=quoted_score(assessment))

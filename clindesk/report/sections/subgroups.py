@@ -11,15 +11,13 @@ from clindesk.engine.results.subgroups import (
     AT_THRESHOLD,
     LEAST_GAP,
     OF_RISKS,
-    Gap,
-    Subgroup,
-    gaps,
-    subgroups,
+    Subdivision,
+    subdivision,
 )
-from clindesk.report.blocks import Grid, Paragraph, Section
+from clindesk.report.blocks import Block, Grid, Paragraph, Section
 from clindesk.report.estimates import estimate_text, metric_name, rows_word
 from clindesk.report.figures.comparison import auc_axis
-from clindesk.report.figures.shapes import Axis, Plot, Rule
+from clindesk.report.figures.shapes import Axis, Plot, Rule, Style
 from clindesk.report.figures.styles import style_of, whiskers
 from clindesk.report.phrases import (
     case_note,
@@ -29,6 +27,8 @@ from clindesk.report.phrases import (
 )
 from clindesk.report.sections.findings import unreliable
 from clindesk.text import mark, number, p_value, quoted_list, span, tr
+
+SUBGROUPS_TITLE = mark("Does it work for everyone? (subgroups)")
 
 _IN_SUBGROUPS = ("auc", "sensitivity", "specificity", "calibration_intercept")
 _UNEVEN = {
@@ -51,40 +51,39 @@ def pooling_note() -> str:
     )
 
 
-def _verdict(assessment: Assessment, of_risks: list[Gap]) -> str:
-    """In the words of the finding, where there is one."""
+def subgroup_verdict(divided: Subdivision, name: str, in_sentence: str) -> str:
+    """In the words of the finding, where there is one. Both names are the model's."""
+    return joined(_of_risks(divided, name, in_sentence), *_at_threshold(divided, in_sentence))
+
+
+def _of_risks(divided: Subdivision, name: str, in_sentence: str) -> str:
+    of_risks = divided.gaps(OF_RISKS)
     if all(math.isnan(gap.p) for gap in of_risks):
         return tr("These subgroups cannot be compared: too few hold both cases and non-cases.")
-    found = differences_among(of_risks, assessment.name(assessment.focus))
-    return joined(*(finding.text() for finding in found)) or tr(
+    return joined(*(finding.text() for finding in differences_among(of_risks, name))) or tr(
         "The AUC and calibration of {name} show no clear difference between subgroups. Small "
         "subgroups can hide a real one.",
-        name=subject(assessment, assessment.focus),
+        name=in_sentence,
     )
 
 
-def _at_threshold(assessment: Assessment) -> Iterator[str]:
-    clear = [gap for gap in gaps(assessment, assessment.focus, AT_THRESHOLD) if gap.is_clear]
+def _at_threshold(divided: Subdivision, name: str) -> Iterator[str]:
+    clear = [gap for gap in divided.gaps(AT_THRESHOLD) if gap.is_clear]
     for metric, sentence in _UNEVEN.items():
         if columns := dict.fromkeys(gap.column for gap in clear if gap.metric == metric):
-            name = subject(assessment, assessment.focus)
             yield tr(sentence, name=name, columns=quoted_list(columns))
 
 
-def _title(assessment: Assessment, one: Subgroup | Gap) -> str:
-    return assessment.result.table.column(one.column).level_title(one.level)
-
-
-def _differences(assessment: Assessment, of_risks: list[Gap]) -> Grid:
+def _differences(divided: Subdivision) -> Grid:
     cells: dict[str, list[str]] = {}
-    for gap in of_risks:
+    for gap in divided.gaps(OF_RISKS):
         low, high = gap.difference.low, gap.difference.high
         if math.isfinite(high - low):
             text = f"{number(gap.difference.value)} ({span(number(low), number(high))})"
         else:
             text = tr("not defined")
         p = "" if math.isnan(gap.p) else p_value(gap.p)
-        cells.setdefault(_title(assessment, gap), []).extend((text, p))
+        cells.setdefault(divided.title(gap), []).extend((text, p))
     return Grid(
         tr("Each subgroup less all the others"),
         ("", *(text for metric in OF_RISKS for text in (metric_name(metric), "p"))),
@@ -102,31 +101,41 @@ def _differences(assessment: Assessment, of_risks: list[Gap]) -> Grid:
 
 def subgroups_section(assessment: Assessment) -> Section:
     """The focus's performance in each chosen subgroup, against all the other patients."""
-    title, groups = (
-        tr("Does it work for everyone? (subgroups)"),
-        subgroups(assessment, assessment.focus),
-    )
-    if not groups:
+    title, key = tr(SUBGROUPS_TITLE), assessment.focus
+    if not assessment.reporting.subgroups:
         none = tr("No subgroups were chosen. Choose a column such as sex, centre or age.")
         return Section("subgroups", title, (Paragraph(none),))
-    names = tuple(_title(assessment, one) for one in groups)
+    divided, name = subdivision(assessment, key), assessment.name(key)
+    lead = Paragraph(subgroup_verdict(divided, name, subject(assessment, key)), lead=True)
+    notes = joined(case_note(assessment), threshold_rule(assessment))
+    style, counted = style_of(assessment, key), rows_word(assessment.result)
+    figures = subgroup_figures(divided, name, style, counted, notes)
+    return Section("subgroups", title, (lead, *unreliable(assessment), *figures))
+
+
+def subgroup_figures(
+    divided: Subdivision, model: str, style: Style, counted: str, notes: str
+) -> list[Block]:
+    """`counted` heads the column of sizes, and `notes` open that table's caption."""
+    groups = divided.subgroups()
+    names = tuple(map(divided.title, groups))
     aucs = [one.estimates["auc"] for one in groups]
-    overall = estimate(assessment.against_rest(assessment.focus), "auc", 1.0).value
+    overall = estimate(divided.predictions, "auc", 1.0).value
     plot = Plot(
-        tr("{name} in each subgroup", name=assessment.name(assessment.focus)),
+        tr("{name} in each subgroup", name=model),
         tr("Lines are 95% intervals. The upright line is the AUC of all patients together."),
         auc_axis([auc.low for auc in aucs]),
         Axis("", names=names),
         (
             Rule(overall, vertical=True),
-            whiskers(aucs, range(len(aucs)), style_of(assessment, assessment.focus)),
+            whiskers(aucs, range(len(aucs)), style),
         ),
         size="rows",
         row_notes=tuple(estimate_text("auc", auc) for auc in aucs),
     )
     grid = Grid(
         "",
-        ("", rows_word(assessment.result), tr("Cases"), *map(metric_name, _IN_SUBGROUPS)),
+        ("", counted, tr("Cases"), *map(metric_name, _IN_SUBGROUPS)),
         tuple(
             (
                 name,
@@ -137,14 +146,9 @@ def subgroups_section(assessment: Assessment) -> Section:
             for name, one in zip(names, groups, strict=True)
         ),
         joined(
-            case_note(assessment),
-            threshold_rule(assessment),
+            notes,
             tr("An intercept above 0 means that the subgroup's risks are too low."),
             pooling_note(),
         ),
     )
-    of_risks = gaps(assessment, assessment.focus, OF_RISKS)
-    lead = joined(_verdict(assessment, of_risks), *_at_threshold(assessment))
-    tables = [grid, _differences(assessment, of_risks)] if of_risks else [grid]
-    opening = Paragraph(lead, lead=True)
-    return Section("subgroups", title, (opening, *unreliable(assessment), plot, *tables))
+    return [plot, grid, _differences(divided)] if divided.gaps(OF_RISKS) else [plot, grid]
