@@ -1,6 +1,7 @@
 """The command line's options. Scripts rely on their names, so none is ever removed."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
@@ -13,6 +14,7 @@ _COMMANDS = {
     "report": "report a saved study's latest run, with no refit",
     "apply": "apply a saved study's model, or a model file, to a table",
     "update": "run a saved study's latest set-up on a changed table",
+    "equation": "make a model file from a published logistic or Cox equation",
     "self-test": "check that this installation gives the right numbers",
 }
 
@@ -49,7 +51,7 @@ def parse(words: list[str]) -> argparse.Namespace:
     parser.add_argument("--json", action="store_true", help="print JSON in place of text")
     if command in ("report", "apply", "update"):
         parser.add_argument("study", type=Path, metavar="STUDY")
-    if command in ("inspect", "compare", "apply", "update"):
+    if command in ("inspect", "compare", "apply", "update", "equation"):
         parser.add_argument("table", type=Path, metavar="TABLE")
         parser.add_argument("--sheet", metavar="NAME", help="of a workbook")
         _reading(parser, command)
@@ -63,7 +65,9 @@ def parse(words: list[str]) -> argparse.Namespace:
     if command == "report":
         parser.add_argument("--against", type=int, metavar="N", help="compare with run N")
     if command == "apply":
-        parser.add_argument("--model", metavar="NAME", help="default: the one the report describes")
+        _applying(parser)
+    if command == "equation":
+        _equation(parser)
     if command == "update":
         parser.add_argument("--jobs", type=int, metavar="N", help="worker processes")
     if command in ("compare", "report", "apply", "update"):
@@ -90,10 +94,7 @@ def _reading(parser: _Parser, command: str) -> None:
         add("--decimal", choices=("point", "comma"))
 
 
-def _roles(parser: _Parser) -> None:
-    from clindesk.engine.data.missing import MEDIAN, MISSING_RULES
-
-    add = parser.add_argument_group("columns").add_argument
+def _outcome(add: Callable[..., object]) -> None:
     add("--outcome", required=True, metavar="COLUMN")
     add("--positive", metavar="VALUE", help="the class to detect")
     add("--time", metavar="COLUMN", help="follow-up time; --outcome is then the status")
@@ -105,6 +106,13 @@ def _roles(parser: _Parser) -> None:
         metavar="VALUE",
         help="a status that rules the event out; repeatable",
     )
+
+
+def _roles(parser: _Parser) -> None:
+    from clindesk.engine.data.missing import MEDIAN, MISSING_RULES
+
+    add = parser.add_argument_group("columns").add_argument
+    _outcome(add)
     add("--group", metavar="COLUMN", help="the patient column; keeps each patient's rows together")
     add("--centre", metavar="COLUMN", help="the hospital or site; gives results for each")
     add("--date", metavar="COLUMN", help="when each patient was seen, for --cv later")
@@ -243,6 +251,47 @@ def _writing(parser: _Parser) -> None:
         add(flag, default="", metavar="TEXT")
     for flag in ("--known-at-decision", "--same-follow-up", "--sampled-separately"):
         add(flag, choices=("yes", "no"))
+
+
+def _applying(parser: _Parser) -> None:
+    from clindesk.engine.applying.matching import Rows
+
+    add = parser.add_argument_group("the model and the table").add_argument
+    add("--model", metavar="NAME", help="default: the one the report describes")
+    add(
+        "--rows",
+        choices=[each.value for each in Rows],
+        default=Rows.ELIGIBLE.value,
+        help="which to score, if the study had conditions on rows",
+    )
+    for flag, purpose in (
+        ("--subgroup", "performance for each of its levels"),
+        ("--score", "an existing score whose high values mean risk"),
+        ("--score-low", "an existing score whose low values mean risk"),
+        ("--risk", "an existing risk"),
+    ):
+        add(flag, action="append", default=[], metavar="COLUMN", help=f"{purpose}; repeatable")
+    add("--recalibrate", type=Path, metavar="FILE", help="write the model, updated on this table")
+    add("--update", choices=("intercept", "slope"), help="default: the slope too if clearly off")
+    parser.set_defaults(cutoff=[])
+
+
+def _equation(parser: _Parser) -> None:
+    add = parser.add_argument_group("the equation and the table").add_argument
+    add("--equation", required=True, metavar="TEXT", help='such as "-5 + 0.04*age + 0.7*(sex = M)"')
+    add("--source", required=True, metavar="TEXT", help="the model's name, or its paper")
+    add("--baseline-survival", type=float, metavar="S", help="of a Cox model, at the horizon")
+    add(
+        "--column",
+        action="append",
+        default=[],
+        metavar="NAME=COLUMN",
+        help="the column that a name in the equation stands for; repeatable",
+    )
+    _outcome(add)
+    add("--group", metavar="COLUMN", help="the patient column")
+    add("--threshold", type=float, default=0.5, metavar="RISK", help="default 0.5")
+    add("--save", type=Path, required=True, metavar="FILE", help="the model, for apply")
 
 
 def _outputs(parser: _Parser, command: str) -> None:

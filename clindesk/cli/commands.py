@@ -9,13 +9,17 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
+from clindesk.cli.applying import matching_from, published_from
 from clindesk.cli.outputs import check_outputs, wants_workbook, write_outputs
 from clindesk.cli.paper import added_from, set_against, with_paper
 from clindesk.cli.plans import diagnostics_from, plan_from, reporting_from, steps_from
 from clindesk.engine.analyses.added_value import add_reduced
 from clindesk.engine.analyses.registry import add_diagnostic
+from clindesk.engine.applying.published.building import published_model
+from clindesk.engine.applying.published.reading import read_equation
 from clindesk.engine.data.proposal import propose
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import Assessment
@@ -23,8 +27,11 @@ from clindesk.engine.results.reporting import TableOne
 from clindesk.engine.run import run, set_up
 from clindesk.jobs.job import Job, Progress
 from clindesk.jobs.pool import Pool, all_cores
-from clindesk.report.applying.scored import apply_saved
-from clindesk.report.blocks import Section
+from clindesk.report.applying.model_card import model_blocks
+from clindesk.report.applying.scored import Scored
+from clindesk.report.applying.validation.exports import origin_json
+from clindesk.report.applying.wording import as_read
+from clindesk.report.blocks import Paragraph, Section
 from clindesk.report.document import Length, build_report
 from clindesk.report.exports.changes import changes_json, changes_section
 from clindesk.report.exports.inspection import table_section
@@ -44,7 +51,8 @@ from clindesk.report.sections.terms import kept_section
 from clindesk.report.sections.transportability.centres import centres_section
 from clindesk.report.sections.transportability.drift import drift_section
 from clindesk.report.sections.usefulness import threshold_section
-from clindesk.store.files import load_either, load_study
+from clindesk.store.files import load_either, load_study, save_model
+from clindesk.study.applying import OtherTable, apply_saved
 from clindesk.study.opening import open_file, read_anew
 from clindesk.study.rerun import run_again
 from clindesk.study.self_test import self_test
@@ -209,10 +217,28 @@ def _apply(options: Namespace) -> int:
     saved = load_either(options.study)
     check_outputs(options, saved if isinstance(saved, Study) else None)
     opened = _open(options)
-    scored = apply_saved(saved, options.study.name, opened.sheet, options.model, opened.recipe)
-    written = write_outputs(options, scored.prediction_rows, scored.report, lambda: scored.shared)
+    matching = matching_from(options, opened.table)
+    other = OtherTable(opened.sheet, opened.table, opened.recipe, matching)
+    shared, applied = apply_saved(saved, options.study.name, other, options.model)
+    with_slope = None if options.update is None else options.update == "slope"
+    scored = Scored(shared, applied, bool(options.recalibrate), with_slope)
+    model = scored.updated_model if options.recalibrate else shared
+    report = partial(scored.report, options.appendix)
+    written = write_outputs(options, scored.prediction_rows, report, lambda: model)
     _print(options, scored.json, scored.sections)
     return 0 if written else 2
+
+
+def _equation(options: Namespace) -> int:
+    check_outputs(options)
+    table = _open(options).table
+    shared = published_model(published_from(options, table), table)
+    save_model(shared, options.save)
+    blocks = (*model_blocks(shared), Paragraph(as_read(read_equation(options.equation))))
+    _print(
+        options, lambda: origin_json(shared), lambda: [Section("model", tr("The model"), blocks)]
+    )
+    return 0
 
 
 def _self_test(options: Namespace) -> int:
@@ -228,6 +254,7 @@ COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "report": _report,
     "apply": _apply,
     "update": _update,
+    "equation": _equation,
     "self-test": _self_test,
 }
 

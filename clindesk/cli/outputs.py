@@ -11,19 +11,19 @@ from clindesk.report.applying.model_card import disclosures
 from clindesk.report.bedside.calculator import calculator_bytes
 from clindesk.report.blocks import Report
 from clindesk.store.atomic import check_writable, write_atomically
-from clindesk.store.files import save_study
+from clindesk.store.files import save_model, save_study
 from clindesk.study.source import check_not_source
 from clindesk.study.study import Study
 from clindesk.tables.export import csv_bytes, xlsx_bytes
 from clindesk.text import InputError, mark, tr
 
-_OUTPUTS = ("save", "predictions", "pdf", "docx", "calculator")
+_OUTPUTS = ("save", "predictions", "pdf", "docx", "calculator", "recalibrate")
 
 
 def check_outputs(options: Namespace, study: Study | None = None) -> None:
     """`study` is a saved one, whose table must be spared although the command does not name it."""
     given = vars(options)
-    if options.calculator and options.calculator.suffix.lower() != ".xlsx":
+    if given.get("calculator") and options.calculator.suffix.lower() != ".xlsx":
         raise InputError(mark("--calculator writes a workbook. End its name in .xlsx."))
     taken: list[Path] = [given[name].resolve() for name in ("table", "study") if name in given]
     for output, path in ((name, given[name]) for name in _OUTPUTS if given.get(name)):
@@ -61,9 +61,12 @@ def write_outputs(
             write_atomically(path, xlsx_bytes({tr("Predictions"): predictions()}))
         elif output == "predictions":
             write_atomically(path, csv_bytes(*predictions()))
-        elif output == "calculator":
+        elif output in ("calculator", "recalibrate"):
             shared = model()
-            write_atomically(path, calculator_bytes(shared))
+            if output == "calculator":
+                write_atomically(path, calculator_bytes(shared))
+            else:
+                save_model(shared, path)
             for caution in disclosures(shared):
                 print(f"{path.name}: {caution.text}", file=sys.stderr)
         else:

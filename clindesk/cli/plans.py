@@ -141,7 +141,7 @@ def _roles(options: Namespace, table: Table) -> Roles:
     named = options.positive is not None
     roles = roles.detecting(options.positive) if named else with_proposed_class(roles, table)
     excluded = {table.column(name).name for name in options.exclude}
-    timing = _timing(options, table)
+    timing = timing_from(options, table)
     if timing:
         excluded |= {c.name for c in table.columns if timing.column in c.lineage}
     predictors = tuple(name for name in roles.predictors if name not in excluded)
@@ -151,11 +151,11 @@ def _roles(options: Namespace, table: Table) -> Roles:
         curves=_curves(options, table, predictors),
         missing=MISSING_RULES[options.missing],
         predictors=predictors,
-        existing_scores=_existing_scores(options, table),
+        existing_scores=existing_scores_from(options, table),
     )
 
 
-def _existing_scores(options: Namespace, table: Table) -> tuple[ExistingScore, ...]:
+def existing_scores_from(options: Namespace, table: Table) -> tuple[ExistingScore, ...]:
     given = (
         *map(ExistingScore, options.score),
         *(ExistingScore(name, low_is_risk=True) for name in options.score_low),
@@ -192,7 +192,7 @@ def _curves(options: Namespace, table: Table, predictors: tuple[str, ...]) -> tu
     return tuple(Curve(name, name in logged, knots.get(name, 0)) for name in curved)
 
 
-def _timing(options: Namespace, table: Table) -> Timing | None:
+def timing_from(options: Namespace, table: Table) -> Timing | None:
     if options.time is None and options.horizon is None and not options.competing:
         return None
     if options.time is None or options.horizon is None:

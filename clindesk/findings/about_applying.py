@@ -206,10 +206,25 @@ ROWS_LEFT_OUT = Definition(
     "warning",
     by_rows(
         "{n} row does not meet the study's conditions on {columns}. It was left out, and has no "
-        "risk.",
+        "risk. If it is a patient you came to test, change which rows are scored.",
         "{n} rows do not meet the study's conditions on {columns}. They were left out, and have "
-        "no risk.",
+        "no risk. If they are the patients you came to test, change which rows are scored.",
     ),
+)
+OTHER_SETTING = Definition(
+    "other-setting",
+    "note",
+    by_rows(
+        "The study kept to some values of {columns}. {n} row here has another, and was scored all "
+        "the same: other places and times are what a model is tested on.",
+        "The study kept to some values of {columns}. {n} rows here have others, and were scored "
+        "all the same: other places and times are what a model is tested on.",
+    ),
+)
+OUTSIDE_ONLY = Definition(
+    "outside-only",
+    "note",
+    mark("As asked, only rows outside the study's conditions on {columns} were scored."),
 )
 CONDITIONS_UNMET = Definition(
     "conditions-unmet",
@@ -230,5 +245,46 @@ CONDITION_SKIPPED = Definition(
     mark(
         "The study chose its patients by {columns}, which this table lacks. Check that the model "
         "is meant for these patients."
+    ),
+)
+TYPED_IN = Definition(
+    "typed-in",
+    "note",
+    mark(
+        "This equation was typed in: check it against its source, and check that each column is in "
+        "the source's unit. Its own patients are unknown, so those of “{name}” stand for the "
+        "training patients, in ranges and in the values given to empty cells."
+    ),
+)
+RECALIBRATED_HERE = Definition(
+    "recalibrated-here",
+    "serious",
+    mark(
+        "The model was recalibrated on this very table, so its risks are bound to look right "
+        "here. Validate it on other patients."
+    ),
+)
+RECALIBRATED_ON_FEW = Definition(
+    "recalibrated-on-few",
+    "warning",
+    mark(
+        "The recalibration rests on only {patients} patients with “{name}”, where {wanted} are "
+        "wanted, so its risks may still be off."
+    ),
+)
+RECALIBRATED_WITHOUT = Definition(
+    "recalibrated-without",
+    "warning",
+    mark(
+        "The recalibration table mostly lacked {columns}. The updated risks suit patients who lack "
+        "those values too, and may be off for others."
+    ),
+)
+FLAWED_RECALIBRATION = Definition(
+    "flawed-recalibration",
+    "serious",
+    mark(
+        "Do not rely on this model: the checks found a serious problem in the table on which it "
+        "was recalibrated."
     ),
 )

@@ -56,6 +56,7 @@ def check_shared(shared: SharedModel) -> None:
     _check_cohort(shared.cohort, shared.model)
     _require(0 <= shared.positive < len(shared.model.classes), "class to detect")
     _require("auc" in shared.estimates, "estimates")
+    _require(all(each.totals.shape == (2,) for each in shared.recalibrations), "recalibrations")
 
 
 def _check_sheet(sheet: Sheet) -> None:
@@ -212,6 +213,7 @@ def _check_applied(applied: Applied, model: Model) -> None:
         known = (int((applied.outcome >= 0).sum()),)
         _require(follow_up.time.shape == known and (follow_up.time >= 0).all(), "external times")
         _require(_positions(follow_up.status, known, 0, 3), "external statuses")
-    if applied.codes:
-        _check_column(applied.codes, rows)
+    for column in (*filter(None, [applied.codes]), *applied.subgroups, *applied.score_columns):
+        _check_column(column, rows)
+    _require(len(applied.scores) == len(applied.score_columns), "external scores")
     _check_cohort(applied.cohort, model)

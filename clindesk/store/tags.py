@@ -5,6 +5,7 @@ To rename a class, change the code and leave its tag. To rename a field, give it
 
 from clindesk.engine.applying.applied import Applied, Flag
 from clindesk.engine.applying.cohort import Cohort
+from clindesk.engine.applying.origin import Published, Recalibration
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.data.curves import Curve
 from clindesk.engine.data.dataset import Predictor
@@ -13,7 +14,8 @@ from clindesk.engine.data.roles import ExistingScore, Roles
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.features.imputation import Imputation
 from clindesk.engine.features.preparation import Preparation
-from clindesk.engine.features.terms import Category, Empty, Log, Number, Spline
+from clindesk.engine.features.terms import Category, Empty, Log, Number, Spline, Typed
+from clindesk.engine.fitting.adjustment import Adjustment
 from clindesk.engine.fitting.evaluation import Evaluation
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.fitting.nested_choice import Selection
@@ -112,9 +114,13 @@ VOCABULARY = Vocabulary(
     Stored("Log", Log),
     Stored("Spline", Spline),
     Stored("Empty", Empty),
+    Stored("Typed", Typed),
     Stored("Imputation", Imputation),
     Stored("Sigmoid", Sigmoid),
     Stored("SharedModel", SharedModel, {"caveats": "doubts"}, {"estimates": METRICS}),
+    Stored("Adjustment", Adjustment),
+    Stored("Recalibration", Recalibration),
+    Stored("Published", Published),
     Stored("Cohort", Cohort),
     Stored("FollowUp", FollowUp),
     Stored("FollowUpSummary", FollowUpSummary),

@@ -18,6 +18,7 @@ from clindesk.jobs.job import Job
 from clindesk.jobs.pool import Pool
 from clindesk.store.files import StudyFile
 from clindesk.study import opening
+from clindesk.study.applying import OtherTable
 from clindesk.study.planning import TEST_WITHIN, Preview, preview
 from clindesk.study.state import StudyState
 from clindesk.study.steps import step_news, with_step, without_step
@@ -64,7 +65,7 @@ class Session(QObject):
         self.shared: SharedModel | None = None  # a model that was opened without a study
         self._model_file: Path | None = None
         self.file: StudyFile | None = None
-        self.second_table: Sheet | None = None  # the latest that was opened to be scored
+        self.second_table: OtherTable | None = None  # the latest that was opened to be scored
         self.scored: tuple[Model, Applied] | None = None  # the latest second table, and by what
 
         self.computing = Runner(Pool(warm_up=warm_up), self)  # fits: shown, and cancellable
@@ -153,12 +154,13 @@ class Session(QObject):
         file: StudyFile | None = None,
         shared: SharedModel | None = None,
         unsaved: bool = False,
+        second_table: OtherTable | None = None,
     ) -> None:
         self.computing.cancel()
         self.drawing.cancel()
         self.state = StudyState(study, saved=None if unsaved else study)
         self._model_file, self.file, self.shared = model_file, file, shared
-        self.scored = self.second_table = None
+        self.scored, self.second_table = None, second_table
         for signal in (self.opened, self.changed):
             signal.emit()
         self._check(_FIRST_PAINT_SECONDS)

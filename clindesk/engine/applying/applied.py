@@ -8,11 +8,14 @@ import numpy as np
 
 from clindesk.engine.applying.cohort import Cohort
 from clindesk.engine.applying.shared import SharedModel, net_benefit
+from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.metrics.confusion import confusion
-from clindesk.engine.metrics.estimates import Estimate, estimate_all
+from clindesk.engine.metrics.estimates import Estimate, estimate, estimate_all
 from clindesk.engine.metrics.predictions import Predictions
+from clindesk.engine.results.subgroups import Subdivision
 from clindesk.engine.survival.follow_up import FollowUp
 from clindesk.findings import Finding
+from clindesk.findings.about_applying import OUTSIDE_ONLY, ROWS_LEFT_OUT
 from clindesk.tables.cleaning.recipe import ColumnStep
 from clindesk.tables.table import Column
 
@@ -45,6 +48,9 @@ class Applied:
     steps: tuple[ColumnStep, ...]  # the study's cleaning steps that were repeated on it
     codes: Column | None = None  # the patients' codes, for the exported risks
     follow_up: FollowUp | None = None  # of the rows that have an outcome
+    subgroups: tuple[Column, ...] = ()
+    scores: tuple[ExistingScore, ...] = ()
+    score_columns: tuple[Column, ...] = ()  # one for each of `scores`
 
     def __len__(self) -> int:
         return len(self.risks)
@@ -52,6 +58,12 @@ class Applied:
     @property
     def has_outcome(self) -> bool:
         return bool((self.outcome >= 0).any())
+
+    @property
+    def left_out(self) -> int:
+        """Rows of the table that were not scored, because of the study's conditions."""
+        found = (*ROWS_LEFT_OUT.among(self.findings), *OUTSIDE_ONLY.among(self.findings))
+        return sum(finding.details["rows"] for finding in found)
 
 
 class Validated:
@@ -72,6 +84,31 @@ class Validated:
     @cached_property
     def estimates(self) -> dict[str, Estimate]:
         return estimate_all(self.predictions, self.shared.threshold)
+
+    @cached_property
+    def against_rest(self) -> Predictions:
+        return self.predictions.against_rest(self.shared.positive)
+
+    @cached_property
+    def patients_by_side(self) -> tuple[int, int]:
+        """Those seen to have the class to detect, and those seen not to."""
+        known = self.against_rest
+        sides = ((known.outcome == side) & (known.row_weights > 0) for side in (1, 0))
+        cases, others = (len(np.unique(known.patients[side])) for side in sides)
+        return cases, others
+
+    @cached_property
+    def risks_are_off(self) -> bool:
+        """Whether the calibration intercept is clearly not 0, or the slope clearly not 1."""
+        ideals = {"calibration_intercept": 0, "calibration_slope": 1}
+        found = ((estimate(self.predictions, key, 0.5), ideal) for key, ideal in ideals.items())
+        return any(one.high < ideal or one.low > ideal for one, ideal in found)
+
+    @cached_property
+    def subdivision(self) -> Subdivision:
+        known, predictions = np.flatnonzero(self.applied.outcome >= 0), self.against_rest
+        threshold = self.shared.threshold if self.predictions.classes == 2 else 0.5
+        return Subdivision(predictions, threshold, self.applied.subgroups, known)
 
     @cached_property
     def confusion(self) -> np.ndarray:

@@ -9,6 +9,7 @@ from clindesk.engine.applying.applied import Applied
 from clindesk.engine.applying.cohort import summarise
 from clindesk.engine.applying.matching import (
     Matching,
+    Replayed,
     predictor_values,
     replayed,
 )
@@ -67,8 +68,12 @@ def apply_model(
         Outcomes(outcome[described], observed.follow_up),
         patients[described],
     )
-    if training is None:
+    if any(each.was_on(cohort) for each in shared.recalibrations):
+        findings.append(about_applying.RECALIBRATED_HERE.found())
+    elif training is None and shared.published is None:
         findings += same_in_summary(shared, cohort)
+    subgroups = tuple(_extra(shared, read, name) for name in matching.subgroups)
+    score_columns = tuple(_score_column(shared, read, each.column) for each in matching.scores)
     return Applied(
         key=shared.model.key,
         name=f"{sheet.name}, {sheet.sheet_name}" if len(sheet.sheet_names) > 1 else sheet.name,
@@ -85,7 +90,30 @@ def apply_model(
         steps=read.steps,
         codes=_codes(table, group),
         follow_up=observed.follow_up,
+        subgroups=subgroups,
+        scores=matching.scores,
+        score_columns=score_columns,
     )
+
+
+def _extra(shared: SharedModel, read: Replayed, name: str) -> Column:
+    """A column that the model need not know. One that it does is cleaned as in its study."""
+    own = read.plain.find(name)
+    known = {column: known for known, column in read.found.items()}.get(own.name) if own else name
+    if known in shared.ends:
+        raise InputError(
+            mark("“{column}” is part of the outcome. Choose another column."), column=name
+        )
+    return (read.table.find(known) if known else None) or read.own_column(name)
+
+
+def _score_column(shared: SharedModel, read: Replayed, name: str) -> Column:
+    column = _extra(shared, read, name)
+    if column.kind != "number" or np.isnan(column.values).all():
+        raise InputError(
+            mark("“{column}” holds no numbers, so it cannot be an existing score."), column=name
+        )
+    return column
 
 
 def apply_in_worker(

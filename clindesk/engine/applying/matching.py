@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import Enum
 
 import numpy as np
 
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.data.roles import ExistingScore
 from clindesk.findings import Finding, about_applying
 from clindesk.findings.about_layout import RENAMED_COLUMNS
 from clindesk.tables.build import build_table
@@ -21,6 +23,15 @@ from clindesk.text import InputError, listing, mark, quoted
 UNSEEN = -1
 
 
+class Rows(Enum):
+    """Which rows are scored, where the study had conditions. The values are for `--rows`."""
+
+    ELIGIBLE = "eligible"  # conditions on patients hold; those on place and time do not
+    OUTSIDE = "outside"  # the eligible ones from other places or times, or else the ineligible
+    STUDY = "study"  # every condition holds
+    ALL = "all"
+
+
 @dataclass(frozen=True)
 class Matching:
     """What the user says about a second table. Whatever it leaves out is matched by name."""
@@ -29,7 +40,9 @@ class Matching:
     columns: Mapping[str, str | None] = field(default_factory=dict)
     # By the model's name for a column: from a class or category in the table to the model's.
     levels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    all_rows: bool = False  # set aside the study's conditions on rows
+    rows: Rows = Rows.ELIGIBLE
+    subgroups: tuple[str, ...] = ()  # like the scores' columns, under the table's own names
+    scores: tuple[ExistingScore, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +50,14 @@ class Replayed:
     table: Table
     found: Mapping[str, str]  # from the model's name for a column to the file's
     steps: tuple[ColumnStep, ...]
+    plain: Table  # every row, as the table reads by itself
     findings: tuple[Finding, ...] = ()
+
+    def own_column(self, name: str) -> Column:
+        """A column of `plain`, on the rows that are scored."""
+        column, rows = self.plain.column(name), self.plain.data_rows
+        values = column.values[np.searchsorted(rows, self.table.data_rows)]
+        return replace(column, values=values, unreadable_rows=rows[:0], unreadable_texts=())
 
 
 def sources(shared: SharedModel, name: str) -> list[str]:
@@ -50,7 +70,7 @@ def _inputs(shared: SharedModel, name: str) -> tuple[str, ...]:
     return steps.columns_read(step) if step else ()
 
 
-def _loose(name: str) -> str:
+def loose_name(name: str) -> str:
     return re.sub(r"[\s_.]+", "", level_key(name))
 
 
@@ -67,7 +87,7 @@ def match_columns(shared: SharedModel, plain: Table, matching: Matching) -> dict
         """Beside AGE, the file's age was numbered to tell them apart."""
         return re.sub(r" \(\d+\)$", "", name) if name in copies else name
 
-    for key in (as_written, folded, _loose):
+    for key in (as_written, folded, loose_name):
         taken = set(found.values())
         offered = _unique((key(name), name) for name in spare if name not in taken)
         asked = _unique((key(n), n) for n in wanted if n not in found and n not in matching.columns)
@@ -120,14 +140,17 @@ def replayed(shared: SharedModel, sheet: Sheet, recipe: Recipe, matching: Matchi
     levels = {each.name: each.levels for each in shared.model.predictors if each.levels}
     levels[shared.outcome] = shared.outcome_values
 
-    def build(cleaning: Sequence[ColumnStep]) -> Replayed:
-        all_steps = Recipe(steps=(*_real_codes(levels), *cleaning))
-        table = build_table(sheet, recipe, replay=Replay(all_steps, names, shared.kinds, levels))
+    def build(conditions: Sequence[steps.KeepRows], dropped: Iterable[int] = ()) -> Replayed:
+        cleaning = [s for s in shared.steps if s in conditions or not isinstance(s, steps.KeepRows)]
+        replay = Replay(
+            Recipe(steps=(*_real_codes(levels), *cleaning)), names, shared.kinds, levels
+        )
+        own = replace(recipe, steps=(*recipe.steps, steps.DropRows(tuple(dropped))))
+        table = build_table(sheet, own, replay=replay)
         applied = (step for step in cleaning if all(map(table.find, steps.columns_read(step))))
-        return Replayed(table, found, tuple(applied))
+        return Replayed(table, found, tuple(applied), plain)
 
-    whole = build([step for step in shared.steps if not isinstance(step, steps.KeepRows)])
-    return _narrowed(shared, whole, build, matching.all_rows)
+    return _narrowed(shared, build, matching.rows)
 
 
 def _real_codes(levels: Mapping[str, tuple[str, ...]]) -> list[ColumnStep]:
@@ -136,30 +159,47 @@ def _real_codes(levels: Mapping[str, tuple[str, ...]]) -> list[ColumnStep]:
     return [steps.KeepAsCategory(name, tuple(each)) for name, each in codes.items() if each]
 
 
-def _narrowed(
-    shared: SharedModel,
-    whole: Replayed,
-    build: Callable[[Sequence[ColumnStep]], Replayed],
-    set_aside: bool,
-) -> Replayed:
+def _narrowed(shared: SharedModel, build: Callable[..., Replayed], rows: Rows) -> Replayed:
     """A condition is skipped if its column is absent or empty, like new patients' outcome."""
+    whole = kept = build(())
     conditions = [step for step in shared.steps if isinstance(step, steps.KeepRows)]
-    skipped = [step for step in conditions if not _has_values(whole.table.find(step.column))]
-    unchecked = {step.column for step in skipped} - set(sources(shared, shared.outcome))
-    findings = (
-        [about_applying.CONDITION_SKIPPED.found(tuple(sorted(unchecked)))] if unchecked else []
-    )
-    columns = tuple(dict.fromkeys(step.column for step in conditions if step not in skipped))
-    kept = whole
-    if columns and set_aside:
-        findings.append(about_applying.CONDITIONS_SET_ASIDE.found(columns))
-    elif columns:
+    usable = [step for step in conditions if _has_values(whole.table.find(step.column))]
+    # A study of one hospital, or of the early years, is tested on the others.
+    eligibility = [step for step in usable if step.column not in shared.setting]
+    unchecked = {step.column for step in conditions if step not in usable}
+    unchecked -= {*sources(shared, shared.outcome), *shared.setting}
+    findings = [about_applying.CONDITION_SKIPPED.found(sorted(unchecked))] if unchecked else []
+
+    def columns(among: Iterable[steps.KeepRows]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(step.column for step in among))
+
+    def meeting(among: Sequence[steps.KeepRows], dropped: Iterable[int] = ()) -> Replayed | None:
         try:
-            kept = build([step for step in shared.steps if step not in skipped])
-        except InputError:  # all else has been built already, so no row meets the conditions
-            findings.append(about_applying.CONDITIONS_UNMET.found(columns))
-    if left_out := len(whole.table) - len(kept.table):
-        findings.append(about_applying.ROWS_LEFT_OUT.found(columns, {"rows": left_out}))
+            return build(among, dropped)
+        except InputError:  # all else has been built already, so no row is left
+            return None
+
+    setting = columns(step for step in usable if step not in eligibility)
+    in_study = meeting(usable) if usable else whole
+    inside = in_study.table.file_rows.tolist() if in_study else []
+    held = usable if rows is Rows.STUDY else eligibility
+    if rows is Rows.OUTSIDE:
+        if not (others := meeting(eligibility if setting else (), inside)):
+            raise InputError(mark("No row of this table lies outside the study's conditions."))
+        details = {"rows": len(whole.table) - len(others.table)}
+        kept = others
+        findings.append(about_applying.OUTSIDE_ONLY.found(setting or columns(usable), details))
+    elif rows is Rows.ALL:
+        findings += [about_applying.CONDITIONS_SET_ASIDE.found(columns(usable))] * bool(usable)
+    else:
+        met = in_study if held == usable else meeting(held)
+        kept = met or whole
+        if not met:
+            findings.append(about_applying.CONDITIONS_UNMET.found(columns(held)))
+        elif left_out := len(whole.table) - len(kept.table):
+            findings.append(about_applying.ROWS_LEFT_OUT.found(columns(held), {"rows": left_out}))
+        if met and (elsewhere := len(kept.table) - len(inside)):
+            findings.append(about_applying.OTHER_SETTING.found(setting, {"rows": elsewhere}))
     return replace(kept, findings=tuple(findings))
 
 

@@ -8,7 +8,10 @@ import numpy as np
 
 from clindesk.engine.applying.caveats import caveats_about, is_usable
 from clindesk.engine.applying.cohort import Cohort, summarise, without_individuals
+from clindesk.engine.applying.origin import Published, Recalibration
 from clindesk.engine.applying.privacy import steps_that_matter
+from clindesk.engine.data.calendar import says_when
+from clindesk.engine.data.centres import names_a_place
 from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.data.patients import naming_columns
 from clindesk.engine.data.personal import Personal, redacted
@@ -53,6 +56,9 @@ class SharedModel:
     timing: Timing | None = None
     statuses: tuple[str, ...] = ()  # with `timing`, the values of the outcome column
     personal: tuple[Personal, ...] = ()  # while it holds any, it cannot be stored
+    setting: tuple[str, ...] = ()  # columns whose conditions say where or when the study was made
+    published: Published | None = None  # `cohort` is then the table that it was matched to
+    recalibrations: tuple[Recalibration, ...] = ()  # oldest first; `estimates` are the last one's
 
     @cached_property
     def anonymous(self) -> "SharedModel":
@@ -68,9 +74,14 @@ class SharedModel:
         return self.nested_auc or self.estimates["auc"]
 
     @property
+    def has_estimates(self) -> bool:
+        """A typed equation has none, until it is recalibrated."""
+        return self.published is None or bool(self.recalibrations)
+
+    @property
     def has_equation(self) -> bool:
         """Whether one is printed: never for a model that should not be used."""
-        return self.model.classifier.traits.has_equation and is_usable(self.caveats)
+        return self.model.has_equation and is_usable(self.caveats)
 
     @property
     def used(self) -> tuple[int, ...]:
@@ -84,6 +95,11 @@ class SharedModel:
     def outcome_values(self) -> tuple[str, ...]:
         """What the outcome column of another table may hold."""
         return self.statuses or self.model.classes
+
+    @property
+    def ends(self) -> tuple[str, ...]:
+        """The columns that make the outcome."""
+        return (self.outcome, self.timing.column) if self.timing else (self.outcome,)
 
     def maker(self, name: str) -> MakesColumn | None:
         """The step that makes this column, unless it comes from the file."""
@@ -134,6 +150,13 @@ def share(
         personal=(*result.personal, *in_steps),
         timing=roles.timing,
         statuses=dataset.target.statuses,
+        setting=tuple(
+            name
+            for name in dict.fromkeys(step.column for step in steps if isinstance(step, KeepRows))
+            if name in (roles.centre, roles.date)
+            or names_a_place(name)
+            or says_when(table.column(name))
+        ),
     )
 
 

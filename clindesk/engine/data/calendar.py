@@ -91,13 +91,13 @@ def read_calendar(column: Column, rows: np.ndarray) -> Calendar:
     return Calendar(column.name, times, column.kind == "date")
 
 
+def says_when(column: Column) -> bool:
+    """Whether it may say when a patient was seen, as a date of birth or of death does not."""
+    is_moment = column.kind == "date" or _holds_years(column)
+    return is_moment and not name_words(column.name) & _NOT_OF_ENTRY
+
+
 def date_columns(table: Table) -> list[str]:
     """Those that may say when a patient was seen, the likeliest first."""
-    found = [
-        column.name
-        for column in table.columns
-        if column.distinct > 1
-        and (column.kind == "date" or _holds_years(column))
-        and not name_words(column.name) & _NOT_OF_ENTRY
-    ]
+    found = [column.name for column in table.columns if column.distinct > 1 and says_when(column)]
     return sorted(found, key=lambda name: not name_words(name) & _OF_ENTRY)

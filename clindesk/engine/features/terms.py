@@ -8,6 +8,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from clindesk.engine.data.dataset import Predictor
+from clindesk.engine.features.arithmetic import Steps, as_formula, in_words, worked_out
 from clindesk.engine.features.splines import basis_column, cube_weights, place_knots
 from clindesk.text import compact, decimal_mark, tr
 
@@ -162,6 +163,24 @@ class Empty(Term):
 
     def formula(self, cell: str) -> str:
         return f'IF({cell}="",1,0)'
+
+
+@dataclass(frozen=True)
+class Typed(Term):
+    """Whatever a published equation makes of a measurement, such as a power or a cut-off."""
+
+    steps: Steps
+
+    @classmethod
+    def transform(cls, terms: Sequence[Self], values: np.ndarray) -> np.ndarray:
+        pairs = zip(terms, values.T, strict=True)
+        return np.column_stack([worked_out(term.steps, own) for term, own in pairs])
+
+    def describe(self, predictor: Predictor) -> tuple[str, str]:
+        return in_words(self.steps, predictor.shown_name), ""
+
+    def formula(self, cell: str) -> str:
+        return as_formula(self.steps, cell)
 
 
 def measurement_terms(position: int, predictor: Predictor, values: np.ndarray) -> list[Term]:

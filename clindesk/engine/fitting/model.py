@@ -9,6 +9,7 @@ import numpy as np
 from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.features.preparation import Preparation
 from clindesk.engine.features.terms import Category
+from clindesk.engine.fitting.adjustment import Adjustment
 from clindesk.engine.fitting.sigmoid import Sigmoid
 from clindesk.engine.models.classifier import Classifier
 from clindesk.engine.models.parameters import Value
@@ -27,10 +28,15 @@ class Model:
     arrays: Mapping[str, np.ndarray]
     learnt: tuple[int, ...]  # the classes among its training rows: all, in a final model
     sigmoid: Sigmoid | None = None
+    adjustment: Adjustment | None = None  # from a recalibration
 
     @property
     def classifier(self) -> Classifier:
         return CLASSIFIERS[self.key]
+
+    @property
+    def has_equation(self) -> bool:
+        return self.classifier.traits.has_equation and self.adjustment is None
 
     @property
     def converged(self) -> bool:
@@ -76,7 +82,8 @@ class Model:
     def risks_of_features(self, features: np.ndarray) -> np.ndarray:
         scores = self.classifier.score(self.arrays, features) if self.arrays else None
         scores = widened(scores, self.learnt, len(features), len(self.classes), self.key)
-        return scores if self.sigmoid is None else self.sigmoid.risks(scores)
+        risks = scores if self.sigmoid is None else self.sigmoid.risks(scores)
+        return risks if self.adjustment is None else self.adjustment.risks(risks)
 
 
 def widened(

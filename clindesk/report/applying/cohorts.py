@@ -62,6 +62,13 @@ def cohort_grid(shared: SharedModel, new: Cohort) -> Grid:
             count=len(shown),
         )
     lines += [line for at in shown for line in groups[at]]
+    if shared.published:
+        described = tr(
+            "Measurements are mean (standard deviation). Categories are count (share of the cells "
+            "that are filled)."
+        )
+        rows = tuple((line.name, line.new) for line in lines)
+        return Grid("", ("", tr("This table")), rows, described)
     return Grid(
         tr("The two cohorts"),
         ("", tr("Training table"), tr("This table"), tr("Standardised difference")),

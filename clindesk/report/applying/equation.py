@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from clindesk.engine.applying.equation import Equation, equation
+from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.features.terms import Cube, Empty, Log, Spline, Term
 from clindesk.engine.fitting.model import Model
 from clindesk.report.blocks import Block, Grid, Paragraph, Section
@@ -19,8 +20,8 @@ _SCORE_ERROR = 2e-4  # moves a risk by at most 0.01 percentage points
 _REACH = 5  # standard deviations from the mean, for which that holds
 
 
-def equation_section(model: Model, most: int = MOST_TERMS) -> Section:
-    """For a model that has an equation."""
+def equation_section(model: Model, most: int = MOST_TERMS, origin: str = "") -> Section:
+    """For a model that has an equation. `origin` says what it is, if not a run's final model."""
     solved = equation(model)
     terms = len(solved.terms)
     blocks: tuple[Block, ...]
@@ -38,13 +39,26 @@ def equation_section(model: Model, most: int = MOST_TERMS) -> Section:
         )
         blocks = (Paragraph(too_long),)
     else:
-        how = joined(*_instructions(model, solved))
+        fitted = tr(
+            "This is the final model ({classifier}), fitted to all rows.",
+            classifier=tr(model.classifier.name),
+        )
+        how = joined(origin or fitted, *_instructions(model, solved))
         blocks = (
             Paragraph(how),
             Paragraph(solved.link.describe(model.classes)),
-            _grid(model, solved),
+            _grid(model, solved, penalised=not origin),
         )
     return Section("equation", tr("The model's equation"), blocks)
+
+
+def shared_equation_section(shared: SharedModel) -> Section:
+    origin = ""
+    if shared.recalibrations:
+        origin = tr("This is the model after its recalibration.")
+    elif shared.published:
+        origin = tr("This is the typed equation, with its brackets multiplied out.")
+    return equation_section(shared.model, origin=origin)
 
 
 def has_printed_equation(model: Model) -> bool:
@@ -79,11 +93,7 @@ def _if_empty(model: Model, term: Term) -> str | float:
 def _instructions(model: Model, solved: Equation) -> Iterator[str]:
     kinds = {type(term) for term in solved.terms}
     kinds |= {type(term.base) for term in solved.terms if isinstance(term, Cube)}
-    yield tr(
-        "This is the final model ({classifier}), fitted to all rows. Start from the constant. For "
-        "each measurement, add its value times its weight.",
-        classifier=tr(model.classifier.name),
-    )
+    yield tr("Start from the constant. For each measurement, add its value times its weight.")
     if solved.references:
         yield tr("Add the weight of each of the patient's categories; a reference adds nothing.")
     if Log in kinds:
@@ -105,7 +115,7 @@ def _instructions(model: Model, solved: Equation) -> Iterator[str]:
     yield tr("The sum is the score.")
 
 
-def _grid(model: Model, solved: Equation) -> Grid:
+def _grid(model: Model, solved: Equation, penalised: bool) -> Grid:
     digits = _digits(model, solved)
     rows = [(tr("Constant"), *(_weight_text(each, digits) for each in solved.constant), "")]
     filled: set[int] = set()
@@ -119,6 +129,8 @@ def _grid(model: Model, solved: Equation) -> Grid:
         texts = (_weight_text(each, digits) for each in weights)
         rows.append((name, *texts, fill if isinstance(fill, str) else compact(fill, 12)))
     caption = [tr("Weights are in the table's own units, and are shrunk by the penalty.")]
+    if not penalised:
+        caption = [tr("Weights are in the table's own units.")]
     if model.preparation.components is not None:
         caption.append(tr("The principal components have been multiplied out."))
     if len(solved.predictors) < len(model.predictors):

@@ -6,22 +6,40 @@ import numpy as np
 
 from clindesk.engine.applying.applied import Applied, Validated
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.applying.validation.recalibration import wants_recalibration
 from clindesk.engine.data.personal import redacted
-from clindesk.engine.data.target import outcome_label
-from clindesk.engine.metrics.intervals import NOT_DEFINED, Estimate
-from clindesk.findings import Finding
-from clindesk.findings.about_applying import SAME_COHORT, SEEN_PATIENTS
+from clindesk.engine.metrics.intervals import NOT_DEFINED
+from clindesk.findings.about_applying import (
+    RECALIBRATED_HERE,
+    ROWS_LEFT_OUT,
+    SAME_COHORT,
+    SEEN_PATIENTS,
+)
 from clindesk.report.applying.cohorts import cohort_grid
-from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
+from clindesk.report.applying.validation.adequacy import (
+    score_verdicts,
+    scores_section,
+    size_verdict,
+)
+from clindesk.report.applying.validation.methods import methods_section
+from clindesk.report.applying.wording import (
+    benefit_text,
+    cautions,
+    decision_rule,
+    model_name,
+    target,
+)
+from clindesk.report.blocks import Block, Grid, Heading, Paragraph, Section
 from clindesk.report.estimates import estimate_phrase, estimate_text, metric_name, share_text
 from clindesk.report.figures.curves import Series, roc_plot
 from clindesk.report.figures.matrices import confusion_matrix
 from clindesk.report.figures.shapes import Figure
 from clindesk.report.figures.styles import lone_style
 from clindesk.report.phrases import estimated_counts, joined, threshold_text
+from clindesk.report.sections.subgroups import SUBGROUPS_TITLE, subgroup_figures, subgroup_verdict
 from clindesk.report.sections.usefulness import calibration, decision
 from clindesk.study.study import Run, shared_model
-from clindesk.text import listing, mark, number, span, tr, trn
+from clindesk.text import listing, mark, tr, trn
 
 _METRICS = (
     "auc",
@@ -49,8 +67,12 @@ def external_sections(run: Run) -> list[Section]:
 
 
 def external_section(validated: Validated) -> Section:
-    blocks = (*summary(validated), *details(validated))
-    return Section("external", validation_title(validated), blocks)
+    """The whole validation as one section, for the window and for its study's report."""
+    blocks = [*summary(validated), *plots(validated), matrix(validated)]
+    further = (scores_section, subgroups_section, cohorts_section, methods_section)
+    for section in (make(validated) for make in further):
+        blocks += (Heading(section.title), *section.blocks) if section.blocks else ()
+    return Section("external", validation_title(validated), tuple(blocks))
 
 
 def validation_title(validated: Validated) -> str:
@@ -59,41 +81,38 @@ def validation_title(validated: Validated) -> str:
     title = mark("External validation: {classifier} on “{name}”")
     if 2 * seen > len(applied) or SAME_COHORT.among(applied.findings):
         title = mark("Not a validation: {classifier} on its own training patients, in “{name}”")
-    return tr(title, classifier=classifier_name(validated.shared), name=applied.name)
+    elif RECALIBRATED_HERE.among(applied.findings):
+        title = mark("Not a validation: {classifier} on the table that recalibrated it, “{name}”")
+    return tr(title, classifier=model_name(validated.shared), name=applied.name)
 
 
 def summary(validated: Validated) -> Iterator[Block]:
     yield from _headline(validated)
     yield from cautions(validated.applied.findings)
-    yield _estimate_grid(validated)
+    yield estimate_grid(validated)
 
 
-def decision_rule(shared: SharedModel) -> str:
-    if len(shared.model.classes) > 2:
-        return tr("Each patient is put in the likeliest class.")
-    return tr(
-        "A risk of {threshold} or more counts as “{name}”.",
-        threshold=threshold_text(shared.threshold),
-        name=shared.detected,
+def _lead(validated: Validated) -> Iterator[str]:
+    """Rows that were left out are counted here, since page one of a study quotes this alone."""
+    shared, applied = validated.shared, validated.applied
+    yield trn(
+        "On the {n} patient of “{name}”: {external}.",
+        "On the {n} patients of “{name}”: {external}.",
+        applied.cohort.patients,
+        name=applied.name,
+        external=estimate_phrase("auc", validated.estimates["auc"]),
     )
-
-
-def classifier_name(shared: SharedModel) -> str:
-    """In the user's language."""
-    return tr(shared.model.classifier.name)
-
-
-def target(shared: SharedModel) -> str:
-    """The class to detect, with its column, since a class may be called "1" or "yes"."""
-    return outcome_label(shared.outcome, shared.detected, shared.timing)
-
-
-def cautions(findings: Iterable[Finding]) -> list[Caution]:
-    """Findings as they read for a model in use."""
-    return [
-        Caution(one.text(applied=True), one.severity, one.on_paper(applied=True))
-        for one in findings
-    ]
+    if shared.has_estimates:
+        before = mark("On the training table: {internal}.")
+        if shared.recalibrations:
+            before = mark("On the recalibration table: {internal}.")
+        yield tr(before, internal=estimate_phrase("auc", shared.auc))
+    if ROWS_LEFT_OUT.among(applied.findings):
+        yield tr(
+            "The study's conditions left out {count} of the table's {total} rows.",
+            count=applied.left_out,
+            total=applied.left_out + len(applied),
+        )
 
 
 def _headline(validated: Validated) -> Iterator[Paragraph]:
@@ -101,17 +120,7 @@ def _headline(validated: Validated) -> Iterator[Paragraph]:
     flawed = any(finding.severity == "serious" for finding in applied.findings)
     if flawed:
         yield Paragraph(tr("Do not rely on these figures: see the serious caution."), lead=True)
-    yield Paragraph(
-        trn(
-            "On the {n} patient of “{name}”: {external}. On the training table: {internal}.",
-            "On the {n} patients of “{name}”: {external}. On the training table: {internal}.",
-            applied.cohort.patients,
-            name=applied.name,
-            external=estimate_phrase("auc", validated.estimates["auc"]),
-            internal=estimate_phrase("auc", shared.auc),
-        ),
-        lead=not flawed,
-    )
+    yield Paragraph(joined(*_lead(validated)), lead=not flawed)
     sentence = mark(
         "The mean risk of {target} was {risk}, and {observed} were in fact in that class."
     )
@@ -124,56 +133,89 @@ def _headline(validated: Validated) -> Iterator[Paragraph]:
         observed=share_text(predictions.observed_share),
     )
     if len(np.unique(predictions.outcome)) > 1:
-        judges = calibration.judge_series, decision.judge_series
-        verdicts = (judge(_series(validated), tr("the model")).verdict for judge in judges)
-        overall = joined(overall, *verdicts)
+        right, useful = (
+            part.judge_series(_series(validated), tr("the model")).verdict
+            for part in (calibration, decision)
+        )
+        remedy = tr("Recalibrating it on this table may correct that.")
+        overall = joined(overall, right, remedy if wants_recalibration(validated) else "", useful)
     yield Paragraph(overall)
+    yield Paragraph(
+        joined(*score_verdicts(validated), _fairness(validated), size_verdict(validated))
+    )
+
+
+def _fairness(validated: Validated) -> str:
+    if not validated.applied.subgroups:
+        return ""
+    name = validated.shared.model.classifier.name
+    return subgroup_verdict(validated.subdivision, name, tr("the model"))
+
+
+def subgroups_section(validated: Validated) -> Section:
+    """Empty unless subgroups were chosen."""
+    shared, cohort = validated.shared, validated.applied.cohort
+    blocks: list[Block] = []
+    if validated.applied.subgroups:
+        counted = tr("Patients") if cohort.patients == cohort.rows else tr("Rows")
+        rule = tr(
+            "A risk of {threshold} or more counts as “{name}”.",
+            threshold=threshold_text(float(validated.subdivision.threshold)),
+            name=shared.detected,
+        )
+        style = lone_style(shared.model.classifier)
+        figures = subgroup_figures(validated.subdivision, model_name(shared), style, counted, rule)
+        blocks = [Paragraph(_fairness(validated)), *figures]
+    return Section("subgroups", tr(SUBGROUPS_TITLE), tuple(blocks))
+
+
+def cohorts_section(validated: Validated) -> Section:
+    shared, applied = validated.shared, validated.applied
+    blocks: tuple[Block, ...] = cohort_grid(shared, applied.cohort), *reading_notes(shared, applied)
+    return Section("cohorts", tr("Patients"), blocks)
 
 
 def _series(validated: Validated) -> Series:
     shared = validated.shared
     style = lone_style(shared.model.classifier)
-    return Series(classifier_name(shared), style, validated.predictions)
+    return Series(model_name(shared), style, validated.predictions)
 
 
-def _benefit_text(benefit: Estimate) -> str:
-    if np.isnan(benefit.value):
-        return tr("not defined")
-    return f"{number(benefit.value)} ({span(number(benefit.low), number(benefit.high))})"
-
-
-def _estimate_grid(validated: Validated) -> Grid:
+def estimate_grid(validated: Validated, metrics: Iterable[str] = _METRICS) -> Grid:
     shared, threshold = validated.shared, threshold_text(validated.shared.threshold)
+    before = {**shared.estimates, "auc": shared.auc}
     rows = [
         (
             metric_name(metric),
-            estimate_text(metric, {**shared.estimates, "auc": shared.auc}.get(metric, NOT_DEFINED)),
+            estimate_text(metric, before.get(metric, NOT_DEFINED)),
             estimate_text(metric, validated.estimates[metric]),
         )
-        for metric in _METRICS
+        for metric in metrics
         if metric in validated.estimates
     ]
-    shares = [max(c.class_counts) / c.rows for c in (shared.cohort, validated.applied.cohort)]
+    last = shared.recalibrations[-1] if shared.recalibrations else shared.cohort
+    old, new = (max(c) / sum(c) for c in (last.class_counts, validated.applied.cohort.class_counts))
     rows += [
-        (tr("Accuracy of guessing the commonest class"), *map(share_text, shares)),  # type: ignore[list-item]
+        (tr("Accuracy of guessing the commonest class"), share_text(old), share_text(new)),
         (
             tr("Net benefit at {threshold}", threshold=threshold),
-            _benefit_text(shared.net_benefit),
-            _benefit_text(validated.net_benefit()),
+            benefit_text(shared.net_benefit),
+            benefit_text(validated.net_benefit()),
         ),
-        (tr("Net benefit of treating everyone"), "", _benefit_text(validated.net_benefit(True))),
+        (tr("Net benefit of treating everyone"), "", benefit_text(validated.net_benefit(True))),
     ]
-    held_out = shared.validation.scheme.one_test_set
-    return Grid(
-        tr("Performance in the two cohorts, with 95% intervals"),
-        (
-            "",
-            tr("Training table (test set)") if held_out else tr("Training table (cross-validated)"),
-            tr("This table (external)"),
-        ),
-        tuple(rows),
-        " ".join(_method(validated)),
-    )
+    caption, external = " ".join(_method(validated)), tr("This table (external)")
+    if not shared.has_estimates:
+        title = tr("Performance, with 95% intervals")
+        return Grid(title, ("", external), tuple(row[::2] for row in rows), caption)
+    if shared.recalibrations:
+        earlier = tr("Recalibration table (cross-validated)")
+    elif shared.validation.scheme.one_test_set:
+        earlier = tr("Training table (test set)")
+    else:
+        earlier = tr("Training table (cross-validated)")
+    title = tr("Performance in the two cohorts, with 95% intervals")
+    return Grid(title, ("", earlier, external), tuple(rows), caption)
 
 
 def _method(validated: Validated) -> Iterator[str]:
@@ -193,12 +235,6 @@ def _method(validated: Validated) -> Iterator[str]:
             "the rest, such as the AUC, are means over the classes.",
             name=shared.detected,
         )
-
-
-def details(validated: Validated) -> Iterator[Block]:
-    yield from _figures(validated)
-    yield cohort_grid(validated.shared, validated.applied.cohort)
-    yield from reading_notes(validated.shared, validated.applied)
 
 
 def reading_notes(shared: SharedModel, applied: Applied) -> Iterator[Paragraph]:
@@ -228,18 +264,19 @@ def reading_notes(shared: SharedModel, applied: Applied) -> Iterator[Paragraph]:
         )
 
 
-def _figures(validated: Validated) -> Iterator[Figure]:
-    shared, predictions = validated.shared, validated.predictions
+def plots(validated: Validated) -> Iterator[Figure]:
     series = _series(validated)
-    if len(np.unique(predictions.outcome)) > 1:
+    if len(np.unique(validated.predictions.outcome)) > 1:
         caption = tr("The nearer the top left corner, the better.")
         yield roc_plot(tr("ROC curve in this table"), caption, [series])
         yield calibration.judge_series(series, series.name).plot
         yield decision.judge_series(series, series.name).plot
+
+
+def matrix(validated: Validated) -> Figure:
+    shared, counted = validated.shared, validated.predictions.weights is None
     title = tr("True and predicted classes in this table")
-    estimated = (
-        "" if predictions.weights is None else joined(tr("Counts are rows."), estimated_counts())
-    )
-    yield confusion_matrix(
+    estimated = "" if counted else joined(tr("Counts are rows."), estimated_counts())
+    return confusion_matrix(
         title, joined(decision_rule(shared), estimated), shared.model.classes, validated.confusion
     )

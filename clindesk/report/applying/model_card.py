@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.data.small_counts import FEWEST_PATIENTS
-from clindesk.report.applying.external import cautions, classifier_name, decision_rule, target
+from clindesk.report.applying.wording import cautions, decision_rule, origin
 from clindesk.report.blocks import Block, Bullets, Caution, Paragraph
-from clindesk.report.estimates import estimate_phrase
-from clindesk.report.phrases import RESEARCH_USE
+from clindesk.report.phrases import RESEARCH_USE, joined
 from clindesk.text import listing, quoted, tr, trn
 
 
@@ -18,18 +17,8 @@ def research_use() -> str:
 
 def model_blocks(shared: SharedModel) -> Iterator[Block]:
     """What a model is, where it came from and what to beware of."""
-    cohort, predictors = shared.cohort, shared.model.predictors
-    yield Paragraph(
-        tr(
-            "{classifier} for the risk of {target}, fitted on {date} to {patients} "
-            "patients. Estimated on that table: {auc}.",
-            classifier=classifier_name(shared),
-            target=target(shared),
-            date=shared.date,
-            patients=cohort.patients,
-            auc=estimate_phrase("auc", shared.auc),
-        )
-    )
+    predictors = shared.model.predictors
+    yield Paragraph(joined(*origin(shared)))
     yield from cautions(shared.caveats)
     needs = trn(
         "It uses {n} predictor: {columns}.",

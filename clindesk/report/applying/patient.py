@@ -12,8 +12,8 @@ from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.metrics.counts import classify
 from clindesk.engine.models.trees.tree import DecisionTree
 from clindesk.findings import ranked
-from clindesk.report.applying.external import cautions, decision_rule, target
 from clindesk.report.applying.model_card import research_use
+from clindesk.report.applying.wording import cautions, decision_rule, target
 from clindesk.report.blocks import Block, Bullets, Grid, Heading, Paragraph
 from clindesk.report.figures.effects import cut_short, largest_first
 from clindesk.report.figures.shapes import Axis, Boxes, Plot, Rule
@@ -43,7 +43,7 @@ def patient_blocks(shared: SharedModel, x: np.ndarray) -> Iterator[Block]:
     if len(classes) > 2:
         rows = tuple((classes[at], _risk_text(risks[at])) for at in np.argsort(-risks))
         yield Grid(tr("Risk of each class"), (tr("Class"), tr("Risk")), rows)
-    if shared.model.classifier.traits.has_equation:
+    if shared.model.has_equation:
         yield _shares(shared, x, called if len(classes) > 2 else 0)
     elif shared.model.key == DecisionTree.key and (path := tree_path(shared.model, x)):
         yield Paragraph(tr("The path through the tree"), lead=True)

@@ -9,67 +9,33 @@ import numpy as np
 
 from clindesk import __version__
 from clindesk.engine.applying.applied import Applied, Validated
-from clindesk.engine.applying.apply import apply_model
-from clindesk.engine.applying.matching import Matching
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.applying.validation.recalibration import (
+    ModelUpdate,
+    chosen_update,
+    updates,
+    wants_recalibration,
+)
 from clindesk.engine.metrics.counts import classify
 from clindesk.engine.metrics.estimates import per_class
-from clindesk.engine.results.assessment import Assessment
-from clindesk.engine.results.result import Result
 from clindesk.findings import DEFINITIONS
 from clindesk.report.applying import external
 from clindesk.report.applying.cohorts import cohort_grid
-from clindesk.report.applying.equation import equation_section
+from clindesk.report.applying.equation import shared_equation_section
 from clindesk.report.applying.model_card import model_blocks, research_use
+from clindesk.report.applying.validation.adequacy import scores_section, size_section
+from clindesk.report.applying.validation.exports import origin_json, scores_json, validation_json
+from clindesk.report.applying.validation.methods import external_checklist, methods_section
+from clindesk.report.applying.validation.recalibration import recalibration_section
+from clindesk.report.applying.wording import cautions, decision_rule, model_name, target
+from clindesk.report.bedside.nomogram import nomogram_section
 from clindesk.report.blocks import Block, Grid, Paragraph, Report, Section
 from clindesk.report.estimates import share_text
 from clindesk.report.exports.results import confusion_json, follow_up_json, metrics_json
-from clindesk.study.study import Study, shared_model
-from clindesk.tables.cleaning.recipe import Recipe
-from clindesk.tables.sheet import Sheet
-from clindesk.tables.table import folded
+from clindesk.report.methods.formulas import interval_formulas
 from clindesk.text import InputError, listing, mark, tr, trn
 
 _ROWS_SHOWN, _COLUMNS_NAMED = 50, 3
-
-
-def apply_saved(
-    saved: Study | SharedModel,
-    name: str,
-    sheet: Sheet,
-    model: str | None = None,
-    recipe: Recipe | None = None,
-) -> "Scored":
-    """`saved` is what the file `name` holds: a study, whose latest run is used, or a model.
-
-    Without `model`, a study gives the classifier that its report describes.
-    """
-    shared, training = _chosen(saved, name, model)
-    return Scored(shared, apply_model(shared, sheet, Matching(), training, recipe or Recipe()))
-
-
-def _chosen(
-    opened: Study | SharedModel, name: str, model: str | None
-) -> tuple[SharedModel, Result | None]:
-    if isinstance(opened, SharedModel):
-        _check_held(model or opened.model.key, [opened.model.key], name)
-        return opened, None
-    if not opened.runs:
-        raise InputError(mark("“{name}” has no results yet. Open it and press Run."), name=name)
-    run = opened.runs[-1]
-    key = model or Assessment(run.result, run.reporting).classifier
-    _check_held(key, list(run.result.evaluations), name)
-    return shared_model(run, folded(key)), run.result
-
-
-def _check_held(key: str, held: list[str], name: str) -> None:
-    if folded(key) not in held:
-        raise InputError(
-            mark("“{name}” has no model “{model}”. Choose among {models}."),
-            name=name,
-            model=key,
-            models=listing(held),
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,10 +44,32 @@ class Scored:
 
     shared: SharedModel
     applied: Applied
+    recalibrate: bool = False  # whether that was asked for, needed or not
+    with_slope: bool | None = None  # None lets the table decide
 
     @cached_property
     def validated(self) -> Validated | None:
         return Validated(self.shared, self.applied) if self.applied.has_outcome else None
+
+    @cached_property
+    def offered(self) -> list[ModelUpdate]:
+        """The possible recalibrations. Raises `InputError` if there is none."""
+        if self.validated is None:
+            raise InputError(mark("Recalibration needs a table with the outcome."))
+        return updates(self.validated)
+
+    @cached_property
+    def update(self) -> ModelUpdate | None:
+        """The recalibration, if one was asked for or the risks call for it."""
+        wanted = self.recalibrate or (self.validated and wants_recalibration(self.validated))
+        return chosen_update(self.offered, self.with_slope) if wanted else None
+
+    @property
+    def updated_model(self) -> SharedModel:
+        return (self.update or chosen_update(self.offered, self.with_slope)).shared
+
+    def _recalibration(self) -> list[Section]:
+        return [recalibration_section(self.offered, self.update)] if self.update else []
 
     @cached_property
     def predicted(self) -> np.ndarray:
@@ -106,19 +94,23 @@ class Scored:
                 ],
                 "training_metrics": metrics_json(shared.estimates),
             }
+            model |= validation_json(self.validated, self.update)
             if len(classes) > 2:
                 each = map(metrics_json, per_class(self.validated.predictions))
                 model["per_class"] = dict(zip(classes, each, strict=True))
+        scores, comparisons = scores_json(self.validated) if self.validated else ({}, [])
         counts = dict(zip(classes, applied.cohort.class_counts, strict=True))
         return {
             "rows": applied.cohort.rows,
             "scored": len(applied),
+            "left_out": applied.left_out,
             "classes": counts if self.validated else None,
             "positive": shared.detected,
             **follow_up_json(applied.follow_up, applied.patients[applied.outcome >= 0]),
             "predictors": [shared.model.predictors[at].name for at in shared.used],
-            "models": {applied.key: model},
-            "comparisons": [],
+            "models": {applied.key: model} | scores,
+            "origin": origin_json(shared),
+            "comparisons": comparisons,
             "findings": [
                 {
                     "code": f.code,
@@ -159,53 +151,67 @@ class Scored:
 
     def sections(self) -> list[Section]:
         if self.validated:
-            return [external.external_section(self.validated)]
+            asked = self._recalibration() if self.recalibrate else []
+            return [external.external_section(self.validated), *asked]
         return [Section("risks", self._title, (*self._summary(), *self._details()))]
 
-    def report(self) -> Report:
-        shared = self.shared.anonymous
-        sections = [
-            Section("summary", tr("Summary"), tuple(self._summary())),
-            Section("external" if self.validated else "risks", tr("Details"), (*self._details(),)),
-            Section("model", tr("The model"), tuple(model_blocks(shared))),
-        ]
+    def report(self, appendix: bool = False) -> Report:
+        shared, validated = self.shared.anonymous, self.validated
+        model = [Section("model", tr("The model"), tuple(model_blocks(shared)))]
         if shared.has_equation:
-            sections.append(equation_section(shared.model))
+            model.append(shared_equation_section(shared))
+        if shared.has_equation and appendix:
+            model.append(nomogram_section(shared.model, shared.cohort))
+        if validated:
+            sections = [*self._results(validated), *model, methods_section(validated)]
+            if appendix:
+                every = (external.estimate_grid(validated, validated.estimates),)
+                sections.append(Section("measures", tr("Appendix: every measure"), every))
+                sections.append(interval_formulas(fixed=True))
+            sections.append(external_checklist(validated, self.update))
+        else:
+            sections = [
+                Section("summary", tr("Summary"), tuple(self._summary())),
+                Section("risks", tr("Details"), tuple(self._details())),
+                *model,
+            ]
         byline = " · ".join(filter(None, (shared.title, f"ClinDesk {__version__}")))
-        return Report(self._title, byline, research_use(), tuple(sections))
+        title = external.validation_title(validated) if validated else self._title
+        return Report(title, byline, research_use(), tuple(s for s in sections if s.blocks))
+
+    def _results(self, validated: Validated) -> Iterator[Section]:
+        figures = (*external.plots(validated), external.matrix(validated))
+        yield Section("summary", tr("Summary"), tuple(external.summary(validated)))
+        yield Section("external", tr("Details"), figures)
+        yield from (size_section(validated), scores_section(validated))
+        yield from (external.subgroups_section(validated), *self._recalibration())
+        yield external.cohorts_section(validated)
 
     @property
     def _title(self) -> str:
-        if self.validated:
-            return external.validation_title(self.validated)
         return tr(
             "Risks: {classifier} on “{name}”",
-            classifier=external.classifier_name(self.shared),
+            classifier=model_name(self.shared),
             name=self.applied.name,
         )
 
     def _summary(self) -> Iterator[Block]:
-        if self.validated:
-            yield from external.summary(self.validated)
-            return
+        """Of a table without the outcome."""
         shared, applied = self.shared, self.applied
         scored = trn(
             "{n} row was scored. The risk of {target} is {risk}. Predicted as such: {count}.",
             "{n} rows were scored. The mean risk of {target} is {risk}. Predicted as such: "
             "{count}.",
             len(applied),
-            target=external.target(shared),
+            target=target(shared),
             risk=share_text(applied.risks[:, shared.positive].mean()),
             count=int((self.predicted == shared.positive).sum()),
         )
         yield Paragraph(scored, lead=True)
-        yield Paragraph(f"{external.decision_rule(shared)} {research_use()}")
-        yield from external.cautions(applied.findings)
+        yield Paragraph(f"{decision_rule(shared)} {research_use()}")
+        yield from cautions(applied.findings)
 
     def _details(self) -> Iterator[Block]:
-        if self.validated:
-            yield from external.details(self.validated)
-            return
         yield self._risk_grid()
         yield cohort_grid(self.shared, self.applied.cohort)
         yield from external.reading_notes(self.shared, self.applied)

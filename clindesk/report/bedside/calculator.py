@@ -6,8 +6,8 @@ from typing import Any
 
 from clindesk.engine.applying.form import FormField
 from clindesk.engine.applying.shared import SharedModel, check_shareable
-from clindesk.report.applying.external import cautions, classifier_name
 from clindesk.report.applying.model_card import model_blocks, research_use
+from clindesk.report.applying.wording import cautions, classifier_name
 from clindesk.report.bedside.inputs import calculator_inputs
 from clindesk.report.bedside.ranges import Extent, extent_of
 from clindesk.report.bedside.workings import Formula, Workings, address, sheet_prefix, write_cell
@@ -39,7 +39,7 @@ _STYLES: dict[str, dict[str, object]] = {
 
 def check_calculable(shared: SharedModel) -> None:
     """Raises `InputError` if this model can have no calculator."""
-    if not shared.model.classifier.traits.has_equation:
+    if not shared.model.has_equation:
         raise InputError(
             mark(
                 "A calculator needs a regression, and {classifier} is not one. Choose a "

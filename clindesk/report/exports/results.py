@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -21,7 +21,7 @@ from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import BASELINE, Assessment
 from clindesk.engine.results.centres import centres_of
 from clindesk.engine.results.drift import Drift, drift
-from clindesk.engine.results.subgroups import subgroups
+from clindesk.engine.results.subgroups import Subgroup, subgroups
 from clindesk.engine.spec.plan import SELECTION
 from clindesk.engine.survival.follow_up import FollowUp
 from clindesk.engine.survival.summary import FollowUpSummary
@@ -216,13 +216,18 @@ def _model(assessment: Assessment, key: str) -> Json:
         model["cutoff"], model["standing"] = existing.cutoff, standing(assessment, existing)
     if classes := _per_class(assessment, key):
         model["per_class"] = {name: metrics_json(own) for name, own in classes.items()}
-    for one in subgroups(assessment, key):
-        model.setdefault("subgroups", {}).setdefault(one.column, {})[one.level] = {
+    return model | subgroups_json(subgroups(assessment, key))
+
+
+def subgroups_json(groups: Iterable[Subgroup]) -> Json:
+    found: Json = {}
+    for one in groups:
+        found.setdefault("subgroups", {}).setdefault(one.column, {})[one.level] = {
             "rows": one.rows,
             "cases": one.cases,
             "metrics": metrics_json(one.estimates),
         }
-    return model
+    return found
 
 
 def _recommendation(assessment: Assessment) -> Json:

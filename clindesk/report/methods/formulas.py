@@ -9,13 +9,17 @@ from clindesk.text import tr
 
 def formulas_section(result: Result) -> Section:
     """Only the rules that apply to this run's scheme."""
+    return interval_formulas(fixed=result.plan.validation.scheme.one_test_set)
+
+
+def interval_formulas(fixed: bool) -> Section:
     notation = tr(
         "z is the normal quantile for 97.5%. A row's influence is the derivative of a figure with "
         "respect to that row's weight. v is the sum of the squared influences, averaged over the "
         "R repeats; with a patient column, each patient's influences are added first, unless "
         "that gives less. There are m cases and n non-cases."
     )
-    rows = _fixed_model() if result.plan.validation.scheme.one_test_set else _cross_validated()
+    rows = _fixed_model() if fixed else _cross_validated()
     grid = Grid("", (tr("Measure"), tr("95% interval")), (*rows, *_always()), text_columns=2)
     return Section("formulas", tr("Appendix: the intervals"), (Paragraph(notation), grid))
 

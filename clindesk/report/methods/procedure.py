@@ -277,13 +277,18 @@ def measures(assessment: Assessment) -> str:
     return joined(*sentences, calling_rule(assessment))
 
 
+def fixed_intervals() -> str:
+    """Of a model that was tested once, on patients it never learnt from."""
+    return tr(
+        "The 95% confidence intervals are DeLong's for the AUC (Newcombe's score interval "
+        "where cases, non-cases or errors were few), Wilson's for proportions, log-scale for "
+        "likelihood ratios, and Wald's for calibration and net benefit."
+    )
+
+
 def _intervals(result: Result) -> Iterator[str]:
     if result.plan.validation.scheme.one_test_set:
-        yield tr(
-            "The 95% confidence intervals are DeLong's for the AUC (Newcombe's score interval "
-            "where cases, non-cases or errors were few), Wilson's for proportions, log-scale for "
-            "likelihood ratios, and Wald's for calibration and net benefit."
-        )
+        yield fixed_intervals()
     else:
         yield tr(
             "The 95% confidence intervals start from Newcombe's score interval for the AUC, "

@@ -29,10 +29,10 @@ def export(
 
 
 def write_export(session: Session, path: Path, content: Content, caution: str = "") -> None:
-    study, second_table = session.study, session.second_table
+    study, other = session.study, session.second_table
 
     def work(job: Job) -> str:
-        check_not_source(path, study, second_table)
+        check_not_source(path, study, other.sheet if other else None)
         made = content(path, job)
         made = made if isinstance(made, Rendered) else Rendered(made, "")
         write_atomically(path, made.content, lambda: job.advance(1))

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from clindesk.jobs.job import Job
 from clindesk.store.files import MODEL_SUFFIX, STUDY_SUFFIX, StudyFile, load_model, load_study
 from clindesk.study import examples
+from clindesk.study.applying import OtherTable
 from clindesk.study.opening import open_file, open_text
 from clindesk.study.planning import first_plan
 from clindesk.study.study import Study
@@ -25,6 +26,7 @@ from clindesk.ui.files.reading_options import start_reading
 from clindesk.ui.jobs import Request
 from clindesk.ui.preferences import Preferences
 from clindesk.ui.session import Session
+from clindesk.ui.use.typing_in import ask_equation
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,22 @@ class Opener:
             session.begin(**opened)
 
         self._start(partial(start_reading, self._parent, session, work), finished)
+
+    def type_equation(self) -> None:
+        """Someone else's model, with the table on which it is to be tried."""
+        kinds = {tr("Tables"): SUFFIXES, tr("All files"): ("",)}
+        title = tr("Open the table on which to try the model")
+        if not (path := dialogs.ask_file_to_open(self._parent, title, kinds)):
+            return
+
+        def work(job: Job, options: ReadOptions, recipe: Recipe) -> OtherTable:
+            return OtherTable(*open_file(job, path, options, recipe), recipe)
+
+        def finished(other: OtherTable) -> None:
+            if shared := ask_equation(self._parent, other.plain):
+                self._session.begin(None, shared=shared, second_table=other)
+
+        self._start(partial(start_reading, self._parent, self._session, work), finished)
 
     def open_example(self, example: Example) -> None:
         self._open_text(example.text, tr(example.title))

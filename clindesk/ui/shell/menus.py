@@ -50,6 +50,7 @@ class Menus(QMenuBar):
         for example in EXAMPLES:
             self._add(examples, tr(example.title), partial(opener.open_example, example))
         self._add(menu, tr("Paste a table"), opener.paste, "Ctrl+V")
+        self._add(menu, tr("Type in a published model…"), opener.type_equation)
         menu.addSeparator()
         self._add(menu, tr("Save study"), saver.save, "Ctrl+S", lambda: session.study)
         save_as = partial(saver.save, ask=True)

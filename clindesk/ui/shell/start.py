@@ -45,7 +45,9 @@ class StartScreen(QWidget):
             opening = button(tr(example.title), partial(opener.open_example, example))
             opening.setFixedWidth(_EXAMPLE_WIDTH)
             items.append(row(opening, Label(tr(example.description), "muted"), spacing=12))
-        items.append(row(button(tr("Ten-minute guide"), lambda: show_guide(self.window())), None))
+        guide = button(tr("Ten-minute guide"), lambda: show_guide(self.window()))
+        typing = button(tr("Type in a published model…"), opener.type_equation)
+        items.append(row(guide, typing, None))
         if recent := Preferences().recent()[:5]:
             items.append(heading(tr("Recent files"), 1.1))
             links = []

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit
 
 from clindesk.engine.applying.form import FormField, form_fields, patient_values
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.report.applying.external import cautions
 from clindesk.report.applying.model_card import research_use
 from clindesk.report.applying.patient import patient_blocks
+from clindesk.report.applying.wording import cautions
 from clindesk.report.blocks import Block, Paragraph
 from clindesk.tables.parsing.words import level_key
 from clindesk.text import compact, span, tr

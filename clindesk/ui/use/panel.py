@@ -15,6 +15,7 @@ from clindesk.ui.controls.widgets import Choice, Label, heading, name_of
 from clindesk.ui.jobs import Request
 from clindesk.ui.session import Session
 from clindesk.ui.use.one_patient import OnePatient
+from clindesk.ui.use.recalibrating import Recalibrating
 from clindesk.ui.use.second_table import SecondTable
 from clindesk.ui.use.sharing import Sharing
 from clindesk.ui.use.tab import Subject
@@ -32,13 +33,17 @@ class UsePanel(QWidget):
         self._name = name_of(self.classifier)
         self._waiting = Label(tr("There is no model yet. Press Run, then come back here."), "muted")
         self.patient, self.table = OnePatient(session), SecondTable(session)
-        self.sharing = Sharing(session)
-        self._pages = (self.patient, self.table, self.sharing)
+        self.recalibrating, self.sharing = Recalibrating(session), Sharing(session)
+        self.table.table_shown.connect(self.recalibrating.show_table)
+        self.table.recalibration_wanted.connect(self._show_recalibration)
+        self._pages = (self.patient, self.table, self.recalibrating, self.sharing)
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.setAccessibleName(tr("Use the model"))
-        titles = (tr("One patient"), tr("A second table"), tr("Share the model"))
+        titles = (tr("One patient"), tr("A second table"), tr("Recalibrate"), tr("Share the model"))
         for page, title in zip(self._pages, titles, strict=True):
             self.tabs.addTab(page, title)
+        if session.second_table:
+            self.tabs.setCurrentWidget(self.table)
 
         title_label = heading(tr("Use the model"))
         runs, stale = RunChoice(session), StaleNotice(session)
@@ -59,6 +64,10 @@ class UsePanel(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._refresh()
+
+    def _show_recalibration(self) -> None:
+        self._session.page_wanted.emit("use")
+        self.tabs.setCurrentWidget(self.recalibrating)
 
     def _choose(self) -> None:
         self._key = self.classifier.value()

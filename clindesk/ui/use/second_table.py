@@ -1,26 +1,29 @@
 """A second table: an external validation if it has the outcome, and the risks either way."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
-from clindesk.engine.applying.applied import Applied
+from clindesk.engine.applying.applied import Applied, Validated
 from clindesk.engine.applying.apply import apply_in_worker
-from clindesk.engine.applying.matching import Matching, match_columns, unsettled_predictors
+from clindesk.engine.applying.matching import Matching, Rows, match_columns, unsettled_predictors
+from clindesk.engine.applying.validation.recalibration import wants_recalibration
 from clindesk.jobs.job import Job
 from clindesk.jobs.pool import Task
 from clindesk.render.outputs.documents import as_pdf, as_word
 from clindesk.render.outputs.pdf import default_paper
 from clindesk.report.applying.scored import Scored
 from clindesk.report.blocks import Bullets, Paragraph
+from clindesk.study.applying import OtherTable
 from clindesk.study.opening import open_file
 from clindesk.tables.cleaning.recipe import KeepRows, Recipe
 from clindesk.tables.readers.limits import SUFFIXES
 from clindesk.tables.sheet import ReadOptions, Sheet
 from clindesk.tables.table import Table
-from clindesk.text import tr
+from clindesk.text import mark, tr
 from clindesk.ui.controls import dialogs
 from clindesk.ui.controls.layouts import column, row
 from clindesk.ui.controls.widgets import Choice, Label, button, check_box, tip
@@ -29,22 +32,26 @@ from clindesk.ui.files.reading_options import start_reading
 from clindesk.ui.jobs import Request
 from clindesk.ui.session import Session
 from clindesk.ui.use import matching as asking
+from clindesk.ui.use.rivals import ask_rivals
 from clindesk.ui.use.tab import Subject, UseTab
+from clindesk.ui.use.typing_in import ask_equation
 
-
-@dataclass(frozen=True, eq=False)
-class _Opened:
-    path: Path
-    sheet: Sheet
-    plain: Table  # as it reads without the study's steps
-    layout: Recipe  # its header row and decimal mark
-    matching: Matching
+_ROWS = {
+    Rows.ELIGIBLE: mark("Eligible patients, from any place or time"),
+    Rows.OUTSIDE: mark("Only those outside the study"),
+    Rows.STUDY: mark("Only those who meet every condition"),
+    Rows.ALL: mark("Every row"),
+}
 
 
 class SecondTable(UseTab):
+    table_shown = Signal(object)
+    recalibration_wanted = Signal()
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._opened: _Opened | None = None
+        # A table that comes with the model, as with a typed equation, is scored unasked.
+        self._to_score = bool(session.second_table and not (session.scored or session.study))
         self._shown: Applied | None = None
 
         self.open_button = button(tr("Open a table…"), self._choose_file)
@@ -57,22 +64,34 @@ class SecondTable(UseTab):
         self.tables.chosen.connect(self._choose_shown)
         self.sheets = Choice(tr("Sheet"), letters=12)
         self.sheets.chosen.connect(self._choose_sheet)
-        self.all_rows = check_box(
-            tr("Score every row"),
-            self._toggle_rows,
-            tr("Set aside the study's conditions on rows."),
-        )
+        self.rows = Choice(tr("Rows to score"), ((rows, tr(text)) for rows, text in _ROWS.items()))
+        self.rows.setToolTip(tip(tr("The study kept only some rows. Say which are scored here.")))
+        self.rows.chosen.connect(self._choose_rows)
+        self.rivals_button = button(tr("Subgroups and scores…"), self._choose_rivals)
+        self.edit_button = button(tr("Correct the equation…"), self._correct_equation)
+        self.appendix = check_box(tr("With appendix"), lambda: None)
         self._status = Label(tone="muted")
 
-        actions = row(self.open_button, self.tables, None, self.risks_button, self.pdf_button)
-        options = (self.sheets, self.all_rows, self.match_button, self.apply_button)
-        details = row(self._status, *options, self.remove_button)
+        exports = (self.risks_button, self.pdf_button, self.appendix)
+        actions = row(self.open_button, self.tables, self.remove_button, None, *exports)
+        self._options: tuple[QWidget, ...] = (
+            self.sheets,
+            self.rows,
+            self.match_button,
+            self.rivals_button,
+        )
+        self._options += (self.edit_button, self.apply_button)
+        details = row(self._status, *self._options)
         details.setStretchFactor(self._status, 1)
         top = column(actions, details, spacing=6)
         top.setContentsMargins(0, 8, 0, 8)
         layout = column(top, self.view, spacing=0)
         layout.setStretchFactor(self.view, 1)
         self.setLayout(layout)
+
+    @property
+    def _opened(self) -> OtherTable | None:
+        return self.session.second_table
 
     def refresh(self) -> None:
         if self.subject is None:
@@ -89,33 +108,37 @@ class SecondTable(UseTab):
         self.tables.show_value(shown)
         self.tables.setVisible(bool(offered))
         self.remove_button.setVisible(shown in kept)
-        for each in (self.risks_button, self.pdf_button):
+        for each in (self.risks_button, self.pdf_button, self.appendix):
             each.setEnabled(shown is not None)
             each.setToolTip("" if shown else tip(tr("Open a table first.")))
         self._show_options(self.subject, fresh)
         if shown in kept:
             self._status.setText(tr("This validation is part of the study, and of its PDF."))
         self.draw(lambda: Scored(shared, shown).sections()[0].blocks if shown else _introduction())
+        self.table_shown.emit(shown)
+        if self._to_score:
+            self._to_score = False
+            self._apply_again()
 
     def _show_options(self, subject: Subject, fresh: Applied | None) -> None:
         """They are about the table that is open, so they go while another is on show."""
         opened, shared = self._opened, subject.shared
-        controls: dict[QWidget, object] = dict.fromkeys(
-            (self.sheets, self.all_rows, self.match_button, self.apply_button)
-        )
+        controls: dict[QWidget, object] = dict.fromkeys(self._options)
         self._status.setText("")
         if opened and self._shown in (fresh, None):
             names = opened.sheet.sheet_names
             self.sheets.offer((name, name) for name in names)
             self.sheets.show_value(opened.sheet.sheet_name)
-            self.all_rows.setChecked(opened.matching.all_rows)
+            self.rows.show_value(opened.matching.rows)
             questions = len(asking.unmatched_columns(shared, opened.plain))
             questions += len(asking.unmatched_values(fresh, opened.matching))
             controls[self.sheets] = len(names) > 1
-            controls[self.all_rows] = any(isinstance(step, KeepRows) for step in shared.steps)
+            controls[self.rows] = any(isinstance(step, KeepRows) for step in shared.steps)
             controls[self.match_button] = fresh and 0 < questions <= asking.MOST_QUESTIONS
+            controls[self.rivals_button] = fresh and fresh.has_outcome
+            controls[self.edit_button] = not shared.has_estimates
             controls[self.apply_button] = not fresh
-            self._status.setText("" if fresh else tr("“{name}” is open.", name=opened.path.name))
+            self._status.setText("" if fresh else tr("“{name}” is open.", name=opened.sheet.name))
         for control, wanted in controls.items():
             control.setVisible(bool(wanted))
 
@@ -129,14 +152,14 @@ class SecondTable(UseTab):
             self._open(path, ReadOptions())
 
     def _choose_sheet(self) -> None:
-        if self._opened:
-            self._open(self._opened.path, ReadOptions(self.sheets.value()))
+        if self._opened and (origin := self._opened.sheet.origin):
+            self._open(Path(origin.path), ReadOptions(self.sheets.value()))
 
     def _open(self, path: Path, options: ReadOptions) -> None:
         def finished(read: tuple[Sheet, Table, Recipe]) -> None:
             if isValid(self):
-                self._opened = _Opened(path, *read, Matching())
-                self.session.second_table = read[0]
+                run = self.subject.run if self.subject else None
+                self.session.second_table = OtherTable(*read).as_in(run)
                 self.session.scored = self._shown = None
                 self.refresh()
                 self._apply_again()
@@ -167,9 +190,24 @@ class SecondTable(UseTab):
         if matching := asking.ask_matching(self, shared, plain, known, columns, values):
             self._apply(matching)
 
-    def _toggle_rows(self) -> None:
-        if self._opened:
-            self._apply(replace(self._opened.matching, all_rows=self.all_rows.isChecked()))
+    def _choose_rows(self) -> None:
+        if opened := self._opened:
+            rows = self.rows.value()
+            self.rows.show_value(opened.matching.rows)  # until the choice has been seen to work
+            self._apply(replace(opened.matching, rows=rows))
+
+    def _choose_rivals(self) -> None:
+        subject, opened = self.subject, self._opened
+        if subject and opened and (matching := ask_rivals(self, subject.shared, opened)):
+            self._apply(matching)
+
+    def _correct_equation(self) -> None:
+        subject, opened = self.subject, self._opened
+        if not (subject and opened):
+            return
+        if shared := ask_equation(self, opened.plain, subject.shared.published):
+            other = replace(opened, matching=replace(opened.matching, columns={}, levels={}))
+            self.session.begin(None, shared=shared, second_table=other)
 
     def _apply(self, matching: Matching) -> None:
         subject, opened = self.subject, self._opened
@@ -181,16 +219,19 @@ class SecondTable(UseTab):
         def finished(answer: Applied | tuple[str, ...]) -> None:
             if not (isValid(self) and self._opened and self._opened.sheet is opened.sheet):
                 return
-            self._opened = replace(opened, matching=matching)
+            self.session.second_table = replace(opened, matching=matching)
             if isinstance(answer, tuple):
                 self._match({subject.shared.outcome: answer})
-                self._opened = opened  # until the answers have been seen to work
+                self.session.second_table = opened  # until the answers have been seen to work
                 return
             before = self.session.scored
             replaced = before[1] if before and before[1].key == answer.key else None
             self.session.scored, self._shown = (subject.shared.model, answer), answer
             self._change_run(subject, replaced, answer if answer.has_outcome else None)
             self.refresh()
+            if answer.has_outcome and wants_recalibration(Validated(subject.shared, answer)):
+                news = tr("The model's risks are off in this table.")
+                self.session.tell(news, (tr("Recalibrate"), self.recalibration_wanted.emit))
 
         task = Task(
             apply_in_worker, (subject.shared, opened.sheet, matching, training, opened.layout)
@@ -224,6 +265,7 @@ class SecondTable(UseTab):
     def _export_pdf(self) -> None:
         if self.subject and self._shown:
             scored, paper = Scored(self.subject.shared, self._shown), default_paper()
+            appendix = self.appendix.isChecked()
             export(
                 self,
                 self.session,
@@ -231,7 +273,7 @@ class SecondTable(UseTab):
                 tr("{name} report", name=Path(self._shown.name).stem),
                 {tr("PDF document"): (".pdf",), tr("Word document"): (".docx",)},
                 lambda path, job: (as_word if path.suffix.lower() == ".docx" else as_pdf)(
-                    scored.report(), paper, job.advance
+                    scored.report(appendix), paper, job.advance
                 ),
             )
 

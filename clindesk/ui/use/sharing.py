@@ -1,12 +1,14 @@
 """Exporting a model alone, for a colleague to open and validate."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
+from PySide6.QtWidgets import QWidget
+
 from clindesk.engine.applying.shared import SharedModel, check_shareable
-from clindesk.report.applying.equation import equation_rows, equation_section
-from clindesk.report.applying.external import classifier_name
+from clindesk.report.applying.equation import equation_rows, shared_equation_section
 from clindesk.report.applying.model_card import disclosures, model_blocks
+from clindesk.report.applying.wording import model_name
 from clindesk.report.bedside.calculator import calculator_bytes
 from clindesk.report.bedside.nomogram import nomogram_section
 from clindesk.report.blocks import Block, Heading, Paragraph
@@ -46,18 +48,10 @@ class Sharing(UseTab):
         self.draw(partial(_blocks, shared))
 
     def _export_model(self) -> None:
-        if self.subject is None:
-            return
-        shared, session = self.subject.shared, self.session
-        if shared.model.classifier.traits.keeps_rows:
-            question = tr("Export a model that contains patient data?")
-            answers = (tr("Export"), tr("Cancel"))
-            if dialogs.ask(self, question, next(disclosures(shared)).text, answers) != 0:
-                return
-        name = f"{shared.outcome} – {classifier_name(shared)}"
-        kinds = {tr("ClinDesk model"): (MODEL_SUFFIX,)}
-        title = tr("Export the model")
-        export(self, session, title, name, kinds, lambda path, _: model_bytes(shared, path.name))
+        if self.subject:
+            shared = self.subject.shared
+            name = f"{shared.outcome} – {model_name(shared)}"
+            export_model(self, self.session, shared, name, lambda: shared)
 
     def _export_equation(self) -> None:
         if self.subject:
@@ -80,6 +74,23 @@ class Sharing(UseTab):
             )
 
 
+def export_model(
+    parent: QWidget,
+    session: Session,
+    shared: SharedModel,
+    name: str,
+    made: Callable[[], SharedModel],
+) -> None:
+    """`made` gives what is written, on a thread: `shared`, or an update of it."""
+    if shared.model.classifier.traits.keeps_rows:
+        question = tr("Export a model that contains patient data?")
+        answers = (tr("Export"), tr("Cancel"))
+        if dialogs.ask(parent, question, next(disclosures(shared)).text, answers) != 0:
+            return
+    kinds, title = {tr("ClinDesk model"): (MODEL_SUFFIX,)}, tr("Export the model")
+    export(parent, session, title, name, kinds, lambda path, _: model_bytes(made(), path.name))
+
+
 def _blocks(shared: SharedModel) -> Iterator[Block]:
     check_shareable(shared)
     purpose = tr("A colleague can open the model in ClinDesk, and validate it on other patients.")
@@ -97,7 +108,7 @@ def _blocks(shared: SharedModel) -> Iterator[Block]:
     yield from model_blocks(shared)
     if shared.has_equation:
         for section in (
-            equation_section(shared.model),
+            shared_equation_section(shared),
             nomogram_section(shared.model, shared.cohort),
         ):
             if section.blocks:

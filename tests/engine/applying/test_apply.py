@@ -6,14 +6,16 @@ import pytest
 from sklearn.metrics import brier_score_loss, confusion_matrix, roc_auc_score
 
 from clindesk.engine.applying.apply import apply_model
-from clindesk.engine.applying.matching import Matching
+from clindesk.engine.applying.matching import Matching, Rows
 from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.spec.plan import Options
 from clindesk.report.applying.external import external_sections
-from clindesk.report.applying.scored import Scored, apply_saved
+from clindesk.report.applying.scored import Scored
 from clindesk.report.blocks import Grid
 from clindesk.store.files import load_either, save_model, save_study
+from clindesk.study.applying import OtherTable, apply_saved
 from clindesk.study.study import shared_model
+from clindesk.tables.build import build_table
 from clindesk.tables.cleaning import recipe as steps
 from clindesk.tables.readers.read import sheet_from_text
 from clindesk.text import InputError
@@ -212,21 +214,23 @@ def test_cleaning_steps_are_repeated(one_worker, new):
         steps.DeclareMissing("age", ("999",)),
         steps.MergeLevels("city", ("Lodi", "Cantù"), "Lombardia"),
         steps.OutcomeByCutoff("glucose", "high", 110),
-        steps.KeepRows("year", ">=", bound=2017),
+        steps.KeepRows("visits", ">=", bound=3),
         steps.KeepRows("high", "present"),
     )
-    run = run_on(one_worker, patients(), steps=cleaning, outcome="high")
-    new["age"][0], new["year"][0] = 999, 2020
-    kept = [row for row in range(60) if new["year"][row] >= 2017 and new["glucose"][row]]
+    run = run_on(
+        one_worker, patients() | {"visits": [*range(10)] * 8}, steps=cleaning, outcome="high"
+    )
+    new["age"][0], new["visits"] = 999, [*range(9, -1, -1)] * 6
+    kept = [row for row in range(60) if new["visits"][row] >= 3 and new["glucose"][row]]
     done = scored(run, new)
     assert (done.applied.data_rows - 1).tolist() == kept
     assert done.applied.outcome.tolist() == [new["glucose"][row] >= 110 for row in kept]
     assert flagged(done, "filled-in") == {"age": [0]}
     assert "rows-left-out" in codes(done) and "unseen-level" not in codes(done)
-    assert len(scored(run, new, all_rows=True).applied) == 60
-    assert "conditions-unmet" in codes(scored(run, new | {"year": [2000] * 60}))
+    assert len(scored(run, new, rows=Rows.ALL).applied) == 60
+    assert "conditions-unmet" in codes(scored(run, new | {"visits": [0] * 60}))
     unknown = scored(run, new | {"glucose": [""] * 60})
-    assert len(unknown.applied) == sum(year >= 2017 for year in new["year"])
+    assert len(unknown.applied) == 42
 
 
 def test_repeated_rows_do_not_narrow_the_interval(one_worker, new):
@@ -275,9 +279,9 @@ def test_a_study_and_its_model_file_give_the_same_json(trained, new, tmp_path):
     )
     save_study(study_of(trained), study)
     save_model(shared_model(trained, "logistic"), model)
-    expected = scored(trained, new).json()
-    assert apply_saved(load_either(study), study.name, table, "logistic").json() == expected
-    alone = apply_saved(load_either(model), model.name, table).json()
+    expected, table = scored(trained, new).json(), OtherTable(table, build_table(table))
+    assert Scored(*apply_saved(load_either(study), "study", table, "logistic")).json() == expected
+    alone = Scored(*apply_saved(load_either(model), model.name, table)).json()
     assert alone["findings"].pop()["code"] == "overlap-unchecked"
     assert alone == expected
     with pytest.raises(InputError, match=r"no model “forest”\. Choose among logistic"):

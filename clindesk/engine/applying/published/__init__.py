@@ -1,0 +1,1 @@
+"""Someone else's equation, typed in and matched to a table."""

@@ -1,0 +1,218 @@
+"""A typed equation and a table become a model like any other."""
+
+import datetime
+import math
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from clindesk import __version__
+from clindesk.engine.applying.cohort import summarise
+from clindesk.engine.applying.matching import UNSEEN, loose_name, positions_among
+from clindesk.engine.applying.origin import Published
+from clindesk.engine.applying.published.reading import (
+    Part,
+    Sum,
+    names_in,
+    numeric,
+    read_equation,
+)
+from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.data.dataset import Predictor, patient_numbers
+from clindesk.engine.data.patients import naming_columns
+from clindesk.engine.data.personal import personal_levels
+from clindesk.engine.data.roles import Roles
+from clindesk.engine.data.target import Target, read_target
+from clindesk.engine.data.timed_target import read_timed_target
+from clindesk.engine.features.arithmetic import VALUE
+from clindesk.engine.features.preparation import Preparation, learn_preparation
+from clindesk.engine.features.terms import Category, Number, Term, Typed
+from clindesk.engine.fitting.model import Model
+from clindesk.engine.metrics.intervals import NOT_DEFINED
+from clindesk.engine.models.linear.cox import Cox
+from clindesk.engine.models.linear.logistic import Logistic
+from clindesk.engine.resampling.validation import Validation
+from clindesk.findings.about_applying import TYPED_IN
+from clindesk.tables.table import Column, Table, folded
+from clindesk.text import InputError, mark, quoted_list, tr
+from clindesk.text.ranges import check_range
+
+
+def namesake(table: Table, name: str) -> Column | None:
+    """The column that a name in an equation evidently stands for."""
+    alike = [c for c in table.columns if loose_name(name) in map(loose_name, (c.name, c.caption))]
+    return table.find(name) or (alike[0] if len(alike) == 1 else None)
+
+
+def published_model(published: Published, table: Table) -> SharedModel:
+    """The table gives the categories, the ranges and the values for empty cells, and no weight."""
+    parts = read_equation(published.equation)
+    _check(published, parts)
+    rows, target = _target(published, table)
+    matched = {name: _column(published, table, name) for name in names_in(parts)}
+    columns = list(dict.fromkeys(matched.values()))
+    weights: dict[Term, float] = defaultdict(float)
+    for part, weight in parts.items():
+        if part:
+            column = matched[part.name]
+            weights[_term(part, column, columns.index(column), table)] += weight
+    x = np.column_stack([column.values for column in columns])
+    model = _model(published, columns, x, weights, parts.get(None, 0.0), target)
+    group = published.group and table.column(published.group).name
+    roles = Roles(target.column, published.positive, tuple(c.name for c in columns), group)
+    ends = [table.column(name) for name in _ends(published)]
+    naming = naming_columns(table, group)
+    personal = personal_levels(table, roles, rows)
+    typed_levels = {folded(part.level) for part in parts if part and part.level}
+    return SharedModel(
+        model=model,
+        outcome=target.column,
+        positive=target.positive,
+        threshold=published.threshold,
+        group=group,
+        steps=(),
+        kinds={column.name: column.kind for column in (*columns, *ends)},
+        cohort=summarise(model, x[rows], target.outcomes, patient_numbers(table, group, rows)),
+        validation=Validation(),
+        estimates={"auc": NOT_DEFINED},
+        net_benefit=NOT_DEFINED,
+        balanced=False,
+        date=datetime.date.today().isoformat(),
+        versions={"clindesk": __version__},
+        naming=tuple(c.name for c in columns if c.levels and folded(c.name) in naming),
+        caveats=(TYPED_IN.found(details={"name": table.name}),),
+        timing=target.timing,
+        statuses=target.statuses,
+        personal=tuple(one for one in personal if folded(one.value) not in typed_levels),
+        published=replace(published, columns={n: column.name for n, column in matched.items()}),
+    )
+
+
+def _check(published: Published, parts: Sum) -> None:
+    if not published.source.strip():
+        raise InputError(mark("Say where the equation comes from, such as its name or its paper."))
+    check_range(tr("Threshold"), published.threshold, 0.001, 0.999)
+    if published.timing and not 0 < published.baseline_survival < 1:
+        raise InputError(mark("The baseline survival must lie between 0 and 1, such as 0.93."))
+    if not published.timing and None not in parts:
+        raise InputError(
+            mark(
+                "A logistic equation needs its intercept. If the paper gives none, type 0, and "
+                "recalibrate the model before using its risks."
+            )
+        )
+
+
+def _ends(published: Published) -> list[str]:
+    return [published.outcome, *([published.timing.column] if published.timing else [])]
+
+
+def _target(published: Published, table: Table) -> tuple[np.ndarray, Target]:
+    if published.timing:
+        return read_timed_target(table, published.outcome, published.positive, published.timing)
+    rows, target = read_target(table.column(published.outcome), published.positive)
+    if target.is_multiclass:
+        raise InputError(
+            mark("A logistic equation needs an outcome with two values, and “{column}” has more."),
+            column=target.column,
+        )
+    return rows, target
+
+
+def _column(published: Published, table: Table, name: str) -> Column:
+    chosen = {folded(own): column for own, column in published.columns.items()}.get(folded(name))
+    column = table.column(chosen) if chosen else namesake(table, name)
+    if column is None:
+        raise InputError(
+            mark("The table has no column “{name}”. Say which column it stands for."), name=name
+        )
+    if column in map(table.find, _ends(published)):
+        raise InputError(
+            mark("“{column}” is part of the outcome, so it cannot be in the equation."),
+            column=column.name,
+        )
+    if column.kind not in ("number", "category"):
+        raise InputError(
+            mark("“{column}” holds neither numbers nor categories. Choose another column."),
+            column=column.name,
+        )
+    return column
+
+
+def _term(part: Part, column: Column, at: int, table: Table) -> Term:
+    if part.level is not None:
+        return _category(part.level, column, at)
+    if column.levels:
+        raise InputError(
+            mark(
+                "“{column}” holds categories. Say which one counts, like this: ({name} = {level})."
+            ),
+            column=column.name,
+            name=part.name,
+            level=column.levels[-1],
+        )
+    term = Number(at) if part.steps == (VALUE,) else Typed(at, part.steps)
+    if len(rows := np.flatnonzero(np.isnan(term.of(column.values)) & ~np.isnan(column.values))):
+        raise InputError(
+            mark(
+                "{term} cannot be worked out in row {row} (such rows: {count}). See how the paper "
+                "treats such values: it may add 1 before taking a logarithm."
+            ),
+            term=term.describe(Predictor(column.name))[0],
+            row=int(table.file_rows[rows[0]]),
+            count=len(rows),
+        )
+    return term
+
+
+def _category(level: str, column: Column, at: int) -> Term:
+    """One that the table lacks is refused: a misspelling would quietly count for nobody."""
+    labels, _ = column.as_classes()
+    (position,) = positions_among([level], labels)
+    if position == UNSEEN:
+        raise InputError(
+            mark(
+                "No row has “{level}” in “{column}”. Write one of {levels}, or leave the term out "
+                "if nobody here has it."
+            ),
+            level=level,
+            column=column.name,
+            levels=quoted_list(labels, 12),
+        )
+    if column.levels:
+        return Category(at, column.levels.index(labels[position]))
+    return Typed(at, (VALUE, numeric(labels[position]) or 0.0, "="))
+
+
+def _model(
+    published: Published,
+    columns: list[Column],
+    x: np.ndarray,
+    typed: dict[Term, float],
+    constant: float,
+    target: Target,
+) -> Model:
+    """Every category gets a term. Those that the equation does not name are its reference."""
+    predictors: list[Predictor] = []
+    terms: list[Term] = []
+    for at, column in enumerate(columns):
+        levels = [Category(at, level) for level in range(len(column.levels))]
+        reference = next((term.level for term in levels if term not in typed), None)
+        predictors.append(replace(Predictor.of(column), reference=reference))
+        terms += levels or (term for term in typed if term.predictor == at)
+    fill = learn_preparation(x, tuple(predictors)).fill
+    plain = Preparation(fill, tuple(terms), np.zeros(len(terms)), np.ones(len(terms)))
+    # As in a fitted model, which the printed digits and a patient's shares of the score rely on.
+    values, standardised = plain.expand(x), [term.standardised for term in terms]
+    centre, spread = (each * standardised for each in (values.mean(axis=0), values.std(axis=0)))
+    prepared = replace(plain, centre=centre, scale=np.where(spread > 1e-12, spread, 1))
+    weights = np.array([typed.get(term, 0.0) for term in terms])
+    arrays = {
+        "coef": (weights * prepared.scale)[None],
+        "intercept": np.array([constant + weights @ centre]),
+    }
+    if published.timing:
+        arrays["baseline"] = np.array([[-math.log(published.baseline_survival)]])
+    key = Cox.key if published.timing else Logistic.key
+    return Model(key, {}, tuple(predictors), target.classes, prepared, arrays, (0, 1))

@@ -1,0 +1,1 @@
+"""What follows from an external validation: its precision, its rivals and a recalibration."""

@@ -1,0 +1,75 @@
+"""Whether a second table is large enough to judge a model by, and how the model meets a score."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from clindesk.engine.applying.applied import Validated
+from clindesk.engine.data.roles import ExistingScore
+from clindesk.engine.metrics.comparisons import Comparison, compare, holm
+from clindesk.engine.metrics.estimates import Estimate, estimate
+from clindesk.engine.metrics.subgroups import subset
+
+# Of the 95% interval; for O/E, as a share of the ratio itself.
+WANTED_WIDTHS = {"auc": 0.1, "observed_expected": 0.2, "calibration_slope": 0.3}
+
+
+@dataclass(frozen=True)
+class Precision:
+    """The width of one metric's interval. NaN if it has none."""
+
+    metric: str
+    width: float
+    patients: int  # in this table
+
+    @property
+    def suffices(self) -> bool:
+        return self.width <= WANTED_WIDTHS[self.metric]
+
+    @property
+    def needed(self) -> int | None:
+        """Patients like these, to two digits: a width falls with the root of their number."""
+        if not 0 < self.width < math.inf:
+            return None
+        exact = math.ceil(self.patients * (self.width / WANTED_WIDTHS[self.metric]) ** 2)
+        step = 10 ** max(len(str(exact)) - 2, 0)
+        rounded = int(math.ceil(exact / step) * step)
+        return min(rounded, self.patients) if self.suffices else rounded
+
+
+def precisions(validated: Validated) -> list[Precision]:
+    def width(metric: str) -> float:
+        found = validated.estimates[metric]
+        size = found.value if metric == "observed_expected" else 1
+        return (found.high - found.low) / size if size else math.nan
+
+    return [Precision(m, width(m), validated.applied.cohort.patients) for m in WANTED_WIDTHS]
+
+
+@dataclass(frozen=True)
+class ScoreTrial:
+    """The AUCs of the model and of an existing score, on the rows that have the score."""
+
+    score: ExistingScore
+    rows: int
+    model_auc: Estimate
+    score_auc: Estimate
+    pair: Comparison  # the model less the score
+
+
+def score_trials(validated: Validated) -> list[ScoreTrial]:
+    """Of the class to detect against the rest. The p-values are adjusted by Holm's method."""
+    applied, trials = validated.applied, []
+    for score, column in zip(applied.scores, applied.score_columns, strict=True):
+        values = column.values[applied.outcome >= 0]
+        if not (present := ~np.isnan(values)).any():
+            continue
+        model = subset(validated.against_rest, present)
+        ranked = replace(model, ranking=values[present] * (-1 if score.low_is_risk else 1))
+        both = {applied.key: model, score.key: ranked}
+        (pair,) = compare(both, "auc", dict.fromkeys(both, 0.5))
+        model_auc, score_auc = (estimate(each, "auc", 0.5) for each in both.values())
+        trials.append(ScoreTrial(score, int(present.sum()), model_auc, score_auc, pair))
+    adjusted = zip(trials, holm([trial.pair.p for trial in trials]), strict=True)
+    return [replace(trial, pair=replace(trial.pair, p=p)) for trial, p in adjusted]

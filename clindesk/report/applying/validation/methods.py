@@ -1,0 +1,149 @@
+"""What an external validation did, for a paper, and where it meets TRIPOD+AI."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from clindesk import __version__
+from clindesk.engine.applying.applied import Validated
+from clindesk.engine.applying.validation.recalibration import ModelUpdate
+from clindesk.report.applying.validation.adequacy import score_method, size_verdict
+from clindesk.report.applying.validation.recalibration import update_method
+from clindesk.report.applying.wording import (
+    classifier_name,
+    decision_rule,
+    origin,
+    target,
+    update_text,
+)
+from clindesk.report.blocks import Paragraph, Section
+from clindesk.report.estimates import estimate_phrase
+from clindesk.report.methods.checklist import Item, checklist_section
+from clindesk.report.methods.procedure import fixed_intervals
+from clindesk.report.phrases import joined
+from clindesk.text import quoted_list, tr
+
+
+def methods_section(validated: Validated) -> Section:
+    applied = validated.applied
+    software = tr("Analyses used ClinDesk {version}.", version=__version__)
+    what = (*origin(validated.shared), _data(validated), _flow(validated), _missing(validated))
+    how = (
+        _measures(validated),
+        decision_rule(validated.shared),
+        score_method() if applied.scores else "",
+        _fairness(validated) if applied.subgroups else "",
+        tr(
+            "The table's size was judged by the widths of the intervals, and by whether each class "
+            "had 100 patients."
+        ),
+        software,
+    )
+    return Section("methods", tr("Methods"), (Paragraph(joined(*what)), Paragraph(joined(*how))))
+
+
+def _data(validated: Validated) -> str:
+    return tr(
+        "We applied the model, unchanged, to {patients} patients in “{name}”, of whom {cases} had "
+        "{target}.",
+        patients=validated.applied.cohort.patients,
+        name=validated.applied.name,
+        cases=validated.patients_by_side[0],
+        target=target(validated.shared),
+    )
+
+
+def _flow(validated: Validated) -> str:
+    applied = validated.applied
+    counts = {"unmet": applied.left_out, "unknown": len(applied) - applied.cohort.rows}
+    if not any(counts.values()):
+        return tr("No row was left out.")
+    return tr(
+        "Of {total} rows, {unmet} were left out by the study's conditions, and {unknown} for "
+        "having no outcome.",
+        total=len(applied) + applied.left_out,
+        **counts,
+    )
+
+
+def _missing(validated: Validated) -> str:
+    shared, cohort = validated.shared, validated.applied.cohort
+    cells = int(np.sum(cohort.rows - cohort.present[list(shared.used)]))
+    if not cells:
+        return tr("No predictor values were missing.")
+    if shared.model.preparation.imputation:
+        return tr(
+            "Missing predictor values ({cells}) were estimated from the other predictors, by the "
+            "model's own regressions.",
+            cells=cells,
+        )
+    return tr(
+        "Missing predictor values ({cells}) were replaced by the median or commonest category that "
+        "is kept with the model.",
+        cells=cells,
+    )
+
+
+def _measures(validated: Validated) -> str:
+    predictions, cohort = validated.predictions, validated.applied.cohort
+    measured = tr(
+        "We assessed discrimination by the area under the ROC curve (AUC), calibration by the "
+        "observed/expected ratio, intercept, slope and a plot, and clinical utility by net benefit."
+    )
+    censored = tr(
+        "Censoring was allowed for by inverse probability weights from this table, so observed "
+        "risks are Kaplan–Meier estimates or, where events compete, Aalen–Johansen ones."
+    )
+    clustered = tr("Variances allow for the clustering of rows within patients.")
+    return joined(
+        measured,
+        fixed_intervals(),
+        "" if predictions.weights is None else censored,
+        clustered if cohort.patients < cohort.rows else "",
+    )
+
+
+def _fairness(validated: Validated) -> str:
+    if not validated.applied.subgroups:
+        return tr("Not assessed: no subgroups were chosen.")
+    columns = quoted_list((column.name for column in validated.applied.subgroups), most=20)
+    return tr(
+        "Performance was compared across subgroups of {columns}, with Holm's adjustment.",
+        columns=columns,
+    )
+
+
+def external_checklist(validated: Validated, update: ModelUpdate | None) -> Section:
+    """`update` is the recalibration that the report shows, if any."""
+    return checklist_section(_items(validated, update))
+
+
+def _items(validated: Validated, update: ModelUpdate | None) -> Iterator[Item]:
+    shared, methods = validated.shared, ("methods",)
+    matched = tr("Columns and categories were matched to the model's, and checked for new values.")
+    yield "7", tr("Data preparation"), matched, ("summary", "cohorts")
+    yield "10", tr("Sample size"), size_verdict(validated), ("size",)
+    yield "11", tr("Missing data"), _missing(validated), ("cohorts", "methods")
+    calculated = tr("By the model as it was given, with nothing refitted.")
+    measured = tr("Discrimination, calibration and net benefit, with their plots.")
+    yield "12e", tr("Measures"), measured, methods
+    if update:
+        yield "12f", tr("Model updating"), update_method(update), ("recalibration",)
+    yield "12g", tr("How risks were calculated"), calculated, ("model", "equation")
+    yield "14", tr("Fairness"), _fairness(validated), ("subgroups",)
+    output = tr(
+        "{name} gives a risk of {target}.", name=classifier_name(shared), target=target(shared)
+    )
+    yield "15", tr("Model output"), joined(output, decision_rule(shared)), ("model",)
+    yield "20a", tr("Participant flow"), _flow(validated), methods
+    described = tr("Predictors are summarised, with their missing values.")
+    yield "20b", tr("Characteristics"), described, ("cohorts",)
+    beside = tr("The predictors and outcome are set beside those of the training table.")
+    if not shared.published:
+        yield "20c", tr("Comparison with the development data"), beside, ("cohorts",)
+    yield "21", tr("Patients and events"), _data(validated), ("cohorts",)
+    score = estimate_phrase("auc", validated.estimates["auc"])
+    pages = ("summary", "external", "scores", "subgroups")
+    yield "23a", tr("Performance"), tr("In this table: {score}.", score=score), pages
+    if update:
+        yield "24", tr("The updated model"), update_text(update.record), ("recalibration",)

@@ -1,0 +1,130 @@
+"""How a model in use is named and introduced, wherever it appears."""
+
+import math
+from collections.abc import Iterable, Iterator
+
+from clindesk.engine.applying.origin import Published, Recalibration
+from clindesk.engine.applying.published.reading import Sum, one_line
+from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.data.target import outcome_label
+from clindesk.engine.features.arithmetic import in_words
+from clindesk.engine.metrics.intervals import Estimate
+from clindesk.findings import Finding
+from clindesk.report.blocks import Caution
+from clindesk.report.estimates import estimate_phrase
+from clindesk.report.phrases import threshold_text
+from clindesk.tables.table import folded
+from clindesk.text import compact, listing, mark, number, span, tr
+
+_LONGEST_NAME = 40
+
+
+def classifier_name(shared: SharedModel) -> str:
+    """In the user's language."""
+    return tr(shared.model.classifier.name)
+
+
+def model_name(shared: SharedModel) -> str:
+    """For titles and legends."""
+    name = classifier_name(shared)
+    if shared.published and len(shared.published.source) <= _LONGEST_NAME:
+        name = shared.published.source
+    return tr("{name} (recalibrated)", name=name) if shared.recalibrations else name
+
+
+def target(shared: SharedModel) -> str:
+    """The class to detect, with its column, since a class may be called "1" or "yes"."""
+    return outcome_label(shared.outcome, shared.detected, shared.timing)
+
+
+def decision_rule(shared: SharedModel) -> str:
+    if len(shared.model.classes) > 2:
+        return tr("Each patient is put in the likeliest class.")
+    return tr(
+        "A risk of {threshold} or more counts as “{name}”.",
+        threshold=threshold_text(shared.threshold),
+        name=shared.detected,
+    )
+
+
+def cautions(findings: Iterable[Finding]) -> list[Caution]:
+    """Findings as they read for a model in use."""
+    return [
+        Caution(one.text(applied=True), one.severity, one.on_paper(applied=True))
+        for one in findings
+    ]
+
+
+def benefit_text(benefit: Estimate, decimals: int = 2) -> str:
+    if math.isnan(benefit.value):
+        return tr("not defined")
+    value, low, high = (number(n, decimals) for n in (benefit.value, benefit.low, benefit.high))
+    return f"{value} ({span(low, high)})"
+
+
+def origin(shared: SharedModel) -> Iterator[str]:
+    """Who made the model and on what, then each recalibration."""
+    if shared.published:
+        yield from _typed(shared, shared.published)
+    else:
+        yield tr(
+            "{classifier} for the risk of {target}, fitted on {date} to {patients} patients.",
+            classifier=classifier_name(shared),
+            target=target(shared),
+            date=shared.date,
+            patients=shared.cohort.patients,
+        )
+    yield from map(update_text, shared.recalibrations)
+    if shared.has_estimates:
+        yield tr("Estimated on that table: {auc}.", auc=estimate_phrase("auc", shared.auc))
+
+
+def _typed(shared: SharedModel, published: Published) -> Iterator[str]:
+    yield tr(
+        "{classifier} for the risk of {target}, typed in on {date} from “{source}”.",
+        classifier=classifier_name(shared),
+        target=target(shared),
+        date=shared.date,
+        source=published.source,
+    )
+    yield tr("Its score is: {equation}.", equation=one_line(published.equation))
+    if published.timing:
+        survival = compact(published.baseline_survival, 12)
+        yield tr("Its risk is 1 − {survival}^exp(score).", survival=survival)
+    pairs = [
+        tr("“{own}” as “{name}”", own=own, name=name)
+        for name, own in published.columns.items()
+        if folded(own) != folded(name)
+    ]
+    if pairs:
+        yield tr("Columns read under another name: {pairs}.", pairs=listing(pairs, len(pairs)))
+
+
+def as_read(parts: Sum) -> str:
+    """An equation with its brackets multiplied out, so that a slip of the hand shows."""
+    terms = []
+    for part, weight in parts.items():
+        term = f"{'−' if weight < 0 else '+'} {compact(abs(weight), 8)}"
+        if part and part.level is not None:
+            term += f" × ({part.name} = {part.level})"
+        elif part:
+            term += f" × {in_words(part.steps, part.name)}"
+        terms.append(term)
+    return tr("Read as: {equation}", equation=" ".join(terms).removeprefix("+ "))
+
+
+def update_text(record: Recalibration) -> str:
+    sentence = mark(
+        "On {date} it was recalibrated on {patients} patients of “{name}” ({cases} with the "
+        "outcome): new {scale} = {intercept} + {slope} × old {scale}."
+    )
+    return tr(
+        sentence,
+        date=record.date,
+        patients=record.patients,
+        name=record.table,
+        cases=record.cases,
+        scale=tr("log cumulative hazard") if record.on_log_hazard else tr("log odds"),
+        intercept=number(record.intercept, 4),
+        slope="1" if record.slope is None else number(record.slope, 4),
+    )

@@ -1,0 +1,74 @@
+"""A saved study's model, or a model file's, applied to a second table."""
+
+from dataclasses import dataclass, field, replace
+
+from clindesk.engine.applying.applied import Applied
+from clindesk.engine.applying.apply import apply_model
+from clindesk.engine.applying.matching import Matching
+from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.results.assessment import Assessment
+from clindesk.study.study import Run, Study, shared_model
+from clindesk.tables.cleaning.recipe import Recipe
+from clindesk.tables.sheet import Sheet
+from clindesk.tables.table import Table, folded
+from clindesk.text import InputError, listing, mark
+
+
+@dataclass(frozen=True, eq=False)
+class OtherTable:
+    """A second table, and what the user has said about it."""
+
+    sheet: Sheet
+    plain: Table  # as it reads without the study's steps
+    layout: Recipe = field(default_factory=Recipe)  # its header row and decimal mark
+    matching: Matching = field(default_factory=Matching)
+
+    def as_in(self, run: Run | None) -> "OtherTable":
+        """Unless others were chosen, with those of the run's subgroups and scores that it has."""
+        if run is None:
+            return self
+        scores = tuple(
+            replace(score, column=column.name)
+            for score in run.result.plan.roles.existing_scores
+            if (column := self.plain.find(score.column)) and column.kind == "number"
+        )
+        subgroups = tuple(c.name for c in map(self.plain.find, run.reporting.subgroups) if c)
+        own = self.matching
+        both = replace(own, subgroups=own.subgroups or subgroups, scores=own.scores or scores)
+        return replace(self, matching=both)
+
+
+def apply_saved(
+    saved: Study | SharedModel, name: str, other: OtherTable, model: str | None = None
+) -> tuple[SharedModel, Applied]:
+    """`saved` is what the file `name` holds: a study, whose latest run is used, or a model.
+
+    Without `model`, a study gives the classifier that its report describes.
+    """
+    shared, run = _chosen(saved, name, model)
+    matching, training = other.as_in(run).matching, run.result if run else None
+    return shared, apply_model(shared, other.sheet, matching, training, other.layout)
+
+
+def _chosen(
+    saved: Study | SharedModel, name: str, model: str | None
+) -> tuple[SharedModel, Run | None]:
+    if isinstance(saved, SharedModel):
+        _check_held(model or saved.model.key, [saved.model.key], name)
+        return saved, None
+    if not saved.runs:
+        raise InputError(mark("“{name}” has no results yet. Open it and press Run."), name=name)
+    run = saved.runs[-1]
+    key = model or Assessment(run.result, run.reporting).classifier
+    _check_held(key, list(run.result.evaluations), name)
+    return shared_model(run, folded(key)), run
+
+
+def _check_held(key: str, held: list[str], name: str) -> None:
+    if folded(key) not in held:
+        raise InputError(
+            mark("“{name}” has no model “{model}”. Choose among {models}."),
+            name=name,
+            model=key,
+            models=listing(held),
+        )

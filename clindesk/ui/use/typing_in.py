@@ -1,0 +1,185 @@
+"""The dialog in which someone else's equation is typed in and matched to a table."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QWidget
+
+from clindesk.engine.applying.origin import Published
+from clindesk.engine.applying.published.building import namesake, published_model
+from clindesk.engine.applying.published.reading import names_in, read_equation
+from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.data.patients import patient_columns
+from clindesk.engine.data.proposal import MAX_CLASSES
+from clindesk.engine.data.timing import Timing
+from clindesk.engine.data.timing_proposal import time_columns
+from clindesk.report.applying.wording import as_read
+from clindesk.study.planning import first_plan
+from clindesk.tables.parsing.numbers import typed_value
+from clindesk.tables.table import Table
+from clindesk.text import InputError, compact, mark, tr
+from clindesk.ui.controls import dialogs
+from clindesk.ui.controls.layouts import clear, column, follow_in_tab_order, row, scrolling
+from clindesk.ui.controls.widgets import Choice, Label, form
+
+_MOST_NAMES = 100
+
+
+def ask_equation(
+    parent: QWidget, table: Table, typed: Published | None = None
+) -> SharedModel | None:
+    """`typed` is an earlier answer, to be corrected."""
+    fields = _Fields(table, typed)
+    title = tr("A published model, on “{name}”", name=table.name)
+    return fields.model if dialogs.fill_in(parent, title, column(fields), fields.build) else None
+
+
+def _line(name: str, text: str, hint: str) -> QLineEdit:
+    line = QLineEdit(text, placeholderText=hint)
+    line.setMinimumWidth(230)
+    line.setAccessibleName(name)
+    return line
+
+
+class _Fields(QWidget):
+    def __init__(self, table: Table, typed: Published | None) -> None:
+        super().__init__()
+        self._table = table
+        self.model: SharedModel | None = None
+        typed = typed or _proposed(table)
+        self._matched, timing = dict(typed.columns), typed.timing
+        self._choices: dict[str, Choice] = {}
+        self.source = _line(tr("Name or paper"), typed.source, tr("Such as Rossi 2019"))
+        self.kind = Choice(
+            tr("Kind of model"), [(False, tr("Logistic regression")), (True, tr("Cox regression"))]
+        )
+        self.outcome = Choice(tr("Outcome"), [(name, name) for name in _outcomes(table)], 24)
+        self.event_name = Choice(tr("Class to detect"), letters=24)
+        numbers = [(c.name, c.name) for c in table.columns if c.kind == "number"]
+        self.time = Choice(tr("Follow-up time"), numbers, 24)
+        self.horizon = _line(
+            tr("Horizon"),
+            compact(timing.horizon, 12) if timing and typed.equation else "",
+            tr("In that column's unit"),
+        )
+        survival = compact(typed.baseline_survival, 12) if typed.baseline_survival < 1 else ""
+        self.survival = _line(tr("Baseline survival"), survival, tr("At the horizon, such as 0.93"))
+        self.competing = Choice(tr("Competing event"), letters=24)
+        codes = [
+            (c.name, c.name)
+            for c in table.columns
+            if c.name in (*patient_columns(table), typed.group)
+        ]
+        self.group = Choice(tr("Patient column"), [(None, tr("None")), *codes], 24)
+        self.threshold = _line(tr("Threshold (%)"), compact(100 * typed.threshold, 12), "")
+        self.equation = QPlainTextEdit(typed.equation, tabChangesFocus=True)
+        self.equation.setAccessibleName(tr("Equation"))
+        self.equation.setPlaceholderText(
+            tr("-5.2 + 0.04*(age - 60) + 0.7*(sex = male) + 0.3*ln(glucose)")
+        )
+        self.equation.setFixedHeight(100)
+        self._rule, self._reading, self._grid = Label(tone="muted"), Label(), QGridLayout()
+        self._grid.setColumnStretch(1, 1)
+        self._area = scrolling(column(self._reading, self._grid, None))
+        self._area.setMinimumSize(460, 200)
+        self._timed = (self.time, self.horizon, self.survival, self.competing)
+        first = (self.source, self.kind, self.outcome, self.event_name)
+        self._form = form(*first, *self._timed, self.group, self.threshold)
+        self._form.setRowVisible(self.group, bool(codes))
+        right = column(Label(tr("Equation")), self.equation, self._rule, self._area)
+        self.setLayout(row(column(self._form, None), right, spacing=24))
+
+        self.kind.show_value(bool(timing))
+        self.outcome.show_value(typed.outcome)
+        self.group.show_value(typed.group)
+        times = (each.name for each in time_columns(table, typed.outcome))
+        self.time.show_value(timing.column if timing else next(times, None))
+        self._show_values(typed.positive, timing.competing if timing else ())
+        self._show_kind()
+        self._show_names()
+        self.kind.chosen.connect(self._show_kind)
+        self.outcome.chosen.connect(self._show_values)
+        self.equation.textChanged.connect(self._show_names)
+
+    def _show_values(self, event: str = "", competing: tuple[str, ...] = ()) -> None:
+        name = self.outcome.value()
+        labels = self._table.column(name).as_classes()[0] if name else ()
+        self.event_name.offer((label, label) for label in labels)
+        self.event_name.show_value(event)
+        options = dict.fromkeys([(), competing, *((label,) for label in labels)])
+        self.competing.offer((each, ", ".join(each) or tr("None")) for each in options)
+        self.competing.show_value(competing)
+
+    def _show_kind(self) -> None:
+        cox = self.kind.value()
+        for field in self._timed:
+            self._form.setRowVisible(field, cox)
+        rule = tr("Risk = 1 / (1 + exp(−score)). Type the score, with its intercept.")
+        if cox:
+            rule = tr(
+                "Risk = 1 − baseline survival^exp(score). Type the score, less any mean that the "
+                "paper takes from it."
+            )
+        ratios = tr("For an odds or hazard ratio of 1.5, the weight is ln(1.5).")
+        self._rule.setText(f"{rule} {ratios}")
+
+    def _show_names(self) -> None:
+        """While the text is unreadable, the names last read keep their place."""
+        self._matched |= {name: c.value() for name, c in self._choices.items() if c.value()}
+        try:
+            parts = read_equation(self.equation.toPlainText())
+        except InputError as error:
+            self._reading.setText(str(error))
+            return
+        self._reading.setText(as_read(parts))
+        if (names := names_in(parts)[:_MOST_NAMES]) == list(self._choices):
+            return
+        clear(self._grid)
+        usable = [
+            (c.name, c.title) for c in self._table.columns if c.kind in ("number", "category")
+        ]
+        self._choices = {name: Choice(name, usable, 24) for name in names}
+        for line, (name, choice) in enumerate(self._choices.items()):
+            evident = namesake(self._table, name)
+            choice.setPlaceholderText(tr("Choose a column…"))
+            choice.show_value(self._matched.get(name) or (evident and evident.name))
+            self._grid.addWidget(Label(tr("“{name}” is the column", name=name)), line, 0)
+            self._grid.addWidget(choice, line, 1)
+        follow_in_tab_order(self.equation, self._area)
+
+    def build(self) -> None:
+        """Raises `InputError` until the answers make a model."""
+        asked = (self.outcome, self.event_name, *[self.time] * self.kind.value())
+        for choice in asked:
+            if choice.value() is None:
+                raise InputError(mark("Choose a value for “{name}”."), name=choice.accessibleName())
+        published = Published(
+            " ".join(self.source.text().split()),
+            self.equation.toPlainText(),
+            self.outcome.value(),
+            self.event_name.value(),
+            {name: each.value() for name, each in self._choices.items() if each.value()},
+            self.group.value(),
+            threshold=_number(self.threshold) / 100,
+        )
+        if self.kind.value():
+            timing = Timing(self.time.value(), _number(self.horizon), self.competing.value())
+            published = replace(published, timing=timing, baseline_survival=_number(self.survival))
+        self.model = published_model(published, self._table)
+
+
+def _number(line: QLineEdit) -> float:
+    if not line.text().strip():
+        raise InputError(mark("Choose a value for “{name}”."), name=line.accessibleName())
+    return typed_value(line.text().strip(), line.accessibleName())
+
+
+def _outcomes(table: Table) -> list[str]:
+    return [each.name for each in table.columns if 2 <= each.distinct <= MAX_CLASSES]
+
+
+def _proposed(table: Table) -> Published:
+    """The outcome that a study of this table would start from."""
+    if (plan := first_plan(table)) is None:
+        return Published("", "", "", "")
+    roles = plan.roles
+    return Published("", "", roles.outcome, roles.positive, {}, roles.group, roles.timing)

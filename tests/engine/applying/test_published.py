@@ -1,0 +1,102 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from clindesk.engine.applying.apply import apply_model
+from clindesk.engine.applying.origin import Published
+from clindesk.engine.applying.published.building import published_model
+from clindesk.engine.data.timing import Timing
+from clindesk.report.applying.scored import Scored
+from clindesk.store.files import load_model, save_model
+from clindesk.tables.build import build_table
+from clindesk.text import InputError
+from tests.engine.applying.clinic import patients, sheet_of
+from tests.engine.making import followed
+
+COLUMNS = patients() | {"CA 125": [*range(40)] * 2, "grade": [1, 2, 3, 1] * 20}
+AGE, MARKER, GRADE, CITY = (np.array(COLUMNS[n]) for n in ("age", "CA 125", "grade", "city"))
+SHEET = sheet_of(COLUMNS)
+
+
+def model_of(equation, **more):
+    published = replace(Published("Rossi", equation, "disease", "sì"), **more)
+    return published_model(published, build_table(SHEET))
+
+
+@pytest.mark.parametrize(
+    ("equation", "score"),
+    [
+        ("logit(p) = −3 + 0,05 × Age", -3 + 0.05 * AGE),
+        ("-3\n0.05 x age\n-0.4 (city = forli)", -3 + 0.05 * AGE - 0.4 * (CITY == "Forlì")),
+        (
+            "0.2 + 0.3(age - 60)/10 - 1e-3*(age - 60)²",
+            0.2 + 0.03 * (AGE - 60) - (AGE - 60) ** 2 / 1e3,
+        ),
+        ('1 - ln(1.5)*ln("CA 125" + 1)', 1 - np.log(1.5) * np.log(MARKER + 1)),
+        ("0 + 2*(age/100)^-0.5 - 2^2*(age/100)^3", 2 * (AGE / 100) ** -0.5 - 4 * (AGE / 100) ** 3),
+        (
+            "0 + [age ≥ 55]*(age < 65) + 0.5*(grade = 3)",
+            (AGE >= 55) * (AGE < 65) + 0.5 * (GRADE == 3),
+        ),
+        (
+            "1 - 1e-4*max(age - 50; 0)³ + sqrt(age)/-9",
+            1 - (AGE - 50).clip(0) ** 3 / 1e4 - AGE**0.5 / 9,
+        ),
+    ],
+)
+def test_an_equation_gives_the_risks_worked_out_by_hand(equation, score, tmp_path):
+    save_model(model_of(equation), tmp_path / "model")
+    shared = load_model(tmp_path / "model")
+    done = Scored(shared, apply_model(shared, SHEET))
+    assert done.applied.risks[:, 1] == pytest.approx(expit(score))
+    assert not [one for one in done.applied.findings if one.severity == "serious"]
+    assert "nomogram" in {section.key for section in done.report(appendix=True).sections}
+
+
+@pytest.mark.parametrize(
+    "equation",
+    [
+        "",
+        "3",
+        "0.1*age",  # no intercept
+        "1 + age*grade",
+        "1 + 0.1*age 0.2*grade",
+        "1 + 0.1*(age",
+        "1 + log(age)",
+        '1 + ln("CA 125")',  # of 0
+        "1 + city",
+        "1 + (city = Rome)",
+        "1 + (grade = 4)",
+        "1 + height",
+        "1 + (disease = sì)",
+        "1 + age/0",
+        "1 + " + "(" * 500 + "age" + ")" * 500,
+        "1 + open('file')",
+    ],
+)
+def test_a_doubtful_equation_is_refused(equation):
+    with pytest.raises(InputError):
+        model_of(equation)
+
+
+def test_names_are_matched_and_the_event_may_be_either_class():
+    shared = model_of("-3 + 0.05*years", columns={"Years": "age"}, positive="no")
+    applied = apply_model(shared, SHEET)
+    assert applied.risks[:, shared.positive] == pytest.approx(expit(-3 + 0.05 * AGE))
+    assert (applied.outcome == shared.positive).tolist() == [d == "no" for d in COLUMNS["disease"]]
+
+
+def test_the_true_cox_equation_is_found_to_be_calibrated():
+    frame = followed(3000)
+    sheet, timing = sheet_of(frame.to_dict("list")), Timing("follow_up_years", 5)
+    equation = "0.8*marker + 0.5*(stage = late)"
+    published = Published("Truth", equation, "outcome", "relapse", {}, None, timing, np.exp(-0.4))
+    shared = published_model(published, build_table(sheet))
+    done = Scored(shared, apply_model(shared, sheet))
+    hazard = 0.4 * np.exp(0.8 * frame.marker + 0.5 * (frame.stage == "late"))
+    assert done.applied.risks[:, 1] == pytest.approx(-np.expm1(-hazard))
+    for metric in ("observed_expected", "cox_slope"):
+        assert done.validated.estimates[metric].low < 1 < done.validated.estimates[metric].high
+    assert done.report(appendix=True).sections and done.update is None
