@@ -240,6 +240,7 @@ def _paper(parser: _Parser) -> None:
     add("--regression", action="store_true", help="crude and adjusted ratios")
     for flag, metavar, purpose in (
         ("--per", "COLUMN=AMOUNT", "the unit of a ratio, such as age=10"),
+        ("--versus", "COLUMN=LEVEL", "a reference for the printed tables, which changes no fit"),
         ("--added", "COLUMN", "a new predictor: the same run with and without it"),
     ):
         add(flag, action="append", default=[], metavar=metavar, help=f"{purpose}; repeatable")

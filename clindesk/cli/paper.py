@@ -3,6 +3,7 @@
 from argparse import Namespace
 from dataclasses import replace
 
+from clindesk.cli.plans import reference_in
 from clindesk.engine.analyses.added_value import new_positions
 from clindesk.engine.data.dataset import build_dataset
 from clindesk.engine.results.characteristics import MOST_GROUPS, can_group
@@ -28,9 +29,21 @@ def with_paper(reporting: Reporting, options: Namespace, table: Table, plan: Pla
     return replace(
         reporting,
         table_one=TableOne(by.name if by else None, options.means, options.p_values),
-        ratios=options.regression or bool(options.per),
+        ratios=options.regression or bool(options.per or options.versus),
+        references=dict(_versus(text, table) for text in options.versus),
         ratio_units=dict(_unit(text, table, plan) for text in options.per),
     )
+
+
+def _versus(text: str, table: Table) -> tuple[str, str]:
+    step = reference_in(text, table, "--versus")
+    if table.column(step.column).kind != "category":
+        raise InputError(
+            mark("{flag} needs categories. If “{column}” holds codes, add --category."),
+            flag="--versus",
+            column=step.column,
+        )
+    return step.column, step.reference
 
 
 def _unit(text: str, table: Table, plan: Plan) -> tuple[str, float]:

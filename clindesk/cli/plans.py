@@ -30,16 +30,16 @@ def steps_from(options: Namespace, table: Table) -> tuple[Step, ...]:
     names = dict.fromkeys(table.column(name).name for name in options.category)
     return (
         *(SetKind(name, "category") for name in names),
-        *(_reference(text, table) for text in options.reference),
+        *(reference_in(text, table, "--reference") for text in options.reference),
     )
 
 
-def _reference(text: str, table: Table) -> NameLevels:
+def reference_in(text: str, table: Table, flag: str) -> NameLevels:
     """Either side may hold an equals sign of its own."""
     splits = [(text[:at], text[at + 1 :]) for at, letter in enumerate(text) if letter == "="]
     if not splits:
         raise InputError(
-            mark("--reference takes COLUMN=LEVEL, such as stage=I, not “{text}”."), text=text
+            mark("{flag} takes COLUMN=LEVEL, such as stage=I, not “{text}”."), flag=flag, text=text
         )
     name, level = next((split for split in splits if table.find(split[0])), splits[0])
     column = table.column(name)
@@ -48,7 +48,7 @@ def _reference(text: str, table: Table) -> NameLevels:
     if at is None:
         raise InputError(
             mark("{flag} cannot take “{name}”. Choose among {names}."),
-            flag="--reference",
+            flag=flag,
             name=level,
             names=listing(labels, most=20),
         )

@@ -145,7 +145,7 @@ def _body(
     yield from _terms(assessment)
     if model := _with_equation(assessment, [assessment.classifier]):
         most = _SHORT_EQUATION if length is Length.SHORT else MOST_TERMS
-        yield equation_section(model, most)
+        yield equation_section(model, most, against=assessment.reporting.references)
 
 
 def _terms(assessment: Assessment) -> Iterator[Section]:

@@ -78,7 +78,7 @@ def test_ratios_are_for_one_unit_whatever_is_printed(as_json, written):
 def test_a_chosen_unit_raises_the_printed_ratio_to_that_power(clindesk, as_json, table):
     words = ("compare", table, *QUICK, "--per", "age=7")
     age = as_json(*words)["regression"]["terms"][0]
-    line = next(line for line in clindesk(*words)[1].splitlines() if line.startswith("age, per 7"))
+    line = next(line for line in clindesk(*words)[1].splitlines() if line.startswith("age, per 7 "))
     for fit in ("crude", "adjusted", "imputed"):
         assert f"{age[fit]['estimate'] ** 7:.2f} (" in line
 

@@ -1,6 +1,7 @@
 """A regression as a sum over the predictors in their own units, against reference levels."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,8 +36,8 @@ class Equation:
         return np.column_stack([self.terms[at].of(values) for at in own]) @ self.weights[own]
 
 
-def equation(model: Model) -> Equation:
-    """Of a model whose classifier has an equation."""
+def equation(model: Model, against: Mapping[str, str] | None = None) -> Equation:
+    """Of a model that has one. `against` names other reference levels, which move no risk."""
     prepared, (constant, fitted) = model.preparation, _in_own_units(model)
     terms: dict[Term, np.ndarray] = {}
     references = set()
@@ -48,6 +49,11 @@ def equation(model: Model) -> Equation:
         levels: list[Term] = []
         if model.predictors[predictor].levels:
             reference = Category(predictor, model.reference(predictor))
+            own.setdefault(reference, np.zeros(fitted.shape[1]))
+            named = model.predictors[predictor]
+            chosen = named.against((against or {}).get(named.name)).reference
+            if chosen is not None and Category(predictor, chosen) in own:
+                reference = Category(predictor, chosen)
             base = own[reference].copy()
             levels += sorted((t for t in own if isinstance(t, Category)), key=lambda t: t.level)
             terms |= {level: own[level] - base for level in levels}

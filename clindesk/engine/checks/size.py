@@ -8,6 +8,7 @@ import numpy as np
 
 from clindesk.engine.data.dataset import Dataset, classes_held
 from clindesk.engine.metrics import sample_size
+from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.spec.plan import Plan
 from clindesk.findings import Finding
 from clindesk.findings.about_setup import FEW_EVENTS, OVERALL_RISK, SMALL_HOLDOUT
@@ -40,13 +41,21 @@ def requirement(dataset: Dataset, plan: Plan) -> Requirement:
         seen = is_case.sum() / (share * len(dataset))
     patients = dataset.patient_count
     # Every candidate predictor counts, kept or not. PCA never looks at the outcome.
-    parameters = sum(max(1, len(predictor.levels) - 1) for predictor in dataset.predictors)
+    parameters = _parameters(dataset, plan)
     if plan.options.pca and not plan.options.select:
         parameters = min(parameters, plan.options.pca)
     auc = plan.expected_auc  # never the measured one, so that a run cannot change the verdict
     size = sample_size.from_c_statistic(parameters, share, auc)
     size = sample_size.SampleSize(*(math.ceil(needed / seen) for needed in astuple(size)))
     return Requirement(patients, int(held.min()), parameters, auc, size)
+
+
+def _parameters(dataset: Dataset, plan: Plan) -> int:
+    """Of the largest model: a spline's bends count, and so does a term for being empty."""
+    curves = any(CLASSIFIERS[spec.key].traits.takes_curves for spec in plan.classifiers)
+    own = (len(one.levels) or (one.knots if curves else 0) for one in dataset.predictors)
+    flags = np.isnan(dataset.x).any(axis=0).sum() if dataset.missing.flags else 0
+    return sum(max(1, count - 1) for count in own) + int(flags)
 
 
 def size_findings(dataset: Dataset, plan: Plan) -> Iterator[Finding]:

@@ -48,6 +48,7 @@ def new_document(title: str, paper: Paper) -> tuple[Document, float]:
     page = document.sections[0]
     page.page_width, page.page_height = Mm(sheet.width()), Mm(sheet.height())
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(_MARGIN)
+    page.footer_distance = Mm(_MARGIN / 3)  # leaves a gap above the footer's two lines
     about = document.core_properties
     about.title, about.author, about.comments = title[:255], "", f"ClinDesk {__version__}"
     about.created = about.modified = datetime.now(UTC)

@@ -1,7 +1,7 @@
 """A regression's equation, from which a reader can compute a risk by hand."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -20,9 +20,14 @@ _SCORE_ERROR = 2e-4  # moves a risk by at most 0.01 percentage points
 _REACH = 5  # standard deviations from the mean, for which that holds
 
 
-def equation_section(model: Model, most: int = MOST_TERMS, origin: str = "") -> Section:
-    """For a model that has an equation. `origin` says what it is, if not a run's final model."""
-    solved = equation(model)
+def equation_section(
+    model: Model, most: int = MOST_TERMS, origin: str = "", against: Mapping[str, str] | None = None
+) -> Section:
+    """For a model that has an equation.
+
+    `origin` says what it is, if not a run's final model. `against` is the ratios' references.
+    """
+    solved = equation(model, against)
     terms = len(solved.terms)
     blocks: tuple[Block, ...]
     if MOST_TERMS >= terms > most:

@@ -17,4 +17,5 @@ def bedside_sections(assessment: Assessment, key: str) -> tuple[Section, ...]:
         return ()
     model = evaluation.final
     cohort = summarise(model, dataset.x, dataset.target.outcomes, dataset.patients)
-    return equation_section(model), nomogram_section(model, cohort)
+    written = equation_section(model, against=assessment.reporting.references)
+    return written, nomogram_section(model, cohort)

@@ -132,7 +132,7 @@ def odds_plot(model: Model, shown: Sequence[Effect], total: int, style: Style) -
         name=model.classes[1],
     )
     return Plot(
-        tr("Odds ratios"),
+        tr("Shrunken odds ratios of the final model"),
         cut_short(caption, total),
         Axis(tr("Odds ratio"), log=True),
         Axis("", names=tuple(effect_name(model, effect) for effect in shown)),

@@ -172,7 +172,7 @@ def _paper(run: Run) -> Iterator[Flag]:
         yield "regression", True
         for predictor in run.result.dataset.predictors:
             if (level := reporting.references.get(predictor.name)) in predictor.levels:
-                yield "reference", f"{predictor.name}={level}"
+                yield "versus", f"{predictor.name}={level}"
             if takes_a_unit(predictor) and (unit := reporting.ratio_units.get(predictor.name)):
                 yield "per", f"{predictor.name}={number_label(unit)}"
     # The flag refits the classifier in focus, so it cannot stand for another's comparison.

@@ -101,8 +101,9 @@ class Header(QWidget):
 
 def subjects(assessment: Assessment, tab: Tab) -> list[str]:
     result = assessment.result
+    suited = [key for key, each in result.evaluations.items() if tab.suits(each.final)]
     return [
-        *(result.evaluations if "classifier" in tab.about else ()),
+        *(suited if "classifier" in tab.about else ()),
         *(result.score_risks if "score" in tab.about else ()),
         *([SELECTION] if SELECTION in tab.about and result.selection else ()),
     ]
@@ -111,7 +112,5 @@ def subjects(assessment: Assessment, tab: Tab) -> list[str]:
 def subject(assessment: Assessment, tab: Tab, viewed: str | None) -> str:
     """The user's pick; else the nested choice, where it is a subject; else the focus."""
     keys = subjects(assessment, tab)
-    return next(
-        (key for key in (viewed, SELECTION, assessment.focus) if key and key in keys),
-        assessment.classifier,
-    )
+    wanted = (viewed, SELECTION, assessment.focus, assessment.classifier, *keys)
+    return next((key for key in wanted if key and key in keys), assessment.classifier)

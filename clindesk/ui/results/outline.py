@@ -33,8 +33,8 @@ PAGES = (
     Page(mark("Usefulness"), ("usefulness", "calibration"), mark("Threshold, calibration")),
     Page(
         mark("The model"),
-        ("model", "terms", "bedside", "tree", "inside"),
-        mark("Ratios, nomogram, tree"),
+        ("model", "added", "terms", "bedside", "tree", "inside"),
+        mark("Ratios, added value, tree"),
     ),
     Page(mark("Subgroups and centres"), ("subgroups",)),
     Page(mark("Chance and overfitting"), ("chance", "overfitting"), mark("Permutation test")),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -43,7 +44,12 @@ from clindesk.study.study import Run
 from clindesk.text import mark, tr
 from clindesk.ui.results import requests
 from clindesk.ui.results.controls import Controls
-from clindesk.ui.results.paper_controls import ModelControls, PatientsControls
+from clindesk.ui.results.paper_controls import (
+    AddedControls,
+    BedsideControls,
+    PatientsControls,
+    RatioControls,
+)
 from clindesk.ui.results.reporting_controls import SubgroupControls, ThresholdControls
 from clindesk.ui.results.runs import RunControls
 from clindesk.ui.session import Session
@@ -65,6 +71,7 @@ class Tab:
     controls: Callable[[Session], Controls] | None = None
     about: tuple[str, ...] = ()  # if it is about one competitor: "classifier", "score", SELECTION
     applies: Callable[[Session], bool] = lambda session: True
+    suits: Callable[[Model], bool] = lambda model: True  # the classifiers that it can be about
 
     def shown(self, view: View) -> Sequence[Block]:
         """Its blocks, under a caution if the run has a flaw and they do not say so themselves."""
@@ -111,20 +118,12 @@ def _subgroups_to_try(v: View) -> list[Block]:
     return [Caution(note, "note"), *subgroups_section(example).blocks]
 
 
-def _regression_in_view(v: View, suits: Callable[[Model], bool]) -> str:
-    """The classifier in view if it suits, or else the first that does."""
-    keys = [key for key, each in v.assessment.result.evaluations.items() if suits(each.final)]
-    return v.key if v.key in keys or not keys else keys[0]
-
-
-def _terms(v: View) -> list[Block]:
-    key = _regression_in_view(v, has_terms_to_show)
-    return _joined(kept_section(v.assessment, key), shapes_section(v.assessment, key))
-
-
 def _bedside(v: View) -> list[Block]:
-    key = _regression_in_view(v, lambda model: model.classifier.traits.has_equation)
-    return _joined(*bedside_sections(v.assessment, key))
+    unfit = tr(
+        "No equation, nomogram or calculator is given, because this model is not fit for use. The "
+        "summary says why."
+    )
+    return _joined(*bedside_sections(v.assessment, v.key)) or [Paragraph(unfit)]
 
 
 def _has_tree(session: Session) -> bool:
@@ -141,14 +140,13 @@ def _has_search(session: Session) -> bool:
     return any(len(each.candidates) > 1 for each in evaluations)
 
 
-def _has_terms(session: Session) -> bool:
-    evaluations = session.displayed.result.evaluations.values() if session.displayed else ()
-    return any(has_terms_to_show(each.final) for each in evaluations)
+def _has_equation(model: Model) -> bool:
+    return model.classifier.traits.has_equation
 
 
-def _has_equation(session: Session) -> bool:
+def _has_model(suits: Callable[[Model], bool], session: Session) -> bool:
     evaluations = session.displayed.result.evaluations.values() if session.displayed else ()
-    return any(each.final.classifier.traits.has_equation for each in evaluations)
+    return any(suits(each.final) for each in evaluations)
 
 
 _ANY = ("classifier", "score")
@@ -306,13 +304,26 @@ TABS = (
     ),
     Tab(
         "model",
-        mark("Ratios and added value"),
+        mark("Ratios"),
         mark(
             "A crude ratio looks at one predictor alone; an adjusted one compares patients who are "
-            "alike in all the others. Mark predictors as new to see what they add to the rest."
+            "alike in all the others."
         ),
-        lambda v: _joined(added_section(v.assessment), ratios_section(v.assessment)),
-        ModelControls,
+        lambda v: ratios_section(v.assessment).blocks,
+        RatioControls,
+    ),
+    Tab(
+        "added",
+        mark("Added value"),
+        mark(
+            "The same model is fitted with and without the new predictors, and both are tested on "
+            "the same patients. A real effect may still change the predictions very little."
+        ),
+        lambda v: _or_else(
+            added_section(v.assessment),
+            tr("Mark one or more predictors as new, to see what they add to the rest."),
+        ),
+        AddedControls,
         ("classifier",),
     ),
     Tab(
@@ -336,9 +347,10 @@ TABS = (
             "A spline lets a measurement's effect bend, where a plain regression draws a straight "
             "line. The lasso shrinks the weakest predictors until they drop out."
         ),
-        _terms,
+        lambda v: _joined(kept_section(v.assessment, v.key), shapes_section(v.assessment, v.key)),
         about=("classifier",),
-        applies=_has_terms,
+        applies=partial(_has_model, has_terms_to_show),
+        suits=has_terms_to_show,
     ),
     Tab(
         "bedside",
@@ -348,8 +360,10 @@ TABS = (
             "nomogram on paper, or in a calculator workbook."
         ),
         _bedside,
-        about=("classifier",),
-        applies=_has_equation,
+        BedsideControls,
+        ("classifier",),
+        partial(_has_model, _has_equation),
+        _has_equation,
     ),
     Tab(
         "runs",

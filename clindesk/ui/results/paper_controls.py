@@ -1,9 +1,12 @@
-"""Controls for Table 1, the ratios, the added value of predictors, and comparing two runs."""
+"""Controls for Table 1, the ratios, added value, the calculator, and comparing two runs."""
+
+from functools import partial
 
 from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QLineEdit
 
 from clindesk.engine.analyses.added_value import add_reduced
+from clindesk.engine.applying.caveats import caveats_about, is_usable
 from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.data.small_counts import common_values
 from clindesk.engine.results.assessment import Assessment
@@ -11,9 +14,11 @@ from clindesk.engine.results.characteristics import can_group
 from clindesk.engine.results.reporting import TableOne
 from clindesk.report.figures.tree import measurement
 from clindesk.report.sections.ratios.terms import takes_a_unit, unit_of
+from clindesk.study.study import shared_model
 from clindesk.text import tr
-from clindesk.ui.controls.layouts import column, holder, row
+from clindesk.ui.controls.layouts import holder, row
 from clindesk.ui.controls.widgets import Choice, Label, button, check_box, name_of
+from clindesk.ui.files.calculator import export_calculator
 from clindesk.ui.results.controls import Controls
 from clindesk.ui.results.requests import Requests
 from clindesk.ui.session import Session
@@ -146,15 +151,24 @@ class AddedControls(Requests):
         )
 
 
-class ModelControls(Controls):
+class BedsideControls(Controls):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.ratios, self.added = RatioControls(session), AddedControls(session)
-        self.setLayout(column(self.ratios, self.added))
+        self.calculator = button(
+            tr("Export a calculator…"),
+            self._export,
+            tr("A workbook that gives this model's risks, without ClinDesk and without macros."),
+        )
+        self.setLayout(row(self.calculator, None))
 
     def show_for(self, assessment: Assessment, key: str) -> None:
-        self.ratios.show_for(assessment, key)
-        self.added.show_for(assessment, key)
+        super().show_for(assessment, key)
+        self.calculator.setEnabled(is_usable(caveats_about(assessment, key)))
+
+    def _export(self) -> None:
+        if run := self.session.displayed:
+            model = partial(shared_model, run, self.key)
+            export_calculator(self, self.session, run.result.plan.roles.outcome, model)
 
 
 class AgainstChoice(Choice):

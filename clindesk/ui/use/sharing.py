@@ -9,7 +9,6 @@ from clindesk.engine.applying.shared import SharedModel, check_shareable
 from clindesk.report.applying.equation import equation_rows, shared_equation_section
 from clindesk.report.applying.model_card import disclosures, model_blocks
 from clindesk.report.applying.wording import model_name
-from clindesk.report.bedside.calculator import calculator_bytes
 from clindesk.report.bedside.nomogram import nomogram_section
 from clindesk.report.blocks import Block, Heading, Paragraph
 from clindesk.store.files import MODEL_SUFFIX, model_bytes
@@ -17,6 +16,7 @@ from clindesk.text import tr
 from clindesk.ui.controls import dialogs
 from clindesk.ui.controls.layouts import column, row
 from clindesk.ui.controls.widgets import button, tip
+from clindesk.ui.files.calculator import export_calculator
 from clindesk.ui.files.exporting import export
 from clindesk.ui.session import Session
 from clindesk.ui.use.tab import UseTab
@@ -64,14 +64,7 @@ class Sharing(UseTab):
     def _export_calculator(self) -> None:
         if self.subject:
             shared = self.subject.shared
-            export(
-                self,
-                self.session,
-                tr("Export a calculator"),
-                tr("{name} calculator", name=shared.outcome),
-                {tr("Excel workbook"): (".xlsx",)},
-                lambda *_: calculator_bytes(shared),
-            )
+            export_calculator(self, self.session, shared.outcome, lambda: shared)
 
 
 def export_model(

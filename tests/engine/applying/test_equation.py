@@ -44,15 +44,19 @@ def figure(cell):
     return float(str(cell).replace("−", "-"))
 
 
-def printed(model):
-    [grid] = [block for block in equation_section(model).blocks if isinstance(block, Grid)]
+def printed(model, against=None):
+    [grid] = [
+        block
+        for block in equation_section(model, against=against).blocks
+        if isinstance(block, Grid)
+    ]
     return grid.rows
 
 
-def assert_the_page_gives_the_risks(shared):
+def assert_the_page_gives_the_risks(shared, against=None):
     new = patients(30, seed=1)
     new["city"][0] = ""
-    found = [by_hand(printed(shared.model), patient) for patient in each_patient(new)]
+    found = [by_hand(printed(shared.model, against), patient) for patient in each_patient(new)]
     np.testing.assert_allclose(found, apply_model(shared, sheet_of(new)).risks, atol=1e-4)
 
 
@@ -83,6 +87,9 @@ def test_so_it_does_with_curves_an_indicator_and_a_chosen_reference(one_worker):
         assert_the_page_gives_the_risks(shared)
         weights = {row[0]: figure(row[1]) for row in printed(shared.model)}
         assert weights["city = Lodi (reference)"] == 0 != weights["city = Forlì"]
+        assert_the_page_gives_the_risks(shared, {"city": "Forlì"})
+        moved = {row[0]: figure(row[1]) for row in printed(shared.model, {"city": "Forlì"})}
+        assert moved["city = Lodi"] == pytest.approx(-weights["city = Forlì"], 1e-3)
 
 
 def test_an_equation_too_long_to_print_is_exported_whole(one_worker):

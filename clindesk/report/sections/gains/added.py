@@ -10,7 +10,9 @@ from clindesk.text import mark, tr
 _VERDICTS = {
     "better": mark("With {names}, {model} tells patients apart better: {auc}."),
     "worse": mark("With {names}, {model} tells patients apart less well: {auc}."),
-    "unclear": mark("With {names}, {model} shows no clear gain: {auc}."),
+    "unclear": mark(
+        "With {names}, {model} is not clearly better at telling patients apart: {auc}."
+    ),
     "no-verdict": mark("With and without {names}, {model} scores: {auc}."),
 }
 
@@ -30,8 +32,9 @@ def added_section(assessment: Assessment) -> Section:
             "better without them."
         )
         rest = joined(
-            parts.regression_sentence(gains),
             parts.verdict_note(gains),
+            *parts.other_measures(gains),
+            parts.regression_sentence(gains),
             chosen if len(result.evaluations) > 1 else "",
         )
         blocks += [Paragraph(lead, lead=True), Paragraph(rest)]

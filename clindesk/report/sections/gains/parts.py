@@ -47,6 +47,25 @@ def verdict_note(gains: Gains) -> str:
     }.get(gains.verdict, "")
 
 
+def other_measures(gains: Gains) -> Iterator[str]:
+    """The AUC is slow to move, so a clear change in another measure is said too."""
+    if gains.verdict == "no-verdict":
+        return
+    brier, benefit = (gains.changes[key].difference for key in ("brier", NET_BENEFIT))
+    for key, improved, worsened in (
+        ("brier", brier.high < 0, brier.low > 0),
+        (NET_BENEFIT, benefit.low > 0, benefit.high < 0),
+    ):
+        if improved or worsened:
+            said = (
+                mark("{measure} improves by {size}, a clear change.")
+                if improved
+                else mark("{measure} worsens by {size}, a clear change.")
+            )
+            size = number(abs(gains.changes[key].difference.value), 3)
+            yield tr(said, measure=measure_name(gains, key), size=size)
+
+
 def regression_sentence(gains: Gains) -> str:
     test, size = gains.test
     if test is None or math.isnan(test.p):
@@ -106,4 +125,5 @@ def evidence(assessment: Assessment, gains: Gains, before: str, after: str) -> I
     )
     yield Grid(tr("Paired differences"), ("", before, after, tr("Difference")), rows, caption)
     series = (Series(before, Style(1), gains.before), Series(after, Style(0), gains.after))
-    yield roc_plot(tr("ROC curves"), tr("The nearer the top left corner, the better."), series)
+    title = tr("ROC curves of the two models")
+    yield roc_plot(title, tr("The nearer the top left corner, the better."), series)

@@ -52,7 +52,8 @@ def _strongest(table: RatioTable, lines: Sequence[Contrast]) -> str:
             p = table.curves[line.predictor].test.p
         if p < SIGNIFICANCE:
             figures = f"{tr(table.wording.short)} {ratio_text(ratio)}"
-            found.append((p, f"{line.name}, {p_phrase(p) if line.term is None else figures}"))
+            name = line.in_full or line.name
+            found.append((p, f"{name}, {p_phrase(p) if line.term is None else figures}"))
     if not found:
         return tr("After adjustment, no single predictor is clearly associated with the outcome.")
     named = "; ".join(text for _, text in sorted(found)[:_MOST_NAMED])

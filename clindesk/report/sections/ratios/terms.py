@@ -26,6 +26,7 @@ class Contrast:
     term: int | None = None
     step: float = 1.0  # in the term's own units
     withheld: bool = False
+    in_full: str = ""  # for a sentence, where `name` leaves the reference to another line
 
     def of(self, ratios: Mapping[int, LogRatio]) -> tuple[Estimate, float]:
         """The ratio and its p-value, which are undefined where there is none."""
@@ -93,7 +94,8 @@ def _levels(table: RatioTable, dataset: Dataset, at: int, terms: list[int]) -> I
         if _is_rare(dataset, at, category.level):
             rare = True
         elif len(terms) > 1:
-            yield Contrast(predictor.level_title(predictor.levels[category.level]), at, term)
+            name = predictor.level_title(predictor.levels[category.level])
+            yield Contrast(name, at, term, in_full=_against(predictor, category.level, reference))
         else:
             yield Contrast(_against(predictor, category.level, reference), at, term)
     if rare:
