@@ -30,6 +30,7 @@ from clindesk.engine.run import plan_cost, set_up
 from clindesk.engine.spec.plan import Plan, default_classifiers
 from clindesk.findings import Finding, ranked
 from clindesk.findings.about_setup import CLASS_ASSUMED
+from clindesk.study.sizing import resuited, suited
 from clindesk.tables.table import Table
 from clindesk.text import InputError, mark
 
@@ -79,9 +80,8 @@ def with_outcome(table: Table, plan: Plan | None, outcome: str, guessed: bool = 
         centre = next((name for name in centre_columns(table) if name != outcome), None)
         group = next((n for n in patient_columns(table) if n not in (outcome, centre)), None)
         roles = replace(propose_roles(table, outcome, group, centre), outcome_guessed=guessed)
-        return Plan(
-            with_proposed_class(roles, table), default_classifiers(), propose_threshold=True
-        )
+        roles = with_proposed_class(roles, table)
+        return suited(table, Plan(roles, default_classifiers(), propose_threshold=True))
     roles = replace(plan.roles.without(outcome), outcome=outcome, outcome_guessed=guessed)
     return _recast(table, plan, table, with_proposed_class(roles, table))
 
@@ -180,4 +180,4 @@ def _recast(old: Table, plan: Plan, new: Table, roles: Roles) -> Plan:
     )
     curves = tuple(curve for curve in roles.curves if curve.column in numbers)
     roles = replace(roles, predictors=predictors, existing_scores=existing_scores, curves=curves)
-    return replace(plan, roles=roles)
+    return resuited(old, plan, new, replace(plan, roles=roles))

@@ -20,6 +20,7 @@ from clindesk.store.files import StudyFile
 from clindesk.study import opening
 from clindesk.study.applying import OtherTable
 from clindesk.study.planning import TEST_WITHIN, Preview, preview
+from clindesk.study.sizing import explanation
 from clindesk.study.state import StudyState
 from clindesk.study.steps import step_news, with_step, without_step
 from clindesk.study.study import Run, Study
@@ -164,6 +165,8 @@ class Session(QObject):
         for signal in (self.opened, self.changed):
             signal.emit()
         self._check(_FIRST_PAINT_SECONDS)
+        if study and study.plan and not file and (why := explanation(study.table, study.plan)):
+            self.tell(why)
 
     def mark_saved(self, study: Study, file: StudyFile) -> None:
         self.state, self.file = replace(self.state, saved=study), file

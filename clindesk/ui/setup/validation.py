@@ -22,6 +22,7 @@ from clindesk.findings.about_setup import (
 from clindesk.render.widgets.plot_view import PlotView
 from clindesk.report.figures.splits import splits_figure
 from clindesk.study.planning import with_scheme
+from clindesk.study.sizing import explanation
 from clindesk.text import tr
 from clindesk.ui.controls.layouts import MARGIN, column, holder, row, scrolling
 from clindesk.ui.controls.widgets import Count, Label, heading, name_of, radio, tip
@@ -85,6 +86,7 @@ class ValidationPanel(QWidget):
             self.patient,
         )
         self._fields = {each: holder(column(name_of(each), each, spacing=2)) for each in controls}
+        self.why = Label(tone="muted")
         self.findings = FindingList(session, open_notes=2)
         self.picture = PlotView()
         self.picture.save_wanted.connect(partial(save_block, self, session))
@@ -98,6 +100,7 @@ class ValidationPanel(QWidget):
                         title,
                         grid,
                         fields,
+                        self.why,
                         self.findings,
                         SampleSize(session),
                         self.picture,
@@ -149,6 +152,8 @@ class ValidationPanel(QWidget):
 
     def _draw(self) -> None:
         known = self._session.preview
+        self.why.setText(explanation(known.table, known.plan) if known and known.plan else "")
+        self.why.setVisible(bool(self.why.text()))
         self.findings.show_findings(
             [f for f in known.findings if f.definition in _SCHEME_FINDINGS] if known else ()
         )
