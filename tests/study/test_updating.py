@@ -32,6 +32,7 @@ def study_on(frame, *cleaning):
 @pytest.fixture(params=["with codes", "by content"])
 def ward(request):
     frame = patients(60)
+    frame.insert(0, "height", np.arange(60) * 23 % 61 + 140.5)
     frame.insert(0, "weight", np.arange(60) * 37 % 61 + 45.5)
     if request.param == "with codes":
         frame.insert(0, "patient_id", [f"P{n:03}" for n in range(60)])
@@ -75,7 +76,7 @@ def test_steps_that_no_longer_apply_are_named_and_dropped(ward):
     assert (found.new_columns, found.lost_columns) == (("bmi",), ("marker",))
     assert found.new_levels == {"ward": ("south",)}
     assert found.lost_roles == ("marker", "ln marker")
-    assert found.study.plan.roles.predictors == ("weight", "age", "noise", "ward")
+    assert found.study.plan.roles.predictors == ("weight", "height", "age", "noise", "ward")
 
 
 def test_a_correction_never_lands_on_another_visit():

@@ -1,6 +1,7 @@
 """A user who clicks anything at any time, and what must hold whatever they do."""
 
 import random
+from pathlib import Path
 
 import psutil
 from PySide6.QtCore import Qt, QTimer
@@ -27,6 +28,7 @@ from clindesk.ui.errors import log_path
 from clindesk.ui.results.panel import ResultsPanel
 from tests.engine.making import patients, visits
 from tests.ui.driver import pause, wait_until
+from tests.ui.ledger import Ledger
 
 CONTROLS = (QAbstractButton, QComboBox, QSpinBox, QSlider, QLineEdit, QAbstractItemView)
 TYPED = ("", "1", "3", "0,5", "-2", "abc", "<b>{0}", "2; 4", "1e999", "yes")
@@ -36,12 +38,18 @@ class Monkey:
     def __init__(self, user, tables, folder, seed):
         self.user, self.window, self.session = user, user.window, user.session
         self.tables, self.folder, self.random = tables, folder, random.Random(seed)
-        self._answered = []
+        self._answered, self._ledger = [], Ledger(folder)
+        self._ledger.watch(self.session)
         self._others = set(psutil.Process().children())
         self._timer = QTimer(interval=10)
         self._timer.timeout.connect(self._watch_dialogs)
 
     def play(self, moves):
+        with self._ledger:
+            self._play(moves)
+        self._ledger.check_folder()
+
+    def _play(self, moves):
         self._timer.start()
         choices = {
             self._click: 12,
@@ -61,6 +69,7 @@ class Monkey:
                 pause(self.random.choice((0, 0, 0.01, 0.05)))
                 for dialog in self.window.findChildren(QDialog):
                     dialog.close()
+                self._ledger.check()
                 assert not log_path().exists(), log_path().read_text()
             self._check()
         finally:
@@ -163,9 +172,10 @@ class Monkey:
         if isinstance(dialog, QFileDialog):
             saving = dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave
             new = self.folder / f"file{self.random.randrange(10**9)}"
+            self._ledger.named(self.session, Path(f"{new}.{dialog.defaultSuffix()}"))
             self.user.file(new if saving else self.random.choice(self.tables))(dialog)
         elif hasattr(dialog, "buttons"):
-            self.random.choice(dialog.buttons()).click()
+            self._ledger.press(self.session, self.random.choice(dialog.buttons()))
         else:
             for _ in range(4):
                 self._use(dialog)
