@@ -2,7 +2,6 @@
 
 import csv
 import io
-import os
 import threading
 from collections import Counter
 from dataclasses import dataclass, field, replace
@@ -143,7 +142,7 @@ class Ledger:
 
     def _check_study(self, path, content, wish):
         copy = self.folder / "checking" / path.name
-        os.makedirs(copy.parent, exist_ok=True)
+        copy.parent.mkdir(exist_ok=True)
         copy.write_bytes(content)
         saved, shown = study_print(load_study(copy)), study_print(wish.study)
         assert saved[:3] == shown[:3]

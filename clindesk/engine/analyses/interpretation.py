@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clindesk.engine.data.dataset import Dataset
+from clindesk.engine.data.spread import deviation
 from clindesk.engine.features.terms import Category, Empty, Number, Term
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.models.trees.nodes import single_precision
@@ -119,9 +120,9 @@ def _of_a_number(
 ) -> Iterator[Effect]:
     if list(weights) == [Number(source)]:
         slope, ends = weights[Number(source)], model.predictors[source].two_values
-        deviation = float(values.std())
-        step = ends[1] - ends[0] if ends else _step(values, deviation)
-        yield Effect(source, -1, -1, step, slope * step, float(np.ptp(slope) * deviation))
+        spread = float(deviation(values))
+        step = ends[1] - ends[0] if ends else _step(values, spread)
+        yield Effect(source, -1, -1, step, slope * step, float(np.ptp(slope) * spread))
         return
 
     def log_odds(at: np.ndarray) -> np.ndarray:

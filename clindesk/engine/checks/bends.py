@@ -7,6 +7,7 @@ from scipy import special
 
 from clindesk.engine.data.curves import USUAL_KNOTS, can_curve
 from clindesk.engine.data.dataset import Dataset
+from clindesk.engine.data.spread import deviation
 from clindesk.engine.features.splines import basis_column, place_knots
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.models.registry import CLASSIFIERS
@@ -55,7 +56,7 @@ def _p(dataset: Dataset, rows: np.ndarray, at: int, label: int, risks: np.ndarra
     rows, risks = rows[known], risks[known].clip(1e-6, 1 - 1e-6)
     values = dataset.x[rows, at]
     values = np.log(values) if dataset.predictors[at].log else values
-    values = (values - values.mean()) / values.std()
+    values = (values - values.mean()) / deviation(values)
     knots = place_knots(values, USUAL_KNOTS)
     if len(knots) < 3:
         return 1.0

@@ -8,6 +8,7 @@ import numpy as np
 
 from clindesk.engine.data.dataset import Dataset
 from clindesk.engine.data.roles import Roles
+from clindesk.engine.data.spread import deviation
 from clindesk.engine.data.timing_proposal import (
     LEAST_AT_RISK,
     plain_name,
@@ -87,7 +88,7 @@ def dependent_censoring(
     share, varies = float(follow_up.is_censored.mean()), np.ptp(terms, axis=0) > 0
     if share < _FEW_CENSORED or not varies.any():
         return
-    x = (terms[:, varies] - terms[:, varies].mean(axis=0)) / terms[:, varies].std(axis=0)
+    x = (terms[:, varies] - terms[:, varies].mean(axis=0)) / deviation(terms[:, varies], axis=0)
     # Events leave first at a tie.
     turns = 2 * np.unique(follow_up.time, return_inverse=True)[1] + (follow_up.status < EVENT)
     null = PartialLikelihood(RiskSets(x, turns, follow_up.is_censored), np.zeros(x.shape[1]))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clindesk.engine.data.dataset import Predictor
+from clindesk.engine.data.spread import deviation
 
 _MOST_INPUTS = 20
 _RIDGE = 5.0  # on standardised inputs: as if five more rows showed no link
@@ -76,6 +77,6 @@ def learn_imputation(
 def _moments(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Means, standard deviations, and the cross-products of the standardised columns."""
     mean = columns.mean(axis=0)
-    spread = np.where(np.ptp(columns, axis=0) > 0, columns.std(axis=0), 1.0)
+    spread = np.where(np.ptp(columns, axis=0) > 0, deviation(columns, axis=0), 1.0)
     standardised = (columns - mean) / spread
     return mean, spread, standardised.T @ standardised

@@ -7,6 +7,7 @@ import numpy as np
 
 from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.data.missing import MEDIAN, MissingRule
+from clindesk.engine.data.spread import deviation
 from clindesk.engine.features.imputation import Imputation, learn_imputation
 from clindesk.engine.features.terms import Category, Empty, Number, Spline, Term, measurement_terms
 
@@ -103,7 +104,7 @@ def learn_preparation(
     expanded = prepared.expand(x)
     values = np.ascontiguousarray(expanded.T[scaled])
     prepared.centre[scaled] = values.mean(axis=1)
-    prepared.scale[scaled] = np.where(np.ptp(values, axis=1) > 0, values.std(axis=1), 1.0)
+    prepared.scale[scaled] = np.where(np.ptp(values, axis=1) > 0, deviation(values, axis=1), 1.0)
     if not reference_coding:
         for position in {term.predictor for term in terms if isinstance(term, Spline)}:
             own = [at for at in scaled if terms[at].predictor == position]

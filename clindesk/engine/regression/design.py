@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from clindesk.engine.data.dataset import Predictor
+from clindesk.engine.data.spread import deviation
 from clindesk.engine.features.preparation import Preparation, learn_preparation, restricted
 from clindesk.engine.features.terms import Category, Term
 
@@ -69,7 +70,9 @@ class Collinearity:
     def __init__(self, matrix: np.ndarray, source: np.ndarray) -> None:
         self._source = source
         varying = np.flatnonzero(np.ptp(matrix, axis=0) > 0)
-        standard = (matrix[:, varying] - matrix[:, varying].mean(0)) / matrix[:, varying].std(0)
+        standard = (matrix[:, varying] - matrix[:, varying].mean(0)) / deviation(
+            matrix[:, varying], 0
+        )
         self._correlation = np.zeros((len(source), len(source)))
         self._correlation[np.ix_(varying, varying)] = standard.T @ standard / len(matrix)
         kept: list[int] = []

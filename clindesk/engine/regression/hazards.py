@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from scipy import special
 
+from clindesk.engine.data.spread import deviation
 from clindesk.engine.regression.likelihood import Likelihood, Point, Response, Wording, by_patient
 from clindesk.engine.survival.cox import PartialLikelihood, RiskSets
 from clindesk.engine.survival.follow_up import EVENT, FollowUp
@@ -77,7 +78,7 @@ class HazardResponse(Response):
         self, x: np.ndarray, coefficients: np.ndarray, source: np.ndarray, patients: np.ndarray
     ) -> "Proportionality":
         """At the maximum for rows × terms. `source` gives each term's predictor."""
-        scale, is_event = x.std(axis=0), self.follow_up.status == EVENT
+        scale, is_event = deviation(x, axis=0), self.follow_up.status == EVENT
         sets = RiskSets((x - x.mean(axis=0)) / scale, self.follow_up.time, is_event)
         fit = PartialLikelihood(sets, coefficients * scale)
         curve = cumulative_incidence(FollowUp(self.follow_up.time, is_event.astype(int), 0))

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy import special
 
+from clindesk.engine.data.spread import deviation
 from clindesk.engine.regression.design import Design
 from clindesk.engine.regression.inference import LogRatio, wald_ratio
 from clindesk.engine.regression.likelihood import maximise
@@ -44,7 +45,7 @@ def imputations(
         for gap in gaps * (rounds if len(gaps) > 1 else 1):
             others = design.matrix(x)[:, design.source != gap.predictor]
             others -= others.mean(axis=0)
-            spread = others.std(axis=0)
+            spread = deviation(others, axis=0)
             known = np.column_stack([others / np.where(spread > 0, spread, 1), outcome])
             # A Bayesian bootstrap of patients carries the doubt about each equation itself.
             weights = random.exponential(size=patients.max() + 1)[patients[gap.known]]
@@ -129,14 +130,12 @@ def _draw_categories(
     return drawn
 
 
-def pool(
-    values: Sequence[float], variances: Sequence[float], freedom: float, firth: bool
-) -> LogRatio:
+def pool(values: Sequence[float], errors: Sequence[float], freedom: float, firth: bool) -> LogRatio:
     """Rubin's rules, with Barnard and Rubin's degrees of freedom. `freedom` is a full table's."""
-    count = len(values)
-    between = (1 + 1 / count) * float(np.var(values, ddof=1))
-    total = float(np.mean(variances)) + between
+    count, unit = len(values), max(errors)
+    between = (1 + 1 / count) * float(np.var(np.divide(values, unit), ddof=1))
+    total = float(np.mean(np.divide(errors, unit) ** 2)) + between
     lost = between / total
     observed = (freedom + 1) / (freedom + 3) * freedom * (1 - lost)
     pooled_freedom = 1 / (lost**2 / (count - 1) + 1 / observed)
-    return wald_ratio(float(np.mean(values)), total, pooled_freedom, firth)
+    return wald_ratio(float(np.mean(values)), unit * math.sqrt(total), pooled_freedom, firth)

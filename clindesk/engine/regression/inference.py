@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
+from clindesk.engine.data.spread import deviation
 from clindesk.engine.metrics.intervals import Z
 from clindesk.engine.regression.likelihood import Point, Response, by_patient, maximise
 
@@ -42,9 +43,8 @@ class JointTest:
     p: float
 
 
-def wald_ratio(value: float, variance: float, freedom: float, firth: bool = False) -> LogRatio:
+def wald_ratio(value: float, error: float, freedom: float, firth: bool = False) -> LogRatio:
     """On Student's t; `freedom` may be infinite."""
-    error = math.sqrt(variance)
     reach = _quantile(freedom) * error
     return LogRatio(value, value - reach, value + reach, _p(value / error, freedom), firth)
 
@@ -66,7 +66,7 @@ class RegressionFit:
     """
 
     def __init__(self, response: Response, x: np.ndarray, patients: np.ndarray) -> None:
-        self._patients, self._scale = patients, x.std(axis=0)
+        self._patients, self._scale = patients, deviation(x, axis=0)
         x = (x - x.mean(axis=0)) / self._scale
         count = len(np.unique(patients))
         self.clustered = count < len(patients)
@@ -94,13 +94,22 @@ class RegressionFit:
     @cached_property
     def covariance(self) -> np.ndarray:
         """Terms × terms: that of `coefficients`."""
+        return self._standard_covariance / np.outer(self._scale, self._scale)
+
+    @cached_property
+    def errors(self) -> np.ndarray:
+        """Terms: the coefficients' standard errors, whose squares a tiny unit would overflow."""
+        return np.sqrt(np.diag(self._standard_covariance)) / self._scale
+
+    @cached_property
+    def _standard_covariance(self) -> np.ndarray:
         terms = len(self._scale)
         found = self._plain_covariance
         if self.clustered and self.firth:
             found = found * np.sqrt(np.outer(self._design_effects, self._design_effects))
         elif self.clustered:
             found = self._sandwich
-        return found[:terms, :terms] / np.outer(self._scale, self._scale)
+        return found[:terms, :terms]
 
     @cached_property
     def _plain_covariance(self) -> np.ndarray:
@@ -123,7 +132,7 @@ class RegressionFit:
         """Wald's interval and test or, under Firth's method, those of the profile likelihood."""
         value = float(self.coefficients[term])
         if not self.firth:
-            return wald_ratio(value, self.covariance[term, term], self.freedom)
+            return wald_ratio(value, float(self.errors[term]), self.freedom)
         widening = math.sqrt(self._design_effects[term])
         low, high = (
             self._profile_limit(term, side * widening * self.quantile) / self._scale[term]
@@ -170,8 +179,7 @@ class RegressionFit:
         count = len(terms)
         if self.clustered:
             values = self.coefficients[terms] * self._scale[terms]
-            scales = np.outer(self._scale[terms], self._scale[terms])
-            covariance = self.covariance[np.ix_(terms, terms)] * scales
+            covariance = self._standard_covariance[np.ix_(terms, terms)]
             statistic = float(values @ np.linalg.pinv(covariance) @ values)
             p = special.fdtrc(count, self.freedom, statistic / count)
             return JointTest("clustered", statistic, count, float(p))

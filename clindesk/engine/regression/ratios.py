@@ -168,7 +168,7 @@ def _with_imputed(table: RatioTable, dataset: Dataset, seed: int) -> RatioTable:
     count = imputation_count(1 - table.complete.rows / table.whole.rows)
     # Imputation would blur an exact relation between predictors, and so seem to part them.
     barred = [term for term in table.crude if term not in table.adjusted]
-    values, variances, firth = defaultdict(list), defaultdict(list), False
+    values, errors, firth = defaultdict(list), defaultdict(list), False
     for x in imputations(design, dataset.x, response.for_imputation(), patients, count, seed):
         matrix = design.matrix(x)
         matrix[:, barred] = 0
@@ -179,10 +179,10 @@ def _with_imputed(table: RatioTable, dataset: Dataset, seed: int) -> RatioTable:
         for at, term in enumerate(collinearity.kept.tolist()):
             if term in readable and design.has_ratio(term):
                 values[term].append(float(fit.coefficients[at]))
-                variances[term].append(float(fit.covariance[at, at]))
+                errors[term].append(float(fit.errors[at]))
     freedom = table.whole.patients - 1 - (0 if table.clustered else table.whole.parameters)
     imputed = {
-        term: pool(values[term], variances[term], freedom, firth)
+        term: pool(values[term], errors[term], freedom, firth)
         for term in values
         if len(values[term]) == count
     }

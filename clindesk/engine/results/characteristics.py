@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clindesk.engine.data.small_counts import allows_quartiles, pooled
+from clindesk.engine.data.spread import deviation
 from clindesk.engine.metrics import group_differences as differences
 from clindesk.engine.metrics.group_differences import GroupTest
 from clindesk.engine.results.reporting import TableOne
@@ -81,7 +82,11 @@ class Groups:
         for at, inside in enumerate(self._sets):
             if allows_quartiles(self._units[inside & known]):
                 own = values[inside & known]
-                figures[at] = own.mean(), own.std(ddof=1), *np.quantile(own, (0.25, 0.5, 0.75))
+                figures[at] = (
+                    own.mean(),
+                    deviation(own, ddof=1),
+                    *np.quantile(own, (0.25, 0.5, 0.75)),
+                )
         shown = np.isfinite(figures[1:, 0])
         if np.count_nonzero(~shown) == 1:
             figures[0, :2] = np.nan  # or the hidden group's mean would follow from the others
@@ -114,6 +119,8 @@ class Groups:
         if not groups.any() or (columns == columns[0]).all():
             return _NOTHING
         columns = columns[:, columns.any(axis=0)]
+        if not shares:  # no comparison depends on the unit, but squares in a tiny one would vanish
+            columns = np.ldexp(columns, -np.frexp(np.abs(columns).max())[1])
         free = columns[:, 1:] if shares else columns
         difference = differences.standardised_difference(free, groups, shares)
         if not self.wanted.p_values:

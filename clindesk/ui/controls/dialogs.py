@@ -97,7 +97,7 @@ def fill_in(
     buttons.accepted.connect(accept)
     buttons.rejected.connect(dialog.reject)
     dialog.setLayout(column(fields, problem, buttons, spacing=14, margin=MARGIN))
-    dialog.setMinimumWidth(440)
+    dialog.setMinimumWidth(max(440, dialog.minimumSizeHint().width()))
     accepted = dialog.exec() == QDialog.DialogCode.Accepted
     dialog.deleteLater()
     return accepted

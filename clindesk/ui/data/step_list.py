@@ -1,7 +1,7 @@
 """The cleaning steps, in one list."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy, QWidget
 
 from clindesk.tables.cleaning.recipe import Step, on_screen
 from clindesk.text import tr, trn
@@ -26,6 +26,7 @@ class StepList(QWidget):
         top = row(self._count, button(tr("Remove this step"), self._remove))
         top.setStretchFactor(self._count, 1)
         self.setLayout(column(top, self.view, spacing=4))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.hide()
 
     def refresh(self) -> None:

@@ -107,7 +107,7 @@ def _compare(parent: QWidget, session: Session, path: Path) -> None:
 
 def _confirm(parent: QWidget, found: Update) -> bool:
     section, view = changes_section(found), SectionView()
-    view.setMinimumSize(640, 320)
+    view.setMinimumSize(640, 260)
     view.show_blocks(section.blocks)
     kept = tr(
         "OK takes the new table. The roles, the other steps and the classifiers are kept, and "

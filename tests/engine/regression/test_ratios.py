@@ -216,7 +216,7 @@ def test_what_belongs_to_a_patient_is_imputed_once_for_that_patient():
 
 def test_rubins_rules():
     """By hand: between 0.04, within 0.09, so 0.14333 in all; Barnard and Rubin give 11.70."""
-    pooled = pool([0.8, 1.0, 1.2], [0.08, 0.09, 0.10], 100, False)
+    pooled = pool([0.8, 1.0, 1.2], np.sqrt([0.08, 0.09, 0.10]), 100, False)
     reach = stats.t.ppf(0.975, 11.7004) * math.sqrt(0.09 + 0.04 * 4 / 3)
     assert (pooled.value, pooled.high) == pytest.approx((1, 1 + reach), rel=1e-4)
 

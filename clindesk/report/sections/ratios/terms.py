@@ -8,6 +8,7 @@ import numpy as np
 
 from clindesk.engine.data.dataset import Dataset, Predictor
 from clindesk.engine.data.small_counts import WITHHELD, is_small
+from clindesk.engine.data.spread import deviation
 from clindesk.engine.features.terms import Category, Log
 from clindesk.engine.metrics.intervals import NOT_DEFINED, Estimate
 from clindesk.engine.regression.inference import LogRatio
@@ -38,7 +39,7 @@ class Contrast:
 def usual_unit(values: np.ndarray) -> float:
     """The largest power of ten within the interquartile range, such as 10 for years of age."""
     values = values[~np.isnan(values)]
-    spread = float(np.ptp(np.quantile(values, (0.25, 0.75))) or values.std()) or 1.0
+    spread = float(np.ptp(np.quantile(values, (0.25, 0.75))) or deviation(values)) or 1.0
     unit = 10.0 ** math.floor(math.log10(spread) + 1e-9)
     return max(unit, 1.0) if (values == values.round()).all() else unit
 
