@@ -201,7 +201,7 @@ def _fingerprints(fitter: Fitter) -> dict[str, str]:
         common.update(array.tobytes())
     if follow_up := dataset.target.follow_up:
         common.update(follow_up.time.tobytes() + follow_up.status.tobytes())
-        common.update(repr(follow_up.horizon).encode())
+        common.update(repr(dataset.target.timing).encode())
     labels = (dataset.predictors, dataset.target.classes, dataset.grouped)
     fitting = (plan.options.balance, plan.validation.seed, splits.inner_folds, versions())
     common.update(repr((labels, fitting)).encode())

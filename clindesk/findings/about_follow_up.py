@@ -1,7 +1,7 @@
 """Findings about follow-up times: ignoring them, and what limits an analysis that uses them."""
 
 from clindesk.findings.definition import Definition, Finding, Flaw, by_rows
-from clindesk.findings.remedies import OpenPage, Remedy, leaving_out
+from clindesk.findings.remedies import OpenPage, Remedy, UseDates, UseTime, leaving_out
 from clindesk.text import mark, percent, tr
 
 
@@ -12,6 +12,14 @@ def _follow_up(f: Finding) -> str:
                 "{column} looks like follow-up time, which is known only afterwards and depends "
                 "on the outcome. It cannot be a predictor: use it as the follow-up time, or leave "
                 "it out."
+            )
+        )
+    if f.details.get("dates"):
+        return f.filled(
+            mark(
+                "The dates {columns} show that some patients were last seen early. They count as "
+                "free of the event, which makes the risks too low. Use the time between the dates "
+                "as the follow-up time, to predict the risk by a horizon."
             )
         )
     if f.details.get("cut"):
@@ -39,7 +47,8 @@ def _follow_up(f: Finding) -> str:
 
 
 def _follow_up_remedies(f: Finding) -> list[Remedy]:
-    use: list[Remedy] = []
+    label = tr("Use the follow-up times")
+    use = [UseDates(label) if f.details.get("dates") else UseTime(label, f.columns[0])]
     if f.details["used"]:
         leave = leaving_out(f.columns)
         return [leave] if f.details.get("timed") else [leave, *use]
@@ -87,6 +96,14 @@ DEPENDENT_CENSORING = Definition(
         "other than Cox regression, may be biased. Prefer Cox regression, or an earlier horizon.",
         censored=percent(f.details["share"]),
         **f.values(),
+    ),
+)
+INFORMATIVE_CENSORING = Definition(
+    "informative-censoring",
+    "warning",
+    mark(
+        "Some patients left follow-up for reasons to do with their health. The risks are too low "
+        "if the sicker were lost, and too high if the healthier were."
     ),
 )
 STATUS_CENSORED = Definition(

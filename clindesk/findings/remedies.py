@@ -42,6 +42,15 @@ class SetCentre(Remedy):
     column: str
 
 
+@dataclass(frozen=True)
+class UseTime(Remedy):
+    column: str
+
+
+class UseDates(Remedy):
+    """Opens the dialog that makes a follow-up time from two dates."""
+
+
 class LeaveCentresOut(Remedy):
     """Validates by leaving one centre out at a time."""
 

@@ -35,6 +35,7 @@ from clindesk.report.sections.measures import (
 )
 from clindesk.report.sections.overview import overview_section
 from clindesk.report.sections.patients import patients_section
+from clindesk.report.sections.prognosis.risk_groups import prognosis_section
 from clindesk.report.sections.ratios import ratios_section
 from clindesk.report.sections.subgroups import subgroups_section
 from clindesk.report.sections.summary import first_page
@@ -125,7 +126,7 @@ def _body(
     if assessment.reporting.ratios:
         yield ratios_section(assessment)
     yield overview_section(assessment, with_aucs=usable or not plotted)
-    yield threshold_section(assessment)
+    yield from (prognosis_section(assessment), threshold_section(assessment))
     if assessment.focus != result.pick or (usable and not plotted):
         yield from (calibration_section(assessment), decision_section(assessment))
     yield added_section(assessment)

@@ -1,4 +1,4 @@
-"""The two example tables, as the text of a CSV file."""
+"""The example tables, as the text of a CSV file."""
 
 import numpy as np
 
@@ -38,4 +38,34 @@ def synthetic_visits() -> str:
                 "yes" if ill else "no",
             )
             lines.append(",".join(map(str, cells)))
+    return "\n".join(lines)
+
+
+def synthetic_follow_up() -> str:
+    """Invented patients followed after surgery, until a relapse, death or the end of the study."""
+    random = np.random.RandomState(4)
+    lines = ["patient,age,sex,stage,positive_nodes,cea,chemotherapy,follow_up_months,status"]
+    for patient in range(1, 701):
+        age, male, stage = round(random.normal(66, 10)), random.rand() < 0.55, random.randint(3)
+        nodes = 1 + random.poisson(2.5) if stage == 2 else 0
+        cea, treated = np.exp(random.normal(1.2, 0.7)), random.rand() < 0.15 + 0.25 * stage
+        score = 0.6 * stage + 0.15 * nodes + 0.12 * min(cea, 20) - 0.4 * treated
+        ends = {
+            "relapse": 420 * np.exp(-score) * random.exponential(),
+            "death": 400 * np.exp(-0.07 * (age - 66) - 0.3 * male) * random.exponential(),
+            "censored": random.uniform(24, 120),
+        }
+        status = min(ends, key=ends.__getitem__)
+        cells = (
+            f"SYN-{patient:03}",
+            age,
+            "male" if male else "female",
+            ("stage I", "stage II", "stage III")[stage],
+            nodes,
+            f"{cea:.1f}",
+            "yes" if treated else "no",
+            f"{ends[status] + 0.1:.1f}",
+            status,
+        )
+        lines.append(",".join(map(str, cells)))
     return "\n".join(lines)

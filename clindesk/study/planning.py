@@ -20,6 +20,8 @@ from clindesk.engine.data.proposal import (
     with_proposed_class,
 )
 from clindesk.engine.data.roles import Roles
+from clindesk.engine.data.timing import Timing
+from clindesk.engine.data.timing_proposal import timing_for
 from clindesk.engine.fitting.cost import Cost
 from clindesk.engine.fitting.fitter import Fitter
 from clindesk.engine.resampling.by_centre import LeaveOneCentreOut
@@ -30,7 +32,9 @@ from clindesk.engine.run import plan_cost, set_up
 from clindesk.engine.spec.plan import Plan, default_classifiers
 from clindesk.findings import Finding, ranked
 from clindesk.findings.about_setup import CLASS_ASSUMED
+from clindesk.study.follow_up import adapted, kept_timing, proposed_timing
 from clindesk.study.sizing import resuited, suited
+from clindesk.tables.cleaning.derivations import TimeUnit
 from clindesk.tables.table import Table
 from clindesk.text import InputError, mark
 
@@ -81,7 +85,9 @@ def with_outcome(table: Table, plan: Plan | None, outcome: str, guessed: bool = 
         group = next((n for n in patient_columns(table) if n not in (outcome, centre)), None)
         roles = replace(propose_roles(table, outcome, group, centre), outcome_guessed=guessed)
         roles = with_proposed_class(roles, table)
-        return suited(table, Plan(roles, default_classifiers(), propose_threshold=True))
+        plan = suited(table, Plan(roles, default_classifiers(), propose_threshold=True))
+        timing = proposed_timing(table, roles)
+        return with_timing(table, plan, timing) if timing else plan
     roles = replace(plan.roles.without(outcome), outcome=outcome, outcome_guessed=guessed)
     return _recast(table, plan, table, with_proposed_class(roles, table))
 
@@ -94,6 +100,24 @@ def with_group(table: Table, plan: Plan, group: str | None) -> Plan:
 def with_centre(table: Table, plan: Plan, centre: str | None) -> Plan:
     """The set-up with another centre column, or none."""
     return _recast(table, plan, table, replace(plan.roles.without(centre), centre=centre))
+
+
+def with_event(table: Table, plan: Plan, label: str) -> Plan:
+    """Detecting that class, which changes what competes with it."""
+    roles = plan.roles.detecting(label)
+    return replace(plan, roles=replace(roles, timing=kept_timing(table, plan.roles, roles)))
+
+
+def with_timing(table: Table, plan: Plan, timing: Timing | None) -> Plan:
+    roles = replace(plan.roles.without(timing.column if timing else None), timing=timing)
+    return _recast(table, plan, table, roles)
+
+
+def with_time(table: Table, plan: Plan, name: str | None, unit: TimeUnit | None = None) -> Plan:
+    """That column as the follow-up time, with a horizon that it supports."""
+    status, event = table.column(plan.roles.outcome), plan.roles.positive
+    timing = timing_for(table.column(name), status, event, unit) if name else None
+    return with_timing(table, plan, timing)
 
 
 def with_date(table: Table, plan: Plan, date: str | None) -> Plan:
@@ -150,6 +174,9 @@ def carried_over(plan: Plan | None, old: Table, new: Table) -> Plan | None:
     roles = replace(roles, outcome=name, outcome_guessed=not outcome.sure)
     if name == plan.roles.outcome:
         roles = replace(roles, positive=_renamed(roles.positive, name, old, new))
+        if roles.timing:
+            competing = tuple(_renamed(each, name, old, new) for each in roles.timing.competing)
+            roles = replace(roles, timing=replace(roles.timing, competing=competing))
     if name != plan.roles.outcome or roles.positive not in new.column(name).as_classes()[0]:
         roles = with_proposed_class(roles, new)
     return _recast(old, plan, new, roles)
@@ -166,6 +193,7 @@ def _renamed(label: str, column: str, old: Table, new: Table) -> str:
 
 def _recast(old: Table, plan: Plan, new: Table, roles: Roles) -> Plan:
     """Proposed predictors for the new roles, keeping what the user ticked or unticked."""
+    roles = replace(roles, timing=kept_timing(new, plan.roles, roles))
     proposed_before = set(propose_predictors(old, plan.roles.outcome, *plan.roles.taken))
     ticked = set(plan.roles.predictors)
     proposed = set(propose_predictors(new, roles.outcome, *roles.taken))
@@ -180,4 +208,4 @@ def _recast(old: Table, plan: Plan, new: Table, roles: Roles) -> Plan:
     )
     curves = tuple(curve for curve in roles.curves if curve.column in numbers)
     roles = replace(roles, predictors=predictors, existing_scores=existing_scores, curves=curves)
-    return resuited(old, plan, new, replace(plan, roles=roles))
+    return resuited(old, plan, new, adapted(new, plan.roles, replace(plan, roles=roles)))

@@ -16,6 +16,7 @@ from clindesk.findings.remedies import (
     Remedy,
     SetCentre,
     StopBalancing,
+    UseTime,
 )
 from clindesk.study.planning import (
     with_centre,
@@ -23,6 +24,7 @@ from clindesk.study.planning import (
     with_group,
     with_predictors,
     with_scheme,
+    with_time,
 )
 from clindesk.tables.table import Table
 
@@ -41,6 +43,8 @@ def with_remedy(table: Table, plan: Plan, remedy: Remedy) -> Plan:
             return with_scheme(table, plan, StratifiedKFold())
         case SetCentre(column=column):
             return with_centre(table, plan, column) if table.find(column) else plan
+        case UseTime(column=column):
+            return with_time(table, plan, column) if table.find(column) else plan
         case LeaveCentresOut():
             return with_scheme(table, plan, LeaveOneCentreOut())
         case StopBalancing():

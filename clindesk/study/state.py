@@ -1,5 +1,6 @@
 """A study while it is being worked on, and the rules for changing it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -12,6 +13,8 @@ from clindesk.study.study import Run, Study
 from clindesk.tables.cleaning.recipe import Recipe
 from clindesk.tables.sheet import Sheet
 from clindesk.tables.table import Table
+
+Replan = Callable[[Table, Plan], Plan]
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,11 +78,14 @@ class StudyState:
     def with_plan(self, plan: Plan) -> Self:
         return self._set_up(plan=plan) if self.study and plan != self.study.plan else self
 
-    def with_table(self, sheet: Sheet, recipe: Recipe, table: Table) -> Self:
-        """The plan carries over as far as it still applies."""
+    def with_table(
+        self, sheet: Sheet, recipe: Recipe, table: Table, then: Replan | None = None
+    ) -> Self:
+        """The plan carries over as far as it still applies, and `then` may change it further."""
         assert self.study is not None
         table = table.sharing_columns_with(self.study.table)
         plan = carried_over(self.study.plan, self.study.table, table)
+        plan = then(table, plan) if then and plan else plan
         return self._set_up(sheet=sheet, recipe=recipe, table=table, plan=plan)
 
     def with_update(self, updated: Study) -> Self:

@@ -1,10 +1,12 @@
 """What one click can do about a finding, or about what stops a run."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from clindesk.engine.data.timed_target import UnsupportedHorizon
 from clindesk.engine.fitting.cost import OutOfReach
 from clindesk.engine.resampling.k_fold import StratifiedKFold
 from clindesk.engine.resampling.validation import LoneClass, Validation
@@ -16,14 +18,17 @@ from clindesk.findings.remedies import (
     OpenPage,
     Remedy,
     SetThreshold,
+    UseDates,
     counting_as_missing,
     merging,
 )
+from clindesk.study.planning import with_time, with_timing
 from clindesk.study.remedies import with_remedy
 from clindesk.tables.cleaning.recipe import step_for
 from clindesk.tables.parsing.levels import near_misses
 from clindesk.tables.table import Column
 from clindesk.text import InputError, tr
+from clindesk.ui.data.follow_up import use_dates
 from clindesk.ui.data.naming import can_name, name_codes
 from clindesk.ui.data.reading import change_reading
 from clindesk.ui.session import Session
@@ -40,6 +45,8 @@ def fixes(problem: InputError, session: Session) -> list[tuple[str, Callable[[],
     if isinstance(problem, OutOfReach):
         label = tr("Leave this classifier out") if problem.key else tr("Use 10 folds")
         return [(label, partial(_bring_within_reach, session, problem.key))]
+    if isinstance(problem, UnsupportedHorizon):
+        return [(tr("Use the proposed horizon"), partial(_propose_horizon, session))]
     if isinstance(problem, LoneClass) and session.study and session.plan:
         outcome = session.study.table.column(session.plan.roles.outcome)
         if len(outcome.as_classes()[0]) > 2:
@@ -54,6 +61,8 @@ def _action(session: Session, remedy: Remedy) -> tuple[str, Callable[[], object]
         return remedy.label, partial(_name_codes, session, remedy.column)
     if isinstance(remedy, ChangeReading):
         return remedy.label, partial(change_reading, _window(session), session)
+    if isinstance(remedy, UseDates):
+        return remedy.label, partial(use_dates, _window(session), session)
     if isinstance(remedy, SetThreshold):
         return remedy.label, partial(session.change_reporting, rule="risk", risk=remedy.risk)
     if isinstance(remedy, OpenPage):
@@ -71,6 +80,14 @@ def _name_codes(session: Session, name: str) -> None:
     source = session.study and session.study.table.find(name)
     if source and can_name(source) and (step := name_codes(_window(session), source)):
         session.add_step(step)
+
+
+def _propose_horizon(session: Session) -> None:
+    study, plan = session.study, session.plan
+    if study and plan and (timing := plan.roles.timing):
+        usual = with_time(study.table, plan, timing.column, timing.unit or None).roles.timing
+        assert usual is not None
+        session.set_plan(with_timing(study.table, plan, replace(timing, horizon=usual.horizon)))
 
 
 def _without_class(outcome: Column, name: str) -> AddStep:

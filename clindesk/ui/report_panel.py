@@ -37,6 +37,7 @@ class ReportPanel(QWidget):
 
         writing = form(self.title, self.author, self.notes, self.described, self.length, self.paper)
         writing.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.ExpandingFieldsGrow)
+        self._questions = form(*self.answers.values())
         self._waiting = Label(tr("Run the comparison first."), "muted")
         self._body = holder(
             column(
@@ -49,7 +50,7 @@ class ReportPanel(QWidget):
                     ),
                     "muted",
                 ),
-                form(*self.answers.values()),
+                self._questions,
                 heading(tr("Export"), 1.2),
                 row(
                     button(tr("Export PDF…"), saver.export_pdf),
@@ -83,6 +84,9 @@ class ReportPanel(QWidget):
         run = self._session.state.kept.run
         self._waiting.setVisible(run is None)
         self._body.setEnabled(run is not None)
+        for at, question in enumerate(QUESTIONS):
+            asked = question.is_asked(run.result.target) if run else not question.timed
+            self._questions.setRowVisible(at, asked)
         if run is None:
             return
         reporting = run.reporting

@@ -21,7 +21,7 @@ from clindesk.study import opening
 from clindesk.study.applying import OtherTable
 from clindesk.study.planning import TEST_WITHIN, Preview, preview
 from clindesk.study.sizing import explanation
-from clindesk.study.state import StudyState
+from clindesk.study.state import Replan, StudyState
 from clindesk.study.steps import step_news, with_step, without_step
 from clindesk.study.study import Run, Study
 from clindesk.study.updating import Update
@@ -182,8 +182,8 @@ class Session(QObject):
     def set_table(self, sheet: Sheet, recipe: Recipe, table: Table) -> None:
         self._become(self.state.with_table(sheet, recipe, table))
 
-    def add_step(self, step: Step) -> None:
-        self.change_recipe(lambda recipe: with_step(recipe, step))
+    def add_step(self, step: Step, then: Replan | None = None) -> None:
+        self.change_recipe(lambda recipe: with_step(recipe, step), then)
 
     def remove_step(self, step: Step) -> None:
         if self.study and any(each is step for each in self.study.recipe.steps):
@@ -206,7 +206,7 @@ class Session(QObject):
             self._become(state)
             self.tell(step_news(before, after)[0] or otherwise)
 
-    def change_recipe(self, change: Callable[[Recipe], Recipe]) -> None:
+    def change_recipe(self, change: Callable[[Recipe], Recipe], then: Replan | None = None) -> None:
         """If the table cannot be built with the new recipe, the old one stays."""
         study = self.study
         if study is None:
@@ -217,9 +217,9 @@ class Session(QObject):
             if self.study is None or self.study.sheet is not study.sheet:
                 return
             if self.study.recipe != study.recipe:  # another change got there first
-                self.change_recipe(change)
+                self.change_recipe(change, then)
                 return
-            self.set_table(study.sheet, recipe, table)
+            self._become(self.state.with_table(study.sheet, recipe, table, then))
             text, added = step_news(study, self.study)
             if text:
                 self.tell(text, (tr("Undo"), lambda: self.remove_step(added)) if added else None)

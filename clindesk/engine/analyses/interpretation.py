@@ -92,8 +92,10 @@ def impurity_importance(model: Model) -> np.ndarray:
 
 
 def effects(model: Model, dataset: Dataset) -> list[Effect]:
-    """Of a logistic regression, in the table's order. Constant predictors have none."""
+    """Of a regression, in the table's order; of Cox's, on the event's own hazard."""
     preparation, weights = model.preparation, model.arrays["coef"]
+    if model.classifier.traits.learns_from_times:
+        weights = weights[:1]
     if preparation.components is not None:
         weights = weights @ preparation.components
     weights = weights / preparation.scale

@@ -13,7 +13,7 @@ from clindesk.engine.metrics.thresholds import proposed
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
 from clindesk.engine.spec.search import edges, searchable
-from clindesk.findings import Finding, about_results, ranked
+from clindesk.findings import Finding, about_follow_up, about_results, ranked
 from clindesk.findings.about_setup import FEW_EVENTS, OVERALL_RISK
 
 OVERFITTING_GAP = 0.1  # training AUC minus test AUC
@@ -179,5 +179,7 @@ def _answers(assessment: Assessment) -> Iterator[Finding]:
         yield about_results.LATE_PREDICTORS.found()
     if answers.same_follow_up is False and not assessment.target.timing:
         yield about_results.UNEQUAL_FOLLOW_UP.found()
+    if answers.unrelated_censoring is False and assessment.target.timing:
+        yield about_follow_up.INFORMATIVE_CENSORING.found()
     if answers.sampled_separately:
         yield about_results.CASE_CONTROL.found()

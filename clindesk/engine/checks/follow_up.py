@@ -11,6 +11,8 @@ from clindesk.engine.data.roles import Roles
 from clindesk.engine.data.spread import deviation
 from clindesk.engine.data.timing_proposal import (
     LEAST_AT_RISK,
+    days_between,
+    follow_up_dates,
     plain_name,
     reads_as_death,
     some_left_early,
@@ -43,6 +45,9 @@ def ignored_times(table: Table, dataset: Dataset, roles: Roles) -> Iterator[Find
             severity = "warning" if plain_name(column) in ("time", "tempo") else "serious"
         details = {"used": used, "cut": cut, "timed": timed}
         yield about_follow_up.FOLLOW_UP_TIME.found((column.name,), details, severity)
+    dates = None if timed or time_columns(table, roles.outcome) else follow_up_dates(table)
+    if dates and some_left_early(days_between(table, *dates)[dataset.rows], dataset.target.is_case):
+        yield about_follow_up.FOLLOW_UP_TIME.found(dates, {"used": False, "dates": True})
 
 
 def follow_up_findings(table: Table, dataset: Dataset) -> Iterator[Finding]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clindesk.engine.data.timing_proposal import reads_as_censored, reads_as_death
 from clindesk.tables.parsing.words import LOST, NO_OUTCOME, SYNONYMS, level_key, name_words
 from clindesk.tables.table import Column
 
@@ -25,7 +26,7 @@ _CASES = frozenset(
 )
 _CONTROLS = frozenset(
     "control controllo healthy sano sana benign benigno benigna normal normale alive vivo viva "
-    "survived survivor survival sopravvissuto good favorevole".split()
+    "survived survivor survival sopravvissuto good favorevole censored censurato".split()
 )
 _YES = SYNONYMS[0] | SYNONYMS[4] | {"1", "positiva", "present", "presente"}
 _NO = SYNONYMS[1] | SYNONYMS[5] | {"0", "negativa", "absent", "assente"}
@@ -104,6 +105,11 @@ def guess_positive(outcome: Column) -> Guess:
             return Guess(case, not (good_news and level_key(case) in _YES))
     if outcome.kind == "number" or outcome.source:
         return Guess(known[-1], False)
+    if any(map(reads_as_censored, known)):  # of several ends, death usually only competes
+        ends = [label for label in known if not reads_as_censored(label)] or known
+        known = [
+            label for label in ends if not reads_as_death(label) and _leaning(label, ends) >= 0
+        ] or ends
     return Guess(max(reversed(known), key=lambda c: (_leaning(c, known), -counts[c])), False)
 
 

@@ -8,14 +8,21 @@ import numpy as np
 from clindesk.engine.data.proposal import MAX_CLASSES
 from clindesk.engine.data.target import Target, class_named
 from clindesk.engine.data.timing import Timing, time_text
-from clindesk.engine.data.timing_proposal import status_codes, supported_horizon, time_unit
+from clindesk.engine.data.timing_proposal import (
+    reads_as_censored,
+    status_codes,
+    supported_horizon,
+    time_unit,
+)
 from clindesk.engine.survival.follow_up import EVENT, FollowUp
-from clindesk.tables.parsing.words import name_words
 from clindesk.tables.table import Column, Table
 from clindesk.text import InputError, compact, mark
 
 _FEWEST = 2  # on each side of the horizon: one to learn from, and one to test
-_CENSORING_WORDS = frozenset("censored censor cens censurato censurata lost perso persa".split())
+
+
+class UnsupportedHorizon(InputError):
+    """Another horizon would do."""
 
 
 def read_timed_target(
@@ -55,7 +62,7 @@ def read_timed_target(
 def _without(event: str, labels: tuple[str, ...]) -> str:
     """A name for not having the event. It is stored, so it is the same in every language."""
     others = [label for label in labels if label != event]
-    if len(others) == 1 and not name_words(others[0]) & _CENSORING_WORDS:
+    if len(others) == 1 and not reads_as_censored(others[0]):
         return others[0]
     return f"no {event}" if len(event) > 3 and event[0].isalpha() else f"≠ {event}"
 
@@ -82,9 +89,15 @@ def check_times(table: Table, time: Column, outcome: str) -> None:
         )
 
 
+def _both_ways(timing: Timing) -> str:
+    """The horizon as the column has it, and as people say it."""
+    own = time_text(timing.horizon, timing.unit) if timing.unit else compact(timing.horizon, 7)
+    return own if timing.shown_unit == timing.unit else f"{timing.horizon_text} = {own}"
+
+
 def _check_horizon(follow_up: FollowUp, timing: Timing, event: str) -> None:
     if not (0 < timing.horizon < math.inf):
-        raise InputError(
+        raise UnsupportedHorizon(
             mark("The horizon must be a time above 0, in the unit of “{column}”."),
             column=timing.column,
         )
@@ -98,12 +111,12 @@ def _check_horizon(follow_up: FollowUp, timing: Timing, event: str) -> None:
             column=timing.column,
         )
     values = {
-        "horizon": time_text(timing.horizon, timing.unit),
-        "proposed": compact(supported_horizon(follow_up, timing.unit), 7),
+        "horizon": timing.horizon_text,
+        "proposed": _both_ways(replace(timing, horizon=supported_horizon(follow_up, timing.unit))),
         "column": timing.column,
     }
     if follow_up.is_event_free.sum() < _FEWEST:
-        raise InputError(
+        raise UnsupportedHorizon(
             mark(
                 "The horizon ({horizon}) is past the follow-up: too few patients are still at "
                 "risk, and the longest time in “{column}” is {longest}. Choose an earlier one, "
@@ -113,7 +126,7 @@ def _check_horizon(follow_up: FollowUp, timing: Timing, event: str) -> None:
             **values,
         )
     if follow_up.is_case.sum() < _FEWEST:
-        raise InputError(
+        raise UnsupportedHorizon(
             mark(
                 "There are too few events by the horizon ({horizon}). Choose a later one, such as "
                 "{proposed}, in the unit of “{column}”."

@@ -1,6 +1,7 @@
 """What makes an outcome "the event by a horizon": the times, their unit and the horizon."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from clindesk.tables.cleaning.derivations import TIME_UNITS, TimeUnit
@@ -26,9 +27,15 @@ class Timing:
 
     @property
     def shown_unit(self) -> TimeUnit | Literal[""]:
-        """Years, if the horizon is a whole number of them, as 1826 days is."""
-        years = self.horizon * TIME_UNITS[self.unit][1] / 365.25 if self.unit else 0
-        return "years" if years and abs(years - round(years)) < 0.001 * years else self.unit
+        """Years or months, if the horizon is a whole number of them, as 1826 days is."""
+        if not (self.unit and math.isfinite(self.horizon)):
+            return self.unit
+        days = self.horizon * TIME_UNITS[self.unit][1]
+        years, months = days / 365.25, days / TIME_UNITS["months"][1]
+        if abs(years - round(years)) < 0.001 * years:
+            return "years"
+        in_months = self.unit != "years" and abs(months - round(months)) < 1e-6 * months
+        return "months" if in_months else self.unit
 
     @property
     def scale(self) -> float:
@@ -41,10 +48,18 @@ class Timing:
         return time_text(float(f"{time * self.scale:.3g}"), self.shown_unit)
 
     @property
+    def shown_horizon(self) -> float:
+        """In `shown_unit`."""
+        return self.horizon if self.shown_unit == self.unit else round(self.horizon * self.scale)
+
+    @property
     def horizon_text(self) -> str:
-        if self.shown_unit == self.unit:
-            return time_text(self.horizon, self.unit)
-        return time_text(round(self.horizon * self.scale), self.shown_unit)
+        return time_text(self.shown_horizon, self.shown_unit)
+
+    def by(self, horizon: float, unit: TimeUnit | Literal[""]) -> "Timing":
+        """With a horizon that is given in another unit."""
+        ratio = TIME_UNITS[unit][1] / TIME_UNITS[self.unit][1] if unit and self.unit else 1
+        return replace(self, horizon=float(f"{horizon * ratio:.12g}"))
 
 
 def time_text(time: float, unit: TimeUnit | Literal[""]) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.survival.follow_up import CENSORED, COMPETING, EVENT, FollowUp
 from clindesk.engine.survival.incidence import lost_share, numbers_at_risk
-from clindesk.tables.cleaning.derivations import TIME_UNITS, TimeUnit
+from clindesk.tables.cleaning.derivations import TIME_UNITS, TimeBetween, TimeUnit
 from clindesk.tables.parsing.words import level_key, name_words
 from clindesk.tables.table import Column, Table
 
@@ -33,6 +33,19 @@ _FOLLOW_UP = re.compile(
     rf"|(time|tempo)( {_UNIT})?|{_UNIT} (to|a|al|all|alla) {_EVENT}( {_UNIT})?|{_EVENT} ?time"
 )
 _DEATH_WORDS = frozenset("death dead died deceased decesso deceduto deceduta morte morto".split())
+_CENSORING_WORDS = frozenset("censored censor cens censurato censurata lost perso persa".split())
+_STATUS_WORDS = _DEATH_WORDS | frozenset(
+    "status stato event evento relapse recurrence recidiva progression progressione".split()
+)
+_END = re.compile(
+    r"follow ?up|\bfu\b|last (contact|seen|visit|news)|ultim[oa] (contatto|controllo|visita)"
+    r"|\b(event|evento|exit|uscita|censor\w*)\b"
+)
+_START = re.compile(
+    r"diagnos|surgery|operation|intervento|entry|enrol|arruol|baseline|randomi|inclusion"
+    r"|start|inizio|transplant|trapianto|index"
+)
+_BIRTH = re.compile(r"birth|born|nascita|\bdob\b")
 _USUAL_DAYS = (1, 2, 3, 7, 14, 30, 90, *(365.25 * years for years in (0.5, 1, 2, 3, 5, 10, 15, 20)))
 
 
@@ -52,6 +65,21 @@ def time_columns(table: Table, outcome: str) -> list[Column]:
     ]
 
 
+def follow_up_dates(table: Table) -> tuple[str, str] | None:
+    """The dates on which follow-up began and ended, if one is named like its end."""
+    dates = [c for c in table.columns if c.kind == "date" and not _BIRTH.search(plain_name(c))]
+    ends = [column for column in dates if _END.search(plain_name(column))]
+    starts = [column for column in dates if column not in ends]
+    if not (starts and ends):
+        return None
+    start = max(starts, key=lambda column: bool(_START.search(plain_name(column))))
+    return start.name, min(ends, key=lambda column: column.missing).name
+
+
+def days_between(table: Table, start: str, end: str) -> np.ndarray:
+    return TimeBetween("", start, end).derive(table.column(start), table.column(end)).values
+
+
 def time_unit(column: Column) -> TimeUnit | Literal[""]:
     """By the column's unit, label or name."""
     for text in (column.unit, column.caption, column.name):
@@ -63,6 +91,14 @@ def time_unit(column: Column) -> TimeUnit | Literal[""]:
 
 def reads_as_death(label: str) -> bool:
     return bool(name_words(label) & _DEATH_WORDS)
+
+
+def reads_as_censored(label: str) -> bool:
+    return bool(name_words(label) & _CENSORING_WORDS)
+
+
+def reads_as_status(column: Column) -> bool:
+    return bool(name_words(column.name) & _STATUS_WORDS)
 
 
 def some_left_early(time: np.ndarray, is_event: np.ndarray) -> bool:

@@ -138,6 +138,7 @@ class Fitter:
             part.preparation,
             arrays,
             learnt,
+            timing=dataset.target.timing,
         )
         return model, part
 

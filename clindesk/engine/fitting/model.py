@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from clindesk.engine.data.dataset import Predictor
+from clindesk.engine.data.timing import Timing
 from clindesk.engine.features.preparation import Preparation
 from clindesk.engine.features.terms import Category
 from clindesk.engine.fitting.adjustment import Adjustment
@@ -14,6 +15,7 @@ from clindesk.engine.fitting.sigmoid import Sigmoid
 from clindesk.engine.models.classifier import Classifier
 from clindesk.engine.models.parameters import Value
 from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.text import tr
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,7 @@ class Model:
     learnt: tuple[int, ...]  # the classes among its training rows: all, in a final model
     sigmoid: Sigmoid | None = None
     adjustment: Adjustment | None = None  # from a recalibration
+    timing: Timing | None = None  # if its risks are those by a horizon
 
     @property
     def classifier(self) -> Classifier:
@@ -37,6 +40,13 @@ class Model:
     @property
     def has_equation(self) -> bool:
         return self.classifier.traits.has_equation and self.adjustment is None
+
+    def risk_name(self, name: str) -> str:
+        """Of that class, with the horizon if there is one."""
+        risk = tr("Risk of “{name}”", name=name)
+        if self.timing is None:
+            return risk
+        return tr("{event} by {horizon}", event=risk, horizon=self.timing.horizon_text)
 
     @property
     def converged(self) -> bool:

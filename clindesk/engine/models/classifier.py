@@ -52,7 +52,7 @@ class Traits:
     takes_weights: bool = True
     learns_from_times: bool = False  # so it needs follow-up, and no censoring weights
     keeps_rows: bool = False  # a fitted model holds patients' rows, in its array `support`
-    has_equation: bool = False  # its log odds are `intercept` plus `coef` times the features
+    has_equation: bool = False  # its scores are `intercept` plus `coef` times the features
     takes_curves: bool = False  # gets the logarithms and splines chosen for predictors
     sparse: bool = False  # drops terms, so they are coded against reference levels, all alike
     always_tuned: bool = False  # over its grid, even when the plan has no search

@@ -3,13 +3,15 @@
 The printed equation, the nomogram and the calculator know a model's risks through this alone.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from clindesk.text import tr
+from clindesk.engine.survival.cox import absolute_risk
+from clindesk.text import compact, percent, tr
 
 
 class Link(ABC):
@@ -27,8 +29,12 @@ class Link(ABC):
         """
 
     @abstractmethod
-    def describe(self, classes: Sequence[str]) -> str:
-        """The instruction to a reader who has the scores."""
+    def describe(self, risk: str) -> str:
+        """The instruction to a reader who has the scores. `risk` names that of the second class."""
+
+    def baseline_rows(self) -> list[tuple[str, list[float]]]:
+        """What the instruction needs beside the weights: names, with a figure for each score."""
+        return []
 
     def score_names(self, classes: Sequence[str]) -> Sequence[str]:
         """What each score is of, where there are several."""
@@ -45,8 +51,8 @@ class Logit(Link):
     def formulas(self, cells: Sequence[str]) -> list[str]:
         return [f"1/(1+EXP(MIN(-{cells[0]},700)))"]
 
-    def describe(self, classes: Sequence[str]) -> str:
-        return tr("Risk of “{name}” = 1 / (1 + exp(−score))", name=classes[1])
+    def describe(self, risk: str) -> str:
+        return tr("{risk} = 1 / (1 + exp(−score))", risk=risk)
 
 
 @dataclass(frozen=True)
@@ -60,8 +66,61 @@ class Softmax(Link):
         odds = ("+".join(f"EXP(MIN({other}-{own},700))" for other in cells) for own in cells)
         return [f"1/({each})" for each in odds]
 
-    def describe(self, classes: Sequence[str]) -> str:
+    def describe(self, risk: str) -> str:
         return tr(
             "Work out one score for each class, from its own column. The risk of a class is "
             "exp(its score) divided by the sum of exp(score) over all classes."
         )
+
+
+@dataclass(frozen=True, eq=False)
+class Hazards(Link):
+    """Each score is the log of a relative hazard: the event's, and then any competing events'."""
+
+    baseline: np.ndarray  # causes × spans of time: the hazard's rises, at a score of 0
+
+    def risks(self, scores: np.ndarray) -> np.ndarray:
+        risk = absolute_risk(scores, self.baseline)
+        return np.column_stack([1 - risk, risk])
+
+    def formulas(self, cells: Sequence[str]) -> list[str]:
+        relative = [f"EXP(MAX(MIN({cell},300),-300))" for cell in cells]
+        if len(cells) == 1:
+            return [f"1-EXP(-{float(self.baseline.sum())!r}*{relative[0]})"]
+
+        def hazard(rises: np.ndarray) -> str:
+            """Of each span, from the rises of the first cause or of both."""
+            lists = (",".join(f"{rise:.12E}" for rise in own) for own in rises)
+            return "+".join(f"{{{own}}}*{r}" for own, r in zip(lists, relative, strict=False))
+
+        before = np.hstack([np.zeros((2, 1)), self.baseline.cumsum(axis=1)[:, :-1]])
+        own, both = hazard(self.baseline[:1]), hazard(self.baseline)
+        return [f"SUMPRODUCT({own}/({both})*EXP(-({hazard(before)}))*(1-EXP(-({both}))))"]
+
+    def describe(self, risk: str) -> str:
+        if len(self.baseline) > 1:
+            return tr(
+                "{risk}: work out both scores. For each period in turn, A is the event's baseline "
+                "hazard times exp(its score), B is the same for the competing events, and H is "
+                "the sum of A and B over all earlier periods. The risk is the sum, over the "
+                "periods, of exp(−H) × (1 − exp(−A − B)) × A / (A + B).",
+                risk=risk,
+            )
+        hazard = float(self.baseline.sum())
+        return tr(
+            "{risk} = 1 − exp(−{hazard} × exp(score)). At a score of 0, the baseline risk is "
+            "{baseline}, and the baseline survival {survival}.",
+            risk=risk,
+            hazard=compact(hazard, 6),
+            baseline=percent(-math.expm1(-hazard), 2),
+            survival=compact(math.exp(-hazard), 6),
+        )
+
+    def baseline_rows(self) -> list[tuple[str, list[float]]]:
+        if len(self.baseline) == 1:
+            return [(tr("Baseline hazard"), [float(self.baseline.sum())])]
+        periods = enumerate(self.baseline.T.tolist(), 1)
+        return [(tr("Baseline hazard, period {n}", n=at), rises) for at, rises in periods]
+
+    def score_names(self, classes: Sequence[str]) -> Sequence[str]:
+        return classes[1], tr("Competing events")

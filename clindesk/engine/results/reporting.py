@@ -14,6 +14,7 @@ class Answers:
     known_at_decision: bool | None = None
     same_follow_up: bool | None = None
     sampled_separately: bool | None = None
+    unrelated_censoring: bool | None = None
 
 
 @dataclass(frozen=True)

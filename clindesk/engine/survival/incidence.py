@@ -2,10 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 
 from clindesk.engine.survival.follow_up import CENSORED, EVENT, FollowUp
+
+_Z = NormalDist().inv_cdf(0.975)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,3 +56,25 @@ def median_follow_up(follow_up: FollowUp) -> float:
 
 def numbers_at_risk(follow_up: FollowUp, times: np.ndarray) -> np.ndarray:
     return len(follow_up.time) - np.searchsorted(np.sort(follow_up.time), times)
+
+
+def incidence_band(follow_up: FollowUp) -> tuple[Steps, Steps]:
+    """The ends of a log-log 95% interval at each time, with the delta method's variance."""
+    status, risk = follow_up.status, cumulative_incidence(follow_up).values
+    times, at_risk, ended, own = _tallies(follow_up, status != CENSORED, status == EVENT)
+    free_before = np.append(1, np.cumprod(1 - ended / at_risk))[:-1]
+    greenwood = ended / at_risk / np.maximum(at_risk - ended, 1)
+    rise = free_before * own / at_risk**2
+    # Sums over earlier times of powers of (risk now − risk then), multiplied out.
+    variance = (
+        risk**2 * greenwood.cumsum()
+        - 2 * risk * (risk * greenwood + rise).cumsum()
+        + (
+            risk**2 * greenwood + 2 * risk * rise + rise * free_before * (1 - own / at_risk)
+        ).cumsum()
+    )
+    inner = risk.clip(1e-12, 1 - 1e-12)
+    hazard = -np.log1p(-inner)
+    reach = np.minimum(_Z * np.sqrt(variance.clip(0)) / ((1 - inner) * hazard), 20)
+    low, high = (-np.expm1(-hazard * np.exp(side * reach)) for side in (-1, 1))
+    return Steps(times, low), Steps(times, high)

@@ -111,6 +111,11 @@ class PlotLayout:
         self.left = label_room + _widest(beside, size) + _GAP + 1
         notes = _widest([line for note in self.notes for line in note], size)
         self.right = self.width - (notes + 2 * _GAP if notes else 1.6 * size)
+        if plot.counts:
+            reach = _widest([str(max(line.values)) for line in plot.counts], size) / 2
+            names = _widest([line.name for line in plot.counts], size)
+            self.left = max(self.left, names + reach + _GAP + 1)
+            self.right = min(self.right, self.width - reach - 1)
         # A long label on few rows overhangs them; the frame starts low enough for it.
         self.overhang = max(0.0, (_widest(self.y_label, size) - self.natural) / 2)
 
@@ -134,6 +139,8 @@ class PlotLayout:
         self.tick_room = 0 if plot.x.hidden else _GAP + (self.columns.height or look.line)
         self.x_label = wrap(plot.x.label, across, look.size) if plot.x.label else []
         self.axis_room = max(self.tick_room + len(self.x_label) * look.line + 3, self.overhang)
+        self.counts_room = (len(plot.counts) + 1) * look.line if plot.counts else 0
+        self.axis_room += self.counts_room
         self.below = self.axis_room + (self.legend.height + _GAP if self.legend.height else 0)
 
     def _zone_names(self) -> list[tuple[float, list[str]]]:
@@ -176,6 +183,8 @@ class PlotLayout:
             self._vertical_axis(drawing, frame)
         if not self.plot.x.hidden:
             drawing.stroke([box.left(), box.right()], [box.bottom()] * 2, muted, 0.8)
+        if self.plot.counts:
+            self._counts(drawing, box.bottom() + self.axis_room - self.counts_room)
         for ruler in self.rulers.values():
             ruler.draw(drawing, frame)
         marks = merged(self.plot.marks)
@@ -188,6 +197,18 @@ class PlotLayout:
         drawing.write(self.y_label, 0, middle, look.size, look.theme.ink, CENTRE, upright=True)
         drawing.place(self.legend, 0, drawing.height - self.legend.height)
         return drawing
+
+    def _counts(self, drawing: Drawing, top: float) -> None:
+        look, size = self.look, self.look.size
+        drawing.write([self.plot.counts_title], 0, top, size, look.theme.muted)
+        for line in self.plot.counts:
+            top, edge = top + look.line, -math.inf
+            drawing.write([line.name], 0, top, size, look.theme.colour(line.style))
+            for x, value in zip(self.x(line.at).tolist(), line.values, strict=True):
+                half = text_width(str(value), size) / 2
+                if self.left - 1 <= x <= self.right + 1 and x - half >= edge:
+                    drawing.write([str(value)], x, top, size, look.theme.ink, CENTRE)
+                    edge = x + half + 3
 
     def _vertical_scale(self, box: QRectF) -> Scale:
         if not self.rows:

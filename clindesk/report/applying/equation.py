@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from itertools import zip_longest
 
 import numpy as np
 
@@ -51,8 +52,9 @@ def equation_section(
         how = joined(origin or fitted, *_instructions(model, solved))
         blocks = (
             Paragraph(how),
-            Paragraph(solved.link.describe(model.classes)),
+            Paragraph(solved.link.describe(model.risk_name(model.classes[1]))),
             _grid(model, solved, penalised=not origin),
+            *_baseline(model, solved),
         )
     return Section("equation", tr("The model's equation"), blocks)
 
@@ -77,6 +79,7 @@ def equation_rows(model: Model) -> tuple[tuple[str, ...], list[tuple[object, ...
     for term, weights in zip(solved.terms, solved.weights.tolist(), strict=True):
         name, category = term.describe(model.predictors[term.predictor])
         rows.append((name, category, *weights, _if_empty(model, term)))
+    rows += [(name, "", *figures, "") for name, figures in solved.link.baseline_rows()]
     return (tr("Predictor"), tr("Category"), *score_headings(model, solved), tr("If empty")), rows
 
 
@@ -148,6 +151,24 @@ def _grid(model: Model, solved: Equation, penalised: bool) -> Grid:
         tuple(row[:width] for row in rows),
         " ".join(caption),
     )
+
+
+def _baseline(model: Model, solved: Equation) -> Iterator[Grid]:
+    """In two halves, side by side. A single figure is already in the instruction."""
+    cells = [
+        (str(at), *(compact(each, 5) for each in figures))
+        for at, (_, figures) in enumerate(solved.link.baseline_rows(), 1)
+    ]
+    if len(solved.constant) > 1 and cells:
+        half = math.ceil(len(cells) / 2)
+        pairs = zip_longest(cells[:half], cells[half:], fillvalue=("", "", ""))
+        yield Grid(
+            tr("Baseline hazards, at scores of 0"),
+            (tr("Period"), *score_headings(model, solved)) * 2,
+            tuple((*left, *right) for left, right in pairs),
+            tr("The periods divide the time up to the horizon, with about as many events in each."),
+            text_columns=0,
+        )
 
 
 def _weight_text(weight: float, digits: int) -> str:

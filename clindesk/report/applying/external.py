@@ -8,6 +8,7 @@ from clindesk.engine.applying.applied import Applied, Validated
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.applying.validation.recalibration import wants_recalibration
 from clindesk.engine.data.personal import redacted
+from clindesk.engine.data.target import outcome_label
 from clindesk.engine.metrics.intervals import NOT_DEFINED
 from clindesk.findings.about_applying import (
     RECALIBRATED_HERE,
@@ -36,6 +37,8 @@ from clindesk.report.figures.matrices import confusion_matrix
 from clindesk.report.figures.shapes import Figure
 from clindesk.report.figures.styles import lone_style
 from clindesk.report.phrases import estimated_counts, joined, threshold_text
+from clindesk.report.sections.prognosis.follow_up import follow_up_blocks
+from clindesk.report.sections.prognosis.risk_groups import group_blocks, side_by_side
 from clindesk.report.sections.subgroups import SUBGROUPS_TITLE, subgroup_figures, subgroup_verdict
 from clindesk.report.sections.usefulness import calibration, decision
 from clindesk.study.study import Run, shared_model
@@ -69,7 +72,7 @@ def external_sections(run: Run) -> list[Section]:
 def external_section(validated: Validated) -> Section:
     """The whole validation as one section, for the window and for its study's report."""
     blocks = [*summary(validated), *plots(validated), matrix(validated)]
-    further = (scores_section, subgroups_section, cohorts_section, methods_section)
+    further = (groups_section, scores_section, subgroups_section, cohorts_section, methods_section)
     for section in (make(validated) for make in further):
         blocks += (Heading(section.title), *section.blocks) if section.blocks else ()
     return Section("external", validation_title(validated), tuple(blocks))
@@ -143,6 +146,19 @@ def _headline(validated: Validated) -> Iterator[Paragraph]:
     yield Paragraph(
         joined(*score_verdicts(validated), _fairness(validated), size_verdict(validated))
     )
+
+
+def groups_section(validated: Validated) -> Section:
+    """Empty without follow-up times."""
+    shared, predictions = validated.shared, validated.predictions
+    blocks: tuple[Block, ...] = ()
+    if shared.timing and predictions.follow_up:
+        event = outcome_label(shared.outcome, shared.detected, None)
+        followed = follow_up_blocks(
+            predictions.follow_up, shared.timing, event, predictions.patients
+        )
+        blocks = side_by_side(*followed, *group_blocks(predictions, shared.timing, tr("the model")))
+    return Section("risk_groups", tr("Follow-up and risk groups"), blocks)
 
 
 def _fairness(validated: Validated) -> str:

@@ -97,6 +97,8 @@ def _shares(shared: SharedModel, x: np.ndarray, score: int) -> Plot:
     )
     style = lone_style(shared.model.classifier)
     bars = Boxes(np.minimum(shown, 0), np.maximum(shown, 0), rows - 0.3, rows + 0.3, style)
+    if shared.timing and len(shared.model.arrays["coef"]) > 1:
+        caption = joined(caption, tr("The risk also falls as the competing events' score rises."))
     return Plot(
         tr("Each predictor's share of the score"),
         cut_short(caption, len(used)),

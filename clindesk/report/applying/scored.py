@@ -183,6 +183,7 @@ class Scored:
         figures = (*external.plots(validated), external.matrix(validated))
         yield Section("summary", tr("Summary"), tuple(external.summary(validated)))
         yield Section("external", tr("Details"), figures)
+        yield external.groups_section(validated)
         yield from (size_section(validated), scores_section(validated))
         yield from (external.subgroups_section(validated), *self._recalibration())
         yield external.cohorts_section(validated)

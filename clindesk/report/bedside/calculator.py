@@ -146,7 +146,7 @@ class _Front:
         for name, cell in zip(classes, cells, strict=True):
             self._sheet.set_row(self._row, 36)
             outcome = f"{self._shared.outcome} = {name}"
-            self._put(0, tr("Risk of “{name}”", name=outcome), "name")
+            self._put(0, self._shared.model.risk_name(outcome), "name")
             self._put(_ANSWER, Formula(f'IF({self._begun},IFERROR({cell},""),"")'), "risk")
             self._row += 1
         checks = f"{address(first, _CHECK)}:{address(first + count - 1, _CHECK)}"

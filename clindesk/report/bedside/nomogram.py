@@ -82,7 +82,7 @@ def _nomogram(model: Model, cohort: Cohort, solved: Equation) -> Plot | None:
 
     rare = cohort.class_counts[1] < 0.05 * cohort.rows
     last = _total_and_risk(risks, most, 0.001 if rare else 0.01, len(rulers) + 1)
-    risk = tr("Risk of “{name}”", name=model.classes[1])
+    risk = model.risk_name(model.classes[1])
     return Plot(
         tr("Nomogram of the final model"),
         _caption(split=len(rulers) > len(ends)),

@@ -179,5 +179,5 @@ class Workings:
         row = self._add(tr("Score"), "", *map(Formula, sums))
         formulas = solved.link.formulas([address(row, column) for column in columns])
         row = self._add(tr("Risk"), "", *map(Formula, formulas))
-        self._add(solved.link.describe(model.classes))
+        self._add(solved.link.describe(model.risk_name(model.classes[1])))
         return [address(row, 2 + at) for at in range(len(formulas))]

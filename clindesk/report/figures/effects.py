@@ -13,7 +13,7 @@ from clindesk.report.figures.search import fine_text
 from clindesk.report.figures.shapes import Axis, Boxes, Line, Plot, Points, Rule, Style
 from clindesk.report.figures.styles import metric_axis
 from clindesk.report.figures.tree import measurement
-from clindesk.text import compact, number, span, tr
+from clindesk.text import compact, mark, number, span, tr
 
 MOST_ROWS = 15
 
@@ -126,15 +126,21 @@ def ratio_text(ratio: float) -> str:
 def odds_plot(model: Model, shown: Sequence[Effect], total: int, style: Style) -> Plot:
     """Of two classes, of which the second is the one to detect."""
     ratios = [odds_ratio(effect, 1, 0) for effect in shown]
-    caption = tr(
+    title, ratio = tr("Odds ratios"), tr("Odds ratio")
+    caption = mark(
         "Above 1, the odds of “{name}” are higher; below 1, lower. The other predictors are held "
-        "equal. The strongest in these patients come first.",
-        name=model.classes[1],
+        "equal. The strongest in these patients come first."
     )
+    if model.classifier.traits.learns_from_times:
+        title, ratio = tr("Hazard ratios"), tr("Hazard ratio")
+        caption = mark(
+            "Above 1, the rate of “{name}” is higher; below 1, lower. The other predictors are "
+            "held equal. The strongest in these patients come first."
+        )
     return Plot(
-        tr("Shrunken odds ratios of the final model"),
-        cut_short(caption, total),
-        Axis(tr("Odds ratio"), log=True),
+        title,
+        cut_short(tr(caption, name=model.classes[1]), total),
+        Axis(ratio, log=True),
         Axis("", names=tuple(effect_name(model, effect) for effect in shown)),
         (Rule(1, True), Points(ratios, np.arange(len(shown)), style)),
         "rows",

@@ -128,6 +128,16 @@ class Handle:
 
 
 @dataclass(frozen=True, eq=False)
+class Counts:
+    """A line of figures beneath the horizontal axis, such as one group's numbers at risk."""
+
+    name: str
+    at: Numbers
+    values: tuple[int, ...]
+    style: Style = NEUTRAL
+
+
+@dataclass(frozen=True, eq=False)
 class Plot:
     """Marks on a pair of axes."""
 
@@ -140,6 +150,8 @@ class Plot:
     size: Literal["wide", "half", "rows"] = "wide"
     row_notes: tuple[str, ...] = ()  # to the right of each of `y.names`, such as "0.90 (0.84–0.94)"
     handle: Handle | None = None
+    counts: tuple[Counts, ...] = ()
+    counts_title: str = ""
 
     def for_journal(self) -> "Plot":
         """With the axis names that readers of a paper expect."""

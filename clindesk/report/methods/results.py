@@ -21,6 +21,7 @@ from clindesk.report.phrases import (
 from clindesk.report.sections.conclusion import conclusion
 from clindesk.report.sections.existing_scores import against_score
 from clindesk.report.sections.gains.added import added_section
+from clindesk.report.sections.prognosis.follow_up import median_text
 from clindesk.report.sections.ratios import ratios_section
 from clindesk.report.sections.verdicts import among_classifiers
 from clindesk.text import tr
@@ -58,6 +59,8 @@ def _patients(assessment: Assessment) -> Iterator[str]:
         size=size_text(result),
         classes=class_sizes(result),
     )
+    if result.target.timing and result.target.follow_up:
+        yield median_text(result.target.follow_up, result.target.timing)
 
 
 def _discrimination(assessment: Assessment) -> Iterator[str]:
@@ -79,6 +82,9 @@ def _discrimination(assessment: Assessment) -> Iterator[str]:
         )
     else:
         yield tr("In internal validation, {name} had an AUC (95% CI) of {auc}.", name=name, auc=auc)
+    if result.target.timing:
+        index = estimate_text("c_index", assessment.estimate(assessment.quoted, "c_index"))
+        yield tr("Harrell's C index was {index}.", index=index)
     yield macro_note(assessment)
     if key := assessment.chance_test:
         yield tr("The permutation test gave {p}.", p=p_phrase(result.permutations[key].p))

@@ -8,10 +8,11 @@ from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.centres import centres_of
 from clindesk.report.applying.equation import has_printed_equation
 from clindesk.report.blocks import Section
-from clindesk.report.methods import procedure
+from clindesk.report.methods import follow_up, procedure
 from clindesk.report.methods.checklist import Item, checklist_section
 from clindesk.report.phrases import calling_rule, class_sizes, joined, size_text, subject, subjects
 from clindesk.report.sections.conclusion import quoted_score
+from clindesk.report.sections.prognosis.follow_up import follow_up_text
 from clindesk.report.sections.transportability.centres import expectation
 from clindesk.study.study import Run
 from clindesk.text import listing, mark, quoted, tr, trn
@@ -41,6 +42,8 @@ def _methods(assessment: Assessment, run: Run) -> Iterator[Item]:
         joined(checked, cleaned if steps else ""),
         ("summary", "findings", "methods"),
     )
+    if timed := follow_up.definition(result):
+        yield "8a", tr("Outcome and horizon"), timed, ("methods",)
     chosen = trn(
         "The user offered {n} predictor; the reasons are the author's to give.",
         "The user offered {n} predictors; the reasons are the author's to give.",
@@ -67,7 +70,12 @@ def _methods(assessment: Assessment, run: Run) -> Iterator[Item]:
     if pooling := procedure.centres(result):
         yield "12d", tr("Differences between centres"), pooling, ("methods",)
     measured = tr("Discrimination, calibration and net benefit, with their plots.")
-    yield "12e", tr("Measures"), measured, ("methods", "formulas")
+    yield (
+        "12e",
+        tr("Measures"),
+        joined(measured, follow_up.measuring(result)),
+        ("methods", "formulas"),
+    )
     yield "13", tr("Class imbalance"), procedure.imbalance(result), ("methods",)
     if assessment.reporting.subgroups:
         fairness = tr(
@@ -89,7 +97,9 @@ def _results(assessment: Assessment, sections: Collection[str]) -> Iterator[Item
         total=result.table.rows_read,
         count=len(result.dataset),
     )
-    yield "20a", tr("Participant flow"), flow, ("patients",)
+    if result.target.timing and result.target.follow_up:
+        flow = joined(flow, follow_up_text(result.target.follow_up, result.target.timing))
+    yield "20a", tr("Participant flow"), flow, ("patients", "follow_up")
     described = tr("Predictors are summarised by outcome, with their missing values.")
     yield "20b", tr("Characteristics"), described, ("patients",)
     counted = tr(

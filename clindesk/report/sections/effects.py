@@ -17,7 +17,7 @@ from clindesk.report.estimates import metric_name
 from clindesk.report.figures import effects as plots
 from clindesk.report.figures.search import fine_text
 from clindesk.report.figures.styles import style_of
-from clindesk.text import listing, quoted, tr, trn
+from clindesk.text import listing, mark, quoted, tr, trn
 
 _MOST_NAMED = 3
 _MOST_CLASSES = 6
@@ -162,12 +162,10 @@ def _odds(assessment: Assessment, model: Model) -> Iterator[Block]:
     if not found:
         return
     shown = [found[at] for at in plots.largest_first(np.array([each.spread for each in found]))]
-    yield Paragraph(
-        tr(
-            "In the logistic regression fitted to all rows, {predictors} moved the odds most.",
-            predictors=_names(model, [effect.predictor for effect in shown]),
-        )
-    )
+    lead = mark("In the logistic regression fitted to all rows, {predictors} moved the odds most.")
+    if model.classifier.traits.learns_from_times:
+        lead = mark("In the Cox regression fitted to all rows, {predictors} moved the hazard most.")
+    yield Paragraph(tr(lead, predictors=_names(model, [effect.predictor for effect in shown])))
     if len(model.classes) == 2:
         yield plots.odds_plot(model, shown, len(found), style_of(assessment, model.key))
     else:
@@ -205,7 +203,7 @@ def _odds_grid(assessment: Assessment, model: Model, shown: Sequence[Effect], to
 
 def _odds_notes(model: Model) -> Iterator[str]:
     yield tr(
-        "The model's penalty pulls the odds ratios towards 1 (shrinkage), so they differ from a "
+        "The model's penalty pulls the ratios towards 1 (shrinkage), so they differ from a "
         "statistics package's and have no intervals. They describe this model, not causes."
     )
     if any(predictor.levels for predictor in model.predictors):

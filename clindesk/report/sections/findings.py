@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from clindesk.engine.checks.after import findings, is_dismissed, standing_flaws
+from clindesk.engine.data.target import Target
 from clindesk.engine.results.assessment import Assessment
 from clindesk.findings import Finding
 from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
@@ -19,6 +20,10 @@ class Question:
     if_yes: str
     if_no: str
     if_unanswered: str
+    timed: bool | None = None  # whether it is asked only with follow-up times, or only without
+
+    def is_asked(self, target: Target) -> bool:
+        return self.timed in (None, target.timing is not None)
 
 
 QUESTIONS = (
@@ -35,6 +40,15 @@ QUESTIONS = (
         mark("The risks refer to that period."),
         mark("Some outcomes went unseen, so the risks are too low and refer to no fixed period."),
         mark("If not, some outcomes went unseen, and the risks are too low."),
+        timed=False,
+    ),
+    Question(
+        "unrelated_censoring",
+        mark("Did follow-up end for reasons unrelated to the patients' health?"),
+        mark("Those still followed can stand in for the censored."),
+        mark("The risks are too low if the sicker were lost, and too high if the healthier were."),
+        mark("If not, the risks may be too low or too high."),
+        timed=True,
     ),
     Question(
         "sampled_separately",
@@ -71,7 +85,11 @@ def findings_section(assessment: Assessment, only: list[Finding] | None = None) 
         Grid(
             tr("What only the user knows"),
             (tr("Question"), tr("Answer"), tr("What it does to the risks")),
-            tuple(_answer(assessment, question) for question in QUESTIONS),
+            tuple(
+                _answer(assessment, question)
+                for question in QUESTIONS
+                if question.is_asked(assessment.target)
+            ),
             text_columns=3,
         )
     )

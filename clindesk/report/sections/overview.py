@@ -41,10 +41,15 @@ def auc_overview(assessment: Assessment) -> Plot:
 
 
 def measures_overview(assessment: Assessment) -> Grid:
-    usual = ("sensitivity", "specificity", "accuracy")
+    usual = ("sensitivity", "specificity", "c_index" if assessment.target.timing else "accuracy")
     judged_by = assessment.result.plan.metric
     metrics = (*usual, "brier" if judged_by in ("auc", *usual) else judged_by)
     note = tr("Brackets hold 95% CIs.")
+    if "c_index" in metrics:
+        note = joined(
+            note,
+            tr("The C index is how often the patient whose event came first had the higher risk."),
+        )
     if "brier" in metrics:
         note = joined(
             note,

@@ -49,7 +49,7 @@ def _curve(model: Model, dataset: Dataset, at: int, style: Style) -> Plot:
         tr("Risk by {name}", name=predictor.shown_name),
         caption,
         Axis(predictor.title),
-        Axis(tr("Risk of “{name}”", name=target.detected), low=0, percent=True),
+        Axis(model.risk_name(target.detected), low=0, percent=True),
         (Line(values, model.risks(x)[:, target.positive], style),),
         "half",
     )

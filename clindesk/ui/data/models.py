@@ -200,6 +200,7 @@ class ColumnsModel(QAbstractTableModel):
             plan.roles.group: tr("patient"),
             plan.roles.centre: tr("centre"),
             plan.roles.date: tr("date"),
+            plan.roles.time: tr("follow-up"),
             plan.roles.outcome: tr("outcome"),
         }
         return roles.get(column.name, "")

@@ -14,6 +14,7 @@ from clindesk.ui.controls.layouts import (
 )
 from clindesk.ui.controls.widgets import Label, button
 from clindesk.ui.data.columns import ColumnList
+from clindesk.ui.data.follow_up_view import RowsAndFollowUp
 from clindesk.ui.data.reading import change_reading
 from clindesk.ui.data.roles import RoleChoices
 from clindesk.ui.data.rows import RowList
@@ -36,6 +37,8 @@ class DataPanel(QWidget):
         self.columns = ColumnList(session)
         self.rows, self.steps = RowList(session), StepList(session)
         self.columns.picked.connect(self.rows.reveal)
+        self.tabs = RowsAndFollowUp(session, self.rows)
+        self.columns.picked.connect(self.tabs.show_rows)
         self.assumed = Label(tone="muted")
         reading = button(tr("Change…"), lambda: change_reading(self.window(), session))
         reading.setAccessibleName(tr("Change how the file is read"))
@@ -50,7 +53,7 @@ class DataPanel(QWidget):
         bottom.setStretchFactor(self.assumed, 1)
         halves = QSplitter(childrenCollapsible=False, handleWidth=MARGIN)
         halves.addWidget(self.columns)
-        halves.addWidget(holder(column(self.rows, self.steps, bottom, spacing=6)))
+        halves.addWidget(holder(column(self.tabs, self.steps, bottom, spacing=6)))
         halves.setStretchFactor(1, 1)
         halves.setSizes([480, 600])
         layout = column(self.roles, messages, halves, spacing=10, margin=MARGIN)

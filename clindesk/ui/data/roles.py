@@ -1,6 +1,5 @@
 """The outcome, the class to detect, and the patient and centre columns."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,12 +8,19 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from clindesk.engine.data.proposal import MAX_CLASSES, outcome_candidates
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.spec.plan import Plan
-from clindesk.study.planning import with_centre, with_group, with_outcome, with_predictors
+from clindesk.study.planning import (
+    with_centre,
+    with_event,
+    with_group,
+    with_outcome,
+    with_predictors,
+)
 from clindesk.tables.table import Column, Table
 from clindesk.text import mark, tr
 from clindesk.ui.controls import dialogs
 from clindesk.ui.controls.layouts import column
 from clindesk.ui.controls.widgets import Choice, Label, form, name_of, tip
+from clindesk.ui.data.follow_up import TimeChoice, TimingControls
 from clindesk.ui.session import Session
 
 
@@ -53,7 +59,7 @@ class _ColumnChoice(Choice):
 
 class PatientChoice(_ColumnChoice):
     def __init__(self, session: Session) -> None:
-        super().__init__(session, tr("Patient column"), tr("None: one row for each patient"), 22)
+        super().__init__(session, tr("Patient column"), tr("None: one row for each patient"), 12)
         self.setToolTip(
             tip(
                 tr(
@@ -72,7 +78,7 @@ class PatientChoice(_ColumnChoice):
 
 class CentreChoice(_ColumnChoice):
     def __init__(self, session: Session) -> None:
-        super().__init__(session, tr("Centre column"), tr("None: one centre"), 12)
+        super().__init__(session, tr("Centre column"), tr("None: one centre"), 8)
         self.setToolTip(
             tip(
                 tr(
@@ -132,8 +138,7 @@ def confirm_outcome(parent: QWidget, session: Session) -> bool:
     if not dialogs.fill_in(parent, tr("Before the run"), fields) or session.plan is not plan:
         return False
     new = chosen()
-    roles = new.roles.detecting(positive.value() or new.roles.positive)
-    _change_outcome(session, plan, replace(new, roles=roles))
+    _change_outcome(session, plan, with_event(table, new, positive.value() or new.roles.positive))
     return True
 
 
@@ -156,20 +161,26 @@ class RoleChoices(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.outcome = Choice(tr("Outcome"), letters=12)
+        self.outcome = Choice(tr("Outcome"), letters=10)
         self.outcome.setPlaceholderText(tr("Choose…"))
         self.outcome.setToolTip(tip(tr("The column to predict. It needs two or more classes.")))
-        self.positive = Choice(tr("Class to detect"), letters=12)
+        self.positive = Choice(tr("Class to detect"), letters=10)
         self.positive.setToolTip(tip(tr("The class that counts as a case, usually the disease.")))
         self.patient, self.centre = PatientChoice(session), CentreChoice(session)
+        self.time = TimeChoice(session)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setHorizontalSpacing(16)
         grid.setVerticalSpacing(2)
-        for position, choice in enumerate((self.outcome, self.positive, self.patient, self.centre)):
+        for position, choice in enumerate(
+            (self.outcome, self.positive, self.time, self.patient, self.centre)
+        ):
             grid.addWidget(name_of(choice), 0, position)
             grid.addWidget(choice, 1, position)
-            grid.setColumnStretch(position, 1)
+            grid.setColumnStretch(position, 5 if choice in (self.positive, self.patient) else 4)
+        self.timing = TimingControls(session)
+        self.timing.setContentsMargins(0, 6, 0, 0)
+        grid.addWidget(self.timing, 2, 0, 1, grid.columnCount())
         self.outcome.chosen.connect(self._choose_outcome)
         self.positive.chosen.connect(self._choose_positive)
         session.plan_changed.connect(self._refresh)
@@ -193,5 +204,5 @@ class RoleChoices(QWidget):
             _change_outcome(self._session, plan, new)
 
     def _choose_positive(self) -> None:
-        if plan := self._session.plan:
-            self._session.change_plan(roles=plan.roles.detecting(self.positive.value()))
+        if (study := self._session.study) and (plan := self._session.plan):
+            self._session.set_plan(with_event(study.table, plan, self.positive.value()))

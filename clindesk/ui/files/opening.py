@@ -47,6 +47,11 @@ EXAMPLES = (
         mark("180 invented patients with several visits each. Synthetic data, for practice only."),
         examples.synthetic_visits,
     ),
+    Example(
+        mark("Colon surgery (synthetic)"),
+        mark("700 invented patients with follow-up times: the risk of relapse by five years."),
+        examples.synthetic_follow_up,
+    ),
 )
 
 

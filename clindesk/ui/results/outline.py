@@ -24,13 +24,17 @@ class Page:
 
 PAGES = (
     Page(mark("Summary"), ("summary",)),
-    Page(mark("Patients"), ("patients",), mark("Table 1, flow diagram")),
+    Page(mark("Patients"), ("patients", "follow_up"), mark("Table 1, flow diagram")),
     Page(
         mark("Comparison"),
         ("measures", "curves", "confusion", "choice", "search"),
         mark("ROC, matrices, searches"),
     ),
-    Page(mark("Usefulness"), ("usefulness", "calibration"), mark("Threshold, calibration")),
+    Page(
+        mark("Usefulness"),
+        ("usefulness", "calibration", "risk_groups"),
+        mark("Threshold, calibration"),
+    ),
     Page(
         mark("The model"),
         ("model", "added", "terms", "bedside", "tree", "inside"),

@@ -27,6 +27,8 @@ from clindesk.report.sections.measures import (
 )
 from clindesk.report.sections.patients import patients_section
 from clindesk.report.sections.permutation import chance_section
+from clindesk.report.sections.prognosis.follow_up import follow_up_section
+from clindesk.report.sections.prognosis.risk_groups import risk_groups_section
 from clindesk.report.sections.ratios import ratios_section
 from clindesk.report.sections.runs import runs_section
 from clindesk.report.sections.subgroups import subgroups_section
@@ -149,6 +151,10 @@ def _has_model(suits: Callable[[Model], bool], session: Session) -> bool:
     return any(suits(each.final) for each in evaluations)
 
 
+def _has_times(session: Session) -> bool:
+    return bool(session.displayed and session.displayed.result.target.timing)
+
+
 _ANY = ("classifier", "score")
 
 TABS = (
@@ -172,6 +178,17 @@ TABS = (
         ),
         lambda v: patients_section(v.assessment, whole=True).blocks,
         PatientsControls,
+    ),
+    Tab(
+        "follow_up",
+        mark("Follow-up"),
+        mark(
+            "A patient who was last seen without the event is censored: nobody knows what came "
+            "next. The curve counts each patient for as long as they were followed, and is least "
+            "sure where few are still at risk."
+        ),
+        lambda v: follow_up_section(v.assessment.result.dataset).blocks,
+        applies=_has_times,
     ),
     Tab(
         "measures",
@@ -256,6 +273,17 @@ TABS = (
         ),
         lambda v: calibration_section(v.assessment).blocks,
         about=_ANY,
+    ),
+    Tab(
+        "risk_groups",
+        mark("Risk groups"),
+        mark(
+            "The patients are split by their predicted risk, and each group's curve shows what "
+            "then happened. The groups describe the model; they are not thresholds for treatment."
+        ),
+        lambda v: risk_groups_section(v.assessment).blocks,
+        about=_ANY,
+        applies=_has_times,
     ),
     Tab(
         "subgroups",

@@ -9,6 +9,7 @@ from clindesk.engine.models import outputs
 from clindesk.engine.models.classifier import Arrays, Classifier, FastPath, Training, Traits
 from clindesk.engine.models.distinct_rows import distinct
 from clindesk.engine.models.linear.logistic import Logistic
+from clindesk.engine.models.links import Hazards, Link
 from clindesk.engine.models.parameters import C, Settings, Space
 from clindesk.engine.survival.cox import RiskSets, absolute_risk, fit_ridge
 from clindesk.engine.survival.follow_up import COMPETING, EVENT
@@ -82,7 +83,9 @@ class Cox(Classifier):
         "censored patients for as long as they were followed. It is the usual prognostic model."
     )
     parameters = (C,)
-    traits = Traits(takes_weights=False, takes_curves=True, learns_from_times=True)
+    traits = Traits(
+        takes_weights=False, has_equation=True, takes_curves=True, learns_from_times=True
+    )
     fast_path = _Newton()
 
     def space(self, features: int) -> Space:
@@ -99,6 +102,9 @@ class Cox(Classifier):
 
     def score(self, arrays: Arrays, x: np.ndarray) -> np.ndarray:
         return _risks(arrays, x)
+
+    def link(self, arrays: Arrays) -> Link:
+        return Hazards(arrays["baseline"])
 
     def seconds(
         self, rows: int, features: int, classes: int, candidates: Sequence[Any], vectors: int

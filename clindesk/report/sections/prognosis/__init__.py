@@ -1,0 +1,1 @@
+"""The sections that only an outcome with follow-up times has."""

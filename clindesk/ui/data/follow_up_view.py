@@ -1,0 +1,60 @@
+"""The follow-up beside the table's rows, so that a horizon is chosen with the curve in sight."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from clindesk.render.widgets.section_view import SectionView
+from clindesk.report.blocks import Block, Caution
+from clindesk.report.sections.prognosis.follow_up import set_up_blocks
+from clindesk.text import tr
+from clindesk.ui.files.blocks import save_block
+from clindesk.ui.jobs import Request
+from clindesk.ui.session import Session
+
+
+class RowsAndFollowUp(QTabWidget):
+    """With no follow-up time, it is the rows alone."""
+
+    def __init__(self, session: Session, rows: QWidget) -> None:
+        super().__init__(documentMode=True, tabBarAutoHide=True)
+        self._session, self._rows = session, rows
+        self.tabBar().setAccessibleName(tr("Parts of this page"))
+        self.follow_up = SectionView(self)
+        self.follow_up.setAccessibleName(tr("Follow-up"))
+        self.follow_up.save_wanted.connect(partial(save_block, self, session))
+        self.follow_up.hide()
+        self.addTab(rows, tr("Rows"))
+        session.plan_changed.connect(self._list_tabs)
+        session.checked.connect(self._draw)
+        self._list_tabs()
+
+    def show_rows(self) -> None:
+        self.setCurrentWidget(self._rows)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._draw()
+
+    def _list_tabs(self) -> None:
+        timed = bool(self._session.plan and self._session.plan.roles.timing)
+        if timed and self.count() == 1:
+            self.setCurrentIndex(self.insertTab(0, self.follow_up, tr("Follow-up")))
+        elif not timed and self.count() > 1:
+            self.removeTab(0)
+
+    def _draw(self) -> None:
+        known = self._session.preview
+        if not (self.isVisible() and known and known.plan and known.plan.roles.timing):
+            return
+        if (fitter := known.fitter) is None:
+            self._present([Caution(str(known.problem), "serious")])
+        else:
+            self._session.drawing.start_latest(
+                Request("", lambda _: set_up_blocks(known.table, fitter.dataset), self._present)
+            )
+
+    def _present(self, blocks: Sequence[Block]) -> None:
+        self.follow_up.show_blocks(blocks)
