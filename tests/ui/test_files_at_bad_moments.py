@@ -188,6 +188,7 @@ def test_recovering_still_offers_the_file_that_was_asked_for(user, saved, other_
     second = Driver(open_window(other_table, "en"))
     with second.answering(second.button("Recover")):
         wait_until(lambda: second.session.run)
+    second.settle()
     with second.answering(second.give_up):
         second.click("Open “other.csv”")
     assert second.session.source == other_table

@@ -8,7 +8,6 @@ from clindesk.engine import run as running
 from clindesk.engine.resampling.k_fold import StratifiedKFold
 from clindesk.engine.spec.plan import ClassifierSpec
 from clindesk.ui.errors import log_path
-from clindesk.ui.files.opening import read_again
 from clindesk.ui.jobs import Request
 from clindesk.ui.shell.window import Window
 from tests.engine import stand_ins
@@ -134,8 +133,8 @@ def test_an_unexpected_error_is_logged_without_its_words(compared):
 def test_a_subgroup_chosen_on_the_page_of_another_run_does_not_break_this_one(compared, table_file):
     session = compared.session
     patients().drop(columns="noise").to_csv(table_file, index=False)
-    read_again(session, session.read_options, session.study.recipe)
-    compared.settle()
+    with compared.answering(compared.button("Reload it"), compared.confirm):
+        compared.menu("Update the table…")
     compared.click("Run")
     compared.choose("Run on show", "Run 1")
     compared.go("subgroups")

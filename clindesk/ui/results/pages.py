@@ -103,8 +103,10 @@ def _confusion(v: View) -> list[Block]:
 
 def _subgroups_and_centres(v: View) -> list[Block]:
     """Subgroups come first, under the controls that choose them."""
-    sections = (subgroups_section, centres_section, drift_section)
-    return _joined(*(section(v.assessment) for section in sections)) or _subgroups_to_try(v)
+    elsewhere = (centres_section(v.assessment), drift_section(v.assessment))
+    if v.assessment.reporting.subgroups:
+        return _joined(subgroups_section(v.assessment), *elsewhere)
+    return _joined(*elsewhere) or _subgroups_to_try(v)
 
 
 def _subgroups_to_try(v: View) -> list[Block]:
