@@ -1,13 +1,16 @@
 import shlex
 from pathlib import Path
 
+import numpy as np
 import pytest
+from statsmodels.duration.survfunc import SurvfuncRight
 
 from clindesk.engine.results.assessment import Assessment
 from clindesk.report.document import Length, build_report
 from clindesk.report.methods.command import command
 from clindesk.report.methods.procedure import validation
 from clindesk.store.files import load_study
+from tests.engine.making import followed
 from tests.engine.multicentre import hospitals
 
 SCHEMES = {
@@ -85,3 +88,34 @@ def test_a_score_with_empty_cells_is_judged_on_the_rows_that_have_it(as_json, wa
 def test_what_is_missing_is_named(clindesk, words, named):
     status, _, errors = clindesk(*COMPARE, *words)
     assert (status, named in errors) == (2, True)
+
+
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_both_schemes_follow_a_time_to_an_event(as_json, scheme):
+    frame = followed(900)
+    frame["hospital"] = np.repeat([*"ABCDEFGH"], [148] * 6 + [9, 3])
+    frame["admitted"] = np.resize([2017, 2018, 2019, 2020, 2021], 900)
+    frame.loc[frame.hospital == "G", "outcome"] = "censored"
+    frame.loc[frame.hospital == "F", "follow_up_years"] *= 0.3  # nobody there reaches the horizon
+    frame.drop(columns="hospital" if scheme == "later" else "admitted").to_csv(
+        "wards.csv", index=False
+    )
+    timed = ("--positive", "relapse", "--time", "follow_up_years", "--horizon", 5)
+    searched = ("--models", "cox,logistic", "--search", "grid", "--save", "wards.clindesk")
+    found = as_json(*COMPARE, *timed, *searched, *SCHEMES[scheme])
+    study = load_study(Path("wards.clindesk"))
+    assert as_json(*shlex.split(command(study.runs[-1]))[1:], "--jobs", 1) == found
+    assert build_report(study, study.runs[-1], Length.WITH_APPENDIX).sections
+    assert found["recommendation"]["model"] == "cox"
+    if scheme == "centre":
+        pooled = found["selection"]["centres"]["pooled"]
+        auc, short = pooled["auc"], found["selection"]["centres"]["each"]["F"]
+        assert short["cases"] == ((frame.hospital == "F") & (frame.outcome == "relapse")).sum()
+        assert short["metrics"]["observed_expected"]["estimate"] is None
+        assert 0.5 < auc["prediction_low"] < auc["estimate"] and auc["centres"] == 5
+    else:
+        for period in found["selection"]["periods"]:
+            own = frame[frame.admitted == int(period["name"])]
+            curve = SurvfuncRight(own.follow_up_years, own.outcome == "relapse")
+            risk = 1 - curve.surv_prob[curve.surv_times <= 5][-1]
+            assert period["rate"]["estimate"] == pytest.approx(risk)

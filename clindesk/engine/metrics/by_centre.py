@@ -32,6 +32,7 @@ class Centre:
     cases: int | None
     estimates: dict[str, Estimate]
     contributions: dict[str, Contribution]  # to the summaries that it is part of
+    followed: bool = True  # to the horizon, if there is one
 
 
 @dataclass(frozen=True)
@@ -76,12 +77,13 @@ def by_centre(
 
 def _centre(name: str, performance: Performance) -> Centre:
     predictions = performance.predictions
-    rows, (cases, _) = len(predictions.outcome), _sides(predictions)
+    rows, cases = len(predictions.outcome), predictions.outcome == predictions.positive
     if performance.sample.patient_count < LEAST_PATIENTS:
         return Centre(name, rows, None, dict.fromkeys(METRICS, NOT_DEFINED), {})
     found = {metric: contribution(performance) for metric, (contribution, _) in _SCALES.items()}
     usable = {m: pair for m, pair in found.items() if math.isfinite(sum(pair)) and pair[1] > 0}
-    return Centre(name, rows, int(cases.sum()), performance.estimate_all(), usable)
+    followed = bool(predictions.row_weights.any())
+    return Centre(name, rows, int(cases.sum()), performance.estimate_all(), usable, followed)
 
 
 def _sides(predictions: Predictions) -> tuple[np.ndarray, np.ndarray]:

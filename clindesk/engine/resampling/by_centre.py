@@ -53,7 +53,7 @@ class LeaveOneCentreOut(Scheme):
         centres = _centres(dataset)
         blocks = _ranks_by_size(dataset)
         if not keeps_centres_whole(dataset, inner_folds):
-            turn = in_turn(blocks * len(dataset.target.classes) + dataset.strata, random)
+            turn = in_turn(blocks * _strata_count(dataset) + dataset.strata, random)
             blocks = blocks * inner_folds + turn % inner_folds
         folds = np.where(centres.of_rows >= 0, centres.of_rows, UNUSED)
         return np.array([[folds, blocks[dataset.patients]]])
@@ -89,6 +89,11 @@ def _centres(dataset: Dataset) -> Centres:
     return dataset.centres
 
 
+def _strata_count(dataset: Dataset) -> int:
+    """The classes, and one more for the censored."""
+    return len(dataset.target.classes) + 1
+
+
 def _ranks_by_size(dataset: Dataset) -> np.ndarray:
     """Patients: their centre's rank, so that dealing centres in turn gives even inner folds."""
     centres = _centres(dataset)
@@ -100,9 +105,9 @@ def _ranks_by_size(dataset: Dataset) -> np.ndarray:
 def keeps_centres_whole(dataset: Dataset, inner_folds: int) -> bool:
     """Whether inner folds of whole centres all hold every class, whichever centre is left out."""
     count = len(_centres(dataset))
-    held = np.zeros((count + 1, len(dataset.target.classes)), dtype=int)
+    held = np.zeros((count + 1, _strata_count(dataset)), dtype=int)
     np.add.at(held, (_ranks_by_size(dataset), dataset.strata), 1)
-    held = held[:count][held[:count].any(axis=1)]
+    held = held[:count][held[:count].any(axis=1), : len(dataset.target.classes)]
     return all(
         (others[fold::inner_folds].sum(axis=0) >= _LEAST_IN_INNER_FOLD).all()
         for others in (np.delete(held, out, axis=0) for out in range(len(held)))

@@ -12,9 +12,9 @@ from clindesk.engine.metrics.intervals import Estimate
 from clindesk.findings import Finding
 from clindesk.report.blocks import Caution
 from clindesk.report.estimates import estimate_phrase
-from clindesk.report.phrases import threshold_text
+from clindesk.report.phrases import joined, threshold_text
 from clindesk.tables.table import folded
-from clindesk.text import compact, listing, mark, number, span, tr
+from clindesk.text import compact, listing, number, span, tr
 
 _LONGEST_NAME = 40
 
@@ -114,16 +114,20 @@ def as_read(parts: Sum) -> str:
 
 
 def update_text(record: Recalibration) -> str:
-    sentence = mark(
+    when = tr(
         "On {date} it was recalibrated on {patients} patients of “{name}” ({cases} with the "
-        "outcome): new {scale} = {intercept} + {slope} × old {scale}."
-    )
-    return tr(
-        sentence,
+        "outcome).",
         date=record.date,
         patients=record.patients,
         name=record.table,
         cases=record.cases,
+    )
+    return joined(when, update_rule(record))
+
+
+def update_rule(record: Recalibration) -> str:
+    return tr(
+        "The update is: new {scale} = {intercept} + {slope} × old {scale}.",
         scale=tr("log cumulative hazard") if record.on_log_hazard else tr("log odds"),
         intercept=number(record.intercept, 4),
         slope="1" if record.slope is None else number(record.slope, 4),

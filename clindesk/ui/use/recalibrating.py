@@ -71,4 +71,4 @@ def _blocks(scored: Scored | None) -> Iterator[Block]:
         )
     elif scored.update:
         yield from recalibration_section(scored.offered, scored.update).blocks
-        yield from disclosures(scored.shared)
+        yield from disclosures(scored.updated_model)

@@ -18,7 +18,7 @@ from clindesk.tables.parsing.numbers import typed_value
 from clindesk.tables.table import Table
 from clindesk.text import InputError, compact, mark, tr
 from clindesk.ui.controls import dialogs
-from clindesk.ui.controls.layouts import clear, column, follow_in_tab_order, row, scrolling
+from clindesk.ui.controls.layouts import clear, column, follow_in_tab_order, holder, row, scrolling
 from clindesk.ui.controls.widgets import Choice, Label, form
 
 _MOST_NAMES = 100
@@ -78,15 +78,17 @@ class _Fields(QWidget):
         )
         self.equation.setFixedHeight(100)
         self._rule, self._reading, self._grid = Label(tone="muted"), Label(), QGridLayout()
-        self._grid.setColumnStretch(1, 1)
+        self._grid.setColumnStretch(0, 1)
         self._area = scrolling(column(self._reading, self._grid, None))
-        self._area.setMinimumSize(460, 200)
+        self._area.setMinimumSize(480, 240)
         self._timed = (self.time, self.horizon, self.survival, self.competing)
         first = (self.source, self.kind, self.outcome, self.event_name)
         self._form = form(*first, *self._timed, self.group, self.threshold)
         self._form.setRowVisible(self.group, bool(codes))
         right = column(Label(tr("Equation")), self.equation, self._rule, self._area)
-        self.setLayout(row(column(self._form, None), right, spacing=24))
+        left = holder(column(self._form, None))
+        left.setMinimumWidth(left.sizeHint().width())  # with the rows of a Cox model in it
+        self.setLayout(row(left, right, spacing=24))
 
         self.kind.show_value(bool(timing))
         self.outcome.show_value(typed.outcome)

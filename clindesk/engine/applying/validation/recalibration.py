@@ -12,6 +12,8 @@ from clindesk.engine.applying.caveats import is_usable
 from clindesk.engine.applying.origin import Recalibration, totals_of
 from clindesk.engine.applying.shared import SharedModel, net_benefit
 from clindesk.engine.data.outcomes import Outcomes
+from clindesk.engine.data.personal import Personal
+from clindesk.engine.data.small_counts import FEWEST_PATIENTS
 from clindesk.engine.fitting.adjustment import LEAST_RISK, Adjustment, LogHazard, LogOdds, Scale
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.metrics.calibration import bounded_risks
@@ -85,9 +87,7 @@ class ModelUpdate:
     @cached_property
     def _is_sum(self) -> bool:
         """Whether the risk comes from one weighted sum, whose weights can take in the line."""
-        traits = self._model.classifier.traits
-        weighted = traits.has_equation or traits.learns_from_times
-        return weighted and len(self._model.arrays["coef"]) == 1 and not self._model.adjustment
+        return self._model.has_equation and len(self._model.arrays["coef"]) == 1
 
     @cached_property
     def _scale(self) -> Scale:
@@ -183,6 +183,18 @@ class ModelUpdate:
             balanced=False,
             caveats=tuple(self._caveats()),
             recalibrations=(*before.recalibrations, self.record),
+            personal=tuple(one for one in before.personal if not self._is_common(one)),
+        )
+
+    def _is_common(self, value: Personal) -> bool:
+        """A category that many patients have here names nobody, and the update relies on it."""
+        cohort = self.validated.applied.cohort
+        spare_rows = cohort.rows - cohort.patients
+        return any(
+            (predictor.name, level) == (value.column, value.value)
+            and count - spare_rows >= FEWEST_PATIENTS
+            for predictor, counts in zip(self._model.predictors, cohort.level_counts, strict=True)
+            for level, count in zip(predictor.levels, counts, strict=True)
         )
 
     def _updated_model(self) -> Model:

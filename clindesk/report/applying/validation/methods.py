@@ -14,7 +14,7 @@ from clindesk.report.applying.wording import (
     decision_rule,
     origin,
     target,
-    update_text,
+    update_rule,
 )
 from clindesk.report.blocks import Paragraph, Section
 from clindesk.report.estimates import estimate_phrase
@@ -146,4 +146,4 @@ def _items(validated: Validated, update: ModelUpdate | None) -> Iterator[Item]:
     pages = ("summary", "external", "scores", "subgroups")
     yield "23a", tr("Performance"), tr("In this table: {score}.", score=score), pages
     if update:
-        yield "24", tr("The updated model"), update_text(update.record), ("recalibration",)
+        yield "24", tr("The updated model"), update_rule(update.record), ("recalibration",)

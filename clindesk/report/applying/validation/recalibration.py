@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from clindesk.engine.applying.validation.recalibration import SCHEME, ModelUpdate
-from clindesk.report.applying.wording import benefit_text, cautions, update_text
+from clindesk.report.applying.wording import benefit_text, cautions, update_rule
 from clindesk.report.blocks import Block, Grid, Paragraph, Section
 from clindesk.report.estimates import estimate_text, metric_name
 from clindesk.report.figures.curves import Series
@@ -30,7 +30,7 @@ def recalibration_section(offered: Sequence[ModelUpdate], chosen: ModelUpdate) -
     )
     blocks: tuple[Block, ...] = (
         Paragraph(_verdict(chosen), lead=True),
-        Paragraph(joined(update_text(chosen.record), unchanged)),
+        Paragraph(joined(update_rule(chosen.record), unchanged)),
         *cautions(added),
         _grid(offered, chosen),
         *_plots(chosen),

@@ -219,7 +219,13 @@ def _notes(found: ByCentre, drawn: list[Centre]) -> Iterator[str]:
             tiny,
             least=LEAST_PATIENTS,
         )
-    if few := [quoted(centre.name) for centre in judged if "auc" not in centre.contributions]:
+    if short := [quoted(centre.name) for centre in judged if not centre.followed]:
+        yield tr(
+            "Where follow-up does not reach the horizon, a centre has no figures: {names}.",
+            names=listing(short),
+        )
+    partly = (centre for centre in judged if centre.followed)
+    if few := [quoted(centre.name) for centre in partly if "auc" not in centre.contributions]:
         yield tr(
             "With fewer than {least} cases or non-cases, a centre counts towards the average "
             "observed/expected ratio alone (as half a case if it has none): {names}.",
