@@ -39,7 +39,7 @@ from clindesk.tables.table import Table
 from clindesk.text import InputError, mark
 
 # Seconds of one core. A default permutation test that would take longer is offered, not run.
-TEST_WITHIN = 30
+TEST_WITHIN = 60
 
 
 @dataclass(frozen=True, eq=False)

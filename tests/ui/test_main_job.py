@@ -52,6 +52,7 @@ def test_from_a_file_to_a_pdf(user, table_file, tmp_path):
 def test_cleveland(user, real_tables, tmp_path):
     pages = click_to_pdf(user, real_tables / "heart_cleveland.csv", tmp_path / "heart.pdf")
     assert user.actions <= 6
+    assert [test.p for test in user.session.run.result.permutations.values()] == [1 / 200]
     assert re.search(r"“disease = yes”.*AUC 0\.9\d", pages[0])
 
 

@@ -208,6 +208,18 @@ def test_a_missing_header_is_put_right_from_its_warning(user, tmp_path):
     assert [column.name for column in session.study.table.columns] == ["1", "2"]
 
 
+def test_unusual_classifiers_are_folded_away_until_ticked(user, table_file):
+    user.open(table_file)
+    user.go("classifiers")
+    usual = {spec.key for spec in user.session.plan.classifiers}
+    assert {key for key, tick in user.panel.ticks.items() if tick.isVisible()} == usual
+    user.click("More classifiers")
+    user.click("Naive Bayes")
+    user.click("More classifiers")
+    in_sight = {key for key, tick in user.panel.ticks.items() if tick.isVisible()}
+    assert in_sight == usual | {"naive-bayes"}
+
+
 def test_settings_searches_and_scores(user, table_file):
     user.open(table_file)
     user.go("classifiers")

@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QGridLayout, QRadioButton, QWidget
 
 from clindesk.engine.models.registry import CLASSIFIERS
-from clindesk.engine.spec.plan import ClassifierSpec
+from clindesk.engine.spec.plan import ClassifierSpec, default_classifiers
 from clindesk.engine.spec.search_kinds import GRID, NO_SEARCH, Search
 from clindesk.text import mark, tr
 from clindesk.ui.controls.layouts import MARGIN, column, scrolling
@@ -31,9 +31,7 @@ class ClassifierPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._unticked: dict[
-            str, ClassifierSpec
-        ] = {}  # so that ticking again brings the settings back
+        self._unticked: dict[str, ClassifierSpec] = {}  # ticking again brings the settings back
         self.presets: list[QRadioButton] = []
         self._group = QButtonGroup(self)
         self.ticks: dict[str, QCheckBox] = {}
@@ -45,12 +43,13 @@ class ClassifierPanel(QWidget):
         grid.setColumnStretch(1, 1)
         self._add_presets(grid)
         self._add_classifiers(grid)
+        self.more = Expander(tr("More classifiers"), QWidget)  # its rows are in the grid above
+        self.more.toggle.toggled.connect(self._refresh)
         self.scores = Expander(tr("Compare with an existing score"), partial(ScoresEditor, session))
         self.terms = Expander(tr("Curves and empty cells"), partial(TermsEditor, session))
         self.options = Expander(tr("More options"), partial(OptionsEditor, session))
-        self._area = scrolling(
-            column(grid, self.scores, self.terms, self.options, None, spacing=4, margin=MARGIN)
-        )
+        folded = (self.more, self.scores, self.terms, self.options)
+        self._area = scrolling(column(grid, *folded, None, spacing=4, margin=MARGIN))
         self.setLayout(column(self._area))
         session.plan_changed.connect(self._refresh)
         self._refresh()
@@ -112,11 +111,16 @@ class ClassifierPanel(QWidget):
             if (plan.search, plan.permutations) == (search, 0):
                 preset.setChecked(True)
         chosen = {spec.key for spec in plan.classifiers}
+        timed = plan.roles.timing is not None
+        in_sight = chosen | set(self._unticked) | {spec.key for spec in default_classifiers(timed)}
         for key, tick in self.ticks.items():
-            objection = CLASSIFIERS[key].objection(timed=plan.roles.timing is not None)
+            fold = self.folds[key]
+            for widget in (tick, self._descriptions[key], fold.toggle, fold):
+                widget.setVisible(key in in_sight or self.more.toggle.isChecked())
+            objection = CLASSIFIERS[key].objection(timed)
             self._descriptions[key].setText(objection or tr(CLASSIFIERS[key].description))
             tick.setEnabled(not objection or key in chosen)
             tick.setChecked(key in chosen)
-            self.folds[key].toggle.setEnabled(key in chosen)
+            fold.toggle.setEnabled(key in chosen)
             if key not in chosen:
-                self.folds[key].toggle.setChecked(False)
+                fold.toggle.setChecked(False)
