@@ -1,28 +1,33 @@
-"""Runs a known study, and says whether this installation gives its numbers."""
+"""Runs two known studies, and says whether this installation gives their numbers."""
 
 import json
+import math
 from dataclasses import dataclass
 
 from clindesk.engine.data.proposal import propose_roles
+from clindesk.engine.data.roles import Roles
+from clindesk.engine.data.timing import Timing
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.resampling.k_fold import StratifiedKFold
 from clindesk.engine.resampling.validation import Validation
 from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.centres import centres_of
 from clindesk.engine.run import run
 from clindesk.engine.spec.plan import ClassifierSpec, Plan
 from clindesk.jobs.job import Job
 from clindesk.paths import RESOURCES
-from clindesk.study.examples import synthetic_visits
+from clindesk.study.examples import synthetic_follow_up, synthetic_visits
 from clindesk.tables.build import build_table
 from clindesk.tables.readers.read import sheet_from_text
 from clindesk.text import listing, tr
 
 EXPECTED = RESOURCES / "self_test.json"
+_FOLDS = Validation(StratifiedKFold(folds=4, repeats=1))
 
 
 @dataclass(frozen=True)
 class SelfTest:
-    """The figures of a known study on this computer, and the names of any that are wrong."""
+    """The figures of the known studies on this computer, and the names of any that are wrong."""
 
     figures: dict[str, float]
     wrong: tuple[str, ...]
@@ -34,8 +39,7 @@ class SelfTest:
     def describe(self) -> str:
         if self.passed:
             return tr(
-                "This installation gives the right numbers: all {count} figures of a known study "
-                "match.",
+                "This installation gives the right numbers: all {count} known figures match.",
                 count=len(self.figures),
             )
         return tr(
@@ -48,29 +52,50 @@ class SelfTest:
 def known_study(job: Job) -> Assessment:
     table = build_table(sheet_from_text(synthetic_visits(), "self-test"))
     roles = propose_roles(table, "kidney_disease", "patient")
-    plan = Plan(
-        roles,
-        tuple(map(ClassifierSpec, CLASSIFIERS)),
-        Validation(StratifiedKFold(folds=4, repeats=1)),
-    )
-    return Assessment(run(table, plan, job))
+    keys = (key for key, one in CLASSIFIERS.items() if not one.objection(timed=False))
+    return Assessment(run(table, Plan(roles, tuple(map(ClassifierSpec, keys)), _FOLDS), job))
 
 
-def figures_of(assessment: Assessment) -> dict[str, float]:
+def known_prognosis(job: Job) -> Assessment:
+    """Relapse by five years, with death competing. The stages stand in for centres."""
+    table = build_table(sheet_from_text(synthetic_follow_up(), "self-test"))
+    timing = Timing("follow_up_months", 60, ("death",))
+    predictors = ("cea", "age", "positive_nodes")
+    roles = Roles("status", "relapse", predictors, centre="stage", timing=timing)
+    classifiers = (ClassifierSpec("cox"), ClassifierSpec("logistic"))
+    return Assessment(run(table, Plan(roles, classifiers, _FOLDS), job))
+
+
+def all_figures(job: Job) -> dict[str, float]:
+    study, prognosis = known_study(job), known_prognosis(job)
+    centres = centres_of(prognosis, "cox")
+    assert centres
+    return {
+        **_figures(study, ""),
+        "odds_ratio": math.exp(study.ratios.adjusted[0].value),
+        **_figures(prognosis, "prognosis."),
+        "hazard_ratio": math.exp(prognosis.ratios.adjusted[0].value),
+        "observed_risk": prognosis.predictions("cox").observed_share,
+        "c_index": prognosis.estimate("cox", "c_index").value,
+        "pooled_auc": centres.pooled["auc"].mean.value,
+    }
+
+
+def _figures(assessment: Assessment, prefix: str) -> dict[str, float]:
     figures: dict[str, float] = {}
     for key in assessment.result.evaluations:
         auc = assessment.estimate(key, "auc")
         figures |= {
-            f"{key}.auc": auc.value,
-            f"{key}.auc_low": auc.low,
-            f"{key}.brier": assessment.estimate(key, "brier").value,
+            f"{prefix}{key}.auc": auc.value,
+            f"{prefix}{key}.auc_low": auc.low,
+            f"{prefix}{key}.brier": assessment.estimate(key, "brier").value,
         }
     return figures
 
 
 def self_test(job: Job) -> SelfTest:
     """The expected file gives each figure with the difference that rounding can explain."""
-    figures = figures_of(known_study(job))
+    figures = all_figures(job)
     expected = json.loads(EXPECTED.read_text(encoding="utf-8"))
     wrong = (
         name

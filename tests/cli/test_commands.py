@@ -184,6 +184,7 @@ def test_the_self_test_passes_and_can_fail(clindesk, monkeypatch, tmp_path):
     wrong = tmp_path / "expected.json"
     wrong.write_text('{"logistic.auc": [0.5, 0.001]}')
     monkeypatch.setattr(self_test, "EXPECTED", wrong)
+    monkeypatch.setattr(self_test, "all_figures", lambda job: {"logistic.auc": 0.502})
     status, output, _ = clindesk("self-test")
     assert status == 1
     assert "logistic.auc" in output

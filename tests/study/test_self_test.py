@@ -1,14 +1,17 @@
-"""The self-test's expected figures are right by scikit-learn, not merely unchanged."""
+"""The self-test's expected figures are right by other libraries, not merely unchanged."""
 
 import io
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 from sklearn.model_selection import cross_val_score
+from statsmodels.duration.survfunc import CumIncidenceRight
 
 from clindesk.engine.models.registry import CLASSIFIERS
-from clindesk.study.examples import synthetic_visits
+from clindesk.study.examples import synthetic_follow_up, synthetic_visits
 from clindesk.study.self_test import EXPECTED, known_study
 from tests.engine.making import outer_folds, recipe
 
@@ -25,3 +28,28 @@ def test_expected_aucs(job):
         ).mean()
         value, tolerance = expected[f"{key}.auc"]
         assert value == pytest.approx(auc, abs=tolerance)
+
+
+def expected_figure(name):
+    value, tolerance = json.loads(EXPECTED.read_text())[name]
+    return pytest.approx(value, abs=tolerance)
+
+
+def test_expected_odds_ratio():
+    frame = pd.read_csv(io.StringIO(synthetic_visits())).drop(columns="patient").dropna()
+    ill = frame.pop("kidney_disease") == "yes"
+    x = sm.add_constant(pd.get_dummies(frame, drop_first=True, dtype=float))
+    assert np.exp(sm.Logit(ill, x).fit(disp=0).params["age"]) == expected_figure("odds_ratio")
+
+
+def test_expected_hazard_ratio_and_observed_risk():
+    frame = pd.read_csv(io.StringIO(synthetic_follow_up()))
+    time, status = (
+        frame.follow_up_months,
+        frame.status.map({"censored": 0, "relapse": 1, "death": 2}),
+    )
+    cox = sm.PHReg(time, frame[["cea", "age", "positive_nodes"]], status == 1, ties="efron").fit()
+    assert np.exp(cox.params[0]) == expected_figure("hazard_ratio")
+    with np.errstate(all="ignore"):  # its variance divides by zero at the last patient
+        incidence = CumIncidenceRight(time.to_numpy(), status.to_numpy())
+    assert incidence.cinc[0][incidence.times <= 60][-1] == expected_figure("observed_risk")
