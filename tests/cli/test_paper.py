@@ -126,6 +126,14 @@ def test_copies_of_a_patients_row_are_no_evidence(as_json, written):
     assert widths(often) == pytest.approx(widths(once), 0.3)  # rows would give 0.41 times
 
 
+def test_a_patient_whose_rows_disagree_counts_as_their_first(as_json, written):
+    first = visits(60, 1).assign(pain=["mild"] * 20 + ["severe"] * 40)
+    second = first.assign(pain=["severe"] * 20 + ["mild"] * 40)
+    path = written(pd.concat([first, second]))
+    found = as_json("compare", path, *QUICK, "--group", "patient", "--p-values")["patients"]
+    assert found["columns"]["pain"]["all"] == {"mild": 20, "severe": 40}
+
+
 def test_a_saved_study_and_its_printed_command_give_the_same(as_json, table, monkeypatch):
     monkeypatch.chdir(table.parent)
     asked = ("--added", "marker", "--per", "age=2.5", "--table-one", "ward", "--means")

@@ -99,7 +99,10 @@ class Groups:
         members[known] = np.transpose([has for _, has in found])
         large = {name for name, _ in pooled(found, self._patients[known])}
         if self._merged:
-            tallies = np.column_stack([np.bincount(self._patients, has) for has in members.T])
+            # A tie goes to the patient's first value, or it would always favour the first level.
+            votes, rows = members.astype(float), np.flatnonzero(known)
+            votes[rows[np.unique(self._patients[rows], return_index=True)[1]]] *= 1.5
+            tallies = np.column_stack([np.bincount(self._patients, own) for own in votes.T])
             members = (tallies.argmax(axis=1)[:, None] == np.arange(len(found))) & (tallies > 0)
         known = members.sum(axis=1) > 0
         counts = np.array([members[inside].sum(axis=0) for inside in self._sets], float)
