@@ -159,7 +159,8 @@ def ratios_method(table: RatioTable) -> str:
         )
     if table.complete.rows < table.whole.rows and not table.obstacle:
         complete = tr(
-            "Crude and adjusted ratios use the {complete} of {rows} rows that have every predictor.",
+            "Crude and adjusted ratios use the {complete} of {rows} rows that have every "
+            "predictor.",
             complete=table.complete.rows,
             rows=table.whole.rows,
         )
