@@ -14,6 +14,7 @@ from clindesk.engine.analyses.registry import KINDS, add_diagnostic
 from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.applying.matching import Matching
 from clindesk.engine.data.roles import Roles
+from clindesk.engine.data.timing import Timing
 from clindesk.engine.resampling.by_centre import LeaveOneCentreOut
 from clindesk.engine.resampling.validation import Validation
 from clindesk.engine.results.assessment import Assessment
@@ -35,9 +36,9 @@ from clindesk.tables.cleaning import recipe as steps
 from clindesk.tables.cleaning.derivations import Derivation
 from tests.engine.applying.clinic import QUICK, patients, run_on, sheet_of, study_of
 
-MARKED = re.compile(r"zq\w*|7351\d*|1931-\d\d", re.IGNORECASE)
+MARKED = re.compile(r"zq\w*|73\.?51\d*|1931-\d\d", re.IGNORECASE)
 ROWS, VISITS = 240, 6  # so one patient's rows are never a small count
-LARGEST = 217.351
+LARGEST, LONGEST = 217.351, 73.517
 
 
 def planted(seed=0):
@@ -59,6 +60,10 @@ def planted(seed=0):
         "city": own(columns["city"], Zqrare=1, Zqrara=2, Zqgone=3, Zqmerged=4, zqrare=5, Zqout=6),
         "grade": own(np.resize(["low", "mid", "high"], ROWS), Zqcode=7, Zqfirst=8, Zqreal=9),
         "glucose": own(columns["glucose"], **{"ask Zqlab": 10, "7351234": 11, str(LARGEST): 12}),
+        "months": own((1 + who * 7 % 40).tolist(), **{str(LONGEST): 14}),
+        "status": own(
+            np.where(np.equal(columns["disease"], "sì"), "died", "alive"), transplant=15, Zqlost=16
+        ),
         "state": own(columns["disease"], Zqstate=13 + seed),
     }
 
@@ -92,6 +97,9 @@ ROLES = {
     "grouped": _USUAL,
     "names as a predictor": replace(_USUAL, predictors=("age", "patient"), group=None),
     "centres": replace(_USUAL, predictors=("age", "glucose"), centre="city"),
+    "time to event": replace(
+        _USUAL, outcome="status", positive="died", timing=Timing("months", 20, ("transplant",))
+    ),
 }
 
 
@@ -104,7 +112,10 @@ def run(request):
         steps=CLEANING,
         outcome="ill",
         roles=roles,
-        classifiers=(ClassifierSpec("logistic"), ClassifierSpec("tree", {"max_depth": None})),
+        classifiers=(
+            ClassifierSpec("logistic"),
+            ClassifierSpec("cox") if roles.timing else ClassifierSpec("tree", {"max_depth": None}),
+        ),
         validation=Validation(LeaveOneCentreOut()) if roles.centre else QUICK,
     )
     result = made.result
@@ -121,7 +132,9 @@ def second_table(run):
     shared, matching = shared_model(run, "logistic"), Matching(levels={"city": {"Zqrara": "Lodi"}})
     columns = planted(seed=1)
     columns["city"][-1] = "Zqnew"
-    return Scored(shared, apply_model(shared, sheet_of(columns), matching, run.result))
+    return Scored(
+        shared, apply_model(shared, sheet_of(columns), matching, run.result), recalibrate=True
+    )
 
 
 def text_in(content):
@@ -152,7 +165,7 @@ def test_no_report_holds_one(qapp, run):
     report = build_report(study_of(run), run, Length.WITH_APPENDIX)
     assert marks_in(repr(report)) == set()
     assert {"Forlì", "unusual", "999"} <= set(re.findall(r"\w+", repr(report)))
-    assert marks_in(repr(second_table(run).report())) == set()
+    assert marks_in(repr(second_table(run).report(True))) == set()
     files = [results_workbook(Assessment(run.result, run.reporting))]
     if run.result.diagnostics:
         files += [render(report, default_paper()).content for render in (as_pdf, as_word)]
@@ -181,8 +194,13 @@ def test_no_model_holds_one_and_its_risks_hold_for_all_others(run, key, tmp_path
     assert unseen == [[0]]
 
 
-@pytest.mark.parametrize("run", ["grouped"], indirect=True)
-def test_no_calculator_holds_one(run):
-    text = text_in(calculator_bytes(replace(shared_model(run, "logistic"), caveats=())))
-    assert "Forlì" in text
-    assert marks_in(text) == set()
+@pytest.mark.parametrize("run", ["grouped", "time to event"], indirect=True)
+def test_no_calculator_or_recalibrated_model_holds_one(run):
+    regressions = (shared_model(run, key) for key in run.result.evaluations if key != "tree")
+    for shared in (*regressions, second_table(run).updated_model):
+        contents = [model_bytes(shared, "model")]
+        if shared.model.classifier.traits.has_equation:
+            contents.append(calculator_bytes(replace(shared, caveats=())))
+        for text in map(text_in, contents):
+            assert "Forlì" in text or "Forl\\u00ec" in text
+            assert marks_in(text) == set()

@@ -114,6 +114,11 @@ STATUS_CENSORED = Definition(
         "If one rules the event out, as death does, mark it as a competing event, or the risks "
         "will be too high."
     ),
+    on_paper=mark(
+        "In {column}, every value but the event and any competing events counts as censored, that "
+        "is, as still able to have the event. If one rules the event out, as death does, mark it "
+        "as a competing event, or the risks will be too high."
+    ),
 )
 HORIZON_NOT_REACHED = Definition(
     "horizon-not-reached",

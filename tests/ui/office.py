@@ -54,8 +54,8 @@ class Office:
         }
         with (
             self.ledger,
-            mock.patch.object(os, "fsync", self._faulty(os.fsync)),
-            mock.patch.object(Path, "replace", self._faulty(Path.replace)),
+            mock.patch.object(os, "fsync", self._faulty(os.fsync, (0, 0, 0.1))),
+            mock.patch.object(Path, "replace", self._faulty(Path.replace, (0,))),
         ):
             self._timer.start()
             try:
@@ -76,9 +76,10 @@ class Office:
                 self._timer.stop()
         self.ledger.check_folder()
 
-    def _faulty(self, real):
+    def _faulty(self, real, delays):
         def call(*arguments):
-            time.sleep(self._disk.choice((0, 0, 0.05)))
+            if delay := self._disk.choice(delays):
+                time.sleep(delay)
             if self._disk.random() < _FAULTY_SHARE:
                 self.counts["disk errors"] += 1
                 raise OSError(self._disk.choice(_FAULTS), "")

@@ -64,6 +64,9 @@ class SharedModel:
     def anonymous(self) -> "SharedModel":
         """What may leave the hospital. It takes a category that it does not name for unseen."""
         bare = redacted(replace(self, personal=()), self.personal)
+        own = {one.value for one in self.personal if folded(one.column) == folded(self.outcome)}
+        events = {self.detected, *(self.timing.competing if self.timing else ())}
+        bare = replace(bare, statuses=tuple(s for s in self.statuses if s not in own - events))
         pairs = zip(self.model.predictors, bare.model.predictors, strict=True)
         named = [list(map(str.__eq__, old.levels, new.levels)) for old, new in pairs]
         return replace(bare, cohort=without_individuals(self.cohort, bare.model, named))

@@ -61,13 +61,20 @@ def personal_levels(table: Table, roles: Roles, rows: np.ndarray) -> tuple[Perso
     # Tables of groups pool the small ones themselves, if the run knows whose rows are whose.
     named = filter(None, (*roles.predictors, roles.centre))
     listed = table.columns if codes and not roles.group else map(table.column, named)
-    return tuple(
-        Personal(column.name, level, tr("(rare category {n})", n=n))
+    found = {
+        column.name: column.levels if column.name in codes else _rare(column, rows, patients)
         for column in listed
         if column.name != roles.outcome and column.lineage == {column.name}
-        for n, level in enumerate(
-            column.levels if column.name in codes else _rare(column, rows, patients), 1
-        )
+    }
+    status = table.column(roles.outcome)
+    if roles.timing and len(status.levels) > 2:  # why one patient left is no class of the outcome
+        events = set(map(level_key, (roles.positive, *roles.timing.competing)))
+        rare = _rare(status, rows, patients)
+        found[status.name] = (level for level in rare if level_key(level) not in events)
+    return tuple(
+        Personal(name, level, tr("(rare category {n})", n=n))
+        for name, levels in found.items()
+        for n, level in enumerate(levels, 1)
     )
 
 
