@@ -56,6 +56,12 @@ def guide_pictures(language: str) -> None:
     user.close()
 
 
+def follow_up_picture(language: str) -> None:
+    user = start(language, "Colon surgery (synthetic)", (GUIDE_SIZE[0], 820))
+    photograph(user, RESOURCES / "guide" / f"{language}-follow-up.png")
+    user.close()
+
+
 def screenshot() -> None:
     user = start("en", "Breast cancer", (1366, 768))
     user.click("Run")
@@ -69,4 +75,5 @@ if __name__ == "__main__":
         os.environ["CLINDESK_HOME"] = home
         for code in LANGUAGES:
             guide_pictures(code)
+            follow_up_picture(code)
         screenshot()

@@ -250,7 +250,12 @@ def _writing(parser: _Parser) -> None:
     add = parser.add_argument_group("the report").add_argument
     for flag in ("--title", "--author", "--notes"):
         add(flag, default="", metavar="TEXT")
-    for flag in ("--known-at-decision", "--same-follow-up", "--sampled-separately"):
+    for flag in (
+        "--known-at-decision",
+        "--same-follow-up",
+        "--sampled-separately",
+        "--unrelated-censoring",
+    ):
         add(flag, choices=("yes", "no"))
 
 

@@ -94,7 +94,12 @@ def reporting_from(options: Namespace, table: Table, plan: Plan) -> Reporting:
     subgroups = tuple(dict.fromkeys(table.column(name).name for name in options.subgroup))
     if {plan.roles.outcome, plan.roles.time} & {*subgroups}:
         raise InputError(mark("The outcome cannot make subgroups. Choose another column."))
-    said = (options.known_at_decision, options.same_follow_up, options.sampled_separately)
+    said = (
+        options.known_at_decision,
+        options.same_follow_up,
+        options.sampled_separately,
+        options.unrelated_censoring,
+    )
     return Reporting(
         focus=options.focus
         and _among(options.focus, [spec.key for spec in plan.classifiers], "--focus"),

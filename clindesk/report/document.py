@@ -86,6 +86,8 @@ def build_report(study: Study, run: Run, length: Length = Length.SHORT) -> Repor
         sections += [each for each in _appendix(assessment, run) if each.key not in given]
         sections.append(tripod_section(assessment, run, [s.key for s in sections if s.blocks]))
     title = tr("Predicting “{outcome}”", outcome=result.plan.roles.outcome)
+    if result.target.timing:
+        title = tr("Predicting {target}", target=result.target.label)
     byline = (reporting.author.strip(), result.table.name, result.date)
     return Report(
         reporting.title.strip() or title,

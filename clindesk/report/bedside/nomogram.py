@@ -45,9 +45,11 @@ def nomogram_section(model: Model, cohort: Cohort) -> Section:
 def _blocks(model: Model, cohort: Cohort) -> Iterator[Block]:
     solved = equation(model)
     if len(solved.constant) > 1:
-        yield Paragraph(
-            tr("A nomogram adds up one score, and this model has several. Use the calculator.")
+        several = tr(
+            "A nomogram adds up one score, and this model has several. Use the calculator."
         )
+        other = tr("With competing events, logistic regression has a single score and a nomogram.")
+        yield Paragraph(joined(several, other if model.timing else ""))
         return
     too_many = tr(
         "A nomogram of so many predictors would not fit a page. Use the calculator, or a model "

@@ -27,7 +27,10 @@ def style_of(assessment: Assessment, key: str) -> Style:
         return NEUTRAL
     result = assessment.result
     key = result.pick if key == BEST_OF_ALL else key
-    own = {spec.key: CLASSIFIERS[spec.key].colour for spec in result.plan.classifiers}
+    own: dict[str, int | None] = {}
+    for spec in result.plan.classifiers:  # of two that want one colour, the simpler has it
+        wanted = CLASSIFIERS[spec.key].colour
+        own[spec.key] = None if wanted in own.values() else wanted
     own[SELECTION] = _SELECTION_COLOUR
     waiting = [*result.score_risks, *(each for each, colour in own.items() if colour is None)]
     spare = [colour for colour in _SPARE_FIRST if colour not in own.values()]

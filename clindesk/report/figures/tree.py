@@ -117,6 +117,11 @@ def tree_diagram(
         "Start at the top and follow the answers. Each box shows how its patients divide among "
         "the classes, and how mixed they are (impurity; 0 is a single class)."
     )
+    if timing := dataset.target.timing:
+        caption += " " + tr(
+            "The shares are risks by {horizon}, and allow for censoring.",
+            horizon=timing.horizon_text,
+        )
     return Tree(tr("The tree fitted to all rows"), caption, dataset.target.classes, drawn(0, ""))
 
 

@@ -82,6 +82,7 @@ class Cox(Classifier):
         "Gives each predictor a weight, learnt from when the events happened, and so uses the "
         "censored patients for as long as they were followed. It is the usual prognostic model."
     )
+    colour = 0
     parameters = (C,)
     traits = Traits(
         takes_weights=False, has_equation=True, takes_curves=True, learns_from_times=True

@@ -1,0 +1,107 @@
+"""Cox cross-validation against lifelines, and the default comparison with and without times.
+
+pip install lifelines; CLINDESK_DATA=FOLDER python benchmarks/speed_follow_up.py
+"""
+
+import statistics
+import warnings
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import psutil
+from lifelines import CoxPHFitter
+from speed_jobs import DATA
+from threadpoolctl import threadpool_limits
+
+from clindesk.engine.data.proposal import propose_roles
+from clindesk.engine.data.timing import Timing
+from clindesk.engine.fitting.warm_up import warm_up
+from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.run import run
+from clindesk.engine.spec.plan import ClassifierSpec, Plan, default_classifiers
+from clindesk.jobs.job import Job
+from clindesk.jobs.pool import Pool
+from clindesk.report.exports.results import result_json
+from clindesk.tables.build import build_table
+from clindesk.tables.readers.read import read_sheet
+
+TIMING = Timing("follow_up_days", 1826.25)
+OUTCOME = "recurrence_or_death"
+
+
+def cpu_seconds(work, *arguments, times=3):
+    """The median, of this process and its worker together, which other programs hardly move."""
+
+    def used():
+        every = [psutil.Process(), *psutil.Process().children(recursive=True)]
+        return sum(sum(process.cpu_times()[:2]) for process in every)
+
+    taken = []
+    for _ in range(times):
+        start, answer = used(), work(*arguments)
+        taken.append(used() - start)
+    return statistics.median(taken), answer
+
+
+def ours(path, classifiers, timing, pool):
+    """From the file to every figure with its interval, and the checks."""
+    table = build_table(read_sheet(path))
+    roles = propose_roles(table, OUTCOME)
+    predictors = tuple(name for name in roles.predictors if name != TIMING.column)
+    plan = Plan(replace(roles, predictors=predictors, timing=timing), classifiers)
+    assessment = Assessment(run(table, plan, Job(pool)))
+    result_json(assessment)
+    return assessment.result
+
+
+def theirs(path, result):
+    """The out-of-fold risks alone, from the same folds, terms and penalty."""
+    frame, horizon = pd.read_csv(path), TIMING.horizon
+    x = pd.get_dummies(frame[list(result.plan.roles.predictors)])
+    numbers, time = list(x.select_dtypes("number")), frame[TIMING.column]
+    ends = {
+        "time": time.clip(upper=horizon),
+        "event": (frame[OUTCOME] == "yes") & (time <= horizon),
+    }
+    risks = np.empty(result.splits.folds.shape)
+    for repeat, number in result.splits.positions():
+        fold = result.splits.fold(repeat, number, result.target.outcome)
+        rows, learnt = x.astype(float), x[numbers].iloc[fold.train]
+        rows[numbers] = (x[numbers] - learnt.mean()) / learnt.std(ddof=0)
+        # lifelines penalises the mean log-likelihood, on columns that it standardises itself.
+        penalty = 1 / len(fold.train) / rows.iloc[fold.train].var().to_numpy()
+        model = CoxPHFitter(penalizer=penalty)
+        model.fit(rows.assign(**ends).iloc[fold.train], "time", "event")
+        survival = model.predict_survival_function(rows.iloc[fold.test], times=[horizon])
+        risks[repeat, fold.test] = 1 - survival.to_numpy()[0]
+    return risks
+
+
+def main(pool):
+    print("| Table | Cox | lifelines | Ratio | Risks differ by | Timed | Yes/no | Ratio |")
+    for name in ("breast_gbsg.csv", "breast_rotterdam.csv"):
+        path, cox = DATA / "clinical" / name, (ClassifierSpec("cox"),)
+        ours(path, cox, TIMING, pool)  # the worker starts
+        own, result = cpu_seconds(ours, path, cox, TIMING, pool, times=5)
+        other, risks = cpu_seconds(theirs, path, result, times=1)
+        apart = np.abs(risks - result.evaluations["cox"].risks[..., 1]).max()
+        timed, plain = (
+            cpu_seconds(ours, path, default_classifiers(bool(timing)), timing, pool, times=2)[0]
+            for timing in (TIMING, None)
+        )
+        print(
+            f"| {name} | {own:.2f} s | {other:.1f} s | {other / own:.0f} | {apart:.4f} "
+            f"| {timed:.1f} s | {plain:.1f} s | {timed / plain:.2f} |",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    threadpool_limits(1)  # idle threads would count against lifelines
+    workers = Pool(1, warm_up)
+    try:
+        main(workers)
+    finally:
+        workers.close()
