@@ -19,7 +19,7 @@ from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.checks.follow_up import few_at_risk
 from clindesk.engine.data.dataset import patient_numbers
 from clindesk.engine.data.outcomes import Outcomes
-from clindesk.engine.data.patients import patient_columns
+from clindesk.engine.data.patients import identifiers, patient_columns
 from clindesk.engine.data.proposal import MAX_CLASSES
 from clindesk.engine.results.result import Result
 from clindesk.findings import Finding, about_applying, about_setup, ranked
@@ -172,8 +172,8 @@ def _design_findings(
 
 
 def _identifiers(shared: SharedModel, table: Table) -> Iterator[Finding]:
-    others = (c for c in table.columns if c.name not in (shared.outcome, shared.group))
-    if names := tuple(column.name for column in others if column.kind == "identifier"):
+    known = (shared.outcome, shared.group)
+    if names := tuple(column.name for column in identifiers(table) if column.name not in known):
         yield about_setup.IDENTIFIER.found(names)
 
 
@@ -188,4 +188,4 @@ def _reading(shared: SharedModel, table: Table) -> Iterator[Finding]:
 def _codes(table: Table, group: str | None) -> Column | None:
     if group:
         return table.column(group)
-    return next((column for column in table.columns if column.kind == "identifier"), None)
+    return next(iter(identifiers(table)), None)

@@ -10,7 +10,7 @@ from clindesk.engine.applying.applied import Flag
 from clindesk.engine.applying.checks import Notice
 from clindesk.engine.applying.cohort import Cohort
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.engine.data.patients import patient_columns
+from clindesk.engine.data.patients import identifiers, patient_columns
 from clindesk.engine.results.result import Result
 from clindesk.findings import Finding, about_applying
 from clindesk.tables.parsing.words import level_key
@@ -28,8 +28,8 @@ def seen_before(
         what = about_applying.SEEN_PATIENTS if beyond_chance else about_applying.EQUAL_VALUES
         finding = what.found(details={"rows": len(rows)})
         yield finding, [Flag(about_applying.SEEN_PATIENTS.code, "", rows)]
-    identifiers = [column.name for column in training.table.columns if column.kind == "identifier"]
-    for name in dict.fromkeys([shared.group, *patient_columns(training.table), *identifiers]):
+    codes = [column.name for column in identifiers(training.table)]
+    for name in dict.fromkeys([shared.group, *patient_columns(training.table), *codes]):
         if not name:
             continue
         namesakes = _namesakes(training, table, name)
@@ -109,5 +109,6 @@ def _same_values(shared: SharedModel, training: Result, x: np.ndarray) -> tuple[
     # With a few coarse predictors, different patients have equal values all the time.
     chance = np.mean([len(holders[key]) > 1 for key in keys])
     spread = math.sqrt(chance * (1 - chance) * (1 / len(new) + 2 / len(old)))
-    beyond_chance = bool(len(rows) / len(new) > chance + 3 * spread)
+    # A rate of coincidences under one in the training table's size would have left no twins there.
+    beyond_chance = bool(len(rows) / len(new) > max(chance + 3 * spread, 1 / len(old)))
     return (rows if beyond_chance or chance < _TELLING else rows[:0]), beyond_chance

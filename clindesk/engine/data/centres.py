@@ -55,12 +55,15 @@ def names_a_place(name: str) -> bool:
 
 
 def centre_columns(table: Table) -> list[str]:
-    """Columns that are named like a centre, and whose codes many rows share."""
-    return [c.name for c in table.columns if names_a_place(c.name) and _is_shared_code(c)]
+    """The columns of places that have two or more."""
+    return [column.name for column in table.columns if holds_places(column) and column.distinct > 1]
 
 
-def _is_shared_code(column: Column) -> bool:
+def holds_places(column: Column) -> bool:
+    """Whether it is named like a centre, and many rows share each code: those are no patient's."""
+    if not names_a_place(column.name):
+        return False
     values = column.values[~np.isnan(column.values)]
     if column.kind in ("date", "empty") or (values % 1).any() or column.two_values == (0, 1):
         return False
-    return 2 <= column.distinct <= len(values) / _LEAST_ROWS
+    return column.distinct <= len(values) / _LEAST_ROWS

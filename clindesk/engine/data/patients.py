@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from clindesk.engine.data.centres import holds_places
 from clindesk.tables.parsing import words
 from clindesk.tables.parsing.words import MEASURE_WORDS, name_words
 from clindesk.tables.table import Column, Table, folded
@@ -45,9 +46,14 @@ def naming_columns(table: Table, group: str | None) -> set[str]:
     return named - {""}
 
 
+def identifiers(table: Table) -> list[Column]:
+    """The columns of codes, but for those of hospitals."""
+    return [each for each in table.columns if each.kind == "identifier" and not holds_places(each)]
+
+
 def _names_patients(column: Column) -> bool:
     if column.kind in ("identifier", "text"):
-        return True
+        return not holds_places(column)
     filled = len(column.values) - column.missing
     if len(column.levels) > max(_FEW_CATEGORIES, 0.9 * filled) and column.kind == "category":
         return True

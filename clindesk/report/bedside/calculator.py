@@ -39,6 +39,10 @@ _STYLES: dict[str, dict[str, object]] = {
 
 def check_calculable(shared: SharedModel) -> None:
     """Raises `InputError` if this model can have no calculator."""
+    if shared.model.adjustment and shared.model.classifier.traits.has_equation:
+        raise InputError(
+            mark("Once recalibrated, a model of competing events has no equation or calculator.")
+        )
     if not shared.model.has_equation:
         raise InputError(
             mark(

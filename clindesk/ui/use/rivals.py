@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from clindesk.engine.applying.matching import Matching, match_columns
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.data.centres import holds_places
 from clindesk.engine.data.roles import ExistingScore
 from clindesk.study.applying import OtherTable
 from clindesk.text import tr
@@ -20,7 +21,9 @@ def ask_rivals(parent: QWidget, shared: SharedModel, other: OtherTable) -> Match
     found = match_columns(shared, other.plain, matching)
     ends = [found.get(name) for name in shared.ends]
     columns = [each for each in other.plain.columns if each.name not in ends]
-    groupable = [(c.name, c.name) for c in columns if c.kind in ("number", "category")]
+    groupable = [
+        (c.name, c.name) for c in columns if c.kind in ("number", "category") or holds_places(c)
+    ]
     numbers = [(c.name, c.name) for c in columns if c.kind == "number"]
     none = (None, tr("None"))
     directions = [(False, tr("High values mean risk")), (True, tr("Low values mean risk"))]

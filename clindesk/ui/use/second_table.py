@@ -25,8 +25,8 @@ from clindesk.tables.sheet import ReadOptions, Sheet
 from clindesk.tables.table import Table
 from clindesk.text import mark, tr
 from clindesk.ui.controls import dialogs
-from clindesk.ui.controls.layouts import column, row
-from clindesk.ui.controls.widgets import Choice, Label, button, check_box, tip
+from clindesk.ui.controls.layouts import column, holder, row
+from clindesk.ui.controls.widgets import Choice, Label, button, check_box, name_of, tip
 from clindesk.ui.files.exporting import export
 from clindesk.ui.files.reading_options import start_reading
 from clindesk.ui.jobs import Request
@@ -67,6 +67,7 @@ class SecondTable(UseTab):
         self.rows = Choice(tr("Rows to score"), ((rows, tr(text)) for rows, text in _ROWS.items()))
         self.rows.setToolTip(tip(tr("The study kept only some rows. Say which are scored here.")))
         self.rows.chosen.connect(self._choose_rows)
+        self._named_rows = holder(row(name_of(self.rows), self.rows))
         self.rivals_button = button(tr("Subgroups and scores…"), self._choose_rivals)
         self.edit_button = button(tr("Correct the equation…"), self._correct_equation)
         self.appendix = check_box(tr("With appendix"), lambda: None)
@@ -76,7 +77,7 @@ class SecondTable(UseTab):
         actions = row(self.open_button, self.tables, self.remove_button, None, *exports)
         self._options: tuple[QWidget, ...] = (
             self.sheets,
-            self.rows,
+            self._named_rows,
             self.match_button,
             self.rivals_button,
         )
@@ -133,7 +134,7 @@ class SecondTable(UseTab):
             questions = len(asking.unmatched_columns(shared, opened.plain))
             questions += len(asking.unmatched_values(fresh, opened.matching))
             controls[self.sheets] = len(names) > 1
-            controls[self.rows] = any(isinstance(step, KeepRows) for step in shared.steps)
+            controls[self._named_rows] = any(isinstance(step, KeepRows) for step in shared.steps)
             controls[self.match_button] = fresh and 0 < questions <= asking.MOST_QUESTIONS
             controls[self.rivals_button] = fresh and fresh.has_outcome
             controls[self.edit_button] = not shared.has_estimates

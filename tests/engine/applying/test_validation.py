@@ -28,14 +28,14 @@ def applied_to(run, columns, **matching):
 @pytest.mark.parametrize(
     ("condition", "holds"),
     [
-        (KeepRows("hospital", "in", ("North",)), lambda row: row["hospital"] == "North"),
+        (KeepRows("hospital", "in", ("H001",)), lambda row: row["hospital"] == "H001"),
         (KeepRows("year", "<", bound=2020), lambda row: row["year"] < 2020),
     ],
 )
 def test_other_places_and_times_are_scored_and_ineligible_patients_are_counted(
     one_worker, condition, holds
 ):
-    table = patients(200) | {"hospital": ["North", "South"] * 100}
+    table = patients(200) | {"hospital": ["H001"] * 100 + [f"H{n:03}" for n in range(2, 12)] * 10}
     run = run_on(one_worker, table, steps=(condition, KeepRows("age", ">=", bound=50)))
     columns = {name: np.array(cells) for name, cells in table.items()}
     eligible, inside = columns["age"] >= 50, holds(columns)
@@ -54,6 +54,9 @@ def test_other_places_and_times_are_scored_and_ineligible_patients_are_counted(
         codes = {finding.code for finding in applied.findings}
         assert ("seen-patients" in codes) == (rows is not Rows.OUTSIDE)
         assert ("other-setting" in codes) == (rows is Rows.ELIGIBLE)
+        assert all(
+            one.columns == ("patient",) for one in applied.findings if one.code == "seen-codes"
+        )
 
 
 def test_the_runs_subgroups_follow_it_and_a_score_meets_it_on_its_own_rows(trained, tmp_path):
@@ -90,3 +93,10 @@ def test_a_table_of_the_size_asked_for_gives_about_the_width_wanted(trained):
     for at, each in enumerate(small):
         larger = precisions(applied_to(trained, patients(each.needed, 2, "R")).validated)[at]
         assert larger.needed == pytest.approx(each.needed, rel=0.35)
+
+
+def test_a_stray_coincidence_in_a_large_table_is_no_overlap(trained):
+    old, new = patients(), patients(400, 1, "Q")
+    for copies, code in ((2, "equal-values"), (20, "seen-patients")):
+        table = {name: [*old[name][:copies], *new[name][copies:]] for name in new}
+        assert code in {finding.code for finding in applied_to(trained, table).applied.findings}

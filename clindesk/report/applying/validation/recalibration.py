@@ -75,7 +75,7 @@ def _grid(offered: Sequence[ModelUpdate], chosen: ModelUpdate) -> Grid:
     validated = chosen.validated
     columns = (validated.estimates, *(update.estimates for update in offered))
     rows = [(metric_name(m), *(estimate_text(m, each[m]) for each in columns)) for m in _METRICS]
-    rows.insert(3, (tr("Fall in the Brier score"), "", *(benefit_text(u.gain, 3) for u in offered)))
+    rows.insert(3, (tr("Fall in the Brier score"), "", *(benefit_text(u.gain, 4) for u in offered)))
     benefits = (validated.net_benefit(), *(update.net_benefit for update in offered))
     threshold = threshold_text(validated.shared.threshold)
     rows.append(
