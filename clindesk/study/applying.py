@@ -6,6 +6,7 @@ from clindesk.engine.applying.applied import Applied
 from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.applying.matching import Matching
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.data.patients import naming_columns
 from clindesk.engine.results.assessment import Assessment
 from clindesk.study.study import Run, Study, shared_model
 from clindesk.tables.cleaning.recipe import Recipe
@@ -32,7 +33,9 @@ class OtherTable:
             for score in run.result.plan.roles.existing_scores
             if (column := self.plain.find(score.column)) and column.kind == "number"
         )
-        subgroups = tuple(c.name for c in map(self.plain.find, run.reporting.subgroups) if c)
+        found = filter(None, map(self.plain.find, run.reporting.subgroups))
+        naming = naming_columns(self.plain, run.result.plan.roles.group)
+        subgroups = tuple(column.name for column in found if folded(column.name) not in naming)
         own = self.matching
         both = replace(own, subgroups=own.subgroups or subgroups, scores=own.scores or scores)
         return replace(self, matching=both)

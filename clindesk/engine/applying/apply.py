@@ -19,7 +19,7 @@ from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.checks.follow_up import few_at_risk
 from clindesk.engine.data.dataset import patient_numbers
 from clindesk.engine.data.outcomes import Outcomes
-from clindesk.engine.data.patients import identifiers, patient_columns
+from clindesk.engine.data.patients import identifiers, naming_columns, patient_columns
 from clindesk.engine.data.proposal import MAX_CLASSES
 from clindesk.engine.results.result import Result
 from clindesk.findings import Finding, about_applying, about_setup, ranked
@@ -72,7 +72,7 @@ def apply_model(
         findings.append(about_applying.RECALIBRATED_HERE.found())
     elif training is None and shared.published is None:
         findings += same_in_summary(shared, cohort)
-    subgroups = tuple(_extra(shared, read, name) for name in matching.subgroups)
+    subgroups = tuple(_subgroup(shared, read, name) for name in matching.subgroups)
     score_columns = tuple(_score_column(shared, read, each.column) for each in matching.scores)
     return Applied(
         key=shared.model.key,
@@ -105,6 +105,14 @@ def _extra(shared: SharedModel, read: Replayed, name: str) -> Column:
             mark("“{column}” is part of the outcome. Choose another column."), column=name
         )
     return (read.table.find(known) if known else None) or read.own_column(name)
+
+
+def _subgroup(shared: SharedModel, read: Replayed, name: str) -> Column:
+    if folded(name) in naming_columns(read.plain, read.found.get(shared.group or "")):
+        raise InputError(
+            mark("“{column}” may identify patients, so it cannot make subgroups."), column=name
+        )
+    return _extra(shared, read, name)
 
 
 def _score_column(shared: SharedModel, read: Replayed, name: str) -> Column:

@@ -83,8 +83,9 @@ def test_the_runs_subgroups_follow_it_and_a_score_meets_it_on_its_own_rows(train
     save_study(study_of(run.with_external(done.applied)), tmp_path / "study")
     (kept,) = load_study(tmp_path / "study").runs[0].external
     assert Scored(done.shared, kept).json() == found
-    with pytest.raises(InputError):
-        applied_to(run, new, subgroups=("disease",))
+    for name in ("disease", "patient"):
+        with pytest.raises(InputError):
+            applied_to(run, new, subgroups=(name,))
 
 
 def test_a_table_of_the_size_asked_for_gives_about_the_width_wanted(trained):
