@@ -51,7 +51,7 @@ def _out_of_bag(result: Result, key: str, job: Job) -> OutOfBag:
 def _bagged_scores(fitter: Fitter, settings: Settings, metric: str) -> np.ndarray:
     whole, outcome = fitter.splits.whole(), fitter.target.outcomes
     part = fitter.prepared(Forest.key, whole.train, whole.test, outcome, settings)
-    training = fitter.training(Forest.key, part.train, whole.train, outcome[None])
+    training = fitter.training(Forest.key, part, whole.train, outcome[None])
     scores = []
     for risks in Forest().out_of_bag(training, own_settings(settings), _sizes(settings)):
         rows = np.flatnonzero(~np.isnan(risks[:, 0]))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -36,6 +37,17 @@ class Preparation:
         for at, term in enumerate(self.terms):
             kinds.setdefault(type(term), []).append(at)
         return {kind: (own, [self.terms[at] for at in own]) for kind, own in kinds.items()}
+
+    def mirrors(self, predictors: tuple[Predictor, ...]) -> tuple[int, ...]:
+        """Features that are the second category of two, and come straight after the first."""
+        if self.components is not None:
+            return ()
+        positions, terms = self._by_kind.get(Category, ((), ()))
+        return tuple(
+            at
+            for at, (first, second) in zip(positions[1:], pairwise(terms), strict=True)
+            if first.predictor == second.predictor and len(predictors[first.predictor].levels) == 2
+        )
 
     def filled(self, x: np.ndarray) -> np.ndarray:
         """Rows × predictors, with a value in every empty cell."""

@@ -63,9 +63,7 @@ class Fitter:
         )
         return self._projected(selected, train, test, int(pca)) if pca else selected
 
-    def training(
-        self, key: str, features: np.ndarray, train: np.ndarray, outcomes: Outcomes
-    ) -> Training:
+    def training(self, key: str, part: Prepared, train: np.ndarray, outcomes: Outcomes) -> Training:
         """`outcomes` is vectors × training rows. If a class is absent, there is one vector."""
         patients = None
         if self.dataset.grouped:
@@ -75,7 +73,10 @@ class Fitter:
             labels = _renumbered(labels[0])[1][None]
         classes, seed = int(labels[0].max()) + 1, self.plan.validation.seed
         weights = self.weights(key, outcomes)
-        return Training(features, labels, classes, seed, weights, patients, outcomes.follow_up)
+        mirrors = part.preparation.mirrors(self.dataset.predictors)
+        return Training(
+            part.train, labels, classes, seed, weights, patients, outcomes.follow_up, mirrors
+        )
 
     def weights(self, key: str, outcomes: Outcomes) -> np.ndarray | None:
         """Vectors × rows, for censoring and for balancing, which gives every class the same total.
@@ -128,7 +129,7 @@ class Fitter:
         learnt = _renumbered(outcome.for_learning[0])[0]
         arrays = {}
         if len(learnt) > 1 and part.train.shape[1]:
-            training = self.training(key, part.train, train, outcome)
+            training = self.training(key, part, train, outcome)
             arrays = dict(CLASSIFIERS[key].fit(training, own_settings(settings)))
         model = Model(
             key,
@@ -181,7 +182,7 @@ class Fitter:
         part = self.prepared(key, train, test, outcomes[0], candidates[0])
         scores = None
         if len(learnt) > 1 and part.train.shape[1]:
-            training = self.training(key, part.train, train, trained)
+            training = self.training(key, part, train, trained)
             own = [own_settings(settings) for settings in candidates]
             scores = CLASSIFIERS[key].score_many(training, own, part.test)
         shape = (len(candidates), len(outcomes), len(test), classes)

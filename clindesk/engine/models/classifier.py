@@ -27,6 +27,7 @@ class Training:
     weights: np.ndarray | None = None  # vectors × rows; 0 for a censored row
     patients: np.ndarray | None = None  # rows, integers from 0 with no gaps
     follow_up: FollowUp | None = None  # vectors × rows
+    mirrors: tuple[int, ...] = ()  # features that are 1 minus the one before, in every patient
 
     def only(self, vector: int) -> "Training":
         chosen = slice(vector, vector + 1)
@@ -41,7 +42,8 @@ class Training:
         if patients is not None:
             patients = np.unique(patients[kept], return_inverse=True)[1]
         outcomes, weights = self.outcomes[:1, kept], self.weights[:1, kept]
-        return Training(self.x[kept], outcomes, self.classes, self.seed, weights, patients)
+        kept_rows = Training(self.x[kept], outcomes, self.classes, self.seed, weights, patients)
+        return replace(kept_rows, mirrors=self.mirrors)
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,10 @@ class FastPath(ABC):
 
     def covers(self, training: Training) -> bool:
         """Whatever it does not cover goes to scikit-learn."""
+        return True
+
+    def suits(self, settings: Any) -> bool:
+        """Likewise, for values of the settings that it honours."""
         return True
 
     @abstractmethod
@@ -158,7 +164,7 @@ class Classifier(ABC):
         """Fit to the first outcome vector. `settings` names every parameter."""
         if self._must_drop_rows(training):
             training = training.weighed_rows()
-        if path := self._fast_path_for(training):
+        if (path := self._fast_path_for(training)) and path.suits(settings):
             return path.fit(training, settings)
         weights = {} if training.weights is None else {"sample_weight": training.weights[0]}
         estimator = self.estimator(settings, training.seed)
@@ -174,8 +180,10 @@ class Classifier(ABC):
             each = (training.only(at).weighed_rows() for at in range(len(training.outcomes)))
             return np.concatenate([self.score_many(one, candidates, x) for one in each], axis=1)
         path = self._fast_path_for(training)
-        if path and (scores := path.score_many(training, candidates, x)) is not None:
-            return scores
+        if path and all(map(path.suits, candidates)):
+            scores = path.score_many(training, candidates, x)
+            if scores is not None:
+                return scores
         singles = [training.only(vector) for vector in range(len(training.outcomes))]
         return np.array(
             [[self.score(self.fit(one, settings), x) for one in singles] for settings in candidates]

@@ -28,6 +28,8 @@ kernel = _compiler()
 vector_kernel = _compiler(fastmath=_REORDER)
 # For those that allocate nothing: counting references to their arrays would cost more than they do.
 inner_kernel = _compiler(fastmath=_REORDER, _nrt=False, no_cpython_wrapper=True)
+# The same, with every operation rounded as it is written.
+exact_kernel = _compiler(_nrt=False, no_cpython_wrapper=True)
 
 
 @intrinsic

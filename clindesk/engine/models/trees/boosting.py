@@ -7,10 +7,26 @@ from typing import Any
 import numpy as np
 
 from clindesk.engine.models import outputs
-from clindesk.engine.models.classifier import Arrays, Classifier
+from clindesk.engine.models.classifier import Arrays, Classifier, FastPath, Training
 from clindesk.engine.models.parameters import Parameter, Settings, Space
 from clindesk.engine.models.trees import nodes
 from clindesk.text import mark
+
+_DEEPEST = 6  # deeper trees nearly always hold a tie
+
+
+class CompiledBoosting(FastPath):
+    """Grows scikit-learn's very trees, from columns that are sorted once."""
+
+    settings = ("n_estimators", "learning_rate", "max_depth", "min_samples_leaf")
+
+    def suits(self, settings: Any) -> bool:
+        return bool((settings["max_depth"] or math.inf) <= _DEEPEST)
+
+    def fit(self, training: Training, settings: Settings) -> Arrays:
+        from clindesk.engine.models.trees import boosting_path
+
+        return boosting_path.fit(training, settings)
 
 
 class Boosting(Classifier):
@@ -36,6 +52,7 @@ class Boosting(Classifier):
         nodes.min_leaf(10),
     )
     colour = 6
+    fast_path = CompiledBoosting()
 
     def space(self, features: int) -> Space:
         return {"max_depth": (1, 2, 3)}
@@ -69,9 +86,14 @@ class Boosting(Classifier):
     def seconds(
         self, rows: int, features: int, classes: int, candidates: Sequence[Any], vectors: int
     ) -> float:
-        level = 5.5e-9 * rows * features * math.log2(rows + 1)
-        one_class = sum(
-            each["n_estimators"] * (1.3e-3 + level * nodes.usual_depth(rows, each))
-            for each in candidates
-        )
+        def one_tree(settings: Settings) -> float:
+            depth = nodes.usual_depth(rows, settings)
+            sorting = 6e-4 + 5.5e-9 * rows * features * math.log2(rows + 1) * depth
+            if not CompiledBoosting().suits(settings):
+                return 2 * sorting
+            tallying = 1e-5 + rows * (2e-8 + 2e-9 * features * depth)
+            # The deeper a tree, the likelier a tie, which scikit-learn must settle.
+            return tallying + sorting * min(1, 2**depth / 200 * min(1, 1000 / rows))
+
+        one_class = sum(each["n_estimators"] * one_tree(each) for each in candidates)
         return vectors * one_class * (classes if classes > 2 else 1)

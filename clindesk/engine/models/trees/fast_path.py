@@ -91,7 +91,7 @@ class _Grower:
     def __init__(self, training: Training) -> None:
         self.training = training
         rows, place = distinct(training.x)
-        self.table = _ranked(single_precision(rows.T))
+        self.table = ranked(single_precision(rows.T))
         patients = np.arange(len(place)) if training.patients is None else training.patients
         self.patient_of = patients.astype(np.uint32)
         self.visits = np.bincount(patients)
@@ -131,7 +131,7 @@ class _Grower:
             yield _Grove(roots, _Nodes(*(each[:made] for each in nodes)), bags)
 
 
-def _ranked(columns: np.ndarray) -> tuple:
+def ranked(columns: np.ndarray) -> tuple:
     """Each value's rank in its column; all the columns' distinct values, and where each starts."""
     order = columns.argsort(axis=1)
     order += np.arange(0, columns.size, columns.shape[1])[:, None]
