@@ -74,6 +74,15 @@ def test_the_recommended_model_does_as_quoted_on_new_patients(job, truth, simple
     assert share(assessment, Recipe(), key).auc == quoted
 
 
+def test_the_quoted_interval_is_newcombes_with_its_variance_doubled(job):
+    assessment = assessed(job, "linear", "logistic", "tree")
+    quoted, (n, m) = assessment.estimate(assessment.quoted, "auc"), assessment.target.counts
+    for end in (quoted.low, quoted.high):
+        shape = 1 + ((m + n) / 2 - 1) * ((1 - end) / (2 - end) + end / (1 + end))
+        error = math.sqrt(2 * end * (1 - end) * shape / (m * n))
+        assert abs(quoted.value - end) == pytest.approx(1.96 * error, rel=0.01)
+
+
 def test_noise_gets_no_model_and_no_equation_and_its_test_stops_early(job):
     assessment = assessed(job, "null", "logistic", "tree", test_within=math.inf)
     test = assessment.result.permutations[BEST_OF_ALL]

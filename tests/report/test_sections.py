@@ -10,7 +10,7 @@ from clindesk.engine.metrics.curves import IntervalCurve, calibration_points
 from clindesk.engine.metrics.estimates import estimate
 from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.metrics.predictions import Predictions
-from clindesk.engine.metrics.registry import METRICS
+from clindesk.engine.metrics.registry import metrics_for
 from clindesk.engine.results.subgroups import levels, subgroups
 from clindesk.report.blocks import Grid
 from clindesk.report.figures.curves import Series, roc_plot
@@ -194,7 +194,7 @@ def test_every_measure_is_listed_for_everyone_with_help(assessed):
     grids = [g for g in of_kind(measures_section(assessed("scores")), Grid) if g.row_help]
     assert sum(len(grid.header) - 1 for grid in grids) == 6
     assert {(len(grid.rows), len(grid.row_help)) for grid in grids} == {
-        (len(METRICS), len(METRICS))
+        (len(metrics_for(None)),) * 2
     }
 
 

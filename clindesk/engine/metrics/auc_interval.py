@@ -63,6 +63,8 @@ def _allowance(auc: Linear, sample: Sample, by_chance: float) -> Callable[[float
     """
     if sample.predictions.fixed:
         return lambda _: 1.0
+    if sample.predictions.chosen:  # another table might also have led to another classifier
+        return lambda _: ALLOWANCE
     least = _LEAST_WITH_REPEATS if len(auc.influence) > 1 else _LEAST_WITH_ONE
     variance = sample.variance(auc.influence)
     agreement = sample.variance(auc.influence.mean(0)) / variance if variance else 1.0

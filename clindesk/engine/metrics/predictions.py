@@ -25,6 +25,7 @@ class Predictions:
     # Rows: sampling weights with a mean of about 1. At 0 a row's outcome is unknown, and ignored.
     weights: np.ndarray | None = None
     uneven: bool = False  # folds are centres: each one's AUC counts by its precision
+    chosen: bool = False  # each fold picked its own classifier
     follow_up: FollowUp | None = None  # set it through `followed`
 
     def followed(self, follow_up: FollowUp | None) -> "Predictions":

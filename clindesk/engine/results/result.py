@@ -117,6 +117,7 @@ class Result:
             fixed=self.plan.validation.scheme.one_test_set,
             pooled=self.splits.pooled,
             uneven=self.plan.validation.scheme.uneven_folds,
+            chosen=key == SELECTION,
         ).followed(dataset.target.outcomes[tested].follow_up)
         existing = self.existing_score(key)
         if existing is None:

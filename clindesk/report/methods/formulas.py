@@ -40,8 +40,8 @@ def _cross_validated() -> Iterator[tuple[str, str]]:
         tr("AUC"),
         tr(
             "Every θ with (AUC − θ)² ≤ z²·a(θ)·D·V(θ), where a(θ) = b + (2 − b)·r² / "
-            "(1 + (θ − ½)² / (z²·D·V(½))). b is 7/5 with repeats and 17/10 without. r is v for "
-            "the influences averaged over the repeats, divided by v."
+            "(1 + (θ − ½)² / (z²·D·V(½))). b is 7/5 with repeats, 17/10 without, and 2 for "
+            "the nested choice. r is v for the influences averaged over the repeats, divided by v."
         ),
     )
     yield (
