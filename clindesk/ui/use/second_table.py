@@ -82,6 +82,8 @@ class SecondTable(UseTab):
             self.rivals_button,
         )
         self._options += (self.edit_button, self.apply_button)
+        for each in self._options:  # never all at once, which would widen the window
+            each.hide()
         details = row(self._status, *self._options)
         details.setStretchFactor(self._status, 1)
         top = column(actions, details, spacing=6)
