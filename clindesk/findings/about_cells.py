@@ -102,6 +102,15 @@ POSSIBLE_IDENTIFIER = Definition(
     ),
     remedies=lambda f: [_step(f, tr("It is a code"), "SetKind", "identifier"), _as_numbers(f)],
 )
+POSSIBLE_DATES = Definition(
+    "possible-dates",
+    "warning",
+    mark(
+        "Does {columns} hold dates? Its numbers are those that a spreadsheet shows for dates that "
+        "have lost their format. For now it is a measurement, which may be used as a predictor."
+    ),
+    remedies=lambda f: [_step(f, tr("They are dates"), "SetKind", "date"), _as_numbers(f)],
+)
 DETECTION_LIMIT = Definition(
     "detection-limit",
     "note",

@@ -20,7 +20,8 @@ _XLSX_ROWS, _XLSX_COLUMNS = 1_048_576, 16_384
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 # Signs alone (+, ++, +/-), a signed number, or a formatted range of numbers: none calls anything.
 _HARMLESS = re.compile(
-    r"[+\-/ ]+|[+-][\d.,]+(?:[eE][+-]?\d+)?%?(?: \(?-?[\d.,]*%? ?[a-z]{1,2} -?[\d.,]+%?\)?)?"
+    r"[+\-/ ]+|[+-][\d.,]+(?:[eE][+-]?\d+)?%?"
+    r"(?: \(?(?:da )?-?[\d.,]*%? ?[a-z]{1,2} -?[\d.,]+%?\)?)?"
 )
 
 

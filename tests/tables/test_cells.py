@@ -105,6 +105,12 @@ def test_day_counts_are_dates_only_under_a_date_name(read_cells, cells):
     assert read_cells([45322, 45000], name="cost").column("cost").kind == "number"
 
 
+@pytest.mark.parametrize(("apart", "asked"), [(37, True), (3701, False)])
+def test_many_day_counts_under_any_name_are_a_question(read_cells, apart, asked):
+    table = read_cells([44000 + apart * (n * n % 11) for n in range(20)], name="seen")
+    assert [finding.code for finding in table.findings] == ["possible-dates"] * asked
+
+
 @pytest.mark.parametrize(
     ("written", "meant", "findings"),
     [

@@ -21,6 +21,7 @@ from clindesk.tables.parsing.kinds import (
     is_redcap_own,
     kind_of_codes,
     kind_of_text,
+    may_be_days,
     may_identify,
     numbers_identify,
 )
@@ -138,7 +139,10 @@ class ColumnReader:
         values = self.numbers.values[self.entries]
         present = values[~np.isnan(values)]
         if kind is None and not numbers_identify(self.name, present):
-            if not (self.numbers.units or self.settings.unit) and may_identify(self.name, present):
+            bare = not (self.numbers.units or self.settings.unit)
+            if bare and may_be_days(present):
+                self.findings.append(about_cells.POSSIBLE_DATES.found((self.name,)))
+            elif bare and may_identify(self.name, present):
                 self.findings.append(about_cells.POSSIBLE_IDENTIFIER.found((self.name,)))
             return self._as_numbers()
         self._report_doubtful_numbers()

@@ -15,6 +15,7 @@ _CLOCK_TIME = re.compile(r"\d\d?:\d\d(:\d\d)?")
 _PRESSURE = re.compile(r"(\d{2,3}) ?/ ?(\d{2,3})(?: ?mm ?hg)?", re.IGNORECASE)
 _REDCAP_LABELS = ("Event Name", "Repeat Instrument", "Repeat Instance", "Data Access Group")
 _MANY = 10  # more distinct values than a list of categories usually has
+_FIRST_DAY, _LAST_DAY = 32874, 51135
 
 
 def _named_as_identifier(named: frozenset[str], distinct: int, filled: int) -> bool:
@@ -104,6 +105,14 @@ def may_identify(name: str, values: np.ndarray) -> bool:
     return values.min() >= 0 and bool(
         named & words.SERIAL_WORDS or in_order or _of_one_length(values)
     )
+
+
+def may_be_days(values: np.ndarray) -> bool:
+    """Whether all are what a spreadsheet shows for dates of 1990 to 2039 that lost their format."""
+    if len(values) < _MANY or not _FIRST_DAY <= values[0] <= _LAST_DAY:
+        return False
+    whole = not (values % 1).any() and (values % 10).any()
+    return bool(whole and _FIRST_DAY <= values.min() < values.max() <= _LAST_DAY)
 
 
 def _of_one_length(values: np.ndarray) -> bool:
