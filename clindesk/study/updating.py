@@ -107,7 +107,7 @@ def update(study: Study, sheet: Sheet, progress: Progress = lambda _: None) -> U
             for column in table.columns
             if (before := study.table.find(column.name)) and before.kind != column.kind
         },
-        new_levels=dict(_new_levels(study.table, table, group)),
+        new_levels=dict(_new_levels(study.table, table, plan)),
         lost_roles=tuple(name for key, name in _used(plan).items() if key not in _used(carried)),
         lapses=tuple(lapses),
         idle=idle,
@@ -267,15 +267,16 @@ def _used(plan: Plan | None) -> dict[str, str]:
     return {folded(name): name for name in names}
 
 
-def _new_levels(old: Table, new: Table, group: str | None) -> Iterator[tuple[str, tuple[str, ...]]]:
-    naming = naming_columns(new, group)
+def _new_levels(old: Table, new: Table, plan: Plan | None) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Of categories, and of the numbers that serve as such: the outcome, and yes/no columns."""
+    naming = naming_columns(new, plan.roles.group if plan else None)
+    outcome = plan and old.column(plan.roles.outcome)
     for column in new.columns:
         before = old.find(column.name)
-        if (
-            before
-            and before.kind == column.kind == "category"
-            and folded(column.name) not in naming
-        ):
-            known = set(map(level_key, before.levels))
-            if levels := tuple(level for level in column.levels if level_key(level) not in known):
+        if not before or before.kind != column.kind or folded(column.name) in naming:
+            continue
+        if before.kind == "category" or before.two_values or before is outcome:
+            known = set(map(level_key, before.as_classes()[0]))
+            labels = column.as_classes()[0]
+            if levels := tuple(label for label in labels if level_key(label) not in known):
                 yield column.name, levels

@@ -79,6 +79,13 @@ def test_steps_that_no_longer_apply_are_named_and_dropped(ward):
     assert found.study.plan.roles.predictors == ("weight", "height", "age", "noise", "ward")
 
 
+def test_a_new_code_is_a_new_category_where_numbers_are_classes():
+    frame = patients(60).assign(smoker=[0, 1] * 30, outcome=[0, 1, 2] * 20)
+    old = study_on(frame)
+    frame.loc[0, ["smoker", "outcome", "age"]] = 9
+    assert update(old, sheet_of(frame)).new_levels == {"outcome": ("9",), "smoker": ("9",)}
+
+
 def test_a_correction_never_lands_on_another_visit():
     frame = pd.DataFrame({"patient": np.repeat([f"P{n}" for n in range(20)], 3)}).join(patients(60))
     old = study_on(frame.drop([3]), EditCell(FIRST_ROW + 3, "age", 33.0))  # the frame's row 4

@@ -10,6 +10,7 @@ from clindesk.text import set_language
 
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "\t=1", "-cmd|' /C calc'!A0"]
 HARMLESS = [
+    "-0,35 (da -1,68 a 1,15)",
     "+",
     "-",
     "-1",
