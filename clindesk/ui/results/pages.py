@@ -103,7 +103,7 @@ def _confusion(v: View) -> list[Block]:
 
 def _subgroups_and_centres(v: View) -> list[Block]:
     """Subgroups come first, under the controls that choose them."""
-    elsewhere = (centres_section(v.assessment), drift_section(v.assessment))
+    elsewhere = (drift_section(v.assessment), centres_section(v.assessment))
     if v.assessment.reporting.subgroups:
         return _joined(subgroups_section(v.assessment), *elsewhere)
     return _joined(*elsewhere) or _subgroups_to_try(v)
