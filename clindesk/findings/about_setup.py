@@ -337,13 +337,20 @@ BALANCED_RISKS = Definition(
     ),
     remedies=lambda f: [StopBalancing(tr("Turn balancing off"))],
 )
+_SCORE_LEFT_EMPTY = by_rows(
+    "The existing score {column} is empty in {n} row. It is judged, and compared with the "
+    "models, on the other rows.",
+    "The existing score {column} is empty in {n} rows. It is judged, and compared with the "
+    "models, on the other rows.",
+)
+_SCORE_FILLED = by_rows(
+    "The existing score {column} is empty in {n} row, which this earlier run filled with the "
+    "median. That is unfair to the score: press Run to judge it on the rows that have it.",
+    "The existing score {column} is empty in {n} rows, which this earlier run filled with the "
+    "median. That is unfair to the score: press Run to judge it on the rows that have it.",
+)
 MISSING_SCORE = Definition(
     "missing-score",
     "note",
-    by_rows(
-        "The existing score {column} is empty in {n} row. It is judged, and compared with the "
-        "models, on the other rows.",
-        "The existing score {column} is empty in {n} rows. It is judged, and compared with the "
-        "models, on the other rows.",
-    ),
+    lambda f: (_SCORE_FILLED if f.details.get("filled") else _SCORE_LEFT_EMPTY)(f),
 )

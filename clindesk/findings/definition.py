@@ -62,7 +62,7 @@ class Finding:
 Sentence = str | Callable[[Finding], str]  # marked, for `Finding.filled`; or worked out
 
 
-def by_rows(one: str, many: str) -> Sentence:
+def by_rows(one: str, many: str) -> Callable[[Finding], str]:
     """Singular or plural by the detail `rows`, a count, which fills `{n}`."""
     return lambda finding: trn(one, many, finding.details["rows"], **finding.values())
 

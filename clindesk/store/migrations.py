@@ -42,12 +42,25 @@ def _one_metric_and_no_margin(fields: Fields, arrays: Sequence[np.ndarray]) -> F
     return fields | {"tune_by": fields["metric"], "margin": 0.0}
 
 
+def _scores_filled(fields: Fields, arrays: Sequence[np.ndarray]) -> Fields:
+    """So that its figures stay those that were reported from it."""
+    return fields | {"scores_filled": True}
+
+
+def _says_that_score_was_filled(fields: Fields, arrays: Sequence[np.ndarray]) -> Fields:
+    if fields["code"] == "missing-score":
+        fields["details"]["pairs"].append(["filled", True])
+    return fields
+
+
 # By the version that they start from, then by tag.
 _MIGRATIONS: dict[int, dict[str, Migration]] = {
     1: {
         "Validation": _scheme_with_its_settings,
         "Preparation": _terms_from_arrays,
         "Plan": _one_metric_and_no_margin,
+        "Result": _scores_filled,
+        "Finding": _says_that_score_was_filled,
     },
 }
 

@@ -57,7 +57,9 @@ def reproduced(old: Result, new: Result) -> Reproduction:
         and np.array_equal(old.splits.blocks, new.splits.blocks)
     )
     before, after = _risks(old), _risks(new)
-    shared = before.keys() & after.keys() if same_splits else ()
+    shared = before.keys() & after.keys() if same_splits else set()
+    if old.scores_filled:  # such a score is now judged on other rows, which no setting undoes
+        shared = {key for key in shared if new.judged(key).all()}
     return Reproduction(
         same_splits,
         before.keys() == after.keys(),
@@ -72,6 +74,4 @@ def reproduced(old: Result, new: Result) -> Reproduction:
 
 def _risks(result: Result) -> dict[str, np.ndarray]:
     keys = (*result.competitors, SELECTION) if result.selection else result.competitors
-    # The first release mapped a score with empty cells to other risks, which no setting keeps.
-    whole = (key for key in keys if result.judged(key).all())
-    return {key: result.predictions(key).risks for key in whole}
+    return {key: result.predictions(key).risks for key in keys}

@@ -45,6 +45,7 @@ class Result:
     permutations: Mapping[str, Permutation] = field(default_factory=dict)
     diagnostics: tuple[Diagnostic, ...] = ()
     reduced: Reduced | None = None
+    scores_filled: bool = False  # format 1 gave an existing score's empty cells its median
 
     @cached_property
     def dataset(self) -> Dataset:
@@ -123,6 +124,7 @@ class Result:
         if existing is None:
             return common
         values = score_values(self.table, dataset, existing)
+        values = np.where(np.isnan(values), np.nanmedian(values), values)
         score = replace(
             common,
             outcome=(common.outcome == dataset.target.positive).astype(int),
@@ -136,7 +138,7 @@ class Result:
     def judged(self, key: str) -> np.ndarray:
         """Tested rows: whether `predictions` has them. An existing score may have empty cells."""
         existing, tested = self.existing_score(key), self.splits.tested
-        if existing is None:
+        if existing is None or self.scores_filled:
             return np.ones(len(tested), bool)
         return ~np.isnan(score_values(self.table, self.dataset, existing)[tested])
 

@@ -7,7 +7,6 @@ import pytest
 from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.data.personal import Personal
 from clindesk.engine.data.roles import Roles
-from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.reporting import Answers, Reporting
 from clindesk.engine.spec.plan import ClassifierSpec
 from clindesk.report.applying.model_card import disclosures, model_blocks
@@ -19,6 +18,7 @@ from clindesk.study.study import shared_model
 from clindesk.tables.cleaning import recipe as steps
 from clindesk.text import InputError
 from tests.engine.applying.clinic import patients, run_on, sheet_of
+from tests.engine.making import YES_NO_CLASSIFIERS
 
 ROWS = 83  # a length that no other array would have
 
@@ -33,10 +33,10 @@ def everything(one_worker):
         steps.IncludeRows((2,)),
     )
     roles = Roles("disease", "sì", ("age", "glucose", "city"))
-    return run_on(one_worker, columns, CLASSIFIERS, cleaning, roles=roles)
+    return run_on(one_worker, columns, YES_NO_CLASSIFIERS, cleaning, roles=roles)
 
 
-@pytest.mark.parametrize("key", CLASSIFIERS)
+@pytest.mark.parametrize("key", YES_NO_CLASSIFIERS)
 def test_a_model_file_scores_as_fitted_and_names_no_patient(everything, key, tmp_path):
     shared, path, sheet = shared_model(everything, key), tmp_path / "m", sheet_of(patients(9, 1))
     save_model(shared, path)
