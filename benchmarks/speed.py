@@ -1,6 +1,6 @@
-"""The product's whole job beside the usual scikit-learn recipe, then the window, then scale.
+"""Whole jobs beside the usual scikit-learn recipe and the first release; the window; scale.
 
-CLINDESK_DATA=FOLDER python benchmarks/speed.py [ratios] [window] [scale] [--only TEXT]
+CLINDESK_DATA=FOLDER python benchmarks/speed.py [ratios] [release] [window] [scale] [--only TEXT]
 """
 
 import argparse
@@ -10,13 +10,13 @@ import subprocess
 import sys
 from pathlib import Path
 
-PARTS = ("ratios", "window", "scale")
+PARTS = ("ratios", "release", "window", "scale")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
-    parser.add_argument("--only", default="", help="just the cases whose name holds this")
+    parser.add_argument("--only", default="", help="just the cases whose name holds this; or A;B")
     options = parser.parse_args()
     if "CLINDESK_DATA" not in os.environ:
         parser.error("set CLINDESK_DATA to the folder of public tables")

@@ -1,6 +1,5 @@
 """How many times faster each job is than Pipeline and ColumnTransformer on the same folds."""
 
-import statistics
 import sys
 import warnings
 
@@ -13,7 +12,8 @@ from sklearn.model_selection import GridSearchCV, cross_validate, permutation_te
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC, LinearSVC
-from speed_jobs import CLEVELAND, WILMS, timed, whole_job
+from speed_clock import pair, timed, until_quiet, wanted
+from speed_jobs import CLEVELAND, WILMS, whole_job
 
 from clindesk.engine.fitting.warm_up import warm_up
 from clindesk.engine.models.registry import CLASSIFIERS
@@ -25,6 +25,7 @@ from clindesk.jobs.pool import Pool, all_cores
 
 ONCE = Validation(StratifiedKFold(repeats=1))
 PILOT_SECONDS = 3
+TABLES = {"Cleveland": CLEVELAND, "Wilms": WILMS}
 
 
 def one(key, **settings):
@@ -33,13 +34,13 @@ def one(key, **settings):
 
 # Each job's settings, and its targets on Cleveland and on Wilms.
 JOBS = {
-    "Logistic regression, 999 shuffles": (one("logistic", permutations=999), 400, 150),
-    "Logistic regression, nested grid": (one("logistic", search=GRID), 40, 15),
-    "Forest of 100 trees, 99 shuffles": (one("forest", permutations=99), 25, 8),
+    "Logistic regression, 999 shuffles": (one("logistic", permutations=999), 1000, 150),
+    "Logistic regression, nested grid": (one("logistic", search=GRID), 60, 15),
+    "Forest of 100 trees, 99 shuffles": (one("forest", permutations=99), 35, 8),
     "Decision tree, 999 shuffles": (one("tree", permutations=999), 40, 10),
     "MLP, 199 shuffles": (one("mlp", permutations=199), 15, 5),
     "RBF SVM, nested grid": (one("svm-rbf", search=GRID), 8, 2),
-    "Default comparison, nested selection": ({"classifiers": default_classifiers()}, 10, 4),
+    "Default comparison, nested selection": ({"classifiers": default_classifiers()}, 30, 4),
 }
 # The recipe keeps scikit-learn's own, looser tolerances, which are quicker than ClinDesk's.
 USUAL = {"logistic": LogisticRegression, "svm-linear": LinearSVC, "svm-rbf": SVC}
@@ -91,12 +92,12 @@ class Recipe:
         return GridSearchCV(self.pipeline(self.models[0]), grid, scoring="roc_auc", cv=self.inner)
 
     def seconds(self):
-        """Its time at the better `n_jobs`, and its AUC."""
+        """Its wall and CPU time at the better `n_jobs`, and its AUC."""
         if self.result.plan.permutations:
             return self._shuffles()
         pilot = self.folds[: all_cores()]
         self.validate(self.pipeline(self.models[0]), -1, pilot)  # starts joblib's workers
-        jobs = min((1, -1), key=lambda n: timed(self.validate, self.nested(), n, pilot)[0])
+        jobs = min((1, -1), key=lambda n: timed(self.validate, self.nested(), n, pilot)[0][0])
         return timed(self._compare, jobs)
 
     def seconds_at_equal_tolerance(self):
@@ -118,7 +119,7 @@ class Recipe:
         pipeline, cores = self.pipeline(self.models[0]), all_cores()
         self.validate(pipeline, -1)  # starts joblib's workers
         serial, auc = timed(self.validate, pipeline, 1)
-        few = cores * max(2, round(PILOT_SECONDS / serial))
+        few = cores * max(2, round(PILOT_SECONDS / serial[0]))
 
         def test():
             permutation_test_score(
@@ -131,7 +132,7 @@ class Recipe:
                 n_jobs=-1,
             )
 
-        each = min(serial, (timed(test)[0] - serial) / few)  # the real outcome is scored serially
+        each = np.minimum(serial, (timed(test)[0] - serial) / few)  # the real one runs serially
         return serial + each * self.result.plan.permutations, auc
 
 
@@ -154,37 +155,25 @@ class InnerFolds:
 def main(only):
     warnings.simplefilter("ignore")
     pool = Pool(warm_up=warm_up)
-    print("\nJob | Table | ClinDesk, s | Recipe, s | Ratio | Target | AUC, ClinDesk | AUC, recipe")
-    for name, (settings, *targets) in JOBS.items():
-        for label, source, target in zip(
-            ("Cleveland", "Wilms"), (CLEVELAND, WILMS), targets, strict=True
-        ):
-            if only.lower() not in f"{name} {label}".lower():
+    whole_job(CLEVELAND, {"classifiers": default_classifiers()}, pool)
+    until_quiet()
+    print("\nJob | ClinDesk, s (CPU) | Recipe, s (CPU) | Ratio (CPU) | Target | AUC, each")
+    for job, (settings, *targets) in JOBS.items():
+        for (table, source), target in zip(TABLES.items(), targets, strict=True):
+            if not wanted(name := f"{table}: {job}", only):
                 continue
-            whole_job(
-                source,
-                {
-                    "classifiers": settings["classifiers"],
-                    "validation": Validation(StratifiedKFold(folds=2, repeats=1)),
-                    "permutations": 1,
-                },
-                pool,
-            )
-            first, a = timed(whole_job, source, settings, pool)
-            again = [
-                timed(whole_job, source, settings, pool)[0] for _ in range(4 if first < 2 else 0)
-            ]
-            ours = statistics.median([first, *again])
-            recipe = Recipe(source, a.result)
+            ours, assessment = timed(whole_job, source, settings, pool, at_least=2)
+            result = assessment.result
+            recipe = Recipe(source, result)
             theirs, auc = recipe.seconds()
-            own_auc = a.estimate(SELECTION if a.result.selection else a.best, "auc").value
+            own = assessment.estimate(SELECTION if result.selection else result.pick, "auc").value
             print(
-                f"{name} | {label} | {ours:.3f} | {theirs:.1f} | {theirs / ours:.1f} | {target} | "
-                f"{own_auc:.4f} | {auc:.4f}"
+                f"{name} | {pair(ours, 3)} | {pair(theirs, 1)} | {pair(theirs / ours, 1)} | "
+                f"{target} | {own:.4f}, {auc:.4f}"
             )
-            if "svm-rbf" in a.result.evaluations:
+            if "svm-rbf" in result.evaluations and source is WILMS:
                 theirs = recipe.seconds_at_equal_tolerance()
-                print(f"  at equal tolerance | {label} | | {theirs:.1f} | {theirs / ours:.1f}")
+                print(f"  at equal tolerance | | {pair(theirs, 1)} | {pair(theirs / ours, 1)}")
     pool.close()
 
 

@@ -5,18 +5,15 @@ import tempfile
 import threading
 
 import psutil
-from speed_jobs import CLEVELAND, COLON, WILMS, enlarged, timed, whole_job
+from speed_clock import pair, timed, until_quiet, wanted
+from speed_jobs import CLEVELAND, COLON, WILMS, registry, whole_job
 
 from clindesk.engine.fitting.warm_up import warm_up
-from clindesk.engine.models.registry import CLASSIFIERS
-from clindesk.engine.resampling.k_fold import StratifiedKFold
-from clindesk.engine.resampling.validation import Validation
 from clindesk.engine.run import plan_cost, set_up
-from clindesk.engine.spec.plan import ClassifierSpec, default_classifiers
-from clindesk.engine.spec.search_kinds import GRID
+from clindesk.engine.spec.plan import default_classifiers
 from clindesk.jobs.pool import Pool
 
-NO_KERNEL = tuple(e for e in default_classifiers() if CLASSIFIERS[e.key].traits.max_rows is None)
+USUAL = {"classifiers": default_classifiers()}
 
 
 def peak_memory(work):
@@ -39,45 +36,28 @@ def peak_memory(work):
 
 def measure(name, source, settings):
     pool = Pool(warm_up=warm_up)
-    whole_job(
-        CLEVELAND,
-        {
-            "classifiers": (ClassifierSpec("tree"),),
-            "validation": Validation(StratifiedKFold(repeats=20)),
-        },
-        pool,
+    whole_job(CLEVELAND, USUAL, pool)
+    until_quiet()
+    unit = timed(whole_job, CLEVELAND, USUAL, pool, at_least=2)[0]
+    peak, (seconds, assessment) = peak_memory(lambda: timed(whole_job, source, settings, pool))
+    result = assessment.result
+    estimate = pool.seconds(plan_cost(set_up(result.table, result.plan)).seconds)
+    print(
+        f"{name} | {result.plan.validation.scheme} | {pair(seconds, 1)} | "
+        f"{pair(seconds / unit, 0)} | {estimate:.1f} | {peak / 2**20:.0f}"
     )
-    whole_job(CLEVELAND, {"classifiers": settings["classifiers"]}, pool)
-    peak, (seconds, a) = peak_memory(lambda: timed(whole_job, source, settings, pool))
-    estimate = pool.seconds(plan_cost(set_up(a.result.table, a.result.plan)).seconds)
-    print(f"{name} | {len(a.result.dataset)} | {seconds:.1f} | {estimate:.1f} | {peak / 2**20:.0f}")
     pool.close()
 
 
 def main(only):
-    print("\nCase | Rows | Time, s | Estimate, s | Peak memory, MB")
-    everything, searched = (
-        {"classifiers": default_classifiers()},
-        {"classifiers": default_classifiers(), "search": GRID},
-    )
+    print("\nTable | Scheme | Time, s (CPU) | Times Cleveland's (CPU) | Estimate, s | Memory, MB")
+    for name, source in {"Cleveland": CLEVELAND, "Colon": COLON, "Wilms": WILMS}.items():
+        if wanted(name, only):
+            measure(name, source, USUAL)
     with tempfile.TemporaryDirectory() as folder:
-        cases = {
-            "Cleveland": (CLEVELAND, everything),
-            "Cleveland, grid search": (CLEVELAND, searched),
-            "Cleveland, grid search, 9 shuffles": (CLEVELAND, {**searched, "permutations": 9}),
-            "Colon": (COLON, everything),
-            "Wilms": (WILMS, everything),
-            **{
-                f"Cleveland × {times}, no RBF SVM": (
-                    enlarged(CLEVELAND, times, folder),
-                    {"classifiers": NO_KERNEL},
-                )
-                for times in (1, 10, 100)
-            },
-        }
-        for name, (source, settings) in cases.items():
-            if only.lower() in name.lower():
-                measure(name, source, settings)
+        for rows in (25_000, 100_000):
+            if wanted(name := f"{rows} rows, the window's plan", only):
+                measure(name, registry(rows, folder), None)
 
 
 if __name__ == "__main__":

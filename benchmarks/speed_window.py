@@ -7,15 +7,19 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
-from speed_jobs import CLEVELAND, COLON, WILMS, enlarged
+from speed_clock import until_quiet
+from speed_jobs import CLEVELAND, COLON, WILMS, enlarged, registry
 
 from clindesk.engine.spec.plan import ClassifierSpec
 from clindesk.ui.app import open_window
 from clindesk.ui.controls import dialogs
+from clindesk.ui.results.outline import PAGES
+from clindesk.ui.results.panel import ResultsPanel
 
 SHOWN = """
 from PySide6.QtWidgets import QApplication, QMainWindow
@@ -63,29 +67,44 @@ def watch(act, done, linger=0.5):
     return ended[0] - ticks[0], max(b - a for a, b in itertools.pairwise(ticks))
 
 
+def idle(window):
+    panel = window.workspace and window.workspace.panel
+    drawn = not isinstance(panel, ResultsPanel) or panel.is_complete()
+    return drawn and not any(runner.busy for runner in window.session.runners)
+
+
+def first_start(window):
+    """The workers compile from the moment that the window shows."""
+    pool = window.session.computing.pool
+    seconds, stall = watch(lambda: None, lambda: pool.process_ids() and not pool.warming, linger=0)
+    print(f"Fresh installation: ready to run | {seconds:.2f} | {1000 * stall:.0f}")
+
+
 def stalls(window, folder):
     session = window.session
 
-    def idle():
-        return not any(runner.busy for runner in session.runners)
+    def measure(act, linger=0.3):
+        return watch(act, lambda: idle(window), linger)
 
     def report(name, act):
-        seconds, stall = watch(act, idle)
+        seconds, stall = measure(act)
         print(f"{name} | {seconds:.2f} | {1000 * stall:.0f}")
 
-    print("\nAction | Time, s | Longest stall, ms")
-    watch(lambda: None, idle, linger=5)  # workers warm up
-    large = enlarged(CLEVELAND, 100, folder)
-    for name, (path, _, _) in (
-        ("Cleveland", CLEVELAND),
-        ("Wilms", WILMS),
-        ("Colon", COLON),
-        ("30,300 rows", large),
-    ):
-        report(f"Open {name}", lambda path=path: window.opener.open(path))
-        if path != large[0]:
-            report(f"Run {name}", window.run)
-            report(f"Export {name}", window.saver.export_pdf)
+    for name, (path, _, _) in (("Cleveland", CLEVELAND), ("Wilms", WILMS), ("Colon", COLON)):
+        report(f"Open {name}", partial(window.opener.open, path))
+        report(f"Run {name}", session.start_run)
+        keys = [tab.key for page in PAGES for tab in page.tabs(session)]
+        keys += ["report", "use", "classifiers", "validation"]
+        pages = {key: measure(partial(window.show_page, key), 0.05) for key in keys}
+        seconds, stalled = zip(*pages.values(), strict=True)
+        worst = sorted(pages, key=lambda key: -pages[key][1])[:3]
+        named = ", ".join(f"{key} {1000 * pages[key][1]:.0f}" for key in worst)
+        print(
+            f"{len(keys)} pages of {name} | {sum(seconds):.2f} | {1000 * max(stalled):.0f}: {named}"
+        )
+        report(f"Export {name}", window.saver.export_pdf)
+        until_quiet()
+    report("Open 100,000 rows", partial(window.opener.open, registry(100_000, folder)[0]))
 
 
 def cancelling(window, folder):
@@ -96,7 +115,7 @@ def cancelling(window, folder):
     )
     session.change_plan(classifiers=(ClassifierSpec("svm-rbf", {"C": 1000.0}),))
     for _ in range(3):
-        watch(window.run, lambda: True, linger=4)
+        watch(session.start_run, lambda: True, linger=3)
         assert session.computing.busy
         delays.append(watch(window.cancel, lambda: not session.computing.busy)[0])
     print(f"\nCancelling an RBF SVM in mid-fit: {1000 * max(delays):.0f} ms at worst")
@@ -105,14 +124,17 @@ def cancelling(window, folder):
 def main():
     with tempfile.TemporaryDirectory() as folder:
         os.environ["CLINDESK_HOME"] = folder
-        pairs = [(start_up(EMPTY), start_up(OURS)) for _ in range(7)]
+        pairs = [(start_up(EMPTY), start_up(OURS)) for _ in range(5)]
         empty, ours = (statistics.median(times) for times in zip(*pairs, strict=True))
         print(f"\nStart-up: {ours:.2f} s, an empty window {empty:.2f} s, ratio {ours / empty:.1f}")
 
         application = QApplication([])
         dialogs.ask = lambda *_: 1  # don't save
         dialogs.ask_file_to_save = lambda *_: Path(folder) / "report.pdf"
+        os.environ["NUMBA_CACHE_DIR"] = folder
         window = open_window(None)
+        print("\nAction | Time, s | Longest stall, ms")
+        first_start(window)
         stalls(window, folder)
         cancelling(window, folder)
         window.close()

@@ -14,13 +14,21 @@ _IN_BULK = 0.75  # whole jobs beat these lone fits by about this much, in the sc
 def warm_up(worker: int) -> float:
     """Load what the first run would otherwise wait for. Return the pace: see `Pool.seconds`.
 
-    Workers start from opposite ends, so that each finds half of the compiling already done.
+    The first two workers start from opposite ends, so that each finds half of the compiling done.
+    The second goes on to the other classifiers' kernels, while a first run can use the first.
     """
-    usual = [classifier for classifier in CLASSIFIERS.values() if classifier.by_default]
+    # Those that share kernels share a package, and so go to one worker.
+    ordered = sorted(CLASSIFIERS.values(), key=lambda each: type(each).__module__)
+    usual = [classifier for classifier in ordered if classifier.by_default]
     for classifier in usual[:: -1 if worker % 2 else 1]:
         classifier.warm_up()
     expected = sum(each.seconds(_ROWS, _FEATURES, 2, [each.defaults()], 1) for each in usual)
-    return _IN_BULK * sum(map(_time_of_a_fit, usual)) / expected
+    pace = _IN_BULK * sum(map(_time_of_a_fit, usual)) / expected
+    if worker == 1:
+        for classifier in reversed(ordered):
+            if classifier.fast_path and not classifier.by_default:
+                classifier.warm_up()
+    return pace
 
 
 def _time_of_a_fit(classifier: Classifier) -> float:

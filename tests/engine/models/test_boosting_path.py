@@ -45,7 +45,7 @@ def test_a_yes_no_predictor_is_no_tie(make, reference, monkeypatch):
     settings = BOOSTING.defaults() | {"max_depth": 1}
     fitted, expected = reference(BOOSTING, training, settings, x)
     assert fitted.feature_importances_[1:3].all()
-    monkeypatch.setattr(boosting_path, "_copy_splits", lambda *_: pytest.fail("a tie"))
+    monkeypatch.setattr(boosting_path, "_settled", lambda *_: pytest.fail("a tie"))
     risks = BOOSTING.score(BOOSTING.fit(training, settings), x)
     np.testing.assert_allclose(risks, expected, atol=1e-12)
 

@@ -128,3 +128,12 @@ def test_patients_are_bagged_whole(weighted, make):
     assert set(np.isnan(first[:, 0]).reshape(100, 5).sum(axis=1)) == {0, 5}
     assert (by_row.argmax(axis=1) == visits.outcomes[0]).mean() > 0.95
     assert (by_patient.argmax(axis=1) == visits.outcomes[0]).mean() < 0.7
+
+
+@pytest.mark.parametrize("rows", [60, 9000])
+def test_packed_tallies_grow_the_same_tree(rows, make):
+    """Halved weights are not whole, so they take the general route, and change no purity's rank."""
+    training, _ = make(rows=rows)
+    halved = replace(training, weights=np.full((1, rows), 0.5))
+    settings = TREE.defaults() | {"max_depth": None}
+    np.testing.assert_equal(TREE.fit(training, settings), TREE.fit(halved, settings))

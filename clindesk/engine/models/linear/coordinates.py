@@ -40,22 +40,26 @@ def solve(
 def _descend(columns, targets, shares, weights, l1, l2, tolerance):  # type: ignore[no-untyped-def]
     """Improves `weights` in place, one class against the rest at a time."""
     outputs, rows = targets.shape
-    scores, rest = np.zeros((outputs, rows)), np.zeros(rows)
+    # Loops, since numba takes many seconds to compile an assignment to a slice.
+    scores, rest, logits = np.zeros((outputs, rows)), np.zeros(rows), np.empty(rows)
     for output in range(outputs):
-        for feature in np.flatnonzero(weights[output]):
-            scores[output] += weights[output, feature] * columns[feature]
+        for feature in range(len(columns)):
+            if weights[output, feature]:
+                _add(scores[output], weights[output, feature], columns[feature])
     for _ in range(_MOST_STEPS):
         worst = 0.0
         for output in range(outputs):
-            if outputs > 1:
-                rest[:] = -np.inf
-                for other in range(outputs):
-                    if other != output:
-                        rest[:] = np.logaddexp(rest, scores[other])
-            logits = scores[output] - rest
+            for row in range(rows):
+                if outputs > 1:
+                    rest[row] = -np.inf
+                    for other in range(outputs):
+                        if other != output:
+                            rest[row] = np.logaddexp(rest[row], scores[other, row])
+                logits[row] = scores[output, row] - rest[row]
             own = weights[output]
             gap = _step(columns, targets[output], shares, own, logits, l1, l2, tolerance)
-            scores[output] = logits + rest
+            for row in range(rows):
+                scores[output, row] = logits[row] + rest[row]
             worst = max(worst, gap)
         if worst <= tolerance:
             return True
@@ -97,16 +101,17 @@ def _step(columns, target, shares, weights, logits, l1, l2, tolerance):  # type:
 
     shift = np.zeros(len(logits))
     for a in range(len(active)):
-        shift += change[a] * columns[active[a]]
+        _add(shift, change[a], columns[active[a]])
     if np.abs(shift).max() > 0.5:  # a shorter step cannot overshoot
         before = _objective(logits, target, shares, start, l1, l2)
         for _ in range(_MOST_HALVINGS):
             if _objective(logits + shift, target, shares, start + change, l1, l2) <= before:
                 break
-            shift /= 2
-            change /= 2
-    weights[active] = start + change
-    logits += shift
+            _add(shift, -0.5, shift)
+            _add(change, -0.5, change)
+    for a in range(len(active)):
+        weights[active[a]] = start[a] + change[a]
+    _add(logits, 1.0, shift)
     return gap
 
 
@@ -140,6 +145,12 @@ def _objective(logits, target, shares, weights, l1, l2):  # type: ignore[no-unty
     slopes = weights[:-1]
     loss = _dot(shares, np.logaddexp(0.0, logits) - target * logits)
     return loss + l1 * np.abs(slopes).sum() + l2 / 2 * _dot(slopes, slopes)
+
+
+@vector_kernel
+def _add(total, times, values):  # type: ignore[no-untyped-def]
+    for at in range(len(total)):
+        total[at] += times * values[at]
 
 
 @vector_kernel

@@ -83,6 +83,12 @@ class Boosting(Classifier):
     def score(self, arrays: Arrays, x: np.ndarray) -> np.ndarray:
         return outputs.risks(arrays["baseline"] + nodes.leaf_sum(arrays, arrays["steps"], x))
 
+    def warm_up(self) -> None:
+        """On a table with one possible split: a tie would load scikit-learn."""
+        x = np.arange(40.0)[:, None] % 2
+        training = Training(x, (np.arange(40)[None] % 4 == 0) * 1, classes=2, seed=0)
+        self.score(self.fit(training, self.defaults() | {"n_estimators": 1}), x)
+
     def seconds(
         self, rows: int, features: int, classes: int, candidates: Sequence[Any], vectors: int
     ) -> float:

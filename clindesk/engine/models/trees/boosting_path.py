@@ -7,8 +7,6 @@ from typing import Any
 
 import numpy as np
 from scipy.special import logit
-from sklearn import config_context
-from sklearn.tree import DecisionTreeRegressor
 
 from clindesk.engine.models.classifier import Arrays, Training
 from clindesk.engine.models.trees.boosting_kernels import boost
@@ -37,15 +35,13 @@ def fit(training: Training, settings: Any) -> Arrays:
         (left, right, feature, threshold, steps),
     )
     random, drawn = np.random.RandomState(training.seed), 0
-    referee = DecisionTreeRegressor(max_depth=depth, min_samples_leaf=leaf, random_state=random)
     tree = boost(0, False, *state)
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        while tree < len(left):
-            random.randint(0, _SEEDS, tree - drawn)
-            referee.fit(x, residuals[tree % outputs], weights, check_input=False)
-            right[tree] = -1
-            _copy_splits(referee.tree_, feature[tree], threshold[tree])
-            drawn, tree = tree + 1, boost(tree, True, *state)
+    while tree < len(left):
+        random.randint(0, _SEEDS, tree - drawn)
+        grown = _settled(x, residuals[tree % outputs], weights, settings, random)
+        right[tree] = -1
+        _copy_splits(grown, feature[tree], threshold[tree])
+        drawn, tree = tree + 1, boost(tree, True, *state)
 
     sizes = np.maximum(right.max(axis=1), 0) + 1
     roots, used = sizes.cumsum() - sizes, np.arange(shape[1]) < sizes[:, None]
@@ -74,6 +70,23 @@ def _table(x: np.ndarray, mirrors: tuple[int, ...]) -> tuple:
     ranks, levels, first_level, _ = ranked(columns[features])
     cells = np.ascontiguousarray(ranks.T + first_level[:-1], np.uint32)
     return columns, cells, first_level, levels, features
+
+
+def _settled(
+    x: np.ndarray,
+    residuals: np.ndarray,
+    weights: np.ndarray,
+    settings: Any,
+    random: np.random.RandomState,
+) -> Any:
+    """scikit-learn's own tree. It is slow to load, and many fits never need it."""
+    from sklearn import config_context
+    from sklearn.tree import DecisionTreeRegressor
+
+    rules = {name: settings[name] for name in ("max_depth", "min_samples_leaf")}
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        tree = DecisionTreeRegressor(**rules, random_state=random)
+        return tree.fit(x, residuals, weights, check_input=False).tree_
 
 
 def _copy_splits(grown: Any, feature: np.ndarray, threshold: np.ndarray) -> None:

@@ -2,6 +2,7 @@
 
 Values come as ranks, so a node needs no sorting: its rows are tallied by rank, and a bit for each
 rank that occurs lets the tallies be read in order. An item is a distinct row with one class.
+In the usual case (two classes, Gini, whole weights) a tally is one packed word, with the same sums.
 Indices are unsigned wherever it is hot, which spares numba's test for negative ones.
 """
 
@@ -14,6 +15,9 @@ from clindesk.engine.models.compiled import inner_kernel, kernel, lowest_bit
 
 Array = np.ndarray
 _ONE, _SIX, _LOW_SIX = u64(1), u64(6), u64(63)
+# A packed word holds the rows, then each class's weight, in fields of this many bits.
+_FIELD, _TWO_FIELDS, _MASK = u64(20), u64(40), u64(2**20 - 1)
+_MOST_PACKED = 300_000  # weight and rows; above it, purities are no longer worked out exactly
 
 
 @inner_kernel
@@ -56,10 +60,13 @@ def grow(
         np.zeros(most_levels // 64 + 1, np.uint64),
         np.zeros(most_levels // 4096 + 1, np.uint64),
     )
+    packing = (np.zeros(size, np.uint64), np.zeros(size, np.uint64), np.zeros(size, np.uint64))
+    words = (np.zeros(most_levels, np.uint64), tally[1], tally[2])
     made = 0
     for tree in range(len(bags)):
         state = seeds[tree : tree + 1]
         size = _fill_bag(bags[tree], patient_of, item_of, weight_of, weight, count, members)
+        packed = classes == 2 and not entropy and _pack(items, members, size, packing[0])
         for column in range(features):
             order[column] = column
         roots[tree] = made
@@ -69,7 +76,12 @@ def grow(
             top -= 5
             node, start, end, depth = stack[top], stack[top + 1], stack[top + 2], stack[top + 3]
             constant = stack[top + 4]  # a bit for each of the first 64 columns that cannot split
-            node_rows, node_mass, mixed = _sum_up(items, members, start, end, totals, entropy)
+            if packed:
+                whole = _gather(item_row, members, start, end, packing)
+                node_rows, totals[0], totals[1] = _unpacked(whole)
+            else:
+                whole, node_rows = u64(0), _sum_up(items, members, start, end, totals)
+            node_mass, mixed = _impurity(totals, entropy)
             for label in range(classes):
                 shares[node, label] = totals[label] / node_mass
             left[node] = right[node] = feature[node] = -1
@@ -89,10 +101,15 @@ def grow(
                 if constant & flag:
                     continue
                 span = first_level[column + _ONE] - first_level[column]
-                _count(items, members, start, end, ranks[column], span, u64(classes), tally)
-                purity, under, over, found = _best_cut(
-                    tally, span, totals, below, node_rows, node_mass, min_leaf, entropy
-                )
+                if packed:
+                    purity, under, over, found = _packed_cut(
+                        packing, end - start, ranks[column], span, words, whole, min_leaf
+                    )
+                else:
+                    _count(items, members, start, end, ranks[column], span, u64(classes), tally)
+                    purity, under, over, found = _best_cut(
+                        tally, span, totals, below, node_rows, node_mass, min_leaf, entropy
+                    )
                 varied |= found > 1
                 constant |= flag if found == 1 else u64(0)
                 if purity > best:
@@ -114,24 +131,29 @@ def grow(
 
 
 @inner_kernel
-def _sum_up(
-    items: tuple, members: Array, start: u64, end: u64, totals: Array, entropy: bool
-) -> tuple[float, float, float]:
-    """A node's rows, weight and impurity. Each class's weight goes into `totals`."""
+def _sum_up(items: tuple, members: Array, start: u64, end: u64, totals: Array) -> float:
+    """A node's rows. Each class's weight goes into `totals`."""
     _, item_class, weight, count = items
-    rows = mass = impurity = 0.0
+    rows = 0.0
     for label in range(len(totals)):
         totals[label] = 0
     for at in range(start, end):
         totals[item_class[members[at]]] += weight[members[at]]
         rows += count[members[at]]
+    return rows
+
+
+@inner_kernel
+def _impurity(totals: Array, entropy: bool) -> tuple[float, float]:
+    """A node's weight and impurity."""
+    mass = impurity = 0.0
     for label in range(len(totals)):
         mass += totals[label]
     for label in range(len(totals)):
         share = totals[label] / mass
         if share > 0:
             impurity += -share * math.log2(share) if entropy else share * (1 - share)
-    return rows, mass, impurity if impurity > 1e-13 else 0.0
+    return mass, impurity if impurity > 1e-13 else 0.0
 
 
 @inner_kernel
@@ -205,6 +227,93 @@ def _best_cut(
                 cells[cell] = 0
                 last, found = rank, found + 1
     return best, low, high, found
+
+
+@inner_kernel
+def _pack(items: tuple, members: Array, size: int, packs: Array) -> bool:
+    """Give each item in the bag its word, unless the weights do not fit."""
+    _, item_class, weight, count = items
+    mass, whole = 0.0, True
+    for item in members[:size]:
+        times = np.int64(weight[item])
+        mass += weight[item] + count[item]
+        whole &= times == weight[item]
+        shift = _TWO_FIELDS if item_class[item] else _FIELD
+        packs[item] = u64(np.int64(count[item])) | u64(times) << shift
+    return whole and mass < _MOST_PACKED
+
+
+@inner_kernel
+def _unpacked(word: u64) -> tuple[float, float, float]:
+    rows, first, second = word & _MASK, (word >> _FIELD) & _MASK, word >> _TWO_FIELDS
+    return float(np.int64(rows)), float(np.int64(first)), float(np.int64(second))
+
+
+@inner_kernel
+def _gather(item_row: Array, members: Array, start: u64, end: u64, packing: tuple) -> u64:
+    """Lay out a node's rows and words side by side, and add up the words."""
+    packs, node_rows, node_packs = packing
+    whole = u64(0)
+    for at in range(end - start):
+        item = members[start + at]
+        node_rows[at], node_packs[at] = item_row[item], packs[item]
+        whole += packs[item]
+    return whole
+
+
+@inner_kernel
+def _packed_cut(
+    packing: tuple, size: u64, ranks: Array, span: int, words: tuple, whole: u64, min_leaf: float
+) -> tuple[float, u64, u64, int]:
+    """`_count` and `_best_cut` in one, for the node that was last gathered."""
+    _, node_rows, node_packs = packing
+    below = u64(0)
+    if span == 2:  # one sum, which stays in a register
+        for at in range(size):
+            below += node_packs[at] & (u64(ranks[node_rows[at]]) - _ONE)
+        if below == u64(0) or below == whole:
+            return -np.inf, u64(0), u64(0), 1
+        return _packed_purity(below, whole, min_leaf), u64(0), _ONE, 2
+
+    cells, bits, busy_words = words
+    seen = u64(0)
+    for at in range(size):
+        rank = u64(ranks[node_rows[at]])
+        cells[rank] += node_packs[at]
+        if span <= 64:
+            seen |= _ONE << rank
+        else:
+            bits[rank >> _SIX] |= _ONE << (rank & _LOW_SIX)
+            if span > 4096:
+                busy_words[rank >> u64(12)] |= _ONE << ((rank >> _SIX) & _LOW_SIX)
+    if span <= 4096:
+        bits[0] |= seen
+        busy_words[0] = ~u64(0) >> u64(63 - (span - 1) // 64)
+    best, low, high, last, found = -np.inf, u64(0), u64(0), u64(0), 0
+    for group in range((span + 4095) // 4096):
+        busy, busy_words[group] = busy_words[group], 0
+        while busy:
+            word = (u64(group) << _SIX) + lowest_bit(busy)
+            busy &= busy - _ONE
+            present, bits[word] = bits[word], 0
+            while present:
+                rank = (word << _SIX) + lowest_bit(present)
+                present &= present - _ONE
+                purity = _packed_purity(below, whole, min_leaf)
+                if purity > best:
+                    best, low, high = purity, last, rank
+                below += cells[rank]
+                cells[rank] = 0
+                last, found = rank, found + 1
+    return best, low, high, found
+
+
+@inner_kernel
+def _packed_purity(below: u64, whole: u64, min_leaf: float) -> float:
+    rows_below, a, b = _unpacked(below)
+    rows_above, c, d = _unpacked(whole - below)
+    purity = ((a * a + b * b) * (c + d) + (c * c + d * d) * (a + b)) / ((a + b) * (c + d))
+    return purity if min(rows_below, rows_above) >= min_leaf else -np.inf
 
 
 @inner_kernel
