@@ -76,6 +76,8 @@ def test_searching_and_unticking_predictors(user, table_file):
     user.click("None")
     assert user.session.plan.roles.predictors == ("age", "noise")
     user.choose("Outcome", "ward")
+    assert user.session.plan.roles.predictors == ("age", "noise", "outcome")
+    user.click("Leave out", user.window.banner)
     assert user.session.plan.roles.predictors == ("age", "noise")
 
 

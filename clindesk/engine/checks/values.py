@@ -66,9 +66,8 @@ def _many_false_zeros(name: str, values: np.ndarray) -> bool:
     if len(distinct) < 20 or len(others) > 0.95 * len(values) or name_words(name) & _AMOUNTS:
         return False
     tenth, middle = np.quantile(others, (0.1, 0.5))
-    return bool(
-        tenth > 0.35 * middle and distinct[0] > max(0.08 * middle, 2 * np.diff(distinct).min())
-    )
+    clear_of_zero = tenth > 0.35 * middle or distinct[0] > 0.18 * middle
+    return bool(clear_of_zero and distinct[0] > max(0.08 * middle, 2 * np.diff(distinct).min()))
 
 
 def mixed_scales(dataset: Dataset, file_rows: np.ndarray) -> Iterator[Finding]:
