@@ -10,6 +10,9 @@ import pytest
 from pytest import approx
 from statsmodels.duration.survfunc import CumIncidenceRight, SurvfuncRight
 
+from clindesk.engine.applying.apply import apply_model
+from clindesk.engine.applying.matching import Matching
+from clindesk.tables.readers.read import sheet_from_text
 from clindesk.engine.applying.shared import share
 from clindesk.engine.data.curves import Curve
 from clindesk.engine.metrics.risk_groups import risk_groups
@@ -139,3 +142,11 @@ def test_the_calculator_gives_the_models_risk(shared_pool, tmp_path):
         assert [value for label, value in rows if "5 years" in str(label) and value] == [
             approx(risk)
         ]
+
+
+def test_times_matched_under_another_name_are_checked_for_their_unit(assessment, frame):
+    shared = share(assessment, Recipe(), "cox")
+    for name, refused in (("follow_up_months", True), ("years followed", False)):
+        sheet = sheet_from_text(frame.rename(columns={"follow_up_years": name}).to_csv(), "other")
+        applied = apply_model(shared, sheet, matching=Matching({"follow_up_years": name}))
+        assert ("other-time-unit" in {finding.code for finding in applied.findings}) == refused

@@ -1,7 +1,7 @@
 """The outcome in a second table, read as the model's own was."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from clindesk.engine.data.timed_target import check_times
 from clindesk.engine.data.timing_proposal import status_codes, time_unit
 from clindesk.engine.survival.follow_up import EVENT, FollowUp
 from clindesk.findings import about_applying, about_follow_up, about_setup
-from clindesk.tables.table import Table
+from clindesk.tables.table import Column, Table
 from clindesk.text import InputError, compact, listing, mark, quoted
 
 _UNIT_RATIO = 6  # the closest usual units, days and weeks, differ by 7
@@ -48,11 +48,11 @@ def read_outcome(shared: SharedModel, table: Table, matching: Matching) -> Obser
     values, notices = np.nan_to_num(coded, nan=-1).astype(int), [*_notices(shared, table, coded)]
     if shared.timing is None or not (values >= 0).any():
         return Observed(values, notices)
-    return _by_horizon(shared, table, values, notices)
+    return _by_horizon(shared, table, values, notices, matching)
 
 
 def _by_horizon(
-    shared: SharedModel, table: Table, values: np.ndarray, notices: list[Notice]
+    shared: SharedModel, table: Table, values: np.ndarray, notices: list[Notice], matching: Matching
 ) -> Observed:
     """A status without its time says nothing about the horizon, so it is no outcome."""
     timing, classes = shared.timing, np.full(len(table), -1)
@@ -73,13 +73,19 @@ def _by_horizon(
         finding = about_follow_up.HORIZON_NOT_REACHED.found((timing.column,), details)
         return Observed(classes, [*notices, (finding, ())])
     if before := shared.cohort.follow_up:
-        median, unit = float(np.median(follow_up.time)), time_unit(time)
+        median, unit = float(np.median(follow_up.time)), _stated_unit(time, matching)
         other = timing.unit and unit and unit != timing.unit
         if other or median > _UNIT_RATIO * before.median_time > 0:
             medians = {"old": before.median_time, "new": median}
             notices.append((about_follow_up.OTHER_TIME_UNIT.found((time.name,), medians), ()))
     classes[known] = follow_up.is_case
     return Observed(classes, notices, follow_up)
+
+
+def _stated_unit(time: Column, matching: Matching) -> str:
+    """The training table's own name for it says nothing new, and the user may have overruled it."""
+    own = matching.columns.get(time.name) or ""
+    return time_unit(replace(time, name="" if own == time.name else own))
 
 
 def _coded(shared: SharedModel, table: Table, matching: Matching) -> np.ndarray:

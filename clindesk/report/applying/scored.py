@@ -167,7 +167,7 @@ class Scored:
             if appendix:
                 every = (external.estimate_grid(validated, validated.estimates),)
                 sections.append(Section("measures", tr("Appendix: every measure"), every))
-                sections.append(interval_formulas(fixed=True))
+                sections.append(interval_formulas(fixed=True, timed=shared.timing is not None))
             sections.append(external_checklist(validated, self.update))
         else:
             sections = [

@@ -9,10 +9,12 @@ from clindesk.text import tr
 
 def formulas_section(result: Result) -> Section:
     """Only the rules that apply to this run's scheme."""
-    return interval_formulas(fixed=result.plan.validation.scheme.one_test_set)
+    return interval_formulas(
+        fixed=result.plan.validation.scheme.one_test_set, timed=result.target.timing is not None
+    )
 
 
-def interval_formulas(fixed: bool) -> Section:
+def interval_formulas(fixed: bool, timed: bool) -> Section:
     notation = tr(
         "z is the normal quantile for 97.5%. A row's influence is the derivative of a figure with "
         "respect to that row's weight. v is the sum of the squared influences, averaged over the "
@@ -20,8 +22,24 @@ def interval_formulas(fixed: bool) -> Section:
         "that gives less. There are m cases and n non-cases."
     )
     rows = _fixed_model() if fixed else _cross_validated()
-    grid = Grid("", (tr("Measure"), tr("95% interval")), (*rows, *_always()), text_columns=2)
+    grid = Grid(
+        "",
+        (tr("Measure"), tr("95% interval")),
+        (*rows, *_always(), *(_timed() if timed else ())),
+        text_columns=2,
+    )
     return Section("formulas", tr("Appendix: the intervals"), (Paragraph(notation), grid))
+
+
+def _timed() -> Iterator[tuple[str, str]]:
+    yield (
+        tr("With censoring"),
+        tr(
+            "Rows carry their censoring weights. The influences on the Brier score, log-loss, "
+            "observed/expected, calibration and net benefit allow for these being estimated. The "
+            "observed risk has a log-log interval, with Greenwood's variance."
+        ),
+    )
 
 
 def _fixed_model() -> Iterator[tuple[str, str]]:

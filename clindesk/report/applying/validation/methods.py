@@ -99,6 +99,9 @@ def _measures(validated: Validated) -> str:
         measured,
         fixed_intervals(),
         "" if predictions.weights is None else censored,
+        tr("Harrell's and Uno's C indices count events up to the horizon.")
+        if predictions.follow_up
+        else "",
         clustered if cohort.patients < cohort.rows else "",
     )
 
