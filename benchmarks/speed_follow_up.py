@@ -1,16 +1,16 @@
 """Cox cross-validation against lifelines, and the default comparison with and without times.
 
-pip install lifelines; CLINDESK_DATA=FOLDER python benchmarks/speed_follow_up.py
+pip install lifelines; CLINDESK_DATA=FOLDER python benchmarks/speed_follow_up.py cox|default
 """
 
 import statistics
+import sys
 import warnings
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import psutil
-from lifelines import CoxPHFitter
 from speed_jobs import DATA
 from threadpoolctl import threadpool_limits
 
@@ -55,7 +55,7 @@ def ours(path, classifiers, timing, pool):
     return assessment.result
 
 
-def theirs(path, result):
+def theirs(cox, path, result):
     """The out-of-fold risks alone, from the same folds, terms and penalty."""
     frame, horizon = pd.read_csv(path), TIMING.horizon
     x = pd.get_dummies(frame[list(result.plan.roles.predictors)])
@@ -71,30 +71,35 @@ def theirs(path, result):
         rows[numbers] = (x[numbers] - learnt.mean()) / learnt.std(ddof=0)
         # lifelines penalises the mean log-likelihood, on columns that it standardises itself.
         penalty = 1 / len(fold.train) / rows.iloc[fold.train].var().to_numpy()
-        model = CoxPHFitter(penalizer=penalty)
+        model = cox(penalizer=penalty)
         model.fit(rows.assign(**ends).iloc[fold.train], "time", "event")
         survival = model.predict_survival_function(rows.iloc[fold.test], times=[horizon])
         risks[repeat, fold.test] = 1 - survival.to_numpy()[0]
     return risks
 
 
-def main(pool):
-    print("| Table | Cox | lifelines | Ratio | Risks differ by | Timed | Yes/no | Ratio |")
-    for name in ("breast_gbsg.csv", "breast_rotterdam.csv"):
-        path, cox = DATA / "clinical" / name, (ClassifierSpec("cox"),)
-        ours(path, cox, TIMING, pool)  # the worker starts
-        own, result = cpu_seconds(ours, path, cox, TIMING, pool, times=5)
-        other, risks = cpu_seconds(theirs, path, result, times=1)
-        apart = np.abs(risks - result.evaluations["cox"].risks[..., 1]).max()
-        timed, plain = (
-            cpu_seconds(ours, path, default_classifiers(bool(timing)), timing, pool, times=2)[0]
-            for timing in (TIMING, None)
-        )
-        print(
-            f"| {name} | {own:.2f} s | {other:.1f} s | {other / own:.0f} | {apart:.4f} "
-            f"| {timed:.1f} s | {plain:.1f} s | {timed / plain:.2f} |",
-            flush=True,
-        )
+def against_lifelines(path, pool):
+    from lifelines import CoxPHFitter
+
+    job = path, (ClassifierSpec("cox"),), TIMING, pool
+    result = ours(*job)  # the worker starts
+    fitting = cpu_seconds(run, result.table, result.plan, Job(pool), times=5)[0]
+    whole = cpu_seconds(ours, *job, times=5)[0]
+    other, risks = cpu_seconds(theirs, CoxPHFitter, path, result, times=1)
+    apart = np.abs(risks - result.evaluations["cox"].risks[..., 1]).max()
+    return (
+        f"lifelines {other:.1f} s; cross-validation {fitting:.2f} s ({other / fitting:.0f}×); "
+        f"whole job {whole:.2f} s ({other / whole:.0f}×); risks differ by up to {apart:.4f}"
+    )
+
+
+def against_yes_no(path, pool):
+    ours(path, (ClassifierSpec("cox"),), TIMING, pool)  # the worker starts
+    timed, plain = (
+        cpu_seconds(ours, path, default_classifiers(bool(timing)), timing, pool, times=2)[0]
+        for timing in (TIMING, None)
+    )
+    return f"with times {timed:.1f} s; yes/no {plain:.1f} s; ratio {timed / plain:.2f}"
 
 
 if __name__ == "__main__":
@@ -102,6 +107,8 @@ if __name__ == "__main__":
     threadpool_limits(1)  # idle threads would count against lifelines
     workers = Pool(1, warm_up)
     try:
-        main(workers)
+        measure = {"cox": against_lifelines, "default": against_yes_no}[sys.argv[1]]
+        for name in ("breast_gbsg.csv", "breast_rotterdam.csv"):
+            print(name, measure(DATA / "clinical" / name, workers), flush=True)
     finally:
         workers.close()

@@ -12,7 +12,6 @@ from statsmodels.duration.survfunc import CumIncidenceRight, SurvfuncRight
 
 from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.applying.matching import Matching
-from clindesk.tables.readers.read import sheet_from_text
 from clindesk.engine.applying.shared import share
 from clindesk.engine.data.curves import Curve
 from clindesk.engine.metrics.risk_groups import risk_groups
@@ -26,6 +25,7 @@ from clindesk.report.bedside.nomogram import nomogram_section
 from clindesk.report.figures.shapes import Plot
 from clindesk.report.sections.prognosis.risk_groups import risk_groups_section
 from clindesk.tables.cleaning.recipe import Recipe
+from clindesk.tables.readers.read import sheet_from_text
 from tests.engine.making import followed, table_of, timed_plan, with_roles
 
 PATIENT = {"marker": 1.3, "stage": "late", "noise": -0.4}
