@@ -9,27 +9,51 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+from clindesk.engine.analyses.added_value import add_reduced
 from clindesk.engine.analyses.registry import KINDS, add_diagnostic, applies
 from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.applying.matching import Matching
+from clindesk.engine.applying.origin import Published
+from clindesk.engine.applying.published.building import published_model
+from clindesk.engine.data.curves import Curve
+from clindesk.engine.data.missing import MISSING_RULES
 from clindesk.engine.data.roles import ExistingScore, Roles
-from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.data.timing import Timing
+from clindesk.engine.resampling.by_centre import LeaveOneCentreOut
+from clindesk.engine.resampling.holdout import Holdout
+from clindesk.engine.resampling.k_fold import KFold
+from clindesk.engine.resampling.later import LaterPatients
+from clindesk.engine.resampling.leave_one_out import LeaveOneOut
+from clindesk.engine.resampling.validation import Validation
 from clindesk.engine.results.assessment import Assessment
-from clindesk.engine.results.reporting import Answers, Reporting
+from clindesk.engine.results.reporting import Answers, Reporting, TableOne
 from clindesk.engine.spec.plan import ClassifierSpec, Options
 from clindesk.engine.spec.search_kinds import GRID
 from clindesk.jobs.job import Job
 from clindesk.jobs.pool import Pool
+from clindesk.report.applying.scored import Scored
 from clindesk.store.archive import FORMAT_VERSION
-from clindesk.store.files import MODEL_SUFFIX, STUDY_SUFFIX, save_model, save_study
+from clindesk.store.files import (
+    MODEL_SUFFIX,
+    STUDY_SUFFIX,
+    load_model,
+    load_study,
+    save_model,
+    save_study,
+)
 from clindesk.store.tags import VOCABULARY
 from clindesk.study.study import shared_model
+from clindesk.tables.build import build_table
+from clindesk.tables.cleaning import derivations
 from clindesk.tables.cleaning import recipe as steps
 from clindesk.tables.readers.read import read_sheet
+from clindesk.tables.sheet import Origin, ReadOptions
 from tests.engine.applying.clinic import csv_text, patients, run_on, sheet_of, study_of
+from tests.engine.making import YES_NO_CLASSIFIERS
 
 SAMPLES = Path(__file__).parent / "samples"
 STUDY, MODEL = f"study{STUDY_SUFFIX}", f"model{MODEL_SUFFIX}"
+PAPER = f"paper{STUDY_SUFFIX}"  # from version 2 on
 
 _STEPS = (
     steps.SetKind("year", "number"),
@@ -46,6 +70,16 @@ _STEPS = (
     steps.IncludeRows((2,)),
     steps.DropRows((12,)),
 )
+_DERIVING = (
+    steps.EditCell(3, "age", 61.5),
+    steps.NameLevels("drug", (("DA", "treated"), ("NA", "untreated")), "untreated"),
+    steps.LabelColumn("age", "Età", "years"),
+    derivations.Logarithm("log age", "age"),
+    derivations.Bands("age band", "age", (55.0, 65.0)),
+    derivations.Quotient("ratio", "glucose", "age"),
+    derivations.Subtraction("born", "year", "age"),
+    derivations.TimeBetween("wait", "referred", "seen", "days"),
+)
 _SPACES = {
     "logistic": {"C": (0.1, 1.0), "select": (2, None)},
     "tree": {"max_depth": (2, None)},
@@ -57,6 +91,12 @@ def _patients(count, seed, prefix):
     columns = patients(count, seed, prefix, visits=2)
     columns["glucose"][5], columns["glucose"][6] = 999, "clotted"
     columns["seen"] = [f"{row % 28 + 1:02}/03/2020" for row in range(count)]
+    columns["referred"] = [f"{row % 28 + 1:02}/01/2020" for row in range(count)]
+    columns["months"] = [row * 7 % 40 + 1 for row in range(count)]
+    columns["status"] = [
+        "relapse" if ill == "sì" else ("alive", "died")[row % 4 == 0]
+        for row, ill in enumerate(columns["disease"])
+    ]
     columns["drug"] = [("NA", "DA")[row % 3 == 0] for row in range(count)]
     return columns
 
@@ -82,7 +122,7 @@ def _study(pool):
         columns,
         steps=_STEPS,
         roles=Roles("ill", "ill", predictors, "patient", (ExistingScore("glucose"),)),
-        classifiers=tuple(map(_spec, CLASSIFIERS)),
+        classifiers=tuple(map(_spec, YES_NO_CLASSIFIERS)),
         search=GRID,
         permutations=9,
     )
@@ -102,15 +142,65 @@ def _study(pool):
     return study_of(three_classes, run.with_external(applied))
 
 
+def _paper(pool):
+    """A run for each scheme, with curves, imputation, added value and follow-up."""
+    columns, cleaning = _patients(72, 0, "P"), (*_STEPS[2:6], *_DERIVING)
+    curves = (Curve("age", knots=3), Curve("ratio", log=True))
+    roles = Roles("disease", "sì", ("age", "ratio", "drug"), curves=curves)
+    timed = Roles("status", "relapse", ("log age", "drug"), timing=Timing("months", 24, ("died",)))
+    score = ExistingScore("glucose", cutoff=126.0)
+    runs = [
+        run_on(pool, columns, keys, cleaning, roles=own, validation=Validation(scheme))
+        for keys, own, scheme in (
+            (("logistic",), replace(roles, missing=MISSING_RULES["indicator"]), LeaveOneOut()),
+            (("logistic",), replace(roles, missing=MISSING_RULES["regression"]), Holdout()),
+            (("logistic",), replace(roles, centre="city"), LeaveOneCentreOut()),
+            (("lasso",), replace(roles, date="year"), LaterPatients("2021")),
+            (("cox", "tree"), replace(timed, existing_scores=(score,)), KFold(3, 1)),
+        )
+    ]
+    last = runs.pop()
+    result = add_reduced(last.result, "cox", ("drug",), Job(pool))
+    reporting = Reporting(table_one=TableOne(p_values=True), ratios=True, ratio_units={"age": 10})
+    last = replace(last, result=result, reporting=reporting)
+    applied = apply_model(shared_model(last, "cox"), sheet_of(_patients(40, 1, "Q")))
+    study = study_of(*runs, last.with_external(applied))
+    origin = Origin("training.csv", ReadOptions(), "0" * 64)
+    return replace(study, sheet=replace(study.sheet, origin=origin))
+
+
+def _recalibrated(pool):
+    """By name: a published equation and a tree, updated on a table where their risks are off."""
+    columns = _patients(120, 3, "S")
+    published = Published("Rossi", "-3 + 0.1*age + 0.2*(year > 2019)", "disease", "sì")
+    tree = run_on(pool, patients(), ("tree",))
+    models = {
+        "typed": published_model(published, build_table(sheet_of(columns))),
+        "updated": shared_model(tree, "tree"),
+    }
+    for name, shared in models.items():
+        yield name, Scored(shared, apply_model(shared, sheet_of(columns))).update.shared
+
+
 def layout():
     """The names that files hold."""
     return {tag: list(stored.fields) for tag, stored in sorted(VOCABULARY.by_tag.items())}
 
 
-def figures(study, shared, table):
+def figures(folder):
     """Numbers worked out afresh from what was stored, by name."""
-    sheet = read_sheet(table)
-    found = {"model": apply_model(shared, sheet).risks.ravel().tolist()}
+    sheet = read_sheet(folder / "new.csv")
+    found = _study_figures(load_study(folder / STUDY), sheet)
+    for path in folder.glob(f"*{MODEL_SUFFIX}"):
+        found[path.stem] = apply_model(load_model(path), sheet).risks.ravel().tolist()
+    if (folder / PAPER).exists():
+        more = _study_figures(load_study(folder / PAPER), sheet)
+        found |= {f"paper {name}": values for name, values in more.items()}
+    return found
+
+
+def _study_figures(study, sheet):
+    found = {}
     for number, run in enumerate(study.runs):
         assessment = Assessment(run.result, run.reporting)
         for key in run.result.competitors:
@@ -128,14 +218,17 @@ def write_samples(folder):
     folder.mkdir(parents=True, exist_ok=True)
     pool = Pool(1)
     try:
-        study = _study(pool)
+        study, paper = _study(pool), _paper(pool)
+        for name, updated in _recalibrated(pool):
+            save_model(updated, folder / f"{name}{MODEL_SUFFIX}")
     finally:
         pool.close()
     shared = shared_model(study.runs[-1], "logistic")
     save_study(study, folder / STUDY)
     save_model(shared, folder / MODEL)
+    save_study(paper, folder / PAPER)
     (folder / "new.csv").write_text(csv_text(_patients(14, 2, "R")), "utf-8", newline="")
-    expected = figures(study, shared, folder / "new.csv")
+    expected = figures(folder)
     for name, content in (("expected.json", expected), ("layout.json", layout())):
         lines = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in content.items())
         (folder / name).write_text("{\n" + ",\n".join(lines) + "\n}\n")

@@ -71,7 +71,7 @@ def test_a_newer_file_says_so(sample_path, tmp_path):
 @pytest.mark.parametrize(
     ("tag", "field", "value"),
     [
-        ("Validation", "scheme", "bootstrap"),
+        ("Validation", "scheme", {"record": {"class": "scheme:bootstrap", "fields": {}}}),
         ("Plan", "search", "bayesian"),
         ("Plan", "metric", "lift"),
         ("Entry", "key", "transformer"),
@@ -148,7 +148,7 @@ def test_an_array_that_is_not_plain_is_refused(sample_path, tmp_path, content):
         ("Evaluation", "risks"),
         ("Evaluation", "chosen"),
         ("Preparation", "centre"),
-        ("Preparation", "source"),
+        ("Preparation", "scale"),
         ("Selection", "risks"),
         ("LearningCurve", "test"),
         ("Applied", "outcome"),

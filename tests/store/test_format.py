@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -16,10 +17,17 @@ from clindesk.engine.data.personal import Personal
 from clindesk.engine.features.terms import Cube
 from clindesk.store.archive import FORMAT_VERSION
 from clindesk.store.codec import encode
-from clindesk.store.files import load_model, load_study, save_model, save_study
+from clindesk.store.files import (
+    MODEL_SUFFIX,
+    STUDY_SUFFIX,
+    load_model,
+    load_study,
+    save_model,
+    save_study,
+)
 from clindesk.store.tags import VOCABULARY
 from clindesk.study.study import Study
-from tests.store.make_format_sample import MODEL, SAMPLES, STUDY, figures, layout
+from tests.store.make_format_sample import SAMPLES, STUDY, figures, layout
 
 
 @pytest.fixture(params=sorted(SAMPLES.iterdir()), ids=lambda folder: folder.name)
@@ -28,21 +36,33 @@ def folder(request):
 
 
 def test_the_samples_give_the_numbers_that_they_gave_when_fitted(folder):
-    found = figures(load_study(folder / STUDY), load_model(folder / MODEL), folder / "new.csv")
+    found = figures(folder)
     expected = json.loads((folder / "expected.json").read_text())
     assert found.keys() == expected.keys()
     for name, values in expected.items():
         np.testing.assert_allclose(found[name], values, rtol=0, atol=1e-9, err_msg=name)
 
 
-def test_the_sample_holds_every_stored_class_and_loses_none(folder):
-    with zipfile.ZipFile(folder / STUDY) as archive:
-        stored = {record["class"] for record in json.loads(archive.read("objects.json"))}
-    recorded = json.loads((folder / "layout.json").read_text())
-    assert recorded.keys() - stored <= {"Failure", "SharedModel", "Estimate"}
-    saved_again = encode(load_study(folder / STUDY), VOCABULARY)[0]
-    assert stored <= {record["class"] for record in saved_again}
-    assert (folder / STUDY).stat().st_size < 400_000
+def stored_files(folder):
+    """Each with how to load it and how to save it."""
+    yield from ((path, load_study, save_study) for path in folder.glob(f"*{STUDY_SUFFIX}"))
+    yield from ((path, load_model, save_model) for path in folder.glob(f"*{MODEL_SUFFIX}"))
+
+
+def test_the_samples_hold_every_stored_class_and_lose_none(folder):
+    missing = set(json.loads((folder / "layout.json").read_text()))
+    for path, load, _ in stored_files(folder):
+        with zipfile.ZipFile(path) as archive:
+            stored = {record["class"] for record in json.loads(archive.read("objects.json"))}
+        assert stored <= {record["class"] for record in encode(load(path), VOCABULARY)[0]}
+        assert path.stat().st_size < 600_000
+        missing -= stored
+    assert missing == {"Failure"}
+
+
+def test_the_newest_samples_are_of_the_present_format():
+    newest = SAMPLES / f"version-{FORMAT_VERSION}"
+    assert json.loads((newest / "layout.json").read_text()) == layout()
 
 
 def test_every_released_tag_is_still_known(folder):
@@ -50,11 +70,10 @@ def test_every_released_tag_is_still_known(folder):
 
 
 def test_saved_again_in_the_present_format_the_samples_give_the_same_numbers(folder, tmp_path):
-    study, model = load_study(folder / STUDY), load_model(folder / MODEL)
-    save_study(study, tmp_path / STUDY)
-    save_model(model, tmp_path / MODEL)
-    again = figures(load_study(tmp_path / STUDY), load_model(tmp_path / MODEL), folder / "new.csv")
-    np.testing.assert_equal(again, figures(study, model, folder / "new.csv"))
+    for path, load, save in stored_files(folder):
+        save(load(path), tmp_path / path.name)
+    shutil.copy(folder / "new.csv", tmp_path)
+    np.testing.assert_equal(figures(tmp_path), figures(folder))
     with zipfile.ZipFile(tmp_path / STUDY) as archive:
         assert json.loads(archive.read("manifest.json"))["version"] == FORMAT_VERSION
 
