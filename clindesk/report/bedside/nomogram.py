@@ -115,6 +115,9 @@ def _lines(model: Model, cohort: Cohort, solved: Equation, at: int, gap: float) 
     seen = [level for level, count in enumerate(cohort.level_counts[at]) if count]
     if named := seen or predictor.two_values:
         yield _Line(predictor.shown_name, part(named), tuple(map(predictor.value_text, named)))
+    elif predictor.levels:  # every one is too rare to be named
+        usual = part([model.preparation.fill[at]])
+        yield _Line(predictor.shown_name, usual, (tr("not known"),))
     else:
         extent = extent_of(cohort, at)
         stretches = _one_way(extent, part)
