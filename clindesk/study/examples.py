@@ -43,7 +43,7 @@ def synthetic_visits() -> str:
 
 def synthetic_follow_up() -> str:
     """Invented patients followed after surgery, until a relapse, death or the end of the study."""
-    random = np.random.RandomState(4)
+    random = np.random.RandomState(3)
     lines = ["patient,age,sex,stage,positive_nodes,cea,chemotherapy,follow_up_months,status"]
     for patient in range(1, 701):
         age, male, stage = round(random.normal(66, 10)), random.rand() < 0.55, random.randint(3)

@@ -45,7 +45,8 @@ class Timing:
 
     def length(self, time: float) -> str:
         """A time of the column, for a sentence."""
-        return time_text(float(f"{time * self.scale:.3g}"), self.shown_unit)
+        rounded = float(f"{time * self.scale:.3g}")
+        return time_text(rounded, self.shown_unit) if self.unit else compact(rounded, 7)
 
     @property
     def shown_horizon(self) -> float:

@@ -11,8 +11,12 @@ def _later_in_group(groups: np.ndarray, turns: np.ndarray, weights: np.ndarray) 
     keys = groups * span + turns
     order = keys.argsort()
     ordered, totals = keys[order], np.append(0, weights[order].cumsum())
-    ends, starts = (ordered.searchsorted(k, "right") for k in (groups * span + span - 1, keys))
-    return totals[ends] - totals[starts]
+    # Searching for the keys in order is several times quicker.
+    last = ordered // span * span + span - 1
+    ends, starts = (ordered.searchsorted(each, "right") for each in (last, ordered))
+    later = np.empty(len(keys))
+    later[order] = totals[ends] - totals[starts]
+    return later
 
 
 def _outranked(

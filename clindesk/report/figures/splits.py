@@ -17,7 +17,8 @@ _TEST_COLOUR = 8
 def splits_figure(dataset: Dataset, splits: Splits, plan: Plan) -> Plot:
     """Patients run across, sorted by class, each as wide as their number of rows."""
     first_rows = np.unique(dataset.patients, return_index=True)[1]
-    order = np.argsort(dataset.target.outcome[first_rows], kind="stable")
+    classes, standing = dataset.target.standings
+    order = np.argsort(standing[first_rows], kind="stable")
     scheme, across = plan.validation.scheme, tr("Rows, sorted by outcome")
     if column := scheme.splits_by(plan.roles):
         order = order[np.argsort(splits.folds[0, first_rows[order]], kind="stable")]
@@ -31,7 +32,7 @@ def splits_figure(dataset: Dataset, splits: Splits, plan: Plan) -> Plot:
     widths = np.bincount(dataset.patients)[shown]
     right = np.cumsum(widths).astype(float)
     outcome, tested_by = (
-        dataset.target.outcome[first_rows[shown]],
+        standing[first_rows[shown]],
         splits.folds[0, first_rows[shown]],
     )
     folds = min(splits.count, _MOST_FOLDS)
@@ -52,9 +53,9 @@ def splits_figure(dataset: Dataset, splits: Splits, plan: Plan) -> Plot:
     )
     tested = (tested_by >= 0) & (tested_by < folds)
     marks = [training, boxes(tested, tested_by[tested] + 1.0, Style(_TEST_COLOUR), tr("Tested"))]
-    for label, name in enumerate(dataset.target.classes):
+    for label, name in enumerate(classes):
         members = outcome == label
-        legend = name if len(dataset.target.classes) <= _MOST_CLASSES else ""
+        legend = name if len(classes) <= _MOST_CLASSES else ""
         marks.append(boxes(members, np.zeros(members.sum()), Style(label), legend))
     names = (tr("Outcome"), *scheme.fold_names(dataset, splits)[:folds])
     caption = tr(

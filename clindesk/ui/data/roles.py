@@ -78,7 +78,7 @@ class PatientChoice(_ColumnChoice):
 
 class CentreChoice(_ColumnChoice):
     def __init__(self, session: Session) -> None:
-        super().__init__(session, tr("Centre column"), tr("None: one centre"), 8)
+        super().__init__(session, tr("Centre column"), tr("None: one centre"), 12)
         self.setToolTip(
             tip(
                 tr(

@@ -104,8 +104,8 @@ def _censored(table: Table, dataset: Dataset, lost: np.ndarray) -> Grid:
     found = sorted(_contrasts(dataset, lost), key=lambda each: -abs(each[0]))[:_MOST_COMPARED]
     caption = tr(
         "Means or shares, for the predictors that differ most. SMD: standardised mean difference. "
-        "Low-risk patients stay longer, and so are censored more often; a warning appears if the "
-        "differences go beyond that. The censored are in rows {rows}.",
+        "Low-risk patients stay longer, and so are censored more often; a warning appears if many "
+        "are censored and the differences go beyond that. The censored are in rows {rows}.",
         rows=listing(map(str, table.file_rows[dataset.rows[lost]].tolist()), 10),
     )
     return Grid(
