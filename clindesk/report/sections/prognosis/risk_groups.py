@@ -64,7 +64,7 @@ def group_blocks(predictions: Predictions, timing: Timing, name: str) -> Iterato
     )
     yield groups_plot(follow_up, timing, [(n, f"{n}: {_range_text(g)}", g.rows) for n, g in named])
     yield Grid(
-        tr("Risk by {name}", name=timing.horizon_text),
+        tr("Risk by {horizon}", horizon=timing.horizon_text),
         (tr("Risk group"), tr("Rows"), tr("Events"), tr("Mean predicted"), tr("Observed (95% CI)")),
         tuple(
             (
