@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from numba import njit, types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.extending import intrinsic
 
 from clindesk.engine.models.kernel_cache import KernelCache
@@ -12,11 +14,31 @@ from clindesk.engine.models.kernel_cache import KernelCache
 _REORDER = {"reassoc", "contract", "nsz", "arcp"}
 
 
+class _SelfContained(JITCodeLibrary):
+    """Machine code that calls its own copies of other kernels, as it does when read from the cache.
+
+    Freshly compiled, it would call the originals, which were optimised apart and round otherwise.
+    A first session's results could then never be reproduced.
+    """
+
+    def _finalize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.linkage.name == "linkonce_odr":
+                function.linkage = "internal"
+        super()._finalize_final_module()
+
+
+class _Pipeline(Compiler):
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _SelfContained(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
+
+
 def _compiler(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     def compiled(function: Callable[..., Any]) -> Any:
-        dispatcher = njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(
-            function
-        )
+        usual = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+        dispatcher = njit(pipeline_class=_Pipeline, **usual, **options)(function)
         dispatcher._cache = KernelCache(function, Path(__file__))
         return dispatcher
 

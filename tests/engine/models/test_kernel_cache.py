@@ -2,6 +2,8 @@
 
 import errno
 import importlib.util
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -81,3 +83,18 @@ def test_each_version_keeps_its_own_code(start, monkeypatch):
 def test_a_changed_source_is_compiled_again(start):
     start()
     assert start(SOURCE.replace("2 *", "3 *")) == (63, True)
+
+
+NETWORK = """
+from clindesk.engine.models.registry import CLASSIFIERS
+from tests.engine.models.conftest import _make
+mlp, (training, x) = CLASSIFIERS["mlp"], _make(rows=272, features=25)
+print(mlp.score(mlp.fit(training, mlp.defaults() | {"alpha": 0.3}), x).tolist())
+"""
+
+
+def test_the_first_session_gets_the_answers_of_later_ones(cache, pytestconfig):
+    command = [sys.executable, "-c", NETWORK]
+    first, later = (subprocess.check_output(command, cwd=pytestconfig.rootpath) for _ in range(2))
+    assert list(cache.rglob("*.nbc"))
+    assert first == later
