@@ -28,7 +28,7 @@ DEFAULT_TEST_SHUFFLES = 199
 _PARTIAL_SECONDS = 0.3
 _BATCH_BYTES = 96 << 20
 _MOST_SHUFFLES_AT_ONCE = 125
-_TASK_SECONDS = 1.5
+_TASK_SECONDS, _LONGEST_TASK_SECONDS = 1.5, 6
 
 
 def default_test_cost(fitter: Fitter) -> Cost:
@@ -87,7 +87,8 @@ def _shuffles_per_task(fitter: Fitter, trial: Trial) -> int:
     each = trial.cost(fitter, most).seconds / most
     options = max(len(candidates(fitter.plan, key)) for key in trial.keys) + len(trial.keys)
     held = 8 * len(fitter.dataset) * len(fitter.target.classes) * options
-    return max(1, min(most, int(_TASK_SECONDS / each), _BATCH_BYTES // held))
+    wanted = max(_TASK_SECONDS / each, min(trial.together, _LONGEST_TASK_SECONDS / each))
+    return max(1, min(most, int(wanted), _BATCH_BYTES // held))
 
 
 def _cost(fitter: Fitter, trial: Trial, count: int) -> Cost:

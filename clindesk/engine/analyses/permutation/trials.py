@@ -32,6 +32,7 @@ class Trial(ABC):
     new_folds: bool
 
     stop_at: ClassVar[int] = 0  # see `Permutation.stop_at`
+    together: ClassVar[int] = 1  # shuffles that are worth a longer task, to share their work
 
     @abstractmethod
     def fold_cost(self, fitter: Fitter, key: str, vectors: int) -> Cost: ...
@@ -68,6 +69,7 @@ class BestOfAll(Trial):
     named: tuple[str, int] = ("", 0)  # a classifier, and a position among its candidates
 
     stop_at = 10
+    together = 10
 
     def fold_cost(self, fitter: Fitter, key: str, vectors: int) -> Cost:
         return candidates_cost(fitter, key, vectors)

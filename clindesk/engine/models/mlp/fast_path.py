@@ -1,6 +1,8 @@
 """MLPClassifier's training, compiled and in single precision, with the same random numbers."""
 
 import math
+from collections.abc import Iterator, Sequence
+from itertools import tee
 from typing import Any
 
 import numpy as np
@@ -14,24 +16,51 @@ _BATCH = 200
 _PATIENCE = 10
 
 
-def fit(training: Training, settings: Any, tolerance: float) -> Arrays:
+def fits(
+    training: Training, candidates: Sequence[Any], tolerance: float
+) -> Iterator[tuple[int, int, Arrays]]:
+    """Each candidate's position, each outcome vector's, and their network.
+
+    Networks of one size draw the same random numbers, so these are drawn once.
+    """
     rows, features = training.x.shape
     x = np.ones((rows, features + 1), f32)
     x[:, :-1] = training.x
-    outcome = training.outcomes[0].astype(np.int64)
-    weights = np.ones(rows, f32) if training.weights is None else training.weights[0].astype(f32)
-    random = np.random.RandomState(training.seed)
-    units = settings["hidden_layer_sizes"]
-    hidden = _layer(random, features, units)
-    output = _layer(random, units, training.classes if training.classes > 2 else 1)
-    alpha, rate = float(settings["alpha"]), float(settings["learning_rate_init"])
+    outcomes = training.outcomes.astype(np.int64, order="C")
+    weights = np.ones(outcomes.shape) if training.weights is None else training.weights
+    weights = weights.astype(f32, order="C")
+    sizes = [settings["hidden_layer_sizes"] for settings in candidates]
+    for units in dict.fromkeys(sizes):
+        random = np.random.RandomState(training.seed)
+        hidden = _layer(random, features, units)
+        output = _layer(random, units, training.classes if training.classes > 2 else 1)
+        wanted = [(at, v) for at, n in enumerate(sizes) if n == units for v in range(len(outcomes))]
+        courses = list(tee(_orders(random, rows), len(wanted)))
+        for at, vector in wanted:
+            sample, start = (x, outcomes[vector], weights[vector]), (hidden.copy(), output.copy())
+            yield at, vector, _trained(sample, *start, courses.pop(), candidates[at], tolerance)
 
+
+def _orders(random: np.random.RandomState, rows: int) -> Iterator[Array]:
+    """The order of the rows in one pass after another."""
+    order = np.arange(rows, dtype=np.int32)
+    while True:
+        yield (order := order[random.permutation(rows)])
+
+
+def _trained(
+    sample: tuple[Array, Array, Array],
+    hidden: Array,
+    output: Array,
+    orders: Iterator[Array],
+    settings: Any,
+    tolerance: float,
+) -> Arrays:
+    alpha, rate = float(settings["alpha"]), float(settings["learning_rate_init"])
     curve: list[float] = []
-    order, best, idle = np.arange(rows), np.inf, 0
+    batches, best, idle = math.ceil(len(sample[0]) / _BATCH), np.inf, 0
     while len(curve) < settings["max_iter"] and idle <= _PATIENCE:
-        order = order[random.permutation(rows)]
-        steps = len(curve) * math.ceil(rows / _BATCH)
-        loss = _epoch(x, outcome, weights, order, hidden, output, alpha, rate, steps)
+        loss = _epoch(*sample, next(orders), hidden, output, alpha, rate, len(curve) * batches)
         curve.append(loss)
         idle = idle + 1 if loss > best - tolerance else 0
         best = min(best, loss)

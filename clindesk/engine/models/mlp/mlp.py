@@ -13,6 +13,11 @@ from clindesk.text import mark
 _TOLERANCE = 1e-3  # a smaller gain in the loss counts as none
 
 
+def _risks(arrays: Arrays, x: np.ndarray) -> np.ndarray:
+    hidden = np.maximum(x @ arrays["hidden_coef"] + arrays["hidden_intercept"], 0)
+    return outputs.risks(hidden @ arrays["output_coef"] + arrays["output_intercept"])
+
+
 class CompiledAdam(FastPath):
     """Draws scikit-learn's random numbers, and so follows the same course."""
 
@@ -21,7 +26,17 @@ class CompiledAdam(FastPath):
     def fit(self, training: Training, settings: Settings) -> Arrays:
         from clindesk.engine.models.mlp import fast_path
 
-        return fast_path.fit(training, settings, _TOLERANCE)
+        return next(fast_path.fits(training.only(0), [settings], _TOLERANCE))[2]
+
+    def score_many(
+        self, training: Training, candidates: Sequence[Any], x: np.ndarray
+    ) -> np.ndarray:
+        from clindesk.engine.models.mlp import fast_path
+
+        risks = np.empty((len(candidates), len(training.outcomes), len(x), training.classes))
+        for candidate, vector, arrays in fast_path.fits(training, candidates, _TOLERANCE):
+            risks[candidate, vector] = _risks(arrays, x)
+        return risks
 
 
 class Mlp(Classifier):
@@ -86,8 +101,7 @@ class Mlp(Classifier):
         }
 
     def score(self, arrays: Arrays, x: np.ndarray) -> np.ndarray:
-        hidden = np.maximum(x @ arrays["hidden_coef"] + arrays["hidden_intercept"], 0)
-        return outputs.risks(hidden @ arrays["output_coef"] + arrays["output_intercept"])
+        return _risks(arrays, x)
 
     def seconds(
         self, rows: int, features: int, classes: int, candidates: Sequence[Any], vectors: int
