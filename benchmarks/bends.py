@@ -3,7 +3,7 @@
 import numpy as np
 
 from clindesk.engine.checks.bends import bent_predictors
-from clindesk.engine.data.proposal import propose_roles
+from clindesk.engine.data.proposals.roles import propose_roles
 from clindesk.engine.run import set_up
 from clindesk.engine.spec.plan import ClassifierSpec, Plan
 from clindesk.engine.spec.search import fixed_settings

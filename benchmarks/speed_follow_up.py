@@ -14,7 +14,7 @@ import psutil
 from speed_jobs import DATA
 from threadpoolctl import threadpool_limits
 
-from clindesk.engine.data.proposal import propose_roles
+from clindesk.engine.data.proposals.roles import propose_roles
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.fitting.warm_up import warm_up
 from clindesk.engine.results.assessment import Assessment

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from clindesk.engine.data.proposal import propose_roles
+from clindesk.engine.data.proposals.roles import propose_roles
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.run import run
 from clindesk.engine.spec.plan import Plan

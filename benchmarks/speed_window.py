@@ -18,7 +18,7 @@ from speed_jobs import CLEVELAND, COLON, WILMS, enlarged, registry
 from clindesk.engine.spec.plan import ClassifierSpec
 from clindesk.ui.app import open_window
 from clindesk.ui.controls import dialogs
-from clindesk.ui.results.outline import PAGES
+from clindesk.ui.results.pages import PAGES
 from clindesk.ui.results.panel import ResultsPanel
 
 SHOWN = """

@@ -5,7 +5,7 @@ from argparse import Namespace
 from clindesk.cli.plans import existing_scores_from, timing_from
 from clindesk.engine.applying.matching import Matching, Rows
 from clindesk.engine.applying.origin import Published
-from clindesk.engine.data.proposal import propose_roles
+from clindesk.engine.data.proposals.roles import propose_roles
 from clindesk.tables.table import Table
 from clindesk.text import InputError, mark
 

@@ -20,7 +20,7 @@ from clindesk.engine.analyses.added_value import add_reduced
 from clindesk.engine.analyses.registry import add_diagnostic
 from clindesk.engine.applying.published.building import published_model
 from clindesk.engine.applying.published.reading import read_equation
-from clindesk.engine.data.proposal import propose
+from clindesk.engine.data.proposals.roles import propose
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.reporting import TableOne
@@ -38,16 +38,16 @@ from clindesk.report.exports.inspection import table_section
 from clindesk.report.exports.paper import paper_json
 from clindesk.report.exports.results import prediction_rows, result_json
 from clindesk.report.exports.terminal import as_text
+from clindesk.report.sections.comparison.measures import comparisons_section, measures_section
 from clindesk.report.sections.diagnostics import requested_sections, searches_section
 from clindesk.report.sections.findings import findings_section
 from clindesk.report.sections.gains.added import added_section
 from clindesk.report.sections.gains.runs import two_runs_section
-from clindesk.report.sections.measures import comparisons_section, measures_section
+from clindesk.report.sections.model.terms import kept_section
 from clindesk.report.sections.patients import patients_section
 from clindesk.report.sections.ratios import ratios_section
 from clindesk.report.sections.subgroups import subgroups_section
 from clindesk.report.sections.summary import summary_section
-from clindesk.report.sections.terms import kept_section
 from clindesk.report.sections.transportability.centres import centres_section
 from clindesk.report.sections.transportability.drift import drift_section
 from clindesk.report.sections.usefulness import threshold_section

@@ -7,7 +7,7 @@ from typing import Any
 from clindesk.engine.analyses.registry import KINDS, applies
 from clindesk.engine.data.curves import KNOT_COUNTS, USUAL_KNOTS, Curve
 from clindesk.engine.data.missing import MISSING_RULES
-from clindesk.engine.data.proposal import MAX_CLASSES, propose_roles, with_proposed_class
+from clindesk.engine.data.proposals.roles import MAX_CLASSES, propose_roles, with_proposed_class
 from clindesk.engine.data.roles import ExistingScore, Roles
 from clindesk.engine.data.target import find_class
 from clindesk.engine.data.timing import Timing

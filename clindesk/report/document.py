@@ -21,28 +21,28 @@ from clindesk.report.methods.section import methods_section, settings_section
 from clindesk.report.methods.tripod import tripod_section
 from clindesk.report.phrases import RESEARCH_USE
 from clindesk.report.sections.choice import selection_section
-from clindesk.report.sections.confusion import confusion_section
-from clindesk.report.sections.curves import curves_section
-from clindesk.report.sections.diagnostics import requested_sections, searches_section
-from clindesk.report.sections.effects import inside_section
-from clindesk.report.sections.findings import findings_section
-from clindesk.report.sections.gains.added import added_section
-from clindesk.report.sections.gains.runs import two_runs_section
-from clindesk.report.sections.measures import (
+from clindesk.report.sections.comparison.confusion import confusion_section
+from clindesk.report.sections.comparison.curves import curves_section
+from clindesk.report.sections.comparison.measures import (
     comparisons_section,
     measures_section,
     training_section,
 )
-from clindesk.report.sections.overview import overview_section
+from clindesk.report.sections.comparison.overview import overview_section
+from clindesk.report.sections.diagnostics import requested_sections, searches_section
+from clindesk.report.sections.findings import findings_section
+from clindesk.report.sections.gains.added import added_section
+from clindesk.report.sections.gains.runs import two_runs_section
+from clindesk.report.sections.model.effects import inside_section
+from clindesk.report.sections.model.terms import kept_section, shapes_section
+from clindesk.report.sections.model.tree import tree_section
 from clindesk.report.sections.patients import patients_section
 from clindesk.report.sections.prognosis.risk_groups import prognosis_section
 from clindesk.report.sections.ratios import ratios_section
 from clindesk.report.sections.subgroups import subgroups_section
 from clindesk.report.sections.summary import first_page
-from clindesk.report.sections.terms import kept_section, shapes_section
 from clindesk.report.sections.transportability.centres import centres_section
 from clindesk.report.sections.transportability.drift import drift_section
-from clindesk.report.sections.tree import tree_section
 from clindesk.report.sections.usefulness import (
     calibration_section,
     decision_section,

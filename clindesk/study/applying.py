@@ -6,7 +6,7 @@ from clindesk.engine.applying.applied import Applied
 from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.applying.matching import Matching
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.engine.data.patients import naming_columns
+from clindesk.engine.data.proposals.patients import naming_columns
 from clindesk.engine.results.assessment import Assessment
 from clindesk.study.study import Run, Study, shared_model
 from clindesk.tables.cleaning.recipe import Recipe

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from clindesk.engine.data.proposal import propose_outcome
+from clindesk.engine.data.proposals.follow_up import propose_timing, reads_as_status, timing_for
+from clindesk.engine.data.proposals.roles import propose_outcome
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.data.target import find_class
 from clindesk.engine.data.timing import Timing
-from clindesk.engine.data.timing_proposal import propose_timing, reads_as_status, timing_for
 from clindesk.engine.metrics.registry import selectable_metrics
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.spec.plan import Plan, default_classifiers

@@ -10,9 +10,10 @@ from clindesk.engine.checks.predictors import possible_codes
 from clindesk.engine.data.calendar import date_columns, read_calendar
 from clindesk.engine.data.centres import centre_columns
 from clindesk.engine.data.curves import Curve
-from clindesk.engine.data.guesses import Guess
-from clindesk.engine.data.patients import patient_columns
-from clindesk.engine.data.proposal import (
+from clindesk.engine.data.proposals.follow_up import timing_for
+from clindesk.engine.data.proposals.guesses import Guess
+from clindesk.engine.data.proposals.patients import patient_columns
+from clindesk.engine.data.proposals.roles import (
     can_predict,
     propose_outcome,
     propose_predictors,
@@ -21,7 +22,6 @@ from clindesk.engine.data.proposal import (
 )
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.data.timing import Timing
-from clindesk.engine.data.timing_proposal import timing_for
 from clindesk.engine.fitting.cost import Cost
 from clindesk.engine.fitting.fitter import Fitter
 from clindesk.engine.resampling.by_centre import LeaveOneCentreOut

@@ -4,7 +4,7 @@ import json
 import math
 from dataclasses import dataclass
 
-from clindesk.engine.data.proposal import propose_roles
+from clindesk.engine.data.proposals.roles import propose_roles
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.models.registry import CLASSIFIERS

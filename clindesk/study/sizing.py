@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from clindesk.engine.data.dataset import classes_held, patient_numbers
-from clindesk.engine.data.proposal import MAX_CLASSES
+from clindesk.engine.data.proposals.roles import MAX_CLASSES
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.resampling.holdout import Holdout

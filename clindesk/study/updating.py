@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from clindesk.engine.data.patients import naming_columns, patient_columns
-from clindesk.engine.data.proposal import can_predict
+from clindesk.engine.data.proposals.patients import naming_columns, patient_columns
+from clindesk.engine.data.proposals.roles import can_predict
 from clindesk.engine.data.target import find_class
 from clindesk.engine.spec.plan import Plan
 from clindesk.study.planning import carried_over

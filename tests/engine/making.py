@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from clindesk.engine.data.proposal import propose_roles
+from clindesk.engine.data.proposals.roles import propose_roles
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.resampling.validation import SCHEMES, Validation

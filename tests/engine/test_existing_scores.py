@@ -10,7 +10,7 @@ from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.run import run
 from clindesk.report.exports.results import prediction_rows, result_json
-from clindesk.report.sections.existing_scores import standing
+from clindesk.report.sections.comparison.existing_scores import standing
 from clindesk.text import InputError
 from tests.engine.making import plan_of, table_of, with_roles
 

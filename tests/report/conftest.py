@@ -4,7 +4,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from clindesk.engine.data.proposal import propose_roles
+from clindesk.engine.data.proposals.roles import propose_roles
 from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.resampling.holdout import Holdout
 from clindesk.engine.resampling.k_fold import KFold, StratifiedKFold

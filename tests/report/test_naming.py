@@ -11,8 +11,8 @@ from clindesk.report.applying.equation import equation_rows
 from clindesk.report.document import build_report
 from clindesk.report.figures.effects import effect_name
 from clindesk.report.figures.tree import tree_diagram
+from clindesk.report.sections.model.tree import tree_path
 from clindesk.report.sections.patients import patients_section
-from clindesk.report.sections.tree import tree_path
 from clindesk.study.study import Run, Study, shared_model
 from clindesk.tables.build import build_table
 from clindesk.tables.cleaning.recipe import (

@@ -14,7 +14,7 @@ from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.applying.matching import Matching
 from clindesk.engine.applying.shared import share
 from clindesk.engine.data.curves import Curve
-from clindesk.engine.metrics.risk_groups import risk_groups
+from clindesk.engine.metrics.groups.risk_groups import risk_groups
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.run import run
 from clindesk.engine.survival.incidence import incidence_band

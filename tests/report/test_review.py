@@ -18,8 +18,8 @@ from clindesk.report.blocks import Grid
 from clindesk.report.exports.terminal import as_text
 from clindesk.report.methods import procedure
 from clindesk.report.sections.choice import selection_section
+from clindesk.report.sections.comparison.measures import comparisons_section
 from clindesk.report.sections.conclusion import conclusion
-from clindesk.report.sections.measures import comparisons_section
 from clindesk.report.sections.patients import patients_section
 from clindesk.report.sections.summary import summary_section
 from clindesk.tables.build import build_table

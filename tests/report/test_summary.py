@@ -9,9 +9,9 @@ from clindesk.jobs.worker import Failure
 from clindesk.report.blocks import Caution
 from clindesk.report.estimates import estimate_text, p_phrase, share_text, unit_text
 from clindesk.report.exports.terminal import as_text
-from clindesk.report.sections.existing_scores import standing
+from clindesk.report.sections.comparison.existing_scores import standing
+from clindesk.report.sections.comparison.measures import comparisons_section
 from clindesk.report.sections.findings import findings_section
-from clindesk.report.sections.measures import comparisons_section
 from clindesk.report.sections.summary import conclusion, first_page, summary_section
 
 

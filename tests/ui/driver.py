@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from clindesk.render.widgets.section_view import SectionView
 from clindesk.text import tr
-from clindesk.ui.results.outline import page_of
+from clindesk.ui.results.pages import page_of
 from clindesk.ui.results.panel import ResultsPanel
 from clindesk.ui.shell.sidebar import STEPS
 

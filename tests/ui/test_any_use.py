@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from clindesk.ui.results.pages import TABS
+from clindesk.ui.results.tabs import TABS
 from clindesk.ui.shell.sidebar import STEPS
 from tests.ui.monkey import CONTROLS, Monkey, write_tables
 

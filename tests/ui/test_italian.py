@@ -33,7 +33,7 @@ from clindesk.render.widgets.section_view import SectionView
 from clindesk.text import language, tr
 from clindesk.ui.appearance import apply_language
 from clindesk.ui.preferences import Preferences
-from clindesk.ui.results.pages import TABS
+from clindesk.ui.results.tabs import TABS
 from tests.engine.making import patients
 
 COLUMNS = {"age": "età", "marker": "esame", "noise": "rumore", "ward": "reparto"}

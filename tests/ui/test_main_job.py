@@ -14,8 +14,8 @@ from clindesk.engine.results.assessment import Assessment
 from clindesk.render.widgets.matrix_view import MatrixView
 from clindesk.ui.preferences import Preferences
 from clindesk.ui.results.cell_rows import CellRows
-from clindesk.ui.results.outline import PAGES
-from clindesk.ui.results.pages import TABS
+from clindesk.ui.results.pages import PAGES
+from clindesk.ui.results.tabs import TABS
 
 
 def click_to_pdf(user, table, pdf):

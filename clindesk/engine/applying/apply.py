@@ -19,8 +19,8 @@ from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.checks.follow_up import few_at_risk
 from clindesk.engine.data.dataset import patient_numbers
 from clindesk.engine.data.outcomes import Outcomes
-from clindesk.engine.data.patients import identifiers, naming_columns, patient_columns
-from clindesk.engine.data.proposal import MAX_CLASSES
+from clindesk.engine.data.proposals.patients import identifiers, naming_columns, patient_columns
+from clindesk.engine.data.proposals.roles import MAX_CLASSES
 from clindesk.engine.results.result import Result
 from clindesk.findings import Finding, about_applying, about_setup, ranked
 from clindesk.tables.cleaning.recipe import Recipe

@@ -10,8 +10,8 @@ from clindesk.engine.applying.checks import Notice
 from clindesk.engine.applying.matching import UNSEEN, Matching, recoded
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.checks.follow_up import missing_times
+from clindesk.engine.data.proposals.follow_up import status_codes, time_unit
 from clindesk.engine.data.timed_target import check_times
-from clindesk.engine.data.timing_proposal import status_codes, time_unit
 from clindesk.engine.survival.follow_up import EVENT, FollowUp
 from clindesk.findings import about_applying, about_follow_up, about_setup
 from clindesk.tables.table import Column, Table

@@ -10,7 +10,7 @@ from clindesk.engine.applying.applied import Flag
 from clindesk.engine.applying.checks import Notice
 from clindesk.engine.applying.cohort import Cohort
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.engine.data.patients import identifiers, patient_columns
+from clindesk.engine.data.proposals.patients import identifiers, patient_columns
 from clindesk.engine.results.result import Result
 from clindesk.findings import Finding, about_applying
 from clindesk.tables.parsing.words import level_key

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from clindesk.engine.data.patients import naming_columns
 from clindesk.engine.data.personal import quoted_values
+from clindesk.engine.data.proposals.patients import naming_columns
 from clindesk.tables.cleaning.recipe import (
     ColumnStep,
     DropRows,

@@ -13,8 +13,8 @@ from clindesk.engine.applying.privacy import steps_that_matter
 from clindesk.engine.data.calendar import says_when
 from clindesk.engine.data.centres import names_a_place
 from clindesk.engine.data.dataset import Predictor
-from clindesk.engine.data.patients import naming_columns
 from clindesk.engine.data.personal import Personal, redacted
+from clindesk.engine.data.proposals.patients import naming_columns
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.metrics.curves import decision_curve

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from clindesk.engine.data.patients import naming_columns, patient_columns
 from clindesk.engine.data.personal import Personal, is_impersonal, quoted_values
+from clindesk.engine.data.proposals.patients import naming_columns, patient_columns
 from clindesk.engine.data.small_counts import FEWEST_PATIENTS
 from clindesk.engine.results.result import Result
 from clindesk.tables.build import cells_as_written

@@ -13,8 +13,8 @@ from clindesk.engine.checks.predictors import coded_categories, informative_miss
 from clindesk.engine.checks.size import size_findings, small_holdout
 from clindesk.engine.checks.values import mixed_scales, suspect_values
 from clindesk.engine.data.dataset import Dataset
-from clindesk.engine.data.guesses import unknown_classes
-from clindesk.engine.data.patients import patient_columns
+from clindesk.engine.data.proposals.guesses import unknown_classes
+from clindesk.engine.data.proposals.patients import patient_columns
 from clindesk.engine.fitting.existing_scores import score_values
 from clindesk.engine.resampling.k_fold import KFold
 from clindesk.engine.resampling.splits import Splits

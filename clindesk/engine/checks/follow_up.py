@@ -7,9 +7,7 @@ from statistics import NormalDist
 import numpy as np
 
 from clindesk.engine.data.dataset import Dataset
-from clindesk.engine.data.roles import Roles
-from clindesk.engine.data.spread import deviation
-from clindesk.engine.data.timing_proposal import (
+from clindesk.engine.data.proposals.follow_up import (
     LEAST_AT_RISK,
     days_between,
     follow_up_dates,
@@ -18,6 +16,8 @@ from clindesk.engine.data.timing_proposal import (
     some_left_early,
     time_columns,
 )
+from clindesk.engine.data.roles import Roles
+from clindesk.engine.data.spread import deviation
 from clindesk.engine.features.preparation import learn_preparation
 from clindesk.engine.survival.cox import PartialLikelihood, RiskSets
 from clindesk.engine.survival.follow_up import EVENT, FollowUp

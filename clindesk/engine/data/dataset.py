@@ -10,7 +10,7 @@ from clindesk.engine.data.centres import Centres, read_centres
 from clindesk.engine.data.curves import Curve, check_curve
 from clindesk.engine.data.missing import MEDIAN, MissingRule
 from clindesk.engine.data.outcomes import Outcomes
-from clindesk.engine.data.proposal import can_predict
+from clindesk.engine.data.proposals.roles import can_predict
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.data.target import Target, read_target
 from clindesk.engine.data.timed_target import read_timed_target

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from clindesk.engine.data.dataset import Predictor, patient_numbers
-from clindesk.engine.data.patients import patient_columns
+from clindesk.engine.data.proposals.patients import patient_columns
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.data.small_counts import common_values
 from clindesk.tables.cleaning import recipe as steps

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from clindesk.engine.data.outcomes import Outcomes, class_counts
-from clindesk.engine.data.proposal import MAX_CLASSES
+from clindesk.engine.data.proposals.roles import MAX_CLASSES
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.survival.follow_up import FollowUp
 from clindesk.tables.parsing.words import level_key

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from clindesk.engine.data.proposal import MAX_CLASSES
-from clindesk.engine.data.target import Target, class_named
-from clindesk.engine.data.timing import Timing, time_text
-from clindesk.engine.data.timing_proposal import (
+from clindesk.engine.data.proposals.follow_up import (
     reads_as_censored,
     status_codes,
     supported_horizon,
     time_unit,
 )
+from clindesk.engine.data.proposals.roles import MAX_CLASSES
+from clindesk.engine.data.target import Target, class_named
+from clindesk.engine.data.timing import Timing, time_text
 from clindesk.engine.survival.follow_up import EVENT, FollowUp
 from clindesk.tables.table import Column, Table
 from clindesk.text import InputError, compact, mark

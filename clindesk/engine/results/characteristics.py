@@ -7,8 +7,8 @@ import numpy as np
 
 from clindesk.engine.data.small_counts import allows_quartiles, pooled
 from clindesk.engine.data.spread import deviation
-from clindesk.engine.metrics import group_differences as differences
-from clindesk.engine.metrics.group_differences import GroupTest
+from clindesk.engine.metrics.groups import differences
+from clindesk.engine.metrics.groups.differences import GroupTest
 from clindesk.engine.results.reporting import TableOne
 from clindesk.engine.results.result import Result
 from clindesk.engine.results.subgroups import levels

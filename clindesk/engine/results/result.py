@@ -13,10 +13,10 @@ from clindesk.engine.data.target import Target
 from clindesk.engine.fitting.evaluation import Evaluation
 from clindesk.engine.fitting.existing_scores import score_values
 from clindesk.engine.fitting.nested_choice import Selection, simplest_within_margin
+from clindesk.engine.metrics.groups.subgroups import subset
 from clindesk.engine.metrics.kinds.metric import Evidence
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.metrics.registry import METRICS
-from clindesk.engine.metrics.subgroups import subset
 from clindesk.engine.regression.ratios import RatioTable, ratio_table
 from clindesk.engine.resampling.splits import Splits
 from clindesk.engine.results.diagnostics import Diagnostic, Reduced

@@ -19,7 +19,7 @@ from clindesk.report.figures.effects import cut_short, largest_first
 from clindesk.report.figures.shapes import Axis, Boxes, Plot, Rule
 from clindesk.report.figures.styles import lone_style
 from clindesk.report.phrases import joined
-from clindesk.report.sections.tree import tree_path
+from clindesk.report.sections.model.tree import tree_path
 from clindesk.text import number, percent, tr, trn
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clindesk.engine.data.proposal import Proposal
+from clindesk.engine.data.proposals.roles import Proposal
 from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
 from clindesk.report.phrases import joined
 from clindesk.tables.cleaning.recipe import assumptions

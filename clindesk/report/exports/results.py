@@ -10,10 +10,10 @@ import numpy as np
 
 from clindesk.engine.checks.after import findings
 from clindesk.engine.checks.recommendation import recommended
-from clindesk.engine.metrics.by_centre import ByCentre
 from clindesk.engine.metrics.confusion import predicted
 from clindesk.engine.metrics.curves import decision_curve
 from clindesk.engine.metrics.estimates import Estimate, per_class
+from clindesk.engine.metrics.groups.by_centre import ByCentre
 from clindesk.engine.metrics.kinds.timed import observed_risk
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.metrics.thresholds import predictive_values
@@ -30,10 +30,10 @@ from clindesk.report.estimates import metric_name, rows_word
 from clindesk.report.figures.matrices import whole_counts
 from clindesk.report.figures.styles import contenders
 from clindesk.report.phrases import classes_of
+from clindesk.report.sections.comparison.existing_scores import standing
+from clindesk.report.sections.comparison.measures import scores_by_fold, training_auc
 from clindesk.report.sections.diagnostics import diagnostics_json
-from clindesk.report.sections.existing_scores import standing
 from clindesk.report.sections.findings import caution
-from clindesk.report.sections.measures import scores_by_fold, training_auc
 from clindesk.text import tr
 
 Json = dict[str, Any]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from clindesk.engine.data.curves import USUAL_KNOTS
 from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.data.missing import MEDIAN
-from clindesk.engine.data.proposal import propose_predictors
+from clindesk.engine.data.proposals.roles import propose_predictors
 from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.metrics.registry import METRICS

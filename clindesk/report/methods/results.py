@@ -18,12 +18,12 @@ from clindesk.report.phrases import (
     subject,
     threshold_text,
 )
+from clindesk.report.sections.comparison.existing_scores import against_score
+from clindesk.report.sections.comparison.verdicts import among_classifiers
 from clindesk.report.sections.conclusion import conclusion
-from clindesk.report.sections.existing_scores import against_score
 from clindesk.report.sections.gains.added import added_section
 from clindesk.report.sections.prognosis.follow_up import median_text
 from clindesk.report.sections.ratios import ratios_section
-from clindesk.report.sections.verdicts import among_classifiers
 from clindesk.text import tr
 
 

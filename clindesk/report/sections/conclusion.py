@@ -15,7 +15,7 @@ from clindesk.report.estimates import (
     unit_text,
 )
 from clindesk.report.phrases import capitalised, joined, subject, threshold_text
-from clindesk.report.sections.existing_scores import against_score
+from clindesk.report.sections.comparison.existing_scores import against_score
 from clindesk.report.sections.transportability.centres import expectation, risks_verdict
 from clindesk.report.sections.transportability.drift import rate_change
 from clindesk.text import compact, mark, quoted, quoted_list, tr, trn

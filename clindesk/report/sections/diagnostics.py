@@ -16,8 +16,8 @@ from clindesk.report.sections.choice import (
     searched,
     searches_grid,
 )
-from clindesk.report.sections.effects import inside_section
 from clindesk.report.sections.learning import folds_section, overfitting_section
+from clindesk.report.sections.model.effects import inside_section
 from clindesk.report.sections.permutation import chance_section
 
 

@@ -9,9 +9,9 @@ from clindesk.engine.results.assessment import Assessment
 from clindesk.findings import Finding
 from clindesk.report.blocks import Block, Bullets, Caution, Heading, Paragraph, Section
 from clindesk.report.phrases import RESEARCH_USE, class_sizes, joined, scheme_text, size_text
+from clindesk.report.sections.comparison.overview import auc_overview, measures_overview
 from clindesk.report.sections.conclusion import conclusion
 from clindesk.report.sections.findings import caution
-from clindesk.report.sections.overview import auc_overview, measures_overview
 from clindesk.report.sections.usefulness import judge_calibration, judge_decisions
 from clindesk.text import listing, quoted, tr, trn
 

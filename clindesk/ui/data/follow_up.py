@@ -6,9 +6,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from clindesk.engine.data.proposal import MAX_CLASSES
+from clindesk.engine.data.proposals.follow_up import follow_up_dates, reads_as_censored
+from clindesk.engine.data.proposals.roles import MAX_CLASSES
 from clindesk.engine.data.timing import Timing
-from clindesk.engine.data.timing_proposal import follow_up_dates, reads_as_censored
 from clindesk.study.follow_up import time_between
 from clindesk.study.planning import with_time, with_timing
 from clindesk.tables.cleaning.derivations import TIME_UNITS, TimeUnit

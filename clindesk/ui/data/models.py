@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
-from clindesk.engine.data.proposal import can_predict
+from clindesk.engine.data.proposals.roles import can_predict
 from clindesk.render.layout.theme import blend, translucent
 from clindesk.report.exports.inspection import contents
 from clindesk.study.planning import with_predictors

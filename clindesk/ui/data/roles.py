@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from clindesk.engine.data.proposal import MAX_CLASSES, outcome_candidates
+from clindesk.engine.data.proposals.roles import MAX_CLASSES, outcome_candidates
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.spec.plan import Plan
 from clindesk.study.planning import (

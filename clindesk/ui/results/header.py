@@ -12,8 +12,8 @@ from clindesk.study.study import Run
 from clindesk.text import tr
 from clindesk.ui.controls.layouts import column, row
 from clindesk.ui.controls.widgets import Choice, Label, button, heading
-from clindesk.ui.results.outline import page_of
-from clindesk.ui.results.pages import TABS, Tab
+from clindesk.ui.results.pages import page_of
+from clindesk.ui.results.tabs import TABS, Tab
 from clindesk.ui.session import Session
 from clindesk.ui.which_run import RunChoice, StaleNotice
 

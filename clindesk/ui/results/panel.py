@@ -14,7 +14,7 @@ from clindesk.findings import Finding
 from clindesk.jobs.job import Job
 from clindesk.render.widgets.section_view import SectionView
 from clindesk.report.blocks import Block, Paragraph
-from clindesk.report.sections.confusion import rows_in_cell
+from clindesk.report.sections.comparison.confusion import rows_in_cell
 from clindesk.study.study import Run
 from clindesk.text import tr
 from clindesk.ui.controls.layouts import MARGIN, Capped, column, follow_in_tab_order, holder
@@ -24,8 +24,8 @@ from clindesk.ui.notices import FindingList
 from clindesk.ui.results.cell_rows import CellRows
 from clindesk.ui.results.controls import Controls
 from clindesk.ui.results.header import Header, subject
-from clindesk.ui.results.outline import tab_named
-from clindesk.ui.results.pages import TABS, Tab, View
+from clindesk.ui.results.pages import tab_named
+from clindesk.ui.results.tabs import TABS, Tab, View
 from clindesk.ui.session import Session
 
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QLineEdit, QSlider
 
-from clindesk.engine.data.proposal import can_predict
+from clindesk.engine.data.proposals.roles import can_predict
 from clindesk.engine.results.assessment import Assessment
 from clindesk.text import compact, percent, tr
 from clindesk.ui.controls.layouts import column, row

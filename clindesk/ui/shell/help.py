@@ -17,7 +17,7 @@ from clindesk.text import language, tr
 from clindesk.ui.controls.layouts import MARGIN, column, row
 from clindesk.ui.controls.widgets import Label, button, heading
 from clindesk.ui.jobs import Request
-from clindesk.ui.results.pages import TABS
+from clindesk.ui.results.tabs import TABS
 from clindesk.ui.session import Notice, Session
 
 _PICTURE_WIDTH = 760

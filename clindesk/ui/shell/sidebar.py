@@ -27,7 +27,7 @@ from clindesk.render.layout.theme import blend
 from clindesk.text import duration, mark, tr, trn
 from clindesk.ui.controls.layouts import column
 from clindesk.ui.controls.widgets import Label, button, theme, tip
-from clindesk.ui.results.outline import PAGES, page_of
+from clindesk.ui.results.pages import PAGES, page_of
 from clindesk.ui.session import Session
 
 STEPS = {

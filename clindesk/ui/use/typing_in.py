@@ -8,10 +8,10 @@ from clindesk.engine.applying.origin import Published
 from clindesk.engine.applying.published.building import namesake, published_model
 from clindesk.engine.applying.published.reading import names_in, read_equation
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.engine.data.patients import patient_columns
-from clindesk.engine.data.proposal import MAX_CLASSES
+from clindesk.engine.data.proposals.follow_up import time_columns
+from clindesk.engine.data.proposals.patients import patient_columns
+from clindesk.engine.data.proposals.roles import MAX_CLASSES
 from clindesk.engine.data.timing import Timing
-from clindesk.engine.data.timing_proposal import time_columns
 from clindesk.report.applying.wording import as_read
 from clindesk.study.planning import first_plan
 from clindesk.tables.parsing.numbers import typed_value

@@ -12,7 +12,7 @@ from clindesk.engine.spec.plan import ClassifierSpec, Options
 from clindesk.report.blocks import Bullets
 from clindesk.report.figures.shapes import Tree
 from clindesk.report.figures.tree import MOST_LEAVES
-from clindesk.report.sections.tree import tree_path, tree_rules, tree_section
+from clindesk.report.sections.model.tree import tree_path, tree_rules, tree_section
 from tests.engine.making import logistic_penalties
 
 DEEP = ClassifierSpec("tree", {"max_depth": None, "min_samples_leaf": 1})

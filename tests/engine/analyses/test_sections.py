@@ -22,10 +22,10 @@ from clindesk.report.blocks import Caution, Grid, Paragraph, Report
 from clindesk.report.figures.shapes import Boxes, Matrix, Plot, Rule
 from clindesk.report.sections.choice import search_section, selection_section
 from clindesk.report.sections.diagnostics import diagnostics_json, requested_sections
-from clindesk.report.sections.effects import inside_section
 from clindesk.report.sections.learning import folds_section, overfitting_section
+from clindesk.report.sections.model.effects import inside_section
+from clindesk.report.sections.model.tree import tree_section
 from clindesk.report.sections.permutation import chance_section
-from clindesk.report.sections.tree import tree_section
 
 THRICE = Validation(StratifiedKFold(folds=4))
 SMALL_FOREST = ClassifierSpec("forest", {"n_estimators": 5}, {})

@@ -15,9 +15,9 @@ from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.results.subgroups import AT_THRESHOLD, OF_RISKS, gaps
 from clindesk.engine.run import run, set_up
 from clindesk.report.blocks import Caution
+from clindesk.report.sections.model.tree import tree_rules
 from clindesk.report.sections.subgroups import subgroups_section
 from clindesk.report.sections.summary import first_page
-from clindesk.report.sections.tree import tree_rules
 from clindesk.study.planning import first_plan, preview
 from clindesk.study.remedies import with_remedy
 from clindesk.tables.build import build_table

@@ -5,7 +5,7 @@ from clindesk.engine.checks.after import findings
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.run import run
 from clindesk.findings.about_predictors import NON_LINEAR
-from clindesk.report.sections.terms import shapes_section
+from clindesk.report.sections.model.terms import shapes_section
 from clindesk.study.remedies import with_remedy
 from tests.engine.making import plan_of, table_of
 

@@ -4,8 +4,8 @@ import pytest
 
 from clindesk.engine.checks.after import findings
 from clindesk.engine.checks.before import check_before
-from clindesk.engine.data.patients import patient_columns
-from clindesk.engine.data.proposal import propose_outcome, propose_roles
+from clindesk.engine.data.proposals.patients import patient_columns
+from clindesk.engine.data.proposals.roles import propose_outcome, propose_roles
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.run import run, set_up
 from clindesk.engine.spec.plan import ClassifierSpec, Plan

@@ -12,9 +12,9 @@ from clindesk.engine.metrics import curves, thresholds
 from clindesk.engine.metrics.comparisons import compare
 from clindesk.engine.metrics.confusion import confusion, fold_scores, folds_lacking_a_class
 from clindesk.engine.metrics.estimates import Performance, estimate_all
+from clindesk.engine.metrics.groups.subgroups import subgroup_estimates, subset
 from clindesk.engine.metrics.intervals import Z
 from clindesk.engine.metrics.registry import metrics_for, score
-from clindesk.engine.metrics.subgroups import subgroup_estimates, subset
 
 SETTINGS = [{"repeats": 3}, {"ties": True, "fixed": True}, {"classes": 3, "pooled": True}]
 

@@ -6,7 +6,7 @@ from pytest import approx
 from statsmodels.duration.hazard_regression import PHReg
 
 from clindesk.engine.data.dataset import build_dataset
-from clindesk.engine.data.proposal import propose_roles
+from clindesk.engine.data.proposals.roles import propose_roles
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.regression.ratios import added_test, ratio_table
 from tests.engine.making import followed, table_of, timed_plan

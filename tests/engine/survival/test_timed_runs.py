@@ -14,8 +14,8 @@ from clindesk.engine.analyses.registry import KINDS, add_diagnostic, applies, fi
 from clindesk.engine.checks.before import check_before
 from clindesk.engine.checks.size import requirement
 from clindesk.engine.metrics.estimates import estimate_all
+from clindesk.engine.metrics.groups.subgroups import subset
 from clindesk.engine.metrics.predictions import Predictions
-from clindesk.engine.metrics.subgroups import subset
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.run import run, set_up
 from clindesk.engine.spec.plan import ClassifierSpec, Options

@@ -20,8 +20,8 @@ from clindesk.engine.applying.published.reading import (
 )
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.data.dataset import Predictor, patient_numbers
-from clindesk.engine.data.patients import naming_columns
 from clindesk.engine.data.personal import personal_levels
+from clindesk.engine.data.proposals.patients import naming_columns
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.data.target import Target, read_target
 from clindesk.engine.data.timed_target import read_timed_target

@@ -9,7 +9,7 @@ from clindesk.engine.applying.applied import Validated
 from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.metrics.comparisons import Comparison, compare, holm
 from clindesk.engine.metrics.estimates import Estimate, estimate
-from clindesk.engine.metrics.subgroups import subset
+from clindesk.engine.metrics.groups.subgroups import subset
 
 # Of the 95% interval; for O/E, as a share of the ratio itself.
 WANTED_WIDTHS = {"auc": 0.1, "observed_expected": 0.2, "calibration_slope": 0.3}

@@ -25,7 +25,7 @@ from clindesk.report.phrases import (
     subject,
     two_classes,
 )
-from clindesk.report.sections.curves import series_against_rest
+from clindesk.report.sections.comparison.curves import series_against_rest
 from clindesk.report.sections.usefulness.parts import JudgedPlot, measures_grid, opening
 from clindesk.text import mark, percent, tr
 

@@ -21,7 +21,7 @@ from clindesk.report.phrases import (
     subject,
     threshold_text,
 )
-from clindesk.report.sections.curves import series_against_rest
+from clindesk.report.sections.comparison.curves import series_against_rest
 from clindesk.report.sections.usefulness.parts import JudgedPlot, opening
 from clindesk.text import mark, tr
 

@@ -28,8 +28,8 @@ from clindesk.report.phrases import (
     threshold_text,
     two_classes,
 )
-from clindesk.report.sections.confusion import counts_note
-from clindesk.report.sections.curves import series_against_rest
+from clindesk.report.sections.comparison.confusion import counts_note
+from clindesk.report.sections.comparison.curves import series_against_rest
 from clindesk.report.sections.usefulness.parts import measures_grid, opening
 from clindesk.text import compact, mark, tr
 

@@ -29,9 +29,9 @@ from clindesk.report.phrases import (
     macro_note,
     subjects,
 )
-from clindesk.report.sections.existing_scores import against_score, reversed_scores
+from clindesk.report.sections.comparison.existing_scores import against_score, reversed_scores
+from clindesk.report.sections.comparison.verdicts import among_classifiers
 from clindesk.report.sections.findings import unreliable
-from clindesk.report.sections.verdicts import among_classifiers
 from clindesk.text import number, p_value, tr, trn
 
 _MOST_COLUMNS = 4  # of estimates with their intervals, across a page

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from clindesk.engine.data.proposal import Proposal, propose
+from clindesk.engine.data.proposals.roles import Proposal, propose
 from clindesk.tables.build import build_table
 from clindesk.tables.readers.read import read_sheet
 from tests.engine.making import table_of

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from clindesk.engine.data.patients import patient_columns
+from clindesk.engine.data.proposals.patients import patient_columns
 from clindesk.study.planning import first_plan
 from clindesk.tables.build import build_table
 from tests.engine.applying.clinic import sheet_of

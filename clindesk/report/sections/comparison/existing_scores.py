@@ -9,8 +9,8 @@ from clindesk.report.estimates import estimate_phrase, estimate_text, metric_nam
 from clindesk.report.figures.comparison import difference_text
 from clindesk.report.figures.matrices import whole_counts
 from clindesk.report.phrases import cutoff_text, joined, subject
+from clindesk.report.sections.comparison.verdicts import no_verdict
 from clindesk.report.sections.usefulness import judge_calibration
-from clindesk.report.sections.verdicts import no_verdict
 from clindesk.text import mark, tr
 
 _VERDICTS = {  # by `standing`

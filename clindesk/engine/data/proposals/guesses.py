@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clindesk.engine.data.timing_proposal import reads_as_censored, reads_as_death
+from clindesk.engine.data.proposals.follow_up import reads_as_censored, reads_as_death
 from clindesk.tables.parsing.words import LOST, NO_OUTCOME, SYNONYMS, level_key, name_words
 from clindesk.tables.table import Column
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from clindesk.engine.data.guesses import Guess, guess_outcome, guess_positive
-from clindesk.engine.data.patients import patient_columns
+from clindesk.engine.data.proposals.guesses import Guess, guess_outcome, guess_positive
+from clindesk.engine.data.proposals.patients import patient_columns
 from clindesk.engine.data.roles import Roles
 from clindesk.tables.table import Column, Table
 

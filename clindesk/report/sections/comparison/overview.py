@@ -10,10 +10,10 @@ from clindesk.report.figures.permutation import shuffle_histogram
 from clindesk.report.figures.shapes import Plot
 from clindesk.report.figures.styles import contenders
 from clindesk.report.phrases import calling_rule, joined, macro_note
-from clindesk.report.sections.curves import curves_section
-from clindesk.report.sections.measures import cell
+from clindesk.report.sections.comparison.curves import curves_section
+from clindesk.report.sections.comparison.measures import cell
+from clindesk.report.sections.comparison.verdicts import among_classifiers
 from clindesk.report.sections.permutation import chance_method
-from clindesk.report.sections.verdicts import among_classifiers
 from clindesk.text import tr
 
 

@@ -1,0 +1,1 @@
+"""What a new table's columns seem to be for."""

@@ -1,0 +1,1 @@
+"""Figures for groups of patients: subgroups, centres and risk groups."""

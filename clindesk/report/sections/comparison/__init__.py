@@ -1,0 +1,1 @@
+"""The classifiers and existing scores side by side."""
