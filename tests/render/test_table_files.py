@@ -43,7 +43,15 @@ def test_csv_is_marked_as_unicode_and_has_the_separator_of_the_language(grid):
     data, italian = TABLE_FORMATS[".csv"](grid), number(0.5, 1) == "0,5"
     assert data.startswith(codecs.BOM_UTF8)
     _, row = csv.reader(data.decode("utf-8-sig").splitlines(), delimiter=";" if italian else ",")
-    assert row[:6] == [number(1.234, 3), number(-0.5), percent(0.857, 1), "303", "Età", "'=1+1"]
+    # Excel reads only a hyphen as a minus sign.
+    assert row[:6] == [
+        number(1.234, 3),
+        "-" + number(0.5),
+        percent(0.857, 1),
+        "303",
+        "Età",
+        "'=1+1",
+    ]
 
 
 def test_word_has_the_table_alone():

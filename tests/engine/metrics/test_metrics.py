@@ -19,7 +19,7 @@ from clindesk.engine.metrics.confusion import (
 )
 from clindesk.engine.metrics.estimates import estimate, estimate_all, per_class
 from clindesk.engine.metrics.predictions import Predictions
-from clindesk.engine.metrics.registry import METRICS, metrics_for, score
+from clindesk.engine.metrics.registry import metrics_for, score
 from clindesk.engine.metrics.thresholds import predictive_values
 
 
@@ -100,7 +100,7 @@ def test_exact_risks_count_as_half_a_percent_or_the_most_extreme_other(binary, l
     assert estimate_all(p, 0.5)["calibration_slope"].value == approx(fit.params[1])
 
 
-@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("metric", metrics_for(None))
 @pytest.mark.parametrize("classes", [2, 3])
 def test_leading_axes_broadcast(simulated, metric, classes):
     p = simulated(60, classes, repeats=3, ties=True)

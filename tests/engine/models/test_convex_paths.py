@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from clindesk.engine.models.linear import descent
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.models.svm import free_rows, smo
+from tests.engine.making import YES_NO_CLASSIFIERS
 
 LOGISTIC, LINEAR, RBF = (CLASSIFIERS[key] for key in ("logistic", "svm-linear", "svm-rbf"))
 # A sigmoid of slope 2 turns this into 1e-4 in risk.
@@ -151,7 +152,7 @@ def test_scikit_learn_fits_what_is_too_large(classifier, make, reference, monkey
     np.testing.assert_allclose(classifier.score_many(training, [settings], x)[0, 0], expected)
 
 
-@pytest.mark.parametrize("classifier", CLASSIFIERS.values(), ids=CLASSIFIERS)
+@pytest.mark.parametrize("classifier", YES_NO_CLASSIFIERS.values(), ids=YES_NO_CLASSIFIERS)
 def test_constant_predictors_give_everyone_the_same_score(classifier, make):
     training, x = make(rows=30, vectors=1)
     blank = replace(training, x=np.zeros_like(training.x))

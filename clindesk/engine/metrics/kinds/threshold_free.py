@@ -147,8 +147,8 @@ class _Positive(Metric):
         if not value > 0:
             return Estimate(value, math.nan, math.nan)
         sample = evidence.sample
-        log = wald(math.log(value), sample.variance(influence / value) * sample.allowance)
-        return Estimate(value, math.exp(log.low), math.exp(log.high))
+        log = wald(0.0, sample.variance(influence / value) * sample.allowance)
+        return Estimate(value, value * math.exp(log.low), value * math.exp(log.high))
 
 
 class LogLoss(_Positive):
@@ -184,3 +184,13 @@ class ObservedOverExpected(_Positive):
         observed, influence, parts = mean_of(is_case, p)
         scale = float(divide(1.0, p.risks[..., p.positive].mean()))
         return Linear(observed * scale, influence * scale, parts)
+
+    def estimate(self, evidence: Evidence) -> Estimate:
+        """With no cases, or nothing else, the log scale has no width: Wilson's share stands in."""
+        p, value = evidence.predictions, self.linear(evidence).value
+        is_case = np.broadcast_to(p.outcome == p.positive, p.folds.shape).astype(float)
+        share = mean_of(is_case, p)
+        if math.isnan(value) or 0 < share.value < 1:
+            return super().estimate(evidence)
+        seen, expected = evidence.sample.share(share), float(p.risks[..., p.positive].mean())
+        return Estimate(value, min(value, seen.low / expected), max(value, seen.high / expected))
