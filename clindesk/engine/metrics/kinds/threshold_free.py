@@ -144,8 +144,8 @@ class _Positive(Metric):
 
     def estimate(self, evidence: Evidence) -> Estimate:
         value, influence, _ = self.linear(evidence)
-        if not value > 0:
-            return Estimate(value, math.nan, math.nan)
+        if not value > 0:  # undefined, or 0 in every row
+            return Estimate(value, value, value)
         sample = evidence.sample
         log = wald(0.0, sample.variance(influence / value) * sample.allowance)
         return Estimate(value, value * math.exp(log.low), value * math.exp(log.high))
