@@ -74,7 +74,7 @@ def p_phrase(p: float) -> str:
 def rows_are_patients(result: Result) -> bool:
     """Not where a patient has several rows, or the checks found that some seem to."""
     repeated = bool(REPEATED_PATIENTS.among(result.findings))
-    return not (result.dataset.grouped or repeated)
+    return not (result.dataset.has_repeats or repeated)
 
 
 def rows_word(result: Result) -> str:

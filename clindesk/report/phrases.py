@@ -41,8 +41,9 @@ def subject(assessment: Assessment, key: str) -> str:
     # Italian would need an article, which differs from name to name; quoted, it needs none.
     if key in assessment.result.score_risks or language() == "it":
         return quoted(name)
-    name = name if name[:2].isupper() or key == Cox.key else name[0].lower() + name[1:]
-    return f"the {name}" if key == SELECTION else name
+    if key == SELECTION:
+        return "the nested choice"
+    return name if name[:2].isupper() or key == Cox.key else name[0].lower() + name[1:]
 
 
 def capitalised(sentence: str) -> str:
@@ -63,7 +64,7 @@ def case_note(assessment: Assessment) -> str:
 
 def size_text(result: Result) -> str:
     dataset = result.dataset
-    if not dataset.grouped:
+    if not dataset.has_repeats:
         return rows_text(result, len(dataset))
     return tr(
         "{rows} rows from {patients} patients", rows=len(dataset), patients=dataset.patient_count

@@ -75,6 +75,11 @@ class Dataset:
     def patient_count(self) -> int:
         return int(self.patients.max()) + 1
 
+    @property
+    def has_repeats(self) -> bool:
+        """Whether some patient has several rows. A patient column alone does not say so."""
+        return self.patient_count < len(self)
+
     @cached_property
     def features(self) -> int:
         """How many columns the predictors become once categories are spread out."""

@@ -8,6 +8,7 @@ import numpy as np
 from clindesk.engine.data.centres import Centres
 from clindesk.engine.data.dataset import Dataset
 from clindesk.engine.data.roles import Roles
+from clindesk.engine.data.small_counts import is_small
 from clindesk.engine.resampling.scheme import Scheme, check_training, in_turn
 from clindesk.engine.resampling.splits import UNUSED, Splits
 from clindesk.text import InputError, mark, tr
@@ -80,7 +81,12 @@ class LeaveOneCentreOut(Scheme):
             )
 
     def fold_names(self, dataset: Dataset, splits: Splits) -> tuple[str, ...]:
-        return _centres(dataset).names
+        """A tiny centre is not named: a column chosen by mistake may hold patients' names."""
+        centres, numbered = _centres(dataset), super().fold_names(dataset, splits)
+        return tuple(
+            numbered[at] if is_small(dataset.patients[centres.of_rows == at]) else name
+            for at, name in enumerate(centres.names)
+        )
 
 
 def _centres(dataset: Dataset) -> Centres:

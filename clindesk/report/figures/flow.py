@@ -56,7 +56,7 @@ def _analysed(result: Result) -> Iterator[str]:
     for at, name in enumerate(names):
         rows, patients = int((numbers == at).sum()), len(np.unique(dataset.patients[numbers == at]))
         size = str(rows)
-        if dataset.grouped:
+        if dataset.has_repeats:
             counted = rows_text(result, rows)
             size = trn("{rows}, {n} patient", "{rows}, {n} patients", patients, rows=counted)
         yield f"{name}: {size}" if target.timing else f"{target.shown_name} = {name}: {size}"

@@ -30,6 +30,12 @@ def splits_figure(dataset: Dataset, splits: Splits, plan: Plan) -> Plot:
         order = np.append(order[:_MOST_FOLDS], _evenly(others, _MOST_PATIENTS - _MOST_FOLDS))
     shown = _evenly(order, _MOST_PATIENTS)
     widths = np.bincount(dataset.patients)[shown]
+    # A sample stands for all the rows, so that the axis ends at their number.
+    widths = (
+        widths
+        * np.bincount(dataset.patients)[order if column else slice(None)].sum()
+        / widths.sum()
+    )
     right = np.cumsum(widths).astype(float)
     outcome, tested_by = (
         standing[first_rows[shown]],

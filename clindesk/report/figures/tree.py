@@ -80,7 +80,7 @@ def levels_text(predictor: Predictor, levels: Collection[int], among: bool) -> s
 
 def group_size(result: Result, rows: np.ndarray) -> str:
     dataset = result.dataset
-    if not dataset.grouped:
+    if not dataset.has_repeats:
         return rows_text(result, len(rows))
     patients = len(np.unique(dataset.patients[rows]))
     counted = rows_text(result, len(rows))

@@ -54,7 +54,10 @@ def rule_text(assessment: Assessment) -> str:
     if not result.plan.margin:
         sentence = mark("the one of {count} classifiers with the best {metric}")
     else:
-        sentence = mark("the simplest of {count} classifiers within {margin} of the best {metric}")
+        sentence = mark(
+            "the simplest classifier, of {count} tried, that comes within {margin} of the best "
+            "{metric}"
+        )
     rule = tr(
         sentence,
         count=len(result.evaluations),

@@ -102,7 +102,7 @@ def _caption(result: Result, groups: Groups, found: list[Characteristic]) -> Ite
             yield tr("That of two categories is for the second; that of more has no sign.")
     if not groups.counts_patients:
         yield tr("Patients with more rows count for more.")
-    elif result.dataset.grouped:
+    elif result.dataset.has_repeats:
         yield tr("Each patient counts once, with their mean value or commonest category.")
     yield _tests(found)
     yield small_counts_note()

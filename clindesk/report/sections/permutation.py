@@ -92,7 +92,7 @@ def _method(assessment: Assessment, key: str, test: Permutation) -> Iterator[str
         )
     else:
         yield tr("The null hypothesis is that the outcome is unrelated to the predictors.")
-        if dataset.grouped:
+        if dataset.has_repeats:
             yield tr("Outcomes were exchanged between whole patients.")
     if test.new_folds:
         yield tr("Outcomes were shuffled across the table, and the folds drawn again each time.")
@@ -114,7 +114,15 @@ def _method(assessment: Assessment, key: str, test: Permutation) -> Iterator[str
     observed = value_text(test.metric, test.observed)
     own = assessment.quoted if key == BEST_OF_ALL else key
     headline = value_text(test.metric, assessment.estimate(own, test.metric).value)
-    if observed != headline and key == BEST_OF_ALL:
+    uneven = assessment.result.plan.validation.scheme.uneven_folds and not splits.pooled
+    if observed != headline and uneven and test.metric == "auc":
+        yield tr(
+            "The real score here ({observed}) differs from the one quoted ({headline}): in this "
+            "test every centre counts equally, however small.",
+            observed=observed,
+            headline=headline,
+        )
+    elif observed != headline and key == BEST_OF_ALL:
         yield tr(
             "The real score here ({observed}) differs from the one quoted ({headline}): a valid "
             "test takes the model at its final settings, on the first repeat's folds alone.",

@@ -112,7 +112,7 @@ def _question(assessment: Assessment) -> tuple[Block, ...]:
         classes=class_sizes(result),
         scheme=scheme_text(result),
     )
-    if result.dataset.grouped:
+    if result.dataset.has_repeats:
         data = joined(data, tr("Each patient's rows were kept together."))
     return Paragraph(question), Paragraph(data)
 

@@ -21,11 +21,17 @@ Content = Callable[[Path, Job], bytes | Rendered]
 
 
 def export(
-    parent: QWidget, session: Session, title: str, name: str, kinds: dialogs.Kinds, content: Content
+    parent: QWidget,
+    session: Session,
+    title: str,
+    name: str,
+    kinds: dialogs.Kinds,
+    content: Content,
+    caution: str = "",
 ) -> None:
     """Ask where, then make and write the file on a thread, then offer to open it."""
     if path := dialogs.ask_file_to_save(parent, title, name, kinds):
-        write_export(session, path, content)
+        write_export(session, path, content, caution)
 
 
 def write_export(session: Session, path: Path, content: Content, caution: str = "") -> None:

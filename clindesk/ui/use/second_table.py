@@ -263,7 +263,10 @@ class SecondTable(UseTab):
         if self.subject and self._shown:
             name = tr("{name} risks", name=Path(self._shown.name).stem)
             rows = Scored(self.subject.shared, self._shown).prediction_rows
-            self.export_rows(tr("Export the risks"), name, rows)
+            caution = tr("It has the patients' codes or names: keep it as you keep the table.")
+            self.export_rows(
+                tr("Export the risks"), name, rows, caution if self._shown.codes else ""
+            )
 
     def _export_pdf(self) -> None:
         if self.subject and self._shown:

@@ -73,6 +73,7 @@ class UseTab(QWidget):
         title: str,
         name: str,
         table: Callable[[], tuple[Sequence[object], Rows]],
+        caution: str = "",
     ) -> None:
         def content(path: Path, _: object) -> bytes:
             made = table()
@@ -83,4 +84,4 @@ class UseTab(QWidget):
             )
 
         kinds = {tr("Excel workbook"): (".xlsx",), tr("CSV file"): (".csv",)}
-        export(self, self.session, title, name, kinds, content)
+        export(self, self.session, title, name, kinds, content, caution)

@@ -28,6 +28,7 @@ _CONTROLS = frozenset(
     "control controllo healthy sano sana benign benigno benigna normal normale alive vivo viva "
     "survived survivor survival sopravvissuto good favorevole censored censurato".split()
 )
+_ALIVE = frozenset("alive vivo viva vivente".split())
 _YES = SYNONYMS[0] | SYNONYMS[4] | {"1", "positiva", "present", "presente"}
 _NO = SYNONYMS[1] | SYNONYMS[5] | {"0", "negativa", "absent", "assente"}
 # Which end is the bad one depends on what was measured.
@@ -105,8 +106,9 @@ def guess_positive(outcome: Column) -> Guess:
             return Guess(case, not (good_news and level_key(case) in _YES))
     if outcome.kind == "number" or outcome.source:
         return Guess(known[-1], False)
-    if any(map(reads_as_censored, known)):  # of several ends, death usually only competes
-        ends = [label for label in known if not reads_as_censored(label)] or known
+    ends = [c for c in known if not (reads_as_censored(c) or name_words(c) & _ALIVE)]
+    if ends and (len(ends) < len(known) > 2 or any(map(reads_as_censored, known))):
+        # Of several ends, death usually only competes.
         known = [
             label for label in ends if not reads_as_death(label) and _leaning(label, ends) >= 0
         ] or ends
@@ -130,11 +132,12 @@ def _leaning(label: str, others: list[str]) -> int:
     """Above 0 if it reads like the disease, and below if like its absence."""
     key = level_key(label)
     words = set(re.split(r"[\s_.:/()]+|(?<=\w)-", key))
-    negated = bool(words & _NEGATIONS)
+    # In "alive without disease", it is the disease that is denied.
+    negated = bool(words & _NEGATIONS) and key.split(" ")[0] not in _ALIVE
     for other in map(level_key, others):
         if _negates(key, other):
             words, negated = {other}, True
     words -= _NEGATIONS
-    if words & (_CONTROLS | _NO | _LOW):
+    if words & (_CONTROLS | _ALIVE | _NO | _LOW):
         return 2 if negated and words & _CONTROLS else -2
     return -1 if negated else int(bool(words & (_CASES | _YES | _HIGH)))

@@ -37,12 +37,13 @@ def size_verdict(validated: Validated) -> str:
     verdict = tr("This table is too small for a firm verdict on the model.")
     if not few and len(rough) < len(found):
         verdict = tr(
-            "This table is large enough to judge {enough}, but not {rough}.",
+            "This table is large enough to judge {enough}. It is too small to say precisely "
+            "{rough}.",
             enough=listing(tr(_JUDGED[each.metric]) for each in found if each.suffices),
             rough=listing(tr(_JUDGED[each.metric]) for each in rough),
         )
     needed = max((each.needed or 0 for each in rough), default=0)
-    more = tr("Judging it fully would take about {count} patients like these.", count=needed)
+    more = tr("Judging the model fully would take about {count} patients like these.", count=needed)
     return joined(verdict, more if needed else "")
 
 

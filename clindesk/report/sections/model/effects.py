@@ -206,6 +206,11 @@ def _odds_notes(model: Model) -> Iterator[str]:
         "The model's penalty pulls the ratios towards 1 (shrinkage), so they differ from a "
         "statistics package's and have no intervals. They describe this model, not causes."
     )
+    if model.classifier.traits.learns_from_times:
+        yield tr(
+            "This model uses follow-up only as far as the horizon, so its ratios may also be "
+            "further from 1 than those for the whole follow-up."
+        )
     if any(predictor.levels for predictor in model.predictors):
         yield tr("Each category is set against its reference level, by default the commonest.")
     if model.settings["select"]:

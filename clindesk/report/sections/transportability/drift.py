@@ -81,7 +81,7 @@ def _plot(assessment: Assessment, found: Drift) -> Plot:
     )
     caption = tr(
         "The model learnt from the periods left of the upright line. Where its mean risk leaves "
-        "the observed share's 95% interval, its calibration has drifted."
+        "the observed share's 95% interval, its calibration may have drifted."
     )
     return Plot(
         tr("Cases over time, observed and predicted"),

@@ -51,7 +51,7 @@ def _denominator(counts: np.ndarray) -> int:
 def _frequencies(assessment: Assessment, counts: np.ndarray) -> str:
     total = _denominator(counts)
     (cleared, false_alarms), (missed, found) = whole_counts(counts, total).tolist()
-    if assessment.result.dataset.grouped:
+    if assessment.result.dataset.has_repeats:
         sentence = mark(
             "Of {total} rows like these, {name} finds {found} of the {cases} cases and misses "
             "{missed}. Of the other {others}, it clears {cleared} and wrongly flags {alarms} "

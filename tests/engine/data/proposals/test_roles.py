@@ -31,12 +31,21 @@ def proposal_for(columns):
         ("responder", "non-responder", False),
         ("high", "low", False),
         ("dead of disease", "alive with disease", False),
+        ("dead", "alive without disease", False),
     ],
 )
 def test_the_class_to_detect(case, other, sure, case_is_rarer):
     cases = 5 if case_is_rarer else 15
     found = proposal_for({"outcome": [case] * cases + [other] * (20 - cases)})
     assert found == Proposal("outcome", case, sure)
+
+
+@pytest.mark.parametrize(
+    "classes", ["Recidiva|Deceduto|Vivo senza malattia", "relapse|died|alive, no relapse"]
+)
+def test_beside_the_living_and_the_dead_the_event_is_the_third_status(classes):
+    event, dead, alive = classes.split("|")
+    assert proposal_for({"outcome": [event] * 6 + [dead] * 4 + [alive] * 10}).positive == event
 
 
 @pytest.mark.parametrize("classes", ["B|M", "cured|failed", "poor|fair|good", "0|1|2"])
