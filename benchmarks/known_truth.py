@@ -1,6 +1,6 @@
 """Scores the model that is handed over against a known truth.
 
-Run: python -m benchmarks.known_truth [rule] [null] [slope] [--tables N] [--jobs N]
+Run: python -m benchmarks.known_truth [rule] [null] [slope] [--tables N] [--jobs N] [--only TEXT]
 """
 
 import argparse
@@ -70,16 +70,18 @@ class Cell:
             yield Assessment(result), *self.draw(random, NEW_PATIENTS)
 
 
-def cells(truths: list[str], tables: int) -> Iterator[tuple[Cell, int]]:
+def cells(truths: list[str], options: argparse.Namespace) -> Iterator[tuple[Cell, int]]:
+    tables = options.tables
     for search, count in ((NO_SEARCH, tables), (GRID, round(SEARCHED * tables))):
         for size in SIZES:
-            yield from ((Cell(truth, *size, search), count) for truth in truths)
+            each = (Cell(truth, *size, search) for truth in truths)
+            yield from ((cell, count) for cell in each if options.only in str(cell))
 
 
-def rule(pool: Pool, tables: int) -> None:
+def rule(pool: Pool, options: argparse.Namespace) -> None:
     """Over all of a cell's tables, those where no model is recommended too."""
     print("| Truth | Patients | Events | Search | Tables | Lost | Bias | Covered | Declined |")
-    for cell, count in cells(["linear", "curved", "interacting"], tables):
+    for cell, count in cells(["linear", "curved", "interacting"], options):
         figures = []
         for assessment, x, y in cell.runs(pool, count, default_classifiers()):
             finals = {key: each.final for key, each in assessment.result.evaluations.items()}
@@ -99,9 +101,9 @@ def rule(pool: Pool, tables: int) -> None:
         )
 
 
-def null(pool: Pool, tables: int) -> None:
+def null(pool: Pool, options: argparse.Namespace) -> None:
     print("| Truth | Patients | Events | Search | Tables | Recommended | p ≤ 0.05 |")
-    for cell, count in cells(["null"], tables):
+    for cell, count in cells(["null"], options):
         found = [
             (bool(recommended(one)), one.result.permutations[BEST_OF_ALL].p <= 0.05)
             for one, _, _ in cell.runs(pool, count, default_classifiers(), tested=True)
@@ -110,14 +112,14 @@ def null(pool: Pool, tables: int) -> None:
         print(f"{cell} | {count} | {advised} | {significant} |", flush=True)
 
 
-def slope(pool: Pool, tables: int) -> None:
+def slope(pool: Pool, options: argparse.Namespace) -> None:
     """Tuned logistic regression on a linear truth, at the least size that meets Riley's."""
     print("| Truth | Patients | Events | Search | Tables | Median slope | Within 0.67–1.5 |")
     for _, share in SIZES:
         x, y = Cell("linear", 0, share, GRID).draw(np.random.default_rng(0), 100_000)
         needed = from_c_statistic(PREDICTORS, share, roc_auc_score(y, TRUTHS["linear"](x))).needed
         cell, slopes = Cell("linear", needed, share, GRID), []
-        for assessment, x, y in cell.runs(pool, 2 * tables, (ClassifierSpec("logistic"),)):
+        for assessment, x, y in cell.runs(pool, 2 * options.tables, (ClassifierSpec("logistic"),)):
             odds = logit(assessment.result.evaluations["logistic"].final.risks(x)[:, 1:])
             slopes.append(LogisticRegression(C=np.inf).fit(odds, y).coef_.item())
         within = np.mean([0.67 <= each <= 1.5 for each in slopes])
@@ -130,11 +132,12 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", help=", ".join(parts))
     parser.add_argument("--tables", type=int, default=50, help="for each cell without a search")
     parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument("--only", default="", help="cells whose line holds this, such as grid")
     options = parser.parse_args()
     pool = Pool(options.jobs)
     try:
         for name in options.parts or parts:
-            parts[name](pool, options.tables)
+            parts[name](pool, options)
     finally:
         pool.close()
 
