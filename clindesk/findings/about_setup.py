@@ -287,6 +287,7 @@ IDENTIFIER = Definition(
         len(f.columns),
         columns=quoted_list(f.columns, _MOST_COLUMNS),
     ),
+    routine=True,
 )
 NOT_A_PREDICTOR = Definition(
     "not-a-predictor",
@@ -295,6 +296,7 @@ NOT_A_PREDICTOR = Definition(
         "Dates, free text and empty columns are not used as predictors: {columns}.",
         columns=quoted_list(f.columns, _MOST_COLUMNS),
     ),
+    routine=True,
 )
 FEWER_FOLDS = Definition(
     "fewer-folds",

@@ -110,6 +110,7 @@ class Definition:
     flaw: Flaw = field(default_factory=Flaw)
     flag: str = ""  # marked; stands beside each row of a second table that it is about
     passes_on: str = ""  # the detail that holds another finding's code
+    routine: bool = False  # true of most tables, so listed after the notes that need thought
     remedies: Callable[[Finding], Sequence[Remedy]] = lambda _: ()
 
     def __post_init__(self) -> None:
@@ -129,5 +130,6 @@ class Definition:
 
 
 def ranked(findings: Iterable[Finding]) -> list[Finding]:
-    """The serious first."""
-    return sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))
+    """The serious first, and the routine last."""
+    routine = {code for code, definition in DEFINITIONS.items() if definition.routine}
+    return sorted(findings, key=lambda one: (SEVERITIES.index(one.severity), one.code in routine))

@@ -280,8 +280,8 @@ class Session(QObject):
         if len(state.runs) > len(self.state.runs) and self.run and self.run.has_additions:
             self.tell(
                 tr(
-                    "The analyses that you added belong to the earlier run, and are not in "
-                    "this run's report. Add them again, or go back to that run."
+                    "Analyses run on request, such as added value, stay with the earlier run. "
+                    "Ask for them again, or go back to that run."
                 )
             )
         self._become(state)

@@ -27,8 +27,8 @@ class RunChoice(Choice):
 class StaleNotice(Message):
     def __init__(self, session: Session) -> None:
         text = tr(
-            "These results are from other settings than the present ones. They stay until you run "
-            "again."
+            "These results are from other settings or data than the present ones. They stay until "
+            "you run again."
         )
         super().__init__(text, "warning", [], named=False)
         self._session = session

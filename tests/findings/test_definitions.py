@@ -5,6 +5,7 @@ import pytest
 
 from clindesk.findings import DEFINITIONS, Definition, Finding, about_cells, about_layout
 from clindesk.findings.about_applying import FLAWED_STUDY
+from clindesk.findings.definition import ranked
 from clindesk.findings.remedies import AddStep
 from clindesk.tables.cleaning.recipe import step_for
 from clindesk.text import SEVERITIES, set_language, tr
@@ -85,3 +86,8 @@ def test_an_unknown_or_repeated_code_fails():
         FLAWED_STUDY.found(details={"cause": "full-moon"}).text()
     with pytest.raises(ValueError, match="twice"):
         Definition("outcome-leak", "note", "Again.")
+
+
+def test_routine_notes_come_after_those_that_need_thought():
+    found = [Finding("identifier"), Finding("possible-codes"), Finding("imbalance", "warning")]
+    assert ranked(found) == found[::-1]

@@ -9,7 +9,7 @@ from clindesk.jobs.worker import Failure
 from clindesk.report.blocks import Caution
 from clindesk.report.estimates import estimate_text, p_phrase, share_text, unit_text
 from clindesk.report.exports.terminal import as_text
-from clindesk.report.sections.comparison.existing_scores import standing
+from clindesk.report.sections.comparison.existing_scores import against_score, standing
 from clindesk.report.sections.comparison.measures import comparisons_section
 from clindesk.report.sections.findings import findings_section
 from clindesk.report.sections.summary import conclusion, first_page, summary_section
@@ -63,6 +63,18 @@ def test_existing_scores_get_a_verdict(assessed):
         assert f"“{score.column}” (AUC {a.estimate(score.key, 'auc').value:.2f}" in " ".join(
             conclusion(a)
         )
+
+
+@pytest.mark.parametrize(("low", "explained"), [(0.002, True), (-0.002, False)])
+def test_an_interval_that_seems_to_belie_the_verdict_comes_with_its_adjusted_p(
+    assessed, monkeypatch, low, explained
+):
+    a = assessed("scores")
+    score = next(one for one in a.result.plan.roles.existing_scores if one.column == "marker")
+    pair = replace(a.comparison(a.result.pick, score.key), low=low, high=0.13, p=0.088)
+    monkeypatch.setattr(Assessment, "comparison", lambda *_: pair)
+    assert standing(a, score) == "does-not-add"
+    assert (p_phrase(0.088) in against_score(a, score)) == explained
 
 
 def test_one_repeat_gives_no_verdict(assessed):

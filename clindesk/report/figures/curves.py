@@ -123,14 +123,14 @@ def calibration_plot(series: Series, groups: curves.IntervalCurve, figures: str)
     top = curves.risk_ceiling(series.predictions, max(groups.y.max(), smooth.y.max(initial=0)))
     marks: tuple[Mark, ...]
     if len(smooth.x):
-        reading = tr("Right risks follow the diagonal. The band is a 95% interval.")
+        reading = tr("Calibrated risks follow the diagonal. The band is a 95% interval.")
         marks = (
             Band(smooth.x, smooth.low, smooth.high, series.style),
             Line(smooth.x, smooth.y, series.style, series.name),
             Points(groups.x, groups.y, series.style, tr("Groups of patients"), hollow=True),
         )
     else:
-        reading = tr("Right risks follow the diagonal. Lines are 95% intervals.")
+        reading = tr("Calibrated risks follow the diagonal. Lines are 95% intervals.")
         ends = groups.low, groups.high
         marks = (Points(groups.x, groups.y, series.style, series.name, y_ends=ends),)
     return Plot(

@@ -195,7 +195,7 @@ def _search(assessment: Assessment, key: str) -> Iterator[Block]:
         )
     how = tr(
         "{search}, {count} candidates. The scores plotted are inner ones, from the search on all "
-        "rows. They serve only to choose: quote the outer score above.",
+        "rows. They serve only to choose, and are not for quoting.",
         search=tr(plan.search_used.name),
         count=len(evaluation.candidates),
     )

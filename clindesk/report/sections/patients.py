@@ -71,9 +71,10 @@ def _rows(found: Characteristic, means: bool) -> Iterator[tuple[str, ...]]:
     )
     if not found.levels:
         yield found.column.title, *(_summary(own, means) for own in found.figures), *ending
+    signed = int(len(found.levels) == 2)  # the line whose shares the SMD's sign follows
     for at, level in enumerate(found.levels):
         cells = (_count(*own) for own in found.figures[:, at])
-        yield found.column.level_title(level), *cells, *(("", "", "") if at else ending)
+        yield found.column.level_title(level), *cells, *(ending if at == signed else ("", "", ""))
 
 
 def _summary(figures: np.ndarray, means: bool) -> str:

@@ -101,10 +101,11 @@ def _method(assessment: Assessment, key: str, test: Permutation) -> Iterator[str
     else:
         yield tr("Outcomes were shuffled inside each fold, so every fold kept its mix of classes.")
     if key == BEST_OF_ALL:
-        yield tr(
-            "Each shuffle was given the best AUC of all the classifiers and settings tried, so the "
-            "test allows for having picked among them."
-        )
+        if sum(len(each.candidates) for each in assessment.result.evaluations.values()) > 1:
+            yield tr(
+                "Each shuffle was given the best AUC of all the classifiers and settings tried, so "
+                "the test allows for having picked among them."
+            )
     elif key == SELECTION:
         yield tr("Every shuffle went through the whole procedure, the choice of classifier too.")
     else:

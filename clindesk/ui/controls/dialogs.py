@@ -110,6 +110,9 @@ def _may_replace(parent: QWidget, path: Path) -> bool:
 
 def _file_dialog(parent: QWidget, title: str, kinds: Kinds) -> QFileDialog:
     dialog = QFileDialog(parent, title, str(Preferences().folder()))
+    # Qt's own Italian lacks these two.
+    dialog.setLabelText(QFileDialog.DialogLabel.LookIn, tr("Folder:"))
+    dialog.setLabelText(QFileDialog.DialogLabel.FileType, tr("File type:"))
     dialog.setNameFilters(
         [f"{kind} ({' '.join('*' + s for s in suffixes)})" for kind, suffixes in kinds.items()]
     )

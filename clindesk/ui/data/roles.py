@@ -59,7 +59,7 @@ class _ColumnChoice(Choice):
 
 class PatientChoice(_ColumnChoice):
     def __init__(self, session: Session) -> None:
-        super().__init__(session, tr("Patient column"), tr("None: one row each"), 14)
+        super().__init__(session, tr("Patient column"), tr("None: one row each"), 18)
         self.setToolTip(
             tip(
                 tr(

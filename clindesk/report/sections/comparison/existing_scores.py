@@ -3,9 +3,15 @@
 from clindesk.engine.checks.after import findings
 from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.metrics.estimates import Estimate
-from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
 from clindesk.findings.about_results import SCORE_DIRECTION
-from clindesk.report.estimates import estimate_phrase, estimate_text, metric_name, rows_text
+from clindesk.report.estimates import (
+    estimate_phrase,
+    estimate_text,
+    metric_name,
+    p_phrase,
+    rows_text,
+)
 from clindesk.report.figures.comparison import difference_text
 from clindesk.report.figures.matrices import whole_counts
 from clindesk.report.phrases import cutoff_text, joined, subject
@@ -22,8 +28,8 @@ _VERDICTS = {  # by `standing`
     "worse": mark("The existing score {score} ({auc}) clearly beats {model}."),
     "does-not-beat": mark("{model} does not clearly beat the existing score {score} ({auc})."),
     "does-not-add": mark(
-        "{model}, which has the existing score {score} ({auc}) among its predictors, adds "
-        "nothing clear to it."
+        "{model}, which has the existing score {score} ({auc}) among its predictors, does not "
+        "clearly add to it."
     ),
 }
 
@@ -75,7 +81,7 @@ def _difference(assessment: Assessment, existing: ExistingScore) -> str:
     sentence = mark("The difference in {metric} is {difference}.")
     if not judged.all():
         sentence = mark("In the {rows} with the score, the difference in {metric} is {difference}.")
-    return tr(
+    stated = tr(
         sentence,
         rows=rows_text(result, int(judged.sum())),
         metric=metric_name(result.plan.metric),
@@ -83,6 +89,12 @@ def _difference(assessment: Assessment, existing: ExistingScore) -> str:
             result.plan.metric, Estimate(pair.difference, pair.low, pair.high)
         ),
     )
+    adjusted = tr(
+        "That interval excludes 0, but allowing for the number of comparisons gives {p}.",
+        p=p_phrase(pair.p),
+    )
+    seems_clear = pair.low > 0 or pair.high < 0
+    return joined(stated, adjusted if seems_clear and pair.p >= SIGNIFICANCE else "")
 
 
 def at_cutoff(assessment: Assessment, existing: ExistingScore) -> str:

@@ -74,12 +74,15 @@ def _grid(result: Result, table: RatioTable, lines: Sequence[Contrast]) -> Grid:
     )
     dash = joined(small_counts_note(), tr("So it does for a ratio that cannot be estimated."))
     size = table.whole if table.obstacle else table.complete
+    counted = rows_text(result, size.rows)
+    if table.imputations and not table.obstacle:
+        counted = tr("{size}; {whole} with imputation", size=counted, whole=table.whole.rows)
     return Grid(
         tr(
             "{ratios} for {target} ({size})",
             ratios=tr(table.wording.title),
             target=result.target.event_label,
-            size=rows_text(result, size.rows),
+            size=counted,
         ),
         (tr("Predictor"), *(text for heading, _ in fits for text in (heading, "p"))),
         rows,

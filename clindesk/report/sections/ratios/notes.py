@@ -142,9 +142,9 @@ def ratios_method(table: RatioTable) -> str:
         return ""
     sentences = [
         tr(
-            "{ratios} come from an unpenalised {model}, apart from the models that predict: crude "
-            "with one predictor at a time, and adjusted with all together. Intervals and p-values "
-            "are Wald's.",
+            "{ratios} come from an unpenalised {model}, separate from the prediction models: "
+            "crude with one predictor at a time, and adjusted with all together. Intervals and "
+            "p-values are Wald's.",
             ratios=tr(table.wording.title),
             model=tr(table.wording.model),
         )
