@@ -1,5 +1,7 @@
 """Labels, reference levels and yes/no columns in a report, and the steps that it may not quote."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -9,6 +11,7 @@ from clindesk.engine.run import run
 from clindesk.jobs.job import Job
 from clindesk.report.applying.equation import equation_rows
 from clindesk.report.document import build_report
+from clindesk.report.estimates import rows_are_patients
 from clindesk.report.figures.effects import effect_name
 from clindesk.report.figures.tree import tree_diagram
 from clindesk.report.sections.model.tree import tree_path
@@ -90,3 +93,11 @@ def test_no_step_about_one_patient_reaches_a_report_or_a_model(finished):
     assert "1 correction" in report
     assert not any(text in report for text in ("ZX0040", "61.8273", "ow 77", "ow 93"))
     assert shared_model(finished, "logistic").steps == (STEPS[1],)
+
+
+def test_a_patient_column_with_one_row_each_counts_patients(run_of):
+    result = run_of("usual").result
+    roles = replace(result.plan.roles, group="patient")
+    coded = replace(result, plan=replace(result.plan, roles=roles))
+    assert coded.dataset.grouped and rows_are_patients(coded)
+    assert not rows_are_patients(run_of("grouped").result)

@@ -69,11 +69,9 @@ def _discrimination(assessment: Assessment) -> Iterator[str]:
     auc = estimate_text("auc", assessment.estimate(assessment.quoted, "auc"))
     if result.selection:
         aucs = [assessment.estimate(key, "auc").value for key in result.evaluations]
-        yield tr(
-            "The classifiers' AUCs ranged from {low} to {high}.",
-            low=unit_text(min(aucs)),
-            high=unit_text(max(aucs)),
-        )
+        low, high = unit_text(min(aucs)), unit_text(max(aucs))
+        if low != high:
+            yield tr("The classifiers' AUCs ranged from {low} to {high}.", low=low, high=high)
         yield among_classifiers(assessment)
         yield tr(
             "We selected {name}; allowing for that choice, the AUC (95% CI) was {auc}.",
