@@ -9,6 +9,7 @@ from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.metrics.kinds.timed import observed_risk
+from clindesk.engine.metrics.thresholds import proposed
 from clindesk.engine.models.linear.cox import Cox
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
@@ -153,7 +154,11 @@ def _risk_rule(assessment: Assessment) -> str:
     reporting = assessment.reporting
     if reporting.rule == "risk":
         risk = threshold_text(assessment.cutoff(assessment.classifier).typical)
-        return tr("A predicted risk of {risk} or more counts as positive.", risk=risk)
+        rule = tr("A predicted risk of {risk} or more counts as positive.", risk=risk)
+        suited = proposed(assessment.target.prevalence)
+        if reporting.risk is None and assessment.result.plan.threshold == suited != 0.5:
+            return joined(rule, tr("That is a round figure near the outcome's frequency."))
+        return rule
     sentence = {
         "sensitivity": mark("The threshold aims at a sensitivity of {target}."),
         "specificity": mark("The threshold aims at a specificity of {target}."),

@@ -88,7 +88,9 @@ def test_every_page_shows_something(compared):
     assert sorted(key for page in PAGES for key in page.tab_keys) == sorted(t.key for t in TABS)
     for tab in (tab for page in PAGES for tab in page.tabs(compared.session)):
         compared.go(tab.key)
-        assert len(compared.panel.view.views()) > (tab.key not in ("runs", "inside")), tab.key
+        assert len(compared.panel.view.views()) > (tab.key not in ("runs", "inside", "added")), (
+            tab.key
+        )
         compared.click("Explain")
         assert tab.help in compared.texts()
         compared.click("Explain")

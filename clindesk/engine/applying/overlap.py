@@ -111,4 +111,6 @@ def _same_values(shared: SharedModel, training: Result, x: np.ndarray) -> tuple[
     spread = math.sqrt(chance * (1 - chance) * (1 / len(new) + 2 / len(old)))
     # A rate of coincidences under one in the training table's size would have left no twins there.
     beyond_chance = bool(len(rows) / len(new) > max(chance + 3 * spread, 1 / len(old)))
+    # Nor can a row or two among hundreds be told from a coincidence, or flatter the results.
+    beyond_chance &= len(rows) > min(2, len(new) / 100)
     return (rows if beyond_chance or chance < _TELLING else rows[:0]), beyond_chance

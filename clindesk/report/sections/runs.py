@@ -21,6 +21,7 @@ def runs_section(runs: Sequence[Run]) -> Section:
         tr("Recommended model"),
         tr("Rows"),
         tr("Predictors"),
+        tr("Classifiers"),
         tr("AUC (95% CI)"),
     )
     assessed = list(enumerate((Assessment(run.result, run.reporting) for run in runs), 1))
@@ -57,5 +58,6 @@ def _row(number: int, assessment: Assessment) -> tuple[str, ...]:
         assessment.name(result.pick) if recommended(assessment) else "–",
         str(len(result.dataset)),
         str(len(result.dataset.predictors)),
+        str(len(result.evaluations)),
         estimate_text("auc", assessment.estimate(assessment.quoted, "auc")),
     )

@@ -189,6 +189,15 @@ def test_one_match_may_be_chance_where_training_patients_have_twins(one_worker, 
     assert flagged(done, "seen-patients") == {"": [2]}
 
 
+@pytest.mark.parametrize(("matches", "code"), [(1, "equal-values"), (3, "seen-patients")])
+def test_one_match_among_hundreds_does_not_condemn_a_table(one_worker, matches, code):
+    old, new = patients(300), patients(200, 1, "Q")
+    for name in ("age", "glucose", "year", "city"):
+        new[name][:matches] = old[name][:matches]
+    done = scored(run_on(one_worker, old), new)
+    assert codes(done) & {"seen-patients", "equal-values"} == {code}
+
+
 def test_an_outcome_coded_in_another_way_is_refused_unless_mapped(one_worker, new):
     def coded(columns, no, yes):
         return columns | {"disease": [yes if label == "sì" else no for label in columns["disease"]]}
