@@ -64,3 +64,11 @@ def test_the_private_folder_is_where_qt_would_put_it(monkeypatch):
 def test_the_installers_shortcut_has_the_windows_identity():
     script = (RESOURCES.parent / "packaging/windows/installer.nsi").read_text("utf-8")
     assert f'!define APP_ID "{APP_ID}"' in script
+
+
+def test_the_window_opens_without_loading_the_slow_libraries():
+    script = "import sys, clindesk.ui.app; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
+    assert "clindesk.ui.app" in loaded.split()
+    slow = {"scipy.special", "scipy.optimize", "scipy.linalg", "sklearn", "numba", "docx"}
+    assert slow & set(loaded.split()) == set()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import special
+import scipy
 
 from clindesk.engine.data.curves import USUAL_KNOTS, can_curve
 from clindesk.engine.data.dataset import Dataset
@@ -62,10 +62,12 @@ def _p(dataset: Dataset, rows: np.ndarray, at: int, label: int, risks: np.ndarra
         return 1.0
     curved = np.column_stack([basis_column(values, knots, k) for k in range(len(knots) - 2)])
     # What the regression could have fitted anyway is no evidence, even if its penalty held it back.
-    straight = np.column_stack([np.ones(len(rows)), special.logit(risks), values])
+    straight = np.column_stack([np.ones(len(rows)), scipy.special.logit(risks), values])
     root = np.sqrt(risks * (1 - risks))[:, None]
     curved -= straight @ np.linalg.lstsq(root * straight, root * curved)[0]
     each = curved * ((dataset.target.outcome[rows] == label) - risks)[:, None]
     scores = np.column_stack([np.bincount(dataset.patients[rows], column) for column in each.T])
     total = scores.sum(axis=0)
-    return float(special.chdtrc(len(total), total @ np.linalg.pinv(scores.T @ scores) @ total))
+    return float(
+        scipy.special.chdtrc(len(total), total @ np.linalg.pinv(scores.T @ scores) @ total)
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy import special
+import scipy
 
 from clindesk.engine.data.spread import deviation
 from clindesk.engine.regression.likelihood import Likelihood, Point, Response, Wording, by_patient
@@ -95,7 +95,7 @@ class HazardResponse(Response):
         def p(terms: np.ndarray) -> float:
             inverse = np.linalg.pinv(variance[np.ix_(terms, terms)])
             statistic = score[terms] @ inverse @ score[terms] / design_effect
-            return float(special.chdtrc(terms.sum(), max(statistic, 0)))
+            return float(scipy.special.chdtrc(terms.sum(), max(statistic, 0)))
 
         by_predictor = {at: p(source == at) for at in np.unique(source).tolist()}
         return Proportionality(p(source >= 0), by_predictor)

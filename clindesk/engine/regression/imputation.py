@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy import special
+import scipy
 
 from clindesk.engine.data.spread import deviation
 from clindesk.engine.regression.design import Design
@@ -123,7 +123,7 @@ def _draw_categories(
     for level in commoner:
         fitted = maximise(LogisticLikelihood(x, values == level, weights, _PRIOR), settled=_SETTLED)
         assert fitted is not None
-        risks = special.expit(wanted @ fitted.coefficients[:-1] + fitted.coefficients[-1])
+        risks = scipy.special.expit(wanted @ fitted.coefficients[:-1] + fitted.coefficients[-1])
         chosen = open_rows & (random.random(len(wanted)) < risks)
         drawn[chosen], open_rows = level, open_rows & ~chosen
         x, weights, values = (each[values != level] for each in (x, weights, values))

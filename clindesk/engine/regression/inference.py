@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
-from scipy import special
+import scipy
 
 from clindesk.engine.data.spread import deviation
 from clindesk.engine.metrics.intervals import Z
@@ -50,13 +50,13 @@ def wald_ratio(value: float, error: float, freedom: float, firth: bool = False) 
 
 
 def _quantile(freedom: float) -> float:
-    return Z if math.isinf(freedom) else float(special.stdtrit(freedom, 0.975))
+    return Z if math.isinf(freedom) else float(scipy.special.stdtrit(freedom, 0.975))
 
 
 def _p(score: float, freedom: float) -> float:
     if math.isinf(freedom):
         return math.erfc(abs(score) / math.sqrt(2))
-    return 2 * float(special.stdtr(freedom, -abs(score)))
+    return 2 * float(scipy.special.stdtr(freedom, -abs(score)))
 
 
 class RegressionFit:
@@ -181,11 +181,11 @@ class RegressionFit:
             values = self.coefficients[terms] * self._scale[terms]
             covariance = self._standard_covariance[np.ix_(terms, terms)]
             statistic = float(values @ np.linalg.pinv(covariance) @ values)
-            p = special.fdtrc(count, self.freedom, statistic / count)
+            p = scipy.special.fdtrc(count, self.freedom, statistic / count)
             return JointTest("clustered", statistic, count, float(p))
         null = maximise(self._likelihood, held=terms.tolist())
         statistic = math.nan if null is None else self._root_deviance(null) ** 2
-        p = special.chdtrc(count, statistic)
+        p = scipy.special.chdtrc(count, statistic)
         return JointTest(
             "penalised" if self.firth else "likelihood-ratio", statistic, count, float(p)
         )

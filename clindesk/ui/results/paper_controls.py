@@ -78,10 +78,11 @@ class RatioControls(Controls):
     def show_for(self, assessment: Assessment, key: str) -> None:
         super().show_for(assessment, key)
         self._assessment = assessment
+        predictors = () if assessment.ratios.declined else assessment.result.dataset.predictors
         self.predictor.offer(
             (at, one.shown_name)
-            for at, one in enumerate(assessment.result.dataset.predictors)
-            if (one.levels or takes_a_unit(one)) and not assessment.ratios.declined
+            for at, one in enumerate(predictors)
+            if one.levels or takes_a_unit(one)
         )
         self._which.setVisible(self.predictor.count() > 0)
         self.reported.setChecked((self.session.displayed or assessment).reporting.ratios)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit, logit
+import scipy
 
 from clindesk.engine.data.centres import Centres
 from clindesk.engine.metrics.auc_interval import newcombe_variance
@@ -107,7 +107,7 @@ def _logit_auc(performance: Performance) -> Contribution:
         half_pair = 0.5 / (cases * others)
         auc = min(max(auc, half_pair), 1 - half_pair)
         variance = newcombe_variance(auc, [(cases, others)])
-    return float(logit(auc)), variance / (auc * (1 - auc)) ** 2
+    return float(scipy.special.logit(auc)), variance / (auc * (1 - auc)) ** 2
 
 
 def _slope(performance: Performance) -> Contribution:
@@ -134,7 +134,7 @@ def _log_ratio(performance: Performance) -> Contribution:
 
 # For each metric that is pooled: a centre's contribution, and the way back from its scale.
 _SCALES: dict[str, tuple[Callable[[Performance], Contribution], Callable[[float], float]]] = {
-    "auc": (_logit_auc, expit),
+    "auc": (_logit_auc, lambda odds: scipy.special.expit(odds)),
     "calibration_slope": (_slope, float),
     "observed_expected": (_log_ratio, lambda log: math.exp(min(log, 700))),
 }

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from scipy import special
+import scipy
 
 from clindesk.text import mark
 
@@ -57,7 +57,7 @@ def compare_means(values: np.ndarray, groups: np.ndarray) -> GroupTest:
     between = weights @ (means - np.average(means, weights=weights)) ** 2 / (count - 1)
     doubt = ((1 - weights / weights.sum()) ** 2 / (sizes - 1)).sum() / (count**2 - 1)
     statistic = between / (1 + 2 * (count - 2) * doubt)
-    return GroupTest(name, float(special.fdtrc(count - 1, 1 / (3 * doubt), statistic)))
+    return GroupTest(name, float(scipy.special.fdtrc(count - 1, 1 / (3 * doubt), statistic)))
 
 
 def mid_ranks(values: np.ndarray) -> np.ndarray:
@@ -74,7 +74,7 @@ def compare_ranks(values: np.ndarray, groups: np.ndarray) -> GroupTest:
     if len(sizes) == 2:
         name, excess = mark("the Wilcoxon rank-sum test"), np.maximum(excess - 0.5, 0)
     statistic = (excess**2 / sizes).sum() / ranks.var(ddof=1)
-    return GroupTest(name, float(special.chdtrc(len(sizes) - 1, statistic)))
+    return GroupTest(name, float(scipy.special.chdtrc(len(sizes) - 1, statistic)))
 
 
 def compare_shares(members: np.ndarray, groups: np.ndarray) -> GroupTest:
@@ -85,26 +85,27 @@ def compare_shares(members: np.ndarray, groups: np.ndarray) -> GroupTest:
         return fisher_test(counts)
     statistic = ((counts - expected) ** 2 / expected).sum()
     freedom = (counts.shape[0] - 1) * (counts.shape[1] - 1)
-    return GroupTest(mark("the chi-squared test"), float(special.chdtrc(freedom, statistic)))
+    return GroupTest(mark("the chi-squared test"), float(scipy.special.chdtrc(freedom, statistic)))
 
 
 def fisher_test(counts: np.ndarray) -> GroupTest:
     """The chance, with the margins fixed, of a table that is no likelier than this one."""
     counts = counts if counts.shape[1] == 2 else counts.T
     totals = counts.sum(axis=1)
-    seen = special.gammaln(counts + 1).sum() - 1e-7  # the larger, the less likely
+    seen = scipy.special.gammaln(counts + 1).sum() - 1e-7  # the larger, the less likely
     *smaller, largest = np.sort(totals).tolist()
     if counts.shape[1] == 2 and math.prod(total + 1 for total in smaller) <= _MOST_TABLES:
         firsts = np.indices([total + 1 for total in smaller]).reshape(len(smaller), -1)
         firsts = np.vstack([firsts, counts[:, 0].sum() - firsts.sum(axis=0)])
         firsts = firsts[:, (firsts[-1] >= 0) & (firsts[-1] <= largest)]
-        rarity = special.gammaln([firsts + 1, np.sort(totals)[:, None] - firsts + 1]).sum((0, 1))
-        chances = special.softmax(-rarity)
+        rarity = scipy.special.gammaln([firsts + 1, np.sort(totals)[:, None] - firsts + 1]).sum(
+            (0, 1)
+        )
+        chances = scipy.special.softmax(-rarity)
         return GroupTest(mark("Fisher's exact test"), min(float(chances[rarity >= seen].sum()), 1))
-    from scipy.stats import random_table  # slow to import
 
-    drawn = random_table(totals, counts.sum(axis=0), seed=0).rvs(_DRAWN_TABLES)
-    as_rare = np.count_nonzero(special.gammaln(drawn + 1).sum(axis=(1, 2)) >= seen)
+    drawn = scipy.stats.random_table(totals, counts.sum(axis=0), seed=0).rvs(_DRAWN_TABLES)
+    as_rare = np.count_nonzero(scipy.special.gammaln(drawn + 1).sum(axis=(1, 2)) >= seen)
     return GroupTest(mark("Fisher's test by simulation"), (as_rare + 1) / (_DRAWN_TABLES + 1))
 
 
@@ -115,5 +116,5 @@ def compare_clustered(columns: np.ndarray, groups: np.ndarray, patients: np.ndar
     _, numbers = np.unique(patients, return_inverse=True)
     scores = np.column_stack([np.bincount(numbers, c) for c in products.reshape(len(groups), -1).T])
     solution, _, freedom, _ = np.linalg.lstsq(scores, np.ones(len(scores)), rcond=1e-9)
-    p = special.chdtrc(freedom, scores.sum(axis=0) @ solution) if freedom else math.nan
+    p = scipy.special.chdtrc(freedom, scores.sum(axis=0) @ solution) if freedom else math.nan
     return GroupTest(mark("a score test clustered by patient"), float(p))

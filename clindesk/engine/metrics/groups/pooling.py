@@ -4,8 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import brentq
-from scipy.special import stdtrit
+import scipy
 
 _GRID = 60
 
@@ -32,7 +31,7 @@ class RandomEffects:
         return self._about_mean(spread, self.count - 2)
 
     def _about_mean(self, spread: float, freedom: int) -> tuple[float, float]:
-        reach = float(stdtrit(freedom, 0.975)) * spread if freedom else math.nan
+        reach = float(scipy.special.stdtrit(freedom, 0.975)) * spread if freedom else math.nan
         return self.mean - reach, self.mean + reach
 
 
@@ -65,5 +64,7 @@ def _reml(values: np.ndarray, variances: np.ndarray) -> float:
     grid = np.append(0, np.geomspace(variances.min() / 100, highest, _GRID))
     rising = np.array([slope(each) > 0 for each in grid])
     peaks = np.flatnonzero(rising[:-1] & ~rising[1:])
-    roots = (float(brentq(slope, grid[at], grid[at + 1], xtol=1e-14)) for at in peaks)
+    roots = (
+        float(scipy.optimize.brentq(slope, grid[at], grid[at + 1], xtol=1e-14)) for at in peaks
+    )
     return max((0.0, *roots), key=likelihood)
