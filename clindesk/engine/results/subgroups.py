@@ -28,6 +28,8 @@ OF_RISKS = ("auc", "calibration_intercept")
 # These differ between subgroups whose risks are right, if some are at higher risk than others.
 AT_THRESHOLD = ("sensitivity", "specificity")
 LEAST_GAP = {"auc": 0.05, "calibration_intercept": 0.2, "sensitivity": 0.05, "specificity": 0.05}
+# Its intervals have no allowance, and far out in their tails they are a little too narrow.
+_FOR_A_FIXED_MODEL = 0.02
 _FEW_VALUES = 6
 _MOST_LEVELS = 20
 _ROWS_FOR_QUARTERS = 400
@@ -57,10 +59,11 @@ class Gap:
     difference: Estimate  # the 95% interval is for this gap alone, with no adjustment
     p_unadjusted: float
     p: float = math.nan  # adjusted by Holm's method
+    significance: float = SIGNIFICANCE
 
     @property
     def is_clear(self) -> bool:
-        return self.p < SIGNIFICANCE and abs(self.difference.value) >= LEAST_GAP[self.metric]
+        return self.p < self.significance and abs(self.difference.value) >= LEAST_GAP[self.metric]
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +79,10 @@ class Subdivision:
     def _levels(self) -> dict[str, list[tuple[str, np.ndarray]]]:
         patients = self.predictions.patients
         return {c.name: pooled(levels(c, self.rows, patients), patients) for c in self.columns}
+
+    @property
+    def significance(self) -> float:
+        return _FOR_A_FIXED_MODEL if self.predictions.fixed else SIGNIFICANCE
 
     def title(self, one: Subgroup | Gap) -> str:
         return next(c for c in self.columns if c.name == one.column).level_title(one.level)
@@ -98,7 +105,8 @@ class Subdivision:
         if metrics not in self._known:
             found = list(self._gaps(metrics))
             adjusted = zip(found, holm([gap.p_unadjusted for gap in found]), strict=True)
-            self._known[metrics] = [replace(gap, p=p) for gap, p in adjusted]
+            level = self.significance
+            self._known[metrics] = [replace(gap, p=p, significance=level) for gap, p in adjusted]
         return self._known[metrics]
 
     @cached_property

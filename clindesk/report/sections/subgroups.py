@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from clindesk.engine.checks.groups import differences_among
 from clindesk.engine.data.small_counts import FEWEST_PATIENTS
 from clindesk.engine.metrics.estimates import estimate
-from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
+from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.subgroups import (
     AT_THRESHOLD,
     LEAST_GAP,
@@ -92,7 +92,7 @@ def _differences(divided: Subdivision) -> Grid:
             "Differences with their own 95% intervals. One counts as clear if its p, adjusted by "
             "Holm's method, is under {level}, and it reaches {auc} of AUC or {intercept} of "
             "intercept.",
-            level=number(SIGNIFICANCE),
+            level=number(divided.significance),
             auc=number(LEAST_GAP["auc"]),
             intercept=number(LEAST_GAP["calibration_intercept"], 1),
         ),
