@@ -291,7 +291,7 @@ def test_a_study_and_its_model_file_give_the_same_json(trained, new, tmp_path):
     expected, table = scored(trained, new).json(), OtherTable(table, build_table(table))
     assert Scored(*apply_saved(load_either(study), "study", table, "logistic")).json() == expected
     alone = Scored(*apply_saved(load_either(model), model.name, table)).json()
-    assert alone["findings"].pop()["code"] == "overlap-unchecked"
+    alone["findings"].pop([each["code"] for each in alone["findings"]].index("overlap-unchecked"))
     assert alone == expected
     with pytest.raises(InputError, match=r"no model “forest”\. Choose among logistic"):
         apply_saved(load_either(study), study.name, table, "forest")
