@@ -26,6 +26,8 @@ def user(qapp, qtbot, tmp_path, monkeypatch):
     yield driver
     window, threads = driver.window, driver.window.findChildren(QThread)
     driver.close()
+    # Offscreen, Qt would free a copied table after Python has ended, and crash.
+    qapp.clipboard().clear()
     assert not any(isValid(thread) and thread.isRunning() for thread in threads)
     window.deleteLater()
     pause()

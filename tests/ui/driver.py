@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from clindesk.render.widgets.section_view import SectionView
 from clindesk.text import tr
+from clindesk.ui.controls.dialogs import is_asking
 from clindesk.ui.results.pages import page_of
 from clindesk.ui.results.panel import ResultsPanel
 from clindesk.ui.shell.sidebar import STEPS
@@ -52,6 +53,8 @@ class Driver:
 
     def _is_idle(self):
         if any(runner.busy for runner in self.session.runners):
+            return False
+        if self.window.leaving.postponed and not is_asking():
             return False
         panel = self.window.workspace and self.panel
         if self.window.workspace and not panel:

@@ -86,6 +86,24 @@ def test_work_done_while_a_table_loads_is_asked_about(user, saved, other_table):
     assert user.session.run.reporting.title == "Typed meanwhile"
 
 
+def test_a_table_that_arrives_as_a_dialog_closes_is_not_what_it_named(
+    user, saved, other_table, tmp_path
+):
+    def name_the_copy(dialog):
+        wait_until(lambda: user.window.leaving.postponed)
+        user.file(tmp_path / "copy.clindesk")(dialog)
+        for _ in range(5):  # the dialog is hidden, and has yet to return its answer
+            pause(0.05)
+
+    rows = len(user.session.study.table)
+    user.window.opener.open(other_table)
+    with user.answering(name_the_copy):
+        user.window.saver.save(ask=True)
+    user.settle()
+    assert len(load_study(tmp_path / "copy.clindesk").table) == rows
+    assert (len(user.session.study.table), user.session.path) == (50, None)
+
+
 def test_a_save_follows_a_save_as_that_has_not_ended(user, saved, tmp_path):
     with slow_drive(user):
         with user.answering(user.file(tmp_path / "b.clindesk")):

@@ -22,6 +22,13 @@ from clindesk.ui.preferences import Preferences
 
 Kinds = Mapping[str, Sequence[str]]  # a kind of file in words, and its suffixes
 
+_unanswered: list[QDialog] = []
+
+
+def is_asking() -> bool:
+    """Events are still handled after a dialog has gone from sight, until its answer returns."""
+    return bool(_unanswered or QApplication.activeModalWidget())
+
 
 def finish_typing() -> None:
     """A shortcut does not move the focus, so a value being typed would be left out."""
@@ -65,7 +72,7 @@ def ask(parent: QWidget, question: str, detail: str, answers: Sequence[str]) -> 
     buttons = [box.addButton(no_mnemonic(a), r) for a, r in zip(answers, roles, strict=False)]
     box.setDefaultButton(buttons[0])
     box.setEscapeButton(buttons[-1])
-    box.exec()
+    _answer_to(box)
     clicked = box.clickedButton()
     box.deleteLater()
     return buttons.index(clicked) if clicked in buttons else len(buttons) - 1  # type: ignore[arg-type]
@@ -98,9 +105,17 @@ def fill_in(
     buttons.rejected.connect(dialog.reject)
     dialog.setLayout(column(fields, problem, buttons, spacing=14, margin=MARGIN))
     dialog.setMinimumWidth(max(440, dialog.minimumSizeHint().width()))
-    accepted = dialog.exec() == QDialog.DialogCode.Accepted
+    accepted = _answer_to(dialog) == QDialog.DialogCode.Accepted
     dialog.deleteLater()
     return accepted
+
+
+def _answer_to(dialog: QDialog) -> int:
+    _unanswered.append(dialog)
+    try:
+        return dialog.exec()
+    finally:
+        _unanswered.pop()
 
 
 def _may_replace(parent: QWidget, path: Path) -> bool:
@@ -120,7 +135,7 @@ def _file_dialog(parent: QWidget, title: str, kinds: Kinds) -> QFileDialog:
 
 
 def _chosen(dialog: QFileDialog) -> Path | None:
-    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    path = Path(dialog.selectedFiles()[0]) if _answer_to(dialog) else None
     dialog.deleteLater()
     if path:
         Preferences().set_folder(path.parent)

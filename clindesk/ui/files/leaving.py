@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QWidget
 
 from clindesk.study.study import Study
 from clindesk.text import tr
@@ -26,6 +26,7 @@ class Consent:
 class Leaving:
     def __init__(self, parent: QWidget, session: Session, saver: Saver) -> None:
         self._parent, self._session, self._saver = parent, session, saver
+        self.postponed = 0  # requests that wait for a dialog to close
 
     def ask(self, then: Callable[[Consent], object], given: Consent | None = None) -> None:
         """Go on once every file is written, and unsaved work is saved or given up.
@@ -35,14 +36,19 @@ class Leaving:
         session = self._session
         if session.filing.writing:
             session.filing.after_writing(lambda: self.ask(then, given))
-        elif QApplication.activeModalWidget():  # its question is about the study on screen
-            QTimer.singleShot(_POLL_MILLISECONDS, self._parent, lambda: self.ask(then, given))
+        elif dialogs.is_asking():  # its question is about the study on screen
+            self.postponed += 1
+            QTimer.singleShot(_POLL_MILLISECONDS, self._parent, lambda: self._resume(then, given))
         elif not self._would_lose_work(given or Consent()):
             then(self._present())
         elif (answer := self._question()) == 0:
             self._saver.save(lambda saved: self.ask(then, Consent(saved, computing=True)))
         elif answer == 1:
             self.ask(then, self._present())
+
+    def _resume(self, then: Callable[[Consent], object], given: Consent | None) -> None:
+        self.postponed -= 1
+        self.ask(then, given)
 
     def _present(self) -> Consent:
         return Consent(self._session.study, self._session.computing.busy)
