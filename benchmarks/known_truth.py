@@ -35,7 +35,7 @@ TRUTHS: dict[str, Callable[[np.ndarray], np.ndarray]] = {  # log-odds, less the 
     "null": lambda x: 0 * x[:, 0],
 }
 SIZES = ((100, 0.5), (150, 0.3), (400, 0.1), (1_000, 0.05))  # patients, and the share of events
-SEARCHED = 0.4  # a search is slow, so its cells get this share of the tables
+SEARCHED = 0.4  # shuffling a search is slow, so its null cells get this share of the tables
 
 
 @dataclass(frozen=True)
@@ -70,9 +70,11 @@ class Cell:
             yield Assessment(result), *self.draw(random, NEW_PATIENTS)
 
 
-def cells(truths: list[str], options: argparse.Namespace) -> Iterator[tuple[Cell, int]]:
+def cells(
+    truths: list[str], options: argparse.Namespace, searched: float = 1
+) -> Iterator[tuple[Cell, int]]:
     tables = options.tables
-    for search, count in ((NO_SEARCH, tables), (GRID, round(SEARCHED * tables))):
+    for search, count in ((NO_SEARCH, tables), (GRID, round(searched * tables))):
         for size in SIZES:
             each = (Cell(truth, *size, search) for truth in truths)
             yield from ((cell, count) for cell in each if options.only in str(cell))
@@ -103,7 +105,7 @@ def rule(pool: Pool, options: argparse.Namespace) -> None:
 
 def null(pool: Pool, options: argparse.Namespace) -> None:
     print("| Truth | Patients | Events | Search | Tables | Recommended | p ≤ 0.05 |")
-    for cell, count in cells(["null"], options):
+    for cell, count in cells(["null"], options, SEARCHED):
         found = [
             (bool(recommended(one)), one.result.permutations[BEST_OF_ALL].p <= 0.05)
             for one, _, _ in cell.runs(pool, count, default_classifiers(), tested=True)
@@ -130,7 +132,7 @@ def main() -> None:
     parts = {part.__name__: part for part in (rule, null, slope)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join(parts))
-    parser.add_argument("--tables", type=int, default=50, help="for each cell without a search")
+    parser.add_argument("--tables", type=int, default=50, help="for each cell")
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--only", default="", help="cells whose line holds this, such as grid")
     options = parser.parse_args()
