@@ -30,6 +30,8 @@ def open_window(path: Path | None, language: str | None = None) -> Window:
     pin_to_launcher(window.winId())
 
     def once_shown() -> None:
+        if not window.isVisible():  # closed already
+            return
         # What is loaded by then stays, and searching it for garbage would stall the window.
         preload().add_done_callback(lambda _: gc.freeze())
         window.session.warm_up()

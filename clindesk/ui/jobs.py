@@ -79,6 +79,11 @@ class Runner(QObject):
     def label(self) -> str:
         return self._thread.request.label if self._thread else ""
 
+    def warm_up(self) -> None:
+        """Start workers ahead of a request. Nothing would end those of a closed runner."""
+        if not self._closed and not self.busy:
+            self.pool.start()
+
     def start(self, request: Request) -> None:
         if not self._closed:
             self._waiting.append(request)

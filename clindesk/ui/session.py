@@ -127,14 +127,10 @@ class Session(QObject):
         return self.state.stale
 
     def warm_up(self) -> None:
-        self.filing.pool.start()
-        self.computing.changed.connect(self._replace_workers)
-        self._replace_workers()
-
-    def _replace_workers(self) -> None:
-        """Cancelling ends workers, and the next run should not wait for new ones."""
-        if not self.computing.busy:
-            self.computing.pool.start()
+        self.filing.warm_up()
+        self.computing.warm_up()
+        # Cancelling ends workers, and the next run should not wait for new ones.
+        self.computing.changed.connect(self.computing.warm_up)
 
     def close(self) -> None:
         for runner in self.runners:
