@@ -33,6 +33,16 @@ def test_cancelling_in_mid_fit_keeps_the_earlier_results(compared, monkeypatch):
     assert compared.find("Run").isEnabled()
 
 
+def test_a_worker_that_cancelling_ends_is_replaced(compared, monkeypatch):
+    pool = compared.session.computing.pool
+    pool.chosen_size = 1
+    start_endless_run(compared, monkeypatch)
+    earlier = pool.process_ids()
+    compared.click("Cancel")
+    (worker,) = pool.process_ids()
+    assert worker not in earlier
+
+
 def test_closing_in_mid_fit_leaves_no_process(compared, monkeypatch):
     start_endless_run(compared, monkeypatch)
     workers = compared.session.computing.pool.process_ids()
