@@ -15,7 +15,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from clindesk.paths import private_folder
 from clindesk.render.widgets.section_view import SectionView
+from clindesk.store.recovery import Recovery
 from clindesk.text import tr
 from clindesk.ui.controls.dialogs import is_asking
 from clindesk.ui.results.pages import page_of
@@ -35,6 +37,12 @@ def wait_until(condition, seconds=300):
     while not condition():
         assert time.monotonic() < deadline, "the window never got there"
         pause()
+
+
+def leave_as_a_crash_would(study):
+    crashed = Recovery(private_folder() / "recovery")
+    crashed.keep(study)
+    crashed._own[1].close()  # the lock goes with a process that dies
 
 
 class Driver:

@@ -5,11 +5,10 @@ import threading
 import psutil
 from PySide6.QtCore import QTimer
 
-from clindesk.store.recovery import Recovery
 from clindesk.ui.app import open_window
 from clindesk.ui.controls import dialogs
 from clindesk.ui.jobs import Request
-from tests.ui.driver import wait_until
+from tests.ui.driver import leave_as_a_crash_would, wait_until
 
 
 def children():
@@ -22,14 +21,10 @@ def let_timers_fire():
     wait_until(fired.is_set)
 
 
-def test_a_window_closed_at_once_starts_no_worker_and_asks_nothing(
-    user, table_file, tmp_path, monkeypatch
-):
+def test_a_window_closed_at_once_starts_no_worker_and_asks_nothing(user, table_file, monkeypatch):
     user.open(table_file)
     let_timers_fire()
-    crashed = Recovery(tmp_path / "home" / "recovery")
-    crashed.keep(user.session.study)
-    crashed._own[1].close()  # the lock goes with a process that dies
+    leave_as_a_crash_would(user.session.study)
     asked, earlier = [], children()
     with monkeypatch.context() as patched:
         patched.setattr(dialogs, "ask", lambda *question: asked.append(question))

@@ -12,14 +12,13 @@ import pytest
 from clindesk.engine.resampling.k_fold import StratifiedKFold
 from clindesk.store import atomic
 from clindesk.store.files import load_study, save_study
-from clindesk.store.recovery import Recovery
 from clindesk.ui import session as sessions
 from clindesk.ui.app import open_window
 from clindesk.ui.files import autosave
 from clindesk.ui.files.autosave import RecoveryStatus
 from clindesk.ui.jobs import Request
 from tests.engine.making import patients
-from tests.ui.driver import Driver, pause, wait_until
+from tests.ui.driver import Driver, leave_as_a_crash_would, pause, wait_until
 
 
 @pytest.fixture(scope="module")
@@ -199,10 +198,8 @@ def test_escape_during_a_save_tells_what_happened(user, saved, monkeypatch, too_
     assert user.session.unsaved == bool(cancelled) == (not too_late)
 
 
-def test_recovering_still_offers_the_file_that_was_asked_for(user, saved, other_table, tmp_path):
-    crashed = Recovery(tmp_path / "home" / "recovery")
-    crashed.keep(user.session.study)
-    crashed._own[1].close()  # the lock goes with a process that dies
+def test_recovering_still_offers_the_file_that_was_asked_for(user, saved, other_table):
+    leave_as_a_crash_would(user.session.study)
     second = Driver(open_window(other_table, "en"))
     with second.answering(second.button("Recover")):
         wait_until(lambda: second.session.run)
