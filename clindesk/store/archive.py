@@ -13,7 +13,7 @@ from numpy.lib import format as npy
 from clindesk import __version__
 from clindesk.store.codec import ARRAY_KINDS, Malformed, Unknown
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_BYTES = 2_000_000_000  # once unpacked
 MAX_JSON_BYTES = 500_000_000  # text takes several times its size in memory
 

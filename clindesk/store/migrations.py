@@ -62,6 +62,7 @@ _MIGRATIONS: dict[int, dict[str, Migration]] = {
         "Result": _scores_filled,
         "Finding": _says_that_score_was_filled,
     },
+    2: {},
 }
 
 
