@@ -4,6 +4,7 @@ from argparse import Namespace
 from dataclasses import replace
 from typing import Any
 
+from clindesk.cli.answers import answer_steps
 from clindesk.engine.analyses.registry import KINDS, applies
 from clindesk.engine.data.curves import KNOT_COUNTS, USUAL_KNOTS, Curve
 from clindesk.engine.data.missing import MISSING_RULES
@@ -18,6 +19,7 @@ from clindesk.engine.results.reporting import Answers, Reporting
 from clindesk.engine.spec.completion import parameter_named, read_value
 from clindesk.engine.spec.plan import ClassifierSpec, Options, Plan, default_classifiers
 from clindesk.engine.spec.search_kinds import SEARCHES
+from clindesk.findings.questions import waivers
 from clindesk.tables.cleaning.recipe import NameLevels, SetKind, Step
 from clindesk.tables.parsing.numbers import typed_value
 from clindesk.tables.table import Table, folded
@@ -26,9 +28,10 @@ from clindesk.text.ranges import check_range
 
 
 def steps_from(options: Namespace, table: Table) -> tuple[Step, ...]:
-    """The cleaning steps that `--category` and `--reference` stand for."""
+    """The cleaning steps that `--category`, `--reference` and the answers stand for."""
     names = dict.fromkeys(table.column(name).name for name in options.category)
     return (
+        *answer_steps(options, table),
         *(SetKind(name, "category") for name in names),
         *(reference_in(text, table, "--reference") for text in options.reference),
     )
@@ -74,6 +77,7 @@ def plan_from(options: Namespace, table: Table) -> Plan:
         threshold=options.threshold,
         expected_auc=options.expected_auc,
         permutations=0 if options.permutations == "auto" else options.permutations,
+        as_is=waivers(options.as_is),
     )
 
 

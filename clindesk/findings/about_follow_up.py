@@ -1,6 +1,6 @@
 """Findings about follow-up times: ignoring them, and what limits an analysis that uses them."""
 
-from clindesk.findings.definition import Definition, Finding, Flaw, by_rows
+from clindesk.findings.definition import Caution, Finding, Flaw, by_rows
 from clindesk.findings.remedies import OpenPage, Remedy, UseDates, UseTime, leaving_out
 from clindesk.text import mark, percent, tr
 
@@ -55,7 +55,7 @@ def _follow_up_remedies(f: Finding) -> list[Remedy]:
     return [] if f.details.get("cut") else [*use, OpenPage(tr("Answer"), "report")]
 
 
-FOLLOW_UP_TIME = Definition(
+FOLLOW_UP_TIME = Caution(
     "follow-up-time",
     "serious",
     _follow_up,
@@ -66,7 +66,7 @@ FOLLOW_UP_TIME = Definition(
     ),
     remedies=_follow_up_remedies,
 )
-MISSING_TIME = Definition(
+MISSING_TIME = Caution(
     "missing-time",
     "warning",
     by_rows(
@@ -78,7 +78,7 @@ MISSING_TIME = Definition(
     ),
     flag=mark("no follow-up time"),
 )
-FEW_AT_RISK = Definition(
+FEW_AT_RISK = Caution(
     "few-at-risk",
     "warning",
     lambda f: tr(
@@ -87,7 +87,7 @@ FEW_AT_RISK = Definition(
         **f.values(),
     ),
 )
-DEPENDENT_CENSORING = Definition(
+DEPENDENT_CENSORING = Caution(
     "dependent-censoring",
     "warning",
     lambda f: tr(
@@ -98,7 +98,7 @@ DEPENDENT_CENSORING = Definition(
         **f.values(),
     ),
 )
-INFORMATIVE_CENSORING = Definition(
+INFORMATIVE_CENSORING = Caution(
     "informative-censoring",
     "warning",
     mark(
@@ -106,7 +106,7 @@ INFORMATIVE_CENSORING = Definition(
         "if the sicker were lost, and too high if the healthier were."
     ),
 )
-STATUS_CENSORED = Definition(
+STATUS_CENSORED = Caution(
     "status-censored",
     "warning",
     mark(
@@ -120,7 +120,7 @@ STATUS_CENSORED = Definition(
         "as a competing event, or the risks will be too high."
     ),
 )
-HORIZON_NOT_REACHED = Definition(
+HORIZON_NOT_REACHED = Caution(
     "horizon-not-reached",
     "warning",
     mark(
@@ -128,7 +128,7 @@ HORIZON_NOT_REACHED = Definition(
         "the risks cannot be checked. Check that the times are in the model's unit."
     ),
 )
-OTHER_TIME_UNIT = Definition(
+OTHER_TIME_UNIT = Caution(
     "other-time-unit",
     "serious",
     mark(

@@ -1,6 +1,6 @@
 """Patients whom a model fails, whatever its overall figures: a class, or a subgroup."""
 
-from clindesk.findings.definition import Definition, Finding
+from clindesk.findings.definition import Caution, Finding
 from clindesk.findings.remedies import OpenPage
 from clindesk.text import number, percent, quoted, quoted_list, tr
 
@@ -20,7 +20,7 @@ def _weak_class(f: Finding) -> str:
     return said
 
 
-WEAK_CLASS = Definition(
+WEAK_CLASS = Caution(
     "weak-class",
     "warning",
     _weak_class,
@@ -59,7 +59,7 @@ def _subgroup_difference(f: Finding) -> str:
     return " ".join(said)
 
 
-SUBGROUP_DIFFERENCE = Definition(
+SUBGROUP_DIFFERENCE = Caution(
     "subgroup-difference",
     "warning",
     _subgroup_difference,

@@ -1,6 +1,6 @@
 """Predictors that the models would misread: by their empty cells, or as numbers that are codes."""
 
-from clindesk.findings.definition import Definition, Finding
+from clindesk.findings.definition import Caution, Finding
 from clindesk.findings.remedies import AddSplines, AddStep, NameCodes, leaving_out
 from clindesk.text import mark, percent, quoted, quoted_list, tr, trn
 
@@ -20,13 +20,13 @@ def _informative_missing(f: Finding) -> str:
     return said
 
 
-INFORMATIVE_MISSING = Definition(
+INFORMATIVE_MISSING = Caution(
     "informative-missing",
     "warning",
     _informative_missing,
     remedies=lambda f: [leaving_out(f.columns)],
 )
-CODED_CATEGORY = Definition(
+CODED_CATEGORY = Caution(
     "coded-category",
     "warning",
     lambda f: tr(
@@ -43,7 +43,7 @@ CODED_CATEGORY = Definition(
         NameCodes(tr("Name the categories…"), f.columns[0]),
     ],
 )
-POSSIBLE_CODES = Definition(
+POSSIBLE_CODES = Caution(
     "possible-codes",
     "note",
     lambda f: tr(
@@ -54,7 +54,7 @@ POSSIBLE_CODES = Definition(
         NameCodes(tr("Name “{column}”…", column=name[:20]), name) for name in f.columns[:2]
     ],
 )
-NON_LINEAR = Definition(
+NON_LINEAR = Caution(
     "non-linear",
     "note",
     mark(

@@ -1,6 +1,6 @@
 """Findings of the checks that need no fit: on the patients, the predictors and the folds."""
 
-from clindesk.findings.definition import Definition, Finding, Flaw, by_rows
+from clindesk.findings.definition import Caution, Finding, Flaw, by_rows
 from clindesk.findings.remedies import (
     AddStep,
     CrossValidate,
@@ -48,7 +48,7 @@ def _leak(f: Finding) -> str:
     )
 
 
-OUTCOME_LEAK = Definition(
+OUTCOME_LEAK = Caution(
     "outcome-leak",
     "serious",
     _leak,
@@ -78,7 +78,7 @@ def _few_events(f: Finding) -> str:
     )
 
 
-FEW_EVENTS = Definition(
+FEW_EVENTS = Caution(
     "few-events",
     "warning",
     _few_events,
@@ -109,8 +109,8 @@ def _mixed_scales(f: Finding) -> str:
     )
 
 
-MIXED_SCALES = Definition("mixed-scales", "warning", _mixed_scales)
-UNKNOWN_OUTCOME = Definition(
+MIXED_SCALES = Caution("mixed-scales", "warning", _mixed_scales)
+UNKNOWN_OUTCOME = Caution(
     "unknown-outcome",
     "serious",
     lambda f: trn(
@@ -129,7 +129,7 @@ UNKNOWN_OUTCOME = Definition(
     ),
     remedies=lambda f: [counting_as_missing(f.columns[0], f.details["levels"])],
 )
-CLASS_ASSUMED = Definition(
+CLASS_ASSUMED = Caution(
     "class-assumed",
     "warning",
     mark(
@@ -137,7 +137,7 @@ CLASS_ASSUMED = Definition(
         "class, sensitivity and specificity change places. Name the class with --positive."
     ),
 )
-TINY_CLASS = Definition(
+TINY_CLASS = Caution(
     "tiny-class",
     "serious",
     lambda f: tr(
@@ -154,7 +154,7 @@ TINY_CLASS = Definition(
     ),
     remedies=lambda f: [counting_as_missing(f.columns[0], f.details["levels"])],
 )
-REPEATED_PATIENTS = Definition(
+REPEATED_PATIENTS = Caution(
     "repeated-patients",
     "serious",
     mark(
@@ -176,7 +176,7 @@ REPEATED_PATIENTS = Definition(
     ),
     remedies=lambda f: [GroupBy(tr("Use as patient column"), f.columns[0])],
 )
-MISSING_PATIENT = Definition(
+MISSING_PATIENT = Caution(
     "missing-patient",
     "warning",
     by_rows(
@@ -184,7 +184,7 @@ MISSING_PATIENT = Definition(
         "{n} rows have no patient code in {column}, and each counts as a patient of its own.",
     ),
 )
-DUPLICATE_ROWS = Definition(
+DUPLICATE_ROWS = Caution(
     "duplicate-rows",
     "note",
     by_rows(
@@ -197,7 +197,7 @@ DUPLICATE_ROWS = Definition(
         AddStep(tr("Leave the copies out"), "DropRows", (tuple(f.details["file_rows"]),))
     ],
 )
-SUSPECT_VALUES = Definition(
+SUSPECT_VALUES = Caution(
     "suspect-values",
     "warning",
     lambda f: trn(
@@ -211,7 +211,7 @@ SUSPECT_VALUES = Definition(
     ),
     remedies=lambda f: [counting_as_missing(f.columns[0], [f"{f.details['value'] + 0.0:.15g}"])],
 )
-OVERALL_RISK = Definition(
+OVERALL_RISK = Caution(
     "overall-risk",
     "note",
     mark(
@@ -220,7 +220,7 @@ OVERALL_RISK = Definition(
         "risk to within 5 percentage points."
     ),
 )
-MISSING_OUTCOME = Definition(
+MISSING_OUTCOME = Caution(
     "missing-outcome",
     "note",
     by_rows(
@@ -234,7 +234,7 @@ MISSING_OUTCOME = Definition(
     ),
     flag=mark("no outcome"),
 )
-INCOMPLETE_ROWS = Definition(
+INCOMPLETE_ROWS = Caution(
     "incomplete-rows",
     "note",
     by_rows(
@@ -243,7 +243,7 @@ INCOMPLETE_ROWS = Definition(
         "the rest, the results do not hold for all patients.",
     ),
 )
-MOSTLY_EMPTY = Definition(
+MOSTLY_EMPTY = Caution(
     "mostly-empty",
     "warning",
     lambda f: tr(
@@ -257,7 +257,7 @@ MOSTLY_EMPTY = Definition(
     ),
     remedies=_leave_out,
 )
-EMPTY_CELLS = Definition(
+EMPTY_CELLS = Caution(
     "empty-cells",
     "note",
     lambda f: trn(
@@ -267,7 +267,7 @@ EMPTY_CELLS = Definition(
         columns=quoted_list(f.columns, _MOST_COLUMNS),
     ),
 )
-IMBALANCE = Definition(
+IMBALANCE = Caution(
     "imbalance",
     "note",
     lambda f: tr(
@@ -278,7 +278,7 @@ IMBALANCE = Definition(
     ),
     remedies=lambda f: [OpenPage(tr("Choose a threshold"), "usefulness")],
 )
-IDENTIFIER = Definition(
+IDENTIFIER = Caution(
     "identifier",
     "note",
     lambda f: trn(
@@ -289,7 +289,7 @@ IDENTIFIER = Definition(
     ),
     routine=True,
 )
-NOT_A_PREDICTOR = Definition(
+NOT_A_PREDICTOR = Caution(
     "not-a-predictor",
     "note",
     lambda f: tr(
@@ -298,12 +298,12 @@ NOT_A_PREDICTOR = Definition(
     ),
     routine=True,
 )
-FEWER_FOLDS = Definition(
+FEWER_FOLDS = Caution(
     "fewer-folds",
     "note",
     mark("The smallest class has only {used} patients, so there are {used} folds, not {asked}."),
 )
-SMALL_HOLDOUT = Definition(
+SMALL_HOLDOUT = Caution(
     "small-holdout",
     "warning",
     lambda f: trn(
@@ -317,7 +317,7 @@ SMALL_HOLDOUT = Definition(
     ),
     remedies=lambda f: [CrossValidate(tr("Use cross-validation"))],
 )
-POOLED_SCORES = Definition(
+POOLED_SCORES = Caution(
     "pooled-scores",
     "note",
     mark(
@@ -326,7 +326,7 @@ POOLED_SCORES = Definition(
         "same mix of classes."
     ),
 )
-BALANCED_RISKS = Definition(
+BALANCED_RISKS = Caution(
     "balanced-risks",
     "warning",
     mark(
@@ -351,7 +351,7 @@ _SCORE_FILLED = by_rows(
     "The existing score {column} is empty in {n} rows, which this earlier run filled with the "
     "median. That is unfair to the score: press Run to judge it on the rows that have it.",
 )
-MISSING_SCORE = Definition(
+MISSING_SCORE = Caution(
     "missing-score",
     "note",
     lambda f: (_SCORE_FILLED if f.details.get("filled") else _SCORE_LEFT_EMPTY)(f),

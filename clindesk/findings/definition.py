@@ -1,10 +1,11 @@
 """A finding as it is stored, and the definition that gives it words and remedies."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
-from clindesk.findings.remedies import Remedy
+from clindesk.findings.remedies import LeaveAsIs, Remedy
 from clindesk.text import SEVERITIES, Severity, listing, mark, number, quoted_list, tr, trn
 
 DEFINITIONS: dict[str, "Definition"] = {}  # by code
@@ -33,6 +34,30 @@ class Finding:
         """Its own code, and that of the finding which it passes on, if any."""
         detail = self.code in DEFINITIONS and self.definition.passes_on
         return (self.code, str(self.details.get(detail))) if detail else (self.code,)
+
+    @property
+    def is_question(self) -> bool:
+        return self.definition.asks(self)
+
+    @property
+    def waivers(self) -> tuple[str, ...]:
+        """What `--as-is` takes for this very finding."""
+        return tuple(f"{self.code}={column}" for column in self.columns) or (self.code,)
+
+    @property
+    def answers(self) -> list[Remedy]:
+        """What one click can do. A question's last answer may be that all is as it should be."""
+        definition = self.definition
+        offered = list(definition.remedies(self))
+        if isinstance(definition, Asked) and definition.as_is and self.is_question:
+            offered.append(LeaveAsIs(self._said(definition.as_is), self.waivers))
+        return offered
+
+    @property
+    def typed_answers(self) -> list[Remedy]:
+        """The answers that the command line can give: at the least, to waive it."""
+        offered = [answer for answer in self.answers if answer.options]
+        return offered or [LeaveAsIs(tr("Leave it as it is"), self.waivers)]
 
     def text(self, applied: bool = False) -> str:
         """`applied` if it is about a model in use, on a second table or one patient."""
@@ -98,8 +123,11 @@ class Flaw:
 
 
 @dataclass(frozen=True, eq=False)
-class Definition:
-    """All that is known about one code. Making it enters it in `DEFINITIONS`."""
+class Definition(ABC):
+    """All that is known about one code. Making it enters it in `DEFINITIONS`.
+
+    Its class says what is done about it: it is `Mended`, `Asked`, or a `Caution`.
+    """
 
     code: str
     severity: Severity  # unless the check says otherwise
@@ -117,6 +145,10 @@ class Definition:
         if DEFINITIONS.setdefault(self.code, self) is not self:
             raise ValueError(f"The finding {self.code} is defined twice.")
 
+    @abstractmethod
+    def asks(self, finding: Finding) -> bool:
+        """Whether work stops until the user answers."""
+
     def found(
         self,
         columns: Iterable[str] = (),
@@ -127,6 +159,41 @@ class Definition:
 
     def among(self, findings: Iterable[Finding]) -> list[Finding]:
         return [finding for finding in findings if finding.definition is self]
+
+
+class Caution(Definition):
+    """Nothing can put it right, as with too few patients, or it cannot change the answer."""
+
+    def asks(self, finding: Finding) -> bool:
+        return False
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Asked(Definition):
+    """Only the user can know. Its remedies are the answers. As a note, it asks nothing."""
+
+    as_is: Sentence  # labels the answer that changes nothing; empty if it has none
+
+    def asks(self, finding: Finding) -> bool:
+        return finding.severity != "note"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Mended(Asked):
+    """Put right unasked where the data settle it, and asked about where they do not."""
+
+    mend: Callable[[Finding], Remedy | None]
+    done: Sentence  # what was done, for the methods
+
+    def asks(self, finding: Finding) -> bool:
+        return self.mend(finding) is None and super().asks(finding)
+
+
+class MendedInReading(Definition):
+    """Put right as the file is read, which its sentence says. Its remedies undo that."""
+
+    def asks(self, finding: Finding) -> bool:
+        return False
 
 
 def ranked(findings: Iterable[Finding]) -> list[Finding]:

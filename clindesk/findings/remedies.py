@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from clindesk.findings.options import option, step_options
 from clindesk.text import tr, trn
 
 
@@ -12,6 +13,22 @@ class Remedy:
 
     label: str  # of the button, translated
 
+    @property
+    def options(self) -> tuple[str, ...]:
+        """The arguments that do the same when added to a command. Empty if there are none."""
+        return ()
+
+
+@dataclass(frozen=True)
+class LeaveAsIs(Remedy):
+    """Says that all is as it should be, so that the question is not asked again."""
+
+    waivers: tuple[str, ...]
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        return option("--as-is", *self.waivers)
+
 
 @dataclass(frozen=True)
 class AddStep(Remedy):
@@ -20,6 +37,10 @@ class AddStep(Remedy):
     step: str
     arguments: tuple[object, ...]
 
+    @property
+    def options(self) -> tuple[str, ...]:
+        return step_options(self.step, self.arguments)
+
 
 @dataclass(frozen=True)
 class LeaveOut(Remedy):
@@ -27,12 +48,20 @@ class LeaveOut(Remedy):
 
     columns: tuple[str, ...]
 
+    @property
+    def options(self) -> tuple[str, ...]:
+        return option("--exclude", *self.columns)
+
 
 @dataclass(frozen=True)
 class GroupBy(Remedy):
     """Makes a column the patient column."""
 
     column: str
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        return option("--group", self.column)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from clindesk.findings.remedies import (
     CrossValidate,
     DirectScore,
     GroupBy,
+    LeaveAsIs,
     LeaveCentresOut,
     LeaveOut,
     Remedy,
@@ -32,6 +33,8 @@ from clindesk.tables.table import Table
 def with_remedy(table: Table, plan: Plan, remedy: Remedy) -> Plan:
     """For any remedy but a cleaning step, a threshold or a page to open."""
     match remedy:
+        case LeaveAsIs(waivers=waivers):
+            return replace(plan, as_is=tuple(dict.fromkeys((*plan.as_is, *waivers))))
         case LeaveOut(columns=columns):
             return with_predictors(table, plan, columns, used=False)
         case GroupBy(column=column):

@@ -5,7 +5,7 @@ import pytest
 
 from clindesk.findings import DEFINITIONS, Definition, Finding, about_cells, about_layout
 from clindesk.findings.about_applying import FLAWED_STUDY
-from clindesk.findings.definition import ranked
+from clindesk.findings.definition import Caution, ranked
 from clindesk.findings.remedies import AddStep
 from clindesk.tables.cleaning.recipe import step_for
 from clindesk.text import SEVERITIES, set_language, tr
@@ -54,7 +54,7 @@ def sentences(definition):
     flaw = definition.flaw
     yield from map(finding.filled, (flaw.headline, flaw.advice, flaw.caveat))
     yield from filter(None, [tr(definition.flag)])
-    for remedy in definition.remedies(finding):
+    for remedy in example(definition, "warning").answers:
         yield remedy.label
         if isinstance(remedy, AddStep):
             yield step_for(remedy).describe()
@@ -85,7 +85,12 @@ def test_an_unknown_or_repeated_code_fails():
     with pytest.raises(KeyError):
         FLAWED_STUDY.found(details={"cause": "full-moon"}).text()
     with pytest.raises(ValueError, match="twice"):
-        Definition("outcome-leak", "note", "Again.")
+        Caution("outcome-leak", "note", "Again.")
+
+
+def test_a_definition_must_say_what_is_done_about_it():
+    with pytest.raises(TypeError, match="abstract"):
+        Definition("full-moon", "note", "The moon is full.")
 
 
 def test_routine_notes_come_after_those_that_need_thought():

@@ -12,6 +12,7 @@ from clindesk.findings.about_cells import NEGATIVE_SPAN, NOT_DERIVED
 from clindesk.tables.cleaning.derivations import Bands, Derivation, TimeBetween
 from clindesk.tables.cleaning.recipe import (
     ColumnStep,
+    ConvertUnit,
     DeclareMissing,
     KeepRows,
     LabelColumn,
@@ -24,7 +25,7 @@ from clindesk.tables.cleaning.recipe import (
 from clindesk.tables.parsing.dates import iso_date
 from clindesk.tables.parsing.levels import encode, natural_order
 from clindesk.tables.parsing.numbers import parse_number
-from clindesk.tables.parsing.words import level_key
+from clindesk.tables.parsing.words import level_key, unit_key
 from clindesk.tables.table import Column, Kind, folded
 from clindesk.text import InputError, mark
 
@@ -59,6 +60,8 @@ class Cleaner:
                 self.columns[key] = _relabelled(column, {"": step.codes})
             case SetKind() if column.source and step.kind in ("category", "identifier", "text"):
                 self.columns[key] = replace(column, kind=step.kind)
+            case ConvertUnit():
+                self.columns[key] = _converted(column, step)
             case NameLevels():
                 self.columns[key] = _named(column, step)
             case LabelColumn():
@@ -152,6 +155,33 @@ def _number(bound: float | str) -> float:
 def _require_kind(column: Column, kind: Kind) -> None:
     if column.kind not in (kind, "empty"):
         raise InputError(_NOT_OF_KIND[kind], column=column.name)
+
+
+def written_in(column: Column, unit: str) -> dict[int, float]:
+    """The numbers of the unread cells that give that unit, by position among the unread."""
+    numbers = enumerate(map(parse_number, column.unreadable_texts))
+    wanted = unit_key(unit)
+    return {
+        at: one.value for at, one in numbers if one and one.unit and unit_key(one.unit) == wanted
+    }
+
+
+def _converted(column: Column, step: ConvertUnit) -> Column:
+    _require_kind(column, "number")
+    values = column.values.copy()
+    if step.written:
+        found = written_in(column, step.written)
+        values[column.unreadable_rows[list(found)]] = [
+            value * step.factor + step.plus for value in found.values()
+        ]
+        left = [at for at in range(len(column.unreadable_texts)) if at not in found]
+        texts = tuple(column.unreadable_texts[at] for at in left)
+        rows = column.unreadable_rows[left]
+        return replace(column, values=values, unreadable_rows=rows, unreadable_texts=texts)
+    low = -np.inf if step.above is None else step.above
+    picked = (values > low) & (values < (np.inf if step.below is None else step.below))
+    values[picked] = values[picked] * step.factor + step.plus
+    return replace(column, values=values)
 
 
 def _among(column: Column, labels: tuple[str, ...], wanted: Iterable[str]) -> list[bool]:
