@@ -1,6 +1,7 @@
 """The `clindesk` command. `main` is the one function that other programs may call."""
 
 import io
+import json
 import os
 import sys
 from pathlib import Path
@@ -25,8 +26,14 @@ def main() -> int:
             return _window(options.file, options.language)
         set_language(options.language or "en")
         from clindesk.cli.commands import COMMANDS
+        from clindesk.findings.questions import Unanswered
 
-        return COMMANDS[options.command](options)
+        try:
+            return COMMANDS[options.command](options)
+        except Unanswered as stop:
+            if options.json:
+                print(json.dumps(stop.json(), indent=2))
+            raise
     except InputError as error:
         print(f"clindesk: {error}", file=sys.stderr)
         return 2

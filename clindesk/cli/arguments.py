@@ -70,6 +70,10 @@ def parse(words: list[str]) -> argparse.Namespace:
         _equation(parser)
     if command == "update":
         parser.add_argument("--jobs", type=int, metavar="N", help="worker processes")
+    if command in ("compare", "apply", "update"):
+        from clindesk.cli.answers import add_answer_options
+
+        add_answer_options(parser)
     if command in ("compare", "report", "apply", "update"):
         _outputs(parser, command)
     return parser.parse_args(words[1:], argparse.Namespace(command=command))

@@ -1,15 +1,15 @@
 """Findings that arise only when a model is used, on a second table or for one patient."""
 
-from clindesk.findings.definition import DEFINITIONS, Definition, by_rows
+from clindesk.findings.definition import DEFINITIONS, Caution, by_rows
 from clindesk.text import compact, mark, quoted, quoted_list, tr
 
-FLAWED_STUDY = Definition(
+FLAWED_STUDY = Caution(
     "flawed-study",
     "serious",
     lambda f: f.filled(DEFINITIONS[f.details["cause"]].flaw.caveat),
     passes_on="cause",
 )
-UNSEEN_LEVEL = Definition(
+UNSEEN_LEVEL = Caution(
     "unseen-level",
     "warning",
     by_rows(
@@ -26,7 +26,7 @@ UNSEEN_LEVEL = Definition(
     ),
     flag=mark("unseen category"),
 )
-OUTSIDE_RANGE = Definition(
+OUTSIDE_RANGE = Caution(
     "outside-range",
     "note",
     by_rows(
@@ -37,7 +37,7 @@ OUTSIDE_RANGE = Definition(
     ),
     flag=mark("outside the training range"),
 )
-FAR_OUTSIDE_RANGE = Definition(
+FAR_OUTSIDE_RANGE = Caution(
     "far-outside-range",
     "warning",
     by_rows(
@@ -48,7 +48,7 @@ FAR_OUTSIDE_RANGE = Definition(
     ),
     flag=mark("far outside the training range"),
 )
-VALUE_OUTSIDE_RANGE = Definition(
+VALUE_OUTSIDE_RANGE = Caution(
     "value-outside-range",
     "warning",
     lambda f: tr(
@@ -58,7 +58,7 @@ VALUE_OUTSIDE_RANGE = Definition(
         **{name: compact(f.details[name], 6) for name in ("value", "low", "high")},
     ),
 )
-UNIT_CHANGE = Definition(
+UNIT_CHANGE = Caution(
     "unit-change",
     "serious",
     lambda f: tr(
@@ -71,7 +71,7 @@ UNIT_CHANGE = Definition(
     ),
     flag=mark("other unit?"),
 )
-VALUE_UNIT = Definition(
+VALUE_UNIT = Caution(
     "value-unit",
     "serious",
     mark(
@@ -79,7 +79,7 @@ VALUE_UNIT = Definition(
         "another unit. If so, this risk is wrong."
     ),
 )
-OTHER_UNIT = Definition(
+OTHER_UNIT = Caution(
     "other-unit",
     "serious",
     mark(
@@ -87,7 +87,7 @@ OTHER_UNIT = Definition(
         "so the risks are wrong: convert the values first."
     ),
 )
-FILLED_IN = Definition(
+FILLED_IN = Caution(
     "filled-in",
     "note",
     by_rows(
@@ -98,12 +98,12 @@ FILLED_IN = Definition(
     ),
     flag=mark("filled in"),
 )
-LEFT_EMPTY = Definition(
+LEFT_EMPTY = Caution(
     "left-empty",
     "note",
     mark("Left empty, and filled in from what is typical of the training patients: {columns}."),
 )
-SEEN_PATIENTS = Definition(
+SEEN_PATIENTS = Caution(
     "seen-patients",
     "serious",
     by_rows(
@@ -114,7 +114,7 @@ SEEN_PATIENTS = Definition(
     ),
     flag=mark("same values as a training patient"),
 )
-SAME_COHORT = Definition(
+SAME_COHORT = Caution(
     "same-cohort",
     "serious",
     mark(
@@ -122,7 +122,7 @@ SAME_COHORT = Definition(
         "and is probably that very table. The results flatter the model, and are no validation."
     ),
 )
-OVERLAP_UNCHECKED = Definition(
+OVERLAP_UNCHECKED = Caution(
     "overlap-unchecked",
     "note",
     mark(
@@ -130,7 +130,7 @@ OVERLAP_UNCHECKED = Definition(
         "it learnt from some of them, the results flatter it."
     ),
 )
-EQUAL_VALUES = Definition(
+EQUAL_VALUES = Caution(
     "equal-values",
     "note",
     by_rows(
@@ -140,7 +140,7 @@ EQUAL_VALUES = Definition(
         "that they are other patients.",
     ),
 )
-SEEN_CODES = Definition(
+SEEN_CODES = Caution(
     "seen-codes",
     "warning",
     by_rows(
@@ -153,7 +153,7 @@ SEEN_CODES = Definition(
     ),
     flag=mark("same code as a training patient"),
 )
-OWN_NUMBERING = Definition(
+OWN_NUMBERING = Caution(
     "own-numbering",
     "note",
     mark(
@@ -161,7 +161,7 @@ OWN_NUMBERING = Definition(
         "not alike. Each table seems to number its own patients."
     ),
 )
-NO_OUTCOME = Definition(
+NO_OUTCOME = Caution(
     "no-outcome",
     "note",
     mark(
@@ -169,7 +169,7 @@ NO_OUTCOME = Definition(
         "happened."
     ),
 )
-UNKNOWN_CLASS = Definition(
+UNKNOWN_CLASS = Caution(
     "unknown-class",
     "warning",
     by_rows(
@@ -185,7 +185,7 @@ UNKNOWN_CLASS = Definition(
     ),
     flag=mark("unknown outcome"),
 )
-ABSENT_CLASS = Definition(
+ABSENT_CLASS = Caution(
     "absent-class",
     "serious",
     mark(
@@ -193,7 +193,7 @@ ABSENT_CLASS = Definition(
         "such patients from the others."
     ),
 )
-NO_PATIENT_COLUMN = Definition(
+NO_PATIENT_COLUMN = Caution(
     "no-patient-column",
     "warning",
     mark(
@@ -201,7 +201,7 @@ NO_PATIENT_COLUMN = Definition(
         "patients have several rows, the intervals are too narrow."
     ),
 )
-ROWS_LEFT_OUT = Definition(
+ROWS_LEFT_OUT = Caution(
     "rows-left-out",
     "warning",
     by_rows(
@@ -211,7 +211,7 @@ ROWS_LEFT_OUT = Definition(
         "no risk. If they are the patients you came to test, change which rows are scored.",
     ),
 )
-OTHER_SETTING = Definition(
+OTHER_SETTING = Caution(
     "other-setting",
     "note",
     by_rows(
@@ -221,12 +221,12 @@ OTHER_SETTING = Definition(
         "all the same: other places and times are what a model is tested on.",
     ),
 )
-OUTSIDE_ONLY = Definition(
+OUTSIDE_ONLY = Caution(
     "outside-only",
     "note",
     mark("As asked, only rows outside the study's conditions on {columns} were scored."),
 )
-CONDITIONS_UNMET = Definition(
+CONDITIONS_UNMET = Caution(
     "conditions-unmet",
     "serious",
     mark(
@@ -234,12 +234,12 @@ CONDITIONS_UNMET = Definition(
         "that the model is meant for these patients."
     ),
 )
-CONDITIONS_SET_ASIDE = Definition(
+CONDITIONS_SET_ASIDE = Caution(
     "conditions-set-aside",
     "note",
     mark("The study's conditions on {columns} were set aside, so every row was scored."),
 )
-CONDITION_SKIPPED = Definition(
+CONDITION_SKIPPED = Caution(
     "condition-skipped",
     "note",
     mark(
@@ -247,7 +247,7 @@ CONDITION_SKIPPED = Definition(
         "is meant for these patients."
     ),
 )
-TYPED_IN = Definition(
+TYPED_IN = Caution(
     "typed-in",
     "note",
     mark(
@@ -256,7 +256,7 @@ TYPED_IN = Definition(
         "training patients, in ranges and in the values given to empty cells."
     ),
 )
-RECALIBRATED_HERE = Definition(
+RECALIBRATED_HERE = Caution(
     "recalibrated-here",
     "serious",
     mark(
@@ -264,7 +264,7 @@ RECALIBRATED_HERE = Definition(
         "here. Validate it on other patients."
     ),
 )
-RECALIBRATED_ON_FEW = Definition(
+RECALIBRATED_ON_FEW = Caution(
     "recalibrated-on-few",
     "warning",
     mark(
@@ -272,7 +272,7 @@ RECALIBRATED_ON_FEW = Definition(
         "wanted, so its risks may still be off."
     ),
 )
-RECALIBRATED_WITHOUT = Definition(
+RECALIBRATED_WITHOUT = Caution(
     "recalibrated-without",
     "warning",
     mark(
@@ -280,7 +280,7 @@ RECALIBRATED_WITHOUT = Definition(
         "those values too, and may be off for others."
     ),
 )
-FLAWED_RECALIBRATION = Definition(
+FLAWED_RECALIBRATION = Caution(
     "flawed-recalibration",
     "serious",
     mark(

@@ -1,6 +1,6 @@
 """Findings of reading a column: whatever in its cells took a decision."""
 
-from clindesk.findings.definition import Definition, Finding, Sentence, by_rows
+from clindesk.findings.definition import Asked, Caution, Finding, MendedInReading, Sentence, by_rows
 from clindesk.findings.remedies import AddStep, Remedy, counting_as_missing, merging
 from clindesk.text import mark, quoted_list, tr
 
@@ -25,7 +25,7 @@ def _as_missing(f: Finding) -> Remedy:
     return counting_as_missing(f.columns[0], f.details["codes"])
 
 
-AMBIGUOUS_NUMBER = Definition(
+AMBIGUOUS_NUMBER = Asked(
     "ambiguous-number",
     "warning",
     _by(
@@ -47,8 +47,9 @@ AMBIGUOUS_NUMBER = Definition(
         _step(f, tr("Decimal point"), "SetDecimal", "."),
         _step(f, tr("Decimal comma"), "SetDecimal", ","),
     ],
+    as_is="",
 )
-AMBIGUOUS_DATE = Definition(
+AMBIGUOUS_DATE = Asked(
     "ambiguous-date",
     "warning",
     _by(
@@ -68,8 +69,9 @@ AMBIGUOUS_DATE = Definition(
         _step(f, tr("Day first"), "SetDateOrder", "day-first"),
         _step(f, tr("Month first"), "SetDateOrder", "month-first"),
     ],
+    as_is="",
 )
-SWAPPED_DATES = Definition(
+SWAPPED_DATES = MendedInReading(
     "swapped-dates",
     "warning",
     mark(
@@ -78,13 +80,13 @@ SWAPPED_DATES = Definition(
     ),
     remedies=lambda f: [_step(f, tr("Keep them as stored"), "SetDateOrder", f.details["order"])],
 )
-TIMES_AS_MINUTES = Definition(
+TIMES_AS_MINUTES = MendedInReading(
     "times-as-minutes",
     "note",
     mark("{columns} was read as hours and minutes, and turned into minutes: {cells}."),
     remedies=lambda f: [_as_categories(f)],
 )
-TIMES_OF_DAY = Definition(
+TIMES_OF_DAY = Caution(
     "times-of-day",
     "note",
     mark(
@@ -93,7 +95,7 @@ TIMES_OF_DAY = Definition(
     ),
     remedies=lambda f: [_as_numbers(f)],
 )
-POSSIBLE_IDENTIFIER = Definition(
+POSSIBLE_IDENTIFIER = Asked(
     "possible-identifier",
     "warning",
     mark(
@@ -101,8 +103,9 @@ POSSIBLE_IDENTIFIER = Definition(
         "measurement, which may be used as a predictor."
     ),
     remedies=lambda f: [_step(f, tr("It is a code"), "SetKind", "identifier"), _as_numbers(f)],
+    as_is="",
 )
-POSSIBLE_DATES = Definition(
+POSSIBLE_DATES = Asked(
     "possible-dates",
     "warning",
     mark(
@@ -110,8 +113,9 @@ POSSIBLE_DATES = Definition(
         "have lost their format. For now it is a measurement, which may be used as a predictor."
     ),
     remedies=lambda f: [_step(f, tr("They are dates"), "SetKind", "date"), _as_numbers(f)],
+    as_is="",
 )
-DETECTION_LIMIT = Definition(
+DETECTION_LIMIT = MendedInReading(
     "detection-limit",
     "note",
     mark(
@@ -119,34 +123,36 @@ DETECTION_LIMIT = Definition(
         "itself."
     ),
 )
-UNREADABLE_NUMBERS = Definition(
+UNREADABLE_NUMBERS = MendedInReading(
     "unreadable-numbers",
     "warning",
     mark("In {columns}, what could not be read as a number counts as missing: {cells}."),
     remedies=lambda f: [_as_missing(f), _as_categories(f)],
 )
-UNREADABLE_DATES = Definition(
+UNREADABLE_DATES = MendedInReading(
     "unreadable-dates",
     "warning",
     mark("In {columns}, what could not be read as a date counts as missing: {cells}."),
 )
-MIXED_UNITS = Definition(
+MIXED_UNITS = Asked(
     "mixed-units",
     "warning",
     mark(
         "{columns} is in {unit}, so values in other units count as missing: {cells}. Convert them "
         "in the file."
     ),
+    as_is=mark("Count them as missing"),
 )
-PARTIAL_UNIT = Definition(
+PARTIAL_UNIT = Asked(
     "partial-unit",
     "warning",
     mark(
         "Only some cells of {columns} give a unit: {cells}. The numbers were read as they stand. "
         "Check that the others are in {unit} too."
     ),
+    as_is=mark("All are in {unit}"),
 )
-LABORATORY_FLAGS = Definition(
+LABORATORY_FLAGS = MendedInReading(
     "laboratory-flags",
     "note",
     mark(
@@ -154,7 +160,7 @@ LABORATORY_FLAGS = Definition(
         "{cells}. The numbers were read as they stand."
     ),
 )
-BLOOD_PRESSURE = Definition(
+BLOOD_PRESSURE = Caution(
     "blood-pressure",
     "warning",
     mark(
@@ -162,13 +168,13 @@ BLOOD_PRESSURE = Definition(
         "it into two columns in the file."
     ),
 )
-REDCAP_COLUMN = Definition(
+REDCAP_COLUMN = MendedInReading(
     "redcap-column",
     "note",
     mark("{columns} looks like one of REDCap's own columns, and was read as free text."),
     remedies=lambda f: [_as_categories(f)],
 )
-EMPTY_OR_NO = Definition(
+EMPTY_OR_NO = Asked(
     "empty-or-no",
     "warning",
     mark(
@@ -182,8 +188,9 @@ EMPTY_OR_NO = Definition(
     remedies=lambda f: [
         _step(f, tr("Empty means no"), "FillEmpty", "0" if f.details["numeric"] else "no")
     ],
+    as_is=mark("Empty means not known"),
 )
-STORED_PERCENTAGES = Definition(
+STORED_PERCENTAGES = MendedInReading(
     "stored-percentages",
     "warning",
     mark(
@@ -191,7 +198,7 @@ STORED_PERCENTAGES = Definition(
         "read as percentages, so a half is 50."
     ),
 )
-MIXED_COLUMN = Definition(
+MIXED_COLUMN = Asked(
     "mixed-column",
     "warning",
     mark(
@@ -199,17 +206,18 @@ MIXED_COLUMN = Definition(
         "measurement, read it as numbers and the text will count as missing."
     ),
     remedies=lambda f: [_as_numbers(f), _as_categories(f)],
+    as_is="",
 )
-NUMBERS_AS_DATES = Definition(
+NUMBERS_AS_DATES = MendedInReading(
     "numbers-as-dates",
     "note",
     mark("Numbers in {columns} were read as dates: {cells}."),
     remedies=lambda f: [_as_numbers(f)],
 )
-MISSING_CODES = Definition(
+MISSING_CODES = MendedInReading(
     "missing-codes", "note", mark("In {columns}, cells holding {codes} count as missing.")
 )
-CODE_OR_CATEGORY = Definition(
+CODE_OR_CATEGORY = MendedInReading(
     "code-or-category",
     "note",
     mark("In {columns}, cells holding {codes} count as missing, not as a category."),
@@ -217,7 +225,7 @@ CODE_OR_CATEGORY = Definition(
         _step(f, tr("Keep as a category"), "KeepAsCategory", tuple(f.details["codes"]))
     ],
 )
-CODE_KEPT = Definition(
+CODE_KEPT = Caution(
     "code-kept",
     "note",
     mark(
@@ -240,7 +248,7 @@ def _merged_spellings(f: Finding) -> str:
     )
 
 
-MERGED_SPELLINGS = Definition(
+MERGED_SPELLINGS = MendedInReading(
     "merged-spellings",
     "note",
     _merged_spellings,
@@ -261,15 +269,16 @@ def _near_miss(f: Finding) -> str:
     )
 
 
-NEAR_MISS = Definition(
+NEAR_MISS = Asked(
     "near-miss",
     "warning",
     _near_miss,
     on_paper=mark("Some categories of {columns} are spelt almost alike. They were kept apart."),
     remedies=lambda f: [merging(f.columns[0], *pair) for pair in f.details["pairs"][:8]],
+    as_is=mark("They are different"),
 )
 
-NOT_DERIVED = Definition(
+NOT_DERIVED = Caution(
     "not-derived",
     "warning",
     by_rows(
@@ -280,11 +289,12 @@ NOT_DERIVED = Definition(
     ),
 )
 
-NEGATIVE_SPAN = Definition(
+NEGATIVE_SPAN = Asked(
     "dates-reversed",
     "warning",
     by_rows(
         "{column} is negative in {n} row, whose second date comes before the first. Check it.",
         "{column} is negative in {n} rows, whose second date comes before the first. Check them.",
     ),
+    as_is=mark("The dates are right"),
 )

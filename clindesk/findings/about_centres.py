@@ -1,10 +1,10 @@
 """About centres and dates: testing in another place, or at a later time."""
 
-from clindesk.findings.definition import Definition
+from clindesk.findings.definition import Caution
 from clindesk.findings.remedies import LeaveCentresOut, SetCentre
 from clindesk.text import mark, tr
 
-CENTRE_AS_PATIENT = Definition(
+CENTRE_AS_PATIENT = Caution(
     "centre-as-patient",
     "warning",
     mark(
@@ -13,7 +13,7 @@ CENTRE_AS_PATIENT = Definition(
     ),
     remedies=lambda f: [SetCentre(tr("Make it the centre column"), f.columns[0])],
 )
-CENTRE_AS_PREDICTOR = Definition(
+CENTRE_AS_PREDICTOR = Caution(
     "centre-as-predictor",
     "note",
     mark(
@@ -22,7 +22,7 @@ CENTRE_AS_PREDICTOR = Definition(
     ),
     remedies=CENTRE_AS_PATIENT.remedies,
 )
-CENTRES_MIXED = Definition(
+CENTRES_MIXED = Caution(
     "centres-mixed",
     "note",
     mark(
@@ -31,7 +31,7 @@ CENTRES_MIXED = Definition(
     ),
     remedies=lambda f: [LeaveCentresOut(tr("Leave one centre out"))],
 )
-UNPLACED_ROWS = Definition(
+UNPLACED_ROWS = Caution(
     "unplaced-rows",
     "warning",
     mark(
@@ -39,7 +39,7 @@ UNPLACED_ROWS = Definition(
         "validation neither learnt from them nor tested them. The final model uses them."
     ),
 )
-PATIENTS_ON_BOTH_SIDES = Definition(
+PATIENTS_ON_BOTH_SIDES = Caution(
     "patients-on-both-sides",
     "note",
     mark(

@@ -1,6 +1,6 @@
 """Findings of reading a file: its sheets, its header, and rows that are not patients."""
 
-from clindesk.findings.definition import Definition, Finding, Sentence
+from clindesk.findings.definition import Asked, Caution, Finding, MendedInReading, Sentence
 from clindesk.findings.remedies import AddStep, Remedy, reading_options
 from clindesk.text import mark, tr
 
@@ -13,7 +13,7 @@ def _read_as_data(f: Finding) -> list[Remedy]:
     return [AddStep(tr("Read as data"), "IncludeRows", (tuple(f.details["rows"]),))]
 
 
-ONE_COLUMN = Definition(
+ONE_COLUMN = Asked(
     "one-column",
     "serious",
     mark(
@@ -23,13 +23,14 @@ ONE_COLUMN = Definition(
     ),
     on_paper=mark("The table was read as one column, but its cells seem to hold whole rows."),
     remedies=reading_options,
+    as_is=mark("It is one column"),
 )
-RENAMED_COLUMNS = Definition(
+RENAMED_COLUMNS = MendedInReading(
     "renamed-columns",
     "note",
     mark("Columns whose name was empty or already taken are called {columns}."),
 )
-NO_HEADER = Definition(
+NO_HEADER = Asked(
     "no-header",
     "warning",
     mark(
@@ -37,8 +38,9 @@ NO_HEADER = Definition(
         "choose it as the header row."
     ),
     remedies=reading_options,
+    as_is=mark("There is no header"),
 )
-SECOND_HEADER = Definition(
+SECOND_HEADER = MendedInReading(
     "second-header",
     "note",
     _of_rows(
@@ -47,7 +49,7 @@ SECOND_HEADER = Definition(
     ),
     remedies=_read_as_data,
 )
-TITLE_ROWS = Definition(
+TITLE_ROWS = MendedInReading(
     "title-rows",
     "note",
     _of_rows(
@@ -55,7 +57,7 @@ TITLE_ROWS = Definition(
         mark("Rows {rows} lie above the column names, and were not read as patients."),
     ),
 )
-ROW_NAMES = Definition(
+ROW_NAMES = MendedInReading(
     "row-names",
     "warning",
     mark(
@@ -63,7 +65,7 @@ ROW_NAMES = Definition(
         "taken for the row's name and left out. Check that each column has its own values."
     ),
 )
-STRAY_QUOTES = Definition(
+STRAY_QUOTES = Caution(
     "stray-quotes",
     "warning",
     _of_rows(
@@ -77,7 +79,7 @@ STRAY_QUOTES = Definition(
         ),
     ),
 )
-DATA_ABOVE_HEADER = Definition(
+DATA_ABOVE_HEADER = Asked(
     "data-above-header",
     "warning",
     mark(
@@ -85,8 +87,9 @@ DATA_ABOVE_HEADER = Definition(
         "some of it looks like data (row {rows}). Check the header row."
     ),
     remedies=reading_options,
+    as_is=mark("The header is right"),
 )
-TOTALS_ROW = Definition(
+TOTALS_ROW = MendedInReading(
     "totals-row",
     "note",
     _of_rows(
@@ -95,7 +98,7 @@ TOTALS_ROW = Definition(
     ),
     remedies=_read_as_data,
 )
-SUMMARY_ROWS = Definition(
+SUMMARY_ROWS = MendedInReading(
     "summary-rows",
     "warning",
     _of_rows(
@@ -104,7 +107,7 @@ SUMMARY_ROWS = Definition(
     ),
     remedies=_read_as_data,
 )
-FOOTNOTES = Definition(
+FOOTNOTES = MendedInReading(
     "footnotes",
     "note",
     _of_rows(
@@ -113,7 +116,7 @@ FOOTNOTES = Definition(
     ),
     remedies=_read_as_data,
 )
-SECTION_ROWS = Definition(
+SECTION_ROWS = MendedInReading(
     "section-rows",
     "warning",
     _of_rows(
@@ -128,7 +131,7 @@ SECTION_ROWS = Definition(
     ),
     remedies=_read_as_data,
 )
-REPEATED_HEADER = Definition(
+REPEATED_HEADER = MendedInReading(
     "repeated-header",
     "note",
     _of_rows(
@@ -136,7 +139,7 @@ REPEATED_HEADER = Definition(
         mark("Rows {rows} repeat the column names and were left out."),
     ),
 )
-LONG_ROWS = Definition(
+LONG_ROWS = Asked(
     "long-rows",
     "serious",
     _of_rows(
@@ -150,8 +153,9 @@ LONG_ROWS = Definition(
         ),
     ),
     remedies=_read_as_data,
+    as_is=mark("Leave such rows out"),
 )
-SHORT_ROWS = Definition(
+SHORT_ROWS = Caution(
     "short-rows",
     "warning",
     _of_rows(
@@ -165,12 +169,12 @@ SHORT_ROWS = Definition(
         ),
     ),
 )
-OTHER_SHEETS = Definition(
+OTHER_SHEETS = Caution(
     "other-sheets",
     "note",
     mark("Only the sheet “{sheet}” was read. The workbook also has data in {sheets}."),
 )
-UNCALCULATED_FORMULAS = Definition(
+UNCALCULATED_FORMULAS = Caution(
     "uncalculated-formulas",
     "warning",
     mark(

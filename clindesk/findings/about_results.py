@@ -1,6 +1,6 @@
 """Findings about a finished run. They are worked out afresh, and not stored with it."""
 
-from clindesk.findings.definition import Definition, Finding, Flaw
+from clindesk.findings.definition import Caution, Finding, Flaw
 from clindesk.findings.remedies import DirectScore, OpenPage, SetThreshold
 from clindesk.jobs.job import failure_cause
 from clindesk.jobs.worker import Failure
@@ -14,7 +14,7 @@ def _failed(f: Finding) -> str:
     return tr("{classifier} has no result. {cause}", **f.values() | {"cause": cause})
 
 
-FAILED = Definition("failed", "warning", _failed)
+FAILED = Caution("failed", "warning", _failed)
 
 
 def _search_edge(f: Finding) -> str:
@@ -26,8 +26,8 @@ def _search_edge(f: Finding) -> str:
     )
 
 
-SEARCH_EDGE = Definition("search-edge", "note", _search_edge)
-ONE_CLASS_FOLDS = Definition(
+SEARCH_EDGE = Caution("search-edge", "note", _search_edge)
+ONE_CLASS_FOLDS = Caution(
     "one-class-folds",
     "note",
     mark(
@@ -35,7 +35,7 @@ ONE_CLASS_FOLDS = Definition(
         "over the folds that hold it."
     ),
 )
-SCORE_DIRECTION = Definition(
+SCORE_DIRECTION = Caution(
     "score-direction",
     "warning",
     mark(
@@ -59,7 +59,7 @@ def _chance(f: Finding) -> str:
     )
 
 
-NO_BETTER_THAN_CHANCE = Definition(
+NO_BETTER_THAN_CHANCE = Caution(
     "no-better-than-chance",
     "serious",
     _chance,
@@ -68,7 +68,7 @@ NO_BETTER_THAN_CHANCE = Definition(
     ),
     remedies=lambda f: [OpenPage(tr("Look closer"), "chance")],
 )
-OVERFITTING = Definition(
+OVERFITTING = Caution(
     "overfitting",
     "warning",
     mark(
@@ -77,7 +77,7 @@ OVERFITTING = Definition(
     ),
     remedies=lambda f: [OpenPage(tr("Look closer"), "overfitting")],
 )
-POOR_CALIBRATION = Definition(
+POOR_CALIBRATION = Caution(
     "poor-calibration",
     "warning",
     mark(
@@ -90,7 +90,7 @@ POOR_CALIBRATION = Definition(
     ),
     remedies=lambda f: [OpenPage(tr("Look closer"), "calibration")],
 )
-NOT_CONVERGED = Definition(
+NOT_CONVERGED = Caution(
     "not-converged",
     "note",
     mark(
@@ -98,7 +98,7 @@ NOT_CONVERGED = Definition(
         "{fits} fits (it did not converge). A higher limit may change its results."
     ),
 )
-OPTIMISTIC_THRESHOLD = Definition(
+OPTIMISTIC_THRESHOLD = Caution(
     "optimistic-threshold",
     "warning",
     mark(
@@ -112,7 +112,7 @@ def _risk(risk: float) -> str:
     return percent(risk, 0 if round(100 * risk, 6).is_integer() else 1)
 
 
-THRESHOLD_UNSUITED = Definition(
+THRESHOLD_UNSUITED = Caution(
     "threshold-unsuited",
     "warning",
     lambda f: tr(
@@ -131,7 +131,7 @@ THRESHOLD_UNSUITED = Definition(
         )
     ],
 )
-LATE_PREDICTORS = Definition(
+LATE_PREDICTORS = Caution(
     "late-predictors",
     "serious",
     mark(
@@ -145,7 +145,7 @@ LATE_PREDICTORS = Definition(
     ),
     remedies=lambda _: [OpenPage(tr("Choose the predictors"), "data")],
 )
-UNEQUAL_FOLLOW_UP = Definition(
+UNEQUAL_FOLLOW_UP = Caution(
     "unequal-follow-up",
     "warning",
     mark(
@@ -153,7 +153,7 @@ UNEQUAL_FOLLOW_UP = Definition(
         "have the outcome, so the risks are too low and refer to no fixed period."
     ),
 )
-CASE_CONTROL = Definition(
+CASE_CONTROL = Caution(
     "case-control",
     "warning",
     mark(

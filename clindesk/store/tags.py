@@ -64,6 +64,7 @@ VOCABULARY = Vocabulary(
     Stored("KeepAsCategory", recipe.KeepAsCategory),
     Stored("KeepSpellings", recipe.KeepSpellings),
     Stored("FillEmpty", recipe.FillEmpty),
+    Stored("ConvertUnit", recipe.ConvertUnit),
     Stored("MergeLevels", recipe.MergeLevels),
     Stored("OutcomeByCutoff", recipe.OutcomeByCutoff),
     Stored("OutcomeByClasses", recipe.OutcomeByClasses),

@@ -63,6 +63,7 @@ _STEPS = (
     steps.KeepAsCategory("drug", ("NA",)),
     steps.KeepSpellings("drug"),
     steps.FillEmpty("city", "Altro"),
+    steps.ConvertUnit("age", 12.0, below=0.5),
     steps.MergeLevels("city", ("Lodi",), "Altro"),
     steps.OutcomeByCutoff("age", "elderly", 65.0),
     steps.OutcomeByClasses("disease", "ill", {"ill": ("sì",), "well": ("no",)}),

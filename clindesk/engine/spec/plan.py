@@ -11,6 +11,7 @@ from clindesk.engine.resampling.validation import (
     Validation,
 )
 from clindesk.engine.spec.search_kinds import GRID, NO_SEARCH, Search
+from clindesk.findings import Finding
 
 SELECTION = "selection"  # the key of the nested choice, beside the classifiers' keys
 BEST_OF_ALL = "best-of-all"  # the key of the default permutation test
@@ -55,6 +56,8 @@ class Plan:
     margin: float | None = None  # how far behind the best a simpler classifier may be; None: usual
     expected_auc: float = 0.8  # what the sample size is judged for
     propose_threshold: bool = False  # `complete_plan` then suits `threshold` to the outcome
+    as_is: tuple[str, ...] = ()  # findings that are neither mended nor asked about; see `waivers`
+    mended: tuple[Finding, ...] = ()  # those whose mends are in force
 
     @property
     def usual_margin(self) -> float:

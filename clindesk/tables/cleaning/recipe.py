@@ -118,6 +118,32 @@ class FillEmpty:
 
 
 @dataclass(frozen=True)
+class ConvertUnit:
+    """Each value becomes value × `factor` + `plus`: all of them, or those picked out in one way."""
+
+    column: str
+    factor: float
+    plus: float = 0.0
+    below: float | None = None
+    above: float | None = None
+    written: str = ""  # the unit in the cells to convert, which are otherwise read as missing
+
+    def describe(self) -> str:
+        sentence = mark("In “{column}”, all values were converted to another unit ({formula}).")
+        if self.written:
+            sentence = mark("In “{column}”, values given in {unit} were converted ({formula}).")
+        elif self.below is not None:
+            sentence = mark("In “{column}”, values below {bound} were converted ({formula}).")
+        elif self.above is not None:
+            sentence = mark("In “{column}”, values above {bound} were converted ({formula}).")
+        formula = f"× {compact(self.factor, 6)}"
+        if self.plus:
+            formula += f" {'+' if self.plus > 0 else '−'} {compact(abs(self.plus), 6)}"
+        bound = compact(self.below or self.above or 0, 6)
+        return tr(sentence, column=self.column, unit=self.written, bound=bound, formula=formula)
+
+
+@dataclass(frozen=True)
 class MergeLevels:
     """Merges categories or, given one, renames it. A number column becomes a category."""
 
@@ -326,6 +352,7 @@ ColumnStep = (
     | KeepAsCategory
     | KeepSpellings
     | FillEmpty
+    | ConvertUnit
     | MergeLevels
     | NameLevels
     | LabelColumn
