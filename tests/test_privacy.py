@@ -26,8 +26,9 @@ from clindesk.render.outputs.documents import as_pdf, as_word
 from clindesk.render.outputs.pdf import default_paper
 from clindesk.report.applying.scored import Scored
 from clindesk.report.bedside.calculator import calculator_bytes
-from clindesk.report.document import Length, build_report
+from clindesk.report.document import build_report
 from clindesk.report.exports.workbook import results_workbook
+from clindesk.report.view import Length
 from clindesk.store import codec
 from clindesk.store.files import load_model, model_bytes
 from clindesk.store.tags import VOCABULARY

@@ -23,7 +23,6 @@ from clindesk.engine.applying.published.reading import read_equation
 from clindesk.engine.data.proposals.roles import propose
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import Assessment
-from clindesk.engine.results.reporting import TableOne
 from clindesk.engine.run import run, set_up
 from clindesk.jobs.job import Job, Progress
 from clindesk.jobs.pool import Pool, all_cores
@@ -32,25 +31,13 @@ from clindesk.report.applying.scored import Scored
 from clindesk.report.applying.validation.exports import origin_json
 from clindesk.report.applying.wording import as_read
 from clindesk.report.blocks import Paragraph, Section
-from clindesk.report.document import Length, build_report
+from clindesk.report.document import build_report, terminal_sections
 from clindesk.report.exports.changes import changes_json, changes_section
 from clindesk.report.exports.inspection import table_section
-from clindesk.report.exports.paper import paper_json
-from clindesk.report.exports.results import prediction_rows, result_json
+from clindesk.report.exports.results import prediction_rows
+from clindesk.report.exports.run_json import run_json
 from clindesk.report.exports.terminal import as_text
-from clindesk.report.sections.comparison.measures import comparisons_section, measures_section
-from clindesk.report.sections.diagnostics import requested_sections, searches_section
-from clindesk.report.sections.findings import findings_section
-from clindesk.report.sections.gains.added import added_section
-from clindesk.report.sections.gains.runs import two_runs_section
-from clindesk.report.sections.model.terms import kept_section
-from clindesk.report.sections.patients import patients_section
-from clindesk.report.sections.ratios import ratios_section
-from clindesk.report.sections.subgroups import subgroups_section
-from clindesk.report.sections.summary import summary_section
-from clindesk.report.sections.transportability.centres import centres_section
-from clindesk.report.sections.transportability.drift import drift_section
-from clindesk.report.sections.usefulness import threshold_section
+from clindesk.report.view import Length, View
 from clindesk.store.files import load_either, load_study, save_model
 from clindesk.study.applying import OtherTable, apply_saved
 from clindesk.study.opening import open_file, read_anew
@@ -155,6 +142,7 @@ def _report(options: Namespace) -> int:
 def _report_on(study: Study, options: Namespace, found: Update | None = None) -> int:
     latest = study.runs[-1]
     assessment = Assessment(latest.result, latest.reporting)
+    view = View(latest, study.runs, assessment=assessment)
     written = write_outputs(
         options,
         lambda: prediction_rows(assessment),
@@ -164,12 +152,8 @@ def _report_on(study: Study, options: Namespace, found: Update | None = None) ->
     )
     _print(
         options,
-        lambda: (
-            result_json(assessment)
-            | paper_json(assessment, study.runs)
-            | (changes_json(found) if found else {})
-        ),
-        lambda: [*([changes_section(found)] if found else []), *_sections(assessment, study.runs)],
+        lambda: run_json(view) | (changes_json(found) if found else {}),
+        lambda: [*([changes_section(found)] if found else []), *terminal_sections(view)],
     )
     return 0 if written else 2
 
@@ -184,33 +168,6 @@ def _length(options: Namespace) -> Length:
     if options.one_page:
         return Length.ONE_PAGE
     return Length.WITH_APPENDIX if options.appendix else Length.SHORT
-
-
-def _sections(assessment: Assessment, runs: Sequence[Run]) -> list[Section]:
-    """The summary and what was asked for. The rest is in the PDF and the JSON."""
-    reporting = assessment.reporting
-    sections = (
-        summary_section(assessment),
-        measures_section(assessment, fold_table=False),
-        *(
-            [threshold_section(assessment)]
-            if reporting.prevalence or reporting.rule != "risk"
-            else []
-        ),
-        *([patients_section(assessment, whole=True)] if reporting.table_one != TableOne() else []),
-        *([ratios_section(assessment)] if reporting.ratios else []),
-        added_section(assessment),
-        two_runs_section(assessment, runs),
-        centres_section(assessment),
-        drift_section(assessment),
-        subgroups_section(assessment),
-        comparisons_section(assessment),
-        searches_section(assessment),
-        *(kept_section(assessment, key) for key in assessment.result.evaluations),
-        *requested_sections(assessment),
-        findings_section(assessment),
-    )
-    return [section for section in sections if section.blocks]
 
 
 def _apply(options: Namespace) -> int:

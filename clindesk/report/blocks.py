@@ -61,6 +61,13 @@ Block = Heading | Paragraph | Bullets | Caution | Grid | Figure
 
 
 @dataclass(frozen=True)
+class Confidential:
+    """Blocks about single patients. The window shows them; no section, and so no report, can."""
+
+    blocks: tuple[Block, ...]
+
+
+@dataclass(frozen=True)
 class Section:
     """A titled run of blocks. One with no blocks is left out."""
 
@@ -68,6 +75,15 @@ class Section:
     title: str
     blocks: tuple[Block, ...]
     draft: bool = False  # text to start a manuscript from, which only Word carries
+    model: str = ""  # the key of the one competitor whose figures it gives, if there is one
+
+    def __post_init__(self) -> None:
+        if not all(isinstance(block, Block) for block in self.blocks):
+            raise TypeError(f"The section {self.key} holds something that may not be shared.")
+
+    def on_paper(self) -> "Section":
+        """Without whatever it quotes of patients' cells for the window's sake."""
+        return replace(self, blocks=tuple(map(_on_paper, self.blocks)))
 
 
 @dataclass(frozen=True)
@@ -80,8 +96,7 @@ class Report:
     sections: tuple[Section, ...]  # the first is page one, and stands alone
 
     def __post_init__(self) -> None:
-        sections = (replace(s, blocks=tuple(map(_on_paper, s.blocks))) for s in self.sections)
-        object.__setattr__(self, "sections", tuple(sections))
+        object.__setattr__(self, "sections", tuple(map(Section.on_paper, self.sections)))
 
 
 def _on_paper(block: Block) -> Block:

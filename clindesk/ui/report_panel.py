@@ -5,8 +5,8 @@ from dataclasses import replace
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from clindesk.engine.results.assessment import Assessment
-from clindesk.report.document import Length
 from clindesk.report.sections.findings import QUESTIONS
+from clindesk.report.view import Length
 from clindesk.text import tr
 from clindesk.ui.controls.layouts import MARGIN, column, holder, row, scrolling
 from clindesk.ui.controls.widgets import Choice, Label, button, form, heading

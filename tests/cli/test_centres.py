@@ -6,9 +6,10 @@ import pytest
 from statsmodels.duration.survfunc import SurvfuncRight
 
 from clindesk.engine.results.assessment import Assessment
-from clindesk.report.document import Length, build_report
+from clindesk.report.document import build_report
 from clindesk.report.methods.command import command
 from clindesk.report.methods.procedure import validation
+from clindesk.report.view import Length
 from clindesk.store.files import load_study
 from tests.engine.making import followed
 from tests.engine.multicentre import hospitals

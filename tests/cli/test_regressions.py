@@ -7,8 +7,9 @@ import pytest
 import statsmodels.formula.api as smf
 
 from clindesk.engine.checks.size import requirement
-from clindesk.report.document import Length, build_report
+from clindesk.report.document import build_report
 from clindesk.report.methods.command import arguments
+from clindesk.report.view import Length
 from clindesk.store.files import load_study
 from tests.engine.making import patients
 

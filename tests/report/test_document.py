@@ -11,10 +11,11 @@ from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.spec.completion import complete_plan
 from clindesk.findings import Finding
 from clindesk.render.outputs.pdf import pdf_bytes
-from clindesk.report.document import Length, build_report
+from clindesk.report.document import build_report
 from clindesk.report.exports.terminal import as_text
 from clindesk.report.methods import procedure
 from clindesk.report.methods.command import command
+from clindesk.report.view import Length
 from clindesk.study.study import Study
 from clindesk.tables.cleaning.recipe import DeclareMissing, Recipe
 

@@ -34,7 +34,7 @@ def test_a_serious_flaw_takes_the_lead_and_nothing_is_recommended(assessed, case
     assert lead.startswith("Do not rely on these results")
     assert f"“{column}”" in remedy
     assert "prefer" not in " ".join(rest)
-    assert cautions(first_page(assessed(case), ())[0])[0].severity == "serious"
+    assert cautions(first_page(assessed(case), ()))[0].severity == "serious"
 
 
 def test_late_predictors_take_the_lead(assessed):
@@ -51,7 +51,7 @@ def test_noise_is_called_chance_even_if_the_user_dismisses_that(assessed):
 def test_a_dismissed_leak_still_qualifies_the_lead_and_is_marked(assessed):
     a = assessed("leak", dismissed=("outcome-leak\tgrade",))
     assert "right to dismiss" in conclusion(a)[0]
-    for section in (first_page(a, ())[0], findings_section(a)):
+    for section in (first_page(a, ()), findings_section(a)):
         assert cautions(section)[0].text.startswith("Dismissed by the user: “grade”")
 
 
@@ -98,7 +98,7 @@ def test_a_missing_classifier_is_awaited_unless_it_failed(run_of):
     assert "provisional: 1 classifier" in conclusion(Assessment(partial))[1]
     failed = Assessment(replace(partial, failures={"logistic": Failure("memory", "")}))
     assert "provisional" not in " ".join(conclusion(failed))
-    assert "Logistic regression has no result" in as_text(first_page(failed, ())[:1])
+    assert "Logistic regression has no result" in as_text([first_page(failed, ())])
 
 
 def test_the_window_summary_opens_with_the_answer_and_has_no_cautions(assessed):

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from PySide6.QtCore import QEvent, QPoint, QTimer, Signal
 from PySide6.QtGui import QPalette, QResizeEvent
@@ -16,7 +16,7 @@ from clindesk.render.widgets.grid_view import GridView
 from clindesk.render.widgets.matrix_view import MatrixView
 from clindesk.render.widgets.plot_view import PlotView
 from clindesk.render.widgets.tree_view import TreeView
-from clindesk.report.blocks import Block, Bullets, Caution, Grid, Heading, Paragraph
+from clindesk.report.blocks import Block, Bullets, Caution, Confidential, Grid, Heading, Paragraph
 from clindesk.report.figures.shapes import Flow, Matrix, Plot, Tree
 from clindesk.text import tr
 
@@ -60,8 +60,9 @@ class SectionView(QScrollArea):
             widget.setBackgroundRole(QPalette.ColorRole.Base)
         self.setAccessibleName(tr("Results"))
 
-    def show_blocks(self, blocks: Sequence[Block]) -> None:
-        self._blocks = tuple(blocks)
+    def show_blocks(self, blocks: Sequence[Block | Confidential]) -> None:
+        opened = (one.blocks if isinstance(one, Confidential) else (one,) for one in blocks)
+        self._blocks = tuple(chain.from_iterable(opened))
         self._hand_over_views()
         self._plan()
         self._work()

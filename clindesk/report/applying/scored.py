@@ -116,7 +116,7 @@ class Scored:
                     "code": f.code,
                     "severity": f.severity,
                     "columns": list(f.columns),
-                    "message": f.text(applied=True),
+                    "message": f.on_paper(applied=True),
                 }
                 for f in applied.findings
             ],

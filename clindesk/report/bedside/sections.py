@@ -2,20 +2,33 @@
 
 from clindesk.engine.applying.caveats import caveats_about, is_usable
 from clindesk.engine.applying.cohort import summarise
+from clindesk.engine.fitting.model import Model
 from clindesk.engine.results.assessment import Assessment
 from clindesk.report.applying.equation import equation_section
 from clindesk.report.bedside.nomogram import nomogram_section
 from clindesk.report.blocks import Section
 
 
+def printed_equation(assessment: Assessment, key: str, most: int) -> tuple[Section, ...]:
+    """The equation, if it has at most so many terms. None where `bedside_sections` has none."""
+    model = _fit_for_paper(assessment, key)
+    return (
+        (equation_section(model, most, against=assessment.reporting.references),) if model else ()
+    )
+
+
 def bedside_sections(assessment: Assessment, key: str) -> tuple[Section, ...]:
     """The equation and the nomogram. None for another kind of model, or one unfit for use."""
-    evaluation, dataset = assessment.result.evaluations.get(key), assessment.result.dataset
-    if not (evaluation and evaluation.final.classifier.traits.has_equation):
+    if (model := _fit_for_paper(assessment, key)) is None:
         return ()
-    if not is_usable(caveats_about(assessment, key)):
-        return ()
-    model = evaluation.final
+    dataset = assessment.result.dataset
     cohort = summarise(model, dataset.x, dataset.target.outcomes, dataset.patients)
     written = equation_section(model, against=assessment.reporting.references)
     return written, nomogram_section(model, cohort)
+
+
+def _fit_for_paper(assessment: Assessment, key: str) -> Model | None:
+    evaluation = assessment.result.evaluations.get(key)
+    if not (evaluation and evaluation.final.classifier.traits.has_equation):
+        return None
+    return evaluation.final if is_usable(caveats_about(assessment, key)) else None

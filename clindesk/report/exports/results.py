@@ -103,7 +103,7 @@ def finding_json(finding: Finding) -> Json:
         "code": finding.code,
         "severity": finding.severity,
         "columns": list(finding.columns),
-        "message": finding.text(),
+        "message": finding.on_paper(),
     }
 
 

@@ -16,7 +16,7 @@ _LEAST = 20  # a column is never wrapped narrower than this
 def as_text(sections: Iterable[Section]) -> str:
     """Of the figures, only matrices, flows and plots with a note on each row have a text form."""
     parts: list[list[str]] = []
-    for section in sections:
+    for section in map(Section.on_paper, sections):
         parts.append(_underlined(section.title, "="))
         parts += map(_lines, section.blocks)
     return "\n\n".join("\n".join(lines) for lines in parts if lines) + "\n"

@@ -75,11 +75,11 @@ def caution(assessment: Assessment, finding: Finding) -> Caution:
     return Caution(framed(finding.text()), finding.severity, framed(finding.on_paper()))
 
 
-def findings_section(assessment: Assessment, only: list[Finding] | None = None) -> Section:
-    """All the findings, or `only` those that page one had no room for, and the user's answers."""
-    found = findings(assessment) if only is None else only
-    blocks: list[Block] = [caution(assessment, finding) for finding in found]
-    if not found and only is None:
+def findings_section(assessment: Assessment, page_one: Section | None = None) -> Section:
+    """The findings, less any that `page_one` has given, and the user's answers."""
+    cautions = (caution(assessment, finding) for finding in findings(assessment))
+    blocks: list[Block] = [one for one in cautions if not (page_one and one in page_one.blocks)]
+    if not blocks and page_one is None:
         blocks.append(Paragraph(tr("The checks on the table and the results found nothing.")))
     blocks.append(
         Grid(
@@ -95,7 +95,7 @@ def findings_section(assessment: Assessment, only: list[Finding] | None = None) 
     )
     return Section(
         "findings",
-        tr("Findings of the checks") if only is None else tr("Further cautions"),
+        tr("Findings of the checks") if page_one is None else tr("Further cautions"),
         tuple(blocks),
     )
 

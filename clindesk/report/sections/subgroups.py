@@ -2,6 +2,9 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
 
 from clindesk.engine.checks.groups import differences_among
 from clindesk.engine.data.small_counts import FEWEST_PATIENTS
@@ -14,7 +17,7 @@ from clindesk.engine.results.subgroups import (
     Subdivision,
     subdivision,
 )
-from clindesk.report.blocks import Block, Grid, Paragraph, Section
+from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
 from clindesk.report.estimates import estimate_text, metric_name, rows_word
 from clindesk.report.figures.comparison import auc_axis
 from clindesk.report.figures.shapes import Axis, Plot, Rule, Style
@@ -152,3 +155,18 @@ def subgroup_figures(
         ),
     )
     return [plot, grid, _differences(divided)] if divided.gaps(OF_RISKS) else [plot, grid]
+
+
+def example_subgroups_section(assessment: Assessment) -> Section:
+    """By the predictor with the fewest values, so that the window's page does not open empty."""
+    result = assessment.result
+    values = [len(np.unique(column[~np.isnan(column)])) for column in result.dataset.x.T]
+    name = result.dataset.predictors[int(np.argmin([n if n > 1 else np.inf for n in values]))].name
+    example = subgroups_section(
+        Assessment(result, replace(assessment.reporting, subgroups=(name,)))
+    )
+    note = tr(
+        "An example, split by “{column}”. Only the columns that you choose enter the report.",
+        column=name,
+    )
+    return replace(example, blocks=(Caution(note, "note"), *example.blocks))

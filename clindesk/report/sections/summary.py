@@ -6,7 +6,6 @@ from dataclasses import replace
 from clindesk.engine.checks.after import findings
 from clindesk.engine.checks.recommendation import recommended
 from clindesk.engine.results.assessment import Assessment
-from clindesk.findings import Finding
 from clindesk.report.blocks import Block, Bullets, Caution, Heading, Paragraph, Section
 from clindesk.report.phrases import RESEARCH_USE, class_sizes, joined, scheme_text, size_text
 from clindesk.report.sections.comparison.overview import auc_overview, measures_overview
@@ -35,8 +34,8 @@ def summary_section(assessment: Assessment) -> Section:
     return Section("summary", tr("Summary"), blocks)
 
 
-def first_page(assessment: Assessment, more: Sequence[Block]) -> tuple[Section, list[Finding]]:
-    """The page, with `more` near its foot, and the findings for which it had no room.
+def first_page(assessment: Assessment, more: Sequence[Block]) -> Section:
+    """The page, with `more` near its foot, and as many findings as it has room for.
 
     It is about the pick, whatever is in focus. Its plots give way to bad news, never the reverse.
     """
@@ -71,8 +70,7 @@ def first_page(assessment: Assessment, more: Sequence[Block]) -> tuple[Section, 
         *_others(len(found) - shown, len(found)),
         *closing,
     )
-    left = [one for one in findings(assessment) if one not in found[:shown]]
-    return Section("summary", tr("Summary"), blocks), left
+    return Section("summary", tr("Summary"), blocks)
 
 
 def _letters(blocks: Sequence[Block]) -> int:

@@ -11,9 +11,10 @@ from clindesk.jobs.job import Job
 from clindesk.render.outputs.characters import Rendered
 from clindesk.render.outputs.documents import as_pdf, as_word
 from clindesk.render.outputs.pdf import Paper, default_paper
-from clindesk.report.document import Length, build_report
+from clindesk.report.document import build_report
 from clindesk.report.exports.results import prediction_rows
 from clindesk.report.exports.workbook import results_workbook
+from clindesk.report.view import Length
 from clindesk.store.files import STUDY_SUFFIX, StudyFile, save_study
 from clindesk.study.study import Run, Study
 from clindesk.tables.export import excel_csv_bytes, xlsx_bytes

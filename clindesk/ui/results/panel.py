@@ -15,6 +15,7 @@ from clindesk.jobs.job import Job
 from clindesk.render.widgets.section_view import SectionView
 from clindesk.report.blocks import Block, Paragraph
 from clindesk.report.sections.comparison.confusion import rows_in_cell
+from clindesk.report.view import View
 from clindesk.study.study import Run
 from clindesk.text import tr
 from clindesk.ui.controls.layouts import MARGIN, Capped, column, follow_in_tab_order, holder
@@ -25,7 +26,7 @@ from clindesk.ui.results.cell_rows import CellRows
 from clindesk.ui.results.controls import Controls
 from clindesk.ui.results.header import Header, subject
 from clindesk.ui.results.pages import tab_named
-from clindesk.ui.results.tabs import TABS, Tab, View
+from clindesk.ui.results.tabs import TABS, Tab
 from clindesk.ui.session import Session
 
 
@@ -101,7 +102,7 @@ class ResultsPanel(QWidget):
         def work(job: Job) -> _Drawn:
             key = subject(assessment, tab, viewed)
             found = findings(assessment) if tab.key == "summary" and run.result.is_compared else ()
-            view = View(assessment.anonymous, key, study.runs)
+            view = View(run, study.runs, assessment=assessment, key=key)
             return _Drawn(tab, assessment, key, tab.shown(view), found)
 
         session.drawing.start_latest(Request("", work, self._present))

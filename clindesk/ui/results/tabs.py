@@ -1,48 +1,17 @@
-"""The tabs of the results pages: what each shows, and the controls above it."""
+"""The tabs of the results pages, and the controls above each. `report/contents.py` fills them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-
-import numpy as np
 
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.models.trees.tree import DecisionTree
-from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.spec.plan import SELECTION
-from clindesk.report.bedside.sections import bedside_sections
-from clindesk.report.blocks import Block, Caution, Heading, Paragraph, Section
-from clindesk.report.sections.choice import search_section, selection_section
-from clindesk.report.sections.comparison.confusion import confusion_section
-from clindesk.report.sections.comparison.curves import curves_section
-from clindesk.report.sections.comparison.measures import (
-    comparisons_section,
-    measures_section,
-    training_section,
-)
+from clindesk.report.blocks import Block, Paragraph
+from clindesk.report.document import tab_blocks
 from clindesk.report.sections.findings import unreliable
-from clindesk.report.sections.gains.added import added_section
-from clindesk.report.sections.gains.runs import two_runs_section
-from clindesk.report.sections.learning import folds_section, overfitting_section
-from clindesk.report.sections.model.effects import inside_section
-from clindesk.report.sections.model.terms import has_terms_to_show, kept_section, shapes_section
-from clindesk.report.sections.model.tree import tree_section
-from clindesk.report.sections.patients import patients_section
-from clindesk.report.sections.permutation import chance_section
-from clindesk.report.sections.prognosis.follow_up import follow_up_section
-from clindesk.report.sections.prognosis.risk_groups import risk_groups_section
-from clindesk.report.sections.ratios import ratios_section
-from clindesk.report.sections.runs import runs_section
-from clindesk.report.sections.subgroups import subgroups_section
-from clindesk.report.sections.summary import summary_section
-from clindesk.report.sections.transportability.centres import centres_section
-from clindesk.report.sections.transportability.drift import drift_section
-from clindesk.report.sections.usefulness import (
-    calibration_section,
-    decision_section,
-    threshold_section,
-)
-from clindesk.study.study import Run
+from clindesk.report.sections.model.terms import has_terms_to_show
+from clindesk.report.view import View
 from clindesk.text import mark, tr
 from clindesk.ui.results import requests
 from clindesk.ui.results.controls import Controls
@@ -58,76 +27,27 @@ from clindesk.ui.session import Session
 
 
 @dataclass(frozen=True)
-class View:
-    assessment: Assessment
-    key: str  # the competitor in view
-    runs: Sequence[Run]
-
-
-@dataclass(frozen=True)
 class Tab:
+    """Its texts are marked for translation."""
+
     key: str
     title: str
     help: str
-    blocks: Callable[[View], Sequence[Block]]  # called on a thread
     controls: Callable[[Session], Controls] | None = None
     about: tuple[str, ...] = ()  # if it is about one competitor: "classifier", "score", SELECTION
     applies: Callable[[Session], bool] = lambda session: True
     suits: Callable[[Model], bool] = lambda model: True  # the classifiers that it can be about
+    hint: str = ""  # stands above its sections
+    if_empty: str = ""  # stands in their place
 
     def shown(self, view: View) -> Sequence[Block]:
         """Its blocks, under a caution if the run has a flaw and they do not say so themselves."""
-        blocks = self.blocks(view)
-        if self.key in ("summary", "runs") or not view.assessment.result.is_compared:
+        blocks = tab_blocks(view, self.key) or [Paragraph(tr(self.if_empty))]
+        if self.hint:
+            blocks.insert(0, Paragraph(tr(self.hint), small=True))
+        if self.key in ("summary", "runs") or not view.result.is_compared:
             return blocks
         return [*(one for one in unreliable(view.assessment) if one not in blocks), *blocks]
-
-
-def _joined(*sections: Section) -> list[Block]:
-    blocks: list[Block] = []
-    for section in sections:
-        if blocks and section.blocks:
-            blocks.append(Heading(section.title))
-        blocks += section.blocks
-    return blocks
-
-
-def _or_else(section: Section, invitation: str) -> Sequence[Block]:
-    return section.blocks or [Paragraph(invitation)]
-
-
-def _confusion(v: View) -> list[Block]:
-    hint = Paragraph(tr("Click a cell to list its rows."), small=True)
-    return [hint, *confusion_section(v.assessment).blocks]
-
-
-def _subgroups_and_centres(v: View) -> list[Block]:
-    """Subgroups come first, under the controls that choose them."""
-    elsewhere = (drift_section(v.assessment), centres_section(v.assessment))
-    if v.assessment.reporting.subgroups:
-        return _joined(subgroups_section(v.assessment), *elsewhere)
-    return _joined(*elsewhere) or _subgroups_to_try(v)
-
-
-def _subgroups_to_try(v: View) -> list[Block]:
-    """By the predictor with the fewest values, so that the page does not open empty."""
-    result = v.assessment.result
-    values = [len(np.unique(column[~np.isnan(column)])) for column in result.dataset.x.T]
-    name = result.dataset.predictors[int(np.argmin([n if n > 1 else np.inf for n in values]))].name
-    example = Assessment(result, replace(v.assessment.reporting, subgroups=(name,)))
-    note = tr(
-        "An example, split by “{column}”. Only the columns that you choose enter the report.",
-        column=name,
-    )
-    return [Caution(note, "note"), *subgroups_section(example).blocks]
-
-
-def _bedside(v: View) -> list[Block]:
-    unfit = tr(
-        "No equation, nomogram or calculator is given, because this model is not fit for use. The "
-        "summary says why."
-    )
-    return _joined(*bedside_sections(v.assessment, v.key)) or [Paragraph(unfit)]
 
 
 def _has_tree(session: Session) -> bool:
@@ -168,7 +88,6 @@ TABS = (
             "a classifier tells the classes apart: 0.5 is a coin toss and 1 is perfect. The 95% "
             "interval is the range in which the true figure probably lies."
         ),
-        lambda v: summary_section(v.assessment).blocks,
     ),
     Tab(
         "patients",
@@ -178,7 +97,6 @@ TABS = (
             "standardised mean difference (SMD) beyond 0.1 is worth noting, however many patients "
             "there are."
         ),
-        lambda v: patients_section(v.assessment, whole=True).blocks,
         PatientsControls,
     ),
     Tab(
@@ -189,7 +107,6 @@ TABS = (
             "next. The curve counts each patient for as long as they were followed, and is least "
             "sure where few are still at risk."
         ),
-        lambda v: follow_up_section(v.assessment.result.dataset).blocks,
         applies=_has_times,
     ),
     Tab(
@@ -199,7 +116,6 @@ TABS = (
             "Each measure with its 95% interval, and how the scores vary from fold to fold. "
             "Click a measure's name for its meaning."
         ),
-        lambda v: measures_section(v.assessment).blocks,
     ),
     Tab(
         "confusion",
@@ -208,7 +124,7 @@ TABS = (
             "Each line is a true class and each column a predicted one. The diagonal is right; "
             "the other cells are missed cases (type II errors) and false alarms (type I errors)."
         ),
-        _confusion,
+        hint=mark("Click a cell to list its rows."),
     ),
     Tab(
         "curves",
@@ -217,7 +133,6 @@ TABS = (
             "Each point of a curve is one threshold. The ROC curve sets cases found against false "
             "alarms, and its area is the AUC. The precision–recall curve suits rare outcomes."
         ),
-        lambda v: curves_section(v.assessment).blocks,
     ),
     Tab(
         "tree",
@@ -226,7 +141,6 @@ TABS = (
             "The tree fitted to all the patients. Start at the top and answer each question. "
             "Impurity is 0 where a node holds one class only, and highest for an even mix."
         ),
-        lambda v: tree_section(v.assessment).blocks,
         requests.TreeControls,
         applies=_has_tree,
     ),
@@ -238,7 +152,6 @@ TABS = (
             "flatters it, so nested validation repeats the choice inside each training set and "
             "tests it on patients that played no part in it."
         ),
-        lambda v: _joined(comparisons_section(v.assessment), selection_section(v.assessment)),
         applies=_has_choice,
     ),
     Tab(
@@ -248,11 +161,9 @@ TABS = (
             "A search tries several settings inside each training set, and keeps the best. The "
             "score to quote comes from patients that the search never saw."
         ),
-        lambda v: _or_else(
-            search_section(v.assessment, v.key), tr("This classifier had no settings to search.")
-        ),
         about=("classifier",),
         applies=_has_search,
+        if_empty=mark("This classifier had no settings to search."),
     ),
     Tab(
         "usefulness",
@@ -262,7 +173,6 @@ TABS = (
             "and raises more false alarms. The decision curve weighs the two, against treating "
             "everyone and treating no one."
         ),
-        lambda v: _joined(threshold_section(v.assessment), decision_section(v.assessment)),
         ThresholdControls,
         _ANY,
     ),
@@ -273,7 +183,6 @@ TABS = (
             "Calibration: among patients given a risk of 30%, about 30% should have the outcome. "
             "A model can rank patients well and still give wrong risks."
         ),
-        lambda v: calibration_section(v.assessment).blocks,
         about=_ANY,
     ),
     Tab(
@@ -283,7 +192,6 @@ TABS = (
             "The patients are split by their predicted risk, and each group's curve shows what "
             "then happened. The groups describe the model; they are not thresholds for treatment."
         ),
-        lambda v: risk_groups_section(v.assessment).blocks,
         about=_ANY,
         applies=_has_times,
     ),
@@ -294,7 +202,6 @@ TABS = (
             "The same predictions, split by sex, centre, age or any other column. Small groups "
             "have wide intervals: each difference is judged by its own interval."
         ),
-        _subgroups_and_centres,
         SubgroupControls,
         _ANY,
     ),
@@ -306,15 +213,11 @@ TABS = (
             "them, and repeats the whole analysis. If shuffled tables often score as well as "
             "yours, the result may be luck."
         ),
-        lambda v: _or_else(
-            chance_section(v.assessment, v.key),
-            tr(
-                "Run the test to see how often shuffled outcomes would score as well as the real "
-                "ones."
-            ),
-        ),
         requests.ChanceControls,
         ("classifier", SELECTION),
+        if_empty=mark(
+            "Run the test to see how often shuffled outcomes would score as well as the real ones."
+        ),
     ),
     Tab(
         "overfitting",
@@ -324,11 +227,6 @@ TABS = (
             "curve shows this as the model grows more complex; the learning curve shows whether "
             "more patients would help."
         ),
-        lambda v: [
-            *overfitting_section(v.assessment, v.key).blocks,
-            *training_section(v.assessment).blocks,
-            *folds_section(v.assessment, v.key).blocks,
-        ],
         requests.FitControls,
         ("classifier",),
     ),
@@ -339,7 +237,6 @@ TABS = (
             "A crude ratio looks at one predictor alone; an adjusted one compares patients who are "
             "alike in all the others."
         ),
-        lambda v: ratios_section(v.assessment).blocks,
         RatioControls,
     ),
     Tab(
@@ -349,12 +246,9 @@ TABS = (
             "The same model is fitted with and without the new predictors, and both are tested on "
             "the same patients. A real effect may still change the predictions very little."
         ),
-        lambda v: _or_else(
-            added_section(v.assessment),
-            tr("Mark one or more predictors as new, to see what they add to the rest."),
-        ),
         AddedControls,
         ("classifier",),
+        if_empty=mark("Mark one or more predictors as new, to see what they add to the rest."),
     ),
     Tab(
         "inside",
@@ -363,12 +257,9 @@ TABS = (
             "A predictor is important if the score drops when its values are shuffled. Predictors "
             "that resemble each other share their importance, and none of this shows a cause."
         ),
-        lambda v: _or_else(
-            inside_section(v.assessment, v.key),
-            tr("Measure the importance to see which predictors this classifier relies on."),
-        ),
         requests.InsideControls,
         ("classifier",),
+        if_empty=mark("Measure the importance to see which predictors this classifier relies on."),
     ),
     Tab(
         "terms",
@@ -377,7 +268,6 @@ TABS = (
             "A spline lets a measurement's effect bend, where a plain regression draws a straight "
             "line. The lasso shrinks the weakest predictors until they drop out."
         ),
-        lambda v: _joined(kept_section(v.assessment, v.key), shapes_section(v.assessment, v.key)),
         about=("classifier",),
         applies=partial(_has_model, has_terms_to_show),
         suits=has_terms_to_show,
@@ -389,17 +279,19 @@ TABS = (
             "A regression's risk can be worked out without ClinDesk: from its equation, from a "
             "nomogram on paper, or in a calculator workbook."
         ),
-        _bedside,
         BedsideControls,
         ("classifier",),
         partial(_has_model, _has_equation),
         _has_equation,
+        if_empty=mark(
+            "No equation, nomogram or calculator is given, because this model is not fit for "
+            "use. The summary says why."
+        ),
     ),
     Tab(
         "runs",
         mark("Runs"),
         mark("A study keeps every run. The pages and the report show the one chosen here."),
-        lambda v: _joined(runs_section(v.runs), two_runs_section(v.assessment, v.runs)),
         RunControls,
         applies=lambda session: session.run is not None,
     ),

@@ -49,7 +49,7 @@ def coded(found, code):
 def told(assessment, code):
     """The finding, which page one must then give in full."""
     finding = coded(findings(assessment), code)
-    cautions = [b.text for b in first_page(assessment, ())[0].blocks if isinstance(b, Caution)]
+    cautions = [b.text for b in first_page(assessment, ()).blocks if isinstance(b, Caution)]
     assert finding is None or finding.text() in cautions
     return finding
 

@@ -31,7 +31,7 @@ def shapes_section(assessment: Assessment, key: str) -> Section:
         kept = np.flatnonzero(model.kept).tolist()
         style = style_of(assessment, key)
         blocks = [_curve(model, dataset, at, style) for at in kept if model.predictors[at].curved]
-    return Section("shapes", tr("The model's curves"), tuple(blocks))
+    return Section("shapes", tr("The model's curves"), tuple(blocks), model=key)
 
 
 def _curve(model: Model, dataset: Dataset, at: int, style: Style) -> Plot:
@@ -61,7 +61,7 @@ def kept_section(assessment: Assessment, key: str) -> Section:
     sparse = evaluation is not None and evaluation.final.classifier.traits.sparse
     blocks = tuple(_kept(assessment, evaluation)) if evaluation and sparse else ()
     title = tr("{name}: the predictors kept", name=assessment.name(key))
-    return Section(f"kept-{key}", title, blocks)
+    return Section(f"kept-{key}", title, blocks, model=key)
 
 
 def _kept(assessment: Assessment, evaluation: Evaluation) -> Iterator[Block]:
