@@ -47,6 +47,10 @@ def parse(words: list[str]) -> argparse.Namespace:
         )
     if command is None:
         return _window_parser().parse_args(words, argparse.Namespace(command=None))
+    return parser_for(command).parse_args(words[1:], argparse.Namespace(command=command))
+
+
+def parser_for(command: str) -> argparse.ArgumentParser:
     parser = _Parser(f"clindesk {command}", _COMMANDS[command])
     parser.add_argument("--json", action="store_true", help="print JSON in place of text")
     if command in ("report", "apply", "update"):
@@ -76,7 +80,7 @@ def parse(words: list[str]) -> argparse.Namespace:
         add_answer_options(parser)
     if command in ("compare", "report", "apply", "update"):
         _outputs(parser, command)
-    return parser.parse_args(words[1:], argparse.Namespace(command=command))
+    return parser
 
 
 def _window_parser() -> _Parser:

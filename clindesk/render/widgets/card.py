@@ -21,6 +21,7 @@ class Card(BlockView):
         super().__init__(parent)
         self._title, self._caption = Text(self), Text(self)
         self._buttons: list[tuple[QToolButton, str, str]] = []
+        self._exports: list[QToolButton] = []
         self.body: QWidget
 
     def add_button(self, text: str, name: str, act: Callable[[], None]) -> QToolButton:
@@ -31,6 +32,14 @@ class Card(BlockView):
         button.clicked.connect(act)
         self._buttons.append((button, text, name))
         return button
+
+    def add_export(self, text: str, name: str, act: Callable[[], None]) -> None:
+        """Offer an action that takes the block out of the window."""
+        self._exports.append(self.add_button(text, name, act))
+
+    def allow_export(self, allowed: bool) -> None:
+        for button in self._exports:
+            button.setVisible(allowed)
 
     def controls(self) -> list[QWidget]:
         return [*(button for button, _, _ in self._buttons), self.body]
@@ -89,8 +98,8 @@ class Card(BlockView):
 
 class FigureCard(Card):
     def add_picture_buttons(self) -> None:
-        self.add_button(mark("Copy"), mark("Copy as a picture"), self.copy_picture)
-        self.add_button(mark("Save…"), mark("Save as a picture…"), self.save)
+        self.add_export(mark("Copy"), mark("Copy as a picture"), self.copy_picture)
+        self.add_export(mark("Save…"), mark("Save as a picture…"), self.save)
 
     def copy_picture(self) -> None:
         if self.block is not None:

@@ -223,8 +223,8 @@ class GridView(Card):
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.add_button(mark("Copy"), mark("Copy the table"), self.copy)
-        self.add_button(mark("Save…"), mark("Save the table…"), self.save)
+        self.add_export(mark("Copy"), mark("Copy the table"), self.copy)
+        self.add_export(mark("Save…"), mark("Save the table…"), self.save)
         self.body = GridTable(self)
 
     def arrange_body(self, look: Look, width: int, height: int | None) -> tuple[float, float]:

@@ -46,6 +46,7 @@ class SectionView(QScrollArea):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._blocks: tuple[Block, ...] = ()
+        self._shareable: set[int] = set()  # the identities of those that are not confidential
         self._views: dict[int, BlockView] = {}  # by the position of their block
         self._waiting: list[int] = []
         self._planned_for = 0
@@ -63,6 +64,7 @@ class SectionView(QScrollArea):
     def show_blocks(self, blocks: Sequence[Block | Confidential]) -> None:
         opened = (one.blocks if isinstance(one, Confidential) else (one,) for one in blocks)
         self._blocks = tuple(chain.from_iterable(opened))
+        self._shareable = {id(one) for one in blocks}
         self._hand_over_views()
         self._plan()
         self._work()
@@ -115,6 +117,8 @@ class SectionView(QScrollArea):
                 self._views[index] = self._new_view(self._blocks[index])
             view, width = self._views[index], self._columns[index][1]
             view.resize(width, view.present(self._blocks[index], width))
+            if isinstance(view, Card):
+                view.allow_export(id(self._blocks[index]) in self._shareable)
         self._stack()
         if self._waiting:
             self._timer.start()
