@@ -1,5 +1,6 @@
-"""Logarithms and splines: what is asked for, and which columns can have them."""
+"""Logarithms, splines and interactions: what is asked for, and which columns can have them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,3 +50,24 @@ def check_curve(curve: Curve, column: Column, rows: np.ndarray) -> None:
             count=int((values <= 0).sum()),
         )
     check_range(tr("Knots"), curve.knots or None, KNOT_COUNTS[0], KNOT_COUNTS[-1])
+
+
+def check_interactions(pairs: Sequence[tuple[str, str]], predictors: Sequence[str]) -> None:
+    """Raises `InputError` unless each pair is of two predictors, and is given once."""
+    for at, (first, second) in enumerate(pairs):
+        if absent := [name for name in (first, second) if name not in predictors]:
+            raise InputError(
+                mark("“{column}” cannot be in an interaction, since it is not a predictor."),
+                column=absent[0],
+            )
+        if first == second:
+            raise InputError(
+                mark("“{column}” cannot interact with itself. Give it a spline instead."),
+                column=first,
+            )
+        if {first, second} in map(set, pairs[:at]):
+            raise InputError(
+                mark("The interaction of “{first}” and “{second}” is given twice. Remove one."),
+                first=first,
+                second=second,
+            )

@@ -3,14 +3,26 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import cast
 
 import numpy as np
 
 from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.data.missing import MEDIAN, MissingRule
 from clindesk.engine.data.spread import deviation
+from clindesk.engine.features.effects import reference_level
 from clindesk.engine.features.imputation import Imputation, learn_imputation
-from clindesk.engine.features.terms import Category, Empty, Number, Spline, Term, measurement_terms
+from clindesk.engine.features.interactions import interaction_terms
+from clindesk.engine.features.terms import (
+    Category,
+    Empty,
+    Number,
+    Product,
+    Single,
+    Spline,
+    Term,
+    measurement_terms,
+)
 
 _LEAST_VARIANCE = 1e-6  # of a standardised column: keeps a collinear one finite
 
@@ -28,8 +40,14 @@ class Preparation:
 
     @cached_property
     def source(self) -> np.ndarray:
-        """Terms: the predictor that each comes from."""
-        return np.array([term.predictor for term in self.terms], dtype=int)
+        """Terms: the predictor that each comes from; for a product, the first of its two."""
+        return np.array([term.predictors[0] for term in self.terms], dtype=int)
+
+    def read_by(self, terms: np.ndarray) -> np.ndarray:
+        """Predictors: whether any of the terms under this mask reads it."""
+        read = np.zeros(len(self.fill), dtype=bool)
+        read[[at for own in np.flatnonzero(terms) for at in self.terms[own].predictors]] = True
+        return read
 
     @cached_property
     def _by_kind(self) -> dict[type[Term], tuple[list[int], list[Term]]]:
@@ -46,7 +64,8 @@ class Preparation:
         return tuple(
             at
             for at, (first, second) in zip(positions[1:], pairwise(terms), strict=True)
-            if first.predictor == second.predictor and len(predictors[first.predictor].levels) == 2
+            if first.predictors == second.predictors
+            and len(predictors[self.source[at]].levels) == 2
         )
 
     def filled(self, x: np.ndarray) -> np.ndarray:
@@ -56,11 +75,14 @@ class Preparation:
 
     def expand(self, x: np.ndarray) -> np.ndarray:
         """Rows × terms in their own units, from rows × predictors."""
-        values = self.filled(x).take(self.source, axis=1)
+        filled = self.filled(x)
+        values = filled.take(self.source, axis=1)
         for kind, (positions, terms) in self._by_kind.items():
-            if kind is not Number:  # which would only be copied
+            if not issubclass(kind, Single):
+                values[:, positions] = np.column_stack([term.at(filled.T) for term in terms])
+            elif kind is not Number:  # which would only be copied
                 given = x[:, self.source[positions]] if kind.sees_gaps else values[:, positions]
-                values[:, positions] = kind.transform(terms, given)
+                values[:, positions] = kind.transform(cast(list[Single], terms), given)
         return values
 
     def apply(self, x: np.ndarray) -> np.ndarray:
@@ -80,8 +102,9 @@ def learn_preparation(
 ) -> Preparation:
     """From the training rows × predictors. One that is empty in all of them gets no term.
 
-    `curves` gives predictors the logarithms and splines that they ask for. `reference_coding`
-    leaves out each reference level and standardises every column, as a lasso needs.
+    `curves` gives predictors the logarithms, splines and interactions that they ask for.
+    `reference_coding` leaves out each reference level and standardises every column, as a lasso
+    needs.
     """
     columns = np.ascontiguousarray(x.T)
     present = len(x) - np.isnan(columns).sum(axis=1)
@@ -90,15 +113,16 @@ def learn_preparation(
     fill[present == 0] = 0
 
     terms: list[Term] = []
+    references: dict[int, int] = {}
     for position in np.flatnonzero(present).tolist():
         predictor, values = predictors[position], ordered[position, : present[position]]
         if predictor.levels:
             counts = np.bincount(values.astype(int))
             fill[position] = counts.argmax()
             levels = counts.nonzero()[0].tolist()
+            references[position] = reference_level(predictor, values)
             if reference_coding:
-                chosen = predictor.reference
-                levels.remove(chosen if chosen in levels else int(fill[position]))
+                levels.remove(references[position])
             terms += [Category(position, level) for level in levels]
         elif curves and predictor.curved:
             terms += measurement_terms(position, predictor, values)
@@ -110,6 +134,9 @@ def learn_preparation(
     imputation = None
     if missing.regresses:
         imputation = learn_imputation(x, np.where(np.isnan(x), fill, x), predictors)
+    if curves and (products := interaction_terms(terms, predictors, references)):
+        filled = Preparation(fill, (), np.zeros(0), np.ones(0), None, imputation).filled(x).T
+        terms += [_from_the_means(product, filled) for product in products]
     count = len(terms)
     prepared = Preparation(fill, tuple(terms), np.zeros(count), np.ones(count), None, imputation)
     scaled = [at for at, term in enumerate(terms) if term.standardised or reference_coding]
@@ -119,9 +146,14 @@ def learn_preparation(
     prepared.scale[scaled] = np.where(np.ptp(values, axis=1) > 0, deviation(values, axis=1), 1.0)
     if not reference_coding:
         for position in {term.predictor for term in terms if isinstance(term, Spline)}:
-            own = [at for at in scaled if terms[at].predictor == position]
+            own = [at for at in scaled if terms[at].predictors == (position,)]
             prepared.scale[own] *= _unshared(expanded[:, own] / prepared.scale[own])
     return prepared
+
+
+def _from_the_means(product: Product, columns: np.ndarray) -> Product:
+    first, second = (float(term.at(columns).mean()) for term in (product.first, product.second))
+    return replace(product, origins=(first, second))
 
 
 def _unshared(columns: np.ndarray) -> np.ndarray:
@@ -143,7 +175,8 @@ def strongest(
 ) -> np.ndarray:
     """The features of the `count` predictors with the highest ANOVA F.
 
-    A predictor with categories ranks by its strongest one, and is kept whole.
+    A predictor with categories ranks by its strongest one, and is kept whole. An interaction
+    stays where both of its predictors do.
     """
     own = np.ones(len(outcome)) if weights is None else weights
     members = (outcome == np.unique(outcome[own > 0])[:, None]) * own
@@ -153,9 +186,10 @@ def strongest(
     # F rises with the share of the variance that lies between the classes.
     share = np.divide(between, total, out=np.zeros_like(total), where=total > 1e-12)
     strength = np.full(len(preparation.fill), -1.0)
-    np.maximum.at(strength, preparation.source, share)
-    kept = np.argsort(-strength, kind="stable")[:count]
-    return np.flatnonzero(np.isin(preparation.source, kept))
+    single = np.array([isinstance(term, Single) for term in preparation.terms], dtype=bool)
+    np.maximum.at(strength, preparation.source[single], share[single])
+    kept = set(np.argsort(-strength, kind="stable")[:count].tolist())
+    return np.flatnonzero([kept.issuperset(term.predictors) for term in preparation.terms])
 
 
 def restricted(preparation: Preparation, kept: np.ndarray) -> Preparation:

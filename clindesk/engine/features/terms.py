@@ -1,7 +1,7 @@
-"""Terms: the columns that a predictor becomes before a classifier sees it."""
+"""Terms: the columns that predictors become before a classifier sees them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
@@ -15,11 +15,51 @@ from clindesk.text import compact, decimal_mark, tr
 
 @dataclass(frozen=True)
 class Term(ABC):
-    """One column, worked out from one predictor."""
+    """One column, worked out from one predictor or more."""
 
-    predictor: int  # its position
     standardised: ClassVar[bool] = True
     sees_gaps: ClassVar[bool] = False  # is given the values before empty cells are filled
+
+    @property
+    @abstractmethod
+    def predictors(self) -> tuple[int, ...]:
+        """The positions of those that it reads."""
+
+    @abstractmethod
+    def at(self, values: Mapping[int, np.ndarray] | np.ndarray) -> np.ndarray:
+        """Its value in each row. `values` is indexed by predictor, as `x.T` is."""
+
+    @abstractmethod
+    def label(self, predictors: Sequence[Predictor]) -> tuple[str, str]:
+        """Its name in an equation, and its category if it stands for one."""
+
+    @abstractmethod
+    def in_sheet(self, cells: Mapping[int, str]) -> str:
+        """Its formula in a spreadsheet, given the cell that holds each predictor."""
+
+    def name(self, predictors: Sequence[Predictor]) -> str:
+        """Its label in one piece, such as "sex = male"."""
+        return " = ".join(filter(None, self.label(predictors)))
+
+    def spelt_out(self) -> dict["Term", float]:
+        """The same as a weighted sum of terms that need no definition."""
+        return {self: 1.0}
+
+
+@dataclass(frozen=True)
+class Single(Term):
+    """A term of one predictor."""
+
+    predictor: int  # its position
+
+    @property
+    def predictors(self) -> tuple[int, ...]:
+        return (self.predictor,)
+
+    @property
+    def logged(self) -> bool:
+        """Whether it is a logarithm."""
+        return False
 
     @classmethod
     @abstractmethod
@@ -32,19 +72,24 @@ class Term(ABC):
 
     @abstractmethod
     def describe(self, predictor: Predictor) -> tuple[str, str]:
-        """Its name in an equation, and its category if it stands for one."""
+        """Its `label`, from its own predictor."""
 
     @abstractmethod
     def formula(self, cell: str) -> str:
         """The same as `transform`, for a spreadsheet in which that cell holds the value."""
 
-    def spelt_out(self) -> dict["Term", float]:
-        """The same as a weighted sum of terms that need no definition."""
-        return {self: 1.0}
+    def at(self, values: Mapping[int, np.ndarray] | np.ndarray) -> np.ndarray:
+        return self.of(values[self.predictor])
+
+    def label(self, predictors: Sequence[Predictor]) -> tuple[str, str]:
+        return self.describe(predictors[self.predictor])
+
+    def in_sheet(self, cells: Mapping[int, str]) -> str:
+        return self.formula(cells[self.predictor])
 
 
 @dataclass(frozen=True)
-class Number(Term):
+class Number(Single):
     """A measurement as it stands."""
 
     @classmethod
@@ -64,7 +109,7 @@ class Number(Term):
 
 
 @dataclass(frozen=True)
-class Category(Term):
+class Category(Single):
     """1 for the rows in one category, and 0 for the others."""
 
     level: int
@@ -82,10 +127,14 @@ class Category(Term):
 
 
 @dataclass(frozen=True)
-class Log(Term):
+class Log(Single):
     """The natural logarithm of a measurement."""
 
     lowest: float  # of the training rows; stands in for a later value that has no logarithm
+
+    @property
+    def logged(self) -> bool:
+        return True
 
     @classmethod
     def transform(cls, terms: Sequence[Self], values: np.ndarray) -> np.ndarray:
@@ -99,7 +148,7 @@ class Log(Term):
 
 
 @dataclass(frozen=True)
-class Cube(Term):
+class Cube(Single):
     """The cube of how far another term lies above a knot, and 0 below it."""
 
     base: Number | Log
@@ -120,7 +169,7 @@ class Cube(Term):
 
 
 @dataclass(frozen=True)
-class Spline(Term):
+class Spline(Single):
     """One of the bends that a restricted cubic spline adds to a straight term."""
 
     base: Number | Log  # that term, on whose scale the knots lie
@@ -139,8 +188,8 @@ class Spline(Term):
         return f"S{self.index + 1}({predictor.shown_name})", ""
 
     def formula(self, cell: str) -> str:
-        cubes = self.spelt_out().items()
-        return "+".join(f"({weight!r})*{cube.formula(cell)}" for cube, weight in cubes)
+        cubes, cells = self.spelt_out().items(), {self.predictor: cell}
+        return "+".join(f"({weight!r})*{cube.in_sheet(cells)}" for cube, weight in cubes)
 
     def spelt_out(self) -> dict[Term, float]:
         weights = zip(self.knots, cube_weights(self.knots, self.index).tolist(), strict=True)
@@ -148,7 +197,7 @@ class Spline(Term):
 
 
 @dataclass(frozen=True)
-class Empty(Term):
+class Empty(Single):
     """1 where the predictor's cell is empty, and 0 elsewhere."""
 
     standardised = False
@@ -166,7 +215,7 @@ class Empty(Term):
 
 
 @dataclass(frozen=True)
-class Typed(Term):
+class Typed(Single):
     """Whatever a published equation makes of a measurement, such as a power or a cut-off."""
 
     steps: Steps
@@ -181,6 +230,44 @@ class Typed(Term):
 
     def formula(self, cell: str) -> str:
         return as_formula(self.steps, cell)
+
+
+@dataclass(frozen=True)
+class Product(Term):
+    """Two predictors' terms multiplied: a column of their interaction."""
+
+    first: Single
+    second: Single
+    # Each is measured from here, and the constant that this adds is left out. From their means,
+    # the product hardly overlaps with them, and a penalty on it leaves their own effects alone.
+    origins: tuple[float, float] = (0.0, 0.0)
+
+    @property
+    def predictors(self) -> tuple[int, ...]:
+        return self.first.predictor, self.second.predictor
+
+    def at(self, values: Mapping[int, np.ndarray] | np.ndarray) -> np.ndarray:
+        (a, b), first, second = self.origins, self.first.at(values), self.second.at(values)
+        return (first - a) * (second - b) - a * b
+
+    def label(self, predictors: Sequence[Predictor]) -> tuple[str, str]:
+        names = (
+            f"({term.name(predictors)})" if term.label(predictors)[1] else term.name(predictors)
+            for term in (self.first, self.second)
+        )
+        return " × ".join(names), ""
+
+    def in_sheet(self, cells: Mapping[int, str]) -> str:
+        (a, b), first, second = (
+            self.origins,
+            self.first.in_sheet(cells),
+            self.second.in_sheet(cells),
+        )
+        return f"({first}-({a!r}))*({second}-({b!r}))-({a * b!r})"
+
+    def spelt_out(self) -> dict[Term, float]:
+        a, b = self.origins
+        return {Product(self.first, self.second): 1.0, self.first: -b, self.second: -a}
 
 
 def measurement_terms(position: int, predictor: Predictor, values: np.ndarray) -> list[Term]:

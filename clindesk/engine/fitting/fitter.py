@@ -42,7 +42,7 @@ class Fitter:
         self.target = dataset.target
         self._cache: OrderedDict[object, Prepared] = OrderedDict()
         self._cached_bytes = 0
-        self._any_curve = any(predictor.curved for predictor in dataset.predictors)
+        self._any_curve = any(each.curved or each.modifiers for each in dataset.predictors)
 
     def prepared(
         self, key: str, train: np.ndarray, test: np.ndarray, outcome: Outcomes, settings: Settings

@@ -64,13 +64,13 @@ class Model:
     @property
     def kept(self) -> np.ndarray:
         """Predictors: whether it has a term with a weight."""
-        return np.isin(np.arange(len(self.predictors)), self.preparation.source[self.weighted])
+        return self.preparation.read_by(self.weighted)
 
     @cached_property
     def used(self) -> tuple[int, ...]:
         """Positions of the predictors that can move a risk, if only by filling another's gaps."""
         prepared = self.preparation
-        read = prepared.imputation.source if prepared.imputation else prepared.source[self.weighted]
+        read = prepared.imputation.source if prepared.imputation else np.flatnonzero(self.kept)
         # A model that kept nothing still needs columns by which to know a table.
         return tuple(np.unique(read if len(read) else prepared.source).tolist())
 

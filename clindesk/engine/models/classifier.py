@@ -55,7 +55,7 @@ class Traits:
     learns_from_times: bool = False  # so it needs follow-up, and no censoring weights
     keeps_rows: bool = False  # a fitted model holds patients' rows, in its array `support`
     has_equation: bool = False  # its scores are `intercept` plus `coef` times the features
-    takes_curves: bool = False  # gets the logarithms and splines chosen for predictors
+    takes_curves: bool = False  # gets the logarithms, splines and interactions that were chosen
     sparse: bool = False  # drops terms, so they are coded against reference levels, all alike
     always_tuned: bool = False  # over its grid, even when the plan has no search
     max_rows: int | None = None  # beyond this it is out of reach

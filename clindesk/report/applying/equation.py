@@ -6,9 +6,9 @@ from itertools import zip_longest
 
 import numpy as np
 
-from clindesk.engine.applying.equation import Equation, equation
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.engine.features.terms import Cube, Empty, Log, Spline, Term
+from clindesk.engine.equation import Equation, equation
+from clindesk.engine.features.terms import Cube, Empty, Log, Single, Spline, Term
 from clindesk.engine.fitting.model import Model
 from clindesk.report.blocks import Block, Grid, Paragraph, Section
 from clindesk.report.phrases import joined
@@ -77,7 +77,7 @@ def equation_rows(model: Model) -> tuple[tuple[str, ...], list[tuple[object, ...
     solved = equation(model)
     rows: list[tuple[object, ...]] = [(tr("Constant"), "", *solved.constant.tolist(), "")]
     for term, weights in zip(solved.terms, solved.weights.tolist(), strict=True):
-        name, category = term.describe(model.predictors[term.predictor])
+        name, category = term.label(model.predictors)
         rows.append((name, category, *weights, _if_empty(model, term)))
     rows += [(name, "", *figures, "") for name, figures in solved.link.baseline_rows()]
     return (tr("Predictor"), tr("Category"), *score_headings(model, solved), tr("If empty")), rows
@@ -91,9 +91,9 @@ def score_headings(model: Model, solved: Equation) -> tuple[str, ...]:
 
 def _if_empty(model: Model, term: Term) -> str | float:
     """The predictor's own value, before any logarithm or cube."""
-    predictor, fill = model.predictors[term.predictor], model.preparation.fill[term.predictor]
-    if model.preparation.imputation or isinstance(term, Empty):
+    if model.preparation.imputation or isinstance(term, Empty) or not isinstance(term, Single):
         return ""
+    predictor, fill = model.predictors[term.predictor], model.preparation.fill[term.predictor]
     named = predictor.levels or (predictor.is_yes_no and fill in predictor.two_values)
     return predictor.value_text(fill) if named else float(fill)
 
@@ -126,14 +126,14 @@ def _instructions(model: Model, solved: Equation) -> Iterator[str]:
 def _grid(model: Model, solved: Equation, penalised: bool) -> Grid:
     digits = _digits(model, solved)
     rows = [(tr("Constant"), *(_weight_text(each, digits) for each in solved.constant), "")]
-    filled: set[int] = set()
+    filled: set[tuple[int, ...]] = set()
     for term, weights in zip(solved.terms, solved.weights.tolist(), strict=True):
         # A wide table is split, and only its first column is repeated: so that names the term.
-        name = " = ".join(filter(None, term.describe(model.predictors[term.predictor])))
+        name = term.name(model.predictors)
         if term in solved.references:
             name = tr("{name} (reference)", name=name)
-        fill = "" if term.predictor in filled else _if_empty(model, term)
-        filled.add(term.predictor)
+        fill = "" if term.predictors in filled else _if_empty(model, term)
+        filled.add(term.predictors)
         texts = (_weight_text(each, digits) for each in weights)
         rows.append((name, *texts, fill if isinstance(fill, str) else compact(fill, 12)))
     caption = [tr("Weights are in the table's own units, and are shrunk by the penalty.")]

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from clindesk.engine.applying.cohort import Cohort
-from clindesk.engine.applying.equation import Equation, equation
+from clindesk.engine.equation import Equation, equation
 from clindesk.engine.features.terms import Empty
 from clindesk.engine.fitting.model import Model
 from clindesk.report.bedside.ranges import Extent, extent_of, multiple, round_step
@@ -110,7 +110,9 @@ def _lines(model: Model, cohort: Cohort, solved: Equation, at: int, gap: float) 
     predictor = model.predictors[at]
 
     def part(values: Iterable[float]) -> np.ndarray:
-        return solved.part(at, np.array(list(values), float))[:, 0]
+        known = {at: np.array(list(values), float)}
+        own = (effect for effect in solved.effects if effect.predictors == (at,))
+        return sum((solved.part(effect, known)[:, 0] for effect in own), 0 * known[at])
 
     seen = [level for level, count in enumerate(cohort.level_counts[at]) if count]
     if named := seen or predictor.two_values:

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from clindesk.engine.applying.equation import equation
 from clindesk.engine.applying.form import FormField, missing_numbers
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.equation import equation
 from clindesk.report.applying.equation import score_headings
 from clindesk.report.bedside.inputs import band_names
 from clindesk.tables.cleaning.derivations import Bands, Derivation
@@ -169,11 +169,10 @@ class Workings:
         headings = score_headings(model, solved)
         first = self._head(tr("The model's equation"), tr("Value"), *headings)
         self._add(tr("Constant"), 1, *solved.constant.tolist())
+        given = {at: self._given(at) for at in used}
         for term, weights in zip(solved.terms, solved.weights.tolist(), strict=True):
-            at = term.predictor
-            name = " = ".join(filter(None, term.describe(model.predictors[at])))
-            cell = self._given(at) if term.sees_gaps else used[at]
-            self._add(name, Formula(term.formula(cell)), *weights)
+            formula = Formula(term.in_sheet(given if term.sees_gaps else used))
+            self._add(term.name(model.predictors), formula, *weights)
         columns = range(2, 2 + len(headings))
         sums = [f"SUMPRODUCT({self._since(first, 1)},{self._since(first, k)})" for k in columns]
         row = self._add(tr("Score"), "", *map(Formula, sums))
