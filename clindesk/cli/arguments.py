@@ -136,6 +136,13 @@ def _roles(parser: _Parser) -> None:
     ):
         add(flag, action="append", default=[], metavar="COLUMN", help=f"{purpose}; repeatable")
     add(
+        "--interaction",
+        action="append",
+        default=[],
+        metavar="A:B",
+        help="regressions let the effect of A depend on B; repeatable",
+    )
+    add(
         "--cutoff",
         action="append",
         default=[],

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from clindesk.cli.answers import answer_steps
+from clindesk.cli.interactions import read_interactions
 from clindesk.engine.analyses.registry import KINDS, applies
 from clindesk.engine.data.curves import KNOT_COUNTS, USUAL_KNOTS, Curve
 from clindesk.engine.data.missing import MISSING_RULES
@@ -158,6 +159,7 @@ def _roles(options: Namespace, table: Table) -> Roles:
         roles,
         timing=timing,
         curves=_curves(options, table, predictors),
+        interactions=read_interactions(options.interaction, table, predictors),
         missing=MISSING_RULES[options.missing],
         predictors=predictors,
         existing_scores=existing_scores_from(options, table),

@@ -182,7 +182,7 @@ def _check_model(model: Model) -> None:
     _require(prepared.fill.shape == (count,), "fill")
     _require(_positions(prepared.source, features, 0, count), "sources")
     for term in prepared.terms:
-        term.describe(model.predictors[term.predictor])  # raises if its category is not there
+        term.label(model.predictors)  # raises if its category is not there
     _require(prepared.centre.shape == prepared.scale.shape == features, "scaling")
     _require(model.learnt == tuple(range(len(model.classes))), "classes")
     # Scoring one empty row passes through every array.

@@ -148,6 +148,7 @@ def _paper(pool):
     columns, cleaning = _patients(72, 0, "P"), (*_STEPS[2:6], *_DERIVING)
     curves = (Curve("age", knots=3), Curve("ratio", log=True))
     roles = Roles("disease", "sì", ("age", "ratio", "drug"), curves=curves)
+    roles = replace(roles, interactions=(("age", "drug"),))
     timed = Roles("status", "relapse", ("log age", "drug"), timing=Timing("months", 24, ("died",)))
     score = ExistingScore("glucose", cutoff=126.0)
     runs = [

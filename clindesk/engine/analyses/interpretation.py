@@ -8,7 +8,8 @@ import numpy as np
 
 from clindesk.engine.data.dataset import Dataset
 from clindesk.engine.data.spread import deviation
-from clindesk.engine.features.terms import Category, Empty, Number, Term
+from clindesk.engine.equation import in_own_units
+from clindesk.engine.features.terms import Category, Empty, Number, Single
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.models.trees.nodes import single_precision
 
@@ -51,7 +52,7 @@ def split_at(model: Model, node: int) -> Split | None:
     if preparation.components is not None:
         return Split(feature, True, -1, round(cut, 3), True, left, right)
     term = preparation.terms[feature]
-    source = term.predictor
+    (source,) = term.predictors
     if isinstance(term, Category):
         return Split(source, False, term.level, math.nan, True, right, left)
     if isinstance(term, Empty):
@@ -93,20 +94,18 @@ def impurity_importance(model: Model) -> np.ndarray:
 
 def effects(model: Model, dataset: Dataset) -> list[Effect]:
     """Of a regression, in the table's order; of Cox's, on the event's own hazard."""
-    preparation, weights = model.preparation, model.arrays["coef"]
+    preparation, weights = model.preparation, in_own_units(model)[1].T
     if model.classifier.traits.learns_from_times:
         weights = weights[:1]
-    if preparation.components is not None:
-        weights = weights @ preparation.components
-    weights = weights / preparation.scale
     if len(weights) == 1:
         weights = np.vstack([np.zeros_like(weights), weights])
     columns = preparation.filled(dataset.x).T
     found: list[Effect] = []
     for source in np.unique(preparation.source[model.weighted]).tolist():
         own = {
-            preparation.terms[at]: weights[:, at]
-            for at in np.flatnonzero(preparation.source == source).tolist()
+            term: weights[:, at]
+            for at, term in enumerate(preparation.terms)
+            if isinstance(term, Single) and term.predictor == source
         }
         if (flagged := own.pop(Empty(source), None)) is not None:
             spread = float(np.ptp(flagged) * np.isnan(dataset.x[:, source]).std())
@@ -118,7 +117,7 @@ def effects(model: Model, dataset: Dataset) -> list[Effect]:
 
 
 def _of_a_number(
-    model: Model, source: int, weights: dict[Term, np.ndarray], values: np.ndarray
+    model: Model, source: int, weights: dict[Single, np.ndarray], values: np.ndarray
 ) -> Iterator[Effect]:
     if list(weights) == [Number(source)]:
         slope, ends = weights[Number(source)], model.predictors[source].two_values
@@ -139,7 +138,7 @@ def _of_a_number(
 
 
 def _of_categories(
-    model: Model, source: int, weights: dict[Term, np.ndarray], values: np.ndarray
+    model: Model, source: int, weights: dict[Single, np.ndarray], values: np.ndarray
 ) -> Iterator[Effect]:
     nothing = np.zeros(len(model.classes))
     levels = np.unique(values).astype(int).tolist()

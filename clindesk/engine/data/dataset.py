@@ -7,7 +7,7 @@ import numpy as np
 
 from clindesk.engine.data.calendar import Calendar, read_calendar
 from clindesk.engine.data.centres import Centres, read_centres
-from clindesk.engine.data.curves import Curve, check_curve
+from clindesk.engine.data.curves import check_curve
 from clindesk.engine.data.missing import MEDIAN, MissingRule
 from clindesk.engine.data.outcomes import Outcomes
 from clindesk.engine.data.proposals.roles import can_predict
@@ -32,6 +32,7 @@ class Predictor(Titled):
     two_values: tuple[float, ...] = field(default=(), compare=False)
     log: bool = False  # with `knots`, its `Curve` in a regression
     knots: int = 0
+    modifiers: tuple[str, ...] = ()  # the predictors on which a regression lets its effect depend
 
     @classmethod
     def of(cls, column: Column) -> "Predictor":
@@ -140,7 +141,7 @@ def build_dataset(table: Table, roles: Roles) -> Dataset:
     return Dataset(
         rows=rows,
         x=np.column_stack([column.values[rows] for column in columns]),
-        predictors=tuple(_predictor(column, roles.curve(column.name), rows) for column in columns),
+        predictors=tuple(_predictor(column, roles, rows) for column in columns),
         target=target,
         patients=patient_numbers(table, roles.group, rows),
         grouped=roles.group is not None,
@@ -150,10 +151,12 @@ def build_dataset(table: Table, roles: Roles) -> Dataset:
     )
 
 
-def _predictor(column: Column, curve: Curve, rows: np.ndarray) -> Predictor:
+def _predictor(column: Column, roles: Roles, rows: np.ndarray) -> Predictor:
+    curve = roles.curve(column.name)
     if curve.log or curve.knots:
         check_curve(curve, column, rows)
-    return replace(Predictor.of(column), log=curve.log, knots=curve.knots)
+    modifiers = tuple(b for a, b in roles.active_interactions if a == column.name)
+    return replace(Predictor.of(column), log=curve.log, knots=curve.knots, modifiers=modifiers)
 
 
 def _complete_cases(table: Table, roles: Roles, columns: list[Column], rows: np.ndarray) -> Dataset:

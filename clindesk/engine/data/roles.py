@@ -37,6 +37,7 @@ class Roles:
     timing: Timing | None = None
     outcome_guessed: bool = False  # the table leaves room for doubt, and the user has not said
     class_guessed: bool = False
+    interactions: tuple[tuple[str, str], ...] = ()  # A and B, where A's effect may depend on B
 
     @property
     def time(self) -> str | None:
@@ -63,6 +64,11 @@ class Roles:
         )
         timing = None if self.time in columns else self.timing
         return replace(self, group=group, centre=centre, date=date, timing=timing)
+
+    @property
+    def active_interactions(self) -> tuple[tuple[str, str], ...]:
+        """Those between two predictors. One whose column is unticked waits, as a curve does."""
+        return tuple(pair for pair in self.interactions if set(pair) <= set(self.predictors))
 
     def curve(self, column: str) -> Curve:
         return next((curve for curve in self.curves if curve.column == column), Curve(column))

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clindesk.engine.newton import Point, climb
+
 LEAST_RISK = 1e-15
-_MOST_STEPS, _SETTLED = 100, 1e-10
 
 
 class Scale(ABC):
@@ -33,18 +34,12 @@ class Scale(ABC):
         line = np.zeros(x.shape[1])
         line[0] = self.values(np.average(is_case, weights=weights).clip(0.001, 0.999))
 
-        def at(line: np.ndarray) -> np.ndarray:
-            return weights * self.likelihood(offset + x @ line, is_case)
-
-        for _ in range(_MOST_STEPS):
-            fit, gradient, curvature = at(line)
+        def at(line: np.ndarray) -> Point:
+            fit, gradient, curvature = weights * self.likelihood(offset + x @ line, is_case)
             information = (x.T * curvature) @ x + 1e-9 * np.eye(len(line))
-            step = np.linalg.solve(information, gradient @ x)
-            while at(line + step)[0].sum() < fit.sum() and abs(step).max() > _SETTLED:
-                step /= 2
-            line += step
-            if abs(step).max() <= _SETTLED:
-                break
+            return Point(line, fit.sum(), gradient @ x, information)
+
+        line = climb(at, line)[0].coefficients
         slope = float(line[1]) if with_slope else 1.0
         return float(line[0]) - slope * middle, slope
 

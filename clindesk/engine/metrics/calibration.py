@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clindesk.engine.newton import Point, climb
+
 _RISK_LIMIT = 1e-6
 _ROUNDS_TO_ZERO = 0.005  # the edge of what is shown as 0%
-_MOST_STEPS = 60
-_TOLERANCE = 1e-7
 
 
 class Coefficient(NamedTuple):
@@ -32,36 +32,40 @@ def _logit(risks: np.ndarray) -> np.ndarray:
     return np.log(risks / (1 - risks))
 
 
-def _logistic(x: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(np.minimum(-x, 700)))
-
-
 def _undefined(risks: np.ndarray) -> Coefficient:
     return Coefficient(math.nan, math.nan, np.zeros(risks.shape))
 
 
-def _fit(
-    value: float, information: float, scores: np.ndarray, shape: tuple[int, ...]
+def _last_coefficient(
+    is_case: np.ndarray, risks: np.ndarray, weights: np.ndarray, x: np.ndarray, offset: np.ndarray
 ) -> Coefficient:
-    variance = math.prod(shape[:-1]) / information
-    return Coefficient(float(value), float(variance), variance * scores.reshape(shape))
+    """That of the last of `x`, which is terms × the flattened risks, and starts with ones."""
+    y, w = np.resize(is_case, risks.size).astype(float), np.resize(weights, risks.size)
+
+    def at(line: np.ndarray) -> Point:
+        logits = offset + line @ x
+        softplus = np.maximum(logits, 0) + np.log1p(np.exp(-np.abs(logits)))
+        fitted = np.exp(logits - softplus)
+        information = (x * (w * fitted * (1 - fitted))) @ x.T
+        return Point(line, w @ (y * logits - softplus), x @ (w * (y - fitted)), information)
+
+    start = np.zeros(len(x))
+    start[0] = math.log((w @ y) / (w @ (1 - y))) - offset.mean()
+    best, reached = climb(at, start)
+    if not reached:
+        return _undefined(risks)
+    covariance = math.prod(risks.shape[:-1]) * np.linalg.inv(best.information)[-1]
+    residuals = w * (y - np.exp(-np.logaddexp(0, -offset - best.coefficients @ x)))
+    influence = (covariance @ x * residuals).reshape(risks.shape)
+    return Coefficient(float(best.coefficients[-1]), float(covariance[-1]), influence)
 
 
 def intercept(is_case: np.ndarray, risks: np.ndarray, weights: np.ndarray) -> Coefficient:
     """With the slope held at 1."""
     if is_case.all() or not is_case.any():
         return _undefined(risks)
-    y, x = np.resize(is_case, risks.size).astype(float), _logit(risks.ravel())
-    value, w = 0.0, np.resize(weights, risks.size)
-    for _ in range(_MOST_STEPS):
-        fitted = _logistic(x + value)
-        information, residuals = (w * fitted) @ (1 - fitted), w * (y - fitted)
-        step = residuals.sum() / information
-        # Newton's step, shortened just enough that it can never overshoot.
-        value += math.copysign(math.log1p(abs(step)), step)
-        if abs(step) < _TOLERANCE:
-            return _fit(value, information, residuals, risks.shape)
-    return _undefined(risks)
+    ones = np.ones((1, risks.size))
+    return _last_coefficient(is_case, risks, weights, ones, _logit(risks.ravel()))
 
 
 def slope(is_case: np.ndarray, risks: np.ndarray, weights: np.ndarray) -> Coefficient:
@@ -70,34 +74,7 @@ def slope(is_case: np.ndarray, risks: np.ndarray, weights: np.ndarray) -> Coeffi
     high, low = x[case], x[~case]
     if not (high.size and low.size) or high.min() >= low.max() or low.min() >= high.max():
         return _undefined(risks)
-    y, spread, w = case.astype(float), x.std(), np.resize(weights, risks.size)
-    value, linear = 0.0, np.full(x.size, math.log((w @ y) / (w @ (1 - y))))
-    for _ in range(_MOST_STEPS):
-        fitted = _logistic(linear)
-        variances, residuals = w * fitted * (1 - fitted), w * (y - fitted)
-        total = variances.sum()
-        if total == 0:
-            break
-        centred = x - (variances @ x) / total
-        information = variances @ (centred * centred)
-        if information == 0:
-            break
-        shift, step = residuals.sum() / total, (residuals @ centred) / information
-        size, move = abs(shift) + abs(step) * spread, shift + step * centred
-        if size < _TOLERANCE * max(1, abs(value) * spread):
-            return _fit(value + step, information, residuals * centred, risks.shape)
-        share = _safe_share(linear, move, y, w)
-        value, linear = value + share * step, linear + share * move
-    return _undefined(risks)
-
-
-def _safe_share(linear: np.ndarray, move: np.ndarray, y: np.ndarray, w: np.ndarray) -> float:
-    """Of Newton's step, which is halved until it fits better or is too short to overshoot."""
-
-    def loss(logits: np.ndarray) -> float:
-        return float(w @ (np.logaddexp(0, logits) - y * logits))
-
-    share, longest = 1.0, np.abs(move).max()
-    while share * longest > 1 and loss(linear + share * move) > loss(linear):
-        share /= 2
-    return share
+    spread = float(x.std())
+    line = np.array([np.ones(x.size), (x - x.mean()) / spread])
+    value, variance, influence = _last_coefficient(is_case, risks, weights, line, np.zeros(1))
+    return Coefficient(value / spread, variance / spread**2, influence / spread)

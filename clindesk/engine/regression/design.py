@@ -38,7 +38,7 @@ class Design:
     def has_ratio(self, term: int) -> bool:
         """Whether its coefficient can be read alone, as one of a spline's cannot."""
         own = self.terms[term]
-        alone = np.count_nonzero(self.source == own.predictor) == 1
+        alone = np.count_nonzero(self.source == self.source[term]) == 1
         return isinstance(own, Category) or bool(alone)
 
 

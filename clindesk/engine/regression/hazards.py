@@ -8,7 +8,8 @@ import numpy as np
 import scipy
 
 from clindesk.engine.data.spread import deviation
-from clindesk.engine.regression.likelihood import Likelihood, Point, Response, Wording, by_patient
+from clindesk.engine.newton import Point
+from clindesk.engine.regression.likelihood import Likelihood, Response, Wording, by_patient
 from clindesk.engine.survival.cox import PartialLikelihood, RiskSets
 from clindesk.engine.survival.follow_up import EVENT, FollowUp
 from clindesk.engine.survival.incidence import cumulative_hazard, cumulative_incidence

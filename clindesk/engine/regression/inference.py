@@ -10,7 +10,8 @@ import scipy
 
 from clindesk.engine.data.spread import deviation
 from clindesk.engine.metrics.intervals import Z
-from clindesk.engine.regression.likelihood import Point, Response, by_patient, maximise
+from clindesk.engine.newton import Point
+from clindesk.engine.regression.likelihood import Response, by_patient, maximise
 
 _MOST_PROFILE_STEPS = 60
 _PROFILE_TOLERANCE = 1e-6  # in the root of the deviance

@@ -6,7 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from clindesk.engine.regression.likelihood import Likelihood, Point, Response, Wording, by_patient
+from clindesk.engine.newton import Point
+from clindesk.engine.regression.likelihood import Likelihood, Response, Wording, by_patient
 from clindesk.text import mark
 
 

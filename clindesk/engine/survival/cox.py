@@ -4,8 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-_MOST_STEPS = 100
-_SETTLED = 1e-9  # a gain in the log-likelihood
+from clindesk.engine.newton import Point, climb
+
+_SETTLED = 1e-4  # a Newton step; the one that is then taken leaves an error of about its square
 _CELLS_AT_ONCE = 1_000_000
 
 
@@ -128,24 +129,15 @@ def fit_ridge(
 ) -> tuple[PartialLikelihood, bool]:
     """The maximum, less `penalty · coefficients² / 2`, and whether Newton's method reached it."""
 
-    def merit(point: PartialLikelihood) -> float:
-        return point.value - penalty * float(point.coefficients @ point.coefficients) / 2
+    def at(coefficients: np.ndarray) -> Point:
+        plain, pull = PartialLikelihood(sets, coefficients), penalty * coefficients
+        value = plain.value - float(pull @ coefficients) / 2
+        return Point(coefficients, value, plain.gradient - pull, plain.information + ridge)
 
     terms = sets.x.shape[1]
-    point = PartialLikelihood(sets, np.zeros(terms) if start is None else start)
     ridge = (penalty + 1e-10) * np.eye(terms)
-    for _ in range(_MOST_STEPS):
-        slope = point.gradient - penalty * point.coefficients
-        step = np.linalg.solve(point.information + ridge, slope)
-        moved = PartialLikelihood(sets, point.coefficients + step)
-        # The error left after a full step is about the square of what that step promised.
-        if (slope @ step) ** 2 < _SETTLED:
-            return moved, True
-        while merit(moved) < merit(point) and np.abs(step).max() > 1e-12:
-            step = step / 2
-            moved = PartialLikelihood(sets, point.coefficients + step)
-        point = moved
-    return point, False
+    point, reached = climb(at, np.zeros(terms) if start is None else start, settled=_SETTLED)
+    return PartialLikelihood(sets, point.coefficients), reached
 
 
 def absolute_risk(linear: np.ndarray, baseline: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import astuple
 from typing import Any
 
-from clindesk.engine.features.terms import Category, Log
+from clindesk.engine.features.terms import Category, Log, Single
 from clindesk.engine.regression.inference import JointTest, LogRatio
 from clindesk.engine.regression.ratios import RatioTable
 from clindesk.engine.results.assessment import Assessment
@@ -136,6 +136,7 @@ def _regression(table: RatioTable) -> Json:
 def _terms(table: RatioTable) -> Iterator[Json]:
     for at in sorted({*table.crude, *table.imputed}):
         term = table.design.terms[at]
+        assert isinstance(term, Single)
         predictor = table.design.predictors[term.predictor]
         found: Json = {"column": predictor.name, "level": None}
         if isinstance(term, Category):

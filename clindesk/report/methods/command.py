@@ -59,6 +59,7 @@ def arguments(run: Run) -> list[str] | None:
         *(flag for one in roles.existing_scores for flag in _score(one)),
         *(("log", one.name) for one in result.dataset.predictors if one.log),
         *(_spline(one) for one in result.dataset.predictors if one.knots),
+        *(("interaction", ":".join(pair)) for pair in roles.active_interactions),
         ("missing", None if roles.missing == MEDIAN else roles.missing.key),
         ("models", ",".join(spec.key for spec in plan.classifiers)),
         *(flag for spec in plan.classifiers for flag in _settings(result, spec)),

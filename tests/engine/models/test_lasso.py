@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from clindesk.engine.applying.equation import equation
+from clindesk.engine.equation import equation
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.run import run, set_up
 from clindesk.engine.spec.plan import ClassifierSpec

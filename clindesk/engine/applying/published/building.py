@@ -200,7 +200,7 @@ def _model(
         levels = [Category(at, level) for level in range(len(column.levels))]
         reference = next((term.level for term in levels if term not in typed), None)
         predictors.append(replace(Predictor.of(column), reference=reference))
-        terms += levels or (term for term in typed if term.predictor == at)
+        terms += levels or (term for term in typed if term.predictors == (at,))
     fill = learn_preparation(x, tuple(predictors)).fill
     plain = Preparation(fill, tuple(terms), np.zeros(len(terms)), np.ones(len(terms)))
     # As in a fitted model, which the printed digits and a patient's shares of the score rely on.
