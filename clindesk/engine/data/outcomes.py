@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from clindesk.engine.survival.follow_up import FollowUp
+from clindesk.engine.survival.null_draws import shuffled_follow_up
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,20 @@ class Outcomes:
         return Outcomes(
             self.classes.take(rows, axis=-1), self.follow_up and self.follow_up[..., rows]
         )
+
+    def shuffled(
+        self, donors: np.ndarray, patients: np.ndarray, seed: int, first: int
+    ) -> "Outcomes":
+        """Shuffles × rows, numbered from `first`: each row with the outcome of its donor."""
+        if self.follow_up is None:
+            return self.take(donors)
+        follow_up = shuffled_follow_up(self.follow_up, donors, patients, seed, first)
+        return Outcomes(follow_up.is_case.astype(int), follow_up)
+
+    @property
+    def pooled(self) -> "Outcomes":
+        """The same with one censoring curve, by which observed risks are worked out."""
+        return Outcomes(self.classes, self.follow_up and self.follow_up.pooled)
 
     @property
     def weights(self) -> np.ndarray | None:
@@ -67,7 +82,7 @@ class Outcomes:
 
 def class_counts(outcomes: Outcomes, classes: int) -> np.ndarray:
     """Whole rows in each class. With censoring, as many as there would be had none been lost."""
-    if outcomes.weights is None:
+    if (weights := outcomes.pooled.weights) is None:
         return np.bincount(outcomes.classes, minlength=classes)
-    cases = round(outcomes.weights @ outcomes.classes)
+    cases = round(weights @ outcomes.classes)
     return np.array([len(outcomes) - cases, cases])

@@ -1,6 +1,7 @@
 """The outcome that a run predicts."""
 
 import contextlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -39,6 +40,16 @@ class Target:
     def with_outcomes(self, outcomes: Outcomes) -> "Target":
         return replace(self, outcome=outcomes.classes, follow_up=outcomes.follow_up)
 
+    def given(self, x: np.ndarray, levels: Sequence[int]) -> "Target":
+        """The same, with any censoring modelled on these predictors."""
+        if not (self.timing and self.follow_up) or self.timing.one_curve:
+            return self
+        return replace(self, follow_up=self.follow_up.given(x, levels))
+
+    @property
+    def is_timed(self) -> bool:
+        return self.timing is not None
+
     @property
     def is_multiclass(self) -> bool:
         return len(self.classes) > 2
@@ -58,7 +69,7 @@ class Target:
 
     @property
     def event_label(self) -> str:
-        """The same, at any time."""
+        """The class to detect with its column, and no horizon."""
         return outcome_label(self.shown_name, self.detected, None)
 
     @property
@@ -89,7 +100,7 @@ class Target:
     @cached_property
     def shares(self) -> np.ndarray:
         """Of each class; with censoring, the observed risk by the horizon and its complement."""
-        held = np.bincount(self.outcome, self.outcomes.weights, len(self.classes))
+        held = np.bincount(self.outcome, self.outcomes.pooled.weights, len(self.classes))
         return held / held.sum()
 
     @property

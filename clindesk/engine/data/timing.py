@@ -24,6 +24,7 @@ class Timing:
     horizon: float  # in the column's own unit
     competing: tuple[str, ...] = ()  # statuses that rule the event out; any other is censored
     unit: TimeUnit | Literal[""] = ""  # the column's, if known
+    one_curve: bool = False  # of censoring, whatever the predictors, as in the runs of format 2
 
     @property
     def shown_unit(self) -> TimeUnit | Literal[""]:

@@ -46,7 +46,7 @@ class Pairs:
         is_case, competing = follow_up.is_case, follow_up.status_by_horizon == COMPETING
         place = np.unique(follow_up.time, return_inverse=True)[1]
         turns = 2 * place + ~is_case
-        spared = follow_up.weights if uno else np.ones(len(turns))
+        spared = follow_up.pooled.weights if uno else np.ones(len(turns))
         # Each kind: the rows' turns, their weights as the case, and as the other of the pair.
         self._kinds = [(turns, is_case * spared**2, np.ones(len(turns)))]
         if competing.any():

@@ -1,10 +1,13 @@
 """How long each row was followed and how that ended, and the weights that allow for censoring."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+
+from clindesk.engine.survival.censoring import LEAST_CHANCE, Covariates, Leaving
 
 CENSORED, EVENT, COMPETING = range(3)
 
@@ -16,9 +19,27 @@ class FollowUp:
     time: np.ndarray
     status: np.ndarray  # `CENSORED`, `EVENT` or `COMPETING`
     horizon: float
+    also_at: tuple[float, ...] = ()  # further horizons, at which Cox regression gives risks too
+    covariates: Covariates | None = None  # without them, all rows share one censoring curve
+    rows: np.ndarray | None = None  # shaped like `time`: each row's place in `covariates`
 
     def __getitem__(self, index: Any) -> "FollowUp":
-        return replace(self, time=self.time[index], status=self.status[index])
+        rows = None if self.rows is None else self.rows[index]
+        return replace(self, time=self.time[index], status=self.status[index], rows=rows)
+
+    def given(self, x: np.ndarray, levels: Sequence[int]) -> "FollowUp":
+        """The same, with censoring modelled on these predictors: see `Covariates.of`."""
+        return replace(self, covariates=Covariates.of(x, levels), rows=np.arange(len(x)))
+
+    @cached_property
+    def pooled(self) -> "FollowUp":
+        """The same with one censoring curve, whose weights give the Kaplan–Meier risk."""
+        return replace(self, covariates=None, rows=None) if self.covariates else self
+
+    @property
+    def latest(self) -> float:
+        """The last of the horizons."""
+        return max((self.horizon, *self.also_at))
 
     def at(self, horizon: float) -> "FollowUp":
         return replace(self, horizon=horizon)
@@ -61,6 +82,17 @@ class FollowUp:
         lost = self.is_censored & (self.time < self.time.max(-1, keepdims=True, initial=0))
         return order, np.take_along_axis(lost, order, -1)
 
+    def _leaving(self, table: tuple[int, ...]) -> Leaving | None:
+        if self.covariates is None or self.rows is None:
+            return None
+        lost = (self.status[table] == CENSORED) & (self.time[table] < self.horizon)
+        return self.covariates.leaving(self.rows[table], self.time[table], lost)
+
+    @cached_property
+    def leaving(self) -> Leaving | None:
+        """The model of censoring in one table's rows, or None if one curve serves them all."""
+        return self._leaving(())
+
     @cached_property
     def weights(self) -> np.ndarray:
         """One over the chance of having stayed in view, or 0 if censored. They average 1."""
@@ -69,6 +101,11 @@ class FollowUp:
         later = np.maximum(np.arange(order.shape[-1])[::-1], 1)
         weights = np.empty(order.shape)
         np.put_along_axis(weights, order, np.cumprod(1 + lost / later, axis=-1) * ~lost, -1)
+        for table in np.ndindex(order.shape[:-1]):
+            if leaving := self._leaving(table):
+                chance = leaving.in_view(np.minimum(self.time[table], self.horizon))
+                modelled = (weights[table] > 0) / np.maximum(chance, LEAST_CHANCE)
+                weights[table] = modelled / modelled.mean()
         return weights
 
     @property
@@ -80,19 +117,22 @@ class FollowUp:
         """Each row's part in a weighted mean, given that the weights come from these same rows.
 
         `weighted` is (…, rows): weight × value. The mean stays, and the variance is the mean's.
+        A model's coefficients are taken as known, which errs on the wide side.
         """
         order, lost = self._departures
-        ordered = weighted[..., order]
-        later = np.maximum(np.arange(len(order))[::-1], 1)
-        handed_on = lost * (ordered.sum(-1, keepdims=True) - ordered.cumsum(-1))
+        ordered, time = weighted[..., order], self.time[order]
+        hazards = self.leaving.relative[order] if self.leaving else np.ones(len(order))
+        remaining = np.append(hazards[::-1].cumsum()[::-1], 0)
+        raised = ordered * hazards
+        handed_on = lost * (raised[..., ::-1].cumsum(-1)[..., ::-1] - raised)
         # Rows lost at one time share alike, whatever their order.
-        ends = np.searchsorted(self.time[order], self.time[order], "right")
-        outliving = np.maximum(len(order) - ends, 1)
-        first = np.searchsorted(self.time[order], self.time[order], "left")
-        tied = np.append(0, lost.cumsum())
-        at_risk = np.where(lost, outliving + tied[ends] - tied[first], later + 1)
-        expected = handed_on / outliving
+        first, ends = time.searchsorted(time), time.searchsorted(time, "right")
+        outliving = np.maximum(remaining[ends], hazards.min())
+        tied = np.append(0, (lost * hazards).cumsum())
+        at_risk = outliving + tied[ends] - tied[first]
+        expected = handed_on / (at_risk if self.leaving else outliving)
         charged = (expected / at_risk).cumsum(-1)
+        charges = hazards * np.where(lost, charged[..., ends - 1], charged)
         parts = np.empty(weighted.shape)
-        parts[..., order] = ordered + expected - np.where(lost, charged[..., ends - 1], charged)
+        parts[..., order] = ordered + expected - charges
         return parts

@@ -19,7 +19,8 @@ def observed_risk(follow_up: FollowUp, patients: np.ndarray) -> Estimate:
     """By the horizon. Its variance is Greenwood's, or by patient; its interval is log-log."""
     if not (len(patients) and follow_up.reaches_horizon):
         return NOT_DEFINED
-    parts = follow_up.allowing_for_weights(follow_up.weights * follow_up.is_case)
+    pooled = follow_up.pooled
+    parts = pooled.allowing_for_weights(pooled.weights * pooled.is_case)
     risk = float(parts.mean())
     if not 1e-12 < risk < 1 - 1e-12:
         return Estimate(round(risk), math.nan, math.nan)

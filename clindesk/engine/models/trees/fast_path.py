@@ -9,7 +9,8 @@ from clindesk.engine.models.classifier import Arrays, Training
 from clindesk.engine.models.distinct_rows import distinct
 from clindesk.engine.models.parameters import Settings
 from clindesk.engine.models.trees import cart
-from clindesk.engine.models.trees.nodes import features_per_split, single_precision
+from clindesk.engine.models.trees.leaf_risks import is_censored, odds_factors, rescaled, shrunk
+from clindesk.engine.models.trees.nodes import features_per_split, leaf_sum, single_precision
 
 _ROWS_AT_ONCE = 400_000  # trees × rows grown in one call, which bounds the memory
 
@@ -37,13 +38,15 @@ class _Grove(NamedTuple):
 
 
 def fit_tree(training: Training, settings: Settings) -> Arrays:
-    nodes = next(_Grower(training).groves(0, settings)).nodes
+    one = training.only(0)
+    grove = next(_Grower(_known_rows(one)).groves(0, settings))
+    nodes = _with_risks(grove, one, settings).nodes
     return {name: each.copy() for name, each in nodes._asdict().items() if name != "mass"}
 
 
 def fit_forest(training: Training, settings: Settings) -> Arrays:
     parts, importance, offset = [], np.zeros(training.x.shape[1]), 0
-    for grove in _Grower(training).groves(0, settings):
+    for grove in _Grower(_known_rows(training)).groves(0, settings):
         nodes = grove.nodes
         shift = np.int32(offset) * (nodes.left >= 0)
         part = {name: getattr(nodes, name).copy() for name in ("feature", "threshold", "shares")}
@@ -52,21 +55,53 @@ def fit_forest(training: Training, settings: Settings) -> Arrays:
         importance += _importance(grove, len(importance))
         offset += len(shift)
     arrays = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    if is_censored(training):
+        fitted = leaf_sum(arrays, arrays["shares"], training.x) / len(arrays["roots"])
+        arrays["odds"] = odds_factors(training, fitted)
     return arrays | {"importance": importance / (importance.sum() or 1)}
 
 
 def risks(training: Training, candidates: Sequence[Settings], x: np.ndarray) -> np.ndarray:
     """Candidates × vectors × rows × classes. Settings with `n_estimators` mean a forest."""
-    grower = _Grower(training)
+    whole = training.weights is None or training.weights.all()
+    shared = _Grower(training) if whole else None
     rows, place = distinct(x)
     rows = single_precision(rows)
-    sums = np.zeros((len(candidates), len(training.outcomes), len(rows), training.classes))
+    found = np.empty((len(candidates), len(training.outcomes), len(rows), training.classes))
     for vector in range(len(training.outcomes)):
-        for settings, into in zip(candidates, sums[:, vector], strict=True):
-            for grove in grower.groves(vector, settings):
-                grove.add_risks(rows, into)
-            into /= settings.get("n_estimators", 1)
-    return sums.take(place, axis=2)
+        one = training.only(vector)
+        grower = shared or _Grower(one.weighed_rows())
+        for at, settings in enumerate(candidates):
+            groves = grower.groves(vector if shared else 0, settings)
+            found[at, vector] = _mean_risks(groves, one, settings, rows)
+    return found.take(place, axis=2)
+
+
+def _mean_risks(groves: Iterator[_Grove], one: Training, settings: Any, x: np.ndarray) -> np.ndarray:
+    rescales = "n_estimators" in settings and is_censored(one)
+    walked = np.vstack([x, single_precision(one.x)]) if rescales else x
+    means = np.zeros((len(walked), one.classes))
+    for grove in groves:
+        _with_risks(grove, one, settings).add_risks(walked, means)
+    means /= settings.get("n_estimators", 1)
+    return rescaled(means[: len(x)], odds_factors(one, means[len(x) :])) if rescales else means
+
+
+def _with_risks(grove: _Grove, one: Training, settings: Any) -> _Grove:
+    """A single tree with its shares drawn towards their parents', if the settings ask for that."""
+    if not (prior := settings.get("prior")):
+        return grove
+    nodes, fitted = grove.nodes, np.zeros((len(one.x), one.classes))
+    nodes = nodes._replace(shares=shrunk(nodes.shares, nodes.rows, nodes.left, nodes.right, prior))
+    grove._replace(nodes=nodes).add_risks(single_precision(one.x), fitted)
+    shares = rescaled(nodes.shares, odds_factors(one, fitted))
+    shares[0] = nodes.shares[0]  # the root holds what happened
+    return grove._replace(nodes=nodes._replace(shares=shares))
+
+
+def _known_rows(training: Training) -> Training:
+    whole = training.weights is None or training.weights[0].all()
+    return training if whole else training.weighed_rows()
 
 
 def out_of_bag(training: Training, settings: Settings, sizes: Sequence[int]) -> np.ndarray:

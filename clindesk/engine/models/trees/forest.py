@@ -8,6 +8,7 @@ import numpy as np
 from clindesk.engine.models.classifier import Arrays, Classifier, Training
 from clindesk.engine.models.parameters import Parameter, Settings, Space
 from clindesk.engine.models.trees import nodes
+from clindesk.engine.models.trees.leaf_risks import rescaled
 from clindesk.engine.models.trees.tree import CompiledTree
 from clindesk.text import mark
 
@@ -78,7 +79,8 @@ class Forest(Classifier):
         }
 
     def score(self, arrays: Arrays, x: np.ndarray) -> np.ndarray:
-        return nodes.leaf_sum(arrays, arrays["shares"], x) / len(arrays["roots"])
+        risks = nodes.leaf_sum(arrays, arrays["shares"], x) / len(arrays["roots"])
+        return rescaled(risks, arrays["odds"]) if "odds" in arrays else risks
 
     def out_of_bag(
         self, training: Training, settings: Settings, sizes: Sequence[int]

@@ -6,11 +6,23 @@ from typing import Any, ClassVar
 import numpy as np
 
 from clindesk.engine.models.classifier import Arrays, Classifier, FastPath, Training
-from clindesk.engine.models.parameters import Settings, Space
+from clindesk.engine.models.parameters import Parameter, Settings, Space
 from clindesk.engine.models.trees import nodes
 from clindesk.text import mark
 
 _ROOT = {"roots": np.zeros(1, np.int32)}
+_PRIOR = Parameter(
+    "prior",
+    mark("Caution in small groups"),
+    mark(
+        "Each group's risk is drawn towards that of the group above it, as if it had this many "
+        "more patients like those. At 0, a leaf can say 0% or 100%."
+    ),
+    20,
+    "integer",
+    low=0,
+    high=1000,
+)
 
 
 class CompiledTree(FastPath):
@@ -21,7 +33,9 @@ class CompiledTree(FastPath):
         "max_depth",
         "min_samples_leaf",
         "min_samples_split",
+        "prior",
     )
+    takes_censored_rows = True
 
     def fit(self, training: Training, settings: Settings) -> Arrays:
         from clindesk.engine.models.trees import fast_path
@@ -37,7 +51,7 @@ class CompiledTree(FastPath):
 
 
 class DecisionTree(Classifier):
-    """One CART tree."""
+    """One CART tree. scikit-learn defines its splits, and its risks where `prior` is 0."""
 
     key = "tree"
     name = mark("Decision tree")
@@ -45,7 +59,7 @@ class DecisionTree(Classifier):
         "A flow chart of yes-or-no questions. It is the easiest model to read, but a few different "
         "patients can change it a lot."
     )
-    parameters = (nodes.CRITERION, nodes.max_depth(4), nodes.min_leaf(5), nodes.MIN_SPLIT)
+    parameters = (nodes.CRITERION, nodes.max_depth(4), nodes.min_leaf(5), nodes.MIN_SPLIT, _PRIOR)
     colour = 1
     by_default = True
     fast_path = CompiledTree()
@@ -62,7 +76,8 @@ class DecisionTree(Classifier):
     def estimator(self, settings: Settings, seed: int) -> Any:
         from sklearn.tree import DecisionTreeClassifier
 
-        return DecisionTreeClassifier(**settings, random_state=seed)
+        growing = {name: value for name, value in settings.items() if name != _PRIOR.name}
+        return DecisionTreeClassifier(**growing, random_state=seed)
 
     def extract(self, fitted: Any) -> Arrays:
         tree = fitted.tree_
@@ -82,5 +97,5 @@ class DecisionTree(Classifier):
         self, rows: int, features: int, classes: int, candidates: Sequence[Any], vectors: int
     ) -> float:
         levels = sum(nodes.usual_depth(rows, each) for each in candidates)
-        growing = 6e-5 * len(candidates) + 1.5e-8 * rows * features * levels
+        growing = 2e-4 * len(candidates) + 1.5e-8 * rows * features * levels
         return 4e-4 + 6e-8 * rows * features + vectors * growing
