@@ -10,6 +10,7 @@ from clindesk.engine.data.timing import Timing
 from clindesk.engine.metrics.registry import selectable_metrics
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.spec.plan import Plan, default_classifiers
+from clindesk.findings.about_censoring import DropHorizons, UseHorizon
 from clindesk.tables.cleaning.derivations import TIME_UNITS, TimeBetween, TimeUnit
 from clindesk.tables.table import Table
 from clindesk.text import tr
@@ -64,6 +65,16 @@ def adapted(table: Table, before: Roles, plan: Plan) -> Plan:
     )
     classifiers = tuple(specs[key] for key in able) or usual
     return replace(plan, roles=roles, classifiers=classifiers, metric=metric, tune_by=tune_by)
+
+
+def with_horizon_answer(plan: Plan, answer: UseHorizon | DropHorizons) -> Plan:
+    """The set-up with that earlier horizon, or without the further ones that are out of reach."""
+    if (timing := plan.roles.timing) is None:
+        return plan
+    timing = replace(timing, also_at=tuple(at for at in timing.also_at if at < answer.horizon))
+    if isinstance(answer, UseHorizon):
+        timing = replace(timing, horizon=answer.horizon)
+    return replace(plan, roles=replace(plan.roles, timing=timing))
 
 
 def time_between(table: Table, start: str, end: str, unit: TimeUnit = "days") -> TimeBetween:

@@ -13,7 +13,7 @@ from clindesk.engine.data.proposals.follow_up import (
 )
 from clindesk.engine.data.proposals.roles import MAX_CLASSES
 from clindesk.engine.data.target import Target, class_named
-from clindesk.engine.data.timing import Timing, time_text
+from clindesk.engine.data.timing import Timing
 from clindesk.engine.survival.follow_up import EVENT, FollowUp
 from clindesk.tables.table import Column, Table
 from clindesk.text import InputError, compact, mark
@@ -91,7 +91,7 @@ def check_times(table: Table, time: Column, outcome: str) -> None:
 
 def _both_ways(timing: Timing) -> str:
     """The horizon as the column has it, and as people say it."""
-    own = time_text(timing.horizon, timing.unit) if timing.unit else compact(timing.horizon, 7)
+    own = timing.own_horizon_text if timing.unit else compact(timing.horizon, 7)
     return own if timing.shown_unit == timing.unit else f"{timing.horizon_text} = {own}"
 
 

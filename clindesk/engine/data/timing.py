@@ -5,15 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from clindesk.tables.cleaning.derivations import TIME_UNITS, TimeUnit
-from clindesk.text import compact, mark, tr
-
-_ONE = {
-    "hours": mark("1 hour"),
-    "days": mark("1 day"),
-    "weeks": mark("1 week"),
-    "months": mark("1 month"),
-    "years": mark("1 year"),
-}
+from clindesk.text import compact
+from clindesk.text.times import time_text
 
 
 @dataclass(frozen=True)
@@ -24,6 +17,7 @@ class Timing:
     horizon: float  # in the column's own unit
     competing: tuple[str, ...] = ()  # statuses that rule the event out; any other is censored
     unit: TimeUnit | Literal[""] = ""  # the column's, if known
+    also_at: tuple[float, ...] = ()  # further horizons, for Cox regression
     one_curve: bool = False  # of censoring, whatever the predictors, as in the runs of format 2
 
     @property
@@ -58,13 +52,12 @@ class Timing:
     def horizon_text(self) -> str:
         return time_text(self.shown_horizon, self.shown_unit)
 
+    @property
+    def own_horizon_text(self) -> str:
+        """The horizon in the column's own unit."""
+        return time_text(self.horizon, self.unit)
+
     def by(self, horizon: float, unit: TimeUnit | Literal[""]) -> "Timing":
         """With a horizon that is given in another unit."""
         ratio = TIME_UNITS[unit][1] / TIME_UNITS[self.unit][1] if unit and self.unit else 1
         return replace(self, horizon=float(f"{horizon * ratio:.12g}"))
-
-
-def time_text(time: float, unit: TimeUnit | Literal[""]) -> str:
-    if not unit:
-        return tr("time {time}", time=compact(time, 7))
-    return tr(_ONE[unit]) if time == 1 else f"{compact(time, 7)} {tr(TIME_UNITS[unit][0])}"

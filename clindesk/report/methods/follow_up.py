@@ -3,8 +3,9 @@
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
+from clindesk.engine.survival.follow_up import FollowUp
 from clindesk.report.phrases import joined, subjects
-from clindesk.text import quoted_list, tr
+from clindesk.text import mark, quoted_list, tr
 
 
 def definition(result: Result) -> str:
@@ -60,18 +61,46 @@ def measuring(result: Result) -> str:
     if result.target.follow_up is None:
         return ""
     concordance = tr("Harrell's and Uno's C indices count events up to the horizon.")
-    if not result.target.follow_up.is_censored.any():
-        return concordance
+    tested = result.target.follow_up[result.splits.tested]
+    return joined(weighting(tested), shuffling(result), concordance)
+
+
+def weighting(follow_up: FollowUp) -> str:
+    """How the measures on these rows allow for censoring. Empty if nobody is censored."""
+    if not follow_up.is_censored.any():
+        return ""
     weighted = tr(
         "The AUC is the cumulative/dynamic one at the horizon. It, the counts and the other "
-        "measures were weighted by the inverse probability of censoring (Kaplan–Meier), which "
-        "assumes that censoring is unrelated to risk."
+        "measures were weighted by the inverse probability of censoring."
     )
-    return joined(weighted, concordance)
+    source = mark("That probability came from one Kaplan–Meier curve for all patients.")
+    if follow_up.leaving:
+        source = mark(
+            "That probability came from a penalised Cox model of censoring on the predictors, and "
+            "was kept at 0.05 or more."
+        )
+    elif follow_up.covariates:
+        source = mark(
+            "That probability came from one Kaplan–Meier curve, as score tests showed no bearing "
+            "of the predictors on censoring."
+        )
+    return joined(weighted, tr(source))
+
+
+def shuffling(result: Result) -> str:
+    """What a permutation test did about censoring that depends on the predictors."""
+    follow_up = result.target.follow_up
+    if not (result.permutations and follow_up and follow_up.at(follow_up.latest).leaving):
+        return ""
+    return tr(
+        "The permutation test moved event times alone, and left each patient's censoring in "
+        "place; unseen event times were drawn from the pooled curve, and unseen censoring times "
+        "from that model."
+    )
 
 
 def allowing_in_size(result: Result) -> str:
-    if result.target.outcomes.weights is None:
+    if result.target.outcomes.is_known.all():
         return ""
     return tr(
         "These numbers are for the risk at the horizon, and are raised to make up for the events "

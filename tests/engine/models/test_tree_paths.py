@@ -59,10 +59,23 @@ def test_every_split_is_a_best_one(seed, shape, classes, weighted, quirk, settin
 def test_without_ties_it_is_the_same_tree(criterion, make, reference):
     training, x = make(rows=9000, classes=3)  # over 4,096 ranks, so both levels of bits are used
     settings = TREE.defaults() | {"criterion": criterion, "max_depth": 5, "min_samples_leaf": 40}
+    settings["prior"] = 0
     fitted, expected = reference(TREE, training, settings, x)
     arrays = TREE.fit(training, settings)
     assert sorted(arrays["threshold"]) == sorted(TREE.extract(fitted)["threshold"])
     np.testing.assert_allclose(TREE.score(arrays, x), expected)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_no_leaf_is_certain_and_the_mean_risk_is_what_happened(classes, make):
+    training, x = make(rows=400, classes=classes)
+    counted, arrays = (TREE.fit(training, TREE.defaults() | more) for more in ({"prior": 0}, {}))
+    assert counted["shares"].min() == 0
+    assert 0 < arrays["shares"].min() < arrays["shares"].max() < 0.995
+    mean = TREE.score(arrays, training.x).mean(axis=0)
+    assert mean == pytest.approx(np.bincount(training.outcomes[0]) / 400, abs=1e-4)
+    batched = TREE.score_many(training, [TREE.defaults()], x)[0, 0]
+    np.testing.assert_allclose(batched, TREE.score(arrays, x))
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from clindesk.engine.checks.before import check_before
 from clindesk.engine.checks.size import requirement
 from clindesk.engine.metrics.estimates import estimate_all
 from clindesk.engine.metrics.groups.subgroups import subset
+from clindesk.engine.metrics.kinds.timed import observed_risk
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.run import run, set_up
@@ -166,7 +167,9 @@ def test_a_subgroup_has_its_own_observed_risk_or_none(job):
     late = frame[frame.stage == "late"]
     curve = SurvfuncRight(late.follow_up_years, late.outcome == "relapse")
     risk = 1 - curve.surv_prob[curve.surv_times <= 5][-1]
-    assert subset(predictions, late.index.to_numpy()).observed_share == approx(risk)
+    part = subset(predictions, late.index.to_numpy())
+    assert observed_risk(part.follow_up, part.patients).value == approx(risk)
+    assert part.observed_share == approx(risk, abs=0.02)
     early = (frame.follow_up_years < 3) & (frame.follow_up_years < 2).where(
         frame.outcome == "relapse", True
     )

@@ -77,7 +77,9 @@ def risks(training: Training, candidates: Sequence[Settings], x: np.ndarray) -> 
     return found.take(place, axis=2)
 
 
-def _mean_risks(groves: Iterator[_Grove], one: Training, settings: Any, x: np.ndarray) -> np.ndarray:
+def _mean_risks(
+    groves: Iterator[_Grove], one: Training, settings: Any, x: np.ndarray
+) -> np.ndarray:
     rescales = "n_estimators" in settings and is_censored(one)
     walked = np.vstack([x, single_precision(one.x)]) if rescales else x
     means = np.zeros((len(walked), one.classes))

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator
 
+import numpy as np
+
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.metrics.groups.risk_groups import RiskGroup, risk_groups
 from clindesk.engine.metrics.intervals import Estimate
@@ -23,9 +25,19 @@ def risk_groups_section(assessment: Assessment) -> Section:
     blocks: tuple[Block, ...] = ()
     if timing := assessment.target.timing:
         key = assessment.focus
-        lead, *rest = group_blocks(assessment.predictions(key), timing, subject(assessment, key))
+        predictions, name = assessment.predictions(key), subject(assessment, key)
+        lead, *rest = group_blocks(predictions, timing, name, _inputs(assessment, key))
         blocks = (lead, *unreliable(assessment), *rest)
     return Section("risk_groups", tr("Risk groups"), blocks)
+
+
+def _inputs(assessment: Assessment, key: str) -> np.ndarray | None:
+    """Tested rows × what that competitor reads."""
+    result = assessment.result
+    if key in result.evaluations:
+        return result.dataset.x[np.ix_(result.splits.tested, result.evaluations[key].final.used)]
+    ranking = assessment.predictions(key).ranking
+    return None if ranking is None else ranking[:, None]
 
 
 def prognosis_section(assessment: Assessment) -> Section:
@@ -40,9 +52,11 @@ def side_by_side(*blocks: Block) -> tuple[Block, ...]:
     return tuple(sorted(blocks, key=lambda one: (isinstance(one, Grid), isinstance(one, Plot))))
 
 
-def group_blocks(predictions: Predictions, timing: Timing, name: str) -> Iterator[Block]:
+def group_blocks(
+    predictions: Predictions, timing: Timing, name: str, inputs: np.ndarray | None = None
+) -> Iterator[Block]:
     """`name` is the model's, inside a sentence."""
-    groups, follow_up = risk_groups(predictions), predictions.follow_up
+    groups, follow_up = risk_groups(predictions, inputs), predictions.follow_up
     assert follow_up is not None
     if len(groups) < 2:
         too_few = tr(
