@@ -35,7 +35,7 @@ def _inputs(assessment: Assessment, key: str) -> np.ndarray | None:
     """Tested rows × what that competitor reads."""
     result = assessment.result
     if key in result.evaluations:
-        return result.dataset.x[np.ix_(result.splits.tested, result.evaluations[key].final.used)]
+        return result.dataset.x[result.splits.tested][:, list(result.evaluations[key].final.used)]
     ranking = assessment.predictions(key).ranking
     return None if ranking is None else ranking[:, None]
 
