@@ -4,6 +4,7 @@
 from clindesk.findings import (
     about_applying,
     about_cells,
+    about_censoring,
     about_centres,
     about_follow_up,
     about_groups,
@@ -19,6 +20,7 @@ TOPICS = (
     about_cells,
     about_setup,
     about_follow_up,
+    about_censoring,
     about_predictors,
     about_results,
     about_groups,

@@ -87,13 +87,20 @@ FEW_AT_RISK = Caution(
         **f.values(),
     ),
 )
+_ALLOWED_FOR = mark(
+    "Who is censored before the horizon ({censored} of the rows) depends on {columns}. The models "
+    "and their measures allow for that. The curve of all patients together does not."
+)
+_NOT_ALLOWED_FOR = mark(
+    "Who is censored before the horizon ({censored} of the rows) depends on {columns}. The "
+    "censoring weights assume that it does not, so the measures, and the risks of models "
+    "other than Cox regression, may be biased. Prefer Cox regression, or an earlier horizon."
+)
 DEPENDENT_CENSORING = Caution(
     "dependent-censoring",
     "warning",
     lambda f: tr(
-        "Who is censored before the horizon ({censored} of the rows) depends on {columns}. The "
-        "censoring weights assume that it does not, so the measures, and the risks of models "
-        "other than Cox regression, may be biased. Prefer Cox regression, or an earlier horizon.",
+        _ALLOWED_FOR if f.details.get("modelled") else _NOT_ALLOWED_FOR,
         censored=percent(f.details["share"]),
         **f.values(),
     ),

@@ -124,7 +124,7 @@ def _load(path: Path, wanted: tuple[str, ...], additions: Path | None = None) ->
                 raise archive.Oversized
             kind, root = _read(file, wanted, additions)
         if root is not None:
-            return root
+            return root.for_new_runs() if isinstance(root, Study) else root
         problem = _OTHER_KIND[kind]
     except OSError as error:
         problem = why_unreadable(error)

@@ -53,6 +53,18 @@ def _says_that_score_was_filled(fields: Fields, arrays: Sequence[np.ndarray]) ->
     return fields
 
 
+def _one_censoring_curve(fields: Fields, arrays: Sequence[np.ndarray]) -> Fields:
+    """So that a run keeps its figures. `Study.for_new_runs` clears it from the set-up."""
+    return fields | {"one_curve": True}
+
+
+def _leaves_as_counted(fields: Fields, arrays: Sequence[np.ndarray]) -> Fields:
+    """A run's plan spells out every setting. So that running it again gives what was saved."""
+    if fields["key"] == "tree" and len(fields["settings"]["pairs"]) >= 4:
+        fields["settings"]["pairs"].append(["prior", 0])
+    return fields
+
+
 # By the version that they start from, then by tag.
 _MIGRATIONS: dict[int, dict[str, Migration]] = {
     1: {
@@ -62,7 +74,10 @@ _MIGRATIONS: dict[int, dict[str, Migration]] = {
         "Result": _scores_filled,
         "Finding": _says_that_score_was_filled,
     },
-    2: {},
+    2: {
+        "Timing": _one_censoring_curve,
+        "Entry": _leaves_as_counted,
+    },
 }
 
 

@@ -213,6 +213,10 @@ def _check_applied(applied: Applied, model: Model) -> None:
         known = (int((applied.outcome >= 0).sum()),)
         _require(follow_up.time.shape == known and (follow_up.time >= 0).all(), "external times")
         _require(_positions(follow_up.status, known, 0, 3), "external statuses")
+        if covariates := follow_up.covariates:
+            _require(covariates.values.ndim == 2, "external predictors")
+            places, count = np.asarray(follow_up.rows), len(covariates.values)
+            _require(_positions(places, known, 0, count), "external predictors")
     for column in (*filter(None, [applied.codes]), *applied.subgroups, *applied.score_columns):
         _check_column(column, rows)
     _require(len(applied.scores) == len(applied.score_columns), "external scores")

@@ -31,6 +31,7 @@ from clindesk.engine.results.reporting import Answers, Reporting, TableOne
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.plan import ClassifierSpec, Options, Plan
 from clindesk.engine.spec.search_kinds import SEARCHES, Search
+from clindesk.engine.survival.censoring import Covariates
 from clindesk.engine.survival.follow_up import FollowUp
 from clindesk.engine.survival.summary import FollowUpSummary
 from clindesk.findings import DEFINITIONS, Finding
@@ -125,6 +126,7 @@ VOCABULARY = Vocabulary(
     Stored("Published", Published),
     Stored("Cohort", Cohort),
     Stored("FollowUp", FollowUp),
+    Stored("Covariates", Covariates),
     Stored("FollowUpSummary", FollowUpSummary),
     Stored("Estimate", Estimate),
     Stored("Applied", Applied, keys=_CLASSIFIER),

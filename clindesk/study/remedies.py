@@ -6,6 +6,7 @@ from clindesk.engine.data.curves import USUAL_KNOTS
 from clindesk.engine.resampling.by_centre import LeaveOneCentreOut
 from clindesk.engine.resampling.k_fold import StratifiedKFold
 from clindesk.engine.spec.plan import Plan
+from clindesk.findings.about_censoring import DropHorizons, UseHorizon
 from clindesk.findings.remedies import (
     AddSplines,
     CrossValidate,
@@ -19,6 +20,7 @@ from clindesk.findings.remedies import (
     StopBalancing,
     UseTime,
 )
+from clindesk.study.follow_up import with_horizon_answer
 from clindesk.study.planning import (
     with_centre,
     with_curves,
@@ -48,6 +50,8 @@ def with_remedy(table: Table, plan: Plan, remedy: Remedy) -> Plan:
             return with_centre(table, plan, column) if table.find(column) else plan
         case UseTime(column=column):
             return with_time(table, plan, column) if table.find(column) else plan
+        case UseHorizon() | DropHorizons():
+            return with_horizon_answer(plan, remedy)
         case LeaveCentresOut():
             return with_scheme(table, plan, LeaveOneCentreOut())
         case StopBalancing():

@@ -77,6 +77,13 @@ class Study:
     plan: Plan | None = None  # the set-up as the user left it; None before an outcome is chosen
     runs: tuple[Run, ...] = ()  # oldest first
 
+    def for_new_runs(self) -> "Study":
+        """The same, with a set-up that models censoring even if its stored runs did not."""
+        if not (self.plan and (timing := self.plan.roles.timing) and timing.one_curve):
+            return self
+        roles = replace(self.plan.roles, timing=replace(timing, one_curve=False))
+        return replace(self, plan=replace(self.plan, roles=roles))
+
 
 def shared_model(run: Run, key: str) -> SharedModel:
     """The final model of one of the run's classifiers, ready to be used without the table."""

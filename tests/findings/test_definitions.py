@@ -23,6 +23,8 @@ DETAILS = {
     **dict.fromkeys(("sensitivity", "when_empty", "when_filled", "risk", "suited"), 0.125),
     "discrimination": {"level": "old", "auc": [0.6, 0.8]},
     "calibration": {"level": "old", "predicted": [0.1, 0.3], "observed": [0.2, 0.25]},
+    **{"group": "level", "level": "new", "main": True, "earlier": 3, "at": 5, "instead": 3},
+    **dict.fromkeys(("at_unit", "instead_unit"), "years"),
     "mark": ",",
     "order": "day-first",
     "by": "values",

@@ -17,6 +17,7 @@ from clindesk.engine.applying.outcome import Observed, UnknownClasses, read_outc
 from clindesk.engine.applying.overlap import same_in_summary, seen_before
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.checks.follow_up import few_at_risk
+from clindesk.engine.checks.reach import out_of_reach
 from clindesk.engine.data.dataset import patient_numbers
 from clindesk.engine.data.outcomes import Outcomes
 from clindesk.engine.data.proposals.patients import identifiers, naming_columns, patient_columns
@@ -44,7 +45,7 @@ def apply_model(
     read = replayed(shared, sheet, recipe, matching)
     table = read.table
     x = predictor_values(shared, table, matching)
-    observed = read_outcome(shared, table, matching)
+    observed = read_outcome(shared, table, matching).given(x, shared.model.predictors)
     outcome = observed.classes
     group = shared.group if shared.group and table.find(shared.group) else None
     patients = patient_numbers(table, group, np.arange(len(table)))
@@ -61,6 +62,11 @@ def apply_model(
     findings = [*read.findings, *(finding for finding, _ in notices)]
     findings += [*_design_findings(shared, table, observed, patients), *_reading(shared, table)]
     findings += _identifiers(shared, table)
+    if observed.follow_up and shared.timing:
+        known, predictors = outcome >= 0, shared.model.predictors
+        findings += out_of_reach(
+            observed.follow_up, shared.timing, x[known], predictors, patients[known], applied=True
+        )
     described = outcome >= 0 if (outcome >= 0).any() else slice(None)
     cohort = summarise(
         shared.model,

@@ -1,6 +1,6 @@
 """The outcome in a second table, read as the model's own was."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +10,7 @@ from clindesk.engine.applying.checks import Notice
 from clindesk.engine.applying.matching import UNSEEN, Matching, recoded
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.checks.follow_up import missing_times
+from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.data.proposals.follow_up import status_codes, time_unit
 from clindesk.engine.data.timed_target import check_times
 from clindesk.engine.survival.follow_up import EVENT, FollowUp
@@ -41,6 +42,13 @@ class Observed:
     classes: np.ndarray  # rows: positions among the model's classes; -1 where there is no outcome
     notices: list[Notice]
     follow_up: FollowUp | None = None  # of the rows that have an outcome
+
+    def given(self, x: np.ndarray, predictors: Sequence[Predictor]) -> "Observed":
+        """The same, with any censoring modelled on the second table's own predictors."""
+        if self.follow_up is None:
+            return self
+        levels = [len(predictor.levels) for predictor in predictors]
+        return replace(self, follow_up=self.follow_up.given(x[self.classes >= 0], levels))
 
 
 def read_outcome(shared: SharedModel, table: Table, matching: Matching) -> Observed:

@@ -6,6 +6,7 @@ from statistics import NormalDist
 
 import numpy as np
 
+from clindesk.engine.checks.reach import out_of_reach
 from clindesk.engine.data.dataset import Dataset
 from clindesk.engine.data.proposals.follow_up import (
     LEAST_AT_RISK,
@@ -63,6 +64,9 @@ def follow_up_findings(table: Table, dataset: Dataset) -> Iterator[Finding]:
     if len(censored) > 1 or any(map(reads_as_death, censored)):
         yield about_follow_up.STATUS_CENSORED.found((target.column,), {"levels": censored})
     yield from few_at_risk(target.follow_up, dataset.patients)
+    yield from out_of_reach(
+        target.follow_up, target.timing, dataset.x, dataset.predictors, dataset.patients
+    )
     names = [predictor.name for predictor in dataset.predictors]
     preparation = learn_preparation(dataset.x, dataset.predictors)
     sources = [names[at] for at in preparation.source]
@@ -104,5 +108,7 @@ def dependent_censoring(
     clear = scores > NormalDist().inv_cdf(1 - _BY_CHANCE / 2 / x.shape[1])
     large = np.abs(null.gradient) / information > math.log(_TELLING_RATIO)
     if (found := np.flatnonzero(varies)[clear & large]).size:
-        columns = dict.fromkeys(names[at] for at in found)
-        yield about_follow_up.DEPENDENT_CENSORING.found(columns, {"share": share})
+        columns, modelled = dict.fromkeys(names[at] for at in found), bool(follow_up.leaving)
+        yield about_follow_up.DEPENDENT_CENSORING.found(
+            columns, {"share": share, "modelled": modelled}, "note" if modelled else None
+        )

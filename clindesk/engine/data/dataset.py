@@ -138,11 +138,12 @@ def build_dataset(table: Table, roles: Roles) -> Dataset:
     columns = _predictor_columns(table, roles, rows)
     if roles.missing.drops_rows:
         return _complete_cases(table, roles, columns, rows)
+    x = np.column_stack([column.values[rows] for column in columns])
     return Dataset(
         rows=rows,
-        x=np.column_stack([column.values[rows] for column in columns]),
+        x=x,
         predictors=tuple(_predictor(column, roles, rows) for column in columns),
-        target=target,
+        target=target.given(x, [len(column.levels) for column in columns]),
         patients=patient_numbers(table, roles.group, rows),
         grouped=roles.group is not None,
         missing=roles.missing,

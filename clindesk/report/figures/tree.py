@@ -117,6 +117,11 @@ def tree_diagram(
         "Start at the top and follow the answers. Each box shows how its patients divide among "
         "the classes, and how mixed they are (impurity; 0 is a single class)."
     )
+    if model.settings.get("prior"):
+        caption += " " + tr(
+            "A small group's shares are drawn towards those of the group above it, so they are "
+            "risks rather than counts."
+        )
     if timing := dataset.target.timing:
         caption += " " + tr(
             "The shares are risks by {horizon}, and allow for censoring.",

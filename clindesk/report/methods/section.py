@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from clindesk.engine.applying.privacy import steps_on_paper
-from clindesk.engine.data.timing import time_text
 from clindesk.engine.models.parameters import Value
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
@@ -79,7 +78,7 @@ def _run_rows(result: Result) -> Iterator[tuple[str, str]]:
     yield tr("Class to detect"), roles.positive
     if roles.timing:
         yield tr("Follow-up time"), roles.timing.column
-        yield tr("Horizon"), time_text(roles.timing.horizon, roles.timing.unit)
+        yield tr("Horizon"), roles.timing.own_horizon_text
         yield tr("Competing events"), listing(roles.timing.competing) or "–"
     if roles.group:
         yield tr("Patient column"), roles.group

@@ -65,7 +65,9 @@ def test_validation_curve_equals_scikit_learns(plain, part):
 
 
 def test_stumps_underfit_and_deep_trees_overfit(result_of, part):
-    result = result_of(ClassifierSpec("tree", {"min_samples_leaf": 1}), table={"patients": 600})
+    result = result_of(
+        ClassifierSpec("tree", {"min_samples_leaf": 1, "prior": 0}), table={"patients": 600}
+    )
     curve = part(result, "validation-curve", "tree")
     first, last = curve.best_zone
     assert 0 < first <= curve.best <= last < len(curve.values) - 1

@@ -116,9 +116,8 @@ def test_a_heat_map_shows_each_candidates_inner_score(result_of):
 @pytest.mark.parametrize("search", ["grid", "random"])
 def test_three_settings_get_a_plot_each_and_no_simpler_edge_is_advised(result_of, search):
     space = {"criterion": ("gini", "entropy"), "max_depth": (1, 2), "select": (1, 2, None)}
-    section = search_section(
-        Assessment(result_of(ClassifierSpec("tree", space=space), search=SEARCHES[search])), "tree"
-    )
+    tree = ClassifierSpec("tree", {"prior": 0}, space)
+    section = search_section(Assessment(result_of(tree, search=SEARCHES[search])), "tree")
     titles = [each.title for each in section.blocks if isinstance(each, Plot)]
     assert titles == ["Impurity measure", "Greatest depth", "Predictors kept"]
     assert "Greatest depth = 1" in words(section)
@@ -150,7 +149,7 @@ def test_a_score_that_differs_from_the_headline_is_explained(result_of):
 
 @pytest.mark.parametrize(("depth", "verdict"), [(1, "too simple"), (None, "too complex")])
 def test_the_models_own_setting_is_placed_on_the_curve(result_of, job, depth, verdict):
-    tree = ClassifierSpec("tree", {"max_depth": depth, "min_samples_leaf": 1})
+    tree = ClassifierSpec("tree", {"max_depth": depth, "min_samples_leaf": 1, "prior": 0})
     result = result_of(tree, table={"patients": 600})
     result = add_diagnostic(result, "validation-curve", "tree", job)
     assert verdict in overfitting_section(Assessment(result), "tree").blocks[0].text

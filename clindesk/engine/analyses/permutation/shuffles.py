@@ -13,7 +13,7 @@ class Shuffler:
     """Moves outcomes between whole patients: inside the first repeat's blocks, or freely.
 
     Where the outcome varies from visit to visit, patients with the same number of rows exchange
-    their whole runs of outcomes. A time moves with its status.
+    their whole runs of outcomes. For times, see `shuffled_follow_up`.
     """
 
     def __init__(self, dataset: Dataset, splits: Splits, seed: int, free: bool) -> None:
@@ -50,7 +50,7 @@ class Shuffler:
             shuffled = ordered[self._starts][donors].take(dataset.patients, axis=1)
         if start == 0:
             shuffled[0] = np.arange(len(dataset))
-        return dataset.target.outcomes.take(shuffled)
+        return dataset.target.outcomes.shuffled(shuffled, dataset.patients, self._seed, start)
 
     def _donors(self, keys: np.ndarray) -> np.ndarray:
         # Sorting cell | random bits | patient, packed in one word, is several times quicker than

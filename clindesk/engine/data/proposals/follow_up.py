@@ -115,13 +115,17 @@ def status_codes(labels: tuple[str, ...], event: str, competing: tuple[str, ...]
     return np.fromiter(kinds, int)
 
 
+def usual_horizons(unit: TimeUnit | Literal[""]) -> np.ndarray:
+    """Round times in that unit, rising."""
+    if not unit:
+        return np.array([step * 10.0**power for power in range(-1, 6) for step in (1, 2, 3, 5)])
+    usual = np.array([float(f"{days / TIME_UNITS[unit][1]:.7g}") for days in _USUAL_DAYS])
+    return usual[(usual % 0.25 == 0) | (unit == "weeks")]
+
+
 def supported_horizon(follow_up: FollowUp, unit: TimeUnit | Literal[""]) -> float:
     """The first round time to take in most events, or else the last that enough patients reach."""
-    if unit:
-        usual = np.array([float(f"{days / TIME_UNITS[unit][1]:.7g}") for days in _USUAL_DAYS])
-        usual = usual[(usual % 0.25 == 0) | (unit == "weeks")]
-    else:
-        usual = np.array([step * 10.0**power for power in range(-1, 6) for step in (1, 2, 3, 5)])
+    usual = usual_horizons(unit)
     at_risk, events = numbers_at_risk(follow_up, usual), follow_up.time[follow_up.status == EVENT]
     in_view = 1 - lost_share(follow_up).at(np.nextafter(usual, 0))
     seen = np.searchsorted(np.sort(events), usual, "right")

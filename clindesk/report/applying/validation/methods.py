@@ -19,6 +19,7 @@ from clindesk.report.applying.wording import (
 from clindesk.report.blocks import Paragraph, Section
 from clindesk.report.estimates import estimate_phrase
 from clindesk.report.methods.checklist import Item, checklist_section
+from clindesk.report.methods.follow_up import weighting
 from clindesk.report.methods.procedure import fixed_intervals
 from clindesk.report.phrases import joined
 from clindesk.text import quoted_list, tr
@@ -90,10 +91,7 @@ def _measures(validated: Validated) -> str:
         "We assessed discrimination by the area under the ROC curve (AUC), calibration by the "
         "observed/expected ratio, intercept, slope and a plot, and clinical utility by net benefit."
     )
-    censored = tr(
-        "Censoring was allowed for by inverse probability weights from this table, so observed "
-        "risks are Kaplan–Meier estimates or, where events compete, Aalen–Johansen ones."
-    )
+    censored = weighting(predictions.follow_up) if predictions.follow_up else ""
     clustered = tr("Variances allow for the clustering of rows within patients.")
     return joined(
         measured,

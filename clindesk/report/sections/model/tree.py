@@ -204,7 +204,7 @@ def _rule_blocks(
         named = dataset.target.positive if len(shares) == 2 else int(shares.argmax())
         sentences.append(
             tr(
-                "If {conditions}, then {outcome} is “{name}” in {share} ({size}).",
+                "If {conditions}, then the chance that {outcome} is “{name}” is {share} ({size}).",
                 outcome=assessment.target.shown_name,
                 conditions=listing(rule.conditions, most=len(rule.conditions)),
                 share=share_text(shares[named]),
