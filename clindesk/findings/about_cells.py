@@ -105,6 +105,43 @@ POSSIBLE_IDENTIFIER = Asked(
     remedies=lambda f: [_step(f, tr("It is a code"), "SetKind", "identifier"), _as_numbers(f)],
     as_is="",
 )
+PADDED_NUMBERS = Asked(
+    "padded-numbers",
+    "warning",
+    mark(
+        "Is {columns} a measurement? Its numbers are written with leading zeros, as codes are, but "
+        "they vary and repeat as measurements do. For now it is one, and may be a predictor."
+    ),
+    remedies=lambda f: [_as_numbers(f), _step(f, tr("It is a code"), "SetKind", "identifier")],
+    as_is="",
+)
+DATES_AS_NUMBERS = MendedInReading(
+    "dates-as-numbers",
+    "warning",
+    mark(
+        "{columns} holds dates of about 1900, which is how a spreadsheet shows a number, such as a "
+        "count of days, in a cell formatted as a date: {cells}. They were read as those numbers."
+    ),
+    remedies=lambda f: [_step(f, tr("They are dates"), "SetKind", "date")],
+)
+TWO_DIGIT_YEARS = MendedInReading(
+    "two-digit-years",
+    "note",
+    mark(
+        "The years of {columns} have two digits, and were read as {first} to {last}. If that is "
+        "wrong, write them with four digits in the file."
+    ),
+    on_paper=mark("The years of {columns} have two digits, so their century was inferred."),
+)
+OPEN_BANDS = MendedInReading(
+    "open-bands",
+    "note",
+    mark(
+        "{columns} has a few values, with a band at one end: {cells}. It was read as categories, "
+        "in the order of their numbers."
+    ),
+    remedies=lambda f: [_as_numbers(f)],
+)
 POSSIBLE_DATES = Asked(
     "possible-dates",
     "warning",

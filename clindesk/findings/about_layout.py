@@ -116,6 +116,15 @@ FOOTNOTES = MendedInReading(
     ),
     remedies=_read_as_data,
 )
+LEGEND_ROWS = MendedInReading(
+    "legend-rows",
+    "warning",
+    _of_rows(
+        mark("Row {rows} looks like a key below the table, not a patient, and was left out."),
+        mark("Rows {rows} look like a key below the table, not patients, and were left out."),
+    ),
+    remedies=_read_as_data,
+)
 SECTION_ROWS = MendedInReading(
     "section-rows",
     "warning",
@@ -138,6 +147,7 @@ REPEATED_HEADER = MendedInReading(
         mark("Row {rows} repeats the column names and was left out."),
         mark("Rows {rows} repeat the column names and were left out."),
     ),
+    remedies=_read_as_data,
 )
 LONG_ROWS = Asked(
     "long-rows",

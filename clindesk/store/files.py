@@ -36,6 +36,10 @@ _OTHER_KIND = {
 }
 
 
+class _Misfit(Exception):
+    """The file passes its checksums, and no check has found it at fault, yet using it raised."""
+
+
 @dataclass(frozen=True)
 class StudyFile:
     """Where a study is saved, and what that file held when it was last read or written."""
@@ -142,6 +146,11 @@ def _load(path: Path, wanted: tuple[str, ...], additions: Path | None = None) ->
             "“{name}” is damaged or incomplete, or is not a ClinDesk study or model. Copy it "
             "again from where it came, or open a backup."
         )
+    except _Misfit:
+        problem = mark(
+            "“{name}” arrived whole, but ClinDesk failed to make sense of it. Unless another "
+            "program has edited it, the fault is ClinDesk's own. Keep the file, and report this."
+        )
     raise InputError(problem, name=path.name, **_limits())
 
 
@@ -158,10 +167,15 @@ def _read(file: BinaryIO, wanted: tuple[str, ...], additions: Path | None) -> tu
             with zipfile.ZipFile(additions) as opened:
                 more_records, more_arrays = archive.read_contents(opened)
             records, arrays = records + more_records, arrays + more_arrays
-        root = codec.decode(cls, migrated(records, arrays, version), arrays, VOCABULARY)
-        check(root)
     except (archive.Oversized, codec.Malformed, MemoryError):
         raise
     except Exception as error:  # zip, zlib, JSON and numpy each have several ways to fail
         raise codec.Malformed(type(error).__name__) from error
+    try:
+        root = codec.decode(cls, migrated(records, arrays, version), arrays, VOCABULARY)
+        check(root)
+    except (codec.Malformed, MemoryError):
+        raise
+    except Exception as error:
+        raise _Misfit from error
     return kind, root

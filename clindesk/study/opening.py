@@ -11,7 +11,7 @@ from clindesk.jobs.worker import report_progress
 from clindesk.study.source import digest_of
 from clindesk.tables.build import build_table
 from clindesk.tables.cleaning.recipe import Recipe
-from clindesk.tables.readers.limits import damaged
+from clindesk.tables.readers.limits import reader_failed
 from clindesk.tables.readers.read import read_sheet, sheet_from_text
 from clindesk.tables.sheet import Origin, ReadOptions, Sheet, offering
 from clindesk.tables.table import Table
@@ -51,7 +51,7 @@ def _in_worker(job: Job, read: Callable[..., Any], path: Path, *more: object) ->
         return job.gather(None, [Task(read, (path.absolute(), *more))])[0]
     except TaskFailed as error:
         if error.failure.cause == "died":  # the compiled readers can crash on a corrupt file
-            raise damaged(path.name) from None
+            raise reader_failed(path.name) from None
         raise
 
 

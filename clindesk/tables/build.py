@@ -14,11 +14,12 @@ from clindesk.tables.cleaning.column_steps import Cleaner
 from clindesk.tables.cleaning.corrections import corrected
 from clindesk.tables.cleaning.recipe import ColumnStep, Recipe, Replay, Step
 from clindesk.tables.parsing.columns import ColumnReader, Settings
+from clindesk.tables.parsing.kinds import is_redcap_export
 from clindesk.tables.parsing.layout import Layout, find_layout
 from clindesk.tables.parsing.levels import lone_value, near_misses
 from clindesk.tables.parsing.non_patient_rows import drop_strays, unsplit_rows
 from clindesk.tables.parsing.numbers import shows_decimal
-from clindesk.tables.parsing.words import MISSING, level_key
+from clindesk.tables.parsing.words import level_key, says_missing
 from clindesk.tables.sheet import Progress, Sheet, column_letters
 from clindesk.tables.table import Assumed, Column, Table, folded
 from clindesk.text import InputError, mark
@@ -59,10 +60,12 @@ def build_table(
     cleaner = Cleaner({}, ~np.isin(file_rows, dropped))
     edits = _edits(recipe, names.values())
     marks: set[str] = set()
+    from_redcap = is_redcap_export(layout.names)
     for done, (at, name) in enumerate(names.items(), 1):
         key = folded(name)
         setting = settings[key]
         setting.decimal, setting.unit = setting.decimal or recipe.decimal, layout.units[at]
+        setting.day_one, setting.in_redcap_export = sheet.day_one, from_redcap
         cells = corrected(sheet.columns[at], sheet.row_numbers, edits[key])
         reader = ColumnReader(name, cells, layout.rows, file_rows, setting, file_mark)
         cleaner.columns[key] = reader.read()
@@ -182,7 +185,7 @@ def _settings(all_steps: list[ColumnStep], replay: Replay) -> dict[str, Settings
         settings[folded(name)].kind = kind
     for name, levels in replay.levels.items():
         settings[folded(name)].spellings = levels
-        settings[folded(name)].real = set(MISSING.intersection(map(level_key, levels)))
+        settings[folded(name)].real = set(filter(says_missing, map(level_key, levels)))
     for step in all_steps:
         setting = settings[folded(step.column)]
         match step:

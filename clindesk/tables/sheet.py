@@ -13,6 +13,7 @@ from clindesk.text import InputError, mark
 Progress = Callable[[float], None]
 
 _HEADER_ROWS = 100
+EXCEL_DAY_ONE = "1900-01-01"
 
 # What the user may choose in place of the automatic setting. Show the names through `tr`.
 ENCODINGS = {
@@ -90,6 +91,7 @@ class SheetColumn:
     codes: np.ndarray  # int32, one for each row
     labelled: bool = False  # the texts are SPSS or Stata value labels
     caption: str = ""  # SPSS's or Stata's variable label
+    level_order: tuple[str, ...] = ()  # of value labels: as their codes run
 
     def texts(self) -> list[str]:
         return self.joined_texts.split("\0")
@@ -119,6 +121,7 @@ class Sheet:
     separator: str = ""
     findings: tuple[Finding, ...] = ()
     origin: Origin | None = None
+    day_one: str = EXCEL_DAY_ONE  # the date that the number 1 is shown as
 
     def __len__(self) -> int:
         return len(self.row_numbers)

@@ -50,7 +50,7 @@ class Column(Titled):
     unreadable_texts: tuple[str, ...] = ()
     caption: str = ""  # the label that the file or the user gave it
     reference: str = ""  # the level that the user chose to set the others against
-    ordered: bool = False  # the levels are in the user's order, not the alphabet's
+    ordered: bool = False  # the levels are in the user's, the file's or their numbers' order
     given_names: tuple[str, ...] = ()  # levels that the user worded, in place of the file's
     made_from: tuple[str, ...] = ()  # of a derived column: all that it rests on, at any remove
 

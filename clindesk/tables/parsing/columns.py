@@ -13,10 +13,13 @@ import numpy as np
 from clindesk.findings import Definition, Finding, about_cells
 from clindesk.tables.cleaning.recipe import DateOrder
 from clindesk.tables.parsing import words
+from clindesk.tables.parsing.bands import by_their_numbers
 from clindesk.tables.parsing.dates import date_from_number, parse_date, read_dates
 from clindesk.tables.parsing.durations import are_times_of_day, minutes_text, read_minutes
+from clindesk.tables.parsing.false_dates import numbers_behind
 from clindesk.tables.parsing.kinds import (
     are_codes,
+    are_open_bands,
     are_pressures,
     is_redcap_own,
     kind_of_codes,
@@ -24,22 +27,24 @@ from clindesk.tables.parsing.kinds import (
     may_be_days,
     may_identify,
     numbers_identify,
+    vary_as_measurements,
 )
 from clindesk.tables.parsing.levels import encode, encode_numbers, unify_spellings
 from clindesk.tables.parsing.numbers import HAS_DIGIT, parse_number, read_numbers
 from clindesk.tables.parsing.units import letter_flags, stated_unit, with_degree_scale
 from clindesk.tables.parsing.words import level_key, unit_key
-from clindesk.tables.sheet import SheetColumn
+from clindesk.tables.sheet import EXCEL_DAY_ONE, SheetColumn
 from clindesk.tables.table import Column, Kind, number_label
 from clindesk.text import Severity
 
 _CELLS_SHOWN = 5
+_IN_BRACKETS = re.compile(r"\[[^\W\d][^\d\[\]]{3,}\]")
 _SHORT_CODE = re.compile("[A-Z]{2,3}")
 
 
 @dataclass
 class Settings:
-    """What the recipe says about reading one column."""
+    """What the recipe and the rest of the file say about reading one column."""
 
     kind: Kind | None = None
     decimal: str | None = None
@@ -50,6 +55,8 @@ class Settings:
     spellings: tuple[str, ...] = ()
     unit: str = ""
     blank: str = ""  # what an empty cell stands for
+    day_one: str = EXCEL_DAY_ONE
+    in_redcap_export: bool = False
 
 
 class ColumnReader:
@@ -66,6 +73,7 @@ class ColumnReader:
     ) -> None:
         self.name, self.file_rows, self.settings = name, file_rows, settings
         self.labelled, self.caption = cells.labelled, cells.caption
+        self.level_order = cells.level_order
         self.findings: list[Finding] = []
         self.marks: set[str] = set()
         # Where a cell such as <0.5 was read as its limit: -1 or 1, the side of the true value.
@@ -79,22 +87,42 @@ class ColumnReader:
         self.stored = cells.numbers[used[len(texts) :]]
         self.entries = (used.cumsum() - 1)[codes]
         self.counts = counts[used]
-        self.numbers = read_numbers(self._with_minutes(), self.stored, settings.decimal, file_mark)
+        self.numbers = read_numbers(self._as_amounts(), self.stored, settings.decimal, file_mark)
         not_numbers = np.isnan(self.numbers.values).nonzero()[0].tolist()
         self.keys = {entry: level_key(self.text(entry)) for entry in not_numbers}
         self.absent = {entry for entry, key in self.keys.items() if not key}
         if settings.missing:
             self._apply_declared_missing()
+        self.placeholders = self._placeholders()
         self.tokens = {
             entry
             for entry, key in self.keys.items()
-            if key in words.MISSING and key not in settings.real and entry not in self.absent
+            if (key in words.MISSING or entry in self.placeholders)
+            and key not in settings.real
+            and entry not in self.absent
         }
 
-    def _with_minutes(self) -> list[str]:
-        """The texts, with times such as 1:20 spelt as minutes where they are to be numbers."""
+    def _placeholders(self) -> set[int]:
+        """What an export wrote for no value: in brackets, where the real values have none."""
+        marked = {at: key for at, key in self.keys.items() if key and key[0] in "[(<{_*'"}
+        found = {at for at, key in marked.items() if words.is_placeholder(key)}
+        bracketed = {at for at, key in marked.items() if _IN_BRACKETS.fullmatch(key)}
+        has_bare_values = len(self.counts) > len(marked) + len(self.absent)
+        return found | bracketed if has_bare_values else found
+
+    def _as_amounts(self) -> list[str]:
+        """The texts, with times such as 1:20 and false dates spelt as the numbers that they are."""
         kind = self.settings.kind
-        minutes = {} if self.labelled or kind not in (None, "number") else read_minutes(self.texts)
+        if self.labelled or kind not in (None, "number"):
+            return self.texts
+        if days := numbers_behind(self.name, self.texts, self.settings.day_one):
+            self._report(about_cells.DATES_AS_NUMBERS, days)
+            # Never three decimals, which could be taken for thousands.
+            return [
+                f"{days[at]:.5f}".removesuffix(".00000") if at in days else text
+                for at, text in enumerate(self.texts)
+            ]
+        minutes = read_minutes(self.texts)
         if not minutes:
             return self.texts
         if kind is None and are_times_of_day(list(minutes.values())):
@@ -125,19 +153,27 @@ class ColumnReader:
             return Column(self.name, "empty", np.full(len(self.entries), np.nan))
         if kind == "number":
             return self._as_numbers()
-        if kind is None and is_redcap_own(self.name, self.texts, self.numbers.values):
+        if kind is None and is_redcap_own(
+            self.name, self.texts, self.numbers.values, self.settings.in_redcap_export
+        ):
             self.findings.append(about_cells.REDCAP_COLUMN.found((self.name,)))
             return self._as_levels("text")
         if kind == "date" or (kind is None and self._holds_dates()):
             return self._as_dates()
         if self.labelled or not self._holds_numbers():
             return self._as_levels(kind or ("category" if self.labelled else None))
-        if are_codes(self.name, self.texts):
+        if kind is None and self._holds_open_bands():
+            self._report(about_cells.OPEN_BANDS, self.numbers.limits.keys() - self.absent)
+            return self._as_levels("category", self.tokens)
+        values = self.numbers.values[self.entries]
+        present = values[~np.isnan(values)]
+        if are_codes(self.name, self.texts, self.settings.unit):
+            if kind is None and vary_as_measurements(self.name, present):
+                self.findings.append(about_cells.PADDED_NUMBERS.found((self.name,)))
+                return self._as_numbers()
             filled = len(self.entries) - self._cells(self.absent | self.tokens)
             distinct = len(self.counts) - len(self.absent | self.tokens)
             return self._as_levels(kind or kind_of_codes(self.name, distinct, filled), self.tokens)
-        values = self.numbers.values[self.entries]
-        present = values[~np.isnan(values)]
         if kind is None and not numbers_identify(self.name, present):
             bare = not (self.numbers.units or self.settings.unit)
             if bare and may_be_days(present):
@@ -182,6 +218,14 @@ class ColumnReader:
         # Grades such as 4a or 3+, and bands such as 1-5, make the numbers beside them categories.
         graded = self._cells(at for at in self.others if self.keys[at][0].isdigit())
         return graded < 2 and (readable >= 4 * unreadable or unreadable == 1 < readable)
+
+    def _holds_open_bands(self) -> bool:
+        limits = list(self.numbers.limits.keys() - self.absent)
+        if not limits:
+            return False
+        exact = np.delete(self.numbers.values, [*limits, *self.keys])
+        readable = len(self.entries) - self._cells(self.keys)
+        return are_open_bands(exact, self.numbers.values[limits], readable)
 
     def _holds_dates(self) -> bool:
         if self.labelled:
@@ -283,7 +327,11 @@ class ColumnReader:
         return unit, foreign
 
     def _as_dates(self) -> Column:
-        dates = read_dates(self.texts, self.settings.date_order)
+        of_birth = bool(words.name_words(self.name) & words.BIRTH_WORDS)
+        dates = read_dates(self.texts, self.settings.date_order, of_birth)
+        if years := dates.inferred_years:
+            details = {"first": years[0], "last": years[-1]}
+            self.findings.append(about_cells.TWO_DIGIT_YEARS.found((self.name,), details))
         labels = dates.labels + [""] * len(self.stored)
         counted = (~np.isnan(self.numbers.values)).nonzero()[0].tolist()
         for at in counted:
@@ -307,6 +355,7 @@ class ColumnReader:
         coded = not yes_or_no and 2 in map(len, rest) and all(map(_SHORT_CODE.fullmatch, rest))
         signed = any(text.startswith("+") for text in rest)
         missing = {at for at in self.tokens if self.keys[at] in words.SURELY_MISSING}
+        missing |= self.tokens & self.placeholders
         unsure = {at for at in self.tokens if self.keys[at] in words.PROBABLY_MISSING}
         dashes = {at for at in unsure if self.keys[at] in words.DASHES}
         kept = {at for at in unsure if coded and self.text(at).isupper()}
@@ -338,7 +387,18 @@ class ColumnReader:
             self.findings.append(
                 about_cells.MERGED_SPELLINGS.found((self.name,), {"groups": groups})
             )
-        return Column(self.name, kind, positions[self.entries], levels)
+        ordered = False
+        if kind == "category":
+            in_order, ordered = self._in_order(levels)
+            levels, positions = encode(labels, {level: at for at, level in enumerate(in_order)}.get)
+        return Column(self.name, kind, positions[self.entries], levels, ordered=ordered)
+
+    def _in_order(self, levels: tuple[str, ...]) -> tuple[list[str], bool]:
+        """As the file's codes or the levels' own numbers run, and whether that is an order."""
+        if not self.level_order:
+            return by_their_numbers(levels)
+        place = {level_key(label): at for at, label in enumerate(self.level_order)}
+        return sorted(levels, key=lambda level: place.get(level_key(level), len(place))), True
 
     def _report_mixture(self, kind: Kind, filled: int) -> None:
         plain = len(self.counts) - len(self.keys) - len(self.numbers.limits)

@@ -3,12 +3,15 @@
 import datetime
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from clindesk.tables.cleaning.recipe import DateOrder
 from clindesk.tables.parsing.words import level_key
 from clindesk.text import InputError, mark
 
-CENTURY_PIVOT = 40  # a year of two digits below this is 20xx, any other 19xx
+_THIS_YEAR = datetime.date.today().year % 100
+_PLANNED = _THIS_YEAR + 5  # a visit may be booked so far ahead
+_WIDEST_GAP, _WIDEST_GAP_OF_BIRTHS = 8, 15  # years, between those of one generation
 
 _MONTH_NAMES = (
     "january gennaio januar enero janvier",
@@ -53,17 +56,20 @@ _SWAPPABLE = re.compile(r"\d{4}-\d\d-(?:0\d|1[0-2])")
 _LEAST_FOR_A_PATTERN = 6  # different dates: fewer may fall so by chance
 
 
-def parse_date(text: str) -> tuple[str, str]:
-    """The date in ISO form, read day first and read month first; "" where that is no date."""
+def parse_date(text: str, pivot: int = _PLANNED) -> tuple[str, str]:
+    """The date in ISO form, read day first and read month first; "" where that is no date.
+
+    A year of two digits is 20xx up to `pivot`, and 19xx above it.
+    """
     if 6 <= len(text) <= 40:
         key = level_key(text)
         for spelling in _SPELLINGS:
             if match := spelling.fullmatch(key):
                 parts = match.groupdict()
                 if "first" not in parts:
-                    return (_iso(parts, parts["month"], parts.get("day")),) * 2
+                    return (_iso(parts, parts["month"], parts.get("day"), pivot),) * 2
                 first, then = parts["first"], parts["then"]
-                return _iso(parts, then, first), _iso(parts, first, then)
+                return _iso(parts, then, first, pivot), _iso(parts, first, then, pivot)
     return "", ""
 
 
@@ -77,10 +83,10 @@ def iso_date(typed: str) -> str:
     return readings.pop()
 
 
-def _iso(parts: dict[str, str], month: str, day: str | None) -> str:
+def _iso(parts: dict[str, str], month: str, day: str | None, pivot: int) -> str:
     year = int(parts["year"])
     if len(parts["year"]) == 2:
-        year += 2000 if year < CENTURY_PIVOT else 1900
+        year += 2000 if year <= pivot else 1900
     hour, minute, second = (int(parts[unit] or 0) for unit in ("hour", "minute", "second"))
     if parts["half"]:
         hour = hour % 12 + 12 * (parts["half"] == "pm")
@@ -110,14 +116,18 @@ class Dates:
     order: DateOrder
     doubtful: list[int] = field(default_factory=list)  # entries read by a guess
     restored: list[int] = field(default_factory=list)  # entries whose day and month were put back
+    inferred_years: list[int] = field(default_factory=list)  # if their century is open to doubt
 
 
-def read_dates(texts: list[str], chosen: DateOrder | None) -> Dates:
+def read_dates(texts: list[str], chosen: DateOrder | None, of_birth: bool = False) -> Dates:
     readings = [parse_date(text) for text in texts]
+    inferred = _settle_century(texts, readings, of_birth)
     day_first = sum(bool(day and not month) for day, month in readings)
     month_first = sum(bool(month and not day) for day, month in readings)
     order = chosen or ("month-first" if month_first > day_first else "day-first")
-    dates = Dates([reading[order == "month-first"] for reading in readings], order)
+    dates = Dates(
+        [reading[order == "month-first"] for reading in readings], order, inferred_years=inferred
+    )
     if not chosen and bool(day_first) == bool(month_first):
         dates.doubtful = [
             entry for entry, (day, month) in enumerate(readings) if day and month and day != month
@@ -128,6 +138,32 @@ def read_dates(texts: list[str], chosen: DateOrder | None) -> Dates:
             iso = dates.labels[entry]
             dates.labels[entry] = f"{iso[:5]}{iso[8:10]}-{iso[5:7]}{iso[10:]}"
     return dates
+
+
+def _settle_century(texts: list[str], readings: list[tuple[str, str]], of_birth: bool) -> list[int]:
+    """The years given with two digits, if open to doubt. Their readings are changed in place.
+
+    Nobody is born in the future, and a column's years lie as close together as they can.
+    """
+    isos = enumerate(day or month for day, month in readings)
+    short = {at: int(iso[2:4]) for at, iso in isos if iso and iso[:4] not in texts[at]}
+    years, pivot = set(short.values()), _THIS_YEAR if of_birth else _PLANNED
+
+    def in_full(pivot: int) -> list[int]:
+        return sorted(year + (2000 if year <= pivot else 1900) for year in years)
+
+    # A few slips must not take the others back a century.
+    if 10 * sum(year > pivot for year in short.values()) > len(short):
+        closest = min(range(pivot, -2, -1), key=lambda each: in_full(each)[-1] - in_full(each)[0])
+        chain = in_full(closest)[: 1 + sum(closest < year <= pivot for year in years)]
+        widest = _WIDEST_GAP_OF_BIRTHS if of_birth else _WIDEST_GAP
+        if all(later - earlier <= widest for earlier, later in pairwise(chain)):
+            pivot = closest
+    for at, year in short.items():
+        if pivot < year <= _PLANNED:
+            readings[at] = parse_date(texts[at], pivot)
+    doubtful = any(year <= _PLANNED + 10 and (of_birth or year > pivot) for year in years)
+    return in_full(pivot) if doubtful else []
 
 
 def _swapped_by_a_spreadsheet(texts: list[str], readings: list[tuple[str, str]]) -> list[int]:

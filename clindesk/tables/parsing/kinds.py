@@ -28,10 +28,11 @@ def _named_as_identifier(named: frozenset[str], distinct: int, filled: int) -> b
     return bool(about_a_person) and (distinct > 4 or distinct == filled > 2)
 
 
-def are_codes(name: str, texts: list[str]) -> bool:
+def are_codes(name: str, texts: list[str], unit: str) -> bool:
     """Digits that would lose something as numbers: leading zeros, or all but 15 of them."""
     joined = "\0" + "\0".join(texts) + "\0"
-    if _FRACTION.search(joined) or words.name_words(name) & words.MEASURE_WORDS:
+    measured = words.name_words(name) & words.MEASURE_WORDS or stated_unit(name, unit)
+    if measured or _FRACTION.search(joined):
         return False
     padded = _PADDED.findall(joined)
     if padded and (10 * len(padded) >= len(texts) or max(map(len, padded)) > 3):
@@ -41,6 +42,27 @@ def are_codes(name: str, texts: list[str]) -> bool:
     )
 
 
+def vary_as_measurements(name: str, values: np.ndarray) -> bool:
+    """Whether padded numbers are small, many and repeat by chance, which codes do not.
+
+    Codes are unique, or fill their range, or come in runs as a patient's visits do.
+    """
+    named = words.name_words(name) & (words.ID_WORDS | words.PERSON_WORDS | words.SERIAL_WORDS)
+    distinct = len(np.unique(values))
+    if named or not _MANY < distinct < 0.95 * len(values) or values.max() >= 1000:
+        return False
+    fill_their_range = values.min() <= 1 and distinct >= 0.95 * values.max()
+    in_runs = np.count_nonzero(np.diff(values)) <= (distinct + len(values)) / 2
+    return not (fill_their_range or in_runs)
+
+
+def are_open_bands(exact: np.ndarray, bounds: np.ndarray, cells: int) -> bool:
+    """Whether a few values with limits, such as 0, 1, 2 and >2, are the steps of a scale."""
+    steps = len(np.unique(exact)) + len(np.unique(bounds))
+    whole = not (np.append(exact, bounds) % 1).any()
+    return steps <= _MANY and cells >= 2 * steps and (whole or bool(np.isin(bounds, exact).any()))
+
+
 def kind_of_codes(name: str, distinct: int, filled: int) -> Kind:
     """A few codes that many rows share, such as 01, 02 and 03, stand for a centre or a stage."""
     shared = distinct <= _MANY and filled >= 4 * distinct
@@ -48,12 +70,20 @@ def kind_of_codes(name: str, distinct: int, filled: int) -> Kind:
     return "category" if shared and not named else "identifier"
 
 
-def is_redcap_own(name: str, texts: list[str], values: np.ndarray) -> bool:
+def is_redcap_export(names: list[str]) -> bool:
+    """Whether the column names are REDCap's: its bookkeeping, or a status after each form."""
+    statuses = [name for name in names if name.endswith("_complete")]
+    framed = statuses[-1:] == names[-1:] and (len(statuses) > 1 or names[0].endswith("_id"))
+    return framed or any(name.startswith("redcap_") for name in names)
+
+
+def is_redcap_own(name: str, texts: list[str], values: np.ndarray, in_export: bool) -> bool:
     """Its bookkeeping, or a form's status: 0, 1 and, for complete, 2. Or their labels."""
     if name.startswith("Complete?"):
         return set(texts) <= {"Complete", "Incomplete", "Unverified", ""}
     if name.endswith("_complete"):
-        return {2} <= set(values[~np.isnan(values)].tolist()) <= {0, 1, 2}
+        codes = set(values[~np.isnan(values)].tolist())
+        return bool(codes) and codes <= {0, 1, 2} and (in_export or 2 in codes)
     return name.startswith("redcap_") or name in _REDCAP_LABELS
 
 

@@ -18,6 +18,7 @@ from clindesk.text import InputError, mark
 _SAMPLE_ROWS = 40
 _SAMPLE_COLUMNS = 60
 _MOST_FURTHER_HEADERS = 3
+_ANSWERS = words.SYNONYMS[0] | words.SYNONYMS[1] | {"m", "f"}
 _BRACKETED = re.compile(r"[(\[](.*)[)\]]")
 
 
@@ -29,7 +30,7 @@ def is_value(cell: str) -> bool:
 
 
 def is_word(cell: str) -> bool:
-    return bool(cell) and not is_value(cell) and cell.lower() not in words.MISSING
+    return bool(cell) and not is_value(cell) and not words.says_missing(cell.lower())
 
 
 def bare_unit(cell: str) -> str:
@@ -55,7 +56,7 @@ class RowSample:
 
     @staticmethod
     def _is_numeric(cells: list[str]) -> bool:
-        filled = (cell for cell in cells[:0:-1] if cell and cell.lower() not in words.MISSING)
+        filled = (cell for cell in cells[:0:-1] if cell and not words.says_missing(cell.lower()))
         last = list(islice(filled, max(2, min(5, len(cells) // 2))))
         values = sum(map(is_value, last))
         return values > 0 and 2 * values >= len(last)
@@ -121,7 +122,27 @@ class RowSample:
             if data_rows == 3:
                 break
         row = self.rows[best]
+        if self.is_among_categories(row):
+            return None
         return None if self.is_data(row) and not self._names_with_numbers(row) else best
+
+    def is_among_categories(self, row: tuple[str, ...]) -> bool:
+        """Whether its words are those that the patients hold in the same columns."""
+        if any(is_word(cell) for cell, numeric in zip(row, self.numeric, strict=True) if numeric):
+            return False
+        # A header may be repeated whole on every page, but it is not half of the rows.
+        copies = self.rows.count(row)
+        if copies > max(2, len(self.rows) / 5):
+            return True
+        pairs = zip(row, self.tallies, strict=True)
+        held = [cell for cell, tally in pairs if is_word(cell) and tally[cell] > copies]
+        # One name may be a category too, as "smoker" is; no column is called "yes".
+        answers = any(words.level_key(cell) in _ANSWERS for cell in held)
+        pairs = zip(row, self.tallies, strict=True)
+        lone = sum(
+            tally[cell] == copies and 2 * len(tally) < len(self.rows) for cell, tally in pairs
+        )
+        return len(held) + answers > max(1, 2 * lone)
 
     def _is_machine_made(self, row: tuple[str, ...]) -> bool:
         """Such as the {"ImportId": …} that a survey tool writes under its questions."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from clindesk.findings import Definition, Finding, about_layout
 from clindesk.tables.parsing.layout import Layout, RowSample, is_value, is_word
+from clindesk.tables.parsing.legends import legend_rows
 from clindesk.tables.parsing.numbers import HAS_DIGIT, parse_number
 from clindesk.tables.parsing.summary_rows import unlabelled_summaries
 from clindesk.tables.parsing.words import TOTAL, TOTAL_ALONE
@@ -31,6 +32,12 @@ def drop_strays(sheet: Sheet, sample: RowSample, layout: Layout, included: set[i
         return
     drop(about_layout.REPEATED_HEADER, _repeated_headers(sheet, sample, layout))
     totals, notes = _foot(sheet, sample, layout.rows)
+    above = layout.rows[: len(layout.rows) - len(totals) - len(notes)]
+    legend = legend_rows(sheet, sample, above)
+    if len(legend) > len(unlabelled_summaries(sheet, sample, above) if legend else ()):
+        drop(about_layout.LEGEND_ROWS, legend)
+        more_totals, more_notes = _foot(sheet, sample, above[: -len(legend)])
+        totals, notes = totals + more_totals, notes + more_notes
     drop(about_layout.TOTALS_ROW, list({*totals, *_subtotals(sheet, sample, layout.rows)}))
     drop(about_layout.FOOTNOTES, notes)
     drop(about_layout.SUMMARY_ROWS, unlabelled_summaries(sheet, sample, layout.rows))
@@ -80,8 +87,13 @@ def _repeated_headers(sheet: Sheet, sample: RowSample, layout: Layout) -> list[i
     for at in sorted(named, key=lambda at: len(sheet.columns[at].joined_texts)):
         rows = _holding(sheet.columns[at], rows, {layout.names[at]})
         if not len(rows):
-            break
-    return rows.tolist()
+            return []
+    if any(sample.numeric[sample.positions.index(at)] for at in named):
+        return rows.tolist()
+    # With no name above numbers, only names that no patient holds show these rows to be headers.
+    held = (_holding(sheet.columns[at], layout.rows, {layout.names[at]}) for at in named)
+    apart = any(len(holders) == len(rows) for holders in held)
+    return rows.tolist() if apart and 4 * len(rows) < len(layout.rows) else []
 
 
 def _subtotals(sheet: Sheet, sample: RowSample, rows: np.ndarray) -> list[int]:

@@ -29,21 +29,34 @@ def _words(text: str) -> frozenset[str]:
 SURELY_MISSING = _words(
     "n/a n.a. n.a n.d. n.d n/d nan null <na> (null) \\n ? ?? ??? . .. ... #n/a #na #n/d #n.d. #nv "
     "#null! #nullo! #div/0! #value! #valore! #wert! #ref! #rif! #name? #nome? #num! #error! "
-    "#spill! #calc! missing mancante (blank) (vuoto) k.a. s/d"
+    "#spill! #calc! missing mancante (blank) (vuoto) k.a. s/d not_available non_disponibile no_data"
 )
 # Missing unless the column's other categories suggest otherwise.
 DASHES = _words("- -- --- – — −")
 PROBABLY_MISSING = _words("na nd") | DASHES
 # Missing among numbers or dates, but a category like any other.
 NO_MEASUREMENT = _words(
-    "unknown unk nk n/k n.k. nr n/r n.r. np n.p. ne n.e. nv n.v. nc n.c. not_done not_available "
-    "not_applicable not_known not_measured not_recorded no_data sconosciuto ignoto non_noto "
-    "non_disponibile non_eseguito non_rilevato / * nat"
+    "unknown unk nk n/k n.k. nr n/r n.r. np n.p. ne n.e. nv n.v. nc n.c. not_done "
+    "not_applicable not_known not_measured not_recorded sconosciuto ignoto non_noto "
+    "non_eseguito non_rilevato / * nat"
 )
 MISSING = SURELY_MISSING | PROBABLY_MISSING | NO_MEASUREMENT
 # As outcomes, NR and NC are often "no response" and "no change".
 NO_OUTCOME = NO_MEASUREMENT - _words("nr n.r. nc n.c.")
 LOST = re.compile(r"(?:lost|pers[oa])(?: (?:to|al) (?:follow.?up|fu))?|ltfu|pending|in attesa")
+_ENCLOSED = re.compile(r"[\[(<{_*']+([^\d]+?)[\])>}_*']*")
+
+
+def is_placeholder(key: str) -> bool:
+    """Whether it is a word for "missing" that an export has set apart, as in [Not Available]."""
+    inside = _ENCLOSED.fullmatch(key)
+    said = inside[1].replace("_", " ").strip() if inside else ""
+    return said in MISSING or said.startswith("not ")
+
+
+def says_missing(key: str) -> bool:
+    return key in MISSING or is_placeholder(key)
+
 
 SYNONYMS = (
     _words("yes y si s true vero"),
@@ -121,7 +134,8 @@ COUNTER_WORDS = _words("n nº no nr num number numero row riga prog progr progre
 SERIAL_WORDS = _words("no nº nr num number numero code codice cod")
 MEASURE_WORDS = _words(
     "age eta edad alter years anni months mesi weeks days giorni weight peso height altezza "
-    "score dose"
+    "score dose size diameter diametro length lunghezza duration durata"
 )
 DATE_WORDS = _words("date dob datum fecha birthdate nascita data")
+BIRTH_WORDS = _words("born birth birthdate birthday dob nascita nato nata ddn geburtsdatum")
 NOTE_WORDS = _words("note notes comment comments commento commenti remarks osservazioni")

@@ -24,6 +24,13 @@ _DECLARED_TEXTS = re.compile(rb"""uniqueCount=["'](\d{1,20})""")
 _SHARED_TEXT_END = re.compile(rb"</(?:\w+:)?si>")
 _SHARED_CELL = re.compile(rb"""t=["']s["'][^<]*<(?:\w+:)?v>(\d{1,10})""")
 _NO_RESULT = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
+_FROM_1904 = re.compile(rb"""date1904=["'](?:1|true)""")
+
+Merged = tuple[tuple[int, int], tuple[int, int]]  # the first and last cell: row and column, from 0
+
+
+class BrokenPart(Exception):
+    """A part of the workbook is absent, or is not what its format says."""
 
 
 @dataclass
@@ -37,11 +44,25 @@ def _members(archive: ZipFile) -> dict[str, str]:
     return {name.lower().replace("\\", "/"): name for name in archive.namelist()}
 
 
+def opened(archive: ZipFile, part: str) -> IO[bytes]:
+    """A member, whatever its letter case. Raises `BrokenPart` if it is absent or unreadable."""
+    member = _members(archive).get(part.lower().replace("\\", "/"), part)
+    try:
+        return archive.open(member)
+    except (KeyError, NotImplementedError, ValueError):
+        raise BrokenPart from None
+
+
+def counts_from_1904(archive: ZipFile, book: PurePosixPath) -> bool:
+    """Whether an xlsx workbook has the calendar of Excel for the Mac."""
+    return bool(_FROM_1904.search(opened(archive, str(book)).read()))
+
+
 def main_part(archive: ZipFile) -> PurePosixPath | None:
     """Where an Office package says that its document is. None for any other archive."""
     members = _members(archive)
     links = (
-        ElementTree.fromstring(archive.read(members["_rels/.rels"]))
+        ElementTree.fromstring(opened(archive, "_rels/.rels").read())
         if "_rels/.rels" in members
         else ()
     )
@@ -54,14 +75,14 @@ def main_part(archive: ZipFile) -> PurePosixPath | None:
 def xlsx_parts(archive: ZipFile, book: PurePosixPath) -> dict[str, str]:
     """Each sheet's name, and the member of the archive that holds its cells."""
     members = _members(archive)
-    links = archive.read(members[str(book.parent / "_rels" / f"{book.name}.rels")])
+    links = opened(archive, str(book.parent / "_rels" / f"{book.name}.rels")).read()
     targets = {link.get("Id"): link.get("Target", "") for link in ElementTree.fromstring(links)}
     parts = {}
-    for sheet in ElementTree.fromstring(archive.read(members[str(book)])).findall(".//{*}sheet"):
-        link = next(value for name, value in sheet.items() if name.endswith("}id"))
+    for sheet in ElementTree.parse(opened(archive, str(book))).findall(".//{*}sheet"):
+        link = next((value for name, value in sheet.items() if name.endswith("}id")), "")
         target = targets.get(link, "").lower()
         if member := members.get(str(book.parent / target).lstrip("/")) or members.get(target):
-            parts[sheet.attrib["name"]] = member
+            parts[sheet.get("name", "")] = member
     return parts
 
 
@@ -72,7 +93,7 @@ def _pieces(file: IO[bytes], ending: bytes) -> Iterator[bytes]:
         whole, end, rest = (rest + chunk).rpartition(ending)
         yield whole + end
         if len(rest) > 32 * _CHUNK:
-            raise ValueError("an element never ends")
+            raise BrokenPart  # an element never ends
     yield rest
 
 
@@ -85,7 +106,7 @@ def long_shared_texts(archive: ZipFile) -> dict[int, int]:
     lengths: list[int] = []
     for member in archive.namelist():
         if member.lower().endswith("sharedstrings.xml"):
-            with archive.open(member) as file:
+            with opened(archive, member) as file:
                 for xml in _pieces(file, b"si>"):
                     if declared := _DECLARED_TEXTS.search(xml):
                         check_bytes(int(declared[1]) * len("<si><t></t></si>"))
@@ -96,7 +117,7 @@ def long_shared_texts(archive: ZipFile) -> dict[int, int]:
 def xlsx_extent(archive: ZipFile, member: str, long_texts: dict[int, int]) -> Extent:
     """Cells that are only formatted do not count. Measuring stops once past the limit."""
     extent, row, characters = Extent(), 0, 0
-    with archive.open(member) as file:
+    with opened(archive, member) as file:
         for xml in _pieces(file, b"row>"):
             if cells := _FILLED_CELL.findall(xml):
                 letters, numbers = map(set, zip(*cells, strict=True))
@@ -133,32 +154,52 @@ class _OdsMeter:
         self.earlier_cells = self.characters = 0
         self.rows = self.columns = self.row = self.column = 0
         self.row_repeats = self.copies = 1
+        self.merged: dict[str, list[Merged]] = {}  # by sheet; the reader does not give these
+        self.sheet = ""
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         if tag in ("table:table-cell", "table:covered-table-cell"):
-            repeats = max(1, int(attributes.get("table:number-columns-repeated", 1)))
+            repeats = _count(attributes, "table:number-columns-repeated")
+            if "table:number-rows-spanned" in attributes:
+                self._note_merged(attributes)
             self.column += repeats
             self.copies = repeats * self.row_repeats
             if any(name.startswith("office:") or name == "table:formula" for name in attributes):
                 self.rows, self.columns = self.row, max(self.columns, self.column)
                 check_extent(self.rows + self.earlier_cells // self.columns, self.columns)
         elif tag == "table:table-row":
-            self.row_repeats = max(1, int(attributes.get("table:number-rows-repeated", 1)))
+            self.row_repeats = _count(attributes, "table:number-rows-repeated")
             self.row, self.column = self.row + self.row_repeats, 0
         elif tag == "table:table":
             self.earlier_cells += self.rows * self.columns
             self.rows = self.columns = self.row = 0
+            self.sheet = attributes.get("table:name", "")
         elif tag == "text:s":
-            self.count(int(attributes.get("text:c", 1)))
+            self.count(_count(attributes, "text:c"))
+
+    def _note_merged(self, attributes: dict[str, str]) -> None:
+        top, left = self.row - 1, self.column
+        bottom = top + _count(attributes, "table:number-rows-spanned") - 1
+        right = left + _count(attributes, "table:number-columns-spanned") - 1
+        self.merged.setdefault(self.sheet, []).append(((top, left), (bottom, right)))
 
     def count(self, characters: int) -> None:
         self.characters += max(0, characters) * self.copies
         check_bytes(self.characters)
 
 
-def check_ods(archive: ZipFile) -> None:
+def _count(attributes: dict[str, str], name: str) -> int:
+    try:
+        return max(1, int(attributes.get(name, 1)))
+    except ValueError:
+        raise BrokenPart from None
+
+
+def check_ods(archive: ZipFile) -> dict[str, list[Merged]]:
+    """Each sheet's merged cells. Raises `InputError` if the file is past the limits."""
     meter, parser = _OdsMeter(), expat.ParserCreate()
     parser.StartElementHandler = meter.start
     parser.CharacterDataHandler = lambda text: meter.count(len(text.strip()))
-    with archive.open("content.xml") as file:
+    with opened(archive, "content.xml") as file:
         parser.ParseFile(file)
+    return meter.merged

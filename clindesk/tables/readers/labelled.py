@@ -10,10 +10,17 @@ from typing import Any
 import numpy as np
 import pyreadstat
 
+from clindesk.tables.parsing.levels import natural_order
 from clindesk.tables.parsing.words import MISSING, level_key
 from clindesk.tables.readers.labelled_times import with_times
-from clindesk.tables.readers.limits import MAX_CELLS, check_extent, damaged, other_encoding
-from clindesk.tables.readers.packing import ColumnPacker, make_sheet
+from clindesk.tables.readers.limits import (
+    MAX_CELLS,
+    check_extent,
+    damaged,
+    other_encoding,
+    reader_failed,
+)
+from clindesk.tables.readers.packing import ColumnPacker, make_sheet, tidied
 from clindesk.tables.sheet import Progress, ReadChoices, Sheet, SheetColumn, offering
 from clindesk.tables.table import number_label
 
@@ -35,14 +42,12 @@ def read_labelled(path: Path, is_spss: bool, encoding: str | None, progress: Pro
                     disable_datetime_conversion=True,
                     **options,
                 )
-            except (
-                pyreadstat.ReadstatError,
-                pyreadstat.PyreadstatError,
-                ValueError,
-                OverflowError,
-            ) as error:
+            except pyreadstat.ReadstatError as error:
                 if not _ABOUT_ENCODING.search(str(error)):
                     raise damaged(path.name) from None
+            except (pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
+                if not _ABOUT_ENCODING.search(str(error)):
+                    raise reader_failed(path.name) from None
         with offering(ReadChoices(encoding=True)):
             raise other_encoding(path.name)
 
@@ -58,7 +63,7 @@ def read_labelled(path: Path, is_spss: bool, encoding: str | None, progress: Pro
     for name in names:
         labels = about.variable_value_labels.get(name, {})
         column = _column(data.pop(name), labels, about.original_variable_types.get(name) or "")
-        caption = " ".join((about.column_names_to_labels.get(name) or "").split())
+        (caption,) = tidied([about.column_names_to_labels.get(name) or ""])
         columns.append(replace(column, caption=caption))
         progress(0.5 + len(columns) / len(names) / 2)
     return make_sheet(path.name, columns, np.full(height, width, np.int32), column_names=names)
@@ -71,7 +76,7 @@ def _iconv(encoding: str | None) -> str | None:
 def _column(cells: list, labels: Mapping[Any, str], variable_format: str) -> SheetColumn:
     """Labels name categories. On a measurement they mark a scale's ends, or special codes."""
     labels = {value: label for value, label in labels.items() if label.strip()}
-    is_category = False
+    is_category, order = False, []
     if labels:
         present = {cell for cell in cells if cell is not None and cell == cell and cell != ""}
         steps = _unnamed_steps(labels, present)
@@ -81,12 +86,18 @@ def _column(cells: list, labels: Mapping[Any, str], variable_format: str) -> She
         is_category = not steps and (len(bare) < len(real) or (not bare and bool(real)))
         if is_category:
             labels = _told_apart(labels, real)
+            codes = sorted(present, key=lambda code: natural_order(_written(code)))
+            order = tidied([labels.get(code) or _written(code) for code in codes])
         else:
             labels = {v: label for v, label in labels.items() if _is_special(v, label, bare)}
         cells = [labels.get(cell, cell) for cell in cells]
     packer = ColumnPacker()
     packer.add_typed(with_times(cells, variable_format))
-    return packer.column(labelled=is_category)
+    return replace(packer.column(labelled=is_category), level_order=tuple(order))
+
+
+def _written(code: Any) -> str:
+    return code if isinstance(code, str) else number_label(code)
 
 
 def _unnamed_steps(labels: Mapping[Any, str], present: set[Any]) -> set[Any]:
@@ -105,9 +116,7 @@ def _told_apart(labels: Mapping[Any, str], categories: set[Any]) -> dict[Any, st
     """Two codes with one label are still two categories."""
     uses = Counter(labels[value] for value in categories)
     return {
-        value: f"{label} ({value if isinstance(value, str) else number_label(value)})"
-        if uses[label] > 1
-        else label
+        value: f"{label} ({_written(value)})" if uses[label] > 1 else label
         for value, label in labels.items()
     }
 

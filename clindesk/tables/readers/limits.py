@@ -52,6 +52,17 @@ def damaged(name: str) -> InputError:
     )
 
 
+def reader_failed(name: str) -> InputError:
+    """The refusal when a library gives up in a way that does not show the file to be at fault."""
+    return InputError(
+        mark(
+            "ClinDesk's reader failed on “{name}”. The fault may be ClinDesk's own. Open the file "
+            "in the program that made it, and save it again as xlsx or CSV."
+        ),
+        name=name,
+    )
+
+
 def other_format(name: str) -> InputError:
     return InputError(
         mark(

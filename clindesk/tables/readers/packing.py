@@ -20,13 +20,13 @@ from clindesk.text import InputError, mark
 BLOCK_CELLS = 500_000
 
 _INVISIBLE = re.compile(
-    "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff]"
+    "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff\ufffe\uffff]"
 )
 _ROWS_AT_ONCE = 64
 _LARGEST_SINGLE = float(np.finfo(np.float32).max)
 
 
-def _tidied(texts: list[str]) -> list[str]:
+def tidied(texts: list[str]) -> list[str]:
     """Without the differences that nobody can see: spacing, control marks, composed accents."""
     joined = " ".join(texts)
     if joined.isascii() and joined.isprintable() and "  " not in f" {joined} ":
@@ -93,7 +93,7 @@ class ColumnPacker:
     def _text_codes(self, cells: Sequence[str]) -> np.ndarray:
         code_of = defaultdict(count(self._text_count).__next__, {"": 0})
         codes = np.fromiter(map(code_of.__getitem__, cells), np.int32, len(cells))
-        texts = _tidied(list(code_of)[1:])
+        texts = tidied(list(code_of)[1:])
         if not all(texts):
             is_kept = np.array(list(map(bool, texts)))
             renumbered = np.where(is_kept, self._text_count + is_kept.cumsum() - 1, 0)
