@@ -12,7 +12,7 @@ from clindesk.text import SEVERITIES, set_language, tr
 
 DOCS = Path(__file__).parents[2] / "docs"
 NUMBERS = (
-    "rows value patients events parameters needed times first asked used count folds "
+    "last rows value patients events parameters needed times first asked used count folds "
     "weight horizon longest fits low high old new wanted header_row numeric low_is_risk"
 )
 DETAILS = {

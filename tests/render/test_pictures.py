@@ -43,6 +43,11 @@ def test_every_format_has_the_width_asked_for(millimetres):
     assert gallery.MARKUP in [text.text for text in svg.findall(".//{*}text")]
 
 
+def test_a_control_character_leaves_an_svg_valid():
+    svg = ElementTree.fromstring(PICTURE_FORMATS[".svg"](picture(replace(ROC, title="a\x01b"))))
+    assert svg.findtext("{*}title") == "a b"
+
+
 def test_the_title_is_optional_and_axes_have_their_usual_names():
     assert gallery.MARKUP in written(ROC) and gallery.MARKUP not in written(ROC, titled=False)
     assert "Sensitivity" in written(ROC) and "Cases found" not in written(ROC)

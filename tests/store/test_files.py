@@ -3,6 +3,7 @@ import json
 import random
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -197,3 +198,9 @@ def test_a_file_has_changed_only_if_its_contents_have(sample, tmp_path):
     assert mine.has_changed()
     path.unlink()
     assert not mine.has_changed()
+
+
+def test_an_error_of_ours_is_not_called_damage(monkeypatch):
+    monkeypatch.setattr("clindesk.store.files.migrated", None)
+    with pytest.raises(InputError, match="arrived whole"):
+        load_study(min(Path(__file__).parent.rglob("*.clindesk")))

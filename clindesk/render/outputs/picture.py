@@ -1,6 +1,7 @@
 """A figure as a picture for a paper or a slide, on white whatever the theme."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -30,6 +31,9 @@ _LARGEST_TREE = (6000, 2000)  # beyond this, only the top levels stay legible in
 _TREE_SHRINKS_TO = 0.8  # which leaves 6-point text
 _LINE_ART_DPI = 600
 _MOST_PIXELS = 40e6
+_NOT_XML = re.compile(
+    rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]"
+)  # Qt writes them as they are
 
 
 @dataclass(frozen=True)
@@ -147,7 +151,7 @@ def _svg_bytes(picture: Picture) -> bytes:
     picture.paint_on(generator)
     # The text stays editable. Arial is the narrower face, so nothing collides where it stands in.
     family = f'font-family="{register_fonts()}'.encode()
-    return bytes(buffer.data().data()).replace(family, family + b", Arial, sans-serif")
+    return _NOT_XML.sub(b" ", buffer.data().data()).replace(family, family + b", Arial, sans-serif")
 
 
 PICTURE_FORMATS: dict[str, Callable[[Picture], bytes]] = {

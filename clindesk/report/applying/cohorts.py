@@ -17,6 +17,7 @@ from clindesk.engine.data.target import outcome_label
 from clindesk.report.blocks import Grid
 from clindesk.report.estimates import share_text
 from clindesk.text import compact, number, tr
+from clindesk.text.spread import beside_spread
 
 _MOST_PREDICTORS, _MOST_LEVELS = 40, 12
 _NOTABLE = 0.2  # a standardised difference
@@ -155,7 +156,7 @@ def _predictor(shared: SharedModel, new: Cohort, at: int) -> Iterator[_Line]:
 def _mean(cohort: Cohort, at: int) -> str:
     if cohort.present[at] < FEWEST_PATIENTS:
         return "–"
-    return f"{compact(cohort.mean[at], 3)} ({compact(cohort.sd[at], 3)})"
+    return f"{beside_spread(cohort.mean[at], cohort.sd[at])} ({compact(cohort.sd[at], 3)})"
 
 
 def _shares(name: str, old: tuple[int, int], new: tuple[int, int]) -> _Line:

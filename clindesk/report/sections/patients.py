@@ -15,7 +15,8 @@ from clindesk.report.estimates import rows_text, rows_word, share_text
 from clindesk.report.figures.flow import flow_diagram
 from clindesk.report.phrases import joined
 from clindesk.tables.table import Column
-from clindesk.text import compact, listing, number, p_value, quoted_list, span, tr, trn
+from clindesk.text import listing, number, p_value, quoted_list, span, tr, trn
+from clindesk.text.spread import beside_spread
 
 _ALL_SHOWN = 40  # predictors
 _FIRST_SHOWN = 15  # when there are more
@@ -78,7 +79,8 @@ def _rows(found: Characteristic, means: bool) -> Iterator[tuple[str, ...]]:
 
 
 def _summary(figures: np.ndarray, means: bool) -> str:
-    mean, sd, low, median, high = (compact(value, 3) for value in figures.tolist())
+    spread = figures[1] if means else figures[4] - figures[2]
+    mean, sd, low, median, high = (beside_spread(value, spread) for value in figures.tolist())
     if np.isnan(figures[0 if means else 3]):
         return WITHHELD
     return f"{mean} ({sd})" if means else f"{median} ({span(low, high)})"

@@ -11,6 +11,7 @@ from clindesk.tables.cleaning.recipe import Step
 from clindesk.tables.parsing.numbers import typed_value
 from clindesk.tables.table import Column, Table
 from clindesk.text import InputError, compact, mark, tr
+from clindesk.text.spread import spread_digits
 from clindesk.ui.controls.layouts import column
 from clindesk.ui.controls.widgets import Choice, Label, form
 from clindesk.ui.data.fields import ask_step, filled, text_field
@@ -114,7 +115,10 @@ def time_between(table: Table, parent: QWidget, source: Column) -> Step | None:
 
 def bands(table: Table, parent: QWidget, source: Column) -> Step | None:
     thirds = np.nanquantile(source.values, (1 / 3, 2 / 3))
-    cutoffs = text_field(tr("Cut-offs"), "; ".join(dict.fromkeys(compact(x, 2) for x in thirds)))
+    digits = spread_digits(thirds[0], thirds[1] - thirds[0], usual=2)
+    cutoffs = text_field(
+        tr("Cut-offs"), "; ".join(dict.fromkeys(compact(x, digits) for x in thirds))
+    )
 
     def make(name: str) -> Derivation:
         texts = filter(None, map(str.strip, filled(cutoffs).split(";")))
