@@ -252,8 +252,11 @@ def _paper(parser: _Parser) -> None:
     add("--table-one", metavar="COLUMN", help="describe the patients by the outcome or a category")
     add("--means", action="store_true", help="Table 1 gives means, not medians")
     add("--p-values", action="store_true", help="Table 1 tests the groups' differences")
+    add("--by-test-set", action="store_true", help="Table 1 sets training against test patients")
+    add("--three-decimals", action="store_true", help="for the AUC in the performance table")
     add("--regression", action="store_true", help="crude and adjusted ratios")
     for flag, metavar, purpose in (
+        ("--describe", "COLUMN", "Table 1 has just these, predictors or not"),
         ("--per", "COLUMN=AMOUNT", "the unit of a ratio, such as age=10"),
         ("--versus", "COLUMN=LEVEL", "a reference for the printed tables, which changes no fit"),
         ("--added", "COLUMN", "a new predictor: the same run with and without it"),
@@ -263,7 +266,7 @@ def _paper(parser: _Parser) -> None:
 
 def _writing(parser: _Parser) -> None:
     add = parser.add_argument_group("the report").add_argument
-    for flag in ("--title", "--author", "--notes"):
+    for flag in ("--title", "--author", "--notes", "--name"):
         add(flag, default="", metavar="TEXT")
     for flag in (
         "--known-at-decision",

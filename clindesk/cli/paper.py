@@ -7,13 +7,12 @@ from clindesk.cli.plans import reference_in
 from clindesk.engine.analyses.added_value import new_positions
 from clindesk.engine.data.dataset import build_dataset
 from clindesk.engine.results.characteristics import MOST_GROUPS, can_group
-from clindesk.engine.results.gains import are_paired
+from clindesk.engine.results.described import can_describe
 from clindesk.engine.results.reporting import Reporting, TableOne
 from clindesk.engine.spec.plan import Plan
-from clindesk.report.sections.gains.runs import NOT_PAIRED
 from clindesk.report.sections.ratios.terms import takes_a_unit
 from clindesk.study.study import Study
-from clindesk.tables.table import Table
+from clindesk.tables.table import Column, Table
 from clindesk.text import InputError, mark
 from clindesk.text.ranges import check_range
 
@@ -26,13 +25,34 @@ def with_paper(reporting: Reporting, options: Namespace, table: Table, plan: Pla
             mark("--table-one takes a number, or a category with 2 to {most} levels."),
             most=MOST_GROUPS,
         )
+    if options.by_test_set and not plan.validation.scheme.one_test_set:
+        raise InputError(
+            mark("{option} needs {other}."), option="--by-test-set", other="--cv holdout|later"
+        )
     return replace(
         reporting,
-        table_one=TableOne(by.name if by else None, options.means, options.p_values),
+        table_one=TableOne(
+            by.name if by else None,
+            options.means,
+            options.p_values,
+            tuple(dict.fromkeys(_describable(table.column(name)) for name in options.describe)),
+            options.by_test_set,
+        ),
+        name=options.name,
+        three_decimals=options.three_decimals,
         ratios=options.regression or bool(options.per or options.versus),
         references=dict(_versus(text, table) for text in options.versus),
         ratio_units=dict(_unit(text, table, plan) for text in options.per),
     )
+
+
+def _describable(column: Column) -> str:
+    if not can_describe(column):
+        raise InputError(
+            mark("--describe takes numbers and categories, and “{column}” holds neither."),
+            column=column.name,
+        )
+    return column.name
 
 
 def _versus(text: str, table: Table) -> tuple[str, str]:
@@ -77,7 +97,5 @@ def set_against(study: Study, number: int) -> Study:
     if not earlier:
         raise InputError(mark("--against needs a study with two runs or more."))
     check_range("--against", number, 1, len(earlier))
-    if not are_paired(latest.result, earlier[number - 1].result):
-        raise InputError(NOT_PAIRED, n=number)
     latest = replace(latest, reporting=latest.reporting_with(against=number - 1))
     return replace(study, runs=(*earlier, latest))

@@ -90,6 +90,14 @@ POOR_CALIBRATION = Caution(
     ),
     remedies=lambda f: [OpenPage(tr("Look closer"), "calibration")],
 )
+SIZE_ASSUMPTION = Caution(
+    "size-assumption",
+    "note",
+    mark(
+        "The sample size was judged for an AUC of {assumed}, which is far from the one found. For "
+        "that one, Riley's criteria call for {needed} patients, and there are {patients}."
+    ),
+)
 NOT_CONVERGED = Caution(
     "not-converged",
     "note",

@@ -31,6 +31,7 @@ from clindesk.report.sections.front import front_sections
 from clindesk.report.sections.gains.added import added_section
 from clindesk.report.sections.gains.runs import two_runs_section
 from clindesk.report.sections.learning import folds_section, overfitting_section
+from clindesk.report.sections.limitations import limitations_section
 from clindesk.report.sections.model.effects import inside_section
 from clindesk.report.sections.model.terms import kept_section, shapes_section
 from clindesk.report.sections.model.tree import tree_section
@@ -39,7 +40,7 @@ from clindesk.report.sections.permutation import chance_section
 from clindesk.report.sections.prognosis.follow_up import follow_up_section
 from clindesk.report.sections.prognosis.risk_groups import prognosis_section, risk_groups_section
 from clindesk.report.sections.ratios import ratios_section
-from clindesk.report.sections.runs import runs_section
+from clindesk.report.sections.runs import runs_section, sensitivity_section
 from clindesk.report.sections.subgroups import example_subgroups_section, subgroups_section
 from clindesk.report.sections.summary import summary_section
 from clindesk.report.sections.transportability.centres import centres_section
@@ -209,15 +210,12 @@ CONTENTS = (
     ),
     # The study
     Entry(lambda v: runs_section(v.runs), tab="runs", suits=True),
+    Entry(lambda v: sensitivity_section(v.runs), report=True, terminal=True),
     Entry(lambda v: two_runs_section(v.assessment, v.runs), report=True, terminal=True, tab="runs"),
-    Entry(
-        lambda v: findings_section(v.assessment, v.printed[0] if v.length else None),
-        report=True,
-        terminal=True,
-        suits=True,
-    ),
+    Entry(lambda v: findings_section(v.assessment), terminal=True, suits=True),
     Entry(lambda v: methods_section(v.assessment, v.run), report=True),
     Entry(lambda v: results_section(v.assessment, v.external), report=True),
+    Entry(lambda v: limitations_section(v.assessment, v.printed), report=True, suits=True),
     Entry(lambda v: settings_section(v.assessment), appendix=True),
     Entry(lambda v: formulas_section(v.result), appendix=True),
     Entry(lambda v: tripod_section(v.assessment, v.run, [s.key for s in v.printed]), appendix=True),

@@ -55,7 +55,8 @@ class Run:
         """Its reporting after those changes, less any column that its table does not have."""
         reporting = replace(self.reporting, **changes)
         subgroups = tuple(filter(self.result.table.find, reporting.subgroups))
-        table_one = reporting.table_one
+        columns = tuple(filter(self.result.table.find, reporting.table_one.columns))
+        table_one = replace(reporting.table_one, columns=columns)
         if table_one.by and not can_group(self.result.table.find(table_one.by)):
             table_one = replace(table_one, by=None)
         return replace(reporting, subgroups=subgroups, table_one=table_one)

@@ -155,7 +155,8 @@ def test_two_runs_compare_only_on_the_same_folds(as_json, clindesk, table, tmp_p
     assert [row[1:] for row in nested["differs"]] == [["–", "marker"]]
     assert shrunk["p"] is None and len(shrunk["differs"]) == 1 and "0.01" in shrunk["differs"][0][1]
     assert shrunk["metrics"]["auc"]["this"] == latest["models"]["logistic"]["metrics"]["auc"]
-    assert [clindesk("report", path, "--against", n)[0] for n in (0, 2, 4)] == [2, 2, 2]
+    assert [clindesk("report", path, "--against", n)[0] for n in (0, 2, 4)] == [2, 0, 2]
+    assert "against" not in as_json("report", path, "--against", 2)
 
 
 @pytest.mark.parametrize(

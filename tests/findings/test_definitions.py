@@ -25,6 +25,7 @@ DETAILS = {
     "calibration": {"level": "old", "predicted": [0.1, 0.3], "observed": [0.2, 0.25]},
     **{"group": "level", "level": "new", "main": True, "earlier": 3, "at": 5, "instead": 3},
     **dict.fromkeys(("at_unit", "instead_unit"), "years"),
+    **dict.fromkeys(("assumed", "found"), 0.75),
     "mark": ",",
     "order": "day-first",
     "by": "values",

@@ -67,7 +67,11 @@ def test_the_checklist_names_the_right_page(qapp, run_of):
 @pytest.mark.parametrize(
     ("case", "said", "unsaid"),
     [
-        ("usual", ["3 repeats of stratified 4-fold", "fixed, not tuned", "Holm"], ["permutation"]),
+        (
+            "usual",
+            ["3 repeats of stratified 4-fold", "fixed, not tuned", "Holm"],
+            ["A permutation test"],
+        ),
         (
             "hold-out",
             ["DeLong", "grid search", "19 shuffles", "seed 7"],
@@ -80,7 +84,7 @@ def test_the_checklist_names_the_right_page(qapp, run_of):
     ],
 )
 def test_the_methods_say_what_this_run_did(run_of, case, said, unsaid):
-    text = " ".join(procedure.paragraphs(Assessment(run_of(case).result)))
+    text = " ".join(procedure.parts(Assessment(run_of(case).result), "").values())
     assert [words for words in said if words not in text] == []
     assert [words for words in unsaid if words in text] == []
 

@@ -74,7 +74,9 @@ def test_the_tree_asks_whether_it_is_yes_and_sends_those_patients_that_way(finis
     at = [predictor.name for predictor in model.predictors].index("smoker")
     smokers = x[:, at] == 1
     assert (root.lines[0], root.children[0].branch) == ("smoker = yes (1)", "yes")
-    assert root.children[0].shares[1] == pytest.approx(result.target.is_case[smokers].mean())
+    observed = result.target.is_case[smokers].mean()
+    assert root.children[0].shares[1] == pytest.approx(observed, abs=0.06)  # it is shrunk a little
+    assert root.children[0].shares[1] > root.shares[1] > root.children[1].shares[1]
     assert tree_path(model, x[smokers][0])[0] == "smoker = yes (1)"
     assert tree_path(model, x[~smokers][0])[0] == "smoker = no (0)"
 

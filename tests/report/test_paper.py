@@ -69,7 +69,7 @@ def test_the_roc_legend_has_each_interval(assessed):
     roc = next(block for block in curves_section(found).blocks if hasattr(block, "marks"))
     labels = [mark.label for mark in roc.marks if isinstance(mark, Line)][1:]
     for label, key in zip(labels, found.result.competitors, strict=True):
-        assert label.endswith(estimate_text("auc", found.estimate(key, "auc")))
+        assert label.endswith(estimate_text("auc", found.auc(key)))
 
 
 def test_word_numbers_every_table_and_holds_the_results(qapp, run_of):

@@ -6,9 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
-from clindesk.engine.metrics.curves import IntervalCurve, calibration_points
-from clindesk.engine.metrics.estimates import estimate
-from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.metrics.registry import metrics_for
 from clindesk.engine.results.subgroups import levels, subgroups
@@ -26,7 +23,6 @@ from clindesk.report.sections.usefulness import (
     decision_section,
     threshold_section,
 )
-from clindesk.report.sections.usefulness.calibration import calibration_verdict
 from clindesk.tables.table import Column
 
 
@@ -81,15 +77,15 @@ def test_a_model_has_one_roc_curve(assessed):
     np.testing.assert_array_equal([among_all.x, among_all.y], [alone.x, alone.y])
 
 
-@pytest.mark.parametrize(("shift", "area"), [(0, None), (0.5, "0.75")])
-def test_an_area_that_is_not_the_auc_is_explained(shift, area):
+@pytest.mark.parametrize("shift", [0, 0.5])
+def test_an_area_that_is_not_the_auc_is_explained(shift):
     rows = np.arange(40)
     outcome, folds = rows % 2, rows // 20
     risks = 0.1 + 0.2 * outcome + shift * folds
     predictions = Predictions(outcome, np.c_[1 - risks, risks][None], folds[None], rows, 1)
     plot = roc_plot("", "", [Series("it", Style(0), predictions)])
     assert plot.marks[1].label.startswith("it: AUC 1.00 (")
-    assert re.findall(r"it (\d\.\d+)", plot.caption) == ([area] if area else [])
+    assert ("area" in plot.caption) == bool(shift)
 
 
 def test_the_threshold_moves_the_frequencies(assessed):
@@ -124,37 +120,6 @@ def test_net_benefit_is_claimed_for_a_signal_and_not_for_noise(assessed):
 def test_risks_come_with_what_undermines_them(assessed):
     assert "Class balancing" in calibration_section(assessed("wide")).blocks[1].text
     assert calibration_section(assessed("leak")).blocks[1].severity == "serious"
-
-
-@pytest.mark.parametrize(
-    ("slope", "intercept", "said"),
-    [
-        ((0.8, 1.2), (-0.2, 0.2), "agree"),
-        ((0.3, 0.8), (-0.2, 0.2), "too extreme"),
-        ((1.2, 1.8), (-0.2, 0.2), "too timid"),
-        ((0.8, 1.2), (-0.9, -0.2), "too high"),
-        ((0.8, 1.2), (0.2, 0.9), "too low"),
-        ((-0.5, 0.5), (-0.2, 0.2), "no clear relation"),
-        ((0.2, 1.8), (-0.2, 0.2), "too few"),
-    ],
-)
-def test_calibration_in_words(slope, intercept, said):
-    estimates = (Estimate(sum(ends) / 2, *ends) for ends in (slope, intercept))
-    risks = np.array([0.1, 0.5, 0.9])
-    assert said in calibration_verdict(
-        "it", *estimates, IntervalCurve(risks, risks, risks - 0.1, risks + 0.1)
-    )
-
-
-@pytest.mark.parametrize(("bend", "said"), [(0, "agree"), (0.2, "not at every level")])
-def test_a_bend_that_slope_and_intercept_miss_is_told(bend, said):
-    random = np.random.default_rng(0)
-    risks = random.uniform(0.25, 0.75, 4000)
-    outcome = (random.random(4000) < risks + bend * np.cos(4 * np.pi * (risks - 0.5))).astype(int)
-    both, rows = np.stack([1 - risks, risks], axis=-1)[None], np.arange(4000)
-    predictions = Predictions(outcome, both, rows[None] % 10, rows, positive=1)
-    fit = (estimate(predictions, f"calibration_{part}", 0.5) for part in ("slope", "intercept"))
-    assert said in calibration_verdict("it", *fit, calibration_points(predictions))
 
 
 def test_a_subgroup_auc_is_that_of_its_rows(assessed):

@@ -7,8 +7,8 @@ import numpy as np
 from clindesk.engine.checks.bends import bends
 from clindesk.engine.checks.groups import subgroup_differences, weak_classes
 from clindesk.engine.checks.size import size_findings
+from clindesk.engine.checks.verdicts import verdicts
 from clindesk.engine.metrics.confusion import folds_lacking_a_class
-from clindesk.engine.metrics.estimates import estimate
 from clindesk.engine.metrics.thresholds import proposed
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
@@ -17,7 +17,6 @@ from clindesk.findings import Finding, about_follow_up, about_results, ranked
 from clindesk.findings.about_setup import FEW_EVENTS, OVERALL_RISK
 
 OVERFITTING_GAP = 0.1  # training AUC minus test AUC
-_LINE = ("slope", "intercept")
 _OF_SIZE = (FEW_EVENTS, OVERALL_RISK)
 
 
@@ -57,17 +56,10 @@ def standing_flaws(assessment: Assessment) -> list[Finding]:
 
 
 def miscalibration(assessment: Assessment, key: str) -> dict[str, float] | None:
-    """The slope and intercept, if either's whole interval lies outside what is usually accepted.
-
-    Folds that chose different settings can average out to a slope that no model has, so the final
-    settings are judged on their own too.
-    """
-    for predictions in (assessment.result.final_predictions(key), assessment.predictions(key)):
-        if predictions:
-            slope, intercept = (estimate(predictions, f"calibration_{n}", 0.5) for n in _LINE)
-            if slope.high < 0.9 or slope.low > 1.25 or intercept.high < -0.1 or intercept.low > 0.1:
-                return {"slope": slope.value, "intercept": intercept.value}
-    return None
+    """The slope and intercept, if the risks are poorly calibrated."""
+    found = verdicts(assessment, key).calibration
+    line = {"slope": found.slope.value, "intercept": found.intercept.value}
+    return line if found.is_poor else None
 
 
 def beats_chance(assessment: Assessment, key: str | None = None) -> bool:
@@ -95,7 +87,14 @@ def _bends(assessment: Assessment) -> Iterable[Finding]:
 
 def _size(assessment: Assessment) -> Iterator[Finding]:
     """As before the run, but afresh: an older study stored a verdict on another assumption."""
-    return size_findings(assessment.result.dataset, assessment.result.plan)
+    judged = verdicts(assessment)
+    for finding in size_findings(assessment.result.dataset, assessment.result.plan):
+        if finding.definition is FEW_EVENTS or judged.has_enough_patients:
+            yield finding
+    if found := judged.size_as_found:
+        details = {"assumed": judged.size.auc, "found": found.auc, "patients": found.patients}
+        needed = {"needed": found.size.against_overfitting}
+        yield about_results.SIZE_ASSUMPTION.found(details=details | needed)
 
 
 def _overfitting(assessment: Assessment) -> Iterator[Finding]:
@@ -103,7 +102,7 @@ def _overfitting(assessment: Assessment) -> Iterator[Finding]:
     scores = assessment.result.evaluations[key].training_auc
     if np.isnan(scores).all():
         return
-    training, test = float(np.nanmean(scores)), assessment.estimate(key, "auc").value
+    training, test = float(np.nanmean(scores)), assessment.auc(key).value
     if training - test > OVERFITTING_GAP:
         details = {"classifier": CLASSIFIERS[key].name, "training": training, "test": test}
         yield about_results.OVERFITTING.found(details=details)

@@ -138,6 +138,10 @@ class Assessment:
         """Whose score to expect of the pick: the rule's, since a winner's own is flattered."""
         return SELECTION if self.result.selection else self.result.pick
 
+    def auc(self, key: str) -> Estimate:
+        """The one AUC that is given for a competitor. The pick's allows for its being chosen."""
+        return self.estimate(self.quoted if key == self.result.pick else key, "auc")
+
     @property
     def chance_test(self) -> str | None:
         """The key of the finished permutation test that speaks for the pick, if there is one."""

@@ -7,11 +7,6 @@ from clindesk.engine.resampling.by_centre import LeaveOneCentreOut
 from clindesk.engine.results.assessment import Assessment
 
 
-def described(assessment: Assessment) -> str:
-    """The competitor in focus; for the pick, the rule that picked it, whose score is quoted."""
-    return assessment.quoted if assessment.focus == assessment.result.pick else assessment.focus
-
-
 def centres_of(assessment: Assessment, key: str) -> ByCentre | None:
     """Of the class to detect against the rest. None without a centre column."""
     result = assessment.result

@@ -13,6 +13,7 @@ from clindesk.engine.results.reporting import TableOne
 from clindesk.engine.results.result import Result
 from clindesk.engine.results.subgroups import levels
 from clindesk.tables.table import Column
+from clindesk.text import tr
 
 MOST_GROUPS = 8
 
@@ -40,13 +41,7 @@ class Groups:
     def __init__(self, result: Result, wanted: TableOne) -> None:
         dataset, self.wanted = result.dataset, wanted
         self._rows, self._patients = dataset.rows, dataset.patients
-        self.column = result.table.column(wanted.by or result.plan.roles.outcome)
-        if self.column.name == dataset.target.column:
-            self.names, numbers = dataset.target.standings
-        else:
-            found = pooled(levels(self.column, self._rows, self._patients), self._patients)
-            self.names = tuple(name for name, _ in found)
-            numbers = np.argmax([inside for _, inside in found], axis=0)
+        self.column, self.names, numbers = _grouping(result, wanted)
         first = np.unique(self._patients, return_index=True)[1]
         self.counts_patients = bool((numbers[first][self._patients] == numbers).all())
         self._merged = self.counts_patients and len(first) < len(numbers)
@@ -54,7 +49,7 @@ class Groups:
             self._units, self._numbers = np.arange(len(first)), numbers[first]
         else:
             self._units, self._numbers = self._patients, numbers
-        unplaced = np.isnan(self.column.values[self._rows])
+        unplaced = np.isnan(self.column.values[self._rows] if self.column else numbers)
         # Those of whom nobody knows the group are described, but compared with no one.
         self._compared = ~unplaced[first] if self._merged else ~unplaced
         everyone = np.ones(len(self._numbers), bool)
@@ -139,6 +134,27 @@ class Groups:
 
 
 _NOTHING = (math.nan, None)
+
+
+def _grouping(
+    result: Result, wanted: TableOne
+) -> tuple[Column | None, tuple[str, ...], np.ndarray]:
+    """The column that makes the groups if one does, their names, and each row's group.
+
+    With follow-up there are none by default: who is censored says nothing about the patients.
+    """
+    dataset, target = result.dataset, result.target
+    if wanted.by_test_set and result.plan.validation.scheme.one_test_set:
+        tested = np.isin(np.arange(len(dataset)), result.splits.tested)
+        return None, (tr("Training"), tr("Test")), tested.astype(int)
+    if target.timing and not wanted.by:
+        return None, (), np.zeros(len(dataset), int)
+    column = result.table.column(wanted.by or target.column)
+    if column.name == target.column and not target.timing:
+        return column, target.classes, target.outcome
+    found = pooled(levels(column, dataset.rows, dataset.patients), dataset.patients)
+    numbers = np.argmax([inside for _, inside in found], axis=0)
+    return column, tuple(name for name, _ in found), numbers
 
 
 def can_group(column: Column | None) -> bool:

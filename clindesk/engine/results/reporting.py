@@ -24,6 +24,8 @@ class TableOne:
     by: str | None = None  # the column that groups them; None is the outcome
     means: bool = False  # with standard deviations, in place of medians and quartiles
     p_values: bool = False
+    columns: tuple[str, ...] = ()  # the user's choice, in their order; empty is the default
+    by_test_set: bool = False  # training against test patients, in place of `by`
 
 
 @dataclass(frozen=True)
@@ -46,3 +48,5 @@ class Reporting:
     ratio_units: Mapping[str, float] = field(default_factory=dict)  # by column: "per 10 years"
     references: Mapping[str, str] = field(default_factory=dict)  # for the ratios, by column
     against: int | None = None  # the position of another run of the study, to compare with
+    name: str = ""  # of the run; those that have one are reported as sensitivity analyses
+    three_decimals: bool = False  # for the AUC in the performance table

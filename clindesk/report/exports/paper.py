@@ -10,13 +10,13 @@ from clindesk.engine.regression.inference import JointTest, LogRatio
 from clindesk.engine.regression.ratios import RatioTable
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.characteristics import Characteristic, Groups
+from clindesk.engine.results.described import described_columns
 from clindesk.engine.results.gains import NET_BENEFIT, Gains, added_gains, are_paired, run_gains
 from clindesk.engine.results.reporting import TableOne
 from clindesk.report.exports.results import Json, Sheet, json_number, metrics_json
 from clindesk.report.figures.flow import exclusions
 from clindesk.report.sections.gains.parts import measure_name
 from clindesk.report.sections.gains.runs import differences, other_run
-from clindesk.report.sections.patients import MOST_DESCRIBED, described_columns
 from clindesk.report.sections.ratios.notes import notes
 from clindesk.report.sections.ratios.terms import contrasts
 from clindesk.study.study import Run
@@ -81,11 +81,11 @@ def _named(names: Sequence[str], figures: Any) -> Json:
 def _patients(assessment: Assessment) -> Json:
     result = assessment.result
     groups = Groups(result, assessment.reporting.table_one)
-    columns = described_columns(result, groups, MOST_DESCRIBED)
+    columns = described_columns(assessment, groups, whole=True)
     return {
         "rows_read": result.table.rows_read,
         "left_out": [{"reason": reason, "rows": count} for reason, count in exclusions(result)],
-        "by": groups.column.name,
+        "by": groups.column and groups.column.name,
         "counts": "patients" if groups.counts_patients else "rows",
         "groups": dict(zip(groups.names, groups.sizes[1:], strict=True)),
         "columns": {c.name: _characteristic(groups.describe(c), groups) for c in columns},

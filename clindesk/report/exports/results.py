@@ -10,6 +10,7 @@ import numpy as np
 
 from clindesk.engine.checks.after import findings
 from clindesk.engine.checks.recommendation import recommended
+from clindesk.engine.checks.verdicts import verdicts
 from clindesk.engine.metrics.confusion import predicted
 from clindesk.engine.metrics.curves import decision_curve
 from clindesk.engine.metrics.estimates import Estimate, per_class
@@ -232,12 +233,16 @@ def subgroups_json(groups: Iterable[Subgroup]) -> Json:
 
 def _recommendation(assessment: Assessment) -> Json:
     result, test = assessment.result, assessment.chance_test
+    judged = verdicts(assessment)
     return {
         "model": recommended(assessment),
         "metric": result.plan.metric,
         "expected": _estimate(assessment.estimate(assessment.quoted, result.plan.metric)),
         "p": result.permutations[test].p if test else None,
         "shuffles": len(result.permutations[test].shuffled) if test else None,
+        "calibration": judged.calibration.verdict.value,
+        "useful": judged.is_useful,
+        "enough_patients": judged.has_enough_patients,
     }
 
 

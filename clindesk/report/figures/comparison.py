@@ -7,7 +7,7 @@ from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.results.assessment import BASELINE, Assessment
 from clindesk.report.estimates import estimate_text, metric_name, unit_text
 from clindesk.report.figures.shapes import Axis, Line, Mark, Plot, Points, Rule, Style
-from clindesk.report.figures.styles import contenders, metric_axis, style_of, whiskers
+from clindesk.report.figures.styles import metric_axis, style_of, whiskers
 from clindesk.text import number, span, tr
 
 _MOST_DOTS = 200  # in one row
@@ -20,8 +20,8 @@ def auc_axis(lows: list[float]) -> Axis:
 
 
 def auc_plot(assessment: Assessment, caption: str) -> Plot:
-    keys = contenders(assessment)
-    estimates = [assessment.estimate(key, "auc") for key in keys]
+    keys = assessment.result.competitors
+    estimates = [assessment.auc(key) for key in keys]
     chance = assessment.estimate(BASELINE, "auc").value
     marks: list[Mark] = [Rule(chance, vertical=True), Points([chance], [len(keys)])]
     marks += [

@@ -10,7 +10,7 @@ from clindesk.engine.metrics import curves
 from clindesk.engine.metrics.confusion import confusion
 from clindesk.engine.metrics.estimates import Estimate, estimate
 from clindesk.engine.metrics.predictions import Predictions
-from clindesk.report.estimates import estimate_text, metric_name, unit_text
+from clindesk.report.estimates import estimate_text, metric_name
 from clindesk.report.figures.shapes import (
     Axis,
     Band,
@@ -25,7 +25,7 @@ from clindesk.report.figures.shapes import (
 )
 from clindesk.report.figures.styles import thinned
 from clindesk.report.phrases import joined, threshold_text
-from clindesk.text import listing, tr
+from clindesk.text import tr
 
 INK = Style(8)  # the nested choice has no curve, so its black is free
 _ANY_THRESHOLD = 0.5  # for metrics that use none
@@ -36,6 +36,7 @@ class Series(NamedTuple):
     name: str
     style: Style
     predictions: Predictions
+    auc: Estimate | None = None  # the one to print, if not that of these predictions
 
 
 def _share_axis(label: str, top: float = 1.0, journal_label: str = "") -> Axis:
@@ -55,20 +56,11 @@ def _precision_text(series: Series) -> str:
 
 
 def roc_plot(title: str, caption: str, series: Sequence[Series], *marks: Mark) -> Plot:
-    """The caption goes on to explain the legend, and to name any curve whose area differs."""
-    drawn = [(one, curves.roc(one.predictions), _area(one, "auc")) for one in series]
-    apart = [
-        f"{one.name} {unit_text(curve.area)}"
-        for one, curve, auc in drawn
-        if abs(curve.area - auc.value) > _AREA_GAP
-    ]
+    """The caption goes on to explain the legend."""
+    drawn = [(one, curves.roc(one.predictions), one.auc or _area(one, "auc")) for one in series]
     caption = joined(caption, tr("In the legend: the AUC (95% CI)."))
-    if apart:
-        why = tr(
-            "It is a mean over the folds, while a curve takes all folds together, so its area "
-            "differs ({areas}).",
-            areas=listing(apart),
-        )
+    if any(abs(curve.area - auc.value) > _AREA_GAP for _, curve, auc in drawn):
+        why = tr("A curve takes all folds together, so its area may differ a little from that.")
         caption = joined(caption, why)
     lines = (
         _line(one, curve, f"{metric_name('auc')} {estimate_text('auc', auc)}")

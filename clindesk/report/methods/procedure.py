@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from clindesk.engine.checks.size import requirement
+from clindesk.engine.checks.after import findings
+from clindesk.engine.checks.verdicts import verdicts
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.plan import BEST_OF_ALL
+from clindesk.findings.about_results import SIZE_ASSUMPTION
 from clindesk.report.estimates import metric_name, rows_text
 from clindesk.report.methods import follow_up
 from clindesk.report.phrases import (
@@ -24,21 +26,19 @@ from clindesk.report.sections.transportability.centres import pooling_method
 from clindesk.text import listing, mark, number, quoted, quoted_list, tr, trn
 
 
-def paragraphs(assessment: Assessment) -> tuple[str, ...]:
+def parts(assessment: Assessment, ratios: str) -> dict[str, str]:
+    """The methods by subheading. `ratios` is the text on analyses that were asked for."""
     result = assessment.result
-    return (
-        joined(
-            data(result), validation(result), missing(result), handling(result), models(assessment)
-        ),
-        joined(
-            measures(assessment),
-            *_intervals(result),
-            centres(result),
-            *_tests(assessment),
-            sample_size(assessment),
-            _software(result),
-        ),
-    )
+    return {
+        tr("Patients and outcome"): data(result),
+        tr("Sample size"): sample_size(assessment),
+        tr("Predictors and missing values"): joined(missing(result), handling(result)),
+        tr("Models"): models(assessment),
+        tr("Validation"): joined(validation(result), centres(result)),
+        tr("Measures of performance"): joined(measures(assessment), *_intervals(result)),
+        tr("Statistical tests and software"): joined(*_tests(assessment), _software(result)),
+        tr("Further analyses"): ratios,
+    }
 
 
 def data(result: Result) -> str:
@@ -159,7 +159,7 @@ def selection_of_predictors(result: Result) -> str:
             "The {n} predictors with the highest ANOVA F in each training set were kept.",
             min(count, len(result.dataset.predictors)),
         )
-    return tr("None was screened out beforehand by its relation to the outcome.")
+    return tr("ClinDesk screened none out; how they were chosen beforehand is the author's to say.")
 
 
 def imbalance(result: Result) -> str:
@@ -319,6 +319,7 @@ def _tests(assessment: Assessment) -> Iterator[str]:
         yield tr("Paired differences are given with intervals, and were not tested.")
     key = assessment.chance_test or next(iter(result.permutations), None)
     if key is None:
+        yield tr("No permutation test was run.")
         return
     test = result.permutations[key]
     if key == BEST_OF_ALL:
@@ -344,7 +345,7 @@ def _tests(assessment: Assessment) -> Iterator[str]:
 
 
 def sample_size(assessment: Assessment) -> str:
-    need = requirement(assessment.result.dataset, assessment.result.plan)
+    need = verdicts(assessment).size
     criteria = tr(
         "Riley's criteria, with an expected AUC of {auc} and a parameter count of "
         "{parameters}, called for {fit} patients to limit overfitting, and for {overall} to fix "
@@ -355,7 +356,8 @@ def sample_size(assessment: Assessment) -> str:
         auc=number(need.auc),
         patients=need.patients,
     )
-    return joined(criteria, follow_up.allowing_in_size(assessment.result))
+    again = "".join(one.text() for one in SIZE_ASSUMPTION.among(findings(assessment)))
+    return joined(criteria, again, follow_up.allowing_in_size(assessment.result))
 
 
 def _software(result: Result) -> str:

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from clindesk.engine.checks.after import flaws
 from clindesk.engine.checks.recommendation import recommended
-from clindesk.engine.metrics.curves import decision_curve, worth_weighing
+from clindesk.engine.checks.verdicts import verdicts
 from clindesk.engine.metrics.estimates import Performance
 from clindesk.engine.results.assessment import Assessment
 from clindesk.report.blocks import Caution, Paragraph, Section
 from clindesk.report.estimates import estimate_text, p_phrase, unit_text
 from clindesk.report.figures.flow import exclusions
+from clindesk.report.methods.paragraphs import under_headings
 from clindesk.report.phrases import (
     class_sizes,
     joined,
@@ -20,10 +21,12 @@ from clindesk.report.phrases import (
 )
 from clindesk.report.sections.comparison.existing_scores import against_score
 from clindesk.report.sections.comparison.verdicts import among_classifiers
-from clindesk.report.sections.conclusion import conclusion
+from clindesk.report.sections.conclusion import conclusion, elsewhere
 from clindesk.report.sections.gains.added import added_section
 from clindesk.report.sections.prognosis.follow_up import median_text
 from clindesk.report.sections.ratios import ratios_section
+from clindesk.report.sections.subgroups import subgroups_section
+from clindesk.report.sections.usefulness.calibration import calibration_verdict
 from clindesk.text import tr
 
 
@@ -31,17 +34,24 @@ def results_section(assessment: Assessment, external: Sequence[Section]) -> Sect
     """Where the summary advises against the model, or doubts it, so does this, in its words."""
     sound = recommended(assessment) and not flaws(assessment)
     asked = [ratios_section(assessment)] if assessment.reporting.ratios else []
-    paragraphs = (
-        joined(*_patients(assessment)),
-        joined(*(_discrimination(assessment) if sound else conclusion(assessment))),
-        joined(*(_usefulness(assessment) if sound else ())),
-        *(joined(*_gist(section)) for section in asked),
-        joined(
-            *(one.text for one in added_section(assessment).blocks if isinstance(one, Paragraph))
+    added = (one.text for one in added_section(assessment).blocks if isinstance(one, Paragraph))
+    divided = [subgroups_section(assessment)] if sound else []
+    parts = {
+        tr("Patients"): joined(*_patients(assessment)),
+        tr("Performance"): joined(
+            *(
+                (*_discrimination(assessment), *_usefulness(assessment))
+                if sound
+                else conclusion(assessment)
+            )
         ),
-        *(joined(f"{section.title}.", *_gist(section)) for section in external),
-    )
-    blocks = tuple(Paragraph(text) for text in paragraphs if text)
+        tr("Subgroups and centres"): joined(
+            *(elsewhere(assessment) if sound else ()), *(t for one in divided for t in _gist(one))
+        ),
+        **{section.title: joined(*_gist(section)) for section in (*asked, *external)},
+        tr("Added value"): joined(*added),
+    }
+    blocks = tuple(under_headings(parts))
     return Section("results", tr("Results"), blocks, draft=True)
 
 
@@ -68,7 +78,7 @@ def _discrimination(assessment: Assessment) -> Iterator[str]:
     name = subject(assessment, result.pick)
     auc = estimate_text("auc", assessment.estimate(assessment.quoted, "auc"))
     if result.selection:
-        aucs = [assessment.estimate(key, "auc").value for key in result.evaluations]
+        aucs = [assessment.auc(key).value for key in result.evaluations]
         low, high = unit_text(min(aucs)), unit_text(max(aucs))
         if low != high:
             yield tr("The classifiers' AUCs ranged from {low} to {high}.", low=low, high=high)
@@ -81,11 +91,13 @@ def _discrimination(assessment: Assessment) -> Iterator[str]:
     else:
         yield tr("In internal validation, {name} had an AUC (95% CI) of {auc}.", name=name, auc=auc)
     if result.target.timing:
-        index = estimate_text("c_index", assessment.estimate(assessment.quoted, "c_index"))
+        index = estimate_text("c_index", assessment.estimate(result.pick, "c_index"))
         yield tr("Harrell's C index was {index}.", index=index)
     yield macro_note(assessment)
     if key := assessment.chance_test:
         yield tr("The permutation test gave {p}.", p=p_phrase(result.permutations[key].p))
+    else:
+        yield tr("No permutation test was run.")
     yield from (against_score(assessment, score) for score in result.plan.roles.existing_scores)
 
 
@@ -98,11 +110,12 @@ def _usefulness(assessment: Assessment) -> Iterator[str]:
         return {metric: estimate_text(metric, of(metric)) for metric in metrics}
 
     yield tr(
-        "For {target}, the calibration slope was {calibration_slope}, the intercept "
-        "{calibration_intercept} and the Brier score {brier}.",
+        "For {target}, the ratio of observed to expected cases was {observed_expected}, the "
+        "calibration slope {calibration_slope} and the Brier score {brier}.",
         target=assessment.target.label,
-        **figures(("calibration_slope", "calibration_intercept", "brier")),
+        **figures(("calibration_slope", "observed_expected", "brier")),
     )
+    yield calibration_verdict(subject(assessment, key), verdicts(assessment).calibration)
     yield tr(
         "At a risk threshold of {risk}, sensitivity was {sensitivity}, specificity {specificity}, "
         "the positive predictive value {precision} and the negative predictive value {npv}.",
@@ -111,7 +124,7 @@ def _usefulness(assessment: Assessment) -> Iterator[str]:
     )
     if cutoff.optimistic:
         yield tr("It was picked on the test predictions, which is optimistic.")
-    if span := decision_curve(predictions, worth_weighing(predictions)).clear_range:
+    if span := verdicts(assessment).benefit.clear_range:
         low, high = map(threshold_text, span)
         yield tr(
             "Net benefit clearly exceeded that of treating all or no patients at thresholds from "

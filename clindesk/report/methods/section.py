@@ -13,6 +13,7 @@ from clindesk.report.estimates import metric_name
 from clindesk.report.figures.search import setting_text
 from clindesk.report.methods import procedure
 from clindesk.report.methods.command import command
+from clindesk.report.methods.paragraphs import paragraphs, under_headings
 from clindesk.report.phrases import joined, scheme_text, score_text
 from clindesk.report.sections.gains.added import added_method
 from clindesk.report.sections.ratios.notes import ratios_method
@@ -24,8 +25,8 @@ _MOST_NAMED = 60  # columns
 
 
 def methods_section(assessment: Assessment, run: Run) -> Section:
-    paragraphs = (*procedure.paragraphs(assessment), _on_request(assessment))
-    blocks = (*map(Paragraph, filter(None, paragraphs)), *_reading(run), *_repeating(run))
+    told = under_headings(procedure.parts(assessment, _on_request(assessment)))
+    blocks = (*_reading(run), *told, *_repeating(run))
     return Section("methods", tr("Methods"), blocks)
 
 
@@ -38,7 +39,7 @@ def _reading(run: Run) -> Iterator[Block]:
     yield Heading(tr("How the file was read and cleaned"))
     steps = steps_on_paper(run.recipe, run.result.table, run.result.plan.roles.group)
     unchanged = "" if steps else tr("No cleaning steps were applied.")
-    yield Paragraph(joined(*assumptions(run.result.table), unchanged))
+    yield from paragraphs(joined(*assumptions(run.result.table), unchanged))
     if steps:
         yield Bullets(steps)
 

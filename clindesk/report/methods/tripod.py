@@ -84,7 +84,7 @@ def _methods(assessment: Assessment, run: Run) -> Iterator[Item]:
             columns=listing(map(quoted, assessment.reporting.subgroups)),
         )
     else:
-        fairness = tr("Not assessed: no subgroups were chosen.")
+        fairness = tr("Not assessed in this run: no subgroups were chosen.")
     yield "14", tr("Fairness"), fairness, ("subgroups",)
     output = tr("Each model gives a risk of {target}.", target=result.target.label)
     yield "15", tr("Model output"), joined(output, calling_rule(assessment)), ("threshold",)
@@ -100,7 +100,7 @@ def _results(assessment: Assessment, sections: Collection[str]) -> Iterator[Item
     if result.target.timing and result.target.follow_up:
         flow = joined(flow, follow_up_text(result.target.follow_up, result.target.timing))
     yield "20a", tr("Participant flow"), flow, ("patients", "follow_up")
-    described = tr("Predictors are summarised by outcome, with their missing values.")
+    described = tr("Table 1 describes the patients, and counts the missing values.")
     yield "20b", tr("Characteristics"), described, ("patients",)
     counted = tr(
         "{size}; the outcome was {classes}.", size=size_text(result), classes=class_sizes(result)
@@ -111,10 +111,12 @@ def _results(assessment: Assessment, sections: Collection[str]) -> Iterator[Item
     yield "21", tr("Patients and events"), counted, ("patients",)
     yield "22", tr("Model specification"), *_specification(assessment, sections)
     score = tr("The estimate for new patients is {score}.", score=quoted_score(assessment))
-    elsewhere = "" if "external" in sections else tr("There was no external validation.")
+    elsewhere = (
+        "" if "external" in sections else tr("This study file holds no external validation.")
+    )
     pages = ("summary", "overview", "measures", "subgroups", "drift", "external")
     yield "23a", tr("Performance"), joined(score, elsewhere), pages
-    if found := centres_of(assessment, assessment.quoted):
+    if found := centres_of(assessment, result.pick):
         yield "23b", tr("Differences between centres"), expectation(found), ("centres",)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from clindesk.engine.checks.after import beats_chance, flaws, standing_flaws
+from clindesk.engine.checks.verdicts import Verdicts, verdicts
 from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
 from clindesk.engine.results.centres import centres_of
 from clindesk.engine.results.drift import drift
@@ -117,23 +118,19 @@ def _sound(assessment: Assessment) -> Iterator[str]:
     result, target = assessment.result, assessment.target
     auc = assessment.estimate(assessment.quoted, "auc")
     if target.is_multiclass:
-        lead = mark(
-            "Recommended model: {name}. On average over the classes of {outcome}, it tells each "
-            "from the rest {well} ({auc})."
+        telling = mark(
+            "On average over the classes of {outcome}, it tells each from the rest {well} ({auc})."
         )
     else:
-        lead = mark(
-            "Recommended model: {name}. It tells patients with {target} from the others {well} "
-            "({auc})."
-        )
-    yield tr(
-        lead,
-        name=subject(assessment, result.pick),
-        target=target.label,
-        outcome=quoted(target.column),
-        well=tr(next(well for least, well in _GRADES if round(auc.value, 2) >= least)),
-        auc=quoted_score(assessment),
-    )
+        telling = mark("It tells patients with {target} from the others {well} ({auc}).")
+    well = tr(next(well for least, well in _GRADES if round(auc.value, 2) >= least))
+    named = {"target": target.label, "outcome": quoted(target.column)}
+    telling = tr(telling, well=well, auc=quoted_score(assessment), **named)
+    name = subject(assessment, result.pick)
+    if reservation := _reservation(verdicts(assessment)):
+        yield joined(tr("Best model tried: {name}.", name=name), telling, reservation)
+    else:
+        yield joined(tr("Recommended model: {name}.", name=name), telling)
     if auc.high - auc.low > _WIDE:
         yield tr(
             "With so few patients this is uncertain: the AUC could be as low as {low}, where "
@@ -148,15 +145,23 @@ def _sound(assessment: Assessment) -> Iterator[str]:
         )
     if result.plan.metric != "auc":
         yield tr("Expect {score}.", score=quoted_score(assessment, result.plan.metric))
-    yield from _elsewhere(assessment)
+    yield from elsewhere(assessment)
     yield _in_practice(assessment, result.pick)
     yield from _against_chance(assessment)
 
 
-def _elsewhere(assessment: Assessment) -> Iterator[str]:
-    if (centres := centres_of(assessment, assessment.quoted)) and centres.unseen:
+def _reservation(judged: Verdicts) -> str:
+    """Why a model that beats chance is still not called recommended. Empty if it is."""
+    if not judged.is_useful:
+        return tr("It has not been shown to improve decisions.")
+    return tr("Its risks need correcting before use.") if judged.calibration.is_poor else ""
+
+
+def elsewhere(assessment: Assessment) -> Iterator[str]:
+    """What to expect of the pick in another centre, or at a later time."""
+    if (centres := centres_of(assessment, assessment.result.pick)) and centres.unseen:
         yield joined(expectation(centres), risks_verdict(centres))
-    if changes := drift(assessment, assessment.quoted):
+    if changes := drift(assessment, assessment.result.pick):
         yield rate_change(changes)
 
 

@@ -75,11 +75,10 @@ def caution(assessment: Assessment, finding: Finding) -> Caution:
     return Caution(framed(finding.text()), finding.severity, framed(finding.on_paper()))
 
 
-def findings_section(assessment: Assessment, page_one: Section | None = None) -> Section:
-    """The findings, less any that `page_one` has given, and the user's answers."""
-    cautions = (caution(assessment, finding) for finding in findings(assessment))
-    blocks: list[Block] = [one for one in cautions if not (page_one and one in page_one.blocks)]
-    if not blocks and page_one is None:
+def findings_section(assessment: Assessment) -> Section:
+    """All the findings, and the user's answers."""
+    blocks: list[Block] = [caution(assessment, finding) for finding in findings(assessment)]
+    if not blocks:
         blocks.append(Paragraph(tr("The checks on the table and the results found nothing.")))
     blocks.append(
         Grid(
@@ -95,7 +94,7 @@ def findings_section(assessment: Assessment, page_one: Section | None = None) ->
     )
     return Section(
         "findings",
-        tr("Findings of the checks") if page_one is None else tr("Further cautions"),
+        tr("Findings of the checks"),
         tuple(blocks),
     )
 

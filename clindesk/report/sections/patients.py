@@ -9,39 +9,27 @@ import numpy as np
 from clindesk.engine.data.small_counts import WITHHELD, small_counts_note
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.characteristics import Characteristic, Groups
+from clindesk.engine.results.described import described_columns
 from clindesk.engine.results.result import Result
 from clindesk.report.blocks import Grid, Section
 from clindesk.report.estimates import rows_text, rows_word, share_text
 from clindesk.report.figures.flow import flow_diagram
 from clindesk.report.phrases import joined
-from clindesk.tables.table import Column
 from clindesk.text import listing, number, p_value, quoted_list, span, tr, trn
 from clindesk.text.spread import beside_spread
 
-_ALL_SHOWN = 40  # predictors
-_FIRST_SHOWN = 15  # when there are more
-MOST_DESCRIBED = 200  # when every one is asked for
-
 
 def patients_section(assessment: Assessment, whole: bool = False) -> Section:
-    """Of very many predictors, only the first are described, unless `whole`."""
+    """Of very many predictors, only the main ones are described, unless `whole`."""
     blocks = (flow_diagram(assessment.result), _table_one(assessment, whole))
     return Section("patients", tr("The patients"), blocks)
 
 
-def described_columns(result: Result, groups: Groups, most: int) -> list[Column]:
-    """The predictors and existing scores, and the outcome unless it makes the groups."""
-    roles = result.plan.roles
-    scores = (existing.column for existing in roles.existing_scores)
-    columns = map(result.table.column, (*roles.predictors[:most], *scores, roles.outcome))
-    return [column for column in dict.fromkeys(columns) if column is not groups.column]
-
-
 def _table_one(assessment: Assessment, whole: bool) -> Grid:
     result, wanted = assessment.result, assessment.reporting.table_one
-    groups, count = Groups(result, wanted), len(result.plan.roles.predictors)
-    shown = min(count, MOST_DESCRIBED if whole or count <= _ALL_SHOWN else _FIRST_SHOWN)
-    found = [groups.describe(column) for column in described_columns(result, groups, shown)]
+    groups, predictors = Groups(result, wanted), result.plan.roles.predictors
+    columns = described_columns(assessment, groups, whole)
+    found = [groups.describe(column) for column in columns]
     by_patient = result.dataset.grouped and groups.counts_patients
 
     def size(n: int) -> str:
@@ -49,17 +37,23 @@ def _table_one(assessment: Assessment, whole: bool) -> Grid:
 
     names = (tr("All"), *groups.names)
     heads = (f"{name}\n{size(n)}" for name, n in zip(names, groups.sizes, strict=True))
-    header = ("", *heads, tr("Missing"), tr("SMD"), *["p"] * wanted.p_values)
-    first = tr("These are the first {shown} of {count} predictors.", shown=shown, count=count)
+    compared = (tr("SMD"), *["p"] * wanted.p_values) if groups.names else ()
+    header = ("", *heads, tr("Missing"), *compared)
+    shown = len({column.name for column in (*columns, groups.column) if column} & {*predictors})
+    some = tr(
+        "These are the {shown} of {count} predictors that matter most.",
+        shown=shown,
+        count=len(predictors),
+    )
+    title = tr("Patients") if by_patient else rows_word(result)
+    if groups.column:
+        title = tr("{rows} by “{outcome}”", rows=title, outcome=groups.column.shown_name)
+    cut_short = shown < len(predictors) and not wanted.columns
     return Grid(
-        tr(
-            "{rows} by “{outcome}”",
-            rows=tr("Patients") if by_patient else rows_word(result),
-            outcome=groups.column.shown_name,
-        ),
+        title,
         header,
         tuple(row[: len(header)] for each in found for row in _rows(each, wanted.means)),
-        joined(*_caption(result, groups, found), first if shown < count else ""),
+        joined(*_caption(result, groups, found), some if cut_short else ""),
     )
 
 
@@ -99,7 +93,7 @@ def _caption(result: Result, groups: Groups, found: list[Characteristic]) -> Ite
         )
     if len(groups.names) > 2:
         yield tr("SMD: the largest standardised mean difference between two of the groups.")
-    else:
+    elif groups.names:
         yield tr("SMD: standardised mean difference, the second group minus the first.")
         if any(len(each.levels) > 1 for each in found):
             yield tr("That of two categories is for the second; that of more has no sign.")

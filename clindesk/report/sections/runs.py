@@ -6,7 +6,8 @@ from clindesk.engine.checks.after import standing_flaws
 from clindesk.engine.checks.recommendation import recommended
 from clindesk.engine.results.assessment import Assessment
 from clindesk.report.blocks import Caution, Grid, Paragraph, Section
-from clindesk.report.estimates import estimate_text
+from clindesk.report.estimates import estimate_text, metric_name
+from clindesk.report.phrases import joined
 from clindesk.report.sections.conclusion import conclusion
 from clindesk.study.study import Run
 from clindesk.text import tr, trn
@@ -41,6 +42,43 @@ def runs_section(runs: Sequence[Run]) -> Section:
     return Section("runs", tr("Runs"), (Paragraph(lead, lead=True), grid, *cautions))
 
 
+def sensitivity_section(runs: Sequence[Run]) -> Section:
+    """The runs that the user has named, side by side whatever their rows. It takes two."""
+    named = [Assessment(run.result, run.reporting) for run in runs if run.reporting.name.strip()]
+    blocks = (side_by_side(named),) if len(named) > 1 else ()
+    return Section("sensitivity", tr("Sensitivity analyses"), blocks)
+
+
+def side_by_side(assessments: Sequence[Assessment], names: Sequence[str] = ()) -> Grid:
+    """A line for each run, under its own name unless `names` are given."""
+    metrics = ("calibration_slope", "observed_expected")
+    rows = tuple(
+        (
+            name,
+            each.name(each.result.pick) + ("" if recommended(each) else " †"),
+            f"{each.target.counts[each.target.positive]}/{len(each.result.dataset)}",
+            str(len(each.result.dataset.predictors)),
+            estimate_text("auc", each.auc(each.result.pick)),
+            *(estimate_text(one, each.estimate(each.result.pick, one)) for one in metrics),
+        )
+        for name, each in zip(
+            names or [a.reporting.name for a in assessments], assessments, strict=True
+        )
+    )
+    header = (
+        "",
+        tr("Model"),
+        tr("Cases/rows"),
+        tr("Predictors"),
+        *map(metric_name, ("auc", *metrics)),
+    )
+    caption = tr(
+        "Each run is judged on its own patients, with 95% CIs, so the differences are not tested."
+    )
+    unfit = "" if all(map(recommended, assessments)) else tr("† Not fit for use.")
+    return Grid(tr("The runs side by side"), header, rows, joined(caption, unfit), text_columns=2)
+
+
 def _row(number: int, assessment: Assessment) -> tuple[str, ...]:
     result = assessment.result
     plan, splits = result.plan, result.splits
@@ -52,7 +90,7 @@ def _row(number: int, assessment: Assessment) -> tuple[str, ...]:
         tr(plan.search.name) if plan.search.tunes else "",
     )
     return (
-        f"{number} ({result.date})",
+        " ".join(filter(None, (str(number), assessment.reporting.name, f"({result.date})"))),
         f"{plan.roles.outcome} = {plan.roles.positive}",
         ", ".join(filter(None, scheme)),
         assessment.name(result.pick) if recommended(assessment) else "–",

@@ -70,7 +70,7 @@ def first_page(assessment: Assessment, more: Sequence[Block]) -> Section:
         *_others(len(found) - shown, len(found)),
         *closing,
     )
-    return Section("summary", tr("Summary"), blocks)
+    return Section("summary", tr("Summary"), blocks, model=own.result.pick)
 
 
 def _letters(blocks: Sequence[Block]) -> int:

@@ -6,13 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from clindesk.engine.applying.applied import Validated
+from clindesk.engine.checks.verdicts import WANTED_WIDTHS, width
 from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.metrics.comparisons import Comparison, compare, holm
 from clindesk.engine.metrics.estimates import Estimate, estimate
 from clindesk.engine.metrics.groups.subgroups import subset
-
-# Of the 95% interval; for O/E, as a share of the ratio itself.
-WANTED_WIDTHS = {"auc": 0.1, "observed_expected": 0.2, "calibration_slope": 0.3}
 
 
 @dataclass(frozen=True)
@@ -39,12 +37,8 @@ class Precision:
 
 
 def precisions(validated: Validated) -> list[Precision]:
-    def width(metric: str) -> float:
-        found = validated.estimates[metric]
-        size = found.value if metric == "observed_expected" else 1
-        return (found.high - found.low) / size if size else math.nan
-
-    return [Precision(m, width(m), validated.applied.cohort.patients) for m in WANTED_WIDTHS]
+    found, patients = validated.estimates, validated.applied.cohort.patients
+    return [Precision(metric, width(metric, found[metric]), patients) for metric in WANTED_WIDTHS]
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from clindesk.engine.applying.applied import Validated
 from clindesk.engine.applying.validation.adequacy import (
-    WANTED_WIDTHS,
     ScoreTrial,
     precisions,
     score_trials,
 )
+from clindesk.engine.checks.verdicts import WANTED_WIDTHS
 from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.results.assessment import SIGNIFICANCE
 from clindesk.findings.about_applying import ABSENT_CLASS

@@ -11,7 +11,9 @@ from clindesk.text import tr
 
 
 def series_against_rest(assessment: Assessment, key: str) -> Series:
-    return Series(assessment.name(key), style_of(assessment, key), assessment.against_rest(key))
+    auc = None if assessment.target.is_multiclass else assessment.auc(key)
+    name, style = assessment.name(key), style_of(assessment, key)
+    return Series(name, style, assessment.against_rest(key), auc)
 
 
 def curves_section(assessment: Assessment) -> Section:
@@ -21,8 +23,8 @@ def curves_section(assessment: Assessment) -> Section:
     blocks: tuple[Block, ...] = _plots(detected, detected[0].predictions.observed_share)
     if assessment.target.is_multiclass:
         whole = [
-            Series(assessment.name(k), style_of(assessment, k), assessment.predictions(k))
-            for k in result.evaluations
+            series._replace(predictions=assessment.predictions(key), auc=assessment.auc(key))
+            for key, series in zip(result.evaluations, detected, strict=False)
         ]
         blocks = (
             Heading(tr("Mean over the classes, each against the rest")),

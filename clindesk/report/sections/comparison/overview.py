@@ -8,13 +8,12 @@ from clindesk.report.estimates import metric_name
 from clindesk.report.figures.comparison import auc_plot
 from clindesk.report.figures.permutation import shuffle_histogram
 from clindesk.report.figures.shapes import Plot
-from clindesk.report.figures.styles import contenders
-from clindesk.report.phrases import calling_rule, joined, macro_note
+from clindesk.report.phrases import calling_rule, joined, macro_note, subject
 from clindesk.report.sections.comparison.curves import curves_section
 from clindesk.report.sections.comparison.measures import cell
 from clindesk.report.sections.comparison.verdicts import among_classifiers
 from clindesk.report.sections.permutation import chance_method
-from clindesk.text import tr
+from clindesk.text import number, span, tr
 
 
 def overview_section(assessment: Assessment, with_aucs: bool = True) -> Section:
@@ -37,14 +36,30 @@ def auc_overview(assessment: Assessment) -> Plot:
         "The AUC is how often a case gets a higher risk than a non-case: 0.5 is chance and 1 is "
         "perfect. Lines are 95% confidence intervals (CI)."
     )
-    return auc_plot(assessment, joined(caption, macro_note(assessment)))
+    return auc_plot(assessment, joined(caption, _chosen_note(assessment), macro_note(assessment)))
+
+
+def _chosen_note(assessment: Assessment) -> str:
+    if not assessment.result.selection:
+        return ""
+    name = subject(assessment, assessment.result.pick)
+    return tr("The AUC of {name} allows for its having been chosen.", name=name)
+
+
+def _auc_cell(assessment: Assessment, key: str) -> str:
+    auc = assessment.auc(key)
+    if key == BASELINE or not assessment.reporting.three_decimals:
+        return cell(key, "auc", auc)
+    value, low, high = (number(each, 3) for each in (auc.value, auc.low, auc.high))
+    return f"{value} ({span(low, high)})"
 
 
 def measures_overview(assessment: Assessment) -> Grid:
+    """The performance table of a paper: a line for each competitor."""
     usual = ("sensitivity", "specificity", "c_index" if assessment.target.timing else "accuracy")
     judged_by = assessment.result.plan.metric
     metrics = (*usual, "brier" if judged_by in ("auc", *usual) else judged_by)
-    note = tr("Brackets hold 95% CIs.")
+    note = joined(tr("Brackets hold 95% CIs."), _chosen_note(assessment))
     if "c_index" in metrics:
         note = joined(
             note,
@@ -59,14 +74,15 @@ def measures_overview(assessment: Assessment) -> Grid:
             ),
         )
     return Grid(
-        "",
-        ("", *map(metric_name, metrics)),
+        tr("Performance"),
+        ("", *map(metric_name, ("auc", *metrics))),
         tuple(
             (
                 assessment.name(key),
+                _auc_cell(assessment, key),
                 *(cell(key, metric, assessment.estimate(key, metric)) for metric in metrics),
             )
-            for key in (*contenders(assessment), BASELINE)
+            for key in (*assessment.result.competitors, BASELINE)
         ),
         joined(calling_rule(assessment), note),
     )

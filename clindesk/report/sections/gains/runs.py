@@ -9,13 +9,13 @@ from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
 from clindesk.report.methods.section import settings_by_name
 from clindesk.report.phrases import joined
 from clindesk.report.sections.gains import parts
+from clindesk.report.sections.runs import side_by_side
 from clindesk.study.study import Run
 from clindesk.text import listing, mark, tr
 
 _MOST_NAMED = 20
-NOT_PAIRED = mark(
-    "Run {n} has other rows, outcomes or folds, so the two cannot be compared patient by patient. "
-    "Run both with the same rows, outcome, validation and seed."
+_NOT_PAIRED = mark(
+    "Run {n} has other rows, outcomes or folds, so the two cannot be compared patient by patient."
 )
 _VERDICTS = {
     "better": mark("This run tells patients apart better than run {n}: {auc}."),
@@ -44,11 +44,15 @@ def two_runs_section(assessment: Assessment, runs: Sequence[Run]) -> Section:
 
 
 def _compared(assessment: Assessment, other: Assessment, number: int) -> Iterator[Block]:
+    before, after = tr("Run {n}", n=number), tr("This run")
     if not are_paired(assessment.result, other.result):
-        yield Caution(tr(NOT_PAIRED, n=number))
+        names = (other.reporting.name or before, assessment.reporting.name or after)
+        yield Paragraph(tr(_NOT_PAIRED, n=number))
+        yield side_by_side((other, assessment), names)
+        if rows := differences(other, assessment):
+            yield Grid(tr("What differs"), ("", *names), rows, text_columns=3)
         return
     gains = run_gains(assessment, other)
-    before, after = tr("Run {n}", n=number), tr("This run")
     lead = tr(_VERDICTS[gains.verdict], n=number, auc=parts.auc_phrase(gains))
     yield Paragraph(lead, lead=True)
     if standing_flaws(other):
@@ -69,13 +73,14 @@ def _compared(assessment: Assessment, other: Assessment, number: int) -> Iterato
 
 
 def differences(one: Assessment, other: Assessment) -> tuple[tuple[str, str, str], ...]:
-    """Of two paired runs: a topic, and what each has there."""
+    """A topic, and what each run has there."""
     first, second = (each.result.plan.roles.predictors for each in (one, other))
     only = (
         listing((name for name in own if name not in theirs), _MOST_NAMED) or "–"
         for own, theirs in ((first, second), (second, first))
     )
-    changed = listing(changed_predictors(one.result, other.result), _MOST_NAMED)
+    paired = are_paired(one.result, other.result)
+    changed = listing(changed_predictors(one.result, other.result) if paired else (), _MOST_NAMED)
     rows = [
         (tr("Predictors in this one only"), next(only), next(only)),
         (tr("Predictors with other values or another form"), "–", changed or "–"),

@@ -14,7 +14,7 @@ from clindesk.engine.metrics.groups.by_centre import (
 )
 from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.results.assessment import Assessment
-from clindesk.engine.results.centres import centres_of, described
+from clindesk.engine.results.centres import centres_of
 from clindesk.report.blocks import Block, Grid, Paragraph, Section
 from clindesk.report.estimates import (
     estimate_text,
@@ -25,7 +25,7 @@ from clindesk.report.estimates import (
 )
 from clindesk.report.figures.shapes import Axis, Plot, Points, Rule, Style
 from clindesk.report.figures.styles import style_of, whiskers
-from clindesk.report.phrases import case_note, joined, subject
+from clindesk.report.phrases import case_note, joined
 from clindesk.report.sections.findings import unreliable
 from clindesk.text import listing, mark, quoted, tr, trn
 
@@ -41,14 +41,13 @@ _READING = {
 
 def centres_section(assessment: Assessment, brief: bool = False) -> Section:
     """Empty without a centre column. If `brief`, centres that were not left out are not drawn."""
-    title, key = tr("Will it work in another hospital?"), described(assessment)
+    title, key = tr("Will it work in another hospital?"), assessment.focus
     if (found := centres_of(assessment, key)) is None:
         return Section("centres", title, ())
     lead, *rest = centre_blocks(found, style_of(assessment, assessment.focus))
     if brief and not found.unseen:
         rest = [block for block in rest if isinstance(block, Grid)]
-    about = tr("These figures are for {name}.", name=subject(assessment, key))
-    note = Paragraph(joined(about, case_note(assessment)), small=True)
+    note = Paragraph(case_note(assessment), small=True)
     return Section("centres", title, (lead, *unreliable(assessment), *rest, note))
 
 

@@ -1,14 +1,7 @@
 """Are the risks right?"""
 
-import math
-
-import numpy as np
-
-from clindesk.engine.metrics.curves import (
-    IntervalCurve,
-    calibration_points,
-)
-from clindesk.engine.metrics.estimates import Estimate, Performance
+from clindesk.engine.checks.verdicts import Calibration, Risks, verdicts
+from clindesk.engine.metrics.estimates import Performance
 from clindesk.engine.results.assessment import Assessment
 from clindesk.report.blocks import Section
 from clindesk.report.estimates import estimate_text, value_text
@@ -29,64 +22,56 @@ from clindesk.report.sections.comparison.curves import series_against_rest
 from clindesk.report.sections.usefulness.parts import JudgedPlot, measures_grid, opening
 from clindesk.text import mark, percent, tr
 
-_STRAY = 0.05  # from a group's interval to its mean risk: slope and intercept can miss a bend
 _MEASURES = ("observed_expected", "calibration_intercept", "calibration_slope", "brier")
+_SENTENCES = {
+    Risks.UNDEFINED: mark(
+        "The calibration of {name} cannot be judged: the risks of cases and non-cases do not "
+        "overlap, or do not vary."
+    ),
+    Risks.UNRELATED: mark("The risks from {name} bear no clear relation to what happened."),
+    Risks.TOO_EXTREME: mark(
+        "The risks from {name} are too extreme: the high too high, the low too low."
+    ),
+    Risks.TOO_TIMID: mark(
+        "The risks from {name} are too timid: they stay too close to the average."
+    ),
+    Risks.TOO_HIGH: mark("The risks from {name} are too high on average."),
+    Risks.TOO_LOW: mark("The risks from {name} are too low on average."),
+    Risks.UNEVEN: mark(
+        "The risks from {name} are right on average, but not at every level: of those given "
+        "about {risk}, {observed} were cases."
+    ),
+    Risks.TOO_FEW: mark("These data are too few to tell whether the risks from {name} are right."),
+    Risks.NO_CLEAR_ERROR: mark(
+        "The risks from {name} show no clear error, though these data are too few to rule one out."
+    ),
+    Risks.RIGHT: mark("The risks from {name} agree with what happened."),
+}
 
 
-def calibration_verdict(
-    name: str, slope: Estimate, intercept: Estimate, groups: IntervalCurve
-) -> str:
-    strays = np.maximum(groups.low - groups.x, groups.x - groups.high)
-    worst = strays.argmax()
-    if math.isnan(slope.value):
-        sentence = mark(
-            "The calibration of {name} cannot be judged: the risks of cases and non-cases do not "
-            "overlap, or do not vary."
-        )
-    elif slope.low <= 0 and slope.high < 1:
-        sentence = mark("The risks from {name} bear no clear relation to what happened.")
-    elif slope.high < 1:
-        sentence = mark(
-            "The risks from {name} are too extreme: the high too high, the low too low."
-        )
-    elif slope.low > 1:
-        sentence = mark("The risks from {name} are too timid: they stay too close to the average.")
-    elif intercept.high < 0:
-        sentence = mark("The risks from {name} are too high on average.")
-    elif intercept.low > 0:
-        sentence = mark("The risks from {name} are too low on average.")
-    elif strays[worst] > _STRAY:
-        sentence = mark(
-            "The risks from {name} are right on average, but not at every level: of those given "
-            "about {risk}, {observed} were cases."
-        )
-    elif slope.low < 0.5 or slope.high > 2:
-        sentence = mark("These data are too few to tell whether the risks from {name} are right.")
-    else:
-        sentence = mark(
-            "Overall, the risks from {name} agree with what happened, as far as these data show."
-        )
-    return tr(sentence, name=name, risk=percent(groups.x[worst]), observed=percent(groups.y[worst]))
+def calibration_verdict(name: str, found: Calibration) -> str:
+    """One sentence. `name` is the model's, as it stands inside one."""
+    risk, observed = (percent(at[found.strays.argmax()]) for at in (found.groups.x, found.groups.y))
+    return capitalised(tr(_SENTENCES[found.verdict], name=name, risk=risk, observed=observed))
 
 
 def judge_series(series: Series, name: str) -> JudgedPlot:
     """The calibration of any predictions. `name` is the model's, inside a sentence."""
-    of = Performance.at(series.predictions, 1.0).estimate  # none of these uses the threshold
-    slope, groups = of("calibration_slope"), calibration_points(series.predictions)
+    found = Calibration.of(series.predictions)
     figures = tr(
         "Observed/expected {ratio}; slope {slope}.",
-        ratio=estimate_text("observed_expected", of("observed_expected")),
-        slope=estimate_text("calibration_slope", slope),
+        ratio=estimate_text("observed_expected", found.ratio),
+        slope=estimate_text("calibration_slope", found.slope),
     )
-    return JudgedPlot(
-        calibration_plot(series, groups, figures),
-        capitalised(calibration_verdict(name, slope, of("calibration_intercept"), groups)),
-    )
+    plot = calibration_plot(series, found.groups, figures)
+    return JudgedPlot(plot, calibration_verdict(name, found))
 
 
 def judge_calibration(assessment: Assessment, key: str) -> JudgedPlot:
     """A competitor's calibration curve, and what it comes to."""
-    return judge_series(series_against_rest(assessment, key), subject(assessment, key))
+    name = subject(assessment, key)
+    plot = judge_series(series_against_rest(assessment, key), name).plot
+    return JudgedPlot(plot, calibration_verdict(name, verdicts(assessment, key).calibration))
 
 
 def calibration_section(assessment: Assessment) -> Section:

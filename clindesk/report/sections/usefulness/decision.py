@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from clindesk.engine.checks.verdicts import net_benefit
 from clindesk.engine.metrics.curves import (
     DecisionCurve,
-    decision_curve,
-    worth_weighing,
 )
 from clindesk.engine.results.assessment import Assessment
 from clindesk.report.blocks import Paragraph, Section
@@ -41,7 +40,7 @@ def _verdict(name: str, curve: DecisionCurve) -> str:
 
 def judge_series(series: Series, name: str, others: Sequence[Series] = ()) -> JudgedPlot:
     """The net benefit of any predictions. `name` is the model's, inside a sentence."""
-    curve = decision_curve(series.predictions, worth_weighing(series.predictions))
+    curve = net_benefit(series.predictions)
     return JudgedPlot(decision_plot(series, curve, others), _verdict(name, curve))
 
 

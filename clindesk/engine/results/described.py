@@ -1,0 +1,50 @@
+"""Which columns Table 1 describes."""
+
+import re
+
+import numpy as np
+
+from clindesk.engine.data.proposals.patients import naming_columns
+from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.characteristics import Groups
+from clindesk.engine.results.reporting import TableOne
+from clindesk.tables.table import Column, folded
+
+_ALL_SHOWN = 40  # predictors
+_MAIN_SHOWN = 20  # when there are more
+_MOST_SHOWN = 200  # when every one is asked for
+_EXPECTED = re.compile(r"(?<![a-z])(age|età|eta|sex|gender|sesso|genere)(?![a-z])", re.IGNORECASE)
+
+
+def can_describe(column: Column) -> bool:
+    return column.kind in ("number", "category")
+
+
+def described_columns(assessment: Assessment, groups: Groups, whole: bool) -> list[Column]:
+    """The user's choice. By default age and sex, the predictors, the scores and the outcome."""
+    table, roles = assessment.result.table, assessment.result.plan.roles
+    names = assessment.reporting.table_one.columns
+    if not names:
+        main = _main_predictors(assessment, whole)
+        expected = [one.name for one in table.columns if _EXPECTED.search(one.name)][:2]
+        scores = (existing.column for existing in roles.existing_scores)
+        names = (*(name for name in expected if name not in main), *main, *scores, roles.outcome)
+    personal = naming_columns(table, roles.group) - {*map(folded, roles.predictors)}
+    columns = (table.column(name) for name in dict.fromkeys(names) if folded(name) not in personal)
+    return [column for column in columns if column is not groups.column and can_describe(column)]
+
+
+def _main_predictors(assessment: Assessment, whole: bool) -> list[str]:
+    """In the table's order. Of too many: those that the model kept, or the strongest of them."""
+    result = assessment.result
+    names = np.array(result.plan.roles.predictors)
+    if len(names) <= (_MOST_SHOWN if whole else _ALL_SHOWN):
+        return names.tolist()
+    if result.evaluations:
+        names = names[result.evaluations[assessment.classifier].final.kept]
+    if len(names) <= _ALL_SHOWN:
+        return names.tolist()
+    by_outcome = Groups(result, TableOne(result.plan.roles.outcome))
+    gaps = [by_outcome.describe(result.table.column(name)).difference for name in names.tolist()]
+    strongest = np.argsort(-np.abs(gaps), kind="stable")[: _MOST_SHOWN if whole else _MAIN_SHOWN]
+    return names[np.sort(strongest)].tolist()
