@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clindesk.engine.regression.design import Design
-from clindesk.engine.regression.inference import JointTest, RegressionFit
+from clindesk.engine.regression.inference import Fit, JointTest
 
 _POINTS = 60
 _RANGE = (0.05, 0.95)  # of the values: beyond it, the ends would be single patients' own
@@ -24,20 +24,18 @@ class RatioCurve:
 
 
 def ratio_curve(
-    design: Design, fit: RegressionFit, kept: np.ndarray, predictor: int, known: np.ndarray
+    design: Design, fit: Fit, kept: np.ndarray, predictor: int, known: np.ndarray
 ) -> RatioCurve:
     """`kept` are the design's terms that `fit` holds, and `known` the predictor's values in it."""
     own = np.flatnonzero(design.source[kept] == predictor)
+    known = known[~np.isnan(known)]
     reference = float(np.median(known))
     low, high = np.quantile(known, _RANGE)
     values = np.union1d(np.linspace(low, high, _POINTS), [reference])
     x = np.full((len(values), len(design.predictors)), np.nan)
     x[:, predictor] = values
-    terms = design.matrix(x)[:, kept[own]]
+    terms = design.matrix(x)[:, kept]
     contrasts = terms - terms[values == reference]
-    variances = np.einsum("ij,jk,ik->i", contrasts, fit.covariance[np.ix_(own, own)], contrasts)
-    reach = fit.quantile * np.sqrt(np.maximum(variances, 0))
-    with np.errstate(over="ignore"):
-        ratios = np.exp((contrasts @ fit.coefficients[own])[:, None] + np.outer(reach, [0, -1, 1]))
+    ratios = np.array([fit.wald(each).ratio() if each.any() else (1, 1, 1) for each in contrasts])
     bend = fit.test(own[1:]) if len(own) > 1 else None
     return RatioCurve(fit.test(own), bend, reference, values, ratios, fit.firth)

@@ -1,15 +1,13 @@
 """A time to an event as a regression's response, and the test of proportional hazards."""
 
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import scipy
 
 from clindesk.engine.data.spread import deviation
-from clindesk.engine.newton import Point
-from clindesk.engine.regression.likelihood import Likelihood, Response, Wording, by_patient
+from clindesk.engine.regression.likelihood import CentreMethod, Likelihood, Point, Response, Wording, by_patient, with_firths_penalty
 from clindesk.engine.survival.cox import PartialLikelihood, RiskSets
 from clindesk.engine.survival.follow_up import EVENT, FollowUp
 from clindesk.engine.survival.incidence import cumulative_hazard, cumulative_incidence
@@ -17,27 +15,39 @@ from clindesk.text import mark
 
 
 class CoxLikelihood(Likelihood):
-    """With `firth`, plus half the log-determinant of the information. Each row counts `weight`."""
+    """Summed over strata. With `firth` it is penalised, and each row counts `weight`."""
 
     def __init__(
-        self, x: np.ndarray, follow_up: FollowUp, firth: bool = False, weight: float = 1.0
+        self, x: np.ndarray, response: "HazardResponse", firth: bool = False, weight: float = 1.0
     ) -> None:
-        self.x, self._firth, self._weight = x, firth, weight
-        self._sets = RiskSets(x, follow_up.time, follow_up.status == EVENT)
+        self.x, self.penalised, self._weight = x, firth, weight
+        time, is_event = response.follow_up.time, response.follow_up.status == EVENT
+        centres = np.zeros(len(x), int) if response.centres is None else response.centres
+        self.rows = np.split(np.argsort(centres, kind="stable"), np.bincount(centres).cumsum()[:-1])
+        self._sets = [RiskSets(x[own], time[own], is_event[own]) for own in self.rows]
+
+    def strata(self, coefficients: np.ndarray) -> list[PartialLikelihood]:
+        return [PartialLikelihood(sets, coefficients) for sets in self._sets]
 
     def at(self, coefficients: np.ndarray) -> Point:
-        plain, weight = PartialLikelihood(self._sets, coefficients), self._weight
-        value, gradient = weight * plain.value, weight * plain.gradient
-        if self._firth:
-            sizes = np.linalg.eigvalsh(plain.information)
-            if sizes[0] <= 1e-12:
-                return Point(coefficients, -math.inf, np.zeros_like(sizes), np.eye(len(sizes)))
-            value += float(np.log(sizes).sum()) / 2
-            gradient += plain.log_determinant_gradient / 2
-        return Point(coefficients, value, gradient, weight * plain.information)
+        parts = self.strata(coefficients)
+        plain = Point(
+            coefficients,
+            sum(part.value for part in parts),
+            np.sum([part.gradient for part in parts], axis=0),
+            np.sum([part.information for part in parts], axis=0),
+        )
+
+        def skew(inverse: np.ndarray) -> np.ndarray:
+            return np.sum([part.log_determinant_gradient(inverse) for part in parts], axis=0)
+
+        return with_firths_penalty(plain, skew, self._weight) if self.penalised else plain
 
     def row_scores(self, coefficients: np.ndarray) -> np.ndarray:
-        return self._weight * PartialLikelihood(self._sets, coefficients).row_scores
+        scores = np.empty(self.x.shape)
+        for own, part in zip(self.rows, self.strata(coefficients), strict=True):
+            scores[own] = part.row_scores
+        return self._weight * scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +55,7 @@ class HazardResponse(Response):
     """Its ratios are hazard ratios over the whole follow-up, cause-specific if events compete."""
 
     follow_up: FollowUp
+    centres: np.ndarray | None = None  # rows: numbered from 0
     wording = Wording(
         mark("Hazard ratios"),
         mark("Hazard ratio"),
@@ -59,13 +70,23 @@ class HazardResponse(Response):
     def take(self, rows: np.ndarray) -> Self:
         return type(self)(self.follow_up[rows])
 
+    def within(self, centres: np.ndarray) -> Self:
+        return replace(self, centres=centres)
+
+    def informative(self, centres: np.ndarray) -> np.ndarray:
+        return np.isin(centres, centres[self.follow_up.status == EVENT])
+
+    @property
+    def centre_method(self) -> CentreMethod | None:
+        return None if self.centres is None else "strata"
+
     def likelihood(self, x: np.ndarray) -> Likelihood:
-        return CoxLikelihood(x, self.follow_up)
+        return CoxLikelihood(x, self)
 
     def firth(self, x: np.ndarray, patients: np.ndarray) -> Likelihood:
         residuals = self.for_imputation() @ [[1], [-1]]
         design_effect = (by_patient(residuals, patients) ** 2).sum() / (residuals**2).sum()
-        return CoxLikelihood(x, self.follow_up, True, 1 / max(design_effect, 1))
+        return CoxLikelihood(x, self, True, 1 / max(design_effect, 1))
 
     def events(self, patients: np.ndarray) -> int:
         return len(np.unique(patients[self.follow_up.status == EVENT]))
@@ -78,19 +99,25 @@ class HazardResponse(Response):
     def proportionality(
         self, x: np.ndarray, coefficients: np.ndarray, source: np.ndarray, patients: np.ndarray
     ) -> "Proportionality":
-        """At the maximum for rows × terms. `source` gives each term's predictor."""
+        """At the maximum for rows × terms. `source` gives each term's effect."""
         scale, is_event = deviation(x, axis=0), self.follow_up.status == EVENT
-        sets = RiskSets((x - x.mean(axis=0)) / scale, self.follow_up.time, is_event)
-        fit = PartialLikelihood(sets, coefficients * scale)
+        likelihood = CoxLikelihood((x - x.mean(axis=0)) / scale, self)
+        fits, whole = likelihood.strata(coefficients * scale), likelihood.at(coefficients * scale)
         curve = cumulative_incidence(FollowUp(self.follow_up.time, is_event.astype(int), 0))
-        when = curve.at(np.nextafter(sets.times, -np.inf))[sets.tie]
-        when -= when.mean()
-        mixed = fit.information_weighted(when)
-        explained = np.linalg.solve(fit.information, mixed)
-        variance = fit.information_weighted(when**2) - mixed @ explained
-        parts = when[:, None] * fit.schoenfeld
-        score = parts.sum(axis=0) - fit.gradient @ explained
-        summed = by_patient(parts, patients[sets.order[sets.events]])
+        whens = [curve.at(np.nextafter(f.sets.times, -np.inf))[f.sets.tie] for f in fits]
+        middle = np.concatenate(whens).mean()
+        timed = [(fit, when - middle) for fit, when in zip(fits, whens, strict=True)]
+        mixed, squared = (
+            np.sum([fit.information_weighted(when**power) for fit, when in timed], axis=0)
+            for power in (1, 2)
+        )
+        explained = np.linalg.solve(whole.information, mixed)
+        variance = squared - mixed @ explained
+        parts = np.concatenate([when[:, None] * fit.schoenfeld for fit, when in timed])
+        score = parts.sum(axis=0) - whole.gradient @ explained
+        strata = zip(likelihood.rows, fits, strict=True)
+        events = np.concatenate([own[fit.sets.order[fit.sets.events]] for own, fit in strata])
+        summed = by_patient(parts, patients[events])
         design_effect = max(float((summed**2).sum() / ((parts**2).sum() or 1)), 1)
 
         def p(terms: np.ndarray) -> float:

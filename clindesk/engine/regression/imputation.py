@@ -1,23 +1,19 @@
-"""Multiple imputation by chained equations, and Rubin's rules. Never used for prediction."""
+"""Multiple imputation by chained equations. Never used for prediction."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
-import scipy
 
 from clindesk.engine.data.spread import deviation
 from clindesk.engine.regression.design import Design
-from clindesk.engine.regression.inference import LogRatio, wald_ratio
-from clindesk.engine.regression.likelihood import maximise
-from clindesk.engine.regression.logistic import LogisticLikelihood
+from clindesk.engine.regression.draws import CategoryDraws, Draws, NumberDraws
+from clindesk.engine.regression.likelihood import by_patient
+from clindesk.engine.regression.logistic import centres_are_small
 
 _WARM_UP, _APART = 10, 2  # rounds of the chain before the first imputation, and between the others
-_SETTLED = 0.01  # a Newton step; the one that is then taken leaves an error of about its square
-DONORS = 5
+_REFIT_AT = 3  # the round by which the first, blind fillings have worn off
 _FEWEST, _MOST = 20, 50  # imputations
-_RIDGE = 1e-5  # for each row; it only keeps collinear terms from failing the fit
-_PRIOR = 0.1  # keeps a rare category's coefficients finite
 
 
 def imputation_count(incomplete_share: float) -> int:
@@ -26,32 +22,105 @@ def imputation_count(incomplete_share: float) -> int:
 
 
 def imputations(
-    design: Design, x: np.ndarray, outcome: np.ndarray, patients: np.ndarray, count: int, seed: int
+    design: Design,
+    x: np.ndarray,
+    outcome: np.ndarray,
+    patients: np.ndarray,
+    count: int,
+    seed: int,
+    centres: np.ndarray | None = None,
 ) -> Iterator[np.ndarray]:
-    """Copies of rows × predictors with the empty cells drawn afresh. `outcome` is rows × columns.
-
-    Numbers are drawn by predictive mean matching, and categories from logistic regressions.
-    """
+    """Copies of rows × predictors with the empty cells drawn afresh. `outcome` is rows × columns."""
     random = np.random.default_rng(seed)
     _, patients = np.unique(patients, return_inverse=True)
-    x = x.copy()
-    gaps = [
-        _Gap(x[:, at], at, patients) for at in np.unique(design.source) if np.isnan(x[:, at]).any()
-    ]
+    x, empty = x.copy(), np.isnan(x)
+    incomplete = np.flatnonzero(empty.any(axis=0) & ~empty.all(axis=0)).tolist()
     outcome = (outcome - outcome.mean(axis=0)) / outcome.std(axis=0)
+    of_centres = _of_centres(design, x, outcome, patients, centres)
+    gaps = [_Gap(x[:, at], at, patients) for at in incomplete]
+    gaps = [gap for gap in gaps if len(gap.empty)]
     for gap in gaps:
         gap.fill(random.choice(gap.values, len(gap.empty)))
-    for rounds in [_WARM_UP, *[_APART] * (count - 1)]:
-        for gap in gaps * (rounds if len(gaps) > 1 else 1):
-            others = design.matrix(x)[:, design.source != gap.predictor]
-            others -= others.mean(axis=0)
-            spread = deviation(others, axis=0)
-            known = np.column_stack([others / np.where(spread > 0, spread, 1), outcome])
+    features = _Features(design, x, outcome, of_centres)
+    draws: list[Draws] = [
+        (CategoryDraws if design.predictors[gap.predictor].levels else NumberDraws)(
+            features.values, features.others(gap.predictor), gap.known, gap.values
+        )
+        for gap in gaps
+    ]
+    warm_up, apart = (_WARM_UP, _APART) if len(gaps) > 1 else (1, 1)
+    for turn in range(warm_up + apart * (count - 1)):
+        for gap, each in zip(gaps, draws, strict=True):
+            if turn in (0, _REFIT_AT):
+                each.refit()
             # A Bayesian bootstrap of patients carries the doubt about each equation itself.
-            weights = random.exponential(size=patients.max() + 1)[patients[gap.known]]
-            draw = _draw_categories if design.predictors[gap.predictor].levels else _match_numbers
-            gap.fill(draw(known[gap.known], gap.values, weights, known[gap.empty], random))
-        yield x.copy()
+            weights = random.standard_exponential(patients.max() + 1, np.float32)[patients]
+            gap.fill(each.draw(gap.empty, weights, random))
+            features.renew(gap.cells)
+        if turn + 1 >= warm_up and (turn + 1 - warm_up) % apart == 0:
+            yield x.copy()
+
+
+class _Features:
+    """What predicts an empty cell, standardised: the terms, the outcome, the centre, and a 1.
+
+    Where predictors interact, the outcome goes with one of them differently at each value of the
+    other, so the outcome's products with their terms are there too.
+    """
+
+    def __init__(
+        self, design: Design, x: np.ndarray, outcome: np.ndarray, of_centres: np.ndarray
+    ) -> None:
+        self._design, self._x, self._outcome = design, x, outcome
+        self._interacting = np.flatnonzero(np.isin(design.source, design.interactions))
+        changing = self._changing(np.arange(len(x)))
+        every = np.column_stack([changing, outcome, of_centres])
+        spread = deviation(every, axis=0)
+        centre, scale = every.mean(axis=0), np.where(np.ptp(every, axis=0) > 0, spread, np.inf)
+        self._centre, self._scale = centre[: changing.shape[1]], scale[: changing.shape[1]]
+        self.values = np.column_stack([(every - centre) / scale, np.ones(len(x))]).astype("f4")
+
+    def _changing(self, rows: np.ndarray) -> np.ndarray:
+        terms = self._design.matrix(self._x[rows])
+        if not len(self._interacting):
+            return terms
+        products = (terms[:, self._interacting] * own[:, None] for own in self._outcome[rows].T)
+        return np.column_stack([terms, *products])
+
+    def renew(self, rows: np.ndarray) -> None:
+        self.values[rows, : len(self._scale)] = (self._changing(rows) - self._centre) / self._scale
+
+    def others(self, predictor: int) -> np.ndarray:
+        """The positions of the features that are not made from that predictor."""
+        own = self._design.involving(predictor)
+        own = np.append(own, np.tile(own[self._interacting], self._outcome.shape[1]))
+        return np.delete(np.arange(self.values.shape[1]), np.flatnonzero(own))
+
+
+def _of_centres(
+    design: Design,
+    x: np.ndarray,
+    outcome: np.ndarray,
+    patients: np.ndarray,
+    centres: np.ndarray | None,
+) -> np.ndarray:
+    """Rows × columns: a flag for each centre or, if they are small, its other patients' means."""
+    if centres is None:
+        return np.empty((len(x), 0))
+    centres = np.unique(centres, return_inverse=True)[1]
+    if not centres_are_small(centres):
+        return np.asarray(centres[:, None] == np.arange(1, centres.max() + 1))
+    main = np.flatnonzero(design.source < len(design.predictors))
+    seen = ~np.isnan(x[:, design.source[main]])
+    values = np.column_stack([design.matrix(x)[:, main], outcome])
+    seen = np.column_stack([seen, np.ones(outcome.shape)])
+    visits = np.unique(patients * len(x) + centres, return_inverse=True)[1]
+
+    def among_others(own: np.ndarray) -> np.ndarray:
+        return np.asarray(by_patient(own, centres)[centres] - by_patient(own, visits)[visits])
+
+    means = among_others(seen * (values - np.average(values, 0, seen))) / (among_others(seen) + 1)
+    return np.asarray(means[:, np.append(~seen.all(axis=0)[: len(main)], [True] * len(outcome.T))])
 
 
 class _Gap:
@@ -70,72 +139,11 @@ class _Gap:
         units = patients if constant else np.arange(len(column))
         if constant:
             column[:] = own[patients]
-        self._cells, filled = np.flatnonzero(np.isnan(column)), np.flatnonzero(~np.isnan(column))
-        _, first, self._unit = np.unique(units[self._cells], return_index=True, return_inverse=True)
-        self.empty = self._cells[first]
+        self.cells, filled = np.flatnonzero(np.isnan(column)), np.flatnonzero(~np.isnan(column))
+        _, first, self._unit = np.unique(units[self.cells], return_index=True, return_inverse=True)
+        self.empty = self.cells[first]
         self.known = filled[np.unique(units[filled], return_index=True)[1]]
         self.values = column[self.known]
 
     def fill(self, drawn: np.ndarray) -> None:
-        self._column[self._cells] = drawn[self._unit]
-
-
-def _match_numbers(
-    x: np.ndarray,
-    values: np.ndarray,
-    weights: np.ndarray,
-    wanted: np.ndarray,
-    random: np.random.Generator,
-) -> np.ndarray:
-    """For each row of `wanted`, the value of a row of `x` whose predicted value is near its own."""
-    x, wanted = (np.column_stack([rows, np.ones(len(rows))]) for rows in (x, wanted))
-    centred = values - values.mean()
-
-    def coefficients(weighted: np.ndarray) -> np.ndarray:
-        ridge = _RIDGE * len(x) * np.eye(x.shape[1])
-        return np.linalg.solve(weighted.T @ x + ridge, centred @ weighted)
-
-    # Rows with equal predictions are common, so the donors are a fresh sample of them.
-    predicted = x @ coefficients(x)
-    order = np.lexsort((random.random(len(x)), predicted))
-    predicted, aims = predicted[order], wanted @ coefficients(x * weights[:, None])
-    nearest = np.searchsorted(predicted, aims)
-    reach = min(DONORS, len(x))
-    first = np.clip(nearest - (reach + random.integers(2, size=len(aims))) // 2, 0, len(x) - reach)
-    matched = predicted[first + random.integers(reach, size=len(aims))]
-    tied = (np.searchsorted(predicted, matched, side) for side in ("left", "right"))
-    totals = np.append(0, weights[order].cumsum())
-    donors = np.searchsorted(totals, random.uniform(*(totals[end] for end in tied)), "right") - 1
-    return values[order[donors]]
-
-
-def _draw_categories(
-    x: np.ndarray,
-    values: np.ndarray,
-    weights: np.ndarray,
-    wanted: np.ndarray,
-    random: np.random.Generator,
-) -> np.ndarray:
-    """Each category in turn against those that are rarer."""
-    levels, counts = np.unique(values, return_counts=True)
-    *commoner, rarest = levels[np.argsort(-counts, kind="stable")]
-    drawn, open_rows = np.full(len(wanted), rarest), np.ones(len(wanted), bool)
-    for level in commoner:
-        fitted = maximise(LogisticLikelihood(x, values == level, weights, _PRIOR), settled=_SETTLED)
-        assert fitted is not None
-        risks = scipy.special.expit(wanted @ fitted.coefficients[:-1] + fitted.coefficients[-1])
-        chosen = open_rows & (random.random(len(wanted)) < risks)
-        drawn[chosen], open_rows = level, open_rows & ~chosen
-        x, weights, values = (each[values != level] for each in (x, weights, values))
-    return drawn
-
-
-def pool(values: Sequence[float], errors: Sequence[float], freedom: float, firth: bool) -> LogRatio:
-    """Rubin's rules, with Barnard and Rubin's degrees of freedom. `freedom` is a full table's."""
-    count, unit = len(values), max(errors)
-    between = (1 + 1 / count) * float(np.var(np.divide(values, unit), ddof=1))
-    total = float(np.mean(np.divide(errors, unit) ** 2)) + between
-    lost = between / total
-    observed = (freedom + 1) / (freedom + 3) * freedom * (1 - lost)
-    pooled_freedom = 1 / (lost**2 / (count - 1) + 1 / observed)
-    return wald_ratio(float(np.mean(values)), unit * math.sqrt(total), pooled_freedom, firth)
+        self._column[self.cells] = drawn[self._unit]

@@ -1,7 +1,8 @@
 """A fitted regression's coefficients, with their intervals and tests."""
 
 import math
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -10,11 +11,12 @@ import scipy
 
 from clindesk.engine.data.spread import deviation
 from clindesk.engine.metrics.intervals import Z
-from clindesk.engine.newton import Point
-from clindesk.engine.regression.likelihood import Response, by_patient, maximise
+from clindesk.engine.regression.likelihood import SETTLED, Point, Response, by_patient, maximise
 
 _MOST_PROFILE_STEPS = 60
-_PROFILE_TOLERANCE = 1e-6  # in the root of the deviance
+_PROFILE_TOLERANCE = 2e-3  # in the root of the deviance, before a last Newton step
+_PROFILE_SETTLED = 1e-4
+_SETTLED_NEAR = 3e-3  # a last step for an imputed table, which leaves an error of its square
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class LogRatio:
     low: float
     high: float
     p: float
+    error: float  # the standard error
     firth: bool = False  # whether separation called for Firth's method
 
     def ratio(self, step: float = 1.0) -> tuple[float, float, float]:
@@ -38,7 +41,7 @@ class LogRatio:
 class JointTest:
     """Of the hypothesis that several coefficients are all 0."""
 
-    method: Literal["likelihood-ratio", "penalised", "clustered"]
+    method: Literal["likelihood-ratio", "penalised", "clustered", "pooled"]
     statistic: float  # a chi-squared
     freedom: int
     p: float
@@ -47,7 +50,7 @@ class JointTest:
 def wald_ratio(value: float, error: float, freedom: float, firth: bool = False) -> LogRatio:
     """On Student's t; `freedom` may be infinite."""
     reach = _quantile(freedom) * error
-    return LogRatio(value, value - reach, value + reach, _p(value / error, freedom), firth)
+    return LogRatio(value, value - reach, value + reach, _p(value / error, freedom), error, firth)
 
 
 def _quantile(freedom: float) -> float:
@@ -60,24 +63,59 @@ def _p(score: float, freedom: float) -> float:
     return 2 * float(scipy.special.stdtr(freedom, -abs(score)))
 
 
-class RegressionFit:
+def error_of(steps: np.ndarray, covariance: np.ndarray) -> np.ndarray:
+    """The standard error of a weighted sum, whose square a tiny unit would overflow."""
+    unit = np.abs(steps).max()
+    return np.asarray(unit * np.sqrt(np.maximum(covariance @ (steps / unit) @ (steps / unit), 0)))
+
+
+class Fit(ABC):
+    """What ratios are read from. `weights` are for its terms, in their own units."""
+
+    firth: bool
+    scale: np.ndarray  # terms: their standard deviations
+
+    @abstractmethod
+    def wald(self, weights: np.ndarray) -> LogRatio:
+        """That sum of the coefficients, with Wald's interval and test."""
+
+    def contrast(self, weights: np.ndarray) -> LogRatio:
+        """The same, with the best interval and test that this fit has."""
+        return self.wald(weights)
+
+    @abstractmethod
+    def test(self, terms: np.ndarray) -> JointTest:
+        """Of the hypothesis that these terms' coefficients are all 0."""
+
+
+class RegressionFit(Fit):
     """By maximum likelihood, or by Firth's method where that has no finite maximum.
 
-    `x` is rows × terms, of full rank. Errors are clustered if a patient has several rows.
+    `x` is rows × terms, of full rank. Errors are clustered if a patient has several rows. `near`
+    is a fit of another imputation of the same table, whose method and maximum this one starts from.
     """
 
-    def __init__(self, response: Response, x: np.ndarray, patients: np.ndarray) -> None:
-        self._patients, self._scale = patients, deviation(x, axis=0)
-        x = (x - x.mean(axis=0)) / self._scale
-        count = len(np.unique(patients))
-        self.clustered = count < len(patients)
-        self.freedom = count - 1 if self.clustered else math.inf
-        self._likelihood = response.likelihood(x)
-        best = maximise(self._likelihood)
+    def __init__(
+        self,
+        response: Response,
+        x: np.ndarray,
+        patients: np.ndarray,
+        near: "RegressionFit | None" = None,
+    ) -> None:
+        self._response, self._patients, self.scale = response, patients, deviation(x, axis=0)
+        x = (x - x.mean(axis=0)) / self.scale
+        count = np.count_nonzero(np.bincount(patients))
+        self.clustered = bool(count < len(patients))
+        self.freedom = float(count - 1) if self.clustered else math.inf
+        start, settled = (near._best.coefficients, _SETTLED_NEAR) if near else (None, SETTLED)
+        best = None
+        if not (near and near.firth):
+            self._likelihood = response.likelihood(x)
+            best = maximise(self._likelihood, start, settled=settled)
         self.firth = best is None
         if best is None:
             self._likelihood = response.firth(x, patients)
-            best = maximise(self._likelihood)
+            best = maximise(self._likelihood, start, settled=settled)
         if best is None:
             raise np.linalg.LinAlgError("the regression did not converge")
         self._best: Point = best
@@ -85,26 +123,12 @@ class RegressionFit:
     @property
     def coefficients(self) -> np.ndarray:
         """Terms, each in its own units."""
-        return self._best.coefficients[: len(self._scale)] / self._scale
-
-    @property
-    def quantile(self) -> float:
-        """How many standard errors a 95% interval reaches."""
-        return _quantile(self.freedom)
+        return self._best.coefficients[: len(self.scale)] / self.scale
 
     @cached_property
     def covariance(self) -> np.ndarray:
-        """Terms × terms: that of `coefficients`."""
-        return self._standard_covariance / np.outer(self._scale, self._scale)
-
-    @cached_property
-    def errors(self) -> np.ndarray:
-        """Terms: the coefficients' standard errors, whose squares a tiny unit would overflow."""
-        return np.sqrt(np.diag(self._standard_covariance)) / self._scale
-
-    @cached_property
-    def _standard_covariance(self) -> np.ndarray:
-        terms = len(self._scale)
+        """Terms × terms: that of the coefficients for a step of `scale`."""
+        terms = len(self.scale)
         found = self._plain_covariance
         if self.clustered and self.firth:
             found = found * np.sqrt(np.outer(self._design_effects, self._design_effects))
@@ -129,19 +153,35 @@ class RegressionFit:
             return np.ones(len(self._plain_covariance))
         return np.maximum(np.diag(self._sandwich) / np.diag(self._plain_covariance), 1)
 
-    def log_ratio(self, term: int) -> LogRatio:
-        """Wald's interval and test or, under Firth's method, those of the profile likelihood."""
-        value = float(self.coefficients[term])
+    def wald(self, weights: np.ndarray) -> LogRatio:
+        error = float(error_of(weights / self.scale, self.covariance))
+        return wald_ratio(float(weights @ self.coefficients), error, self.freedom, self.firth)
+
+    def contrast(self, weights: np.ndarray) -> LogRatio:
+        """Under Firth's method, the interval and test are those of the profile likelihood."""
         if not self.firth:
-            return wald_ratio(value, float(self.errors[term]), self.freedom)
+            return self.wald(weights)
+        steps = weights / self.scale
+        term = int(np.abs(steps).argmax())
+        if np.count_nonzero(weights) > 1 or weights[term] != 1:
+            # The same model, with terms of which one has that sum for its coefficient.
+            x = self._likelihood.x[:, : len(steps)]
+            own = x[:, term] / steps[term]
+            x = x - np.outer(own, steps)
+            x[:, term] = own
+            return RegressionFit(self._response, x, self._patients).profiled(term)
+        return self.profiled(term)
+
+    def profiled(self, term: int) -> LogRatio:
+        wald = self.wald(np.eye(len(self.scale))[term])
         widening = math.sqrt(self._design_effects[term])
         low, high = (
-            self._profile_limit(term, side * widening * self.quantile) / self._scale[term]
+            self._profile_limit(term, side * widening * _quantile(self.freedom)) / self.scale[term]
             for side in (-1, 1)
         )
         null = self._profile(term, 0.0, self._best)
         score = math.nan if null is None else self._root_deviance(null) / widening
-        return LogRatio(value, float(low), float(high), _p(score, self.freedom), True)
+        return replace(wald, low=float(low), high=float(high), p=_p(score, self.freedom))
 
     def _root_deviance(self, point: Point) -> float:
         return math.sqrt(max(2 * (self._best.value - point.value), 0))
@@ -150,7 +190,7 @@ class RegressionFit:
         """The maximum with one coefficient held at a value."""
         ridge = np.linalg.inv(near.information)[term]
         start = near.coefficients + (value - near.coefficients[term]) * ridge / ridge[term]
-        found = maximise(self._likelihood, start, [term])
+        found = maximise(self._likelihood, start, [term], _PROFILE_SETTLED)
         if found is None:
             start = np.where(np.arange(len(start)) == term, value, 0.0)
             found = maximise(self._likelihood, start, [term])
@@ -164,12 +204,14 @@ class RegressionFit:
         for _ in range(_MOST_PROFILE_STEPS):
             point, following = self._profile(term, centre + side * distance, near), math.nan
             root = math.inf if point is None else self._root_deviance(point)
-            if abs(root - abs(score)) < _PROFILE_TOLERANCE:
-                return centre + side * distance
             inside, outside = (distance, outside) if root < abs(score) else (inside, distance)
             if point is not None and side * point.gradient[term] < 0:
                 near = point
                 following = distance - (abs(score) - root) * root / (side * point.gradient[term])
+                if abs(root - abs(score)) < _PROFILE_TOLERANCE:
+                    return centre + side * following
+            if outside - inside < _PROFILE_SETTLED * distance:
+                break
             bracketed = inside < following < min(outside, 3 * distance)
             distance = following if bracketed else min((inside + outside) / 2, 2 * distance)
         # The penalised profile can have a second peak, and so jump across the level.
@@ -179,8 +221,8 @@ class RegressionFit:
         """The likelihood-ratio test of these terms, or Wald's where errors are clustered."""
         count = len(terms)
         if self.clustered:
-            values = self.coefficients[terms] * self._scale[terms]
-            covariance = self._standard_covariance[np.ix_(terms, terms)]
+            values = self.coefficients[terms] * self.scale[terms]
+            covariance = self.covariance[np.ix_(terms, terms)]
             statistic = float(values @ np.linalg.pinv(covariance) @ values)
             p = scipy.special.fdtrc(count, self.freedom, statistic / count)
             return JointTest("clustered", statistic, count, float(p))

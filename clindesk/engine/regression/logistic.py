@@ -1,14 +1,24 @@
 """The likelihood of a yes/no outcome, plain and with Firth's penalty."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from clindesk.engine.newton import Point
-from clindesk.engine.regression.likelihood import Likelihood, Response, Wording, by_patient
+from clindesk.engine.regression.conditional import ConditionalLikelihood
+from clindesk.engine.regression.likelihood import CentreMethod, Likelihood, Point, Response, Wording, by_patient, inverse_root
 from clindesk.text import mark
+
+# A term for each centre inflates a log-ratio by about one part in the centres' mean size.
+_SMALL_CENTRES = 25  # rows
+_MOST_CENTRE_TERMS = 100
+
+
+def centres_are_small(centres: np.ndarray) -> bool:
+    """Whether the rows' centres, numbered from 0, are too small or too many for a term each."""
+    count = int(centres.max(initial=0)) + 1
+    return len(centres) < _SMALL_CENTRES * count or count > _MOST_CENTRE_TERMS
 
 
 class LogisticLikelihood(Likelihood):
@@ -49,18 +59,20 @@ class LogisticLikelihood(Likelihood):
 class FirthLikelihood(LogisticLikelihood):
     """Plus half the log-determinant of the information. That information is logistf's."""
 
+    penalised = True
+
     def at(self, coefficients: np.ndarray) -> Point:
         value, residuals, variances = self._rows(coefficients)
         weighted = self._weights * variances
-        sizes, directions = np.linalg.eigh(self._information(weighted))
-        if sizes[0] <= 0:
-            return Point(coefficients, -math.inf, np.zeros_like(sizes), np.eye(len(sizes)))
-        whitened = self.x @ (directions / np.sqrt(sizes))
+        information = self._information(weighted)
+        if (root := inverse_root(information)) is None:
+            return Point(coefficients, -math.inf, np.zeros_like(coefficients), information)
+        whitened = self.x @ root.T
         leverages = weighted * np.einsum("ij,ij->i", whitened, whitened)
         from_half = residuals - self._signs / 2  # ½ − risk
         return Point(
             coefficients,
-            value + float(np.log(sizes).sum()) / 2,
+            value - float(np.log(root.diagonal()).sum()),
             (self._weights * residuals + leverages * from_half) @ self.x,
             self._information(weighted + leverages * variances),
         )
@@ -71,6 +83,7 @@ class BinaryResponse(Response):
     """A yes/no outcome, whose ratios are odds ratios."""
 
     is_case: np.ndarray  # rows
+    centres: np.ndarray | None = None  # rows: numbered from 0
     wording = Wording(
         mark("Odds ratios"),
         mark("Odds ratio"),
@@ -82,15 +95,37 @@ class BinaryResponse(Response):
     def take(self, rows: np.ndarray) -> Self:
         return type(self)(self.is_case[rows])
 
+    def within(self, centres: np.ndarray) -> Self:
+        return replace(self, centres=centres)
+
+    def informative(self, centres: np.ndarray) -> np.ndarray:
+        return np.isin(centres, np.intersect1d(centres[self.is_case], centres[~self.is_case]))
+
+    @property
+    def centre_method(self) -> CentreMethod | None:
+        if self.centres is None:
+            return None
+        return "conditional" if centres_are_small(self.centres) else "term"
+
+    def _with_centres(self, x: np.ndarray) -> np.ndarray:
+        if self.centres is None:
+            return x
+        return np.column_stack([x, self.centres[:, None] == np.arange(1, self.centres.max() + 1)])
+
     def likelihood(self, x: np.ndarray) -> Likelihood:
-        return LogisticLikelihood(x, self.is_case, np.ones(len(x)))
+        if self.centres is not None and self.centre_method == "conditional":
+            return ConditionalLikelihood(x, self.is_case, self.centres)
+        return LogisticLikelihood(self._with_centres(x), self.is_case, np.ones(len(x)))
 
     def firth(self, x: np.ndarray, patients: np.ndarray) -> Likelihood:
         # A separated term has no residuals from which to tell how alike a patient's rows are,
         # so the rows are first discounted by how alike their outcomes are.
         residuals = self.is_case - self.is_case.mean()
         design_effect = (by_patient(residuals[:, None], patients) ** 2).sum() / (residuals**2).sum()
-        return FirthLikelihood(x, self.is_case, np.full(len(x), 1 / max(design_effect, 1)))
+        weight = 1 / max(design_effect, 1)
+        if self.centres is not None and self.centre_method == "conditional":
+            return ConditionalLikelihood(x, self.is_case, self.centres, weight, firth=True)
+        return FirthLikelihood(self._with_centres(x), self.is_case, np.full(len(x), weight))
 
     def events(self, patients: np.ndarray) -> int:
         """Those of the rarer class."""

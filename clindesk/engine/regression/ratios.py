@@ -1,193 +1,245 @@
 """Crude, adjusted and multiply imputed ratios for every term, whatever the kind of outcome."""
 
-from collections import defaultdict
+import contextlib
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 
 from clindesk.engine.data.dataset import Dataset
+from clindesk.engine.regression.collinearity import HIGH_INFLATION, Collinearity
 from clindesk.engine.regression.curves import RatioCurve, ratio_curve
-from clindesk.engine.regression.design import HIGH_INFLATION, Collinearity, Design, build_design
+from clindesk.engine.regression.design import Design, build_design
 from clindesk.engine.regression.hazards import HazardResponse, Proportionality
-from clindesk.engine.regression.imputation import imputation_count, imputations, pool
-from clindesk.engine.regression.inference import JointTest, LogRatio, RegressionFit
-from clindesk.engine.regression.likelihood import Response, Wording
-from clindesk.engine.regression.logistic import BinaryResponse
+from clindesk.engine.regression.imputation import imputation_count, imputations
+from clindesk.engine.regression.inference import Fit, JointTest, LogRatio
+from clindesk.engine.regression.interactions import InteractionRatios, interaction_ratios
+from clindesk.engine.regression.likelihood import CentreMethod, Wording
+from clindesk.engine.regression.logistic import centres_are_small
+from clindesk.engine.regression.pooling import PooledFit
+from clindesk.engine.regression.sample import Obstacle, Sample, Size
 
-LEAST_EVENTS, ENOUGH_EVENTS = 3, 10  # for each parameter
-MOST_PARAMETERS = 200
 MANY_INCOMPLETE = 0.05  # of the rows
 MOSTLY_EMPTY = 0.6  # of a predictor's cells
-MOST_IMPUTING = 10_000_000  # rows × parameters × predictors with empty cells
+MOST_IMPUTING = 100_000_000  # rows × parameters × predictors with empty cells
 
-Obstacle = Literal["few-events", "many-parameters", "no-terms", "unstable"]
-NotImputed = Literal["mostly-empty", "too-large"]
+NotImputed = Literal["mostly-empty", "too-large", "unstable"]
 
 
-@dataclass(frozen=True)
-class Size:
-    """What a regression is fitted to."""
+@dataclass(frozen=True, eq=False)
+class Ratios:
+    """One analysis. Ratios are keyed by their term's position in the design, or absent."""
 
-    rows: int
-    patients: int
-    events: int  # patients, as the response counts them
-    parameters: int  # without the intercept
-
-    @property
-    def obstacle(self) -> Obstacle | None:
-        if self.events < LEAST_EVENTS * max(self.parameters, 1):
-            return "few-events"
-        if self.parameters > MOST_PARAMETERS:
-            return "many-parameters"
-        return None if self.parameters else "no-terms"
+    crude: dict[int, LogRatio] = field(default_factory=dict)
+    adjusted: dict[int, LogRatio] = field(default_factory=dict)
+    curves: dict[int, RatioCurve] = field(default_factory=dict)  # by predictor with no one ratio
+    interactions: tuple[InteractionRatios, ...] = ()
+    redundant: tuple[tuple[int, ...], ...] = ()  # see `Collinearity.redundant`
+    inflated: dict[int, float] = field(default_factory=dict)  # by predictor
+    firth: bool = False  # whether any of them called for Firth's method
 
 
 @dataclass(frozen=True, eq=False)
 class RatioTable:
-    """Ratios are keyed by the position of their term in the design, and absent if it has none."""
+    """The ratios of the complete rows and, where many are incomplete, those of all rows."""
 
     wording: Wording
     design: Design
-    complete: Size  # the rows with no empty cell, which give the crude and adjusted ratios
+    complete: Size  # the rows with no empty cell
     whole: Size
-    obstacle: Obstacle | None  # to the crude and adjusted ratios
-    crude: dict[int, LogRatio] = field(default_factory=dict)
-    adjusted: dict[int, LogRatio] = field(default_factory=dict)
-    imputed: dict[int, LogRatio] = field(default_factory=dict)
+    obstacle: Obstacle | None  # to the adjusted ratios of the complete rows
+    of_complete: Ratios = field(default_factory=Ratios)
+    of_imputed: Ratios = field(default_factory=Ratios)
     imputations: int = 0
     not_imputed: NotImputed | None = None  # why not, although many rows are incomplete
-    curves: dict[int, RatioCurve] = field(default_factory=dict)  # by predictor with no one ratio
-    redundant: tuple[tuple[int, ...], ...] = ()  # see `Collinearity.redundant`
-    inflated: dict[int, float] = field(default_factory=dict)  # by predictor
-    proportionality: Proportionality | None = None  # of hazards, in the adjusted model
+    proportionality: Proportionality | None = None  # of hazards, in the complete rows
     competes: bool = False  # so hazard ratios are cause-specific
+    centre_method: CentreMethod | None = None
+
+    @property
+    def leading(self) -> Ratios:
+        """The ones to quote: complete rows alone are biased by whatever made the others empty."""
+        return self.of_imputed if self.imputations else self.of_complete
 
     @property
     def declined(self) -> bool:
-        return self.obstacle is not None and not self.imputations
+        return self.obstacle is not None and not (self.imputations or self.of_complete.crude)
 
     @property
     def firth(self) -> bool:
-        """Whether any ratio called for Firth's method."""
-        ratios = (*self.crude.values(), *self.adjusted.values(), *self.imputed.values())
-        penalised = (curve.firth for curve in self.curves.values())
-        return any(ratio.firth for ratio in ratios) or any(penalised)
+        return self.of_complete.firth or self.of_imputed.firth
 
     @property
     def clustered(self) -> bool:
         return self.whole.patients < self.whole.rows
 
 
-def response_of(dataset: Dataset) -> Response:
-    """With three or more classes, the one to detect against the rest."""
-    follow_up = dataset.target.follow_up
-    return HazardResponse(follow_up) if follow_up else BinaryResponse(dataset.target.is_case)
-
-
 class CompleteCases:
     """A dataset's rows with no empty cell. A predictor that is empty in all is passed over."""
 
     def __init__(self, dataset: Dataset) -> None:
-        self.empty = np.isnan(dataset.x)
+        self.dataset, self.centres = _with_centres(dataset)
+        self.empty = np.isnan(self.dataset.x)
         self.empty[:, self.empty.all(axis=0)] = False
         rows = np.flatnonzero(~self.empty.any(axis=1))
-        self.design = build_design(dataset.x, dataset.predictors, rows)
-        self.response, self.patients = response_of(dataset).take(rows), dataset.patients[rows]
-        self.x = dataset.x[rows]
+        self.design = build_design(self.dataset, rows)
+        self.sample, self.x = Sample(self.dataset, rows, self.centres), self.dataset.x[rows]
         self.matrix = self.design.matrix(self.x)
-        self.size = _size(self.response, self.matrix, self.patients)
-
-    def fit(self, terms: np.ndarray) -> RegressionFit:
-        return RegressionFit(self.response, self.matrix[:, terms], self.patients)
+        self.size = self.sample.size(self.matrix)
 
 
-def _size(response: Response, matrix: np.ndarray, patients: np.ndarray) -> Size:
-    varying = np.count_nonzero(np.ptp(matrix, axis=0)) if len(matrix) > 1 else matrix.shape[1]
-    return Size(len(matrix), len(np.unique(patients)), response.events(patients), int(varying))
+def _with_centres(dataset: Dataset) -> tuple[Dataset, np.ndarray | None]:
+    """The dataset, and each row's centre if that is to be adjusted for apart from the predictors.
+
+    Rows with no centre count as one more. Large centres that are a predictor keep their ratios.
+    """
+    if dataset.centres is None or len(np.unique(dataset.centres.of_rows)) < 2:
+        return dataset, None
+    centres = np.unique(dataset.centres.of_rows, return_inverse=True)[1]
+    own = [one.name == dataset.centres.column for one in dataset.predictors]
+    if any(own) and dataset.predictors[own.index(True)].levels and not centres_are_small(centres):
+        return dataset, None
+    return replace(dataset, x=np.where(own, np.nan, dataset.x)), centres
 
 
-def ratio_table(dataset: Dataset, seed: int) -> RatioTable:
+def ratio_table(
+    dataset: Dataset, seed: int, progress: Callable[[float], None] = lambda share: None
+) -> RatioTable:
     """`seed` draws the imputations."""
     cases = CompleteCases(dataset)
-    whole = _size(response_of(dataset), cases.design.matrix(dataset.x), dataset.patients)
-    empty = table = RatioTable(
-        cases.response.wording,
+    dataset = cases.dataset
+    everyone = Sample(dataset, np.arange(len(dataset)), cases.centres)
+    whole = everyone.size(cases.design.matrix(dataset.x))
+    table = RatioTable(
+        everyone.response.wording,
         cases.design,
         cases.size,
         whole,
         cases.size.obstacle,
         competes=bool(dataset.target.timing and dataset.target.timing.competing),
+        centre_method=cases.sample.within.centre_method,
     )
+    barred: list[int] = []
+    if not table.obstacle:
+        collinearity = cases.sample.collinearity(cases.matrix, cases.design.source)
+        # Imputation would blur an exact relation between predictors, and so seem to part them.
+        table, barred = _with_complete_cases(table, cases, collinearity), collinearity.repeats
+    if cases.size.rows >= (1 - MANY_INCOMPLETE) * whole.rows or whole.obstacle:
+        return table
+    if cases.empty.mean(axis=0).max() > MOSTLY_EMPTY:
+        return replace(table, not_imputed="mostly-empty")
+    if whole.rows * whole.parameters * cases.empty.any(axis=0).sum() > MOST_IMPUTING:
+        return replace(table, not_imputed="too-large")
+    count = imputation_count(1 - cases.size.rows / whole.rows)
     try:
-        if not table.obstacle:
-            table = _with_complete_cases(table, cases)
-        if cases.size.rows >= (1 - MANY_INCOMPLETE) * whole.rows or whole.obstacle:
-            return table
-        if cases.empty.mean(axis=0).max() > MOSTLY_EMPTY:
-            return replace(table, not_imputed="mostly-empty")
-        if whole.rows * whole.parameters * cases.empty.any(axis=0).sum() > MOST_IMPUTING:
-            return replace(table, not_imputed="too-large")
-        return _with_imputed(table, dataset, seed)
+        imputed = _imputed(cases, everyone, whole, barred, count, seed, progress)
     except np.linalg.LinAlgError:
-        return replace(empty, obstacle="unstable")
+        return replace(table, not_imputed="unstable")
+    imputed = replace(imputed, redundant=table.of_complete.redundant or imputed.redundant)
+    method = everyone.within.centre_method
+    return replace(table, of_imputed=imputed, imputations=count, centre_method=method)
 
 
-def _with_complete_cases(table: RatioTable, cases: CompleteCases) -> RatioTable:
-    design, source = table.design, table.design.source
-    collinearity = Collinearity(cases.matrix, source)
-    kept, fit = collinearity.kept.tolist(), cases.fit(collinearity.kept)
-    readable = filter(design.has_ratio, collinearity.readable)
-    varies = np.ptp(cases.matrix, axis=0) > 0
-    crude: dict[int, LogRatio] = {}
-    curves: dict[int, RatioCurve] = {}
-    for predictor in np.unique(source[varies]).tolist():
-        terms = np.flatnonzero(varies & (source == predictor))
-        if all(map(design.has_ratio, terms.tolist())):
-            alone = cases.fit(terms)
-            crude |= {term: alone.log_ratio(at) for at, term in enumerate(terms.tolist())}
-        elif predictor in source[kept]:
-            known = cases.x[:, predictor]
-            curves[predictor] = ratio_curve(design, fit, collinearity.kept, predictor, known)
-    adjusted = {term: fit.log_ratio(kept.index(term)) for term in readable}
-    table = replace(table, crude=crude, adjusted=adjusted, curves=curves)
-    if isinstance(cases.response, HazardResponse) and not fit.firth:
-        x = cases.matrix[:, kept]
-        checked = cases.response.proportionality(x, fit.coefficients, source[kept], cases.patients)
-        table = replace(table, proportionality=checked)
-    return _with_collinear(table, collinearity)
+def _crude_terms(design: Design, matrix: np.ndarray) -> dict[int, np.ndarray]:
+    """By predictor, the terms of its crude fit. Without its reference level it has none."""
+    varies, found = np.ptp(matrix, axis=0) > 0, {}
+    for predictor in range(len(design.predictors)):
+        terms = np.flatnonzero(varies & (design.source == predictor))
+        unmatched = predictor in design.references and matrix[:, terms].any(axis=1).all()
+        if len(terms) and not unmatched and design.has_ratio(terms[0]):
+            found[predictor] = terms
+    return found
 
 
-def _with_collinear(table: RatioTable, collinearity: Collinearity) -> RatioTable:
-    inflated = {at: size for at, size in collinearity.inflation.items() if size > HIGH_INFLATION}
-    return replace(table, redundant=tuple(collinearity.redundant), inflated=inflated)
+def _with_complete_cases(
+    table: RatioTable, cases: CompleteCases, collinearity: Collinearity
+) -> RatioTable:
+    design, sample, kept = cases.design, cases.sample, collinearity.kept
+    alone: dict[int, Fit] = {}
+    crude = _crude_terms(design, cases.matrix)
+    for predictor, terms in crude.items():
+        with contextlib.suppress(np.linalg.LinAlgError):
+            alone[predictor] = sample.crude(cases.matrix[:, terms])
+    found = _with_crude(Ratios(), alone, crude)
+    if not len(kept):
+        return replace(table, of_complete=found, obstacle="no-terms")
+    try:
+        fit = sample.adjusted(cases.matrix[:, kept])
+        found = _with_adjusted(found, design, fit, collinearity, cases.x, sample.patients)
+    except np.linalg.LinAlgError:
+        return replace(table, of_complete=found, obstacle="unstable")
+    checked = None
+    if isinstance(sample.within, HazardResponse) and not fit.firth:
+        x, patients = cases.matrix[sample.compared][:, kept], sample.patients[sample.compared]
+        checked = sample.within.proportionality(x, fit.coefficients, design.source[kept], patients)
+    return replace(table, of_complete=found, proportionality=checked)
 
 
-def _with_imputed(table: RatioTable, dataset: Dataset, seed: int) -> RatioTable:
-    design, response, patients = table.design, response_of(dataset), dataset.patients
-    count = imputation_count(1 - table.complete.rows / table.whole.rows)
-    # Imputation would blur an exact relation between predictors, and so seem to part them.
-    barred = [term for term in table.crude if term not in table.adjusted]
-    values, errors, firth = defaultdict(list), defaultdict(list), False
-    for x in imputations(design, dataset.x, response.for_imputation(), patients, count, seed):
-        matrix = design.matrix(x)
-        matrix[:, barred] = 0
-        collinearity = Collinearity(matrix, design.source)
-        fit = RegressionFit(response, matrix[:, collinearity.kept], patients)
-        firth |= fit.firth
-        readable = collinearity.readable
-        for at, term in enumerate(collinearity.kept.tolist()):
-            if term in readable and design.has_ratio(term):
-                values[term].append(float(fit.coefficients[at]))
-                errors[term].append(float(fit.errors[at]))
-    freedom = table.whole.patients - 1 - (0 if table.clustered else table.whole.parameters)
-    imputed = {
-        term: pool(values[term], errors[term], freedom, firth)
-        for term in values
-        if len(values[term]) == count
+def _with_crude(found: Ratios, fits: Mapping[int, Fit], terms: Mapping[int, np.ndarray]) -> Ratios:
+    crude = {
+        term: fit.contrast(unit)
+        for predictor, fit in fits.items()
+        for term, unit in zip(terms[predictor].tolist(), np.eye(len(terms[predictor])), strict=True)
     }
-    table = replace(table, imputed=imputed, imputations=count)
-    return _with_collinear(table, collinearity) if table.obstacle else table
+    return replace(found, crude=crude, firth=any(fit.firth for fit in fits.values()))
+
+
+def _with_adjusted(
+    found: Ratios,
+    design: Design,
+    fit: Fit,
+    collinearity: Collinearity,
+    x: np.ndarray,
+    patients: np.ndarray,
+) -> Ratios:
+    """A predictor that interacts has no one ratio or curve, but one at each level of the other."""
+    kept, source = collinearity.kept, design.source
+    apart = np.setdiff1d(np.arange(len(design.predictors)), design.interactions)
+    readable = [term for term in collinearity.readable if source[term] in apart]
+    curved = dict.fromkeys(int(source[term]) for term in readable if not design.has_ratio(term))
+    inflation = collinearity.inflation.items()
+    return replace(
+        found,
+        adjusted={at: fit.contrast(1.0 * (kept == at)) for at in filter(design.has_ratio, readable)},
+        curves={at: ratio_curve(design, fit, kept, at, x[:, at]) for at in curved},
+        interactions=tuple(interaction_ratios(design, fit, collinearity, x, patients)),
+        redundant=tuple(each for each in collinearity.redundant if each[-1] < len(design.predictors)),
+        inflated={at: size for at, size in inflation if size > HIGH_INFLATION and at in apart},
+        firth=found.firth or fit.firth,
+    )
+
+
+def _imputed(
+    cases: CompleteCases,
+    sample: Sample,
+    size: Size,
+    barred: list[int],
+    count: int,
+    seed: int,
+    progress: Callable[[float], None],
+) -> Ratios:
+    design, dataset = cases.design, cases.dataset
+    freedom = size.patients - 1 - (0 if dataset.has_repeats else size.parameters)
+    outcome, incomplete = sample.response.for_imputation(), cases.empty.any(axis=0)
+    tables = imputations(design, dataset.x, outcome, sample.patients, count, seed, cases.centres)
+    for done, x in enumerate(tables):
+        progress(done / count)
+        matrix = design.matrix(x)
+        if not done:
+            crude, adjusted = _crude_terms(design, matrix), PooledFit(freedom)
+            pooled = {at: PooledFit(size.patients - 2) for at in crude if incomplete[at]}
+            alone = {at: sample.crude(matrix[:, crude[at]]) for at in crude if at not in pooled}
+            allowed = ~np.isin(np.arange(matrix.shape[1]), barred)
+            collinearity = sample.collinearity(matrix * allowed, design.source)
+        for at, each in pooled.items():
+            each.add(sample.crude(matrix[:, crude[at]], each.latest))
+        if len(collinearity.kept):
+            adjusted.add(sample.adjusted(matrix[:, collinearity.kept], adjusted.latest))
+    found = _with_crude(Ratios(), dict(sorted({**alone, **pooled}.items())), crude)
+    if not len(collinearity.kept):
+        return found
+    return _with_adjusted(found, design, adjusted, collinearity, dataset.x, sample.patients)
 
 
 def added_test(dataset: Dataset, added: tuple[int, ...]) -> tuple[JointTest | None, Size]:
@@ -198,11 +250,12 @@ def added_test(dataset: Dataset, added: tuple[int, ...]) -> tuple[JointTest | No
     cases = CompleteCases(dataset)
     if cases.size.obstacle:
         return None, cases.size
-    is_new = np.isin(cases.design.source, added)
+    is_new = np.any([cases.design.involving(at) for at in added], axis=0)
     order = np.argsort(is_new, kind="stable")  # so that a repeat is counted against the new one
-    kept = order[Collinearity(cases.matrix[:, order], cases.design.source[order]).kept]
+    kept = order[cases.sample.collinearity(cases.matrix[:, order], cases.design.source[order]).kept]
     new = np.flatnonzero(is_new[kept])
     try:
-        return cases.fit(kept).test(new) if len(new) else None, cases.size
+        test = cases.sample.adjusted(cases.matrix[:, kept]).test(new) if len(new) else None
     except np.linalg.LinAlgError:
-        return None, cases.size
+        test = None
+    return test, cases.size

@@ -9,7 +9,7 @@ from clindesk.engine.data.centres import Centres
 from clindesk.engine.data.dataset import Dataset
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.data.small_counts import is_small
-from clindesk.engine.resampling.scheme import Scheme, check_training, in_turn
+from clindesk.engine.resampling.scheme import MOST_FOLDS, Scheme, check_training, in_turn
 from clindesk.engine.resampling.splits import UNUSED, Splits
 from clindesk.text import InputError, mark, tr
 
@@ -38,6 +38,16 @@ class LeaveOneCentreOut(Scheme):
                 mark("“{column}” names fewer than two centres, so none can be left out."),
                 column=centres.column,
             )
+        if len(centres) > MOST_FOLDS:
+            raise InputError(
+                mark(
+                    "“{column}” names {count} centres, and at most {most} can be left out in turn. "
+                    "Choose another centre column, or 10-fold cross-validation."
+                ),
+                column=centres.column,
+                count=len(centres),
+                most=MOST_FOLDS,
+            )
         if any(predictor.name == centres.column for predictor in dataset.predictors):
             raise InputError(
                 mark(
@@ -46,8 +56,8 @@ class LeaveOneCentreOut(Scheme):
                 ),
                 column=centres.column,
             )
-        for number, name in enumerate(centres.names):
-            side = tr("outside the centre “{name}”", name=name)
+        for number in _indispensable(dataset, centres):
+            side = tr("outside the centre “{name}”", name=centres.names[number])
             check_training(dataset, centres.of_rows >= 0, centres.of_rows == number, side)
 
     def deal(self, dataset: Dataset, inner_folds: int, random: np.random.RandomState) -> np.ndarray:
@@ -93,6 +103,15 @@ def _centres(dataset: Dataset) -> Centres:
     if dataset.centres is None:
         raise InputError(mark("To leave one centre out, choose the centre column."))
     return dataset.centres
+
+
+def _indispensable(dataset: Dataset, centres: Centres) -> list[int]:
+    """The only centres that can leave a class short: those that saw its first two patients."""
+    known, found = centres.of_rows >= 0, {0}
+    for label in range(len(dataset.target.classes)):
+        two = np.unique(dataset.patients[known & (dataset.target.outcomes.strata == label)])[:2]
+        found.update(centres.of_rows[known & np.isin(dataset.patients, two)].tolist())
+    return sorted(found)
 
 
 def _strata_count(dataset: Dataset) -> int:

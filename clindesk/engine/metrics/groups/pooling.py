@@ -15,7 +15,7 @@ class RandomEffects:
 
     count: int
     mean: float
-    standard_error: float  # Hartung and Knapp's
+    standard_error: float  # Hartung and Knapp's, and never below the plain one
     between_variance: float  # τ²
     i_squared: float  # the share of the variation that is not chance
 
@@ -40,7 +40,7 @@ def pool(values: np.ndarray, variances: np.ndarray) -> RandomEffects:
     count, between = len(values), _reml(values, variances)
     weights, precisions = 1 / (variances + between), 1 / variances
     mean = weights @ values / weights.sum()
-    error = math.sqrt(weights @ (values - mean) ** 2 / ((count - 1) * weights.sum()))
+    error = math.sqrt(max(weights @ (values - mean) ** 2 / (count - 1), 1) / weights.sum())
     typical = (count - 1) * precisions.sum() / (precisions.sum() ** 2 - precisions @ precisions)
     return RandomEffects(count, float(mean), error, between, float(between / (between + typical)))
 
