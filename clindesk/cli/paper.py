@@ -16,11 +16,17 @@ from clindesk.tables.table import Column, Table
 from clindesk.text import InputError, mark
 from clindesk.text.ranges import check_range
 
+_ASK_FOR_RATIOS = ("regression", "per", "versus", "coefficients", "kept_by", "ratio_of")
+
 
 def with_paper(reporting: Reporting, options: Namespace, table: Table, plan: Plan) -> Reporting:
     """The reporting, with the tables that the options ask for."""
-    by = table.column(options.table_one) if options.table_one else None
-    if by and by.name != table.column(plan.roles.outcome).name and not can_group(by):
+    grouping = table.column(options.table_one) if options.table_one else None
+    if (
+        grouping
+        and grouping.name != table.column(plan.roles.outcome).name
+        and not can_group(grouping)
+    ):
         raise InputError(
             mark("--table-one takes a number, or a category with 2 to {most} levels."),
             most=MOST_GROUPS,
@@ -29,10 +35,11 @@ def with_paper(reporting: Reporting, options: Namespace, table: Table, plan: Pla
         raise InputError(
             mark("{option} needs {other}."), option="--by-test-set", other="--cv holdout|later"
         )
+    of, *by = _subgroup_columns(options, table, plan)
     return replace(
         reporting,
         table_one=TableOne(
-            by.name if by else None,
+            grouping.name if grouping else None,
             options.means,
             options.p_values,
             tuple(dict.fromkeys(_describable(table.column(name)) for name in options.describe)),
@@ -40,8 +47,12 @@ def with_paper(reporting: Reporting, options: Namespace, table: Table, plan: Pla
         ),
         name=options.name,
         three_decimals=options.three_decimals,
-        ratios=options.regression or bool(options.per or options.versus),
-        references=dict(_versus(text, table) for text in options.versus),
+        ratios=any(vars(options)[name] for name in _ASK_FOR_RATIOS),
+        references=dict(_versus(text, table, plan) for text in options.versus),
+        coefficients=options.coefficients,
+        ratios_kept_by=_selector(options.kept_by, plan),
+        ratio_of=of,
+        ratio_by=tuple(filter(None, by)),
         ratio_units=dict(_unit(text, table, plan) for text in options.per),
     )
 
@@ -55,12 +66,45 @@ def _describable(column: Column) -> str:
     return column.name
 
 
-def _versus(text: str, table: Table) -> tuple[str, str]:
+def _selector(key: str | None, plan: Plan) -> str | None:
+    keys = [spec.key for spec in plan.classifiers]
+    if key is not None and key not in keys:
+        raise InputError(
+            mark("--kept-by takes one of the models that are run: {keys}."), keys=", ".join(keys)
+        )
+    return key
+
+
+def _subgroup_columns(options: Namespace, table: Table, plan: Plan) -> list[str | None]:
+    """The predictor whose ratio is wanted by subgroup, and then those that make the subgroups."""
+    if not (options.ratio_of or options.ratio_by):
+        return [None]
+    asked = (options.ratio_of, *options.ratio_by)
+    names = list(dict.fromkeys(name and table.column(name).name for name in asked))
+    predictors = {one.name for one in build_dataset(table, plan.roles).predictors}
+    if len(names) < 2 or not predictors.issuperset(names):
+        raise InputError(
+            mark("--ratio-of takes a predictor, and needs --ratio-by with another predictor.")
+        )
+    return names
+
+
+def _versus(text: str, table: Table, plan: Plan) -> tuple[str, str]:
     step = reference_in(text, table, "--versus")
     if table.column(step.column).kind != "category":
         raise InputError(
             mark("{flag} needs categories. If “{column}” holds codes, add --category."),
             flag="--versus",
+            column=step.column,
+        )
+    column = table.column(step.column)
+    if (
+        column.levels.index(step.reference)
+        not in column.values[build_dataset(table, plan.roles).rows]
+    ):
+        raise InputError(
+            mark("No analysed row has “{level}” in “{column}”. Choose another level for --versus."),
+            level=step.reference,
             column=step.column,
         )
     return step.column, step.reference

@@ -30,6 +30,10 @@ class Design:
     def matrix(self, x: np.ndarray) -> np.ndarray:
         return self.preparation.expand(x)
 
+    def own_terms(self, predictor: int) -> list[int]:
+        """The positions of the terms that are made from that predictor alone."""
+        return np.flatnonzero(self.source == predictor).tolist()
+
     def involving(self, predictor: int) -> np.ndarray:
         """Terms: whether each is made from that predictor, alone or with another."""
         return np.asarray(self.source == predictor)

@@ -124,7 +124,9 @@ class NumberDraws(Draws):
         order = np.argsort(predicted, kind="stable")
         predicted, reach = predicted[order], min(DONORS, len(order))
         first = np.searchsorted(predicted, aims) - (reach + random.integers(2, size=len(aims))) // 2
-        matched = predicted[first.clip(0, len(order) - reach) + random.integers(reach, size=len(aims))]
+        matched = predicted[
+            first.clip(0, len(order) - reach) + random.integers(reach, size=len(aims))
+        ]
         # Rows with equal predictions are common, so the donor is drawn among all of them.
         tied = (np.searchsorted(predicted, matched, side) for side in ("left", "right"))
         totals = np.append(0, weights[self._known][order].cumsum(dtype=float))

@@ -7,7 +7,15 @@ import numpy as np
 import scipy
 
 from clindesk.engine.data.spread import deviation
-from clindesk.engine.regression.likelihood import CentreMethod, Likelihood, Point, Response, Wording, by_patient, with_firths_penalty
+from clindesk.engine.regression.likelihood import (
+    CentreMethod,
+    Likelihood,
+    Point,
+    Response,
+    Wording,
+    by_patient,
+    with_firths_penalty,
+)
 from clindesk.engine.survival.cox import PartialLikelihood, RiskSets
 from clindesk.engine.survival.follow_up import EVENT, FollowUp
 from clindesk.engine.survival.incidence import cumulative_hazard, cumulative_incidence

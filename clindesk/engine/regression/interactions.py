@@ -82,7 +82,7 @@ def _steps(
     design: Design, predictor: int, values: np.ndarray
 ) -> Iterator[tuple[int, tuple[float, float], list[np.ndarray]]]:
     """For each ratio: its term, the two values that it compares, and the rows that it describes."""
-    for at in np.flatnonzero(design.source == predictor).tolist():
+    for at in design.own_terms(predictor):
         term, two = design.terms[at], design.predictors[predictor].two_values
         if isinstance(term, Category):
             two = (design.references[predictor], term.level)

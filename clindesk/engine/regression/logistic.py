@@ -7,7 +7,15 @@ from typing import Self
 import numpy as np
 
 from clindesk.engine.regression.conditional import ConditionalLikelihood
-from clindesk.engine.regression.likelihood import CentreMethod, Likelihood, Point, Response, Wording, by_patient, inverse_root
+from clindesk.engine.regression.likelihood import (
+    CentreMethod,
+    Likelihood,
+    Point,
+    Response,
+    Wording,
+    by_patient,
+    inverse_root,
+)
 from clindesk.text import mark
 
 # A term for each centre inflates a log-ratio by about one part in the centres' mean size.

@@ -5,7 +5,14 @@ import math
 import numpy as np
 import scipy
 
-from clindesk.engine.regression.inference import Fit, JointTest, LogRatio, RegressionFit, error_of, wald_ratio
+from clindesk.engine.regression.inference import (
+    Fit,
+    JointTest,
+    LogRatio,
+    RegressionFit,
+    error_of,
+    wald_ratio,
+)
 
 
 def pool(values: np.ndarray, errors: np.ndarray, freedom: float, firth: bool) -> LogRatio:

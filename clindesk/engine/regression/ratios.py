@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from clindesk.engine.data.dataset import Dataset
+from clindesk.engine.data.small_counts import is_small
 from clindesk.engine.regression.collinearity import HIGH_INFLATION, Collinearity
 from clindesk.engine.regression.curves import RatioCurve, ratio_curve
 from clindesk.engine.regression.design import Design, build_design
@@ -56,6 +57,11 @@ class RatioTable:
     proportionality: Proportionality | None = None  # of hazards, in the complete rows
     competes: bool = False  # so hazard ratios are cause-specific
     centre_method: CentreMethod | None = None
+    of_centres: tuple[int, ...] = ()  # predictors that never differ within a centre
+    # By predictor whose reference level has no complete row: the one most often empty there.
+    unmatched: dict[int, int] = field(default_factory=dict)
+    lost_references: tuple[int, ...] = ()  # predictors whose chosen reference level has no row
+    kept_by: str | None = None  # the classifier that chose the predictors
 
     @property
     def leading(self) -> Ratios:
@@ -119,6 +125,8 @@ def ratio_table(
         cases.size.obstacle,
         competes=bool(dataset.target.timing and dataset.target.timing.competing),
         centre_method=cases.sample.within.centre_method,
+        of_centres=_of_centres(dataset.x, cases.centres),
+        unmatched=_unmatched(cases),
     )
     barred: list[int] = []
     if not table.obstacle:
@@ -139,6 +147,28 @@ def ratio_table(
     imputed = replace(imputed, redundant=table.of_complete.redundant or imputed.redundant)
     method = everyone.within.centre_method
     return replace(table, of_imputed=imputed, imputations=count, centre_method=method)
+
+
+def _of_centres(x: np.ndarray, centres: np.ndarray | None) -> tuple[int, ...]:
+    if centres is None:
+        return ()
+    highest = np.full((centres.max() + 1, x.shape[1]), np.nan)
+    np.fmax.at(highest, centres, x)
+    between = np.fmax.reduce(highest) > np.fmin.reduce(highest)
+    return tuple(np.flatnonzero(between & ~(x < highest[centres]).any(axis=0)).tolist())
+
+
+def _unmatched(cases: CompleteCases) -> dict[int, int]:
+    found = {}
+    for at, level in cases.design.references.items():
+        own = cases.dataset.x[:, at] == level
+        if (
+            len(cases.x)
+            and level not in cases.x[:, at]
+            and not is_small(cases.dataset.patients[own])
+        ):
+            found[at] = int(cases.empty[own].sum(axis=0).argmax())
+    return found
 
 
 def _crude_terms(design: Design, matrix: np.ndarray) -> dict[int, np.ndarray]:
@@ -201,10 +231,14 @@ def _with_adjusted(
     inflation = collinearity.inflation.items()
     return replace(
         found,
-        adjusted={at: fit.contrast(1.0 * (kept == at)) for at in filter(design.has_ratio, readable)},
+        adjusted={
+            at: fit.contrast(1.0 * (kept == at)) for at in filter(design.has_ratio, readable)
+        },
         curves={at: ratio_curve(design, fit, kept, at, x[:, at]) for at in curved},
         interactions=tuple(interaction_ratios(design, fit, collinearity, x, patients)),
-        redundant=tuple(each for each in collinearity.redundant if each[-1] < len(design.predictors)),
+        redundant=tuple(
+            each for each in collinearity.redundant if each[-1] < len(design.predictors)
+        ),
         inflated={at: size for at, size in inflation if size > HIGH_INFLATION and at in apart},
         firth=found.firth or fit.firth,
     )

@@ -9,7 +9,7 @@ from clindesk.engine.data.centres import Centres
 from clindesk.engine.data.dataset import Dataset
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.data.small_counts import is_small
-from clindesk.engine.resampling.scheme import MOST_FOLDS, Scheme, check_training, in_turn
+from clindesk.engine.resampling.scheme import MAX_LEAVE_ONE_OUT, Scheme, check_training, in_turn
 from clindesk.engine.resampling.splits import UNUSED, Splits
 from clindesk.text import InputError, mark, tr
 
@@ -38,7 +38,7 @@ class LeaveOneCentreOut(Scheme):
                 mark("“{column}” names fewer than two centres, so none can be left out."),
                 column=centres.column,
             )
-        if len(centres) > MOST_FOLDS:
+        if len(centres) > MAX_LEAVE_ONE_OUT:
             raise InputError(
                 mark(
                     "“{column}” names {count} centres, and at most {most} can be left out in turn. "
@@ -46,7 +46,7 @@ class LeaveOneCentreOut(Scheme):
                 ),
                 column=centres.column,
                 count=len(centres),
-                most=MOST_FOLDS,
+                most=MAX_LEAVE_ONE_OUT,
             )
         if any(predictor.name == centres.column for predictor in dataset.predictors):
             raise InputError(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from clindesk.engine.metrics.intervals import Estimate
+from clindesk.engine.regression.likelihood import Wording
 from clindesk.report.figures.shapes import Axis, Mark, Plot, Points, Rule, Style
 from clindesk.report.figures.styles import whiskers
 from clindesk.report.phrases import joined
@@ -53,6 +54,10 @@ def forest_plot(
     names = Axis("", names=tuple(row.name for row in rows))
     notes = tuple(row.note for row in rows)
     return Plot(title, caption, bounded, names, tuple(marks), "rows", notes)
+
+
+def ratio_axis(wording: Wording) -> Axis:
+    return Axis(tr("{ratio} (95% CI)", ratio=tr(wording.ratio)), log=True)
 
 
 def _bounded(axis: Axis, estimates: Sequence[Estimate]) -> Axis:

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from clindesk.engine.checks.after import findings
 from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.ratios import RatioAnalyses
 from clindesk.findings import Finding
 from clindesk.jobs.job import Job
 from clindesk.render.widgets.section_view import SectionView
@@ -27,7 +29,11 @@ from clindesk.ui.results.controls import Controls
 from clindesk.ui.results.header import Header, subject
 from clindesk.ui.results.pages import tab_named
 from clindesk.ui.results.tabs import TABS, Tab
+from clindesk.ui.results.waiting import Waiting
 from clindesk.ui.session import Session
+
+_RATIOS = "model"  # the tab
+_PATIENCE = 300  # milliseconds for which a page stays while its next version is worked out
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,7 @@ class ResultsPanel(QWidget):
         self._tab = TABS[0]
         self._controls: dict[str, Controls] = {}
         self._drawn: _Drawn | None = None
+        self._shown: Tab | None = None  # whose controls are in sight
         self.header = Header(session)
         self.header.viewed_changed.connect(self._refresh)
         self._bar = column()
@@ -58,8 +65,12 @@ class ResultsPanel(QWidget):
         self.view.threshold_dragged.connect(self._move_threshold)
         top = column(self.header, self._bar, self._findings_area, spacing=6)
         top.setContentsMargins(MARGIN, 8, MARGIN, 6)
-        layout = column(top, self.view, spacing=0)
+        self.waiting = Waiting(session, self._refresh)
+        self._overdue = QTimer(self, singleShot=True, interval=_PATIENCE)
+        self._overdue.timeout.connect(self._show_waiting)
+        layout = column(top, self.view, self.waiting, spacing=0)
         layout.setStretchFactor(self.view, 1)
+        layout.setStretchFactor(self.waiting, 1)
         self.setLayout(layout)
         session.run_changed.connect(self._refresh)
         session.computing.changed.connect(self._show_if_empty)
@@ -72,6 +83,8 @@ class ResultsPanel(QWidget):
         """Whether the page on screen is that of the result on show."""
         drawn, run = self._drawn, self._session.displayed
         current = drawn and run and drawn.tab is self._tab and self._is_of(drawn.assessment, run)
+        if not self.waiting.isHidden():
+            return self.waiting.stopped
         return bool(current) and self.view.is_complete()
 
     def show_tab(self, key: str) -> None:
@@ -99,30 +112,63 @@ class ResultsPanel(QWidget):
         if not (assessment and self._is_of(assessment, run)):
             assessment = Assessment(run.result, self.header.reporting_for(run, tab))
 
-        def work(job: Job) -> _Drawn:
+        if self._shown is not tab:
+            self._show_waiting()
+        elif not self._overdue.isActive():
+            self._overdue.start()
+
+        def work(job: Job) -> _Drawn | RatioAnalyses:
+            if tab.key == _RATIOS and (analyses := assessment.anonymous.ratio_analyses).pending:
+                return analyses
             key = subject(assessment, tab, viewed)
             found = findings(assessment) if tab.key == "summary" and run.result.is_compared else ()
             view = View(run, study.runs, assessment=assessment, key=key)
             return _Drawn(tab, assessment, key, tab.shown(view), found)
 
-        session.drawing.start_latest(Request("", work, self._present))
+        session.drawing.start_latest(Request("", work, partial(self._receive, tab)))
+
+    def _show_waiting(self) -> None:
+        """Another page's content and controls go at once. This page's controls stay to be used."""
+        self._overdue.stop()
+        self.waiting.for_page()
+        self.view.hide()
+        self.waiting.show()
+        if self._shown is not self._tab:
+            self._shown = None
+            header = (self.header.about, self.header.detected)
+            for widget in (*header, self._findings_area, *self._controls.values()):
+                widget.hide()
+
+    def _show_view(self) -> None:
+        self._overdue.stop()
+        self.waiting.hide()
+        self.view.show()
+
+    def _receive(self, tab: Tab, answer: _Drawn | RatioAnalyses) -> None:
+        if not isValid(self) or tab is not self._tab or self._session.displayed is None:
+            return
+        if isinstance(answer, _Drawn):
+            self._present(answer)
+        else:
+            self._show_waiting()
+            self.waiting.for_ratios(answer)
 
     def _show_if_empty(self) -> None:
         if self._session.displayed is None:
-            self._drawn = None
+            self._drawn = self._shown = None
             for widget in (self.header.about, self._findings_area, *self._controls.values()):
                 widget.hide()
+            self._show_view()
             waiting = tr("The results will appear here, classifier by classifier.")
             idle = tr("There are no results yet. Press Run.")
             self.view.show_blocks([Paragraph(waiting if self._session.computing.busy else idle)])
 
     def _present(self, drawn: _Drawn) -> None:
         tab, assessment = drawn.tab, drawn.assessment
-        if not isValid(self) or tab is not self._tab or self._session.displayed is None:
-            return
+        self._show_view()
         if not self._drawn or self._drawn.tab is not tab:
             self.view.verticalScrollBar().setValue(0)
-        self._drawn = drawn
+        self._drawn, self._shown = drawn, tab
         self.header.show_subject(assessment, tab, drawn.key)
         if tab.controls and tab.key not in self._controls:
             made = self._controls[tab.key] = tab.controls(self._session)

@@ -1,23 +1,16 @@
-"""Controls for Table 1, the ratios, added value, the calculator, and comparing two runs."""
+"""Controls for Table 1, added value, the calculator, and comparing two runs."""
 
 from functools import partial
 
-from PySide6.QtGui import QRegularExpressionValidator
-from PySide6.QtWidgets import QLineEdit
-
 from clindesk.engine.analyses.added_value import add_reduced
 from clindesk.engine.applying.caveats import caveats_about, is_usable
-from clindesk.engine.data.dataset import Predictor
-from clindesk.engine.data.small_counts import common_values
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.characteristics import can_group
 from clindesk.engine.results.reporting import TableOne
-from clindesk.report.figures.tree import measurement
-from clindesk.report.sections.ratios.terms import takes_a_unit, unit_of
 from clindesk.study.study import shared_model
 from clindesk.text import tr
-from clindesk.ui.controls.layouts import holder, row
-from clindesk.ui.controls.widgets import Choice, Label, button, check_box, name_of
+from clindesk.ui.controls.layouts import row
+from clindesk.ui.controls.widgets import Choice, button, check_box, name_of
 from clindesk.ui.files.calculator import export_calculator
 from clindesk.ui.results.controls import Controls
 from clindesk.ui.results.requests import Requests
@@ -47,79 +40,6 @@ class PatientsControls(Controls):
     def _change(self) -> None:
         wanted = TableOne(self.by.value(), self.means.isChecked(), self.p_values.isChecked())
         self.session.change_reporting(table_one=wanted)
-
-
-class RatioControls(Controls):
-    """Whoever chooses a unit or a reference wants the ratios, which then enter the report."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._assessment: Assessment | None = None  # of the page on show
-        self.reported = check_box(
-            tr("Put the ratios in the report"),
-            lambda: session.change_reporting(ratios=self.reported.isChecked()),
-        )
-        self.predictor = Choice(tr("Ratio of"), letters=20)
-        self.predictor.chosen.connect(self._show_contrast)
-        self.reference = Choice(tr("against"), letters=18)
-        self.reference.chosen.connect(self._set_reference)
-        self.unit = QLineEdit()
-        self.unit.setAccessibleName(tr("per"))
-        self.unit.setValidator(QRegularExpressionValidator(r"\d{0,9}([.,]\d{0,9})?", self))
-        self.unit.setFixedWidth(self.fontMetrics().horizontalAdvance("0000000000"))
-        self.unit.textEdited.connect(self._set_unit)
-        self.unit.editingFinished.connect(self._show_contrast)
-        self._unit_name = Label(wrap=False)
-        self._which = holder(row(name_of(self.predictor), self.predictor))
-        self._per = holder(row(name_of(self.unit), self.unit, self._unit_name))
-        self._against = holder(row(name_of(self.reference), self.reference))
-        self.setLayout(row(self._which, self._per, self._against, None, self.reported))
-
-    def show_for(self, assessment: Assessment, key: str) -> None:
-        super().show_for(assessment, key)
-        self._assessment = assessment
-        predictors = () if assessment.ratios.declined else assessment.result.dataset.predictors
-        self.predictor.offer(
-            (at, one.shown_name)
-            for at, one in enumerate(predictors)
-            if one.levels or takes_a_unit(one)
-        )
-        self._which.setVisible(self.predictor.count() > 0)
-        self.reported.setChecked((self.session.displayed or assessment).reporting.ratios)
-        if not self.unit.hasFocus():
-            self._show_contrast()
-
-    def _chosen(self) -> Predictor | None:
-        shown, at = self._assessment, self.predictor.value()
-        return None if shown is None or at is None else shown.result.dataset.predictors[at]
-
-    def _show_contrast(self) -> None:
-        shown, predictor, at = self._assessment, self._chosen(), self.predictor.value()
-        self._per.setVisible(bool(predictor and not predictor.levels))
-        self._against.setVisible(bool(predictor and predictor.levels))
-        if shown is None or predictor is None:
-            return
-        dataset = shown.result.dataset
-        if predictor.levels:
-            common = common_values(dataset.x[:, at], dataset.patients)[0].astype(int).tolist()
-            self.reference.offer((level, predictor.levels[level]) for level in common)
-            self.reference.show_value(shown.ratios.design.references[at])
-        else:
-            units = (self.session.displayed or shown).reporting.ratio_units
-            self.unit.setText(measurement(unit_of(dataset, at, units)))
-            self._unit_name.setText(predictor.unit)
-
-    def _set_unit(self, text: str) -> None:
-        unit, run = float("0" + text.replace(",", ".")), self.session.displayed
-        if unit and run and (predictor := self._chosen()):
-            units = {**run.reporting.ratio_units, predictor.name: unit}
-            self.session.change_reporting(ratio_units=units, ratios=True)
-
-    def _set_reference(self) -> None:
-        if (run := self.session.displayed) and (predictor := self._chosen()):
-            level = predictor.levels[self.reference.value()]
-            references = {**run.reporting.references, predictor.name: level}
-            self.session.change_reporting(references=references, ratios=True)
 
 
 class AddedControls(Requests):

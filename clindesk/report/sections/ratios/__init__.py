@@ -5,20 +5,23 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from clindesk.engine.data.small_counts import WITHHELD, small_counts_note
 from clindesk.engine.regression.inference import LogRatio
-from clindesk.engine.regression.ratios import RatioTable
+from clindesk.engine.regression.ratios import Ratios, RatioTable
 from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
-from clindesk.engine.results.result import Result
 from clindesk.report.blocks import Block, Grid, Paragraph, Section
 from clindesk.report.estimates import p_phrase, rows_text
-from clindesk.report.figures.forest import ForestRow, forest_plot
+from clindesk.report.figures.forest import ForestRow, forest_plot, ratio_axis
 from clindesk.report.figures.shapes import Axis, Band, Line, Plot, Rule, Style
 from clindesk.report.phrases import case_note, joined
+from clindesk.report.sections.ratios.interactions import (
+    interaction_blocks,
+    subgroup_blocks,
+    verdict,
+)
 from clindesk.report.sections.ratios.notes import notes, ratios_method
-from clindesk.report.sections.ratios.terms import Contrast, contrasts, ratio_text
+from clindesk.report.sections.ratios.terms import Contrast, coefficient_text, contrasts, ratio_text
 from clindesk.text import listing, p_value, tr
 
 _MOST_NAMED = 3
-Fit = tuple[str, Mapping[int, LogRatio]]  # its heading, and its ratios
 
 
 def ratios_section(assessment: Assessment) -> Section:
@@ -33,13 +36,20 @@ def ratios_section(assessment: Assessment) -> Section:
         case_note(assessment) if assessment.target.is_multiclass else "",
         tr("An association need not be a cause."),
     )
+    if not (table.leading.adjusted or table.leading.curves or table.leading.interactions):
+        lead = tr("Only crude ratios can be given.")
+    else:
+        verdicts = (verdict(table, found) for found in table.leading.interactions)
+        lead = joined(_strongest(table, lines), *verdicts)
     blocks: list[Block] = [
-        Paragraph(_strongest(table, lines), lead=True),
+        Paragraph(lead, lead=True),
         Paragraph(meaning),
         *cautions,
-        _grid(result, table, lines),
+        *subgroup_blocks(assessment, lines),
+        _grid(assessment, table, lines),
+        *interaction_blocks(assessment, lines),
         *_forest(table, lines),
-        *(_curve(table, at) for at in table.curves),
+        *(_curve(table, at) for at in table.leading.curves),
     ]
     return Section("ratios", tr(table.wording.title), tuple(blocks))
 
@@ -47,94 +57,113 @@ def ratios_section(assessment: Assessment) -> Section:
 def _strongest(table: RatioTable, lines: Sequence[Contrast]) -> str:
     found = []
     for line in lines:
-        ratio, p = line.of(table.adjusted or table.imputed)
-        if line.predictor in table.curves:
-            p = table.curves[line.predictor].test.p
+        ratio, p = line.of(table.leading.adjusted)
+        if line.predictor in table.leading.curves:
+            p = table.leading.curves[line.predictor].test.p
         if p < SIGNIFICANCE:
             figures = f"{tr(table.wording.short)} {ratio_text(ratio)}"
             name = line.in_full or line.name
             found.append((p, f"{name}, {p_phrase(p) if line.term is None else figures}"))
+    if not found and table.leading.interactions:
+        return ""
     if not found:
         return tr("After adjustment, no single predictor is clearly associated with the outcome.")
     named = "; ".join(text for _, text in sorted(found)[:_MOST_NAMED])
     return tr("The clearest associations after adjustment, with 95% CI: {list}.", list=named)
 
 
-def _grid(result: Result, table: RatioTable, lines: Sequence[Contrast]) -> Grid:
-    short = tr(table.wording.short)
-    fits: list[Fit] = []
-    if not table.obstacle:
-        fits.append((tr("Crude {ratio}\n(95% CI)", ratio=short), table.crude))
-        fits.append((tr("Adjusted {ratio}\n(95% CI)", ratio=short), table.adjusted))
-    if table.imputations:
-        fits.append((tr("Imputed {ratio}\n(95% CI)", ratio=short), table.imputed))
+def _grid(assessment: Assessment, table: RatioTable, lines: Sequence[Contrast]) -> Grid:
+    short, leading = tr(table.wording.short), table.leading
+    adjusted = tr("Adjusted {ratio}\n(95% CI)", ratio=short)
+    header = [tr("Predictor"), tr("Crude {ratio}\n(95% CI)", ratio=short), "p", adjusted, "p"]
+    betas, checked = assessment.reporting.coefficients, table.imputations and not table.obstacle
+    header += [tr("β (SE)")] if betas else []
+    header += [tr("Adjusted, complete\nrows only"), "p"] if checked else []
     rows = tuple(
-        (line.name, *(cell for _, ratios in fits for cell in _cells(table, line, ratios)))
+        (
+            line.name,
+            *_cells(table, line, leading.crude),
+            *_adjusted_cells(table, line, leading),
+            *([_coefficient(table, line)] if betas else []),
+            *(_adjusted_cells(table, line, table.of_complete) if checked else ()),
+        )
         for line in lines
     )
     dash = joined(small_counts_note(), tr("So it does for a ratio that cannot be estimated."))
-    size = table.whole if table.obstacle else table.complete
-    counted = rows_text(result, size.rows)
-    if table.imputations and not table.obstacle:
-        counted = tr("{size}; {whole} with imputation", size=counted, whole=table.whole.rows)
+    size = table.whole if table.imputations else table.complete
+    counted = rows_text(assessment.result, size.rows)
+    if table.imputations:
+        counted = tr("{size}, with empty cells imputed", size=counted)
     return Grid(
         tr(
             "{ratios} for {target} ({size})",
             ratios=tr(table.wording.title),
-            target=result.target.event_label,
+            target=assessment.target.event_label,
             size=counted,
         ),
-        (tr("Predictor"), *(text for heading, _ in fits for text in (heading, "p"))),
+        tuple(header),
         rows,
         joined(
             ratios_method(table),
+            tr("β is the logarithm of the adjusted ratio, and SE its standard error.") * betas,
             tr("† Firth's method.") if table.firth else "",
             dash if any(WITHHELD in row for row in rows) else "",
         ),
     )
 
 
+def _interacts(table: RatioTable, line: Contrast) -> bool:
+    return any(line.predictor in pair for pair in table.design.interactions)
+
+
+def _is_reference(table: RatioTable, line: Contrast) -> bool:
+    return line.term is None and line.predictor in table.design.references
+
+
 def _cells(table: RatioTable, line: Contrast, ratios: Mapping[int, LogRatio]) -> tuple[str, str]:
-    if line.term is not None:
-        ratio, p = line.of(ratios)
-        if math.isnan(ratio.value):
-            return WITHHELD, ""
-        marker = " †" if ratios[line.term].firth else ""
-        return ratio_text(ratio) + marker, "" if math.isnan(p) else p_value(p)
-    if line.predictor in table.design.references:
-        return tr("1 (reference)"), ""
-    if ratios is table.adjusted and (curve := table.curves.get(line.predictor)):
-        return tr("see its curve") + (" †" if curve.firth else ""), p_value(curve.test.p)
-    return "", ""
+    if line.term is None:
+        return tr("1 (reference)") if _is_reference(table, line) else "", ""
+    ratio, p = line.of(ratios)
+    if math.isnan(ratio.value):
+        return WITHHELD, ""
+    marker = " †" if ratios[line.term].firth else ""
+    return ratio_text(ratio) + marker, "" if math.isnan(p) else p_value(p)
+
+
+def _adjusted_cells(table: RatioTable, line: Contrast, ratios: Ratios) -> tuple[str, str]:
+    leads = ratios is table.leading
+    if _interacts(table, line) and not _is_reference(table, line):
+        return tr("see the interaction") if leads and ratios.interactions else "", ""
+    if curve := ratios.curves.get(line.predictor):
+        return (tr("see its curve") + " †" * curve.firth) * leads, p_value(curve.test.p)
+    return _cells(table, line, ratios.adjusted)
+
+
+def _coefficient(table: RatioTable, line: Contrast) -> str:
+    return "" if _interacts(table, line) else coefficient_text(line, table.leading.adjusted)
 
 
 def _forest(table: RatioTable, lines: Sequence[Contrast]) -> Iterator[Plot]:
-    every = {tr("Complete rows"): table.adjusted, tr("Imputed"): table.imputed}
-    fits = {name: ratios for name, ratios in every.items() if ratios}
-    rows = []
+    ratios = {line: line.of(table.leading.adjusted)[0] for line in lines}
+    drawn = {line: ratio for line, ratio in ratios.items() if not math.isnan(ratio.value)}
+    predictors, rows = {line.predictor for line in drawn}, []
     for line in lines:
-        estimates = tuple(line.of(ratios)[0] for ratios in fits.values())
-        if line.term is None and line.predictor in table.design.references:
+        if line in drawn:
+            rows.append(ForestRow(line.name, (drawn[line],), ratio_text(drawn[line])))
+        elif _is_reference(table, line) and line.predictor in predictors:
             rows.append(ForestRow(line.name, (), tr("1 (reference)")))
-        elif not all(math.isnan(each.value) for each in estimates):
-            rows.append(ForestRow(line.name, estimates, "\n".join(map(ratio_text, estimates))))
-    if any(row.estimates for row in rows):
+    if rows:
         yield forest_plot(
             tr("{ratios}, adjusted", ratios=tr(table.wording.title)),
             tr("Lines are 95% intervals. One that crosses 1 shows no clear association."),
-            _ratio_axis(table),
+            ratio_axis(table.wording),
             rows,
             null=1.0,
-            series=tuple(fits) if table.imputed else ("",),
         )
 
 
-def _ratio_axis(table: RatioTable) -> Axis:
-    return Axis(tr("{ratio} (95% CI)", ratio=tr(table.wording.ratio)), log=True)
-
-
 def _curve(table: RatioTable, at: int) -> Plot:
-    curve, predictor = table.curves[at], table.design.predictors[at]
+    curve, predictor = table.leading.curves[at], table.design.predictors[at]
     ratios, lows, highs = curve.ratios.T
     tests = [tr("any association, {p}", p=p_phrase(curve.test.p))]
     if curve.bend:
@@ -151,4 +180,4 @@ def _curve(table: RatioTable, at: int) -> Plot:
         Line(curve.values, ratios, Style(0)),
     )
     title = f"{tr(table.wording.ratio)}: {predictor.shown_name}"
-    return Plot(title, caption, Axis(predictor.title), _ratio_axis(table), marks, "half")
+    return Plot(title, caption, Axis(predictor.title), ratio_axis(table.wording), marks, "half")

@@ -4,15 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from clindesk.engine.metrics.comparisons import holm
-from clindesk.engine.regression.design import HIGH_INFLATION
-from clindesk.engine.regression.ratios import (
-    ENOUGH_EVENTS,
-    LEAST_EVENTS,
-    MOST_PARAMETERS,
-    MOSTLY_EMPTY,
-    RatioTable,
-    Size,
-)
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.regression.collinearity import HIGH_INFLATION
+from clindesk.engine.regression.ratios import MOSTLY_EMPTY, RatioTable
+from clindesk.engine.regression.sample import ENOUGH_EVENTS, LEAST_EVENTS, MOST_PARAMETERS, Size
 from clindesk.engine.results.assessment import SIGNIFICANCE
 from clindesk.report.blocks import Caution
 from clindesk.report.estimates import p_phrase
@@ -39,6 +34,18 @@ _NOT_IMPUTED = {
     "too-large": mark(
         "Many rows are incomplete, but the table is too large to impute. Use fewer predictors."
     ),
+    "unstable": mark(
+        "Many rows are incomplete, but the regression did not converge once they were imputed. "
+        "Use fewer predictors."
+    ),
+}
+_CENTRES = {
+    "term": mark("Adjusted ratios also allow for the centre, with a term for each."),
+    "conditional": mark(
+        "Adjusted ratios also allow for the centre. Because the centres are small or many, they "
+        "come from exact conditional logistic regression."
+    ),
+    "strata": mark("Adjusted ratios also allow for the centre: each is a stratum."),
 }
 
 
@@ -55,17 +62,20 @@ def obstacle_text(obstacle: str, size: Size) -> str:
 def notes(table: RatioTable) -> Iterator[Note]:
     """The gravest first."""
     if table.obstacle:
-        none = (
-            tr("No ratios are given.") if table.declined else tr("Only imputed ratios are given.")
-        )
-        reason = joined(none, obstacle_text(table.obstacle, table.complete))
-        yield Note("declined" if table.declined else "imputed-only", Caution(reason))
+        if table.declined:
+            code, lead = "declined", tr("No ratios are given.")
+        elif table.imputations:
+            code, lead = "imputed-only", tr("Only imputed ratios are given.")
+        else:
+            code, lead = "crude-only", ""
+        yield Note(code, Caution(joined(lead, obstacle_text(table.obstacle, table.complete))))
     if table.not_imputed:
         text = tr(_NOT_IMPUTED[table.not_imputed], share=percent(MOSTLY_EMPTY))
         yield Note("not-imputed", Caution(text))
     if table.declined:
         return
-    size = table.whole if table.obstacle else table.complete
+    yield from _choices(table)
+    size = table.whole if table.imputations else table.complete
     if size.events < ENOUGH_EVENTS * size.parameters:
         few = tr(
             "There are few events: {events} (patients in the rarer class) for {parameters} "
@@ -83,6 +93,45 @@ def notes(table: RatioTable) -> Iterator[Note]:
             "ordinary ratio would be infinite. The ratios marked † come from Firth's method."
         )
         yield Note("firth", Caution(separated, "note"))
+
+
+def _selector(key: str) -> str:
+    return tr(CLASSIFIERS[key].name)
+
+
+def _choices(table: RatioTable) -> Iterator[Note]:
+    """Whatever the user chose that has a catch, or could not be done."""
+    predictors, references = table.design.predictors, table.design.references
+    for at in table.lost_references:
+        lost = tr(
+            "No analysed row has the reference level that was chosen for “{name}”, so its ratios "
+            "are against the commonest level. Choose another.",
+            name=predictors[at].shown_name,
+        )
+        yield Note("reference-absent", Caution(lost))
+    for at, emptiest in table.unmatched.items():
+        unmatched = tr(
+            "No complete row has “{level}”, the reference for “{name}”: “{other}” is often empty "
+            "there. Only imputation can give ratios against it, by taking those cells to be like "
+            "the others. If they mean “none”, say so or leave “{other}” out.",
+            level=predictors[at].levels[references[at]],
+            name=predictors[at].shown_name,
+            other=predictors[emptiest].shown_name,
+        )
+        yield Note("reference-incomplete", Caution(unmatched))
+    if table.of_centres:
+        shared = tr(
+            "These never differ within a centre, so they have no ratio adjusted for it: {names}.",
+            names=quoted_list(predictors[at].shown_name for at in table.of_centres),
+        )
+        yield Note("of-centres", Caution(shared))
+    if table.kept_by:
+        chosen = tr(
+            "These predictors were selected on the same patients ({name}), so their ratios tend to "
+            "lie too far from 1 and their p-values are too small.",
+            name=_selector(table.kept_by),
+        )
+        yield Note("selected", Caution(chosen))
 
 
 def _hazards(table: RatioTable) -> Iterator[Note]:
@@ -120,19 +169,19 @@ def _hazards(table: RatioTable) -> Iterator[Note]:
 
 def _collinear(table: RatioTable) -> Iterator[str]:
     names = [predictor.shown_name for predictor in table.design.predictors]
-    for *others, last in table.redundant:
+    for *others, last in table.leading.redundant:
         yield tr(
             "“{name}” is collinear with {others}: it repeats them exactly, in whole or in part. "
             "The repeat has no adjusted ratio, and theirs include its effect. Leave one out.",
             name=names[last],
             others=quoted_list(names[at] for at in others or [last]),
         )
-    if table.inflated:
+    if table.leading.inflated:
         yield tr(
             "These predictors are nearly collinear with others (variance inflation over {limit}), "
             "so their adjusted ratios are unsteady: {names}. Consider leaving one out.",
             limit=round(HIGH_INFLATION),
-            names=quoted_list(names[at] for at in table.inflated),
+            names=quoted_list(names[at] for at in table.leading.inflated),
         )
 
 
@@ -149,15 +198,24 @@ def ratios_method(table: RatioTable) -> str:
             model=tr(table.wording.model),
         )
     ]
+    if table.kept_by:
+        kept = tr(
+            "They include only the predictors kept by: {name}.", name=_selector(table.kept_by)
+        )
+        sentences.append(kept)
+    if table.centre_method:
+        sentences.append(tr(_CENTRES[table.centre_method]))
     if table.proportionality:
         sentences.append(tr("Proportional hazards were tested by Grambsch and Therneau's method."))
     if table.clustered:
         sentences.append(tr("Standard errors are clustered by patient."))
     if table.firth:
         sentences.append(
-            tr("Under separation, Firth's penalised likelihood was used, and was profiled.")
+            tr("Under separation, Firth's penalised likelihood was used.")
+            if table.imputations
+            else tr("Under separation, Firth's penalised likelihood was used, and was profiled.")
         )
-    if table.complete.rows < table.whole.rows and not table.obstacle:
+    if table.complete.rows < table.whole.rows and not table.imputations:
         complete = tr(
             "Crude and adjusted ratios use the {complete} of {rows} rows that have every "
             "predictor.",
@@ -167,12 +225,20 @@ def ratios_method(table: RatioTable) -> str:
         sentences.append(complete)
     if table.imputations:
         imputed = tr(
-            "Imputed ratios are adjusted, and use all rows: {count} imputations by chained "
-            "equations, with the outcome, were pooled by Rubin's rules. They assume that values "
-            "are missing at random.",
+            "Only {complete} of {rows} rows have every predictor, so the ratios use all rows: "
+            "{count} imputations by chained equations, with the outcome, were pooled by Rubin's "
+            "rules. They assume that values are missing at random.",
+            complete=table.complete.rows,
+            rows=table.whole.rows,
             count=table.imputations,
         )
         sentences.append(imputed)
-    if table.curves:
+    if table.leading.interactions:
+        sentences.append(
+            tr("Interactions were tested by Wald's test.")
+            if table.clustered or table.imputations
+            else tr("Interactions were tested by the likelihood ratio.")
+        )
+    if table.leading.curves:
         sentences.append(tr("The terms of each restricted cubic spline were tested together."))
     return joined(*sentences)

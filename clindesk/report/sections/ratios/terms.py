@@ -13,6 +13,7 @@ from clindesk.engine.features.terms import Category, Log
 from clindesk.engine.metrics.intervals import NOT_DEFINED, Estimate
 from clindesk.engine.regression.inference import LogRatio
 from clindesk.engine.regression.ratios import RatioTable
+from clindesk.engine.results.assessment import Assessment
 from clindesk.text import compact, number, span, tr
 
 _LARGEST = 1000  # ratio that is written out
@@ -60,7 +61,7 @@ def contrasts(
     """In the order of the predictors."""
     design = table.design
     for at, predictor in enumerate(dataset.predictors):
-        terms = np.flatnonzero(design.source == at).tolist()
+        terms = design.own_terms(at)
         if not terms:
             continue
         if predictor.levels:
@@ -114,6 +115,25 @@ def _against(predictor: Predictor, value: float, reference: float) -> str:
         level=predictor.value_text(value),
         reference=predictor.value_text(reference),
     )
+
+
+def ratio_flags(assessment: Assessment) -> Iterator[tuple[str, object]]:
+    """The options of `clindesk compare` for what is added to the ratios."""
+    analyses, predictors = assessment.ratio_analyses, assessment.result.dataset.predictors
+    yield "coefficients", assessment.reporting.coefficients or None
+    yield "kept-by", analyses.kept_by
+    yield "ratio-of", assessment.reporting.ratio_of if analyses.splits else None
+    yield from (("ratio-by", predictors[by].name) for _, by in analyses.splits)
+
+
+def coefficient_text(line: Contrast, ratios: Mapping[int, LogRatio]) -> str:
+    """β and its standard error for the line's step, such as "0.615 (0.222)"."""
+    if line.term is None:
+        return ""
+    if line.withheld or line.term not in ratios:
+        return WITHHELD
+    ratio = ratios[line.term]
+    return f"{number(line.step * ratio.value, 3)} ({number(line.step * ratio.error, 3)})"
 
 
 def ratio_text(ratio: Estimate) -> str:
