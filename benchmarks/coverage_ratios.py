@@ -90,8 +90,8 @@ def main() -> int:
             ratio_table(case.draw(np.random.default_rng([number, seed])), seed)
             for seed in range(tables)
         ]
-        complete = _intervals([table.adjusted for table in found])
-        imputed = _intervals([table.imputed for table in found])
+        complete = _intervals([table.of_complete.adjusted for table in found])
+        imputed = _intervals([table.of_imputed.adjusted for table in found])
         judged = imputed if len(imputed) else complete
         held = _held(judged)
         bias = np.abs(np.median(judged[..., 0], axis=0) - TRUTH).max()

@@ -79,7 +79,7 @@ def test_a_chosen_unit_raises_the_printed_ratio_to_that_power(clindesk, as_json,
     words = ("compare", table, *QUICK, "--per", "age=7")
     age = as_json(*words)["regression"]["terms"][0]
     line = next(line for line in clindesk(*words)[1].splitlines() if line.startswith("age, per 7 "))
-    for fit in ("crude", "adjusted", "imputed"):
+    for fit in ("imputed_crude", "imputed", "adjusted"):
         assert f"{age[fit]['estimate'] ** 7:.2f} (" in line
 
 

@@ -120,7 +120,8 @@ def _of_centres(
         return np.asarray(by_patient(own, centres)[centres] - by_patient(own, visits)[visits])
 
     means = among_others(seen * (values - np.average(values, 0, seen))) / (among_others(seen) + 1)
-    return np.asarray(means[:, np.append(~seen.all(axis=0)[: len(main)], [True] * len(outcome.T))])
+    wanted = np.append(np.isnan(x[:, design.source[main]]).any(axis=0), [True] * len(outcome.T))
+    return np.asarray(means[:, wanted])
 
 
 class _Gap:

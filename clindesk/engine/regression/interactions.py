@@ -64,7 +64,8 @@ def interaction_ratios(
             inside = x[:, by] == value if grouped else np.ones(len(x), bool)
             ends, ratios = np.tile(design.usual, (2, 1)), {}
             ends[:, by] = value
-            for term, ends[:, of], sides in _steps(design, of, x[:, of]):
+            for term, step, sides in _steps(design, of, x[:, of]):
+                ends[:, of] = step
                 weights = np.diff(design.matrix(ends), axis=0)[0]
                 shown = not any(is_small(patients[inside & side]) for side in sides)
                 if shown and weights[term] and collinearity.can_estimate(weights):

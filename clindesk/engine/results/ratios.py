@@ -1,4 +1,4 @@
-"""The regressions that a run's reporting asks for, each fitted once, in a worker where one is given."""
+"""The regressions that a run's reporting asks for, each fitted once."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -36,7 +36,7 @@ class Regression:
         )
 
 
-# By table, not by result: a run under way and each added analysis make a new result of the same one.
+# By table, not by result: a run under way and each added analysis make new results.
 _fitted: WeakKeyDictionary[Table, dict[Regression, RatioTable]] = WeakKeyDictionary()
 
 

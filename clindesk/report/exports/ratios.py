@@ -37,7 +37,7 @@ def ratios_sheet(assessment: Assessment) -> Sheet:
         for each in interactions:
             for side in lines_of(own, assessment.result.dataset, lines, each)[: 1 + (own is table)]:
                 found += [(line.contrast, line.where, line.stratum.ratios) for line in side]
-    rows = []
+    rows: list[tuple[object, ...]] = []
     for line, fit, ratios in found:
         ratio, p = line.of(ratios)
         if line.term is not None and not math.isnan(ratio.value):
@@ -48,7 +48,7 @@ def ratios_sheet(assessment: Assessment) -> Sheet:
 
 
 def regression_json(assessment: Assessment) -> Json:
-    """Ratios are for one unit. Those of the complete rows come first, with `imputed` beside them."""
+    """Ratios are for one unit. They are of the complete rows, with `imputed` beside them."""
     table = assessment.ratios
     shown = [one.term for one in _contrasts(assessment) if not one.withheld]
     complete, imputed = table.of_complete, table.of_imputed

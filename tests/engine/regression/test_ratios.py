@@ -14,9 +14,10 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 from clindesk.engine.data.dataset import build_dataset
 from clindesk.engine.data.roles import Roles
-from clindesk.engine.regression.imputation import imputations, pool
+from clindesk.engine.regression.imputation import imputations
 from clindesk.engine.regression.inference import RegressionFit
 from clindesk.engine.regression.logistic import BinaryResponse
+from clindesk.engine.regression.pooling import pool
 from clindesk.engine.regression.ratios import CompleteCases, added_test, ratio_table
 from tests.engine.making import patients, table_of, visits
 
@@ -56,7 +57,7 @@ def with_references(dataset, references):
 def test_adjusted_ratios_are_rs(r, heart):
     dataset = with_references(dataset_of(heart, "disease"), r["heart"]["reference_levels"])
     table = ratio_table(dataset, 0)
-    found, expected = named(table, table.adjusted), r["heart"]["logistic"]["terms"][1:]
+    found, expected = named(table, table.of_complete.adjusted), r["heart"]["logistic"]["terms"][1:]
     assert (table.complete.rows, table.complete.events, table.imputations) == (297, 137, 0)
     assert set(found) == {term["term"] for term in expected}
     for term in expected:
@@ -84,8 +85,8 @@ def assert_firth(found, expected):
 def test_firth_is_logistfs_under_quasi_separation(r, real_tables):
     frame = pd.read_csv(real_tables / "clinical" / "endometrial.csv")
     table = ratio_table(dataset_of(frame, "histology", "high grade"), 0)
-    assert_firth(named(table, table.adjusted), r["firth"]["endometrial"]["terms"][1:])
-    assert [ratio.firth for ratio in table.crude.values()] == [True, False, False]
+    assert_firth(named(table, table.of_complete.adjusted), r["firth"]["endometrial"]["terms"][1:])
+    assert [ratio.firth for ratio in table.of_complete.crude.values()] == [True, False, False]
 
 
 def test_firth_is_logistfs_under_complete_separation():
@@ -93,7 +94,7 @@ def test_firth_is_logistfs_under_complete_separation():
     table = ratio_table(dataset_of(frame), 0)
     expected = {"term": "x", "coef": 0.970649569, "p_penalised_lr": 0.005345285813}
     expected |= {"profile_lower": 0.196157993, "profile_upper": 5.564239021}
-    assert_firth(named(table, table.adjusted), [expected])
+    assert_firth(named(table, table.of_complete.adjusted), [expected])
 
 
 @given(st.integers(0, 10_000))
@@ -105,7 +106,7 @@ def test_firth_is_used_exactly_when_a_linear_programme_finds_separation(seed):
     best = optimize.linprog(-signed.sum(0), -signed, np.zeros(24), bounds=(-1, 1))
     fit = RegressionFit(BinaryResponse(is_case), x, np.arange(24))
     assert fit.firth == (best.fun < -1e-6)
-    for ratio in map(fit.log_ratio, range(4)):
+    for ratio in map(fit.contrast, np.eye(4)):
         assert -math.inf < ratio.low < ratio.value < ratio.high < math.inf
         assert 0 < ratio.p <= 1
 
@@ -114,7 +115,7 @@ def test_crude_and_adjusted_ratios_are_those_of_statsmodels_on_the_same_rows():
     frame = patients(300)
     table = ratio_table(dataset_of(frame), 0)
     complete = frame.dropna().assign(y=lambda rows: (rows.outcome == "yes") * 1)
-    for formula, ratios in (("age", table.crude), ("age + marker + noise + ward", table.adjusted)):
+    for formula, ratios in (("age", table.of_complete.crude), ("age + marker + noise + ward", table.of_complete.adjusted)):
         fit, own = smf.logit(f"y ~ {formula}", complete).fit(disp=0), named(table, ratios)["age"]
         expected = [fit.params["age"], *fit.conf_int().loc["age"], fit.pvalues["age"]]
         assert [own.value, own.low, own.high, own.p] == pytest.approx(expected, rel=1e-5)
@@ -128,17 +129,17 @@ def test_errors_are_clustered_by_patient():
     clusters = {"groups": dataset.patients, "use_correction": False}
     fit = model.fit(disp=0, cov_type="cluster", cov_kwds=clusters)
     reach = stats.t.ppf(0.975, 59) * fit.bse[1:] * math.sqrt(60 / 59)
-    assert [one.high - one.value for one in table.adjusted.values()] == pytest.approx(reach, 1e-5)
+    assert [one.high - one.value for one in table.of_complete.adjusted.values()] == pytest.approx(reach, 1e-5)
     assert table.complete.events == 30
     test, _ = added_test(dataset, (0,))
-    assert (test.method, test.p) == ("clustered", pytest.approx(table.adjusted[0].p))
+    assert (test.method, test.p) == ("clustered", pytest.approx(table.of_complete.adjusted[0].p))
 
 
 def test_copies_of_a_separated_patients_row_are_no_evidence():
     frame = pd.DataFrame({"x": np.arange(30) / 7, "outcome": ["no"] * 15 + ["yes"] * 15})
-    once = ratio_table(dataset_of(frame), 0).adjusted[0]
+    once = ratio_table(dataset_of(frame), 0).of_complete.adjusted[0]
     copies = pd.concat([frame.assign(patient=[f"P{at}" for at in range(30)])] * 6)
-    often = ratio_table(dataset_of(copies, group="patient"), 0).adjusted[0]
+    often = ratio_table(dataset_of(copies, group="patient"), 0).of_complete.adjusted[0]
     assert often.firth and often.value == pytest.approx(once.value, rel=1e-5)
     assert often.low <= once.low and often.high >= once.high and often.p >= once.p
 
@@ -148,7 +149,7 @@ def test_it_declines_under_three_events_for_each_parameter(events, declined):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(80, 3)), columns=list("abc"))
     frame["outcome"] = np.where(np.arange(80) < events, "no", "yes")
     table = ratio_table(dataset_of(frame), 0)
-    assert (table.declined, not table.adjusted, not table.crude) == (declined,) * 3
+    assert (table.declined, not table.of_complete.adjusted, not table.of_complete.crude) == (declined,) * 3
 
 
 def test_collinear_predictors_are_named_and_a_repeat_gets_no_adjusted_ratio():
@@ -156,11 +157,11 @@ def test_collinear_predictors_are_named_and_a_repeat_gets_no_adjusted_ratio():
     frame["months"] = 12 * frame.age
     frame["near"] = frame.noise + np.random.default_rng(1).normal(0, 0.2, len(frame))
     table = ratio_table(dataset_of(frame), 0)
-    assert table.redundant == ((0, 4),)
-    assert set(named(table, table.crude)) - set(named(table, table.adjusted)) == {"months"}
+    assert table.of_complete.redundant == ((0, 4),)
+    assert set(named(table, table.of_complete.crude)) - set(named(table, table.of_complete.adjusted)) == {"months"}
     x = sm.add_constant(pd.get_dummies(frame.drop(columns=["outcome", "months"]), drop_first=True))
     expected = variance_inflation_factor(x.to_numpy(float), x.columns.get_loc("near"))
-    assert set(table.inflated) == {2, 5} and table.inflated[5] == pytest.approx(expected)
+    assert set(table.of_complete.inflated) == {2, 5} and table.of_complete.inflated[5] == pytest.approx(expected)
     assert added_test(dataset_of(frame), (0,))[0] is None
 
 
@@ -169,14 +170,14 @@ def test_a_category_whose_reference_is_another_predictor_gets_no_misnamed_ratio(
     frame["sex"] = np.where(np.arange(300) < 160, "male", "female")
     frame["parity"] = np.where(frame.sex == "male", "does not apply", ["none so far", "some"] * 150)
     table = ratio_table(dataset_of(frame), 0)
-    assert not [name for name in named(table, table.adjusted) if name.startswith("parity")]
+    assert not [name for name in named(table, table.of_complete.adjusted) if name.startswith("parity")]
 
 
 def test_a_basis_column_is_never_a_ratio():
     dataset = dataset_of(patients()[["age", "noise", "outcome"]])
     age, noise = dataset.predictors
     table = ratio_table(replace(dataset, predictors=(replace(age, knots=3), noise)), 0)
-    assert (list(table.crude), list(table.adjusted), table.curves[0].test.freedom) == ([2], [2], 2)
+    assert (list(table.of_complete.crude), list(table.of_complete.adjusted), table.of_complete.curves[0].test.freedom) == ([2], [2], 2)
 
 
 def test_imputation_uses_the_outcome_and_mends_what_complete_cases_get_wrong():
@@ -186,9 +187,9 @@ def test_imputation_uses_the_outcome_and_mends_what_complete_cases_get_wrong():
     lost = random.random(3000) < np.where(is_case & (b > 0), 0.75, 0.1)
     frame = {"a": np.where(lost, np.nan, a), "b": b, "outcome": np.where(is_case, "yes", "no")}
     table = ratio_table(dataset_of(frame), 0)
-    assert table.adjusted[1].high < 0.7
-    assert [one.value for one in table.imputed.values()] == pytest.approx([1, 1], abs=0.13)
-    assert table.imputed == ratio_table(dataset_of(frame), 0).imputed
+    assert table.of_complete.adjusted[1].high < 0.7
+    assert [one.value for one in table.of_imputed.adjusted.values()] == pytest.approx([1, 1], abs=0.13)
+    assert table.of_imputed.adjusted == ratio_table(dataset_of(frame), 0).of_imputed.adjusted
 
 
 def test_imputed_ratios_stand_alone_where_too_few_rows_are_complete():
@@ -196,7 +197,7 @@ def test_imputed_ratios_stand_alone_where_too_few_rows_are_complete():
     frame = pd.DataFrame(random.normal(size=(150, 6)), columns=list("abcdef"))
     frame = frame.mask(random.random(frame.shape) < 0.3).assign(outcome=["no", "yes"] * 75)
     table = ratio_table(dataset_of(frame), 0)
-    assert (table.obstacle, table.declined, len(table.imputed)) == ("few-events", False, 6)
+    assert (table.obstacle, table.declined, len(table.of_imputed.adjusted)) == ("few-events", False, 6)
     frame.loc[20:, "a"] = np.nan
     table = ratio_table(dataset_of(frame), 0)
     assert (table.declined, table.not_imputed) == (True, "mostly-empty")
@@ -225,7 +226,7 @@ def test_the_ratio_along_a_spline_is_rs(r, heart):
     dataset = dataset_of(heart.dropna()[["age", "cholesterol", "sex", "disease"]], "disease")
     age, cholesterol, sex = dataset.predictors
     predictors = (replace(age, knots=4), replace(cholesterol, knots=3), sex)
-    curve, expected = ratio_table(replace(dataset, predictors=predictors), 0).curves[0], r["heart"]
+    curve, expected = ratio_table(replace(dataset, predictors=predictors), 0).of_complete.curves[0], r["heart"]
     wanted = expected["splines"]["age_nonlinear"]
     assert (curve.bend.freedom, curve.bend.p) == pytest.approx((wanted["df"], wanted["lr_p"]))
     at_65, at_50 = np.interp((65, 50), curve.values, np.log(curve.ratios[:, 0]))

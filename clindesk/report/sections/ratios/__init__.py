@@ -21,7 +21,7 @@ from clindesk.report.sections.ratios.notes import notes, ratios_method
 from clindesk.report.sections.ratios.terms import Contrast, coefficient_text, contrasts, ratio_text
 from clindesk.text import listing, p_value, tr
 
-_MOST_NAMED = 3
+_MOST_NAMED = 8
 
 
 def ratios_section(assessment: Assessment) -> Section:
@@ -40,7 +40,7 @@ def ratios_section(assessment: Assessment) -> Section:
         lead = tr("Only crude ratios can be given.")
     else:
         verdicts = (verdict(table, found) for found in table.leading.interactions)
-        lead = joined(_strongest(table, lines), *verdicts)
+        lead = joined(*_findings(assessment, lines), *verdicts)
     blocks: list[Block] = [
         Paragraph(lead, lead=True),
         Paragraph(meaning),
@@ -54,22 +54,39 @@ def ratios_section(assessment: Assessment) -> Section:
     return Section("ratios", tr(table.wording.title), tuple(blocks))
 
 
-def _strongest(table: RatioTable, lines: Sequence[Contrast]) -> str:
-    found = []
+def _asked_about(assessment: Assessment) -> set[int]:
+    reporting, result = assessment.reporting, assessment.result
+    names = {*reporting.ratio_units, *reporting.references, reporting.ratio_of}
+    named = (at for at, one in enumerate(result.dataset.predictors) if one.name in names)
+    return {*named, *(result.reduced.left_out if result.reduced else ())}
+
+
+def _findings(assessment: Assessment, lines: Sequence[Contrast]) -> Iterator[str]:
+    """The predictors that the user asked about, and then the clear ones, the largest first."""
+    table, positions = assessment.ratios, _asked_about(assessment)
+    asked, clear = [], []
     for line in lines:
         ratio, p = line.of(table.leading.adjusted)
-        if line.predictor in table.leading.curves:
-            p = table.leading.curves[line.predictor].test.p
-        if p < SIGNIFICANCE:
-            figures = f"{tr(table.wording.short)} {ratio_text(ratio)}"
-            name = line.in_full or line.name
-            found.append((p, f"{name}, {p_phrase(p) if line.term is None else figures}"))
-    if not found and table.leading.interactions:
-        return ""
-    if not found:
-        return tr("After adjustment, no single predictor is clearly associated with the outcome.")
-    named = "; ".join(text for _, text in sorted(found)[:_MOST_NAMED])
-    return tr("The clearest associations after adjustment, with 95% CI: {list}.", list=named)
+        figures, size = f"{tr(table.wording.short)} {ratio_text(ratio)}", ratio.value
+        if curve := table.leading.curves.get(line.predictor):
+            p, size = curve.test.p, curve.ratios[:, 0].max() / curve.ratios[:, 0].min()
+            figures = p_phrase(p)
+        text = f"{line.in_full or line.name}, {figures}"
+        if line.predictor in positions and not math.isnan(p):
+            asked.append(text)
+        elif p < SIGNIFICANCE:
+            clear.append((min(size, 1 / size) if size else 0, text))
+    if asked:
+        yield tr("After adjustment, with 95% CI: {list}.", list="; ".join(asked))
+    named = "; ".join(text for _, text in sorted(clear)[:_MOST_NAMED])
+    if clear and asked:
+        yield tr("Also clearly associated with the outcome: {list}.", list=named)
+    elif clear:
+        yield tr("The clearest associations after adjustment, with 95% CI: {list}.", list=named)
+    elif not (asked or table.leading.interactions):
+        yield tr("After adjustment, no single predictor is clearly associated with the outcome.")
+    if len(clear) > _MOST_NAMED:
+        yield tr("The table has the other clear ones ({count}).", count=len(clear) - _MOST_NAMED)
 
 
 def _grid(assessment: Assessment, table: RatioTable, lines: Sequence[Contrast]) -> Grid:
