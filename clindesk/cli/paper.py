@@ -16,7 +16,15 @@ from clindesk.tables.table import Column, Table
 from clindesk.text import InputError, mark
 from clindesk.text.ranges import check_range
 
-_ASK_FOR_RATIOS = ("regression", "per", "versus", "coefficients", "kept_by", "ratio_of")
+_ASK_FOR_RATIOS = (
+    "regression",
+    "per",
+    "versus",
+    "coefficients",
+    "kept_by",
+    "ratio_of",
+    "interaction",
+)
 
 
 def with_paper(reporting: Reporting, options: Namespace, table: Table, plan: Plan) -> Reporting:

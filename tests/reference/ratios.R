@@ -55,7 +55,7 @@ d[c("bend1", "bend2")] <- as.data.frame(rcspline.eval(d$age, knots[[2]])[, 1:2])
 step <- diff(rcspline.eval(ages[c(1, 3)], knots[[2]], inclx = TRUE))[1, ]
 spline <- c("age", "bend1", "bend2")
 curved <- c(plain, spline[-1])
-products <- paste0("drug:", spline)
+products <- "drug:age"  # the straight term alone
 bent <- logistic(c("drug", curved, products))
 
 alike <- list(values = c(2.30, 2.35, 2.28, 2.33, 2.31), variances = c(0.04, 0.06, 0.05, 0.09, 0.03))
@@ -88,7 +88,7 @@ writeLines(toJSON(list(
   spline_by_drug = list(
     p = test(logistic, curved, products),
     ratios = lapply(0:1, function(on) {
-      sum_of(bent, setNames(c(step, on * step), c(spline, paste0("drugyes:", spline))))
+      sum_of(bent, setNames(c(step, on * step[1]), c(spline, "drugyes:age")))
     })
   ),
   pooled = c(alike, list(interval = c(pooled$ci.lb, pooled$ci.ub)))

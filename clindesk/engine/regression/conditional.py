@@ -6,7 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 import scipy
 
-from clindesk.engine.regression.likelihood import Likelihood, Point, with_firths_penalty
+from clindesk.engine.newton import Point
+from clindesk.engine.regression.firth import with_firths_penalty
+from clindesk.engine.regression.likelihood import Likelihood
 
 _MOST_HALVINGS = 60
 _REACH = 10  # standard deviations of a centre's count of cases, beyond which its chance is nil

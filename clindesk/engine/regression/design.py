@@ -1,11 +1,15 @@
 """The terms of a regression: those of the models, less each category's reference level."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import assert_never
 
 import numpy as np
 
 from clindesk.engine.data.dataset import Dataset, Predictor
-from clindesk.engine.features.preparation import Preparation, learn_preparation, restricted
+from clindesk.engine.features.effects import Effect, Kind, effects_of, reference_level
+from clindesk.engine.features.interactions import interacting, interaction_terms
+from clindesk.engine.features.preparation import Preparation, learn_preparation
 from clindesk.engine.features.terms import Category, Term
 
 
@@ -16,27 +20,45 @@ class Design:
     predictors: tuple[Predictor, ...]
     preparation: Preparation
     references: dict[int, int]  # the level, by the position of each predictor with categories
-    interactions: tuple[tuple[int, int], ...] = ()
 
     @property
     def terms(self) -> tuple[Term, ...]:
         return self.preparation.terms
 
-    @property
+    @cached_property
+    def effects(self) -> dict[tuple[int, ...], Effect]:
+        """By their predictors' positions."""
+        return {effect.predictors: effect for effect in effects_of(self.terms, self.references)}
+
+    @cached_property
+    def interactions(self) -> tuple[tuple[int, int], ...]:
+        return tuple(pair for pair in interacting(self.predictors) if pair in self.effects)
+
+    def name(self, source: int) -> str:
+        """Of a predictor or an interaction, numbered as in `source`."""
+        count = len(self.predictors)
+        own = (source,) if source < count else self.interactions[source - count]
+        return " × ".join(self.predictors[at].shown_name for at in own)
+
+    @cached_property
     def source(self) -> np.ndarray:
-        """Terms: the predictor that each comes from."""
-        return self.preparation.source
+        """Terms: each one's predictor or, counting on from the last of those, its interaction."""
+        source = self.preparation.source.copy()
+        for number, pair in enumerate(self.interactions, len(self.predictors)):
+            source[list(self.effects[pair].terms)] = number
+        return source
 
     def matrix(self, x: np.ndarray) -> np.ndarray:
         return self.preparation.expand(x)
 
-    def own_terms(self, predictor: int) -> list[int]:
+    def own_terms(self, predictor: int) -> tuple[int, ...]:
         """The positions of the terms that are made from that predictor alone."""
-        return np.flatnonzero(self.source == predictor).tolist()
+        effect = self.effects.get((predictor,))
+        return effect.terms if effect else ()
 
     def involving(self, predictor: int) -> np.ndarray:
         """Terms: whether each is made from that predictor, alone or with another."""
-        return np.asarray(self.source == predictor)
+        return np.array([predictor in term.predictors for term in self.terms], dtype=bool)
 
     @property
     def usual(self) -> np.ndarray:
@@ -45,30 +67,28 @@ class Design:
 
     def has_ratio(self, term: int) -> bool:
         """Whether its coefficient can be read alone, as one of a spline's cannot."""
-        own = self.terms[term]
-        alone = np.count_nonzero(self.source == self.source[term]) == 1
-        return isinstance(own, Category) or bool(alone)
+        match kind := self.effects[self.terms[term].predictors].kind:
+            case Kind.STRAIGHT | Kind.LOGARITHM | Kind.CATEGORIES | Kind.EMPTY:
+                return True
+            case Kind.CURVE | Kind.INTERACTION:
+                return False
+            case _:
+                assert_never(kind)
 
 
 def build_design(dataset: Dataset, complete: np.ndarray) -> Design:
     """A reference level is the user's, or else the commonest in the `complete` rows."""
     x, predictors = dataset.x, dataset.predictors
-    preparation = learn_preparation(x, predictors, curves=True)
+    apart = tuple(replace(each, modifiers=()) for each in predictors)
+    preparation = learn_preparation(x, apart, curves=True)
+    counted = x[complete] if len(complete) else x
     references = {
-        at: _reference(predictor, x[:, at], complete)
-        for at, predictor in enumerate(predictors)
-        if predictor.levels
+        at: reference_level(one, x[:, at] if one.reference in x[:, at] else counted[:, at])
+        for at, one in enumerate(predictors)
+        if one.levels
     }
-    kept = [
-        at
-        for at, term in enumerate(preparation.terms)
-        if not (isinstance(term, Category) and term.level == references[term.predictor])
-    ]
-    return Design(predictors, restricted(preparation, np.array(kept, dtype=int)), references)
-
-
-def _reference(predictor: Predictor, values: np.ndarray, complete: np.ndarray) -> int:
-    if predictor.reference is not None and predictor.reference in values:
-        return predictor.reference
-    values = values[complete] if len(complete) else values
-    return int(np.bincount(values[~np.isnan(values)].astype(int), minlength=1).argmax())
+    left_out = {Category(*each) for each in references.items()}
+    terms = [term for term in preparation.terms if term not in left_out]
+    terms += interaction_terms(terms, predictors, references)
+    unscaled = np.zeros(len(terms)), np.ones(len(terms))
+    return Design(predictors, Preparation(preparation.fill, tuple(terms), *unscaled), references)

@@ -7,14 +7,14 @@ import numpy as np
 import scipy
 
 from clindesk.engine.data.spread import deviation
+from clindesk.engine.newton import Point
+from clindesk.engine.regression.firth import with_firths_penalty
 from clindesk.engine.regression.likelihood import (
     CentreMethod,
     Likelihood,
-    Point,
     Response,
     Wording,
     by_patient,
-    with_firths_penalty,
 )
 from clindesk.engine.survival.cox import PartialLikelihood, RiskSets
 from clindesk.engine.survival.follow_up import EVENT, FollowUp

@@ -30,7 +30,7 @@ def imputations(
     seed: int,
     centres: np.ndarray | None = None,
 ) -> Iterator[np.ndarray]:
-    """Copies of rows × predictors with the empty cells drawn afresh. `outcome` is rows × columns."""
+    """Copies of rows × predictors, the empty cells drawn afresh. `outcome` is rows × columns."""
     random = np.random.default_rng(seed)
     _, patients = np.unique(patients, return_inverse=True)
     x, empty = x.copy(), np.isnan(x)

@@ -11,7 +11,8 @@ import scipy
 
 from clindesk.engine.data.spread import deviation
 from clindesk.engine.metrics.intervals import Z
-from clindesk.engine.regression.likelihood import SETTLED, Point, Response, by_patient, maximise
+from clindesk.engine.newton import SETTLED, Point
+from clindesk.engine.regression.likelihood import Response, by_patient, maximise
 
 _MOST_PROFILE_STEPS = 60
 _PROFILE_TOLERANCE = 2e-3  # in the root of the deviance, before a last Newton step

@@ -6,15 +6,15 @@ from typing import Self
 
 import numpy as np
 
+from clindesk.engine.newton import Point
 from clindesk.engine.regression.conditional import ConditionalLikelihood
+from clindesk.engine.regression.firth import inverse_root
 from clindesk.engine.regression.likelihood import (
     CentreMethod,
     Likelihood,
-    Point,
     Response,
     Wording,
     by_patient,
-    inverse_root,
 )
 from clindesk.text import mark
 

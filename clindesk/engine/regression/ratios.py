@@ -40,6 +40,9 @@ class Ratios:
     inflated: dict[int, float] = field(default_factory=dict)  # by predictor
     firth: bool = False  # whether any of them called for Firth's method
 
+    def interaction(self, pair: tuple[int, int]) -> InteractionRatios | None:
+        return next((found for found in self.interactions if found.pair == pair), None)
+
 
 @dataclass(frozen=True, eq=False)
 class RatioTable:

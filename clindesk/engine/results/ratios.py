@@ -30,10 +30,19 @@ class Regression:
     def fit(self, dataset: Dataset, first: int = 0, count: int = 1) -> RatioTable:
         """As number `first` of the `count` regressions of a job."""
         x = np.where(self.used, dataset.x, np.nan)
-        dataset = replace(dataset, x=x, predictors=self.predictors)
+        predictors = _split(self.predictors, *self.subgroups) if self.subgroups else self.predictors
+        dataset = replace(dataset, x=x, predictors=predictors)
         return ratio_table(
             dataset, self.seed, lambda share: report_progress((first + share) / count)
         )
+
+
+def _split(predictors: tuple[Predictor, ...], of: int, by: int) -> tuple[Predictor, ...]:
+    """With that pair's interaction as the only one that the first has."""
+    name = predictors[of].name
+    split = [replace(p, modifiers=tuple(m for m in p.modifiers if m != name)) for p in predictors]
+    split[of] = replace(split[of], modifiers=(predictors[by].name,))
+    return tuple(split)
 
 
 # By table, not by result: a run under way and each added analysis make new results.

@@ -1,8 +1,9 @@
 """The ratios for scripts and spreadsheets, unrounded. A rare category has none, as on paper."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import astuple
+from itertools import chain
 
 from clindesk.engine.features.terms import Category, Log
 from clindesk.engine.regression.curves import RatioCurve
@@ -11,7 +12,7 @@ from clindesk.engine.regression.interactions import InteractionRatios, Stratum
 from clindesk.engine.regression.ratios import RatioTable
 from clindesk.engine.results.assessment import Assessment
 from clindesk.report.exports.results import Json, Sheet, json_number
-from clindesk.report.sections.ratios.interactions import lines_of
+from clindesk.report.sections.ratios.interactions import Line, lines_of
 from clindesk.report.sections.ratios.notes import notes
 from clindesk.report.sections.ratios.terms import Contrast, contrasts
 from clindesk.text import tr
@@ -32,11 +33,14 @@ def ratios_sheet(assessment: Assessment) -> Sheet:
         tr("Imputed"): table.of_imputed.adjusted,
     }
     found = [(line, fit, ratios) for line in lines for fit, ratios in fits.items()]
-    split = [(t, t.leading.interactions[-1:]) for t in assessment.ratio_analyses.subgroups.values()]
-    for own, interactions in ((table, table.leading.interactions), *split):
-        for each in interactions:
-            for side in lines_of(own, assessment.result.dataset, lines, each)[: 1 + (own is table)]:
-                found += [(line.contrast, line.where, line.stratum.ratios) for line in side]
+    dataset = assessment.result.dataset
+    within: list[Line] = []
+    for each in table.leading.interactions:
+        within += chain(*lines_of(table, dataset, lines, each))
+    for pair, own in assessment.ratio_analyses.subgroups.items():
+        if split := own.leading.interaction(pair):
+            within += lines_of(own, dataset, lines, split)[0]
+    found += [(line.contrast, line.where, line.stratum.ratios) for line in within]
     rows: list[tuple[object, ...]] = []
     for line, fit, ratios in found:
         ratio, p = line.of(ratios)
@@ -82,11 +86,11 @@ def regression_json(assessment: Assessment) -> Json:
             | ({"imputed": _curve(curve)} if table.imputations else {})
             for at, curve in table.leading.curves.items()
         ],
-        "interactions": list(_interactions(table)),
+        "interactions": [_interaction(table, each) for each in table.leading.interactions],
         "subgroups": [
-            one
-            for own in assessment.ratio_analyses.subgroups.values()
-            for one in [*_interactions(own)][-1:]
+            _interaction(own, found)
+            for pair, own in assessment.ratio_analyses.subgroups.items()
+            if (found := own.leading.interaction(pair))
         ],
         "notes": [{"code": note.code, "message": note.caution.text} for note in notes(table)],
     }
@@ -131,7 +135,7 @@ def _curve(curve: RatioCurve) -> Json:
     }
 
 
-def _interactions(table: RatioTable) -> Iterator[Json]:
+def _interaction(table: RatioTable, leading: InteractionRatios) -> Json:
     predictors = table.design.predictors
 
     def ratios(strata: Sequence[Stratum], by: int) -> list[Json]:
@@ -154,10 +158,8 @@ def _interactions(table: RatioTable) -> Iterator[Json]:
             "reverse": ratios(found.reverse, first),
         }
 
-    complete = {one.pair: one for one in table.of_complete.interactions}
-    for found in table.leading.interactions:
-        yield (
-            {"columns": [predictors[at].name for at in found.pair]}
-            | figures(complete.get(found.pair, found))
-            | ({"imputed": figures(found)} if table.imputations else {})
-        )
+    return (
+        {"columns": [predictors[at].name for at in leading.pair]}
+        | figures(table.of_complete.interaction(leading.pair) or leading)
+        | ({"imputed": figures(leading)} if table.imputations else {})
+    )

@@ -13,6 +13,7 @@ from clindesk.ui.controls.layouts import column, holder, row
 from clindesk.ui.controls.widgets import Choice, Expander, Label, button, check_box, name_of
 from clindesk.ui.results.controls import Controls
 from clindesk.ui.session import Session
+from clindesk.ui.setup.interactions import InteractionsEditor
 
 
 class RatioControls(Controls):
@@ -43,7 +44,7 @@ class RatioControls(Controls):
         self.more.setParent(self)
         self.more.hide()
         first = row(self._which, self._per, self._against, None, self.reported)
-        folded = Expander(tr("Subgroups and more"), lambda: self.more)
+        folded = Expander(tr("Subgroups, interactions and more"), lambda: self.more)
         self.setLayout(column(first, folded, spacing=2))
 
     def show_for(self, assessment: Assessment, key: str) -> None:
@@ -113,7 +114,14 @@ class _MoreRatios(Controls):
             lambda: self._change(coefficients=self.coefficients.isChecked()),
         )
         forest = row(name_of(self.of), self.of, name_of(self.by), self.by, self.clear, None)
-        self.setLayout(column(forest, row(self._selection, self.coefficients, None), spacing=6))
+        self.setLayout(
+            column(
+                forest,
+                InteractionsEditor(session),
+                row(self._selection, self.coefficients, None),
+                spacing=6,
+            )
+        )
 
     def _by(self) -> tuple[str, ...]:
         return self.session.displayed.reporting.ratio_by if self.session.displayed else ()

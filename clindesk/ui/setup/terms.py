@@ -1,4 +1,4 @@
-"""How predictors enter the models: splines, logarithms, and what is done with empty cells."""
+"""How predictors enter the models: splines, logarithms, interactions and empty cells."""
 
 from dataclasses import replace
 
@@ -11,6 +11,7 @@ from clindesk.text import listing, tr
 from clindesk.ui.controls.layouts import column, row
 from clindesk.ui.controls.widgets import Choice, Label, form, name_of
 from clindesk.ui.session import Session
+from clindesk.ui.setup.interactions import InteractionsEditor
 
 
 def _shape_name(curve: Curve) -> str:
@@ -38,7 +39,11 @@ class TermsEditor(QWidget):
         )
         shapes = (name_of(self.measurement), self.measurement, name_of(self.shape), self.shape)
         layout = column(
-            Label(explanation, "muted"), row(*shapes, None), self._chosen, form(self.missing)
+            Label(explanation, "muted"),
+            row(*shapes, None),
+            self._chosen,
+            InteractionsEditor(session),
+            form(self.missing),
         )
         layout.setContentsMargins(24, 0, 0, 8)
         layout.setSpacing(6)

@@ -21,11 +21,15 @@ def hospitals(count, each, log_ratio, seed=0):
     trainee = random.logistic(size=len(level)) < 1.5 * level
     is_case = random.logistic(size=len(level)) < level + log_ratio * trainee
     names = np.repeat([f"H{at}" for at in range(count)], each)
-    return pd.DataFrame({"trainee": 1.0 * trainee, "hospital": names, "y": np.where(is_case, "yes", "no")})
+    return pd.DataFrame(
+        {"trainee": 1.0 * trainee, "hospital": names, "y": np.where(is_case, "yes", "no")}
+    )
 
 
 def ratios(frame, centre="hospital", predictors=("trainee",)):
-    return ratio_table(build_dataset(table_of(frame), Roles("y", "yes", predictors, centre=centre)), 0)
+    return ratio_table(
+        build_dataset(table_of(frame), Roles("y", "yes", predictors, centre=centre)), 0
+    )
 
 
 @pytest.mark.parametrize(("count", "each"), [(12, 400), (1500, 4)])
@@ -63,7 +67,9 @@ def test_what_never_differs_within_a_centre_has_only_a_crude_ratio():
 def test_a_centre_that_is_also_a_predictor_is_adjusted_for_once():
     frame = hospitals(4, 100, 0.5)
     both = ratios(frame, predictors=("trainee", "hospital")).leading.adjusted
-    assert len(both) == 4 and both[0].value == pytest.approx(ratios(frame).leading.adjusted[0].value)
+    assert len(both) == 4 and both[0].value == pytest.approx(
+        ratios(frame).leading.adjusted[0].value
+    )
 
 
 @pytest.mark.parametrize("size", [1, 30])
@@ -88,5 +94,7 @@ def test_firths_gradient_within_centres_is_that_of_its_value(timed):
     if timed:
         follow_up = FollowUp(random.integers(1, 20, 240) * 1.0, 1 * is_case, 10)
         likelihood = CoxLikelihood(x, HazardResponse(follow_up, centres), firth=True)
-    rises = [likelihood.at(at + step).value - likelihood.at(at - step).value for step in 1e-5 * np.eye(3)]
+    rises = [
+        likelihood.at(at + step).value - likelihood.at(at - step).value for step in 1e-5 * np.eye(3)
+    ]
     assert likelihood.at(at).gradient == pytest.approx(np.array(rises) / 2e-5, rel=1e-6)

@@ -115,7 +115,10 @@ def test_crude_and_adjusted_ratios_are_those_of_statsmodels_on_the_same_rows():
     frame = patients(300)
     table = ratio_table(dataset_of(frame), 0)
     complete = frame.dropna().assign(y=lambda rows: (rows.outcome == "yes") * 1)
-    for formula, ratios in (("age", table.of_complete.crude), ("age + marker + noise + ward", table.of_complete.adjusted)):
+    for formula, ratios in (
+        ("age", table.of_complete.crude),
+        ("age + marker + noise + ward", table.of_complete.adjusted),
+    ):
         fit, own = smf.logit(f"y ~ {formula}", complete).fit(disp=0), named(table, ratios)["age"]
         expected = [fit.params["age"], *fit.conf_int().loc["age"], fit.pvalues["age"]]
         assert [own.value, own.low, own.high, own.p] == pytest.approx(expected, rel=1e-5)
@@ -129,7 +132,9 @@ def test_errors_are_clustered_by_patient():
     clusters = {"groups": dataset.patients, "use_correction": False}
     fit = model.fit(disp=0, cov_type="cluster", cov_kwds=clusters)
     reach = stats.t.ppf(0.975, 59) * fit.bse[1:] * math.sqrt(60 / 59)
-    assert [one.high - one.value for one in table.of_complete.adjusted.values()] == pytest.approx(reach, 1e-5)
+    assert [one.high - one.value for one in table.of_complete.adjusted.values()] == pytest.approx(
+        reach, 1e-5
+    )
     assert table.complete.events == 30
     test, _ = added_test(dataset, (0,))
     assert (test.method, test.p) == ("clustered", pytest.approx(table.of_complete.adjusted[0].p))
@@ -149,7 +154,9 @@ def test_it_declines_under_three_events_for_each_parameter(events, declined):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(80, 3)), columns=list("abc"))
     frame["outcome"] = np.where(np.arange(80) < events, "no", "yes")
     table = ratio_table(dataset_of(frame), 0)
-    assert (table.declined, not table.of_complete.adjusted, not table.of_complete.crude) == (declined,) * 3
+    assert (table.declined, not table.of_complete.adjusted, not table.of_complete.crude) == (
+        declined,
+    ) * 3
 
 
 def test_collinear_predictors_are_named_and_a_repeat_gets_no_adjusted_ratio():
@@ -158,10 +165,14 @@ def test_collinear_predictors_are_named_and_a_repeat_gets_no_adjusted_ratio():
     frame["near"] = frame.noise + np.random.default_rng(1).normal(0, 0.2, len(frame))
     table = ratio_table(dataset_of(frame), 0)
     assert table.of_complete.redundant == ((0, 4),)
-    assert set(named(table, table.of_complete.crude)) - set(named(table, table.of_complete.adjusted)) == {"months"}
+    assert set(named(table, table.of_complete.crude)) - set(
+        named(table, table.of_complete.adjusted)
+    ) == {"months"}
     x = sm.add_constant(pd.get_dummies(frame.drop(columns=["outcome", "months"]), drop_first=True))
     expected = variance_inflation_factor(x.to_numpy(float), x.columns.get_loc("near"))
-    assert set(table.of_complete.inflated) == {2, 5} and table.of_complete.inflated[5] == pytest.approx(expected)
+    assert set(table.of_complete.inflated) == {2, 5} and table.of_complete.inflated[
+        5
+    ] == pytest.approx(expected)
     assert added_test(dataset_of(frame), (0,))[0] is None
 
 
@@ -170,14 +181,20 @@ def test_a_category_whose_reference_is_another_predictor_gets_no_misnamed_ratio(
     frame["sex"] = np.where(np.arange(300) < 160, "male", "female")
     frame["parity"] = np.where(frame.sex == "male", "does not apply", ["none so far", "some"] * 150)
     table = ratio_table(dataset_of(frame), 0)
-    assert not [name for name in named(table, table.of_complete.adjusted) if name.startswith("parity")]
+    assert not [
+        name for name in named(table, table.of_complete.adjusted) if name.startswith("parity")
+    ]
 
 
 def test_a_basis_column_is_never_a_ratio():
     dataset = dataset_of(patients()[["age", "noise", "outcome"]])
     age, noise = dataset.predictors
     table = ratio_table(replace(dataset, predictors=(replace(age, knots=3), noise)), 0)
-    assert (list(table.of_complete.crude), list(table.of_complete.adjusted), table.of_complete.curves[0].test.freedom) == ([2], [2], 2)
+    assert (
+        list(table.of_complete.crude),
+        list(table.of_complete.adjusted),
+        table.of_complete.curves[0].test.freedom,
+    ) == ([2], [2], 2)
 
 
 def test_imputation_uses_the_outcome_and_mends_what_complete_cases_get_wrong():
@@ -188,7 +205,9 @@ def test_imputation_uses_the_outcome_and_mends_what_complete_cases_get_wrong():
     frame = {"a": np.where(lost, np.nan, a), "b": b, "outcome": np.where(is_case, "yes", "no")}
     table = ratio_table(dataset_of(frame), 0)
     assert table.of_complete.adjusted[1].high < 0.7
-    assert [one.value for one in table.of_imputed.adjusted.values()] == pytest.approx([1, 1], abs=0.13)
+    assert [one.value for one in table.of_imputed.adjusted.values()] == pytest.approx(
+        [1, 1], abs=0.13
+    )
     assert table.of_imputed.adjusted == ratio_table(dataset_of(frame), 0).of_imputed.adjusted
 
 
@@ -197,7 +216,11 @@ def test_imputed_ratios_stand_alone_where_too_few_rows_are_complete():
     frame = pd.DataFrame(random.normal(size=(150, 6)), columns=list("abcdef"))
     frame = frame.mask(random.random(frame.shape) < 0.3).assign(outcome=["no", "yes"] * 75)
     table = ratio_table(dataset_of(frame), 0)
-    assert (table.obstacle, table.declined, len(table.of_imputed.adjusted)) == ("few-events", False, 6)
+    assert (table.obstacle, table.declined, len(table.of_imputed.adjusted)) == (
+        "few-events",
+        False,
+        6,
+    )
     frame.loc[20:, "a"] = np.nan
     table = ratio_table(dataset_of(frame), 0)
     assert (table.declined, table.not_imputed) == (True, "mostly-empty")
@@ -226,7 +249,10 @@ def test_the_ratio_along_a_spline_is_rs(r, heart):
     dataset = dataset_of(heart.dropna()[["age", "cholesterol", "sex", "disease"]], "disease")
     age, cholesterol, sex = dataset.predictors
     predictors = (replace(age, knots=4), replace(cholesterol, knots=3), sex)
-    curve, expected = ratio_table(replace(dataset, predictors=predictors), 0).of_complete.curves[0], r["heart"]
+    curve, expected = (
+        ratio_table(replace(dataset, predictors=predictors), 0).of_complete.curves[0],
+        r["heart"],
+    )
     wanted = expected["splines"]["age_nonlinear"]
     assert (curve.bend.freedom, curve.bend.p) == pytest.approx((wanted["df"], wanted["lr_p"]))
     at_65, at_50 = np.interp((65, 50), curve.values, np.log(curve.ratios[:, 0]))

@@ -85,7 +85,10 @@ def test_an_interaction_of_categories(ratios, name):
 
 
 def test_an_interaction_with_a_measurement(ratios):
-    (found,), expected = ratios(interactions=(("drug", "age"),)).leading.interactions, R["drug_by_age"]
+    (found,), expected = (
+        ratios(interactions=(("drug", "age"),)).leading.interactions,
+        R["drug_by_age"],
+    )
     assert found.test.p == pytest.approx(expected["p"], rel=1e-5)
     assert [stratum.value for stratum in found.strata] == expected["at"]
     assert_same(within(found.strata), expected["ratios"])

@@ -119,14 +119,13 @@ def interaction_blocks(assessment: Assessment, contrasts: Sequence[Contrast]) ->
 def subgroup_blocks(assessment: Assessment, contrasts: Sequence[Contrast]) -> Iterator[Block]:
     """A forest plot for each of the chosen predictor's ratios, with every subgroup in it."""
     dataset, parts = assessment.result.dataset, []
-    for (_, by), table in assessment.ratio_analyses.subgroups.items():
-        if table.leading.interactions:
-            found = table.leading.interactions[-1]
+    for pair, table in assessment.ratio_analyses.subgroups.items():
+        if found := table.leading.interaction(pair):
             parts.append((found, lines_of(table, dataset, contrasts, found)[0]))
         else:
             few = tr(
                 "There are too few events to give the ratio by “{name}”.",
-                name=dataset.predictors[by].shown_name,
+                name=dataset.predictors[pair[1]].shown_name,
             )
             yield Caution(few)
     yield from _forests(assessment.ratios, parts, assessment.ratios)

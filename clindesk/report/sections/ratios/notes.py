@@ -154,7 +154,7 @@ def _hazards(table: RatioTable) -> Iterator[Note]:
         )
         yield Note("proportional", Caution(held, "note"))
         return
-    names = quoted_list(table.design.predictors[at].shown_name for at in drifting)
+    names = quoted_list(map(table.design.name, drifting))
     text = joined(
         tr(
             "The ratios change over time (test of proportional hazards, {p}), so read each as an "
@@ -239,6 +239,9 @@ def ratios_method(table: RatioTable) -> str:
             if table.clustered or table.imputations
             else tr("Interactions were tested by the likelihood ratio.")
         )
+        pairs = table.design.interactions
+        if any(table.design.predictors[at].knots for pair in pairs for at in pair):
+            sentences.append(tr("A spline interacts through its straight term alone."))
     if table.leading.curves:
         sentences.append(tr("The terms of each restricted cubic spline were tested together."))
     return joined(*sentences)

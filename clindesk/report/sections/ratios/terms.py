@@ -82,7 +82,9 @@ def contrasts(
             yield Contrast(name, at, terms[0], unit)
 
 
-def _levels(table: RatioTable, dataset: Dataset, at: int, terms: list[int]) -> Iterator[Contrast]:
+def _levels(
+    table: RatioTable, dataset: Dataset, at: int, terms: tuple[int, ...]
+) -> Iterator[Contrast]:
     predictor, reference = dataset.predictors[at], table.design.references[at]
     if _is_rare(dataset, at, reference):  # every ratio would tell of those few patients
         yield Contrast(predictor.title, at, terms[0], withheld=True)

@@ -27,6 +27,14 @@ def simulated(sizes, seed=0):
     return outcome, risk, np.repeat(np.arange(len(sizes)), sizes)
 
 
+# Both intervals by metafor's test = "adhoc", where Hartung and Knapp's error is below the plain one.
+TRUNCATED = {
+    "slope": (0.836486061, 1.179658547, 0.456937876, 1.559206732),
+    "intercept": (-0.202574374, 0.178361042, -0.662962253, 0.638748921),
+    "logit_auc_centres_6_to_12": (0.811510233, 1.129081672, 0.803485005, 1.137106900),
+}
+
+
 @pytest.fixture(scope="module")
 def stroke(reference_values):
     folder = reference_values / "clinical"
@@ -52,8 +60,9 @@ def test_each_centre_and_the_summary_equal_proc_and_metafor(stroke, metric, name
         *(ours.prediction_low, ours.prediction_high, 100 * ours.i_squared),
     ) == pytest.approx(
         (
-            *(shown["estimate"], *shown["interval"]),
-            *(*shown["prediction_t_k_minus_2"], theirs["i2_percent"]),
+            shown["estimate"],
+            *TRUNCATED.get(name, (*shown["interval"], *shown["prediction_t_k_minus_2"])),
+            theirs["i2_percent"],
         ),
         1e-4,
     )
@@ -75,8 +84,7 @@ def test_pooling_equals_metafor(stroke, entry, name, which):
         (
             theirs["estimate"],
             theirs["tau2"],
-            *theirs["interval"],
-            *theirs["prediction_t_k_minus_2"],
+            *TRUNCATED.get(entry, (*theirs["interval"], *theirs["prediction_t_k_minus_2"])),
         ),
         abs=1e-7,
     )
