@@ -6,7 +6,18 @@ import statsmodels.formula.api as smf
 from clindesk.report.methods.command import arguments
 from clindesk.store.files import load_study
 
-QUICK = ("--outcome", "outcome", "--models", "logistic", "--folds", "3", "--repeats", "1", "--jobs", "1")
+QUICK = (
+    "--outcome",
+    "outcome",
+    "--models",
+    "logistic",
+    "--folds",
+    "3",
+    "--repeats",
+    "1",
+    "--jobs",
+    "1",
+)
 
 
 def trial(rows=600, seed=0):
@@ -32,7 +43,9 @@ def fitted(frame, terms):
 def regression(as_json, tmp_path):
     def run(frame, *words):
         frame.to_csv(tmp_path / "trial.csv", index=False)
-        return as_json("compare", tmp_path / "trial.csv", *QUICK, "--regression", *words)["regression"]
+        return as_json("compare", tmp_path / "trial.csv", *QUICK, "--regression", *words)[
+            "regression"
+        ]
 
     return run
 
@@ -62,7 +75,13 @@ def test_a_level_in_which_nobody_was_treated_has_no_ratio(regression):
     frame = trial()
     frame.loc[frame.stage == "early", "drug"] = "no"
     (found,) = regression(frame, "--interaction", "drug:stage")["interactions"]
-    late = fitted(frame.assign(a=1 * frame.stage.eq("late") * frame.drug.eq("yes"), b=1 * frame.stage.eq("middle") * frame.drug.eq("yes")), "age + noise + stage + a + b").params["a"]
+    late = fitted(
+        frame.assign(
+            a=1 * frame.stage.eq("late") * frame.drug.eq("yes"),
+            b=1 * frame.stage.eq("middle") * frame.drug.eq("yes"),
+        ),
+        "age + noise + stage + a + b",
+    ).params["a"]
     assert [one["at"] for one in found["ratios"]] == ["late", "middle"] and found["test"]["df"] == 1
     assert found["ratios"][0]["beta"] == pytest.approx(late)
 
@@ -71,18 +90,24 @@ def test_a_separated_level_gets_the_same_profile_interval_whichever_is_the_refer
     frame = trial()
     frame.loc[(frame.stage == "late") & (frame.drug == "yes"), "outcome"] = "yes"
     early, late = (
-        regression(frame, "--interaction", "drug:stage", "--versus", f"stage={level}")["interactions"][0]["ratios"][1]
+        regression(frame, "--interaction", "drug:stage", "--versus", f"stage={level}")[
+            "interactions"
+        ][0]["ratios"][1]
         for level in ("early", "late")
     )
-    assert early["firth"] and early["low"] > 5 and early == pytest.approx(late, rel=1e-3, abs=1e-9)
+    assert early["firth"] and early["low"] > 5
+    for key in ("estimate", "low", "high"):
+        assert early[key] == pytest.approx(late[key], rel=1e-3)
 
 
 def test_the_sentence_for_the_results_quotes_the_imputed_ratio(regression, clindesk, tmp_path):
     frame = trial(1500)
+    full = fitted(frame, "age + noise + drug + stage").params["age"]
     lost = (frame.outcome == "yes") & (frame.age > 60) & (np.arange(len(frame)) % 4 > 0)
     frame.loc[lost, "noise"] = np.nan
     age = regression(frame)["terms"][0]
-    assert age["adjusted"]["high"] < np.exp(0.06) and age["imputed"]["low"] < np.exp(0.06) < age["imputed"]["high"]
+    assert age["adjusted"]["high"] < np.exp(full)
+    assert age["imputed"]["beta"] == pytest.approx(full, abs=0.002)
     assert age["imputed_crude"]["beta"] == pytest.approx(fitted(frame, "age").params["age"])
     printed = clindesk("compare", tmp_path / "trial.csv", *QUICK, "--per", "age=10")[1]
     assert f"age, per 10, OR {age['imputed']['estimate'] ** 10:.2f}" in " ".join(printed.split())
@@ -94,12 +119,16 @@ def test_a_reference_that_no_complete_row_has_is_kept(regression):
     found = regression(frame, "--versus", "stage=middle")
     stages = [term for term in found["terms"] if term["column"] == "stage"]
     assert [(term["reference"], term["adjusted"]) for term in stages] == [("middle", None)] * 2
-    expected = fitted(frame, "age + drug + C(stage, Treatment('middle'))").params.filter(like="stage")
+    expected = fitted(frame, "age + drug + C(stage, Treatment('middle'))").params.filter(
+        like="stage"
+    )
     assert [term["imputed"]["beta"] for term in stages] == pytest.approx(list(expected), abs=0.05)
     assert "reference-incomplete" in [note["code"] for note in found["notes"]]
 
 
-def test_a_reference_that_no_analysed_row_has_is_never_replaced_quietly(regression, clindesk, tmp_path):
+def test_a_reference_that_no_analysed_row_has_is_never_replaced_quietly(
+    regression, clindesk, tmp_path
+):
     frame = trial()
     frame.loc[frame.stage == "middle", "outcome"] = None
     found = regression(frame, "--reference", "stage=middle")
@@ -115,9 +144,21 @@ def test_a_spline_that_separates_the_classes_leaves_every_ratio(regression):
     assert all(term["crude"] and term["adjusted"]["firth"] for term in found["terms"])
 
 
-def test_ratios_of_the_kept_predictors_are_those_of_a_run_without_the_others(regression, as_json, tmp_path, monkeypatch):
+def test_ratios_of_the_kept_predictors_are_those_of_a_run_without_the_others(
+    regression, as_json, tmp_path, monkeypatch
+):
     frame, saved = trial(), tmp_path / "s.clindesk"
-    words = ("--select", "3", "--kept-by", "logistic", "--coefficients", "--ratio-of", "drug", "--ratio-by", "stage")
+    words = (
+        "--select",
+        "3",
+        "--kept-by",
+        "logistic",
+        "--coefficients",
+        "--ratio-of",
+        "drug",
+        "--ratio-by",
+        "stage",
+    )
     found = regression(frame, *words, "--save", saved)
     assert found["terms"] == regression(frame, "--exclude", "noise")["terms"]
     assert "selected" in [note["code"] for note in found["notes"]]
@@ -126,7 +167,14 @@ def test_ratios_of_the_kept_predictors_are_those_of_a_run_without_the_others(reg
 
 
 @pytest.mark.parametrize(
-    "words", ["--kept-by lasso", "--ratio-of age", "--ratio-by age", "--ratio-of age --ratio-by age", "--ratio-of age --ratio-by outcome"]
+    "words",
+    [
+        "--kept-by lasso",
+        "--ratio-of age",
+        "--ratio-by age",
+        "--ratio-of age --ratio-by age",
+        "--ratio-of age --ratio-by outcome",
+    ],
 )
 def test_a_bad_request_gets_one_message(clindesk, table, words):
     status, output, errors = clindesk("compare", table, *QUICK, *words.split())

@@ -21,14 +21,20 @@ def test_a_page_that_is_not_ready_shows_nothing_of_the_last_one(compared):
     release = held_up(user.session.drawing)
     user.window.show_page("measures")
     panel = user.panel
-    states = panel.waiting.isVisible(), panel.view.isVisible(), panel._controls["patients"].isVisible()
+    states = (
+        panel.waiting.isVisible(),
+        panel.view.isVisible(),
+        panel._controls["patients"].isVisible(),
+    )
     release.set()
     assert states == (True, False, False)
     user.settle()
     assert panel.view.isVisible() and not panel.waiting.isVisible()
 
 
-def test_ratios_can_be_cancelled_and_are_never_fitted_in_the_windows_process(compared, monkeypatch, tmp_path):
+def test_ratios_can_be_cancelled_and_are_never_fitted_in_the_windows_process(
+    compared, monkeypatch, tmp_path
+):
     user, here = compared, []
     monkeypatch.setattr(ratios, "ratio_table", lambda *given: here.append(given))
     user.session.change_reporting(ratios=True, references={"ward": "north"})

@@ -17,6 +17,7 @@ from clindesk.engine.regression.likelihood import Response, by_patient, maximise
 _MOST_PROFILE_STEPS = 60
 _PROFILE_TOLERANCE = 2e-3  # in the root of the deviance, before a last Newton step
 _PROFILE_SETTLED = 1e-4
+_AS_GOOD_AS_QUADRATIC = 0.03  # of an interval's reach
 _SETTLED_NEAR = 3e-3  # a last step for an imputed table, which leaves an error of its square
 
 
@@ -172,6 +173,19 @@ class RegressionFit(Fit):
             x[:, term] = own
             return RegressionFit(self._response, x, self._patients).profiled(term)
         return self.profiled(term)
+
+    def stretch(self, weights: np.ndarray) -> tuple[float, float]:
+        """How many times further than Wald's the interval of `contrast` reaches, down and up."""
+        steps, best = np.zeros(len(self._plain_covariance)), self._best
+        steps[: len(weights)] = weights / self.scale / np.abs(weights / self.scale).max()
+        ridge = self._plain_covariance @ steps
+        ridge *= Z / math.sqrt(steps @ ridge)
+        ends = (self._likelihood.at(best.coefficients + side * ridge) for side in (-1, 1))
+        if all(abs(self._root_deviance(end) / Z - 1) < _AS_GOOD_AS_QUADRATIC for end in ends):
+            return 1.0, 1.0
+        wald, own = self.wald(weights), self.contrast(weights)
+        reach = wald.high - wald.value
+        return (wald.value - own.low) / reach, (own.high - wald.value) / reach
 
     def profiled(self, term: int) -> LogRatio:
         wald = self.wald(np.eye(len(self.scale))[term])

@@ -1,6 +1,7 @@
 """One fit from those of several imputed tables, by Rubin's rules."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import scipy
@@ -43,12 +44,20 @@ class PooledFit(Fit):
         self._covariances.append(fit.covariance * np.outer(stretch, stretch))
         self.firth |= fit.firth
 
-    def wald(self, weights: np.ndarray) -> LogRatio:
+    def contrast(self, weights: np.ndarray) -> LogRatio:
+        """Under Firth's method, each side's errors follow the last table's profile interval."""
+        if not (self.latest and self.latest.firth):
+            return self.wald(weights)
+        down, up = (self.wald(weights, each) for each in self.latest.stretch(weights))
+        towards_none = down if down.value > 0 else up
+        return replace(self.wald(weights), low=down.low, high=up.high, p=towards_none.p)
+
+    def wald(self, weights: np.ndarray, stretch: float = 1.0) -> LogRatio:
         own = np.flatnonzero(weights)
         steps, block = weights[own] / self.scale[own], np.ix_(own, own)
         values = np.array([each[own] for each in self._values]) @ steps
         errors = error_of(steps, np.array([each[block] for each in self._covariances]))
-        return pool(values, errors, self.freedom, self.firth)
+        return pool(values, stretch * errors, self.freedom, self.firth)
 
     def test(self, terms: np.ndarray) -> JointTest:
         """Li, Raghunathan and Rubin's Wald test, D1."""

@@ -41,14 +41,15 @@ def ratios_sheet(assessment: Assessment) -> Sheet:
         if split := own.leading.interaction(pair):
             within += lines_of(own, dataset, lines, split)[0]
     found += [(line.contrast, line.where, line.stratum.ratios) for line in within]
+    extra = 2 if assessment.reporting.coefficients else 0
     rows: list[tuple[object, ...]] = []
     for line, fit, ratios in found:
         ratio, p = line.of(ratios)
         if line.term is not None and not math.isnan(ratio.value):
             beta = (line.step * ratios[line.term].value, line.step * ratios[line.term].error)
-            rows.append((line.name, fit, *map(json_number, (*astuple(ratio), p, *beta))))
+            rows.append((line.name, fit, *map(json_number, (*astuple(ratio), p, *beta[:extra]))))
     ends = (tr("Estimate"), tr("95% CI, low"), tr("95% CI, high"))
-    return (tr("Predictor"), tr("Model"), *ends, "p", "β", tr("Standard error")), rows
+    return (tr("Predictor"), tr("Model"), *ends, "p", *("β", tr("Standard error"))[:extra]), rows
 
 
 def regression_json(assessment: Assessment) -> Json:

@@ -17,7 +17,7 @@ from clindesk.engine.data.roles import Roles
 from clindesk.engine.regression.imputation import imputations
 from clindesk.engine.regression.inference import RegressionFit
 from clindesk.engine.regression.logistic import BinaryResponse
-from clindesk.engine.regression.pooling import pool
+from clindesk.engine.regression.pooling import PooledFit, pool
 from clindesk.engine.regression.ratios import CompleteCases, added_test, ratio_table
 from tests.engine.making import patients, table_of, visits
 
@@ -258,3 +258,26 @@ def test_the_ratio_along_a_spline_is_rs(r, heart):
     at_65, at_50 = np.interp((65, 50), curve.values, np.log(curve.ratios[:, 0]))
     contrast = expected["splines"]["age_65_against_50"]["log_odds_ratio"]
     assert at_65 - at_50 == pytest.approx(contrast, abs=0.002)  # between the plotted points
+
+
+def test_a_few_imputed_cells_leave_a_separated_ratio_its_profile_interval():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"rare": 1 * (np.arange(200) < 15), "noise": random.normal(size=200)})
+    frame["outcome"] = np.where((frame.rare == 1) | (random.random(200) < 0.3), "yes", "no")
+    full = ratio_table(dataset_of(frame), 0).leading.adjusted[0]
+    frame.loc[::10, "noise"] = np.nan
+    imputed = ratio_table(dataset_of(frame), 0).of_imputed.adjusted[0]
+    assert full.high - full.value > 2 * (full.value - full.low)
+    assert (imputed.low, imputed.high) == pytest.approx((full.low, full.high), abs=0.1)
+
+
+def test_the_pooled_test_of_one_term_is_rubins():
+    frame = patients(400)[["age", "marker", "outcome"]]
+    frame.loc[::3, "marker"] = np.nan
+    dataset = dataset_of(frame)
+    design, response = CompleteCases(dataset).design, BinaryResponse(dataset.target.is_case)
+    pooled = PooledFit(397)
+    for x in imputations(design, dataset.x, response.for_imputation(), dataset.patients, 30, 0):
+        pooled.add(RegressionFit(response, x, dataset.patients))
+    ratio = pooled.wald(np.array([0, 1.0]))
+    assert pooled.test(np.array([1])).statistic == pytest.approx((ratio.value / ratio.error) ** 2)

@@ -95,14 +95,14 @@ def _grid(assessment: Assessment, table: RatioTable, lines: Sequence[Contrast]) 
     header = [tr("Predictor"), tr("Crude {ratio}\n(95% CI)", ratio=short), "p", adjusted, "p"]
     betas, checked = assessment.reporting.coefficients, table.imputations and not table.obstacle
     header += [tr("β (SE)")] if betas else []
-    header += [tr("Adjusted, complete\nrows only"), "p"] if checked else []
+    header += [tr("Adjusted, complete\nrows only")] if checked else []
     rows = tuple(
         (
             line.name,
             *_cells(table, line, leading.crude),
             *_adjusted_cells(table, line, leading),
             *([_coefficient(table, line)] if betas else []),
-            *(_adjusted_cells(table, line, table.of_complete) if checked else ()),
+            *(_adjusted_cells(table, line, table.of_complete)[:1] if checked else ()),
         )
         for line in lines
     )
@@ -122,7 +122,8 @@ def _grid(assessment: Assessment, table: RatioTable, lines: Sequence[Contrast]) 
         rows,
         joined(
             ratios_method(table),
-            tr("β is the logarithm of the adjusted ratio, and SE its standard error.") * betas,
+            tr("The coefficient β is the adjusted ratio's logarithm; SE is its standard error.")
+            * betas,
             tr("† Firth's method.") if table.firth else "",
             dash if any(WITHHELD in row for row in rows) else "",
         ),
@@ -152,7 +153,8 @@ def _adjusted_cells(table: RatioTable, line: Contrast, ratios: Ratios) -> tuple[
     if _interacts(table, line) and not _is_reference(table, line):
         return tr("see the interaction") if leads and ratios.interactions else "", ""
     if curve := ratios.curves.get(line.predictor):
-        return (tr("see its curve") + " †" * curve.firth) * leads, p_value(curve.test.p)
+        text = tr("see its curve") if leads else p_phrase(curve.test.p)
+        return text + " †" * curve.firth, p_value(curve.test.p)
     return _cells(table, line, ratios.adjusted)
 
 

@@ -211,9 +211,7 @@ def ratios_method(table: RatioTable) -> str:
         sentences.append(tr("Standard errors are clustered by patient."))
     if table.firth:
         sentences.append(
-            tr("Under separation, Firth's penalised likelihood was used.")
-            if table.imputations
-            else tr("Under separation, Firth's penalised likelihood was used, and was profiled.")
+            tr("Under separation, Firth's penalised likelihood was used, and was profiled.")
         )
     if table.complete.rows < table.whole.rows and not table.imputations:
         complete = tr(

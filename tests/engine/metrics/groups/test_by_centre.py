@@ -27,7 +27,7 @@ def simulated(sizes, seed=0):
     return outcome, risk, np.repeat(np.arange(len(sizes)), sizes)
 
 
-# Both intervals by metafor's test = "adhoc", where Hartung and Knapp's error is below the plain one.
+# Both intervals by metafor's test = "adhoc", where Hartung and Knapp's error is the smaller.
 TRUNCATED = {
     "slope": (0.836486061, 1.179658547, 0.456937876, 1.559206732),
     "intercept": (-0.202574374, 0.178361042, -0.662962253, 0.638748921),
