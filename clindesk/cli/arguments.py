@@ -255,10 +255,14 @@ def _paper(parser: _Parser) -> None:
     add("--by-test-set", action="store_true", help="Table 1 sets training against test patients")
     add("--three-decimals", action="store_true", help="for the AUC in the performance table")
     add("--regression", action="store_true", help="crude and adjusted ratios")
+    add("--coefficients", action="store_true", help="the ratios also get β and its standard error")
+    add("--kept-by", metavar="MODEL", help="ratios for just the predictors that this model kept")
+    add("--ratio-of", metavar="COLUMN", help="a forest plot of this predictor's ratio by subgroup")
     for flag, metavar, purpose in (
         ("--describe", "COLUMN", "Table 1 has just these, predictors or not"),
         ("--per", "COLUMN=AMOUNT", "the unit of a ratio, such as age=10"),
         ("--versus", "COLUMN=LEVEL", "a reference for the printed tables, which changes no fit"),
+        ("--ratio-by", "COLUMN", "a predictor that makes subgroups for --ratio-of"),
         ("--added", "COLUMN", "a new predictor: the same run with and without it"),
     ):
         add(flag, action="append", default=[], metavar=metavar, help=f"{purpose}; repeatable")

@@ -143,6 +143,9 @@ def _report_on(study: Study, options: Namespace, found: Update | None = None) ->
     latest = study.runs[-1]
     assessment = Assessment(latest.result, latest.reporting)
     view = View(latest, study.runs, assessment=assessment)
+    if latest.reporting.ratios or options.appendix:
+        with _progress_cleared():
+            view.assessment.ratio_analyses.work_out(_job(vars(options).get("jobs")))
     written = write_outputs(
         options,
         lambda: prediction_rows(assessment),

@@ -47,6 +47,11 @@ SCORE_DIRECTION = Caution(
 
 
 def _chance(f: Finding) -> str:
+    if f.details.get("too_few"):
+        return tr(
+            "The predictors are linked to the outcome, but there are too few patients to say how "
+            "well they predict it."
+        )
     if "p" in f.details:
         return tr(
             "The permutation test does not rule out luck (p = {p}). Treat the model as unproven "

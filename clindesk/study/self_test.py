@@ -72,9 +72,9 @@ def all_figures(job: Job) -> dict[str, float]:
     assert centres
     return {
         **_figures(study, ""),
-        "odds_ratio": math.exp(study.ratios.adjusted[0].value),
+        "odds_ratio": math.exp(study.ratios.of_complete.adjusted[0].value),
         **_figures(prognosis, "prognosis."),
-        "hazard_ratio": math.exp(prognosis.ratios.adjusted[0].value),
+        "hazard_ratio": math.exp(prognosis.ratios.of_complete.adjusted[0].value),
         "observed_risk": prognosis.predictions("cox").observed_share,
         "c_index": prognosis.estimate("cox", "c_index").value,
         "pooled_auc": centres.pooled["auc"].mean.value,

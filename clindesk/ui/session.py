@@ -72,9 +72,17 @@ class Session(QObject):
         self.computing = Runner(Pool(warm_up=warm_up), self)  # fits: shown, and cancellable
         self.filing = Runner(Pool(1, opening.warm_up), self)  # files: shown, and cancellable
         self.drawing = Runner(Pool(1), self)  # the page on show
+        self.estimating = Runner(Pool(1), self)  # the ratios: shown, and cancellable
         self.watching = Runner(Pool(1), self)  # the table's file, which may be slow to reach
         self._checking = Runner(Pool(1), self)
-        self.runners = (self.computing, self.filing, self.drawing, self.watching, self._checking)
+        self.runners = (
+            self.computing,
+            self.filing,
+            self.estimating,
+            self.drawing,
+            self.watching,
+            self._checking,
+        )
         for runner in self.runners:
             runner.failed.connect(self.complain)
 
@@ -154,6 +162,7 @@ class Session(QObject):
         second_table: OtherTable | None = None,
     ) -> None:
         self.computing.cancel()
+        self.estimating.cancel()
         self.drawing.cancel()
         self.state = StudyState(study, saved=None if unsaved else study)
         self._model_file, self.file, self.shared = model_file, file, shared

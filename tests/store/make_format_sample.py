@@ -163,7 +163,9 @@ def _paper(pool):
     ]
     last = runs.pop()
     result = add_reduced(last.result, "cox", ("drug",), Job(pool))
-    reporting = Reporting(table_one=TableOne(p_values=True), ratios=True, ratio_units={"age": 10})
+    reporting = Reporting(
+        table_one=TableOne(p_values=True), ratios=True, ratio_units={"age": 10}, coefficients=True
+    )
     last = replace(last, result=result, reporting=reporting)
     applied = apply_model(shared_model(last, "cox"), sheet_of(_patients(40, 1, "Q")))
     study = study_of(*runs, last.with_external(applied))

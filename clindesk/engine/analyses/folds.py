@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from clindesk.engine.analyses import refits
-from clindesk.engine.fitting.cost import MAX_LEAVE_ONE_OUT, Cost
+from clindesk.engine.fitting.cost import Cost
 from clindesk.engine.fitting.evaluation import fit_fold, fit_number
 from clindesk.engine.fitting.fitter import Fitter
 from clindesk.engine.metrics.predictions import Predictions
@@ -16,7 +16,7 @@ from clindesk.engine.models.parameters import Settings
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.resampling.k_fold import DEFAULT_FOLDS, as_k_fold
 from clindesk.engine.resampling.leave_one_out import LeaveOneOut
-from clindesk.engine.resampling.scheme import Scheme
+from clindesk.engine.resampling.scheme import MAX_LEAVE_ONE_OUT, Scheme
 from clindesk.engine.resampling.validation import draw_splits
 from clindesk.engine.results.diagnostics import NEGLIGIBLE, FoldsCurve
 from clindesk.engine.results.result import Result

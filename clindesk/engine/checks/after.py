@@ -7,6 +7,7 @@ import numpy as np
 from clindesk.engine.checks.bends import bends
 from clindesk.engine.checks.groups import subgroup_differences, weak_classes
 from clindesk.engine.checks.size import size_findings
+from clindesk.engine.checks.too_few import too_few_to_say
 from clindesk.engine.checks.verdicts import verdicts
 from clindesk.engine.metrics.confusion import folds_lacking_a_class
 from clindesk.engine.metrics.thresholds import proposed
@@ -70,7 +71,7 @@ def beats_chance(assessment: Assessment, key: str | None = None) -> bool:
 def _chance(assessment: Assessment) -> Iterator[Finding]:
     test = assessment.result.permutations.get(assessment.chance_test or "")
     if not beats_chance(assessment):
-        yield about_results.NO_BETTER_THAN_CHANCE.found()
+        yield about_results.NO_BETTER_THAN_CHANCE.found((), {"too_few": too_few_to_say(assessment)})
     elif test and test.p > SIGNIFICANCE >= 1 / (test.planned + 1):
         yield about_results.NO_BETTER_THAN_CHANCE.found((), {"p": test.p}, "warning")
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from clindesk.engine.fitting.fitter import Fitter, own_settings
 from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.resampling.scheme import MAX_LEAVE_ONE_OUT
 from clindesk.engine.spec.completion import feature_count
 from clindesk.engine.spec.search import candidates, rounds
 from clindesk.text import InputError, mark, tr
 
-MAX_LEAVE_ONE_OUT = 5_000
 MAX_FEATURE_CELLS = 50_000_000
 _MAX_KEPT_BYTES = 1 << 30
 

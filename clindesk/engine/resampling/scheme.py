@@ -12,6 +12,8 @@ from clindesk.engine.data.roles import Roles
 from clindesk.engine.resampling.splits import Splits
 from clindesk.text import InputError, mark, tr
 
+MAX_LEAVE_ONE_OUT = 5_000  # folds
+
 
 @dataclass(frozen=True)
 class Scheme(ABC):

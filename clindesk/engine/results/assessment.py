@@ -14,6 +14,7 @@ from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.regression.ratios import RatioTable
 from clindesk.engine.results.cutoffs import Cutoff, cutoff
+from clindesk.engine.results.ratios import RatioAnalyses
 from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.plan import BEST_OF_ALL, SELECTION
@@ -129,9 +130,13 @@ class Assessment:
         values = np.array([self.estimate(key, metric).value for key in keys])
         return keys[int(merit(metric, values).argmax())]
 
+    @cached_property
+    def ratio_analyses(self) -> RatioAnalyses:
+        return RatioAnalyses(self.result, self.reporting)
+
     @property
     def ratios(self) -> RatioTable:
-        return self.result.ratios(self.reporting.references)
+        return self.ratio_analyses.table
 
     @property
     def quoted(self) -> str:

@@ -12,7 +12,8 @@ from clindesk.engine.metrics.curves.benefit import DECISION_THRESHOLDS, benefit_
 from clindesk.engine.metrics.estimates import Estimate, estimate
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.regression.inference import JointTest
-from clindesk.engine.regression.ratios import Size, added_test
+from clindesk.engine.regression.ratios import added_test
+from clindesk.engine.regression.sample import Size
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
 

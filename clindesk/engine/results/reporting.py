@@ -47,6 +47,10 @@ class Reporting:
     ratios: bool = False  # whether the odds ratios were asked for
     ratio_units: Mapping[str, float] = field(default_factory=dict)  # by column: "per 10 years"
     references: Mapping[str, str] = field(default_factory=dict)  # for the ratios, by column
+    coefficients: bool = False  # whether β and its standard error stand beside the ratios
+    ratios_kept_by: str | None = None  # the classifier whose kept predictors alone get ratios
+    ratio_of: str | None = None  # the predictor whose ratio is given within subgroups
+    ratio_by: tuple[str, ...] = ()  # the predictors that make those subgroups
     against: int | None = None  # the position of another run of the study, to compare with
     name: str = ""  # of the run; those that have one are reported as sensitivity analyses
     three_decimals: bool = False  # for the AUC in the performance table

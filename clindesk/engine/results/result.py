@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from clindesk.engine.data.dataset import Dataset, Predictor, build_dataset
+from clindesk.engine.data.dataset import Dataset, build_dataset
 from clindesk.engine.data.personal import Personal, personal_levels, redacted
 from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.data.target import Target
@@ -17,7 +17,6 @@ from clindesk.engine.metrics.groups.subgroups import subset
 from clindesk.engine.metrics.kinds.metric import Evidence
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.metrics.registry import METRICS
-from clindesk.engine.regression.ratios import RatioTable, ratio_table
 from clindesk.engine.resampling.splits import Splits
 from clindesk.engine.results.diagnostics import Diagnostic, Reduced
 from clindesk.engine.results.permutation import Permutation
@@ -50,20 +49,6 @@ class Result:
     @cached_property
     def dataset(self) -> Dataset:
         return build_dataset(self.table, self.plan.roles)
-
-    @cached_property
-    def _ratio_tables(self) -> dict[tuple[Predictor, ...], RatioTable]:
-        return {}
-
-    def ratios(self, references: Mapping[str, str]) -> RatioTable:
-        """Of the unpenalised regression. `references` are levels that replace the columns' own."""
-        predictors = tuple(
-            each.against(references.get(each.name)) for each in self.dataset.predictors
-        )
-        if predictors not in self._ratio_tables:
-            dataset = replace(self.dataset, predictors=predictors)
-            self._ratio_tables[predictors] = ratio_table(dataset, self.plan.validation.seed)
-        return self._ratio_tables[predictors]
 
     @property
     def personal(self) -> tuple[Personal, ...]:

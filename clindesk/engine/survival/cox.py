@@ -108,10 +108,9 @@ class PartialLikelihood:
         scores[self.sets.events] += self.schoenfeld
         return scores[np.argsort(self.sets.order)]
 
-    @property
-    def log_determinant_gradient(self) -> np.ndarray:
-        """Of the information, for Firth's penalty: the risk sets' third central moments."""
-        x, means, inverse = self.sets.x, self._means, np.linalg.inv(self.information)
+    def log_determinant_gradient(self, inverse: np.ndarray) -> np.ndarray:
+        """This stratum's part of that of the information, given its inverse: Firth's penalty."""
+        x, means = self.sets.x, self._means
         turned = x @ inverse
         lengths = (turned * x).sum(axis=1)
         by_row = lengths * self._expected[:, 0] - 2 * (turned * self._spread(means)).sum(axis=1)

@@ -17,7 +17,7 @@ from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.completion import feature_count
 from clindesk.engine.spec.plan import BEST_OF_ALL, ClassifierSpec, Plan
-from clindesk.report.sections.ratios.terms import takes_a_unit
+from clindesk.report.sections.ratios.terms import ratio_flags, takes_a_unit
 from clindesk.study.study import Run
 from clindesk.tables.cleaning.recipe import NameLevels, SetKind, Step
 from clindesk.tables.table import number_label
@@ -171,6 +171,7 @@ def _paper(run: Run) -> Iterator[Flag]:
     yield "p-values", reporting.table_one.p_values or None
     if reporting.ratios:
         yield "regression", True
+        yield from ratio_flags(Assessment(run.result, reporting))
         for predictor in run.result.dataset.predictors:
             if (level := reporting.references.get(predictor.name)) in predictor.levels:
                 yield "versus", f"{predictor.name}={level}"

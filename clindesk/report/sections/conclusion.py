@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from clindesk.engine.checks.after import beats_chance, flaws, standing_flaws
+from clindesk.engine.checks.too_few import PRECISION, patients_needed, too_few_to_say
 from clindesk.engine.checks.verdicts import Verdicts, verdicts
 from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
 from clindesk.engine.results.centres import centres_of
@@ -86,7 +87,12 @@ def _flawed(assessment: Assessment, standing: list[Finding]) -> Iterator[str]:
 
 def _by_chance(assessment: Assessment) -> Iterator[str]:
     result = assessment.result
-    if len(result.evaluations) > 1:
+    if too_few_to_say(assessment):
+        lead = mark(
+            "Too few patients to say how well {outcome} can be predicted ({auc}), so no model "
+            "should be used yet."
+        )
+    elif len(result.evaluations) > 1:
         lead = mark(
             "No model should be used: these classifiers do not predict {outcome} clearly better "
             "than chance ({auc})."
@@ -106,6 +112,13 @@ def _by_chance(assessment: Assessment) -> Iterator[str]:
         high=unit_text(high),
     )
     yield joined(coin, few if high >= _USEFUL else "")
+    if (needed := patients_needed(assessment)) and (high >= _USEFUL or too_few_to_say(assessment)):
+        yield tr(
+            "About {needed} patients like these {count} would give the AUC to within {margin}.",
+            needed=needed,
+            count=result.dataset.patient_count,
+            margin=compact(PRECISION),
+        )
     if result.selection:
         yield tr(
             "Do not go by the highest score: among several classifiers, one comes top by luck. "

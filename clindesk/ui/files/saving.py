@@ -112,6 +112,8 @@ class Saver:
         length, paper = self.length, self.paper
 
         def content(study: Study, run: Run, path: Path, job: Job) -> Rendered:
+            if run.reporting.ratios or length is Length.WITH_APPENDIX:
+                Assessment(run.result, run.reporting).anonymous.ratio_analyses.work_out(job)
             return render(build_report(study, run, length), paper, job.advance)
 
         self._export(
@@ -131,6 +133,8 @@ class Saver:
 
     def export_results(self) -> None:
         def content(study: Study, run: Run, path: Path, job: Job) -> bytes:
+            if run.reporting.ratios:
+                Assessment(run.result, run.reporting).anonymous.ratio_analyses.work_out(job)
             return results_workbook(Assessment(run.result, run.reporting))
 
         name = tr("{name} results", name=self._stem())

@@ -19,8 +19,8 @@ from clindesk.ui.results.paper_controls import (
     AddedControls,
     BedsideControls,
     PatientsControls,
-    RatioControls,
 )
+from clindesk.ui.results.ratio_controls import RatioControls
 from clindesk.ui.results.reporting_controls import SubgroupControls, ThresholdControls
 from clindesk.ui.results.runs import RunControls
 from clindesk.ui.session import Session

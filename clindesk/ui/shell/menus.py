@@ -82,7 +82,9 @@ class Menus(QMenuBar):
             tr("Cancel"),
             window.cancel,
             "Esc",
-            lambda: session.computing.busy or session.filing.busy,
+            lambda: any(
+                each.busy for each in (session.computing, session.filing, session.estimating)
+            ),
         )
         menu.addSeparator()
         self._add(menu, tr("Undo"), session.undo, "Ctrl+Z", lambda: session.state.history.past)

@@ -67,7 +67,8 @@ class Window(QMainWindow):
             self.session.start_run()
 
     def cancel(self) -> None:
-        (self.session.filing if self.session.filing.busy else self.session.computing).cancel()
+        if runner := next((each.runner for each in self.statuses if each.runner.busy), None):
+            runner.cancel()
 
     def switch_language(self, code: str) -> None:
         page = self.workspace.page if self.workspace else ""
@@ -86,7 +87,8 @@ class Window(QMainWindow):
         self.setCentralWidget(holder(self._layout))
         status = QStatusBar(sizeGripEnabled=False)
         self.statuses = [
-            JobStatus(runner) for runner in (self.session.filing, self.session.computing)
+            JobStatus(runner)
+            for runner in (self.session.filing, self.session.computing, self.session.estimating)
         ]
         recovery = RecoveryStatus(self.autosave)
         status.addPermanentWidget(recovery)

@@ -83,7 +83,7 @@ def test_the_derivatives_are_those_of_the_likelihood(tied):
     assert np.allclose(point.information, -slope(lambda p: p.gradient))
     assert np.allclose(point.information_diagonal, np.diag(point.information))
     volume = slope(lambda p: np.linalg.slogdet(p.information)[1])
-    assert point.log_determinant_gradient == pytest.approx(volume)
+    assert point.log_determinant_gradient(np.linalg.inv(point.information)) == pytest.approx(volume)
 
 
 def test_the_penalty_keeps_a_perfect_predictor_finite():

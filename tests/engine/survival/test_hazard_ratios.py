@@ -28,7 +28,10 @@ def test_ratios_and_the_test_of_an_added_predictor_are_those_of_statsmodels():
 
     table, whole = ratio_table(dataset, 0), fitted([0, 1, 2])
     assert table.competes
-    for ours, theirs in ((table.adjusted[0], whole), (table.crude[0], fitted([0]))):
+    for ours, theirs in (
+        (table.of_complete.adjusted[0], whole),
+        (table.of_complete.crude[0], fitted([0])),
+    ):
         assert (ours.value, ours.p) == approx((theirs.params[0], theirs.pvalues[0]), rel=1e-4)
         assert (ours.low, ours.high) == approx(tuple(theirs.conf_int()[0]), rel=1e-4)
     assert added_test(dataset, (0,))[0].statistic == approx(2 * (whole.llf - fitted([1, 2]).llf))
@@ -41,7 +44,7 @@ def test_rotterdams_ratios_are_rs(from_r, real_tables):
     )
     found = ratio_table(build_dataset(table, roles), 0)
     in_r = {term["term"]: term for term in from_r["rotterdam"]["plain"]["terms"]}
-    for at, ratio in found.adjusted.items():
+    for at, ratio in found.of_complete.adjusted.items():
         if term := in_r.get(found.design.predictors[found.design.source[at]].name):
             assert np.exp([ratio.low, ratio.high]) == approx([term["lower"], term["upper"]])
             del in_r[term["term"]]
@@ -63,8 +66,8 @@ def test_an_effect_that_fades_is_found_and_a_steady_one_is_not():
 def test_a_group_without_events_has_a_finite_ratio_and_empty_cells_are_imputed():
     frame = followed()
     spared = frame.assign(noise=(frame.outcome == "censored") & (frame.noise > 0.5))
-    ratio = ratio_table(dataset_of(spared), 0).adjusted[2]
+    ratio = ratio_table(dataset_of(spared), 0).of_complete.adjusted[2]
     assert ratio.firth
     assert -np.inf < ratio.low < ratio.value < ratio.high < 0
     gaps = ratio_table(dataset_of(frame.assign(marker=frame.marker.where(frame.noise < 0.7))), 0)
-    assert gaps.imputed[0].low < 0.8 < gaps.imputed[0].high
+    assert gaps.of_imputed.adjusted[0].low < 0.8 < gaps.of_imputed.adjusted[0].high

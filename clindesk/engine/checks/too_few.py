@@ -1,0 +1,24 @@
+"""Whether there are too few patients to say how good a model is, and how many would do."""
+
+import math
+
+from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
+
+PRECISION = 0.05  # of the AUC, either way
+
+
+def patients_needed(assessment: Assessment) -> int | None:
+    """For an interval of ±0.05, which narrows with the root of their number. None if it is that."""
+    auc = assessment.estimate(assessment.quoted, "auc")
+    times = ((auc.high - auc.low) / 2 / PRECISION) ** 2
+    if not times > 1:
+        return None
+    needed = assessment.result.dataset.patient_count * times
+    step = 10 ** max(int(math.log10(needed)) - 1, 0)  # two digits, rounded up
+    return int(step * math.ceil(needed / step))
+
+
+def too_few_to_say(assessment: Assessment) -> bool:
+    """Whether the permutation test finds a link, whose strength the AUC's interval leaves open."""
+    test = assessment.result.permutations.get(assessment.chance_test or "")
+    return bool(test and test.p <= SIGNIFICANCE and patients_needed(assessment))
