@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from clindesk.engine.data.proposals.dates import free_name
 from clindesk.engine.data.proposals.follow_up import propose_timing, reads_as_status, timing_for
 from clindesk.engine.data.proposals.roles import propose_outcome
 from clindesk.engine.data.roles import Roles
@@ -79,7 +80,5 @@ def with_horizon_answer(plan: Plan, answer: UseHorizon | DropHorizons) -> Plan:
 
 def time_between(table: Table, start: str, end: str, unit: TimeUnit = "days") -> TimeBetween:
     """The step that makes a follow-up time from two dates, under a name that is free."""
-    usual = tr("Follow-up")
-    names = (usual, *(f"{usual} {count}" for count in range(2, len(table.columns) + 2)))
-    name = next(name for name in names if not table.find(name))
+    name = free_name(table, tr("Follow-up"))
     return TimeBetween(name, start, end, unit, tr(TIME_UNITS[unit][0]))

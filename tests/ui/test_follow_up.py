@@ -10,6 +10,7 @@ from clindesk.engine.resampling.k_fold import StratifiedKFold
 from clindesk.report.figures.shapes import Plot
 from clindesk.study.study import shared_model
 from tests.engine.making import followed
+from tests.engine.survival.clinic import dated
 
 
 def opened(user, tmp_path, frame):
@@ -78,6 +79,35 @@ def test_two_dates_become_the_follow_up_in_two_actions(user, tmp_path):
     assert "follow-up-time" not in alarms(user)
     user.session.undo()
     assert (user.session.plan.roles.timing, user.session.study.recipe.steps) == (None, ())
+
+
+def test_a_clinics_dates_are_proposed_and_death_can_be_part_of_the_event(user, tmp_path):
+    frame, days, ends = dated()
+    opened(user, tmp_path, frame)
+    user.click("Time to “Relapse date”, with death competing")
+    fitter = user.session.preview.fitter
+    assert (fitter.target.follow_up.time, fitter.target.follow_up.status) == (
+        approx(days),
+        approx(ends),
+    )
+    assert fitter.plan.roles.predictors == ("marker", "stage", "noise")
+    assert not alarms(user)
+    user.choose("Curves by", "stage")
+    sizes = [line.values[0] for line in curve(user.panel.tabs.follow_up).counts]
+    assert sizes == frame.stage.value_counts().sort_index().tolist()
+
+    def with_death(dialog):
+        user.choose("Death", "Is part of the event", dialog, wait=False)
+        user.confirm(dialog)
+
+    with user.answering(with_death):
+        user.choose("Follow-up time", "From dates…")
+    assert user.session.preview.fitter.target.follow_up.status == approx(ends.clip(max=1))
+    assert len(user.session.study.recipe.steps) == 2
+    run_cox(user)
+    user.go("follow_up")
+    user.choose("Curves by", "marker")
+    assert user.session.run.reporting.curves_by == ("marker", "stage")
 
 
 def test_rotterdams_model_is_validated_on_gbsg_and_reported(user, real_tables, tmp_path):

@@ -35,8 +35,11 @@ class Timing:
     @property
     def scale(self) -> float:
         """Turns the column's unit into `shown_unit`."""
-        shown = self.shown_unit
-        return TIME_UNITS[self.unit][1] / TIME_UNITS[shown][1] if self.unit and shown else 1.0
+        return self.scale_to(self.shown_unit)
+
+    def scale_to(self, unit: TimeUnit | Literal[""]) -> float:
+        """What turns the column's unit into that one; 1 if either is unknown."""
+        return TIME_UNITS[self.unit][1] / TIME_UNITS[unit][1] if self.unit and unit else 1.0
 
     def length(self, time: float) -> str:
         """A time of the column, for a sentence."""

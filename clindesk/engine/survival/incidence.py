@@ -54,6 +54,14 @@ def median_follow_up(follow_up: FollowUp) -> float:
     return float(next(iter(lost.times[lost.values >= 0.5 - 1e-12]), math.nan))
 
 
+def halfway(curve: Steps) -> float:
+    """When a rising curve reaches a half, or the middle of a stretch at a half. NaN if never."""
+    reached, passed = (curve.times[curve.values >= 0.5 + slack] for slack in (-1e-9, 1e-9))
+    if not len(reached):
+        return math.nan
+    return float(reached[0] + (passed[0] if len(passed) else curve.times[-1])) / 2
+
+
 def numbers_at_risk(follow_up: FollowUp, times: np.ndarray) -> np.ndarray:
     return len(follow_up.time) - np.searchsorted(np.sort(follow_up.time), times)
 

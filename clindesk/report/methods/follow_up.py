@@ -5,6 +5,7 @@ from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
 from clindesk.engine.survival.follow_up import FollowUp
 from clindesk.report.phrases import joined, subjects
+from clindesk.report.sections.prognosis.curves_by import wanted_curves
 from clindesk.text import mark, quoted_list, tr
 
 
@@ -54,7 +55,19 @@ def fitting(assessment: Assessment) -> str:
                 names=subjects(assessment, weighted),
             )
         )
-    return joined(*sentences)
+    return joined(*sentences, comparing_curves(assessment))
+
+
+def comparing_curves(assessment: Assessment) -> str:
+    """The test of curves by group, if there was one."""
+    tests = [curves.test for curves in wanted_curves(assessment) if curves.test]
+    if not tests:
+        return ""
+    if any(test.is_gray for test in tests):
+        return tr(
+            "Groups' cumulative incidence over the whole follow-up was compared by Gray's test."
+        )
+    return tr("Groups' curves over the whole follow-up were compared by the log-rank test.")
 
 
 def measuring(result: Result) -> str:

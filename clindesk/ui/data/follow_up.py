@@ -2,59 +2,27 @@
 
 import math
 from dataclasses import replace
-from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from clindesk.engine.data.proposals.follow_up import follow_up_dates, reads_as_censored
+from clindesk.engine.data.proposals.follow_up import reads_as_censored
 from clindesk.engine.data.proposals.roles import MAX_CLASSES
 from clindesk.engine.data.timing import Timing
-from clindesk.study.follow_up import time_between
 from clindesk.study.planning import with_time, with_timing
 from clindesk.tables.cleaning.derivations import TIME_UNITS, TimeUnit
-from clindesk.tables.cleaning.recipe import Step
 from clindesk.tables.parsing.numbers import typed_value
-from clindesk.text import InputError, compact, mark, tr
+from clindesk.text import InputError, compact, tr
 from clindesk.ui.controls.layouts import clear, column, follow_in_tab_order, holder, row
-from clindesk.ui.controls.widgets import Choice, Label, check_box, form, name_of, tip
-from clindesk.ui.data.fields import ask_step
+from clindesk.ui.controls.widgets import Choice, Label, check_box, name_of, tip
+from clindesk.ui.data.follow_up_dates import use_dates
 from clindesk.ui.session import Session
 
-_DATES = object()  # the entry that asks for two dates
+_DATES = object()  # the entry that asks for dates
 _MOST_TICKS = 4  # in one line
 
 
 def _units() -> list[tuple[TimeUnit, str]]:
     return [(unit, tr(name)) for unit, (name, _) in TIME_UNITS.items()]
-
-
-def use_dates(parent: QWidget, session: Session) -> None:
-    """Asks for two dates, and makes the time between them the follow-up time."""
-    study, plan = session.study, session.plan
-    if study is None or plan is None:
-        return
-    table = study.table
-    dates = [(c.name, c.name) for c in table.columns if c.kind == "date"]
-    if len(dates) < 2:
-        return
-    start = Choice(tr("Follow-up began on"), dates, letters=24)
-    end = Choice(tr("Follow-up ended on"), dates, letters=24)
-    likely = follow_up_dates(table) or (dates[0][0], dates[-1][0])
-    for choice, name in zip((start, end), likely, strict=True):
-        choice.show_value(name)
-
-    def step() -> Step:
-        if start.value() == end.value():
-            raise InputError(mark("Choose two different dates."))
-        return time_between(table, start.value(), end.value())
-
-    explanation = tr(
-        "Follow-up ends on the day of the event or, for a patient without it, of the last contact."
-    )
-    fields = column(Label(explanation), form(start, end))
-    if ask_step(parent, tr("Follow-up from two dates"), fields, step):
-        made = time_between(table, start.value(), end.value())
-        session.add_step(made, partial(with_time, name=made.name))
 
 
 class TimeChoice(Choice):
@@ -80,7 +48,7 @@ class TimeChoice(Choice):
         if study and plan:
             others = [c for c in study.table.columns if c.name != plan.roles.outcome]
             if sum(c.kind == "date" for c in others) > 1:
-                options.append((_DATES, tr("From two dates…")))
+                options.append((_DATES, tr("From dates…")))
             times = (c.name for c in others if c.kind == "number" or c.name == plan.roles.time)
             options += [(name, name) for name in times]
         self.offer(options)

@@ -10,8 +10,10 @@ from clindesk.render.widgets.section_view import SectionView
 from clindesk.report.blocks import Block, Caution
 from clindesk.report.sections.prognosis.follow_up import set_up_blocks
 from clindesk.text import tr
+from clindesk.ui.controls.layouts import column, holder
 from clindesk.ui.files.blocks import save_block
 from clindesk.ui.jobs import Request
+from clindesk.ui.results.curve_controls import CurveChoice
 from clindesk.ui.session import Session
 
 
@@ -22,10 +24,14 @@ class RowsAndFollowUp(QTabWidget):
         super().__init__(documentMode=True, tabBarAutoHide=True)
         self._session, self._rows = session, rows
         self.tabBar().setAccessibleName(tr("Parts of this page"))
-        self.follow_up = SectionView(self)
+        self.follow_up = SectionView()
         self.follow_up.setAccessibleName(tr("Follow-up"))
         self.follow_up.save_wanted.connect(partial(save_block, self, session))
-        self.follow_up.hide()
+        self._curves = CurveChoice(lambda names: session.change_plan(curves_by=names))
+        self._curves.setContentsMargins(0, 6, 0, 0)
+        self._page = holder(column(self._curves, self.follow_up, spacing=4))
+        self._page.setParent(self)
+        self._page.hide()
         self.addTab(rows, tr("Rows"))
         session.plan_changed.connect(self._list_tabs)
         session.checked.connect(self._draw)
@@ -41,7 +47,7 @@ class RowsAndFollowUp(QTabWidget):
     def _list_tabs(self) -> None:
         timed = bool(self._session.plan and self._session.plan.roles.timing)
         if timed and self.count() == 1:
-            self.setCurrentIndex(self.insertTab(0, self.follow_up, tr("Follow-up")))
+            self.setCurrentIndex(self.insertTab(0, self._page, tr("Follow-up")))
         elif not timed and self.count() > 1:
             self.removeTab(0)
 
@@ -49,11 +55,16 @@ class RowsAndFollowUp(QTabWidget):
         known = self._session.preview
         if not (self.isVisible() and known and known.plan and known.plan.roles.timing):
             return
+        self._curves.show_columns(known.table, known.plan.roles, known.plan.curves_by)
         if (fitter := known.fitter) is None:
             self._present([Caution(str(known.problem), "serious")])
         else:
             self._session.drawing.start_latest(
-                Request("", lambda _: set_up_blocks(known.table, fitter.dataset), self._present)
+                Request(
+                    "",
+                    lambda _: set_up_blocks(known.table, fitter.plan, fitter.dataset),
+                    self._present,
+                )
             )
 
     def _present(self, blocks: Sequence[Block]) -> None:

@@ -8,6 +8,8 @@ import numpy as np
 from clindesk.engine.data.dataset import Dataset
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.metrics.kinds.timed import observed_risk
+from clindesk.engine.results.curves_by import curves_by_each
+from clindesk.engine.spec.plan import Plan
 from clindesk.engine.survival.follow_up import FollowUp
 from clindesk.engine.survival.summary import FollowUpSummary
 from clindesk.report.blocks import Block, Grid, Paragraph, Section
@@ -15,6 +17,7 @@ from clindesk.report.estimates import share_text
 from clindesk.report.figures.shapes import Plot
 from clindesk.report.figures.survival import follow_up_plot
 from clindesk.report.phrases import joined, risk_phrase
+from clindesk.report.sections.prognosis.curves_by import curves_blocks
 from clindesk.tables.table import Table
 from clindesk.text import compact, listing, number, tr
 
@@ -26,10 +29,12 @@ def follow_up_section(dataset: Dataset) -> Section:
     return Section("follow_up", tr("Follow-up"), tuple(_blocks(dataset)))
 
 
-def set_up_blocks(table: Table, dataset: Dataset) -> list[Block]:
+def set_up_blocks(table: Table, plan: Plan, dataset: Dataset) -> list[Block]:
     """For the window alone, since it points at rows."""
     follow_up = dataset.target.follow_up
-    blocks: list[Block] = [
+    wanted = curves_by_each(table, plan.roles, dataset, plan.curves_by)
+    blocks = [*curves_blocks(wanted, dataset)]
+    blocks += [
         replace(each, size="wide") if isinstance(each, Plot) else each for each in _blocks(dataset)
     ]
     if follow_up and follow_up.is_censored.any():

@@ -7,7 +7,6 @@ import numpy as np
 
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.metrics.groups.risk_groups import RiskGroup, risk_groups
-from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.results.assessment import Assessment
 from clindesk.report.blocks import Block, Grid, Paragraph, Section
@@ -16,6 +15,7 @@ from clindesk.report.figures.shapes import Plot
 from clindesk.report.figures.survival import groups_plot
 from clindesk.report.phrases import joined, subject
 from clindesk.report.sections.findings import unreliable
+from clindesk.report.sections.prognosis.curves_by import risk_text
 from clindesk.report.sections.prognosis.follow_up import follow_up_section
 from clindesk.text import compact, span, tr
 
@@ -72,8 +72,8 @@ def group_blocks(
             "{high} in the high-risk one.",
             name=name,
             horizon=timing.horizon_text,
-            low=_risk_text(groups[0].observed),
-            high=_risk_text(groups[-1].observed),
+            low=risk_text(groups[0].observed),
+            high=risk_text(groups[-1].observed),
         )
     )
     yield groups_plot(follow_up, timing, [(n, f"{n}: {_range_text(g)}", g.rows) for n, g in named])
@@ -86,7 +86,7 @@ def group_blocks(
                 str(group.rows.sum()),
                 str(group.events),
                 share_text(group.predicted),
-                _risk_text(group.observed),
+                risk_text(group.observed),
             )
             for short, group in named
         ),
@@ -104,12 +104,3 @@ def _range_text(group: RiskGroup) -> str:
     if low and high:
         return span(low, f"{high}%")
     return f"≥ {low}%" if low else f"< {high}%"
-
-
-def _risk_text(risk: Estimate) -> str:
-    if math.isnan(risk.value):
-        return tr("not defined")
-    if math.isnan(risk.low):
-        return share_text(risk.value)
-    ends = span(share_text(risk.low).removesuffix("%"), share_text(risk.high))
-    return f"{share_text(risk.value)} ({ends})"

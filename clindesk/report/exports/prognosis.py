@@ -1,0 +1,38 @@
+"""The JSON that only an outcome with follow-up times has."""
+
+from clindesk.engine.metrics.intervals import Estimate
+from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.curves_by import CurvesBy
+from clindesk.report.exports.results import Json, json_number
+from clindesk.report.sections.prognosis.curves_by import wanted_curves
+
+
+def prognosis_json(assessment: Assessment) -> Json:
+    """`curves_by`, if any were asked for."""
+    curves = {each.column.name: _curves(each) for each in wanted_curves(assessment)}
+    return {"curves_by": curves} if curves else {}
+
+
+def _estimate(estimate: Estimate) -> Json:
+    ends = map(json_number, (estimate.value, estimate.low, estimate.high))
+    return dict(zip(("estimate", "low", "high"), ends, strict=True))
+
+
+def _curves(curves: CurvesBy) -> Json:
+    test = curves.test
+    return {
+        "test": test and ("gray" if test.is_gray else "log-rank"),
+        "chi_square": test and test.chi_square,
+        "df": test and test.freedom,
+        "p": json_number(curves.p),
+        "groups": {
+            group.name: {
+                "rows": int(group.rows.sum()),
+                "events": group.events,
+                "median": json_number(group.median.value),
+                "median_interval": [json_number(group.median.low), json_number(group.median.high)],
+                "risk": _estimate(group.risk),
+            }
+            for group in curves.groups
+        },
+    }
