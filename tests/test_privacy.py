@@ -125,6 +125,7 @@ def run(request):
     pool.close()
     subgroups = ("city", "x1", "patient", "born")
     reporting = Reporting(subgroups=subgroups, ratios=True, table_one=TableOne(by="grade"))
+    reporting = replace(reporting, curves_by=("city", "grade", "glucose", "patient"))
     made = replace(made, result=result, reporting=replace(reporting, references={"city": "Zqrara"}))
     return made.with_external(second_table(made).applied)
 

@@ -102,8 +102,8 @@ def _reading(parser: _Parser, command: str) -> None:
         add("--decimal", choices=("point", "comma"))
 
 
-def _outcome(add: Callable[..., object]) -> None:
-    add("--outcome", required=True, metavar="COLUMN")
+def _outcome(add: Callable[..., object], required: bool = True) -> None:
+    add("--outcome", required=required, metavar="COLUMN")
     add("--positive", metavar="VALUE", help="the class to detect")
     add("--time", metavar="COLUMN", help="follow-up time; --outcome is then the status")
     add("--horizon", type=float, metavar="T", help="predict the event by this time, in its unit")
@@ -117,10 +117,12 @@ def _outcome(add: Callable[..., object]) -> None:
 
 
 def _roles(parser: _Parser) -> None:
+    from clindesk.cli.follow_up import add_follow_up_options
     from clindesk.engine.data.missing import MEDIAN, MISSING_RULES
 
     add = parser.add_argument_group("columns").add_argument
-    _outcome(add)
+    _outcome(add, required=False)
+    add_follow_up_options(parser)
     add("--group", metavar="COLUMN", help="the patient column; keeps each patient's rows together")
     add("--centre", metavar="COLUMN", help="the hospital or site; gives results for each")
     add("--date", metavar="COLUMN", help="when each patient was seen, for --cv later")

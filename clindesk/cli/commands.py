@@ -13,6 +13,7 @@ from functools import partial
 from typing import Any
 
 from clindesk.cli.applying import matching_from, published_from
+from clindesk.cli.follow_up import with_dated_outcome
 from clindesk.cli.outputs import check_outputs, wants_workbook, write_outputs
 from clindesk.cli.paper import added_from, set_against, with_paper
 from clindesk.cli.plans import diagnostics_from, plan_from, reporting_from, steps_from
@@ -72,6 +73,7 @@ def _compare(options: Namespace) -> int:
     if steps := steps_from(options, opened.table):
         recipe = replace(opened.recipe, steps=steps)
         opened = Study(opened.sheet, recipe, build_table(opened.sheet, recipe))
+    opened = with_dated_outcome(opened, options)
     plan = plan_from(options, opened.table)
     reporting, diagnostics = (
         reporting_from(options, opened.table, plan),

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from clindesk.cli.answers import answer_steps
+from clindesk.cli.follow_up import curves_from
 from clindesk.cli.interactions import read_interactions
 from clindesk.engine.analyses.registry import KINDS, applies
 from clindesk.engine.data.curves import KNOT_COUNTS, USUAL_KNOTS, Curve
@@ -66,8 +67,10 @@ def reference_in(text: str, table: Table, flag: str) -> NameLevels:
 def plan_from(options: Namespace, table: Table) -> Plan:
     scheme = SCHEMES[options.cv].taking(**vars(options))
     _check_splitting(options)
+    roles = _roles(options, table)
     return Plan(
-        roles=_roles(options, table),
+        roles=roles,
+        curves_by=curves_from(options, table, roles),
         classifiers=_classifier_specs(options),
         validation=Validation(scheme, options.inner_folds, options.seed),
         options=Options(options.select, options.pca, options.balance),

@@ -63,7 +63,7 @@ class Unanswered(InputError):
             )
         ]
         for question in self.questions:
-            lines += ["", f"[{question.code}] {question.on_paper(self.applied)}"]
+            lines += ["", f"[{question.code}] {question.text(self.applied)}"]
             lines += (f"  {one.label}:  {typed(one.options)}" for one in question.typed_answers)
         return "\n".join([*lines, "", tr("To go on without answering, add --as-is all.")])
 

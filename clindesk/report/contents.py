@@ -37,6 +37,7 @@ from clindesk.report.sections.model.terms import kept_section, shapes_section
 from clindesk.report.sections.model.tree import tree_section
 from clindesk.report.sections.patients import patients_section
 from clindesk.report.sections.permutation import chance_section
+from clindesk.report.sections.prognosis.curves_by import curves_by_section
 from clindesk.report.sections.prognosis.follow_up import follow_up_section
 from clindesk.report.sections.prognosis.risk_groups import prognosis_section, risk_groups_section
 from clindesk.report.sections.ratios import ratios_section
@@ -101,6 +102,13 @@ CONTENTS = (
         report=True,
         terminal=lambda v: v.reporting.table_one != TableOne(),
         tab="patients",
+        suits=True,
+    ),
+    Entry(
+        lambda v: curves_by_section(v.assessment),
+        report=True,
+        terminal=True,
+        tab="follow_up",
         suits=True,
     ),
     Entry(lambda v: follow_up_section(v.result.dataset), tab="follow_up", suits=True),

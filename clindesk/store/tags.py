@@ -38,7 +38,7 @@ from clindesk.findings import DEFINITIONS, Finding
 from clindesk.jobs.worker import Failure
 from clindesk.store.codec import Stored, Vocabulary
 from clindesk.study.study import Run, Study
-from clindesk.tables.cleaning import derivations, recipe
+from clindesk.tables.cleaning import dated_outcome, derivations, recipe
 from clindesk.tables.sheet import Origin, ReadOptions, Sheet, SheetColumn
 from clindesk.tables.table import Assumed, Column, Table
 
@@ -80,6 +80,8 @@ VOCABULARY = Vocabulary(
     Stored("Quotient", derivations.Quotient),
     Stored("Subtraction", derivations.Subtraction),
     Stored("TimeBetween", derivations.TimeBetween),
+    Stored("DatedStatus", dated_outcome.DatedStatus),
+    Stored("DatedTime", dated_outcome.DatedTime),
     # The set-up
     Stored("Plan", Plan, {"classifiers": "entries"}, {"metric": METRICS, "tune_by": METRICS}),
     Stored("Roles", Roles, {"existing_scores": "markers"}),

@@ -57,7 +57,7 @@ def build_table(
     dropped = [
         row for step in recipe.steps if isinstance(step, steps.DropRows) for row in step.rows
     ]
-    cleaner = Cleaner({}, ~np.isin(file_rows, dropped))
+    cleaner = Cleaner({}, ~np.isin(file_rows, dropped), file_rows)
     edits = _edits(recipe, names.values())
     marks: set[str] = set()
     from_redcap = is_redcap_export(layout.names)

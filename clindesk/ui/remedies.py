@@ -11,6 +11,7 @@ from clindesk.engine.fitting.cost import OutOfReach
 from clindesk.engine.resampling.k_fold import StratifiedKFold
 from clindesk.engine.resampling.validation import LoneClass, Validation
 from clindesk.findings import Finding
+from clindesk.findings.about_dates import TakeDates
 from clindesk.findings.remedies import (
     AddStep,
     ChangeReading,
@@ -28,7 +29,7 @@ from clindesk.tables.cleaning.recipe import step_for
 from clindesk.tables.parsing.levels import near_misses
 from clindesk.tables.table import Column
 from clindesk.text import InputError, tr
-from clindesk.ui.data.follow_up import use_dates
+from clindesk.ui.data.follow_up_dates import take_dates, use_dates
 from clindesk.ui.data.naming import can_name, name_codes
 from clindesk.ui.data.reading import change_reading
 from clindesk.ui.session import Session
@@ -61,6 +62,8 @@ def _action(session: Session, remedy: Remedy) -> tuple[str, Callable[[], object]
         return remedy.label, partial(_name_codes, session, remedy.column)
     if isinstance(remedy, ChangeReading):
         return remedy.label, partial(change_reading, _window(session), session)
+    if isinstance(remedy, TakeDates):
+        return remedy.label, partial(take_dates, session, remedy.dates)
     if isinstance(remedy, UseDates):
         return remedy.label, partial(use_dates, _window(session), session)
     if isinstance(remedy, SetThreshold):

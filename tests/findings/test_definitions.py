@@ -26,6 +26,7 @@ DETAILS = {
     **{"group": "level", "level": "new", "main": True, "earlier": 3, "at": 5, "instead": 3},
     **dict.fromkeys(("at_unit", "instead_unit"), "years"),
     **dict.fromkeys(("assumed", "found"), 0.75),
+    **{"start": "a", "event": "b", "last": "c", "deaths": ["d"]},
     "mark": ",",
     "order": "day-first",
     "by": "values",

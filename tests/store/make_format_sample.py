@@ -44,7 +44,7 @@ from clindesk.store.files import (
 from clindesk.store.tags import VOCABULARY
 from clindesk.study.study import shared_model
 from clindesk.tables.build import build_table
-from clindesk.tables.cleaning import derivations
+from clindesk.tables.cleaning import dated_outcome, derivations
 from clindesk.tables.cleaning import recipe as steps
 from clindesk.tables.readers.read import read_sheet
 from clindesk.tables.sheet import Origin, ReadOptions
@@ -80,6 +80,8 @@ _DERIVING = (
     derivations.Quotient("ratio", "glucose", "age"),
     derivations.Subtraction("born", "year", "age"),
     derivations.TimeBetween("wait", "referred", "seen", "days"),
+    dated_outcome.DatedStatus("end", "seen", ("operated",), (), ("censored", "operated")),
+    dated_outcome.DatedTime("days", "seen", ("operated",), (), "referred"),
 )
 _SPACES = {
     "logistic": {"C": (0.1, 1.0), "select": (2, None)},
@@ -93,6 +95,7 @@ def _patients(count, seed, prefix):
     columns["glucose"][5], columns["glucose"][6] = 999, "clotted"
     columns["seen"] = [f"{row % 28 + 1:02}/03/2020" for row in range(count)]
     columns["referred"] = [f"{row % 28 + 1:02}/01/2020" for row in range(count)]
+    columns["operated"] = [f"{row % 28 + 1:02}/02/2020" * (row % 2) for row in range(count)]
     columns["months"] = [row * 7 % 40 + 1 for row in range(count)]
     columns["status"] = [
         "relapse" if ill == "sì" else ("alive", "died")[row % 4 == 0]

@@ -6,6 +6,7 @@ from statistics import NormalDist
 
 import numpy as np
 
+from clindesk.engine.checks.dates import unused_dates
 from clindesk.engine.checks.reach import out_of_reach
 from clindesk.engine.data.dataset import Dataset
 from clindesk.engine.data.proposals.follow_up import (
@@ -46,7 +47,12 @@ def ignored_times(table: Table, dataset: Dataset, roles: Roles) -> Iterator[Find
             severity = "warning" if plain_name(column) in ("time", "tempo") else "serious"
         details = {"used": used, "cut": cut, "timed": timed}
         yield about_follow_up.FOLLOW_UP_TIME.found((column.name,), details, severity)
-    dates = None if timed or time_columns(table, roles.outcome) else follow_up_dates(table)
+    if timed or time_columns(table, roles.outcome):
+        return
+    if question := unused_dates(table, roles):
+        yield question
+        return
+    dates = follow_up_dates(table)
     if dates and some_left_early(days_between(table, *dates)[dataset.rows], dataset.target.is_case):
         yield about_follow_up.FOLLOW_UP_TIME.found(dates, {"used": False, "dates": True})
 

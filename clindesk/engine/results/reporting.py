@@ -54,3 +54,8 @@ class Reporting:
     against: int | None = None  # the position of another run of the study, to compare with
     name: str = ""  # of the run; those that have one are reported as sensitivity analyses
     three_decimals: bool = False  # for the AUC in the performance table
+    curves_by: tuple[str, ...] | None = None  # None is the plan's
+
+    def curves_for(self, planned: tuple[str, ...]) -> tuple[str, ...]:
+        """The columns by which curves are drawn, given those chosen before the run."""
+        return planned if self.curves_by is None else self.curves_by

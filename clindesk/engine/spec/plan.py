@@ -54,6 +54,7 @@ class Plan:
     permutations: int = 0  # shuffles through the whole procedure
     tune_by: str = "log_loss"  # ranks a search's candidates; unlike AUC, it heeds the risks' scale
     margin: float | None = None  # how far behind the best a simpler classifier may be; None: usual
+    curves_by: tuple[str, ...] = field(default=(), kw_only=True)  # columns; they change no fit
     expected_auc: float = 0.8  # what the sample size is judged for
     propose_threshold: bool = False  # `complete_plan` then suits `threshold` to the outcome
     as_is: tuple[str, ...] = ()  # findings that are neither mended nor asked about; see `waivers`

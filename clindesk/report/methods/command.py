@@ -8,7 +8,7 @@ from clindesk.engine.data.curves import USUAL_KNOTS
 from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.data.missing import MEDIAN
 from clindesk.engine.data.proposals.roles import propose_predictors
-from clindesk.engine.data.roles import ExistingScore
+from clindesk.engine.data.roles import ExistingScore, Roles
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.models.registry import CLASSIFIERS
@@ -18,7 +18,9 @@ from clindesk.engine.results.result import Result
 from clindesk.engine.spec.completion import feature_count
 from clindesk.engine.spec.plan import BEST_OF_ALL, ClassifierSpec, Plan
 from clindesk.report.sections.ratios.terms import ratio_flags, takes_a_unit
+from clindesk.study.dated_outcome import dates_in, is_as_dated
 from clindesk.study.study import Run
+from clindesk.tables.cleaning.dated_outcome import DatedEnd
 from clindesk.tables.cleaning.recipe import NameLevels, SetKind, Step
 from clindesk.tables.table import number_label
 
@@ -33,7 +35,9 @@ def arguments(run: Run) -> list[str] | None:
     roles = plan.roles
     proposed = propose_predictors(result.table, roles.outcome, *roles.taken)
     used = set(roles.predictors)
-    steps = [_step(step) for step in run.recipe.steps]
+    dates = _dates(run)
+    others = (step for step in run.recipe.steps if not (dates and isinstance(step, DatedEnd)))
+    steps = [_step(step) for step in others]
     excluded = [name for name in proposed if name not in used]
     if (
         not all(steps)
@@ -49,9 +53,9 @@ def arguments(run: Run) -> list[str] | None:
     flags: list[Flag] = [
         *_reading(run),
         *filter(None, steps),
-        ("outcome", roles.outcome),
-        ("positive", roles.positive),
-        *_timing(roles.timing),
+        *(dates or _outcome(roles)),
+        *_horizons(roles.timing),
+        *(("curves-by", name) for name in run.reporting.curves_for(plan.curves_by) if roles.timing),
         ("group", roles.group),
         ("centre", roles.centre),
         ("date", roles.date),
@@ -78,10 +82,22 @@ def command(run: Run) -> str | None:
     return None if words is None else " ".join(["clindesk", *map(_quoted, words)])
 
 
-def _timing(timing: Timing | None) -> Iterator[Flag]:
+def _dates(run: Run) -> list[tuple[str, str]]:
+    """The options for an outcome from dates, if they give this run's very outcome."""
+    dates = dates_in(run.recipe)
+    return dates.flags if dates and is_as_dated(run.recipe, run.result.target) else []
+
+
+def _outcome(roles: Roles) -> Iterator[Flag]:
+    yield from (("outcome", roles.outcome), ("positive", roles.positive), ("time", roles.time))
+    if roles.timing:
+        yield from (("competing", status) for status in roles.timing.competing)
+
+
+def _horizons(timing: Timing | None) -> Iterator[Flag]:
     if timing:
-        yield from (("time", timing.column), ("horizon", f"{timing.horizon:.15g}"))
-        yield from (("competing", status) for status in timing.competing)
+        yield "horizon", f"{timing.horizon:.15g}"
+        yield from (("also-at", f"{horizon:.15g}") for horizon in timing.also_at)
 
 
 def _reading(run: Run) -> Iterator[Flag]:

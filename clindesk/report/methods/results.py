@@ -23,6 +23,7 @@ from clindesk.report.sections.comparison.existing_scores import against_score
 from clindesk.report.sections.comparison.verdicts import among_classifiers
 from clindesk.report.sections.conclusion import conclusion, elsewhere
 from clindesk.report.sections.gains.added import added_section
+from clindesk.report.sections.prognosis.curves_by import verdict, wanted_curves
 from clindesk.report.sections.prognosis.follow_up import median_text
 from clindesk.report.sections.ratios import ratios_section
 from clindesk.report.sections.subgroups import subgroups_section
@@ -71,6 +72,7 @@ def _patients(assessment: Assessment) -> Iterator[str]:
     )
     if result.target.timing and result.target.follow_up:
         yield median_text(result.target.follow_up, result.target.timing)
+    yield from (verdict(curves, result.dataset) for curves in wanted_curves(assessment))
 
 
 def _discrimination(assessment: Assessment) -> Iterator[str]:

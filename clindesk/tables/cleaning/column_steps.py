@@ -9,6 +9,7 @@ import numpy as np
 
 from clindesk.findings import Finding
 from clindesk.findings.about_cells import NEGATIVE_SPAN, NOT_DERIVED
+from clindesk.tables.cleaning.dated_outcome import DatedStatus, DatedTime
 from clindesk.tables.cleaning.derivations import Bands, Derivation, TimeBetween
 from clindesk.tables.cleaning.recipe import (
     ColumnStep,
@@ -42,6 +43,7 @@ class Cleaner:
 
     columns: dict[str, Column]  # by folded name
     kept: np.ndarray
+    file_rows: np.ndarray
     sides: dict[str, np.ndarray] = field(default_factory=dict)  # of cells such as <0.5
     findings: list[Finding] = field(default_factory=list)
     filtered: list[tuple[str, int]] = field(default_factory=list)  # as in `Table`
@@ -99,10 +101,15 @@ class Cleaner:
         if isinstance(step, Bands):
             inputs = [replace(column, values=self._beside_limits(column)) for column in inputs]
         made = step.derive(*inputs)
-        lineage = sorted({name for column in inputs for name in column.lineage})
+        sources, others = [*inputs], list(self.columns.values())
+        if isinstance(step, DatedStatus):  # which keeps its yes/no forms out of the predictors
+            sources += step.echoes(inputs, others)
+        if isinstance(step, DatedTime):
+            self.findings += step.findings(inputs, others, self.file_rows * self.kept)
+        lineage = sorted({name for column in sources for name in column.lineage})
         self._add(replace(made, made_from=tuple(lineage)))
         known = self.kept & ~np.isnan([column.values for column in inputs]).any(axis=0)
-        if rows := int(np.isnan(made.values[known]).sum()):
+        if not isinstance(step, DatedTime) and (rows := int(np.isnan(made.values[known]).sum())):
             self.findings.append(NOT_DERIVED.found((made.name,), {"rows": rows}))
         if isinstance(step, TimeBetween) and (rows := int((made.values[known] < 0).sum())):
             self.findings.append(NEGATIVE_SPAN.found((made.name,), {"rows": rows}))

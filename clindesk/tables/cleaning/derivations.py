@@ -163,7 +163,7 @@ class TimeBetween(_OfTwo):
     takes = "date"
 
     def derive(self, *columns: Column) -> Column:
-        start, end = map(_days, columns)
+        start, end = map(days_of, columns)
         return self._numbers((end - start) / TIME_UNITS[self.unit][1], self.unit_name)
 
     def formula(self, *cells: str) -> str:
@@ -179,7 +179,7 @@ class TimeBetween(_OfTwo):
         )
 
 
-def _days(dates: Column) -> np.ndarray:
-    """Since 1970. A date that gives only the month counts from its first day."""
+def days_of(dates: Column) -> np.ndarray:
+    """Days since 1970. A date that gives only the month counts from its first day."""
     labels, codes = dates.as_classes()
     return np.append(np.array(labels, "datetime64[s]").astype(float) / 86400, np.nan)[codes]

@@ -118,6 +118,7 @@ def name_words(name: str) -> frozenset[str]:
     return frozenset(re.findall(r"[^\W\d_]+", level_key(re.sub("(?<=[a-z])(?=[A-Z])", " ", name))))
 
 
+DEATH_WORDS = _words("death dead died deceased decesso deceduto deceduta morte morto")
 ID_WORDS = _words(
     "id mrn ssn uuid guid seqno pid ptid patid subjid usubjid patientid subjectid recordid caseid "
     "studyid sampleid idpaziente identifier identificativo surname cognome lastname firstname "

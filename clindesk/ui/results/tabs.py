@@ -15,6 +15,7 @@ from clindesk.report.view import View
 from clindesk.text import mark, tr
 from clindesk.ui.results import requests
 from clindesk.ui.results.controls import Controls
+from clindesk.ui.results.curve_controls import CurveControls
 from clindesk.ui.results.paper_controls import (
     AddedControls,
     BedsideControls,
@@ -107,6 +108,7 @@ TABS = (
             "next. The curve counts each patient for as long as they were followed, and is least "
             "sure where few are still at risk."
         ),
+        CurveControls,
         applies=_has_times,
     ),
     Tab(
