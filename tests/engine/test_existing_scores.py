@@ -51,7 +51,8 @@ def test_a_score_with_empty_cells_is_judged_on_the_rows_that_have_it(job):
 
     own = auc_by_fold([frame.truth.to_numpy()] * 3)
     model = auc_by_fold(found.predictions("logistic").risks[..., 1])
-    assert found.estimate(score.key, "auc").value == pytest.approx(own)
+    whole = roc_auc_score(frame.outcome[has_it], frame.truth[has_it])
+    assert found.estimate(score.key, "auc").value == pytest.approx(whole)
     assert found.comparison("logistic", score.key).difference == pytest.approx(model - own)
     assert standing(found, score) == "does-not-beat"
     assert found.confusion(score.key).sum() == pytest.approx(400)

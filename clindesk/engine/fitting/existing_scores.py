@@ -4,16 +4,38 @@ import numpy as np
 
 from clindesk.engine.data.dataset import Dataset
 from clindesk.engine.data.roles import ExistingScore
+from clindesk.engine.data.target import find_class
 from clindesk.engine.fitting.evaluation import by_row
 from clindesk.engine.fitting.sigmoid import fit_sigmoid
 from clindesk.engine.resampling.splits import Splits
-from clindesk.tables.table import Table
+from clindesk.engine.spec.scores import category_order
+from clindesk.tables.parsing.numbers import typed_value
+from clindesk.tables.table import Column, Table
+from clindesk.text import InputError, mark, quoted_list
 
 
 def score_values(table: Table, dataset: Dataset, existing: ExistingScore) -> np.ndarray:
     """Turned so that high values mean risk. NaN where missing."""
     values = table.column(existing.column).values[dataset.rows]
+    if existing.order:
+        ranks = np.append(np.argsort(existing.order), np.nan)
+        values = ranks[np.nan_to_num(values, nan=-1).astype(int)]
     return -values if existing.low_is_risk else values
+
+
+def read_cutoff(column: Column, text: str) -> float:
+    """A typed number in the column's own units, or the rank of a typed category."""
+    if column.kind != "category":
+        return typed_value(text, column.name, column.unit)
+    names = tuple(column.levels[at] for at in category_order(column))
+    if (rank := find_class(names, text.strip())) is None:
+        raise InputError(
+            mark("“{column}” has no category “{name}”. Choose among {names}."),
+            column=column.name,
+            name=text,
+            names=quoted_list(names, 20),
+        )
+    return float(rank)
 
 
 def in_per_cent(values: np.ndarray) -> bool:

@@ -94,7 +94,13 @@ def predictive_values(
     predictions: Predictions, threshold: Threshold, prevalence: float
 ) -> tuple[Estimate, Estimate]:
     """The positive class's PPV and NPV at a prevalence that is taken as known."""
-    of = Performance.at(predictions, threshold).against_rest(predictions.positive).estimate
+    judged = Performance.at(predictions, threshold).against_rest(predictions.positive)
+    return at_prevalence(judged, prevalence)
+
+
+def at_prevalence(judged: Performance, prevalence: float) -> tuple[Estimate, Estimate]:
+    """The PPV and NPV of a table with two classes, at a prevalence that is taken as known."""
+    of = judged.estimate
     return (
         _after_result(prevalence, ratio_of_shares(of("sensitivity"), of("fpr"))),
         _after_result(1 - prevalence, ratio_of_shares(of("specificity"), of("fnr"))),

@@ -7,6 +7,7 @@ import numpy as np
 from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.fitting.existing_scores import reaches_cutoff, score_values
 from clindesk.engine.metrics import thresholds
+from clindesk.engine.metrics.ranks import at_or_above
 from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.plan import SELECTION
@@ -18,6 +19,7 @@ class Cutoff:
     typical: float  # the one to show, and to use on new patients
     optimistic: bool = False  # picked on the very predictions that it is judged on
     typed: bool = False  # an existing score's, in its own units, so nothing was learnt
+    value: float | None = None  # an existing score's, in its own units; None if it flags nobody
 
 
 def cutoff(result: Result, key: str, reporting: Reporting) -> Cutoff:
@@ -25,6 +27,8 @@ def cutoff(result: Result, key: str, reporting: Reporting) -> Cutoff:
     existing = result.existing_score(key)
     if existing and existing.cutoff is not None:
         return _in_own_units(result, existing, existing.cutoff)
+    if existing and result.scores_unfitted and not existing.is_risk:
+        return _of_raw_score(result, existing, reporting)
     if reporting.rule == "risk":
         risk = result.plan.threshold if reporting.risk is None else reporting.risk
         return Cutoff(risk, risk)
@@ -60,7 +64,30 @@ def _in_own_units(result: Result, existing: ExistingScore, value: float) -> Cuto
     flagged = reaches_cutoff(values, existing, value)
     applied = np.broadcast_to(np.where(flagged, 0.0, np.inf), risks.shape[:2])
     edge = flagged & (values == values[flagged].min(initial=np.inf))
-    return Cutoff(applied, float(np.median(risks[:, edge, 1])) if edge.any() else 1.0, typed=True)
+    typical = float(np.median(risks[:, edge, 1])) if edge.any() else 1.0
+    return Cutoff(applied, typical, typed=True, value=value)
+
+
+def _of_raw_score(result: Result, existing: ExistingScore, reporting: Reporting) -> Cutoff:
+    """The value of the score that the threshold's rule leads to, so that its counts are exact."""
+    tested = result.predictions(existing.key)
+    assert tested.ranking is not None
+    risk = result.plan.threshold if reporting.risk is None else reporting.risk
+    levels, counts = np.unique(tested.ranking, return_counts=True)
+    if reporting.rule == "risk":  # the value that flags as many as its mapped risks do
+        flagged = (tested.risks[..., 1] >= risk).sum(axis=1).mean()
+        nearest = np.abs(np.append(at_or_above(counts), 0) - flagged).argmin()
+        edge = float(np.append(levels, np.inf)[nearest])
+    else:
+        edge = _pick(reporting, tested.outcome == 1, tested.ranking, tested.weights)
+    value = -edge if existing.low_is_risk else edge
+    exact = _in_own_units(result, existing, value)
+    return Cutoff(
+        exact.applied,
+        risk if reporting.rule == "risk" else exact.typical,
+        optimistic=reporting.rule != "risk",
+        value=value if edge <= levels[-1] else None,
+    )
 
 
 def _pick(

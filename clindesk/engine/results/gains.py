@@ -1,13 +1,11 @@
 """What one set of predictions gains over another, on the same rows and folds."""
 
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
-from clindesk.engine.metrics.comparisons import compare
+from clindesk.engine.metrics.comparisons import Verdict, compare
 from clindesk.engine.metrics.curves.benefit import DECISION_THRESHOLDS, benefit_gain, decision_curve
 from clindesk.engine.metrics.estimates import Estimate, estimate
 from clindesk.engine.metrics.predictions import Predictions
@@ -18,7 +16,6 @@ from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
 
 NET_BENEFIT = "net_benefit"
-Verdict = Literal["better", "worse", "unclear", "no-verdict"]
 
 
 @dataclass(frozen=True)
@@ -45,26 +42,18 @@ class Gains:
         self.threshold = min(threshold, float(DECISION_THRESHOLDS[-1]))
         self.changes: dict[str, Change] = {}  # by metric, and `NET_BENEFIT`
         models = {"after": after, "before": before}
-        for metric in ("auc", "brier"):
+        for metric in ("auc", *(["c_index"] if after.follow_up else []), "brier"):
             (pair,) = compare(models, metric, dict.fromkeys(models, threshold))
             old, new = (estimate(each, metric, threshold) for each in (before, after))
-            self.changes[metric] = Change(old, new, Estimate(pair.difference, pair.low, pair.high))
+            self.changes[metric] = Change(old, new, pair.estimate)
             if metric == "auc":
-                self._steady = pair.verdict
+                self.verdict: Verdict = pair.standing
         difference = benefit_gain(after, before, self.threshold)
         self.changes[NET_BENEFIT] = Change(self._benefit(before), self._benefit(after), difference)
 
     def _benefit(self, predictions: Predictions) -> Estimate:
         curve = decision_curve(predictions, np.array([self.threshold])).model
         return Estimate(float(curve.y[0]), float(curve.low[0]), float(curve.high[0]))
-
-    @property
-    def verdict(self) -> Verdict:
-        """On the AUC."""
-        difference = self.changes["auc"].difference
-        if not self._steady or math.isnan(difference.value):
-            return "no-verdict"
-        return "better" if difference.low > 0 else "worse" if difference.high < 0 else "unclear"
 
     @cached_property
     def test(self) -> tuple[JointTest | None, Size]:
@@ -83,6 +72,8 @@ def added_gains(assessment: Assessment) -> Gains | None:
 
 def are_paired(one: Result, other: Result) -> bool:
     """Whether two runs predicted the same outcomes of the same rows, in the same folds."""
+    if one.plan.markers_only or other.plan.markers_only:
+        return False
     first, second = (result.predictions(result.pick) for result in (one, other))
     rows = [result.table.file_rows[result.dataset.rows] for result in (one, other)]
     return (

@@ -1,100 +1,148 @@
-"""Existing scores and markers that compete with the classifiers."""
+"""The Tests and markers panel."""
 
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtGui import QRegularExpressionValidator
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QButtonGroup, QLineEdit, QWidget
 
+from clindesk.engine.data.category_order import rising_order
 from clindesk.engine.data.roles import ExistingScore
-from clindesk.report.phrases import score_text
-from clindesk.text import compact, tr
-from clindesk.ui.controls.layouts import clear, column, follow_in_tab_order, row
-from clindesk.ui.controls.widgets import Choice, Label, button, name_of
-from clindesk.ui.notices import Message
+from clindesk.engine.fitting.existing_scores import read_cutoff
+from clindesk.engine.spec.plan import ClassifierSpec
+from clindesk.report.markers.wording import order_text, typed_text
+from clindesk.study.markers import possible_markers, with_marker, with_usual_classifiers
+from clindesk.tables.table import Column
+from clindesk.text import InputError, tr
+from clindesk.ui.controls.layouts import MARGIN, column, follow_in_tab_order, row, scrolling
+from clindesk.ui.controls.widgets import Choice, Label, button, heading, name_of, radio
 from clindesk.ui.session import Session
 
+_HIGH, _LOW, _RISK = (False, False), (True, False), (False, True)  # `low_is_risk` and `is_risk`
 
-class ScoresEditor(QWidget):
+
+class MarkerPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.column = Choice(tr("Existing score"), letters=24)
+        self._set_aside: tuple[ClassifierSpec, ...] = ()  # the classifiers, while there are none
+        self.rows: dict[str, _MarkerRow] = {}
+        self.column = Choice(tr("Add a test or marker"), letters=24)
         self.column.setPlaceholderText(tr("Choose a column…"))
-        self.column.chosen.connect(self._choose)
-        self.cutoff = QLineEdit(placeholderText=tr("Optional, such as 126"))
-        self.cutoff.setAccessibleName(tr("Its usual cut-off"))
-        self.cutoff.setValidator(
-            QRegularExpressionValidator(r"([-−]?\d{1,9}([.,]\d{0,6})?)?", self)
-        )
-        self.cutoff.setFixedWidth(
-            self.fontMetrics().horizontalAdvance(self.cutoff.placeholderText()) + 20
-        )
-        self.cutoff.editingFinished.connect(self._change_cutoff)
-        self.high = button(tr("High values mean risk"), partial(self._add, False, False))
-        self.low = button(tr("Low values mean risk"), partial(self._add, True, False))
-        self.risk = button(
-            tr("It is already a risk"),
-            partial(self._add, False, True),
-            tr("From 0 to 1, or in per cent. It is judged as it stands."),
-        )
-        self._list = column(spacing=4)
+        self.column.chosen.connect(self._add)
+        group = QButtonGroup(self)
+        self.beside = radio(tr("Beside the classifiers"), partial(self._judge_alone, False), group)
+        self.alone = radio(tr("Alone, with no classifier"), partial(self._judge_alone, True), group)
+        self._list = column(spacing=6)
         explanation = tr(
-            "Does any model beat what the ward already uses? Choose the column, then say which "
-            "way it points."
+            "How good is a measurement, a stage or a yes/no test as it stands? You get its AUC, "
+            "its cut-offs with sensitivity and specificity, and comparisons with the others. An "
+            "existing score belongs here too: does any model beat what the ward already uses?"
         )
-        layout = column(
+        page = column(
+            heading(tr("Tests and markers"), 1.2),
             Label(explanation, "muted"),
-            row(self.column, name_of(self.cutoff), self.cutoff, None),
-            row(self.high, self.low, self.risk, None),
+            row(self.beside, self.alone, None, spacing=24),
+            row(name_of(self.column), self.column, None),
             self._list,
+            None,
+            spacing=12,
+            margin=MARGIN,
         )
-        layout.setContentsMargins(24, 0, 0, 0)
-        self.setLayout(layout)
+        self.setLayout(column(scrolling(page)))
         session.plan_changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
         study, plan = self._session.study, self._session.plan
+        self.setEnabled(plan is not None)
         if study is None or plan is None:
             return
-        numbers = (c.name for c in study.table.columns if c.kind == "number")
-        self.column.offer((name, name) for name in numbers if name != plan.roles.outcome)
-        for each in (self.cutoff, self.high, self.low, self.risk):
-            each.setEnabled(self.column.value() is not None)
-        clear(self._list)
-        for existing in plan.roles.existing_scores:
-            remove = (tr("Remove"), partial(self._set, existing.column, None))
-            message = Message(score_text(existing), "note", [remove])
-            self._list.addWidget(message)
-            follow_in_tab_order(self.risk, message)
+        (self.beside if plan.classifiers else self.alone).setChecked(True)
+        self.column.offer((each.name, each.name) for each in possible_markers(study.table, plan))
+        self.column.show_value(None)
+        scores = {score.column: score for score in plan.roles.existing_scores}
+        for name in self.rows.keys() - scores.keys():
+            self.rows[name].hide()
+            self.rows.pop(name).deleteLater()
+        for name, score in scores.items():
+            if name not in self.rows:
+                before = next((each.remove for each in reversed(self.rows.values())), self.column)
+                self.rows[name] = _MarkerRow(self._session, name)
+                self._list.addWidget(self.rows[name])
+                follow_in_tab_order(before, self.rows[name])
+            self.rows[name].show_score(study.table.column(name), score)
 
-    def _chosen(self) -> ExistingScore | None:
-        """The score in the list that the chosen column already is."""
-        scores = self._session.plan.roles.existing_scores if self._session.plan else ()
-        return next((one for one in scores if one.column == self.column.value()), None)
+    def _add(self) -> None:
+        if (plan := self._session.plan) and (name := self.column.value()):
+            self._session.set_plan(with_marker(plan, name, ExistingScore(name)))
 
-    def _choose(self) -> None:
-        chosen = self._chosen()
-        typed = chosen.cutoff if chosen else None
-        self.cutoff.setText("" if typed is None else compact(typed, 12))
-        self._refresh()
+    def _judge_alone(self, alone: bool) -> None:
+        study, plan = self._session.study, self._session.plan
+        if study is None or plan is None or alone != bool(plan.classifiers):
+            return
+        restored = self._set_aside or with_usual_classifiers(study.table, plan).classifiers
+        self._set_aside = plan.classifiers
+        self._session.change_plan(classifiers=() if alone else restored)
 
-    def _typed_cutoff(self) -> float | None:
-        text = self.cutoff.text().replace(",", ".").replace("−", "-")
-        return float(text) if text.strip("-") else None
 
-    def _change_cutoff(self) -> None:
-        chosen = self._chosen()
-        if chosen and chosen.cutoff != self._typed_cutoff():
-            self._add(chosen.low_is_risk, chosen.is_risk)
+class _MarkerRow(QWidget):
+    """One marker: which way it points, and its usual cut-off."""
 
-    def _add(self, low_is_risk: bool, is_risk: bool) -> None:
-        name = self.column.value()
-        self._set(name, ExistingScore(name, low_is_risk, is_risk, self._typed_cutoff()))
+    def __init__(self, session: Session, name: str) -> None:
+        super().__init__()
+        self._session, self._name = session, name
+        self._shown: tuple[Column, ExistingScore] | None = None
+        self._title, self._order = Label(), Label(tone="muted")
+        self._title.setFixedWidth(self.fontMetrics().averageCharWidth() * 28)
+        self.direction = Choice(tr("Direction of {name}", name=name), letters=28)
+        self.direction.chosen.connect(self._direct)
+        self.cutoff = QLineEdit(placeholderText=tr("Usual cut-off, if any"))
+        self.cutoff.setAccessibleName(tr("Usual cut-off of {name}", name=name))
+        self.cutoff.setFixedWidth(self.fontMetrics().averageCharWidth() * 28)
+        self.cutoff.editingFinished.connect(self._read_cutoff)
+        self.remove = button(tr("Remove"), partial(self._set, None))
+        self.remove.setAccessibleName(tr("Remove {name}", name=name))
+        line = row(self._title, self.direction, self.cutoff, self.remove, self._order)
+        line.setStretchFactor(self._order, 1)
+        line.setAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.setLayout(line)
 
-    def _set(self, name: str, existing: ExistingScore | None) -> None:
+    def show_score(self, marker: Column, score: ExistingScore) -> None:
+        self._shown = marker, score
+        order = rising_order(marker) if marker.levels else ()
+        self._title.setText(marker.title)
+        self._order.setText(order_text(marker, order) if order and len(order) > 2 else "")
+        self.direction.offer(_directions(marker, order or ()))
+        self.direction.show_value((score.low_is_risk, score.is_risk))
+        self.cutoff.setEnabled(marker.distinct > 2 or score.cutoff is not None)
+        known = score.cutoff is not None and (not marker.levels or score.cutoff < len(order or ()))
+        self.cutoff.setText(typed_text(marker, order or (), score.cutoff or 0) if known else "")
+
+    def _direct(self) -> None:
+        if self._shown:
+            low_is_risk, is_risk = self.direction.value()
+            self._set(replace(self._shown[1], low_is_risk=low_is_risk, is_risk=is_risk))
+
+    def _read_cutoff(self) -> None:
+        if self._shown is None or not self.cutoff.isModified():
+            return
+        (marker, score), text = self._shown, self.cutoff.text().strip()
+        try:
+            self._set(replace(score, cutoff=read_cutoff(marker, text) if text else None))
+        except InputError as error:
+            self._session.complain(str(error))
+            self.show_score(marker, score)
+
+    def _set(self, score: ExistingScore | None) -> None:
         if plan := self._session.plan:
-            others = [old for old in plan.roles.existing_scores if old.column != name]
-            existing_scores = (*others, existing) if existing else tuple(others)
-            self._session.change_plan(roles=replace(plan.roles, existing_scores=existing_scores))
+            self._session.set_plan(with_marker(plan, self._name, score))
+
+
+def _directions(marker: Column, order: tuple[int, ...]) -> list[tuple[tuple[bool, bool], str]]:
+    """Of two results, the user picks the positive one by its name."""
+    if len(two := order or marker.two_values) == 2:
+        low, high = (tr("Positive if {result}", result=marker.value_text(each)) for each in two)
+        return [(_HIGH, high), (_LOW, low)]
+    options = [(_HIGH, tr("High values mean risk")), (_LOW, tr("Low values mean risk"))]
+    return options if marker.levels else [*options, (_RISK, tr("It is already a risk"))]

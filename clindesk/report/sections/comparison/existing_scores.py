@@ -2,19 +2,17 @@
 
 from clindesk.engine.checks.after import findings
 from clindesk.engine.data.roles import ExistingScore
-from clindesk.engine.metrics.estimates import Estimate
 from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
 from clindesk.findings.about_results import SCORE_DIRECTION
 from clindesk.report.estimates import (
     estimate_phrase,
-    estimate_text,
     metric_name,
     p_phrase,
     rows_text,
 )
 from clindesk.report.figures.comparison import difference_text
-from clindesk.report.figures.matrices import whole_counts
-from clindesk.report.phrases import cutoff_text, joined, subject
+from clindesk.report.markers.verdicts import at_main_cutoff
+from clindesk.report.phrases import joined, subject
 from clindesk.report.sections.comparison.verdicts import no_verdict
 from clindesk.report.sections.usefulness import judge_calibration
 from clindesk.text import mark, tr
@@ -85,9 +83,7 @@ def _difference(assessment: Assessment, existing: ExistingScore) -> str:
         sentence,
         rows=rows_text(result, int(judged.sum())),
         metric=metric_name(result.plan.metric),
-        difference=difference_text(
-            result.plan.metric, Estimate(pair.difference, pair.low, pair.high)
-        ),
+        difference=difference_text(result.plan.metric, pair.estimate),
     )
     adjusted = tr(
         "That interval excludes 0, but allowing for the number of comparisons gives {p}.",
@@ -99,19 +95,5 @@ def _difference(assessment: Assessment, existing: ExistingScore) -> str:
 
 def at_cutoff(assessment: Assessment, existing: ExistingScore) -> str:
     """The exact counts at a cut-off that the user typed; empty without one."""
-    if existing.cutoff is None:
-        return ""
-    (cleared, alarms), (missed, found) = whole_counts(assessment.confusion(existing.key)).tolist()
-    return tr(
-        "{rule} finds {found} of the {cases} cases, a sensitivity of {sensitivity}, and clears "
-        "{cleared} of the {others} others, a specificity of {specificity}.",
-        rule=cutoff_text(existing, existing.cutoff),
-        found=found,
-        cases=found + missed,
-        cleared=cleared,
-        others=cleared + alarms,
-        **{
-            metric: estimate_text(metric, assessment.estimate(existing.key, metric))
-            for metric in ("sensitivity", "specificity")
-        },
-    )
+    marker = assessment.result.panel.by_key[existing.key]
+    return "" if existing.cutoff is None else at_main_cutoff(assessment, marker)

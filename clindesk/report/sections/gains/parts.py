@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator
 
 from clindesk.engine.metrics.intervals import Estimate
+from clindesk.engine.regression.inference import JointTest
+from clindesk.engine.regression.ratios import Size
 from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
 from clindesk.engine.results.gains import NET_BENEFIT, Gains
 from clindesk.engine.results.result import Result
@@ -48,7 +50,14 @@ def verdict_note(gains: Gains) -> str:
 
 
 def other_measures(gains: Gains) -> Iterator[str]:
-    """The AUC is slow to move, so a clear change in another measure is said too."""
+    """The AUC is slow to move, so a clear change in another measure is said too, as is C."""
+    if concordance := gains.changes.get("c_index"):
+        yield tr(
+            "The C index goes from {before} to {after}, a difference of {difference}.",
+            before=number(concordance.before.value, 3),
+            after=number(concordance.after.value, 3),
+            difference=difference_text("c_index", concordance.difference),
+        )
     if gains.verdict == "no-verdict":
         return
     brier, benefit = (gains.changes[key].difference for key in ("brier", NET_BENEFIT))
@@ -66,13 +75,8 @@ def other_measures(gains: Gains) -> Iterator[str]:
             yield tr(said, measure=measure_name(gains, key), size=size)
 
 
-def regression_sentence(gains: Gains) -> str:
-    test, size = gains.test
-    if test is None or math.isnan(test.p):
-        repeats = tr("The other predictors already give the new ones exactly.")
-        reason = obstacle_text(size.obstacle, size) if size.obstacle else repeats
-        return joined(tr("No regression tests are given."), reason)
-    figures = trn(
+def joint_test_text(test: JointTest, size: Size) -> str:
+    return trn(
         "{test} on {rows} complete rows: χ² = {statistic}, {n} degree of freedom, {p}",
         "{test} on {rows} complete rows: χ² = {statistic}, {n} degrees of freedom, {p}",
         test.freedom,
@@ -81,6 +85,14 @@ def regression_sentence(gains: Gains) -> str:
         statistic=number(test.statistic, 1),
         p=p_phrase(test.p),
     )
+
+
+def regression_sentence(gains: Gains) -> str:
+    test, size = gains.test
+    if test is None or math.isnan(test.p):
+        repeats = tr("The other predictors already give the new ones exactly.")
+        reason = obstacle_text(size.obstacle, size) if size.obstacle else repeats
+        return joined(tr("No regression tests are given."), reason)
     if test.p < SIGNIFICANCE:
         sentence = mark(
             "A regression finds information in {names} beyond the other predictors ({test})."
@@ -90,7 +102,9 @@ def regression_sentence(gains: Gains) -> str:
             "A regression finds no clear information in {names} beyond the other predictors "
             "({test})."
         )
-    return tr(sentence, names=predictor_names(gains.result, gains.added), test=figures)
+    return tr(
+        sentence, names=predictor_names(gains.result, gains.added), test=joint_test_text(test, size)
+    )
 
 
 def measure_name(gains: Gains, key: str) -> str:

@@ -1,0 +1,59 @@
+"""The order of a category's levels, so that a stage or a test's result can serve as a score."""
+
+import re
+
+from clindesk.engine.data.proposals.guesses import guess_positive
+from clindesk.tables.parsing.levels import natural_order
+from clindesk.tables.parsing.words import level_key
+from clindesk.tables.table import Column
+
+_NUMERALS = "0 i ii iii iv v vi vii viii ix x".split()
+# Such as "stage IIIb", "pT2a", "NYHA 3" or "2+": one word for all, a number, then a subdivision.
+_GRADE = re.compile(r"(\D*?)(\d+|(?<![a-z])[ivx]+)([a-d]?\d?|\+)")
+_SCALES = (
+    ("low basso bassa", "medium intermediate moderate medio media intermedio", "high alto alta"),
+    ("none absent assente", "mild lieve", "moderate moderato moderata", "severe grave severo"),
+    (
+        "negative neg negativo",
+        "equivocal borderline indeterminate dubbio",
+        "positive pos positivo",
+    ),
+)
+
+
+def rising_order(column: Column) -> tuple[int, ...] | None:
+    """Positions in `levels`, from the lowest to the highest; None if the names leave it open.
+
+    The outcome plays no part. Of two levels, a plain "yes" or "positive" is the higher.
+    """
+    positions = tuple(range(len(column.levels)))
+    if column.ordered:
+        return positions
+    keys = [level_key(level) for level in column.levels]
+    for ranks in (_numbers(keys), _grades(keys), *(_steps(keys, scale) for scale in _SCALES)):
+        if len(set(ranks)) == len(keys):
+            return tuple(sorted(positions, key=ranks.__getitem__))
+    if len(keys) == 2:
+        guess = guess_positive(column)
+        return positions[::-1] if guess.sure and guess.name == column.levels[0] else positions
+    return None
+
+
+def _numbers(keys: list[str]) -> list[tuple[object, ...]]:
+    return [rank for rank in map(natural_order, keys) if rank[0] == 0]
+
+
+def _grades(keys: list[str]) -> list[tuple[object, ...]]:
+    found = [match.groups() for match in map(_GRADE.fullmatch, keys) if match]
+    if len({word for word, _, _ in found}) > 1:
+        return []
+    return [
+        (int(number) if number.isdecimal() else _NUMERALS.index(number), part)
+        for _, number, part in found
+        if number.isdecimal() or number in _NUMERALS
+    ]
+
+
+def _steps(keys: list[str], scale: tuple[str, ...]) -> list[tuple[object, ...]]:
+    step_of = {word: at for at, words in enumerate(scale) for word in words.split()}
+    return [(step_of[key],) for key in keys if key in step_of]

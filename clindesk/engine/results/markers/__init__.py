@@ -1,0 +1,1 @@
+"""Tests and markers as they stand: their AUCs, cut-offs, comparisons and combination."""

@@ -1,0 +1,81 @@
+"""Checks that a column can serve as a test, marker or existing score."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from clindesk.engine.data.category_order import rising_order
+from clindesk.engine.data.dataset import Dataset
+from clindesk.engine.data.missing import MEDIAN
+from clindesk.engine.data.roles import ExistingScore
+from clindesk.engine.spec.plan import Plan
+from clindesk.tables.table import Column, Table
+from clindesk.text import InputError, mark
+
+
+def can_be_score(column: Column) -> bool:
+    return column.kind in ("number", "category")
+
+
+def category_order(column: Column) -> tuple[int, ...]:
+    """Positions in its levels, the lowest first. Raises `InputError` if only the user can say."""
+    order = rising_order(column)
+    if order is None:
+        raise InputError(
+            mark(
+                "The categories of “{column}” have no evident order, which a test or score needs. "
+                "Put them in order on the Data page, or with --order."
+            ),
+            column=column.name,
+        )
+    return order
+
+
+def without_fitting(plan: Plan, table: Table) -> Plan:
+    """A plan of markers alone. Its predictors only describe the patients, and cost no row."""
+    roles = plan.roles
+    markers = (table.column(score.column).name for score in roles.existing_scores)
+    described = (*roles.predictors, *markers)
+    roles = replace(roles, predictors=tuple(dict.fromkeys(described)), missing=MEDIAN)
+    return replace(plan, roles=roles, permutations=0)
+
+
+def complete_score(existing: ExistingScore, table: Table, dataset: Dataset) -> ExistingScore:
+    """With its column's own spelling, and the order of its categories."""
+    column = table.column(existing.column)
+    time = dataset.target.timing and dataset.target.timing.column
+    if not can_be_score(column) or column.name in (dataset.target.column, time):
+        raise InputError(
+            mark(
+                "“{column}” cannot serve as an existing score. Choose a column of numbers or "
+                "categories other than the outcome."
+            ),
+            column=column.name,
+        )
+    values = column.values[dataset.rows]
+    known = ~np.isnan(values)
+    if len(np.unique(dataset.target.is_case[known])) < 2:
+        raise InputError(
+            mark(
+                "“{column}” cannot serve as an existing score: it is empty for every case, or for "
+                "every other patient."
+            ),
+            column=column.name,
+        )
+    if existing.is_risk and not (
+        column.kind == "number" and 0 <= values[known].min() <= values[known].max() <= 100
+    ):
+        raise InputError(
+            mark(
+                "“{column}” cannot be a risk: it has values below 0 or above 100. Add it as a "
+                "score, with its direction."
+            ),
+            column=column.name,
+        )
+    order = category_order(column) if column.kind == "category" else ()
+    if order and existing.cutoff not in (None, *range(len(order))):
+        raise InputError(
+            mark("The cut-off of “{column}” is not one of its categories. Choose it again."),
+            column=column.name,
+        )
+    return replace(existing, column=column.name, order=order)

@@ -1,0 +1,1 @@
+"""Tests and markers in words, tables and figures."""

@@ -1,0 +1,37 @@
+"""The flow of patients, carried on to each test's results."""
+
+from dataclasses import replace
+
+from clindesk.engine.results.assessment import Assessment
+from clindesk.report.figures.shapes import Flow, Stage
+from clindesk.report.markers.figures import leading
+from clindesk.report.markers.tables import main_cutoff
+from clindesk.report.markers.wording import cutoff_text, name_of
+from clindesk.report.phrases import estimated_counts, joined
+from clindesk.text import tr
+
+
+def with_results(flow: Flow, assessment: Assessment) -> Flow:
+    """Unchanged unless the run has markers alone."""
+    if not assessment.result.plan.markers_only:
+        return flow
+    lines, lacking = [], []
+    for marker in leading(assessment):
+        if missing := int((~marker.present).sum()):
+            lacking.append(f"{name_of(marker)}: {missing}")
+        cutoff = main_cutoff(assessment, marker)
+        tp, fp, fn, tn = (round(getattr(cutoff.cells, cell)) for cell in ("tp", "fp", "fn", "tn"))
+        if cutoff.value is not None:
+            line = tr(
+                "{rule}: {positive} positive (cases: {found}), {negative} negative "
+                "(cases: {missed})",
+                rule=cutoff_text(marker, cutoff.value),
+                positive=tp + fp,
+                found=tp,
+                negative=fn + tn,
+                missed=fn,
+            )
+            lines.append(line)
+    stage = Stage((tr("Test results"), *lines), (tr("No result"), *lacking) if lacking else ())
+    caption = joined(flow.caption, estimated_counts() if assessment.target.timing else "")
+    return replace(flow, stages=(*flow.stages, stage), caption=caption)

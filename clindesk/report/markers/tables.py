@@ -1,0 +1,137 @@
+"""The table of accuracy at each cut-off, and that of the bands between cut-offs."""
+
+from collections.abc import Iterator, Sequence
+
+from clindesk.engine.metrics.cells import Cells
+from clindesk.engine.metrics.intervals import Estimate
+from clindesk.engine.metrics.thresholds import at_prevalence
+from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.markers.marker import Marker, MarkerCutoff
+from clindesk.report.blocks import Block, Grid
+from clindesk.report.estimates import estimate_text, rows_word, share_text, value_text
+from clindesk.report.markers.wording import RULE_NAMES, band_text, bound_text
+from clindesk.report.phrases import case_note, estimated_counts, joined
+from clindesk.text import compact, tr
+
+MEASURES = ("sensitivity", "specificity", "precision", "npv", "lr_positive", "lr_negative")
+_BLANK = "–"
+
+
+def cutoffs_of(assessment: Assessment, marker: Marker) -> list[MarkerCutoff]:
+    """The typed ones, then those that are picked."""
+    return marker.cutoffs(assessment.reporting.cutoffs.get(marker.column.name, ()))
+
+
+def main_cutoff(assessment: Assessment, marker: Marker) -> MarkerCutoff:
+    """The first that was typed, or else Youden's."""
+    return cutoffs_of(assessment, marker)[0]
+
+
+def measures(assessment: Assessment, cells: Cells) -> dict[str, Estimate]:
+    """The predictive values are at the user's prevalence, if there is one."""
+    found = {metric: cells.estimate(metric) for metric in MEASURES}
+    if prevalence := assessment.reporting.prevalence:
+        found["precision"], found["npv"] = at_prevalence(cells, prevalence)
+    return found
+
+
+def accuracy_grid(assessment: Assessment, markers: Sequence[Marker]) -> Grid:
+    """Each cell holds a pair of figures, so that the table fits an upright page."""
+    header = (
+        tr("Test"),
+        tr("Positive if"),
+        tr("TP / FP\nFN / TN"),
+        tr("Sensitivity\nSpecificity"),
+        tr("Cross-\nvalidated"),
+        tr("PPV\nNPV"),
+        tr("LR+\nLR−"),
+    )
+    lines = [header, *(row for marker in markers for row in _rows(assessment, marker))]
+    picks = any(marker.validated for marker in markers)
+    head, *rows = lines if picks else [(*line[:4], *line[5:]) for line in lines]
+    caption = joined(*_caption(assessment, picks))
+    return Grid(tr("Accuracy at each cut-off"), head, tuple(rows), caption, text_columns=2)
+
+
+def _rows(assessment: Assessment, marker: Marker) -> Iterator[tuple[str, ...]]:
+    cutoffs = cutoffs_of(assessment, marker)
+    if marker.is_yes_no and any(c.value == cutoffs[-1].value for c in cutoffs[:-1]):
+        cutoffs.pop()
+    name, auc = marker.column.shown_name, estimate_text("auc", marker.auc)
+    head = f"{name}, n = {marker.judged.sum()}\nAUC {auc}"
+    for cutoff in cutoffs:
+        cells, rule = cutoff.cells, tr(RULE_NAMES[cutoff.rule])
+        if cutoff.value is None:
+            yield head, f"{tr('No value')}\n{rule}", *[_BLANK] * 5
+        else:
+            bound, found = bound_text(marker, cutoff.value), measures(assessment, cells)
+            texts = [estimate_text(metric, found[metric]) for metric in MEASURES]
+            yield (
+                head,
+                bound if marker.is_yes_no else f"{bound}\n{rule}",
+                f"{cells.tp:.0f} / {cells.fp:.0f}\n{cells.fn:.0f} / {cells.tn:.0f}",
+                "\n".join(texts[:2]),
+                _validated(marker.validated.get(cutoff.rule)),
+                "\n".join(texts[2:4]),
+                "\n".join(texts[4:]),
+            )
+        head = ""
+
+
+def _validated(cells: Cells | None) -> str:
+    if cells is None:
+        return _BLANK
+    return "\n".join(value_text(metric, cells.estimate(metric).value) for metric in MEASURES[:2])
+
+
+def _caption(assessment: Assessment, picks: bool) -> Iterator[str]:
+    yield case_note(assessment)
+    yield tr(
+        "Brackets hold 95% CIs. TP, FP, FN, TN: true and false positives, false and true negatives."
+    )
+    if assessment.target.timing:
+        yield estimated_counts()
+    yield tr("PPV, NPV: predictive values. LR: likelihood ratio.")
+    if prevalence := assessment.reporting.prevalence:
+        yield tr(
+            "The predictive values are for patients of whom {share}% are cases.",
+            share=compact(100 * prevalence),
+        )
+    if picks:
+        yield tr(
+            "Youden's cut-off has the greatest sensitivity plus specificity; rule-out keeps a "
+            "sensitivity of 95% or more, and rule-in such a specificity. Picked on these patients, "
+            "they flatter themselves: in new ones, expect the cross-validated sensitivity and "
+            "specificity."
+        )
+
+
+def bands_grid(assessment: Assessment, markers: Sequence[Marker]) -> Iterator[Block]:
+    """Nothing where no marker has a pair of cut-offs."""
+    rows = tuple(
+        (
+            "" if at else marker.column.shown_name,
+            band_text(marker, band),
+            share_text(band.cells.flagged_share),
+            f"{band.cells.tp:.0f}",
+            f"{band.cells.fp:.0f}",
+            estimate_text("lr_positive", band.cells.estimate("lr_positive")),
+        )
+        for marker in markers
+        for at, band in enumerate(marker.bands(cutoffs_of(assessment, marker)))
+    )
+    header = (
+        tr("Test"),
+        tr("Band"),
+        rows_word(assessment.result),
+        tr("Cases"),
+        tr("Others"),
+        tr("Likelihood ratio (95% CI)"),
+    )
+    caption = tr(
+        "The bands lie between the given cut-offs if there are two or more, and otherwise between "
+        "rule-out and rule-in. The test leaves the patients of a middle band undecided. A result "
+        "multiplies the odds of being a case by its band's likelihood ratio."
+    )
+    if rows:
+        yield Grid(tr("Between the cut-offs"), header, rows, caption, text_columns=2)

@@ -1,0 +1,109 @@
+"""Tests and markers on the command line."""
+
+import json
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from clindesk.report.figures.shapes import Boxes
+from clindesk.report.markers.sections import values_section
+from clindesk.report.methods.command import command
+from clindesk.report.view import View
+from clindesk.store.files import load_study
+from tests.engine.making import followed
+
+TABLE = Path(__file__).parents[1] / "reference" / "markers.csv"
+ALONE = ("compare", TABLE, "--outcome", "outcome", "--models", "none", "--jobs", 1)
+
+
+def test_cutoffs_come_in_the_order_given_with_exact_counts(as_json):
+    typed = ("--cutoff", "albumin=36", "--cutoff", "albumin=41", "--cutoff", "stage=III")
+    found = as_json(*ALONE, "--score-low", "albumin", *typed, "--prevalence", 0.1)
+    albumin, stage = (found["models"][name] for name in ("albumin", "stage"))
+    rules = [(each["rule"], "validated" in each) for each in albumin["cutoffs"]]
+    assert rules == [("typed", False)] * 2 + [(r, True) for r in ("youden", "rule-out", "rule-in")]
+    known = pd.read_csv(TABLE).dropna(subset="albumin")
+    for cutoff in albumin["cutoffs"]:
+        counts = pd.crosstab(known.outcome, known.albumin <= cutoff["value"]).to_numpy().ravel()
+        assert [cutoff[cell] for cell in ("tn", "fp", "fn", "tp")] == counts.tolist()
+        odds = cutoff["metrics"]["lr_positive"]["estimate"] / 9
+        assert cutoff["at_prevalence"]["precision"]["estimate"] == pytest.approx(odds / (1 + odds))
+    assert albumin["bands"][1]["share"] == pytest.approx(known.albumin.between(37, 41).mean())
+    assert (albumin["cutoff"], stage["cutoff"]) == (36, "III")
+    assert found["comparisons"][0]["p_unadjusted"] == found["comparisons"][0]["p"]
+    assert found["recommendation"]["model"] is None
+
+
+def test_a_study_of_markers_reopens_and_its_printed_command_repeats_it(
+    as_json, tmp_path, monkeypatch
+):
+    frame = pd.read_csv(TABLE)
+    frame["stage"] = frame.stage.map({"I": "local", "II": "deep", "III": "nodal", "IV": "distant"})
+    monkeypatch.chdir(tmp_path)
+    frame.to_csv("named.csv", index=False)
+    options = ("--order", "stage=local,deep,nodal,distant", "--cutoff", "stage=nodal")
+    more = ("--cutoff", "crp=3", "--cutoff", "crp=9", "--subgroup", "scan", "--save", "a.clindesk")
+    found = as_json("compare", "named.csv", *ALONE[2:], *options, *more, "--docx", "a.docx")
+    ranks = frame.stage.map({"local": 0, "deep": 1, "nodal": 2, "distant": 3})
+    stage, seen = found["models"]["stage"], frame.scan == 1
+    assert stage["metrics"]["auc"]["estimate"] == pytest.approx(roc_auc_score(frame.outcome, ranks))
+    in_group = [*stage["subgroups"]["scan"].values()][1]["metrics"]["auc"]["estimate"]
+    assert in_group == pytest.approx(roc_auc_score(frame.outcome[seen], ranks[seen]))
+    assert as_json("report", "a.clindesk") == found
+    assert as_json(*shlex.split(command(load_study(Path("a.clindesk")).runs[-1]))[1:]) == found
+
+
+def test_what_needs_a_model_is_refused(clindesk, tmp_path):
+    saved, risks = tmp_path / "a.clindesk", ("--predictions", tmp_path / "risks.csv")
+    assert clindesk(*ALONE, "--score", "crp", "--save", saved)[0] == 0
+    for words in (
+        ALONE,
+        (*ALONE, "--score", "crp", "--added", "crp"),
+        (*ALONE, "--cutoff", "stage=V"),
+        (*ALONE, "--score", "stage", "--order", "stage=I,II"),
+        ("report", saved, *risks),
+        ("report", saved, "--calculator", tmp_path / "a.xlsx"),
+        ("apply", saved, TABLE),
+    ):
+        status, _, errors = clindesk(*words)
+        assert (status, "Traceback" in errors) == (2, False), words
+
+
+def test_no_figure_shows_a_small_group_or_an_extreme_value(clindesk, tmp_path):
+    frame = pd.read_csv(TABLE)
+    frame.loc[frame.crp.idxmax(), "crp"] = 412.7
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    scores = ("--score", "crp", "--score", "stage", "--score-low", "albumin", "--as-is", "all")
+    clindesk("compare", tmp_path / "t.csv", *ALONE[2:], *scores, "--save", tmp_path / "a.clindesk")
+    view = View(load_study(tmp_path / "a.clindesk").runs[-1], ())
+    plots = values_section(view.assessment).blocks
+    for marker, plot in zip(view.result.panel.markers, plots, strict=True):
+        values = marker.turned(marker.values)
+        sides = (marker.setting.is_case, ~marker.setting.is_case)
+        for boxes, side in zip((m for m in plot.marks if isinstance(m, Boxes)), sides, strict=True):
+            inner = np.asarray(boxes.right[:-1])
+            counts = np.bincount(np.searchsorted(inner, values[side & marker.present], "right"))
+            assert len(counts) > 2
+            assert counts.min() >= 5
+            assert boxes.right[-1] < 100
+
+
+def test_stage_is_the_score_to_beat_and_added_value_has_the_difference_in_c(clindesk, tmp_path):
+    frame = followed(500)
+    frame["stage"] = frame.stage.map({"early": "stage I", "late": "stage II"})
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    timing = ("--time", "follow_up_years", "--horizon", 5, "--positive", "relapse")
+    quick = ("--models", "cox", "--folds", 4, "--repeats", 3, "--jobs", 1, "--json")
+    words = ("compare", tmp_path / "t.csv", "--outcome", "outcome", *timing, *quick)
+    found = json.loads(clindesk(*words, "--score", "stage", "--added", "marker")[1])
+    assert found["models"]["stage"]["standing"] == "adds"
+    c_index = found["added_value"]["metrics"]["c_index"]
+    assert c_index["with"] == found["models"]["cox"]["metrics"]["c_index"]
+    gain = c_index["with"]["estimate"] - c_index["without"]["estimate"]
+    assert (
+        0 < c_index["difference"]["low"] < gain == pytest.approx(c_index["difference"]["estimate"])
+    )
