@@ -2,7 +2,8 @@
 
 from argparse import Namespace
 
-from clindesk.cli.plans import existing_scores_from, timing_from
+from clindesk.cli.markers import existing_scores_from
+from clindesk.cli.plans import timing_from
 from clindesk.engine.applying.matching import Matching, Rows
 from clindesk.engine.applying.origin import Published
 from clindesk.engine.data.proposals.roles import propose_roles

@@ -149,7 +149,14 @@ def _roles(parser: _Parser) -> None:
         action="append",
         default=[],
         metavar="COLUMN=VALUE",
-        help="where an existing score turns positive, in its own units; repeatable",
+        help="where a test or score turns positive, in its own units; repeatable",
+    )
+    add(
+        "--order",
+        action="append",
+        default=[],
+        metavar="COLUMN=A,B,C",
+        help="its categories, the lowest first; repeatable",
     )
     add(
         "--reference",
@@ -167,7 +174,7 @@ def _models(parser: _Parser) -> None:
     from clindesk.engine.spec.search_kinds import SEARCHES
 
     add = parser.add_argument_group("classifiers").add_argument
-    add("--models", metavar="A,B", help=f"of {', '.join(CLASSIFIERS)}")
+    add("--models", metavar="A,B", help=f"of {', '.join(CLASSIFIERS)}; none for markers alone")
     add(
         "--set",
         action="append",

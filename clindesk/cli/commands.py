@@ -41,6 +41,7 @@ from clindesk.report.exports.terminal import as_text
 from clindesk.report.view import Length, View
 from clindesk.store.files import load_either, load_study, save_model
 from clindesk.study.applying import OtherTable, apply_saved
+from clindesk.study.markers import check_has_model
 from clindesk.study.opening import open_file, read_anew
 from clindesk.study.rerun import run_again
 from clindesk.study.self_test import self_test
@@ -165,6 +166,7 @@ def _report_on(study: Study, options: Namespace, found: Update | None = None) ->
 
 def _regression(assessment: Assessment) -> str:
     """The classifier that the report describes or, if that has no equation, the first that has."""
+    check_has_model(assessment.result)
     keys = (assessment.classifier, *assessment.result.evaluations)
     return next((key for key in keys if CLASSIFIERS[key].traits.has_equation), keys[0])
 

@@ -7,11 +7,18 @@ from typing import Any
 from clindesk.cli.answers import answer_steps
 from clindesk.cli.follow_up import curves_from
 from clindesk.cli.interactions import read_interactions
+from clindesk.cli.markers import (
+    check_without_classifiers,
+    existing_scores_from,
+    further_cutoffs_from,
+    orders_from,
+    wants_no_models,
+)
 from clindesk.engine.analyses.registry import KINDS, applies
 from clindesk.engine.data.curves import KNOT_COUNTS, USUAL_KNOTS, Curve
 from clindesk.engine.data.missing import MISSING_RULES
 from clindesk.engine.data.proposals.roles import MAX_CLASSES, propose_roles, with_proposed_class
-from clindesk.engine.data.roles import ExistingScore, Roles
+from clindesk.engine.data.roles import Roles
 from clindesk.engine.data.target import find_class
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.models.parameters import Value
@@ -23,7 +30,6 @@ from clindesk.engine.spec.plan import ClassifierSpec, Options, Plan, default_cla
 from clindesk.engine.spec.search_kinds import SEARCHES
 from clindesk.findings.questions import waivers
 from clindesk.tables.cleaning.recipe import NameLevels, SetKind, Step
-from clindesk.tables.parsing.numbers import typed_value
 from clindesk.tables.table import Table, folded
 from clindesk.text import InputError, listing, mark
 from clindesk.text.ranges import check_range
@@ -36,6 +42,7 @@ def steps_from(options: Namespace, table: Table) -> tuple[Step, ...]:
         *answer_steps(options, table),
         *(SetKind(name, "category") for name in names),
         *(reference_in(text, table, "--reference") for text in options.reference),
+        *orders_from(options, table),
     )
 
 
@@ -112,6 +119,7 @@ def reporting_from(options: Namespace, table: Table, plan: Plan) -> Reporting:
         focus=options.focus
         and _among(options.focus, [spec.key for spec in plan.classifiers], "--focus"),
         prevalence=options.prevalence,
+        cutoffs=further_cutoffs_from(options, table),
         subgroups=subgroups,
         answers=Answers(*(None if answer is None else answer == "yes" for answer in said)),
         title=options.title,
@@ -169,25 +177,6 @@ def _roles(options: Namespace, table: Table) -> Roles:
     )
 
 
-def existing_scores_from(options: Namespace, table: Table) -> tuple[ExistingScore, ...]:
-    given = (
-        *map(ExistingScore, options.score),
-        *(ExistingScore(name, low_is_risk=True) for name in options.score_low),
-        *(ExistingScore(name, is_risk=True) for name in options.risk),
-    )
-    scores = {table.column(one.column).name: one for one in given}
-    for text in options.cutoff:
-        name, equals, value = text.rpartition("=")
-        if not equals:
-            raise InputError(
-                mark("--cutoff takes COLUMN=VALUE, such as glucose=126, not “{text}”."), text=text
-            )
-        name = table.column(name).name
-        cutoff = typed_value(value, "--cutoff")
-        scores[name] = replace(scores.get(name, ExistingScore(name)), cutoff=cutoff)
-    return tuple(scores.values())
-
-
 def _curves(options: Namespace, table: Table, predictors: tuple[str, ...]) -> tuple[Curve, ...]:
     logged, knots = [table.column(name).name for name in options.log], {}
     for text in options.spline:
@@ -216,7 +205,10 @@ def timing_from(options: Namespace, table: Table) -> Timing | None:
 
 def _classifier_specs(options: Namespace) -> tuple[ClassifierSpec, ...]:
     keys = [spec.key for spec in default_classifiers(timed=options.time is not None)]
-    if options.models is not None:
+    if wants_no_models(options):
+        check_without_classifiers(options)
+        keys = []
+    elif options.models is not None:
         keys = [_among(name, list(CLASSIFIERS), "--models") for name in options.models.split(",")]
     settings: dict[str, dict[str, Value]] = {key: {} for key in keys}
     spaces: dict[str, dict[str, tuple[Value, ...]]] = {}

@@ -26,6 +26,7 @@ from clindesk.engine.resampling.validation import draw_splits
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.completion import complete_plan
 from clindesk.engine.spec.plan import BEST_OF_ALL, PERMUTATION, SELECTION, Plan
+from clindesk.engine.spec.scores import without_fitting
 from clindesk.engine.spec.search import candidates
 from clindesk.jobs.job import Job, TaskFailed, failure_cause
 from clindesk.jobs.pool import Task
@@ -47,6 +48,7 @@ def versions() -> dict[str, str]:
 
 def set_up(table: Table, plan: Plan) -> Fitter:
     """All that is known before any fit. Raises `InputError` if the plan cannot run."""
+    plan = without_fitting(plan, table) if plan.markers_only else plan
     dataset = build_dataset(table, plan.roles)
     plan = complete_plan(plan, table, dataset)
     plan.validation.scheme.check_against(dataset)
@@ -61,9 +63,8 @@ def default_test_fits(fitter: Fitter, within: float) -> bool:
     It goes by the estimate for a typical machine, so a plan does the same on every computer.
     """
     within *= _WAIT_WITH_A_SEARCH if fitter.plan.search.tunes else 1
-    return (
-        within > 0 and not fitter.plan.permutations and default_test_cost(fitter).seconds <= within
-    )
+    wanted = within > 0 and bool(fitter.plan.classifiers) and not fitter.plan.permutations
+    return wanted and default_test_cost(fitter).seconds <= within
 
 
 def plan_cost(fitter: Fitter, earlier: Sequence[Result] = (), test_within: float = 0) -> Cost:
@@ -101,12 +102,12 @@ def run(
         findings=check_before(table, dataset, plan, splits),
         versions=versions(),
         date=datetime.date.today().isoformat(),
-        score_risks={
-            existing.key: score_risks(table, dataset, splits, existing)
-            for existing in plan.roles.existing_scores
-        },
+        scores_unfitted=True,
     )
-    result = _evaluate(result, fitter, job, earlier)
+    if plan.markers_only:
+        return result
+    risks = {s.key: score_risks(table, dataset, splits, s) for s in plan.roles.existing_scores}
+    result = _evaluate(replace(result, score_risks=risks), fitter, job, earlier)
     if not result.evaluations:
         cause = failure_cause(next(iter(result.failures.values())))
         raise InputError(mark("No classifier could be fitted. {cause}"), cause=cause)

@@ -10,8 +10,9 @@ from clindesk.engine.results.reporting import TableOne
 from clindesk.report.applying.equation import MOST_TERMS
 from clindesk.report.bedside.sections import bedside_sections, printed_equation
 from clindesk.report.blocks import Section
-from clindesk.report.entry import Entry, in_focus, in_view
+from clindesk.report.entry import Entry, has_classifiers, in_focus, in_view
 from clindesk.report.figures.shapes import Plot
+from clindesk.report.markers import contents as markers
 from clindesk.report.methods.formulas import formulas_section
 from clindesk.report.methods.results import results_section
 from clindesk.report.methods.section import methods_section, settings_section
@@ -94,7 +95,8 @@ def _nothing_to_divide_by(view: View) -> bool:
 
 # In the order of the report. The appendix, the terminal and each tab keep that order too.
 CONTENTS = (
-    Entry(front_sections, report=True),
+    Entry(front_sections, report=True, suits=True),
+    *markers.SUMMARY,
     Entry(lambda v: summary_section(v.assessment), terminal=True, tab="summary"),
     # The patients
     Entry(
@@ -115,9 +117,10 @@ CONTENTS = (
     Entry(
         lambda v: ratios_section(v.assessment),
         report=lambda v: v.reporting.ratios,
-        appendix=True,
+        appendix=has_classifiers,
         terminal=lambda v: v.reporting.ratios,
         tab="model",
+        suits=True,
     ),
     # The classifiers side by side
     Entry(lambda v: overview_section(v.assessment, _page_one_lacks_aucs(v)), report=True),
@@ -134,6 +137,7 @@ CONTENTS = (
     Entry(lambda v: search_section(v.assessment, v.key), about=in_view, tab="search"),
     Entry(lambda v: curves_section(v.assessment), appendix=True, tab="curves"),
     Entry(lambda v: confusion_section(v.assessment), appendix=True, tab="confusion"),
+    *markers.BODY,
     # How useful the model is
     Entry(lambda v: prognosis_section(v.assessment), report=True),
     Entry(lambda v: risk_groups_section(v.assessment), about=in_focus, tab="risk_groups"),
@@ -221,7 +225,8 @@ CONTENTS = (
     Entry(lambda v: sensitivity_section(v.runs), report=True, terminal=True),
     Entry(lambda v: two_runs_section(v.assessment, v.runs), report=True, terminal=True, tab="runs"),
     Entry(lambda v: findings_section(v.assessment), terminal=True, suits=True),
-    Entry(lambda v: methods_section(v.assessment, v.run), report=True),
+    Entry(lambda v: methods_section(v.assessment, v.run), report=True, suits=True),
+    *markers.ENDING,
     Entry(lambda v: results_section(v.assessment, v.external), report=True),
     Entry(lambda v: limitations_section(v.assessment, v.printed), report=True, suits=True),
     Entry(lambda v: settings_section(v.assessment), appendix=True),

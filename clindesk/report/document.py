@@ -32,6 +32,8 @@ def build_report(study: Study, run: Run, length: Length = Length.SHORT) -> Repor
 
 
 def _title(view: View) -> str:
+    if view.result.plan.markers_only:
+        return tr("Tests and markers for {target}", target=view.result.target.label)
     if view.result.target.timing:
         return tr("Predicting {target}", target=view.result.target.label)
     return tr("Predicting “{outcome}”", outcome=view.result.plan.roles.outcome)

@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.metrics.kinds.timed import observed_risk
@@ -17,7 +16,8 @@ from clindesk.engine.spec.plan import SELECTION
 from clindesk.engine.survival.follow_up import FollowUp
 from clindesk.engine.survival.summary import FollowUpSummary
 from clindesk.report.estimates import rows_text, share_text
-from clindesk.text import compact, language, listing, mark, percent, quoted, span, tr
+from clindesk.report.markers.wording import own_cutoffs
+from clindesk.text import language, listing, mark, percent, quoted, span, tr
 
 RESEARCH_USE = mark("These results are for research. ClinDesk is not a medical device.")
 
@@ -40,7 +40,7 @@ def subject(assessment: Assessment, key: str) -> str:
     """A competitor's name inside a sentence, which may then need to be `capitalised`."""
     name = assessment.name(key)
     # Italian would need an article, which differs from name to name; quoted, it needs none.
-    if key in assessment.result.score_risks or language() == "it":
+    if assessment.result.existing_score(key) or language() == "it":
         return quoted(name)
     if key == SELECTION:
         return "the nested choice"
@@ -120,34 +120,9 @@ def threshold_text(risk: float) -> str:
     return percent(risk, 0 if abs(100 * risk - round(100 * risk)) < 1e-9 else 1)
 
 
-def cutoff_text(existing: ExistingScore, value: float) -> str:
-    """Such as “glucose” ≥ 126."""
-    return f"{quoted(existing.column)} {'≤' if existing.low_is_risk else '≥'} {compact(value, 12)}"
-
-
-def score_text(existing: ExistingScore) -> str:
-    """How an existing score is read."""
-    sentence = mark("{name}: high values mean risk")
-    if existing.is_risk:
-        sentence = mark("{name}: a risk, judged as it stands")
-    elif existing.low_is_risk:
-        sentence = mark("{name}: low values mean risk")
-    said = tr(sentence, name=existing.column)
-    if existing.cutoff is None:
-        return said
-    return tr(
-        "{score}; positive if {rule}", score=said, rule=cutoff_text(existing, existing.cutoff)
-    )
-
-
 def threshold_rule(assessment: Assessment) -> str:
     """How the threshold of every competitor was picked."""
-    typed = (
-        tr("The existing score is positive if {rule}.", rule=cutoff_text(one, one.cutoff))
-        for one in assessment.result.plan.roles.existing_scores
-        if one.cutoff is not None
-    )
-    return joined(_risk_rule(assessment), *typed)
+    return joined(_risk_rule(assessment), *own_cutoffs(assessment))
 
 
 def _risk_rule(assessment: Assessment) -> str:

@@ -106,7 +106,8 @@ def _check_result(result: Result) -> None:
     _require(splits.patients is None or _positions(splits.patients, (rows,), 0, rows), "patients")
     _require(splits.quota is None or _positions(splits.quota, (classes,), 1, rows), "quota")
     tested = (splits.repeats, len(splits.tested))
-    _require(result.evaluations and len(splits.tested), "nothing was tested")
+    alone = result.plan.markers_only
+    _require((result.evaluations or alone) and len(splits.tested), "nothing was tested")
     for key, evaluation in result.evaluations.items():
         final = evaluation.final
         _require(final.key == result.plan.spec(key).key, "classifier")
@@ -115,10 +116,11 @@ def _check_result(result: Result) -> None:
         )
         _require(_risks(evaluation.risks, (*tested, classes)), "risks")
         _check_evaluation(evaluation, result)
-    _require(
-        set(result.score_risks) == {each.key for each in result.plan.roles.existing_scores},
-        "scores",
-    )
+    scores = result.plan.roles.existing_scores
+    _require(set(result.score_risks) == {each.key for each in scores if not alone}, "scores")
+    for each in scores:
+        levels = range(len(result.table.column(each.column).levels))
+        _require(sorted(each.order) == list(levels), "order of a score's categories")
     _require(all(_risks(each, (*tested, 2)) for each in result.score_risks.values()), "scores")
     if selection := result.selection:
         _require(len(selection.winners) == len(splits.positions()), "winners")

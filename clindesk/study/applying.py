@@ -8,6 +8,7 @@ from clindesk.engine.applying.matching import Matching
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.data.proposals.patients import naming_columns
 from clindesk.engine.results.assessment import Assessment
+from clindesk.study.markers import check_has_model
 from clindesk.study.study import Run, Study, shared_model
 from clindesk.tables.cleaning.recipe import Recipe
 from clindesk.tables.sheet import Sheet
@@ -62,6 +63,7 @@ def _chosen(
     if not saved.runs:
         raise InputError(mark("“{name}” has no results yet. Open it and press Run."), name=name)
     run = saved.runs[-1]
+    check_has_model(run.result)
     key = model or Assessment(run.result, run.reporting).classifier
     _check_held(key, list(run.result.evaluations), name)
     return shared_model(run, folded(key)), run

@@ -64,7 +64,7 @@ def adapted(table: Table, before: Roles, plan: Plan) -> Plan:
         each if each in selectable_metrics(timed=timed) else "auc"
         for each in (plan.metric, plan.tune_by)
     )
-    classifiers = tuple(specs[key] for key in able) or usual
+    classifiers = () if plan.markers_only else tuple(specs[key] for key in able) or usual
     return replace(plan, roles=roles, classifiers=classifiers, metric=metric, tune_by=tune_by)
 
 

@@ -30,6 +30,7 @@ from clindesk.engine.resampling.scheme import Scheme
 from clindesk.engine.results.result import Result
 from clindesk.engine.run import plan_cost, set_up
 from clindesk.engine.spec.plan import Plan, default_classifiers
+from clindesk.engine.spec.scores import can_be_score
 from clindesk.findings import Finding, ranked
 from clindesk.findings.about_setup import CLASS_ASSUMED
 from clindesk.study.follow_up import adapted, kept_timing, proposed_timing
@@ -203,9 +204,8 @@ def _recast(old: Table, plan: Plan, new: Table, roles: Roles) -> Plan:
         chosen.discard(plan.roles.outcome)
     predictors = tuple(c.name for c in new.columns if c.name in chosen and can_predict(c))
     numbers = {c.name for c in new.columns if c.kind == "number" and c.name != roles.outcome}
-    existing_scores = tuple(
-        existing for existing in roles.existing_scores if existing.column in numbers
-    )
+    able = {c.name for c in new.columns if can_be_score(c) and c.name != roles.outcome}
+    existing_scores = tuple(one for one in roles.existing_scores if one.column in able)
     curves = tuple(curve for curve in roles.curves if curve.column in numbers)
     roles = replace(roles, predictors=predictors, existing_scores=existing_scores, curves=curves)
     return resuited(old, plan, new, adapted(new, plan.roles, replace(plan, roles=roles)))

@@ -73,5 +73,7 @@ def reproduced(old: Result, new: Result) -> Reproduction:
 
 
 def _risks(result: Result) -> dict[str, np.ndarray]:
+    if result.plan.markers_only:  # nothing is fitted, so their values stand for risks
+        return {key: np.nan_to_num(one.values) for key, one in result.panel.by_key.items()}
     keys = (*result.competitors, SELECTION) if result.selection else result.competitors
     return {key: result.predictions(key).risks for key in keys}

@@ -59,7 +59,12 @@ class Run:
         table_one = replace(reporting.table_one, columns=columns)
         if table_one.by and not can_group(self.result.table.find(table_one.by)):
             table_one = replace(table_one, by=None)
-        return replace(reporting, subgroups=subgroups, table_one=table_one)
+        cutoffs = {
+            score.column: tuple(v for v in own if not score.order or v in range(len(score.order)))
+            for score in self.result.plan.roles.existing_scores
+            if (own := reporting.cutoffs.get(score.column))
+        }
+        return replace(reporting, subgroups=subgroups, table_one=table_one, cutoffs=cutoffs)
 
     def with_external(self, applied: Applied) -> "Run":
         """It takes the place of an earlier one of the same classifier on a table of that name."""

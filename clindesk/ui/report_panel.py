@@ -96,6 +96,7 @@ class ReportPanel(QWidget):
         if self.notes.toPlainText() != reporting.notes:
             self.notes.setPlainText(reporting.notes)
         names = [(key, Assessment(run.result).name(key)) for key in run.result.competitors]
+        self.described.setEnabled(bool(names))
         self.described.offer([(None, tr("The recommended one")), *names])
         self.described.show_value(
             reporting.focus if reporting.focus in run.result.competitors else None

@@ -133,7 +133,7 @@ def test_apply(as_json, table, tmp_path):
         (["--set", "logistic.depth=1"], "no setting"),
         (["--set", "C=1"], "MODEL.NAME=VALUE"),
         (["--metric", "calibration_slope"], "cannot be ranked"),
-        (["--score", "ward"], "column of numbers"),
+        (["--score", "ward"], "no evident order"),
         (["--group", "outcome"], "both"),
         (["--threshold", "50"], "threshold"),
         (["--jobs", "0"], "--jobs"),

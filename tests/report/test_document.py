@@ -79,7 +79,7 @@ def test_the_checklist_names_the_right_page(qapp, run_of):
         ),
         ("leave-one-out", ["pooled", "empirical rules"], ["nested", "Holm"]),
         ("grouped", ["119 rows from 40 patients", "clustering"], ["existing score"]),
-        ("one repeat", ["were not tested", "existing scores"], ["stratified", "Holm"]),
+        ("one repeat", ["were not tested", "existing scores"], ["stratified", "two-sided"]),
         ("wide", ["The 5 predictors", "3 principal components", "weighted"], ["nested"]),
     ],
 )

@@ -36,7 +36,7 @@ def test_the_promised_keys(assessed):
         == "metrics confusion net_benefit threshold training_auc settings"
     )
     assert " ".join(found["selection"]) == "metrics confusion chosen final optimism"
-    assert " ".join(found["comparisons"][-1]) == "a b difference low high p verdict"
+    assert " ".join(found["comparisons"][-1]) == "a b difference low high p p_unadjusted verdict"
     assert " ".join(found["findings"][0]) == "code severity columns message"
     assert sum(found["selection"]["chosen"].values()) == 12
 

@@ -165,6 +165,9 @@ def _paper(pool):
         )
     ]
     last = runs.pop()
+    markers = replace(roles, existing_scores=(score, ExistingScore("age band")))
+    alone = run_on(pool, columns, (), cleaning, roles=markers)
+    runs.append(replace(alone, reporting=Reporting(cutoffs={"glucose": (100.0, 140.0)})))
     result = add_reduced(last.result, "cox", ("drug",), Job(pool))
     reporting = Reporting(
         table_one=TableOne(p_values=True), ratios=True, ratio_units={"age": 10}, coefficients=True
@@ -213,6 +216,9 @@ def _study_figures(study, sheet):
         for key in run.result.competitors:
             estimates = [assessment.estimate(key, name) for name in ("auc", "accuracy", "brier")]
             found[f"{number} {key} estimates"] = [v for e in estimates for v in vars(e).values()]
+        for marker in run.result.panel.markers if run.result.plan.markers_only else ():
+            counts = [n for each in marker.cutoffs() for n in (each.cells.tp, each.cells.fp)]
+            found[f"{number} {marker.score.key}"] = [marker.auc.value, *counts]
         for key in run.result.evaluations:
             risks = apply_model(shared_model(run, key), sheet).risks
             found[f"{number} {key} risks"] = risks.ravel().tolist()

@@ -233,10 +233,10 @@ def test_settings_searches_and_scores(user, table_file):
     user.type("Fewest patients in a leaf: values to search", "4; 8, 16")
     user.click("More options")
     user.click("Reduce to principal components (PCA)")
-    user.click("Compare with an existing score")
-    user.choose("Existing score", "marker")
-    user.type("Its usual cut-off", "0,5")
-    user.click("Low values mean risk")
+    user.go("tests")
+    user.choose("Add a test or marker", "marker")
+    user.type("Usual cut-off of marker", "0,5")
+    user.choose("Direction of marker", "Low values mean risk")
     plan = user.session.preview.fitter.plan
     assert (plan.search.key, plan.permutations, plan.options) == ("grid", 0, Options(pca=5))
     assert plan.spec("tree").settings["max_depth"] == 3

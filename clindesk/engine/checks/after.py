@@ -25,6 +25,8 @@ def findings(assessment: Assessment) -> list[Finding]:
     """Everything found before and after the run, dismissed or not, the serious first."""
     result = assessment.result
     earlier = [finding for finding in result.findings if finding.definition not in _OF_SIZE]
+    if result.plan.markers_only:
+        return ranked([*earlier, *_scores(assessment), *_answers(assessment)])
     checks = (
         _chance,
         _groups,

@@ -63,7 +63,8 @@ def check_before(table: Table, dataset: Dataset, plan: Plan, splits: Splits) -> 
         column.name for column in table.columns if column.kind not in ("number", "category")
     }
     reading = [f for f in table.findings if not f.columns or (used | unusable) & set(f.columns)]
-    return (*reading, *(finding for check in _CHECKS for finding in check(set_up)))
+    checks = _WITHOUT_FITS if plan.markers_only else _CHECKS
+    return (*reading, *(finding for check in checks for finding in check(set_up)))
 
 
 def _leaks(s: _SetUp) -> Iterator[Finding]:
@@ -233,5 +234,16 @@ _CHECKS: tuple[Callable[[_SetUp], Iterator[Finding]], ...] = (
     _left_out,
     _scheme,
     lambda s: centre_findings(s.table, s.dataset, s.plan, s.splits),
+    _existing_scores,
+)
+# With markers alone, the predictors only describe the patients.
+_WITHOUT_FITS: tuple[Callable[[_SetUp], Iterator[Finding]], ...] = (
+    lambda s: derived_from_outcome(s.table, replace(s.plan.roles, predictors=s.plan.roles.markers)),
+    lambda s: ignored_times(s.table, s.dataset, s.plan.roles),
+    _repeated_patients,
+    _duplicate_rows,
+    _class_assumed,
+    _stray_classes,
+    _missing_outcome,
     _existing_scores,
 )

@@ -59,7 +59,9 @@ def personal_levels(table: Table, roles: Roles, rows: np.ndarray) -> tuple[Perso
     codes = [*filter(None, [roles.group]), *patient_columns(table)]
     patients = patient_numbers(table, codes[0] if codes else None, rows)
     # Tables of groups pool the small ones themselves, if the run knows whose rows are whose.
-    named = filter(None, (*roles.predictors, roles.centre))
+    named = filter(
+        None, (*roles.predictors, roles.centre, *(s.column for s in roles.existing_scores))
+    )
     listed = table.columns if codes and not roles.group else map(table.column, named)
     found = {
         column.name: column.levels if column.name in codes else _rare(column, rows, patients)

@@ -9,12 +9,15 @@ from clindesk.engine.data.timing import Timing
 
 @dataclass(frozen=True)
 class ExistingScore:
-    """An existing score that competes with the classifiers."""
+    """A test, marker or score that is judged as it stands, alone or against the classifiers."""
 
     column: str
     low_is_risk: bool = False
     is_risk: bool = False  # a share or a percentage, judged as it stands
     cutoff: float | None = None  # in the column's own units; a value that reaches it is positive
+    # Of a category, once the plan is complete: positions in its levels, the lowest first. Its
+    # values and cut-offs are then ranks in this order.
+    order: tuple[int, ...] = ()
 
     @property
     def key(self) -> str:
@@ -43,6 +46,11 @@ class Roles:
     def time(self) -> str | None:
         """The column of follow-up times."""
         return self.timing.column if self.timing else None
+
+    @property
+    def markers(self) -> tuple[str, ...]:
+        """The columns of the existing scores."""
+        return tuple(score.column for score in self.existing_scores)
 
     @property
     def unconfirmed(self) -> bool:

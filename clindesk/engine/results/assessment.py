@@ -84,6 +84,8 @@ class Assessment:
 
     def estimate(self, key: str, metric: str) -> Estimate:
         """Quicker than `estimates`, when one metric is enough."""
+        if self.result.plan.markers_only and metric == "auc":
+            return self.result.panel.by_key[key].auc
         if key in self._estimates:
             return self._estimates[key][metric]
         predictions, cut = self.predictions(key), self.cutoff(key)
@@ -98,6 +100,8 @@ class Assessment:
     def comparisons(self) -> list[Comparison]:
         """Every pair of competitors, on the plan's metric."""
         result, metric = self.result, self.result.plan.metric
+        if result.plan.markers_only:
+            return result.panel.pairs
         keys = result.competitors
         if len(keys) < 2:
             return []
@@ -112,10 +116,7 @@ class Assessment:
 
     def comparison(self, a: str, b: str) -> Comparison:
         """With the difference turned to be `a` minus `b`."""
-        pair = next(pair for pair in self.comparisons if {pair.a, pair.b} == {a, b})
-        if pair.a == a:
-            return pair
-        return replace(pair, a=a, b=b, difference=-pair.difference, low=-pair.high, high=-pair.low)
+        return next(pair for pair in self.comparisons if {pair.a, pair.b} == {a, b}).led_by(a)
 
     def is_ahead(self, a: str, b: str) -> bool:
         """Whether `a` beats `b` by more than chance explains. Check `verdict` before saying so."""

@@ -59,3 +59,5 @@ class Reporting:
     def curves_for(self, planned: tuple[str, ...]) -> tuple[str, ...]:
         """The columns by which curves are drawn, given those chosen before the run."""
         return planned if self.curves_by is None else self.curves_by
+
+    cutoffs: Mapping[str, tuple[float, ...]] = field(default_factory=dict)  # beyond the usual one

@@ -19,6 +19,7 @@ from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.resampling.splits import Splits
 from clindesk.engine.results.diagnostics import Diagnostic, Reduced
+from clindesk.engine.results.markers.panel import Panel
 from clindesk.engine.results.permutation import Permutation
 from clindesk.engine.spec.plan import SELECTION, Plan
 from clindesk.findings import Finding
@@ -45,10 +46,21 @@ class Result:
     diagnostics: tuple[Diagnostic, ...] = ()
     reduced: Reduced | None = None
     scores_filled: bool = False  # format 1 gave an existing score's empty cells its median
+    scores_unfitted: bool = False  # before format 3, a score was judged fold by fold, like a model
 
     @cached_property
     def dataset(self) -> Dataset:
         return build_dataset(self.table, self.plan.roles)
+
+    @property
+    def has_markers(self) -> bool:
+        """Whether it judged any as they stand, so that `panel` agrees with its other figures."""
+        return self.scores_unfitted and bool(self.plan.roles.existing_scores)
+
+    @cached_property
+    def panel(self) -> Panel:
+        """The tests and markers as they stand."""
+        return Panel(self.table, self.dataset, self.plan, self.splits)
 
     @property
     def personal(self) -> tuple[Personal, ...]:
@@ -76,7 +88,12 @@ class Result:
 
     @cached_property
     def pick(self) -> str:
-        """The simplest classifier within the margin of the best, fit for use or not."""
+        """The simplest classifier within the margin of the best, fit for use or not.
+
+        With markers alone it is the one with the highest AUC, which has no model or predictions.
+        """
+        if self.plan.markers_only:
+            return self.panel.best.score.key
         if self.selection:
             return self.selection.final
         keys, metric = list(self.evaluations), METRICS[self.plan.metric]
@@ -115,8 +132,8 @@ class Result:
             outcome=(common.outcome == dataset.target.positive).astype(int),
             positive=1,
             ranking=values[tested],
-            fixed=common.fixed or existing.is_risk,
-            pooled=common.pooled or existing.is_risk,
+            fixed=common.fixed or existing.is_risk or self.scores_unfitted,
+            pooled=common.pooled or existing.is_risk or self.scores_unfitted,
         )
         return subset(score, self.judged(key))
 

@@ -3,15 +3,13 @@
 import math
 from dataclasses import replace
 
-import numpy as np
-
 from clindesk.engine.data.dataset import Dataset
-from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.metrics.registry import selectable_metrics
 from clindesk.engine.metrics.thresholds import proposed
 from clindesk.engine.models.parameters import Parameter, Value
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.spec.plan import ClassifierSpec, Plan
+from clindesk.engine.spec.scores import complete_score
 from clindesk.engine.spec.search import searchable
 from clindesk.tables.table import Table
 from clindesk.text import InputError, listing, mark, tr
@@ -47,12 +45,12 @@ def complete_plan(plan: Plan, table: Table, dataset: Dataset) -> Plan:
                 classifier=tr(CLASSIFIERS[spec.key].name),
                 reason=reason,
             )
-    if not plan.classifiers:
-        raise InputError(mark("No classifier is chosen. Tick at least one."))
+    if not (plan.classifiers or plan.markers_only):
+        raise InputError(mark("Nothing is chosen. Tick a classifier, or add a test or marker."))
     classifiers = {spec.key: _spec(spec, plan, dataset) for spec in plan.classifiers}
     existing_scores = {
         existing.key: existing
-        for existing in (_existing_score(m, table, dataset) for m in plan.roles.existing_scores)
+        for existing in (complete_score(m, table, dataset) for m in plan.roles.existing_scores)
     }
     roles = replace(
         plan.roles,
@@ -141,38 +139,6 @@ def check_value(parameter: Parameter, value: Value) -> None:
             mark("{name} must be a number, not “{value}”."), name=parameter.name, value=value
         )
     check_range(parameter.name, value, parameter.low, parameter.high)
-
-
-def _existing_score(existing: ExistingScore, table: Table, dataset: Dataset) -> ExistingScore:
-    column = table.column(existing.column)
-    time = dataset.target.timing and dataset.target.timing.column
-    if column.kind != "number" or column.name in (dataset.target.column, time):
-        raise InputError(
-            mark(
-                "“{column}” cannot serve as an existing score. Choose a column of numbers other "
-                "than the outcome."
-            ),
-            column=column.name,
-        )
-    values = column.values[dataset.rows]
-    known = ~np.isnan(values)
-    if len(np.unique(dataset.target.is_case[known])) < 2:
-        raise InputError(
-            mark(
-                "“{column}” cannot serve as an existing score: it is empty for every case, or for "
-                "every other patient."
-            ),
-            column=column.name,
-        )
-    if existing.is_risk and not 0 <= values[known].min() <= values[known].max() <= 100:
-        raise InputError(
-            mark(
-                "“{column}” cannot be a risk: it has values below 0 or above 100. Add it as a "
-                "score, with its direction."
-            ),
-            column=column.name,
-        )
-    return replace(existing, column=column.name)
 
 
 def read_value(parameter: Parameter, text: str) -> Value:

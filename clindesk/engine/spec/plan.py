@@ -61,6 +61,11 @@ class Plan:
     mended: tuple[Finding, ...] = ()  # those whose mends are in force
 
     @property
+    def markers_only(self) -> bool:
+        """Whether it judges tests and markers with no classifier, so that no model comes of it."""
+        return bool(self.roles.existing_scores) and not self.classifiers
+
+    @property
     def usual_margin(self) -> float:
         return AUC_MARGIN if METRICS[self.metric].ranks_within_folds else 0.0
 

@@ -35,6 +35,7 @@ from clindesk.report.sections.comparison.existing_scores import standing
 from clindesk.report.sections.comparison.measures import scores_by_fold, training_auc
 from clindesk.report.sections.diagnostics import diagnostics_json
 from clindesk.report.sections.findings import caution
+from clindesk.study.markers import check_has_model
 from clindesk.text import tr
 
 Json = dict[str, Any]
@@ -48,7 +49,7 @@ def json_number(value: float) -> float | None:
     return float(value) if math.isfinite(value) else None
 
 
-def _count(value: float) -> int | float:
+def count_json(value: float) -> int | float:
     return round(value) if abs(value - round(value)) < 1e-9 else float(value)
 
 
@@ -65,7 +66,7 @@ def metrics_json(estimates: Mapping[str, Estimate]) -> Json:
 
 
 def confusion_json(counts: np.ndarray) -> list[list[int | float]]:
-    return [[_count(count) for count in row] for row in counts.tolist()]
+    return [[count_json(count) for count in row] for row in counts.tolist()]
 
 
 def centres_json(found: ByCentre) -> Json:
@@ -120,19 +121,43 @@ def follow_up_json(follow_up: FollowUp | None, patients: np.ndarray) -> Json:
 
 def public_name(assessment: Assessment, key: str) -> str:
     """A score goes by its column, unless a classifier of this run has that very name."""
-    if key not in assessment.result.score_risks:
+    if not assessment.result.existing_score(key):
         return key
     return key if assessment.name(key) in assessment.result.evaluations else assessment.name(key)
 
 
-def result_json(assessment: Assessment) -> Json:
-    """The JSON of `compare` and `report`, whose keys are a released contract."""
-    result, dataset = assessment.result, assessment.result.dataset
+def study_json(assessment: Assessment) -> Json:
+    """The keys on the rows and their outcome."""
+    dataset = assessment.result.dataset
     return {
         "rows": len(dataset),
         "classes": dict(zip(dataset.target.classes, dataset.target.counts.tolist(), strict=True)),
         "positive": dataset.target.detected,
         **follow_up_json(dataset.target.follow_up, dataset.patients),
+    }
+
+
+def comparisons_json(assessment: Assessment) -> list[Json]:
+    return [
+        {
+            "a": public_name(assessment, pair.a),
+            "b": public_name(assessment, pair.b),
+            "difference": json_number(pair.difference),
+            "low": json_number(pair.low),
+            "high": json_number(pair.high),
+            "p": json_number(pair.p),
+            "p_unadjusted": json_number(pair.p_unadjusted),
+            "verdict": bool(pair.verdict),
+        }
+        for pair in assessment.comparisons
+    ]
+
+
+def result_json(assessment: Assessment) -> Json:
+    """The JSON of `compare` and `report`, whose keys are a released contract."""
+    result = assessment.result
+    return {
+        **study_json(assessment),
         "predictors": list(result.plan.roles.predictors),
         "models": {
             public_name(assessment, key): _model(assessment, key) for key in result.competitors
@@ -140,18 +165,7 @@ def result_json(assessment: Assessment) -> Json:
         "baseline": _performance(assessment, BASELINE),
         "selection": _selection(assessment),
         "recommendation": _recommendation(assessment),
-        "comparisons": [
-            {
-                "a": public_name(assessment, pair.a),
-                "b": public_name(assessment, pair.b),
-                "difference": json_number(pair.difference),
-                "low": json_number(pair.low),
-                "high": json_number(pair.high),
-                "p": json_number(pair.p),
-                "verdict": bool(pair.verdict),
-            }
-            for pair in assessment.comparisons
-        ],
+        "comparisons": comparisons_json(assessment),
         "findings": [finding_json(finding) for finding in findings(assessment)],
         **({"diagnostics": diagnostics_json(result)} if result.diagnostics else {}),
     }
@@ -264,6 +278,7 @@ def _selection(assessment: Assessment) -> Json | None:
 
 def prediction_rows(assessment: Assessment) -> Sheet:
     """One line for each tested row, competitor and repeat."""
+    check_has_model(assessment.result)
     result, dataset = assessment.result, assessment.result.dataset
     many = dataset.target.is_multiclass
     risk_names = tuple(f"risk_{name}" for name in dataset.target.classes) if many else ("risk",)

@@ -3,10 +3,13 @@
 from clindesk.report.exports.paper import paper_json
 from clindesk.report.exports.prognosis import prognosis_json
 from clindesk.report.exports.results import Json, result_json
+from clindesk.report.markers.exports import markers_alone_json, with_markers
 from clindesk.report.view import View
 
 
 def run_json(view: View) -> Json:
     """The JSON of `compare`, `report` and `update`, with nothing that identifies a patient."""
-    found = result_json(view.assessment) | prognosis_json(view.assessment)
-    return found | paper_json(view.assessment, view.runs)
+    assessment = view.assessment
+    whole = markers_alone_json if view.result.plan.markers_only else result_json
+    found = with_markers(whole(assessment), assessment) | prognosis_json(assessment)
+    return found | paper_json(assessment, view.runs)

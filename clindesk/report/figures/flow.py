@@ -47,7 +47,8 @@ def flow_diagram(result: Result) -> Flow:
         ),
     )
     unit = "" if dataset.grouped else tr("Each row counts as one patient.")
-    return Flow(tr("From the file to the analysis"), joined(unit, _folds(result)), stages)
+    folds = "" if result.plan.markers_only else _folds(result)
+    return Flow(tr("From the file to the analysis"), joined(unit, folds), stages)
 
 
 def _analysed(result: Result) -> Iterator[str]:
@@ -60,7 +61,8 @@ def _analysed(result: Result) -> Iterator[str]:
             counted = rows_text(result, rows)
             size = trn("{rows}, {n} patient", "{rows}, {n} patients", patients, rows=counted)
         yield f"{name}: {size}" if target.timing else f"{target.shown_name} = {name}: {size}"
-    if incomplete := int(np.isnan(dataset.x).any(axis=1).sum()):
+    incomplete = int(np.isnan(dataset.x).any(axis=1).sum())
+    if incomplete and not result.plan.markers_only:
         yield tr("With empty cells, filled in: {size}", size=rows_text(result, incomplete))
 
 

@@ -32,8 +32,10 @@ def style_of(assessment: Assessment, key: str) -> Style:
         wanted = CLASSIFIERS[spec.key].colour
         own[spec.key] = None if wanted in own.values() else wanted
     own[SELECTION] = _SELECTION_COLOUR
-    waiting = [*result.score_risks, *(each for each, colour in own.items() if colour is None)]
-    spare = [colour for colour in _SPARE_FIRST if colour not in own.values()]
+    scores = (score.key for score in result.plan.roles.existing_scores)
+    waiting = [*scores, *(each for each, colour in own.items() if colour is None)]
+    palette = _SPARE_FIRST if result.plan.classifiers else sorted(_SPARE_FIRST)
+    spare = [colour for colour in palette if colour not in own.values()]
     return Style((own | dict(zip(waiting, cycle(spare))))[key])
 
 

@@ -8,11 +8,12 @@ from clindesk.engine.data.curves import USUAL_KNOTS
 from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.data.missing import MEDIAN
 from clindesk.engine.data.proposals.roles import propose_predictors
-from clindesk.engine.data.roles import ExistingScore, Roles
+from clindesk.engine.data.roles import Roles
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.markers.marker import Marker
 from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.completion import feature_count
@@ -60,12 +61,12 @@ def arguments(run: Run) -> list[str] | None:
         ("centre", roles.centre),
         ("date", roles.date),
         *(("exclude", name) for name in excluded),
-        *(flag for one in roles.existing_scores for flag in _score(one)),
+        *(flag for one in result.panel.markers for flag in _score(one, run.reporting)),
         *(("log", one.name) for one in result.dataset.predictors if one.log),
         *(_spline(one) for one in result.dataset.predictors if one.knots),
         *(("interaction", ":".join(pair)) for pair in roles.active_interactions),
         ("missing", None if roles.missing == MEDIAN else roles.missing.key),
-        ("models", ",".join(spec.key for spec in plan.classifiers)),
+        ("models", ",".join(spec.key for spec in plan.classifiers) or "none"),
         *(flag for spec in plan.classifiers for flag in _settings(result, spec)),
         *plan.validation.scheme.flags(),
         ("inner-folds", plan.validation.inner_folds),
@@ -116,6 +117,8 @@ def _step(step: Step) -> Flag | None:
             return "category", column
         case NameLevels(column, (), reference):
             return "reference", f"{column}={reference}"
+        case NameLevels(column, names, "") if all(a == b and "," not in a for a, b in names):
+            return "order", f"{column}={','.join(name for name, _ in names)}"
     return None
 
 
@@ -140,11 +143,14 @@ def _settings(result: Result, spec: ClassifierSpec) -> Iterator[Flag]:
             yield "set", f"{spec.key}.{name}={value}"
 
 
-def _score(existing: ExistingScore) -> Iterator[Flag]:
-    ordinary = "score-low" if existing.low_is_risk else "score"
-    yield "risk" if existing.is_risk else ordinary, existing.column
-    if existing.cutoff is not None:
-        yield "cutoff", f"{existing.column}={existing.cutoff:.15g}"
+def _score(marker: Marker, reporting: Reporting) -> Iterator[Flag]:
+    score = marker.score
+    ordinary = "score-low" if score.low_is_risk else "score"
+    yield "risk" if score.is_risk else ordinary, score.column
+    for value in (score.cutoff, *reporting.cutoffs.get(score.column, ())):
+        if value is not None:
+            own = score.order[int(value)] if score.order else value
+            yield "cutoff", f"{score.column}={marker.column.label(own)}"
 
 
 def _options(result: Result) -> Iterator[Flag]:

@@ -309,7 +309,7 @@ def centres(result: Result) -> str:
 
 def _tests(assessment: Assessment) -> Iterator[str]:
     result = assessment.result
-    if any(pair.verdict for pair in assessment.comparisons):
+    if any(pair.verdict and pair.a in result.evaluations for pair in assessment.comparisons):
         yield tr(
             "Paired differences in {metric} were tested two-sided at the 5% level, with "
             "patient-level variances and Holm's adjustment.",

@@ -38,7 +38,7 @@ def results_section(assessment: Assessment, external: Sequence[Section]) -> Sect
     added = (one.text for one in added_section(assessment).blocks if isinstance(one, Paragraph))
     divided = [subgroups_section(assessment)] if sound else []
     parts = {
-        tr("Patients"): joined(*_patients(assessment)),
+        tr("Patients"): joined(*patients_text(assessment)),
         tr("Performance"): joined(
             *(
                 (*_discrimination(assessment), *_usefulness(assessment))
@@ -56,7 +56,7 @@ def results_section(assessment: Assessment, external: Sequence[Section]) -> Sect
     return Section("results", tr("Results"), blocks, draft=True)
 
 
-def _patients(assessment: Assessment) -> Iterator[str]:
+def patients_text(assessment: Assessment) -> Iterator[str]:
     result = assessment.result
     if reasons := exclusions(result):
         yield tr(

@@ -11,10 +11,12 @@ from clindesk.engine.spec.search import searchable
 from clindesk.report.blocks import Block, Bullets, Grid, Heading, Paragraph, Section
 from clindesk.report.estimates import metric_name
 from clindesk.report.figures.search import setting_text
+from clindesk.report.markers.paper import beside_classifiers, marker_methods
+from clindesk.report.markers.wording import score_text
 from clindesk.report.methods import procedure
 from clindesk.report.methods.command import command
 from clindesk.report.methods.paragraphs import paragraphs, under_headings
-from clindesk.report.phrases import joined, scheme_text, score_text
+from clindesk.report.phrases import joined, scheme_text
 from clindesk.report.sections.gains.added import added_method
 from clindesk.report.sections.ratios.notes import ratios_method
 from clindesk.study.study import Run
@@ -25,14 +27,15 @@ _MOST_NAMED = 60  # columns
 
 
 def methods_section(assessment: Assessment, run: Run) -> Section:
-    told = under_headings(procedure.parts(assessment, _on_request(assessment)))
+    parts = marker_methods if assessment.result.plan.markers_only else procedure.parts
+    told = under_headings(parts(assessment, _on_request(assessment)))
     blocks = (*_reading(run), *told, *_repeating(run))
     return Section("methods", tr("Methods"), blocks)
 
 
 def _on_request(assessment: Assessment) -> str:
     ratios = ratios_method(assessment.ratios) if assessment.reporting.ratios else ""
-    return joined(ratios, added_method(assessment))
+    return joined(ratios, added_method(assessment), beside_classifiers(assessment))
 
 
 def _reading(run: Run) -> Iterator[Block]:
@@ -90,8 +93,8 @@ def _run_rows(result: Result) -> Iterator[tuple[str, str]]:
     yield tr("Predictors"), listing(roles.predictors, _MOST_NAMED)
     if unused := [column.name for column in result.table.columns if column.name not in used]:
         yield tr("Not used as predictors"), listing(unused, _MOST_NAMED)
-    for existing in roles.existing_scores:
-        yield tr("Existing score"), score_text(existing)
+    for marker in result.panel.markers:
+        yield tr("Existing score"), score_text(marker)
     yield from _plan_rows(result)
 
 

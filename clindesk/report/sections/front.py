@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from clindesk.report.blocks import Block, Caution, Heading, Paragraph, Section
+from clindesk.report.markers.summary import markers_page
 from clindesk.report.sections.summary import first_page
 from clindesk.report.view import Length, View
 from clindesk.text import tr
@@ -19,7 +20,8 @@ def front_sections(view: View) -> tuple[Section, Section]:
     if notes and not apart:
         more += [Heading(tr("Author's notes")), *notes]
     own = Section("notes", tr("Author's notes"), notes if apart else ())
-    return first_page(view.assessment, more), own
+    page = markers_page if view.result.plan.markers_only else first_page
+    return page(view.assessment, more), own
 
 
 def _elsewhere(external: list[Section]) -> Iterator[Block]:

@@ -14,6 +14,7 @@ from clindesk.engine.results.result import Result
 from clindesk.report.blocks import Grid, Section
 from clindesk.report.estimates import rows_text, rows_word, share_text
 from clindesk.report.figures.flow import flow_diagram
+from clindesk.report.markers.flow import with_results
 from clindesk.report.phrases import joined
 from clindesk.text import listing, number, p_value, quoted_list, span, tr, trn
 from clindesk.text.spread import beside_spread
@@ -21,7 +22,10 @@ from clindesk.text.spread import beside_spread
 
 def patients_section(assessment: Assessment, whole: bool = False) -> Section:
     """Of very many predictors, only the main ones are described, unless `whole`."""
-    blocks = (flow_diagram(assessment.result), _table_one(assessment, whole))
+    blocks = (
+        with_results(flow_diagram(assessment.result), assessment),
+        _table_one(assessment, whole),
+    )
     return Section("patients", tr("The patients"), blocks)
 
 

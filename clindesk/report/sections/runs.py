@@ -7,6 +7,7 @@ from clindesk.engine.checks.recommendation import recommended
 from clindesk.engine.results.assessment import Assessment
 from clindesk.report.blocks import Caution, Grid, Paragraph, Section
 from clindesk.report.estimates import estimate_text, metric_name
+from clindesk.report.markers.summary import answers
 from clindesk.report.phrases import joined
 from clindesk.report.sections.conclusion import conclusion
 from clindesk.study.study import Run
@@ -28,7 +29,7 @@ def runs_section(runs: Sequence[Run]) -> Section:
     assessed = list(enumerate((Assessment(run.result, run.reporting) for run in runs), 1))
     rows = tuple(_row(number, assessment) for number, assessment in assessed)
     cautions = (
-        Caution(tr("Run {n}: {flaw}", n=number, flaw=conclusion(assessment)[0]), "serious")
+        Caution(tr("Run {n}: {flaw}", n=number, flaw=_lead(assessment)), "serious")
         for number, assessment in assessed
         if standing_flaws(assessment)
     )
@@ -45,6 +46,7 @@ def runs_section(runs: Sequence[Run]) -> Section:
 def sensitivity_section(runs: Sequence[Run]) -> Section:
     """The runs that the user has named, side by side whatever their rows. It takes two."""
     named = [Assessment(run.result, run.reporting) for run in runs if run.reporting.name.strip()]
+    named = [each for each in named if each.result.evaluations]
     blocks = (side_by_side(named),) if len(named) > 1 else ()
     return Section("sensitivity", tr("Sensitivity analyses"), blocks)
 
@@ -77,6 +79,10 @@ def side_by_side(assessments: Sequence[Assessment], names: Sequence[str] = ()) -
     )
     unfit = "" if all(map(recommended, assessments)) else tr("† Not fit for use.")
     return Grid(tr("The runs side by side"), header, rows, joined(caption, unfit), text_columns=2)
+
+
+def _lead(assessment: Assessment) -> str:
+    return (answers if assessment.result.plan.markers_only else conclusion)(assessment)[0]
 
 
 def _row(number: int, assessment: Assessment) -> tuple[str, ...]:

@@ -58,12 +58,13 @@ class Header(QWidget):
 
     def show_tab(self, tab: Tab) -> None:
         self._tab = tab
-        self._title.setText(tr(page_of(tab.key).title))
         self._help.setText(tr(tab.help))
         self._list_tabs()
 
     def _list_tabs(self) -> None:
-        tabs = page_of(self._tab.key).tabs(self._session)
+        page = page_of(self._tab.key).named_for(self._session)
+        self._title.setText(tr(page.title))
+        tabs = page.tabs(self._session)
         keys = [tab.key for tab in tabs]
         with QSignalBlocker(self.tabs):
             if keys != [self.tabs.tabData(at) for at in range(self.tabs.count())]:
@@ -88,7 +89,7 @@ class Header(QWidget):
         self.detected.offer((name, name) for name in dataset.target.classes)
         self.detected.show_value(dataset.target.detected)
         # An existing score was fitted to one class, so another class needs another run.
-        free = dataset.target.is_multiclass and not assessment.result.score_risks
+        free = dataset.target.is_multiclass and not assessment.result.plan.roles.existing_scores
         self.detected.setVisible(free and "score" in tab.about)
 
     def _refresh(self) -> None:
@@ -102,9 +103,11 @@ class Header(QWidget):
 def subjects(assessment: Assessment, tab: Tab) -> list[str]:
     result = assessment.result
     suited = [key for key, each in result.evaluations.items() if tab.suits(each.final)]
+    # With markers alone, only the page of cut-offs is about one of them.
+    scores = result.panel.by_key if tab.key == "cutoffs" else result.score_risks
     return [
         *(suited if "classifier" in tab.about else ()),
-        *(result.score_risks if "score" in tab.about else ()),
+        *(scores if "score" in tab.about else ()),
         *([SELECTION] if SELECTION in tab.about and result.selection else ()),
     ]
 

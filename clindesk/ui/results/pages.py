@@ -1,10 +1,18 @@
 """The results pages in the sidebar, and the tabs of each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from clindesk.text import mark
 from clindesk.ui.results.tabs import TABS, Tab
 from clindesk.ui.session import Session
+
+# The tabs that need no classifier
+_UNFITTED = {"summary", "patients", "follow_up", "markers", "cutoffs", "model", "subgroups", "runs"}
+# The pages that then go by another title and contents
+_OTHER_NAMES = {
+    "measures": (mark("The tests"), mark("Cut-offs, comparisons")),
+    "model": (mark("Ratios"), ""),
+}
 
 
 @dataclass(frozen=True)
@@ -19,7 +27,19 @@ class Page:
 
     def tabs(self, session: Session) -> list[Tab]:
         """Those that apply to the run on show."""
-        return [tab for tab in map(tab_named, self.tab_keys) if tab.applies(session)]
+        keys = (key for key in self.tab_keys if key in _UNFITTED or not _markers_only(session))
+        return [tab for tab in map(tab_named, keys) if tab.applies(session)]
+
+    def named_for(self, session: Session) -> "Page":
+        """With the title and contents that suit the run on show."""
+        if self.key not in _OTHER_NAMES or not _markers_only(session):
+            return self
+        title, contents = _OTHER_NAMES[self.key]
+        return replace(self, title=title, contents=contents)
+
+
+def _markers_only(session: Session) -> bool:
+    return bool(session.displayed and session.displayed.result.plan.markers_only)
 
 
 PAGES = (
@@ -27,7 +47,7 @@ PAGES = (
     Page(mark("Patients"), ("patients", "follow_up"), mark("Table 1, flow diagram")),
     Page(
         mark("Comparison"),
-        ("measures", "curves", "confusion", "choice", "search"),
+        ("measures", "curves", "confusion", "choice", "search", "markers", "cutoffs"),
         mark("ROC, matrices, searches"),
     ),
     Page(

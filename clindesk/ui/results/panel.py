@@ -202,5 +202,6 @@ class ResultsPanel(QWidget):
         if isValid(self):
             CellRows(self, caption, *table).show()
 
-    def _move_threshold(self, risk: float) -> None:
-        self._session.change_reporting(rule="risk", risk=risk)
+    def _move_threshold(self, value: float) -> None:
+        if self.controls:
+            self.controls.drag_to(value)

@@ -15,6 +15,30 @@ from clindesk.ui.results.controls import Controls
 from clindesk.ui.session import Session
 
 
+class PrevalenceField(QLineEdit):
+    def __init__(self, session: Session) -> None:
+        super().__init__(placeholderText=tr("As in the table"))
+        self._session = session
+        self.setAccessibleName(tr("Your prevalence, %"))
+        self.setValidator(QRegularExpressionValidator(r"(\d{1,2}([.,]\d{0,2})?)?", self))
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance(tr("As in the table")) + 20)
+        explanation = tr(
+            "How common the outcome is where the model would be used. The predictive "
+            "values depend on it."
+        )
+        self.setToolTip(tip(explanation))
+        self.textEdited.connect(self._set)
+
+    def refresh(self) -> None:
+        if (run := self._session.displayed) and not self.hasFocus():
+            share = run.reporting.prevalence
+            self.setText(compact(100 * share) if share else "")
+
+    def _set(self, text: str) -> None:
+        share = round(float(text.replace(",", ".") or 0) / 100, 4)
+        self._session.change_reporting(prevalence=share or None)
+
+
 class ThresholdControls(Controls):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -35,21 +59,7 @@ class ThresholdControls(Controls):
         self.slider.valueChanged.connect(self._slide)
         self._value = Label(wrap=False)
         self._value.setMinimumWidth(self.fontMetrics().horizontalAdvance("100.0%"))
-        self.prevalence = QLineEdit(placeholderText=tr("As in the table"))
-        self.prevalence.setAccessibleName(tr("Your prevalence, %"))
-        self.prevalence.setValidator(QRegularExpressionValidator(r"(\d{1,2}([.,]\d{0,2})?)?", self))
-        self.prevalence.setFixedWidth(
-            self.fontMetrics().horizontalAdvance(tr("As in the table")) + 20
-        )
-        self.prevalence.setToolTip(
-            tip(
-                tr(
-                    "How common the outcome is where the model would be used. The predictive "
-                    "values depend on it."
-                )
-            )
-        )
-        self.prevalence.textEdited.connect(self._set_prevalence)
+        self.prevalence = PrevalenceField(session)
         fields = (name_of(self.rule), self.rule, self.slider, self._value)
         self.setLayout(row(*fields, name_of(self.prevalence), self.prevalence))
 
@@ -63,10 +73,7 @@ class ThresholdControls(Controls):
         self.rule.show_value(reporting.rule)
         with QSignalBlocker(self.slider):
             self.slider.setValue(round(100 * value))
-        if not self.prevalence.hasFocus():
-            self.prevalence.setText(
-                compact(100 * reporting.prevalence) if reporting.prevalence else ""
-            )
+        self.prevalence.refresh()
         self._value.setText(percent(value))
 
     def _choose_rule(self) -> None:
@@ -78,10 +85,6 @@ class ThresholdControls(Controls):
             self.session.change_reporting(target=position / 100)
         else:
             self.session.change_reporting(rule="risk", risk=position / 100)
-
-    def _set_prevalence(self, text: str) -> None:
-        share = round(float(text.replace(",", ".") or 0) / 100, 4)
-        self.session.change_reporting(prevalence=share or None)
 
 
 class SubgroupControls(Controls):

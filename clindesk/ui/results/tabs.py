@@ -16,6 +16,7 @@ from clindesk.text import mark, tr
 from clindesk.ui.results import requests
 from clindesk.ui.results.controls import Controls
 from clindesk.ui.results.curve_controls import CurveControls
+from clindesk.ui.results.marker_controls import CutoffControls, MarkerControls
 from clindesk.ui.results.paper_controls import (
     AddedControls,
     BedsideControls,
@@ -78,6 +79,10 @@ def _has_times(session: Session) -> bool:
     return bool(session.displayed and session.displayed.result.target.timing)
 
 
+def _has_markers(session: Session) -> bool:
+    return bool(session.displayed and session.displayed.result.has_markers)
+
+
 _ANY = ("classifier", "score")
 
 TABS = (
@@ -118,6 +123,28 @@ TABS = (
             "Each measure with its 95% interval, and how the scores vary from fold to fold. "
             "Click a measure's name for its meaning."
         ),
+    ),
+    Tab(
+        "markers",
+        mark("Tests and markers"),
+        mark(
+            "Sensitivity is the share of cases that a test finds, and specificity the share of the "
+            "others that it clears. A predictive value says how often a positive or a negative "
+            "result is right, and depends on how common the outcome is."
+        ),
+        MarkerControls,
+        applies=_has_markers,
+    ),
+    Tab(
+        "cutoffs",
+        mark("Cut-offs"),
+        mark(
+            "A value that reaches the cut-off is positive. Two cut-offs, one to rule out and one "
+            "to rule in, leave some patients undecided between them."
+        ),
+        CutoffControls,
+        ("score",),
+        _has_markers,
     ),
     Tab(
         "confusion",
@@ -206,6 +233,7 @@ TABS = (
         ),
         SubgroupControls,
         _ANY,
+        if_empty=mark("Choose a column, to see the results in each of its groups."),
     ),
     Tab(
         "chance",

@@ -13,7 +13,6 @@ from clindesk.ui.controls.layouts import MARGIN, column, scrolling
 from clindesk.ui.controls.widgets import Expander, Label, check_box, heading, radio
 from clindesk.ui.session import Session
 from clindesk.ui.setup.options import OptionsEditor
-from clindesk.ui.setup.scores import ScoresEditor
 from clindesk.ui.setup.settings import SettingsEditor
 from clindesk.ui.setup.terms import TermsEditor
 
@@ -45,15 +44,13 @@ class ClassifierPanel(QWidget):
         self._add_classifiers(grid)
         self.more = Expander(tr("More classifiers"), QWidget)  # its rows are in the grid above
         self.more.toggle.toggled.connect(self._refresh)
-        self.scores = Expander(tr("Compare with an existing score"), partial(ScoresEditor, session))
         self.terms = Expander(tr("Curves and empty cells"), partial(TermsEditor, session))
         self.options = Expander(tr("More options"), partial(OptionsEditor, session))
-        folded = (self.more, self.scores, self.terms, self.options)
+        folded = (self.more, self.terms, self.options)
         self._area = scrolling(column(grid, *folded, None, spacing=4, margin=MARGIN))
         self.setLayout(column(self._area))
         session.plan_changed.connect(self._refresh)
         self._refresh()
-        self.scores.toggle.setChecked(bool(session.plan and session.plan.roles.existing_scores))
         self.terms.toggle.setChecked(bool(session.plan and session.plan.roles.curves))
 
     def _add_presets(self, grid: QGridLayout) -> None:

@@ -33,6 +33,7 @@ from clindesk.ui.session import Session
 STEPS = {
     "data": mark("Data"),
     "classifiers": mark("Classifiers"),
+    "tests": mark("Tests and markers"),
     "validation": mark("Validation"),
     "summary": mark("Results"),
     "report": mark("Report"),
@@ -153,7 +154,10 @@ class Sidebar(QWidget):
             self._items[key].setData(_DETAIL, detail)
         ready = session.run or (session.displayed and session.displayed.result.is_compared)
         for page in PAGES[1:]:
-            self._items[page.key].setHidden(not (ready and page.tabs(session)))
+            item, named = self._items[page.key], page.named_for(session)
+            item.setHidden(not (ready and page.tabs(session)))
+            item.setText(tr(named.title))
+            item.setData(_DETAIL, named.contents and tr(named.contents))
         for key in STEPS:
             usable = session.study is not None or key == "use"
             flags = Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEnabled
@@ -188,7 +192,7 @@ class Sidebar(QWidget):
 
     def _details(self) -> dict[str, str]:
         study, plan = self._session.study, self._session.plan
-        details = dict.fromkeys(("data", "classifiers", "validation"), "")
+        details = dict.fromkeys(("data", "classifiers", "tests", "validation"), "")
         if study:
             details["data"] = trn("{n} row", "{n} rows", len(study.table))
         if plan:
@@ -198,6 +202,8 @@ class Sidebar(QWidget):
                 if not plan.search.tunes
                 else trn("{n} chosen, with a search", "{n} chosen, with a search", chosen)
             )
+            if scores := plan.roles.existing_scores:
+                details["tests"] = trn("{n} chosen", "{n} chosen", len(scores))
             fitter = self._session.preview and self._session.preview.fitter
             scheme = plan.validation.scheme
             details["validation"] = scheme.size(fitter.splits if fitter else None) or tr(

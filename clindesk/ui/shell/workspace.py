@@ -14,6 +14,7 @@ from clindesk.ui.report_panel import ReportPanel
 from clindesk.ui.results.panel import ResultsPanel
 from clindesk.ui.session import Session
 from clindesk.ui.setup.classifiers import ClassifierPanel
+from clindesk.ui.setup.scores import MarkerPanel
 from clindesk.ui.setup.validation import ValidationPanel
 from clindesk.ui.shell.sidebar import Sidebar
 from clindesk.ui.use.panel import UsePanel
@@ -32,6 +33,7 @@ class Workspace(QWidget):
         self._makers: dict[str, Callable[[], QWidget]] = {
             "data": lambda: DataPanel(session),
             "classifiers": lambda: ClassifierPanel(session),
+            "tests": lambda: MarkerPanel(session),
             "validation": lambda: ValidationPanel(session),
             "results": lambda: ResultsPanel(session),
             "report": lambda: ReportPanel(session, saver),

@@ -8,8 +8,9 @@ from shiboken6 import isValid
 
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import Assessment
+from clindesk.study.markers import NO_MODEL
 from clindesk.study.study import shared_model
-from clindesk.text import tr
+from clindesk.text import mark, tr
 from clindesk.ui.controls.layouts import MARGIN, column, row
 from clindesk.ui.controls.widgets import Choice, Label, heading, name_of
 from clindesk.ui.jobs import Request
@@ -21,6 +22,8 @@ from clindesk.ui.use.sharing import Sharing
 from clindesk.ui.use.tab import Subject
 from clindesk.ui.which_run import RunChoice, StaleNotice
 
+_NOT_RUN = mark("There is no model yet. Press Run, then come back here.")
+
 
 class UsePanel(QWidget):
     def __init__(self, session: Session) -> None:
@@ -31,7 +34,7 @@ class UsePanel(QWidget):
         self.classifier = Choice(tr("Classifier"), letters=22)
         self.classifier.chosen.connect(self._choose)
         self._name = name_of(self.classifier)
-        self._waiting = Label(tr("There is no model yet. Press Run, then come back here."), "muted")
+        self._waiting = Label(tone="muted")
         self.patient, self.table = OnePatient(session), SecondTable(session)
         self.recalibrating, self.sharing = Recalibrating(session), Sharing(session)
         self.table.table_shown.connect(self.recalibrating.show_table)
@@ -75,7 +78,9 @@ class UsePanel(QWidget):
 
     def _refresh(self) -> None:
         session, known = self._session, self._subject
-        run, usable = session.run, bool(session.run or session.shared)
+        run = session.run
+        usable = bool(run.result.evaluations if run else session.shared)
+        self._waiting.setText(tr(NO_MODEL if run else _NOT_RUN))
         for widget in (self.tabs, self.classifier, self._name):
             widget.setVisible(usable)
         self._waiting.setVisible(not usable)

@@ -33,6 +33,8 @@ def other_run(assessment: Assessment, runs: Sequence[Run]) -> Assessment | None:
     run = runs[position]
     if assessment.result in (run.result, run.result.anonymous):
         return None
+    if assessment.result.plan.markers_only or run.result.plan.markers_only:  # no model to compare
+        return None
     return Assessment(run.result, run.reporting).anonymous
 
 

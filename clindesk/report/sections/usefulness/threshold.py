@@ -21,7 +21,6 @@ from clindesk.report.figures.matrices import confusion_matrix, whole_counts
 from clindesk.report.figures.shapes import Points
 from clindesk.report.phrases import (
     case_note,
-    cutoff_text,
     joined,
     subject,
     threshold_rule,
@@ -96,7 +95,7 @@ def threshold_section(assessment: Assessment) -> Section:
     roc = roc_plot(tr("The threshold on the ROC curve"), caption, [series], point)
     blocks = (
         *opening(assessment, _frequencies(assessment, counts)),
-        Paragraph(joined(case_note(assessment), rule, _own_units(assessment, judged))),
+        Paragraph(joined(case_note(assessment), rule)),
         *_at_prevalence(assessment),
         roc if cutoff.typed else replace(roc, handle=roc_handle(series.predictions, (x, y))),
         confusion_matrix(
@@ -133,23 +132,6 @@ def _several(predictions: Predictions, in_use: float, applied: Threshold) -> Gri
         tuple(map(row, worth_listing(_prevalence(counts), in_use))),
         tr("Brackets hold 95% CIs. At the threshold in use: {figures}.", figures="; ".join(more)),
     )
-
-
-def _own_units(assessment: Assessment, judged: Performance) -> str:
-    """For an existing score, the cut-off that flags about as many patients."""
-    existing, values = (
-        assessment.result.existing_score(assessment.focus),
-        judged.predictions.ranking,
-    )
-    if existing is None or values is None or existing.is_risk or existing.cutoff is not None:
-        return ""
-    flagged = round(float(judged.called.mean()) * len(values))
-    if not 0 < flagged < len(values):
-        return ""
-    levels, counts = np.unique(values, return_counts=True)
-    edge = levels[np.abs(counts[::-1].cumsum()[::-1] - flagged).argmin()]
-    rule = cutoff_text(existing, float(f"{-edge if existing.low_is_risk else edge:.4g}"))
-    return tr("That is about the same as {rule}.", rule=rule)
 
 
 def _at_prevalence(assessment: Assessment) -> Iterator[Grid]:
