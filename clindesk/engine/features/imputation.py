@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clindesk.engine.data.dataset import Predictor
+from clindesk.engine.data.rounding import rounded_out
 from clindesk.engine.data.spread import deviation
 
 _MOST_INPUTS = 20
@@ -19,7 +20,7 @@ class Imputation:
     level: np.ndarray  # columns: the category, or -1 for a number
     constant: np.ndarray  # columns
     weights: np.ndarray  # columns × columns: a row is one regression
-    limits: np.ndarray  # columns × 2: the lowest and highest value seen
+    limits: np.ndarray  # columns × 2: the lowest and highest value seen, rounded outwards
     two_valued: np.ndarray  # columns: whether nothing lies between those
 
     def estimated(self, x: np.ndarray, usual: np.ndarray) -> np.ndarray:
@@ -69,8 +70,11 @@ def learn_imputation(
             slopes = np.linalg.solve(ridged, products[inputs, column])
             weights[column, inputs] = slopes * spread[column] / spread[inputs]
             constant[column] = mean[column] - weights[column] @ mean
-    limits = np.column_stack([columns.min(axis=0), columns.max(axis=0)])
     two_valued = np.array([bool(predictors[at].two_values) for at in source.tolist()], dtype=bool)
+    limits = np.column_stack([columns.min(axis=0), columns.max(axis=0)])
+    for own in np.flatnonzero(~two_valued & (level < 0)).tolist():
+        low, high = limits[own].tolist()
+        limits[own] = rounded_out(low, high - low, False), rounded_out(high, high - low, True)
     return Imputation(source, level, constant, weights, limits, two_valued)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.data.missing import MEDIAN, MissingRule
 from clindesk.engine.data.spread import deviation
+from clindesk.engine.features import shapes
 from clindesk.engine.features.effects import reference_level
 from clindesk.engine.features.imputation import Imputation, learn_imputation
 from clindesk.engine.features.interactions import interaction_terms
@@ -99,12 +100,13 @@ def learn_preparation(
     missing: MissingRule = MEDIAN,
     curves: bool = False,
     reference_coding: bool = False,
+    shaped: bool = False,
 ) -> Preparation:
     """From the training rows × predictors. One that is empty in all of them gets no term.
 
     `curves` gives predictors the logarithms, splines and interactions that they ask for.
     `reference_coding` leaves out each reference level and standardises every column, as a lasso
-    needs.
+    needs. `shaped` adds every term that a self-tuning regression may keep.
     """
     columns = np.ascontiguousarray(x.T)
     present = len(x) - np.isnan(columns).sum(axis=1)
@@ -112,6 +114,10 @@ def learn_preparation(
     fill = (ordered[each, (present - 1) // 2] + ordered[each, present // 2]) / 2
     fill[present == 0] = 0
 
+    free = np.flatnonzero([shaped and not (one.levels or one.curved) for one in predictors])
+    bends = len(predictors) <= shapes.MOST_BENT
+    automatic = shapes.shaped_terms(free, ordered[free], bends) if shaped else {}
+    fewest_empty = 1 if missing.flags else shapes.FEWEST_EMPTY if shaped else len(x)
     terms: list[Term] = []
     references: dict[int, int] = {}
     for position in np.flatnonzero(present).tolist():
@@ -127,8 +133,8 @@ def learn_preparation(
         elif curves and predictor.curved:
             terms += measurement_terms(position, predictor, values)
         else:
-            terms.append(Number(position))
-        if missing.flags and len(values) < len(x):
+            terms += automatic.get(position) or [Number(position)]
+        if len(x) - len(values) >= fewest_empty:
             terms.append(Empty(position))
 
     imputation = None
@@ -137,18 +143,22 @@ def learn_preparation(
     if curves and (products := interaction_terms(terms, predictors, references)):
         filled = Preparation(fill, (), np.zeros(0), np.ones(0), None, imputation).filled(x).T
         terms += [_from_the_means(product, filled) for product in products]
-    count = len(terms)
-    prepared = Preparation(fill, tuple(terms), np.zeros(count), np.ones(count), None, imputation)
+    expanded = Preparation(fill, tuple(terms), np.zeros(0), np.ones(0), None, imputation).expand(x)
+    if shaped:
+        terms, expanded = shapes.disentangled(terms, expanded)
+    centre, scale = np.zeros(len(terms)), np.ones(len(terms))
     scaled = [at for at, term in enumerate(terms) if term.standardised or reference_coding]
-    expanded = prepared.expand(x)
     values = np.ascontiguousarray(expanded.T[scaled])
-    prepared.centre[scaled] = values.mean(axis=1)
-    prepared.scale[scaled] = np.where(np.ptp(values, axis=1) > 0, deviation(values, axis=1), 1.0)
-    if not reference_coding:
+    centre[scaled] = values.mean(axis=1)
+    scale[scaled] = np.where(np.ptp(values, axis=1) > 0, deviation(values, axis=1), 1.0)
+    if shaped:
+        spreads = zip(terms, scale.tolist(), strict=True)
+        scale[:] = [shapes.prior_scale(term, spread, predictors) for term, spread in spreads]
+    elif not reference_coding:
         for position in {term.predictor for term in terms if isinstance(term, Spline)}:
             own = [at for at in scaled if terms[at].predictors == (position,)]
-            prepared.scale[own] *= _unshared(expanded[:, own] / prepared.scale[own])
-    return prepared
+            scale[own] *= _unshared(expanded[:, own] / scale[own])
+    return Preparation(fill, tuple(terms), centre, scale, None, imputation)
 
 
 def _from_the_means(product: Product, columns: np.ndarray) -> Product:

@@ -3,14 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import zip_longest
 from typing import ClassVar, Self
 
 import numpy as np
 
 from clindesk.engine.data.dataset import Predictor
+from clindesk.engine.data.rounding import rounded_out
 from clindesk.engine.features.arithmetic import Steps, as_formula, in_words, worked_out
-from clindesk.engine.features.splines import basis_column, cube_weights, place_knots
-from clindesk.text import compact, decimal_mark, tr
+from clindesk.engine.features.splines import cube_weights, place_knots
+from clindesk.text import compact, decimal_mark, span, tr
 
 
 @dataclass(frozen=True)
@@ -148,10 +151,40 @@ class Log(Single):
 
 
 @dataclass(frozen=True)
+class Held(Single):
+    """A measurement held within limits, so that no stray value swings a risk, or its logarithm."""
+
+    low: float
+    high: float
+    shift: float | None = None  # is added before the logarithm; None if there is no logarithm
+
+    @property
+    def logged(self) -> bool:
+        return self.shift is not None
+
+    @classmethod
+    def transform(cls, terms: Sequence[Self], values: np.ndarray) -> np.ndarray:
+        held = values.clip([term.low for term in terms], [term.high for term in terms])
+        if logged := [at for at, term in enumerate(terms) if term.shift is not None]:
+            held[:, logged] = np.log(held[:, logged] + [terms[at].shift for at in logged])
+        return held
+
+    def describe(self, predictor: Predictor) -> tuple[str, str]:
+        name = f"{predictor.title} [{span(compact(self.low, 15), compact(self.high, 15))}]"
+        if self.shift is None:
+            return name, ""
+        return f"ln({name} + {compact(self.shift, 15)})" if self.shift else f"ln({name})", ""
+
+    def formula(self, cell: str) -> str:
+        held = f"MIN(MAX({cell},{self.low!r}),{self.high!r})"
+        return held if self.shift is None else f"LN({held}+{self.shift!r})"
+
+
+@dataclass(frozen=True)
 class Cube(Single):
     """The cube of how far another term lies above a knot, and 0 below it."""
 
-    base: Number | Log
+    base: Number | Log | Held
     knot: float
 
     @classmethod
@@ -172,17 +205,34 @@ class Cube(Single):
 class Spline(Single):
     """One of the bends that a restricted cubic spline adds to a straight term."""
 
-    base: Number | Log  # that term, on whose scale the knots lie
+    base: Number | Log | Held  # that term, on whose scale the knots lie
     knots: tuple[float, ...]
     index: int  # from 0 to len(knots) − 3
+    less: tuple[float, ...] = ()  # times the straight term and each earlier bend are taken off
+
+    @cached_property
+    def _weights(self) -> list[float]:
+        """That of the straight term, and then of the cube at each knot."""
+        cubes = cube_weights(self.knots, self.index)
+        for index, share in enumerate(self.less[1:]):
+            earlier = cube_weights(self.knots, index)
+            cubes = [own - share * other for own, other in zip(cubes, earlier, strict=True)]
+        return [-self.less[0] if self.less else 0.0, *cubes]
 
     @classmethod
     def transform(cls, terms: Sequence[Self], values: np.ndarray) -> np.ndarray:
-        columns = (
-            basis_column(term.base.of(own), term.knots, term.index)
-            for term, own in zip(terms, values.T, strict=True)
-        )
-        return np.column_stack(list(columns))
+        bases = np.empty(values.shape)
+        for kind in {type(term.base) for term in terms}:
+            own = [at for at, term in enumerate(terms) if type(term.base) is kind]
+            bases[:, own] = kind.transform([terms[at].base for at in own], values[:, own])  # type: ignore[misc]
+        # A spline with fewer knots than another has no weight on the spare ones.
+        knots = zip_longest(*(term.knots for term in terms), fillvalue=0.0)
+        straight, *cubes = zip_longest(*(term._weights for term in terms), fillvalue=0.0)
+        columns = bases * straight
+        for knot, weights in zip(knots, cubes, strict=True):
+            above = np.maximum(bases - knot, 0)
+            columns += above * above * above * weights
+        return columns
 
     def describe(self, predictor: Predictor) -> tuple[str, str]:
         return f"S{self.index + 1}({predictor.shown_name})", ""
@@ -192,8 +242,8 @@ class Spline(Single):
         return "+".join(f"({weight!r})*{cube.in_sheet(cells)}" for cube, weight in cubes)
 
     def spelt_out(self) -> dict[Term, float]:
-        weights = zip(self.knots, cube_weights(self.knots, self.index).tolist(), strict=True)
-        return {Cube(self.predictor, self.base, knot): weight for knot, weight in weights}
+        cubes = (Cube(self.predictor, self.base, knot) for knot in self.knots)
+        return dict(zip((self.base, *cubes), self._weights, strict=True))
 
 
 @dataclass(frozen=True)
@@ -270,11 +320,15 @@ class Product(Term):
         return {Product(self.first, self.second): 1.0, self.first: -b, self.second: -a}
 
 
+def _lowest(values: np.ndarray) -> float:
+    return rounded_out(float(values.min()), float(np.ptp(values)), upwards=False)
+
+
 def measurement_terms(position: int, predictor: Predictor, values: np.ndarray) -> list[Term]:
     """What a regression makes of a number: its straight or logarithmic term, then any bends.
 
     `values` are those of the training rows, with no gaps and, for a logarithm, above 0.
     """
-    base = Log(position, float(values.min())) if predictor.log else Number(position)
+    base = Log(position, _lowest(values)) if predictor.log else Number(position)
     knots = place_knots(base.of(values), predictor.knots) if predictor.knots else ()
     return [base, *(Spline(position, base, knots, index) for index in range(len(knots) - 2))]

@@ -16,9 +16,10 @@ from clindesk.engine.features.preparation import (
     with_components,
 )
 from clindesk.engine.fitting.model import Model, widened
+from clindesk.engine.fitting.term_groups import term_groups
 from clindesk.engine.metrics.registry import score
 from clindesk.engine.models.classifier import Training
-from clindesk.engine.models.parameters import Settings
+from clindesk.engine.models.parameters import AUTO, SHAPES, Settings
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.resampling.splits import Splits
 from clindesk.engine.spec.plan import Plan
@@ -50,7 +51,9 @@ class Fitter:
         """`outcome` is for all rows, and matters only when predictors are selected."""
         select, pca = settings["select"], settings["pca"]
         traits = CLASSIFIERS[key].traits
-        coding = (traits.takes_curves and self._any_curve, traits.sparse)
+        # Components mix every term, so they are made of straight ones.
+        shaped = settings.get(SHAPES.name) == AUTO and not pca
+        coding = (traits.takes_curves and self._any_curve, traits.sparse, shaped)
         if not select:
             return self._cached(train, test, coding, int(pca or 0))
         plain = self._cached(train, test, coding, 0)
@@ -74,8 +77,19 @@ class Fitter:
         classes, seed = int(labels[0].max()) + 1, self.plan.validation.seed
         weights = self.weights(key, outcomes)
         mirrors = part.preparation.mirrors(self.dataset.predictors)
+        groups = None
+        if CLASSIFIERS[key].traits.tunes_itself:
+            groups = term_groups(part.preparation, self.dataset.missing)
         return Training(
-            part.train, labels, classes, seed, weights, patients, outcomes.follow_up, mirrors
+            part.train,
+            labels,
+            classes,
+            seed,
+            weights,
+            patients,
+            outcomes.follow_up,
+            mirrors,
+            groups,
         )
 
     def weights(self, key: str, outcomes: Outcomes) -> np.ndarray | None:
@@ -130,7 +144,11 @@ class Fitter:
         arrays = {}
         if len(learnt) > 1 and part.train.shape[1]:
             training = self.training(key, part, train, outcome)
-            arrays = dict(CLASSIFIERS[key].fit(training, own_settings(settings)))
+            classifier, own = CLASSIFIERS[key], own_settings(settings)
+            arrays = dict(classifier.fit(training, own))
+            # Only the final model, which has no test rows, meets single patients.
+            if not len(test) and (spread := classifier.spread(training, own, arrays)) is not None:
+                arrays["spread"] = spread
         model = Model(
             key,
             settings,
@@ -154,7 +172,9 @@ class Fitter:
         """Candidates × vectors × test rows × classes, for `outcomes` of vectors × all rows."""
         alike: dict[object, list[int]] = {}
         for position, settings in enumerate(candidates):
-            alike.setdefault((settings["select"], settings["pca"]), []).append(position)
+            alike.setdefault(
+                tuple(map(settings.get, (*PREPARATION_SETTINGS, SHAPES.name))), []
+            ).append(position)
         if len(alike) == 1:
             return self._scores_alike(key, candidates, train, test, outcomes)
         scores = np.empty((len(candidates), len(outcomes), len(test), len(self.target.classes)))
@@ -197,7 +217,7 @@ class Fitter:
         )
 
     def _cached(
-        self, train: np.ndarray, test: np.ndarray, coding: tuple[bool, bool], pca: int
+        self, train: np.ndarray, test: np.ndarray, coding: tuple[bool, bool, bool], pca: int
     ) -> Prepared:
         key = (train.tobytes(), test.tobytes(), coding, pca)
         if key in self._cache:

@@ -13,7 +13,7 @@ from clindesk.engine.features.terms import Category
 from clindesk.engine.fitting.adjustment import Adjustment
 from clindesk.engine.fitting.sigmoid import Sigmoid
 from clindesk.engine.models.classifier import Classifier
-from clindesk.engine.models.parameters import Value
+from clindesk.engine.models.parameters import AUTO, Value
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.text import tr
 
@@ -41,6 +41,11 @@ class Model:
     def has_equation(self) -> bool:
         return self.classifier.traits.has_equation and self.adjustment is None
 
+    @property
+    def tuned_itself(self) -> bool:
+        """Whether it learnt a penalty for each effect."""
+        return self.settings.get("C") == AUTO
+
     def risk_name(self, name: str) -> str:
         """Of that class, with the horizon if there is one."""
         risk = tr("Risk of “{name}”", name=name)
@@ -54,8 +59,9 @@ class Model:
 
     @cached_property
     def weighted(self) -> np.ndarray:
-        """Terms: False where a sparse model gave no weight."""
-        if not (self.classifier.traits.sparse and self.arrays):
+        """Terms: False where a model that drops terms gave no weight."""
+        drops = self.classifier.traits.sparse or self.tuned_itself
+        if not (drops and self.arrays):
             return np.ones(len(self.preparation.terms), dtype=bool)
         kept = self.arrays["coef"].any(axis=0)
         components = self.preparation.components

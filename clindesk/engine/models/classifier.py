@@ -17,6 +17,21 @@ Arrays = Mapping[str, np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
+class TermGroups:
+    """Which features belong together. Each array runs over the features."""
+
+    effect: np.ndarray  # from 0: those that share a penalty, such as a predictor's categories
+    family: np.ndarray  # from 0: effects that are expected to be alike in size, such as all bends
+    optional: np.ndarray  # whether its effect may be dropped
+    predictors: int  # how many they come from
+
+    @classmethod
+    def apart(cls, features: int) -> "TermGroups":
+        """The groups of features that are each a predictor of their own."""
+        return cls(np.arange(features), np.zeros(features, int), np.zeros(features, bool), features)
+
+
+@dataclass(frozen=True, eq=False)
 class Training:
     """Prepared rows with one or more outcome vectors, each of which holds every class."""
 
@@ -28,6 +43,11 @@ class Training:
     patients: np.ndarray | None = None  # rows, integers from 0 with no gaps
     follow_up: FollowUp | None = None  # vectors × rows
     mirrors: tuple[int, ...] = ()  # features that are 1 minus the one before, in every patient
+    groups: TermGroups | None = None  # for a classifier that tunes itself
+
+    @property
+    def term_groups(self) -> TermGroups:
+        return self.groups or TermGroups.apart(self.x.shape[1])
 
     def only(self, vector: int) -> "Training":
         chosen = slice(vector, vector + 1)
@@ -43,7 +63,7 @@ class Training:
             patients = np.unique(patients[kept], return_inverse=True)[1]
         outcomes, weights = self.outcomes[:1, kept], self.weights[:1, kept]
         kept_rows = Training(self.x[kept], outcomes, self.classes, self.seed, weights, patients)
-        return replace(kept_rows, mirrors=self.mirrors)
+        return replace(kept_rows, mirrors=self.mirrors, groups=self.groups)
 
 
 @dataclass(frozen=True)
@@ -57,6 +77,7 @@ class Traits:
     has_equation: bool = False  # its scores are `intercept` plus `coef` times the features
     takes_curves: bool = False  # gets the logarithms, splines and interactions that were chosen
     sparse: bool = False  # drops terms, so they are coded against reference levels, all alike
+    tunes_itself: bool = False  # is told its terms' groups, and has the setting `shapes`
     always_tuned: bool = False  # over its grid, even when the plan has no search
     max_rows: int | None = None  # beyond this it is out of reach
 
@@ -143,6 +164,17 @@ class Classifier(ABC):
         """From its equation's scores to risks, if it has an equation."""
         return Logit() if len(arrays["coef"]) == 1 else Softmax()
 
+    def spread(self, training: Training, settings: Settings, arrays: Arrays) -> np.ndarray | None:
+        """Directions × scores × (features, then the intercept), if its risks have intervals.
+
+        The covariance of the fitted weights is the sum of each direction's outer product.
+        """
+        return None
+
+    def for_shuffles(self, settings: Settings, predictors: int) -> Settings:
+        """The nearest settings under which `score_many` can share its work among many outcomes."""
+        return settings
+
     def warm_up(self) -> None:
         """Load or compile what fitting and scoring need, by doing both on a toy table."""
         x = np.arange(80.0).reshape(40, 2) % 7
@@ -184,6 +216,11 @@ class Classifier(ABC):
             scores = path.score_many(training, candidates, x)
             if scores is not None:
                 return scores
+        return self._score_each(training, candidates, x)
+
+    def _score_each(
+        self, training: Training, candidates: Sequence[Settings], x: np.ndarray
+    ) -> np.ndarray:
         singles = [training.only(vector) for vector in range(len(training.outcomes))]
         return np.array(
             [[self.score(self.fit(one, settings), x) for one in singles] for settings in candidates]

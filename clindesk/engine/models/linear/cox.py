@@ -1,51 +1,90 @@
 """Cox regression with an L2 penalty; one for each cause where events compete."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from clindesk.engine.models import outputs
-from clindesk.engine.models.classifier import Arrays, Classifier, FastPath, Training, Traits
+from clindesk.engine.models.classifier import Arrays, FastPath, Training, Traits
 from clindesk.engine.models.distinct_rows import distinct
-from clindesk.engine.models.linear.logistic import Logistic
+from clindesk.engine.models.linear.self_tuning import SelfTuning, tuned_columns
 from clindesk.engine.models.links import Hazards, Link
-from clindesk.engine.models.parameters import C, Settings, Space
+from clindesk.engine.models.parameters import AUTO, Settings
 from clindesk.engine.survival.cox import RiskSets, absolute_risk, fit_ridge
-from clindesk.engine.survival.follow_up import COMPETING, EVENT
+from clindesk.engine.survival.follow_up import COMPETING, EVENT, FollowUp
 from clindesk.text import mark
+
+if TYPE_CHECKING:
+    from clindesk.engine.models.linear.evidence import Outcome
 
 # Competing hazards are kept over this many spans of time, with as many events in each. More would
 # hardly move a risk, and would tell the order of single patients' events.
 _SPANS = 20
 
 
-def _fits(training: Training, cs: Sequence[float]) -> Iterator[Arrays]:
+def _events(follow_up: FollowUp) -> list[np.ndarray]:
+    """For each cause, the rows that it ends by the horizon."""
+    causes = (EVENT, COMPETING) if follow_up.competes else (EVENT,)
+    return [follow_up.status_by_horizon == cause for cause in causes]
+
+
+def _outcomes(training: Training) -> list["Outcome"]:
+    from clindesk.engine.models.linear.evidence import hazard_outcome
+
+    assert training.follow_up is not None
+    follow_up = training.follow_up[0]
+    return [hazard_outcome(follow_up.time, own, training.patients) for own in _events(follow_up)]
+
+
+class _Cause:
+    """One cause's regression, on the features at `kept`, each multiplied by its factor."""
+
+    def __init__(
+        self, training: Training, is_event: np.ndarray, kept: np.ndarray, factors: np.ndarray
+    ) -> None:
+        assert training.follow_up is not None
+        x, self._axes = training.x[:, kept] * factors, None
+        if x.shape[1] > len(x):  # the penalty gives no weight to a direction in which no row lies
+            self._axes = np.linalg.qr(x.T)[0]
+            x = x @ self._axes
+        self._sets = RiskSets(x, training.follow_up[0].time, is_event)
+        self._kept, self._factors, self._features = kept, factors, training.x.shape[1]
+        self._last: np.ndarray | None = None
+
+    def fit(self, c: float, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray, bool]:
+        """The features' weights, the hazard's rise in each span, and whether it converged."""
+        fit, converged = fit_ridge(self._sets, 1 / c, self._last)
+        self._last, coef = fit.coefficients, np.zeros(self._features)
+        weights = fit.coefficients if self._axes is None else self._axes @ fit.coefficients
+        coef[self._kept] = weights * self._factors
+        rises = np.bincount(ends.searchsorted(self._sets.times), fit.baseline, len(ends))
+        return coef, rises, converged
+
+
+def _fits(training: Training, cs: Sequence[Any]) -> Iterator[Arrays]:
     """Of the first outcome vector, with follow-up cut at the horizon, for each value of C."""
     assert training.follow_up is not None
-    follow_up, x, axes = training.follow_up[0], training.x, None
-    if x.shape[1] > len(x):  # the penalty gives no weight to a direction in which no row lies
-        axes = np.linalg.qr(x.T)[0]
-        x = x @ axes
-    causes = (EVENT, COMPETING) if follow_up.competes else (EVENT,)
-    sets = [RiskSets(x, follow_up.time, follow_up.status_by_horizon == each) for each in causes]
-    ends = np.array([follow_up.horizon])
+    follow_up, features = training.follow_up[0], training.x.shape[1]
+    events, ends = _events(follow_up), np.array([follow_up.horizon])
     if follow_up.competes:
-        times = follow_up.time[np.isin(follow_up.status_by_horizon, causes)]
+        times = follow_up.time[np.any(events, axis=0)]
         ends = np.unique(np.quantile(times, np.arange(1, _SPANS + 1) / _SPANS, method="higher"))
-    coef = np.zeros((len(sets), x.shape[1]))
+    whole: list[_Cause] = []
     for c in cs:
-        fits = [fit_ridge(one, 1 / c, start) for one, start in zip(sets, coef, strict=True)]
-        coef = np.array([fit.coefficients for fit, _ in fits])
-        rises = [
-            np.bincount(ends.searchsorted(fit.sets.times), fit.baseline, len(ends))
-            for fit, _ in fits
-        ]
+        if c == AUTO:
+            pairs = zip(events, _outcomes(training), strict=True)
+            causes = [_Cause(training, own, *tuned_columns(training, one)) for own, one in pairs]
+        else:
+            every = np.arange(features), np.ones(features)
+            causes = whole = whole or [_Cause(training, own, *every) for own in events]
+        fits = (cause.fit(1 if c == AUTO else c, ends) for cause in causes)
+        coef, rises, converged = map(np.array, zip(*fits, strict=True))
         yield {
-            "coef": coef if axes is None else coef @ axes.T,
-            "intercept": np.zeros(len(sets)),
-            "baseline": np.array(rises),
-            "converged": np.array(all(converged for _, converged in fits)),
+            "coef": coef,
+            "intercept": np.zeros(len(events)),
+            "baseline": rises,
+            "converged": np.array(converged.all()),
         }
 
 
@@ -57,7 +96,7 @@ def _risks(arrays: Arrays, x: np.ndarray) -> np.ndarray:
 class _Newton(FastPath):
     """Each value of C starts where the last ended, on the same risk sets."""
 
-    settings = ("C",)
+    settings = ("C", "shapes")  # shapes are in the features
     takes_censored_rows = True
 
     def fit(self, training: Training, settings: Any) -> Arrays:
@@ -73,7 +112,7 @@ class _Newton(FastPath):
         return risks.swapaxes(0, 1).take(place, axis=2)
 
 
-class Cox(Classifier):
+class Cox(SelfTuning):
     """`coef` is causes × features, and `baseline` causes × spans: the rises of the hazard."""
 
     key = "cox"
@@ -83,17 +122,17 @@ class Cox(Classifier):
         "censored patients for as long as they were followed. It is the usual prognostic model."
     )
     colour = 0
-    parameters = (C,)
     traits = Traits(
-        takes_weights=False, has_equation=True, takes_curves=True, learns_from_times=True
+        takes_weights=False,
+        has_equation=True,
+        takes_curves=True,
+        learns_from_times=True,
+        tunes_itself=True,
     )
     fast_path = _Newton()
 
-    def space(self, features: int) -> Space:
-        return Logistic().space(features)
-
-    def complexity(self, features: int) -> Space:
-        return Logistic().complexity(features)
+    def outcomes(self, training: Training) -> list["Outcome"]:
+        return _outcomes(training)
 
     def estimator(self, settings: Settings, seed: int) -> Any:
         raise TypeError("scikit-learn has no Cox regression")
@@ -107,12 +146,12 @@ class Cox(Classifier):
     def link(self, arrays: Arrays) -> Link:
         return Hazards(arrays["baseline"])
 
-    def seconds(
-        self, rows: int, features: int, classes: int, candidates: Sequence[Any], vectors: int
+    def plain_seconds(
+        self, rows: int, features: int, classes: int, fits: int, vectors: int
     ) -> float:
         terms = min(rows, features)
         each = 5e-4 + rows * (3e-7 + 6e-8 * terms + 5e-10 * terms**2)
-        return vectors * (0.4 + 0.6 * len(candidates)) * each
+        return vectors * (0.4 + 0.6 * fits) * each
 
     def warm_up(self) -> None:
         """It is numpy alone."""

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from clindesk.engine.models import outputs
 from clindesk.engine.models.classifier import Arrays, Classifier, FastPath, Training
-from clindesk.engine.models.parameters import C, Space
+from clindesk.engine.models.parameters import C, Parameter, Space
 
 
 def _suits_newton(rows: int, features: int, classes: int, hinge: bool) -> bool:
@@ -26,7 +26,7 @@ class Newton(FastPath):
     """For an L2 penalty, with the squared hinge loss or else the log loss."""
 
     hinge: bool
-    settings = ("C",)
+    settings = ("C", "shapes")  # shapes are in the features
     takes_censored_rows = True
 
     def covers(self, training: Training) -> bool:
@@ -49,7 +49,7 @@ class Newton(FastPath):
 class Penalised(Classifier):
     """A linear model with an L2 penalty: log loss if it gives risks, or else squared hinge."""
 
-    parameters = (C,)
+    parameters: ClassVar[tuple[Parameter, ...]] = (C,)
 
     def complexity(self, features: int) -> Space:
         return {"C": (0.0001, 0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)}
