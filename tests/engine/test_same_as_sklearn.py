@@ -17,6 +17,8 @@ from clindesk.engine.run import run
 from clindesk.engine.spec.plan import SELECTION, ClassifierSpec, Options
 from clindesk.engine.spec.search_kinds import GRID
 from tests.engine.making import (
+    PLAIN,
+    PLAIN_LOGISTIC,
     inner_splits,
     logistic_penalties,
     outer_folds,
@@ -47,7 +49,7 @@ def pairs(result):
 def test_out_of_fold_and_final_risks(job, classes, options, steps):
     frame = patients(classes=classes)
     table = table_of(frame)
-    result = run(table, plan_of(table, "logistic", options=options), job)
+    result = run(table, plan_of(table, PLAIN_LOGISTIC, options=options), job)
     pipeline, x = recipe(frame, *steps)
     y, evaluation = result.target.outcome, result.evaluations["logistic"]
 
@@ -62,7 +64,7 @@ def test_out_of_fold_and_final_risks(job, classes, options, steps):
 def test_strongest_predictors_are_select_k_best(job):
     frame = patients().drop(columns="ward")
     table = table_of(frame)
-    result = run(table, plan_of(table, "logistic", options=Options(select=1)), job)
+    result = run(table, plan_of(table, PLAIN_LOGISTIC, options=Options(select=1)), job)
     pipeline, x = recipe(frame, SelectKBest(k=1), logistic())
     expected = cross_val_predict(
         pipeline, x, result.target.outcome, cv=pairs(result), method="predict_proba"
@@ -75,8 +77,9 @@ def test_strongest_predictors_are_select_k_best(job):
 def test_auc_is_that_of_the_decision_function(job, key, signal):
     frame = patients(signal=signal)
     table = table_of(frame)
-    result = run(table, plan_of(table, key, repeats=2), job)
-    pipeline, x = recipe(frame, CLASSIFIERS[key].estimator(CLASSIFIERS[key].defaults(), 0))
+    settings = PLAIN if key == "logistic" else CLASSIFIERS[key].defaults()
+    result = run(table, plan_of(table, ClassifierSpec(key, settings), repeats=2), job)
+    pipeline, x = recipe(frame, CLASSIFIERS[key].estimator(settings, 0))
     scores = cross_validate(
         pipeline,
         x,
@@ -103,7 +106,8 @@ def test_auc_is_that_of_the_decision_function(job, key, signal):
 def test_nested_grid_search(job, key, estimator, space):
     frame = patients()
     table = table_of(frame)
-    plan = plan_of(table, ClassifierSpec(key, space=space), search=GRID, tune_by="auc")
+    spec = ClassifierSpec(key, PLAIN if key == "logistic" else {}, space)
+    plan = plan_of(table, spec, search=GRID, tune_by="auc")
     result = run(table, plan, job)
     pipeline, x = recipe(frame, estimator)
     y, evaluation, scores = result.target.outcome, result.evaluations[key], []
@@ -123,7 +127,7 @@ def test_nested_grid_search(job, key, estimator, space):
 def test_nested_choice_of_classifier(job):
     frame = patients(seed=3)
     table = table_of(frame)
-    result = run(table, plan_of(table, "logistic", "svm-rbf", repeats=2), job)
+    result = run(table, plan_of(table, PLAIN_LOGISTIC, "svm-rbf", repeats=2), job)
     pipeline, x = recipe(frame, logistic())
     y, winners, scores = result.target.outcome, [], []
     for fold in outer_folds(result):

@@ -8,7 +8,7 @@ import numpy as np
 
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.equation import Equation, equation
-from clindesk.engine.features.terms import Cube, Empty, Log, Single, Spline, Term
+from clindesk.engine.features.terms import Cube, Empty, Held, Product, Single, Spline, Term
 from clindesk.engine.fitting.model import Model
 from clindesk.report.blocks import Block, Grid, Paragraph, Section
 from clindesk.report.phrases import joined
@@ -98,18 +98,35 @@ def _if_empty(model: Model, term: Term) -> str | float:
     return predictor.value_text(fill) if named else float(fill)
 
 
+def _parts(term: Term) -> tuple[Term, ...]:
+    """The term, with those that it is made of."""
+    if isinstance(term, Product):
+        return term, term.first, term.second
+    return (term, term.base) if isinstance(term, Cube) else (term,)
+
+
 def _instructions(model: Model, solved: Equation) -> Iterator[str]:
-    kinds = {type(term) for term in solved.terms}
-    kinds |= {type(term.base) for term in solved.terms if isinstance(term, Cube)}
+    parts = {part for term in solved.terms for part in _parts(term)}
+    kinds = {type(part) for part in parts}
     yield tr("Start from the constant. For each measurement, add its value times its weight.")
     if solved.references:
         yield tr("Add the weight of each of the patient's categories; a reference adds nothing.")
-    if Log in kinds:
+    if Held in kinds:
+        yield tr(
+            "Square brackets give a measurement's limits: a value outside them counts as the "
+            "nearer limit."
+        )
+    if any(isinstance(part, Single) and part.logged for part in parts):
         yield tr("The natural logarithm is written ln.")
     if Cube in kinds:
         yield tr(
             "A spline has a line for each knot: take the knot from the value and, if the result "
             "is above 0, add its cube times the weight."
+        )
+    if Product in kinds:
+        yield tr(
+            "On a line with ×, multiply the two parts, and then the weight. A category counts as "
+            "1 if it is the patient's, and otherwise as 0."
         )
     if model.preparation.imputation:
         yield tr(
@@ -194,9 +211,12 @@ def _largest_values(model: Model) -> dict[Term, float]:
     """That a measurement's terms are likely to take."""
     prepared = model.preparation
     reach = zip(prepared.terms, abs(prepared.centre) + _REACH * prepared.scale, strict=True)
-    largest = {term: float(value) for term, value in reach if term.standardised}
+    largest: dict[Term, float] = {term: float(value) for term, value in reach if term.standardised}
     for spline in (term for term in prepared.terms if isinstance(term, Spline)):
         low, high = spline.knots[0], spline.knots[-1]
         largest |= dict.fromkeys(spline.spelt_out(), (2 * (high - low)) ** 3)
         largest[spline.base] = max(abs(low), abs(high)) + high - low
+    for product in (term for term in prepared.terms if isinstance(term, Product)):
+        first, second = (largest.get(part, 1) for part in (product.first, product.second))
+        largest[Product(product.first, product.second)] = first * second
     return largest

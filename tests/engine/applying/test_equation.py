@@ -1,6 +1,7 @@
 """A reader with the printed page and a calculator gets the model's risks."""
 
 import math
+import re
 
 import numpy as np
 import pytest
@@ -23,16 +24,20 @@ from tests.engine.applying.clinic import patients, run_on, sheet_of
 def by_hand(rows, patient):
     """Each class's risk, following the printed instructions. A row starts with its term's name."""
     scores, usual = np.array([figure(cell) for cell in rows[0][1:-1]]), {}
-    for term, *weights, if_empty in rows[1:]:
+
+    def worked_out(term, if_empty):
         name = next(name for name in sorted(patient, key=len, reverse=True) if name in term)
         value = usual.setdefault(name, if_empty) if patient[name] == "" else patient[name]
         if term.endswith("= not known"):
-            value = patient[name] == ""
-        elif " = " in term:
-            value = term.removesuffix(" (reference)") == f"{name} = {value}"
-        else:
-            sum_ = term.replace("−", "-").replace("³", "**3")
-            value = eval(sum_.replace(name, "x"), {"x": figure(value), "ln": math.log})
+            return patient[name] == ""
+        if " = " in term:
+            return term.removesuffix(" (reference)").strip("()") == f"{name} = {value}"
+        sum_ = term.replace("−", "-").replace("³", "**3").replace(name, "x")
+        sum_ = re.sub(r"x \[(.+?)(?:–| to )(.+?)]", r"min(max(x, \1), \2)", sum_)
+        return eval(sum_, {"x": figure(value), "ln": math.log})
+
+    for term, *weights, if_empty in rows[1:]:
+        value = math.prod(worked_out(part, if_empty) for part in term.split(" × "))
         scores += np.array([figure(weight) for weight in weights]) * value
     if len(scores) == 1:
         risk = 1 / (1 + math.exp(-scores[0]))
@@ -92,6 +97,19 @@ def test_so_it_does_with_curves_an_indicator_and_a_chosen_reference(one_worker):
         assert moved["city = Lodi"] == pytest.approx(-weights["city = Forlì"], 1e-3)
 
 
+def test_so_it_does_with_its_own_shapes_and_interactions(one_worker):
+    columns, random = patients(500), np.random.default_rng(0)
+    columns["year"] = random.lognormal(7.6, 1, 500).round(2).tolist()  # any skewed marker
+    odd = abs(np.array(columns["age"], float) - 60) > 12
+    columns["disease"] = np.where(odd, "sì", columns["disease"]).tolist()
+    pairs = (("age", "city"), ("glucose", "year"))
+    run = run_on(one_worker, columns, ("logistic", "lasso"), changes={"interactions": pairs})
+    names = " ".join(row[0] for row in printed(shared_model(run, "logistic").model))
+    assert all(part in names for part in ("ln(year [", "max(age [", "] × (city = ", "] × ln("))
+    for key in run.result.evaluations:
+        assert_the_page_gives_the_risks(shared_model(run, key), {"city": "Forlì"})
+
+
 def test_an_equation_too_long_to_print_is_exported_whole(one_worker):
     genes = np.random.RandomState(0).lognormal(size=(2000, 24)).round(3)
     columns = {f"gene {at}": cells for at, cells in enumerate(genes.tolist())}
@@ -100,8 +118,8 @@ def test_an_equation_too_long_to_print_is_exported_whole(one_worker):
     [block] = equation_section(model).blocks
     assert "2000 terms" in block.text
     _, (constant, *rows) = equation_rows(model)
-    score = constant[2] + sum(weight * columns[name][0] for name, _, weight, _ in rows)
-    found = [1 / (1 + math.exp(score)), 1 / (1 + math.exp(-score))]
+    rows = [(name, weight, if_empty) for name, _, weight, if_empty in (constant, *rows)]
+    found = by_hand(rows, {name: cells[0] for name, cells in columns.items()})
     np.testing.assert_allclose(found, model.risks(genes.T[:1])[0], atol=1e-12)
 
 

@@ -10,12 +10,12 @@ from clindesk.engine.data.missing import MISSING_RULES
 from clindesk.engine.features.preparation import learn_preparation
 from clindesk.engine.run import run
 from clindesk.text import InputError
-from tests.engine.making import patients, plan_of, table_of, with_roles
+from tests.engine.making import PLAIN_LOGISTIC, patients, plan_of, table_of, with_roles
 
 
 def fitted(job, frame, rule):
     table = table_of(frame)
-    return run(table, with_roles(plan_of(table, "logistic"), missing=MISSING_RULES[rule]), job)
+    return run(table, with_roles(plan_of(table, PLAIN_LOGISTIC), missing=MISSING_RULES[rule]), job)
 
 
 def final_risks(result):

@@ -10,9 +10,9 @@ from clindesk.engine.features.terms import Number, Spline
 from clindesk.engine.run import run, set_up
 from clindesk.engine.spec.plan import ClassifierSpec
 from clindesk.text import InputError
-from tests.engine.making import heart, patients, plan_of, table_of, with_roles
+from tests.engine.making import PLAIN_LOGISTIC, heart, patients, plan_of, table_of, with_roles
 
-UNPENALISED = ClassifierSpec("logistic", {"C": 1e6})
+UNPENALISED = ClassifierSpec("logistic", {"C": 1e6, "shapes": "straight"})
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def from_r(reference_values):
     return json.loads((reference_values / "clinical/clinical.json").read_text())["heart"]["splines"]
 
 
-def fitted(job, frame, *curves, classifiers=("logistic",)):
+def fitted(job, frame, *curves, classifiers=(PLAIN_LOGISTIC,)):
     table = table_of(frame)
     return run(table, with_roles(plan_of(table, *classifiers), curves=curves), job)
 
@@ -52,10 +52,10 @@ def test_an_unpenalised_spline_model_equals_r(job, real_tables, from_r):
     assert risks == pytest.approx(from_r["risk_first_10"], abs=1e-6)
 
 
-def test_the_default_penalty_leaves_the_bends_standing(job):
+def test_the_plain_penalty_leaves_the_bends_standing(job):
     curve = Curve("sodium", knots=5)
     results = [
-        fitted(job, u_shaped(), curve, classifiers=[one]) for one in ("logistic", UNPENALISED)
+        fitted(job, u_shaped(), curve, classifiers=[one]) for one in (PLAIN_LOGISTIC, UNPENALISED)
     ]
     usual, free = (r.evaluations["logistic"].final.risks(r.dataset.x)[:, 1] for r in results)
     assert np.abs(usual - free).max() < 0.03

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from clindesk.engine.data.dataset import Dataset
+from clindesk.engine.equation import equation
+from clindesk.engine.features.effects import Kind
 from clindesk.engine.fitting.evaluation import Evaluation
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.results.assessment import Assessment
@@ -14,24 +16,38 @@ from clindesk.report.figures.styles import style_of
 from clindesk.text import tr, trn
 
 _MOST_ROWS = 25
+_MOST_CURVES = 6  # of those that a regression shaped by itself
 _TAIL = 0.025  # of the patients, at each end, among whom a curve is too unsure to draw
 
 
 def has_terms_to_show(model: Model) -> bool:
     """Whether it drops predictors or bends along one."""
-    traits = model.classifier.traits
-    return traits.sparse or (traits.takes_curves and any(p.curved for p in model.predictors))
+    return model.classifier.traits.sparse or bool(_curved(model))
 
 
-def shapes_section(assessment: Assessment, key: str) -> Section:
-    """A plot for each predictor that has a spline or a logarithm in that model."""
+def _curved(model: Model) -> list[int]:
+    """The measurements along which a regression's score is no straight line."""
+    if not (model.classifier.traits.takes_curves and model.arrays):
+        return []
+    effects = equation(model).effects
+    return [one.predictors[0] for one in effects if one.kind in (Kind.CURVE, Kind.LOGARITHM)]
+
+
+def shapes_section(assessment: Assessment, key: str, only_chosen: bool = False) -> Section:
+    """A plot for each curve that the user chose and, unless `only_chosen`, the model's own."""
     evaluation, blocks = assessment.result.evaluations.get(key), []
-    if evaluation and evaluation.final.classifier.traits.takes_curves:
+    if evaluation:
         model, dataset = evaluation.final, assessment.result.dataset
-        kept = np.flatnonzero(model.kept).tolist()
         style = style_of(assessment, key)
-        blocks = [_curve(model, dataset, at, style) for at in kept if model.predictors[at].curved]
-    return Section("shapes", tr("The model's curves"), tuple(blocks), model=key)
+        plots = {at: _curve(model, dataset, at, style) for at in _curved(model)}
+        blocks = [plots.pop(at) for at in list(plots) if model.predictors[at].curved]
+        if not only_chosen:
+            blocks += sorted(plots.values(), key=_rise, reverse=True)[:_MOST_CURVES]
+    return Section("shapes", tr("The model's curves"), tuple(blocks))
+
+
+def _rise(plot: Plot) -> float:
+    return max(float(np.ptp(mark.y)) for mark in plot.marks if isinstance(mark, Line))
 
 
 def _curve(model: Model, dataset: Dataset, at: int, style: Style) -> Plot:
