@@ -84,7 +84,7 @@ def _classifiers(view: View) -> list[str]:
 
 def _chosen_shapes(view: View) -> Iterator[Section]:
     """The curves of one regression."""
-    each = (shapes_section(view.assessment, key) for key in _classifiers(view))
+    each = (shapes_section(view.assessment, key, view.is_brief) for key in _classifiers(view))
     return islice((section for section in each if section.blocks), 1)
 
 

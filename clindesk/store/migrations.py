@@ -65,6 +65,17 @@ def _leaves_as_counted(fields: Fields, arrays: Sequence[np.ndarray]) -> Fields:
     return fields
 
 
+def _plain_regression(fields: Fields, arrays: Sequence[np.ndarray]) -> Fields:
+    """So that logistic and Cox regression run again as they did, under a search too."""
+    if fields["key"] not in ("logistic", "cox"):
+        return fields
+    settings = dict(fields["settings"]["pairs"])
+    if fields["space"] is None and "C" not in settings:
+        fields["space"] = {"pairs": [["C", [0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0]]]}
+    settings = {"C": 1.0, **settings, "shapes": "straight"}
+    return fields | {"settings": {"pairs": [list(pair) for pair in settings.items()]}}
+
+
 # By the version that they start from, then by tag.
 _MIGRATIONS: dict[int, dict[str, Migration]] = {
     1: {
@@ -76,7 +87,7 @@ _MIGRATIONS: dict[int, dict[str, Migration]] = {
     },
     2: {
         "Timing": _one_censoring_curve,
-        "Entry": _leaves_as_counted,
+        "Entry": lambda old, arrays: _plain_regression(_leaves_as_counted(old, arrays), arrays),
     },
 }
 

@@ -14,7 +14,16 @@ from clindesk.engine.data.roles import ExistingScore, Roles
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.features.imputation import Imputation
 from clindesk.engine.features.preparation import Preparation
-from clindesk.engine.features.terms import Category, Empty, Log, Number, Product, Spline, Typed
+from clindesk.engine.features.terms import (
+    Category,
+    Empty,
+    Held,
+    Log,
+    Number,
+    Product,
+    Spline,
+    Typed,
+)
 from clindesk.engine.fitting.adjustment import Adjustment
 from clindesk.engine.fitting.evaluation import Evaluation
 from clindesk.engine.fitting.model import Model
@@ -116,6 +125,7 @@ VOCABULARY = Vocabulary(
     Stored("Number", Number),
     Stored("Category", Category),
     Stored("Log", Log),
+    Stored("Held", Held),
     Stored("Spline", Spline),
     Stored("Empty", Empty),
     Stored("Typed", Typed),

@@ -20,6 +20,9 @@ from clindesk.tables.readers.read import sheet_from_text
 
 YES_NO_CLASSIFIERS = {key: one for key, one in CLASSIFIERS.items() if not one.objection(False)}
 
+PLAIN = {"C": 1.0, "shapes": "straight"}  # under which a regression is scikit-learn's
+PLAIN_LOGISTIC = ClassifierSpec("logistic", PLAIN)
+
 
 def table_of(frame):
     frame = pd.DataFrame(frame)

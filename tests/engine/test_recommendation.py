@@ -28,6 +28,7 @@ from tests.engine.making import logistic_penalties, outer_folds, plan_of, table_
 TRUTHS = {
     "linear": lambda x: x[:, 0] + 0.7 * x[:, 1] - 0.8,
     "u-shaped": lambda x: 1.5 * x[:, 0] ** 2 - 2,
+    "crossed": lambda x: 3 * x[:, 0] * x[:, 1],
     "null": lambda x: 0 * x[:, 0] - 0.5,
 }
 
@@ -65,7 +66,9 @@ def test_the_rule_picks_the_simplest_within_the_margin(metric, margin, scores, p
     assert simplest_within_margin(plan, np.array(scores)) == picked
 
 
-@pytest.mark.parametrize(("truth", "simple"), [("linear", True), ("u-shaped", False)])
+@pytest.mark.parametrize(
+    ("truth", "simple"), [("linear", True), ("u-shaped", True), ("crossed", False)]
+)
 def test_the_recommended_model_does_as_quoted_on_new_patients(job, truth, simple):
     assessment = assessed(job, truth, "logistic", "tree", "svm-rbf")
     key, quoted = recommended(assessment), assessment.estimate(SELECTION, "auc")
@@ -108,7 +111,7 @@ def test_shrunken_final_risks_are_warned_of_and_no_wider_search_is_advised(job):
 
 
 def test_each_shuffle_keeps_the_best_candidates_auc(job):
-    spec = ClassifierSpec("logistic", space={"C": (0.01, 100.0)})
+    spec = ClassifierSpec("logistic", {"shapes": "straight"}, {"C": (0.01, 100.0)})
     result = assessed(job, "linear", spec, search=GRID, test_within=math.inf).result
     test, folds = result.permutations[BEST_OF_ALL], outer_folds(result)
 
@@ -136,7 +139,7 @@ def test_a_slow_test_is_left_out_and_a_finished_one_is_not_repeated(job):
 
 
 def test_a_hold_out_set_plays_no_part_in_the_pick(job):
-    result = assessed(job, "u-shaped", "logistic", "svm-rbf", scheme="holdout").result
+    result = assessed(job, "crossed", "logistic", "svm-rbf", scheme="holdout").result
     spoilt = {
         key: replace(each, risks=each.risks[..., ::-1]) for key, each in result.evaluations.items()
     }

@@ -21,7 +21,7 @@ def test_expected_aucs(job):
     frame = pd.read_csv(io.StringIO(synthetic_visits())).drop(columns="patient")
     frame = frame.rename(columns={"kidney_disease": "outcome"})
     folds = [(fold.train, fold.test) for fold in outer_folds(result)]
-    for key in ("logistic", "svm-linear", "svm-rbf"):
+    for key in ("svm-linear", "svm-rbf"):
         pipeline, x = recipe(frame, CLASSIFIERS[key].estimator(CLASSIFIERS[key].defaults(), 0))
         auc = cross_val_score(
             pipeline, x, result.target.outcome, cv=folds, scoring="roc_auc"

@@ -119,8 +119,9 @@ def effects(model: Model, dataset: Dataset) -> list[Effect]:
 def _of_a_number(
     model: Model, source: int, weights: dict[Single, np.ndarray], values: np.ndarray
 ) -> Iterator[Effect]:
-    if list(weights) == [Number(source)]:
-        slope, ends = weights[Number(source)], model.predictors[source].two_values
+    first, *bends = weights
+    if not (first.logged or any(weights[bend].any() for bend in bends)):
+        slope, ends = weights[first], model.predictors[source].two_values
         spread = float(deviation(values))
         step = ends[1] - ends[0] if ends else _step(values, spread)
         yield Effect(source, -1, -1, step, slope * step, float(np.ptp(slope) * spread))

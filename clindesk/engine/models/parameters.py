@@ -10,6 +10,8 @@ Value = int | float | str | None
 Settings = Mapping[str, Value]
 Space = Mapping[str, tuple[Value, ...]]  # hyper-parameter -> the values that a grid tries
 
+AUTO = "auto"  # a setting that the fit itself learns from its training rows
+
 
 @dataclass(frozen=True)
 class Parameter:
@@ -36,6 +38,17 @@ C = Parameter(
     low=1e-6,
     high=1e6,
     log=True,
+)
+SHAPES = Parameter(
+    "shapes",
+    mark("Shapes of the predictors"),
+    mark(
+        "Automatic takes logarithms of skewed measurements, holds extreme values in, and keeps "
+        "bends and flags for empty cells where they help. A shape that you chose is always used."
+    ),
+    AUTO,
+    "choice",
+    named={AUTO: mark("automatic"), "straight": mark("straight lines")},
 )
 
 

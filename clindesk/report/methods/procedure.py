@@ -13,6 +13,7 @@ from clindesk.engine.spec.plan import BEST_OF_ALL
 from clindesk.findings.about_results import SIZE_ASSUMPTION
 from clindesk.report.estimates import metric_name, rows_text
 from clindesk.report.methods import follow_up
+from clindesk.report.methods.regressions import regression_sentences
 from clindesk.report.phrases import (
     calling_rule,
     class_sizes,
@@ -188,6 +189,7 @@ def models(assessment: Assessment) -> str:
         )
     ]
     sentences.append(follow_up.fitting(assessment))
+    sentences += regression_sentences(assessment)
     if failed := [key for key in result.failures if key in CLASSIFIERS]:
         sentences.append(tr("{names} could not be fitted.", names=subjects(assessment, failed)))
     if searched := [spec.key for spec in plan.classifiers if spec.space]:
@@ -202,6 +204,8 @@ def models(assessment: Assessment) -> str:
             )
         how = {"search": tr(plan.search_used.phrase), "metric": metric_name(plan.tune_by)}
         sentences.append(tr(tuned, names=subjects(assessment, searched), folds=folds, **how))
+    elif any(evaluation.final.tuned_itself for evaluation in result.evaluations.values()):
+        sentences.append(tr("No other hyper-parameter was tuned."))
     else:
         sentences.append(tr("Hyper-parameters were fixed, not tuned."))
     if uncalibrated := [key for key in keys if not CLASSIFIERS[key].traits.gives_risks]:

@@ -19,7 +19,7 @@ def _shape_name(curve: Curve) -> str:
         return tr("Spline of the logarithm, {knots} knots", knots=curve.knots)
     if curve.knots:
         return tr("Spline, {knots} knots", knots=curve.knots)
-    return tr("Logarithm") if curve.log else tr("Straight line")
+    return tr("Logarithm") if curve.log else tr("Automatic")
 
 
 class TermsEditor(QWidget):
@@ -33,7 +33,7 @@ class TermsEditor(QWidget):
         )
         self._chosen = Label()
         explanation = tr(
-            "A regression takes each measurement as a straight line, unless you choose otherwise. "
+            "Logistic and Cox regression find each measurement's shape, unless you choose one. "
             "A spline lets the line bend, for instance where both low and high values mean risk. "
             "A logarithm suits a skewed marker, and needs values above 0."
         )

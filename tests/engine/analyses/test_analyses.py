@@ -22,7 +22,7 @@ from clindesk.engine.spec.search_kinds import GRID
 from clindesk.jobs.job import Job
 from clindesk.jobs.pool import Cancelled, Pool
 from clindesk.text import InputError
-from tests.engine.making import logistic_penalties
+from tests.engine.making import PLAIN_LOGISTIC, logistic_penalties
 
 
 def pipeline():
@@ -37,7 +37,7 @@ def outer_folds(result):
 
 @pytest.fixture(scope="module")
 def plain(result_of):
-    return result_of("logistic", "tree")
+    return result_of(PLAIN_LOGISTIC, "tree")
 
 
 @pytest.fixture
@@ -122,7 +122,7 @@ def test_importance_agrees_with_scikit_learn(result_of, part):
 
 def test_importance_is_seen_when_a_fold_is_one_patient(result_of, part):
     table = {"patients": 30, "visits": 3, "signal": 3}
-    result = result_of("logistic", table=table, validation=Validation(LeaveOneOut()))
+    result = result_of(PLAIN_LOGISTIC, table=table, validation=Validation(LeaveOneOut()))
     assert part(result, "importance", "logistic").drops[0, 0] > 0.25
 
 
@@ -138,9 +138,9 @@ def test_importance_is_bounded_on_a_wide_and_long_table(result_of, part, monkeyp
 
 def test_each_k_scores_as_a_run_with_that_k_does(result_of, part):
     table = {"patients": 24}
-    curve = part(result_of("logistic", table=table), "folds", "logistic")
+    curve = part(result_of(PLAIN_LOGISTIC, table=table), "folds", "logistic")
     assert curve.folds.tolist() == [2, 3, 4, 5, 7, 10, 12]
-    five = result_of("logistic", table=table, validation=Validation(StratifiedKFold(folds=5)))
+    five = result_of(PLAIN_LOGISTIC, table=table, validation=Validation(StratifiedKFold(folds=5)))
     expected = model_selection.cross_val_score(
         pipeline().set_params(columntransformer__onehotencoder__handle_unknown="ignore"),
         five.dataset.x,
@@ -149,7 +149,7 @@ def test_each_k_scores_as_a_run_with_that_k_does(result_of, part):
         scoring="roc_auc",
     )
     assert curve.scores[3].mean() == pytest.approx(expected.mean())
-    alone = Assessment(result_of("logistic", table=table, validation=Validation(LeaveOneOut())))
+    alone = Assessment(result_of(PLAIN_LOGISTIC, table=table, validation=Validation(LeaveOneOut())))
     scores = [alone.estimate("logistic", metric).value for metric in ("auc", "accuracy")]
     assert curve.leave_one_out[:2] == pytest.approx(scores)
 

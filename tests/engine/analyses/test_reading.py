@@ -94,7 +94,8 @@ def test_a_huge_tree_is_cut_to_its_largest_groups(result_of):
 @pytest.mark.parametrize("classes", [2, 3])
 def test_odds_ratios_equal_an_unscaled_fit(result_of, classes):
     result = result_of(
-        ClassifierSpec("logistic", {"C": 1e6}), table={"patients": 400, "classes": classes}
+        ClassifierSpec("logistic", {"C": 1e6, "shapes": "straight"}),
+        table={"patients": 400, "classes": classes},
     )
     x = result.dataset.x
     raw = np.column_stack([x[:, 0] / 10, x[:, [1]] == [0, 2, 3], x[:, 2] / 0.001])

@@ -11,7 +11,7 @@ from clindesk.engine.models.classifier import Training
 from clindesk.engine.models.linear.logistic import Logistic
 from clindesk.engine.models.parameters import Parameter
 from clindesk.engine.models.registry import CLASSIFIERS
-from tests.engine.making import YES_NO_CLASSIFIERS
+from tests.engine.making import PLAIN, YES_NO_CLASSIFIERS
 
 every = pytest.mark.parametrize("classifier", YES_NO_CLASSIFIERS.values(), ids=YES_NO_CLASSIFIERS)
 shapes = pytest.mark.parametrize(("classes", "weighted"), list(product([2, 4], [False, True])))
@@ -19,6 +19,7 @@ shapes = pytest.mark.parametrize(("classes", "weighted"), list(product([2, 4], [
 
 def quick(classifier):
     settings = classifier.defaults()
+    settings |= PLAIN if classifier.traits.tunes_itself else {}
     return settings | {"n_estimators": 10} if "n_estimators" in settings else settings
 
 
@@ -60,8 +61,8 @@ def test_a_fast_path_serves_only_the_estimator_and_settings_that_it_declares(mak
     training, x = make()
     ridge = Logistic().score_many(training, [{"C": 1.0}], x)[0, 0]
     for other in (Sparse(), WithoutIntercept()):
-        scores = other.score_many(training, [other.defaults()], x)[0, 0]
-        np.testing.assert_allclose(scores, reference(other, training, other.defaults(), x)[1])
+        scores = other.score_many(training, [PLAIN], x)[0, 0]
+        np.testing.assert_allclose(scores, reference(other, training, PLAIN, x)[1])
         assert np.abs(scores - ridge).max() > 0.01
 
 

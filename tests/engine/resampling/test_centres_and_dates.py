@@ -15,7 +15,7 @@ from clindesk.engine.results.drift import drift
 from clindesk.engine.run import run, set_up
 from clindesk.engine.spec.search_kinds import SEARCHES
 from clindesk.text import InputError
-from tests.engine.making import outer_folds, recipe, table_of
+from tests.engine.making import PLAIN_LOGISTIC, outer_folds, recipe, table_of
 from tests.engine.multicentre import by_centre, by_date, hospitals
 
 
@@ -25,7 +25,7 @@ def codes(result):
 
 def test_leaving_a_centre_out_gives_scikit_learns_risks(job):
     frame = hospitals()
-    result = run(table := table_of(frame), by_centre(table), job)
+    result = run(table := table_of(frame), by_centre(table, PLAIN_LOGISTIC), job)
     pipeline, x = recipe(
         frame.drop(columns=["hospital", "admitted"]), LogisticRegression(tol=1e-10)
     )
@@ -86,7 +86,7 @@ def test_a_tiny_centre_does_not_sway_the_auc(job):
 
 def test_later_patients_are_scored_by_a_model_of_the_earlier_ones(job):
     frame = hospitals()
-    result = run(table := table_of(frame), by_date(table), job)
+    result = run(table := table_of(frame), by_date(table, PLAIN_LOGISTIC), job)
     pipeline, x = recipe(frame.drop(columns="admitted"), LogisticRegression(tol=1e-10))
     later = frame.admitted >= "2020"
     expected = pipeline.fit(x[~later], frame.outcome[~later]).predict_proba(x[later])

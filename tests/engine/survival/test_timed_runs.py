@@ -24,6 +24,7 @@ from clindesk.engine.spec.search import candidates
 from clindesk.engine.survival.follow_up import FollowUp
 from clindesk.text import InputError
 from tests.engine.making import (
+    PLAIN_LOGISTIC,
     YES_NO_CLASSIFIERS,
     followed,
     plan_of,
@@ -76,7 +77,7 @@ def test_heavy_censoring_leaves_the_mean_risk_true(job, competing):
 
 def test_a_classifier_learns_from_the_weights_of_its_own_training_rows(job):
     table = table_of(frame := followed())
-    result = run(table, timed_plan(table, "logistic"), job)
+    result = run(table, timed_plan(table, PLAIN_LOGISTIC), job)
     fold = result.splits.fold(0, 0, result.target.outcome)
     train = frame.iloc[fold.train]
     time, lost = train.follow_up_years.to_numpy(), (train.outcome == "censored").to_numpy()
