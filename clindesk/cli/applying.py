@@ -6,9 +6,15 @@ from clindesk.cli.markers import existing_scores_from
 from clindesk.cli.plans import timing_from
 from clindesk.engine.applying.matching import Matching, Rows
 from clindesk.engine.applying.origin import Published
+from clindesk.engine.applying.published.reading import read_equation
+from clindesk.engine.applying.published.worked import worked_patient
+from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.data.proposals.roles import propose_roles
+from clindesk.report.applying.model_card import model_blocks
+from clindesk.report.applying.typed import worked_blocks
+from clindesk.report.blocks import Section
 from clindesk.tables.table import Table
-from clindesk.text import InputError, mark
+from clindesk.text import InputError, mark, tr
 
 
 def matching_from(options: Namespace, table: Table) -> Matching:
@@ -37,6 +43,17 @@ def published_from(options: Namespace, table: Table) -> Published:
         options.baseline_survival if timing else 1.0,
         options.threshold,
     )
+
+
+def typed_sections(shared: SharedModel, table: Table) -> list[Section]:
+    """What `equation` prints: the model as it was read, and a worked patient."""
+    published = shared.published
+    assert published is not None
+    parts = read_equation(published.equation)
+    columns = {name: table.column(own) for name, own in published.columns.items()}
+    survival = published.baseline_survival if published.timing else None
+    worked = worked_blocks(parts, worked_patient(parts, columns, table, survival))
+    return [Section("model", tr("The model"), (*model_blocks(shared), *worked))]
 
 
 def _columns(options: Namespace) -> dict[str, str]:

@@ -92,11 +92,22 @@ FILLED_IN = Caution(
     "note",
     by_rows(
         "{n} row has empty cells in {columns}, filled in from what is typical of the training "
-        "patients.",
+        "patients. Its risk comes with the range that it could have.",
         "{n} rows have empty cells in {columns}, filled in from what is typical of the training "
-        "patients.",
+        "patients. Each of those risks comes with the range that it could have.",
     ),
     flag=mark("filled in"),
+)
+NO_RISK = Caution(
+    "no-risk",
+    "warning",
+    by_rows(
+        "{n} row has no risk: the model cannot work with its value in {columns}, as it cannot "
+        "take the logarithm of 0. Check the flagged row.",
+        "{n} rows have no risk: the model cannot work with their values in {columns}, as it "
+        "cannot take the logarithm of 0. Check the flagged rows.",
+    ),
+    flag=mark("no risk can be worked out"),
 )
 LEFT_EMPTY = Caution(
     "left-empty",
@@ -166,6 +177,14 @@ NO_OUTCOME = Caution(
     "note",
     mark(
         "The table has no outcome in {column}, so the risks cannot be checked against what "
+        "happened."
+    ),
+)
+TOO_FEW_OUTCOMES = Caution(
+    "too-few-outcomes",
+    "note",
+    mark(
+        "Fewer than {wanted} patients have an outcome, so the risks are not checked against what "
         "happened."
     ),
 )

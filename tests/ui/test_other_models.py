@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QPlainTextEdit
 
+from clindesk.paths import private_folder
+from clindesk.render.widgets.section_view import SectionView
+from clindesk.report.blocks import Grid
 from clindesk.store.files import load_model
 from tests.engine.making import followed
-from tests.ui.driver import pause
+from tests.ui.driver import pause, wait_until
 
 
 def test_a_cox_equation_is_typed_corrected_validated_and_recalibrated(user, tmp_path):
@@ -62,3 +65,30 @@ def test_a_cox_equation_is_typed_corrected_validated_and_recalibrated(user, tmp_
     (record,) = updated.recalibrations
     assert (updated.published.source, record.table) == ("Rossi", "ward.csv")
     assert record.intercept == pytest.approx(np.log(0.4 / -np.log(0.9)), abs=0.3)
+
+
+def test_a_typed_model_shows_a_worked_patient_and_is_not_discarded_unasked(user, tmp_path):
+    table, model = tmp_path / "ward.csv", tmp_path / "typed.clindesk-model"
+    frame = followed(200).drop(columns="follow_up_years")
+    frame.to_csv(table, index=False)
+
+    def typing(dialog):
+        user.choose("Kind of model", "Logistic regression", dialog, wait=False)
+        user.type("Name or paper", "Rossi", dialog, wait=False)
+        dialog.findChild(QPlainTextEdit).setPlainText("−3·2 + 0·5×(stage = late) + 0·4×marker")
+        fields = dialog.findChild(SectionView).parent()
+        wait_until(lambda: any(isinstance(block, Grid) for block in fields.blocks), 20)
+        assert [row[1] for row in fields.blocks[-1].rows] == ["−3.2", "0.5", "0.4"]
+        user.confirm(dialog)
+
+    with user.answering(user.file(table), typing):
+        user.click("Type in a published model…")
+    typed = user.session.shared
+    wait_until(lambda: any(private_folder().glob("recovery/*/*.clindesk")), 20)
+    with user.answering(user.button("Cancel")):
+        user.menu("Close study")
+    assert user.session.shared is typed and user.window.isWindowModified()
+    with user.answering(user.button("Save"), user.file(model)):
+        user.menu("Close study")
+    assert user.session.shared is None
+    assert load_model(model).published == typed.published

@@ -9,6 +9,7 @@ import numpy as np
 from clindesk.engine.applying.cohort import Cohort
 from clindesk.engine.applying.shared import SharedModel, net_benefit
 from clindesk.engine.data.roles import ExistingScore
+from clindesk.engine.data.small_counts import FEWEST_PATIENTS
 from clindesk.engine.metrics.confusion import confusion
 from clindesk.engine.metrics.estimates import Estimate, estimate, estimate_all
 from clindesk.engine.metrics.predictions import Predictions
@@ -37,10 +38,10 @@ class Applied:
     name: str  # of the table
     file_rows: np.ndarray
     data_rows: np.ndarray
-    risks: np.ndarray  # rows × classes
+    risks: np.ndarray  # rows × classes; NaN in a row whose values the model cannot work with
     outcome: np.ndarray  # positions among the model's classes; -1 where it is not known
     patients: np.ndarray
-    cohort: Cohort  # of the rows with an outcome or, if none has one, of all
+    cohort: Cohort  # of the rows with an outcome or, if too few have one, of all
     findings: tuple[Finding, ...]
     flags: tuple[Flag, ...]
     renamed: Mapping[str, str]  # columns that were matched under another name: model's → table's
@@ -51,13 +52,24 @@ class Applied:
     subgroups: tuple[Column, ...] = ()
     scores: tuple[ExistingScore, ...] = ()
     score_columns: tuple[Column, ...] = ()  # one for each of `scores`
+    ranges: np.ndarray | None = None  # rows × 2: see `risk_ranges`
 
     def __len__(self) -> int:
         return len(self.risks)
 
     @property
+    def has_risk(self) -> np.ndarray:
+        return ~np.isnan(self.risks[:, 0])
+
+    @property
     def has_outcome(self) -> bool:
-        return bool((self.outcome >= 0).any())
+        """Whether it is a validation, which takes too many patients to single one out."""
+        return len(np.unique(self.patients[self.outcome >= 0])) >= FEWEST_PATIENTS
+
+    @property
+    def is_a_group(self) -> bool:
+        """Whether a summary of its rows is about too many patients to single one out."""
+        return self.cohort.patients >= FEWEST_PATIENTS
 
     @property
     def left_out(self) -> int:

@@ -15,6 +15,7 @@ from clindesk.engine.applying.matching import (
 )
 from clindesk.engine.applying.outcome import Observed, UnknownClasses, read_outcome
 from clindesk.engine.applying.overlap import same_in_summary, seen_before
+from clindesk.engine.applying.ranges import risk_ranges
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.checks.follow_up import few_at_risk
 from clindesk.engine.checks.reach import out_of_reach
@@ -22,12 +23,13 @@ from clindesk.engine.data.dataset import patient_numbers
 from clindesk.engine.data.outcomes import Outcomes
 from clindesk.engine.data.proposals.patients import identifiers, naming_columns, patient_columns
 from clindesk.engine.data.proposals.roles import MAX_CLASSES
+from clindesk.engine.data.small_counts import FEWEST_PATIENTS
 from clindesk.engine.results.result import Result
 from clindesk.findings import Finding, about_applying, about_setup, ranked
 from clindesk.tables.cleaning.recipe import Recipe
 from clindesk.tables.sheet import Sheet
 from clindesk.tables.table import Column, Table, folded
-from clindesk.text import InputError, mark
+from clindesk.text import InputError, mark, quoted_list
 
 ENOUGH_EVENTS = 100  # the usual rule of thumb for an external validation
 
@@ -45,13 +47,18 @@ def apply_model(
     read = replayed(shared, sheet, recipe, matching)
     table = read.table
     x = predictor_values(shared, table, matching)
-    observed = read_outcome(shared, table, matching).given(x, shared.model.predictors)
+    bad = checks.unworkable(shared, x)
+    has_risk = bad.sum(axis=1) == 0
+    risks, ranges = _risks_and_ranges(shared, x, has_risk)
+    observed = read_outcome(shared, table, matching, has_risk).given(x, shared.model.predictors)
     outcome = observed.classes
     group = shared.group if shared.group and table.find(shared.group) else None
     patients = patient_numbers(table, group, np.arange(len(table)))
+    is_validation = len(np.unique(patients[outcome >= 0])) >= FEWEST_PATIENTS
     units = list(checks.changed_units(shared, x, table))
     notices = [
         *units,
+        *checks.without_risk(shared, bad),
         *checks.far_outside_range(shared, x, {name for f, _ in units for name in f.columns}),
         *checks.unseen_levels(shared, x, table),
         *checks.empty_cells(shared, x),
@@ -67,13 +74,12 @@ def apply_model(
         findings += out_of_reach(
             observed.follow_up, shared.timing, x[known], predictors, patients[known], applied=True
         )
-    described = outcome >= 0 if (outcome >= 0).any() else slice(None)
-    cohort = summarise(
-        shared.model,
-        x[described],
-        Outcomes(outcome[described], observed.follow_up),
-        patients[described],
-    )
+    if is_validation:
+        known = outcome >= 0
+        outcomes = Outcomes(outcome[known], observed.follow_up)
+    else:
+        known, outcomes = has_risk, Outcomes(np.full(has_risk.sum(), -1))
+    cohort = summarise(shared.model, x[known], outcomes, patients[known])
     if any(each.was_on(cohort) for each in shared.recalibrations):
         findings.append(about_applying.RECALIBRATED_HERE.found())
     elif training is None and shared.published is None:
@@ -85,7 +91,8 @@ def apply_model(
         name=f"{sheet.name}, {sheet.sheet_name}" if len(sheet.sheet_names) > 1 else sheet.name,
         file_rows=table.file_rows,
         data_rows=table.data_rows,
-        risks=scored(shared, x),
+        risks=risks,
+        ranges=None if np.isnan(ranges).all() else ranges,
         outcome=outcome,
         patients=patients,
         cohort=cohort,
@@ -100,6 +107,17 @@ def apply_model(
         scores=matching.scores,
         score_columns=score_columns,
     )
+
+
+def _risks_and_ranges(
+    shared: SharedModel, x: np.ndarray, has_risk: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """NaN in the rows that can have no risk. Raises `InputError` if none can."""
+    risks = np.full((len(x), len(shared.model.classes)), np.nan)
+    ranges = np.full((len(x), 2), np.nan)
+    risks[has_risk] = scored(shared, x[has_risk] if has_risk.any() else x)
+    ranges[has_risk] = risk_ranges(shared, x[has_risk])
+    return risks, ranges
 
 
 def _extra(shared: SharedModel, read: Replayed, name: str) -> Column:
@@ -148,12 +166,18 @@ def apply_in_worker(
 
 
 def scored(shared: SharedModel, x: np.ndarray) -> np.ndarray:
-    """Risks (rows × classes) for `x` (rows × predictors). Refuses values that overflow."""
+    """Risks (rows × classes) for `x` (rows × predictors). Refuses values that give none."""
     with np.errstate(all="ignore"):
         risks = shared.model.risks(x)
-    if not np.isfinite(risks).all():
+    if (bad := checks.unworkable(shared, x).sum(axis=0)).any() or not np.isfinite(risks).all():
         raise InputError(
-            mark("Some values are too large for the model to work with. Check their units.")
+            mark(
+                "The model cannot work with the values of {columns}: it cannot take the logarithm "
+                "of 0, or numbers so large. Check them and their units."
+            ),
+            columns=quoted_list(
+                shared.model.predictors[at].name for at in shared.used if bad[at] or not bad.any()
+            ),
         )
     return risks
 
@@ -165,7 +189,9 @@ def _design_findings(
     if shared.balanced:
         yield about_setup.BALANCED_RISKS.found()
     known = observed.classes >= 0
-    if not known.any():
+    if len(np.unique(patients[known])) < FEWEST_PATIENTS:
+        if known.any():
+            yield about_applying.TOO_FEW_OUTCOMES.found(details={"wanted": FEWEST_PATIENTS})
         return
     outcome, patients = Outcomes(observed.classes[known], observed.follow_up), patients[known]
     if observed.follow_up:

@@ -21,6 +21,7 @@ _FEW_VALUES = 10
 _ENOUGH_FOR_QUARTILES = 20
 _COMMON = 0.1  # of the rows: a note becomes a warning
 _LEVELS_SHOWN = 8
+_LARGEST = 1e150  # its square is still a number
 
 
 def unseen_levels(shared: SharedModel, x: np.ndarray, table: Table) -> Iterator[Notice]:
@@ -47,6 +48,23 @@ def _cells(shared: SharedModel, what: Definition, marked: np.ndarray) -> tuple[l
         if marked[:, at].any()
     ]
     return flags, int(marked[:, list(shared.used)].any(axis=1).sum())
+
+
+def unworkable(shared: SharedModel, x: np.ndarray) -> np.ndarray:
+    """Rows × predictors: values of which a term cannot be worked out, or that would overflow."""
+    prepared = shared.model.preparation
+    bad = abs(x) > _LARGEST
+    with np.errstate(all="ignore"):
+        terms = prepared.expand(np.where(bad, np.nan, x))
+    rows, at = np.nonzero(~(abs(terms) < _LARGEST))
+    bad[rows, prepared.source[at]] = True
+    return bad
+
+
+def without_risk(shared: SharedModel, bad: np.ndarray) -> Iterator[Notice]:
+    flags, rows = _cells(shared, about_applying.NO_RISK, bad)
+    if flags:
+        yield about_applying.NO_RISK.found((f.column for f in flags), {"rows": rows}), flags
 
 
 def outside_range(shared: SharedModel, x: np.ndarray) -> Iterator[Notice]:

@@ -1,13 +1,13 @@
 """A group of patients in summary, and how far two such groups are apart."""
 
-import math
 import operator
 from dataclasses import dataclass, replace
-from decimal import Decimal
+from functools import partial
 
 import numpy as np
 
 from clindesk.engine.data.outcomes import Outcomes, class_counts
+from clindesk.engine.data.rounding import rounded_out
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.survival.summary import FollowUpSummary
 
@@ -61,15 +61,20 @@ def summarise(model: Model, x: np.ndarray, outcomes: Outcomes, patients: np.ndar
 def without_individuals(cohort: Cohort, model: Model, named: list[list[bool]]) -> Cohort:
     """No count of a level that is not `named`. A range's ends are someone's, so are rounded."""
     quantiles = cohort.quantiles.copy()
-    for own, predictor in zip(quantiles, model.predictors, strict=True):
-        if own[HIGHEST] > own[LOWEST] and not predictor.two_values:
-            step = Decimal(10) ** (Decimal(own[HIGHEST] - own[LOWEST]).adjusted() - 1)
+    for at, (own, predictor) in enumerate(zip(quantiles, model.predictors, strict=True)):
+        if not predictor.two_values:
+            width, allowed = own[HIGHEST] - own[LOWEST], partial(_is_defined, model, at)
             for end in (LOWEST, LOW_TAIL, HIGH_TAIL, HIGHEST):
-                outwards = math.floor if end < MEDIAN else math.ceil
-                own[end] = float(outwards(Decimal(str(own[end])) / step) * step)
+                own[end] = rounded_out(own[end], width, end > MEDIAN, allowed)
     counts = zip(cohort.level_counts, named, strict=True)
     level_counts = tuple(tuple(map(operator.mul, *pair)) for pair in counts)
     return replace(cohort, quantiles=quantiles, level_counts=level_counts)
+
+
+def _is_defined(model: Model, at: int, value: float) -> bool:
+    x = np.full((1, len(model.predictors)), np.nan)
+    x[0, at] = value
+    return bool(np.isfinite(model.preparation.expand(x)).all())
 
 
 def _counts(codes: np.ndarray, size: int) -> tuple[int, ...]:

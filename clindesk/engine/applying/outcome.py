@@ -51,9 +51,13 @@ class Observed:
         return replace(self, follow_up=self.follow_up.given(x[self.classes >= 0], levels))
 
 
-def read_outcome(shared: SharedModel, table: Table, matching: Matching) -> Observed:
+def read_outcome(
+    shared: SharedModel, table: Table, matching: Matching, has_risk: np.ndarray
+) -> Observed:
+    """A row with no risk counts as having no outcome, since it cannot be judged."""
     coded = _coded(shared, table, matching)
-    values, notices = np.nan_to_num(coded, nan=-1).astype(int), [*_notices(shared, table, coded)]
+    values = np.where(has_risk, np.nan_to_num(coded, nan=-1), -1).astype(int)
+    notices = [*_notices(shared, table, coded)]
     if shared.timing is None or not (values >= 0).any():
         return Observed(values, notices)
     return _by_horizon(shared, table, values, notices, matching)

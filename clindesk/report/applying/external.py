@@ -66,6 +66,7 @@ def external_sections(run: Run) -> list[Section]:
     return [
         external_section(Validated(shared_model(run, applied.key), applied))
         for applied in run.external
+        if applied.has_outcome
     ]
 
 

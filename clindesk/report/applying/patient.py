@@ -8,6 +8,7 @@ from clindesk.engine.analyses.interpretation import rows_by_node
 from clindesk.engine.applying.apply import scored
 from clindesk.engine.applying.equation import score_shares
 from clindesk.engine.applying.patient import patient_findings
+from clindesk.engine.applying.ranges import risk_ranges
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.metrics.counts import classify
 from clindesk.engine.models.trees.tree import DecisionTree
@@ -35,6 +36,16 @@ def patient_blocks(shared: SharedModel, x: np.ndarray) -> Iterator[Block]:
     else:
         risk = _risk_text(risks[shared.positive])
         yield Heading(tr("Risk of {target}: {risk}", target=target(shared), risk=risk))
+    low, high = risk_ranges(shared, x[None])[0]
+    if not np.isnan(low):
+        depends = tr(
+            "Depending on what was left empty, the risk of “{name}” could be anywhere from {low} "
+            "to {high}.",
+            name=shared.detected,
+            low=_risk_text(low),
+            high=_risk_text(high),
+        )
+        yield Paragraph(depends, lead=True)
     yield Paragraph(joined(tr("Predicted: “{name}”.", name=classes[called]), decision_rule(shared)))
     care = tr("Do not use this risk to decide on a patient's care.")
     yield Paragraph(joined(research_use(), care), small=True)

@@ -1,5 +1,6 @@
 """A model applied to a table, as JSON, prediction rows, sections and a report of its own."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +17,7 @@ from clindesk.engine.applying.validation.recalibration import (
     updates,
     wants_recalibration,
 )
+from clindesk.engine.data.small_counts import FEWEST_PATIENTS
 from clindesk.engine.metrics.counts import classify
 from clindesk.engine.metrics.estimates import per_class
 from clindesk.findings import DEFINITIONS
@@ -29,11 +31,11 @@ from clindesk.report.applying.validation.methods import external_checklist, meth
 from clindesk.report.applying.validation.recalibration import recalibration_section
 from clindesk.report.applying.wording import cautions, decision_rule, model_name, target
 from clindesk.report.bedside.nomogram import nomogram_section
-from clindesk.report.blocks import Block, Grid, Paragraph, Report, Section
+from clindesk.report.blocks import Block, Confidential, Grid, Paragraph, Report, Section
 from clindesk.report.estimates import share_text
 from clindesk.report.exports.results import confusion_json, follow_up_json, metrics_json
 from clindesk.report.methods.formulas import interval_formulas
-from clindesk.text import InputError, listing, mark, tr, trn
+from clindesk.text import InputError, listing, mark, span, tr, trn
 
 _ROWS_SHOWN, _COLUMNS_NAMED = 50, 3
 
@@ -73,15 +75,17 @@ class Scored:
 
     @cached_property
     def predicted(self) -> np.ndarray:
-        return classify(self.applied.risks, self.shared.positive, self.shared.threshold)
+        """Rows: the class that each is put in, or -1 if it has no risk."""
+        called = classify(self.applied.risks, self.shared.positive, self.shared.threshold)
+        return np.where(self.applied.has_risk, called, -1)
 
     def json(self) -> dict[str, Any]:
         """With an outcome, `rows` counts the rows that have one. Without, there are no metrics."""
         shared, applied, classes = self.shared, self.applied, self.shared.model.classes
-        called = np.bincount(self.predicted, minlength=len(classes)).tolist()
+        called = np.bincount(self.predicted[applied.has_risk], minlength=len(classes)).tolist()
         model: dict[str, Any] = {
             "threshold": shared.threshold,
-            "predicted": dict(zip(classes, called, strict=True)),
+            "predicted": dict(zip(classes, called, strict=True)) if applied.is_a_group else None,
         }
         if self.validated:
             both = {"model": self.validated.net_benefit(), "all": self.validated.net_benefit(True)}
@@ -99,14 +103,15 @@ class Scored:
                 each = map(metrics_json, per_class(self.validated.predictions))
                 model["per_class"] = dict(zip(classes, each, strict=True))
         scores, comparisons = scores_json(self.validated) if self.validated else ({}, [])
+        follow_up = applied.follow_up if self.validated else None
         counts = dict(zip(classes, applied.cohort.class_counts, strict=True))
         return {
             "rows": applied.cohort.rows,
-            "scored": len(applied),
+            "scored": int(applied.has_risk.sum()),
             "left_out": applied.left_out,
             "classes": counts if self.validated else None,
             "positive": shared.detected,
-            **follow_up_json(applied.follow_up, applied.patients[applied.outcome >= 0]),
+            **follow_up_json(follow_up, applied.patients[applied.outcome >= 0]),
             "predictors": [shared.model.predictors[at].name for at in shared.used],
             "models": {applied.key: model} | scores,
             "origin": origin_json(shared),
@@ -132,13 +137,15 @@ class Scored:
             "row": applied.data_rows.tolist(),
             "model": [applied.key] * len(applied),
             "outcome": [classes[at] if at >= 0 else "" for at in outcome.tolist()],
-            "predicted": [classes[at] for at in self.predicted.tolist()],
+            "predicted": [classes[at] if at >= 0 else "" for at in self.predicted.tolist()],
         }
         for at in [self.shared.positive] if two else range(len(classes)):
-            columns["risk" if two else f"risk_{classes[at]}"] = applied.risks[:, at].tolist()
+            columns["risk" if two else f"risk_{classes[at]}"] = _cells(applied.risks[:, at])
         if applied.codes:
             columns["patient"] = list(map(applied.codes.label, applied.codes.values))
         columns["flags"] = self._flags(len(applied))
+        if applied.ranges is not None:
+            columns["lowest_risk"], columns["highest_risk"] = map(_cells, applied.ranges.T)
         return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]
 
     def _flags(self, count: int) -> list[str]:
@@ -153,7 +160,13 @@ class Scored:
         if self.validated:
             asked = self._recalibration() if self.recalibrate else []
             return [external.external_section(self.validated), *asked]
-        return [Section("risks", self._title, (*self._summary(), *self._details()))]
+        return [Section("risks", self._title, (*self._summary(), _elsewhere(), *self._details()))]
+
+    def in_window(self) -> tuple[Block | Confidential, ...]:
+        """The first section and, if that is no validation, each patient's risk."""
+        if self.validated:
+            return self.sections()[0].blocks
+        return *self._summary(), Confidential((self._risk_grid(),)), *self._details()
 
     def report(self, appendix: bool = False) -> Report:
         shared, validated = self.shared.anonymous, self.validated
@@ -171,7 +184,7 @@ class Scored:
             sections.append(external_checklist(validated, self.update))
         else:
             sections = [
-                Section("summary", tr("Summary"), tuple(self._summary())),
+                Section("summary", tr("Summary"), (*self._summary(), _elsewhere())),
                 Section("risks", tr("Details"), tuple(self._details())),
                 *model,
             ]
@@ -203,30 +216,34 @@ class Scored:
             "{n} row was scored. The risk of {target} is {risk}. Predicted as such: {count}.",
             "{n} rows were scored. The mean risk of {target} is {risk}. Predicted as such: "
             "{count}.",
-            len(applied),
+            int(applied.has_risk.sum()),
             target=target(shared),
-            risk=share_text(applied.risks[:, shared.positive].mean()),
+            risk=share_text(np.nanmean(applied.risks[:, shared.positive])),
             count=int((self.predicted == shared.positive).sum()),
         )
-        yield Paragraph(scored, lead=True)
+        few = tr(
+            "The table has fewer than {least} patients, so their values and risks are not "
+            "summarised.",
+            least=FEWEST_PATIENTS,
+        )
+        yield Paragraph(scored if applied.is_a_group else few, lead=True)
         yield Paragraph(f"{decision_rule(shared)} {research_use()}")
         yield from cautions(applied.findings)
 
     def _details(self) -> Iterator[Block]:
-        yield self._risk_grid()
-        yield cohort_grid(self.shared, self.applied.cohort)
+        if self.applied.is_a_group:
+            yield cohort_grid(self.shared, self.applied.cohort)
         yield from external.reading_notes(self.shared, self.applied)
 
     def _risk_grid(self) -> Grid:
-        """By row number, since a report travels further than patients' codes should."""
         shared, applied = self.shared, self.applied
         count = min(len(applied), _ROWS_SHOWN)
         rows = tuple(
             (
                 str(applied.file_rows[row]),
                 flags,
-                shared.model.classes[self.predicted[row]],
-                share_text(applied.risks[row, shared.positive]),
+                (*shared.model.classes, "")[self.predicted[row]],
+                self._risk_text(row),
             )
             for row, flags in enumerate(self._flags(count))
         )
@@ -238,6 +255,28 @@ class Scored:
         risk = tr("Risk of “{name}”", name=shared.detected)
         header = (tr("Row in the file"), tr("Notes"), tr("Predicted"), risk)
         return Grid(tr("Risks"), header, rows, cut if count < len(applied) else "", text_columns=3)
+
+    def _risk_text(self, row: int) -> str:
+        ranges, text = (
+            self.applied.ranges,
+            share_text(self.applied.risks[row, self.shared.positive]),
+        )
+        if ranges is None or np.isnan(ranges[row, 0]):
+            return text
+        return f"{text} ({span(*map(share_text, ranges[row]))})"
+
+
+def _elsewhere() -> Paragraph:
+    return Paragraph(
+        tr(
+            "Each patient's risk is in a file of its own, since a report is for sharing: use "
+            "“Export the risks”, or --predictions on the command line."
+        )
+    )
+
+
+def _cells(values: np.ndarray) -> list[float | str]:
+    return ["" if math.isnan(value) else value for value in values.tolist()]
 
 
 def _flag_text(code: str, columns: list[str]) -> str:

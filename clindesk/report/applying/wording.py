@@ -4,12 +4,11 @@ import math
 from collections.abc import Iterable, Iterator
 
 from clindesk.engine.applying.origin import Published, Recalibration
-from clindesk.engine.applying.published.reading import Sum, one_line
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.data.target import outcome_label
-from clindesk.engine.features.arithmetic import in_words
 from clindesk.engine.metrics.intervals import Estimate
 from clindesk.findings import Finding
+from clindesk.report.applying.typed import score_in_use
 from clindesk.report.blocks import Caution
 from clindesk.report.estimates import estimate_phrase
 from clindesk.report.phrases import joined, threshold_text
@@ -87,7 +86,7 @@ def _typed(shared: SharedModel, published: Published) -> Iterator[str]:
         date=shared.date,
         source=published.source,
     )
-    yield tr("Its score is: {equation}.", equation=one_line(published.equation))
+    yield tr("Its score was read as: {equation}.", equation=score_in_use(shared))
     if published.timing:
         survival = compact(published.baseline_survival, 12)
         yield tr("Its risk is 1 − {survival}^exp(score).", survival=survival)
@@ -98,19 +97,6 @@ def _typed(shared: SharedModel, published: Published) -> Iterator[str]:
     ]
     if pairs:
         yield tr("Columns read under another name: {pairs}.", pairs=listing(pairs, len(pairs)))
-
-
-def as_read(parts: Sum) -> str:
-    """An equation with its brackets multiplied out, so that a slip of the hand shows."""
-    terms = []
-    for part, weight in parts.items():
-        term = f"{'−' if weight < 0 else '+'} {compact(abs(weight), 8)}"
-        if part and part.level is not None:
-            term += f" × ({part.name} = {part.level})"
-        elif part:
-            term += f" × {in_words(part.steps, part.name)}"
-        terms.append(term)
-    return tr("Read as: {equation}", equation=" ".join(terms).removeprefix("+ "))
 
 
 def update_text(record: Recalibration) -> str:

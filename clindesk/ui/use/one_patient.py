@@ -12,7 +12,7 @@ from clindesk.engine.applying.shared import SharedModel
 from clindesk.report.applying.model_card import research_use
 from clindesk.report.applying.patient import patient_blocks
 from clindesk.report.applying.wording import cautions
-from clindesk.report.blocks import Block, Paragraph
+from clindesk.report.blocks import Block, Confidential, Paragraph
 from clindesk.tables.parsing.words import level_key
 from clindesk.text import compact, span, tr
 from clindesk.ui.controls.layouts import clear, column, follow_in_tab_order, holder, row, scrolling
@@ -119,9 +119,9 @@ class OnePatient(UseTab):
         self.refresh()
 
 
-def _blocks(shared: SharedModel, typed: Mapping[str, str]) -> Iterable[Block]:
+def _blocks(shared: SharedModel, typed: Mapping[str, str]) -> Iterable[Block | Confidential]:
     x, findings = patient_values(shared, typed)
     if np.isnan(x).all() and not findings:
         prompt = tr("Enter a patient's values, and the risk appears here. They are not saved.")
         return Paragraph(prompt), Paragraph(research_use(), small=True)
-    return *cautions(findings), *patient_blocks(shared, x)
+    return (Confidential((*cautions(findings), *patient_blocks(shared, x))),)

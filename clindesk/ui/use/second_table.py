@@ -117,7 +117,7 @@ class SecondTable(UseTab):
         self._show_options(self.subject, fresh)
         if shown in kept:
             self._status.setText(tr("This validation is part of the study, and of its PDF."))
-        self.draw(lambda: Scored(shared, shown).sections()[0].blocks if shown else _introduction())
+        self.draw(lambda: Scored(shared, shown).in_window() if shown else _introduction())
         self.table_shown.emit(shown)
         if self._to_score:
             self._to_score = False
@@ -208,9 +208,9 @@ class SecondTable(UseTab):
         subject, opened = self.subject, self._opened
         if not (subject and opened):
             return
-        if shared := ask_equation(self, opened.plain, subject.shared.published):
+        if shared := ask_equation(self, self.session, opened.plain, subject.shared.published):
             other = replace(opened, matching=replace(opened.matching, columns={}, levels={}))
-            self.session.begin(None, shared=shared, second_table=other)
+            self.session.begin(None, shared=shared, unsaved=True, second_table=other)
 
     def _apply(self, matching: Matching) -> None:
         subject, opened = self.subject, self._opened

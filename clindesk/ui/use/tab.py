@@ -10,7 +10,7 @@ from shiboken6 import isValid
 
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.render.widgets.section_view import SectionView
-from clindesk.report.blocks import Block, Caution
+from clindesk.report.blocks import Block, Caution, Confidential
 from clindesk.study.study import Run
 from clindesk.tables.export import Rows, excel_csv_bytes, xlsx_bytes
 from clindesk.text import InputError, tr
@@ -34,7 +34,7 @@ class UseTab(QWidget):
         super().__init__()
         self.session = session
         self.subject: Subject | None = None
-        self.blocks: tuple[Block, ...] = ()
+        self.blocks: tuple[Block | Confidential, ...] = ()
         self.view = SectionView()
         self.view.save_wanted.connect(partial(save_block, self, session))
         self._asked = self._answered = 0
@@ -51,17 +51,17 @@ class UseTab(QWidget):
             self.subject is not None and self._asked == self._answered and self.view.is_complete()
         )
 
-    def draw(self, blocks: Callable[[], Iterable[Block]]) -> None:
+    def draw(self, blocks: Callable[[], Iterable[Block | Confidential]]) -> None:
         """Work them out on a thread. Only the latest that were asked for are shown."""
         self._asked = turn = self._asked + 1
 
-        def work(_: object) -> tuple[Block, ...]:
+        def work(_: object) -> tuple[Block | Confidential, ...]:
             try:
                 return tuple(blocks()) if turn == self._asked else ()
             except InputError as error:
                 return (Caution(str(error), "serious"),)
 
-        def finished(made: tuple[Block, ...] = ()) -> None:
+        def finished(made: tuple[Block | Confidential, ...] = ()) -> None:
             if isValid(self) and turn == self._asked:
                 self._answered, self.blocks = turn, made
                 self.view.show_blocks(made)

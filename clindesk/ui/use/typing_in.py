@@ -1,18 +1,23 @@
 """The dialog in which someone else's equation is typed in and matched to a table."""
 
 from dataclasses import replace
+from functools import partial
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from clindesk.engine.applying.origin import Published
 from clindesk.engine.applying.published.building import namesake, published_model
 from clindesk.engine.applying.published.reading import names_in, read_equation
+from clindesk.engine.applying.published.worked import worked_patient
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.data.proposals.follow_up import time_columns
 from clindesk.engine.data.proposals.patients import patient_columns
 from clindesk.engine.data.proposals.roles import MAX_CLASSES
 from clindesk.engine.data.timing import Timing
-from clindesk.report.applying.wording import as_read
+from clindesk.render.widgets.section_view import SectionView
+from clindesk.report.applying.typed import as_read, worked_blocks
+from clindesk.report.blocks import Block, Caution, Paragraph
 from clindesk.study.planning import first_plan
 from clindesk.tables.parsing.numbers import typed_value
 from clindesk.tables.table import Table
@@ -20,15 +25,19 @@ from clindesk.text import InputError, compact, mark, tr
 from clindesk.ui.controls import dialogs
 from clindesk.ui.controls.layouts import clear, column, follow_in_tab_order, holder, row, scrolling
 from clindesk.ui.controls.widgets import Choice, Label, form
+from clindesk.ui.files.blocks import save_block
+from clindesk.ui.session import Session
 
 _MOST_NAMES = 100
+_PAUSE_MS = 250
 
 
 def ask_equation(
-    parent: QWidget, table: Table, typed: Published | None = None
+    parent: QWidget, session: Session, table: Table, typed: Published | None = None
 ) -> SharedModel | None:
     """`typed` is an earlier answer, to be corrected."""
     fields = _Fields(table, typed)
+    fields.reading.save_wanted.connect(partial(save_block, fields, session))
     title = tr("A published model, on “{name}”", name=table.name)
     return fields.model if dialogs.fill_in(parent, title, column(fields), fields.build) else None
 
@@ -77,16 +86,22 @@ class _Fields(QWidget):
             tr("-5.2 + 0.04*(age - 60) + 0.7*(sex = male) + 0.3*ln(glucose)")
         )
         self.equation.setFixedHeight(100)
-        self._rule, self._reading, self._grid = Label(tone="muted"), Label(), QGridLayout()
+        self._rule, self._grid = Label(tone="muted"), QGridLayout()
         self._grid.setColumnStretch(0, 1)
-        self._area = scrolling(column(self._reading, self._grid, None))
-        self._area.setMinimumSize(480, 240)
+        self._area = scrolling(column(self._grid, None))
+        self._area.setMinimumHeight(110)
+        self.reading = SectionView()
+        self.reading.setMinimumSize(560, 300)
+        self.blocks: tuple[Block, ...] = ()
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._pause.timeout.connect(self._show_reading)
         self._timed = (self.time, self.horizon, self.survival, self.competing)
         first = (self.source, self.kind, self.outcome, self.event_name)
         self._form = form(*first, *self._timed, self.group, self.threshold)
         self._form.setRowVisible(self.group, bool(codes))
-        right = column(Label(tr("Equation")), self.equation, self._rule, self._area)
-        left = holder(column(self._form, None))
+        right = column(Label(tr("Equation")), self.equation, self._rule, self.reading)
+        right.setStretchFactor(self.reading, 1)
+        left = holder(column(self._form, self._area))
         left.setMinimumWidth(left.sizeHint().width())  # with the rows of a Cox model in it
         self.setLayout(row(left, right, spacing=24))
 
@@ -101,6 +116,8 @@ class _Fields(QWidget):
         self.kind.chosen.connect(self._show_kind)
         self.outcome.chosen.connect(self._show_values)
         self.equation.textChanged.connect(self._show_names)
+        self.kind.chosen.connect(self._show_names)
+        self.survival.textChanged.connect(self._show_names)
 
     def _show_values(self, event: str = "", competing: tuple[str, ...] = ()) -> None:
         name = self.outcome.value()
@@ -127,12 +144,11 @@ class _Fields(QWidget):
     def _show_names(self) -> None:
         """While the text is unreadable, the names last read keep their place."""
         self._matched |= {name: c.value() for name, c in self._choices.items() if c.value()}
+        self._pause.start()
         try:
             parts = read_equation(self.equation.toPlainText())
-        except InputError as error:
-            self._reading.setText(str(error))
+        except InputError:
             return
-        self._reading.setText(as_read(parts))
         if (names := names_in(parts)[:_MOST_NAMES]) == list(self._choices):
             return
         clear(self._grid)
@@ -144,9 +160,28 @@ class _Fields(QWidget):
             evident = namesake(self._table, name)
             choice.setPlaceholderText(tr("Choose a column…"))
             choice.show_value(self._matched.get(name) or (evident and evident.name))
+            choice.chosen.connect(self._show_names)
             self._grid.addWidget(Label(tr("“{name}” is the column", name=name)), line, 0)
             self._grid.addWidget(choice, line, 1)
         follow_in_tab_order(self.equation, self._area)
+
+    def _show_reading(self) -> None:
+        """What was read and, once every name has its column, a worked patient."""
+        blocks: list[Block] = []
+        try:
+            parts = read_equation(self.equation.toPlainText())
+            blocks.append(Paragraph(as_read(parts)))
+            chosen = {name: each.value() for name, each in self._choices.items() if each.value()}
+            survival = _number(self.survival) if self.kind.value() else None
+            if list(chosen) == names_in(parts) and (survival is None or 0 < survival < 1):
+                columns = {name: self._table.column(own) for name, own in chosen.items()}
+                patient = worked_patient(parts, columns, self._table, survival)
+                blocks += worked_blocks(parts, patient)
+        except InputError as error:
+            typed = self.equation.toPlainText().strip()
+            blocks.append(Caution(str(error)) if typed else Paragraph(str(error)))
+        self.blocks = tuple(blocks)
+        self.reading.show_blocks(self.blocks)
 
     def build(self) -> None:
         """Raises `InputError` until the answers make a model."""

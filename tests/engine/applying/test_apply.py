@@ -105,7 +105,7 @@ def test_the_affected_rows_are_flagged(trained, new):
     assert flagged(done, "missing-outcome") == {"disease": [9]}
     assert flagged(done, "unknown-class") == {"disease": [11]}
     header, rows = done.prediction_rows()
-    assert header == ["row", "model", "outcome", "predicted", "risk", "patient", "flags"]
+    assert header[:7] == ["row", "model", "outcome", "predicted", "risk", "patient", "flags"]
     assert (rows[4][0], rows[4][5]) == (5, "Q0004")
     assert "unseen category: city" in rows[4][6]
     assert (done.json()["rows"], len(rows)) == (58, 60)

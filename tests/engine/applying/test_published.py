@@ -65,7 +65,7 @@ def test_an_equation_gives_the_risks_worked_out_by_hand(equation, score, tmp_pat
         "1 + 0.1*age 0.2*grade",
         "1 + 0.1*(age",
         "1 + log(age)",
-        '1 + ln("CA 125")',  # of 0
+        "1 + ln(grade - 1)",  # of 0, in half the rows
         "1 + city",
         "1 + (city = Rome)",
         "1 + (grade = 4)",

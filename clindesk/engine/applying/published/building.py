@@ -2,7 +2,7 @@
 
 import datetime
 import math
-from collections import defaultdict
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +11,7 @@ from clindesk import __version__
 from clindesk.engine.applying.cohort import summarise
 from clindesk.engine.applying.matching import UNSEEN, loose_name, positions_among
 from clindesk.engine.applying.origin import Published
+from clindesk.engine.applying.published.print_styles import plain
 from clindesk.engine.applying.published.reading import (
     Part,
     Sum,
@@ -27,7 +28,7 @@ from clindesk.engine.data.target import Target, read_target
 from clindesk.engine.data.timed_target import read_timed_target
 from clindesk.engine.features.arithmetic import VALUE
 from clindesk.engine.features.preparation import Preparation, learn_preparation
-from clindesk.engine.features.terms import Category, Number, Term, Typed
+from clindesk.engine.features.terms import Category, Number, Single, Typed
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.metrics.intervals import NOT_DEFINED
 from clindesk.engine.models.linear.cox import Cox
@@ -37,6 +38,9 @@ from clindesk.findings.about_applying import TYPED_IN
 from clindesk.tables.table import Column, Table, folded
 from clindesk.text import InputError, mark, quoted_list, tr
 from clindesk.text.ranges import check_range
+
+_MOST_UNDEFINED = 0.1  # of the rows: with more, the equation is at fault and not the rows
+_FAR = 10  # a cut-off so many times beyond every value is in another unit
 
 
 def namesake(table: Table, name: str) -> Column | None:
@@ -52,12 +56,23 @@ def published_model(published: Published, table: Table) -> SharedModel:
     rows, target = _target(published, table)
     matched = {name: _column(published, table, name) for name in names_in(parts)}
     columns = list(dict.fromkeys(matched.values()))
-    weights: dict[Term, float] = defaultdict(float)
+    weights: dict[Single, float] = {}
     for part, weight in parts.items():
         if part:
             column = matched[part.name]
-            weights[_term(part, column, columns.index(column), table)] += weight
+            if (term := term_of(part, column, columns.index(column), table)) in weights:
+                raise InputError(
+                    mark(
+                        "“{name}” would repeat another term of “{column}”. If it stands for a "
+                        "power, write that like age^2."
+                    ),
+                    name=part.name,
+                    column=column.name,
+                )
+            weights[term] = weight
     x = np.column_stack([column.values for column in columns])
+    for term in weights:  # such a value is no part of the ranges, and its row will get no risk
+        x[np.isnan(term.of(x[:, term.predictor])), term.predictor] = np.nan
     model = _model(published, columns, x, weights, parts.get(None, 0.0), target)
     group = published.group and table.column(published.group).name
     roles = Roles(target.column, published.positive, tuple(c.name for c in columns), group)
@@ -132,6 +147,13 @@ def _column(published: Published, table: Table, name: str) -> Column:
             mark("“{column}” is part of the outcome, so it cannot be in the equation."),
             column=column.name,
         )
+    # As IL − 6, “IL-6” would be a subtraction.
+    pattern = rf"(?<![\w\"]){re.escape(name)}(?:[-+/] ?\d[\w.]*)"
+    for written in re.findall(pattern, plain(published.equation)):
+        if loose_name(column.name).startswith(loose_name(written)):
+            raise InputError(
+                mark('Put the name “{name}” between quotes, like "CA 125".'), name=written
+            )
     if column.kind not in ("number", "category"):
         raise InputError(
             mark("“{column}” holds neither numbers nor categories. Choose another column."),
@@ -140,7 +162,8 @@ def _column(published: Published, table: Table, name: str) -> Column:
     return column
 
 
-def _term(part: Part, column: Column, at: int, table: Table) -> Term:
+def term_of(part: Part, column: Column, at: int, table: Table) -> Single:
+    """The term that a part is of that column. Raises `InputError` if they do not fit."""
     if part.level is not None:
         return _category(part.level, column, at)
     if column.levels:
@@ -153,7 +176,9 @@ def _term(part: Part, column: Column, at: int, table: Table) -> Term:
             level=column.levels[-1],
         )
     term = Number(at) if part.steps == (VALUE,) else Typed(at, part.steps)
-    if len(rows := np.flatnonzero(np.isnan(term.of(column.values)) & ~np.isnan(column.values))):
+    rows = np.flatnonzero(np.isnan(term.of(column.values)) & ~np.isnan(column.values))
+    present = column.values[~np.isnan(column.values)]
+    if len(rows) > _MOST_UNDEFINED * len(present):
         raise InputError(
             mark(
                 "{term} cannot be worked out in row {row} (such rows: {count}). See how the paper "
@@ -163,10 +188,20 @@ def _term(part: Part, column: Column, at: int, table: Table) -> Term:
             row=int(table.file_rows[rows[0]]),
             count=len(rows),
         )
+    match part.steps:
+        case (_, float(limit), "<" | ">" | "<=" | ">=") if limit > 0 and len(present):
+            if present.min() > _FAR * limit or present.max() < limit / _FAR:
+                raise InputError(
+                    mark(
+                        "The limit in {term} is far from every value of that column. Write it in "
+                        "the table's unit."
+                    ),
+                    term=term.describe(Predictor(column.name))[0],
+                )
     return term
 
 
-def _category(level: str, column: Column, at: int) -> Term:
+def _category(level: str, column: Column, at: int) -> Single:
     """One that the table lacks is refused: a misspelling would quietly count for nobody."""
     labels, _ = column.as_classes()
     (position,) = positions_among([level], labels)
@@ -189,24 +224,24 @@ def _model(
     published: Published,
     columns: list[Column],
     x: np.ndarray,
-    typed: dict[Term, float],
+    typed: dict[Single, float],
     constant: float,
     target: Target,
 ) -> Model:
     """Every category gets a term. Those that the equation does not name are its reference."""
     predictors: list[Predictor] = []
-    terms: list[Term] = []
+    terms: list[Single] = []
     for at, column in enumerate(columns):
         levels = [Category(at, level) for level in range(len(column.levels))]
         reference = next((term.level for term in levels if term not in typed), None)
         predictors.append(replace(Predictor.of(column), reference=reference))
         terms += levels or (term for term in typed if term.predictors == (at,))
     fill = learn_preparation(x, tuple(predictors)).fill
-    plain = Preparation(fill, tuple(terms), np.zeros(len(terms)), np.ones(len(terms)))
+    bare = Preparation(fill, tuple(terms), np.zeros(len(terms)), np.ones(len(terms)))
     # As in a fitted model, which the printed digits and a patient's shares of the score rely on.
-    values, standardised = plain.expand(x), [term.standardised for term in terms]
+    values, standardised = bare.expand(x), [term.standardised for term in terms]
     centre, spread = (each * standardised for each in (values.mean(axis=0), values.std(axis=0)))
-    prepared = replace(plain, centre=centre, scale=np.where(spread > 1e-12, spread, 1))
+    prepared = replace(bare, centre=centre, scale=np.where(spread > 1e-12, spread, 1))
     weights = np.array([typed.get(term, 0.0) for term in terms])
     arrays = {
         "coef": (weights * prepared.scale)[None],

@@ -7,15 +7,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clindesk.engine.applying.published.print_styles import ONLY_THE_SCORE, WORD, doubt, plain
 from clindesk.engine.features.arithmetic import OPERATIONS, VALUE, Steps, worked_out
 from clindesk.tables.table import folded
 from clindesk.text import InputError, mark
 
 _LONGEST, _DEEPEST = 20_000, 20
-_SPELLINGS = {"**": "^", "²": "^2", "³": "^3", "≤": "<=", "≥": ">=", "==": "=", "“": '"', "”": '"'}
-_SIGNS = {"−": "-", "–": "-", "×": "*", "·": "*", "[": "(", "]": ")", ";": ","}
-_WORD = r"[^\W\d][\w.]*"
-_NAME = rf'"[^"]+"|{_WORD}(?: (?!x\b){_WORD})*'
+_SIGNS = {"·": "*", "[": "(", "]": ")", ";": ","}
+_NAME = rf'"[^"]+"|{WORD}(?: (?![xX]\b){WORD})*'
 _NUMBER = r"(?:\d+(?:[.,]\d+)?|\.\d+)(?:[eE][-−+]?\d+)?"
 _TOKEN = re.compile(
     rf"""\s*(?:
@@ -23,12 +22,35 @@ _TOKEN = re.compile(
         \s*(?P<level>"[^"]+"|[^()\[\]"]+?)\s*[)\]]
     |(?P<function>(?i:ln|log10|log2|log|exp|sqrt|max|min))\s*(?=\()
     |(?P<number>{_NUMBER})
-    |(?<=[\d)\]]\ )(?P<times>[xX])(?=\ [\w("\[])
+    |(?<=[\w")\]]\ )(?P<times>[xX])(?=\ (?:[\w("\[]|-\d))
     |(?P<name>(?-x:{_NAME}))
     |(?P<sign>\S))""",
     re.VERBOSE,
 )
-_LEFT_SIDE = re.compile(rf"\s*{_WORD}( {_WORD})*\s*(\([^=\n]*\))?\s*=")
+# What a pasted superscript leaves behind: 4 × 10−2, 4 × 103, (age/10)−0.5, (age − 50)+3.
+_POWER_OF_TEN = re.compile(r"\s*10(?:[1-9]\d?|\s?-\s?\d\d?|\s?\+\d\d?)(?![\d.,^])")
+_POWER = re.compile(r"(?<=[\w)\]])(?:-(?:0[.,]5|[123])|(?<=[)\]])\+[23])(?![\d.,])")
+
+_UNREADABLE = mark(
+    "The equation cannot be read from “{text}” on. Write each term like 0.04*age or "
+    '0.7*(sex = male), and put an unusual name between quotes, like "CA 125".'
+)
+_LOST_POWER = mark(
+    "“{text}” may have lost a superscript. Write a power with ^, like 10^-2, and otherwise put a "
+    "space on each side of the sign."
+)
+_STRAY_NUMBER = mark(
+    "The number at “{text}” multiplies no predictor. An equation has one constant, first or last: "
+    "check for a lost sign or power, or add the constants up."
+)
+_REPEATED = mark(
+    "The term at “{text}” repeats an earlier one, so a power or a sign may be lost. Write a square "
+    "like age^2, and a part above 50 like max(age - 50; 0)."
+)
+_UNCLEAR = mark(
+    "“{text}” can be read in two ways. Add brackets or a *, and leave out standard errors, "
+    "footnotes and references."
+)
 
 
 @dataclass(frozen=True)
@@ -45,32 +67,21 @@ Sum = dict[Part | None, float]  # the weight of each part; that of None is the c
 
 def read_equation(text: str) -> Sum:
     """Raises `InputError` unless it is a sum whose every term has one name in it."""
-    for spelling, plain in _SPELLINGS.items():
-        text = text.replace(spelling, plain)
-    if left := _LEFT_SIDE.match(text):
-        text = text[left.end() :]
-    text = one_line(text)
     if len(text) > _LONGEST:
         raise InputError(mark("The equation is too long."))
+    text = plain(text)
     found = _Reader(text).whole() if text else {}
     if not names_in(found):
         raise InputError(mark("Type the equation, with at least one predictor."))
     if not all(map(math.isfinite, found.values())):
         raise InputError(mark("A number in the equation has no finite value. Check it."))
+    if all(part is None or "exp" in part.steps for part in found):
+        raise InputError(ONLY_THE_SCORE)
     return found
 
 
 def names_in(parts: Sum) -> list[str]:
     return list(dict.fromkeys(part.name for part in parts if part))
-
-
-def one_line(text: str) -> str:
-    """A new line adds, unless a sign stands on either side of it."""
-    joined = ""
-    for line in filter(None, (" ".join(each.split()) for each in text.splitlines())):
-        follows = not joined or joined[-1] in "+-−–*×·/^([" or line[0] in "+-−–*×·/^)]"
-        joined += f" {line}" if follows else f" + {line}"
-    return joined.strip()
 
 
 def _number(text: str) -> float:
@@ -112,41 +123,76 @@ class _Reader:
     def _unreadable(self) -> InputError:
         if not self._kind:
             return InputError(mark("The equation is unfinished. Check its end and its brackets."))
-        return InputError(
-            mark(
-                "The equation cannot be read from “{text}” on. Write each term like 0.04*age or "
-                '0.7*(sex = male), and put an unusual name between quotes, like "CA 125".'
-            ),
-            text=self._text[self._tokens[self._at].start() :].strip()[:20],
-        )
+        return self._doubt(_UNREADABLE, self._at)
+
+    def _doubt(self, sentence: str, token: int) -> InputError:
+        return doubt(sentence, self._text, self._tokens[max(token, 0)].start())
+
+    def _is_spaced(self, token: int) -> bool:
+        """Whether a space comes before that token."""
+        return token < len(self._tokens) and self._tokens[token][0][0].isspace()
 
     def _sum(self) -> Sum:
         self._depth += 1
         if self._depth > _DEEPEST:
             raise self._unreadable()
-        total: Sum = defaultdict(float, self._product())
+        terms = {self._at: self._product()}  # by their first tokens
         while sign := self._take("+", "-"):
-            for part, weight in self._product().items():
-                total[part] += weight if sign == "+" else -weight
+            start = self._at
+            terms[start] = _scaled(self._product(), 1 if sign == "+" else -1)
+        self._check_terms(terms)
         self._depth -= 1
+        total: Sum = defaultdict(float)
+        for part, weight in (each for term in terms.values() for each in term.items()):
+            total[part] += weight
         return dict(total)
 
+    def _check_terms(self, terms: dict[int, Sum]) -> None:
+        """Refuses a sum that no paper would print, but that damaged print leaves behind."""
+        first, *later = starts = list(terms)
+        if any(self._is_spaced(at - 1) for at in later):
+            for at in later:
+                if _POWER.match(self._text, self._tokens[at - 1].start()):
+                    raise self._doubt(_LOST_POWER, at - 3)
+        constants = [at for at in starts if not names_in(terms[at])]
+        if 0 < len(constants) < len(starts) and constants not in ([first], starts[-1:]):
+            raise self._doubt(_STRAY_NUMBER, next(at for at in constants if at != first))
+        seen: set[Part] = set()
+        for at, term in terms.items():
+            if seen.intersection(term):
+                raise self._doubt(_REPEATED, at)
+            seen.update(filter(None, term))
+
     def _product(self) -> Sum:
-        found = self._signed()
+        found, divided = self._signed(), False
         while True:
-            sign = self._take("*", "/")
-            opens = self._kind and self._tokens[self._at]["sign"] in ("(", "[")
+            sign, start = self._take("*", "/"), self._at
+            opens = self._kind and self._tokens[start]["sign"] in ("(", "[")
             if not (sign or opens or self._kind in ("level", "function", "name")):
                 return found
-            found = _operated(sign or "*", found, self._signed())
+            if sign == "*" and _POWER_OF_TEN.match(self._text, self._tokens[start - 1].end()):
+                raise self._doubt(_LOST_POWER, start - 2)
+            factor = self._signed()
+            # Side by side, 1/2age is unclear, and so is 0.04 (0.01), with its standard error.
+            if not sign and (divided or not names_in(factor)):
+                raise self._doubt(_UNCLEAR, start - 1)
+            found, divided = _operated(sign or "*", found, factor), sign == "/"
 
     def _signed(self) -> Sum:
-        negative = self._take("+", "-") == "-"
+        sign, at = self._take("+", "-"), self._at
+        before = self._tokens[at - 2]["sign"] if at > 1 else "("
+        # After another sign, only as in “+ −0.3”: a footnote's * or a lowered + would stand there.
+        if sign and before not in ("(", "[", ",", ";") and (sign == "+" or self._is_spaced(at)):
+            raise self._doubt(_UNCLEAR, at - 3)
         found = self._atom()
+        if self._take("₊"):
+            found = _operated("max", found, {None: 0.0})
         if self._take("^"):
+            if re.match(r"\s*-?1/\d", self._text[self._tokens[self._at - 1].end() :]):
+                raise self._doubt(_UNCLEAR, self._at - 2)
             below = self._take("+", "-") == "-"
             found = _operated("^", found, _scaled(self._atom(), -1 if below else 1))
-        return _scaled(found, -1) if negative else found
+        return _scaled(found, -1) if sign == "-" else found
 
     def _atom(self) -> Sum:
         if self._take("("):
@@ -159,6 +205,8 @@ class _Reader:
         token = self._tokens[self._at]
         self._at += 1
         if kind == "number":
+            if re.match(r"0\d", token["number"]):  # 004 has lost its decimal point
+                raise self._doubt(_UNREADABLE, self._at - 1)
             return {None: _number(token["number"])}
         if kind == "name":
             return {Part(self._name(token["name"])): 1.0}
@@ -203,6 +251,8 @@ def _operated(operation: str, *operands: Sum) -> Sum:
     if operation in "*/" and not names_in(last):
         factor = last[None]
         return _scaled(first, factor if operation == "*" else 1 / factor if factor else math.nan)
+    if len(names) > 1 and (operation == "exp" or (operation == "^" and names_in(last))):
+        raise InputError(ONLY_THE_SCORE)
     if len(names) > 1:
         raise InputError(
             mark(

@@ -7,6 +7,7 @@ from clindesk.engine.applying.origin import Recalibration
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.applying.validation.adequacy import precisions, score_trials
 from clindesk.engine.applying.validation.recalibration import ModelUpdate
+from clindesk.report.applying.typed import score_in_use
 from clindesk.report.exports.results import json_number, metrics_json, subgroups_json
 
 Json = dict[str, Any]
@@ -51,6 +52,7 @@ def origin_json(shared: SharedModel) -> Json:
     return {
         "date": shared.date,
         "source": shared.published and shared.published.source,
+        "read_as": shared.published and score_in_use(shared),
         "recalibrations": list(map(_record, shared.recalibrations)),
     }
 

@@ -56,15 +56,20 @@ def _data(validated: Validated) -> str:
 
 def _flow(validated: Validated) -> str:
     applied = validated.applied
-    counts = {"unmet": applied.left_out, "unknown": len(applied) - applied.cohort.rows}
+    scored = int(applied.has_risk.sum())
+    counts = {"unmet": applied.left_out, "unknown": scored - applied.cohort.rows}
+    unscored = tr(
+        "Rows left out for a value that gave no risk: {count}.", count=len(applied) - scored
+    )
     if not any(counts.values()):
-        return tr("No row was left out.")
-    return tr(
+        return tr("No row was left out.") if scored == len(applied) else unscored
+    left_out = tr(
         "Of {total} rows, {unmet} were left out by the study's conditions, and {unknown} for "
         "having no outcome.",
         total=len(applied) + applied.left_out,
         **counts,
     )
+    return left_out if scored == len(applied) else joined(left_out, unscored)
 
 
 def _missing(validated: Validated) -> str:
