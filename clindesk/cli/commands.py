@@ -12,7 +12,7 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
-from clindesk.cli.applying import matching_from, published_from
+from clindesk.cli.applying import matching_from, published_from, typed_sections
 from clindesk.cli.follow_up import with_dated_outcome
 from clindesk.cli.outputs import check_outputs, wants_workbook, write_outputs
 from clindesk.cli.paper import added_from, set_against, with_paper
@@ -20,18 +20,15 @@ from clindesk.cli.plans import diagnostics_from, plan_from, reporting_from, step
 from clindesk.engine.analyses.added_value import add_reduced
 from clindesk.engine.analyses.registry import add_diagnostic
 from clindesk.engine.applying.published.building import published_model
-from clindesk.engine.applying.published.reading import read_equation
 from clindesk.engine.data.proposals.roles import propose
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.run import run, set_up
 from clindesk.jobs.job import Job, Progress
 from clindesk.jobs.pool import Pool, all_cores
-from clindesk.report.applying.model_card import model_blocks
 from clindesk.report.applying.scored import Scored
 from clindesk.report.applying.validation.exports import origin_json
-from clindesk.report.applying.wording import as_read
-from clindesk.report.blocks import Paragraph, Section
+from clindesk.report.blocks import Section
 from clindesk.report.document import build_report, terminal_sections
 from clindesk.report.exports.changes import changes_json, changes_section
 from clindesk.report.exports.inspection import table_section
@@ -198,10 +195,7 @@ def _equation(options: Namespace) -> int:
     table = _open(options).table
     shared = published_model(published_from(options, table), table)
     save_model(shared, options.save)
-    blocks = (*model_blocks(shared), Paragraph(as_read(read_equation(options.equation))))
-    _print(
-        options, lambda: origin_json(shared), lambda: [Section("model", tr("The model"), blocks)]
-    )
+    _print(options, lambda: origin_json(shared), lambda: typed_sections(shared, table))
     return 0
 
 

@@ -17,10 +17,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
+from clindesk.engine.applying.shared import SharedModel
 from clindesk.store import archive
 from clindesk.store.atomic import replacing
 from clindesk.store.codec import Encoder
-from clindesk.store.files import STUDY_SUFFIX, StudyFile, load_study, save_study
+from clindesk.store.files import (
+    STUDY_SUFFIX,
+    StudyFile,
+    load_either,
+    load_study,
+    save_model,
+    save_study,
+)
 from clindesk.store.tags import VOCABULARY
 from clindesk.study.study import Study
 from clindesk.text import InputError, mark
@@ -45,15 +53,18 @@ class Recovery:
         self._whole: tuple[StudyFile, Encoder] | None = None
         self._turn = threading.RLock()
 
-    def keep(self, study: Study) -> None:
+    def keep(self, study: Study | SharedModel) -> None:
         with self._turn:
             if self._own and not (self._own[0] / _LOCK).exists():  # removed by a disk cleaner
                 self.clear()
             self._own = self._own or self._new_folder()
-            if self._keep_additions(study):
+            if isinstance(study, Study) and self._keep_additions(study):
                 return
             folder, self._whole = self._own[0], None
-            self._whole = save_study(study, folder / _STUDY), Encoder(VOCABULARY, study)
+            if isinstance(study, Study):
+                self._whole = save_study(study, folder / _STUDY), Encoder(VOCABULARY, study)
+            else:
+                save_model(study, folder / _STUDY)
             for outdated in folder.glob("added-*"):
                 with contextlib.suppress(OSError):
                     outdated.unlink()
@@ -77,7 +88,7 @@ class Recovery:
                     _remove(folder, lock)
         return sorted(found, key=lambda leftover: leftover.kept, reverse=True)
 
-    def adopt(self, leftover: Leftover) -> Study:
+    def adopt(self, leftover: Leftover) -> Study | SharedModel:
         """The study, which now counts as kept by this program in place of any other."""
         with self._turn, contextlib.ExitStack() as on_failure:
             try:
@@ -88,7 +99,7 @@ class Recovery:
                 ) from None
             whole = StudyFile.found_at(leftover.folder / _STUDY)
             added = _additions_to(whole)
-            study = load_study(whole.path, added if added.exists() else None)
+            study = load_study(whole.path, added) if added.exists() else load_either(whole.path)
             on_failure.pop_all()
             self.clear()
             self._own = leftover.folder, lock

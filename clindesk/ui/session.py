@@ -65,6 +65,7 @@ class Session(QObject):
         self.state = StudyState()
         self.shared: SharedModel | None = None  # a model that was opened without a study
         self._model_file: Path | None = None
+        self.unsaved_model: SharedModel | None = None  # `shared`, while it is in no file
         self.file: StudyFile | None = None
         self.second_table: OtherTable | None = None  # the latest that was opened to be scored
         self.scored: tuple[Model, Applied] | None = None  # the latest second table, and by what
@@ -128,7 +129,7 @@ class Session(QObject):
 
     @property
     def unsaved(self) -> bool:
-        return self.state.unsaved
+        return self.state.unsaved or self.unsaved_model is not None
 
     @property
     def stale(self) -> bool:
@@ -167,6 +168,7 @@ class Session(QObject):
         self.state = StudyState(study, saved=None if unsaved else study)
         self._model_file, self.file, self.shared = model_file, file, shared
         self.scored, self.second_table = None, second_table
+        self.unsaved_model = shared if unsaved else None
         for signal in (self.opened, self.changed):
             signal.emit()
         self._check(_FIRST_PAINT_SECONDS)
@@ -176,6 +178,11 @@ class Session(QObject):
     def mark_saved(self, study: Study, file: StudyFile) -> None:
         self.state, self.file = replace(self.state, saved=study), file
         self.changed.emit()
+
+    def mark_model_saved(self, shared: SharedModel, path: Path) -> None:
+        if shared is self.shared:
+            self.unsaved_model, self._model_file = None, path
+            self.changed.emit()
 
     def set_plan(self, plan: Plan) -> None:
         self._become(self.state.with_plan(plan))

@@ -214,6 +214,6 @@ class Driver:
     def close(self):
         if self.window.isVisible():
             session = self.session
-            unsaved = bool(session.study and (session.unsaved or session.computing.busy))
+            unsaved = session.unsaved or bool(session.study and session.computing.busy)
             with self.answering(*[self.give_up] * unsaved):
                 self.window.close()

@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
+from clindesk.engine.applying.shared import SharedModel
 from clindesk.jobs.pool import Pool
 from clindesk.paths import private_folder
 from clindesk.store.recovery import Recovery
@@ -41,8 +42,11 @@ class Autosave(QObject):
     def offer_recovery(self, wanted: Path | None, opener: Opener) -> bool:
         """Whether the user chose to recover what a crash left behind, ahead of `wanted`."""
 
-        def recovered(study: Study) -> None:
-            self._session.begin(study, unsaved=True)
+        def recovered(work: Study | SharedModel) -> None:
+            if isinstance(work, Study):
+                self._session.begin(work, unsaved=True)
+            else:
+                self._session.begin(None, shared=work, unsaved=True)
             if wanted:
                 Preferences().add_recent(wanted)
                 text = tr("This is your recovered work, not “{name}”.", name=wanted.name)
@@ -90,7 +94,7 @@ class Autosave(QObject):
 
     def _keep(self) -> None:
         kept = self._session.state.kept
-        study = kept.study if kept.unsaved else None
+        study = kept.study if kept.unsaved else self._session.unsaved_model
         self.runner.start_latest(
             Request(
                 "",

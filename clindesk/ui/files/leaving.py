@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from clindesk.study.study import Study
 from clindesk.text import tr
 from clindesk.ui.controls import dialogs
 from clindesk.ui.files.saving import Saver
@@ -19,7 +18,7 @@ _POLL_MILLISECONDS = 50
 class Consent:
     """The work that the user has saved or given up. It does not cover what they do afterwards."""
 
-    study: Study | None = None
+    work: object = None  # a study, or a model that has none
     computing: bool = False
 
 
@@ -51,15 +50,19 @@ class Leaving:
         self.ask(then, given)
 
     def _present(self) -> Consent:
-        return Consent(self._session.study, self._session.computing.busy)
+        return Consent(self._session.study or self._session.shared, self._session.computing.busy)
 
     def _would_lose_work(self, given: Consent) -> bool:
         session = self._session
-        changed = session.unsaved and session.study is not given.study
+        changed = session.unsaved and (session.study or session.shared) is not given.work
         running = session.computing.busy and not given.computing
-        return session.study is not None and (changed or running)
+        return changed or (session.study is not None and running)
 
     def _question(self) -> int:
+        if self._session.study is None:
+            lost = tr("Otherwise the equation that you typed is lost.")
+            answers = (tr("Save"), tr("Don't save"), tr("Cancel"))
+            return dialogs.ask(self._parent, tr("Save this model first?"), lost, answers)
         return dialogs.ask(
             self._parent,
             tr("Save this study first?"),

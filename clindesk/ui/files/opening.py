@@ -104,8 +104,8 @@ class Opener:
             return OtherTable(*open_file(job, path, options, recipe), recipe)
 
         def finished(other: OtherTable) -> None:
-            if shared := ask_equation(self._parent, other.plain):
-                self._session.begin(None, shared=shared, second_table=other)
+            if shared := ask_equation(self._parent, self._session, other.plain):
+                self._session.begin(None, shared=shared, unsaved=True, second_table=other)
 
         self._start(partial(start_reading, self._parent, self._session, work), finished)
 

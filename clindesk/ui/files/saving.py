@@ -24,6 +24,7 @@ from clindesk.ui.files.exporting import write_export
 from clindesk.ui.jobs import Request
 from clindesk.ui.preferences import Preferences
 from clindesk.ui.session import Session
+from clindesk.ui.use.keeping import save_lone_model
 
 
 class _ChangedOnDisk(Exception):
@@ -37,9 +38,10 @@ class Saver:
         self.paper: Paper = default_paper()
         self._under_way: list[Path] = []  # where the saves that have not ended are going
 
-    def save(self, then: Callable[[Study], object] = lambda _: None, ask: bool = False) -> None:
+    def save(self, then: Callable[[object], object] = lambda _: None, ask: bool = False) -> None:
         """`then` is given the study as it stood, once that is safely in its file."""
         if self._session.study is None:
+            save_lone_model(self._parent, self._session, then)
             return
         dialogs.finish_typing()
         path = self._under_way[-1] if self._under_way else self._session.path
@@ -50,7 +52,7 @@ class Saver:
         if path:
             self._write(path, then)
 
-    def _write(self, path: Path, then: Callable[[Study], object], overrule: bool = False) -> None:
+    def _write(self, path: Path, then: Callable[[object], object], overrule: bool = False) -> None:
         session = self._session
         present, study = session.study, session.state.kept.study
         assert present and study
@@ -90,7 +92,7 @@ class Saver:
         self._under_way.append(path)
         session.filing.start(Request(tr("Saving"), work, finished, stopped=stopped, writes=True))
 
-    def _settle_conflict(self, path: Path, then: Callable[[Study], object]) -> None:
+    def _settle_conflict(self, path: Path, then: Callable[[object], object]) -> None:
         answer = dialogs.ask(
             self._parent,
             tr("“{name}” has been changed in another window, or by someone else.", name=path.name),

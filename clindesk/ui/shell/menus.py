@@ -52,7 +52,9 @@ class Menus(QMenuBar):
         self._add(menu, tr("Paste a table"), opener.paste, "Ctrl+V")
         self._add(menu, tr("Type in a published model…"), opener.type_equation)
         menu.addSeparator()
-        self._add(menu, tr("Save study"), saver.save, "Ctrl+S", lambda: session.study)
+        self._add(
+            menu, tr("Save study"), saver.save, "Ctrl+S", lambda: session.study or session.shared
+        )
         save_as = partial(saver.save, ask=True)
         self._add(menu, tr("Save study as…"), save_as, "Ctrl+Shift+S", lambda: session.study)
         menu.addSeparator()
