@@ -1,4 +1,4 @@
-"""The options that answer questions about cells, and the cleaning steps that they stand for."""
+"""The options that answer questions, and the cleaning steps that they stand for."""
 
 import math
 from argparse import ArgumentParser, Namespace
@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from clindesk.findings.remedies import AddStep
-from clindesk.tables.cleaning.recipe import Step, step_for
+from clindesk.tables.cleaning.recipe import SetKind, Step, step_for
 from clindesk.tables.table import Table
 from clindesk.text import InputError, mark
 
@@ -52,9 +52,24 @@ _STEPS: dict[str, tuple[str, str, Callable[[str], tuple[Any, ...]], str]] = {
         "multiply its values, or just some, into another unit",
     ),
 }
+# `compare` has the rest of these among its own options.
+_ROLES = (
+    (
+        "--score-high",
+        ("compare", "update"),
+        "COLUMN",
+        "this score's high values mean risk after all",
+    ),
+    ("--score-low", ("update",), "COLUMN", "this score's low values mean risk"),
+    ("--exclude", ("update",), "COLUMN", "not a predictor"),
+    ("--positive", ("update",), "VALUE", "the class to detect"),
+    ("--competing", ("update",), "VALUE", "a status that rules the event out"),
+    ("--time", ("update",), "COLUMN", "follow-up time"),
+    ("--horizon", ("update",), "T", "predict the event by this time"),
+)
 
 
-def add_answer_options(parser: ArgumentParser) -> None:
+def add_answer_options(parser: ArgumentParser, command: str) -> None:
     add = parser.add_argument_group("answers to questions; all repeatable").add_argument
     add(
         "--as-is",
@@ -63,8 +78,12 @@ def add_answer_options(parser: ArgumentParser) -> None:
         metavar="CODE[=COLUMN]",
         help="neither mend nor ask about this finding, or about “all”",
     )
+    add("--category", action="append", default=[], metavar="COLUMN", help="its numbers are codes")
     for flag, (_, value, _, purpose) in _STEPS.items():
         add(flag, action="append", default=[], metavar=f"COLUMN={value}", help=purpose)
+    for flag, commands, metavar, purpose in _ROLES:
+        if command in commands:
+            add(flag, action="append", default=[], metavar=metavar, help=purpose)
 
 
 def answer_steps(options: Namespace, table: Table) -> tuple[Step, ...]:
@@ -85,6 +104,7 @@ def answer_steps(options: Namespace, table: Table) -> tuple[Step, ...]:
                     text=text,
                 )
             steps.append(step_for(AddStep("", step, (column, *arguments))))
+    steps += (SetKind(table.column(name).name, "category") for name in options.category)
     return tuple(dict.fromkeys(steps))
 
 

@@ -19,28 +19,36 @@ from clindesk.engine.data.curves import KNOT_COUNTS, USUAL_KNOTS, Curve
 from clindesk.engine.data.missing import MISSING_RULES
 from clindesk.engine.data.proposals.roles import MAX_CLASSES, propose_roles, with_proposed_class
 from clindesk.engine.data.roles import Roles
-from clindesk.engine.data.target import find_class
+from clindesk.engine.data.target import class_named, find_class
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.models.parameters import Value
 from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.resampling.k_fold import KFold, StratifiedKFold
+from clindesk.engine.resampling.scheme import Scheme
 from clindesk.engine.resampling.validation import SCHEMES, Validation
 from clindesk.engine.results.reporting import Answers, Reporting
 from clindesk.engine.spec.completion import parameter_named, read_value
 from clindesk.engine.spec.plan import ClassifierSpec, Options, Plan, default_classifiers
 from clindesk.engine.spec.search_kinds import SEARCHES
+from clindesk.findings.about_censoring import UseHorizon
 from clindesk.findings.questions import waivers
-from clindesk.tables.cleaning.recipe import NameLevels, SetKind, Step
+from clindesk.findings.remedies import Compete, Detect, DirectScore, LeaveAsIs, LeaveOut, UseTime
+from clindesk.study.remedies import with_remedy
+from clindesk.study.sizing import suited
+from clindesk.study.state import StudyState
+from clindesk.study.study import Study
+from clindesk.tables.build import build_table
+from clindesk.tables.cleaning.recipe import NameLevels, Step
+from clindesk.tables.parsing.numbers import typed_value
 from clindesk.tables.table import Table, folded
 from clindesk.text import InputError, listing, mark
 from clindesk.text.ranges import check_range
 
 
 def steps_from(options: Namespace, table: Table) -> tuple[Step, ...]:
-    """The cleaning steps that `--category`, `--reference` and the answers stand for."""
-    names = dict.fromkeys(table.column(name).name for name in options.category)
+    """The cleaning steps that `--reference` and the answers stand for."""
     return (
         *answer_steps(options, table),
-        *(SetKind(name, "category") for name in names),
         *(reference_in(text, table, "--reference") for text in options.reference),
         *orders_from(options, table),
     )
@@ -72,24 +80,79 @@ def reference_in(text: str, table: Table, flag: str) -> NameLevels:
 
 
 def plan_from(options: Namespace, table: Table) -> Plan:
-    scheme = SCHEMES[options.cv].taking(**vars(options))
+    """What the window would propose for this table, but for what the options say."""
     _check_splitting(options)
     roles = _roles(options, table)
-    return Plan(
+    usual = suited(table, Plan(roles, default_classifiers(timed=roles.timing is not None)))
+    plan = Plan(
         roles=roles,
         curves_by=curves_from(options, table, roles),
-        classifiers=_classifier_specs(options),
-        validation=Validation(scheme, options.inner_folds, options.seed),
+        classifiers=_classifier_specs(options, usual),
+        validation=Validation(
+            _scheme(options, usual.validation.scheme), options.inner_folds, options.seed
+        ),
         options=Options(options.select, options.pca, options.balance),
         search=SEARCHES[options.search],
         metric=folded(options.metric or Plan.metric),
         tune_by=folded(options.tune_by or options.metric or Plan.tune_by),
         margin=options.margin,
-        threshold=options.threshold,
+        threshold=Plan.threshold if options.threshold is None else options.threshold,
+        propose_threshold=options.threshold is None,
         expected_auc=options.expected_auc,
         permutations=0 if options.permutations == "auto" else options.permutations,
         as_is=waivers(options.as_is),
     )
+    for name in options.score_high:
+        plan = with_remedy(table, plan, DirectScore("", table.column(name).name, False))
+    return plan
+
+
+def _scheme(options: Namespace, usual: Scheme) -> Scheme:
+    if options.cv:
+        return SCHEMES[options.cv].taking(**vars(options))
+    if (options.folds, options.repeats) != (None, None) and not isinstance(usual, KFold):
+        usual = StratifiedKFold()
+    given = {name: value for name, value in vars(options).items() if value is not None}
+    return usual.taking(**usual.settings | given)
+
+
+def with_answers(options: Namespace, study: Study) -> Study:
+    """An updated study, changed as the options of `update` say."""
+    state = StudyState(study)
+    if steps := answer_steps(options, study.table):
+        recipe = replace(
+            study.recipe,
+            steps=(*study.recipe.steps, *(s for s in steps if s not in study.recipe.steps)),
+        )
+        state = state.with_table(study.sheet, recipe, build_table(study.sheet, recipe))
+    assert state.study and state.study.plan
+    table, plan = state.study.table, state.study.plan
+
+    def columns(names: list[str]) -> tuple[str, ...]:
+        return tuple(table.column(name).name for name in names)
+
+    def classes(names: list[str]) -> tuple[str, ...]:
+        outcome = table.column(plan.roles.outcome)
+        labels = outcome.as_classes()[0]
+        return tuple(labels[class_named(outcome, labels, name)] for name in names)
+
+    if (options.time and not options.horizon) or (
+        options.horizon and not (options.time or plan.roles.timing)
+    ):
+        raise InputError(mark("A time-to-event outcome needs both --time and --horizon."))
+    horizon = typed_value(options.horizon[-1], "--horizon") if options.horizon else 0
+    for remedy in (
+        LeaveAsIs("", waivers(options.as_is)),
+        LeaveOut("", columns(options.exclude)),
+        *(Detect("", name) for name in classes(options.positive)),
+        *(UseTime("", name, horizon) for name in columns(options.time)),
+        *([UseHorizon("", horizon)] if horizon else []),
+        *(Compete("", (name,)) for name in classes(options.competing)),
+        *(DirectScore("", name, True) for name in columns(options.score_low)),
+        *(DirectScore("", name, False) for name in columns(options.score_high)),
+    ):
+        plan = with_remedy(table, plan, remedy)
+    return replace(state.study, plan=plan)
 
 
 def _check_splitting(options: Namespace) -> None:
@@ -203,8 +266,8 @@ def timing_from(options: Namespace, table: Table) -> Timing | None:
     return Timing(table.column(options.time).name, options.horizon, tuple(options.competing))
 
 
-def _classifier_specs(options: Namespace) -> tuple[ClassifierSpec, ...]:
-    keys = [spec.key for spec in default_classifiers(timed=options.time is not None)]
+def _classifier_specs(options: Namespace, usual: Plan) -> tuple[ClassifierSpec, ...]:
+    keys = [spec.key for spec in usual.classifiers]
     if wants_no_models(options):
         check_without_classifiers(options)
         keys = []

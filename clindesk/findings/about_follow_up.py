@@ -1,7 +1,17 @@
 """Findings about follow-up times: ignoring them, and what limits an analysis that uses them."""
 
-from clindesk.findings.definition import Caution, Finding, Flaw, by_rows
-from clindesk.findings.remedies import OpenPage, Remedy, UseDates, UseTime, leaving_out
+from dataclasses import replace
+
+from clindesk.findings.definition import Asked, Caution, Finding, Flaw, Mended, by_rows
+from clindesk.findings.remedies import (
+    Compete,
+    OpenPage,
+    Remedy,
+    UseDates,
+    UseTime,
+    counting_as_missing,
+    leaving_out,
+)
 from clindesk.text import mark, percent, tr
 
 
@@ -47,15 +57,15 @@ def _follow_up(f: Finding) -> str:
 
 
 def _follow_up_remedies(f: Finding) -> list[Remedy]:
-    label = tr("Use the follow-up times")
-    use = [UseDates(label) if f.details.get("dates") else UseTime(label, f.columns[0])]
+    label, horizon = tr("Use the follow-up times"), f.details.get("horizon", 0.0)
+    use = [UseDates(label) if f.details.get("dates") else UseTime(label, f.columns[0], horizon)]
     if f.details["used"]:
         leave = leaving_out(f.columns)
         return [leave] if f.details.get("timed") else [leave, *use]
     return [] if f.details.get("cut") else [*use, OpenPage(tr("Answer"), "report")]
 
 
-FOLLOW_UP_TIME = Caution(
+FOLLOW_UP_TIME = Asked(
     "follow-up-time",
     "serious",
     _follow_up,
@@ -65,6 +75,23 @@ FOLLOW_UP_TIME = Caution(
         mark("Do not rely on this model: it does not allow for follow-up time ({columns})."),
     ),
     remedies=_follow_up_remedies,
+    # A column of times that is neither a predictor nor the follow-up was set aside by the user.
+    only_if=lambda f: f.details["used"] or f.details.get("dates"),
+    as_is=lambda f: tr("It is known beforehand") if f.details["used"] else tr("Ignore the dates"),
+)
+LATE_ENTRY = Asked(
+    "late-entry",
+    "serious",
+    mark(
+        "{column} looks like the time at which each row's follow-up starts, as with late entry or "
+        "start–stop rows. ClinDesk follows every row from time 0, so the risks would be too low. "
+        "Give each patient one row, with the time from entry and the predictors known then."
+    ),
+    flaw=Flaw(
+        mark("Do not rely on these results: follow-up starts at {columns}, not at time 0."),
+        mark("Give each patient one row, with the time from entry, and run again."),
+    ),
+    as_is=lambda f: "" if f.details.get("sure") else tr("Everyone is followed from time 0"),
 )
 MISSING_TIME = Caution(
     "missing-time",
@@ -113,7 +140,25 @@ INFORMATIVE_CENSORING = Caution(
         "if the sicker were lost, and too high if the healthier were."
     ),
 )
-STATUS_CENSORED = Caution(
+
+
+def _status_remedies(f: Finding) -> list[Remedy]:
+    unknown = f.details.get("unknown")
+    return [
+        *(
+            Compete(tr("“{name}” rules the event out", name=name), (name,))
+            for name in f.details.get("doubtful", ())
+        ),
+        *(
+            replace(
+                counting_as_missing(f.columns[0], [n]), label=tr("“{name}” means not known", name=n)
+            )
+            for n in unknown or ()
+        ),
+    ]
+
+
+STATUS_CENSORED = Mended(
     "status-censored",
     "warning",
     mark(
@@ -126,6 +171,10 @@ STATUS_CENSORED = Caution(
         "is, as still able to have the event. If one rules the event out, as death does, mark it "
         "as a competing event, or the risks will be too high."
     ),
+    remedies=_status_remedies,
+    mend=lambda f: Compete("", tuple(f.details["deaths"])) if f.details.get("deaths") else None,
+    done=mark("In {column}, {deaths} was taken as a competing event: it rules the event out."),
+    as_is=mark("All of them are censored"),
 )
 HORIZON_NOT_REACHED = Caution(
     "horizon-not-reached",

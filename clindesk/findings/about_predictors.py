@@ -1,6 +1,6 @@
 """Predictors that the models would misread: by their empty cells, or as numbers that are codes."""
 
-from clindesk.findings.definition import Caution, Finding
+from clindesk.findings.definition import Asked, Caution, Finding
 from clindesk.findings.remedies import AddSplines, AddStep, NameCodes, leaving_out
 from clindesk.text import mark, percent, quoted, quoted_list, tr, trn
 
@@ -26,7 +26,7 @@ INFORMATIVE_MISSING = Caution(
     _informative_missing,
     remedies=lambda f: [leaving_out(f.columns)],
 )
-CODED_CATEGORY = Caution(
+CODED_CATEGORY = Asked(
     "coded-category",
     "warning",
     lambda f: tr(
@@ -42,6 +42,7 @@ CODED_CATEGORY = Caution(
         AddStep(tr("Treat as categories"), "SetKind", (f.columns[0], "category")),
         NameCodes(tr("Name the categories…"), f.columns[0]),
     ],
+    as_is=mark("They are amounts"),
 )
 POSSIBLE_CODES = Caution(
     "possible-codes",

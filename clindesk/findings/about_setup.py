@@ -1,13 +1,17 @@
 """Findings of the checks that need no fit: on the patients, the predictors and the folds."""
 
-from clindesk.findings.definition import Caution, Finding, Flaw, by_rows
+from clindesk.findings.definition import Asked, Caution, Finding, Flaw, Mended, by_rows
 from clindesk.findings.remedies import (
     AddStep,
     CrossValidate,
+    Detect,
     GroupBy,
+    KeepCopiesTogether,
     OpenPage,
+    ProposeThreshold,
     Remedy,
     StopBalancing,
+    converting,
     counting_as_missing,
     leaving_out,
 )
@@ -21,6 +25,12 @@ def _leave_out(f: Finding) -> list[Remedy]:
 
 
 def _leak(f: Finding) -> str:
+    if f.details["by"] == "name":
+        return tr(
+            "Was {column} known at the moment of decision? Its name suggests that it was recorded "
+            "afterwards, and it goes with the outcome. If it was, leave it out.",
+            column=quoted_list(f.columns),
+        )
     if f.severity != "serious":
         return tr(
             "{column} may give the outcome away: its values, or its being empty, tell the outcome "
@@ -48,7 +58,7 @@ def _leak(f: Finding) -> str:
     )
 
 
-OUTCOME_LEAK = Caution(
+OUTCOME_LEAK = Asked(
     "outcome-leak",
     "serious",
     _leak,
@@ -58,6 +68,8 @@ OUTCOME_LEAK = Caution(
         mark("Do not rely on this model: its outcome is given away by {columns}."),
     ),
     remedies=_leave_out,
+    as_is=mark("It is known beforehand"),
+    only_if=lambda f: not f.details.get("own_sign"),  # of one diagnosis among several
 )
 
 
@@ -98,19 +110,31 @@ def _mixed_scales(f: Finding) -> str:
     times = f.details["times"]
     return trn(
         "{column} seems to mix two units: {n} value differs from the rest by a factor of about "
-        "{times} (row {row}). If so, correct the file; for now it counts as written.",
+        "{times} (row {row}). If so, correct it; for now it counts as written.",
         "{column} seems to mix two units: {n} values differ from the rest by a factor of about "
-        "{times} (the first is in row {row}). If so, correct the file; for now they count as "
-        "written.",
+        "{times} (the first is in row {row}). If so, convert them; for now they count as written.",
         f.details["rows"],
         column=quoted_list(f.columns),
-        times=compact(float(f"{max(times, 1 / times):.1g}"), 7),
+        times=compact(float(f"{max(times, 1 / times):.2g}"), 7),
         row=f.details["first"],
     )
 
 
-MIXED_SCALES = Caution("mixed-scales", "warning", _mixed_scales)
-UNKNOWN_OUTCOME = Caution(
+def _scale_remedies(f: Finding) -> list[Remedy]:
+    bound = f.details.get("bound")
+    which = (bound, None) if f.details["times"] < 1 else (None, bound)
+    steps = (converting(f.columns[0], *each, *which) for each in f.details.get("conversions", ()))
+    return [*steps, leaving_out(f.columns)] if f.severity != "note" else []
+
+
+MIXED_SCALES = Asked(
+    "mixed-scales",
+    "warning",
+    _mixed_scales,
+    remedies=_scale_remedies,
+    as_is=mark("They are in one unit"),
+)
+UNKNOWN_OUTCOME = Mended(
     "unknown-outcome",
     "serious",
     lambda f: trn(
@@ -128,16 +152,27 @@ UNKNOWN_OUTCOME = Caution(
         mark("Do not rely on this model: it takes unknown outcomes in {columns} for a class."),
     ),
     remedies=lambda f: [counting_as_missing(f.columns[0], f.details["levels"])],
+    # Beside 0 and 1, a -1 may as well be a third class.
+    mend=lambda f: None if "-1" in f.details["levels"] else f.definition.remedies(f)[0],
+    done=by_rows(
+        "The outcome {column} was {levels} in {n} row, which was taken to have no outcome.",
+        "The outcome {column} was {levels} in {n} rows, which were taken to have no outcome.",
+    ),
+    as_is=mark("It is a real class"),
 )
-CLASS_ASSUMED = Caution(
+CLASS_ASSUMED = Asked(
     "class-assumed",
     "warning",
     mark(
-        "“{name}” was taken as the class to detect in {column}, but that is a guess. With another "
-        "class, sensitivity and specificity change places. Name the class with --positive."
+        "Which value of {column} is the one to detect? “{name}” is only a guess. With another, "
+        "the risks are those of something else, and sensitivity and specificity change places."
     ),
+    remedies=lambda f: [
+        Detect(tr("Detect “{name}”", name=name), name) for name in f.details.get("levels", ())
+    ],
+    as_is="",
 )
-TINY_CLASS = Caution(
+TINY_CLASS = Asked(
     "tiny-class",
     "serious",
     lambda f: tr(
@@ -153,8 +188,9 @@ TINY_CLASS = Caution(
         mark("Merge that class with another, or count it as missing, and run again."),
     ),
     remedies=lambda f: [counting_as_missing(f.columns[0], f.details["levels"])],
+    as_is=mark("Keep every class"),
 )
-REPEATED_PATIENTS = Caution(
+REPEATED_PATIENTS = Mended(
     "repeated-patients",
     "serious",
     mark(
@@ -175,6 +211,12 @@ REPEATED_PATIENTS = Caution(
         ),
     ),
     remedies=lambda f: [GroupBy(tr("Use as patient column"), f.columns[0])],
+    mend=lambda f: GroupBy("", f.columns[0]),
+    done=mark(
+        "{column} was taken as the patient column, with {patients} patients in {rows} rows, so "
+        "that each patient's rows stay together."
+    ),
+    as_is="",
 )
 MISSING_PATIENT = Caution(
     "missing-patient",
@@ -184,7 +226,7 @@ MISSING_PATIENT = Caution(
         "{n} rows have no patient code in {column}, and each counts as a patient of its own.",
     ),
 )
-DUPLICATE_ROWS = Caution(
+DUPLICATE_ROWS = Mended(
     "duplicate-rows",
     "note",
     by_rows(
@@ -196,20 +238,59 @@ DUPLICATE_ROWS = Caution(
     remedies=lambda f: [
         AddStep(tr("Leave the copies out"), "DropRows", (tuple(f.details["file_rows"]),))
     ],
+    mend=lambda _: KeepCopiesTogether(""),
+    done=by_rows(
+        "{n} row repeats an earlier row in every measurement. The two count as one patient, and "
+        "stay together in training or in testing.",
+        "{n} rows repeat an earlier row in every measurement. Each counts as one patient with its "
+        "original, and they stay together in training or in testing.",
+    ),
+    as_is="",
 )
-SUSPECT_VALUES = Caution(
+
+
+def _as_missing(f: Finding) -> AddStep:
+    return counting_as_missing(f.columns[0], [f"{f.details['value'] + 0.0:.15g}"])
+
+
+SUSPECT_VALUES = Mended(
     "suspect-values",
     "warning",
     lambda f: trn(
-        "{column} is {value} in {n} row, far from its other values. If that is a code for "
-        "“missing”, declare it so; for now it counts as a real value.",
-        "{column} is {value} in {n} rows, far from its other values. If that is a code for "
-        "“missing”, declare it so; for now it counts as a real value.",
+        "{column} is {value} in {n} row, which does not fit its other values. Is that a code for "
+        "“missing”? For now it counts as a real value.",
+        "{column} is {value} in {n} rows, which does not fit its other values. Is that a code for "
+        "“missing”? For now it counts as a real value.",
         f.details["rows"],
         column=quoted_list(f.columns),
         value=compact(f.details["value"], 7),
     ),
-    remedies=lambda f: [counting_as_missing(f.columns[0], [f"{f.details['value'] + 0.0:.15g}"])],
+    remedies=lambda f: [_as_missing(f)],
+    mend=lambda f: _as_missing(f) if f.details.get("plain") else None,
+    done=lambda f: trn(
+        "{column} was {value} in {n} row, which was taken as a code for “missing”.",
+        "{column} was {value} in {n} rows, which was taken as a code for “missing”.",
+        f.details["rows"],
+        column=quoted_list(f.columns),
+        value=compact(f.details["value"], 7),
+    ),
+    as_is=mark("It is a real value"),
+    only_if=lambda f: not f.details.get("slight"),
+)
+RARE_OUTCOME = Mended(
+    "rare-outcome",
+    "note",
+    lambda f: tr(
+        "The threshold was left at 50%, where {suited} would suit classes as unequal as these.",
+        suited=percent(f.details["suited"], 1),
+    ),
+    mend=lambda _: ProposeThreshold(""),
+    done=lambda f: tr(
+        "The risk threshold was set to {suited}, not 50%, since {share} of the rows are cases.",
+        suited=percent(f.details["suited"], int(f.details["suited"] * 100 % 1 > 1e-6)),
+        share=percent(f.details["share"], 1),
+    ),
+    as_is="",
 )
 OVERALL_RISK = Caution(
     "overall-risk",

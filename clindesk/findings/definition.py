@@ -40,6 +40,16 @@ class Finding:
         return self.definition.asks(self)
 
     @property
+    def mend(self) -> Remedy | None:
+        """What is done about it unasked, if the data settle that."""
+        return self.definition.mend(self) if isinstance(self.definition, Mended) else None
+
+    def as_mended(self) -> str:
+        """What its mend did."""
+        assert isinstance(self.definition, Mended)
+        return self._said(self.definition.done)
+
+    @property
     def waivers(self) -> tuple[str, ...]:
         """What `--as-is` takes for this very finding."""
         return tuple(f"{self.code}={column}" for column in self.columns) or (self.code,)
@@ -47,11 +57,16 @@ class Finding:
     @property
     def answers(self) -> list[Remedy]:
         """What one click can do. A question's last answer may be that all is as it should be."""
-        definition = self.definition
-        offered = list(definition.remedies(self))
-        if isinstance(definition, Asked) and definition.as_is and self.is_question:
-            offered.append(LeaveAsIs(self._said(definition.as_is), self.waivers))
+        offered = list(self.definition.remedies(self))
+        if self.is_question and (self.as_is_answer or not offered):
+            offered.append(LeaveAsIs(self.as_is_answer or tr("Leave it as it is"), self.waivers))
         return offered
+
+    @property
+    def as_is_answer(self) -> str:
+        """The words in which the user says that all is as it should be, if there are any."""
+        sentence = isinstance(self.definition, Asked) and self.definition.as_is
+        return self._said(sentence) if sentence else ""
 
     @property
     def typed_answers(self) -> list[Remedy]:
@@ -173,9 +188,10 @@ class Asked(Definition):
     """Only the user can know. Its remedies are the answers. As a note, it asks nothing."""
 
     as_is: Sentence  # labels the answer that changes nothing; empty if it has none
+    only_if: Callable[[Finding], object] = lambda _: True  # otherwise it is a caution
 
     def asks(self, finding: Finding) -> bool:
-        return finding.severity != "note"
+        return finding.severity != "note" and bool(self.only_if(finding))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -11,11 +11,18 @@ def option(flag: str, *values: str) -> tuple[str, ...]:
 
 def step_options(step: str, fields: tuple[Any, ...]) -> tuple[str, ...]:
     """The arguments for a cleaning step, by its class's name and fields. Empty if it has none."""
+    return tuple(word for flag in step_flags(step, fields) for word in option(*flag))
 
-    def of_column(flag: str, *values: str) -> tuple[str, ...]:
-        return option(flag, *(f"{fields[0]}={value}" for value in values))
+
+def step_flags(step: str, fields: tuple[Any, ...]) -> list[tuple[str, str]]:
+    """The same, as pairs of an option and its value."""
+
+    def of_column(flag: str, *values: str) -> list[tuple[str, str]]:
+        return [(flag, f"{fields[0]}={value}") for value in values]
 
     match (step, *fields[1:]):
+        case "SetKind", "category":
+            return [("--category", fields[0])]
         case "SetKind", kind if kind != "empty":
             return of_column("--kind", kind)
         case "SetDecimal", decimal:
@@ -30,6 +37,8 @@ def step_options(step: str, fields: tuple[Any, ...]) -> tuple[str, ...]:
             return of_column("--merge", *(f"{level}={into}" for level in levels))
         case "ConvertUnit", factor, *rest:
             named = zip(("plus", "below", "above", "in"), rest, strict=False)
-            more = (f":{n}:{v}" for n, v in named if v or (v == 0 and n != "plus"))
+            more = (
+                f":{n}:{v}".removesuffix(".0") for n, v in named if v or (v == 0 and n != "plus")
+            )
             return of_column("--convert", f"{factor:.15g}" + "".join(more))
-    return ()
+    return []

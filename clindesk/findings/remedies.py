@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from clindesk.findings.options import option, step_options
-from clindesk.text import tr, trn
+from clindesk.text import compact, tr, trn
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,13 @@ class Remedy:
     def options(self) -> tuple[str, ...]:
         """The arguments that do the same when added to a command. Empty if there are none."""
         return ()
+
+
+@dataclass(frozen=True)
+class Several(Remedy):
+    """The same answer to several findings at once."""
+
+    remedies: tuple[Remedy, ...]
 
 
 @dataclass(frozen=True)
@@ -73,7 +80,45 @@ class SetCentre(Remedy):
 
 @dataclass(frozen=True)
 class UseTime(Remedy):
+    """Makes a column the follow-up time."""
+
     column: str
+    horizon: float = 0.0  # as the window would propose it; 0 if it is not known
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        typed = (*option("--time", self.column), "--horizon", f"{self.horizon:.15g}")
+        return typed if self.horizon else ()
+
+
+@dataclass(frozen=True)
+class Detect(Remedy):
+    """Says which class is the case, or which status is the event."""
+
+    name: str
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        return option("--positive", self.name)
+
+
+@dataclass(frozen=True)
+class Compete(Remedy):
+    """Makes these statuses competing events."""
+
+    levels: tuple[str, ...]
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        return option("--competing", *self.levels)
+
+
+class KeepCopiesTogether(Remedy):
+    """Puts a row and its copies in one fold."""
+
+
+class ProposeThreshold(Remedy):
+    """Suits the risk threshold to how common the outcome is."""
 
 
 class UseDates(Remedy):
@@ -90,6 +135,10 @@ class DirectScore(Remedy):
 
     column: str
     low_is_risk: bool
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        return option("--score-low" if self.low_is_risk else "--score-high", self.column)
 
 
 @dataclass(frozen=True)
@@ -145,6 +194,17 @@ def merging(column: str, rare: str, common: str) -> AddStep:
     """The step that reads a rare spelling as the common one."""
     label = tr("Merge “{rare}” into “{common}”", rare=rare, common=common)
     return AddStep(label, "MergeLevels", (column, (rare,), common))
+
+
+def converting(column: str, factor: float, plus: float, *which: float | str | None) -> AddStep:
+    """The step that converts a unit. `which` picks values out, as in `ConvertUnit`."""
+    if plus:
+        label = tr("Convert them to {unit}", unit="°F" if plus > 0 else "°C")
+    elif factor > 1:
+        label = tr("Multiply them by {factor}", factor=compact(factor, 5))
+    else:
+        label = tr("Divide them by {factor}", factor=compact(1 / factor, 5))
+    return AddStep(label, "ConvertUnit", (column, factor, plus, *which))
 
 
 def leaving_out(columns: tuple[str, ...]) -> LeaveOut:

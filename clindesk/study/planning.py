@@ -7,6 +7,8 @@ import numpy as np
 
 from clindesk.engine.checks.before import check_before
 from clindesk.engine.checks.predictors import possible_codes
+from clindesk.engine.checks.reading import reading_findings
+from clindesk.engine.checks.strength import strongest
 from clindesk.engine.data.calendar import date_columns, read_calendar
 from clindesk.engine.data.centres import centre_columns
 from clindesk.engine.data.curves import Curve
@@ -33,6 +35,7 @@ from clindesk.engine.spec.plan import Plan, default_classifiers
 from clindesk.engine.spec.scores import can_be_score
 from clindesk.findings import Finding, ranked
 from clindesk.findings.about_setup import CLASS_ASSUMED
+from clindesk.findings.questions import is_answered, open_questions
 from clindesk.study.follow_up import adapted, kept_timing, proposed_timing
 from clindesk.study.sizing import resuited, suited
 from clindesk.tables.cleaning.derivations import TimeUnit
@@ -41,6 +44,7 @@ from clindesk.text import InputError, mark
 
 # Seconds of one core. A default permutation test that would take longer is offered, not run.
 TEST_WITHIN = 60
+_STRONGEST = 5  # predictors that are named before a run
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +57,18 @@ class Preview:
     problem: InputError | None = None
     fitter: Fitter | None = None
     cost: Cost | None = None
+    strongest: tuple[tuple[str, float], ...] = ()  # predictors, each with its AUC alone
+
+    @property
+    def questions(self) -> list[Finding]:
+        """Those that must be answered before a run."""
+        return open_questions(self.findings, self.plan.as_is if self.plan else ())
+
+    @property
+    def answered(self) -> list[Finding]:
+        """The questions of which the user said that all is as it should be."""
+        as_is = self.plan.as_is if self.plan else ()
+        return [one for one in self.findings if one.is_question and is_answered(one, as_is)]
 
 
 def preview(table: Table, plan: Plan | None, earlier: Sequence[Result]) -> Preview:
@@ -62,15 +78,19 @@ def preview(table: Table, plan: Plan | None, earlier: Sequence[Result]) -> Previ
             raise InputError(mark("Choose the outcome first."))
         fitter = set_up(table, plan)
     except InputError as problem:
-        return Preview(table, plan, table.findings, problem)
+        read = reading_findings(table, plan, unused_too=True) if plan else table.findings
+        return Preview(table, plan, tuple(read), problem)
     found = check_before(table, fitter.dataset, fitter.plan, fitter.splits)
     everything = [
-        *(finding for finding in found if finding.definition is not CLASS_ASSUMED),  # it is asked
-        *(finding for finding in table.findings if finding not in found),
+        *(
+            finding for finding in found if finding.definition is not CLASS_ASSUMED
+        ),  # Run confirms it
+        *(one for one in reading_findings(table, plan, unused_too=True) if one not in found),
         *possible_codes(fitter.dataset, found),
     ]
     cost = plan_cost(fitter, earlier, TEST_WITHIN)
-    return Preview(table, plan, tuple(ranked(everything)), None, fitter, cost)
+    strong = () if plan.markers_only else strongest(fitter.dataset, _STRONGEST)
+    return Preview(table, plan, tuple(ranked(everything)), None, fitter, cost, strong)
 
 
 def first_plan(table: Table) -> Plan | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from clindesk.engine.results.reporting import Reporting
+from clindesk.engine.results.reporting import Answers, Reporting
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.plan import Plan
 from clindesk.study.history import History
@@ -29,6 +29,7 @@ class StudyState:
     running: Study | None = None  # as it was when the run that is under way began
     unfinished: tuple[Result, ...] = ()  # of a cancelled run, whose fits the next can reuse
     history: History = field(default_factory=History)
+    first_answers: Answers = field(default_factory=Answers)  # for the report, until there is a run
 
     @property
     def runs(self) -> tuple[Run, ...]:
@@ -71,6 +72,32 @@ class StudyState:
         return not (run.saw(study) and known.fitter and known.fitter.plan == run.result.plan)
 
     @property
+    def checked(self) -> Preview | None:
+        """The preview, if it is of the present set-up."""
+        study, known = self.study, self.preview
+        current = study and known and study.table is known.table and study.plan is known.plan
+        return known if current else None
+
+    @property
+    def needs_review(self) -> bool:
+        """Whether the page before a run has anything to ask, or to say for the first time."""
+        known = self.checked
+        if not (known and known.plan):
+            return False
+        if not self.runs or known.questions or known.plan.roles.unconfirmed:
+            return True
+        seen = [(one.key, one.mend) for run in self.runs for one in run.result.plan.mended]
+        return any((one.key, one.mend) not in seen for one in known.plan.mended)
+
+    @property
+    def answers(self) -> Answers:
+        """To the report's questions."""
+        return self.displayed.reporting.answers if self.displayed else self.first_answers
+
+    def with_answers(self, answers: Answers) -> Self:
+        return replace(self, first_answers=answers).with_reporting(answers=answers)
+
+    @property
     def reusable(self) -> list[Result]:
         """The results whose fits the next run need not repeat."""
         return [*(run.result for run in self.runs), *self.unfinished]
@@ -107,8 +134,20 @@ class StudyState:
 
     def with_preview(self, known: Preview) -> Self:
         """One of a set-up that has changed meanwhile is dropped."""
-        current = self.study and self.study.table is known.table and self.study.plan is known.plan
-        return replace(self, preview=known) if current else self
+        state = replace(self, preview=known)
+        return state if state.checked else self
+
+    def with_mends(self, checked: Study, mended: Study) -> Self:
+        """They belong to the change that called for them, so they are no step of the history."""
+        study = self.study
+        if not study or mended is checked or study.table is not checked.table:
+            return self
+        if study.plan is not checked.plan:
+            return self
+        new = replace(study, recipe=mended.recipe, table=mended.table, plan=mended.plan)
+        return replace(
+            self, study=new, saved=new if self.saved is study and not self.runs else self.saved
+        )
 
     def with_arriving(self, source: Study, result: Result) -> Self:
         """`source` is the study as it was when the run began."""
@@ -168,7 +207,7 @@ class StudyState:
 
     def _as_run(self, source: Study, result: Result) -> Run:
         """What the user wrote and chose carries over to the next run."""
-        reporting = self.displayed.reporting if self.displayed else Reporting()
+        reporting = self.displayed.reporting if self.displayed else Reporting(answers=self.answers)
         run = Run(source.sheet, source.recipe, result, reporting)
         return replace(run, reporting=run.reporting_with())
 

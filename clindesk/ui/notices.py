@@ -7,6 +7,8 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
 from clindesk.findings import Finding
+from clindesk.findings.alike import Alike, parts_of
+from clindesk.findings.questions import is_answered
 from clindesk.render.layout.theme import severity_name
 from clindesk.text import Severity, tr, trn
 from clindesk.ui.controls.layouts import clear, column, follow_in_tab_order, holder, row
@@ -16,12 +18,18 @@ from clindesk.ui.session import Notice, Session
 
 Action = tuple[str, Callable[[], object]]
 _MOST_LISTED = 12  # a wide table can raise the same finding for hundreds of columns
+_MOST_FOLDED = 50
 _MOST_INLINE = 2  # more buttons than this go below the text
 
 
 class Message(QWidget):
     def __init__(
-        self, text: str, severity: Severity, actions: Sequence[Action], named: bool = True
+        self,
+        text: str,
+        severity: Severity,
+        actions: Sequence[Action],
+        named: bool = True,
+        below: bool = False,
     ) -> None:
         super().__init__()
         self._severity: Severity = severity
@@ -33,7 +41,7 @@ class Message(QWidget):
             line.insertWidget(0, Label(severity_name(severity), severity, wrap=False))
         line.setStretchFactor(self.label, 1)
         layout: QLayout = line
-        if len(buttons) <= _MOST_INLINE:
+        if len(buttons) <= _MOST_INLINE and not below:
             for each in buttons:
                 layout.addWidget(each)
         else:
@@ -52,6 +60,32 @@ class Message(QWidget):
 
 def _shortened(label: str) -> str:
     return label if len(label) <= 48 else label[:47] + "…"
+
+
+def answered_text(question: Finding) -> str:
+    answer = question.as_is_answer or tr("Leave it as it is")
+    return tr("{finding} Your answer: “{answer}”.", finding=question.text(), answer=answer)
+
+
+def mend_message(mend: Finding, session: Session) -> Message:
+    undo = (tr("Undo"), lambda: session.undo_mends(parts_of(mend)))
+    return Message(mend.as_mended(), "note", [undo])
+
+
+def finding_message(
+    finding: Finding, session: Session, more: Sequence[Action] = (), below: bool = False
+) -> QWidget:
+    """With its answers. One that stands for several findings unfolds into them."""
+    actions = [*remedies(finding, session), *more]
+    message = Message(finding.text(), finding.severity, actions, not below, below)
+    if not (isinstance(finding, Alike) and finding.parts[0].answers):
+        return message
+    parts = finding.parts[:_MOST_FOLDED]
+    each = Expander(
+        tr("One by one"),
+        lambda: holder(column(*(finding_message(p, session, (), below) for p in parts), spacing=4)),
+    )
+    return holder(column(message, each, spacing=0))
 
 
 class Banner(QWidget):
@@ -106,14 +140,17 @@ class FindingList(QWidget):
         self.anchor: QWidget | None = None  # the control that its buttons follow when tabbing
 
     def show_findings(self, findings: Sequence[Finding], dismissed: Sequence[str] = ()) -> None:
-        state = (repr(findings), tuple(dismissed))
+        answered = [finding.key for finding in findings if self._is_answered(finding)]
+        state = (repr(findings), tuple(dismissed), answered)
         if state == self._shown:
             return
         self._shown = state
         was_open = self._fold is not None and self._fold.toggle.isChecked()
         self._fold = None
         clear(self._layout)
-        listed = [f for f in findings if f.severity != "note" and f.key not in dismissed]
+        listed = [
+            f for f in findings if f.severity != "note" and f.key not in (*dismissed, *answered)
+        ]
         if len(findings) - len(listed) <= self._open_notes:
             listed = list(findings)
         listed = listed[:_MOST_LISTED]
@@ -123,7 +160,7 @@ class FindingList(QWidget):
             self._fold = Expander(
                 trn("{n} note", "{n} notes", len(rest)),
                 lambda: holder(
-                    column(*(self._message(f, dismissed) for f in rest[:50]), spacing=4)
+                    column(*(self._message(f, dismissed) for f in rest[:_MOST_FOLDED]), spacing=4)
                 ),
             )
             self._layout.addWidget(self._fold)
@@ -132,15 +169,22 @@ class FindingList(QWidget):
             follow_in_tab_order(self.anchor, self)
         self.setVisible(bool(findings))
 
-    def _message(self, finding: Finding, dismissed: Sequence[str]) -> Message:
+    def _is_answered(self, finding: Finding) -> bool:
+        plan = self._session.plan
+        return bool(plan and finding.is_question and is_answered(finding, plan.as_is))
+
+    def _message(self, finding: Finding, dismissed: Sequence[str]) -> QWidget:
         def set_dismissed(keys: Sequence[str]) -> None:
             self._session.change_reporting(dismissed=tuple(keys))
 
+        if self._is_answered(finding):
+            again = (tr("Ask again"), lambda: self._session.ask_again(finding))
+            return Message(answered_text(finding), "note", [again])
         if finding.key in dismissed:
             others = [key for key in dismissed if key != finding.key]
             text = tr("Dismissed: {finding}", finding=finding.text())
             return Message(text, "note", [(tr("Restore"), lambda: set_dismissed(others))])
-        actions = remedies(finding, self._session)
+        actions: list[Action] = []
         if self._dismissible and finding.severity != "note":
             actions.append((tr("Dismiss"), lambda: set_dismissed([*dismissed, finding.key])))
-        return Message(finding.text(), finding.severity, actions)
+        return finding_message(finding, self._session, actions)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 
 from PySide6.QtWidgets import QWidget
 
@@ -19,16 +19,19 @@ from clindesk.findings.remedies import (
     OpenPage,
     Remedy,
     SetThreshold,
+    Several,
     UseDates,
     counting_as_missing,
     merging,
 )
 from clindesk.study.planning import with_time, with_timing
 from clindesk.study.remedies import with_remedy
+from clindesk.study.steps import with_step
 from clindesk.tables.cleaning.recipe import step_for
 from clindesk.tables.parsing.levels import near_misses
 from clindesk.tables.table import Column
 from clindesk.text import InputError, tr
+from clindesk.ui.controls.dialogs import is_asking
 from clindesk.ui.data.follow_up_dates import take_dates, use_dates
 from clindesk.ui.data.naming import can_name, name_codes
 from clindesk.ui.data.reading import change_reading
@@ -36,10 +39,18 @@ from clindesk.ui.session import Session
 
 
 def remedies(finding: Finding, session: Session) -> list[tuple[str, Callable[[], object]]]:
-    offered = finding.definition.remedies(finding)
+    pages = session.run and not is_asking()
+    offered = (one for one in finding.answers if pages or not isinstance(one, OpenPage))
     return [
-        _action(session, one) for one in offered if session.run or not isinstance(one, OpenPage)
+        _action(session, one)
+        for one in offered
+        if not isinstance(one, Several) or _is_one_change(one)
     ]
+
+
+def _is_one_change(several: Several) -> bool:
+    """Whether it needs no dialog and goes to no page, so that it can be done for all at once."""
+    return all(isinstance(each, AddStep) or each.options for each in several.remedies)
 
 
 def fixes(problem: InputError, session: Session) -> list[tuple[str, Callable[[], object]]]:
@@ -58,6 +69,9 @@ def fixes(problem: InputError, session: Session) -> list[tuple[str, Callable[[],
 def _action(session: Session, remedy: Remedy) -> tuple[str, Callable[[], object]]:
     if isinstance(remedy, AddStep):
         return remedy.label, partial(session.add_step, step_for(remedy))
+    if isinstance(remedy, Several) and isinstance(remedy.remedies[0], AddStep):
+        steps = [step_for(each) for each in remedy.remedies if isinstance(each, AddStep)]
+        return remedy.label, partial(session.change_recipe, partial(reduce, with_step, steps))
     if isinstance(remedy, NameCodes):
         return remedy.label, partial(_name_codes, session, remedy.column)
     if isinstance(remedy, ChangeReading):
@@ -116,7 +130,7 @@ def _change_plan(session: Session, remedy: Remedy) -> None:
     before = session.plan
     if session.study and before:
         session.set_plan(with_remedy(session.study.table, before, remedy))
-    if session.run and session.plan != before:
+    if session.run and session.plan != before and not is_asking():
         session.tell(
             tr("Done. Run again to see the new results."), (tr("Run"), session.run_wanted.emit)
         )

@@ -1,7 +1,8 @@
 """Joins the study's state to the window: it runs the jobs, and signals what has changed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +12,17 @@ from clindesk.engine.applying.applied import Applied
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.fitting.warm_up import warm_up
+from clindesk.engine.results.reporting import Answers
 from clindesk.engine.results.result import Result
 from clindesk.engine.run import run
 from clindesk.engine.spec.plan import Plan
+from clindesk.findings import Finding
 from clindesk.jobs.job import Job
 from clindesk.jobs.pool import Pool
 from clindesk.store.files import StudyFile
 from clindesk.study import opening
 from clindesk.study.applying import OtherTable
+from clindesk.study.mending import mended, undone
 from clindesk.study.planning import TEST_WITHIN, Preview, preview
 from clindesk.study.sizing import explanation
 from clindesk.study.state import Replan, StudyState
@@ -69,6 +73,9 @@ class Session(QObject):
         self.file: StudyFile | None = None
         self.second_table: OtherTable | None = None  # the latest that was opened to be scored
         self.scored: tuple[Model, Applied] | None = None  # the latest second table, and by what
+
+        self._when_checked: Callable[[], object] | None = None
+        self._is_mended = False  # whether the latest check mended the set-up first
 
         self.computing = Runner(Pool(warm_up=warm_up), self)  # fits: shown, and cancellable
         self.filing = Runner(Pool(1, opening.warm_up), self)  # files: shown, and cancellable
@@ -171,7 +178,9 @@ class Session(QObject):
         self.unsaved_model = shared if unsaved else None
         for signal in (self.opened, self.changed):
             signal.emit()
-        self._check(_FIRST_PAINT_SECONDS)
+        self._when_checked, self._is_mended = None, False
+        # A study with results opens as it was saved, and is mended once it is changed or run.
+        self._check(_FIRST_PAINT_SECONDS, mend=not self.state.runs)
         if study and study.plan and not file and (why := explanation(study.table, study.plan)):
             self.tell(why)
 
@@ -200,6 +209,36 @@ class Session(QObject):
     def remove_step(self, step: Step) -> None:
         if self.study and any(each is step for each in self.study.recipe.steps):
             self.change_recipe(lambda recipe: without_step(recipe, step))
+
+    def undo_mends(self, findings: Sequence[Finding]) -> None:
+        if not (study := self.study):
+            return
+        new = reduce(undone, findings, study)
+        if new.recipe != study.recipe:
+            self.change_recipe(
+                lambda recipe: reduce(undone, findings, replace(study, recipe=recipe)).recipe,
+                lambda _, plan: reduce(undone, findings, replace(study, plan=plan)).plan or plan,
+            )
+        elif new.plan:
+            self.set_plan(new.plan)
+
+    def ask_again(self, question: Finding) -> None:
+        if plan := self.plan:
+            said = {waiver.casefold() for waiver in question.waivers}
+            self.change_plan(
+                as_is=tuple(each for each in plan.as_is if each.casefold() not in said)
+            )
+
+    def set_answers(self, answers: Answers) -> None:
+        self._become(self.state.with_answers(answers))
+
+    def when_checked(self, then: Callable[[], object]) -> None:
+        """Calls it once the present set-up has been mended and checked, which may be at once."""
+        if self.state.checked and self._is_mended:
+            then()
+        else:
+            self._when_checked = then
+            self._check()
 
     def take_update(self, found: Update) -> None:
         self._become(self.state.with_update(found.study))
@@ -243,7 +282,8 @@ class Session(QObject):
 
     def start_run(self) -> None:
         study, plan, earlier = self.study, self.plan, self.state.reusable
-        if study is None or plan is None or self.computing.busy:
+        known = self.state.checked
+        if study is None or plan is None or self.computing.busy or (known and known.questions):
             return
         self.state = replace(self.state, running=study)
         self.computing.start(
@@ -309,21 +349,31 @@ class Session(QObject):
                 self.table_changed.emit()
             if old.table is not new.table or old.plan is not new.plan:
                 self.plan_changed.emit()
-                self._check()
+                if not state.checked:
+                    self._check()
         if before.preview is not state.preview:
             self.checked.emit()
         if (before.runs, before.displayed) != (state.runs, state.displayed):
             self.run_changed.emit()
 
-    def _check(self, delay: float = 0) -> None:
+    def _check(self, delay: float = 0, mend: bool = True) -> None:
         study, earlier = self.study, self.state.reusable
         if study is None:
             return
 
-        def work(job: Job) -> Preview:
+        def work(job: Job) -> tuple[Study, Preview]:
             job.cancel.wait(delay)
-            return preview(study.table, study.plan, earlier)
+            new = mended(study, proposed=True) if mend else study
+            return new, preview(new.table, new.plan, earlier)
 
-        self._checking.start_latest(
-            Request("", work, lambda known: self._become(self.state.with_preview(known)))
-        )
+        def finished(found: tuple[Study, Preview]) -> None:
+            new, known = found
+            state = self.state.with_mends(study, new).with_preview(known)
+            if state.preview is known:
+                self._is_mended = mend
+                self._become(state)
+                if mend and (then := self._when_checked):
+                    self._when_checked = None
+                    then()
+
+        self._checking.start_latest(Request("", work, finished))

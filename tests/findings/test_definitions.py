@@ -5,7 +5,7 @@ import pytest
 
 from clindesk.findings import DEFINITIONS, Definition, Finding, about_cells, about_layout
 from clindesk.findings.about_applying import FLAWED_STUDY
-from clindesk.findings.definition import Caution, ranked
+from clindesk.findings.definition import Caution, Mended, ranked
 from clindesk.findings.remedies import AddStep
 from clindesk.tables.cleaning.recipe import step_for
 from clindesk.text import SEVERITIES, set_language, tr
@@ -13,12 +13,12 @@ from clindesk.text import SEVERITIES, set_language, tr
 DOCS = Path(__file__).parents[2] / "docs"
 NUMBERS = (
     "last rows value patients events parameters needed times first asked used count folds "
-    "weight horizon longest fits low high old new wanted header_row numeric low_is_risk"
+    "weight horizon longest fits low high old new wanted header_row numeric low_is_risk bound"
 )
 DETAILS = {
     **dict.fromkeys(NUMBERS.split(), 3),
     **dict.fromkeys(("unit", "sheet", "name", "detail", "other"), "x"),
-    **{name: ["a", "b"] for name in ("codes", "sheets", "levels", "known")},
+    **{name: ["a", "b"] for name in ("deaths", "codes", "sheets", "levels", "known")},
     **dict.fromkeys(("auc", "training", "test", "slope", "intercept", "share"), 0.625),
     **dict.fromkeys(("sensitivity", "when_empty", "when_filled", "risk", "suited"), 0.125),
     "discrimination": {"level": "old", "auc": [0.6, 0.8]},
@@ -57,6 +57,8 @@ def sentences(definition):
             yield from (finding.text(applied), finding.on_paper(applied))
     flaw = definition.flaw
     yield from map(finding.filled, (flaw.headline, flaw.advice, flaw.caveat))
+    if isinstance(definition, Mended):
+        yield finding.as_mended()
     yield from filter(None, [tr(definition.flag)])
     for remedy in example(definition, "warning").answers:
         yield remedy.label

@@ -22,6 +22,7 @@ from clindesk.text import tr
 from clindesk.ui.controls.dialogs import is_asking
 from clindesk.ui.results.pages import page_of
 from clindesk.ui.results.panel import ResultsPanel
+from clindesk.ui.review import ReviewPage
 from clindesk.ui.shell.sidebar import STEPS
 
 
@@ -48,7 +49,34 @@ def leave_as_a_crash_would(study):
 class Driver:
     def __init__(self, window):
         self.window, self.session = window, window.session
-        self.actions = self._answering = 0
+        self.actions = 0
+        self._reviewing = False
+        self._reviewer = QTimer(interval=10)
+        self._reviewer.timeout.connect(self._pass_review)
+        self._reviewer.start()
+
+    def _pass_review(self):
+        """Unless a test is there to answer, the page before a run is passed, questions and all."""
+        page = QApplication.activeModalWidget()
+        if not isinstance(page, ReviewPage) or page.parent() is not self.window or self._reviewing:
+            return
+        known = self.session.state.checked
+        if known and known.problem:
+            page.reject()
+        elif known and known.questions:
+            self.session.change_plan(as_is=(*known.plan.as_is, *(q.code for q in known.questions)))
+        elif page.run_button.isEnabled():
+            self.actions += 1
+            page.run_button.click()
+
+    def review(self, answer):
+        """Presses Run, and gives the page before the run to `answer`, which must close it."""
+        self._reviewing = True
+        try:
+            with self.answering(answer, reviews=True):
+                self.click("Run", self.window.workspace.sidebar)
+        finally:
+            self._reviewing = False
 
     @property
     def panel(self):
@@ -77,18 +105,16 @@ class Driver:
         return next(each for each in found if each.accessibleName() == name and each.isVisible())
 
     def click(self, name, within=None, wait=True):
-        """A guess at the outcome is confirmed, unless the test answers for itself."""
         target = self.find(name, QAbstractButton, within)
         assert target.isEnabled()
         self.actions += 1
         spot = target.rect().center()
         spot.setX(min(spot.x(), 10))  # a check box reacts only on its box and text
-        plan = self.session.plan
-        asks = name == tr("Run") and plan.roles.unconfirmed and not self._answering
-        with self.answering(self.confirm) if asks else contextlib.nullcontext():
-            QTest.mouseClick(target, Qt.MouseButton.LeftButton, pos=spot)
+        QTest.mouseClick(target, Qt.MouseButton.LeftButton, pos=spot)
         if wait:
             self.settle()
+        elif name == tr("Run"):  # the page before the run waits for the checks
+            wait_until(lambda: not self.session._when_checked)
 
     def choose(self, name, text, within=None, wait=True):
         box = self.find(name, within=within)
@@ -154,12 +180,14 @@ class Driver:
         return "\n".join([*labels, *(repr(each.block) for view in views for each in view.views())])
 
     @contextlib.contextmanager
-    def answering(self, *answers):
+    def answering(self, *answers, reviews=False):
         """Each answer is given the next modal dialog, and must close it."""
         waiting, answered, errors = list(answers), [], []
 
         def look():
             dialog = QApplication.activeModalWidget()
+            if isinstance(dialog, ReviewPage) and not reviews:
+                return
             if dialog and waiting and not any(dialog is earlier for earlier in answered):
                 answered.append(dialog)
                 self.actions += 1
@@ -176,11 +204,9 @@ class Driver:
         timer = QTimer(interval=10)
         timer.timeout.connect(look)
         timer.start()
-        self._answering += 1
         try:
             yield
         finally:
-            self._answering -= 1
             timer.stop()
         if errors:
             raise errors[0]
@@ -212,6 +238,7 @@ class Driver:
         next(each for each in box.buttons() if box.buttonRole(each) == destructive).click()
 
     def close(self):
+        self._reviewer.stop()
         if self.window.isVisible():
             session = self.session
             unsaved = session.unsaved or bool(session.study and session.computing.busy)

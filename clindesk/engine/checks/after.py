@@ -16,6 +16,8 @@ from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
 from clindesk.engine.spec.search import edges, searchable
 from clindesk.findings import Finding, about_follow_up, about_results, ranked
 from clindesk.findings.about_setup import FEW_EVENTS, OVERALL_RISK
+from clindesk.findings.alike import together
+from clindesk.findings.questions import is_answered
 
 OVERFITTING_GAP = 0.1  # training AUC minus test AUC
 _OF_SIZE = (FEW_EVENTS, OVERALL_RISK)
@@ -24,7 +26,11 @@ _OF_SIZE = (FEW_EVENTS, OVERALL_RISK)
 def findings(assessment: Assessment) -> list[Finding]:
     """Everything found before and after the run, dismissed or not, the serious first."""
     result = assessment.result
-    earlier = [finding for finding in result.findings if finding.definition not in _OF_SIZE]
+    earlier = together(
+        (finding for finding in result.findings if finding.definition not in _OF_SIZE),
+        # Each flaw is named, and dismissed, on its own.
+        lambda one: one.severity != "serious" and not is_dismissed(assessment, one),
+    )
     if result.plan.markers_only:
         return ranked([*earlier, *_scores(assessment), *_answers(assessment)])
     checks = (
@@ -43,8 +49,9 @@ def findings(assessment: Assessment) -> list[Finding]:
 
 
 def is_dismissed(assessment: Assessment, finding: Finding) -> bool:
-    """Whether the user has set this finding aside."""
-    return finding.key in assessment.reporting.dismissed
+    """Whether the user has set this finding aside, or has answered that all is as it should be."""
+    answered = finding.is_question and is_answered(finding, assessment.result.plan.as_is)
+    return bool(answered and finding.as_is_answer) or finding.key in assessment.reporting.dismissed
 
 
 def flaws(assessment: Assessment) -> list[Finding]:
@@ -146,9 +153,11 @@ def _fits(assessment: Assessment) -> Iterator[Finding]:
 
 
 def _scores(assessment: Assessment) -> Iterator[Finding]:
+    """Those that point the wrong way too faintly to have been asked about."""
+    asked = [one.columns for one in about_results.SCORE_DIRECTION.among(assessment.result.findings)]
     for existing in assessment.result.plan.roles.existing_scores:
         auc = assessment.estimate(existing.key, "auc").value
-        if auc < 0.45 and not existing.is_risk:
+        if auc < 0.45 and not existing.is_risk and (existing.column,) not in asked:
             details = {"auc": auc, "low_is_risk": existing.low_is_risk}
             yield about_results.SCORE_DIRECTION.found((existing.column,), details)
 

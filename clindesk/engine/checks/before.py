@@ -7,19 +7,32 @@ from functools import cached_property
 import numpy as np
 
 from clindesk.engine.checks.centres import centre_findings
-from clindesk.engine.checks.follow_up import follow_up_findings, ignored_times
-from clindesk.engine.checks.leaks import derived_from_outcome, leaks
+from clindesk.engine.checks.follow_up import (
+    follow_up_findings,
+    ignored_times,
+    late_entry,
+    with_any_event,
+)
+from clindesk.engine.checks.leaks import derived_from_outcome, leaks, suspiciously_strong
+from clindesk.engine.checks.mendable import mendable_findings
 from clindesk.engine.checks.predictors import coded_categories, informative_missing
+from clindesk.engine.checks.reading import reading_findings
+from clindesk.engine.checks.scales import mixed_scales
 from clindesk.engine.checks.size import size_findings, small_holdout
-from clindesk.engine.checks.values import mixed_scales, suspect_values
+from clindesk.engine.checks.strength import auc_alone, auc_error
+from clindesk.engine.data.copies import with_copies_as_one
 from clindesk.engine.data.dataset import Dataset
 from clindesk.engine.data.proposals.guesses import unknown_classes
 from clindesk.engine.data.proposals.patients import patient_columns
+from clindesk.engine.data.small_counts import FEWEST_PATIENTS
 from clindesk.engine.fitting.existing_scores import score_values
+from clindesk.engine.metrics.thresholds import proposed
 from clindesk.engine.resampling.k_fold import KFold
 from clindesk.engine.resampling.splits import Splits
 from clindesk.engine.spec.plan import Plan
-from clindesk.findings import Definition, Finding, about_setup
+from clindesk.findings import Finding, about_setup, ranked
+from clindesk.findings.about_results import SCORE_DIRECTION
+from clindesk.findings.questions import is_waived
 from clindesk.tables.table import Table
 from clindesk.text import Severity
 
@@ -36,47 +49,37 @@ class _SetUp:
     splits: Splits
 
     @cached_property
-    def originals(self) -> np.ndarray:
-        return _originals(self.table, self.dataset)
-
-    @cached_property
     def copies_as_one(self) -> Dataset:
         """A copied row is no further evidence, so it counts with its original as one patient."""
-        if (self.originals == np.arange(len(self.dataset))).all():
-            return self.dataset
-        patients = np.unique(self.dataset.patients[self.originals], return_inverse=True)[1]
-        return replace(self.dataset, patients=patients)
+        dataset = self.dataset
+        if self.plan.roles.copies_together:
+            return dataset
+        patients = with_copies_as_one(self.table, dataset.rows, dataset.patients)
+        return replace(dataset, patients=patients)
 
 
 def check_before(table: Table, dataset: Dataset, plan: Plan, splits: Splits) -> tuple[Finding, ...]:
     """What can be seen to be wrong before anything is fitted."""
     set_up = _SetUp(table, dataset, plan, splits)
-    roles = plan.roles
-    used = {
-        roles.outcome,
-        *roles.taken,
-        *roles.predictors,
-        *(m.column for m in roles.existing_scores),
-    }
-    # A column that was read badly may have been left out for that very reason.
-    unusable = {
-        column.name for column in table.columns if column.kind not in ("number", "category")
-    }
-    reading = [f for f in table.findings if not f.columns or (used | unusable) & set(f.columns)]
     checks = _WITHOUT_FITS if plan.markers_only else _CHECKS
-    return (*reading, *(finding for check in checks for finding in check(set_up)))
+    return tuple(finding for check in checks for finding in check(set_up))
 
 
-def _leaks(s: _SetUp) -> Iterator[Finding]:
-    derived = {finding.key: finding for finding in derived_from_outcome(s.table, s.plan.roles)}
-    yield from derived.values()
-    found = [finding for finding in leaks(s.copies_as_one.uncensored) if finding.key not in derived]
-    yield from found
-    leaking = {
-        finding.columns[0]
-        for finding in (*derived.values(), *found)
-        if finding.severity == "serious"
-    }
+def _hindsight(s: _SetUp) -> Iterator[Finding]:
+    """One finding for each predictor that may not be known beforehand: the first that fits."""
+    times = list(ignored_times(s.table, s.dataset, s.plan.roles))
+    plain = s.copies_as_one.uncensored
+    views = [plain, with_any_event(s.copies_as_one)] if s.dataset.target.timing else [plain]
+    found: dict[tuple[str, ...], Finding] = {}
+    for finding in (
+        *derived_from_outcome(s.table, s.plan.roles),
+        *times,
+        *ranked(finding for view in views for finding in leaks(view)),
+        *(finding for view in views for finding in suspiciously_strong(view)),
+    ):
+        found.setdefault(finding.columns, finding)
+    yield from found.values()
+    leaking = {one.columns[0] for one in found.values() if one.severity == "serious"}
     yield from informative_missing(s.dataset.uncensored, skipped=leaking)
 
 
@@ -98,24 +101,38 @@ def _class_assumed(s: _SetUp) -> Iterator[Finding]:
     target = s.dataset.target
     if s.plan.roles.class_guessed:
         severity: Severity = "note" if target.is_multiclass else "warning"  # each is reported
-        yield about_setup.CLASS_ASSUMED.found((target.column,), {"name": target.detected}, severity)
+        column = s.table.column(target.column)
+        labels, codes = column.as_classes()
+        counts = np.bincount(codes[codes >= 0])
+        # A status that few patients have may describe one of them.
+        held = [n for n, rows in zip(labels, counts, strict=True) if rows >= FEWEST_PATIENTS]
+        levels = dict.fromkeys((target.detected, *(held if target.timing else labels)))
+        details = {"name": target.detected, "levels": list(levels)}
+        yield about_setup.CLASS_ASSUMED.found((target.column,), details, severity)
 
 
-def _stray_classes(s: _SetUp) -> Iterator[Finding]:
+def _tiny_classes(s: _SetUp) -> Iterator[Finding]:
     """Each class weighs the same in a macro mean, so a few stray cells can sink every score."""
     counts = dict(zip(s.dataset.target.classes, s.dataset.target.counts.tolist(), strict=True))
     unknown = unknown_classes(s.dataset.target.classes)
     least = min(TINY_CLASS, TINY_SHARE * len(s.dataset))
     tiny = [name for name, rows in counts.items() if rows < least and name not in unknown]
-
-    def finding(what: Definition, names: list[str]) -> Finding:
-        details = {"levels": names, "rows": sum(counts[name] for name in names)}
-        return what.found((s.plan.roles.outcome,), details)
-
-    if unknown:
-        yield finding(about_setup.UNKNOWN_OUTCOME, unknown)
     if tiny and len(counts) - len(unknown) - len(tiny) > 1:
-        yield finding(about_setup.TINY_CLASS, tiny)
+        details = {"levels": tiny, "rows": sum(counts[name] for name in tiny)}
+        yield about_setup.TINY_CLASS.found((s.plan.roles.outcome,), details)
+
+
+def rare_outcome(dataset: Dataset) -> list[Finding]:
+    """A finding if a threshold of 50% does not suit the outcome."""
+    share = dataset.target.prevalence
+    if dataset.target.is_multiclass or proposed(share) == 0.5:
+        return []
+    return [about_setup.RARE_OUTCOME.found((), {"share": share, "suited": proposed(share)})]
+
+
+def _threshold_waived(s: _SetUp) -> Iterator[Finding]:
+    if s.plan.threshold == 0.5:
+        yield from (each for each in rare_outcome(s.dataset) if is_waived(each, s.plan.as_is))
 
 
 def _left_out(s: _SetUp) -> Iterator[Finding]:
@@ -128,55 +145,10 @@ def _left_out(s: _SetUp) -> Iterator[Finding]:
         yield about_setup.NOT_A_PREDICTOR.found(names)
 
 
-def _repeated_patients(s: _SetUp) -> Iterator[Finding]:
-    roles = s.plan.roles
-    if roles.group is not None:
-        if rows := int(np.isnan(s.table.column(roles.group).values[s.dataset.rows]).sum()):
-            yield about_setup.MISSING_PATIENT.found((roles.group,), {"rows": rows})
-        return
-    for name in patient_columns(s.table):
-        codes = s.table.column(name).values[s.dataset.rows]
-        codes = codes[~np.isnan(codes)]
-        patients = len(np.unique(codes))
-        if name not in (roles.outcome, roles.centre) and patients < len(codes):
-            severity: Severity = "serious" if patients < 0.9 * len(codes) else "warning"
-            details = {"patients": patients, "rows": len(codes)}
-            yield about_setup.REPEATED_PATIENTS.found((name,), details, severity)
-
-
-def _originals(table: Table, dataset: Dataset) -> np.ndarray:
-    """For each row, the first that is alike in all but identifiers, unless chance explains it."""
-    columns = [column for column in table.columns if column.kind != "identifier"]
-    values = np.array([column.values[dataset.rows] for column in columns])
-    values[np.isnan(values)] = np.inf
-    mixed = (values + 0.0).view(np.uint64)
-    mixed = (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)
-    salt = np.random.RandomState(0).randint(1, 2**62, (len(values), 1), dtype=np.int64)
-    prints = ((mixed ^ (mixed >> np.uint64(32))) * salt.astype(np.uint64)).sum(axis=0)
-    _, first, which = np.unique(prints, return_index=True, return_inverse=True)
-    copy = first[which] != np.arange(len(prints))
-    if dataset.grouped:  # a patient's own copies stay on one side of every fold
-        copy &= dataset.patients != dataset.patients[first[which]]
-    if not copy.any():
-        return np.arange(len(prints))
-    coincidence = 1.0
-    for column in values:
-        shares = np.unique(column, return_counts=True)[1] / len(column)
-        # Symptoms and grades go together, so each tells patients apart less than it seems to.
-        coincidence *= float(shares @ shares) ** (0.5 if len(shares) <= 5 else 1)
-    by_chance = coincidence * len(prints) ** 2 / 2
-    return np.where(copy & (copy.sum() > 100 * by_chance), first[which], np.arange(len(prints)))
-
-
-def _duplicate_rows(s: _SetUp) -> Iterator[Finding]:
-    copy = s.originals != np.arange(len(s.dataset))
-    if copy.any():
-        rows = s.table.file_rows[s.dataset.rows[copy]]
-        many = copy.mean() > 0.02
-        details = {"rows": len(rows), "file_rows": rows.tolist()}
-        yield about_setup.DUPLICATE_ROWS.found(
-            details=details, severity="warning" if many else "note"
-        )
+def _missing_patient(s: _SetUp) -> Iterator[Finding]:
+    group = s.plan.roles.group
+    if group and (rows := int(np.isnan(s.table.column(group).values[s.dataset.rows]).sum())):
+        yield about_setup.MISSING_PATIENT.found((group,), {"rows": rows})
 
 
 def _imbalance(s: _SetUp) -> Iterator[Finding]:
@@ -216,18 +188,30 @@ def _existing_scores(s: _SetUp) -> Iterator[Finding]:
             yield about_setup.MISSING_SCORE.found((existing.column,), {"rows": rows}, severity)
 
 
+def _score_directions(s: _SetUp) -> Iterator[Finding]:
+    plain = s.dataset.uncensored
+    is_case = plain.target.is_case
+    for existing in s.plan.roles.existing_scores:
+        auc = auc_alone(score_values(s.table, plain, existing), is_case)
+        luck = auc_error(0.5, int(is_case.sum()), int((~is_case).sum()))
+        if auc < 0.5 - max(0.03, 1.645 * luck) and not existing.is_risk:
+            details = {"auc": auc, "low_is_risk": existing.low_is_risk}
+            yield SCORE_DIRECTION.found((existing.column,), details)
+
+
 _CHECKS: tuple[Callable[[_SetUp], Iterator[Finding]], ...] = (
-    _leaks,
-    lambda s: ignored_times(s.table, s.dataset, s.plan.roles),
+    lambda s: reading_findings(s.table, s.plan),
+    _class_assumed,
+    lambda s: late_entry(s.table, s.dataset),
+    _hindsight,
     lambda s: follow_up_findings(s.table, s.dataset),
-    _repeated_patients,
-    _duplicate_rows,
-    lambda s: suspect_values(s.dataset),
+    lambda s: mendable_findings(s.table, s.plan.roles),
+    _missing_patient,
     lambda s: mixed_scales(s.dataset, s.table.file_rows),
     lambda s: coded_categories(s.copies_as_one.uncensored),
     lambda s: size_findings(s.dataset, s.plan),
-    _class_assumed,
-    _stray_classes,
+    _tiny_classes,
+    _threshold_waived,
     _missing_outcome,
     _empty_cells,
     _imbalance,
@@ -235,15 +219,19 @@ _CHECKS: tuple[Callable[[_SetUp], Iterator[Finding]], ...] = (
     _scheme,
     lambda s: centre_findings(s.table, s.dataset, s.plan, s.splits),
     _existing_scores,
+    _score_directions,
 )
 # With markers alone, the predictors only describe the patients.
 _WITHOUT_FITS: tuple[Callable[[_SetUp], Iterator[Finding]], ...] = (
     lambda s: derived_from_outcome(s.table, replace(s.plan.roles, predictors=s.plan.roles.markers)),
-    lambda s: ignored_times(s.table, s.dataset, s.plan.roles),
-    _repeated_patients,
-    _duplicate_rows,
+    lambda s: reading_findings(s.table, s.plan),
+    lambda s: ignored_times(s.table, s.dataset, replace(s.plan.roles, predictors=())),
+    lambda s: late_entry(s.table, s.dataset),
+    lambda s: mendable_findings(s.table, s.plan.roles),
+    _missing_patient,
     _class_assumed,
-    _stray_classes,
+    _tiny_classes,
     _missing_outcome,
     _existing_scores,
+    _score_directions,
 )

@@ -8,15 +8,18 @@ import numpy as np
 
 from clindesk.engine.checks.dates import unused_dates
 from clindesk.engine.checks.reach import out_of_reach
+from clindesk.engine.checks.strength import auc_alone, auc_error
 from clindesk.engine.data.dataset import Dataset
+from clindesk.engine.data.outcomes import Outcomes
 from clindesk.engine.data.proposals.follow_up import (
     LEAST_AT_RISK,
     days_between,
     follow_up_dates,
+    is_named_like_a_time,
     plain_name,
-    reads_as_death,
     some_left_early,
     time_columns,
+    timing_for,
 )
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.data.spread import deviation
@@ -24,9 +27,16 @@ from clindesk.engine.features.preparation import learn_preparation
 from clindesk.engine.survival.cox import PartialLikelihood, RiskSets
 from clindesk.engine.survival.follow_up import EVENT, FollowUp
 from clindesk.findings import Finding, about_follow_up
-from clindesk.tables.table import Table
+from clindesk.tables.parsing.words import name_words
+from clindesk.tables.table import Column, Table
 from clindesk.text import Severity
 
+_MUCH_SHORTER = 0.72  # the AUC of short values, in a column whose name says nothing
+_MOST_TIMES = 3
+_START_WORDS = frozenset(
+    "start tstart entry enter begin truncation enrolment enrollment inizio ingresso entrata".split()
+)
+_OF_A_START = frozenset("t time tempo day days month months year years at of left delayed".split())
 _HEAVIEST = 5  # patients for whom one may stand
 _FEW_CENSORED = 0.1  # of the rows: too few to bias anything
 _BY_CHANCE = 0.01  # of any predictor seeming to bear on censoring by luck
@@ -45,8 +55,9 @@ def ignored_times(table: Table, dataset: Dataset, roles: Roles) -> Iterator[Find
         severity: Severity = "note"
         if used or cut or early:  # a bare "time" may be any time at all
             severity = "warning" if plain_name(column) in ("time", "tempo") else "serious"
-        details = {"used": used, "cut": cut, "timed": timed}
+        details = {"used": used, "cut": cut, "timed": timed, **_horizon(table, column, roles)}
         yield about_follow_up.FOLLOW_UP_TIME.found((column.name,), details, severity)
+    yield from _times_by_shape(table, dataset, roles)
     if timed or time_columns(table, roles.outcome):
         return
     if question := unused_dates(table, roles):
@@ -55,6 +66,73 @@ def ignored_times(table: Table, dataset: Dataset, roles: Roles) -> Iterator[Find
     dates = follow_up_dates(table)
     if dates and some_left_early(days_between(table, *dates)[dataset.rows], dataset.target.is_case):
         yield about_follow_up.FOLLOW_UP_TIME.found(dates, {"used": False, "dates": True})
+
+
+def _horizon(table: Table, time: Column, roles: Roles) -> dict[str, float]:
+    return {"horizon": timing_for(time, table.column(roles.outcome), roles.positive).horizon}
+
+
+def _times_by_shape(table: Table, dataset: Dataset, roles: Roles) -> Iterator[Finding]:
+    """Predictors that are short where there was an event, as only a time to that event is."""
+    open_to_doubt = {*roles.predictors} - {each.name for each in time_columns(table, roles.outcome)}
+    is_event = with_any_event(dataset).target.is_case
+    sides = int(is_event.sum()), int((~is_event).sum())
+    short = {}  # by column: the AUC of its low values
+    for at in np.flatnonzero(np.fmin.reduce(dataset.x, axis=0) >= 0):
+        column = table.column(dataset.predictors[at].name)
+        if column.kind == "number" and column.name in open_to_doubt and column.distinct > 7:
+            short[column] = 1 - auc_alone(dataset.x[:, at], is_event)
+    # Where many are low in the cases, as genes may be, that is no sign of a time.
+    few = sum(auc > _MUCH_SHORTER for auc in short.values()) <= _MOST_TIMES
+    few &= not dataset.target.is_multiclass
+    for column, auc in short.items():
+        if auc > 0.5 + 3 * auc_error(0.5, *sides) and (
+            is_named_like_a_time(column, roles.outcome)
+            or (
+                few
+                and auc > _MUCH_SHORTER
+                and _starts_at_zero(column.values[dataset.rows], is_event)
+            )
+        ):
+            details = {"used": True, "timed": bool(roles.timing), **_horizon(table, column, roles)}
+            yield about_follow_up.FOLLOW_UP_TIME.found((column.name,), details)
+
+
+def _starts_at_zero(values: np.ndarray, is_event: np.ndarray) -> bool:
+    """Events begin at once, and follow-up has an end, where a low marker has a long upper tail."""
+    middle, top = np.nanquantile(values[~is_event], (0.5, 0.99))
+    early = np.nanquantile(values[is_event], 0.1)
+    return bool(early < 0.2 * middle and top < 3 * middle and (values == 0).mean() < 0.05)
+
+
+def with_any_event(dataset: Dataset) -> Dataset:
+    """With a plain outcome: whether the event ever happened, before the horizon or after."""
+    follow_up = dataset.target.follow_up
+    return (
+        dataset.with_outcomes(Outcomes(1 * (follow_up.status == EVENT))) if follow_up else dataset
+    )
+
+
+def late_entry(table: Table, dataset: Dataset) -> Iterator[Finding]:
+    """A column that is always before the time, and is named like its start or continues it."""
+    if dataset.target.timing is None:
+        return
+    time = table.column(dataset.target.timing.column)
+    stop = time.values[dataset.rows]
+    order = np.lexsort((stop, dataset.patients))
+    goes_on = np.diff(dataset.patients[order]) == 0
+    for column in table.columns:
+        start, words = column.values[dataset.rows], name_words(column.name)
+        if column.kind != "number" or column is time or not (start > 0).any():
+            continue
+        if (start > stop).any() or (start < 0).any() or (start == stop).mean() > 0.1:
+            continue
+        named = words & _START_WORDS and words <= _START_WORDS | _OF_A_START | name_words(time.name)
+        continues = (
+            goes_on.sum() >= 5 and (start[order][1:] == stop[order][:-1])[goes_on].mean() > 0.8
+        )
+        if named or continues:
+            yield about_follow_up.LATE_ENTRY.found((column.name,), {"sure": bool(continues)})
 
 
 def follow_up_findings(table: Table, dataset: Dataset) -> Iterator[Finding]:
@@ -66,9 +144,6 @@ def follow_up_findings(table: Table, dataset: Dataset) -> Iterator[Finding]:
     if untimed.any():
         is_event = codes[codes >= 0] == labels.index(target.detected)
         yield missing_times(target.timing.column, untimed[codes >= 0], is_event)
-    censored = [name for name in labels if name not in (target.detected, *target.timing.competing)]
-    if len(censored) > 1 or any(map(reads_as_death, censored)):
-        yield about_follow_up.STATUS_CENSORED.found((target.column,), {"levels": censored})
     yield from few_at_risk(target.follow_up, dataset.patients)
     yield from out_of_reach(
         target.follow_up, target.timing, dataset.x, dataset.predictors, dataset.patients

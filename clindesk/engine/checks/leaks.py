@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clindesk.engine.checks.strength import auc_error, strengths
 from clindesk.engine.data.dataset import Dataset
 from clindesk.engine.data.roles import Roles
 from clindesk.findings import Finding
 from clindesk.findings.about_setup import OUTCOME_LEAK
+from clindesk.tables.parsing.words import name_words
 from clindesk.tables.table import Table
 from clindesk.text import Severity
 
@@ -21,6 +23,17 @@ _SETTLED = {"values": (0.9, 0.82), "emptiness": (0.75, 0.5)}
 # its sensitivity less its false-alarm rate (Youden's index), with one imagined miss against luck.
 _RARE = 0.25
 _SINGLED_OUT = (0.95, 0.9)
+_MEASUREMENT_AUC, _FEW_VALUES_AUC = 0.9, 0.85
+_MOST_STRONG = 3  # where more are that strong, the outcome is simply easy to tell
+_AFTERWARDS = frozenset(
+    "after post postop postoperative discharge discharged final autopsy death died dead outcome "
+    "subsequent later los dopo postoperatorio postoperatoria dimissione decesso esito".split()
+)
+_BEFOREHAND = frozenset(
+    "prior previous past history hx family baseline pre before risk score menopausal pregresso "
+    "pregressa precedente familiare rischio".split()
+)
+_VAGUE = frozenset("status stato class classe group type days months years year binary".split())
 _BY_CHANCE = 0.01  # of any one predictor in the table doing so by luck
 
 
@@ -56,8 +69,34 @@ def leaks(dataset: Dataset) -> Iterator[Finding]:
             found.insert(0, (_rare_severity(dataset, index), way))
             for severity in ("serious", "warning"):
                 if by := next((by for level, by in found if level == severity), None):
-                    yield OUTCOME_LEAK.found((predictor.name,), {"by": by}, severity)
+                    own_sign = dataset.target.is_multiclass and not any(one[0] for one in found[1:])
+                    details = {"by": by} | (
+                        {"own_sign": True} if own_sign and by == "values" else {}
+                    )
+                    yield OUTCOME_LEAK.found((predictor.name,), details, severity)
                     break
+
+
+def suspiciously_strong(dataset: Dataset) -> Iterator[Finding]:
+    """Predictors that are far stronger alone than the rest, or strong and named like hindsight."""
+    if dataset.target.is_multiclass:
+        return
+    aucs, sides = strengths(dataset), dataset.patients_by_class[::-1].tolist()
+    alone = (aucs >= _FEW_VALUES_AUC).sum() <= _MOST_STRONG
+    by_luck = auc_error(0.5, *sides)
+    for at in np.flatnonzero(aucs > max(0.55, 0.5 + 3 * by_luck)):
+        predictor, auc = dataset.predictors[at], float(aucs[at])
+        least = _FEW_VALUES_AUC if predictor.levels or predictor.two_values else _MEASUREMENT_AUC
+        if alone and auc >= least and auc - 2 * auc_error(auc, *sides) > least - 0.07:
+            yield OUTCOME_LEAK.found((predictor.name,), {"by": "values"}, "warning")
+        elif _is_named_like_hindsight(predictor.name, dataset.target.column):
+            yield OUTCOME_LEAK.found((predictor.name,), {"by": "name"}, "warning")
+
+
+def _is_named_like_hindsight(name: str, outcome: str) -> bool:
+    words = name_words(name)
+    of_the_outcome = {word for word in name_words(outcome) if len(word) > 3} - _VAGUE
+    return bool(words & (_AFTERWARDS | of_the_outcome)) and not words & _BEFOREHAND
 
 
 def _rare_severity(dataset: Dataset, index: float) -> Severity | None:

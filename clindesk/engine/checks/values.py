@@ -1,59 +1,89 @@
-"""Numbers that look like codes for "missing", or like measurements in another unit."""
+"""Numbers that look like codes for "missing"."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from clindesk.engine.data.dataset import Dataset
 from clindesk.findings import Finding
-from clindesk.findings.about_setup import MIXED_SCALES, SUSPECT_VALUES
+from clindesk.findings.about_setup import SUSPECT_VALUES
 from clindesk.tables.parsing.words import name_words
+from clindesk.tables.table import Column
 
-_HIGH_CODES = (9, 88, 98, 99, 99.9, 777, 888, 998, 999, 999.9, 8888, 9998, 9999, 99999, 999999)
+LONG_CODES = (777, 888, 997, 998, 999, 999.9, 7777, 8888, 9998, 9999, 99999, 999999)
+_HIGH_CODES = (9, 77, 88, 98, 99, 99.9, *LONG_CODES)
 _LOW_CODES = (0, -1, -9, -88, -99, -999, -9999, -99999)
+_AMONG_VALUES = (99, 999, 9999, -99)  # looked for even where true values lie beyond them
 _AMOUNTS = frozenset(
     "dose doses dosage dosaggio pack packs cigarettes sigarette days giorni months mesi years anni "
-    "duration durata".split()
+    "duration durata time tempo".split()
 )
-_LEAST_JUMP = 5  # times, between two scales
+_FEW_ROWS = 0.01  # a doubtful code in a smaller share of the rows changes no answer
 
 
-def suspect_values(dataset: Dataset) -> Iterator[Finding]:
-    lowest, highest = np.fmin.reduce(dataset.x, axis=0), np.fmax.reduce(dataset.x, axis=0)
-    low, high = np.isin(lowest, _LOW_CODES), np.isin(highest, _HIGH_CODES)
-    for position in np.flatnonzero(low | high):
-        predictor = dataset.predictors[position]
-        if predictor.levels:
+def suspect_values(columns: Iterable[Column]) -> Iterator[Finding]:
+    """One finding for each code in each column. No outcome is looked at."""
+    numbers = [column for column in columns if column.kind == "number"]
+    for start in range(0, len(numbers), 256):
+        x = np.array([column.values for column in numbers[start : start + 256]])
+        lowest, highest = np.fmin.reduce(x, axis=1), np.fmax.reduce(x, axis=1)
+        low, high = np.isin(lowest, _LOW_CODES), np.isin(highest, _HIGH_CODES)
+        inside = np.isin(x, _AMONG_VALUES).sum(axis=1) > 2
+        for at in np.flatnonzero(low | high | inside):
+            ends = [*([lowest[at]] if low[at] else []), *([highest[at]] if high[at] else [])]
+            codes = dict.fromkeys(map(float, (*ends, *(_AMONG_VALUES if inside[at] else ()))))
+            yield from _judged(numbers[start + at].name, x[at][~np.isnan(x[at])], codes)
+
+
+def _judged(name: str, values: np.ndarray, codes: Iterable[float]) -> Iterator[Finding]:
+    for code in codes:
+        rows = int((values == code).sum())
+        others = values[~np.isin(values, (code, *_second_codes(code)))]
+        if not rows or len(others) < 10:
             continue
-        values = dataset.x[:, position]
-        values = values[~np.isnan(values)]
-        ends = ((low[position], lowest[position]), (high[position], highest[position]))
-        for code in (float(value) for is_code, value in ends if is_code):
-            if _stands_apart(code, values) or (
-                code == 0 and _many_false_zeros(predictor.name, values)
-            ):
-                details = {"value": code, "rows": int((values == code).sum())}
-                yield SUSPECT_VALUES.found((predictor.name,), details)
+        apart = _stands_apart(code, others, rows / len(values))
+        if apart or (_many_false_zeros(name, values) if code == 0 else _piles_up(code, values)):
+            plain = apart and _is_plain(code, others, rows)
+            matters = plain or rows >= _FEW_ROWS * len(values) or (apart and abs(code) > 500)
+            details = {"value": code, "rows": rows, "plain": plain, "slight": not matters}
+            yield SUSPECT_VALUES.found((name,), details)
 
 
-def _stands_apart(code: float, values: np.ndarray) -> bool:
-    share = (values == code).mean()
-    others = values[~np.isin(values, (code, *_HIGH_CODES[5:], *_LOW_CODES[4:]))]  # a second code
-    if len(others) < 10:
-        return False
+def _second_codes(code: float) -> tuple[float, ...]:
+    """Those that may stand beside this one, as 98 for "refused" does beside 99."""
+    return (*LONG_CODES, *_LOW_CODES[3:], *((77, 88, 98) if code == 99 else ()))
+
+
+def _stands_apart(code: float, others: np.ndarray, share: float) -> bool:
     low, high = others.min(), others.max()
     if code == -1:  # a scale may well run from -1, and "no" may be -1 where "yes" is 1
         return bool((low > 0 and high > 1) or (low == 0 and high > 4 and share < 0.25))
     if code < 0:
-        return bool(low >= 0 and high > max(low, 1)) or low - code > 3 * (high - low) > 0
+        return bool(0 <= low < high or low - code > 3 * (high - low) > 0)
     if code > 0:
         return bool(code - high > max(2, 0.5 * (high - low)) * (2 if code < 90 else 1))
     # A true zero has neighbours; a blood pressure or a cholesterol of zero has none.
+    distinct = np.unique(others)
+    if len(distinct) <= 10 or share >= 0.25 or low <= 3 * np.diff(distinct).min():
+        return False
     lower, middle, upper = np.quantile(others, (0.25, 0.5, 0.75))
-    many_values = len(np.unique(others)) > 10
-    return bool(
-        share < 0.25 and many_values and low > 0.15 * middle and lower > 1.5 * (upper - lower)
-    )
+    return bool(low > 0.15 * middle and lower > 1.5 * (upper - lower))
+
+
+def _is_plain(code: float, others: np.ndarray, rows: int) -> bool:
+    """Whether a code that stands apart can be nothing else. A 0 or a -1 always can."""
+    if code <= 0:
+        return code < -1
+    far = code - others.max() > 2 * np.ptp(others)
+    return bool((far and (rows > 1 or code >= 99)) or (rows > 2 and code in LONG_CODES))
+
+
+def _piles_up(code: float, values: np.ndarray) -> bool:
+    """Whether it is several times as common as any of the values nearest to it."""
+    distinct, counts = np.unique(values, return_counts=True)
+    if code not in _AMONG_VALUES or len(distinct) < 20:
+        return False
+    own, *near = counts[np.argsort(np.abs(distinct - code))[:11]]
+    return bool(own > 2 + 3 * max(near))
 
 
 def _many_false_zeros(name: str, values: np.ndarray) -> bool:
@@ -67,36 +97,4 @@ def _many_false_zeros(name: str, values: np.ndarray) -> bool:
         return False
     tenth, middle = np.quantile(others, (0.1, 0.5))
     clear_of_zero = tenth > 0.35 * middle or distinct[0] > 0.18 * middle
-    return bool(clear_of_zero and distinct[0] > max(0.08 * middle, 2 * np.diff(distinct).min()))
-
-
-def mixed_scales(dataset: Dataset, file_rows: np.ndarray) -> Iterator[Finding]:
-    """Such as 8.1 among white cell counts of about 8,000. Near zero any value could do that."""
-    x = dataset.x
-    ordered = np.sort(x, axis=0)
-    jumps = ((ordered[:-1] > 0) & (ordered[1:] / _LEAST_JUMP >= ordered[:-1])).any(axis=0)
-    for position in np.flatnonzero(jumps & (ordered[0] >= 0)):
-        predictor, values = dataset.predictors[position], x[:, position]
-        measured = np.flatnonzero((values > 0) & ~np.isin(values, _HIGH_CODES[5:]))
-        if predictor.levels or len(measured) < 20:
-            continue
-        sizes = np.log10(values[measured])
-        if (odd := _on_another_scale(sizes)).any():
-            details = {
-                "rows": int(odd.sum()),
-                "times": float(10 ** (np.median(sizes[odd]) - np.median(sizes[~odd]))),
-                "first": int(file_rows[dataset.rows[measured[odd][0]]]),
-            }
-            yield MIXED_SCALES.found((predictor.name,), details)
-
-
-def _on_another_scale(sizes: np.ndarray) -> np.ndarray:
-    """The smaller side of the widest gap, if that is wide beside the spread of the larger."""
-    ordered = np.sort(sizes)
-    gaps = np.diff(ordered)
-    at = int(gaps.argmax())
-    if gaps[at] < np.log10(_LEAST_JUMP):
-        return np.zeros(len(sizes), bool)
-    odd = (sizes > ordered[at]) == (2 * at >= len(sizes))
-    lower, upper = np.quantile(sizes[~odd], (0.25, 0.75))
-    return odd & (gaps[at] > 6 * (upper - lower) and len(np.unique(sizes[~odd])) >= 10)
+    return bool(clear_of_zero and distinct[0] > max(0.08 * middle, 3 * np.diff(distinct).min()))

@@ -3,14 +3,16 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QSplitter, QWidget
 
+from clindesk.findings.alike import together
 from clindesk.tables.cleaning.recipe import assumptions
 from clindesk.text import tr
 from clindesk.ui.controls.layouts import (
     MARGIN,
-    Capped,
+    clear,
     column,
     holder,
     row,
+    scrolling,
 )
 from clindesk.ui.controls.widgets import Label, button
 from clindesk.ui.data.columns import ColumnList
@@ -20,9 +22,10 @@ from clindesk.ui.data.roles import RoleChoices
 from clindesk.ui.data.rows import RowList
 from clindesk.ui.data.step_list import StepList
 from clindesk.ui.data.updating import ask_update
-from clindesk.ui.notices import FindingList
+from clindesk.ui.notices import FindingList, mend_message
 from clindesk.ui.session import Session
 
+_MESSAGE_LINES = 7
 _LATER = 40  # milliseconds
 
 
@@ -33,7 +36,11 @@ class DataPanel(QWidget):
         self.roles = RoleChoices(session)
         self.findings = FindingList(session, open_notes=1)
         self.findings.anchor = self.roles.patient
-        messages = Capped(holder(column(self.findings, None, spacing=4)), 170)
+        self._mends = column(spacing=4)
+        self._all_clear = Label(tr("The checks have found nothing."), "muted")
+        # Of one height whatever it holds, so that no control moves when a message comes or goes.
+        messages = scrolling(column(self.findings, self._mends, self._all_clear, None, spacing=4))
+        messages.setFixedHeight(_MESSAGE_LINES * self.fontMetrics().lineSpacing())
         self.columns = ColumnList(session)
         self.rows, self.steps = RowList(session), StepList(session)
         self.columns.picked.connect(self.rows.reveal)
@@ -56,7 +63,7 @@ class DataPanel(QWidget):
         halves.addWidget(holder(column(self.tabs, self.steps, bottom, spacing=6)))
         halves.setStretchFactor(1, 1)
         halves.setSizes([480, 600])
-        layout = column(self.roles, messages, halves, spacing=10, margin=MARGIN)
+        layout = column(self.roles, halves, messages, spacing=10, margin=MARGIN)
         layout.setStretchFactor(halves, 1)
         self.setLayout(layout)
         session.table_changed.connect(self._show_table)
@@ -75,4 +82,13 @@ class DataPanel(QWidget):
 
     def _show_findings(self) -> None:
         known = self._session.preview
-        self.findings.show_findings(known.findings if known else ())
+        if known is None:
+            self._all_clear.hide()
+            return
+        answered = known.answered
+        self.findings.show_findings(together(known.findings, lambda one: one not in answered))
+        mends = together(known.plan.mended) if known.plan else []
+        clear(self._mends)
+        for mend in mends:
+            self._mends.addWidget(mend_message(mend, self._session))
+        self._all_clear.setVisible(not (known.findings or mends))

@@ -3,9 +3,10 @@
 from functools import partial
 
 import numpy as np
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from clindesk.engine.data.proposals.roles import MAX_CLASSES, outcome_candidates
+from clindesk.engine.data.proposals.roles import MAX_CLASSES
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.spec.plan import Plan
 from clindesk.study.planning import (
@@ -17,9 +18,7 @@ from clindesk.study.planning import (
 )
 from clindesk.tables.table import Column, Table
 from clindesk.text import mark, tr
-from clindesk.ui.controls import dialogs
-from clindesk.ui.controls.layouts import column
-from clindesk.ui.controls.widgets import Choice, Label, form, name_of, tip
+from clindesk.ui.controls.widgets import Choice, name_of, tip
 from clindesk.ui.data.follow_up import TimeChoice, TimingControls
 from clindesk.ui.session import Session
 
@@ -108,40 +107,6 @@ def _classes(outcome: Column) -> list[tuple[str, str]]:
     ]
 
 
-def confirm_outcome(parent: QWidget, session: Session) -> bool:
-    """Whether a run may start: a guess at the outcome or the class is first put to the user."""
-    study, plan = session.study, session.plan
-    if not (study and plan and plan.roles.unconfirmed):
-        return True
-    table = study.table
-    names = dict.fromkeys((*(c.name for c in outcome_candidates(table)), plan.roles.outcome))
-    outcome = Choice(tr("Outcome"), [(n, table.column(n).title) for n in names], letters=28)
-    positive = Choice(tr("Class to detect"), letters=28)
-
-    def chosen() -> Plan:
-        same = outcome.value() == plan.roles.outcome
-        return plan if same else with_outcome(table, plan, outcome.value())
-
-    def offer_classes() -> None:
-        positive.offer(_classes(table.column(outcome.value())))
-        positive.show_value(chosen().roles.positive)
-
-    outcome.show_value(plan.roles.outcome)
-    outcome.chosen.connect(offer_classes)
-    offer_classes()
-    question = Label(tr("The table does not say for certain what to predict. Is this right?"))
-    why = tr(
-        "The class to detect counts as a case, usually the disease. With the wrong one, "
-        "sensitivity and specificity change places."
-    )
-    fields = column(question, form(outcome, positive), Label(why, "muted"))
-    if not dialogs.fill_in(parent, tr("Before the run"), fields) or session.plan is not plan:
-        return False
-    new = chosen()
-    _change_outcome(session, plan, with_event(table, new, positive.value() or new.roles.positive))
-    return True
-
-
 def _change_outcome(session: Session, old: Plan | None, new: Plan) -> None:
     session.set_plan(new)
     if old and (former := old.roles.outcome) in new.roles.predictors:
@@ -157,30 +122,17 @@ def _untick(session: Session, name: str) -> None:
         session.set_plan(with_predictors(session.study.table, session.plan, [name], used=False))
 
 
-class RoleChoices(QWidget):
-    def __init__(self, session: Session) -> None:
-        super().__init__()
+class OutcomeChoices(QObject):
+    """The two lists that choose the outcome and its class, for `parent` to place."""
+
+    def __init__(self, session: Session, parent: QWidget, letters: int) -> None:
+        super().__init__(parent)
         self._session = session
-        self.outcome = Choice(tr("Outcome"), letters=10)
+        self.outcome = Choice(tr("Outcome"), letters=letters)
         self.outcome.setPlaceholderText(tr("Choose…"))
         self.outcome.setToolTip(tip(tr("The column to predict. It needs two or more classes.")))
-        self.positive = Choice(tr("Class to detect"), letters=10)
+        self.positive = Choice(tr("Class to detect"), letters=letters)
         self.positive.setToolTip(tip(tr("The class that counts as a case, usually the disease.")))
-        self.patient, self.centre = PatientChoice(session), CentreChoice(session)
-        self.time = TimeChoice(session)
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setHorizontalSpacing(16)
-        grid.setVerticalSpacing(2)
-        for position, choice in enumerate(
-            (self.outcome, self.positive, self.time, self.patient, self.centre)
-        ):
-            grid.addWidget(name_of(choice), 0, position)
-            grid.addWidget(choice, 1, position)
-            grid.setColumnStretch(position, 5 if choice in (self.positive, self.patient) else 4)
-        self.timing = TimingControls(session)
-        self.timing.setContentsMargins(0, 6, 0, 0)
-        grid.addWidget(self.timing, 2, 0, 1, grid.columnCount())
         self.outcome.chosen.connect(self._choose_outcome)
         self.positive.chosen.connect(self._choose_positive)
         session.plan_changed.connect(self._refresh)
@@ -206,3 +158,25 @@ class RoleChoices(QWidget):
     def _choose_positive(self) -> None:
         if (study := self._session.study) and (plan := self._session.plan):
             self._session.set_plan(with_event(study.table, plan, self.positive.value()))
+
+
+class RoleChoices(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        choices = OutcomeChoices(session, self, letters=10)
+        self.outcome, self.positive = choices.outcome, choices.positive
+        self.patient, self.centre = PatientChoice(session), CentreChoice(session)
+        self.time = TimeChoice(session)
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setHorizontalSpacing(16)
+        grid.setVerticalSpacing(2)
+        for position, choice in enumerate(
+            (self.outcome, self.positive, self.time, self.patient, self.centre)
+        ):
+            grid.addWidget(name_of(choice), 0, position)
+            grid.addWidget(choice, 1, position)
+            grid.setColumnStretch(position, 5 if choice in (self.positive, self.patient) else 4)
+        self.timing = TimingControls(session)
+        self.timing.setContentsMargins(0, 6, 0, 0)
+        grid.addWidget(self.timing, 2, 0, 1, grid.columnCount())

@@ -176,9 +176,11 @@ def test_a_leak_of_a_rare_outcome(make, by):
     )
 
 
-def test_a_strong_marker_of_a_rare_outcome_is_no_leak():
+def test_a_strong_marker_of_a_rare_outcome_is_asked_about_but_no_flaw():
     frame, random = cohort(1500, -3.5)
     frame["troponin"] = random.normal(size=1500) + 2.5 * frame["outcome"]  # an AUC of 0.96
+    assert before(frame, "outcome-leak").severity == "warning"
+    frame["troponin"] -= frame["outcome"]  # an AUC of 0.86
     assert before(frame, "outcome-leak") is None
 
 

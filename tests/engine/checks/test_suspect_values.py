@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from clindesk.engine.checks.values import suspect_values
-from clindesk.engine.data.dataset import build_dataset
-from tests.engine.making import patients, plan_of, table_of
+from tests.engine.making import patients, table_of
 
 
 @pytest.mark.parametrize(
@@ -17,5 +16,5 @@ from tests.engine.making import patients, plan_of, table_of
 )
 def test_a_code_for_missing_is_told_from_a_real_value(make, suspects):
     table = table_of(patients(120).assign(x=make(np.random.default_rng(0))))
-    found = suspect_values(build_dataset(table, plan_of(table, "logistic").roles))
+    found = suspect_values(table.columns)
     assert [finding.details["value"] for finding in found] == suspects

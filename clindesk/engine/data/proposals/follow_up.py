@@ -34,6 +34,10 @@ _FOLLOW_UP = re.compile(
 )
 _DEATH_WORDS = frozenset("death dead died deceased decesso deceduto deceduta morte morto".split())
 _CENSORING_WORDS = frozenset("censored censor cens censurato censurata lost perso persa".split())
+ALIVE_WORDS = frozenset("alive living vivo viva vivente".split())
+_WELL_WORDS = frozenset("no none free ned remission remissione nessuno nessuna ltfu".split())
+_OTHER_CAUSE = frozenset("other unrelated altra altre without senza remission remissione".split())
+_LINKING_WORDS = frozenset("of from in cause causes per causa disease malattia".split())
 _STATUS_WORDS = _DEATH_WORDS | frozenset(
     "status stato event evento relapse recurrence recidiva progression progressione".split()
 )
@@ -46,6 +50,9 @@ _START = re.compile(
     r"|start|inizio|transplant|trapianto|index"
 )
 _BIRTH = re.compile(r"birth|born|nascita|\bdob\b")
+_TIME_LINKS = frozenset(
+    "until till length stay observed observation follow fino alla study".split()
+)
 _USUAL_DAYS = (1, 2, 3, 7, 14, 30, 90, *(365.25 * years for years in (0.5, 1, 2, 3, 5, 10, 15, 20)))
 
 
@@ -63,6 +70,17 @@ def time_columns(table: Table, outcome: str) -> list[Column]:
         and _FOLLOW_UP.fullmatch(plain_name(column))
         and len(np.unique(column.values)) > 7
     ]
+
+
+def is_named_like_a_time(column: Column, outcome: str) -> bool:
+    """More loosely than `time_columns`: only units, events and the outcome's own words."""
+    words = name_words(re.sub(r"(?i)(?<=[a-z])(time|days)\b", r" \1", column.name))
+    own = name_words(outcome)
+    timely = {word for word in words if re.fullmatch(f"{_UNIT}|{_ENDPOINT}|t|tt.?|aval", word)}
+    rest = {
+        word for word in words - timely - own if len(word) > 3 and not re.fullmatch(_EVENT, word)
+    }
+    return bool(timely or words & own) and rest <= _TIME_LINKS and not words & {"age", "eta", "ga"}
 
 
 def follow_up_dates(table: Table) -> tuple[str, str] | None:
@@ -91,6 +109,25 @@ def time_unit(column: Column) -> TimeUnit | Literal[""]:
 
 def reads_as_death(label: str) -> bool:
     return bool(name_words(label) & _DEATH_WORDS)
+
+
+def reads_as_alive(label: str) -> bool:
+    """Whether the status says that the patient could still have had the event."""
+    return bool(name_words(label) & (ALIVE_WORDS | _CENSORING_WORDS | _WELL_WORDS))
+
+
+def plain_deaths(labels: tuple[str, ...], event: str) -> tuple[str, ...]:
+    """The statuses that plainly mean a death without the event, if another plainly means alive."""
+
+    def is_plain(label: str) -> bool:
+        more = name_words(label) - _DEATH_WORDS
+        if more & _OTHER_CAUSE:
+            return more <= _OTHER_CAUSE | _LINKING_WORDS | name_words(event)
+        return not (more or reads_as_death(event))
+
+    deaths = [label for label in labels if reads_as_death(label)]
+    some_alive = any(reads_as_alive(label) for label in labels if label not in deaths)
+    return tuple(label for label in deaths if some_alive and label != event and is_plain(label))
 
 
 def reads_as_censored(label: str) -> bool:
@@ -138,9 +175,9 @@ def supported_horizon(follow_up: FollowUp, unit: TimeUnit | Literal[""]) -> floa
 
 
 def timing_for(time: Column, status: Column, event: str, unit: TimeUnit | None = None) -> Timing:
-    """Death is taken to compete with any other event."""
+    """With the deaths that plainly compete, and a horizon that the times support."""
     labels, codes = status.as_classes()
-    competing = tuple(label for label in labels if label != event and reads_as_death(label))
+    competing = plain_deaths(labels, event)
     timing = Timing(time.name, 1.0, competing, unit or time_unit(time))
     rows = (codes >= 0) & (time.values >= 0)
     if not rows.any():

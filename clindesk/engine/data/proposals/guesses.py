@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clindesk.engine.data.proposals.follow_up import reads_as_censored, reads_as_death
+from clindesk.engine.data.proposals.follow_up import ALIVE_WORDS, reads_as_censored, reads_as_death
 from clindesk.tables.parsing.words import LOST, NO_OUTCOME, SYNONYMS, level_key, name_words
 from clindesk.tables.table import Column
 
@@ -28,7 +28,7 @@ _CONTROLS = frozenset(
     "control controllo healthy sano sana benign benigno benigna normal normale alive vivo viva "
     "survived survivor survival sopravvissuto good favorevole censored censurato".split()
 )
-_ALIVE = frozenset("alive vivo viva vivente".split())
+_CENSORING_FLAGS = frozenset("cnsr cens censor censored censoring censura censurato".split())
 _YES = SYNONYMS[0] | SYNONYMS[4] | {"1", "positiva", "present", "presente"}
 _NO = SYNONYMS[1] | SYNONYMS[5] | {"0", "negativa", "absent", "assente"}
 # Which end is the bad one depends on what was measured.
@@ -99,6 +99,11 @@ def guess_positive(outcome: Column) -> Guess:
     known = [label for label in labels if label not in unknown]
     if not known:
         return Guess("", False)
+    if [label[:2] for label in known] == ["0:", "1:"]:  # as cBioPortal writes a status
+        return Guess(known[1], True)
+    if name_words(outcome.name) & _CENSORING_FLAGS and len(known) == 2:
+        # Some mark the censored with 1, and others the event.
+        return Guess(next((c for c in known if level_key(c) in _NO), known[0]), False)
     # Where "yes" is good news, as under "survived", some would detect it and some its absence.
     good_news = bool(name_words(outcome.name) & _CONTROLS or _name(outcome) & _NEGATIONS)
     for case, other in (known, known[::-1]) if len(known) == 2 else ():
@@ -106,7 +111,7 @@ def guess_positive(outcome: Column) -> Guess:
             return Guess(case, not (good_news and level_key(case) in _YES))
     if outcome.kind == "number" or outcome.source:
         return Guess(known[-1], False)
-    ends = [c for c in known if not (reads_as_censored(c) or name_words(c) & _ALIVE)]
+    ends = [c for c in known if not (reads_as_censored(c) or name_words(c) & ALIVE_WORDS)]
     if ends and (len(ends) < len(known) > 2 or any(map(reads_as_censored, known))):
         # Of several ends, death usually only competes.
         known = [
@@ -133,11 +138,11 @@ def _leaning(label: str, others: list[str]) -> int:
     key = level_key(label)
     words = set(re.split(r"[\s_.:/()]+|(?<=\w)-", key))
     # In "alive without disease", it is the disease that is denied.
-    negated = bool(words & _NEGATIONS) and key.split(" ")[0] not in _ALIVE
+    negated = bool(words & _NEGATIONS) and key.split(" ")[0] not in ALIVE_WORDS
     for other in map(level_key, others):
         if _negates(key, other):
             words, negated = {other}, True
     words -= _NEGATIONS
-    if words & (_CONTROLS | _ALIVE | _NO | _LOW):
+    if words & (_CONTROLS | ALIVE_WORDS | _NO | _LOW):
         return 2 if negated and words & _CONTROLS else -2
     return -1 if negated else int(bool(words & (_CASES | _YES | _HIGH)))

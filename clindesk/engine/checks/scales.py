@@ -1,0 +1,121 @@
+"""Measurements of which some are in another unit, and the factors that would convert them."""
+
+import math
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from clindesk.engine.checks.values import LONG_CODES
+from clindesk.engine.data.dataset import Dataset
+from clindesk.findings import Finding
+from clindesk.findings.about_setup import MIXED_SCALES
+
+# Between the usual units of what a column's name speaks of.
+_FACTORS_BY_NAME = {
+    "gluc|glic|glyc": 18.016,
+    "creat": 88.42,
+    "chol|colest|hdl|ldl": 38.67,
+    "trig": 88.57,
+    "bili": 17.1,
+    "uric|urat": 59.48,
+    "urea|azot": 6.006,
+    "urea|bun": 2.801,
+    "calci": 4.008,
+    "o2|kpa|mmhg": 7.501,
+    "weight|peso|wt": 2.2046,
+    "height|length|altezza|ht|waist": 2.54,
+    "age|eta|month|mesi|year|anni": 12.0,
+    "day|giorni|week|settiman": 7.0,
+    "day|giorni|month|mesi": 30.44,
+    "age|day|giorni|year|anni": 365.25,
+}
+_POWERS = (10.0, 100.0, 1000.0, 1e6)
+_BODY_HEAT = (34, 42)  # in degrees Celsius
+_LEAST_RATIO, _SURE_RATIO = 1.9, 5  # between the two scales; beyond the second, any factor will do
+_APART = 4  # standard deviations between the two scales, in logarithms
+_FEWEST_ROWS, _LEAST_SHARE = 3, 0.01  # fewer are slips, and change no answer
+
+
+def mixed_scales(dataset: Dataset, file_rows: np.ndarray) -> Iterator[Finding]:
+    """Such as 8.1 among white cell counts of about 8,000. No outcome is looked at."""
+    for start in range(0, len(dataset.predictors), 256):
+        x = dataset.x[:, start : start + 256].T
+        sizes = np.sort(np.log(np.where((x > 0) & ~np.isin(x, LONG_CODES), x, np.nan)), axis=1)
+        splits = _best_splits(sizes) * ~(x < 0).any(axis=1)
+        for at in np.flatnonzero(splits):
+            predictor, own = dataset.predictors[start + at], sizes[at][~np.isnan(sizes[at])]
+            low, high = own[: splits[at]], own[splits[at] :]
+            odd, usual = (low, high) if len(low) < len(high) else (high, low)
+            if not predictor.levels and _is_another_scale(odd, usual):
+                bound = _bound(low, high)
+                is_odd = (x[at] > 0) & ((x[at] < bound) == (odd is low))
+                details = {
+                    "rows": len(odd),
+                    "times": math.exp(np.median(odd) - np.median(usual)),
+                    "first": int(file_rows[dataset.rows[is_odd.argmax()]]),
+                    "bound": bound,
+                    "conversions": conversions(predictor.name, odd, usual),
+                }
+                many = len(odd) >= max(_FEWEST_ROWS, _LEAST_SHARE * len(own))
+                if details["conversions"] or high[0] - low[-1] > math.log(_SURE_RATIO):
+                    yield MIXED_SCALES.found((predictor.name,), details, None if many else "note")
+
+
+def _best_splits(sizes: np.ndarray) -> np.ndarray:
+    """For each sorted row, how many values lie in the lower of two groups; 0 if one fits as well.
+
+    The groups are normal, with one variance (Kittler and Illingworth's threshold).
+    """
+    count = (~np.isnan(sizes)).sum(axis=1, keepdims=True)
+    lower = np.arange(1, sizes.shape[1] + 1)
+    with np.errstate(all="ignore"):
+        centred = np.nan_to_num(sizes - np.nansum(sizes, axis=1, keepdims=True) / count)
+        share = lower / count
+        between = centred.cumsum(axis=1) ** 2 / (lower * (1 - share))
+        within = np.maximum(1 - between / (centred**2).sum(axis=1, keepdims=True), 1e-12)
+        gain = -np.log(within) / 2 + share * np.log(share) + (1 - share) * np.log(1 - share)
+    gain = np.where((lower < count) & (count >= 20), np.nan_to_num(gain), 0)
+    return np.where(gain.max(axis=1) > 0, gain.argmax(axis=1) + 1, 0)
+
+
+def _spread(sizes: np.ndarray) -> float:
+    """The standard deviation, by the quartiles."""
+    return float(np.diff(np.quantile(sizes, (0.25, 0.75)))[0] / 1.349)
+
+
+def _is_another_scale(odd: np.ndarray, usual: np.ndarray) -> bool:
+    """The same measurement in another unit has the same spread, and a valley lies between."""
+    spread, shift = _spread(usual), abs(np.median(odd) - np.median(usual))
+    if len(np.unique(usual)) < 10 or shift < max(math.log(_LEAST_RATIO), _APART * spread):
+        return False
+    gap = max(odd.min() - usual.max(), usual.min() - odd.max())
+    if gap > max(math.log(_SURE_RATIO), 8 * spread):
+        return len(odd) < 10 or len(np.unique(odd)) > 2  # one value is a laboratory's limit
+    middle = (np.median(odd) + np.median(usual)) / 2
+    valley = (np.abs(np.append(odd, usual) - middle) < spread / 2).sum()
+    peak = (np.abs(odd - np.median(odd)) < spread / 2).sum()
+    alike = 0.4 * spread < _spread(odd) < 2 * spread
+    return bool(alike and peak - valley > 2.5 * math.sqrt(peak + valley))
+
+
+def _bound(low: np.ndarray, high: np.ndarray) -> float:
+    """A round value between the two groups of logarithms."""
+    middle = math.exp((low[-1] + high[0]) / 2)
+    rounded = (float(f"{middle:.{digits}g}") for digits in range(2, 16))
+    return next((each for each in rounded if low[-1] < math.log(each) < high[0]), middle)
+
+
+def conversions(name: str, odd: np.ndarray, usual: np.ndarray) -> list[list[float]]:
+    """The likeliest factors and addends that bring `odd` to `usual`, which are both logarithms."""
+    ours, theirs = math.exp(np.median(usual)), math.exp(np.median(odd))
+    if _BODY_HEAT[0] < min(ours, theirs) < _BODY_HEAT[1] and 93 < max(ours, theirs) < 108:
+        return [[1.8, 32.0] if ours > theirs else [0.555556, -17.7778]]
+    shift = abs(math.log(ours / theirs))
+    slack = 0.15 + _spread(usual) * (0.5 + 3 / math.sqrt(len(odd)))
+    named = [f for words, f in _FACTORS_BY_NAME.items() if re.search(words, name.lower())]
+    for factors in ((*named, *_POWERS), _FACTORS_BY_NAME.values()):
+        misses = sorted((abs(math.log(factor) - shift), factor) for factor in factors)
+        if near := [factor for miss, factor in misses[:2] if miss < slack]:
+            return [[f if ours > theirs else float(f"{1 / f:.6g}"), 0.0] for f in near]
+    return []

@@ -1,0 +1,183 @@
+"""The one page before a run: the outcome, what was mended, and what only the user can know."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QWidget
+
+from clindesk.findings.alike import together
+from clindesk.report.sections.findings import QUESTIONS
+from clindesk.study.planning import Preview, with_event, with_predictors
+from clindesk.text import number, tr, trn
+from clindesk.ui.controls import dialogs
+from clindesk.ui.controls.layouts import MARGIN, clear, column, holder, row, scrolling
+from clindesk.ui.controls.widgets import Choice, Label, check_box, form, heading, name_of
+from clindesk.ui.data.roles import OutcomeChoices
+from clindesk.ui.notices import Message, answered_text, finding_message, mend_message
+from clindesk.ui.remedies import fixes
+from clindesk.ui.session import Session
+
+_SIZE, _LEFT = (1000, 560), 400  # pixels: the page, and its column of fixed controls
+_MOST_LISTED = 30
+_LONGEST_NAME = 36  # letters
+
+
+def review(parent: QWidget, session: Session) -> bool:
+    """Whether a run may start. The page is shown first, unless it has nothing new to say."""
+    if not session.state.needs_review:
+        return True
+    page = ReviewPage(parent, session)
+    accepted = dialogs.answer_to(page) == QDialog.DialogCode.Accepted
+    page.deleteLater()
+    return accepted
+
+
+class ReviewPage(QDialog):
+    """Messages come and go on the right, so that no control on the left moves."""
+
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent)
+        self._session = session
+        self._listed_for: object = None
+        self._confirmed = False
+        self.setWindowTitle(tr("Before the run"))
+        self._outcome = OutcomeChoices(session, self, letters=24)
+        self._about = Label(tone="muted")
+        self._about.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
+        self._strongest, self._ticks = column(spacing=0), dict[str, QCheckBox]()
+        options = ((None, tr("No answer")), (True, tr("Yes")), (False, tr("No")))
+        self._answers = {each.field: Choice(tr(each.text), options) for each in QUESTIONS}
+        self._answer_rows = {}
+        for field, choice in self._answers.items():
+            choice.show_value(getattr(session.state.answers, field))
+            name = name_of(choice)
+            name.setWordWrap(True)
+            line = row(name, choice)
+            line.setStretchFactor(name, 1)
+            self._answer_rows[field] = holder(line)
+        left = holder(
+            column(
+                heading(tr("What to predict"), 1.1),
+                form(self._outcome.outcome, self._outcome.positive),
+                self._about,
+                heading(tr("Strongest on their own"), 1.1),
+                Label(tr("Untick any that is not known at the moment of decision."), "muted"),
+                self._strongest,
+                None,
+                heading(tr("For the report (optional)"), 1.1),
+                *self._answer_rows.values(),
+                spacing=6,
+            )
+        )
+        left.setFixedWidth(_LEFT)
+        self._messages = column(spacing=6)
+        standard = QDialogButtonBox.StandardButton
+        buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
+        self.run_button = buttons.button(standard.Ok)
+        self.run_button.setText(tr("Run"))
+        self.run_button.setDefault(True)
+        buttons.accepted.connect(self._confirm)
+        buttons.rejected.connect(self.reject)
+        self._status = Label(tone="muted")
+        bottom = row(self._status, buttons)
+        bottom.setStretchFactor(self._status, 1)
+        body = row(left, scrolling(column(self._messages, None)), spacing=2 * MARGIN)
+        self.setLayout(column(body, bottom, spacing=12, margin=MARGIN))
+        self.resize(*_SIZE)
+        session.checked.connect(self._refresh)
+        for signal in (session.plan_changed, session.filing.changed):
+            signal.connect(self._show_status)
+        self._refresh()
+        self.run_button.setFocus()
+
+    def _confirm(self) -> None:
+        """Pressing Run vouches for the outcome and the class, which the checks then see again."""
+        session = self._session
+        assert session.study and session.plan
+        chosen = {field: choice.value() for field, choice in self._answers.items()}
+        session.set_answers(replace(session.state.answers, **chosen))
+        if session.plan.roles.unconfirmed:
+            self._confirmed = True
+            session.set_plan(
+                with_event(session.study.table, session.plan, session.plan.roles.positive)
+            )
+        else:
+            self.accept()
+
+    def _refresh(self) -> None:
+        known = self._session.state.checked
+        if known is None or known.plan is None:
+            return
+        confirmed, self._confirmed = self._confirmed, False
+        if confirmed and not (known.questions or known.problem):
+            self.accept()
+            return
+        timing = known.plan.roles.timing
+        self._about.setText(
+            tr(
+                "By {horizon}, with “{column}” as the follow-up time.",
+                horizon=timing.horizon_text,
+                column=timing.column,
+            )
+            if timing
+            else tr("The class to detect counts as a case, usually the disease.")
+        )
+        for question in QUESTIONS:
+            self._answer_rows[question.field].setVisible(question.timed in (None, bool(timing)))
+        self._show_strongest(known)
+        self._show_messages(known)
+        self._show_status()
+
+    def _show_status(self) -> None:
+        known = None if self._session.filing.busy else self._session.state.checked
+        count = len(known.questions) if known else 0
+        self.run_button.setEnabled(bool(known and not (count or known.problem)))
+        waiting = trn("{n} question to answer first.", "{n} questions to answer first.", count)
+        self._status.setText(waiting if count else "")
+
+    def _show_strongest(self, known: Preview) -> None:
+        """The list is fixed for an outcome, so that an unticked predictor keeps its place."""
+        assert known.plan is not None
+        roles = known.plan.roles
+        if self._listed_for != (roles.outcome, roles.time) and known.strongest:
+            self._listed_for, self._ticks = (roles.outcome, roles.time), {}
+            clear(self._strongest)
+            for name, auc in known.strongest:
+                title = known.table.column(name).title
+                title = title if len(title) <= _LONGEST_NAME else title[: _LONGEST_NAME - 1] + "…"
+                text = tr("{name} (AUC {auc})", name=title, auc=number(auc))
+                self._ticks[name] = check_box(text, partial(self._tick, name))
+                self._strongest.addWidget(self._ticks[name])
+        for name, box in self._ticks.items():
+            box.setChecked(name in roles.predictors)
+
+    def _tick(self, name: str) -> None:
+        if (study := self._session.study) and (plan := self._session.plan):
+            used = self._ticks[name].isChecked()
+            self._session.set_plan(with_predictors(study.table, plan, [name], used))
+
+    def _show_messages(self, known: Preview) -> None:
+        assert known.plan is not None
+        session = self._session
+        clear(self._messages)
+        shown: list[QWidget] = [heading(tr("Questions"), 1.1)]
+        if known.problem:
+            shown.append(
+                Message(str(known.problem), "serious", fixes(known.problem, session), False)
+            )
+        questions = together(known.questions, least=3)[:_MOST_LISTED]
+        shown += (finding_message(each, session, below=True) for each in questions)
+        if len(shown) == 1:
+            shown.append(Label(tr("The checks have no question."), "muted"))
+        for each in together(known.answered, least=3)[:_MOST_LISTED]:
+            again = (tr("Ask again"), partial(session.ask_again, each))
+            shown.append(Message(answered_text(each), "note", [again]))
+        shown.append(heading(tr("Mended"), 1.1))
+        shown += (
+            mend_message(each, session)
+            for each in together(known.plan.mended, least=4)[:_MOST_LISTED]
+        )
+        if not known.plan.mended:
+            shown.append(Label(tr("Nothing needed mending."), "muted"))
+        for widget in shown:
+            self._messages.addWidget(widget)
