@@ -89,7 +89,7 @@ CLEANING = (
 # These hold no value of a cell.
 UNQUOTING = (
     *(steps.SetDecimal, steps.SetDateOrder, steps.KeepSpellings, steps.LabelColumn),
-    *(steps.OutcomeByCutoff, steps.IncludeRows, Derivation),
+    *(steps.ConvertUnit, steps.OutcomeByCutoff, steps.IncludeRows, Derivation),
 )
 
 

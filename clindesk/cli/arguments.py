@@ -77,7 +77,7 @@ def parser_for(command: str) -> argparse.ArgumentParser:
     if command in ("compare", "apply", "update"):
         from clindesk.cli.answers import add_answer_options
 
-        add_answer_options(parser)
+        add_answer_options(parser, command)
     if command in ("compare", "report", "apply", "update"):
         _outputs(parser, command)
     return parser
@@ -128,7 +128,6 @@ def _roles(parser: _Parser) -> None:
     add("--date", metavar="COLUMN", help="when each patient was seen, for --cv later")
     for flag, purpose in (
         ("--exclude", "not a predictor"),
-        ("--category", "its numbers are codes"),
         ("--score", "an existing score whose high values mean risk"),
         ("--score-low", "an existing score whose low values mean risk"),
         ("--log", "regressions take its logarithm"),
@@ -199,7 +198,7 @@ def _validation(parser: _Parser) -> None:
     from clindesk.engine.resampling.validation import SCHEMES
 
     add = parser.add_argument_group("validation").add_argument
-    add("--cv", default="stratified", choices=SCHEMES)
+    add("--cv", choices=SCHEMES, help="default: stratified, or what suits a large table")
     add("--folds", type=int, metavar="K", help="default 10")
     add("--repeats", type=int, metavar="R", help="default 3")
     add("--inner-folds", type=int, default=3, metavar="K", help="default 3")
@@ -234,7 +233,12 @@ def _analyses(parser: _Parser) -> None:
         metavar="AUC",
         help="for the sample size; default 0.8",
     )
-    add("--threshold", type=float, default=0.5, metavar="RISK", help="default 0.5")
+    add(
+        "--threshold",
+        type=float,
+        metavar="RISK",
+        help="default 0.5, or near a rare outcome's share",
+    )
     add("--pick-threshold", metavar="RULE", help="youden, sensitivity=TARGET or specificity=TARGET")
     add(
         "--prevalence",

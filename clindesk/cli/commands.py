@@ -16,7 +16,7 @@ from clindesk.cli.applying import matching_from, published_from, typed_sections
 from clindesk.cli.follow_up import with_dated_outcome
 from clindesk.cli.outputs import check_outputs, wants_workbook, write_outputs
 from clindesk.cli.paper import added_from, set_against, with_paper
-from clindesk.cli.plans import diagnostics_from, plan_from, reporting_from, steps_from
+from clindesk.cli.plans import diagnostics_from, plan_from, reporting_from, steps_from, with_answers
 from clindesk.engine.analyses.added_value import add_reduced
 from clindesk.engine.analyses.registry import add_diagnostic
 from clindesk.engine.applying.published.building import published_model
@@ -39,6 +39,7 @@ from clindesk.report.view import Length, View
 from clindesk.store.files import load_either, load_study, save_model
 from clindesk.study.applying import OtherTable, apply_saved
 from clindesk.study.markers import check_has_model
+from clindesk.study.mending import ready_to_run
 from clindesk.study.opening import open_file, read_anew
 from clindesk.study.rerun import run_again
 from clindesk.study.self_test import self_test
@@ -80,7 +81,10 @@ def _compare(options: Namespace) -> int:
     reporting = with_paper(reporting, options, opened.table, plan)
     added = added_from(options, opened.table, plan)
     within = math.inf if options.permutations == "auto" else 0
-    _check_outputs(options, replace(opened, plan=plan))
+    check_outputs(options, opened)
+    opened = ready_to_run(replace(opened, plan=plan))
+    plan = opened.plan or plan
+    _check_outputs(options, opened)
     with _progress_cleared():
         result = run(opened.table, plan, _job(options.jobs), test_within=within)
         for key, kind in diagnostics:
@@ -103,6 +107,7 @@ def _update(options: Namespace) -> int:
     job = _job(options.jobs)
     sheet = read_anew(Job(job.pool), options.table, saved.sheet, _read_options(options))
     found = update(saved, sheet)
+    found = replace(found, study=ready_to_run(with_answers(options, found.study)))
     _check_outputs(options, found.study)
     with _progress_cleared():
         study = run_again(found.study, job)

@@ -1,7 +1,7 @@
 """Findings of reading a column: whatever in its cells took a decision."""
 
 from clindesk.findings.definition import Asked, Caution, Finding, MendedInReading, Sentence, by_rows
-from clindesk.findings.remedies import AddStep, Remedy, counting_as_missing, merging
+from clindesk.findings.remedies import AddStep, Remedy, converting, counting_as_missing, merging
 from clindesk.text import mark, quoted_list, tr
 
 
@@ -174,20 +174,20 @@ UNREADABLE_DATES = MendedInReading(
 MIXED_UNITS = Asked(
     "mixed-units",
     "warning",
-    mark(
-        "{columns} is in {unit}, so values in other units count as missing: {cells}. Convert them "
-        "in the file."
-    ),
+    mark("{columns} is in {unit}, so values in other units count as missing: {cells}."),
+    remedies=lambda f: [
+        converting(f.columns[0], factor, plus, None, None, unit)
+        for factor, plus, unit in f.details.get("conversions", ())
+    ],
     as_is=mark("Count them as missing"),
 )
-PARTIAL_UNIT = Asked(
+PARTIAL_UNIT = Caution(
     "partial-unit",
     "warning",
     mark(
         "Only some cells of {columns} give a unit: {cells}. The numbers were read as they stand. "
         "Check that the others are in {unit} too."
     ),
-    as_is=mark("All are in {unit}"),
 )
 LABORATORY_FLAGS = MendedInReading(
     "laboratory-flags",

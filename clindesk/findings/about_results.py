@@ -1,6 +1,6 @@
 """Findings about a finished run. They are worked out afresh, and not stored with it."""
 
-from clindesk.findings.definition import Caution, Finding, Flaw
+from clindesk.findings.definition import Asked, Caution, Finding, Flaw
 from clindesk.findings.remedies import DirectScore, OpenPage, SetThreshold
 from clindesk.jobs.job import failure_cause
 from clindesk.jobs.worker import Failure
@@ -35,7 +35,7 @@ ONE_CLASS_FOLDS = Caution(
         "over the folds that hold it."
     ),
 )
-SCORE_DIRECTION = Caution(
+SCORE_DIRECTION = Asked(
     "score-direction",
     "warning",
     mark(
@@ -43,6 +43,7 @@ SCORE_DIRECTION = Caution(
         "its low values mean risk."
     ),
     remedies=lambda f: [DirectScore(tr("Reverse it"), f.columns[0], not f.details["low_is_risk"])],
+    as_is=mark("The direction is right"),
 )
 
 

@@ -73,7 +73,7 @@ def test_a_time_needs_its_horizon(clindesk, tmp_path):
 def test_death_competes_in_mgus(as_json, real_tables):
     words = ("compare", real_tables / "clinical" / "mgus.csv", "--outcome", "status", *QUICK)
     words += ("--positive", "progression", "--time", "follow_up_months", "--horizon", 120)
-    right, wrong = as_json(*words, "--competing", "death"), as_json(*words)
+    right, wrong = as_json(*words), as_json(*words, "--as-is", "status-censored")
     assert right["observed_risk"]["estimate"] == approx(0.0637221680)
     assert right["models"]["cox"]["metrics"]["observed_expected"]["estimate"] == approx(1, abs=0.05)
     assert wrong["observed_risk"]["estimate"] == approx(0.0952216594)

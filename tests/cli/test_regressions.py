@@ -79,6 +79,7 @@ def test_a_tree_that_asks_whether_a_cell_is_empty_says_so(as_json, tmp_path):
     frame.loc[(frame["outcome"] == "yes") & (frame.index % 4 > 0), "noise"] = None
     frame.to_csv(tmp_path / "a.csv", index=False)
     options = ("--models", "tree", "--missing", "indicator", "--diagnose", "inside")
+    options += ("--as-is", "outcome-leak=noise")
     as_json("compare", tmp_path / "a.csv", *QUICK, *options, "--save", tmp_path / "a.clindesk")
     study = load_study(tmp_path / "a.clindesk")
     sections = build_report(study, study.runs[-1], Length.WITH_APPENDIX).sections

@@ -62,7 +62,9 @@ def test_a_guessed_class_is_owned_up_to(as_json, ward, tmp_path, case, other, su
     ward.replace({"yes": case, "no": other}).to_csv(path, index=False)
     proposal = as_json("inspect", path)["proposal"]
     assert proposal == {"outcome": "outcome", "positive": case, "sure": sure}
-    assert ("class-assumed" in codes(as_json("compare", path, *QUICK))) == (not sure)
+    assert ("class-assumed" in codes(as_json("compare", path, *QUICK, "--as-is", "all"))) == (
+        not sure
+    )
     assert "class-assumed" not in codes(as_json("compare", path, *QUICK, "--positive", case))
 
 
@@ -71,7 +73,7 @@ def test_copied_rows_raise_one_alarm_only(as_json, tmp_path):
     frame.insert(0, "sodium", [130 + n * 7 % 15 for n in range(40)])
     frame["age"], frame["cpk"] = frame["age"].round(), (400 + 100 * frame.pop("noise")).round()
     pd.concat([frame] * 10).to_csv(tmp_path / "t.csv", index=False)
-    result = as_json("compare", tmp_path / "t.csv", *QUICK)
+    result = as_json("compare", tmp_path / "t.csv", *QUICK, "--as-is", "duplicate-rows")
     assert result["predictors"] == ["sodium", "age", "marker", "cpk"]
     assert codes(result) & {"duplicate-rows", "outcome-leak", "coded-category"} == {
         "duplicate-rows"

@@ -17,7 +17,7 @@ from clindesk.report.methods import procedure
 from clindesk.report.methods.command import command
 from clindesk.report.view import Length
 from clindesk.study.study import Study
-from clindesk.tables.cleaning.recipe import DeclareMissing, Recipe
+from clindesk.tables.cleaning.recipe import DeclareMissing, DropRows, Recipe
 
 
 def report_of(run, length=Length.WITH_APPENDIX, runs=1):
@@ -95,21 +95,24 @@ def test_the_printed_command_asks_for_the_same_run(run_of, case):
     options = parse(shlex.split(command(run))[1:])
     plan = complete_plan(plan_from(options, result.table), result.table, result.dataset)
     assert options.table.name == "my ward.csv"
-    assert plan == result.plan
+    stopping = {each.code for each in result.findings if each.is_question or each.mend}
+    assert set(plan.as_is) == stopping
+    assert replace(plan, as_is=()) == result.plan
     assert reporting_from(options, result.table, plan) == run.reporting
 
 
-def test_cleaning_steps_are_listed_and_have_no_command(run_of):
+def test_cleaning_steps_are_listed_and_some_have_no_command(run_of):
     run = replace(run_of("usual"), recipe=Recipe(steps=(DeclareMissing("age", ("999",)),)))
     text = as_text(report_of(run).sections)
     assert "cells holding “999” were counted as missing" in text
-    assert "clindesk compare" not in text
+    assert "--missing-code age=999" in text
+    assert command(replace(run, recipe=Recipe(steps=(DropRows((5,)),)))) is None
 
 
 def test_page_one_holds_many_cautions_and_counts_the_rest(qapp, run_of):
     run = run_of("scores", notes="word " * 78, title="A long title " * 8)
     details = {"rows": 3, "value": 999}
-    found = tuple(Finding("suspect-values", "warning", (f"x{n}",), details) for n in range(30))
+    found = tuple(Finding("suspect-values", "serious", (f"x{n}",), details) for n in range(30))
     run = replace(run, result=replace(run.result, findings=found))
     (page,) = pages(report_of(run, Length.ONE_PAGE, runs=2))
     assert "“x0” is 999" in page

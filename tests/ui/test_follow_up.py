@@ -30,8 +30,7 @@ def run_cox(user):
     plan = user.session.plan
     validation = replace(plan.validation, scheme=StratifiedKFold(3, repeats=1))
     user.session.change_plan(classifiers=plan.classifiers[:1], validation=validation)
-    with user.answering(*[user.confirm] * bool(plan.roles.unconfirmed)):
-        user.click("Run")
+    user.click("Run")
 
 
 def test_the_example_is_proposed_whole_and_its_horizon_can_be_changed(user):

@@ -88,11 +88,14 @@ def test_a_study_is_set_up_once_and_lives_on(user, ward, tmp_path):
     assert session.study is set_up
 
     quickly(user)
-    with user.answering(lambda dialog: dialog.reject()):
-        user.click("Run")
+    user.review(lambda page: page.reject())
     assert not session.run
-    with user.answering(filling(user, chosen={"Class to detect": "1"})):
-        user.click("Run")
+
+    def detect(page):
+        user.choose("Class to detect", "1", page)
+        user.confirm(page)
+
+    user.review(detect)
     assert session.run.result.dataset.target.detected == "1"
     assert not session.stale
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from clindesk.engine.data.calendar import Calendar, read_calendar
 from clindesk.engine.data.centres import Centres, read_centres
+from clindesk.engine.data.copies import with_copies_as_one
 from clindesk.engine.data.curves import check_curve
 from clindesk.engine.data.missing import MEDIAN, MissingRule
 from clindesk.engine.data.outcomes import Outcomes
@@ -139,13 +140,14 @@ def build_dataset(table: Table, roles: Roles) -> Dataset:
     if roles.missing.drops_rows:
         return _complete_cases(table, roles, columns, rows)
     x = np.column_stack([column.values[rows] for column in columns])
+    patients = patient_numbers(table, roles.group, rows)
     return Dataset(
         rows=rows,
         x=x,
         predictors=tuple(_predictor(column, roles, rows) for column in columns),
         target=target.given(x, [len(column.levels) for column in columns]),
-        patients=patient_numbers(table, roles.group, rows),
-        grouped=roles.group is not None,
+        patients=with_copies_as_one(table, rows, patients) if roles.copies_together else patients,
+        grouped=roles.group is not None or roles.copies_together,
         missing=roles.missing,
         centres=read_centres(table.column(roles.centre), rows) if roles.centre else None,
         calendar=read_calendar(table.column(roles.date), rows) if roles.date else None,

@@ -41,6 +41,7 @@ class Roles:
     outcome_guessed: bool = False  # the table leaves room for doubt, and the user has not said
     class_guessed: bool = False
     interactions: tuple[tuple[str, str], ...] = ()  # A and B, where A's effect may depend on B
+    copies_together: bool = False  # a row and its copies count as one patient
 
     @property
     def time(self) -> str | None:

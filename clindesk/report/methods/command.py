@@ -1,12 +1,13 @@
 """The command line that repeats a run."""
 
-import re
-import shlex
 from collections.abc import Iterator
+from dataclasses import astuple
 
+from clindesk.engine.checks.before import rare_outcome
 from clindesk.engine.data.curves import USUAL_KNOTS
 from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.data.missing import MEDIAN
+from clindesk.engine.data.personal import quoted_values
 from clindesk.engine.data.proposals.roles import propose_predictors
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.data.timing import Timing
@@ -18,12 +19,15 @@ from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.completion import feature_count
 from clindesk.engine.spec.plan import BEST_OF_ALL, ClassifierSpec, Plan
+from clindesk.findings.options import step_flags
+from clindesk.findings.questions import is_waived, typed
 from clindesk.report.sections.ratios.terms import ratio_flags, takes_a_unit
 from clindesk.study.dated_outcome import dates_in, is_as_dated
 from clindesk.study.study import Run
 from clindesk.tables.cleaning.dated_outcome import DatedEnd
-from clindesk.tables.cleaning.recipe import NameLevels, SetKind, Step
+from clindesk.tables.cleaning.recipe import NameLevels, Step
 from clindesk.tables.table import number_label
+from clindesk.text import tr
 
 _MOST_EXCLUDED = 40
 
@@ -53,7 +57,7 @@ def arguments(run: Run) -> list[str] | None:
         return None
     flags: list[Flag] = [
         *_reading(run),
-        *filter(None, steps),
+        *(flag for step in steps for flag in step),
         *(dates or _outcome(roles)),
         *_horizons(roles.timing),
         *(("curves-by", name) for name in run.reporting.curves_for(plan.curves_by) if roles.timing),
@@ -72,15 +76,16 @@ def arguments(run: Run) -> list[str] | None:
         ("inner-folds", plan.validation.inner_folds),
         ("seed", plan.validation.seed),
         *_options(result),
-        *_reporting(run.reporting, plan),
+        *_reporting(run.reporting, result),
         *_paper(run),
+        *_waivers(result),
     ]
     return ["compare", result.table.name, *(word for flag in flags for word in _words(*flag))]
 
 
 def command(run: Run) -> str | None:
     words = arguments(run)
-    return None if words is None else " ".join(["clindesk", *map(_quoted, words)])
+    return None if words is None else typed(["clindesk", *words])
 
 
 def _dates(run: Run) -> list[tuple[str, str]]:
@@ -111,15 +116,16 @@ def _reading(run: Run) -> Iterator[Flag]:
     yield "decimal", {".": "point", ",": "comma", None: None}[run.recipe.decimal]
 
 
-def _step(step: Step) -> Flag | None:
-    match step:
-        case SetKind(column, "category"):
-            return "category", column
-        case NameLevels(column, (), reference):
-            return "reference", f"{column}={reference}"
-        case NameLevels(column, names, "") if all(a == b and "," not in a for a, b in names):
-            return "order", f"{column}={','.join(name for name, _ in names)}"
-    return None
+def _step(step: Step) -> list[Flag]:
+    if isinstance(step, NameLevels) and not step.names:
+        return [("reference", f"{step.column}={step.reference}")]
+    if tr("(withheld)") in quoted_values(step):  # in place of a value that may identify someone
+        return []
+    if isinstance(step, NameLevels) and not step.reference:
+        plain = all(code == name and "," not in code for code, name in step.names)
+        order = ",".join(name for _, name in step.names)
+        return [("order", f"{step.column}={order}")] if plain else []
+    return [(flag[2:], value) for flag, value in step_flags(type(step).__name__, astuple(step))]
 
 
 def _spline(predictor: Predictor) -> Flag:
@@ -167,9 +173,19 @@ def _options(result: Result) -> Iterator[Flag]:
     yield "balance", plan.options.balance or None
 
 
-def _reporting(reporting: Reporting, plan: Plan) -> Iterator[Flag]:
+def _waivers(result: Result) -> Iterator[Flag]:
+    """The plan's, and one for whatever else the run let stand, as one of an older release did."""
+    as_is = result.plan.as_is
+    standing = (one for one in result.findings if one.is_question or one.mend)
+    more = (one.code for one in standing if not is_waived(one, as_is))
+    return (("as-is", each) for each in dict.fromkeys((*as_is, *more)))
+
+
+def _reporting(reporting: Reporting, result: Result) -> Iterator[Flag]:
+    plan = result.plan
     threshold = plan.threshold if reporting.risk is None else reporting.risk
-    yield "threshold", None if threshold == Plan.threshold else threshold
+    usual = threshold == Plan.threshold and not rare_outcome(result.dataset)
+    yield "threshold", None if usual else threshold
     if reporting.rule != "risk":
         yield (
             "pick-threshold",
@@ -210,10 +226,3 @@ def _words(name: str, value: object) -> list[str]:
     if value is True:
         return [f"--{name}"]
     return [f"--{name}={value}"] if str(value).startswith("-") else [f"--{name}", str(value)]
-
-
-def _quoted(word: str) -> str:
-    """In double quotes where that is safe, since Windows knows no others."""
-    if re.fullmatch(r"[\w.,=/-]+", word):
-        return word
-    return shlex.quote(word) if re.search(r'["$`\\!]', word) else f'"{word}"'

@@ -15,6 +15,7 @@ from clindesk.report.markers.paper import beside_classifiers, marker_methods
 from clindesk.report.markers.wording import score_text
 from clindesk.report.methods import procedure
 from clindesk.report.methods.command import command
+from clindesk.report.methods.decisions import decisions
 from clindesk.report.methods.paragraphs import paragraphs, under_headings
 from clindesk.report.phrases import joined, scheme_text
 from clindesk.report.sections.gains.added import added_method
@@ -41,6 +42,7 @@ def _on_request(assessment: Assessment) -> str:
 def _reading(run: Run) -> Iterator[Block]:
     yield Heading(tr("How the file was read and cleaned"))
     steps = steps_on_paper(run.recipe, run.result.table, run.result.plan.roles.group)
+    steps += tuple(decisions(run.result))
     unchanged = "" if steps else tr("No cleaning steps were applied.")
     yield from paragraphs(joined(*assumptions(run.result.table), unchanged))
     if steps:

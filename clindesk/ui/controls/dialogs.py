@@ -72,7 +72,7 @@ def ask(parent: QWidget, question: str, detail: str, answers: Sequence[str]) -> 
     buttons = [box.addButton(no_mnemonic(a), r) for a, r in zip(answers, roles, strict=False)]
     box.setDefaultButton(buttons[0])
     box.setEscapeButton(buttons[-1])
-    _answer_to(box)
+    answer_to(box)
     clicked = box.clickedButton()
     box.deleteLater()
     return buttons.index(clicked) if clicked in buttons else len(buttons) - 1  # type: ignore[arg-type]
@@ -105,12 +105,12 @@ def fill_in(
     buttons.rejected.connect(dialog.reject)
     dialog.setLayout(column(fields, problem, buttons, spacing=14, margin=MARGIN))
     dialog.setMinimumWidth(max(440, dialog.minimumSizeHint().width()))
-    accepted = _answer_to(dialog) == QDialog.DialogCode.Accepted
+    accepted = answer_to(dialog) == QDialog.DialogCode.Accepted
     dialog.deleteLater()
     return accepted
 
 
-def _answer_to(dialog: QDialog) -> int:
+def answer_to(dialog: QDialog) -> int:
     _unanswered.append(dialog)
     try:
         return dialog.exec()
@@ -135,7 +135,7 @@ def _file_dialog(parent: QWidget, title: str, kinds: Kinds) -> QFileDialog:
 
 
 def _chosen(dialog: QFileDialog) -> Path | None:
-    path = Path(dialog.selectedFiles()[0]) if _answer_to(dialog) else None
+    path = Path(dialog.selectedFiles()[0]) if answer_to(dialog) else None
     dialog.deleteLater()
     if path:
         Preferences().set_folder(path.parent)

@@ -9,9 +9,8 @@ from PySide6.QtWidgets import QMainWindow, QStatusBar, QWidget
 from clindesk.paths import RESOURCES
 from clindesk.text import tr
 from clindesk.ui.appearance import apply_language
-from clindesk.ui.controls.dialogs import finish_typing
+from clindesk.ui.controls.dialogs import finish_typing, is_asking
 from clindesk.ui.controls.layouts import column, holder
-from clindesk.ui.data.roles import confirm_outcome
 from clindesk.ui.data.updating import SourceWatcher
 from clindesk.ui.files.autosave import Autosave, RecoveryStatus
 from clindesk.ui.files.leaving import Leaving
@@ -20,6 +19,7 @@ from clindesk.ui.files.saving import Saver
 from clindesk.ui.jobs import Collector
 from clindesk.ui.notices import Banner
 from clindesk.ui.preferences import Preferences
+from clindesk.ui.review import review
 from clindesk.ui.session import Session
 from clindesk.ui.shell.menus import Menus
 from clindesk.ui.shell.start import StartScreen
@@ -63,7 +63,11 @@ class Window(QMainWindow):
     def run(self) -> None:
         finish_typing()
         self.banner.dismiss()
-        if not self.session.computing.busy and confirm_outcome(self, self.session):
+        if not self.session.computing.busy:
+            self.session.when_checked(self._review_and_run)
+
+    def _review_and_run(self) -> None:
+        if not (is_asking() or self.session.computing.busy) and review(self, self.session):
             self.session.start_run()
 
     def cancel(self) -> None:
