@@ -1,7 +1,13 @@
 """The contents of one run, gathered for a report, the terminal or a tab of the window."""
 
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
 from clindesk.report.blocks import Block, Heading, Report, Section
 from clindesk.report.contents import CONTENTS
+from clindesk.report.figures.shapes import Line, Plot
 from clindesk.report.phrases import RESEARCH_USE
 from clindesk.report.view import Length, View
 from clindesk.study.study import Run, Study
@@ -27,8 +33,23 @@ def build_report(study: Study, run: Run, length: Length = Length.SHORT) -> Repor
         view.reporting.title.strip() or _title(view),
         " · ".join(filter(None, byline)),
         tr(RESEARCH_USE),
-        tuple(view.printed),
+        tuple(_each_plot_once(view.printed)),
     )
+
+
+def _each_plot_once(sections: Iterable[Section]) -> Iterator[Section]:
+    """Without the plots of curves that an earlier page has drawn."""
+    drawn: set[tuple[object, ...]] = set()
+
+    def is_new(block: Block) -> bool:
+        if not isinstance(block, Plot):
+            return True
+        lines = [np.asarray(mark.y).tobytes() for mark in block.marks if isinstance(mark, Line)]
+        new = not lines or (block.title, *lines) not in drawn
+        drawn.add((block.title, *lines))
+        return new
+
+    return (replace(one, blocks=tuple(filter(is_new, one.blocks))) for one in sections)
 
 
 def _title(view: View) -> str:
@@ -36,7 +57,7 @@ def _title(view: View) -> str:
         return tr("Tests and markers for {target}", target=view.result.target.label)
     if view.result.target.timing:
         return tr("Predicting {target}", target=view.result.target.label)
-    return tr("Predicting “{outcome}”", outcome=view.result.plan.roles.outcome)
+    return tr("Predicting “{outcome}”", outcome=view.result.target.shown_name)
 
 
 def terminal_sections(view: View) -> list[Section]:

@@ -12,6 +12,7 @@ from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.data.missing import MISSING_RULES, MissingRule
 from clindesk.engine.data.roles import ExistingScore, Roles
 from clindesk.engine.data.timing import Timing
+from clindesk.engine.data.wording import Wording
 from clindesk.engine.features.imputation import Imputation
 from clindesk.engine.features.preparation import Preparation
 from clindesk.engine.features.terms import (
@@ -103,6 +104,7 @@ VOCABULARY = Vocabulary(
     Stored("Options", Options),
     Stored("Lens", Reporting),
     Stored("Answers", Answers),
+    Stored("Wording", Wording),
     Stored("TableOne", TableOne),
     # What a run found
     Stored("Result", Result, {"score_risks": "marker_risks"}),

@@ -23,7 +23,8 @@ def run_again(study: Study, job: Job) -> Study:
     result = run(study.table, study.plan, job, [each.result for each in study.runs], within)
     new = Run(study.sheet, study.recipe, result)
     if last:
-        new = replace(new, reporting=replace(new, reporting=last.reporting).reporting_with())
+        new = new.after(last)
+        new = replace(new, reporting=replace(new.reporting, focus=last.reporting.focus))
         if added := _marked_as_new(last.result, result):
             key = Assessment(result, new.reporting).classifier
             new = replace(new, result=add_reduced(result, key, added, job))

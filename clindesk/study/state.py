@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from clindesk.engine.data.wording import Wording
 from clindesk.engine.results.reporting import Answers, Reporting
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.plan import Plan
@@ -190,9 +191,17 @@ class StudyState:
         if self.arriving:
             reporting = self.arriving.reporting_with(**changes)
             state = replace(self, arriving=replace(self.arriving, reporting=reporting))
-        if self.run:
+        if self.run and not (self.arriving and "name" in changes):
             state = state.with_run_changed(self.shown, reporting=self.run.reporting_with(**changes))
         return state
+
+    def with_words(self, words: tuple[Wording, ...]) -> Self:
+        """In every run, since they describe the table."""
+        state = self.with_reporting(words=words)
+        if state is self:
+            return self
+        runs = (replace(run, reporting=replace(run.reporting, words=words)) for run in state.runs)
+        return state._with_runs(*runs)
 
     def detecting(self, label: str) -> Self:
         """Of three or more classes, look at another against the rest. No fit depends on which."""
@@ -207,9 +216,10 @@ class StudyState:
 
     def _as_run(self, source: Study, result: Result) -> Run:
         """What the user wrote and chose carries over to the next run."""
-        reporting = self.displayed.reporting if self.displayed else Reporting(answers=self.answers)
-        run = Run(source.sheet, source.recipe, result, reporting)
-        return replace(run, reporting=run.reporting_with())
+        if self.arriving:
+            return replace(self.arriving, result=result)
+        run = Run(source.sheet, source.recipe, result, Reporting(answers=self.answers))
+        return run.after(self.run) if self.run else run
 
     def _set_up(self, **changes: Any) -> Self:
         """Every change to the table or the plan passes through here."""

@@ -7,6 +7,7 @@ from clindesk.engine.applying.applied import Applied
 from clindesk.engine.applying.shared import SharedModel, share
 from clindesk.engine.applying.step_values import personal_in_steps
 from clindesk.engine.data.personal import redacted
+from clindesk.engine.data.wording import worded
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.characteristics import can_group
 from clindesk.engine.results.reporting import Reporting
@@ -66,6 +67,13 @@ class Run:
         }
         return replace(reporting, subgroups=subgroups, table_one=table_one, cutoffs=cutoffs)
 
+    def after(self, earlier: "Run") -> "Run":
+        """The same, looked at as the run before it was, as far as that still applies."""
+        old, new = (each.result.plan.roles for each in (earlier, self))
+        same = (old.outcome, old.positive) == (new.outcome, new.positive)
+        carried = replace(self, reporting=earlier.reporting.for_next_run(same))
+        return replace(self, reporting=carried.reporting_with())
+
     def with_external(self, applied: Applied) -> "Run":
         """It takes the place of an earlier one of the same classifier on a table of that name."""
         same = (applied.key, applied.name)
@@ -94,4 +102,5 @@ class Study:
 def shared_model(run: Run, key: str) -> SharedModel:
     """The final model of one of the run's classifiers, ready to be used without the table."""
     in_steps = personal_in_steps(run.sheet, run.recipe, run.result)
-    return share(Assessment(run.result, run.reporting), run.recipe, key, in_steps)
+    shared = share(Assessment(run.result, run.reporting), run.recipe, key, in_steps)
+    return worded(shared, run.reporting.words, categories=False)

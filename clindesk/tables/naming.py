@@ -15,6 +15,7 @@ class Titled:
     unit: str
     levels: tuple[str, ...]
     two_values: tuple[float, ...]  # low and high, of a number column that has only two
+    value_names: tuple[tuple[str, str], ...]  # the user's names for a number column's codes
 
     @property
     def shown_name(self) -> str:
@@ -41,6 +42,8 @@ class Titled:
         """A number, or a position in `levels`, as a reader should see it."""
         if self.levels:
             return self.levels[int(value)]
+        if name := dict(self.value_names).get(f"{value + 0.0:.15g}"):
+            return name
         if self.is_yes_no and value in self.two_values:
             return tr("yes (1)") if value else tr("no (0)")
         return f"{compact(value + 0.0, 12)} {self.unit}".rstrip()

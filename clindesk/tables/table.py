@@ -53,6 +53,7 @@ class Column(Titled):
     ordered: bool = False  # the levels are in the user's, the file's or their numbers' order
     given_names: tuple[str, ...] = ()  # levels that the user worded, in place of the file's
     made_from: tuple[str, ...] = ()  # of a derived column: all that it rests on, at any remove
+    value_names: tuple[tuple[str, str], ...] = ()
 
     @cached_property
     def missing(self) -> int:
@@ -99,7 +100,10 @@ class Column(Titled):
         """A value as text, the same in every language: `1`, not `1.0`."""
         if np.isnan(value):
             return ""
-        return number_label(value) if self.kind == "number" else self.levels[int(value)]
+        if self.kind != "number":
+            return self.levels[int(value)]
+        code = number_label(value)
+        return dict(self.value_names).get(code, code)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,9 @@
 
 import gettext
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 
 from clindesk.paths import RESOURCES
@@ -9,17 +12,28 @@ from clindesk.paths import RESOURCES
 LANGUAGES = {"en": "English", "it": "Italiano"}
 
 _language = "en"
+_spoken: ContextVar[str | None] = ContextVar("spoken", default=None)
 
 
 def language() -> str:
     """The current language's code."""
-    return _language
+    return _spoken.get() or _language
 
 
 def set_language(code: str) -> None:
     """For every thread of this process."""
     global _language
     _language = code
+
+
+@contextmanager
+def speaking(code: str | None) -> Iterator[None]:
+    """That language, if one is given, for this thread alone: that of a report."""
+    token = _spoken.set(code)
+    try:
+        yield
+    finally:
+        _spoken.reset(token)
 
 
 @cache
@@ -39,9 +53,9 @@ def mark(sentence: str) -> str:
 
 def tr(sentence: str, /, **values: object) -> str:
     """Translate a whole sentence and fill its named placeholders. Users' text goes in `values`."""
-    return _catalogue(_language).gettext(sentence).format(**values) if sentence else ""
+    return _catalogue(language()).gettext(sentence).format(**values) if sentence else ""
 
 
 def trn(one: str, many: str, n: int, /, **values: object) -> str:
     """Like `tr`, for a sentence that depends on a count, which fills `{n}`."""
-    return _catalogue(_language).ngettext(one, many, n).format(n=n, **values)
+    return _catalogue(language()).ngettext(one, many, n).format(n=n, **values)

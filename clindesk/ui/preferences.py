@@ -43,6 +43,14 @@ class Preferences:
     def set_language(self, code: str) -> None:
         self._stored.setValue("language", code)
 
+    def report_language(self) -> str | None:
+        """That of exported files. None is the window's."""
+        stored = str(self._stored.value("report_language"))
+        return stored if stored in LANGUAGES else None
+
+    def set_report_language(self, code: str | None) -> None:
+        self._stored.setValue("report_language", code or "")
+
     def workers(self) -> int | None:
         """How many processes may fit at once. None leaves it to the program."""
         stored = str(self._stored.value("workers"))

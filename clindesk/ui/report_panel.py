@@ -7,11 +7,13 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 from clindesk.engine.results.assessment import Assessment
 from clindesk.report.sections.findings import QUESTIONS
 from clindesk.report.view import Length
-from clindesk.text import tr
+from clindesk.text import LANGUAGES, tr
 from clindesk.ui.controls.layouts import MARGIN, column, holder, row, scrolling
-from clindesk.ui.controls.widgets import Choice, Label, button, form, heading
+from clindesk.ui.controls.widgets import Choice, Label, button, check_box, form, heading
 from clindesk.ui.files.saving import Saver
+from clindesk.ui.preferences import Preferences
 from clindesk.ui.session import Session
+from clindesk.ui.words import edit_words
 
 
 class ReportPanel(QWidget):
@@ -30,18 +32,38 @@ class ReportPanel(QWidget):
         self.described = Choice(tr("Classifier described in detail"), letters=26)
         self.length = Choice(tr("Length"), ((each, tr(each.value)) for each in Length))
         self.paper = Choice(tr("Paper"), (("A4", "A4"), ("Letter", "Letter")))
+        languages = ((None, tr("As the window")), *LANGUAGES.items())
+        self.language = Choice(tr("Language of the report"), languages)
+        self.language.show_value(Preferences().report_language())
+        self.language.chosen.connect(
+            lambda: Preferences().set_report_language(self.language.value())
+        )
+        self.decimals = check_box(
+            tr("Three decimals for the AUC in the performance table"),
+            lambda: session.change_reporting(three_decimals=self.decimals.isChecked()),
+        )
+        self.words = button(tr("Names and units…"), lambda: edit_words(self.window(), session))
         self.length.show_value(saver.length)
         self.paper.show_value(saver.paper)
         answers = ((None, tr("No answer")), (True, tr("Yes")), (False, tr("No")))
         self.answers = {each.field: Choice(tr(each.text), answers) for each in QUESTIONS}
 
-        writing = form(self.title, self.author, self.notes, self.described, self.length, self.paper)
+        writing = form(
+            self.title,
+            self.author,
+            self.notes,
+            self.described,
+            self.language,
+            self.length,
+            self.paper,
+        )
         writing.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.ExpandingFieldsGrow)
         self._questions = form(*self.answers.values())
         self._waiting = Label(tr("Run the comparison first."), "muted")
         self._body = holder(
             column(
                 writing,
+                row(self.words, self.decimals, None),
                 heading(tr("Three things only you know"), 1.2),
                 Label(
                     tr(
@@ -90,6 +112,7 @@ class ReportPanel(QWidget):
         if run is None:
             return
         reporting = run.reporting
+        self.decimals.setChecked(reporting.three_decimals)
         for field, text in ((self.title, reporting.title), (self.author, reporting.author)):
             if field.text() != text:
                 field.setText(text)

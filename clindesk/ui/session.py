@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from clindesk.engine.applying.applied import Applied
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.data.wording import Wording
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.fitting.warm_up import warm_up
 from clindesk.engine.results.reporting import Answers
@@ -320,6 +321,9 @@ class Session(QObject):
 
     def change_reporting(self, **changes: Any) -> None:
         self._become(self.state.with_reporting(**changes))
+
+    def reword(self, words: tuple[Wording, ...]) -> None:
+        self._become(self.state.with_words(words))
 
     def show_run(self, position: int) -> None:
         self._become(replace(self.state, shown=position))

@@ -19,6 +19,7 @@ from clindesk.engine.data.curves import Curve
 from clindesk.engine.data.missing import MISSING_RULES
 from clindesk.engine.data.roles import ExistingScore, Roles
 from clindesk.engine.data.timing import Timing
+from clindesk.engine.data.wording import Wording
 from clindesk.engine.resampling.by_centre import LeaveOneCentreOut
 from clindesk.engine.resampling.holdout import Holdout
 from clindesk.engine.resampling.k_fold import KFold
@@ -172,6 +173,7 @@ def _paper(pool):
     reporting = Reporting(
         table_one=TableOne(p_values=True), ratios=True, ratio_units={"age": 10}, coefficients=True
     )
+    reporting = replace(reporting, name="main", words=(Wording("age", "Age", "years"),))
     last = replace(last, result=result, reporting=reporting)
     applied = apply_model(shared_model(last, "cox"), sheet_of(_patients(40, 1, "Q")))
     study = study_of(*runs, last.with_external(applied))

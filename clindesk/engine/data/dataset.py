@@ -34,12 +34,15 @@ class Predictor(Titled):
     log: bool = False  # with `knots`, its `Curve` in a regression
     knots: int = 0
     modifiers: tuple[str, ...] = ()  # the predictors on which a regression lets its effect depend
+    value_names: tuple[tuple[str, str], ...] = ()
 
     @classmethod
     def of(cls, column: Column) -> "Predictor":
         levels = column.levels
         reference = levels.index(column.reference) if column.reference in levels else None
-        return cls(column.name, levels, column.unit, column.caption, reference, column.two_values)
+        words = column.unit, column.caption
+        named = column.value_names
+        return cls(column.name, levels, *words, reference, column.two_values, value_names=named)
 
     def against(self, level: str | None) -> "Predictor":
         """With that reference level, if it has such a level."""

@@ -5,18 +5,18 @@ Whatever is shared is made from such a copy, so the code that words or draws it 
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
 
 from clindesk.engine.data.dataset import Predictor, patient_numbers
 from clindesk.engine.data.proposals.patients import patient_columns
+from clindesk.engine.data.rewriting import rewritten
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.data.small_counts import common_values
 from clindesk.tables.cleaning import recipe as steps
 from clindesk.tables.parsing.words import MISSING, SYNONYMS, level_key
-from clindesk.tables.sheet import Sheet
 from clindesk.tables.table import Column, Table, folded
 from clindesk.text import tr
 
@@ -109,26 +109,12 @@ def redacted(thing: T, personal: Iterable[Personal]) -> T:
     for one in personal:
         stand_ins[folded(one.column)].setdefault(one.value, one.stand_in)
 
-    def copy(part: Any, swaps: Mapping[str, str]) -> Any:
-        """`swaps` is empty, except within a field that holds a column's values."""
-        if isinstance(part, str):
-            return swaps.get(part, part)
-        if isinstance(part, tuple):
-            items = tuple(copy(item, swaps) for item in part)
-            return part if all(a is b for a, b in zip(items, part, strict=True)) else items
-        if isinstance(part, Mapping):
-            values = {key: copy(value, swaps) for key, value in part.items()}
-            return part if all(values[key] is part[key] for key in part) else values
-        if not is_dataclass(part) or isinstance(part, type | Sheet):
-            return part
-        copies = {name: copy(getattr(part, name), own) for name, own in parts_of(part)}
-        changes = {name: new for name, new in copies.items() if new is not getattr(part, name)}
-        return replace(part, **changes) if changes else part
-
-    def parts_of(part: Any) -> list[tuple[str, Mapping[str, str]]]:
+    def change(part: Any) -> Any:
         if type(part) not in _QUOTING_FIELDS:
-            return [(field.name, {}) for field in fields(part)]
-        own = stand_ins.get(folded(getattr(part, "column", None) or part.name))
-        return [(name, own) for name in _QUOTING_FIELDS[type(part)]] if own else []
+            return None
+        swaps = stand_ins.get(folded(getattr(part, "column", None) or part.name), {})
+        old = {name: getattr(part, name) for name in _QUOTING_FIELDS[type(part)] if swaps}
+        new = rewritten(old, lambda value: swaps.get(value) if isinstance(value, str) else None)
+        return part if new is old else replace(part, **new)
 
-    return copy(thing, {}) if stand_ins else thing
+    return rewritten(thing, change) if stand_ins else thing

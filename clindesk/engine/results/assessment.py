@@ -35,13 +35,15 @@ class Assessment:
 
     @cached_property
     def anonymous(self) -> "Assessment":
-        """Of `Result.anonymous`."""
-        if self.result.anonymous is self.result:
+        """Of `Result.anonymous`, in the user's words: what every output describes."""
+        words = self.reporting.words
+        if (result := self.result.anonymous.in_words(words)) is self.result:
             return self
-        stand_ins = {(one.column, one.value): one.stand_in for one in self.result.personal}
+        names = {(one.column, value): name for one in words for value, name in one.names.items()}
+        names |= {(one.column, one.value): one.stand_in for one in self.result.personal}
         chosen = self.reporting.references.items()
-        references = {name: stand_ins.get((name, level), level) for name, level in chosen}
-        return Assessment(self.result.anonymous, replace(self.reporting, references=references))
+        references = {name: names.get((name, level), level) for name, level in chosen}
+        return Assessment(result, replace(self.reporting, references=references, words=()))
 
     def name(self, key: str) -> str:
         if key in CLASSIFIERS:

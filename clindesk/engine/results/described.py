@@ -8,6 +8,7 @@ from clindesk.engine.data.proposals.patients import naming_columns
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.characteristics import Groups
 from clindesk.engine.results.reporting import TableOne
+from clindesk.engine.results.result import Result
 from clindesk.tables.table import Column, folded
 
 _ALL_SHOWN = 40  # predictors
@@ -20,6 +21,13 @@ def can_describe(column: Column) -> bool:
     return column.kind in ("number", "category")
 
 
+def describable(result: Result) -> list[Column]:
+    """The columns that Table 1 can take: not those that say who a patient is."""
+    table, roles = result.table, result.plan.roles
+    personal = naming_columns(table, roles.group) - {*map(folded, roles.predictors)}
+    return [one for one in table.columns if can_describe(one) and folded(one.name) not in personal]
+
+
 def described_columns(assessment: Assessment, groups: Groups, whole: bool) -> list[Column]:
     """The user's choice. By default age and sex, the predictors, the scores and the outcome."""
     table, roles = assessment.result.table, assessment.result.plan.roles
@@ -29,9 +37,9 @@ def described_columns(assessment: Assessment, groups: Groups, whole: bool) -> li
         expected = [one.name for one in table.columns if _EXPECTED.search(one.name)][:2]
         scores = (existing.column for existing in roles.existing_scores)
         names = (*(name for name in expected if name not in main), *main, *scores, roles.outcome)
-    personal = naming_columns(table, roles.group) - {*map(folded, roles.predictors)}
-    columns = (table.column(name) for name in dict.fromkeys(names) if folded(name) not in personal)
-    return [column for column in columns if column is not groups.column and can_describe(column)]
+    able = describable(assessment.result)
+    columns = map(table.column, dict.fromkeys(names))
+    return [column for column in columns if column is not groups.column and column in able]
 
 
 def _main_predictors(assessment: Assessment, whole: bool) -> list[str]:

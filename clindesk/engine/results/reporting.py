@@ -1,8 +1,10 @@
 """How a result is looked at and written up. Changing any of it refits nothing."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
+
+from clindesk.engine.data.wording import Wording
 
 ThresholdRule = Literal["risk", "sensitivity", "specificity", "youden"]
 
@@ -61,3 +63,10 @@ class Reporting:
         return planned if self.curves_by is None else self.curves_by
 
     cutoffs: Mapping[str, tuple[float, ...]] = field(default_factory=dict)  # beyond the usual one
+    words: tuple[Wording, ...] = ()
+
+    def for_next_run(self, same_outcome: bool) -> "Reporting":
+        """What the user wrote and asked for, less all that speaks of one run or its models."""
+        if not same_outcome:
+            return Reporting(answers=self.answers, author=self.author, words=self.words)
+        return replace(self, focus=None, against=None, name="")

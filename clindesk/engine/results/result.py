@@ -8,10 +8,13 @@ import numpy as np
 
 from clindesk.engine.data.dataset import Dataset, build_dataset
 from clindesk.engine.data.personal import Personal, personal_levels, redacted
+from clindesk.engine.data.rewriting import rewritten
 from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.data.target import Target
+from clindesk.engine.data.wording import Wording, worded
 from clindesk.engine.fitting.evaluation import Evaluation
 from clindesk.engine.fitting.existing_scores import score_values
+from clindesk.engine.fitting.model import Model
 from clindesk.engine.fitting.nested_choice import Selection, simplest_within_margin
 from clindesk.engine.metrics.groups.subgroups import subset
 from clindesk.engine.metrics.kinds.metric import Evidence
@@ -72,6 +75,24 @@ class Result:
         if language() not in self._anonymous:
             self._anonymous[language()] = redacted(self, self.personal)
         return self._anonymous[language()]
+
+    def in_words(self, words: tuple[Wording, ...]) -> "Result":
+        """The same, with the user's labels, units and names of categories."""
+        own = [one for one in words if one.fits(self.table)]
+        if own and repr(own) not in self._worded:
+            outcome = next((one for one in own if one.column == self.plan.roles.outcome), None)
+
+            def classes(part: object) -> Model | None:
+                if outcome and isinstance(part, Model):
+                    return replace(part, classes=tuple(map(outcome.name, part.classes)))
+                return None
+
+            self._worded[repr(own)] = rewritten(worded(self, own), classes)
+        return self._worded[repr(own)] if own else self
+
+    @cached_property
+    def _worded(self) -> dict[str, "Result"]:
+        return {}
 
     @cached_property
     def _anonymous(self) -> dict[str, "Result"]:

@@ -22,6 +22,7 @@ from clindesk.ui.data.models import (
     DistributionDelegate,
 )
 from clindesk.ui.session import Session
+from clindesk.ui.words import edit_words
 
 
 class _Search(QLineEdit):
@@ -125,9 +126,12 @@ class ColumnList(QWidget):
                 self.menu.addAction(tr("Read as: {kind}", kind=tr(name)), step)
         self.menu.addSeparator()
         few, numeric = steps.has_few_values(chosen), chosen.kind == "number"
+        if self._session.run:  # a cleaning step would put the results out of date
+            words = partial(edit_words, self.window(), self._session)
+            self.menu.addAction(tr("Names and units…"), words)
         for text, dialog, offered in (
             (tr("Name the categories…"), naming.name_codes, naming.can_name(chosen)),
-            (tr("Label and unit…"), naming.label_column, True),
+            (tr("Label and unit…"), naming.label_column, self._session.run is None),
             (tr("Declare a code missing…"), steps.declare_missing, from_file),
             (tr("Merge or rename categories…"), steps.merge_categories, few),
             (

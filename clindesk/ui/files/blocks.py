@@ -14,6 +14,7 @@ from clindesk.render.outputs.table_files import TABLE_FORMATS
 from clindesk.report.blocks import Grid
 from clindesk.report.figures.shapes import Figure
 from clindesk.text import tr
+from clindesk.text.translate import speaking
 from clindesk.ui.controls import dialogs
 from clindesk.ui.controls.layouts import column
 from clindesk.ui.controls.widgets import Choice, check_box, form
@@ -36,13 +37,18 @@ def _save_table(parent: QWidget, session: Session, grid: Grid) -> None:
         tr("Excel workbook"): (".xlsx",),
         tr("CSV file"): (".csv",),
     }
+
+    def content(path: Path, job: Job) -> bytes:
+        with speaking(None):  # its numbers are already written in the window's language
+            return TABLE_FORMATS[path.suffix.lower()](grid)
+
     export(
         parent,
         session,
         tr("Save the table"),
         grid.title or tr("Table"),
         kinds,
-        lambda path, job: TABLE_FORMATS[path.suffix.lower()](grid),
+        content,
     )
 
 
@@ -59,7 +65,8 @@ def _save_figure(parent: QWidget, session: Session, figure: Figure) -> None:
     }
 
     def content(path: Path, job: Job) -> Rendered:
-        made = PICTURE_FORMATS[path.suffix.lower()](picture(figure, width, titled))
+        with speaking(None):  # its words are already in the window's language
+            made = PICTURE_FORMATS[path.suffix.lower()](picture(figure, width, titled))
         return Rendered(made, font_warning(figure))
 
     export(parent, session, tr("Save the picture"), figure.title, kinds, content)

@@ -13,8 +13,10 @@ from clindesk.store.atomic import write_atomically
 from clindesk.store.files import MODEL_SUFFIX
 from clindesk.study.source import check_not_source
 from clindesk.text import tr
+from clindesk.text.translate import speaking
 from clindesk.ui.controls import dialogs
 from clindesk.ui.jobs import Request
+from clindesk.ui.preferences import Preferences
 from clindesk.ui.session import Notice, Session
 
 Content = Callable[[Path, Job], bytes | Rendered]
@@ -36,10 +38,12 @@ def export(
 
 def write_export(session: Session, path: Path, content: Content, caution: str = "") -> None:
     study, other = session.study, session.second_table
+    code = Preferences().report_language()
 
     def work(job: Job) -> str:
         check_not_source(path, study, other.sheet if other else None)
-        made = content(path, job)
+        with speaking(code):
+            made = content(path, job)
         made = made if isinstance(made, Rendered) else Rendered(made, "")
         write_atomically(path, made.content, lambda: job.advance(1))
         return f"{made.warning} {caution}".strip()

@@ -5,41 +5,14 @@ from functools import partial
 from clindesk.engine.analyses.added_value import add_reduced
 from clindesk.engine.applying.caveats import caveats_about, is_usable
 from clindesk.engine.results.assessment import Assessment
-from clindesk.engine.results.characteristics import can_group
-from clindesk.engine.results.reporting import TableOne
 from clindesk.study.study import shared_model
 from clindesk.text import tr
 from clindesk.ui.controls.layouts import row
-from clindesk.ui.controls.widgets import Choice, button, check_box, name_of
+from clindesk.ui.controls.widgets import Choice, button, name_of
 from clindesk.ui.files.calculator import export_calculator
 from clindesk.ui.results.controls import Controls
 from clindesk.ui.results.requests import Requests
 from clindesk.ui.session import Session
-
-
-class PatientsControls(Controls):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self.by = Choice(tr("Group by"), letters=22)
-        self.by.chosen.connect(self._change)
-        self.means = check_box(tr("Means (SD)"), self._change)
-        self.p_values = check_box(tr("P-values"), self._change)
-        self.setLayout(row(name_of(self.by), self.by, self.means, self.p_values, None))
-
-    def show_for(self, assessment: Assessment, key: str) -> None:
-        super().show_for(assessment, key)
-        result, roles = assessment.result, assessment.result.plan.roles
-        wanted = (self.session.displayed or assessment).reporting.table_one
-        others = (c for c in result.table.columns if c.name not in (roles.outcome, roles.group))
-        columns = ((c.name, c.shown_name) for c in others if can_group(c))
-        self.by.offer([(None, result.target.shown_name), *columns])
-        self.by.show_value(None if wanted.by == roles.outcome else wanted.by)
-        self.means.setChecked(wanted.means)
-        self.p_values.setChecked(wanted.p_values)
-
-    def _change(self) -> None:
-        wanted = TableOne(self.by.value(), self.means.isChecked(), self.p_values.isChecked())
-        self.session.change_reporting(table_one=wanted)
 
 
 class AddedControls(Requests):

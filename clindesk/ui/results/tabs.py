@@ -20,11 +20,11 @@ from clindesk.ui.results.marker_controls import CutoffControls, MarkerControls
 from clindesk.ui.results.paper_controls import (
     AddedControls,
     BedsideControls,
-    PatientsControls,
 )
 from clindesk.ui.results.ratio_controls import RatioControls
 from clindesk.ui.results.reporting_controls import SubgroupControls, ThresholdControls
 from clindesk.ui.results.runs import RunControls
+from clindesk.ui.results.table_one import PatientsControls
 from clindesk.ui.session import Session
 
 

@@ -31,11 +31,10 @@ def other_run(assessment: Assessment, runs: Sequence[Run]) -> Assessment | None:
     if position not in range(len(runs)) or position is None:
         return None
     run = runs[position]
-    if assessment.result in (run.result, run.result.anonymous):
-        return None
     if assessment.result.plan.markers_only or run.result.plan.markers_only:  # no model to compare
         return None
-    return Assessment(run.result, run.reporting).anonymous
+    other = Assessment(run.result, run.reporting).anonymous
+    return None if assessment.result in (run.result, other.result) else other
 
 
 def two_runs_section(assessment: Assessment, runs: Sequence[Run]) -> Section:

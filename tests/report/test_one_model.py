@@ -1,0 +1,209 @@
+"""A report is about one model: named on each figure, with one AUC, and nothing printed twice."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from clindesk.engine.data.roles import ExistingScore
+from clindesk.engine.data.timing import Timing
+from clindesk.engine.data.wording import Wording
+from clindesk.engine.resampling.by_centre import LeaveOneCentreOut
+from clindesk.engine.resampling.holdout import Holdout
+from clindesk.engine.resampling.validation import Validation
+from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.centres import centres_of
+from clindesk.engine.results.reporting import Reporting, TableOne
+from clindesk.report.blocks import Caution, Grid, Paragraph
+from clindesk.report.document import build_report, terminal_sections
+from clindesk.report.estimates import estimate_phrase, estimate_text
+from clindesk.report.exports.run_json import run_json
+from clindesk.report.figures.shapes import Figure, Line, Plot
+from clindesk.report.methods.paragraphs import MOST_WORDS, paragraphs
+from clindesk.report.sections.findings import findings_section
+from clindesk.report.sections.patients import patients_section
+from clindesk.report.view import Length, View
+from clindesk.study.study import shared_model
+from tests.engine.applying.clinic import patients, run_on, study_of
+
+ROWS = 260
+
+
+def columns():
+    random, made = np.random.RandomState(5), patients(ROWS)
+    ill = np.equal(made["disease"], "sì")
+    return made | {
+        "sex": random.randint(2, size=ROWS).tolist(),
+        "site": random.choice(list("ABCDE"), ROWS).tolist(),
+        "months": np.where(ill, random.randint(1, 40, ROWS), random.randint(10, 70, ROWS)).tolist(),
+        "grade": np.where(ill, random.choice(["bad", "worse"], ROWS), "fine").tolist(),
+    }
+
+
+_USUAL = {"predictors": ("age", "glucose", "city", "sex")}
+KINDS = {
+    "diagnostic": {"changes": _USUAL},
+    "score": {"changes": _USUAL | {"existing_scores": (ExistingScore("glucose"),)}},
+    "classes": {"outcome": "grade", "changes": _USUAL | {"positive": "bad"}},
+    "prognostic": {"changes": _USUAL | {"timing": Timing("months", 24)}},
+    "centres": {
+        "changes": _USUAL | {"centre": "site"},
+        "validation": Validation(LeaveOneCentreOut()),
+    },
+    "hold-out": {"changes": _USUAL, "validation": Validation(Holdout(0.4))},
+}
+
+
+@pytest.fixture(scope="module", params=KINDS)
+def run(request, shared_pool):
+    return run_on(
+        shared_pool, columns(), ("logistic", "tree", "naive-bayes"), **KINDS[request.param]
+    )
+
+
+def sections_of(run, length=Length.SHORT, **reporting):
+    run = replace(run, reporting=Reporting(**reporting))
+    return {one.key: one for one in build_report(study_of(run), run, length).sections}
+
+
+def printed_aucs(block, name):
+    """Wherever the block gives an AUC beside that name: in a legend, a row or a table."""
+    if isinstance(block, Plot):
+        labels = (getattr(mark, "label", "") for mark in block.marks)
+        yield from (one.partition("AUC ")[2] for one in labels if one.startswith(f"{name}: AUC"))
+        if block.x.label == "AUC" and name in block.y.names:
+            yield block.row_notes[block.y.names.index(name)]
+    if isinstance(block, Grid) and "AUC" in block.header:
+        yield from (row[block.header.index("AUC")] for row in block.rows if row[0] == name)
+
+
+def test_each_model_has_one_auc_wherever_it_is_printed(run):
+    found, view = Assessment(run.result), View(run, [run])
+    report = sections_of(run)
+    sections = [*report.values(), terminal_sections(view)[0]]
+    if found.target.is_multiclass:  # its threshold is for one class, with that class's AUC
+        sections = [one for one in sections if one.key != "threshold"]
+    for key in run.result.evaluations:
+        printed = [
+            auc for one in sections for b in one.blocks for auc in printed_aucs(b, found.name(key))
+        ]
+        assert len(printed) >= 4 and set(printed) == {estimate_text("auc", found.auc(key))}
+    quoted, text = found.auc(run.result.pick), repr(sections)
+    assert set(re.findall(r"\(AUC [^)]*\)", repr(sections[0]))) >= {
+        f"({estimate_phrase('auc', quoted)})"
+    }
+    assert estimate_text("auc", quoted) in repr(report["results"])
+    assert run_json(view)["recommendation"]["expected"]["estimate"] == quoted.value
+    assert shared_model(run, run.result.pick).auc == quoted
+    assert found.name("selection") not in text
+
+
+@pytest.mark.parametrize(
+    ("run", "focus"), [("diagnostic", "naive-bayes"), ("prognostic", "logistic")], indirect=["run"]
+)
+def test_each_figure_names_its_model_and_is_printed_once(run, focus):
+    found, drawn = Assessment(run.result), []
+    sections = sections_of(run, Length.WITH_APPENDIX, focus=focus, subgroups=("sex",))
+    assert ("equation" in sections) == (focus == "logistic")
+    assert focus == "logistic" or "nomogram" not in sections
+    for key in ("threshold", "calibration", "decision", "subgroups"):
+        assert sections[key].model == focus
+    for section in sections.values():
+        for block in section.blocks:
+            if section.model and isinstance(block, Grid | Figure):
+                assert found.name(section.model).lower() in (block.title + block.caption).lower()
+            if isinstance(block, Plot):
+                lines = [
+                    np.asarray(one.y).tobytes() for one in block.marks if isinstance(one, Line)
+                ]
+                drawn += [(block.title, *lines)] if lines else []
+    assert len(drawn) == len(set(drawn)) > 4
+
+
+@pytest.mark.parametrize("run", ["centres"], indirect=True)
+def test_the_centres_are_those_of_the_model_that_is_named(run):
+    found = Assessment(run.result)
+    grid = next(one for one in sections_of(run)["centres"].blocks if isinstance(one, Grid))
+    own = centres_of(found, run.result.pick).pooled["auc"].mean
+    assert grid.rows[0][2] == estimate_text("auc", own)
+
+
+def test_the_manuscript_has_short_paragraphs_and_every_caution(run):
+    sections = sections_of(run, ratios=True)
+    for key in ("methods", "results"):
+        texts = [one.text for one in sections[key].blocks if isinstance(one, Paragraph)]
+        assert len(texts) > 2 and max(len(text.split()) for text in texts) <= MOST_WORDS
+    standing = findings_section(Assessment(run.result)).on_paper().blocks
+    cautions = {one for one in standing if isinstance(one, Caution)}
+    assert cautions and cautions <= set(sections["findings"].blocks)
+
+
+def test_paragraphs_lose_no_word():
+    text = " ".join(f"Sentence {n} has 0.5 of {'many ' * (n % 30)}words." for n in range(40))
+    assert " ".join(one.text for one in paragraphs(text)) == text
+
+
+def table_one(run, **wanted):
+    found = Assessment(run.result, Reporting(table_one=TableOne(**wanted)))
+    return patients_section(found).blocks[-1]
+
+
+@pytest.mark.parametrize("run", ["diagnostic"], indirect=True)
+def test_table_one_has_the_users_columns_in_their_order(run):
+    rows = table_one(run, columns=("year", "patient", "age")).rows
+    assert [row[0] for row in rows] == ["year", "age"]
+
+
+@pytest.mark.parametrize("run", ["prognostic", "hold-out"], indirect=True)
+def test_table_one_is_split_by_test_set_and_never_by_censoring(run):
+    heads = [head.split("\n") for head in table_one(run, by_test_set=True).header if "\n" in head]
+    tested = len(run.result.splits.tested)
+    sizes = [ROWS] if run.result.target.timing else [ROWS, ROWS - tested, tested]
+    assert [int(size.split()[0]) for _, size in heads] == sizes
+
+
+def test_table_one_of_a_wide_table_keeps_age_sex_and_the_strongest(shared_pool):
+    random, made = np.random.RandomState(0), columns()
+    genes = {f"g{n}": random.randn(ROWS).round(2) for n in range(60)}
+    genes["g57"] = genes["g57"] + np.equal(made["disease"], "sì")
+    made |= {name: values.tolist() for name, values in genes.items()}
+    run = run_on(shared_pool, made, changes={"predictors": tuple(genes)})
+    names = {row[0].split(":")[0] for row in table_one(run).rows}
+    assert {"age", "sex", "g57"} <= names and len(names) < 25
+
+
+@pytest.mark.parametrize("run", ["diagnostic", "prognostic"], indirect=True)
+def test_the_users_words_change_no_figure(run):
+    words = (
+        Wording("age", "Zage", "zyears"),
+        Wording("city", "Ztown", names={"Lodi": "Zlodi"}),
+        Wording("sex", "Zsex", names={"0": "Zfemale", "1": "Zmale"}),
+        Wording("disease", "Zsick", names={"sì": "Zill"}),
+    )
+    asked = {"length": Length.WITH_APPENDIX, "ratios": True, "focus": "logistic"}
+    plain, named = (sections_of(run, words=each, **asked) for each in ((), words))
+    assert plain.keys() == named.keys()
+    for key in ("patients", "ratios"):
+        assert {"Zage", "zyears", "Zlodi", "Zmale"} <= set(re.findall(r"\w+", repr(named[key])))
+    for key in plain.keys() - {"methods", "settings", "findings"}:
+        before, after = (re.findall(r"\d\.\d+", repr(each[key])) for each in (plain, named))
+        assert before == after, key
+        assert "Lodi" not in repr(named[key]) and "sì" not in repr(named[key]), key
+
+
+def test_named_runs_stand_side_by_side_whatever_their_rows(shared_pool):
+    runs = [
+        replace(run_on(shared_pool, patients(count)), reporting=Reporting(name=name))
+        for count, name in ((120, "everyone"), (100, ""), (90, "adults"))
+    ]
+    sections = build_report(study_of(*runs), runs[0]).sections
+    (grid,) = next(one for one in sections if one.key == "sensitivity").blocks
+    assert [(row[0], row[2].split("/")[1], row[4]) for row in grid.rows] == [
+        (
+            run.reporting.name,
+            str(len(run.result.dataset)),
+            estimate_text("auc", Assessment(run.result).auc("logistic")),
+        )
+        for run in (runs[0], runs[2])
+    ]
