@@ -4,12 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from types import UnionType
 
-from clindesk.engine.analyses import curves, folds, importance, tree_internals
+from clindesk.engine.analyses import curves, explanation, folds, importance, tree_internals
 from clindesk.engine.fitting.cost import Cost
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results import diagnostics
 from clindesk.engine.results.diagnostics import Diagnostic
 from clindesk.engine.results.result import Result
+from clindesk.engine.results.shapley.summary import Explanation
 from clindesk.jobs.job import Job
 from clindesk.text import InputError, mark
 
@@ -28,6 +29,7 @@ _KINDS = {
     ),
     "learning-curve": _Kind(diagnostics.LearningCurve, curves.learning_curve, curves.learning_cost),
     "folds": _Kind(diagnostics.FoldsCurve, folds.folds_curve, folds.folds_cost, "metric"),
+    "explanation": _Kind(Explanation, explanation.explanation, explanation.explanation_cost),
     "importance": _Kind(diagnostics.Importance, importance.importance, importance.importance_cost),
     "inside": _Kind(
         diagnostics.OutOfBag | diagnostics.TreeStability,

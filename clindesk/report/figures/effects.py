@@ -22,13 +22,11 @@ def largest_first(values: np.ndarray) -> np.ndarray:
     return np.argsort(-values, kind="stable")[:MOST_ROWS]
 
 
-def cut_short(caption: str, total: int) -> str:
-    if total <= MOST_ROWS:
+def cut_short(caption: str, total: int, most: int = MOST_ROWS) -> str:
+    if total <= most:
         return caption
     return (
-        caption
-        + " "
-        + tr("The {shown} strongest of {total} are shown.", shown=MOST_ROWS, total=total)
+        caption + " " + tr("The {shown} strongest of {total} are shown.", shown=most, total=total)
     )
 
 

@@ -1,4 +1,4 @@
-"""What drives a model's predictions."""
+"""The measures of importance that are given on request, beside the Shapley values."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -37,7 +37,17 @@ def inside_section(assessment: Assessment, key: str) -> Section:
             blocks += own(assessment, model)
     if blocks and isinstance(blocks[0], Paragraph):
         blocks[0] = replace(blocks[0], lead=True)
-    return Section("inside", tr("What drives the predictions?"), tuple(blocks))
+    return Section("inside", tr("Other measures of importance"), tuple(blocks))
+
+
+def unfolded_section(assessment: Assessment, key: str) -> Section:
+    """The same once one of its analyses was asked for. Until then, only how a network learnt."""
+    parts = assessment.result.diagnostics
+    asked = any(isinstance(part, Importance | OutOfBag) and part.key == key for part in parts)
+    section = inside_section(assessment, key) if asked or key == Mlp.key else None
+    if section and not asked:
+        return replace(section, title=tr("How the network learnt"))
+    return section or Section("inside", "", ())
 
 
 def _names(model: Model, positions: Sequence[int]) -> str:

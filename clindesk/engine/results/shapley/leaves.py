@@ -1,0 +1,83 @@
+"""Which predictors keep a row from each leaf of a model's trees, and the exact values from that."""
+
+import math
+
+import numpy as np
+
+from clindesk.engine.models.classifier import Arrays
+from clindesk.engine.models.trees.nodes import single_precision
+
+MOST_ON_A_PATH = 64  # predictors: each is a bit of one word
+_PAIRS_AT_ONCE = 100_000
+
+
+class Leaves:
+    """`owners` gives each feature's player. A path lists each player once, whatever it asks."""
+
+    def __init__(self, arrays: Arrays, owners: np.ndarray) -> None:
+        self._arrays, left, right = arrays, arrays["left"], arrays["right"]
+        self._levels: list[np.ndarray] = []  # the nodes that split, by depth
+        nodes = arrays.get("roots", np.zeros(1, dtype=int))
+        while len(nodes := nodes[left[nodes] >= 0]):
+            self._levels.append(nodes)
+            nodes = np.concatenate([left[nodes], right[nodes]])
+        paths = np.full((len(left), len(self._levels)), -1, dtype=np.int32)
+        places = np.zeros(len(left), dtype=np.uint64)
+        for nodes in self._levels:
+            own, player = paths[nodes], owners[arrays["feature"][nodes]]
+            place = ((own == player[:, None]) | (own < 0)).argmax(axis=1)
+            own[np.arange(len(nodes)), place] = player
+            paths[left[nodes]] = paths[right[nodes]] = own
+            places[nodes] = place
+        self._bits = np.uint64(1) << places
+        self.nodes = np.flatnonzero(left < 0)
+        self.paths = paths[self.nodes, : int(places.max()) + 1]  # leaves × places; -1 is none
+
+    def barred(self, features: np.ndarray) -> np.ndarray:
+        """Leaves × rows: a bit for each place on the path whose player turns the row away."""
+        arrays, columns = self._arrays, single_precision(features).T
+        found = np.zeros((len(self._bits), len(features)), dtype=np.uint64)
+        for nodes in self._levels:
+            goes_left = columns[arrays["feature"][nodes]] <= arrays["threshold"][nodes, None]
+            before, bits = found[nodes], self._bits[nodes, None]
+            found[arrays["left"][nodes]] = before | bits * ~goes_left
+            found[arrays["right"][nodes]] = before | bits * goes_left
+        return found[self.nodes]
+
+    def admitted(self, features: np.ndarray, players: int) -> np.ndarray:
+        """Players × rows × leaves: whether that player's answers all lead towards the leaf."""
+        found = np.ones((players, len(features), len(self.nodes)), dtype=bool)
+        leaf, row, place = np.nonzero(self._unpacked(self.barred(features)))
+        found[self.paths[leaf, place], row, leaf] = False
+        return found
+
+    def exact_effects(
+        self, values: np.ndarray, own: np.ndarray, others: np.ndarray, weights: np.ndarray
+    ) -> np.ndarray:
+        """Rows × players, up to the last one asked about, for the sum of the leaves' `values`.
+
+        `own` and `others` are `barred` for the rows and the background. A blend of two rows reaches
+        a leaf if it takes from the first all that bars the second, and the reverse. So one ordering
+        in C(a + b, a) admits it, and its credit is shared by those a players, and its blame by b.
+        """
+        rows, size, players = own.shape[1], self.paths.shape[1] + 1, int(self.paths.max()) + 1
+        shares = np.array([1 / math.comb(a + b, a) for a in range(size) for b in range(size)])
+        totals = np.zeros((players + 1) * rows)
+        step = max(1, _PAIRS_AT_ONCE // (rows * len(weights)))
+        for start in range(0, len(own), step):
+            part = slice(start, start + step)
+            mine, theirs = own[part], others[part]
+            b, a = np.bitwise_count(mine).astype(int), np.bitwise_count(theirs).astype(int)
+            met = shares.take(b[:, :, None] * size + a[:, None])  # leaves × rows × background
+            met *= mine[:, :, None] & theirs[:, None] == 0
+            worth = values[part, None] * weights
+            credit = met @ (self._unpacked(theirs) * (worth / a.clip(1))[..., None])
+            credit -= self._unpacked(mine) * (met @ worth[..., None] / b.clip(1)[..., None])
+            cells = (self.paths[part, None] + 1) * rows + np.arange(rows)[:, None]
+            totals += np.bincount(cells.ravel(), credit.ravel(), len(totals))
+        return totals.reshape(-1, rows)[1:].T
+
+    def _unpacked(self, words: np.ndarray) -> np.ndarray:
+        """With a last axis for the places on a path."""
+        octets = words.astype("<u8")[..., None].view(np.uint8)
+        return np.unpackbits(octets, axis=-1, count=self.paths.shape[1], bitorder="little")
