@@ -24,6 +24,7 @@ def matching_from(options: Namespace, table: Table) -> Matching:
         rows=Rows(options.rows),
         subgroups=tuple(dict.fromkeys(table.column(name).name for name in options.subgroup)),
         scores=existing_scores_from(options, table),
+        explain=options.explain,
     )
 
 

@@ -251,6 +251,8 @@ def _analyses(parser: _Parser) -> None:
         metavar="MODEL",
         help="the classifier to describe in detail; default: the recommended one",
     )
+    add("--explain", action="store_true", help="what matters to that classifier (SHAP values)")
+    add("--side-by-side", metavar="LIST", help="classifiers whose calibration is drawn together")
     add(
         "--diagnose",
         action="append",
@@ -312,6 +314,7 @@ def _applying(parser: _Parser) -> None:
         ("--risk", "an existing risk"),
     ):
         add(flag, action="append", default=[], metavar="COLUMN", help=f"{purpose}; repeatable")
+    add("--explain", action="store_true", help="each predictor's effect on each risk (SHAP values)")
     add("--recalibrate", type=Path, metavar="FILE", help="write the model, updated on this table")
     add("--update", choices=("intercept", "slope"), help="default: the slope too if clearly off")
     parser.set_defaults(cutoff=[])

@@ -184,6 +184,10 @@ def reporting_from(options: Namespace, table: Table, plan: Plan) -> Reporting:
         prevalence=options.prevalence,
         cutoffs=further_cutoffs_from(options, table),
         subgroups=subgroups,
+        side_by_side=tuple(
+            _among(name.strip(), [spec.key for spec in plan.classifiers], "--side-by-side")
+            for name in filter(None, (options.side_by_side or "").split(","))
+        ),
         answers=Answers(*(None if answer is None else answer == "yes" for answer in said)),
         title=options.title,
         author=options.author,
@@ -195,7 +199,7 @@ def reporting_from(options: Namespace, table: Table, plan: Plan) -> Reporting:
 def diagnostics_from(options: Namespace, plan: Plan) -> list[tuple[str | None, str]]:
     """Each classifier, or None for the one in focus, with a kind of analysis."""
     keys = [spec.key for spec in plan.classifiers]
-    wanted: list[tuple[str | None, str]] = []
+    wanted: list[tuple[str | None, str]] = [(None, "explanation")] if options.explain else []
     for text in options.diagnose:
         model, _, kind = text.rpartition(".")
         kind = _among(kind, list(KINDS), "--diagnose")

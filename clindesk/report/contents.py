@@ -33,7 +33,8 @@ from clindesk.report.sections.gains.added import added_section
 from clindesk.report.sections.gains.runs import two_runs_section
 from clindesk.report.sections.learning import folds_section, overfitting_section
 from clindesk.report.sections.limitations import limitations_section
-from clindesk.report.sections.model.effects import inside_section
+from clindesk.report.sections.model.effects import inside_section, unfolded_section
+from clindesk.report.sections.model.explanation import explained, explanation_section
 from clindesk.report.sections.model.terms import kept_section, shapes_section
 from clindesk.report.sections.model.tree import tree_section
 from clindesk.report.sections.patients import patients_section
@@ -52,6 +53,7 @@ from clindesk.report.sections.usefulness import (
     decision_section,
     threshold_section,
 )
+from clindesk.report.sections.usefulness.side_by_side import side_by_side_section
 from clindesk.report.view import View
 
 _SHORT_EQUATION = 45  # rows: about a page
@@ -162,6 +164,12 @@ CONTENTS = (
         appendix=True,
         tab="usefulness",
     ),
+    Entry(
+        lambda v: side_by_side_section(v.assessment),
+        report=lambda v: v.reporting.side_by_side,
+        terminal=lambda v: v.reporting.side_by_side,
+        tab="side_by_side",
+    ),
     Entry(lambda v: added_section(v.assessment), report=True, terminal=True, tab="added"),
     # Other patients
     Entry(
@@ -200,8 +208,16 @@ CONTENTS = (
     # Inside the model
     Entry(_tree, about=lambda v: DecisionTree.key, report=True, tab="tree"),
     Entry(
-        lambda v: inside_section(v.assessment, v.key), about=in_view, appendix=True, tab="inside"
+        lambda v: (
+            explanation_section(v.assessment, key, v.is_brief, table=not v.is_brief)
+            for key in explained(v.assessment)
+        ),
+        report=True,
+        terminal=True,
     ),
+    Entry(lambda v: explanation_section(v.assessment, v.key), tab="inside"),
+    Entry(lambda v: inside_section(v.assessment, v.key), about=in_view, appendix=True),
+    Entry(lambda v: unfolded_section(v.assessment, v.key), about=in_view, tab="inside"),
     Entry(_chosen_shapes, report=True),
     Entry(
         lambda v: (kept_section(v.assessment, key) for key in _classifiers(v)),

@@ -12,6 +12,7 @@ from clindesk.engine.fitting.model import Model
 from clindesk.engine.resampling.splits import UNUSED
 from clindesk.engine.results import diagnostics
 from clindesk.engine.results.result import Result
+from clindesk.engine.results.shapley.summary import Explanation
 from clindesk.engine.spec.plan import BEST_OF_ALL, SELECTION, Plan
 from clindesk.engine.spec.search import searchable
 from clindesk.store.codec import Malformed, Unknown
@@ -151,6 +152,8 @@ def _fits(part: diagnostics.Diagnostic, result: Result) -> bool:
         case diagnostics.Importance():
             named = _positions(part.predictors, (len(part.drops),), 0, predictors)
             return named and part.drops.shape[1:] == (3,)
+        case Explanation():
+            return _positions(part.columns, part.mean_effects.shape, 0, predictors)
         case diagnostics.OutOfBag():
             return part.trees.shape == part.scores.shape
         case diagnostics.TreeStability():
@@ -187,6 +190,8 @@ def _check_model(model: Model) -> None:
         term.label(model.predictors)  # raises if its category is not there
     _require(prepared.centre.shape == prepared.scale.shape == features, "scaling")
     _require(model.learnt == tuple(range(len(model.classes))), "classes")
+    if background := model.background:
+        _require(background.x.shape == (len(background.weights), count), "background")
     # Scoring one empty row passes through every array.
     with np.errstate(all="ignore"):
         risks = model.risks(np.full((1, count), np.nan))

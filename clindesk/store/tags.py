@@ -7,6 +7,7 @@ from clindesk.engine.applying.applied import Applied, Flag
 from clindesk.engine.applying.cohort import Cohort
 from clindesk.engine.applying.origin import Published, Recalibration
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.data.background import Background
 from clindesk.engine.data.curves import Curve
 from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.data.missing import MISSING_RULES, MissingRule
@@ -39,6 +40,7 @@ from clindesk.engine.results import diagnostics
 from clindesk.engine.results.permutation import Permutation
 from clindesk.engine.results.reporting import Answers, Reporting, TableOne
 from clindesk.engine.results.result import Result
+from clindesk.engine.results.shapley.summary import Explanation, Profile
 from clindesk.engine.spec.plan import ClassifierSpec, Options, Plan
 from clindesk.engine.spec.search_kinds import SEARCHES, Search
 from clindesk.engine.survival.censoring import Covariates
@@ -117,6 +119,9 @@ VOCABULARY = Vocabulary(
     Stored("LearningCurve", diagnostics.LearningCurve, keys=_METRIC),
     Stored("FoldsCurve", diagnostics.FoldsCurve, keys=_METRIC),
     Stored("Importance", diagnostics.Importance, keys=_METRIC),
+    Stored("Explanation", Explanation, keys=_CLASSIFIER),
+    Stored("Profile", Profile),
+    Stored("Background", Background),
     Stored("OutOfBag", diagnostics.OutOfBag, keys=_METRIC),
     Stored("TreeStability", diagnostics.TreeStability),
     Stored("Reduced", diagnostics.Reduced, keys=_CLASSIFIER),

@@ -55,7 +55,11 @@ REQUESTS = {
         "How many folds?",
         "Try several values of k",
     ],
-    "inside": ["Measure each predictor's importance"],
+    "inside": [
+        "Explain this classifier",
+        "Other measures of importance",
+        "Measure each predictor's importance",
+    ],
     "tree": ["Would other patients give the same tree?"],
 }
 

@@ -13,6 +13,7 @@ from clindesk.engine.data.small_counts import FEWEST_PATIENTS
 from clindesk.engine.metrics.confusion import confusion
 from clindesk.engine.metrics.estimates import Estimate, estimate, estimate_all
 from clindesk.engine.metrics.predictions import Predictions
+from clindesk.engine.results.shapley.summary import Explanation
 from clindesk.engine.results.subgroups import Subdivision
 from clindesk.engine.survival.follow_up import FollowUp
 from clindesk.findings import Finding
@@ -53,6 +54,7 @@ class Applied:
     scores: tuple[ExistingScore, ...] = ()
     score_columns: tuple[Column, ...] = ()  # one for each of `scores`
     ranges: np.ndarray | None = None  # rows × 2: see `risk_ranges`
+    explanation: Explanation | None = None
 
     def __len__(self) -> int:
         return len(self.risks)

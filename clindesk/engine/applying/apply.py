@@ -7,6 +7,7 @@ import numpy as np
 from clindesk.engine.applying import checks
 from clindesk.engine.applying.applied import Applied
 from clindesk.engine.applying.cohort import summarise
+from clindesk.engine.applying.explaining import explain_table
 from clindesk.engine.applying.matching import (
     Matching,
     Replayed,
@@ -106,6 +107,7 @@ def apply_model(
         subgroups=subgroups,
         scores=matching.scores,
         score_columns=score_columns,
+        explanation=explain_table(shared, x, patients) if matching.explain else None,
     )
 
 

@@ -43,6 +43,7 @@ class Matching:
     rows: Rows = Rows.ELIGIBLE
     subgroups: tuple[str, ...] = ()  # like the scores' columns, under the table's own names
     scores: tuple[ExistingScore, ...] = ()
+    explain: bool = False  # whether each risk gets its Shapley values
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from clindesk.engine.data.background import background_of
 from clindesk.engine.fitting.fitter import Fitter, Prepared
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.fitting.sigmoid import fit_sigmoid
@@ -93,6 +94,10 @@ def evaluate_fit(fitter: Fitter, key: str, number: int, want_inner: bool) -> Fit
             raise FloatingPointError("the risks are not finite numbers")
         fitted = model.risks_of_features(fit.part.train)
         training_auc = float(fitter.score("auc", fitter.target.outcomes[fold.train], fitted))
+    else:
+        dataset = fitter.dataset
+        background = background_of(dataset.x, dataset.patients, dataset.predictors, model.risks)
+        model = replace(model, background=background)
     search, whole = (fit.chosen, fit.trace, fit.inner), model if final else None
     return FitSummary(risks, training_auc, model.converged, *search, whole, model.kept)
 

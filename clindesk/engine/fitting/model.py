@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from clindesk.engine.data.background import Background
 from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.features.preparation import Preparation
@@ -32,6 +33,7 @@ class Model:
     sigmoid: Sigmoid | None = None
     adjustment: Adjustment | None = None  # from a recalibration
     timing: Timing | None = None  # if its risks are those by a horizon
+    background: Background | None = None  # of a final model: what its risks are explained against
 
     @property
     def classifier(self) -> Classifier:
@@ -97,7 +99,10 @@ class Model:
 
     def risks_of_features(self, features: np.ndarray) -> np.ndarray:
         scores = self.classifier.score(self.arrays, features) if self.arrays else None
-        scores = widened(scores, self.learnt, len(features), len(self.classes), self.key)
+        classes = len(self.classes)
+        return self.risks_of_scores(widened(scores, self.learnt, len(features), classes, self.key))
+
+    def risks_of_scores(self, scores: np.ndarray) -> np.ndarray:
         risks = scores if self.sigmoid is None else self.sigmoid.risks(scores)
         return risks if self.adjustment is None else self.adjustment.risks(risks)
 

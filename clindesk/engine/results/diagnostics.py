@@ -10,6 +10,8 @@ from typing import TypeVar
 
 import numpy as np
 
+from clindesk.engine.results.shapley.summary import Explanation
+
 NEGLIGIBLE = 0.01  # a difference in a score that runs from 0 to 1
 
 
@@ -97,7 +99,15 @@ class Reduced:
     risks: np.ndarray  # repeats × tested rows × classes
 
 
-Diagnostic = ValidationCurve | LearningCurve | FoldsCurve | Importance | OutOfBag | TreeStability
+Diagnostic = (
+    ValidationCurve
+    | LearningCurve
+    | FoldsCurve
+    | Importance
+    | OutOfBag
+    | TreeStability
+    | Explanation
+)
 Part = TypeVar("Part", bound=Diagnostic)
 
 

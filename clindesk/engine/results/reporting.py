@@ -70,3 +70,5 @@ class Reporting:
         if not same_outcome:
             return Reporting(answers=self.answers, author=self.author, words=self.words)
         return replace(self, focus=None, against=None, name="")
+
+    side_by_side: tuple[str, ...] = ()  # competitors whose curves are drawn together

@@ -6,22 +6,19 @@ import numpy as np
 
 from clindesk.engine.analyses.interpretation import rows_by_node
 from clindesk.engine.applying.apply import scored
-from clindesk.engine.applying.equation import score_shares
 from clindesk.engine.applying.patient import patient_findings
 from clindesk.engine.applying.ranges import risk_ranges
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.metrics.counts import classify
 from clindesk.engine.models.trees.tree import DecisionTree
 from clindesk.findings import ranked
+from clindesk.report.applying.explanation import patient_explanation
 from clindesk.report.applying.model_card import research_use
 from clindesk.report.applying.wording import cautions, decision_rule, target
 from clindesk.report.blocks import Block, Bullets, Grid, Heading, Paragraph
-from clindesk.report.figures.effects import cut_short, largest_first
-from clindesk.report.figures.shapes import Axis, Boxes, Plot, Rule
-from clindesk.report.figures.styles import lone_style
 from clindesk.report.phrases import joined
 from clindesk.report.sections.model.tree import tree_path
-from clindesk.text import number, percent, tr, trn
+from clindesk.text import percent, tr, trn
 
 
 def patient_blocks(shared: SharedModel, x: np.ndarray) -> Iterator[Block]:
@@ -54,9 +51,9 @@ def patient_blocks(shared: SharedModel, x: np.ndarray) -> Iterator[Block]:
     if len(classes) > 2:
         rows = tuple((classes[at], _risk_text(risks[at])) for at in np.argsort(-risks))
         yield Grid(tr("Risk of each class"), (tr("Class"), tr("Risk")), rows)
-    if shared.model.has_equation:
-        yield _shares(shared, x, called if len(classes) > 2 else 0)
-    elif shared.model.key == DecisionTree.key and (path := tree_path(shared.model, x)):
+    explained = called if len(classes) > 2 else shared.positive
+    yield from patient_explanation(shared, x, explained, lambda at: _named(shared, x, at))
+    if shared.model.key == DecisionTree.key and (path := tree_path(shared.model, x)):
         yield Paragraph(tr("The path through the tree"), lead=True)
         yield Bullets(tuple(path))
         yield _leaf(shared, x)
@@ -82,10 +79,6 @@ def _risk_text(risk: float) -> str:
     return f"< {percent(0.001, 1)}" if risk < 0.5 else f"> {percent(0.999, 1)}"
 
 
-def _signed(value: float) -> str:
-    return ("+" if round(value, 2) > 0 else "") + number(value)
-
-
 def _named(shared: SharedModel, x: np.ndarray, at: int) -> str:
     predictor = shared.model.predictors[at]
     used = shared.model.preparation.filled(x[None])[0, at]
@@ -93,29 +86,3 @@ def _named(shared: SharedModel, x: np.ndarray, at: int) -> str:
     if np.isnan(x[at]):
         return tr("{name} (not known: taken as {value})", name=predictor.shown_name, value=value)
     return f"{predictor.shown_name} = {value}"
-
-
-def _shares(shared: SharedModel, x: np.ndarray, score: int) -> Plot:
-    classes, used = shared.model.classes, np.array(shared.used)
-    average, shares = score_shares(shared, x, score)
-    order = used[largest_first(abs(shares[used]))]
-    rows, shown = np.arange(len(order)), shares[order]
-    caption = tr(
-        "The average training patient scores {average}, and this one {total}. Bars to the right "
-        "raise the risk. They show how the model adds up, not what causes the outcome.",
-        average=number(average),
-        total=number(average + shares.sum()),
-    )
-    style = lone_style(shared.model.classifier)
-    bars = Boxes(np.minimum(shown, 0), np.maximum(shown, 0), rows - 0.3, rows + 0.3, style)
-    if shared.timing and len(shared.model.arrays["coef"]) > 1:
-        caption = joined(caption, tr("The risk also falls as the competing events' score rises."))
-    return Plot(
-        tr("Each predictor's share of the score"),
-        cut_short(caption, len(used)),
-        Axis(tr("Added to the score for “{name}”", name=classes[score if len(classes) > 2 else 1])),
-        Axis("", names=tuple(_named(shared, x, at) for at in order)),
-        (Rule(0, True), bars),
-        "rows",
-        tuple(map(_signed, shown)),
-    )

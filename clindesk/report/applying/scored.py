@@ -24,6 +24,11 @@ from clindesk.findings import DEFINITIONS
 from clindesk.report.applying import external
 from clindesk.report.applying.cohorts import cohort_grid
 from clindesk.report.applying.equation import shared_equation_section
+from clindesk.report.applying.explanation import (
+    effect_columns,
+    table_explanation,
+    table_explanation_json,
+)
 from clindesk.report.applying.model_card import model_blocks, research_use
 from clindesk.report.applying.validation.adequacy import scores_section, size_section
 from clindesk.report.applying.validation.exports import origin_json, scores_json, validation_json
@@ -31,7 +36,7 @@ from clindesk.report.applying.validation.methods import external_checklist, meth
 from clindesk.report.applying.validation.recalibration import recalibration_section
 from clindesk.report.applying.wording import cautions, decision_rule, model_name, target
 from clindesk.report.bedside.nomogram import nomogram_section
-from clindesk.report.blocks import Block, Confidential, Grid, Paragraph, Report, Section
+from clindesk.report.blocks import Block, Confidential, Grid, Heading, Paragraph, Report, Section
 from clindesk.report.estimates import share_text
 from clindesk.report.exports.results import confusion_json, follow_up_json, metrics_json
 from clindesk.report.methods.formulas import interval_formulas
@@ -115,6 +120,7 @@ class Scored:
             "predictors": [shared.model.predictors[at].name for at in shared.used],
             "models": {applied.key: model} | scores,
             "origin": origin_json(shared),
+            **table_explanation_json(shared, applied),
             "comparisons": comparisons,
             "findings": [
                 {
@@ -146,6 +152,7 @@ class Scored:
         columns["flags"] = self._flags(len(applied))
         if applied.ranges is not None:
             columns["lowest_risk"], columns["highest_risk"] = map(_cells, applied.ranges.T)
+        columns |= effect_columns(self.shared, applied)
         return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]
 
     def _flags(self, count: int) -> list[str]:
@@ -157,20 +164,25 @@ class Scored:
         return ["; ".join(_flag_text(*pair) for pair in row.items()) for row in found]
 
     def sections(self) -> list[Section]:
+        explained = table_explanation(self.shared, self.applied)
         if self.validated:
             asked = self._recalibration() if self.recalibrate else []
-            return [external.external_section(self.validated), *asked]
-        return [Section("risks", self._title, (*self._summary(), _elsewhere(), *self._details()))]
+            return [external.external_section(self.validated), *asked, *explained]
+        blocks = (*self._summary(), _elsewhere(), *self._details())
+        return [Section("risks", self._title, blocks), *explained]
 
     def in_window(self) -> tuple[Block | Confidential, ...]:
         """The first section and, if that is no validation, each patient's risk."""
+        explained = table_explanation(self.shared, self.applied)
+        why = [block for each in explained for block in (Heading(each.title), *each.blocks)]
         if self.validated:
-            return self.sections()[0].blocks
-        return *self._summary(), Confidential((self._risk_grid(),)), *self._details()
+            return *self.sections()[0].blocks, *why
+        return *self._summary(), *why, Confidential((self._risk_grid(),)), *self._details()
 
     def report(self, appendix: bool = False) -> Report:
         shared, validated = self.shared.anonymous, self.validated
         model = [Section("model", tr("The model"), tuple(model_blocks(shared)))]
+        model += table_explanation(shared, self.applied)
         if shared.has_equation:
             model.append(shared_equation_section(shared))
         if shared.has_equation and appendix:

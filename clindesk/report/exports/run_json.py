@@ -5,6 +5,7 @@ from clindesk.report.exports.prognosis import prognosis_json
 from clindesk.report.exports.results import Json, result_json
 from clindesk.report.markers.exports import markers_alone_json, with_markers
 from clindesk.report.methods.decisions import mended_json
+from clindesk.report.sections.model.explanation import run_explanation_json
 from clindesk.report.view import View
 
 
@@ -13,4 +14,5 @@ def run_json(view: View) -> Json:
     assessment = view.assessment
     whole = markers_alone_json if view.result.plan.markers_only else result_json
     found = with_markers(whole(assessment), assessment) | prognosis_json(assessment)
+    found |= run_explanation_json(assessment)
     return found | paper_json(assessment, view.runs) | mended_json(view.result)

@@ -19,6 +19,7 @@ from clindesk.report.methods.decisions import decisions
 from clindesk.report.methods.paragraphs import paragraphs, under_headings
 from clindesk.report.phrases import joined, scheme_text
 from clindesk.report.sections.gains.added import added_method
+from clindesk.report.sections.model.explanation import explanation_method
 from clindesk.report.sections.ratios.notes import ratios_method
 from clindesk.study.study import Run
 from clindesk.tables.cleaning.recipe import assumptions
@@ -36,7 +37,12 @@ def methods_section(assessment: Assessment, run: Run) -> Section:
 
 def _on_request(assessment: Assessment) -> str:
     ratios = ratios_method(assessment.ratios) if assessment.reporting.ratios else ""
-    return joined(ratios, added_method(assessment), beside_classifiers(assessment))
+    return joined(
+        ratios,
+        added_method(assessment),
+        beside_classifiers(assessment),
+        explanation_method(assessment),
+    )
 
 
 def _reading(run: Run) -> Iterator[Block]:

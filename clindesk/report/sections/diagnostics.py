@@ -10,6 +10,7 @@ import numpy as np
 from clindesk.engine.results import diagnostics
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
+from clindesk.engine.results.shapley.summary import Explanation
 from clindesk.report.blocks import Block, Heading, Section
 from clindesk.report.sections.choice import (
     search_section,
@@ -66,6 +67,8 @@ def diagnostics_json(result: Result) -> dict[str, Any]:
     """By classifier, then by analysis. Empty if none was run."""
     found: dict[str, dict[str, Any]] = {}
     for part in result.diagnostics:
+        if isinstance(part, Explanation):  # it has a key of its own
+            continue
         own = found.setdefault(part.key, {})
         match part:
             case diagnostics.ValidationCurve():

@@ -52,13 +52,13 @@ PAGES = (
     ),
     Page(
         mark("Usefulness"),
-        ("usefulness", "calibration", "risk_groups"),
+        ("usefulness", "calibration", "side_by_side", "risk_groups"),
         mark("Threshold, calibration"),
     ),
     Page(
         mark("The model"),
         ("model", "added", "terms", "bedside", "tree", "inside"),
-        mark("Ratios, added value, tree"),
+        mark("Ratios, SHAP, tree"),
     ),
     Page(mark("Subgroups and centres"), ("subgroups",)),
     Page(mark("Chance and overfitting"), ("chance", "overfitting"), mark("Permutation test")),

@@ -155,7 +155,12 @@ class InsideControls(Requests):
             tr("Measure each predictor's importance"), "importance"
         )
         self.trees = self.diagnostic_button(tr("Are there enough trees?"), "inside")
-        self.setLayout(row(self.importance, self.trees, None))
+        self.explain = self.diagnostic_button(tr("Explain this classifier"), "explanation")
+        others = holder(row(self.importance, self.trees, None))
+        others.setParent(self)
+        others.hide()
+        self.others = Expander(tr("Other measures of importance"), lambda: others)
+        self.setLayout(column(row(self.explain, None), self.others))
 
     def show_for(self, assessment: Assessment, key: str) -> None:
         super().show_for(assessment, key)

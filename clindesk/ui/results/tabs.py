@@ -24,6 +24,7 @@ from clindesk.ui.results.paper_controls import (
 from clindesk.ui.results.ratio_controls import RatioControls
 from clindesk.ui.results.reporting_controls import SubgroupControls, ThresholdControls
 from clindesk.ui.results.runs import RunControls
+from clindesk.ui.results.side_by_side import SideBySideControls
 from clindesk.ui.results.table_one import PatientsControls
 from clindesk.ui.session import Session
 
@@ -215,6 +216,13 @@ TABS = (
         about=_ANY,
     ),
     Tab(
+        "side_by_side",
+        mark("Side by side"),
+        mark("Tick the models to draw together. Once you have, these plots enter the report."),
+        SideBySideControls,
+        applies=_has_choice,
+    ),
+    Tab(
         "risk_groups",
         mark("Risk groups"),
         mark(
@@ -282,14 +290,14 @@ TABS = (
     ),
     Tab(
         "inside",
-        mark("Importance"),
+        mark("What matters (SHAP)"),
         mark(
-            "A predictor is important if the score drops when its values are shuffled. Predictors "
-            "that resemble each other share their importance, and none of this shows a cause."
+            "Shapley values (SHAP) share out the gap between a patient's risk and the average "
+            "among the predictors. They describe the model, and do not show a cause."
         ),
         requests.InsideControls,
         ("classifier",),
-        if_empty=mark("Measure the importance to see which predictors this classifier relies on."),
+        if_empty=mark("Explain this classifier to see which predictors matter, and which way."),
     ),
     Tab(
         "terms",

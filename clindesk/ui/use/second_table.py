@@ -70,6 +70,11 @@ class SecondTable(UseTab):
         self._named_rows = holder(row(name_of(self.rows), self.rows))
         self.rivals_button = button(tr("Subgroups and scores…"), self._choose_rivals)
         self.edit_button = button(tr("Correct the equation…"), self._correct_equation)
+        self.explain = check_box(
+            tr("Explain (SHAP)"),
+            self._choose_explaining,
+            tr("Adds each predictor's effect on each patient to the exported risks."),
+        )
         self.appendix = check_box(tr("With appendix"), lambda: None)
         self._status = Label(tone="muted")
 
@@ -80,6 +85,7 @@ class SecondTable(UseTab):
             self._named_rows,
             self.match_button,
             self.rivals_button,
+            self.explain,
         )
         self._options += (self.edit_button, self.apply_button)
         for each in self._options:  # never all at once, which would widen the window
@@ -139,6 +145,8 @@ class SecondTable(UseTab):
             controls[self._named_rows] = any(isinstance(step, KeepRows) for step in shared.steps)
             controls[self.match_button] = fresh and 0 < questions <= asking.MOST_QUESTIONS
             controls[self.rivals_button] = fresh and fresh.has_outcome
+            controls[self.explain] = fresh
+            self.explain.setChecked(bool(fresh and fresh.explanation))
             controls[self.edit_button] = not shared.has_estimates
             controls[self.apply_button] = not fresh
             self._status.setText("" if fresh else tr("“{name}” is open.", name=opened.sheet.name))
@@ -198,6 +206,10 @@ class SecondTable(UseTab):
             rows = self.rows.value()
             self.rows.show_value(opened.matching.rows)  # until the choice has been seen to work
             self._apply(replace(opened.matching, rows=rows))
+
+    def _choose_explaining(self) -> None:
+        if opened := self._opened:
+            self._apply(replace(opened.matching, explain=self.explain.isChecked()))
 
     def _choose_rivals(self) -> None:
         subject, opened = self.subject, self._opened

@@ -38,7 +38,7 @@ class SharedKernel(FastPath):
     def score_many(
         self, training: Training, candidates: Sequence[Any], x: np.ndarray
     ) -> np.ndarray:
-        return _against_the_rest(_machines(training).values(candidates, x))
+        return against_the_rest(_machines(training).values(candidates, x))
 
 
 class RbfSvm(Classifier):
@@ -100,7 +100,7 @@ class RbfSvm(Classifier):
 
     def score(self, arrays: Arrays, x: np.ndarray) -> np.ndarray:
         sums = gaussian.sums(x, arrays["support"], arrays["gamma"].item(), arrays["dual"])
-        return _against_the_rest(sums + arrays["intercept"])
+        return against_the_rest(sums + arrays["intercept"])
 
     def seconds(
         self, rows: int, features: int, classes: int, candidates: Sequence[Any], vectors: int
@@ -117,7 +117,7 @@ def _machines(training: Training) -> Any:
     return Machines(training, _TOLERANCE, _MOST_STEPS)
 
 
-def _against_the_rest(pairs: np.ndarray) -> np.ndarray:
+def against_the_rest(pairs: np.ndarray) -> np.ndarray:
     """Each class's votes, with its summed margins to break ties: scikit-learn's "ovr" values."""
     if pairs.shape[-1] == 1:
         return outputs.decisions(pairs)

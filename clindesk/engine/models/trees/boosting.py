@@ -33,8 +33,8 @@ class Boosting(Classifier):
     key = "boosting"
     name = mark("Gradient boosting")
     description = mark(
-        "Adds small trees one after another, each correcting the errors left by the others. It is "
-        "strong on large tables, and overfits small ones easily."
+        "Adds small trees one after another, each correcting the others' errors: the same kind of "
+        "model as XGBoost and LightGBM. It is strong on large tables, and overfits small ones."
     )
     parameters = (
         nodes.tree_count(mark("More trees follow the training patients more closely.")),
