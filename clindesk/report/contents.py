@@ -73,10 +73,9 @@ def _page_one_lacks_usefulness(view: View) -> bool:
     return bool(recommended(view.assessment)) and not _page_one_has_plots(view)
 
 
-def _tree(view: View) -> Section:
+def _tree_is_wanted(view: View) -> bool:
     asked = any(isinstance(part, TreeStability) for part in view.result.diagnostics)
-    brief = view.is_brief and not asked and view.assessment.focus != DecisionTree.key
-    return tree_section(view.assessment, brief)
+    return asked or view.assessment.focus == DecisionTree.key
 
 
 def _classifiers(view: View) -> list[str]:
@@ -173,7 +172,7 @@ CONTENTS = (
     Entry(lambda v: added_section(v.assessment), report=True, terminal=True, tab="added"),
     # Other patients
     Entry(
-        lambda v: subgroups_section(v.assessment),
+        lambda v: subgroups_section(v.assessment) if v.reporting.subgroups else (),
         about=in_focus,
         report=True,
         terminal=True,
@@ -206,7 +205,13 @@ CONTENTS = (
     Entry(lambda v: training_section(v.assessment), appendix=True, tab="overfitting"),
     Entry(lambda v: folds_section(v.assessment, v.key), about=in_view, tab="overfitting"),
     # Inside the model
-    Entry(_tree, about=lambda v: DecisionTree.key, report=True, tab="tree"),
+    Entry(
+        lambda v: tree_section(v.assessment),
+        about=lambda v: DecisionTree.key,
+        report=_tree_is_wanted,
+        appendix=True,
+        tab="tree",
+    ),
     Entry(
         lambda v: (
             explanation_section(v.assessment, key, v.is_brief, table=not v.is_brief)

@@ -22,6 +22,7 @@ Paper = Literal["A4", "Letter"]
 _DPI = 96
 _SIDE, _TOP, _FOOT = 68, 60, 46  # margins, in pixels
 _FOOTER_SIZE = 9
+_LAST_LINES = 4  # stay together, so that the last page never holds just one
 _FIRST_PAGE_SCALES = (1.0, 0.95, 0.9, 0.86, 0.82)
 _LETTER_COUNTRIES = {"US", "CA", "MX", "PR", "PH", "CL", "CO", "VE", "CR", "GT", "PA", "SV", "NI"}
 
@@ -121,6 +122,10 @@ def _pages(
                     done = max(done, index / len(report.sections))
                     tell(done)
                     typeset[index] += strips
+                for strip in (
+                    typeset[index][-_LAST_LINES:] if section is report.sections[-1] else ()
+                ):
+                    strip.keep = True
             if section.blocks:
                 pages += [_Page()] if alone else []
                 alone = False

@@ -92,13 +92,12 @@ def tree_diagram(
     result: Result,
     reached: Mapping[int, np.ndarray],
     outcome: str,
-    levels: int | None = None,
 ) -> Tree:
-    """Down to so many `levels` of questions, or as far as can be drawn."""
+    """The tree, as far down as can be drawn."""
     dataset, opened = result.dataset, _opened(model, reached)
     empties = empty_branches(model, dataset.x)
 
-    def drawn(node: int, branch: str, depth: int = 0) -> Node:
+    def drawn(node: int, branch: str) -> Node:
         shares = tuple(model.arrays["shares"][node].tolist())
         impurity = "{} {}".format(
             tr(CRITERION.named[model.settings["criterion"]]), number(model.arrays["impurity"][node])
@@ -106,11 +105,11 @@ def tree_diagram(
         size = group_size(result, reached[node])
         details = (*_share_lines(dataset, shares, outcome), size, impurity)
         split = split_at(model, node)
-        if split is None or node not in opened or depth == levels:
+        if split is None or node not in opened:
             more = (tr("Split further"),) if split else ()
             return Node((*details, *more), shares, branch)
         question, yes, no = _question(model, split, empties)
-        children = (drawn(yes, tr("yes"), depth + 1), drawn(no, tr("no"), depth + 1))
+        children = (drawn(yes, tr("yes")), drawn(no, tr("no")))
         return Node((question, *details), shares, branch, children)
 
     caption = tr(

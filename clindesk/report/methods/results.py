@@ -36,7 +36,7 @@ def results_section(assessment: Assessment, external: Sequence[Section]) -> Sect
     sound = recommended(assessment) and not flaws(assessment)
     asked = [ratios_section(assessment)] if assessment.reporting.ratios else []
     added = (one.text for one in added_section(assessment).blocks if isinstance(one, Paragraph))
-    divided = [subgroups_section(assessment)] if sound else []
+    divided = [subgroups_section(assessment)] if sound and assessment.reporting.subgroups else []
     parts = {
         tr("Patients"): joined(*patients_text(assessment)),
         tr("Performance"): joined(

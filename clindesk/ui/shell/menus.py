@@ -81,7 +81,7 @@ class Menus(QMenuBar):
         )
         self._add(
             menu,
-            tr("Cancel"),
+            tr("Stop"),
             window.cancel,
             "Esc",
             lambda: any(

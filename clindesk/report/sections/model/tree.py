@@ -27,7 +27,6 @@ from clindesk.report.figures.tree import (
 from clindesk.text import listing, quoted, span, tr, trn
 
 _KEY = DecisionTree.key
-_BRIEF_LEVELS = 2
 _MOST_RULES = 16
 _MOST_SOURCES = 8
 _MOST_COMPONENTS = 6
@@ -42,9 +41,9 @@ class TreeRule:
     conditions: tuple[str, ...]  # one for each predictor
 
 
-def tree_section(assessment: Assessment, brief: bool = False) -> Section:
-    """If `brief`, its first questions alone, for a tree that is not the model in focus."""
-    blocks = tuple(_blocks(assessment, brief))
+def tree_section(assessment: Assessment) -> Section:
+    """Empty unless the run has a tree."""
+    blocks = tuple(_blocks(assessment))
     return Section("tree", tr("What does the decision tree ask?"), blocks)
 
 
@@ -106,7 +105,7 @@ def _merged(model: Model, answers: Sequence[Answer]) -> str:
     return f"{lower} {'<' if last[False].inclusive else '≤'} {split_text(model, last[True])}"
 
 
-def _blocks(assessment: Assessment, brief: bool) -> Iterator[Block]:
+def _blocks(assessment: Assessment) -> Iterator[Block]:
     if _KEY not in assessment.result.evaluations:
         return
     model, dataset = assessment.result.evaluations[_KEY].final, assessment.result.dataset
@@ -122,10 +121,6 @@ def _blocks(assessment: Assessment, brief: bool) -> Iterator[Block]:
         return
     empties = empty_branches(model, dataset.x)
     rules, reached = tree_rules(model, empties), rows_by_node(model, dataset.x)
-    if brief:
-        yield Paragraph(tr("The tree is not the model described here. Its first questions were:"))
-        yield tree_diagram(model, assessment.result, reached, dataset.target.column, _BRIEF_LEVELS)
-        return
     metric = assessment.result.plan.metric
     yield Paragraph(
         tr(
