@@ -1,11 +1,13 @@
 """One predictor's ratios at each level of another, and the test that they differ."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from clindesk.engine.data.small_counts import common_values, is_small
+from clindesk.engine.data.spread import deviation
 from clindesk.engine.features.terms import Category
 from clindesk.engine.regression.collinearity import Collinearity
 from clindesk.engine.regression.design import Design
@@ -35,15 +37,14 @@ class InteractionRatios:
 
 
 def quartiles(values: np.ndarray) -> list[float]:
-    """Two or three values to describe a measurement at, rounded so that they can be printed."""
+    """The distinct quartiles, rounded for print; if they are all one, also an SD above it."""
     values = values[~np.isnan(values)]
-    for shares in ((0.25, 0.5, 0.75), (0.05, 0.5, 0.95), (0, 1)):
-        found = np.unique(np.quantile(values, shares))
-        if len(found) > 1:
-            places = 1 - int(np.floor(np.log10(np.diff(found).min())))
-            rounded = found.round(places)
-            return [float(one) for one in np.where(rounded * found > 0, rounded, found)]
-    return [float(found[0])] * 2
+    found = np.unique(np.quantile(values, (0.25, 0.5, 0.75)))
+    if len(found) == 1:  # most are tied, and the others may be single patients' own
+        found = np.append(found, found[0] + (deviation(values) or 1))
+    places = 1 - math.floor(math.log10(np.diff(found).min()))
+    # A small positive value keeps two digits, so that it still has a logarithm.
+    return [round(one, places) or float(f"{one:.2g}") for one in found.tolist()]
 
 
 def interaction_ratios(

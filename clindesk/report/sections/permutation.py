@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from clindesk.engine.metrics.registry import METRICS
+from clindesk.engine.models.parameters import AUTO
 from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
-from clindesk.engine.results.permutation import Permutation
+from clindesk.engine.results.permutation import REGRESSIONS, Permutation
 from clindesk.engine.spec.plan import BEST_OF_ALL, SELECTION
 from clindesk.report.blocks import Block, Grid, Paragraph, Section
 from clindesk.report.estimates import metric_name, p_phrase, value_text
@@ -24,6 +25,44 @@ def chance_section(assessment: Assessment, key: str) -> Section:
 def chance_method(assessment: Assessment, key: str) -> str:
     """How that permutation test was made."""
     return " ".join(_method(assessment, key, assessment.result.permutations[key]))
+
+
+def default_test_method(assessment: Assessment, test: Permutation) -> Iterator[str]:
+    """For a paper's methods."""
+    yield tr(
+        "A permutation test set the model's AUC in the first repeat against that under each "
+        "shuffle of the outcome between patients. It was to end at {n} shuffles, or once {count} "
+        "had scored as well (Besag–Clifford).",
+        n=test.planned,
+        count=test.stop_at,
+    )
+    yield from _allowances(assessment, test)
+
+
+def _allowances(assessment: Assessment, test: Permutation) -> Iterator[str]:
+    """What the default test does about the pick having been picked."""
+    result = assessment.result
+    regression = result.pick in REGRESSIONS
+    tested = [
+        each
+        for key, each in result.evaluations.items()
+        if test.families == 1 or (key in REGRESSIONS) == regression
+    ]
+    if test.families > 1:
+        yield tr(
+            "The regressions were one family and the other classifiers another. Only the pick's "
+            "family was tested, so p was doubled (Bonferroni)."
+        )
+    if sum(len(each.candidates) for each in tested) > 1:
+        yield tr(
+            "Each shuffle was given the best AUC of all the classifiers and settings tested, which "
+            "allows for having picked among them (Westfall–Young)."
+        )
+    if regression and result.evaluations[result.pick].final.settings["C"] == AUTO:
+        yield tr(
+            "For the real outcomes and the shuffles alike, the regression had a fixed penalty and "
+            "every candidate term."
+        )
 
 
 def _blocks(assessment: Assessment, key: str) -> Iterator[Block]:
@@ -63,7 +102,7 @@ def _verdict(name: str, test: Permutation) -> str:
             metric=metric_name(test.metric),
         )
     values = {"name": name, "count": test.as_good, "done": done, "p": p_phrase(test.p)}
-    if 1 / (test.planned + 1) > SIGNIFICANCE:
+    if test.families / (test.planned + 1) > SIGNIFICANCE:
         return tr(
             "{name}: there were too few shuffles to tell. {count} of {done} scored as well as the "
             "real outcomes ({p}). Use 99 or more.",
@@ -101,11 +140,7 @@ def _method(assessment: Assessment, key: str, test: Permutation) -> Iterator[str
     else:
         yield tr("Outcomes were shuffled inside each fold, so every fold kept its mix of classes.")
     if key == BEST_OF_ALL:
-        if sum(len(each.candidates) for each in assessment.result.evaluations.values()) > 1:
-            yield tr(
-                "Each shuffle was given the best AUC of all the classifiers and settings tried, so "
-                "the test allows for having picked among them."
-            )
+        yield from _allowances(assessment, test)
     elif key == SELECTION:
         yield tr("Every shuffle went through the whole procedure, the choice of classifier too.")
     else:
@@ -126,7 +161,7 @@ def _method(assessment: Assessment, key: str, test: Permutation) -> Iterator[str
     elif observed != headline and key == BEST_OF_ALL:
         yield tr(
             "The real score here ({observed}) differs from the one quoted ({headline}): a valid "
-            "test takes the model at its final settings, on the first repeat's folds alone.",
+            "test takes the model at fixed settings, on the first repeat's folds alone.",
             observed=observed,
             headline=headline,
         )
@@ -146,7 +181,7 @@ def _method(assessment: Assessment, key: str, test: Permutation) -> Iterator[str
         yield tr("The headline score ({headline}) uses another threshold.", headline=headline)
     if test.stopped_early:
         yield tr(
-            "The test stopped once {count} shuffles had scored as well, and p is their share.",
+            "The test stopped once {count} shuffles had scored as well; p comes from their share.",
             count=test.stop_at,
         )
         return
@@ -154,7 +189,7 @@ def _method(assessment: Assessment, key: str, test: Permutation) -> Iterator[str
         "With {n} shuffle, p cannot be lower than 1 in {total}.",
         "With {n} shuffles, p cannot be lower than 1 in {total}.",
         test.planned,
-        total=test.planned + 1,
+        total=(test.planned + 1) // test.families,
     )
 
 

@@ -103,7 +103,7 @@ class ChanceControls(Requests):
         self.default.setVisible(offered)
         if offered:
             fitter = Fitter(result.dataset, result.plan, result.splits)
-            self._show_cost(self.default, default_test_cost(fitter))
+            self._show_cost(self.default, default_test_cost(fitter, result.pick))
         self._show_time()
 
     def _show_time(self) -> None:

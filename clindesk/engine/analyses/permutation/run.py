@@ -16,7 +16,7 @@ from clindesk.engine.analyses.permutation.trials import (
 )
 from clindesk.engine.fitting.cost import Cost
 from clindesk.engine.fitting.fitter import Fitter
-from clindesk.engine.results.permutation import Permutation
+from clindesk.engine.results.permutation import REGRESSIONS, Permutation
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.plan import PERMUTATION, SELECTION
 from clindesk.engine.spec.search import candidates
@@ -31,17 +31,23 @@ _MOST_SHUFFLES_AT_ONCE = 125
 _TASK_SECONDS, _LONGEST_TASK_SECONDS = 1.5, 6
 
 
-def default_test_cost(fitter: Fitter) -> Cost:
-    """If it does not stop early."""
+def likely_pick(fitter: Fitter) -> str:
+    """Before a run: a regression if there is one, since the rule mostly picks it."""
     keys = [spec.key for spec in fitter.plan.classifiers]
-    return _cost(fitter, _best_of_all(fitter, keys), DEFAULT_TEST_SHUFFLES)
+    return next((key for key in keys if key in REGRESSIONS), keys[0])
+
+
+def default_test_cost(fitter: Fitter, pick: str) -> Cost:
+    """If that classifier is picked, and the test does not stop early."""
+    keys = [spec.key for spec in fitter.plan.classifiers]
+    return _cost(fitter, _best_of_family(fitter, keys, pick), DEFAULT_TEST_SHUFFLES)
 
 
 def add_default_test(result: Result, job: Job) -> Result:
-    """Test the rule's pick, at its final settings, against the best that luck gives any."""
+    """Test the rule's pick against the best that luck gives any classifier of its family."""
     fitter = Fitter(result.dataset, result.plan, result.splits)
     named = (result.pick, int(result.evaluations[result.pick].chosen[-1]))
-    trial = replace(_best_of_all(fitter, list(result.evaluations)), named=named)
+    trial = replace(_best_of_family(fitter, list(result.evaluations), result.pick), named=named)
     return _tested(result, fitter, trial, DEFAULT_TEST_SHUFFLES, job)
 
 
@@ -69,9 +75,12 @@ def _keys(result: Result, key: str) -> list[str]:
     return list(result.evaluations) if key == SELECTION else [key]
 
 
-def _best_of_all(fitter: Fitter, keys: Sequence[str]) -> BestOfAll:
+def _best_of_family(fitter: Fitter, keys: Sequence[str], pick: str) -> BestOfAll:
+    """Each family has half of the error rate, so only the pick's need be tested (Bonferroni)."""
+    own = tuple(key for key in keys if (key in REGRESSIONS) == (pick in REGRESSIONS))
     new_folds = needs_new_folds(fitter.dataset, fitter.splits, DEFAULT_TEST_SHUFFLES)
-    return BestOfAll(tuple(keys), "auc", fitter.plan.threshold, new_folds)
+    families = 1 if len(own) == len(keys) else 2
+    return BestOfAll(own, "auc", fitter.plan.threshold, new_folds, families)
 
 
 def _procedure(
@@ -131,5 +140,7 @@ def _so_far(trial: Trial, count: int, batches: list[Scores]) -> dict[str, Permut
         whole = Permutation(
             trial.metric, trial.threshold, float(scores[0]), scores[1:], count, trial.new_folds
         )
-        tests[key] = whole.stopping_at(trial.stop_at)
+        tests[key] = replace(whole, families=trial.families).stopping_at(
+            trial.stop_at // trial.families
+        )
     return tests

@@ -13,6 +13,7 @@ from clindesk.engine.fitting.fitter import Fitter
 from clindesk.engine.fitting.nested_choice import simplest_within_margin
 from clindesk.engine.fitting.sigmoid import fit_sigmoid
 from clindesk.engine.fitting.tuning import as_ranks, judge, ranks_suffice, tune
+from clindesk.engine.models.parameters import Settings
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.resampling.splits import Fold
 from clindesk.engine.resampling.validation import draw_splits
@@ -30,6 +31,7 @@ class Trial(ABC):
     metric: str
     threshold: float
     new_folds: bool
+    families: int = 1  # see `Permutation.families`
 
     stop_at: ClassVar[int] = 0  # see `Permutation.stop_at`
     together: ClassVar[int] = 1  # shuffles that are worth a longer task, to share their work
@@ -71,13 +73,21 @@ class BestOfAll(Trial):
     stop_at = 10
     together = 10
 
+    def _candidates(self, fitter: Fitter, key: str) -> list[Settings]:
+        """For the real outcomes and the shuffles alike, so that neither is favoured."""
+        count = len(fitter.dataset.predictors)
+        return [CLASSIFIERS[key].for_shuffles(each, count) for each in candidates(fitter.plan, key)]
+
     def fold_cost(self, fitter: Fitter, key: str, vectors: int) -> Cost:
-        return candidates_cost(fitter, key, vectors)
+        return candidates_cost(fitter, key, vectors, among=self._candidates(fitter, key))
 
     def cross_validate(self, fitter: Fitter, outcomes: Outcomes, real_first: bool) -> Scores:
         aucs = {}
         for key in self.keys:
-            options, margins = candidates(fitter.plan, key), not CLASSIFIERS[key].traits.gives_risks
+            options, margins = (
+                self._candidates(fitter, key),
+                not CLASSIFIERS[key].traits.gives_risks,
+            )
             tested = [
                 fitter.scores(key, options, f.train, f.test, outcomes) for f in _folds(fitter)
             ]

@@ -91,7 +91,7 @@ def verdict(table: RatioTable, found: InteractionRatios) -> str:
 
 
 def interaction_blocks(assessment: Assessment, contrasts: Sequence[Contrast]) -> Iterator[Block]:
-    """A table and a forest plot for each interaction in the run."""
+    """A table for each interaction in the run, with a forest plot if it is of one ratio."""
     table, dataset = assessment.ratios, assessment.result.dataset
     betas = assessment.reporting.coefficients
     for found in table.leading.interactions:
@@ -113,7 +113,8 @@ def interaction_blocks(assessment: Assessment, contrasts: Sequence[Contrast]) ->
         caption = joined(verdict(table, found), held if shared else "")
         if rows:
             yield Grid(title, (*header, *(tr("β (SE)"),) * betas), tuple(rows), caption, 2)
-        yield from _forests(table, [(found, own)], None)
+        if len({line.contrast for line in own}) == 1:
+            yield from _forests(table, [(found, own)], None)
 
 
 def subgroup_blocks(assessment: Assessment, contrasts: Sequence[Contrast]) -> Iterator[Block]:

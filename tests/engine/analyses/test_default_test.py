@@ -1,0 +1,57 @@
+import math
+
+import numpy as np
+import pytest
+
+from clindesk.engine.data.roles import Roles
+from clindesk.engine.resampling.k_fold import StratifiedKFold
+from clindesk.engine.resampling.validation import Validation
+from clindesk.engine.run import run
+from clindesk.engine.spec.plan import BEST_OF_ALL, ClassifierSpec, Plan
+from tests.engine.making import table_of
+
+
+def compared(job, truth, keys, within=math.inf, settings=None):
+    random = np.random.default_rng(0)
+    a, b = random.normal(size=(2, 150))
+    table = table_of(
+        {"a": a, "b": b, "y": np.where(random.logistic(size=150) < truth(a, b), "yes", "no")}
+    )
+    specs = tuple(ClassifierSpec(key, settings or {}) for key in keys)
+    plan = Plan(
+        Roles("y", "yes", ("a", "b")), specs, Validation(StratifiedKFold(folds=4, repeats=1))
+    )
+    return run(table, plan, job, test_within=within)
+
+
+@pytest.mark.parametrize(
+    ("truth", "pick", "family"),
+    [
+        (lambda a, b: 2 * a, "logistic", ["logistic"]),
+        (lambda a, b: 5 * a * b, "svm-rbf", ["tree", "svm-rbf"]),
+    ],
+)
+def test_only_the_picks_family_is_tested_and_its_p_is_doubled(job, truth, pick, family):
+    result = compared(job, truth, ["logistic", "tree", "svm-rbf"])
+    test, alone = (
+        result.permutations[BEST_OF_ALL],
+        compared(job, truth, family).permutations[BEST_OF_ALL],
+    )
+    assert result.pick == pick and (test.p, alone.p) == (2 / 200, 1 / 200)
+    assert test.shuffled == pytest.approx(alone.shuffled)
+
+
+def test_a_regression_is_tested_however_long_it_takes_and_another_pick_is_not(job):
+    keys = ["logistic", "svm-rbf"]
+    assert compared(job, lambda a, b: 2 * a, keys, 1e-9).permutations
+    assert not compared(job, lambda a, b: 5 * a * b, keys, 1e-9).permutations
+    assert not compared(job, lambda a, b: 2 * a, keys, 0).permutations
+
+
+def test_the_real_outcomes_get_the_shuffles_fixed_penalty_and_a_bend_is_found(job):
+    tuned, fixed = (
+        compared(job, lambda a, b: 1.5 * (a**2 - 1), ["logistic"], settings=settings)
+        for settings in (None, {"C": 1 / 2})
+    )
+    test, same = tuned.permutations[BEST_OF_ALL], fixed.permutations[BEST_OF_ALL]
+    assert (test.observed, *test.shuffled) == (same.observed, *same.shuffled) and test.p == 1 / 200
