@@ -13,6 +13,7 @@ from clindesk.engine.analyses.permutation.run import (
     add_default_test,
     add_permutation,
     default_test_cost,
+    likely_pick,
     procedure_test_cost,
 )
 from clindesk.engine.checks.before import check_before
@@ -23,6 +24,7 @@ from clindesk.engine.fitting.existing_scores import score_risks
 from clindesk.engine.fitting.fitter import Fitter
 from clindesk.engine.fitting.nested_choice import select
 from clindesk.engine.resampling.validation import draw_splits
+from clindesk.engine.results.permutation import REGRESSIONS
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.completion import complete_plan
 from clindesk.engine.spec.plan import BEST_OF_ALL, PERMUTATION, SELECTION, Plan
@@ -57,14 +59,17 @@ def set_up(table: Table, plan: Plan) -> Fitter:
     return fitter
 
 
-def default_test_fits(fitter: Fitter, within: float) -> bool:
+def default_test_fits(fitter: Fitter, within: float, pick: str | None = None) -> bool:
     """Whether a run goes on to the default permutation test, given so many seconds of one core.
 
-    It goes by the estimate for a typical machine, so a plan does the same on every computer.
+    A regression always does. Any other pick goes by the estimate for a typical machine, so a plan
+    does the same on every computer.
     """
     within *= _WAIT_WITH_A_SEARCH if fitter.plan.search.tunes else 1
-    wanted = within > 0 and bool(fitter.plan.classifiers) and not fitter.plan.permutations
-    return wanted and default_test_cost(fitter).seconds <= within
+    if within <= 0 or not fitter.plan.classifiers or fitter.plan.permutations:
+        return False
+    pick = pick or likely_pick(fitter)
+    return pick in REGRESSIONS or default_test_cost(fitter, pick).seconds <= within
 
 
 def plan_cost(fitter: Fitter, earlier: Sequence[Result] = (), test_within: float = 0) -> Cost:
@@ -79,7 +84,7 @@ def plan_cost(fitter: Fitter, earlier: Sequence[Result] = (), test_within: float
         keys = [spec.key for spec in plan.classifiers]
         cost += procedure_test_cost(fitter, keys, plan.permutations, plan.metric)
     if default_test_fits(fitter, test_within) and not _tested_twin(fitter, earlier):
-        cost += default_test_cost(fitter)
+        cost += default_test_cost(fitter, likely_pick(fitter))
     return cost
 
 
@@ -113,7 +118,7 @@ def run(
         raise InputError(mark("No classifier could be fitted. {cause}"), cause=cause)
     if len(result.evaluations) > 1:
         result = replace(result, selection=select(fitter, result.evaluations, result.pick))
-    tested = plan.permutations or default_test_fits(fitter, test_within)
+    tested = plan.permutations or default_test_fits(fitter, test_within, result.pick)
     twin = None if plan.permutations else _tested_twin(fitter, earlier)
     if tested and twin and twin.pick == result.pick:
         return replace(result, permutations={BEST_OF_ALL: twin.permutations[BEST_OF_ALL]})

@@ -42,7 +42,7 @@ from clindesk.tables.cleaning.derivations import TimeUnit
 from clindesk.tables.table import Table
 from clindesk.text import InputError, mark
 
-# Seconds of one core. A default permutation test that would take longer is offered, not run.
+# Seconds of one core. A longer default test is offered, not run, unless it is a regression's.
 TEST_WITHIN = 60
 _STRONGEST = 5  # predictors that are named before a run
 

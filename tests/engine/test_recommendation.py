@@ -91,7 +91,7 @@ def test_noise_gets_no_model_and_no_equation_and_its_test_stops_early(job):
     test = assessment.result.permutations[BEST_OF_ALL]
     assert recommended(assessment) is None
     assert not share(assessment, Recipe(), "logistic").has_equation
-    assert test.stopped_early and test.p == 10 / len(test.shuffled)
+    assert test.stopped_early and test.p == min(2 * 5 / len(test.shuffled), 1)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -130,7 +130,7 @@ def test_each_shuffle_keeps_the_best_candidates_auc(job):
 
 
 def test_a_slow_test_is_left_out_and_a_finished_one_is_not_repeated(job):
-    result = assessed(job, "linear", "logistic", test_within=1e-9).result
+    result = assessed(job, "linear", "tree", test_within=1e-9).result
     assert not result.permutations
     tested = run(result.table, result.plan, job, [result], test_within=math.inf)
     fitter = set_up(result.table, result.plan)

@@ -1,8 +1,10 @@
 """How many fits and how much time a plan takes, and whether it is within reach."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from clindesk.engine.fitting.fitter import Fitter, own_settings
+from clindesk.engine.models.parameters import Settings
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.resampling.scheme import MAX_LEAVE_ONE_OUT
 from clindesk.engine.spec.completion import feature_count
@@ -40,11 +42,16 @@ def fold_cost(fitter: Fitter, key: str, inner: bool, vectors: int = 1) -> Cost:
 
 
 def candidates_cost(
-    fitter: Fitter, key: str, vectors: int, count: int | None = None, share: float = 1
+    fitter: Fitter,
+    key: str,
+    vectors: int,
+    count: int | None = None,
+    share: float = 1,
+    among: Sequence[Settings] = (),
 ) -> Cost:
     """So many of the candidates, or all, on a share of one outer fold's training rows."""
     dataset, splits, plan = fitter.dataset, fitter.splits, fitter.plan
-    options = [own_settings(settings) for settings in candidates(plan, key)]
+    options = [own_settings(settings) for settings in among or candidates(plan, key)]
     features, classes = feature_count(plan, dataset), len(dataset.target.classes)
     rows, count = share * (len(dataset) - len(splits.tested) / splits.count), count or len(options)
     # Outcome vectors cannot share the work when each selects its own predictors, or its own rows.

@@ -6,6 +6,8 @@ import numpy as np
 
 from clindesk.engine.fitting.tuning import merit
 
+REGRESSIONS = ("logistic", "cox")  # one family of the default test; all the rest are the other
+
 
 @dataclass(frozen=True, eq=False)
 class Permutation:
@@ -18,6 +20,7 @@ class Permutation:
     planned: int  # more than `len(shuffled)` while the test runs
     new_folds: bool  # shuffled freely with the folds drawn again, rather than inside each fold
     stop_at: int = 0  # it ends once so many shuffles score as well (Besag and Clifford); 0 is never
+    families: int = 1  # of classifiers, which share the error rate; only the pick's was tested
 
     @property
     def _reached(self) -> np.ndarray:
@@ -37,9 +40,8 @@ class Permutation:
 
     @property
     def p(self) -> float:
-        if self.stopped_early:
-            return self.as_good / len(self.shuffled)
-        return (self.as_good + 1) / (len(self.shuffled) + 1)
+        real = 0 if self.stopped_early else 1
+        return min(self.families * (self.as_good + real) / (len(self.shuffled) + real), 1.0)
 
     def stopping_at(self, count: int) -> "Permutation":
         """Without the shuffles after the one that brings those as good to `count`."""

@@ -23,6 +23,7 @@ from clindesk.report.phrases import (
     subjects,
 )
 from clindesk.report.sections.conclusion import rule_text
+from clindesk.report.sections.permutation import default_test_method
 from clindesk.report.sections.transportability.centres import pooling_method
 from clindesk.text import listing, mark, number, quoted, quoted_list, tr, trn
 
@@ -327,13 +328,7 @@ def _tests(assessment: Assessment) -> Iterator[str]:
         return
     test = result.permutations[key]
     if key == BEST_OF_ALL:
-        yield tr(
-            "A permutation test set the first repeat's AUC of the model, at its final settings, "
-            "against the highest AUC of any classifier and settings under each shuffle of the "
-            "outcome between patients (Westfall–Young). It was to end at {n} shuffles, or at the "
-            "tenth that scored as well (Besag–Clifford).",
-            n=test.planned,
-        )
+        yield from default_test_method(assessment, test)
         return
     if test.new_folds:
         shuffled = mark(
