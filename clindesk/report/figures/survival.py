@@ -38,7 +38,7 @@ class _Canvas:
 
     def __init__(self, follow_up: FollowUp, timing: Timing, longest: float) -> None:
         self._rises = bool((follow_up.status == COMPETING).any())
-        end = min(longest, max(_last_time(follow_up), timing.horizon))
+        end = min(longest, max(_round_down(_last_time(follow_up)), timing.horizon))
         self._times = np.linspace(0, end, _STEPS + 1)
         self._unit = _axis_unit(timing, end)
         self._scale = timing.scale_to(self._unit)
@@ -127,6 +127,12 @@ def _tick_step(end: float, horizon: float, unit: str) -> float:
     ] or [usual[-1] if end / usual[-2] > _MOST_TICKS else usual[-2]]
     landing = (step for step in steps if abs(horizon / step - round(horizon / step)) < 0.01)
     return next(landing, steps[0])
+
+
+def _round_down(time: float) -> float:
+    """To two digits, so that the end of an axis is no patient's own time."""
+    step = 10.0 ** (math.floor(math.log10(time or 1)) - 1)
+    return step * math.floor(time / step)
 
 
 def _last_time(follow_up: FollowUp) -> float:

@@ -62,8 +62,8 @@ def test_no_group_is_under_five_and_repeated_patients_get_no_test():
         ("days", 1826, 3000, range(9)),
         ("days", 1000, 2000, range(6)),
         ("days", 365, 700, range(0, 22, 3)),
-        ("months", 18, 50, range(0, 49, 6)),
-        ("days", 30, 62, range(0, 61, 10)),
+        ("months", 18, 51, range(0, 49, 6)),
+        ("days", 30, 63, range(0, 61, 10)),
     ],
 )
 def test_axes_tick_at_whole_years_or_months(unit, horizon, longest, ticks):
