@@ -68,6 +68,17 @@ def adapted(table: Table, before: Roles, plan: Plan) -> Plan:
     return replace(plan, roles=roles, classifiers=classifiers, metric=metric, tune_by=tune_by)
 
 
+def with_proposed_horizon(table: Table, plan: Plan) -> Plan:
+    """The set-up with a horizon that its follow-up supports, and no further ones."""
+    roles = plan.roles
+    if (timing := roles.timing) is None:
+        return plan
+    time, status = table.column(timing.column), table.column(roles.outcome)
+    usual = timing_for(time, status, roles.positive, timing.unit or None)
+    timing = replace(timing, horizon=usual.horizon, also_at=())
+    return replace(plan, roles=replace(roles, timing=timing))
+
+
 def with_horizon_answer(plan: Plan, answer: UseHorizon | DropHorizons) -> Plan:
     """The set-up with that earlier horizon, or without the further ones that are out of reach."""
     if (timing := plan.roles.timing) is None:

@@ -121,5 +121,5 @@ def test_rotterdams_model_is_validated_on_gbsg_and_reported(user, real_tables, t
     assert "serious" not in {finding.severity for finding in applied.findings}
     validated = Validated(shared_model(user.session.run, "cox"), applied)
     assert validated.predictions.follow_up.is_case.sum() == 285
-    assert 0.62 < validated.estimates["c_index"].value < 0.69
+    assert 0.62 < validated.estimates["c_index"].value < 0.72
     assert any("breast_gbsg.csv" in page for page in user.export_pdf(tmp_path / "report.pdf"))

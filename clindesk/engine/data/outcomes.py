@@ -8,6 +8,7 @@ import numpy as np
 
 from clindesk.engine.survival.follow_up import FollowUp
 from clindesk.engine.survival.null_draws import shuffled_follow_up
+from clindesk.engine.survival.summary import FollowUpSummary
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +51,16 @@ class Outcomes:
     def weights(self) -> np.ndarray | None:
         """For censoring, estimated from these rows alone. None if every outcome is known."""
         return None if self.follow_up is None else self.follow_up.weights_if_needed
+
+    @property
+    def reach_horizon(self) -> bool:
+        """Whether these rows were followed long enough for their risk to be estimated."""
+        return self.follow_up is None or self.follow_up.reaches_horizon
+
+    @property
+    def summary(self) -> FollowUpSummary | None:
+        """Where the rows stand at the horizon, if there is one."""
+        return FollowUpSummary.of(self.follow_up) if self.follow_up else None
 
     @property
     def is_known(self) -> np.ndarray:

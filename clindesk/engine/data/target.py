@@ -9,7 +9,7 @@ import numpy as np
 
 from clindesk.engine.data.outcomes import Outcomes, class_counts
 from clindesk.engine.data.proposals.roles import MAX_CLASSES
-from clindesk.engine.data.timing import Timing
+from clindesk.engine.data.timing import Timing, by_horizon, event_statuses, outcome_columns
 from clindesk.engine.survival.follow_up import FollowUp
 from clindesk.tables.parsing.words import level_key
 from clindesk.tables.table import Column, number_label
@@ -51,6 +51,37 @@ class Target:
         return self.timing is not None
 
     @property
+    def has_competing(self) -> bool:
+        """Whether some status rules the event out."""
+        return len(event_statuses(self.detected, self.timing)) > 1
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Those that make the outcome."""
+        return outcome_columns(self.column, self.timing)
+
+    @property
+    def fingerprint(self) -> bytes:
+        """Differs between targets from which a classifier could learn differently."""
+        times = (self.follow_up.time, self.follow_up.status) if self.follow_up else ()
+        arrays = (each.tobytes() for each in (self.outcome, *times))
+        return b"".join(arrays) + repr(self.timing).encode()
+
+    @property
+    def third_metric(self) -> str:
+        """The key of the measure that a paper gives after sensitivity and specificity."""
+        return "c_index" if self.timing else "accuracy"
+
+    @property
+    def title(self) -> str:
+        """What is predicted, for a heading."""
+        return self.label if self.timing else quoted(self.column)
+
+    def standing_label(self, name: str) -> str:
+        """One of `standings`, so that it can be read on its own."""
+        return name if self.timing else f"{self.shown_name} = {name}"
+
+    @property
     def is_multiclass(self) -> bool:
         return len(self.classes) > 2
 
@@ -81,7 +112,7 @@ class Target:
         """Names of groups, and each row's. With follow-up: where rows stand at the horizon."""
         if not (self.timing and self.follow_up):
             return self.classes, self.outcome
-        event = tr("{event} by {horizon}", event=self.detected, horizon=self.timing.horizon_text)
+        event = by_horizon(self.detected, self.timing)
         names = (
             tr("Free of the event"),
             event,
@@ -113,8 +144,7 @@ class Target:
 
 
 def outcome_label(column: str, detected: str, timing: Timing | None) -> str:
-    named = quoted(f"{column} = {detected}")
-    return tr("{event} by {horizon}", event=named, horizon=timing.horizon_text) if timing else named
+    return by_horizon(quoted(f"{column} = {detected}"), timing)
 
 
 def read_target(column: Column, detected: str) -> tuple[np.ndarray, Target]:

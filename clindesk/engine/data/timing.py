@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from clindesk.tables.cleaning.derivations import TIME_UNITS, TimeUnit
-from clindesk.text import compact
+from clindesk.text import compact, tr
 from clindesk.text.times import time_text
 
 
@@ -64,3 +64,18 @@ class Timing:
         """With a horizon that is given in another unit."""
         ratio = TIME_UNITS[unit][1] / TIME_UNITS[self.unit][1] if unit and self.unit else 1
         return replace(self, horizon=float(f"{horizon * ratio:.12g}"))
+
+
+def by_horizon(text: str, timing: Timing | None) -> str:
+    """The text followed by its horizon, such as "relapse by 5 years", or alone without one."""
+    return tr("{event} by {horizon}", event=text, horizon=timing.horizon_text) if timing else text
+
+
+def outcome_columns(outcome: str, timing: Timing | None) -> tuple[str, ...]:
+    """The outcome's column, and that of any follow-up times."""
+    return (outcome, timing.column) if timing else (outcome,)
+
+
+def event_statuses(event: str, timing: Timing | None) -> tuple[str, ...]:
+    """The event, and the statuses that compete with it."""
+    return (event, *timing.competing) if timing else (event,)

@@ -1,12 +1,15 @@
 """What the methods text says of an outcome with follow-up times. Each is empty without them."""
 
+from clindesk.engine.data.target import Target
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
 from clindesk.engine.survival.follow_up import FollowUp
+from clindesk.report.estimates import estimate_text
 from clindesk.report.phrases import joined, subjects
-from clindesk.report.sections.prognosis.curves_by import wanted_curves
-from clindesk.text import mark, quoted_list, tr
+from clindesk.report.sections.prognosis.curves_by import verdict, wanted_curves
+from clindesk.report.sections.prognosis.follow_up import follow_up_text, median_text
+from clindesk.text import listing, mark, quoted_list, tr
 
 
 def definition(result: Result) -> str:
@@ -119,3 +122,46 @@ def allowing_in_size(result: Result) -> str:
         "These numbers are for the risk at the horizon, and are raised to make up for the events "
         "that censoring hides."
     )
+
+
+def settings(target: Target) -> list[tuple[str, str]]:
+    """Rows for the table of settings."""
+    if (timing := target.timing) is None:
+        return []
+    return [
+        (tr("Follow-up time"), timing.column),
+        (tr("Horizon"), timing.own_horizon_text),
+        (tr("Competing events"), listing(timing.competing) or "–"),
+    ]
+
+
+def standing(target: Target) -> str:
+    """How long the patients were followed, and where they stood at the horizon."""
+    if not (target.timing and target.follow_up):
+        return ""
+    return follow_up_text(target.follow_up, target.timing)
+
+
+def observed(assessment: Assessment) -> str:
+    """The median follow-up and the tests of any curves, for the Results."""
+    target, dataset = assessment.target, assessment.result.dataset
+    if not (target.timing and target.follow_up):
+        return ""
+    tests = (verdict(curves, dataset) for curves in wanted_curves(assessment))
+    return joined(median_text(target.follow_up, target.timing), *tests)
+
+
+def performance(assessment: Assessment) -> str:
+    """The pick's C index, for the Results."""
+    if not assessment.target.is_timed:
+        return ""
+    index = estimate_text("c_index", assessment.estimate(assessment.result.pick, "c_index"))
+    return tr("Harrell's C index was {index}.", index=index)
+
+
+def shares_note(target: Target) -> str:
+    """What a tree's shares stand for."""
+    if target.timing is None:
+        return ""
+    horizon = target.timing.horizon_text
+    return tr("The shares are risks by {horizon}, and allow for censoring.", horizon=horizon)

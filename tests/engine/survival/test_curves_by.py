@@ -59,7 +59,7 @@ def test_no_group_is_under_five_and_repeated_patients_get_no_test():
 @pytest.mark.parametrize(
     ("unit", "horizon", "longest", "ticks"),
     [
-        ("days", 1826, 3000, range(9)),
+        ("days", 1826, 3100, range(9)),
         ("days", 1000, 2000, range(6)),
         ("days", 365, 700, range(0, 22, 3)),
         ("months", 18, 51, range(0, 49, 6)),
