@@ -203,11 +203,9 @@ def _tasks(fitter: Fitter, key: str, only_inner: bool) -> list[Task]:
 def _fingerprints(fitter: Fitter) -> dict[str, str]:
     dataset, plan, splits = fitter.dataset, fitter.plan, fitter.splits
     common = hashlib.sha256()
-    for array in (dataset.x, dataset.target.outcome, dataset.patients, splits.folds, splits.blocks):
+    for array in (dataset.x, dataset.patients, splits.folds, splits.blocks):
         common.update(array.tobytes())
-    if follow_up := dataset.target.follow_up:
-        common.update(follow_up.time.tobytes() + follow_up.status.tobytes())
-        common.update(repr(dataset.target.timing).encode())
+    common.update(dataset.target.fingerprint)
     labels = (dataset.predictors, dataset.target.classes, dataset.grouped)
     fitting = (plan.options.balance, plan.validation.seed, splits.inner_folds, versions())
     common.update(repr((labels, fitting)).encode())

@@ -31,7 +31,7 @@ def with_marker(plan: Plan, name: str, marker: ExistingScore | None) -> Plan:
 
 
 def with_usual_classifiers(table: Table, plan: Plan) -> Plan:
-    usual = replace(plan, classifiers=default_classifiers(plan.roles.timing is not None))
+    usual = replace(plan, classifiers=default_classifiers(plan.roles.is_timed))
     return replace(plan, classifiers=suited(table, usual).classifiers)
 
 

@@ -1,7 +1,6 @@
 """What one click can do about a finding, or about what stops a run."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial, reduce
 
 from PySide6.QtWidgets import QWidget
@@ -24,7 +23,7 @@ from clindesk.findings.remedies import (
     counting_as_missing,
     merging,
 )
-from clindesk.study.planning import with_time, with_timing
+from clindesk.study.follow_up import with_proposed_horizon
 from clindesk.study.remedies import with_remedy
 from clindesk.study.steps import with_step
 from clindesk.tables.cleaning.recipe import step_for
@@ -101,10 +100,8 @@ def _name_codes(session: Session, name: str) -> None:
 
 def _propose_horizon(session: Session) -> None:
     study, plan = session.study, session.plan
-    if study and plan and (timing := plan.roles.timing):
-        usual = with_time(study.table, plan, timing.column, timing.unit or None).roles.timing
-        assert usual is not None
-        session.set_plan(with_timing(study.table, plan, replace(timing, horizon=usual.horizon)))
+    if study and plan:
+        session.set_plan(with_proposed_horizon(study.table, plan))
 
 
 def _without_class(outcome: Column, name: str) -> AddStep:

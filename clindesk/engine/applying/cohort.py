@@ -46,7 +46,7 @@ def summarise(model: Model, x: np.ndarray, outcomes: Outcomes, patients: np.ndar
         rows=len(x),
         patients=len(np.unique(patients)),
         class_counts=tuple(class_counts(known, len(model.classes)).tolist()),
-        follow_up=FollowUpSummary.of(outcomes.follow_up) if outcomes.follow_up else None,
+        follow_up=outcomes.summary,
         present=(~np.isnan(x)).sum(axis=0),
         mean=mean,
         sd=np.where(present > 0, length / np.sqrt(np.maximum(present - 1, 1)), np.nan),

@@ -15,7 +15,7 @@ from clindesk.engine.data.centres import names_a_place
 from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.data.personal import Personal, redacted
 from clindesk.engine.data.proposals.patients import naming_columns
-from clindesk.engine.data.timing import Timing
+from clindesk.engine.data.timing import Timing, event_statuses, outcome_columns
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.metrics.curves import decision_curve
 from clindesk.engine.metrics.intervals import NOT_DEFINED, Estimate
@@ -65,7 +65,7 @@ class SharedModel:
         """What may leave the hospital. It takes a category that it does not name for unseen."""
         bare = redacted(replace(self, personal=()), self.personal)
         own = {one.value for one in self.personal if folded(one.column) == folded(self.outcome)}
-        events = {self.detected, *(self.timing.competing if self.timing else ())}
+        events = {*event_statuses(self.detected, self.timing)}
         bare = replace(bare, statuses=tuple(s for s in self.statuses if s not in own - events))
         pairs = zip(self.model.predictors, bare.model.predictors, strict=True)
         named = [list(map(str.__eq__, old.levels, new.levels)) for old, new in pairs]
@@ -102,7 +102,7 @@ class SharedModel:
     @property
     def ends(self) -> tuple[str, ...]:
         """The columns that make the outcome."""
-        return (self.outcome, self.timing.column) if self.timing else (self.outcome,)
+        return outcome_columns(self.outcome, self.timing)
 
     def maker(self, name: str) -> MakesColumn | None:
         """The step that makes this column, unless it comes from the file."""

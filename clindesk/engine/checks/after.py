@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from clindesk.engine.checks.bends import bends
+from clindesk.engine.checks.follow_up import follow_up_answers
 from clindesk.engine.checks.groups import subgroup_differences, weak_classes
 from clindesk.engine.checks.size import size_findings
 from clindesk.engine.checks.too_few import too_few_to_say
@@ -14,7 +15,7 @@ from clindesk.engine.metrics.thresholds import proposed
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
 from clindesk.engine.spec.search import edges, searchable
-from clindesk.findings import Finding, about_follow_up, about_results, ranked
+from clindesk.findings import Finding, about_results, ranked
 from clindesk.findings.about_setup import FEW_EVENTS, OVERALL_RISK
 from clindesk.findings.alike import together
 from clindesk.findings.questions import is_answered
@@ -188,9 +189,6 @@ def _answers(assessment: Assessment) -> Iterator[Finding]:
     answers = assessment.reporting.answers
     if answers.known_at_decision is False:
         yield about_results.LATE_PREDICTORS.found()
-    if answers.same_follow_up is False and not assessment.target.timing:
-        yield about_results.UNEQUAL_FOLLOW_UP.found()
-    if answers.unrelated_censoring is False and assessment.target.timing:
-        yield about_follow_up.INFORMATIVE_CENSORING.found()
+    yield from follow_up_answers(assessment.target, answers)
     if answers.sampled_separately:
         yield about_results.CASE_CONTROL.found()

@@ -23,10 +23,12 @@ from clindesk.engine.data.proposals.follow_up import (
 )
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.data.spread import deviation
+from clindesk.engine.data.target import Target
 from clindesk.engine.features.preparation import learn_preparation
+from clindesk.engine.results.reporting import Answers
 from clindesk.engine.survival.cox import PartialLikelihood, RiskSets
 from clindesk.engine.survival.follow_up import EVENT, FollowUp
-from clindesk.findings import Finding, about_follow_up
+from clindesk.findings import Finding, about_follow_up, about_results
 from clindesk.tables.parsing.words import name_words
 from clindesk.tables.table import Column, Table
 from clindesk.text import Severity
@@ -154,6 +156,14 @@ def follow_up_findings(table: Table, dataset: Dataset) -> Iterator[Finding]:
     yield from dependent_censoring(
         target.follow_up, dataset.patients, preparation.apply(dataset.x), sources
     )
+
+
+def follow_up_answers(target: Target, answers: Answers) -> Iterator[Finding]:
+    """What follows from the user's word on how patients were followed."""
+    if answers.same_follow_up is False and not target.is_timed:
+        yield about_results.UNEQUAL_FOLLOW_UP.found()
+    if answers.unrelated_censoring is False and target.is_timed:
+        yield about_follow_up.INFORMATIVE_CENSORING.found()
 
 
 def missing_times(column: str, untimed: np.ndarray, is_event: np.ndarray) -> Finding:

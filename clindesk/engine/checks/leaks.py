@@ -39,9 +39,8 @@ _BY_CHANCE = 0.01  # of any one predictor in the table doing so by luck
 
 def derived_from_outcome(table: Table, roles: Roles) -> Iterator[Finding]:
     """However weakly such a predictor tells the outcome, it cannot be known beforehand."""
-    related = table.column(roles.outcome).lineage
-    if roles.timing:  # not its own sources: age, too, is worked out from the date of entry
-        related = related | {roles.timing.column}
+    # Not the time's own sources: age, too, is worked out from the date of entry.
+    related = {*table.column(roles.outcome).lineage, roles.time}
     for column in map(table.column, roles.predictors):
         if column.made_from and column.name != roles.outcome and column.lineage & related:
             yield OUTCOME_LEAK.found((column.name,), {"by": "derivation"})

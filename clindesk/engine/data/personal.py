@@ -69,10 +69,8 @@ def personal_levels(table: Table, roles: Roles, rows: np.ndarray) -> tuple[Perso
         if column.name != roles.outcome and column.lineage == {column.name}
     }
     status = table.column(roles.outcome)
-    if roles.timing and len(status.levels) > 2:  # why one patient left is no class of the outcome
-        events = set(map(level_key, (roles.positive, *roles.timing.competing)))
-        rare = _rare(status, rows, patients)
-        found[status.name] = (level for level in rare if level_key(level) not in events)
+    if len(status.levels) > 2:  # why one patient left is no class of the outcome
+        found[status.name] = roles.censoring_among(tuple(_rare(status, rows, patients)))
     return tuple(
         Personal(name, level, tr("(rare category {n})", n=n))
         for name, levels in found.items()

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 from clindesk.engine.data.curves import Curve
 from clindesk.engine.data.missing import MEDIAN, MissingRule
-from clindesk.engine.data.timing import Timing
+from clindesk.engine.data.timing import Timing, event_statuses
+from clindesk.tables.parsing.words import level_key
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,15 @@ class Roles:
     def markers(self) -> tuple[str, ...]:
         """The columns of the existing scores."""
         return tuple(score.column for score in self.existing_scores)
+
+    @property
+    def is_timed(self) -> bool:
+        return self.timing is not None
+
+    def censoring_among(self, labels: tuple[str, ...]) -> tuple[str, ...]:
+        """Those of the outcome's values that only say why follow-up stopped."""
+        events = set(map(level_key, event_statuses(self.positive, self.timing)))
+        return tuple(label for label in labels if self.timing and level_key(label) not in events)
 
     @property
     def unconfirmed(self) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from clindesk.engine.data.background import Background
 from clindesk.engine.data.dataset import Predictor
-from clindesk.engine.data.timing import Timing
+from clindesk.engine.data.timing import Timing, by_horizon
 from clindesk.engine.features.preparation import Preparation
 from clindesk.engine.features.terms import Category
 from clindesk.engine.fitting.adjustment import Adjustment
@@ -49,11 +49,8 @@ class Model:
         return self.settings.get("C") == AUTO
 
     def risk_name(self, name: str) -> str:
-        """Of that class, with the horizon if there is one."""
-        risk = tr("Risk of “{name}”", name=name)
-        if self.timing is None:
-            return risk
-        return tr("{event} by {horizon}", event=risk, horizon=self.timing.horizon_text)
+        """The heading of that class's risk, such as "Risk of “relapse” by 5 years"."""
+        return by_horizon(tr("Risk of “{name}”", name=name), self.timing)
 
     @property
     def converged(self) -> bool:

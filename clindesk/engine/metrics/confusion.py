@@ -39,7 +39,7 @@ def fold_scores(predictions: Predictions, metric: str, threshold: Threshold) -> 
                 threshold=thresholds[repeat, rows],
                 pooled=True,
                 weights=None if predictions.weights is None else predictions.weights[rows],
-                follow_up=predictions.follow_up and predictions.follow_up[rows],
+                follow_up=predictions.follow_up_of(rows),
             )
     return scores
 

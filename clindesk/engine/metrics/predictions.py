@@ -39,6 +39,16 @@ class Predictions:
         weights = follow_up.weights_if_needed if reached else np.zeros(len(self.outcome))
         return replace(self, follow_up=follow_up, weights=weights)
 
+    def follow_up_of(self, rows: np.ndarray) -> FollowUp | None:
+        """The follow-up of those rows, if there is any."""
+        return self.follow_up and self.follow_up[rows]
+
+    def allowing_for_weights(self, influence: np.ndarray) -> np.ndarray:
+        """The rows' influence on a weighted figure, given that they also set censoring weights."""
+        if self.follow_up is None or self.weights is None:
+            return influence
+        return self.follow_up.allowing_for_weights(influence)
+
     @property
     def classes(self) -> int:
         return self.risks.shape[-1]

@@ -126,7 +126,7 @@ def ratio_table(
         cases.size,
         whole,
         cases.size.obstacle,
-        competes=bool(dataset.target.timing and dataset.target.timing.competing),
+        competes=dataset.target.has_competing,
         centre_method=cases.sample.within.centre_method,
         of_centres=_of_centres(dataset.x, cases.centres),
         unmatched=_unmatched(cases),

@@ -59,8 +59,7 @@ class LaterPatients(Scheme):
                 last=last,
             )
         check_training(dataset, earlier, later, tr("before {moment}", moment=self.split_at))
-        follow_up = dataset.target.outcomes[later].follow_up
-        if follow_up and not follow_up.reaches_horizon:
+        if not dataset.target.outcomes[later].reach_horizon:
             raise InputError(
                 mark(
                     "No patient from {moment} on was followed as far as the horizon. Split "

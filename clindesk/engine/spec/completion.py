@@ -23,8 +23,7 @@ MAX_CANDIDATES = 1_000
 def complete_plan(plan: Plan, table: Table, dataset: Dataset) -> Plan:
     """The same plan with nothing left to defaults, so that it reads the same in any release."""
     _check_numbers(plan)
-    timing = dataset.target.timing
-    offered = selectable_metrics(timed=timing is not None)
+    offered = selectable_metrics(timed=dataset.target.is_timed)
     for metric in (plan.metric, plan.tune_by):
         if metric not in offered:
             raise InputError(
@@ -39,7 +38,7 @@ def complete_plan(plan: Plan, table: Table, dataset: Dataset) -> Plan:
                 name=spec.key,
                 names=listing(CLASSIFIERS, most=20),
             )
-        if reason := CLASSIFIERS[spec.key].objection(timing is not None):
+        if reason := CLASSIFIERS[spec.key].objection(dataset.target.is_timed):
             raise InputError(
                 mark("{classifier} cannot be used here. {reason} Leave it out."),
                 classifier=tr(CLASSIFIERS[spec.key].name),
@@ -55,7 +54,7 @@ def complete_plan(plan: Plan, table: Table, dataset: Dataset) -> Plan:
     roles = replace(
         plan.roles,
         positive=dataset.target.detected,
-        timing=timing,
+        timing=dataset.target.timing,
         predictors=tuple(predictor.name for predictor in dataset.predictors),
         existing_scores=tuple(existing_scores.values()),
     )

@@ -43,8 +43,7 @@ def without_fitting(plan: Plan, table: Table) -> Plan:
 def complete_score(existing: ExistingScore, table: Table, dataset: Dataset) -> ExistingScore:
     """With its column's own spelling, and the order of its categories."""
     column = table.column(existing.column)
-    time = dataset.target.timing and dataset.target.timing.column
-    if not can_be_score(column) or column.name in (dataset.target.column, time):
+    if not can_be_score(column) or column.name in dataset.target.columns:
         raise InputError(
             mark(
                 "“{column}” cannot serve as an existing score. Choose a column of numbers or "

@@ -60,7 +60,7 @@ def _analysed(result: Result) -> Iterator[str]:
         if dataset.has_repeats:
             counted = rows_text(result, rows)
             size = trn("{rows}, {n} patient", "{rows}, {n} patients", patients, rows=counted)
-        yield f"{name}: {size}" if target.timing else f"{target.shown_name} = {name}: {size}"
+        yield f"{target.standing_label(name)}: {size}"
     incomplete = int(np.isnan(dataset.x).any(axis=1).sum())
     if incomplete and not result.plan.markers_only:
         yield tr("With empty cells, filled in: {size}", size=rows_text(result, incomplete))

@@ -13,6 +13,8 @@ from clindesk.engine.models.trees.nodes import CRITERION
 from clindesk.engine.results.result import Result
 from clindesk.report.estimates import rows_text, share_text
 from clindesk.report.figures.shapes import Node, Tree
+from clindesk.report.methods.follow_up import shares_note
+from clindesk.report.phrases import joined
 from clindesk.text import decimal_mark, mark, number, tr, trn
 
 MOST_LEAVES = 64
@@ -121,11 +123,7 @@ def tree_diagram(
             "A small group's shares are drawn towards those of the group above it, so they are "
             "risks rather than counts."
         )
-    if timing := dataset.target.timing:
-        caption += " " + tr(
-            "The shares are risks by {horizon}, and allow for censoring.",
-            horizon=timing.horizon_text,
-        )
+    caption = joined(caption, shares_note(dataset.target))
     return Tree(tr("The tree fitted to all rows"), caption, dataset.target.classes, drawn(0, ""))
 
 

@@ -10,7 +10,7 @@ from clindesk.text import tr
 def formulas_section(result: Result) -> Section:
     """Only the rules that apply to this run's scheme."""
     return interval_formulas(
-        fixed=result.plan.validation.scheme.one_test_set, timed=result.target.timing is not None
+        fixed=result.plan.validation.scheme.one_test_set, timed=result.target.is_timed
     )
 
 

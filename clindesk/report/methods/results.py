@@ -10,6 +10,7 @@ from clindesk.engine.results.assessment import Assessment
 from clindesk.report.blocks import Caution, Paragraph, Section
 from clindesk.report.estimates import estimate_text, p_phrase, unit_text
 from clindesk.report.figures.flow import exclusions
+from clindesk.report.methods import follow_up
 from clindesk.report.methods.paragraphs import under_headings
 from clindesk.report.phrases import (
     class_sizes,
@@ -23,8 +24,6 @@ from clindesk.report.sections.comparison.existing_scores import against_score
 from clindesk.report.sections.comparison.verdicts import among_classifiers
 from clindesk.report.sections.conclusion import conclusion, elsewhere
 from clindesk.report.sections.gains.added import added_section
-from clindesk.report.sections.prognosis.curves_by import verdict, wanted_curves
-from clindesk.report.sections.prognosis.follow_up import median_text
 from clindesk.report.sections.ratios import ratios_section
 from clindesk.report.sections.subgroups import subgroups_section
 from clindesk.report.sections.usefulness.calibration import calibration_verdict
@@ -70,9 +69,7 @@ def patients_text(assessment: Assessment) -> Iterator[str]:
         size=size_text(result),
         classes=class_sizes(result),
     )
-    if result.target.timing and result.target.follow_up:
-        yield median_text(result.target.follow_up, result.target.timing)
-    yield from (verdict(curves, result.dataset) for curves in wanted_curves(assessment))
+    yield follow_up.observed(assessment)
 
 
 def _discrimination(assessment: Assessment) -> Iterator[str]:
@@ -92,9 +89,7 @@ def _discrimination(assessment: Assessment) -> Iterator[str]:
         )
     else:
         yield tr("In internal validation, {name} had an AUC (95% CI) of {auc}.", name=name, auc=auc)
-    if result.target.timing:
-        index = estimate_text("c_index", assessment.estimate(result.pick, "c_index"))
-        yield tr("Harrell's C index was {index}.", index=index)
+    yield follow_up.performance(assessment)
     yield macro_note(assessment)
     if key := assessment.chance_test:
         yield tr("The permutation test gave {p}.", p=p_phrase(result.permutations[key].p))

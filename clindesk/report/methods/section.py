@@ -13,7 +13,7 @@ from clindesk.report.estimates import metric_name
 from clindesk.report.figures.search import setting_text
 from clindesk.report.markers.paper import beside_classifiers, marker_methods
 from clindesk.report.markers.wording import score_text
-from clindesk.report.methods import procedure
+from clindesk.report.methods import follow_up, procedure
 from clindesk.report.methods.command import command
 from clindesk.report.methods.decisions import decisions
 from clindesk.report.methods.paragraphs import paragraphs, under_headings
@@ -88,10 +88,7 @@ def _run_rows(result: Result) -> Iterator[tuple[str, str]]:
     yield tr("File"), result.table.name
     yield tr("Outcome"), roles.outcome
     yield tr("Class to detect"), roles.positive
-    if roles.timing:
-        yield tr("Follow-up time"), roles.timing.column
-        yield tr("Horizon"), roles.timing.own_horizon_text
-        yield tr("Competing events"), listing(roles.timing.competing) or "–"
+    yield from follow_up.settings(result.target)
     if roles.group:
         yield tr("Patient column"), roles.group
     if roles.centre:

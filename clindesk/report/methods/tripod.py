@@ -12,7 +12,6 @@ from clindesk.report.methods import follow_up, procedure
 from clindesk.report.methods.checklist import Item, checklist_section
 from clindesk.report.phrases import calling_rule, class_sizes, joined, size_text, subject, subjects
 from clindesk.report.sections.conclusion import quoted_score
-from clindesk.report.sections.prognosis.follow_up import follow_up_text
 from clindesk.report.sections.transportability.centres import expectation
 from clindesk.study.study import Run
 from clindesk.text import listing, mark, quoted, tr, trn
@@ -97,8 +96,7 @@ def _results(assessment: Assessment, sections: Collection[str]) -> Iterator[Item
         total=result.table.rows_read,
         count=len(result.dataset),
     )
-    if result.target.timing and result.target.follow_up:
-        flow = joined(flow, follow_up_text(result.target.follow_up, result.target.timing))
+    flow = joined(flow, follow_up.standing(result.target))
     yield "20a", tr("Participant flow"), flow, ("patients", "follow_up")
     described = tr("Table 1 describes the patients, and counts the missing values.")
     yield "20b", tr("Characteristics"), described, ("patients",)

@@ -23,7 +23,7 @@ class Question:
     timed: bool | None = None  # whether it is asked only with follow-up times, or only without
 
     def is_asked(self, target: Target) -> bool:
-        return self.timed in (None, target.timing is not None)
+        return self.timed in (None, target.is_timed)
 
 
 QUESTIONS = (

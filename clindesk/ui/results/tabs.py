@@ -77,7 +77,7 @@ def _has_model(suits: Callable[[Model], bool], session: Session) -> bool:
 
 
 def _has_times(session: Session) -> bool:
-    return bool(session.displayed and session.displayed.result.target.timing)
+    return bool(session.displayed and session.displayed.result.target.is_timed)
 
 
 def _has_markers(session: Session) -> bool:

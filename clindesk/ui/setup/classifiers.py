@@ -108,7 +108,7 @@ class ClassifierPanel(QWidget):
             if (plan.search, plan.permutations) == (search, 0):
                 preset.setChecked(True)
         chosen = {spec.key for spec in plan.classifiers}
-        timed = plan.roles.timing is not None
+        timed = plan.roles.is_timed
         in_sight = chosen | set(self._unticked) | {spec.key for spec in default_classifiers(timed)}
         for key, tick in self.ticks.items():
             fold = self.folds[key]

@@ -26,9 +26,7 @@ def unmatched_columns(shared: SharedModel, plain: Table) -> list[str]:
     """The model's columns that have no namesake: predictors, the outcome, the patient column."""
     found = match_columns(shared, plain, Matching())
     wanted = [shared.model.predictors[at].name for at in shared.used]
-    wanted += filter(
-        None, (shared.outcome, shared.timing.column if shared.timing else None, shared.group)
-    )
+    wanted += filter(None, (*shared.ends, shared.group))
     absent = (each for name in wanted for each in lacking(shared, name, found))
     return list(dict.fromkeys(absent))
 

@@ -27,7 +27,7 @@ def subset(predictions: Predictions, rows: np.ndarray) -> Predictions:
         patients=predictions.patients[rows],
         ranking=None if predictions.ranking is None else predictions.ranking[rows],
         weights=None if predictions.weights is None else predictions.weights[rows],
-    ).followed(predictions.follow_up and predictions.follow_up[rows])
+    ).followed(predictions.follow_up_of(rows))
     if part.pooled or not len(part.outcome):
         return part
     whole = len(part.outcome) == len(predictions.outcome)

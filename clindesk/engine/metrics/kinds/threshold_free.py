@@ -115,9 +115,7 @@ class CalibrationCoefficient(Metric):
     def _of(self, evidence: Evidence) -> Coefficient:
         p = evidence.predictions
         fitted = self._fitted(p.outcome == p.positive, p.risks[..., p.positive], p.row_weights)
-        if p.follow_up is None or p.weights is None:
-            return fitted
-        return fitted._replace(influence=p.follow_up.allowing_for_weights(fitted.influence))
+        return fitted._replace(influence=p.allowing_for_weights(fitted.influence))
 
     def score(self, repeat: Repeat) -> np.ndarray:
         each = np.vectorize(lambda *rows: self._fitted(*rows).value, signature="(n),(n),(n)->()")

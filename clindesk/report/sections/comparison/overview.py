@@ -56,7 +56,7 @@ def _auc_cell(assessment: Assessment, key: str) -> str:
 
 def measures_overview(assessment: Assessment) -> Grid:
     """The performance table of a paper: a line for each competitor."""
-    usual = ("sensitivity", "specificity", "c_index" if assessment.target.timing else "accuracy")
+    usual = ("sensitivity", "specificity", assessment.target.third_metric)
     judged_by = assessment.result.plan.metric
     metrics = (*usual, "brier" if judged_by in ("auc", *usual) else judged_by)
     note = joined(tr("Brackets hold 95% CIs."), _chosen_note(assessment))
