@@ -1,4 +1,4 @@
-"""CPU time and peak memory from a file to a Table, at 5,000 × 100 and ten times that.
+"""CPU time and peak memory from a file to a Table, at 5,000 × 100 and ten times that; and a join.
 
     python benchmarks/reading.py [TABLE ...]
 
@@ -17,14 +17,16 @@ import time
 import timeit
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 
 from clindesk.tables.build import build_table
+from clindesk.tables.cleaning.recipe import Join, Recipe
 from clindesk.tables.export import xlsx_bytes
-from clindesk.tables.readers.read import read_sheet
+from clindesk.tables.readers.read import read_sheet, sheet_from_text
 from clindesk.tables.sheet import column_letters
 
 
@@ -99,6 +101,37 @@ def scaling() -> None:
             print(f"ten times the rows take {totals[1] / totals[0]:.1f} times as long")
 
 
+def joining() -> None:
+    """A join, with the typing of its columns, beside reading the second table and both."""
+    print("   rows  repeats  read both s  of which the second s  the join adds s")
+    for count, repeats in ((10_000, 1), (100_000, 1), (100_000, 4)):
+        rng, start = np.random.default_rng(0), np.datetime64("2015-01-01")
+        texts = [
+            "\n".join(
+                [f"id,{name} date,{name} a,{name} b,{name} c"]
+                + [
+                    f"P{code:06},{start + rng.integers(3000)},{rng.normal(60, 10):.1f},"
+                    f"{rng.lognormal():.2f},{'xyz'[code % 3]}"
+                    for code in rng.permutation(count) // copies
+                ]
+            )
+            for name, copies in (("own", 1), ("lab", repeats))
+        ]
+        own, other = (sheet_from_text(text, "t.csv") for text in texts)
+        rule = ("last", "lab date", "own date") if repeats > 1 else ()
+        recipe = Recipe(steps=(Join(other, "id", "id", *rule),))
+        jobs = [partial(read_text, text) for text in texts]
+        jobs += [partial(build_table, own), partial(build_table, own, recipe)]
+        first, second, plain, joined = (
+            min(timeit.repeat(job, timer=time.process_time, number=1, repeat=3)) for job in jobs
+        )
+        print(f"{count:7} {repeats:8} {first + second:12.2f} {second:22.2f} {joined - plain:16.2f}")
+
+
+def read_text(text: str) -> None:
+    build_table(sheet_from_text(text, "t.csv"))
+
+
 def warm(path: Path) -> None:
     ours, bare = (
         1000 * min(timeit.repeat(job, timer=time.process_time, number=1, repeat=30))
@@ -115,3 +148,4 @@ if __name__ == "__main__":
         warm(Path(name))
     if not sys.argv[1:]:
         scaling()
+        joining()

@@ -1,5 +1,6 @@
 """Findings of reading a file: its sheets, its header, and rows that are not patients."""
 
+from clindesk.findings.about_joins import JoinSheet
 from clindesk.findings.definition import Asked, Caution, Finding, MendedInReading, Sentence
 from clindesk.findings.remedies import AddStep, Remedy, reading_options
 from clindesk.text import mark, tr
@@ -183,6 +184,9 @@ OTHER_SHEETS = Caution(
     "other-sheets",
     "note",
     mark("Only the sheet “{sheet}” was read. The workbook also has data in {sheets}."),
+    remedies=lambda f: [
+        JoinSheet(tr("Join “{sheet}”…", sheet=sheet), sheet) for sheet in f.details["sheets"][:3]
+    ],
 )
 UNCALCULATED_FORMULAS = Caution(
     "uncalculated-formulas",

@@ -54,6 +54,12 @@ def check_writable(path: Path) -> None:
         pass
 
 
+def lock_beside(path: Path) -> Path:
+    """The file that whoever saves `path` locks, by whichever link they reach it."""
+    target = Path(os.path.realpath(path))
+    return target.with_name(f"{_draft_prefix(target)}saving.lock")
+
+
 @contextlib.contextmanager
 def _draft(path: Path, private: bool) -> Iterator[tuple[BinaryIO, Path, Path]]:
     exists = _is_replaceable(path)

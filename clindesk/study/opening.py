@@ -24,6 +24,11 @@ def open_file(job: Job, path: Path, options: ReadOptions, recipe: Recipe) -> tup
     return _in_worker(job, _read_file, path, options, recipe)
 
 
+def read_cells(job: Job, path: Path, options: ReadOptions) -> Sheet:
+    """A sheet that is to be joined, read in a worker."""
+    return _in_worker(job, _read_sheet, path, options)
+
+
 def read_anew(job: Job, path: Path, earlier: Sheet, chosen: ReadOptions) -> Sheet:
     """A later version of a sheet, read as that one was but for what is `chosen`."""
     origin = earlier.origin
@@ -33,10 +38,10 @@ def read_anew(job: Job, path: Path, earlier: Sheet, chosen: ReadOptions) -> Shee
     options = ReadOptions(
         chosen.sheet, chosen.encoding or options.encoding, chosen.separator or options.separator
     )
-    sheet: Sheet = _in_worker(job, _read_sheet, path, options)
+    sheet = read_cells(job, path, options)
     wanted = earlier.sheet_name
     if not chosen.sheet and sheet.sheet_name != wanted and wanted in sheet.sheet_names:
-        sheet = _in_worker(job, _read_sheet, path, replace(options, sheet=wanted))
+        sheet = read_cells(job, path, replace(options, sheet=wanted))
     return sheet
 
 

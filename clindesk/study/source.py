@@ -24,8 +24,7 @@ def digest_of(path: Path) -> str:
 def check_not_source(path: Path, study: Study | None, other: Sheet | None = None) -> None:
     """Raise if writing to `path` would replace one of the study's tables, or the `other`."""
     runs = study.runs if study else ()
-    sheets = [sheet for sheet in (study.sheet if study else None, other) if sheet is not None]
-    sheets += [run.sheet for run in runs]
+    sheets = [*(study.sheets if study else ()), *([] if other is None else [other])]
     validated = {each.name for run in runs for each in run.external}
     digest = digest_of(path)
     if digest and (path.name in validated or any(_holds(path, digest, s) for s in sheets)):
@@ -46,7 +45,7 @@ class SourceWatch:
     """Tells of each change once, and reads the file only when its size or time is new."""
 
     def __init__(self) -> None:
-        self._seen: object = None
+        self._seen: dict[Origin, tuple[int, int]] = {}
 
     def is_news(self, origin: Origin) -> bool:
         """A file that cannot be reached is no news: the study may have been sent elsewhere."""
@@ -55,8 +54,8 @@ class SourceWatch:
             status = path.stat()
         except (OSError, ValueError):
             return False
-        seen = (origin, status.st_size, status.st_mtime_ns)
-        if seen == self._seen or not (digest := digest_of(path)):
+        seen = (status.st_size, status.st_mtime_ns)
+        if seen == self._seen.get(origin) or not (digest := digest_of(path)):
             return False
-        self._seen = seen
+        self._seen[origin] = seen
         return digest != origin.digest

@@ -1,6 +1,6 @@
 """Brings a study up to date with a changed table, and finds what that changes."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,11 +9,13 @@ from clindesk.engine.data.proposals.patients import naming_columns, patient_colu
 from clindesk.engine.data.proposals.roles import can_predict
 from clindesk.engine.data.target import find_class
 from clindesk.engine.spec.plan import Plan
+from clindesk.findings import Finding
+from clindesk.study.outcome_changes import outcome_changes
 from clindesk.study.planning import carried_over
 from clindesk.study.study import Study
 from clindesk.tables.build import StepFailed, build_table
 from clindesk.tables.cleaning import recipe as steps
-from clindesk.tables.cleaning.recipe import DropRows, EditCell, IncludeRows, Recipe, Step
+from clindesk.tables.cleaning.recipe import DropRows, EditCell, IncludeRows, Join, Recipe, Step
 from clindesk.tables.parsing.words import level_key
 from clindesk.tables.row_matching import UNPAIRED, RowPairs, pair_rows
 from clindesk.tables.sheet import Progress, Sheet
@@ -28,6 +30,7 @@ _READING = (
     | steps.KeepAsCategory
     | steps.KeepSpellings
     | IncludeRows
+    | Join
 )
 # These name values, which the next version of a file may no longer hold.
 _ABOUT_VALUES = (
@@ -68,11 +71,25 @@ class Update:
     lost_roles: tuple[str, ...]  # predictors and existing scores that can no longer be used
     lapses: tuple[Lapse, ...]
     idle: tuple[Step, ...]  # kept, though they change nothing in this table
+    stale: tuple[str, ...]  # joined sheets that could not be read again, and stay as they were
+    questions: tuple[Finding, ...]  # to be answered first: the study goes on as if they were waived
 
 
-def update(study: Study, sheet: Sheet, progress: Progress = lambda _: None) -> Update:
-    """Raises `InputError` if the new table lacks the outcome or the patient column."""
+def update(
+    study: Study,
+    sheet: Sheet,
+    progress: Progress = lambda _: None,
+    joins: Sequence[Join | None] = (),
+    answers: Callable[[Table], Iterable[Step]] = lambda _: (),
+) -> Update:
+    """The study on a new sheet. Raises `InputError` if it lacks the outcome or the patient column.
+
+    `joins` take the places of the study's, in order. `answers` gives further steps for the table.
+    """
+    renewed = {old: new for old, new in zip(study.recipe.joins, joins, strict=False) if new}
     recipe, plan = _with_layout_found(study, sheet), study.plan
+    later = (renewed.get(step, step) if isinstance(step, Join) else step for step in recipe.steps)
+    recipe = replace(recipe, steps=tuple(later))
     old, _ = _built(study.sheet, _reading(study.recipe))
     new, _ = _built(sheet, _reading(recipe))
     progress(0.3)
@@ -88,8 +105,18 @@ def update(study: Study, sheet: Sheet, progress: Progress = lambda _: None) -> U
     lapses = list(_rows_not_included(study, sheet))
     moved = tuple(_moved(recipe, old, new, pairs, lapses))
     table, recipe = _built(sheet, replace(recipe, steps=moved), lapses)
+    if answered := [step for step in answers(table) if step not in recipe.steps]:
+        recipe = _with_answers(recipe, answered)
+        table = build_table(sheet, recipe)
     idle = tuple(_idle(sheet, recipe, table, progress))
     carried = plan and _same_roles(plan, table)
+    questions: tuple[Finding, ...] = ()
+    if plan and carried:
+        rows = _positions(study.table, table, old, new, pairs)
+        questions = tuple(outcome_changes(study.table, table, plan.roles, rows))
+        table = replace(table, findings=(*questions, *table.findings))
+        waived = (*carried.as_is, *(waiver for one in questions for waiver in one.waivers))
+        carried = replace(carried, as_is=tuple(dict.fromkeys(waived)))
 
     paired = pairs.found != UNPAIRED
     edited = np.any([np.zeros(len(old), bool), *pairs.changed.values()], axis=0)
@@ -111,6 +138,28 @@ def update(study: Study, sheet: Sheet, progress: Progress = lambda _: None) -> U
         lost_roles=tuple(name for key, name in _used(plan).items() if key not in _used(carried)),
         lapses=tuple(lapses),
         idle=idle,
+        stale=tuple(step.title for step in study.recipe.joins if step not in renewed),
+        questions=questions,
+    )
+
+
+def _with_answers(recipe: Recipe, answers: list[Step]) -> Recipe:
+    """An answer about one of the file's columns must hold before another is made from it."""
+    made = [at for at, step in enumerate(recipe.steps) if isinstance(step, steps.MakesColumn)]
+    names = {folded(step.name) for step in recipe.steps if isinstance(step, steps.MakesColumn)}
+    early = [step for step in answers if names.isdisjoint(map(folded, steps.columns_read(step)))]
+    late = (step for step in answers if step not in early)
+    at = made[0] if made else len(recipe.steps)
+    return replace(recipe, steps=(*recipe.steps[:at], *early, *recipe.steps[at:], *late))
+
+
+def _positions(before: Table, after: Table, old: Table, new: Table, pairs: RowPairs) -> np.ndarray:
+    """2 × pairs: where the rows paired in `old` and `new` stand in those tables once cleaned."""
+    paired = pairs.found != UNPAIRED
+    first, second = old.file_rows[paired], new.file_rows[pairs.found[paired]]
+    kept = np.isin(first, before.file_rows) & np.isin(second, after.file_rows)
+    return np.array(
+        [before.file_rows.searchsorted(first[kept]), after.file_rows.searchsorted(second[kept])]
     )
 
 
@@ -125,6 +174,8 @@ def _built(sheet: Sheet, recipe: Recipe, lapses: list[Lapse] | None = None) -> t
         try:
             return build_table(sheet, recipe), recipe
         except StepFailed as failure:
+            if isinstance(failure.step, Join):  # too much rests on it to go on without
+                raise
             recipe = replace(recipe, steps=tuple(s for s in recipe.steps if s is not failure.step))
             if lapses is not None:
                 lapses.append(Lapse(failure.step, COLUMN_GONE))
@@ -186,14 +237,18 @@ def _moved(
     recipe: Recipe, old: Table, new: Table, pairs: RowPairs, lapses: list[Lapse]
 ) -> Iterator[Step]:
     """The steps, with their rows' numbers in the new file. The rest are added to `lapses`."""
-    paired = pairs.found != UNPAIRED
-    before, after = old.file_rows[paired].tolist(), new.file_rows[pairs.found[paired]].tolist()
-    numbers = dict(zip(before, after, strict=True))
+
+    def renumbered(rows: np.ndarray) -> dict[int, int]:
+        before, after = old.file_rows[rows].tolist(), new.file_rows[pairs.found[rows]].tolist()
+        return dict(zip(before, after, strict=True))
+
+    # To leave out one of two perfect copies, it does not matter which.
+    numbers, copies = renumbered(pairs.certain), renumbered(pairs.interchangeable)
     for step in recipe.steps:
         if isinstance(step, DropRows):
-            if lost := tuple(row for row in step.rows if row not in numbers):
+            if lost := tuple(row for row in step.rows if row not in copies):
                 lapses.append(Lapse(DropRows(lost), ROW_GONE))
-            if kept := sorted(numbers[row] for row in step.rows if row in numbers):
+            if kept := sorted(copies[row] for row in step.rows if row in copies):
                 yield DropRows(tuple(kept))
         elif isinstance(step, EditCell):
             changed = pairs.changed.get(old.column(step.column).name)

@@ -1,26 +1,23 @@
 """A Sheet and a Recipe become a Table."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from functools import cache
+from dataclasses import replace
 
 import numpy as np
 
 from clindesk.findings import Finding, ranked
 from clindesk.findings.about_cells import EMPTY_OR_NO, MISSING_CODES, NEAR_MISS
-from clindesk.findings.about_layout import RENAMED_COLUMNS
 from clindesk.tables.cleaning import recipe as steps
 from clindesk.tables.cleaning.column_steps import Cleaner
 from clindesk.tables.cleaning.corrections import corrected
 from clindesk.tables.cleaning.recipe import ColumnStep, Recipe, Replay, Step
-from clindesk.tables.parsing.columns import ColumnReader, Settings
-from clindesk.tables.parsing.kinds import is_redcap_export
-from clindesk.tables.parsing.layout import Layout, find_layout
+from clindesk.tables.joining import join
+from clindesk.tables.parsing.columns import Settings
+from clindesk.tables.parsing.layout import Layout
 from clindesk.tables.parsing.levels import lone_value, near_misses
-from clindesk.tables.parsing.non_patient_rows import drop_strays, unsplit_rows
-from clindesk.tables.parsing.numbers import shows_decimal
 from clindesk.tables.parsing.words import level_key, says_missing
-from clindesk.tables.sheet import Progress, Sheet, column_letters
+from clindesk.tables.sheet import Progress, Sheet
+from clindesk.tables.sources import Sources, sources_of, under_other_names
 from clindesk.tables.table import Assumed, Column, Table, folded
 from clindesk.text import InputError, mark
 
@@ -46,28 +43,23 @@ def build_table(
     replay: Replay | None = None,
 ) -> Table:
     """`recipe` is about this sheet. `replay` adds a study's names, kinds and steps before it."""
-    layout = _layout(sheet, recipe)
-    names, findings = _column_names(sheet, layout, replay.names if replay else {})
     own = [step for step in recipe.steps if not isinstance(step, steps.RowStep)]
     all_steps = [*(replay.steps if replay else ()), *own]
-    settings = _settings(all_steps, replay or Replay())
+    settings = _settings(all_steps, replay or Replay(), recipe.decimal)
+    sources = _sources(sheet, recipe, settings)
+    layout, findings, written = sources.layout, sources.findings, list(sources.columns.values())
+    names = under_other_names([each.name for each in written], replay.names if replay else {})
     file_rows = sheet.row_numbers[layout.rows].astype(np.int64)
-    file_mark = cache(lambda: _file_mark(sheet))
 
     dropped = [
         row for step in recipe.steps if isinstance(step, steps.DropRows) for row in step.rows
     ]
     cleaner = Cleaner({}, ~np.isin(file_rows, dropped), file_rows)
-    edits = _edits(recipe, names.values())
     marks: set[str] = set()
-    from_redcap = is_redcap_export(layout.names)
-    for done, (at, name) in enumerate(names.items(), 1):
+    for done, (source, name) in enumerate(zip(written, names, strict=True), 1):
         key = folded(name)
-        setting = settings[key]
-        setting.decimal, setting.unit = setting.decimal or recipe.decimal, layout.units[at]
-        setting.day_one, setting.in_redcap_export = sheet.day_one, from_redcap
-        cells = corrected(sheet.columns[at], sheet.row_numbers, edits[key])
-        reader = ColumnReader(name, cells, layout.rows, file_rows, setting, file_mark)
+        setting, cells = settings[key], source.cells
+        reader = replace(source, name=name).reader(layout.rows, setting)
         cleaner.columns[key] = reader.read()
         if reader.sides is not None:
             cleaner.sides[key] = reader.sides
@@ -91,7 +83,7 @@ def build_table(
         file_rows[cleaner.kept],
         cleaner.kept.nonzero()[0] + 1,
         len(file_rows),
-        _arranged([*sheet.findings, *layout.findings, *findings]),
+        _arranged(findings),
         _assumed(sheet, layout, marks),
         tuple(cleaner.filtered),
     )
@@ -99,20 +91,39 @@ def build_table(
 
 def cells_as_written(sheet: Sheet, recipe: Recipe, wanted: set[str]) -> dict[str, list[str]]:
     """Every patient's cell before any step, in those of the file's columns, by folded name."""
-    layout = _layout(sheet, recipe)
-    names = {folded(name): at for at, name in _column_names(sheet, layout, {})[0].items()}
-    return {name: sheet.columns[names[name]].cells(layout.rows) for name in wanted & names.keys()}
+    plain = sources_of(sheet, recipe)
+    if recipe.joins and not wanted <= {"", *plain.columns}:
+        own = [step for step in recipe.steps if not isinstance(step, steps.RowStep)]
+        joined = _sources(sheet, recipe, _settings(own, Replay(), recipe.decimal))
+        plain.columns = joined.columns | plain.columns
+    cells = {name: plain.columns[name].cells for name in wanted & plain.columns.keys()}
+    return {name: column.cells(plain.layout.rows) for name, column in cells.items()}
 
 
-def _edits(recipe: Recipe, names: Iterable[str]) -> dict[str, list[steps.EditCell]]:
-    """For each column, by its folded name."""
-    edits: dict[str, list[steps.EditCell]] = {folded(name): [] for name in names}
+def _sources(sheet: Sheet, recipe: Recipe, settings: dict[str, Settings]) -> Sources:
+    """The file's columns and the joined ones, corrected. A join goes by the corrected codes."""
+    sources = sources_of(sheet, recipe)
+    edits: dict[str, list[steps.EditCell]] = defaultdict(list)
     for step in recipe.steps:
         if isinstance(step, steps.EditCell):
-            if folded(step.column) not in edits:
-                raise StepFailed(step, _GONE, column=step.column)
             edits[folded(step.column)].append(step)
-    return edits
+
+    def correct() -> None:
+        for key in edits.keys() & sources.columns.keys():
+            source = sources.columns[key]
+            cells = corrected(source.cells, sheet.row_numbers, edits.pop(key))
+            sources.columns[key] = replace(source, cells=cells)
+
+    correct()
+    for step in recipe.joins:
+        try:
+            join(sources, step, settings)
+        except InputError as error:
+            raise StepFailed(step, error.args[0], **error.values) from None
+        correct()
+    for step, *_ in edits.values():
+        raise StepFailed(step, _GONE, column=step.column)
+    return sources
 
 
 def _ticks(column: Column) -> list[Finding]:
@@ -120,67 +131,11 @@ def _ticks(column: Column) -> list[Finding]:
     return [EMPTY_OR_NO.found((column.name,), details)] if details["value"] else []
 
 
-def _layout(sheet: Sheet, recipe: Recipe) -> Layout:
-    if sheet.column_names:
-        return Layout(list(sheet.column_names), [""] * len(sheet.columns), np.arange(len(sheet)))
-    included = {
-        row for step in recipe.steps if isinstance(step, steps.IncludeRows) for row in step.rows
-    }
-    layout, sample = find_layout(sheet, recipe.header_row, included)
-    drop_strays(sheet, sample, layout, included)
-    layout.findings += unsplit_rows(sample)
-    if not len(layout.rows):
-        raise InputError(
-            mark(
-                "“{name}” has column names but no rows of data. Choose a file or sheet with a "
-                "row for each patient."
-            ),
-            name=sheet.name,
-        )
-    return layout
-
-
-def _column_names(
-    sheet: Sheet, layout: Layout, renamed: Mapping[str, str]
-) -> tuple[dict[int, str], list[Finding]]:
-    """A distinct name for each column that has a name or any content, by its position."""
-    written = {
-        at: name or f"[{column_letters(at)}]"
-        for at, name in enumerate(layout.names)
-        if name or sheet.columns[at].codes[layout.rows].any()
-    }
-    names = _distinct(written)
-    changed = tuple(name for at, name in names.items() if name != layout.names[at])
-    findings = [RENAMED_COLUMNS.found(changed)] if changed and layout.header_row else []
-    if renamed:
-        targets = {folded(old): new for old, new in renamed.items()}
-        chosen = {
-            at: targets[folded(name)] for at, name in names.items() if folded(name) in targets
-        }
-        # A chosen column goes first, so that it gets the name even if another already has it.
-        rest = {at: name for at, name in names.items() if at not in chosen}
-        names = dict(sorted(_distinct(chosen | rest).items()))
-    return names, findings
-
-
-def _distinct(names: dict[int, str]) -> dict[int, str]:
-    reserved = set(map(folded, names.values()))
-    copies: dict[str, int] = {}
-    distinct = {}
-    for at, name in names.items():
-        key, candidate = folded(name), name
-        while key in copies and folded(candidate) in reserved:
-            copies[key] += 1
-            candidate = f"{name} ({copies[key]})"
-        copies.setdefault(key, 1)
-        reserved.add(folded(candidate))
-        distinct[at] = candidate
-    return distinct
-
-
-def _settings(all_steps: list[ColumnStep], replay: Replay) -> dict[str, Settings]:
+def _settings(
+    all_steps: list[ColumnStep], replay: Replay, decimal: str | None
+) -> dict[str, Settings]:
     """Steps that say how to read a column hold from the start, wherever they stand in the list."""
-    settings: dict[str, Settings] = defaultdict(Settings)
+    settings: dict[str, Settings] = defaultdict(lambda: Settings(decimal=decimal))
     for name, kind in replay.kinds.items():
         settings[folded(name)].kind = kind
     for name, levels in replay.levels.items():
@@ -205,18 +160,6 @@ def _settings(all_steps: list[ColumnStep], replay: Replay) -> dict[str, Settings
             case steps.FillEmpty():
                 setting.blank = step.value
     return settings
-
-
-def _file_mark(sheet: Sheet) -> str | None:
-    """The decimal mark of the file as a whole, if it has just one."""
-    shown = [
-        decimal
-        for decimal in ".,"
-        if any(shows_decimal(column.joined_texts, decimal) for column in sheet.columns)
-    ]
-    if not shown and sheet.separator == ",":
-        return "."
-    return shown[0] if len(shown) == 1 else None
 
 
 def _clean(cleaner: Cleaner, all_steps: list[ColumnStep], skip_absent: bool) -> None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clindesk.tables.parsing.words import level_key
-from clindesk.tables.table import Column, Kind, Table
+from clindesk.tables.table import Column, Kind, Table, folded
 
 UNPAIRED = -1
 
@@ -17,6 +17,7 @@ _UNCHANGED = 0.9  # the least chance that a cell of the same row is as it was
 # Log odds that two rows are one, from their cells alone (Fellegi and Sunter's weights).
 _AGAINST_ONE_CODE = -3.0  # below it, a code has been given to another patient
 _BEYOND_DOUBT = 7.0  # above it, after allowing for all the pairs tried, no code is needed
+_UNLIKELY_NEWCOMER = 4.0  # above it, after allowing for their number, no new row is alike by chance
 _NEARLY_ALL = 0.9  # of the rows, which a key must tell apart
 _MOSTLY_KEPT = 0.7  # of a column's values, unless it was rewritten
 _MOST_TRIED = 40  # columns, to tell one patient's rows apart
@@ -30,6 +31,8 @@ class RowPairs:
     changed: dict[str, np.ndarray]  # by the old name of a column in both: old rows, as a mask
     keys: tuple[str, ...]  # the columns that told rows apart; none if content alone did
     renumbered: tuple[str, ...]  # identifiers that have moved from row to row, and were ignored
+    certain: np.ndarray  # old rows: marked, and paired beyond doubt
+    interchangeable: np.ndarray  # old rows: marked, and paired with itself or a perfect copy
 
 
 def pair_rows(
@@ -38,10 +41,12 @@ def pair_rows(
     """Pairs rows that are alike throughout, then those with one code, then those one cell apart.
 
     If only some of several identical rows are left, those `marked`, by position, count as gone.
+    Their pairs are also put to a stricter test.
     """
     columns = [column for column in old.columns if new.find(column.name)]
     if not columns:
-        return RowPairs(np.full(len(old), UNPAIRED), {}, (), ())
+        nobody = np.zeros(len(old), bool)
+        return RowPairs(np.full(len(old), UNPAIRED), {}, (), (), nobody, nobody)
     names = np.array([column.name for column in columns], object)
     cells = np.array([_codes(column, new.column(column.name)) for column in columns])
     identifies = np.array(
@@ -64,11 +69,16 @@ def pair_rows(
 
     found = pairing.found
     differs = (cells[:, : len(old)] != cells[:, len(old) + found]) & (found != UNPAIRED)
+    scrutiny = _Scrutiny(pairing, identifies[used], _unshared(old, new, set(names[used | moved])))
+    verdicts = np.zeros((2, len(old)), bool)
+    for row in marked:
+        verdicts[:, row] = scrutiny.verdict(row)
     return RowPairs(
         found,
         dict(zip(names[~moved].tolist(), differs[~moved], strict=True)),
         tuple(dict.fromkeys(names[used][at] for key in keys for at in key)),
         tuple(names[moved]),
+        *verdicts,
     )
 
 
@@ -143,6 +153,7 @@ class _Pairing:
         """`cells` is columns × rows: the `count` old rows, and then the new."""
         self.cells, self.count = cells, count
         self.prints = _prints(cells)
+        self.shares = [np.bincount(codes) / (np.count_nonzero(codes) or 1) for codes in cells]
         self.found = np.full(count, UNPAIRED)
         self.free = np.ones(cells.shape[1], bool)
 
@@ -161,7 +172,7 @@ class _Pairing:
     def by_key(self, key: list[int]) -> None:
         before, after = self._lone(self.prints[key].sum(axis=0), self._filled(key))
         others = np.delete(np.arange(len(self.cells)), key)
-        same = self._log_odds(before, after, others) > _AGAINST_ONE_CODE
+        same = self.log_odds(before, after, others) > _AGAINST_ONE_CODE
         self._pair(before[same], after[same])
 
     def by_all_but_one(self, columns: np.ndarray) -> None:
@@ -172,7 +183,7 @@ class _Pairing:
         before, after = np.hstack(
             [self._lone(whole - self.prints[at], self.free) for at in columns]
         )
-        odds = self._log_odds(before, after, np.arange(len(self.cells)))
+        odds = self.log_odds(before, after, np.arange(len(self.cells)))
         sure = _occurs_once(before) & _occurs_once(after) & (odds > _BEYOND_DOUBT + np.log(tried))
         self._pair(before[sure], after[sure])
 
@@ -194,13 +205,13 @@ class _Pairing:
         pairs = np.array([before[first], after[second]])
         return pairs[:, self.free[pairs].all(axis=0)]
 
-    def _log_odds(self, before: np.ndarray, after: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    def log_odds(self, before: np.ndarray, after: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """Cells that agree count by how rarely they would by chance. Empty ones say nothing."""
         odds = np.zeros(len(before))
-        for codes in self.cells[columns] if len(before) else ():
+        for at in columns if len(before) else ():
+            codes = self.cells[at]
             filled, agree = (codes[before] > 0) & (codes[after] > 0), codes[before] == codes[after]
-            shares = np.bincount(codes)[codes[before]] / max(1, np.count_nonzero(codes))
-            chance = np.clip(shares, 1e-9, _UNCHANGED)
+            chance = np.clip(self.shares[at][codes[before]], 1e-9, _UNCHANGED)
             ratio = np.where(agree, _UNCHANGED / chance, (1 - _UNCHANGED) / (1 - chance))
             odds += filled * np.log(ratio)
         return odds
@@ -208,6 +219,84 @@ class _Pairing:
     def _pair(self, before: np.ndarray, after: np.ndarray) -> None:
         self.found[before] = after - self.count
         self.free[before] = self.free[after] = False
+
+
+def _unshared(old: Table, new: Table, compared: set[str]) -> np.ndarray:
+    """The old rows and then the new: fingerprints of their cells in the columns not compared."""
+    known = set(map(folded, compared))
+
+    def prints(table: Table) -> np.ndarray:
+        codes = [c.as_classes()[1] + 1 for c in table.columns if folded(c.name) not in known]
+        return _prints(np.array(codes, int).reshape(-1, len(table))).sum(axis=0)
+
+    return np.append(prints(old), prints(new))
+
+
+class _Scrutiny:
+    """Whether a pair is sure enough to carry a correction. A row's number is no evidence."""
+
+    def __init__(self, pairing: _Pairing, identifies: np.ndarray, unshared: np.ndarray) -> None:
+        self.pairing, self.unshared, count = pairing, unshared, pairing.count
+        old = pairing.cells[:, :count]
+        # Codes that rise down the rows may be handed out afresh, to whoever stands there.
+        counts_rows = identifies & (np.diff(old, axis=1) > 0).all(axis=1)
+        self.codes, self.counters = np.flatnonzero(identifies & ~counts_rows), counts_rows.any()
+        self.content = np.flatnonzero(~identifies)
+        self.prints = pairing.prints[~counts_rows].sum(axis=0)
+        self.whole = pairing.prints.sum(axis=0)
+        paired = pairing.found[pairing.found != UNPAIRED]
+        self.in_order = bool((np.diff(paired) > 0).all())
+        unchanged = np.intersect1d(self.whole[:count], self.whole[count:])
+        altered = np.flatnonzero(~np.isin(self.whole, unchanged))
+        self.altered = altered[altered < count], altered[altered >= count]
+        self.newcomers = int(pairing.free[count:].sum())
+
+    def verdict(self, row: int) -> tuple[bool, bool]:
+        """Whether its pair is that very row, and whether it is at least a perfect copy."""
+        count, found = self.pairing.count, self.pairing.found
+        if found[row] == UNPAIRED:
+            return False, False
+        pair = count + found[row]
+        if self.whole[row] != self.whole[pair]:
+            return (self._is_edited(row, pair),) * 2
+        before, after = map(np.flatnonzero, np.split(self.prints == self.prints[row], [count]))
+        if len(before) == len(after) == 1:
+            return (self._is_no_lookalike(row, pair),) * 2
+        stayed = found[before] != UNPAIRED
+        stayed &= self.whole[before] == self.whole[count + found[before]]
+        if self.counters:
+            return (bool(stayed.all()),) * 2
+        copies = all(len(set(self.unshared[twins])) == 1 for twins in (before, count + after))
+        return copies and self.in_order and len(before) == len(after), copies
+
+    def _odds(self, before: np.ndarray | int, after: np.ndarray | int) -> np.ndarray:
+        old, new = np.broadcast_arrays(np.atleast_1d(before), after)
+        return self.pairing.log_odds(old, new, self.content)
+
+    def _has_its_code(self, row: int, pair: int) -> bool:
+        own, other = self.pairing.cells[self.codes, row], self.pairing.cells[self.codes, pair]
+        return bool(((own == other) & (own > 0)).any())
+
+    def _is_edited(self, row: int, pair: int) -> bool:
+        """Its other cells must speak for the pair, and not better for another."""
+        odds, coded = self._odds(row, pair)[0], self._has_its_code(row, pair)
+        if odds <= (0 if coded else _BEYOND_DOUBT):
+            return False
+        before, after = self.altered
+        rivals = self._odds(before[before != row], pair), self._odds(row, after[after != pair])
+        return bool((np.concatenate(rivals) < odds + coded * _BEYOND_DOUBT).all())
+
+    def _is_no_lookalike(self, row: int, pair: int) -> bool:
+        """With few columns, a new patient may well have the values of one who has gone."""
+        if self.counters or self._has_its_code(row, pair):
+            return True
+        found, count = self.pairing.found, self.pairing.count
+        changes = self.newcomers + int((found == UNPAIRED).sum())
+        follows = row > 0 and found[row - 1] == found[row] - 1 != UNPAIRED
+        leads = row + 1 < count and found[row + 1] == found[row] + 1
+        if not changes or (follows and leads) or (self.in_order and row + 1 < count):
+            return True
+        return bool(self._odds(row, pair)[0] > _UNLIKELY_NEWCOMER + np.log(changes))
 
 
 def _occurs_once(values: np.ndarray) -> np.ndarray:

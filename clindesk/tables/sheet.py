@@ -127,6 +127,11 @@ class Sheet:
         return len(self.row_numbers)
 
     @property
+    def title(self) -> str:
+        """Its name in a workbook of several sheets, or else its file's."""
+        return self.sheet_name if len(self.sheet_names) > 1 else self.name
+
+    @property
     def choices(self) -> ReadChoices:
         rows = () if self.column_names else tuple(self.row_numbers[:_HEADER_ROWS].tolist())
         is_workbook, is_text = bool(self.sheet_names), bool(self.separator)

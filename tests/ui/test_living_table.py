@@ -133,3 +133,47 @@ def test_a_study_is_set_up_once_and_lives_on(user, ward, tmp_path):
     np.testing.assert_allclose(x[-4:], [np.log(2), 2 / 58, 1, 10])
     risks = apply_model(shared, sheet_of(second)).risks
     np.testing.assert_allclose(risks[0], shared.model.risks(x[None])[0])
+
+
+def test_a_second_sheet_is_joined_once_its_rows_are_settled(user, ward, tmp_path):
+    earlier = ward[["patient_id", "onset", "marker"]]
+    later = earlier.assign(onset="2023-01-01", marker=99)
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
+        ward.drop(columns=["onset", "marker"]).to_excel(book, sheet_name="Ward", index=False)
+        pd.concat([later[3:], earlier[3:]]).to_excel(book, sheet_name="Labs", index=False)
+    user.open(tmp_path / "t.xlsx")
+
+    def answer(dialog):
+        summary = user.find("What the join would do", within=dialog).toPlainText()
+        assert "“P000”, “P001” and “P002”" in summary
+        user.confirm(dialog)
+        assert dialog.isVisible()
+        user.choose("Row to take", "The last “onset”", dialog)
+        user.confirm(dialog)
+
+    with user.answering(user.confirm, answer):
+        user.click("Join a second sheet")
+    study = user.session.study
+    assert study.table.column("marker").values[3:] == pytest.approx(ward["marker"][3:], nan_ok=True)
+    assert "marker" in study.plan.roles.predictors
+    user.menu("Undo")
+    assert not user.session.study.table.find("marker")
+
+
+def test_an_update_waits_for_the_meaning_of_a_new_outcome_value(user, ward, tmp_path):
+    ward["outcome"] = ward["outcome"].map({"1": "no", "2": "yes"})
+    ward.to_csv(tmp_path / "t.csv", index=False)
+    user.open(tmp_path / "t.csv")
+    cases = user.session.study.table.column("outcome").values.sum()
+    ward.loc[ward.index[ward["outcome"] == "yes"][:9], "outcome"] = "present"
+    ward.to_csv(tmp_path / "t.csv", index=False)
+
+    def answer(dialog):
+        user.confirm(dialog)
+        assert dialog.isVisible()
+        filling(user, chosen={"Your answer": "“present” means “yes”"})(dialog)
+
+    with user.answering(user.button("Reload it"), answer, user.confirm):
+        user.click("Update the table")
+    outcome = user.session.study.table.column("outcome")
+    assert (outcome.levels, outcome.values.sum()) == (("no", "yes"), cases)

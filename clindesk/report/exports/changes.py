@@ -1,11 +1,13 @@
-"""What an update changes, for the user alone: it quotes rows and cells, so it is in no report."""
+"""What an update changes. Only the window quotes cells; the terminal and the JSON number rows."""
 
 from collections.abc import Iterator
 from typing import Any
 
+from clindesk.engine.data.personal import is_impersonal, quoted_values
+from clindesk.engine.data.small_counts import FEWEST_PATIENTS
 from clindesk.report.blocks import Block, Bullets, Caution, Paragraph, Section
 from clindesk.study.updating import Update
-from clindesk.tables.cleaning.recipe import on_screen, row_list
+from clindesk.tables.cleaning.recipe import EditCell, Step, columns_read, on_screen, row_list
 from clindesk.tables.table import KIND_NAMES
 from clindesk.text import listing, quoted, quoted_list, tr, trn
 
@@ -19,18 +21,19 @@ def changes_json(update: Update) -> dict[str, Any]:
             "new_columns": list(update.new_columns),
             "lost_columns": list(update.lost_columns),
             "other_kinds": dict(update.other_kinds),
-            "new_categories": {name: list(levels) for name, levels in update.new_levels.items()},
+            "new_categories": _new_levels(update, False),
             "no_longer_used": list(update.lost_roles),
             "dropped_steps": [
-                {"step": on_screen(lapse.step), "reason": tr(lapse.reason)}
+                {"step": _step(lapse.step, False), "reason": tr(lapse.reason)}
                 for lapse in update.lapses
             ],
-            "idle_steps": [on_screen(step) for step in update.idle],
+            "idle_steps": [_step(step, False) for step in update.idle],
+            "not_read_again": list(update.stale),
         },
     }
 
 
-def changes_section(update: Update) -> Section:
+def changes_section(update: Update, with_cells: bool = False) -> Section:
     """What an update would change, to be read before it is accepted."""
     counts = tr(
         "Rows added: {added}. Removed: {removed}. Edited: {edited}.",
@@ -38,8 +41,8 @@ def changes_section(update: Update) -> Section:
         removed=len(update.removed),
         edited=len(update.edited),
     )
-    blocks: list[Block] = [Paragraph(counts, lead=True), *map(Caution, _losses(update))]
-    if details := (*_rows(update), *_columns(update)):
+    blocks: list[Block] = [Paragraph(counts, lead=True), *map(Caution, _losses(update, with_cells))]
+    if details := (*_rows(update), *_columns(update, with_cells)):
         blocks.append(Bullets(details))
     if update.keys:
         matched = tr("Rows were recognised by {columns}.", columns=quoted_list(update.keys))
@@ -52,11 +55,35 @@ def changes_section(update: Update) -> Section:
     return Section("changes", tr("What has changed in the table"), tuple(blocks))
 
 
-def _losses(update: Update) -> Iterator[str]:
+def _step(step: Step, with_cells: bool) -> str:
+    if not with_cells and isinstance(step, EditCell):
+        return tr("In row {row}, “{column}” was corrected.", row=step.row, column=step.column)
+    if not with_cells and quoted_values(step):
+        return tr("A step names values of “{column}”.", column=columns_read(step)[0])
+    return on_screen(step)
+
+
+def _new_levels(update: Update, with_cells: bool) -> dict[str, list[str]]:
+    def shown(name: str, level: str) -> str:
+        labels, codes = update.study.table.column(name).as_classes()
+        common = (codes == labels.index(level)).sum() >= FEWEST_PATIENTS
+        return (
+            level if with_cells or common or is_impersonal(level, len(labels)) else tr("(withheld)")
+        )
+
+    return {name: [shown(name, each) for each in new] for name, new in update.new_levels.items()}
+
+
+def _losses(update: Update, with_cells: bool) -> Iterator[str]:
+    for sheet in update.stale:
+        yield tr(
+            "The joined sheet “{sheet}” could not be read again, so its cells stay as they were.",
+            sheet=sheet,
+        )
     for lapse in update.lapses:
         yield tr(
             "This step no longer applies, and is dropped: {step} {reason}",
-            step=on_screen(lapse.step),
+            step=_step(lapse.step, with_cells),
             reason=tr(lapse.reason),
         )
     if update.lost_roles:
@@ -85,7 +112,7 @@ def _rows(update: Update) -> Iterator[str]:
         )
 
 
-def _columns(update: Update) -> Iterator[str]:
+def _columns(update: Update, with_cells: bool) -> Iterator[str]:
     if update.new_columns:
         yield tr(
             "New columns, which are not predictors until you tick them: {columns}.",
@@ -93,7 +120,7 @@ def _columns(update: Update) -> Iterator[str]:
         )
     if update.lost_columns:
         yield tr("Columns that are gone: {columns}.", columns=quoted_list(update.lost_columns))
-    for name, levels in update.new_levels.items():
+    for name, levels in _new_levels(update, with_cells).items():
         yield tr("New categories of “{column}”: {levels}.", column=name, levels=quoted_list(levels))
     for step in update.idle:
-        yield tr("This step is kept, but changes nothing: {step}", step=on_screen(step))
+        yield tr("This step is kept, but changes nothing: {step}", step=_step(step, with_cells))

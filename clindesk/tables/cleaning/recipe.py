@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 from clindesk.findings.remedies import AddStep
 from clindesk.tables.cleaning.derivations import Derivation
-from clindesk.tables.sheet import ENCODINGS, SEPARATORS
+from clindesk.tables.sheet import ENCODINGS, SEPARATORS, Sheet
 from clindesk.tables.table import KIND_NAMES, Kind, Table
 from clindesk.text import compact, listing, mark, quoted, quoted_list, tr, trn
 
@@ -344,6 +344,42 @@ class EditCell:
         )
 
 
+_ROW_TAKEN = {
+    ("first", False): mark("Of a patient's rows, the first in the file was taken."),
+    ("last", False): mark("Of a patient's rows, the last in the file was taken."),
+    ("first", True): mark("Of a patient's rows, the first by “{date}” was taken."),
+    ("last", True): mark("Of a patient's rows, the last by “{date}” was taken."),
+}
+
+
+@dataclass(frozen=True)
+class Join:
+    """Adds a second sheet's columns, from one row for each of the table's. It holds from the start.
+
+    Until `take` is set it is the first row, and repeated or later rows are a question.
+    """
+
+    sheet: Sheet
+    column: str  # the patient's code in the table
+    other_column: str  # and in the second sheet
+    take: Literal["", "first", "last"] = ""
+    date: str = ""  # the second sheet's column that puts a patient's rows in order
+    start: str = ""  # the table's column of dates; with `date`, no later row is taken
+
+    @property
+    def title(self) -> str:
+        return self.sheet.title
+
+    def describe(self) -> str:
+        sentences = [mark("The columns of “{sheet}” were joined by “{column}”.")]
+        if self.take:
+            sentences.append(_ROW_TAKEN[self.take, bool(self.date)])
+        if self.date and self.start:
+            sentences.append(mark("Rows dated after “{start}” were not used."))
+        names = {"column": self.column, "date": self.date, "start": self.start}
+        return " ".join(tr(sentence, sheet=self.title, **names) for sentence in sentences)
+
+
 ColumnStep = (
     SetKind
     | SetDecimal
@@ -361,7 +397,8 @@ ColumnStep = (
     | Derivation
     | KeepRows
 )
-RowStep = IncludeRows | DropRows | EditCell  # about this file's rows, so never part of a model
+# About this file's rows, so never part of a model.
+RowStep = IncludeRows | DropRows | EditCell | Join
 Step = ColumnStep | RowStep
 MakesColumn = OutcomeByCutoff | OutcomeByClasses | Derivation
 
@@ -391,6 +428,10 @@ class Recipe:
     header_row: int | None = None  # the file's row number; 0 says that there is no header
     decimal: DecimalMark | None = None
     steps: tuple[Step, ...] = ()
+
+    @property
+    def joins(self) -> list[Join]:
+        return [step for step in self.steps if isinstance(step, Join)]
 
 
 @dataclass(frozen=True)

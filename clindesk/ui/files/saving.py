@@ -15,20 +15,17 @@ from clindesk.report.document import build_report
 from clindesk.report.exports.results import prediction_rows
 from clindesk.report.exports.workbook import results_workbook
 from clindesk.report.view import Length
-from clindesk.store.files import STUDY_SUFFIX, StudyFile, save_study
+from clindesk.store.files import STUDY_SUFFIX, StudyFile
 from clindesk.study.study import Run, Study
 from clindesk.tables.export import excel_csv_bytes, xlsx_bytes
 from clindesk.text import tr
 from clindesk.ui.controls import dialogs
 from clindesk.ui.files.exporting import write_export
+from clindesk.ui.files.locking import ChangedOnDisk, save_in_turn
 from clindesk.ui.jobs import Request
 from clindesk.ui.preferences import Preferences
 from clindesk.ui.session import Session
 from clindesk.ui.use.keeping import save_lone_model
-
-
-class _ChangedOnDisk(Exception):
-    pass
 
 
 class Saver:
@@ -59,15 +56,9 @@ class Saver:
 
         def work(job: Job) -> StudyFile | None:
             known = None if overrule else session.file  # as the saves before this one left it
-
-            def last_check() -> None:
-                job.advance(1)
-                if known and known.is_at(path) and known.has_changed():
-                    raise _ChangedOnDisk
-
             try:
-                return save_study(study, path, last_check)
-            except _ChangedOnDisk:
+                return save_in_turn(study, path, known, lambda: job.advance(1))
+            except ChangedOnDisk:
                 return None
 
         def finished(file: StudyFile | None) -> None:

@@ -1,0 +1,45 @@
+"""One save of a study at a time, whichever windows or commands are saving it."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile
+
+from clindesk.store.atomic import LastCheck, check_writable, lock_beside
+from clindesk.store.files import StudyFile, save_study
+from clindesk.study.study import Study
+from clindesk.text import InputError, mark
+
+WAIT_MILLISECONDS = 10_000
+
+
+class ChangedOnDisk(InputError):
+    """Saving would discard what someone else has saved."""
+
+
+def save_in_turn(
+    study: Study, path: Path, known: StudyFile | None, last_check: LastCheck = lambda: None
+) -> StudyFile:
+    """The saved file. Raises `ChangedOnDisk` if `known` is that file as it no longer is."""
+
+    def check() -> None:
+        last_check()
+        if known and known.is_at(path) and known.has_changed():
+            raise ChangedOnDisk(
+                mark(
+                    "“{name}” was not saved, because another command or window has saved it "
+                    "meanwhile. Run this again, or save under another name."
+                ),
+                name=path.name,
+            )
+
+    check_writable(path)
+    lock = QLockFile(str(lock_beside(path)))
+    if not lock.tryLock(WAIT_MILLISECONDS):
+        raise InputError(
+            mark("“{name}” is being saved by another command or window. Try again in a moment."),
+            name=path.name,
+        )
+    try:
+        return save_study(study, path, check)
+    finally:
+        lock.unlock()
