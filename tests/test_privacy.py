@@ -85,6 +85,13 @@ CLEANING = (
     steps.OutcomeByClasses("state", "ill", {"yes": ("sì", "Zqstate"), "no": ("no",)}),
     steps.EditCell(100, "city", "Zqtyped"),
     steps.DropRows((101,)),
+    steps.Join(
+        sheet_of(
+            {"x1": ["ZQ-1-0", "ZQ-1-0", "ZQ-2-0", "ZQ-none"], "lab": ["Zqa", "Zqb", "Zqc", "d"]}
+        ),
+        *("x1", "x1", "first"),
+    ),
+    steps.MergeLevels("lab", ("Zqa",), "other"),
 )
 # These hold no value of a cell.
 UNQUOTING = (

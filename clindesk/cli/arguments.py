@@ -59,6 +59,9 @@ def parser_for(command: str) -> argparse.ArgumentParser:
         parser.add_argument("table", type=Path, metavar="TABLE")
         parser.add_argument("--sheet", metavar="NAME", help="of a workbook")
         _reading(parser, command)
+        from clindesk.cli.joining import add_join_options
+
+        add_join_options(parser, command)
     if command == "compare":
         _roles(parser)
         _models(parser)

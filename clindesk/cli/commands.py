@@ -14,9 +14,11 @@ from typing import Any
 
 from clindesk.cli.applying import matching_from, published_from, typed_sections
 from clindesk.cli.follow_up import with_dated_outcome
+from clindesk.cli.joining import joined
 from clindesk.cli.outputs import check_outputs, wants_workbook, write_outputs
 from clindesk.cli.paper import added_from, set_against, with_paper
 from clindesk.cli.plans import diagnostics_from, plan_from, reporting_from, steps_from, with_answers
+from clindesk.cli.updating import updated
 from clindesk.engine.analyses.added_value import add_reduced
 from clindesk.engine.analyses.registry import add_diagnostic
 from clindesk.engine.applying.published.building import published_model
@@ -40,11 +42,11 @@ from clindesk.store.files import load_either, load_study, save_model
 from clindesk.study.applying import OtherTable, apply_saved
 from clindesk.study.markers import check_has_model
 from clindesk.study.mending import ready_to_run
-from clindesk.study.opening import open_file, read_anew
+from clindesk.study.opening import open_file
 from clindesk.study.rerun import run_again
 from clindesk.study.self_test import self_test
 from clindesk.study.study import Run, Study, shared_model
-from clindesk.study.updating import Update, update
+from clindesk.study.updating import Update
 from clindesk.tables.build import build_table
 from clindesk.tables.cleaning.recipe import DecimalMark, Recipe
 from clindesk.tables.export import check_fits_excel
@@ -70,7 +72,7 @@ def _inspect(options: Namespace) -> int:
 def _compare(options: Namespace) -> int:
     opened = _open(options)
     if steps := steps_from(options, opened.table):
-        recipe = replace(opened.recipe, steps=steps)
+        recipe = replace(opened.recipe, steps=(*opened.recipe.steps, *steps))
         opened = Study(opened.sheet, recipe, build_table(opened.sheet, recipe))
     opened = with_dated_outcome(opened, options)
     plan = plan_from(options, opened.table)
@@ -99,14 +101,14 @@ def _compare(options: Namespace) -> int:
 
 
 def _update(options: Namespace) -> int:
+    check_outputs(options)
     saved = load_study(options.study)
     if saved.plan is None:
         raise InputError(
             mark("“{name}” has no outcome yet. Open it and choose one."), name=options.study.name
         )
     job = _job(options.jobs)
-    sheet = read_anew(Job(job.pool), options.table, saved.sheet, _read_options(options))
-    found = update(saved, sheet)
+    found = updated(options, saved, _read_options(options), Job(job.pool))
     found = replace(found, study=ready_to_run(with_answers(options, found.study)))
     _check_outputs(options, found.study)
     with _progress_cleared():
@@ -243,7 +245,7 @@ def _open(options: Namespace) -> Study:
     recipe = Recipe(options.header_row, marks.get(options.decimal))
     job = Job(_job(vars(options).get("jobs")).pool)
     sheet, table = open_file(job, options.table, reading, recipe)
-    return Study(sheet, recipe, table)
+    return joined(options, Study(sheet, recipe, table), job)
 
 
 def _job(workers: int | None) -> Job:

@@ -11,7 +11,7 @@ from clindesk.report.applying.model_card import disclosures
 from clindesk.report.bedside.calculator import calculator_bytes
 from clindesk.report.blocks import Report
 from clindesk.store.atomic import check_writable, write_atomically
-from clindesk.store.files import save_model, save_study
+from clindesk.store.files import StudyFile, save_model
 from clindesk.study.source import check_not_source
 from clindesk.study.study import Study
 from clindesk.tables.export import csv_bytes, xlsx_bytes
@@ -23,6 +23,8 @@ _OUTPUTS = ("save", "predictions", "pdf", "docx", "calculator", "recalibrate")
 def check_outputs(options: Namespace, study: Study | None = None) -> None:
     """`study` is a saved one, whose table must be spared although the command does not name it."""
     given = vars(options)
+    if given.get("save"):  # what is saved there from the first check on must not be lost
+        given.setdefault("replaces", StudyFile.found_at(options.save))
     if given.get("calculator") and options.calculator.suffix.lower() != ".xlsx":
         raise InputError(mark("--calculator writes a workbook. End its name in .xlsx."))
     taken: list[Path] = [given[name].resolve() for name in ("table", "study") if name in given]
@@ -56,7 +58,9 @@ def write_outputs(
 
     def write(output: str, path: Path) -> None:
         if output == "save" and study:
-            save_study(study, path)
+            from clindesk.ui.files.locking import save_in_turn
+
+            save_in_turn(study, path, options.replaces)
         elif output == "predictions" and wants_workbook(options):
             write_atomically(path, xlsx_bytes({tr("Predictions"): predictions()}))
         elif output == "predictions":

@@ -9,16 +9,20 @@ from clindesk.findings import (
     about_dates,
     about_follow_up,
     about_groups,
+    about_joins,
     about_layout,
     about_predictors,
     about_results,
     about_setup,
+    about_updates,
 )
 from clindesk.findings.definition import DEFINITIONS, Definition, Finding, ranked
 
 TOPICS = (
     about_layout,
     about_cells,
+    about_joins,
+    about_updates,
     about_setup,
     about_follow_up,
     about_censoring,

@@ -39,7 +39,7 @@ def _risks(array: np.ndarray, shape: tuple[int, ...]) -> bool:
 
 
 def check_study(study: Study) -> None:
-    for sheet in {study.sheet, *(run.sheet for run in study.runs)}:
+    for sheet in study.sheets:
         _check_sheet(sheet)
     for table in {study.table, *(run.result.table for run in study.runs)}:
         _check_table(table)

@@ -85,6 +85,7 @@ VOCABULARY = Vocabulary(
     Stored("IncludeRows", recipe.IncludeRows),
     Stored("DropRows", recipe.DropRows),
     Stored("EditCell", recipe.EditCell),
+    Stored("Join", recipe.Join),
     Stored("NameLevels", recipe.NameLevels),
     Stored("LabelColumn", recipe.LabelColumn),
     Stored("Logarithm", derivations.Logarithm),

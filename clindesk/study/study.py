@@ -98,6 +98,13 @@ class Study:
         roles = replace(self.plan.roles, timing=replace(timing, one_curve=False))
         return replace(self, plan=replace(self.plan, roles=roles))
 
+    @property
+    def sheets(self) -> set[Sheet]:
+        """Every sheet that it holds: its own, its runs' and the joined ones."""
+        holders: tuple[Study | Run, ...] = (self, *self.runs)
+        joined = (step.sheet for each in holders for step in each.recipe.joins)
+        return {*(each.sheet for each in holders), *joined}
+
 
 def shared_model(run: Run, key: str) -> SharedModel:
     """The final model of one of the run's classifiers, ready to be used without the table."""

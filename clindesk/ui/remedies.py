@@ -11,6 +11,7 @@ from clindesk.engine.resampling.k_fold import StratifiedKFold
 from clindesk.engine.resampling.validation import LoneClass, Validation
 from clindesk.findings import Finding
 from clindesk.findings.about_dates import TakeDates
+from clindesk.findings.about_joins import JoinSheet, TakeRow
 from clindesk.findings.remedies import (
     AddStep,
     ChangeReading,
@@ -24,6 +25,7 @@ from clindesk.findings.remedies import (
     merging,
 )
 from clindesk.study.follow_up import with_proposed_horizon
+from clindesk.study.joining import with_row_taken
 from clindesk.study.remedies import with_remedy
 from clindesk.study.steps import with_step
 from clindesk.tables.cleaning.recipe import step_for
@@ -32,6 +34,7 @@ from clindesk.tables.table import Column
 from clindesk.text import InputError, tr
 from clindesk.ui.controls.dialogs import is_asking
 from clindesk.ui.data.follow_up_dates import take_dates, use_dates
+from clindesk.ui.data.joining import join_sheet
 from clindesk.ui.data.naming import can_name, name_codes
 from clindesk.ui.data.reading import change_reading
 from clindesk.ui.session import Session
@@ -77,6 +80,10 @@ def _action(session: Session, remedy: Remedy) -> tuple[str, Callable[[], object]
         return remedy.label, partial(change_reading, _window(session), session)
     if isinstance(remedy, TakeDates):
         return remedy.label, partial(take_dates, session, remedy.dates)
+    if isinstance(remedy, JoinSheet):
+        return remedy.label, partial(join_sheet, _window(session), session, remedy.sheet)
+    if isinstance(remedy, TakeRow):
+        return remedy.label, partial(session.change_recipe, partial(with_row_taken, answer=remedy))
     if isinstance(remedy, UseDates):
         return remedy.label, partial(use_dates, _window(session), session)
     if isinstance(remedy, SetThreshold):

@@ -3,7 +3,14 @@ from pathlib import Path
 
 import pytest
 
-from clindesk.findings import DEFINITIONS, Definition, Finding, about_cells, about_layout
+from clindesk.findings import (
+    DEFINITIONS,
+    Definition,
+    Finding,
+    about_cells,
+    about_joins,
+    about_layout,
+)
 from clindesk.findings.about_applying import FLAWED_STUDY
 from clindesk.findings.definition import Caution, Mended, ranked
 from clindesk.findings.remedies import AddStep
@@ -13,12 +20,16 @@ from clindesk.text import SEVERITIES, set_language, tr
 DOCS = Path(__file__).parents[2] / "docs"
 NUMBERS = (
     "last rows value patients events parameters needed times first asked used count folds "
-    "weight horizon longest fits low high old new wanted header_row numeric low_is_risk bound"
+    "weight horizon longest fits low high old new wanted header_row numeric low_is_risk bound "
+    "factor repeated timed"
 )
 DETAILS = {
     **dict.fromkeys(NUMBERS.split(), 3),
     **dict.fromkeys(("unit", "sheet", "name", "detail", "other"), "x"),
-    **{name: ["a", "b"] for name in ("deaths", "codes", "sheets", "levels", "known")},
+    **{
+        name: ["a", "b"]
+        for name in ("dates", "starts", "deaths", "codes", "sheets", "levels", "known")
+    },
     **dict.fromkeys(("auc", "training", "test", "slope", "intercept", "share"), 0.625),
     **dict.fromkeys(("sensitivity", "when_empty", "when_filled", "risk", "suited"), 0.125),
     "discrimination": {"level": "old", "auc": [0.6, 0.8]},
@@ -46,6 +57,7 @@ CELLS = {
 
 def example(definition, severity=None):
     of_reading = definition in (*vars(about_cells).values(), *vars(about_layout).values())
+    of_reading |= definition in about_joins.ALL
     of_reading &= definition not in (about_cells.NOT_DERIVED, about_cells.NEGATIVE_SPAN)
     return definition.found(["age"], DETAILS | (CELLS if of_reading else {}), severity)
 

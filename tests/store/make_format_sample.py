@@ -74,6 +74,9 @@ _STEPS = (
 )
 _DERIVING = (
     steps.EditCell(3, "age", 61.5),
+    steps.Join(
+        sheet_of({"months": [1, 8, 8], "ward": ["A", "B", "C"]}), "months", "months", "first"
+    ),
     steps.NameLevels("drug", (("DA", "treated"), ("NA", "untreated")), "untreated"),
     steps.LabelColumn("age", "Età", "years"),
     derivations.Logarithm("log age", "age"),

@@ -21,11 +21,12 @@ from clindesk.engine.spec.completion import feature_count
 from clindesk.engine.spec.plan import BEST_OF_ALL, ClassifierSpec, Plan
 from clindesk.findings.options import step_flags
 from clindesk.findings.questions import is_waived, typed
+from clindesk.report.methods.joins import join_arguments
 from clindesk.report.sections.ratios.terms import ratio_flags, takes_a_unit
 from clindesk.study.dated_outcome import dates_in, is_as_dated
 from clindesk.study.study import Run
 from clindesk.tables.cleaning.dated_outcome import DatedEnd
-from clindesk.tables.cleaning.recipe import NameLevels, Step
+from clindesk.tables.cleaning.recipe import Join, NameLevels, Step
 from clindesk.tables.table import number_label
 from clindesk.text import tr
 
@@ -42,7 +43,7 @@ def arguments(run: Run) -> list[str] | None:
     used = set(roles.predictors)
     dates = _dates(run)
     others = (step for step in run.recipe.steps if not (dates and isinstance(step, DatedEnd)))
-    steps = [_step(step) for step in others]
+    steps = [_step(step) for step in others if not isinstance(step, Join)]
     excluded = [name for name in proposed if name not in used]
     if (
         not all(steps)
@@ -80,7 +81,8 @@ def arguments(run: Run) -> list[str] | None:
         *_paper(run),
         *_waivers(result),
     ]
-    return ["compare", result.table.name, *(word for flag in flags for word in _words(*flag))]
+    words = (word for flag in flags for word in _words(*flag))
+    return ["compare", result.table.name, *join_arguments(run.sheet, run.recipe), *words]
 
 
 def command(run: Run) -> str | None:

@@ -96,6 +96,7 @@ def fill_in(
         except InputError as error:
             problem.setText(str(error))
             problem.show()
+            dialog.resize(dialog.size().expandedTo(dialog.sizeHint()))
         else:
             dialog.accept()
 

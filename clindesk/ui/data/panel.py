@@ -17,6 +17,7 @@ from clindesk.ui.controls.layouts import (
 from clindesk.ui.controls.widgets import Label, button
 from clindesk.ui.data.columns import ColumnList
 from clindesk.ui.data.follow_up_view import RowsAndFollowUp
+from clindesk.ui.data.joining import ask_join
 from clindesk.ui.data.reading import change_reading
 from clindesk.ui.data.roles import RoleChoices
 from clindesk.ui.data.rows import RowList
@@ -56,7 +57,14 @@ class DataPanel(QWidget):
         )
         updating.setAccessibleName(tr("Update the table"))
 
-        bottom = row(self.assumed, reading, updating)
+        joining = button(
+            tr("Join…"),
+            lambda: ask_join(self.window(), session),
+            tr("Add the columns of a second sheet or file, by the patient's code."),
+        )
+        joining.setAccessibleName(tr("Join a second sheet"))
+
+        bottom = row(self.assumed, reading, joining, updating)
         bottom.setStretchFactor(self.assumed, 1)
         halves = QSplitter(childrenCollapsible=False, handleWidth=MARGIN)
         halves.addWidget(self.columns)

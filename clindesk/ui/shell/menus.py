@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 from clindesk.jobs.capacity import all_cores
 from clindesk.text import LANGUAGES, language, tr
 from clindesk.ui.controls.widgets import no_mnemonic
+from clindesk.ui.data.joining import ask_join
 from clindesk.ui.data.updating import ask_update
 from clindesk.ui.files.opening import EXAMPLES
 from clindesk.ui.preferences import Preferences
@@ -93,6 +94,8 @@ class Menus(QMenuBar):
         redo = self._add(menu, tr("Redo"), session.redo, "", lambda: session.state.history.future)
         redo.setShortcuts([QKeySequence("Ctrl+Y"), QKeySequence("Ctrl+Shift+Z")])
         menu.addSeparator()
+        joining = partial(ask_join, window, session)
+        self._add(menu, tr("Join a second sheet…"), joining, "", lambda: session.study)
         updating = partial(ask_update, window, session)
         self._add(menu, tr("Update the table…"), updating, "F5", lambda: session.study)
         runs = partial(window.show_page, "runs")
