@@ -188,6 +188,22 @@ def test_at_a_horizon_censoring_does_not_bias_the_table(job):
     assert found[0] == pytest.approx(found[1], abs=0.02)
 
 
+def test_a_marker_in_two_units_is_found_and_other_columns_raise_nothing(invented, job):
+    grams = invented.albumin.where(invented.index % 3 > 0, invented.albumin / 10)
+    frame = invented.assign(albumin=grams, twin=grams, leak=invented.outcome)
+    found = judged(frame, job, SCORES[1]).findings
+    assert {each.columns for each in found} == {("albumin",)}
+    assert "mixed-scales" in {each.code for each in found}
+
+
+def test_a_score_that_no_tested_row_has_is_refused(invented, job):
+    first = judged(invented, job, "scan", scheme="holdout")
+    frame = invented.assign(scan=invented.scan.mask(first.splits.folds[0] >= 0))
+    assert judged(frame, job, "scan", scheme="holdout").panel.best.auc.low > 0.5
+    with pytest.raises(InputError, match="scan"):
+        judged(frame, job, "scan", scheme="holdout", models=("logistic",))
+
+
 def category(*labels):
     return Column("result", "category", *encode(labels)[::-1])
 

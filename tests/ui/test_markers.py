@@ -54,6 +54,8 @@ def test_cutoffs_are_typed_and_dragged_and_every_page_opens(user):
         user.go(tab.key)
         assert not user.window.banner.text.startswith("Something went wrong"), tab.key
     user.go("use")
+    user.go("markers")
+    assert "≤ 42" in user.texts()
     user.go("tests")
     user.click("Beside the classifiers")
     assert user.session.plan.classifiers

@@ -38,6 +38,15 @@ def read_cutoff(column: Column, text: str) -> float:
     return float(rank)
 
 
+def check_tested(table: Table, dataset: Dataset, splits: Splits, existing: ExistingScore) -> None:
+    """Raises `InputError` if the score could meet the classifiers on no row."""
+    if np.isnan(score_values(table, dataset, existing)[splits.tested]).all():
+        raise InputError(
+            mark("“{column}” is empty for every tested patient. Cross-validate, or leave it out."),
+            column=existing.column,
+        )
+
+
 def in_per_cent(values: np.ndarray) -> bool:
     """Whether a column of risks runs to 100 rather than to 1."""
     return bool(np.nanmax(values) > 1)

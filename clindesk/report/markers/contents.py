@@ -27,7 +27,7 @@ SUMMARY = (
 # Page one, or the comparison with the classifiers, has the ROC curves of a report.
 BODY = (
     Entry(
-        lambda v: sections.accuracy_section(v.assessment, with_curves=v.length is None),
+        lambda v: sections.accuracy_section(v.assessment, v.length is None, v.is_brief),
         report=True,
         terminal=True,
         tab="markers",
@@ -42,7 +42,7 @@ BODY = (
         suits=_has_markers,
     ),
     Entry(
-        lambda v: sections.values_section(v.assessment),
+        lambda v: sections.values_section(v.assessment, v.is_brief),
         report=_alone,
         appendix=True,
         tab="markers",

@@ -33,10 +33,10 @@ _BARS = 12
 _GRIPS = 200  # values between which a cut-off is dragged
 
 
-def leading(assessment: Assessment) -> list[Marker]:
-    """As many as a figure can hold, with the highest AUCs, in the user's order."""
+def leading(assessment: Assessment, most: int = MOST_DRAWN) -> list[Marker]:
+    """The markers with the highest AUCs, in the user's order."""
     markers = assessment.result.panel.markers
-    kept = sorted(markers, key=lambda marker: -np.nan_to_num(marker.auc.value))[:MOST_DRAWN]
+    kept = sorted(markers, key=lambda marker: -np.nan_to_num(marker.auc.value))[:most]
     return [marker for marker in markers if marker in kept]
 
 

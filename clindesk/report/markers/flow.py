@@ -5,9 +5,9 @@ from dataclasses import replace
 from clindesk.engine.results.assessment import Assessment
 from clindesk.report.figures.shapes import Flow, Stage
 from clindesk.report.markers.figures import leading
-from clindesk.report.markers.tables import main_cutoff
+from clindesk.report.markers.tables import censoring_note, main_cutoff
 from clindesk.report.markers.wording import cutoff_text, name_of
-from clindesk.report.phrases import estimated_counts, joined
+from clindesk.report.phrases import joined
 from clindesk.text import tr
 
 
@@ -33,5 +33,5 @@ def with_results(flow: Flow, assessment: Assessment) -> Flow:
             )
             lines.append(line)
     stage = Stage((tr("Test results"), *lines), (tr("No result"), *lacking) if lacking else ())
-    caption = joined(flow.caption, estimated_counts() if assessment.target.timing else "")
+    caption = joined(flow.caption, censoring_note(assessment))
     return replace(flow, stages=(*flow.stages, stage), caption=caption)

@@ -9,27 +9,32 @@ from clindesk.report.blocks import Block, Grid, Paragraph, Section
 from clindesk.report.estimates import estimate_text, metric_name, rows_word
 from clindesk.report.figures.comparison import difference_label, difference_text
 from clindesk.report.markers import verdicts
-from clindesk.report.markers.figures import leading, roc_together, values_plot
+from clindesk.report.markers.figures import MOST_DRAWN, leading, roc_together, values_plot
 from clindesk.report.markers.tables import accuracy_grid, bands_grid
 from clindesk.report.markers.wording import direction_text
 from clindesk.report.phrases import joined
 from clindesk.text import p_value, tr
 
+_IN_BRIEF = 4  # markers whose bands and values the default report has room for
 _MOST_PAIRS = 15  # beyond which only the best marker's are listed
 
 
-def accuracy_section(assessment: Assessment, with_curves: bool = True) -> Section:
+def accuracy_section(
+    assessment: Assessment, with_curves: bool = True, brief: bool = False
+) -> Section:
+    """If `brief`, only the leading markers have their bands."""
     markers = assessment.result.panel.markers
     blocks = (
         accuracy_grid(assessment, markers),
         *([roc_together(assessment, leading(assessment))] if with_curves else []),
-        *bands_grid(assessment, markers),
+        *bands_grid(assessment, leading(assessment, _IN_BRIEF) if brief else markers),
     )
     return Section("markers", tr("Tests and markers"), blocks)
 
 
-def values_section(assessment: Assessment) -> Section:
-    plots = (plot for marker in leading(assessment) for plot in values_plot(assessment, marker))
+def values_section(assessment: Assessment, brief: bool = False) -> Section:
+    markers = leading(assessment, _IN_BRIEF if brief else MOST_DRAWN)
+    plots = (plot for marker in markers for plot in values_plot(assessment, marker))
     return Section("marker-values", tr("The values in cases and in the others"), tuple(plots))
 
 
@@ -38,9 +43,7 @@ def cutoffs_section(assessment: Assessment, key: str) -> Section:
     panel = assessment.result.panel
     marker = panel.by_key.get(key, panel.best)
     blocks = (
-        Paragraph(
-            joined(f"{direction_text(marker)}.", verdicts.at_main_cutoff(assessment, marker))
-        ),
+        Paragraph(f"{direction_text(marker)}. {verdicts.at_main_cutoff(assessment, marker)}"),
         *values_plot(assessment, marker, draggable=True),
         accuracy_grid(assessment, [marker]),
         *bands_grid(assessment, [marker]),

@@ -7,9 +7,11 @@ from clindesk.engine.results.assessment import Assessment
 from clindesk.report.blocks import Block, Bullets, Heading, Paragraph, Section
 from clindesk.report.markers import verdicts
 from clindesk.report.markers.figures import leading, roc_together
+from clindesk.report.markers.tables import censoring_note
 from clindesk.report.markers.wording import name_of
 from clindesk.report.phrases import RESEARCH_USE, class_sizes, joined, size_text
 from clindesk.report.sections.findings import caution
+from clindesk.report.sections.summary import other_findings
 from clindesk.text import listing, quoted, tr
 
 _MOST_CAUTIONS = 4  # on page one, beyond the serious ones
@@ -22,7 +24,7 @@ def answers(assessment: Assessment) -> list[str]:
     if flaws := standing_flaws(assessment):
         said.insert(0, joined(tr("Do not rely on these figures."), flaws[0].on_paper()))
     if verdicts.beats_chance(assessment):
-        said.append(verdicts.at_main_cutoff(assessment, best))
+        said += [verdicts.at_main_cutoff(assessment, best), censoring_note(assessment)]
     said += [*verdicts.yes_no_verdicts(assessment), verdicts.combining_verdict(assessment)]
     return list(filter(None, said))
 
@@ -48,7 +50,8 @@ def markers_page(assessment: Assessment, more: Sequence[Block]) -> Section:
         *_opening(assessment),
         roc_together(assessment, leading(assessment)),
         Heading(tr("Cautions")),
-        *(cautions or [Paragraph(tr("The checks found nothing."))]),
+        *cautions,
+        *other_findings(len(found) - len(cautions), len(found)),
         *more,
         Paragraph(joined(tr(RESEARCH_USE), notice), small=True),
     )

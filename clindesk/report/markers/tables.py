@@ -10,7 +10,7 @@ from clindesk.engine.results.markers.marker import Marker, MarkerCutoff
 from clindesk.report.blocks import Block, Grid
 from clindesk.report.estimates import estimate_text, rows_word, share_text, value_text
 from clindesk.report.markers.wording import RULE_NAMES, band_text, bound_text
-from clindesk.report.phrases import case_note, estimated_counts, joined
+from clindesk.report.phrases import case_note, joined
 from clindesk.text import compact, tr
 
 MEASURES = ("sensitivity", "specificity", "precision", "npv", "lr_positive", "lr_negative")
@@ -25,6 +25,14 @@ def cutoffs_of(assessment: Assessment, marker: Marker) -> list[MarkerCutoff]:
 def main_cutoff(assessment: Assessment, marker: Marker) -> MarkerCutoff:
     """The first that was typed, or else Youden's."""
     return cutoffs_of(assessment, marker)[0]
+
+
+def censoring_note(assessment: Assessment) -> str:
+    """Empty where the counts are exact."""
+    follow_up = assessment.target.follow_up
+    if follow_up is None or not follow_up.is_censored.any():
+        return ""
+    return tr("The tests' counts are estimates: those still followed stand in for the censored.")
 
 
 def measures(assessment: Assessment, cells: Cells) -> dict[str, Estimate]:
@@ -89,8 +97,7 @@ def _caption(assessment: Assessment, picks: bool) -> Iterator[str]:
     yield tr(
         "Brackets hold 95% CIs. TP, FP, FN, TN: true and false positives, false and true negatives."
     )
-    if assessment.target.timing:
-        yield estimated_counts()
+    yield censoring_note(assessment)
     yield tr("PPV, NPV: predictive values. LR: likelihood ratio.")
     if prevalence := assessment.reporting.prevalence:
         yield tr(
@@ -101,8 +108,8 @@ def _caption(assessment: Assessment, picks: bool) -> Iterator[str]:
         yield tr(
             "Youden's cut-off has the greatest sensitivity plus specificity; rule-out keeps a "
             "sensitivity of 95% or more, and rule-in such a specificity. Picked on these patients, "
-            "they flatter themselves: in new ones, expect the cross-validated sensitivity and "
-            "specificity."
+            "they flatter themselves. The cross-validated sensitivity and specificity come from "
+            "picking them afresh in each fold, and are a fairer guide."
         )
 
 

@@ -24,6 +24,7 @@ from clindesk.report.sections.gains.parts import joint_test_text
 from clindesk.text import listing, mark, tr
 
 _CHANCE = Estimate(0.5, 0.5, 0.5)
+_UNSTEADY = 0.05  # a rise in a cross-validated share that flattery cannot explain
 _MOST_SAID = 3  # clear differences between yes/no tests; the table has them all
 
 
@@ -106,12 +107,15 @@ def at_main_cutoff(assessment: Assessment, marker: Marker) -> str:
     )
     if validated is None:
         return said
+    own, tested = ([each.estimate(m).value for m in shares] for each in (cells, validated))
     picked = tr(
-        "That cut-off was picked on these patients: cross-validation expects {sensitivity} and "
-        "{specificity} in new ones.",
-        **{metric: value_text(metric, validated.estimate(metric).value) for metric in shares},
+        "That cut-off was picked on these patients, which flatters it: picking it afresh in "
+        "cross-validation gives {sensitivity} and {specificity}.",
+        **{metric: value_text(metric, share) for metric, share in zip(shares, tested, strict=True)},
     )
-    return joined(said, picked)
+    moved = any(new > old + _UNSTEADY for old, new in zip(own, tested, strict=True))
+    unsteady = tr("Other values were often picked there, so the choice is uncertain.")
+    return joined(said, picked, unsteady if moved else "")
 
 
 def yes_no_verdicts(assessment: Assessment) -> Iterator[str]:

@@ -10,9 +10,10 @@ import numpy as np
 
 from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.fitting.existing_scores import score_values
+from clindesk.engine.metrics.auc_interval import auc_estimate
 from clindesk.engine.metrics.cells import Cells
-from clindesk.engine.metrics.estimates import estimate
-from clindesk.engine.metrics.intervals import ALLOWANCE, Estimate
+from clindesk.engine.metrics.influence import Ranking
+from clindesk.engine.metrics.intervals import ALLOWANCE, Estimate, Sample
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.results.markers.picking import PICKED, Picker, Rule, aim_in_training
 from clindesk.engine.results.markers.setting import Setting
@@ -71,7 +72,9 @@ class Marker:
 
     @cached_property
     def auc(self) -> Estimate:
-        return estimate(self.predictions, "auc", 0.5)
+        ranking, places = Ranking(self.predictions, 1), self.codes[self.judged] % len(self.levels)
+        ranking.tallies = [(places, *self.tally(self.judged, ranking.weights))]  # spares a sort
+        return auc_estimate([ranking], Sample(self.predictions))
 
     def at(self, value: float | None, rule: Rule = "typed") -> MarkerCutoff:
         bound = np.inf if value is None else self.turned(value)
