@@ -20,7 +20,7 @@ from clindesk.engine.checks.before import check_before
 from clindesk.engine.data.dataset import build_dataset
 from clindesk.engine.fitting.cost import Cost, check_reach, fold_cost, needs_inner
 from clindesk.engine.fitting.evaluation import Evaluation, assemble, evaluate_fit, inner_risks
-from clindesk.engine.fitting.existing_scores import score_risks
+from clindesk.engine.fitting.existing_scores import check_tested, score_risks
 from clindesk.engine.fitting.fitter import Fitter
 from clindesk.engine.fitting.nested_choice import select
 from clindesk.engine.resampling.validation import draw_splits
@@ -55,6 +55,8 @@ def set_up(table: Table, plan: Plan) -> Fitter:
     plan = complete_plan(plan, table, dataset)
     plan.validation.scheme.check_against(dataset)
     fitter = Fitter(dataset, plan, draw_splits(dataset, plan.validation))
+    for existing in plan.roles.existing_scores if plan.classifiers else ():
+        check_tested(table, dataset, fitter.splits, existing)
     check_reach(fitter)
     return fitter
 

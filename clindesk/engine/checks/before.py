@@ -188,6 +188,11 @@ def _existing_scores(s: _SetUp) -> Iterator[Finding]:
             yield about_setup.MISSING_SCORE.found((existing.column,), {"rows": rows}, severity)
 
 
+def _markers_in_two_units(s: _SetUp) -> Iterator[Finding]:
+    found = mixed_scales(s.dataset, s.table.file_rows)
+    return (finding for finding in found if finding.columns[0] in s.plan.roles.markers)
+
+
 def _score_directions(s: _SetUp) -> Iterator[Finding]:
     plain = s.dataset.uncensored
     is_case = plain.target.is_case
@@ -228,6 +233,7 @@ _WITHOUT_FITS: tuple[Callable[[_SetUp], Iterator[Finding]], ...] = (
     lambda s: ignored_times(s.table, s.dataset, replace(s.plan.roles, predictors=())),
     lambda s: late_entry(s.table, s.dataset),
     lambda s: mendable_findings(s.table, s.plan.roles),
+    _markers_in_two_units,
     _missing_patient,
     _class_assumed,
     _tiny_classes,

@@ -67,7 +67,7 @@ def first_page(assessment: Assessment, more: Sequence[Block]) -> Section:
         *(plots if roomy else ()),
         Heading(tr("Cautions")),
         *cautions[:shown],
-        *_others(len(found) - shown, len(found)),
+        *other_findings(len(found) - shown, len(found)),
         *closing,
     )
     return Section("summary", tr("Summary"), blocks, model=own.result.pick)
@@ -79,7 +79,7 @@ def _letters(blocks: Sequence[Block]) -> int:
     return sum(len(text) + _LINE for text in texts)
 
 
-def _others(left: int, total: int) -> list[Block]:
+def other_findings(left: int, total: int) -> list[Block]:
     if not total:
         return [Paragraph(tr("The checks found nothing."))]
     more = trn(

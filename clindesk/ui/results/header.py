@@ -75,8 +75,8 @@ class Header(QWidget):
             if self._tab.key in keys:
                 self.tabs.setCurrentIndex(keys.index(self._tab.key))
         self.tabs.setVisible(len(keys) > 1)
-        if keys and self._tab.key not in keys and self.isVisible():  # another run, which lacks it
-            self._session.page_wanted.emit(keys[0])
+        if self._tab.key not in keys and self.isVisible():  # another run, which lacks it
+            self._session.page_wanted.emit(self._tab.key)
 
     def _choose_tab(self, position: int) -> None:
         self._session.page_wanted.emit(self.tabs.tabData(position))

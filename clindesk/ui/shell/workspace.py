@@ -11,6 +11,7 @@ from clindesk.ui.files.saving import Saver
 from clindesk.ui.notices import Message
 from clindesk.ui.remedies import fixes
 from clindesk.ui.report_panel import ReportPanel
+from clindesk.ui.results.pages import page_of
 from clindesk.ui.results.panel import ResultsPanel
 from clindesk.ui.session import Session
 from clindesk.ui.setup.classifiers import ClassifierPanel
@@ -64,6 +65,9 @@ class Workspace(QWidget):
         QTimer.singleShot(_AFTER_PAINTING, self, lambda: self.show_page(self.page or key))
 
     def show_page(self, key: str) -> None:
+        if key not in self._makers:  # a page opens at the first tab that this run has
+            tabs = [tab.key for tab in page_of(key).tabs(self._session)]
+            key = key if key in tabs else next(iter(tabs), "summary")
         if key == self.page:
             return
         if self.page:
