@@ -46,7 +46,7 @@ def equation_section(
         blocks = (Paragraph(too_long),)
     else:
         fitted = tr(
-            "This is the final model ({classifier}), fitted to all rows.",
+            "{classifier}, fitted to all rows, has this equation.",
             classifier=tr(model.classifier.name),
         )
         how = joined(origin or fitted, *_instructions(model, solved))
@@ -163,7 +163,7 @@ def _grid(model: Model, solved: Equation, penalised: bool) -> Grid:
     header = (tr("Predictor"), *score_headings(model, solved), tr("If empty"))
     width = len(header) - bool(model.preparation.imputation)
     return Grid(
-        tr("Weights of the final model"),
+        tr("Weights of the equation"),
         header[:width],
         tuple(row[:width] for row in rows),
         " ".join(caption),
@@ -196,7 +196,7 @@ def _weight_text(weight: float, digits: int) -> str:
 
 def _digits(model: Model, solved: Equation) -> int:
     """Enough that rounding cannot be seen in a risk, even for a value such as a calendar year."""
-    largest = _largest_values(model)
+    largest = _largest_values(model, solved)
     values = np.array([1, *(largest.get(term, 1) for term in solved.terms)])
     exact = np.vstack([solved.constant, solved.weights])
     for digits in range(_FEWEST_DIGITS, _MOST_DIGITS):
@@ -207,7 +207,7 @@ def _digits(model: Model, solved: Equation) -> int:
     return _MOST_DIGITS
 
 
-def _largest_values(model: Model) -> dict[Term, float]:
+def _largest_values(model: Model, solved: Equation) -> dict[Term, float]:
     """That a measurement's terms are likely to take."""
     prepared = model.preparation
     reach = zip(prepared.terms, abs(prepared.centre) + _REACH * prepared.scale, strict=True)
@@ -216,6 +216,10 @@ def _largest_values(model: Model) -> dict[Term, float]:
         low, high = spline.knots[0], spline.knots[-1]
         largest |= dict.fromkeys(spline.spelt_out(), (2 * (high - low)) ** 3)
         largest[spline.base] = max(abs(low), abs(high)) + high - low
+    for term in solved.terms:
+        base = term.base if isinstance(term, Cube) else term
+        if isinstance(term, Single) and isinstance(base, Held):
+            largest[term] = float(abs(term.of(np.array([base.low, base.high]))).max())
     for product in (term for term in prepared.terms if isinstance(term, Product)):
         first, second = (largest.get(part, 1) for part in (product.first, product.second))
         largest[Product(product.first, product.second)] = first * second

@@ -1,7 +1,10 @@
 """The stretch of a measurement that a model knows, in round figures."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
+
+import numpy as np
 
 from clindesk.engine.applying.cohort import (
     HIGHEST,
@@ -22,6 +25,18 @@ class Extent:
     low: float
     high: float
     finest: float  # the smallest step worth marking
+    shift: float | None = None  # on a logarithmic scale, what is added before the logarithm
+
+    def placed(self, values: Iterable[float]) -> np.ndarray:
+        """Where these values lie on its scale."""
+        plain = np.array(list(values), float)
+        return plain if self.shift is None else np.log(plain + self.shift)
+
+    def evenly(self, count: int) -> np.ndarray:
+        """So many values, evenly spaced on its scale."""
+        if self.shift is None:
+            return np.linspace(self.low, self.high, count)
+        return np.geomspace(self.low + self.shift, self.high + self.shift, count) - self.shift
 
 
 def round_step(least: float) -> float:

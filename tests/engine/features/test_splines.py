@@ -1,10 +1,13 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from clindesk.engine.analyses.interpretation import effects
 from clindesk.engine.data.curves import Curve
+from clindesk.engine.equation import equation
+from clindesk.engine.features.effects import Kind
 from clindesk.engine.features.splines import basis_column, place_knots
 from clindesk.engine.features.terms import Number, Spline
 from clindesk.engine.run import run, set_up
@@ -99,3 +102,21 @@ def test_a_curves_effect_compares_its_quartiles(job):
 def test_a_curve_that_cannot_be_had_is_refused(job, curve):
     with pytest.raises(InputError):
         fitted(job, patients(), curve)
+
+
+TIED = json.loads((Path(__file__).parents[2] / "reference/knots.json").read_text())
+
+
+@pytest.mark.parametrize("name", TIED)
+def test_knots_among_tied_values_equal_r(name):
+    values = np.array(TIED[name]["values"], float)
+    for count, knots in enumerate(TIED[name]["knots"], 3):
+        assert place_knots(values, count) == pytest.approx(knots, abs=1e-4)
+
+
+@pytest.mark.parametrize("common", [0, 2, 4, 30])
+def test_a_spline_that_was_asked_for_is_kept_however_tied_and_useless(job, common):
+    frame = patients(200, signal=0).assign(noise=[common] * 190 + list(range(10)))
+    result = fitted(job, frame, Curve("noise", knots=4), classifiers=["logistic"])
+    found = equation(result.evaluations["logistic"].final).effects
+    assert [each.kind for each in found if each.predictors == (2,)] == [Kind.CURVE]

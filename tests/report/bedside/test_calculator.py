@@ -35,6 +35,7 @@ CURVES = (Curve("age", knots=4), Curve("glucose", True, 3))
 PLAIN = ("age", "glucose", "year", "city", "ward", "smoker")
 MODELS = {
     "curves": ("logistic", {"curves": CURVES, "missing": MISSING_RULES["indicator"]}),
+    "tuned": ("logistic", {"interactions": (("age", "city"), ("glucose", "smoker"))}),
     "estimates": ("lasso", {"missing": MISSING_RULES["regression"]}),
     "derived": ("logistic", {"predictors": ("age", "log ratio", "era", "stay")}),
     "classes": ("elastic-net", {"outcome": "grade", "positive": "high"}),

@@ -18,18 +18,22 @@ from clindesk.report.blocks import Paragraph
 from clindesk.study.study import shared_model
 from tests.engine.applying.clinic import CITIES, patients, run_on
 
+CHOSEN = {
+    "curves": (Curve("sodium", knots=3), Curve("glucose", log=True)),
+    "missing": MISSING_RULES["indicator"],
+}
+JOINED = {"interactions": (("age", "city"), ("glucose", "crp"))}
 
-@pytest.fixture(scope="module")
-def shared(shared_pool):
+
+@pytest.fixture(scope="module", params=[CHOSEN, {}, JOINED], ids=["chosen", "own", "joined"])
+def shared(shared_pool, request):
     columns, random = patients(400), np.random.default_rng(0)
     sodium = random.normal(140, 4, 400).round(1)
-    ill = (np.array(columns["disease"]) == "sì") | (abs(sodium - 140) > 6)
-    columns |= {"sodium": sodium.tolist(), "disease": np.where(ill, "sì", "no").tolist()}
-    changes = {
-        "curves": (Curve("sodium", knots=3), Curve("glucose", log=True)),
-        "missing": MISSING_RULES["indicator"],
-    }
-    return shared_model(run_on(shared_pool, columns, changes=changes), "logistic")
+    crp = random.lognormal(2, 1.3, 400).round(2)
+    ill = (np.array(columns["disease"]) == "sì") & (crp > 4) | (abs(sodium - 140) > 6)
+    columns |= {"sodium": sodium.tolist(), "crp": crp.tolist()}
+    columns["disease"] = np.where(ill, "sì", "no").tolist()
+    return shared_model(run_on(shared_pool, columns, changes=request.param), "logistic")
 
 
 @pytest.fixture(scope="module")
@@ -37,23 +41,41 @@ def plot(shared):
     return nomogram_section(shared.model, shared.cohort).blocks[0]
 
 
+def readings(plot):
+    """For each set of lines of which a reader uses one: every tick's values, and its points."""
+    found = {}
+    for ruler in plot.marks[1:-2]:
+        name, _, condition = plot.y.names[ruler.row].partition(", if ")
+        fixed = dict(each.split(" = ") for each in condition.split(", ") if each)
+        for text, place in zip(ruler.texts, ruler.at, strict=True):
+            values = fixed | {name.split(",")[0]: text}
+            found.setdefault(frozenset(values), []).append((values, place))
+    return found.values()
+
+
+def value_of(text):
+    """A mark for a whole range is read at its start, and one for "or more" well beyond it."""
+    if text in CITIES:
+        return CITIES.index(text)
+    beyond = {"≤": 0.5, "≥": 2}.get(text[0], 1)
+    return beyond * float(text.replace("not known", "nan").lstrip("≤≥").split("–")[0])
+
+
 def test_points_read_off_the_rulers_give_the_risk(shared, plot):
-    _, *rulers, totals, risks = plot.marks
+    *_, totals, risks = plot.marks
     random, checked = np.random.default_rng(0), 0
     printed = [float(text[:-1]) / 100 for text in risks.texts]
-    for _ in range(100):
-        x, points = [], 0
-        for predictor in shared.model.predictors:
-            own = [each for each in rulers if plot.y.names[each.row].startswith(predictor.name)]
-            ticks = [tick for each in own for tick in zip(each.texts, each.at, strict=True)]
-            text, place = ticks[random.integers(len(ticks))]
-            value = CITIES.index(text) if text in CITIES else text.replace("not known", "nan")
-            x.append(float(value))
-            points += place
+    for _ in range(200):
+        ticks = [own[random.integers(len(own))] for own in readings(plot)]
+        texts = {name: text for values, _ in ticks for name, text in values.items()}
+        x = [value_of(texts[predictor.name]) for predictor in shared.model.predictors]
+        points = sum(place for _, place in ticks)
+        exact = not any("–" in text for text in texts.values())
         below = np.interp(points, np.array(totals.texts, float), totals.at, np.nan, np.nan)
         if risks.at[0] <= below <= risks.at[-1]:
             read = expit(np.interp(below, risks.at, logit(printed)))
-            assert read == pytest.approx(shared.model.risks(np.array([x]))[0, 1], abs=1e-4)
+            risk = shared.model.risks(np.array([x]))[0, 1]
+            assert read == pytest.approx(risk, abs=1e-4 if exact else 0.01)
             checked += 1
     assert checked > 30
 
@@ -62,6 +84,11 @@ def test_a_u_shape_has_a_ruler_for_each_arm_and_the_strongest_reaches_100(plot):
     arms = [each for each in plot.marks if plot.y.names[each.row].startswith("sodium")]
     assert [set(np.sign(np.diff(arm.at))) for arm in arms] == [{-1}, {1}]
     assert max(max(each.at) for each in plot.marks[1:-2]) == pytest.approx(100)
+
+
+def test_a_skewed_marker_is_marked_in_every_decade(plot):
+    ticks = [values["crp"] for own in readings(plot) for values, _ in own if "crp" in values]
+    assert {0, 1, 2} <= {int(np.floor(np.log10(value_of(text)))) for text in ticks}
 
 
 @pytest.mark.parametrize("width", [320, 700])
