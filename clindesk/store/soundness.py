@@ -196,6 +196,9 @@ def _check_model(model: Model) -> None:
     with np.errstate(all="ignore"):
         risks = model.risks(np.full((1, count), np.nan))
     _require(_risks(risks, (1, len(model.classes))), "scoring")
+    if (spread := model.arrays.get("spread")) is not None:
+        scores, weights = model.arrays["coef"].shape
+        _require(spread.shape[1:] == (scores, weights + 1) and np.isfinite(spread).all(), "spread")
 
 
 def _check_cohort(cohort: Cohort, model: Model) -> None:
@@ -212,6 +215,7 @@ def _check_applied(applied: Applied, model: Model) -> None:
     _require(_risks(np.nan_to_num(applied.risks), (rows, classes)), "external risks")
     _require(np.isfinite(applied.risks[applied.outcome >= 0]).all(), "external risks")
     _require(applied.ranges is None or applied.ranges.shape == (rows, 2), "external ranges")
+    _require(applied.limits is None or applied.limits.shape == (rows, classes, 2), "intervals")
     _require(_positions(applied.outcome, (rows,), -1, classes), "external outcome")
     _require(_positions(applied.patients, (rows,), 0, rows), "external patients")
     for numbers in (applied.file_rows, applied.data_rows):

@@ -53,6 +53,7 @@ class Applied:
     subgroups: tuple[Column, ...] = ()
     scores: tuple[ExistingScore, ...] = ()
     score_columns: tuple[Column, ...] = ()  # one for each of `scores`
+    limits: np.ndarray | None = None  # rows × classes × (low, high), if the risks have intervals
     ranges: np.ndarray | None = None  # rows × 2: see `risk_ranges`
     explanation: Explanation | None = None
 

@@ -25,6 +25,7 @@ from clindesk.engine.data.outcomes import Outcomes
 from clindesk.engine.data.proposals.patients import identifiers, naming_columns, patient_columns
 from clindesk.engine.data.proposals.roles import MAX_CLASSES
 from clindesk.engine.data.small_counts import FEWEST_PATIENTS
+from clindesk.engine.fitting.risk_limits import risk_limits
 from clindesk.engine.results.result import Result
 from clindesk.findings import Finding, about_applying, about_setup, ranked
 from clindesk.tables.cleaning.recipe import Recipe
@@ -93,6 +94,7 @@ def apply_model(
         file_rows=table.file_rows,
         data_rows=table.data_rows,
         risks=risks,
+        limits=_limits(shared, x, ~np.isnan(risks[:, 0])),
         ranges=None if np.isnan(ranges).all() else ranges,
         outcome=outcome,
         patients=patients,
@@ -120,6 +122,15 @@ def _risks_and_ranges(
     risks[has_risk] = scored(shared, x[has_risk] if has_risk.any() else x)
     ranges[has_risk] = risk_ranges(shared, x[has_risk])
     return risks, ranges
+
+
+def _limits(shared: SharedModel, x: np.ndarray, has_risk: np.ndarray) -> np.ndarray | None:
+    """As `risk_limits`, with NaN in the rows that have no risk."""
+    if (found := risk_limits(shared.model, x[has_risk])) is None:
+        return None
+    limits = np.full((len(x), *found.shape[1:]), np.nan)
+    limits[has_risk] = found
+    return limits
 
 
 def _extra(shared: SharedModel, read: Replayed, name: str) -> Column:

@@ -9,6 +9,7 @@ from clindesk.engine.applying.apply import scored
 from clindesk.engine.applying.patient import patient_findings
 from clindesk.engine.applying.ranges import risk_ranges
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.fitting.risk_limits import risk_limits
 from clindesk.engine.metrics.counts import classify
 from clindesk.engine.models.trees.tree import DecisionTree
 from clindesk.findings import ranked
@@ -18,12 +19,13 @@ from clindesk.report.applying.wording import cautions, decision_rule, target
 from clindesk.report.blocks import Block, Bullets, Grid, Heading, Paragraph
 from clindesk.report.phrases import joined
 from clindesk.report.sections.model.tree import tree_path
-from clindesk.text import percent, tr, trn
+from clindesk.text import percent, span, tr, trn
 
 
 def patient_blocks(shared: SharedModel, x: np.ndarray) -> Iterator[Block]:
     """`x` has a value for each of the model's predictors: NaN if it is not known."""
     classes, risks = shared.model.classes, scored(shared, x[None])[0]
+    limits = risk_limits(shared.model, x[None])
     called = int(classify(risks, shared.positive, shared.threshold))
     if len(classes) > 2:
         likeliest = tr(
@@ -43,20 +45,40 @@ def patient_blocks(shared: SharedModel, x: np.ndarray) -> Iterator[Block]:
             high=_risk_text(high),
         )
         yield Paragraph(depends, lead=True)
+    if limits is not None:
+        yield _interval(limits[0, called if len(classes) > 2 else shared.positive])
     yield Paragraph(joined(tr("Predicted: “{name}”.", name=classes[called]), decision_rule(shared)))
     care = tr("Do not use this risk to decide on a patient's care.")
     yield Paragraph(joined(research_use(), care), small=True)
     found = patient_findings(shared, x)
     yield from cautions(ranked(found))
     if len(classes) > 2:
-        rows = tuple((classes[at], _risk_text(risks[at])) for at in np.argsort(-risks))
-        yield Grid(tr("Risk of each class"), (tr("Class"), tr("Risk")), rows)
+        yield _each_class(classes, risks, None if limits is None else limits[0])
     explained = called if len(classes) > 2 else shared.positive
     yield from patient_explanation(shared, x, explained, lambda at: _named(shared, x, at))
     if shared.model.key == DecisionTree.key and (path := tree_path(shared.model, x)):
         yield Paragraph(tr("The path through the tree"), lead=True)
         yield Bullets(tuple(path))
         yield _leaf(shared, x)
+
+
+def _interval(limits: np.ndarray) -> Paragraph:
+    return Paragraph(
+        tr(
+            "95% interval: {low} to {high}. It shows how well the study pins down the risk of "
+            "patients with these values, and does not allow for another hospital being different.",
+            low=_risk_text(limits[0]),
+            high=_risk_text(limits[1]),
+        )
+    )
+
+
+def _each_class(classes: tuple[str, ...], risks: np.ndarray, limits: np.ndarray | None) -> Grid:
+    columns = {tr("Class"): list(classes), tr("Risk"): list(map(_risk_text, risks))}
+    if limits is not None:
+        columns[tr("95% interval")] = [span(*map(_risk_text, own)) for own in limits]
+    rows = tuple(tuple(cells[at] for cells in columns.values()) for at in np.argsort(-risks))
+    return Grid(tr("Risk of each class"), tuple(columns), rows)
 
 
 def _leaf(shared: SharedModel, x: np.ndarray) -> Paragraph:

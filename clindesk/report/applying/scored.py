@@ -150,6 +150,10 @@ class Scored:
         if applied.codes:
             columns["patient"] = list(map(applied.codes.label, applied.codes.values))
         columns["flags"] = self._flags(len(applied))
+        if applied.limits is not None:
+            for at in [self.shared.positive] if two else range(len(classes)):
+                for end, limits in zip(("low", "high"), applied.limits[:, at].T, strict=True):
+                    columns[f"risk_{end}" if two else f"{end}_{classes[at]}"] = _cells(limits)
         if applied.ranges is not None:
             columns["lowest_risk"], columns["highest_risk"] = map(_cells, applied.ranges.T)
         columns |= effect_columns(self.shared, applied)

@@ -203,7 +203,8 @@ class ModelUpdate:
             old = model.adjustment or Adjustment(0.0, 1.0, self._least)
             new = Adjustment(intercept + slope * old.intercept, slope * old.slope, old.least)
             return replace(model, adjustment=new)
-        arrays = {name: slope * model.arrays[name] for name in ("coef", "intercept")}
+        scaled = {"coef", "intercept", "spread"}
+        arrays = {name: slope * each for name, each in model.arrays.items() if name in scaled}
         if isinstance(self._scale, LogHazard):
             hazard = model.arrays["baseline"].sum(axis=1, keepdims=True)
             arrays["baseline"] = np.exp(intercept) * hazard**slope
