@@ -52,6 +52,7 @@ _SPELLINGS = tuple(
         r"(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d)",
     )
 )
+_SURE_ISO = re.compile(r"(?:19|20)\d\d-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])", re.ASCII).fullmatch
 _SWAPPABLE = re.compile(r"\d{4}-\d\d-(?:0\d|1[0-2])")
 _LEAST_FOR_A_PATTERN = 6  # different dates: fewer may fall so by chance
 
@@ -61,6 +62,8 @@ def parse_date(text: str, pivot: int = _PLANNED) -> tuple[str, str]:
 
     A year of two digits is 20xx up to `pivot`, and 19xx above it.
     """
+    if _SURE_ISO(text):
+        return text, text
     if 6 <= len(text) <= 40:
         key = level_key(text)
         for spelling in _SPELLINGS:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import compress
 from statistics import median
 
 import numpy as np
@@ -42,9 +43,8 @@ def legend_rows(sheet: Sheet, sample: RowSample, rows: np.ndarray) -> list[int]:
     first = rows[: min(_KNOWN_ROWS, len(rows) // 2)]
     if len(first) < _LEAST_PATIENTS or len(sample.positions) < 2:
         return []
-    known = [sheet.columns[at].cells(first[:_LEAST_PATIENTS]) for at in sample.positions]
     final = [sheet.columns[at].cells(rows[-1:])[0] for at in sample.positions]
-    if _is_like(final, known):
+    if _is_like(final, sample.numeric):
         return []
     habits = [_Habit(sheet.columns[at].cells(first)) for at in sample.positions]
     block = list(_unlike_patients(sheet, sample, rows, len(first), habits))[::-1]
@@ -59,10 +59,10 @@ def legend_rows(sheet: Sheet, sample: RowSample, rows: np.ndarray) -> list[int]:
     return []
 
 
-def _is_like(row: list[str], known: list[list[str]]) -> bool:
-    """The quick answer for most tables: it has numbers wherever the first patients have."""
-    numbers = [cell for cell, cells in zip(row, known, strict=True) if all(map(is_value, cells))]
-    return len(numbers) > 1 and all(map(is_value, numbers))
+def _is_like(row: list[str], numeric: list[bool]) -> bool:
+    """The quick answer for most tables: it has numbers in most places where the patients have."""
+    numbers = list(compress(row, numeric))
+    return sum(map(is_value, numbers)) > max(1, len(numbers) / 2)
 
 
 def _unlike_patients(

@@ -53,6 +53,13 @@ def opened(archive: ZipFile, part: str) -> IO[bytes]:
         raise BrokenPart from None
 
 
+def _parsed(archive: ZipFile, part: str) -> ElementTree.Element:
+    try:
+        return ElementTree.fromstring(opened(archive, part).read())
+    except LookupError:  # it declares an encoding that does not exist
+        raise BrokenPart from None
+
+
 def counts_from_1904(archive: ZipFile, book: PurePosixPath) -> bool:
     """Whether an xlsx workbook has the calendar of Excel for the Mac."""
     return bool(_FROM_1904.search(opened(archive, str(book)).read()))
@@ -61,11 +68,7 @@ def counts_from_1904(archive: ZipFile, book: PurePosixPath) -> bool:
 def main_part(archive: ZipFile) -> PurePosixPath | None:
     """Where an Office package says that its document is. None for any other archive."""
     members = _members(archive)
-    links = (
-        ElementTree.fromstring(opened(archive, "_rels/.rels").read())
-        if "_rels/.rels" in members
-        else ()
-    )
+    links = _parsed(archive, "_rels/.rels") if "_rels/.rels" in members else ()
     for link in links:
         if link.get("Type", "").endswith("/officeDocument"):
             return PurePosixPath(link.get("Target", "").lower().lstrip("/"))
@@ -75,10 +78,10 @@ def main_part(archive: ZipFile) -> PurePosixPath | None:
 def xlsx_parts(archive: ZipFile, book: PurePosixPath) -> dict[str, str]:
     """Each sheet's name, and the member of the archive that holds its cells."""
     members = _members(archive)
-    links = opened(archive, str(book.parent / "_rels" / f"{book.name}.rels")).read()
-    targets = {link.get("Id"): link.get("Target", "") for link in ElementTree.fromstring(links)}
+    links = _parsed(archive, str(book.parent / "_rels" / f"{book.name}.rels"))
+    targets = {link.get("Id"): link.get("Target", "") for link in links}
     parts = {}
-    for sheet in ElementTree.parse(opened(archive, str(book))).findall(".//{*}sheet"):
+    for sheet in _parsed(archive, str(book)).findall(".//{*}sheet"):
         link = next((value for name, value in sheet.items() if name.endswith("}id")), "")
         target = targets.get(link, "").lower()
         if member := members.get(str(book.parent / target).lstrip("/")) or members.get(target):
@@ -197,7 +200,7 @@ def _count(attributes: dict[str, str], name: str) -> int:
 
 def check_ods(archive: ZipFile) -> dict[str, list[Merged]]:
     """Each sheet's merged cells. Raises `InputError` if the file is past the limits."""
-    meter, parser = _OdsMeter(), expat.ParserCreate()
+    meter, parser = _OdsMeter(), expat.ParserCreate("utf-8")
     parser.StartElementHandler = meter.start
     parser.CharacterDataHandler = lambda text: meter.count(len(text.strip()))
     with opened(archive, "content.xml") as file:

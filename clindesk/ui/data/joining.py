@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
@@ -18,6 +19,7 @@ from clindesk.tables.cleaning.recipe import Join, Recipe
 from clindesk.tables.readers.limits import SUFFIXES
 from clindesk.tables.sheet import ReadOptions
 from clindesk.tables.sources import sources_of
+from clindesk.tables.table import Table
 from clindesk.text import InputError, mark, quoted_list, tr
 from clindesk.ui.controls import dialogs
 from clindesk.ui.controls.layouts import column
@@ -28,6 +30,8 @@ from clindesk.ui.session import Session
 
 _MOST_CODES = 500
 
+Accepted = Callable[[Join, Table], None]
+
 
 @dataclass(frozen=True, eq=False)
 class _Trial:
@@ -35,6 +39,7 @@ class _Trial:
 
     step: Join
     other_columns: tuple[str, ...]
+    table: Table  # as it was, if there is a problem
     added: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()
     problem: InputError | None = None
@@ -45,52 +50,57 @@ def _tried(study: Study, step: Join) -> _Trial:
     try:
         table = build_table(study.sheet, with_step(study.recipe, step))
     except InputError as problem:
-        return _Trial(step, names, problem=problem)
+        return _Trial(step, names, study.table, problem=problem)
     added = tuple(each.name for each in table.columns if not study.table.find(each.name))
     new = (one for one in table.findings if one not in study.table.findings)
-    return _Trial(step, names, added, tuple(f for f in new if f.definition in about_joins.ALL))
+    return _Trial(
+        step, names, table, added, tuple(f for f in new if f.definition in about_joins.ALL)
+    )
 
 
 def ask_join(parent: QWidget, session: Session) -> None:
-    """From another sheet of the same workbook, or from another file."""
-    study = session.study
-    if study is None:
-        return
+    """Joins to the study's table."""
+    if study := session.study:
+        choose_join(parent, session, study, partial(_add, session, study))
+
+
+def join_sheet(parent: QWidget, session: Session, name: str) -> None:
+    """Joins that sheet of the study's own workbook."""
+    if (study := session.study) and session.source:
+        _read(parent, session, study, session.source, name, partial(_add, session, study))
+
+
+def _add(session: Session, study: Study, step: Join, _: Table) -> None:
+    if session.study and session.study.sheet is study.sheet:
+        session.add_step(step, replanned)
+
+
+def choose_join(parent: QWidget, session: Session, study: Study, then: Accepted) -> None:
+    """From another sheet of the workbook of `study`, or from another file."""
     used = {study.sheet.sheet_name, *(step.title for step in study.recipe.joins)}
     sheets = [name for name in study.sheet.sheet_names if name not in used]
     source = Choice(tr("Sheet"), [*zip(sheets, sheets, strict=True), ("", tr("Another file…"))], 24)
     if sheets and not dialogs.fill_in(parent, tr("Join a second sheet"), column(form(source))):
         return
     kinds = {tr("Tables"): SUFFIXES, tr("All files"): ("",)}
-    if source.value():
-        join_sheet(parent, session, source.value())
+    if source.value() and (origin := study.sheet.origin):
+        _read(parent, session, study, Path(origin.path), source.value(), then)
     elif path := dialogs.ask_file_to_open(parent, tr("Join a second sheet"), kinds):
-        _read(parent, session, path, None)
+        _read(parent, session, study, path, None, then)
 
 
-def join_sheet(parent: QWidget, session: Session, name: str) -> None:
-    """That sheet of the table's own workbook."""
-    if session.source:
-        _read(parent, session, session.source, name)
-
-
-def _read(parent: QWidget, session: Session, path: Path, sheet: str | None) -> None:
-    study = session.study
-    if study is None:
-        return
-
+def _read(
+    parent: QWidget, session: Session, study: Study, path: Path, sheet: str | None, then: Accepted
+) -> None:
     def work(job: Job, options: ReadOptions, _: Recipe) -> _Trial:
         cells = read_cells(job, path, replace(options, sheet=options.sheet or sheet))
         return _tried(study, proposed_join(study, cells))
 
     def finished(trial: _Trial) -> None:
-        if session.study is None or session.study.sheet is not study.sheet:
-            return
         fields = _Fields(session, study, trial, path)
         title = tr("Join “{sheet}”", sheet=trial.step.title)
-        accepted = dialogs.fill_in(parent, title, column(fields), fields.check)
-        if accepted and session.study and session.study.sheet is study.sheet:
-            session.add_step(fields.step(), replanned)
+        if dialogs.fill_in(parent, title, column(fields), fields.check):
+            then(fields.step(), fields.trial.table)
 
     start_reading(parent, session, work, finished)
 
@@ -117,14 +127,14 @@ class _Fields(QWidget):
         self._show(trial, ask=True)
 
     def step(self) -> Join:
-        return self._trial.step
+        return self.trial.step
 
     def check(self) -> None:
         if self._pending:
             raise InputError(mark("The rows are still being matched. Try again in a moment."))
-        if self._trial.problem:
-            raise self._trial.problem
-        if about_joins.WHICH_ROW.among(self._trial.findings):
+        if self.trial.problem:
+            raise self.trial.problem
+        if about_joins.WHICH_ROW.among(self.trial.findings):
             raise InputError(mark("Choose which row to take."))
 
     def _read_sheet(self) -> None:
@@ -141,13 +151,13 @@ class _Fields(QWidget):
             self._try(lambda _: step, ask=False)
 
     def _try(self, make: Callable[[Job], Join], ask: bool) -> None:
-        study, shown = self._study, self._trial
+        study, shown = self._study, self.trial
 
         def work(job: Job) -> _Trial:
             try:
                 return _tried(study, make(job))
             except InputError as problem:
-                return _Trial(shown.step, shown.other_columns, problem=problem)
+                return _Trial(shown.step, shown.other_columns, study.table, problem=problem)
 
         def ended() -> None:
             self._pending -= 1
@@ -162,7 +172,7 @@ class _Fields(QWidget):
 
     def _show(self, trial: _Trial, ask: bool) -> None:
         """`ask` if the codes are new, so that the question of which row stands afresh."""
-        self._trial, sheet = trial, trial.step.sheet
+        self.trial, sheet = trial, trial.step.sheet
         self._sheet.offer(zip(sheet.sheet_names, sheet.sheet_names, strict=True))
         self._other.offer(zip(trial.other_columns, trial.other_columns, strict=True))
         self._sheet.show_value(sheet.sheet_name)
