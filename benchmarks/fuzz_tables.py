@@ -15,6 +15,7 @@ import warnings
 
 import numpy as np
 
+from clindesk.findings.remedies import AddStep
 from clindesk.tables.build import build_table
 from clindesk.tables.cleaning import recipe as steps
 from clindesk.tables.cleaning.recipe import step_for
@@ -53,7 +54,8 @@ def random_text(rng: random.Random) -> str:
 
 def random_step(rng: random.Random, table: Table) -> steps.Step:
     column, cell = rng.choice(table.columns).name, random_cell(rng)
-    answers = [step_for(each) for f in table.findings for each in f.definition.remedies(f)]
+    remedies = [each for finding in table.findings for each in finding.answers]
+    answers = [step_for(each) for each in remedies if isinstance(each, AddStep)]
     return rng.choice(
         [
             *answers,

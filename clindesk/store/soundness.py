@@ -213,10 +213,10 @@ def _check_cohort(cohort: Cohort, model: Model) -> None:
 def _check_applied(applied: Applied, model: Model) -> None:
     rows, classes = len(applied), len(model.classes)
     _require(_risks(np.nan_to_num(applied.risks), (rows, classes)), "external risks")
-    _require(np.isfinite(applied.risks[applied.outcome >= 0]).all(), "external risks")
     _require(applied.ranges is None or applied.ranges.shape == (rows, 2), "external ranges")
     _require(applied.limits is None or applied.limits.shape == (rows, classes, 2), "intervals")
     _require(_positions(applied.outcome, (rows,), -1, classes), "external outcome")
+    _require(np.isfinite(applied.risks[applied.outcome >= 0]).all(), "external risks")
     _require(_positions(applied.patients, (rows,), 0, rows), "external patients")
     for numbers in (applied.file_rows, applied.data_rows):
         _require(_positions(numbers, (rows,), 1, np.inf), "row numbers")

@@ -2,6 +2,7 @@ import csv
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 from pypdf import PdfReader
 from sklearn.metrics import roc_auc_score
@@ -206,3 +207,16 @@ def test_from_a_spline_chosen_by_hand_to_the_calculator(user, run, tmp_path):
     assert "Nomogram" in user.texts()
     workbook = openpyxl.load_workbook(user.with_file("Export a calculator…", tmp_path / "a.xlsx"))
     assert "ln(glucose)" in {row[0] for row in workbook.worksheets[1].values}
+
+
+def test_a_second_table_gets_its_outcome_from_another_sheet(user, run, tmp_path):
+    new = pd.DataFrame(patients(50, 1, "Q"))
+    with pd.ExcelWriter(tmp_path / "new.xlsx") as book:
+        new.drop(columns="disease").to_excel(book, sheet_name="Ward", index=False)
+        new[["patient", "disease"]][::-1].to_excel(book, sheet_name="Later", index=False)
+    user.session.begin(study_of(run))
+    user.visit("table")
+    user.with_file("Open a table…", tmp_path / "new.xlsx")
+    with user.answering(user.confirm, user.confirm):
+        user.click("Join…")
+    assert user.session.scored[1].outcome.tolist() == (new["disease"] == "sì").tolist()

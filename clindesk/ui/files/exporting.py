@@ -42,6 +42,8 @@ def write_export(session: Session, path: Path, content: Content, caution: str = 
 
     def work(job: Job) -> str:
         check_not_source(path, study, other.sheet if other else None)
+        for step in other.layout.joins if other else ():
+            check_not_source(path, None, step.sheet)
         with speaking(code):
             made = content(path, job)
         made = made if isinstance(made, Rendered) else Rendered(made, "")

@@ -19,7 +19,9 @@ from clindesk.report.applying.scored import Scored
 from clindesk.report.blocks import Bullets, Paragraph
 from clindesk.study.applying import OtherTable
 from clindesk.study.opening import open_file
-from clindesk.tables.cleaning.recipe import KeepRows, Recipe
+from clindesk.study.steps import with_step
+from clindesk.study.study import Study
+from clindesk.tables.cleaning.recipe import Join, KeepRows, Recipe
 from clindesk.tables.readers.limits import SUFFIXES
 from clindesk.tables.sheet import ReadOptions, Sheet
 from clindesk.tables.table import Table
@@ -27,6 +29,7 @@ from clindesk.text import mark, tr
 from clindesk.ui.controls import dialogs
 from clindesk.ui.controls.layouts import column, holder, row
 from clindesk.ui.controls.widgets import Choice, Label, button, check_box, name_of, tip
+from clindesk.ui.data.joining import choose_join
 from clindesk.ui.files.exporting import export
 from clindesk.ui.files.reading_options import start_reading
 from clindesk.ui.jobs import Request
@@ -64,6 +67,7 @@ class SecondTable(UseTab):
         self.tables.chosen.connect(self._choose_shown)
         self.sheets = Choice(tr("Sheet"), letters=12)
         self.sheets.chosen.connect(self._choose_sheet)
+        self.join_button = button(tr("Join…"), self._join)
         self.rows = Choice(tr("Rows to score"), ((rows, tr(text)) for rows, text in _ROWS.items()))
         self.rows.setToolTip(tip(tr("The study kept only some rows. Say which are scored here.")))
         self.rows.chosen.connect(self._choose_rows)
@@ -82,6 +86,7 @@ class SecondTable(UseTab):
         actions = row(self.open_button, self.tables, self.remove_button, None, *exports)
         self._options: tuple[QWidget, ...] = (
             self.sheets,
+            self.join_button,
             self._named_rows,
             self.match_button,
             self.rivals_button,
@@ -142,6 +147,8 @@ class SecondTable(UseTab):
             questions = len(asking.unmatched_columns(shared, opened.plain))
             questions += len(asking.unmatched_values(fresh, opened.matching))
             controls[self.sheets] = len(names) > 1
+            joined = subject.run and subject.run.recipe.joins
+            controls[self.join_button] = len(names) > 1 or joined
             controls[self._named_rows] = any(isinstance(step, KeepRows) for step in shared.steps)
             controls[self.match_button] = fresh and 0 < questions <= asking.MOST_QUESTIONS
             controls[self.rivals_button] = fresh and fresh.has_outcome
@@ -166,19 +173,28 @@ class SecondTable(UseTab):
         if self._opened and (origin := self._opened.sheet.origin):
             self._open(Path(origin.path), ReadOptions(self.sheets.value()))
 
-    def _open(self, path: Path, options: ReadOptions) -> None:
-        def finished(read: tuple[Sheet, Table, Recipe]) -> None:
-            if isValid(self):
-                run = self.subject.run if self.subject else None
-                self.session.second_table = OtherTable(*read).as_in(run)
-                self.session.scored = self._shown = None
-                self.refresh()
-                self._apply_again()
+    def _join(self) -> None:
+        if opened := self._opened:
 
+            def joined(step: Join, table: Table) -> None:
+                self._take((opened.sheet, table, with_step(opened.layout, step)))
+
+            study = Study(opened.sheet, opened.layout, opened.plain)
+            choose_join(self.window(), self.session, study, joined)
+
+    def _take(self, read: tuple[Sheet, Table, Recipe]) -> None:
+        if isValid(self):
+            run = self.subject.run if self.subject else None
+            self.session.second_table = OtherTable(*read).as_in(run)
+            self.session.scored = self._shown = None
+            self.refresh()
+            self._apply_again()
+
+    def _open(self, path: Path, options: ReadOptions) -> None:
         def read(job: Job, options: ReadOptions, recipe: Recipe) -> tuple[Sheet, Table, Recipe]:
             return *open_file(job, path, options, recipe), recipe
 
-        start_reading(self.window(), self.session, read, finished, (options, Recipe()))
+        start_reading(self.window(), self.session, read, self._take, (options, Recipe()))
 
     def _apply_again(self) -> None:
         if not (self.subject and self._opened):
