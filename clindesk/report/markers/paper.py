@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 from clindesk.engine.metrics.auc_interval import DELONG_PATIENTS
 from clindesk.engine.results.assessment import Assessment
-from clindesk.report.blocks import Grid, Pages, Paragraph, Section
+from clindesk.report.blocks import Grid, Heading, Pages, Paragraph, Section
 from clindesk.report.estimates import estimate_text, rows_text
 from clindesk.report.markers import verdicts
 from clindesk.report.markers.figures import leading
@@ -137,10 +137,14 @@ def marker_results(assessment: Assessment) -> Section:
             *(sentence for sentence in said if sentence not in (*at_cutoffs, combined)),
             tr("The AUCs (95% CI) were: {aucs}.", aucs="; ".join(aucs)) if markers[1:] else "",
         ),
-        tr("Cut-offs"): joined(*at_cutoffs),
-        tr("Added value"): joined(combined, *verdicts.combining_evidence(assessment)),
     }
-    blocks = tuple(under_headings(parts))
+    added = {tr("Added value"): joined(combined, *verdicts.combining_evidence(assessment))}
+    blocks = (
+        *under_headings(parts),
+        Heading(tr("Cut-offs")),
+        *map(Paragraph, filter(None, at_cutoffs)),  # one each, so no caveat strays to another
+        *under_headings(added),
+    )
     return Section("results", tr("Results"), blocks, draft=True)
 
 
