@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from clindesk.engine.checks.after import beats_chance, miscalibration, standing_flaws
 from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.case_control import uncorrected
 from clindesk.findings import Finding
 from clindesk.findings.about_applying import FLAWED_STUDY
 from clindesk.findings.about_results import CASE_CONTROL, NO_BETTER_THAN_CHANCE, POOR_CALIBRATION
@@ -18,7 +19,7 @@ def caveats_about(assessment: Assessment, key: str) -> Iterator[Finding]:
         yield NO_BETTER_THAN_CHANCE.found()
     elif miscalibration(assessment, key):
         yield POOR_CALIBRATION.found()
-    if assessment.reporting.answers.sampled_separately:
+    if uncorrected(assessment.result, assessment.reporting):
         yield CASE_CONTROL.found()
 
 

@@ -45,7 +45,7 @@ class SharedModel:
     validation: Validation  # how the estimates were made
     estimates: Mapping[str, Estimate]
     net_benefit: Estimate  # at the threshold
-    balanced: bool  # classes were weighted, so the risks are inflated
+    balanced: bool  # class weights inflate its risks, as they did before format 3
     date: str
     versions: Mapping[str, str]
     title: str = ""
@@ -142,7 +142,7 @@ def share(
         validation=result.plan.validation,
         estimates=assessment.estimates(key),
         net_benefit=net_benefit(assessment.predictions(key), threshold),
-        balanced=result.plan.balances(key),
+        balanced=result.keeps_class_weights(key),
         date=result.date,
         versions=result.versions,
         title=assessment.reporting.title,

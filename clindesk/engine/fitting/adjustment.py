@@ -72,6 +72,12 @@ class LogHazard(Scale):
         return np.where(is_case, of_case, (-hazard, -hazard, hazard))
 
 
+def offset_risks(risks: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """The risks (…, classes), once each class's log odds have risen by its offset."""
+    odds = risks * np.exp(offsets - offsets.max())
+    return odds / odds.sum(axis=-1, keepdims=True)
+
+
 @dataclass(frozen=True)
 class Adjustment:
     """A line on the log odds of the second class, for a model that has no weights to take it in."""

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from clindesk.engine.data.background import background_of
+from clindesk.engine.fitting.adjustment import offset_risks
 from clindesk.engine.fitting.fitter import Fitter, Prepared
 from clindesk.engine.fitting.model import Model
+from clindesk.engine.fitting.offsets import matching_offsets, with_offsets
 from clindesk.engine.fitting.sigmoid import fit_sigmoid
 from clindesk.engine.fitting.tuning import tune
 from clindesk.engine.models.parameters import Settings, Value
@@ -30,6 +32,7 @@ class Evaluation:
     inner: tuple[np.ndarray, ...]  # fits: training rows × classes, out of fold; () if not needed
     final: Model
     kept: np.ndarray | None = None  # outer folds × predictors: whether the fit gave it a weight
+    weights_undone: bool = False  # of the classes; before format 3 they stayed in the risks
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,21 +69,26 @@ def fit_number(fitter: Fitter, number: int) -> Fold:
 def fit_fold(
     fitter: Fitter, key: str, options: Sequence[Settings], fold: Fold, want_inner: bool = False
 ) -> Fit:
-    """Tune among `options`, fit and calibrate, all on the fold's training rows."""
-    calibrated = not CLASSIFIERS[key].traits.gives_risks
-    chosen, trace, inner, sigmoid = 0, np.full((1, 1), np.nan), None, None
-    if want_inner or calibrated or len(options) > 1:
-        outcomes = fitter.target.outcomes[None]
-        tuned = tune(fitter, key, options, fold, outcomes)
+    """Tune among `options`, fit and calibrate, all on the fold's training rows.
+
+    Class weights move each kind of model by another amount, so the inner folds measure that.
+    """
+    margins, balanced = not CLASSIFIERS[key].traits.gives_risks, fitter.plan.balances(key)
+    chosen, trace, inner, sigmoid, offsets = 0, np.full((1, 1), np.nan), None, None, None
+    if want_inner or margins or balanced or len(options) > 1:
+        tuned = tune(fitter, key, options, fold, fitter.target.outcomes[None])
         chosen, trace, inner = int(tuned.chosen[0]), tuned.trace, tuned.scores[0]
-        if calibrated:
-            weights = fitter.weights(key, outcomes[:, fold.train])
-            sigmoid = fit_sigmoid(
-                inner, outcomes.classes[0, fold.train], None if weights is None else weights[0]
-            )
+        trained = fitter.target.outcomes[fold.train]
+        if margins:
+            weights = fitter.censoring_weights(trained[None])
+            sigmoid = fit_sigmoid(inner, trained.classes, None if weights is None else weights[0])
             inner = sigmoid.risks(inner)
+        elif balanced:
+            offsets = matching_offsets(inner, trained.classes, trained.weights)
+            inner = offset_risks(inner, offsets)
     model, part = fitter.fit(key, options[chosen], fold.train, fold.test)
-    return Fit(replace(model, sigmoid=sigmoid), part, chosen, trace, inner)
+    model = replace(model, sigmoid=sigmoid) if offsets is None else with_offsets(model, offsets)
+    return Fit(model, part, chosen, trace, inner)
 
 
 def evaluate_fit(fitter: Fitter, key: str, number: int, want_inner: bool) -> FitSummary:
@@ -131,4 +139,5 @@ def assemble(fitter: Fitter, key: str, fingerprint: str, fits: Sequence[FitSumma
         inner=tuple(fit.inner for fit in fits if fit.inner is not None),
         final=last.final,
         kept=np.array([fit.kept for fit in outer]),
+        weights_undone=fitter.plan.balances(key),
     )
