@@ -247,7 +247,7 @@ def _analyses(parser: _Parser) -> None:
         "--prevalence",
         type=float,
         metavar="SHARE",
-        help="also give predictive values at this prevalence",
+        help="for predictive values; with --sampled-separately yes, corrects every risk",
     )
     add(
         "--focus",

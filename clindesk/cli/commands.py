@@ -25,6 +25,7 @@ from clindesk.engine.applying.published.building import published_model
 from clindesk.engine.data.proposals.roles import propose
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.case_control import sampling_findings
 from clindesk.engine.run import run, set_up
 from clindesk.jobs.job import Job, Progress
 from clindesk.jobs.pool import Pool, all_cores
@@ -84,7 +85,7 @@ def _compare(options: Namespace) -> int:
     added = added_from(options, opened.table, plan)
     within = math.inf if options.permutations == "auto" else 0
     check_outputs(options, opened)
-    opened = ready_to_run(replace(opened, plan=plan))
+    opened = ready_to_run(replace(opened, plan=plan), sampling_findings(plan, reporting))
     plan = opened.plan or plan
     _check_outputs(options, opened)
     with _progress_cleared():

@@ -182,6 +182,8 @@ def reporting_from(options: Namespace, table: Table, plan: Plan) -> Reporting:
         focus=options.focus
         and _among(options.focus, [spec.key for spec in plan.classifiers], "--focus"),
         prevalence=options.prevalence,
+        # A typed threshold must not be taken for the proposal, which moves with the prevalence.
+        risk=options.threshold if options.sampled_separately == "yes" else None,
         cutoffs=further_cutoffs_from(options, table),
         subgroups=subgroups,
         side_by_side=tuple(

@@ -1,10 +1,10 @@
 """Findings about a finished run. They are worked out afresh, and not stored with it."""
 
-from clindesk.findings.definition import Asked, Caution, Finding, Flaw
-from clindesk.findings.remedies import DirectScore, OpenPage, SetThreshold
+from clindesk.findings.definition import Asked, Caution, Finding, Flaw, Mended
+from clindesk.findings.remedies import DirectScore, EnterPrevalence, OpenPage, Remedy, SetThreshold
 from clindesk.jobs.job import failure_cause
 from clindesk.jobs.worker import Failure
-from clindesk.text import mark, p_value, percent, quoted_list, tr
+from clindesk.text import compact, mark, p_value, percent, quoted_list, tr
 
 
 def _failed(f: Finding) -> str:
@@ -167,7 +167,7 @@ UNEQUAL_FOLLOW_UP = Caution(
         "have the outcome, so the risks are too low and refer to no fixed period."
     ),
 )
-CASE_CONTROL = Caution(
+CASE_CONTROL = Mended(
     "case-control",
     "warning",
     mark(
@@ -178,5 +178,14 @@ CASE_CONTROL = Caution(
         "This model's cases and controls were sampled separately, so its risks reflect that "
         "sampling. Use them to rank patients, not as their true risks."
     ),
-    remedies=lambda f: [OpenPage(tr("Enter the prevalence"), "usefulness")],
+    remedies=lambda f: [EnterPrevalence(tr("Enter the prevalence, such as 5%"), "usefulness")],
+    mend=lambda f: Remedy("") if f.details.get("prevalence") else None,
+    done=lambda f: tr(
+        "Cases and controls were sampled separately, so every risk was corrected to a prevalence "
+        "of {share}%, and rows were weighted to it for calibration, predictive values and net "
+        "benefit.",
+        share=compact(100 * f.details["prevalence"]),
+    ),
+    as_is="",
+    only_if=lambda f: "prevalence" in f.details,
 )

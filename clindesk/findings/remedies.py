@@ -181,6 +181,12 @@ class OpenPage(Remedy):
     page: str  # offered only once there is a run
 
 
+class EnterPrevalence(OpenPage):
+    @property
+    def options(self) -> tuple[str, ...]:
+        return option("--prevalence", "0.05")
+
+
 def reading_options(_: object) -> list[Remedy]:
     return [ChangeReading(tr("Reading options…"))]
 

@@ -130,7 +130,7 @@ def _risk_rule(assessment: Assessment) -> str:
     if reporting.rule == "risk":
         risk = threshold_text(assessment.cutoff(assessment.classifier).typical)
         rule = tr("A predicted risk of {risk} or more counts as positive.", risk=risk)
-        suited = proposed(assessment.target.prevalence)
+        suited = proposed(assessment.result.shares[assessment.target.positive])
         if reporting.risk is None and assessment.result.plan.threshold == suited != 0.5:
             return joined(rule, tr("That is a round figure near the outcome's frequency."))
         return rule

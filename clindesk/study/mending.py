@@ -1,6 +1,6 @@
 """Mends what the data settle, for the window and the command line alike, and undoes it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from clindesk.engine.checks.before import check_before, rare_outcome
@@ -21,8 +21,8 @@ from clindesk.text import InputError
 _MOST_ROUNDS = 4  # one mend may bring another to light, as emptying 999 does 99
 
 
-def ready_to_run(study: Study) -> Study:
-    """The study with its mends. Raises `Unanswered` if a question is open."""
+def ready_to_run(study: Study, also: Sequence[Finding] = ()) -> Study:
+    """The study with its mends. Raises `Unanswered` if a question is open, here or `also`."""
     study = mended(study)
     table, plan = study.table, study.plan
     assert plan is not None
@@ -31,7 +31,8 @@ def ready_to_run(study: Study) -> Study:
     except InputError:  # which an answer may put right
         stop_for_questions(reading_findings(table, plan), plan.as_is)
         raise
-    stop_for_questions(check_before(table, fitter.dataset, fitter.plan, fitter.splits), plan.as_is)
+    found = check_before(table, fitter.dataset, fitter.plan, fitter.splits)
+    stop_for_questions([*found, *also], plan.as_is)
     return study
 
 

@@ -31,6 +31,7 @@ class StudyState:
     unfinished: tuple[Result, ...] = ()  # of a cancelled run, whose fits the next can reuse
     history: History = field(default_factory=History)
     first_answers: Answers = field(default_factory=Answers)  # for the report, until there is a run
+    first_prevalence: float | None = None
 
     @property
     def runs(self) -> tuple[Run, ...]:
@@ -95,8 +96,13 @@ class StudyState:
         """To the report's questions."""
         return self.displayed.reporting.answers if self.displayed else self.first_answers
 
-    def with_answers(self, answers: Answers) -> Self:
-        return replace(self, first_answers=answers).with_reporting(answers=answers)
+    @property
+    def prevalence(self) -> float | None:
+        return self.displayed.reporting.prevalence if self.displayed else self.first_prevalence
+
+    def with_answers(self, answers: Answers, prevalence: float | None) -> Self:
+        state = replace(self, first_answers=answers, first_prevalence=prevalence)
+        return state.with_reporting(answers=answers, prevalence=prevalence)
 
     @property
     def reusable(self) -> list[Result]:
@@ -218,7 +224,12 @@ class StudyState:
         """What the user wrote and chose carries over to the next run."""
         if self.arriving:
             return replace(self.arriving, result=result)
-        run = Run(source.sheet, source.recipe, result, Reporting(answers=self.answers))
+        run = Run(
+            source.sheet,
+            source.recipe,
+            result,
+            Reporting(answers=self.answers, prevalence=self.prevalence),
+        )
         return run.after(self.run) if self.run else run
 
     def _set_up(self, **changes: Any) -> Self:

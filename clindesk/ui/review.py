@@ -15,6 +15,7 @@ from clindesk.ui.controls.widgets import Choice, Label, check_box, form, heading
 from clindesk.ui.data.roles import OutcomeChoices
 from clindesk.ui.notices import Message, answered_text, finding_message, mend_message
 from clindesk.ui.remedies import fixes
+from clindesk.ui.results.reporting_controls import PrevalenceField
 from clindesk.ui.session import Session
 
 _SIZE, _LEFT = (1000, 560), 400  # pixels: the page, and its column of fixed controls
@@ -55,6 +56,12 @@ class ReviewPage(QDialog):
             line = row(name, choice)
             line.setStretchFactor(name, 1)
             self._answer_rows[field] = holder(line)
+        prevalence = PrevalenceField(session)
+        prevalence.setPlaceholderText("")
+        prevalence.refresh()
+        self._prevalence = holder(row(name_of(prevalence), None, prevalence))
+        self._answers["sampled_separately"].chosen.connect(self._ask_prevalence)
+        self._ask_prevalence()
         left = holder(
             column(
                 heading(tr("What to predict"), 1.1),
@@ -66,6 +73,7 @@ class ReviewPage(QDialog):
                 None,
                 heading(tr("For the report (optional)"), 1.1),
                 *self._answer_rows.values(),
+                self._prevalence,
                 spacing=6,
             )
         )
@@ -90,12 +98,15 @@ class ReviewPage(QDialog):
         self._refresh()
         self.run_button.setFocus()
 
+    def _ask_prevalence(self) -> None:
+        self._prevalence.setEnabled(bool(self._answers["sampled_separately"].value()))
+
     def _confirm(self) -> None:
         """Pressing Run vouches for the outcome and the class, which the checks then see again."""
         session = self._session
         assert session.study and session.plan
         chosen = {field: choice.value() for field, choice in self._answers.items()}
-        session.set_answers(replace(session.state.answers, **chosen))
+        session.set_answers(replace(session.state.answers, **chosen), session.state.prevalence)
         if session.plan.roles.unconfirmed:
             self._confirmed = True
             session.set_plan(

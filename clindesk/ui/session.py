@@ -230,8 +230,8 @@ class Session(QObject):
                 as_is=tuple(each for each in plan.as_is if each.casefold() not in said)
             )
 
-    def set_answers(self, answers: Answers) -> None:
-        self._become(self.state.with_answers(answers))
+    def set_answers(self, answers: Answers, prevalence: float | None) -> None:
+        self._become(self.state.with_answers(answers, prevalence))
 
     def when_checked(self, then: Callable[[], object]) -> None:
         """Calls it once the present set-up has been mended and checked, which may be at once."""

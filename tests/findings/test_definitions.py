@@ -21,7 +21,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 NUMBERS = (
     "last rows value patients events parameters needed times first asked used count folds "
     "weight horizon longest fits low high old new wanted header_row numeric low_is_risk bound "
-    "factor repeated timed"
+    "factor repeated timed prevalence"
 )
 DETAILS = {
     **dict.fromkeys(NUMBERS.split(), 3),

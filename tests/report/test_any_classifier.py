@@ -10,8 +10,6 @@ from clindesk.engine.run import run
 from clindesk.engine.spec.plan import Options
 from clindesk.report.figures.styles import contenders, style_of
 from clindesk.report.methods.procedure import imbalance
-from clindesk.study.study import Run, shared_model
-from clindesk.tables.cleaning.recipe import Recipe
 from tests.engine.making import YES_NO_CLASSIFIERS, patients, plan_of, table_of
 
 
@@ -31,7 +29,7 @@ def test_class_weights_are_claimed_only_where_they_were_used(job):
     for key, weighted in zip(keys, (True, False), strict=True):
         same = np.array_equal(plain.evaluations[key].risks, balanced.evaluations[key].risks)
         assert same != weighted
-        assert shared_model(Run(None, Recipe(), balanced), key).balanced == weighted
+        assert balanced.evaluations[key].weights_undone == weighted
     assert "nearest neighbours" in imbalance(balanced)
 
     alone = run(table, plan_of(table, "knn", options=Options(balance=True)), job)

@@ -14,6 +14,7 @@ from clindesk.engine.metrics.confusion import folds_lacking_a_class
 from clindesk.engine.metrics.thresholds import proposed
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
+from clindesk.engine.results.case_control import uncorrected
 from clindesk.engine.spec.search import edges, searchable
 from clindesk.findings import Finding, about_results, ranked
 from clindesk.findings.about_setup import FEW_EVENTS, OVERALL_RISK
@@ -173,14 +174,15 @@ def _threshold(assessment: Assessment) -> Iterator[Finding]:
 def _unsuited_threshold(assessment: Assessment) -> Iterator[Finding]:
     """One that misses most of a rare class: half at 50% or beyond, four fifths at any other."""
     target, key = assessment.target, assessment.classifier
-    share, risk = target.prevalence, assessment.cutoff(key).typical
+    shares = assessment.result.shares
+    share, risk = float(shares[target.positive]), assessment.cutoff(key).typical
     suited, cases_are_rare = proposed(share), share < 0.5
     in_use, better = (risk, suited) if cases_are_rare else (1 - risk, 1 - suited)
     if suited == 0.5 or in_use <= 2 * better:
         return
     found = assessment.estimate(key, "sensitivity" if cases_are_rare else "specificity").value
     if found < (0.5 if in_use >= 0.5 else 0.2):
-        rare = {"name": target.classes[int(target.counts.argmin())], "share": min(share, 1 - share)}
+        rare = {"name": target.classes[int(shares.argmin())], "share": min(share, 1 - share)}
         details = {**rare, "risk": risk, "suited": suited, "sensitivity": found}
         yield about_results.THRESHOLD_UNSUITED.found(details=details)
 
@@ -190,5 +192,4 @@ def _answers(assessment: Assessment) -> Iterator[Finding]:
     if answers.known_at_decision is False:
         yield about_results.LATE_PREDICTORS.found()
     yield from follow_up_answers(assessment.target, answers)
-    if answers.sampled_separately:
-        yield about_results.CASE_CONTROL.found()
+    yield from uncorrected(assessment.result, assessment.reporting)

@@ -177,8 +177,6 @@ def _scheme(s: _SetUp) -> Iterator[Finding]:
         yield from small_holdout(s.dataset, s.splits.tested)
     if s.splits.pooled:
         yield about_setup.POOLED_SCORES.found()
-    if any(s.plan.balances(spec.key) for spec in s.plan.classifiers):
-        yield about_setup.BALANCED_RISKS.found()
 
 
 def _existing_scores(s: _SetUp) -> Iterator[Finding]:

@@ -70,7 +70,8 @@ def candidates_cost(
 
 
 def needs_inner(fitter: Fitter, key: str) -> bool:
-    return len(fitter.plan.classifiers) > 1 or not CLASSIFIERS[key].traits.gives_risks
+    calibrated = fitter.plan.balances(key) or not CLASSIFIERS[key].traits.gives_risks
+    return len(fitter.plan.classifiers) > 1 or calibrated
 
 
 def check_reach(fitter: Fitter) -> None:

@@ -92,14 +92,14 @@ class Fitter:
             groups,
         )
 
-    def weights(self, key: str, outcomes: Outcomes) -> np.ndarray | None:
-        """Vectors × rows, for censoring and for balancing, which gives every class the same total.
-
-        They average 1 over the rows whose class is known, so a penalty sees only those.
-        """
+    def censoring_weights(self, outcomes: Outcomes) -> np.ndarray | None:
+        """Vectors × rows, averaging 1 where the class is known, so a penalty sees only those."""
         weights = outcomes.weights
-        if weights is not None:
-            weights = weights * (weights > 0).mean(axis=1, keepdims=True)
+        return None if weights is None else weights * (weights > 0).mean(axis=1, keepdims=True)
+
+    def weights(self, key: str, outcomes: Outcomes) -> np.ndarray | None:
+        """The same, and for balancing too, which gives every class the same total."""
+        weights = self.censoring_weights(outcomes)
         if not self.plan.balances(key):
             return weights
         own = np.ones(outcomes.classes.shape) if weights is None else weights

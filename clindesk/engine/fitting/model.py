@@ -11,7 +11,7 @@ from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.data.timing import Timing, by_horizon
 from clindesk.engine.features.preparation import Preparation
 from clindesk.engine.features.terms import Category
-from clindesk.engine.fitting.adjustment import Adjustment
+from clindesk.engine.fitting.adjustment import Adjustment, offset_risks
 from clindesk.engine.fitting.sigmoid import Sigmoid
 from clindesk.engine.models.classifier import Classifier
 from clindesk.engine.models.parameters import AUTO, Value
@@ -34,6 +34,7 @@ class Model:
     adjustment: Adjustment | None = None  # from a recalibration
     timing: Timing | None = None  # if its risks are those by a horizon
     background: Background | None = None  # of a final model: what its risks are explained against
+    offsets: np.ndarray | None = None  # classes: added to the log odds; see `with_offsets`
 
     @property
     def classifier(self) -> Classifier:
@@ -41,7 +42,7 @@ class Model:
 
     @property
     def has_equation(self) -> bool:
-        return self.classifier.traits.has_equation and self.adjustment is None
+        return self.classifier.traits.has_equation and self.adjustment is self.offsets is None
 
     @property
     def tuned_itself(self) -> bool:
@@ -101,6 +102,7 @@ class Model:
 
     def risks_of_scores(self, scores: np.ndarray) -> np.ndarray:
         risks = scores if self.sigmoid is None else self.sigmoid.risks(scores)
+        risks = risks if self.offsets is None else offset_risks(risks, self.offsets)
         return risks if self.adjustment is None else self.adjustment.risks(risks)
 
 

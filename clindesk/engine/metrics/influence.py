@@ -44,6 +44,11 @@ def mean_over_rows(values: np.ndarray, weights: np.ndarray | None) -> Linear:
 def mean_of(values: np.ndarray, predictions: Predictions) -> Linear:
     """Over the predictions' rows, allowing for censoring weights that those rows gave."""
     mean, follow_up = mean_over_rows(values, predictions.weights), predictions.follow_up
+    if predictions.case_control:  # only the spread within each class is chance
+        is_case, weighted = predictions.outcome == predictions.positive, values * mean.parts
+        for rows in (is_case, ~is_case):
+            weighted[..., rows] -= weighted[..., rows].mean()
+        return mean._replace(influence=weighted)
     if follow_up is None or predictions.weights is None:
         return mean
     centred = predictions.weights * (values - mean.value) / values.shape[-1]

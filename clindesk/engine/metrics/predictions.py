@@ -27,6 +27,8 @@ class Predictions:
     uneven: bool = False  # folds are centres: each one's AUC counts by its precision
     chosen: bool = False  # each fold picked its own classifier
     follow_up: FollowUp | None = None  # set it through `followed`
+    # The numbers of cases and of others were chosen, and `weights` lead to a known prevalence.
+    case_control: bool = False
 
     def followed(self, follow_up: FollowUp | None) -> "Predictions":
         """With these rows' follow-up, if there is any, and the censoring weights that it gives.
@@ -62,6 +64,17 @@ class Predictions:
     def observed_share(self) -> float:
         """Of the class to detect; with censoring, the observed risk."""
         return float(np.average(self.outcome == self.positive, weights=self.weights))
+
+    @property
+    def sampling_weights(self) -> np.ndarray | None:
+        """Rows: `weights`, unless they are for censoring, which hides outcomes but not risks."""
+        return None if self.follow_up else self.weights
+
+    @property
+    def mean_risk(self) -> float:
+        """Of the class to detect."""
+        by_row = self.risks[..., self.positive].mean(axis=0)
+        return float(np.average(by_row, weights=self.sampling_weights))
 
     @property
     def ranked(self) -> np.ndarray:

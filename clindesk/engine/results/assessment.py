@@ -13,6 +13,7 @@ from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.regression.ratios import RatioTable
+from clindesk.engine.results.case_control import as_reported
 from clindesk.engine.results.cutoffs import Cutoff, cutoff
 from clindesk.engine.results.ratios import RatioAnalyses
 from clindesk.engine.results.reporting import Reporting
@@ -28,8 +29,8 @@ class Assessment:
     """A key is a classifier's, an existing score's, `SELECTION` or `BASELINE`."""
 
     def __init__(self, result: Result, reporting: Reporting | None = None) -> None:
-        self.result, self.reporting = result, reporting or Reporting()
-        self.target = result.target
+        self.reporting = reporting or Reporting()
+        self.result, self.target = as_reported(result, self.reporting), result.target
         self._cutoffs: dict[str, Cutoff] = {}
         self._estimates: dict[str, dict[str, Estimate]] = {}
 
@@ -45,6 +46,11 @@ class Assessment:
         references = {name: names.get((name, level), level) for name, level in chosen}
         return Assessment(result, replace(self.reporting, references=references, words=()))
 
+    @property
+    def commonest(self) -> int:
+        """The class that `BASELINE` guesses."""
+        return int(self.result.shares.argmax())
+
     def name(self, key: str) -> str:
         if key in CLASSIFIERS:
             return tr(CLASSIFIERS[key].name)
@@ -53,14 +59,14 @@ class Assessment:
         if key == BEST_OF_ALL:
             return self.name(self.result.pick)
         if key == BASELINE:
-            return tr("Always guessing “{name}”", name=self.target.classes[self.target.commonest])
+            return tr("Always guessing “{name}”", name=self.target.classes[self.commonest])
         return {one.key: one.column for one in self.result.plan.roles.existing_scores}[key]
 
     def predictions(self, key: str) -> Predictions:
         if key != BASELINE:
             return self.result.predictions(key)
         tested = self.result.predictions(next(iter(self.result.evaluations)))
-        shares = self.target.shares
+        shares = self.result.shares
         return replace(tested, risks=np.broadcast_to(shares, tested.risks.shape), fixed=True)
 
     def against_rest(self, key: str) -> Predictions:
@@ -70,7 +76,7 @@ class Assessment:
 
     def cutoff(self, key: str) -> Cutoff:
         if key == BASELINE:
-            risk = 0.0 if self.target.commonest == self.target.positive else 1.0
+            risk = 0.0 if self.commonest == self.target.positive else 1.0
             return Cutoff(risk, risk)
         if key not in self._cutoffs:
             self._cutoffs[key] = cutoff(self.result, key, self.reporting)

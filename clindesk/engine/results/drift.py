@@ -124,5 +124,5 @@ def _period(name: str, predictions: Predictions, threshold: float | None) -> Per
     rows, rate = len(predictions.outcome), Sample(predictions).share(cases)
     if threshold is None:
         return Period(name, rows, rate)
-    mean_risk = float(predictions.risks[..., 1].mean())
+    mean_risk = predictions.mean_risk
     return Period(name, rows, rate, mean_risk, estimate_all(predictions, threshold))

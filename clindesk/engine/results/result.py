@@ -103,6 +103,16 @@ class Result:
         return self.dataset.target
 
     @property
+    def shares(self) -> np.ndarray:
+        """Classes: their shares of the patients that the risks are for."""
+        return self.target.shares
+
+    def keeps_class_weights(self, key: str) -> bool:
+        """Whether that classifier's risks are inflated by them, as only an older study's are."""
+        evaluation = self.evaluations.get(key)
+        return bool(evaluation and self.plan.balances(key) and not evaluation.weights_undone)
+
+    @property
     def competitors(self) -> tuple[str, ...]:
         """The keys of the classifiers that ran, then those of the existing scores."""
         return (*self.evaluations, *self.score_risks)

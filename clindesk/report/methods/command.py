@@ -12,6 +12,7 @@ from clindesk.engine.data.proposals.roles import propose_predictors
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.metrics.registry import METRICS
+from clindesk.engine.metrics.thresholds import proposed
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.markers.marker import Marker
@@ -187,6 +188,8 @@ def _reporting(reporting: Reporting, result: Result) -> Iterator[Flag]:
     plan = result.plan
     threshold = plan.threshold if reporting.risk is None else reporting.risk
     usual = threshold == Plan.threshold and not rare_outcome(result.dataset)
+    if reporting.answers.sampled_separately and reporting.prevalence:
+        usual = reporting.risk is None and plan.threshold == proposed(result.target.prevalence)
     yield "threshold", None if usual else threshold
     if reporting.rule != "risk":
         yield (

@@ -172,6 +172,12 @@ def imbalance(result: Result) -> str:
         "Classes were weighted to count equally in training; the predicted risks were not "
         "corrected for this."
     )
+    if not any(map(result.keeps_class_weights, result.evaluations)):
+        weighted = tr(
+            "Classes were weighted to count equally in training. Each fit's intercept was then "
+            "refitted on its inner cross-validated predictions, so that the weights do not "
+            "inflate the risks."
+        )
     names = subjects(Assessment(result), unweighted)
     exception = tr("Weights cannot be given to {names}, so none were used there.", names=names)
     return joined(weighted, exception if unweighted else "")

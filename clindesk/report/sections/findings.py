@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from clindesk.engine.checks.after import findings, is_dismissed, standing_flaws
 from clindesk.engine.data.target import Target
 from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.case_control import AtPrevalence
 from clindesk.findings import Finding
 from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
 from clindesk.text import mark, tr
@@ -103,6 +104,8 @@ def _answer(assessment: Assessment, question: Question) -> tuple[str, ...]:
     answer = getattr(assessment.reporting.answers, question.field)
     if answer is None:
         return tr(question.text), tr("No answer given"), tr(question.if_unanswered)
+    if question.field == "sampled_separately" and isinstance(assessment.result, AtPrevalence):
+        return tr(question.text), tr("Yes"), tr("They were corrected to the true prevalence.")
     if answer:
         return tr(question.text), tr("Yes"), tr(question.if_yes)
     return tr(question.text), tr("No"), tr(question.if_no)

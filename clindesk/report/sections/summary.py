@@ -6,6 +6,7 @@ from dataclasses import replace
 from clindesk.engine.checks.after import findings
 from clindesk.engine.checks.recommendation import recommended
 from clindesk.engine.results.assessment import Assessment
+from clindesk.findings.about_results import CASE_CONTROL
 from clindesk.report.blocks import Block, Bullets, Caution, Heading, Paragraph, Section
 from clindesk.report.phrases import RESEARCH_USE, class_sizes, joined, scheme_text, size_text
 from clindesk.report.sections.comparison.overview import auc_overview, measures_overview
@@ -112,6 +113,7 @@ def _question(assessment: Assessment) -> tuple[Block, ...]:
     )
     if result.dataset.has_repeats:
         data = joined(data, tr("Each patient's rows were kept together."))
+    data = joined(data, *(mend.as_mended() for mend in CASE_CONTROL.among(result.plan.mended)))
     return Paragraph(question), Paragraph(data)
 
 

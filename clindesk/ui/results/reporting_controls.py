@@ -30,13 +30,13 @@ class PrevalenceField(QLineEdit):
         self.textEdited.connect(self._set)
 
     def refresh(self) -> None:
-        if (run := self._session.displayed) and not self.hasFocus():
-            share = run.reporting.prevalence
+        if not self.hasFocus():
+            share = self._session.state.prevalence
             self.setText(compact(100 * share) if share else "")
 
     def _set(self, text: str) -> None:
         share = round(float(text.replace(",", ".") or 0) / 100, 4)
-        self._session.change_reporting(prevalence=share or None)
+        self._session.set_answers(self._session.state.answers, share or None)
 
 
 class ThresholdControls(Controls):

@@ -62,7 +62,7 @@ def decision_curve(
         def gain(value: float, seen: float, differing: np.ndarray) -> Estimate:
             # Under no gain, the rows treated differently have the threshold for their risk. That
             # sets a floor, since a few of them with no case among them show no variance.
-            floor = odds * row_variance(differing * model.parts)
+            floor = _floor(predictions, threshold, differing * model.parts)
             return wald(value, sample.allowance * max(seen, floor))
 
         paired = sample.variance(model.influence - everyone.influence)
@@ -77,11 +77,21 @@ def decision_curve(
     return DecisionCurve(*(IntervalCurve.of(x, each) for each in zip(*map(at, x), strict=True)))
 
 
+def _floor(predictions: Predictions, threshold: float, parts: np.ndarray) -> float:
+    """The variance of a gain, if rows with these parts in it had the threshold for their risk."""
+    odds = threshold / (1 - threshold)
+    if not predictions.case_control:
+        return odds * row_variance(parts)
+    is_case, weights = predictions.outcome == predictions.positive, predictions.row_weights
+    per_row = threshold * (weights[is_case].max() + odds * weights[~is_case].max())
+    return float(per_row * abs(parts).mean())
+
+
 def benefit_gain(of: Predictions, over: Predictions, threshold: float) -> Estimate:
     """The net benefit of one model less that of another, which was tested on the same rows."""
     (is_case, risks), (_, others) = cases_and_risks(of), cases_and_risks(over)
     odds, sample = threshold / (1 - threshold), Sample(of)
     switched = (risks >= threshold).astype(int) - (others >= threshold)
     gain = mean_of(np.where(is_case, 1, -odds) * switched, of)
-    floor = odds * row_variance(switched * gain.parts)  # as in `decision_curve`
+    floor = _floor(of, threshold, switched * gain.parts)  # as in `decision_curve`
     return wald(gain.value, sample.allowance * max(sample.variance(gain.influence), floor))

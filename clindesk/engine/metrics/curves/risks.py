@@ -1,6 +1,6 @@
 """The risks themselves: how they are spread, and how they compare with what happened."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
@@ -80,7 +80,18 @@ def calibration_points(predictions: Predictions) -> IntervalCurve:
         share = float((held * is_case).sum() / held.sum())
         means.append(np.average(risks[inside], weights=held[inside]))
         observed.append(sample.share(Linear(share, (is_case - share) * parts, parts)))
+        if predictions.case_control:
+            observed[-1] = _at_prevalence(predictions, inside, sample)
     return IntervalCurve.of(np.array(means), observed)
+
+
+def _at_prevalence(predictions: Predictions, inside: np.ndarray, sample: Sample) -> Estimate:
+    """A group's share of cases, from its rows as sampled: one control more may halve it."""
+    is_case, weights = predictions.outcome == predictions.positive, predictions.row_weights
+    parts, share = inside * (len(inside) / inside.sum()), (inside & is_case).sum() / inside.sum()
+    sampled = np.array(astuple(sample.share(Linear(share, (is_case - share) * parts, parts))))
+    cases = sampled * weights[is_case].max()
+    return Estimate(*(cases / (cases + (1 - sampled) * weights[~is_case].max())).tolist())
 
 
 def smooth_calibration(predictions: Predictions) -> IntervalCurve:

@@ -121,7 +121,7 @@ def _log_ratio(performance: Performance) -> Contribution:
     """A centre of one class is given half a patient of the other: it may be the worst served."""
     predictions = performance.predictions
     cases, others = _patients_by_side(predictions)
-    expected = float(predictions.risks[..., predictions.positive].mean())
+    expected = predictions.mean_risk
     if not (cases + others and expected > 0):
         return math.nan, math.nan
     if cases and others:

@@ -27,6 +27,7 @@ def subset(predictions: Predictions, rows: np.ndarray) -> Predictions:
         patients=predictions.patients[rows],
         ranking=None if predictions.ranking is None else predictions.ranking[rows],
         weights=None if predictions.weights is None else predictions.weights[rows],
+        case_control=False,  # nobody chose how many cases a part has
     ).followed(predictions.follow_up_of(rows))
     if part.pooled or not len(part.outcome):
         return part

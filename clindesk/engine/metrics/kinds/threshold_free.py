@@ -174,13 +174,16 @@ class ObservedOverExpected(_Positive):
 
     def score(self, repeat: Repeat) -> np.ndarray:
         observed = _mean(repeat.outcomes == repeat.positive, repeat.weights)
-        return divide(observed, repeat.risks[..., repeat.positive].mean(-1))
+        sampling = None if repeat.follow_up else repeat.weights
+        return divide(observed, _mean(repeat.risks[..., repeat.positive], sampling))
 
     def linear(self, evidence: Evidence) -> Linear:
         p = evidence.predictions
         is_case = np.broadcast_to(p.outcome == p.positive, p.folds.shape).astype(float)
         observed, influence, parts = mean_of(is_case, p)
-        scale = float(divide(1.0, p.risks[..., p.positive].mean()))
+        scale = float(divide(1.0, p.mean_risk))
+        if p.case_control:  # the observed share is given, so it is the expected that varies
+            influence = -observed * scale * mean_of(p.risks[..., p.positive], p).influence
         return Linear(observed * scale, influence * scale, parts)
 
     def estimate(self, evidence: Evidence) -> Estimate:
@@ -190,5 +193,5 @@ class ObservedOverExpected(_Positive):
         share = mean_of(is_case, p)
         if math.isnan(value) or 0 < share.value < 1:
             return super().estimate(evidence)
-        seen, expected = evidence.sample.share(share), float(p.risks[..., p.positive].mean())
+        seen, expected = evidence.sample.share(share), p.mean_risk
         return Estimate(value, min(value, seen.low / expected), max(value, seen.high / expected))

@@ -4,6 +4,7 @@ import numpy as np
 
 from clindesk.engine.metrics.confusion import predicted as predicted_classes
 from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.case_control import AtPrevalence
 from clindesk.report.blocks import Block, Paragraph, Section
 from clindesk.report.estimates import rows_are_patients, share_text
 from clindesk.report.figures.matrices import confusion_matrix
@@ -23,6 +24,8 @@ def counts_note(assessment: Assessment) -> str:
     )
     if assessment.target.outcomes.weights is not None:
         unit = joined(unit, estimated_counts())
+    if isinstance(assessment.result, AtPrevalence):
+        unit = tr("Counts are those expected of as many patients, at the true prevalence.")
     averaged = tr("They are averaged over {n} repeats, and rounded.", n=repeats)
     shares = tr("Percentages are of the true class.")
     return joined(unit, averaged if repeats > 1 else "", shares)

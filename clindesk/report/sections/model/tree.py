@@ -148,6 +148,8 @@ def _notes(assessment: Assessment, leaves: int, empties: Iterable[EmptyBranch]) 
     )
     if assessment.result.plan.options.balance:
         yield tr("Classes were balanced, so the shares are weighted and are not risks.")
+    elif assessment.reporting.answers.sampled_separately:
+        yield tr("Cases and controls were sampled separately, so the shares are not risks.")
     if np.isnan(assessment.result.dataset.x).any():
         if assessment.result.dataset.missing.regresses:
             yield tr("A missing value is estimated from the patient's other values.")

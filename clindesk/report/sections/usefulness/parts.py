@@ -6,6 +6,7 @@ from typing import NamedTuple
 from clindesk.engine.metrics.estimates import Estimate
 from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.case_control import uncorrected
 from clindesk.findings.about_results import CASE_CONTROL
 from clindesk.findings.about_setup import BALANCED_RISKS
 from clindesk.report.blocks import Block, Caution, Grid, Paragraph
@@ -27,9 +28,9 @@ def opening(assessment: Assessment, lead: str) -> Iterator[Block]:
     """The answer, and whatever undermines it."""
     yield Paragraph(capitalised(lead), lead=True)
     yield from unreliable(assessment)
-    if assessment.result.plan.balances(assessment.focus):
+    if assessment.result.keeps_class_weights(assessment.focus):
         yield Caution(BALANCED_RISKS.found().text())
-    if assessment.reporting.answers.sampled_separately:
+    if uncorrected(assessment.result, assessment.reporting):
         yield Caution(CASE_CONTROL.found().text())
 
 

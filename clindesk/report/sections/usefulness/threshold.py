@@ -10,6 +10,7 @@ from clindesk.engine.metrics.estimates import Performance
 from clindesk.engine.metrics.predictions import Predictions, Threshold
 from clindesk.engine.metrics.thresholds import RARE, predictive_values, worth_listing
 from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.case_control import AtPrevalence
 from clindesk.report.blocks import Grid, Paragraph, Section
 from clindesk.report.estimates import estimate_text, metric_name
 from clindesk.report.figures.curves import (
@@ -135,7 +136,7 @@ def _several(predictions: Predictions, in_use: float, applied: Threshold) -> Gri
 
 
 def _at_prevalence(assessment: Assessment) -> Iterator[Grid]:
-    if assessment.reporting.prevalence is None:
+    if assessment.reporting.prevalence is None or isinstance(assessment.result, AtPrevalence):
         return
     ppv, npv = predictive_values(
         assessment.against_rest(assessment.focus),
