@@ -1,5 +1,6 @@
 import pandas as pd
 import pytest
+from pypdf import PdfReader
 
 from tests.engine.making import patients
 
@@ -33,3 +34,22 @@ def test_a_model_a_patient_and_a_second_table_are_explained(compared, tmp_path):
     rows = pd.read_csv(tmp_path / "risks.csv")
     totals = rows["baseline"] + rows.filter(like="effect_").sum(axis=1)
     assert totals.tolist() == pytest.approx(rows["risk"].tolist())
+
+
+def test_a_points_score_is_made_printed_and_continued_with(compared, tmp_path):
+    user = compared
+    user.go("classifiers")
+    user.click("Points score")
+    user.click("Require or forbid predictors")
+    user.choose("Forbid", "noise")
+    user.click("Run")
+    user.go("short")
+    assert "AUC against the number of predictors" in user.texts()
+    with user.answering(user.file(tmp_path / "card.pdf")):
+        user.click("Export the card…")
+    (page,) = PdfReader(tmp_path / "card.pdf").pages
+    assert "marker" in page.extract_text() and "noise" not in page.extract_text()
+    user.click("Continue with these")
+    user.click("Run")
+    tree = user.session.run.result.evaluations["tree"].final
+    assert [tree.predictors[at].name for at in tree.used] == ["age", "marker", "ward"]

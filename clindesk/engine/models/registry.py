@@ -9,6 +9,7 @@ from clindesk.engine.models.linear.svm import LinearSvm
 from clindesk.engine.models.mlp.mlp import Mlp
 from clindesk.engine.models.naive_bayes import NaiveBayes
 from clindesk.engine.models.neighbours import NearestNeighbours
+from clindesk.engine.models.short import Points, Short
 from clindesk.engine.models.svm.rbf import RbfSvm
 from clindesk.engine.models.trees.boosting import Boosting
 from clindesk.engine.models.trees.forest import Forest
@@ -17,6 +18,8 @@ from clindesk.engine.models.trees.tree import DecisionTree
 CLASSIFIERS: dict[str, Classifier] = {
     each.key: each
     for each in (
+        Points(),
+        Short(),
         Cox(),
         Logistic(),
         Lasso(),

@@ -8,12 +8,14 @@ from PySide6.QtWidgets import QButtonGroup, QCheckBox, QGridLayout, QRadioButton
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.spec.plan import ClassifierSpec, default_classifiers
 from clindesk.engine.spec.search_kinds import GRID, NO_SEARCH, Search
+from clindesk.engine.spec.shortening import shortens
 from clindesk.text import mark, tr
 from clindesk.ui.controls.layouts import MARGIN, column, scrolling
 from clindesk.ui.controls.widgets import Expander, Label, check_box, heading, radio
 from clindesk.ui.session import Session
 from clindesk.ui.setup.options import OptionsEditor
 from clindesk.ui.setup.settings import SettingsEditor
+from clindesk.ui.setup.shortlist import ShortlistEditor
 from clindesk.ui.setup.terms import TermsEditor
 
 _PRESETS: tuple[tuple[str, str, Search], ...] = (
@@ -46,7 +48,8 @@ class ClassifierPanel(QWidget):
         self.more.toggle.toggled.connect(self._refresh)
         self.terms = Expander(tr("Curves and empty cells"), partial(TermsEditor, session))
         self.options = Expander(tr("More options"), partial(OptionsEditor, session))
-        folded = (self.more, self.terms, self.options)
+        self.rules = Expander(tr("Require or forbid predictors"), partial(ShortlistEditor, session))
+        folded = (self.more, self.rules, self.terms, self.options)
         self._area = scrolling(column(grid, *folded, None, spacing=4, margin=MARGIN))
         self.setLayout(column(self._area))
         session.plan_changed.connect(self._refresh)
@@ -68,8 +71,8 @@ class ClassifierPanel(QWidget):
 
     def _add_classifiers(self, grid: QGridLayout) -> None:
         grid.addWidget(heading(tr("Classifiers to compare"), 1.2), grid.rowCount(), 0, 1, 3)
-        for key, classifier in CLASSIFIERS.items():
-            line, name = grid.rowCount(), tr(classifier.name)
+        for classifier in sorted(CLASSIFIERS.values(), key=lambda each: each.traits.shortens):
+            line, key, name = grid.rowCount(), classifier.key, tr(classifier.name)
             self.ticks[key] = check_box(name, partial(self._tick, key))
             fold = self.folds[key] = Expander(
                 tr("Settings"), partial(SettingsEditor, self._session, key)
@@ -110,6 +113,8 @@ class ClassifierPanel(QWidget):
         chosen = {spec.key for spec in plan.classifiers}
         timed = plan.roles.is_timed
         in_sight = chosen | set(self._unticked) | {spec.key for spec in default_classifiers(timed)}
+        in_sight |= {key for key, each in CLASSIFIERS.items() if each.traits.shortens}
+        self.rules.setVisible(shortens(plan))
         for key, tick in self.ticks.items():
             fold = self.folds[key]
             for widget in (tick, self._descriptions[key], fold.toggle, fold):

@@ -64,10 +64,8 @@ def assert_as_defined(model, x, tolerance=1e-9):
 
 
 @pytest.mark.parametrize("classes", [2, 3])
-@pytest.mark.parametrize("key", making.YES_NO_CLASSIFIERS)
+@pytest.mark.parametrize("key", [*making.YES_NO_CLASSIFIERS, "short"])
 def test_every_classifier_gets_the_values_of_the_definition(key, classes):
-    if classes > 2 and key == "points":
-        pytest.skip("a points score has two classes")
     model, dataset = final_model(making.patients(90, classes), key)
     x = dataset.x[:4].copy()
     x[0, 1], x[1, 3] = np.nan, -1  # an empty cell, and an unseen category
@@ -94,7 +92,9 @@ def test_an_interaction_is_shared_by_its_two_predictors():
     assert_as_defined(model, dataset.x[:3])
 
 
-@pytest.mark.parametrize(("key", "competing"), [("cox", ()), ("cox", ("death",)), ("forest", ())])
+@pytest.mark.parametrize(
+    ("key", "competing"), [("cox", ()), ("cox", ("death",)), ("forest", ()), ("points", ())]
+)
 def test_with_follow_up(key, competing):
     frame = making.followed(competing=0.1 * len(competing))
     model, dataset = final_model(frame, key, timed=competing)

@@ -26,7 +26,7 @@ def quick(classifier):
 def test_the_simplest_comes_first_and_no_two_share_a_colour():
     colours = [each.colour for each in YES_NO_CLASSIFIERS.values() if each.colour is not None]
     assert len(set(colours)) == len(colours)
-    assert list(CLASSIFIERS)[:2] == ["cox", "logistic"]
+    assert list(CLASSIFIERS)[:4] == ["points", "short", "cox", "logistic"]
 
 
 @every

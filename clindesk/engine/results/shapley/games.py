@@ -208,7 +208,7 @@ def _features_read(model: Model) -> np.ndarray:
 
 
 def _adding(model: Model) -> tuple[Step, Step] | None:
-    """The two steps of `Sums`. The second is the classifier's own, given its sums as features."""
+    """The two steps of `Sums`. None for a model that does not start by adding."""
     arrays, components = model.arrays, model.preparation.components
     if "variance" in arrays and components is None:
         mean, variance = arrays["mean"].T[:, None], arrays["variance"].T[:, None]
@@ -221,11 +221,14 @@ def _adding(model: Model) -> tuple[Step, Step] | None:
         return None
     weights = arrays[name].T if name == "coef" else arrays[name]
     weights = weights if components is None else components.T @ weights
-    rest = {**arrays, name: np.eye(weights.shape[1])}
-    return (
-        lambda terms: terms.T[..., None] * weights[:, None],
-        lambda sums: model.classifier.score(rest, sums),
-    )
+    classifier, rest = model.classifier, {**arrays, name: np.eye(weights.shape[1])}
+
+    def scores(sums: np.ndarray) -> np.ndarray:
+        if classifier.traits.has_equation:
+            return classifier.link(arrays).risks(sums + arrays["intercept"])
+        return classifier.score(rest, sums)  # its own, given the sums as its features
+
+    return lambda terms: terms.T[..., None] * weights[:, None], scores
 
 
 def _kernels(game: Game) -> Game:

@@ -32,7 +32,8 @@ def inside_section(assessment: Assessment, key: str) -> Section:
         for part in diagnostics_of(assessment.result.diagnostics, Importance, key):
             blocks += _importance(assessment, model, part)
         own = {Forest.key: _forest, Mlp.key: _network}.get(key)
-        own = _odds if model.classifier.traits.has_equation else own
+        traits = model.classifier.traits
+        own = _odds if traits.has_equation and not traits.shortens else own
         if own and model.arrays:
             blocks += own(assessment, model)
     if blocks and isinstance(blocks[0], Paragraph):
