@@ -193,6 +193,9 @@ def _models(parser: _Parser) -> None:
         help="values to search; repeatable",
     )
     add("--select", type=int, metavar="N", help="keep the N strongest predictors")
+    add("--select-by", choices=("anova", "short"), default="anova", help="how --select chooses")
+    for flag, purpose in (("--require", "must keep"), ("--forbid", "may not keep")):
+        add(flag, action="append", default=[], metavar="COLUMN", help=f"a short model {purpose} it")
     add("--pca", type=int, metavar="N", help="keep N principal components")
     add("--balance", action="store_true", help="weight the classes")
 
@@ -348,6 +351,7 @@ def _outputs(parser: _Parser, command: str) -> None:
     add("--paper", choices=("A4", "Letter"), default="A4")
     add("--predictions", type=Path, metavar="FILE", help="CSV, or a workbook if it ends in .xlsx")
     add("--calculator", type=Path, metavar="FILE.xlsx", help="a regression's risks, as a workbook")
+    add("--card", type=Path, metavar="FILE.pdf", help="the points score, on one page")
     add("--appendix", action="store_true", help="the report also holds every detail")
     if command != "apply":
         add("--one-page", action="store_true", help="the report holds the summary alone")

@@ -24,6 +24,7 @@ from clindesk.engine.analyses.registry import add_diagnostic
 from clindesk.engine.applying.published.building import published_model
 from clindesk.engine.data.proposals.roles import propose
 from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.models.short import Points
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.case_control import sampling_findings
 from clindesk.engine.run import run, set_up
@@ -158,7 +159,7 @@ def _report_on(study: Study, options: Namespace, found: Update | None = None) ->
         options,
         lambda: prediction_rows(assessment),
         lambda: build_report(study, latest, _length(options)),
-        lambda: shared_model(latest, _regression(assessment)),
+        lambda: shared_model(latest, _regression(assessment, options)),
         study,
     )
     _print(
@@ -169,9 +170,11 @@ def _report_on(study: Study, options: Namespace, found: Update | None = None) ->
     return 0 if written else 2
 
 
-def _regression(assessment: Assessment) -> str:
+def _regression(assessment: Assessment, options: Namespace) -> str:
     """The classifier that the report describes or, if that has no equation, the first that has."""
     check_has_model(assessment.result)
+    if options.card and Points.key in assessment.result.evaluations:
+        return Points.key
     keys = (assessment.classifier, *assessment.result.evaluations)
     return next((key for key in keys if CLASSIFIERS[key].traits.has_equation), keys[0])
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.report.applying.model_card import disclosures
+from clindesk.report.applying.ward_card import card_report
 from clindesk.report.bedside.calculator import calculator_bytes
 from clindesk.report.blocks import Report
 from clindesk.store.atomic import check_writable, write_atomically
@@ -17,7 +18,7 @@ from clindesk.study.study import Study
 from clindesk.tables.export import csv_bytes, xlsx_bytes
 from clindesk.text import InputError, mark, tr
 
-_OUTPUTS = ("save", "predictions", "pdf", "docx", "calculator", "recalibrate")
+_OUTPUTS = ("save", "predictions", "pdf", "docx", "calculator", "card", "recalibrate")
 
 
 def check_outputs(options: Namespace, study: Study | None = None) -> None:
@@ -76,7 +77,8 @@ def write_outputs(
         else:
             from clindesk.render.outputs.documents import as_pdf, as_word
 
-            made = (as_pdf if output == "pdf" else as_word)(report(), options.paper)
+            document = card_report(model()) if output == "card" else report()
+            made = (as_word if output == "docx" else as_pdf)(document, options.paper)
             write_atomically(path, made.content)
             if made.warning:
                 print(f"{path.name}: {made.warning}", file=sys.stderr)

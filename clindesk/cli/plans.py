@@ -14,6 +14,7 @@ from clindesk.cli.markers import (
     orders_from,
     wants_no_models,
 )
+from clindesk.cli.shortlist import check_shortlist, options_from
 from clindesk.engine.analyses.registry import KINDS, applies
 from clindesk.engine.data.curves import KNOT_COUNTS, USUAL_KNOTS, Curve
 from clindesk.engine.data.missing import MISSING_RULES
@@ -28,7 +29,7 @@ from clindesk.engine.resampling.scheme import Scheme
 from clindesk.engine.resampling.validation import SCHEMES, Validation
 from clindesk.engine.results.reporting import Answers, Reporting
 from clindesk.engine.spec.completion import parameter_named, read_value
-from clindesk.engine.spec.plan import ClassifierSpec, Options, Plan, default_classifiers
+from clindesk.engine.spec.plan import ClassifierSpec, Plan, default_classifiers
 from clindesk.engine.spec.search_kinds import SEARCHES
 from clindesk.findings.about_censoring import UseHorizon
 from clindesk.findings.questions import waivers
@@ -91,7 +92,7 @@ def plan_from(options: Namespace, table: Table) -> Plan:
         validation=Validation(
             _scheme(options, usual.validation.scheme), options.inner_folds, options.seed
         ),
-        options=Options(options.select, options.pca, options.balance),
+        options=options_from(options, table, roles),
         search=SEARCHES[options.search],
         metric=folded(options.metric or Plan.metric),
         tune_by=folded(options.tune_by or options.metric or Plan.tune_by),
@@ -102,6 +103,7 @@ def plan_from(options: Namespace, table: Table) -> Plan:
         permutations=0 if options.permutations == "auto" else options.permutations,
         as_is=waivers(options.as_is),
     )
+    check_shortlist(plan)
     for name in options.score_high:
         plan = with_remedy(table, plan, DirectScore("", table.column(name).name, False))
     return plan

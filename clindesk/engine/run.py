@@ -16,6 +16,7 @@ from clindesk.engine.analyses.permutation.run import (
     likely_pick,
     procedure_test_cost,
 )
+from clindesk.engine.analyses.sizes import add_size_curves
 from clindesk.engine.checks.before import check_before
 from clindesk.engine.data.dataset import build_dataset
 from clindesk.engine.fitting.cost import Cost, check_reach, fold_cost, needs_inner
@@ -23,6 +24,7 @@ from clindesk.engine.fitting.evaluation import Evaluation, assemble, evaluate_fi
 from clindesk.engine.fitting.existing_scores import check_tested, score_risks
 from clindesk.engine.fitting.fitter import Fitter
 from clindesk.engine.fitting.nested_choice import select
+from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.resampling.validation import draw_splits
 from clindesk.engine.results.permutation import REGRESSIONS
 from clindesk.engine.results.result import Result
@@ -120,6 +122,7 @@ def run(
         raise InputError(mark("No classifier could be fitted. {cause}"), cause=cause)
     if len(result.evaluations) > 1:
         result = replace(result, selection=select(fitter, result.evaluations, result.pick))
+    result = add_size_curves(result, job, earlier)
     tested = plan.permutations or default_test_fits(fitter, test_within, result.pick)
     twin = None if plan.permutations else _tested_twin(fitter, earlier)
     if tested and twin and twin.pick == result.pick:
@@ -219,6 +222,8 @@ def _fingerprints(fitter: Fitter) -> dict[str, str]:
         judged = (plan.search.key, plan.tune_by, plan.threshold)
         own = common.copy()
         own.update(repr((spec.key, tried, judged if len(tried) > 1 else None)).encode())
+        if plan.options.select_as_short or CLASSIFIERS[spec.key].traits.shortens:
+            own.update(repr(plan.options).encode())
         fingerprints[spec.key] = own.hexdigest()
     return fingerprints
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from clindesk.engine.checks.recommendation import recommended
+from clindesk.engine.models.short import Points
 from clindesk.engine.models.trees.tree import DecisionTree
 from clindesk.engine.results.diagnostics import TreeStability
 from clindesk.engine.results.reporting import TableOne
@@ -35,6 +36,7 @@ from clindesk.report.sections.learning import folds_section, overfitting_section
 from clindesk.report.sections.limitations import limitations_section
 from clindesk.report.sections.model.effects import inside_section, unfolded_section
 from clindesk.report.sections.model.explanation import explained, explanation_section
+from clindesk.report.sections.model.short import short_section
 from clindesk.report.sections.model.terms import kept_section, shapes_section
 from clindesk.report.sections.model.tree import tree_section
 from clindesk.report.sections.patients import patients_section
@@ -87,6 +89,11 @@ def _chosen_shapes(view: View) -> Iterator[Section]:
     """The curves of one regression."""
     each = (shapes_section(view.assessment, key, view.is_brief) for key in _classifiers(view))
     return islice((section for section in each if section.blocks), 1)
+
+
+def _card(view: View) -> tuple[Section, ...]:
+    """A points score's equation is its card."""
+    return printed_equation(view.assessment, Points.key, MOST_TERMS)
 
 
 def _nothing_to_divide_by(view: View) -> bool:
@@ -229,6 +236,14 @@ CONTENTS = (
         report=True,
         terminal=True,
     ),
+    Entry(
+        lambda v: (short_section(v.assessment, key, v.is_brief) for key in _classifiers(v)),
+        report=True,
+        terminal=True,
+    ),
+    Entry(lambda v: short_section(v.assessment, v.key), tab="short"),
+    Entry(_card, about=lambda v: Points.key, report=lambda v: v.key != Points.key, terminal=True),
+    Entry(lambda v: _card(v) if v.key == Points.key else (), about=in_view, tab="short"),
     Entry(lambda v: kept_section(v.assessment, v.key), tab="terms"),
     Entry(lambda v: shapes_section(v.assessment, v.key), tab="terms"),
     Entry(

@@ -134,6 +134,9 @@ def _check_result(result: Result) -> None:
         named = set(reduced.left_out) < set(range(len(dataset.predictors)))
         _require(reduced.key in result.evaluations and reduced.left_out and named, "reduced model")
         _require(_risks(reduced.risks, (*tested, classes)), "reduced model")
+    for curve in result.size_curves:
+        _require(curve.key in result.evaluations, "size curve")
+        _require(_curve(curve.sizes, curve.sizes, curve.aucs), "size curve")
     for part in result.diagnostics:
         _require(part.key in result.evaluations and _fits(part, result), "diagnostic")
 

@@ -125,6 +125,7 @@ VOCABULARY = Vocabulary(
     Stored("Background", Background),
     Stored("OutOfBag", diagnostics.OutOfBag, keys=_METRIC),
     Stored("TreeStability", diagnostics.TreeStability),
+    Stored("SizeCurve", diagnostics.SizeCurve, keys=_CLASSIFIER),
     Stored("Reduced", diagnostics.Reduced, keys=_CLASSIFIER),
     # A model, and its use on other patients
     Stored("Model", Model, keys=_CLASSIFIER),

@@ -52,7 +52,9 @@ class SelfTest:
 def known_study(job: Job) -> Assessment:
     table = build_table(sheet_from_text(synthetic_visits(), "self-test"))
     roles = propose_roles(table, "kidney_disease", "patient")
-    keys = (key for key, one in CLASSIFIERS.items() if not one.objection(timed=False))
+    keys = (
+        key for key, one in CLASSIFIERS.items() if not (one.objection(False) or one.traits.shortens)
+    )
     return Assessment(run(table, Plan(roles, tuple(map(ClassifierSpec, keys)), _FOLDS), job))
 
 

@@ -8,14 +8,16 @@ from clindesk.engine.data.dataset import classes_held, patient_numbers
 from clindesk.engine.data.proposals.roles import MAX_CLASSES
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.models.short import Short
 from clindesk.engine.resampling.holdout import Holdout
 from clindesk.engine.resampling.k_fold import KFold, StratifiedKFold
 from clindesk.engine.resampling.scheme import Scheme
-from clindesk.engine.spec.plan import Plan
+from clindesk.engine.spec.plan import ClassifierSpec, Plan
 from clindesk.tables.table import Table
 from clindesk.text import listing, percent, tr
 
 LARGE = 10_000  # rows, above which half as many folds will do
+WIDE = 100  # predictors, or half as many if they outnumber the rows
 VERY_LARGE = 25_000  # and above which every patient need not be tested three times
 # Of the rarest class, in one test set: an AUC of 0.8 is then known to within about 0.025.
 TO_TEST = 400
@@ -25,6 +27,8 @@ def suited(table: Table, plan: Plan) -> Plan:
     """A plan with the usual classifiers and scheme, cut down as far as the table's size allows."""
     beyond = _out_of_reach(table)
     classifiers = tuple(spec for spec in plan.classifiers if spec.key not in beyond)
+    if _is_wide(table, plan.roles):
+        classifiers = (ClassifierSpec(Short.key), *classifiers)
     return replace(_with(plan, _scheme(table, plan.roles)), classifiers=classifiers)
 
 
@@ -58,12 +62,18 @@ def explanation(table: Table, plan: Plan) -> str:
                 )
             )
     chosen = {spec.key for spec in plan.classifiers}
+    if Short.key in chosen and _is_wide(table, plan.roles):
+        said.append(tr("With so many predictors, a short model is proposed too."))
     usual = (CLASSIFIERS[key] for key in _out_of_reach(table) if key not in chosen)
     if names := [tr(classifier.name) for classifier in usual if classifier.by_default]:
         said.append(
             tr("Left out, as too slow on so many rows: {classifiers}.", classifiers=listing(names))
         )
     return " ".join(said)
+
+
+def _is_wide(table: Table, roles: Roles) -> bool:
+    return len(roles.predictors) > min(WIDE, max(len(table), WIDE // 2))
 
 
 def _with(plan: Plan, scheme: Scheme) -> Plan:

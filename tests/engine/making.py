@@ -18,7 +18,11 @@ from clindesk.engine.spec.plan import ClassifierSpec, Plan
 from clindesk.tables.build import build_table
 from clindesk.tables.readers.read import sheet_from_text
 
-YES_NO_CLASSIFIERS = {key: one for key, one in CLASSIFIERS.items() if not one.objection(False)}
+YES_NO_CLASSIFIERS = {
+    key: one
+    for key, one in CLASSIFIERS.items()
+    if not (one.objection(False) or one.traits.shortens)
+}
 
 PLAIN = {"C": 1.0, "shapes": "straight"}  # under which a regression is scikit-learn's
 PLAIN_LOGISTIC = ClassifierSpec("logistic", PLAIN)

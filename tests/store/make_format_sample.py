@@ -164,7 +164,7 @@ def _paper(pool):
             (("logistic",), replace(roles, missing=MISSING_RULES["indicator"]), LeaveOneOut()),
             (("logistic",), replace(roles, missing=MISSING_RULES["regression"]), Holdout()),
             (("logistic",), replace(roles, centre="city"), LeaveOneCentreOut()),
-            (("lasso",), replace(roles, date="year"), LaterPatients("2021")),
+            (("lasso", "short", "points"), replace(roles, date="year"), LaterPatients("2021")),
             (("cox", "tree"), replace(timed, existing_scores=(score,)), KFold(3, 1)),
         )
     ]

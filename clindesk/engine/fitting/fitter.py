@@ -16,6 +16,7 @@ from clindesk.engine.features.preparation import (
     with_components,
 )
 from clindesk.engine.fitting.model import Model, widened
+from clindesk.engine.fitting.short.shortener import Shortener
 from clindesk.engine.fitting.term_groups import term_groups
 from clindesk.engine.metrics.registry import score
 from clindesk.engine.models.classifier import Training
@@ -43,6 +44,7 @@ class Fitter:
         self.target = dataset.target
         self._cache: OrderedDict[object, Prepared] = OrderedDict()
         self._cached_bytes = 0
+        self._shortener = Shortener(dataset, plan.options, self._in_full)
         self._any_curve = any(each.curved or each.modifiers for each in dataset.predictors)
 
     def prepared(
@@ -57,8 +59,14 @@ class Fitter:
         if not select:
             return self._cached(train, test, coding, int(pca or 0))
         plain = self._cached(train, test, coding, 0)
-        own = outcome.take(train)
-        kept = strongest(plain.preparation, plain.train, own.classes, int(select), own.weights)
+        if self.plan.options.select_as_short:
+            chosen = set(self._shortener.chosen(int(select), train, test, outcome))
+            kept = np.flatnonzero(
+                [chosen.issuperset(t.predictors) for t in plain.preparation.terms]
+            )
+        else:
+            own = outcome.take(train)
+            kept = strongest(plain.preparation, plain.train, own.classes, int(select), own.weights)
         selected = Prepared(
             restricted(plain.preparation, kept),
             plain.train.take(kept, axis=1),
@@ -137,9 +145,24 @@ class Fitter:
         self, key: str, settings: Settings, train: np.ndarray, test: np.ndarray
     ) -> tuple[Model, Prepared]:
         """A model of the real outcome, not yet calibrated."""
+        return self._fit(key, settings, train, test, self.target.outcomes)
+
+    def _in_full(
+        self, key: str, settings: Settings, train: np.ndarray, test: np.ndarray, outcomes: Outcomes
+    ) -> tuple[Model, np.ndarray]:
+        model, part = self._fit(key, settings, train, test, outcomes)
+        return model, part.train
+
+    def _fit(
+        self, key: str, settings: Settings, train: np.ndarray, test: np.ndarray, outcomes: Outcomes
+    ) -> tuple[Model, Prepared]:
         dataset = self.dataset
-        part = self.prepared(key, train, test, dataset.target.outcomes, settings)
-        outcome = dataset.target.outcomes.take(train)[None]
+        if CLASSIFIERS[key].traits.shortens:
+            model = self._shortener.model(key, settings, train, test, outcomes)
+            features = (model.preparation.apply(dataset.x[rows]) for rows in (train, test))
+            return model, Prepared(model.preparation, *features)
+        part = self.prepared(key, train, test, outcomes, settings)
+        outcome = outcomes.take(train)[None]
         learnt = _renumbered(outcome.for_learning[0])[0]
         arrays = {}
         if len(learnt) > 1 and part.train.shape[1]:
@@ -170,6 +193,10 @@ class Fitter:
         outcomes: Outcomes,
     ) -> np.ndarray:
         """Candidates × vectors × test rows × classes, for `outcomes` of vectors × all rows."""
+        if CLASSIFIERS[key].traits.shortens:
+            fits = ([self._fit(key, c, train, test, one) for c in candidates] for one in outcomes)
+            risks = [[model.risks_of_features(part.test) for model, part in own] for own in fits]
+            return np.swapaxes(risks, 0, 1)
         alike: dict[object, list[int]] = {}
         for position, settings in enumerate(candidates):
             alike.setdefault(

@@ -78,6 +78,7 @@ class Traits:
     takes_curves: bool = False  # gets the logarithms, splines and interactions that were chosen
     sparse: bool = False  # drops terms, so they are coded against reference levels, all alike
     tunes_itself: bool = False  # is told its terms' groups, and has the setting `shapes`
+    shortens: bool = False  # keeps a few predictors; the `Fitter` makes it from the full regression
     always_tuned: bool = False  # over its grid, even when the plan has no search
     max_rows: int | None = None  # beyond this it is out of reach
 

@@ -99,6 +99,17 @@ class Reduced:
     risks: np.ndarray  # repeats × tested rows × classes
 
 
+@dataclass(frozen=True, eq=False)
+class SizeCurve:
+    """A short model's AUC for several numbers of predictors, in the run's own folds."""
+
+    key: str
+    sizes: np.ndarray
+    aucs: np.ndarray  # sizes × interval
+    full: np.ndarray  # interval: the AUC of the regression on every predictor
+    loss: np.ndarray  # interval: that AUC less the short model's, as it was run
+
+
 Diagnostic = (
     ValidationCurve
     | LearningCurve

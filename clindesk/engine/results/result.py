@@ -21,7 +21,7 @@ from clindesk.engine.metrics.kinds.metric import Evidence
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.resampling.splits import Splits
-from clindesk.engine.results.diagnostics import Diagnostic, Reduced
+from clindesk.engine.results.diagnostics import Diagnostic, Reduced, SizeCurve
 from clindesk.engine.results.markers.panel import Panel
 from clindesk.engine.results.permutation import Permutation
 from clindesk.engine.spec.plan import SELECTION, Plan
@@ -48,6 +48,7 @@ class Result:
     permutations: Mapping[str, Permutation] = field(default_factory=dict)
     diagnostics: tuple[Diagnostic, ...] = ()
     reduced: Reduced | None = None
+    size_curves: tuple[SizeCurve, ...] = field(default=(), kw_only=True)  # of short models
     scores_filled: bool = False  # format 1 gave an existing score's empty cells its median
     scores_unfitted: bool = False  # before format 3, a score was judged fold by fold, like a model
 

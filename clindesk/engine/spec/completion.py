@@ -11,6 +11,7 @@ from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.spec.plan import ClassifierSpec, Plan
 from clindesk.engine.spec.scores import complete_score
 from clindesk.engine.spec.search import searchable
+from clindesk.engine.spec.shortening import complete_options
 from clindesk.tables.table import Table
 from clindesk.text import InputError, listing, mark, tr
 from clindesk.text.ranges import check_range
@@ -58,6 +59,7 @@ def complete_plan(plan: Plan, table: Table, dataset: Dataset) -> Plan:
         predictors=tuple(predictor.name for predictor in dataset.predictors),
         existing_scores=tuple(existing_scores.values()),
     )
+    plan = replace(plan, options=complete_options(plan, dataset))
     ordered = tuple(classifiers[key] for key in CLASSIFIERS if key in classifiers)
     margin = plan.usual_margin if plan.margin is None else plan.margin
     if plan.propose_threshold and not dataset.target.is_multiclass:

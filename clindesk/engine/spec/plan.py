@@ -27,6 +27,9 @@ class Options:
     select: int | None = None
     pca: int | None = None
     balance: bool = False
+    select_as_short: bool = False  # `select` keeps the short model's choice, not ANOVA's
+    required: tuple[str, ...] = ()  # predictors that a short model must keep
+    forbidden: tuple[str, ...] = ()  # and those that it may not
 
 
 @dataclass(frozen=True)

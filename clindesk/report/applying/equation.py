@@ -10,6 +10,8 @@ from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.equation import Equation, equation
 from clindesk.engine.features.terms import Cube, Empty, Held, Product, Single, Spline, Term
 from clindesk.engine.fitting.model import Model
+from clindesk.engine.results.score_card import has_card
+from clindesk.report.bedside.score_card import card_section
 from clindesk.report.blocks import Block, Grid, Paragraph, Section
 from clindesk.report.phrases import joined
 from clindesk.text import compact, decimal_mark, number, tr
@@ -28,6 +30,8 @@ def equation_section(
 
     `origin` says what it is, if not a run's final model. `against` is the ratios' references.
     """
+    if has_card(model):
+        return card_section(model)
     solved = equation(model, against)
     terms = len(solved.terms)
     blocks: tuple[Block, ...]

@@ -12,6 +12,7 @@ from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.fitting.risk_limits import risk_limits
 from clindesk.engine.metrics.counts import classify
 from clindesk.engine.models.trees.tree import DecisionTree
+from clindesk.engine.results.score_card import has_card, total_points
 from clindesk.findings import ranked
 from clindesk.report.applying.explanation import patient_explanation
 from clindesk.report.applying.model_card import research_use
@@ -35,6 +36,10 @@ def patient_blocks(shared: SharedModel, x: np.ndarray) -> Iterator[Block]:
     else:
         risk = _risk_text(risks[shared.positive])
         yield Heading(tr("Risk of {target}: {risk}", target=target(shared), risk=risk))
+    if has_card(shared.model):
+        yield Paragraph(
+            tr("Total points: {n}.", n=total_points(shared.model, x[None])[0]), lead=True
+        )
     low, high = risk_ranges(shared, x[None])[0]
     if not np.isnan(low):
         depends = tr(

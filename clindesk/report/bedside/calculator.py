@@ -6,6 +6,7 @@ from typing import Any
 
 from clindesk.engine.applying.form import FormField
 from clindesk.engine.applying.shared import SharedModel, check_shareable
+from clindesk.engine.results.score_card import has_card, score_card
 from clindesk.report.applying.model_card import model_blocks, research_use
 from clindesk.report.applying.wording import cautions, classifier_name
 from clindesk.report.bedside.inputs import calculator_inputs
@@ -115,7 +116,7 @@ class _Front:
         self._line(joined(research_use(), care), "warning")
         for caution in cautions(shared.caveats):
             self._line(caution.on_paper or caution.text, "warning")
-        first = self._row + len(classes) + 3
+        first = self._row + len(classes) + has_card(shared.model) + 3
         answers = [(field, address(first + at, _ANSWER)) for at, field in enumerate(fields)]
         for field in (field for field in fields if field.choices):
             workings.list_choices(field)
@@ -152,6 +153,12 @@ class _Front:
             outcome = f"{self._shared.outcome} = {name}"
             self._put(0, self._shared.model.risk_name(outcome), "name")
             self._put(_ANSWER, Formula(f'IF({self._begun},IFERROR({cell},""),"")'), "risk")
+            self._row += 1
+        if has_card(self._shared.model):
+            card, score = score_card(self._shared.model), self._back + self._workings.score
+            total = f"ROUND(({score}-({card.constant!r}))/({card.slope!r}),0)"
+            self._put(0, tr("Total points"), "bold")
+            self._put(_ANSWER, Formula(f'IF({self._begun},IFERROR({total},""),"")'), "worked")
             self._row += 1
         checks = f"{address(first, _CHECK)}:{address(first + count - 1, _CHECK)}"
         messages = (

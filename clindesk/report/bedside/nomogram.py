@@ -8,6 +8,7 @@ import numpy as np
 from clindesk.engine.applying.cohort import Cohort
 from clindesk.engine.equation import Equation, equation
 from clindesk.engine.fitting.model import Model
+from clindesk.engine.results.score_card import has_card
 from clindesk.report.bedside.ranges import round_step
 from clindesk.report.bedside.rulers import GRID, Line, Rulers, read_together, spaced
 from clindesk.report.blocks import Block, Paragraph, Section
@@ -26,8 +27,9 @@ _MORE_RISKS = (0.005, 0.002, 0.03, 0.15, 0.25, 0.35, 0.45, 0.55, 0.65, 0.75, 0.8
 
 
 def nomogram_section(model: Model, cohort: Cohort) -> Section:
-    """For a model that has an equation. Empty if it kept no predictor."""
-    return Section("nomogram", tr("Nomogram"), tuple(_blocks(model, cohort)))
+    """For a model that has an equation. Empty if it kept no predictor, or has a card instead."""
+    blocks = () if has_card(model) else tuple(_blocks(model, cohort))
+    return Section("nomogram", tr("Nomogram"), blocks)
 
 
 def _blocks(model: Model, cohort: Cohort) -> Iterator[Block]:

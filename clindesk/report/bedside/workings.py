@@ -56,6 +56,7 @@ class Workings:
         self._model = shared.model
         self._positions = {folded(self._model.predictors[at].name): at for at in shared.used}
         self.given: dict[str, str] = {}  # by folded column: a number, or a category's position
+        self.score = ""  # the cell of the first score, once `risks` has been called
         self.lists: dict[str, tuple[str, str]] = {}  # by column: its choices, and their values
 
     def _add(self, *cells: object) -> int:
@@ -176,6 +177,7 @@ class Workings:
         columns = range(2, 2 + len(headings))
         sums = [f"SUMPRODUCT({self._since(first, 1)},{self._since(first, k)})" for k in columns]
         row = self._add(tr("Score"), "", *map(Formula, sums))
+        self.score = address(row, 2)
         formulas = solved.link.formulas([address(row, column) for column in columns])
         row = self._add(tr("Risk"), "", *map(Formula, formulas))
         self._add(solved.link.describe(model.risk_name(model.classes[1])))

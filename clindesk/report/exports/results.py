@@ -35,6 +35,7 @@ from clindesk.report.sections.comparison.existing_scores import standing
 from clindesk.report.sections.comparison.measures import scores_by_fold, training_auc
 from clindesk.report.sections.diagnostics import diagnostics_json
 from clindesk.report.sections.findings import caution
+from clindesk.report.sections.model.short import short_json
 from clindesk.study.markers import check_has_model
 from clindesk.text import tr
 
@@ -222,10 +223,12 @@ def _model(assessment: Assessment, key: str) -> Json:
         model["training_auc"] = json_number(training_auc(assessment, key))
         evaluation = assessment.result.evaluations[key]
         model["settings"] = dict(evaluation.final.settings)
-        if CLASSIFIERS[key].traits.sparse and evaluation.kept is not None:
+        traits = CLASSIFIERS[key].traits
+        if (traits.sparse or traits.shortens) and evaluation.kept is not None:
             final, shares = evaluation.final, evaluation.kept.mean(axis=0).tolist()
             each = zip(final.predictors, shares, final.kept.tolist(), strict=True)
             model["kept"] = {one.name: {"folds": share, "final": kept} for one, share, kept in each}
+        model |= short_json(assessment, key)
     if existing := assessment.result.existing_score(key):
         model["rows"] = int(assessment.result.judged(key).sum())
         model["cutoff"], model["standing"] = existing.cutoff, standing(assessment, existing)

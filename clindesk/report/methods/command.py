@@ -173,6 +173,9 @@ def _options(result: Result) -> Iterator[Flag]:
     default_test = "auto" if BEST_OF_ALL in result.permutations else None
     yield "permutations", plan.permutations or default_test
     yield from (("select", plan.options.select), ("pca", plan.options.pca))
+    yield "select-by", "short" if plan.options.select_as_short else None
+    yield from (("require", name) for name in plan.options.required)
+    yield from (("forbid", name) for name in plan.options.forbidden)
     yield "balance", plan.options.balance or None
 
 

@@ -34,7 +34,9 @@ def fitting(assessment: Assessment) -> str:
     follow_up, keys = assessment.target.follow_up, list(assessment.result.evaluations)
     if follow_up is None:
         return ""
-    weighted = [key for key in keys if not CLASSIFIERS[key].traits.learns_from_times]
+    # A short model is made from Cox regression.
+    traits = {key: CLASSIFIERS[key].traits for key in keys}
+    weighted = [key for key, own in traits.items() if not (own.learns_from_times or own.shortens)]
     sentences = []
     if len(weighted) < len(keys):
         sentences.append(

@@ -10,10 +10,12 @@ from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.plan import BEST_OF_ALL
+from clindesk.engine.spec.shortening import shortens
 from clindesk.findings.about_results import SIZE_ASSUMPTION
 from clindesk.report.estimates import metric_name, rows_text
 from clindesk.report.methods import follow_up
 from clindesk.report.methods.regressions import regression_sentences
+from clindesk.report.methods.short import shortening_sentences
 from clindesk.report.phrases import (
     calling_rule,
     class_sizes,
@@ -153,6 +155,8 @@ def handling(result: Result) -> str:
 
 
 def selection_of_predictors(result: Result) -> str:
+    if result.plan.options.select_as_short:
+        return tr("Predictors were selected in each training set, by projection.")
     if _searches(result, "select"):
         return tr("Predictors were ranked by ANOVA F, and the number kept was tuned.")
     if count := result.plan.options.select:
@@ -161,6 +165,8 @@ def selection_of_predictors(result: Result) -> str:
             "The {n} predictors with the highest ANOVA F in each training set were kept.",
             min(count, len(result.dataset.predictors)),
         )
+    if shortens(result.plan):
+        return tr("Short models selected their predictors in each training set, by projection.")
     return tr("ClinDesk screened none out; how they were chosen beforehand is the author's to say.")
 
 
@@ -197,6 +203,7 @@ def models(assessment: Assessment) -> str:
     ]
     sentences.append(follow_up.fitting(assessment))
     sentences += regression_sentences(assessment)
+    sentences += shortening_sentences(assessment.result)
     if failed := [key for key in result.failures if key in CLASSIFIERS]:
         sentences.append(tr("{names} could not be fitted.", names=subjects(assessment, failed)))
     if searched := [spec.key for spec in plan.classifiers if spec.space]:

@@ -57,7 +57,7 @@ PAGES = (
     ),
     Page(
         mark("The model"),
-        ("model", "added", "terms", "bedside", "tree", "inside"),
+        ("model", "added", "short", "terms", "bedside", "tree", "inside"),
         mark("Ratios, SHAP, tree"),
     ),
     Page(mark("Subgroups and centres"), ("subgroups",)),

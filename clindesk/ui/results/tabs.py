@@ -24,6 +24,7 @@ from clindesk.ui.results.paper_controls import (
 from clindesk.ui.results.ratio_controls import RatioControls
 from clindesk.ui.results.reporting_controls import SubgroupControls, ThresholdControls
 from clindesk.ui.results.runs import RunControls
+from clindesk.ui.results.short import ShortControls
 from clindesk.ui.results.side_by_side import SideBySideControls
 from clindesk.ui.results.table_one import PatientsControls
 from clindesk.ui.session import Session
@@ -69,6 +70,10 @@ def _has_search(session: Session) -> bool:
 
 def _has_equation(model: Model) -> bool:
     return model.classifier.traits.has_equation
+
+
+def _is_short(model: Model) -> bool:
+    return model.classifier.traits.shortens
 
 
 def _has_model(suits: Callable[[Model], bool], session: Session) -> bool:
@@ -298,6 +303,19 @@ TABS = (
         requests.InsideControls,
         ("classifier",),
         if_empty=mark("Explain this classifier to see which predictors matter, and which way."),
+    ),
+    Tab(
+        "short",
+        mark("Short model"),
+        mark(
+            "The predictors are chosen again in every fold, so the AUC allows for the choosing. "
+            "One that was kept in few folds may owe its place to luck, or to a near-copy."
+        ),
+        ShortControls,
+        ("classifier",),
+        partial(_has_model, _is_short),
+        _is_short,
+        if_empty=mark("This page is ready once the run has finished."),
     ),
     Tab(
         "terms",

@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QWidget
 
 from clindesk.engine.metrics.registry import METRICS, selectable_metrics
 from clindesk.engine.spec.completion import MAX_CANDIDATES, MAX_SHUFFLES
-from clindesk.engine.spec.plan import Options, Plan
+from clindesk.engine.spec.plan import Plan
 from clindesk.engine.spec.search_kinds import SEARCHES
 from clindesk.text import number, tr
 from clindesk.ui.controls.layouts import column, row
-from clindesk.ui.controls.widgets import Choice, Count, Label, check_box, form, tip
+from clindesk.ui.controls.widgets import Choice, Count, Label, check_box, form, name_of, tip
 from clindesk.ui.session import Session
 
 _MARGINS = (0.0, 0.01, 0.02, 0.03, 0.05)
@@ -42,9 +42,10 @@ class OptionsEditor(QWidget):
         self.select = check_box(
             tr("Keep only the strongest predictors"),
             apply,
-            tr("Ranks the predictors one by one (ANOVA F), and keeps the best."),
         )
         self.select_count = Count(tr("Predictors kept"), 1, 100_000, apply)
+        ways = ((False, tr("one by one (ANOVA F)")), (True, tr("as by the short model")))
+        self.select_by = Choice(tr("Chosen"), ways)
         self.pca = check_box(
             tr("Reduce to principal components (PCA)"),
             apply,
@@ -67,11 +68,12 @@ class OptionsEditor(QWidget):
         self.inner_folds = Count(tr("Inner folds"), 2, 10, apply)
         self.shuffles = Count(tr("Shuffles of the whole procedure"), 0, MAX_SHUFFLES, apply)
         self.shuffles.setSpecialValueText(tr("Default test"))
-        for choice in (self.search, self.tune_by, self.measure, self.margin):
+        for choice in (self.select_by, self.search, self.tune_by, self.measure, self.margin):
             choice.chosen.connect(apply)
         preparing = column(
             self.balance,
             row(self.select, self.select_count, None),
+            row(name_of(self.select_by), self.select_by, None),
             row(self.pca, self.pca_count, None),
             Label(
                 tr("Each is learnt inside the training folds, so none flatters the results."),
@@ -99,6 +101,8 @@ class OptionsEditor(QWidget):
             box.setChecked(value is not None)
             count.setEnabled(value is not None)
             count.show_value(value or count.value())
+        self.select_by.show_value(plan.options.select_as_short)
+        self.select_by.setEnabled(plan.options.select is not None)
         self.search.show_value(plan.search.key)
         self.draws.show_value(plan.draws)
         self.draws.setEnabled(plan.search.random)
@@ -114,10 +118,12 @@ class OptionsEditor(QWidget):
     def _apply(self) -> None:
         if plan := self._session.plan:
             self._session.change_plan(
-                options=Options(
-                    self.select_count.value() if self.select.isChecked() else None,
-                    self.pca_count.value() if self.pca.isChecked() else None,
-                    self.balance.isChecked(),
+                options=replace(
+                    plan.options,
+                    select=self.select_count.value() if self.select.isChecked() else None,
+                    select_as_short=self.select_by.value(),
+                    pca=self.pca_count.value() if self.pca.isChecked() else None,
+                    balance=self.balance.isChecked(),
                 ),
                 search=SEARCHES[self.search.value()],
                 draws=self.draws.value(),

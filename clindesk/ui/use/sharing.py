@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from clindesk.engine.applying.shared import SharedModel, check_shareable
+from clindesk.engine.results.score_card import has_card
 from clindesk.report.applying.equation import equation_rows, shared_equation_section
 from clindesk.report.applying.model_card import disclosures, model_blocks
 from clindesk.report.applying.wording import model_name
@@ -18,6 +19,7 @@ from clindesk.ui.controls.layouts import column, row
 from clindesk.ui.controls.widgets import button, tip
 from clindesk.ui.files.calculator import export_calculator
 from clindesk.ui.files.exporting import export
+from clindesk.ui.files.ward_card import export_card
 from clindesk.ui.session import Session
 from clindesk.ui.use.tab import UseTab
 
@@ -32,7 +34,10 @@ class Sharing(UseTab):
             self._export_calculator,
             tr("A workbook that gives this model's risks, without ClinDesk and without macros."),
         )
-        top = row(self.model_button, self.equation_button, self.calculator_button, None)
+        self.card_button = button(tr("Export the card…"), self._export_card)
+        top = row(
+            self.model_button, self.card_button, self.equation_button, self.calculator_button, None
+        )
         top.setContentsMargins(0, 8, 0, 8)
         self.setLayout(column(top, self.view, spacing=0))
 
@@ -45,6 +50,7 @@ class Sharing(UseTab):
         self.model_button.setToolTip(tip(why) if shared.naming else "")
         for each in (self.equation_button, self.calculator_button):
             each.setVisible(shared.has_equation and not shared.naming)
+        self.card_button.setVisible(shared.has_equation and has_card(shared.model))
         self.draw(partial(_blocks, shared))
 
     def _export_model(self) -> None:
@@ -60,6 +66,11 @@ class Sharing(UseTab):
             self.export_rows(
                 tr("Export the equation"), name, partial(equation_rows, shared.anonymous.model)
             )
+
+    def _export_card(self) -> None:
+        if self.subject:
+            shared = self.subject.shared
+            export_card(self, self.session, shared.outcome, lambda: shared)
 
     def _export_calculator(self) -> None:
         if self.subject:

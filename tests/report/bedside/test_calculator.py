@@ -38,6 +38,7 @@ MODELS = {
     "tuned": ("logistic", {"interactions": (("age", "city"), ("glucose", "smoker"))}),
     "estimates": ("lasso", {"missing": MISSING_RULES["regression"]}),
     "derived": ("logistic", {"predictors": ("age", "log ratio", "era", "stay")}),
+    "points": ("points", {}),
     "classes": ("elastic-net", {"outcome": "grade", "positive": "high"}),
 }
 

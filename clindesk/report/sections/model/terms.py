@@ -92,6 +92,12 @@ def _kept(assessment: Assessment, evaluation: Evaluation) -> Iterator[Block]:
             count=int(final.sum()),
         )
     )
+    yield from kept_plot(assessment, evaluation)
+
+
+def kept_plot(assessment: Assessment, evaluation: Evaluation) -> Iterator[Plot]:
+    """How often each predictor was kept. Nothing if there was a single fold."""
+    model, final = evaluation.final, evaluation.final.kept
     if evaluation.kept is None or len(evaluation.kept) < 2:
         return
     counts, folds = evaluation.kept.sum(axis=0), len(evaluation.kept)
