@@ -20,6 +20,25 @@ def _informative_missing(f: Finding) -> str:
     return said
 
 
+def _coded(f: Finding) -> str:
+    if "low" not in f.details:
+        return f.filled(
+            mark(
+                "{column} is taken as a number, but its name suggests that its {count} values are "
+                "codes. If they are, treat them as categories."
+            )
+        )
+    return tr(
+        "{column} is taken as a number, but the outcome goes up and down along its {count} values "
+        "({name} in {low} to {high} of the rows). If they are codes, treat them as categories.",
+        column=quoted(f.columns[0]),
+        count=f.details["count"],
+        name=quoted(f.details["name"]),
+        low=percent(f.details["low"]),
+        high=percent(f.details["high"]),
+    )
+
+
 INFORMATIVE_MISSING = Caution(
     "informative-missing",
     "warning",
@@ -29,15 +48,7 @@ INFORMATIVE_MISSING = Caution(
 CODED_CATEGORY = Asked(
     "coded-category",
     "warning",
-    lambda f: tr(
-        "{column} is taken as a number, but the outcome goes up and down along its {count} values "
-        "({name} in {low} to {high} of the rows). If they are codes, treat them as categories.",
-        column=quoted(f.columns[0]),
-        count=f.details["count"],
-        name=quoted(f.details["name"]),
-        low=percent(f.details["low"]),
-        high=percent(f.details["high"]),
-    ),
+    _coded,
     remedies=lambda f: [
         AddStep(tr("Treat as categories"), "SetKind", (f.columns[0], "category")),
         NameCodes(tr("Name the categories…"), f.columns[0]),

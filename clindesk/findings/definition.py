@@ -213,6 +213,10 @@ class MendedInReading(Definition):
 
 
 def ranked(findings: Iterable[Finding]) -> list[Finding]:
-    """The serious first, and the routine last."""
-    routine = {code for code, definition in DEFINITIONS.items() if definition.routine}
-    return sorted(findings, key=lambda one: (SEVERITIES.index(one.severity), one.code in routine))
+    """The serious first, then those of a kind that can be, and the routine last."""
+
+    def place(one: Finding) -> tuple[int, bool, bool]:
+        kind = one.definition
+        return SEVERITIES.index(one.severity), kind.severity != "serious", kind.routine
+
+    return sorted(findings, key=place)

@@ -82,9 +82,7 @@ def preview(table: Table, plan: Plan | None, earlier: Sequence[Result]) -> Previ
         return Preview(table, plan, tuple(read), problem)
     found = check_before(table, fitter.dataset, fitter.plan, fitter.splits)
     everything = [
-        *(
-            finding for finding in found if finding.definition is not CLASS_ASSUMED
-        ),  # Run confirms it
+        *(one for one in found if one.is_question or one.definition is not CLASS_ASSUMED),
         *(one for one in reading_findings(table, plan, unused_too=True) if one not in found),
         *possible_codes(fitter.dataset, found),
     ]

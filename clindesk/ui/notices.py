@@ -68,7 +68,7 @@ def answered_text(question: Finding) -> str:
 
 
 def mend_message(mend: Finding, session: Session) -> Message:
-    undo = (tr("Undo"), lambda: session.undo_mends(parts_of(mend)))
+    undo = (tr("Undo the mend"), lambda: session.undo_mends(parts_of(mend)))
     return Message(mend.as_mended(), "note", [undo])
 
 

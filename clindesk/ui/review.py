@@ -178,6 +178,9 @@ class ReviewPage(QDialog):
             )
         questions = together(known.questions, least=3)[:_MOST_LISTED]
         shown += (finding_message(each, session, below=True) for each in questions)
+        if known.plan.roles.unconfirmed and not known.questions:
+            doubt = tr("The table does not say for certain what to predict. Check it on the left.")
+            shown.append(Message(doubt, "note", ()))
         if len(shown) == 1:
             shown.append(Label(tr("The checks have no question."), "muted"))
         for each in together(known.answered, least=3)[:_MOST_LISTED]:

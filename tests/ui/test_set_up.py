@@ -88,7 +88,7 @@ def test_remedies_take_one_click(user, tmp_path):
     session = opened(user, tmp_path, frame[["verdict", *frame.columns[:-1]]])
     assert session.plan.roles.group == "patient"
     user.choose("Patient column", "None")
-    user.click("Undo")  # of the mend
+    user.click("Undo the mend")
     assert (session.plan.roles.group, session.study.table.column("a").missing) == (None, 0)
     for remedy in ("Use as patient column", "Leave it out", "Count as missing"):
         user.click(remedy)
@@ -104,7 +104,7 @@ def test_unknown_outcomes_go_in_one_click_and_come_back_by_keyboard(user, qtbot,
     frame = patients()
     frame.loc[: rows - 1, "outcome"] = "n.p."
     session = opened(user, tmp_path, frame)
-    user.click("Undo")  # of the mend
+    user.click("Undo the mend")
     user.click("Count as missing")
     assert session.preview.fitter.target.classes == ("no", "yes")
     search = user.panel.columns.search
@@ -148,7 +148,7 @@ def test_copies_can_be_left_out(user, tmp_path):
     frame = patients()
     session = opened(user, tmp_path, frame.iloc[[*range(120), 3, 4, 5, 6]])
     assert session.preview.fitter.dataset.patient_count == 120
-    user.click("Undo")
+    user.click("Undo the mend")
     user.click("Leave the copies out")
     assert session.study.table.file_rows.tolist() == list(range(2, 122))
 

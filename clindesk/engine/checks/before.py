@@ -145,6 +145,12 @@ def _left_out(s: _SetUp) -> Iterator[Finding]:
         yield about_setup.NOT_A_PREDICTOR.found(names)
 
 
+def _mixed_scales(s: _SetUp) -> Iterator[Finding]:
+    roles = s.plan.roles
+    names = (*(() if s.plan.markers_only else roles.predictors), *roles.markers)
+    return mixed_scales([*map(s.table.column, dict.fromkeys(names))], s.table.file_rows)
+
+
 def _missing_patient(s: _SetUp) -> Iterator[Finding]:
     group = s.plan.roles.group
     if group and (rows := int(np.isnan(s.table.column(group).values[s.dataset.rows]).sum())):
@@ -186,11 +192,6 @@ def _existing_scores(s: _SetUp) -> Iterator[Finding]:
             yield about_setup.MISSING_SCORE.found((existing.column,), {"rows": rows}, severity)
 
 
-def _markers_in_two_units(s: _SetUp) -> Iterator[Finding]:
-    found = mixed_scales(s.dataset, s.table.file_rows)
-    return (finding for finding in found if finding.columns[0] in s.plan.roles.markers)
-
-
 def _score_directions(s: _SetUp) -> Iterator[Finding]:
     plain = s.dataset.uncensored
     is_case = plain.target.is_case
@@ -210,7 +211,7 @@ _CHECKS: tuple[Callable[[_SetUp], Iterator[Finding]], ...] = (
     lambda s: follow_up_findings(s.table, s.dataset),
     lambda s: mendable_findings(s.table, s.plan.roles),
     _missing_patient,
-    lambda s: mixed_scales(s.dataset, s.table.file_rows),
+    _mixed_scales,
     lambda s: coded_categories(s.copies_as_one.uncensored),
     lambda s: size_findings(s.dataset, s.plan),
     _tiny_classes,
@@ -231,8 +232,8 @@ _WITHOUT_FITS: tuple[Callable[[_SetUp], Iterator[Finding]], ...] = (
     lambda s: ignored_times(s.table, s.dataset, replace(s.plan.roles, predictors=())),
     lambda s: late_entry(s.table, s.dataset),
     lambda s: mendable_findings(s.table, s.plan.roles),
-    _markers_in_two_units,
     _missing_patient,
+    _mixed_scales,
     _class_assumed,
     _tiny_classes,
     _missing_outcome,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clindesk.engine.checks.strength import auc_error, strengths
+from clindesk.engine.checks.strength import auc_error, emptiness, strengths
 from clindesk.engine.data.dataset import Dataset
 from clindesk.engine.data.roles import Roles
 from clindesk.findings import Finding
@@ -24,6 +24,7 @@ _SETTLED = {"values": (0.9, 0.82), "emptiness": (0.75, 0.5)}
 _RARE = 0.25
 _SINGLED_OUT = (0.95, 0.9)
 _MEASUREMENT_AUC, _FEW_VALUES_AUC = 0.9, 0.85
+_EMPTINESS_AUC = 0.72
 _MOST_STRONG = 3  # where more are that strong, the outcome is simply easy to tell
 _AFTERWARDS = frozenset(
     "after post postop postoperative discharge discharged final autopsy death died dead outcome "
@@ -83,9 +84,16 @@ def suspiciously_strong(dataset: Dataset) -> Iterator[Finding]:
     aucs, sides = strengths(dataset), dataset.patients_by_class[::-1].tolist()
     alone = (aucs >= _FEW_VALUES_AUC).sum() <= _MOST_STRONG
     by_luck = auc_error(0.5, *sides)
+    # In a column of ticks, being empty is a value like any other.
+    is_tick = np.fmin.reduce(dataset.x, axis=0) == np.fmax.reduce(dataset.x, axis=0)
+    when_empty = emptiness(dataset)
+    aucs, when_empty = np.where(is_tick, when_empty, aucs), np.where(is_tick, 0.5, when_empty)
+    for at in np.flatnonzero(when_empty > max(_EMPTINESS_AUC, 0.5 + 4 * by_luck)):
+        yield OUTCOME_LEAK.found((dataset.predictors[at].name,), {"by": "emptiness"}, "warning")
     for at in np.flatnonzero(aucs > max(0.55, 0.5 + 3 * by_luck)):
         predictor, auc = dataset.predictors[at], float(aucs[at])
-        least = _FEW_VALUES_AUC if predictor.levels or predictor.two_values else _MEASUREMENT_AUC
+        few_values = predictor.levels or predictor.two_values or is_tick[at]
+        least = _FEW_VALUES_AUC if few_values else _MEASUREMENT_AUC
         if alone and auc >= least and auc - 2 * auc_error(auc, *sides) > least - 0.07:
             yield OUTCOME_LEAK.found((predictor.name,), {"by": "values"}, "warning")
         elif _is_named_like_hindsight(predictor.name, dataset.target.column):

@@ -14,6 +14,7 @@ from clindesk.engine.data.dataset import Dataset
 from clindesk.engine.data.small_counts import FEWEST_PATIENTS
 from clindesk.findings import Finding
 from clindesk.findings.about_predictors import CODED_CATEGORY, INFORMATIVE_MISSING, POSSIBLE_CODES
+from clindesk.tables.parsing.words import MEASURE_WORDS, name_words
 
 _BY_CHANCE = 0.03  # of a check's firing on a table by luck, shared among all that it tries
 _LEAST_ODDS_RATIO = 1.5
@@ -22,6 +23,14 @@ _MOST_CODES = 30
 _MOST_WITHOUT_A_TURN = 7  # a number with more values may be a measurement with a U-shaped risk
 _LEAST_AUC_GAIN = 0.02
 _SCREENED_ROWS = 200
+_KIND_WORDS = frozenset(
+    "type subtype kind category histology histotype site location race ethnicity cause aetiology "
+    "etiology diagnosis treatment arm procedure region occupation marital tipo istologia istotipo "
+    "sede etnia causa eziologia diagnosi trattamento regione".split()
+)
+_AMOUNT_WORDS = MEASURE_WORDS | frozenset(
+    "n no num number count numero grade cycles lines at".split()
+)
 
 
 def informative_missing(dataset: Dataset, skipped: Collection[str] = ()) -> Iterator[Finding]:
@@ -95,7 +104,8 @@ def _adds_to_the_others(dataset: Dataset, at: int, is_case: np.ndarray) -> bool:
 def coded_categories(dataset: Dataset) -> Iterator[Finding]:
     """Whole numbers whose values, taken one by one, fit the outcome better than any trend can.
 
-    Classes are taken in pairs: against the rest, a true score makes the middle class peak.
+    Those named like a kind of thing need no such evidence. Classes are taken in pairs:
+    against the rest, a true score makes the middle class peak.
     """
     weights, target = _weights(dataset), dataset.target
     tried = [(at, codes) for at in range(dataset.x.shape[1]) if len(codes := _codes(dataset, at))]
@@ -104,6 +114,9 @@ def coded_categories(dataset: Dataset) -> Iterator[Finding]:
         counts = _counts(codes, dataset, weights)
         tests = len(tried) * len(pairs)
         pair = next((pair for pair in pairs if _defies_order(counts[:, pair], tests)), None)
+        words = name_words(dataset.predictors[at].name)
+        if not pair and words & _KIND_WORDS and not words & _AMOUNT_WORDS:
+            yield CODED_CATEGORY.found((dataset.predictors[at].name,), {"count": len(counts)})
         quoted = counts.sum(axis=1) >= FEWEST_PATIENTS
         if pair and quoted.sum() > 1:
             rows = _counts(codes, dataset, np.ones(len(dataset)))[quoted]
@@ -135,15 +148,16 @@ def _defies_order(counts: np.ndarray, tests: int) -> bool:
     values = len(counts)
     if values < 3:
         return False
-    needed = _critical(values - 2, tests)
-    if _deviance(counts, _flat(counts)) <= needed:
+    if _deviance(counts, _flat(counts)) <= _critical(1, tests):
         return False
     turns = range(values + 1) if values > _MOST_WITHOUT_A_TURN else (0, values)
     trends = [np.append(_rising(counts[:turn]), _falling(counts[turn:])) for turn in turns]
     trends += [np.append(_falling(counts[:turn]), _rising(counts[turn:])) for turn in turns]
     trend = min(trends, key=lambda shares: _deviance(counts, shares))
     gain = _auc(counts, counts[:, 1] / counts.sum(axis=1)) - _auc(counts, trend)
-    return _deviance(counts, trend) > needed and gain >= _LEAST_AUC_GAIN
+    # The trend has used up a degree of freedom for each of its steps.
+    freedom = max(values - len(np.unique(trend)), (values - 1) // 2)
+    return _deviance(counts, trend) > _critical(freedom, tests) and gain >= _LEAST_AUC_GAIN
 
 
 def _rising(counts: np.ndarray) -> np.ndarray:

@@ -2,14 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from clindesk.engine.checks.values import LONG_CODES
-from clindesk.engine.data.dataset import Dataset
 from clindesk.findings import Finding
 from clindesk.findings.about_setup import MIXED_SCALES
+from clindesk.tables.table import Column
 
 # Between the usual units of what a column's name speaks of.
 _FACTORS_BY_NAME = {
@@ -33,33 +33,34 @@ _FACTORS_BY_NAME = {
 _POWERS = (10.0, 100.0, 1000.0, 1e6)
 _BODY_HEAT = (34, 42)  # in degrees Celsius
 _LEAST_RATIO, _SURE_RATIO = 1.9, 5  # between the two scales; beyond the second, any factor will do
-_APART = 4  # standard deviations between the two scales, in logarithms
+_APART, _WELL_APART = 4, 6  # standard deviations between the two scales, in logarithms
 _FEWEST_ROWS, _LEAST_SHARE = 3, 0.01  # fewer are slips, and change no answer
 
 
-def mixed_scales(dataset: Dataset, file_rows: np.ndarray) -> Iterator[Finding]:
+def mixed_scales(columns: Sequence[Column], file_rows: np.ndarray) -> Iterator[Finding]:
     """Such as 8.1 among white cell counts of about 8,000. No outcome is looked at."""
-    for start in range(0, len(dataset.predictors), 256):
-        x = dataset.x[:, start : start + 256].T
+    numbers = [column for column in columns if column.kind == "number"]
+    for start in range(0, len(numbers), 256):
+        x = np.array([column.values for column in numbers[start : start + 256]])
         sizes = np.sort(np.log(np.where((x > 0) & ~np.isin(x, LONG_CODES), x, np.nan)), axis=1)
         splits = _best_splits(sizes) * ~(x < 0).any(axis=1)
         for at in np.flatnonzero(splits):
-            predictor, own = dataset.predictors[start + at], sizes[at][~np.isnan(sizes[at])]
+            name, own = numbers[start + at].name, sizes[at][~np.isnan(sizes[at])]
             low, high = own[: splits[at]], own[splits[at] :]
             odd, usual = (low, high) if len(low) < len(high) else (high, low)
-            if not predictor.levels and _is_another_scale(odd, usual):
+            if _is_another_scale(odd, usual):
                 bound = _bound(low, high)
                 is_odd = (x[at] > 0) & ((x[at] < bound) == (odd is low))
                 details = {
                     "rows": len(odd),
                     "times": math.exp(np.median(odd) - np.median(usual)),
-                    "first": int(file_rows[dataset.rows[is_odd.argmax()]]),
+                    "first": int(file_rows[is_odd.argmax()]),
                     "bound": bound,
-                    "conversions": conversions(predictor.name, odd, usual),
+                    "conversions": conversions(name, odd, usual),
                 }
                 many = len(odd) >= max(_FEWEST_ROWS, _LEAST_SHARE * len(own))
                 if details["conversions"] or high[0] - low[-1] > math.log(_SURE_RATIO):
-                    yield MIXED_SCALES.found((predictor.name,), details, None if many else "note")
+                    yield MIXED_SCALES.found((name,), details, None if many else "note")
 
 
 def _best_splits(sizes: np.ndarray) -> np.ndarray:
@@ -91,7 +92,7 @@ def _is_another_scale(odd: np.ndarray, usual: np.ndarray) -> bool:
         return False
     gap = max(odd.min() - usual.max(), usual.min() - odd.max())
     if gap > max(math.log(_SURE_RATIO), 8 * spread):
-        return len(odd) < 10 or len(np.unique(odd)) > 2  # one value is a laboratory's limit
+        return len(odd) < _FEWEST_ROWS or odd[0] < odd[-1]  # one value is a laboratory's limit
     middle = (np.median(odd) + np.median(usual)) / 2
     valley = (np.abs(np.append(odd, usual) - middle) < spread / 2).sum()
     peak = (np.abs(odd - np.median(odd)) < spread / 2).sum()
@@ -114,7 +115,9 @@ def conversions(name: str, odd: np.ndarray, usual: np.ndarray) -> list[list[floa
     shift = abs(math.log(ours / theirs))
     slack = 0.15 + _spread(usual) * (0.5 + 3 / math.sqrt(len(odd)))
     named = [f for words, f in _FACTORS_BY_NAME.items() if re.search(words, name.lower())]
-    for factors in ((*named, *_POWERS), _FACTORS_BY_NAME.values()):
+    # Nature, too, makes two humps that lie close, so those need a name that fits.
+    clear = shift > min(math.log(_SURE_RATIO), _WELL_APART * _spread(usual))
+    for factors in ((*named, *_POWERS), _FACTORS_BY_NAME.values() if clear else ()):
         misses = sorted((abs(math.log(factor) - shift), factor) for factor in factors)
         if near := [factor for miss, factor in misses[:2] if miss < slack]:
             return [[f if ours > theirs else float(f"{1 / f:.6g}"), 0.0] for f in near]

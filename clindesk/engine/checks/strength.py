@@ -50,8 +50,14 @@ def _rates(codes: np.ndarray, is_case: np.ndarray) -> np.ndarray:
     return np.bincount(codes, is_case)[codes] / np.bincount(codes)[codes]
 
 
+def emptiness(dataset: Dataset) -> np.ndarray:
+    """For each predictor, the AUC of whether its cell is empty, whichever way that points."""
+    empty, is_case = np.isnan(dataset.x), dataset.target.is_case
+    return 0.5 + np.abs(empty[is_case].mean(axis=0) - empty[~is_case].mean(axis=0)) / 2
+
+
 def strongest(dataset: Dataset, most: int) -> tuple[tuple[str, float], ...]:
     """The names and AUCs of the predictors that are strongest alone."""
-    aucs = strengths(dataset.uncensored)
+    aucs = np.maximum(strengths(dataset.uncensored), emptiness(dataset.uncensored))
     order = np.argsort(-aucs, kind="stable")[:most]
     return tuple((dataset.predictors[at].name, float(aucs[at])) for at in order)

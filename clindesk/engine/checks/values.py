@@ -83,7 +83,7 @@ def _piles_up(code: float, values: np.ndarray) -> bool:
     if code not in _AMONG_VALUES or len(distinct) < 20:
         return False
     own, *near = counts[np.argsort(np.abs(distinct - code))[:11]]
-    return bool(own > 2 + 3 * max(near))
+    return bool(own > 2 + max(3 * np.mean(near), 2 * max(near)))
 
 
 def _many_false_zeros(name: str, values: np.ndarray) -> bool:

@@ -143,13 +143,14 @@ def test_cells_that_are_empty_by_luck_or_by_another_predictor_say_nothing(by):
 )
 def test_codes_are_told_from_grades_and_one_click_mends_them(effects, is_code):
     site = np.random.default_rng(1).integers(5, size=600)
-    frame = cohort(600, np.array(effects)[site])[0].assign(site=site + 1)
+    frame = cohort(600, np.array(effects)[site])[0].assign(v=site + 1)
     finding = before(frame, "coded-category")
     assert bool(finding) == is_code
+    assert before(frame.rename(columns={"v": "tumour site"}), "coded-category")
     if finding:
         recipe = Recipe(steps=(step_for(finding.definition.remedies(finding)[0]),))
         table = build_table(sheet_from_text(frame.to_csv(index=False), "t.csv"), recipe)
-        assert len(table.column("site").levels) == 5
+        assert len(table.column("v").levels) == 5
         assert not coded(preview(table, plan_of(table, "logistic"), ()).findings, "coded-category")
 
 

@@ -7,7 +7,7 @@ from clindesk.engine.run import run
 from clindesk.findings.about_predictors import NON_LINEAR
 from clindesk.report.sections.model.terms import shapes_section
 from clindesk.study.remedies import with_remedy
-from tests.engine.making import plan_of, table_of
+from tests.engine.making import PLAIN_LOGISTIC, plan_of, table_of
 
 
 def table_with(effect):
@@ -19,7 +19,7 @@ def table_with(effect):
 
 def test_a_u_shape_is_named_and_the_remedy_finds_it(job):
     table = table_with(lambda a, b: 1.5 * (a**2 - 1))
-    plan = plan_of(table, "logistic", "svm-rbf")
+    plan = plan_of(table, PLAIN_LOGISTIC, "svm-rbf")
     before = Assessment(run(table, plan, job))
     [finding] = NON_LINEAR.among(findings(before))
     assert finding.columns == ("a",)
