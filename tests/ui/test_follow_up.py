@@ -38,6 +38,7 @@ def test_the_example_is_proposed_whole_and_its_horizon_can_be_changed(user):
     roles = user.session.plan.roles
     assert (roles.positive, roles.timing.competing) == ("relapse", ("death",))
     assert (roles.time, roles.timing.horizon) == ("follow_up_months", 60)
+    user.click("Detect “relapse”")
     assert not alarms(user)
     times = user.session.study.table.column(roles.time).values
     [counts] = curve(user.panel.tabs.follow_up).counts
