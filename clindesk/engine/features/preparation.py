@@ -100,14 +100,28 @@ def learn_preparation(
     missing: MissingRule = MEDIAN,
     curves: bool = False,
     reference_coding: bool = False,
-    shaped: bool = False,
 ) -> Preparation:
-    """From the training rows × predictors. One that is empty in all of them gets no term.
+    """From the training rows × predictors. See `prepare`."""
+    return prepare(x, len(x), predictors, missing, curves, reference_coding, False)[0]
 
-    `curves` gives predictors the logarithms, splines and interactions that they ask for.
-    `reference_coding` leaves out each reference level and standardises every column, as a lasso
-    needs. `shaped` adds every term that a self-tuning regression may keep.
+
+def prepare(
+    rows: np.ndarray,
+    training: int,
+    predictors: tuple[Predictor, ...],
+    missing: MissingRule,
+    curves: bool,
+    reference_coding: bool,
+    shaped: bool,
+) -> tuple[Preparation, np.ndarray]:
+    """What the first `training` of rows × predictors teach, and all the rows' features under it.
+
+    A predictor that is empty in all of those gets no term. `curves` gives predictors the
+    logarithms, splines and interactions that they ask for. `reference_coding` leaves out each
+    reference level and standardises every column, as a lasso needs. `shaped` adds every term that
+    a self-tuning regression may keep.
     """
+    x = rows[:training]
     columns = np.ascontiguousarray(x.T)
     present = len(x) - np.isnan(columns).sum(axis=1)
     ordered, each = np.sort(columns, axis=1), np.arange(len(columns))
@@ -126,7 +140,8 @@ def learn_preparation(
             counts = np.bincount(values.astype(int))
             fill[position] = counts.argmax()
             levels = counts.nonzero()[0].tolist()
-            references[position] = reference_level(predictor, values)
+            if curves or reference_coding:
+                references[position] = reference_level(predictor, values)
             if reference_coding:
                 levels.remove(references[position])
             terms += [Category(position, level) for level in levels]
@@ -143,9 +158,11 @@ def learn_preparation(
     if curves and (products := interaction_terms(terms, predictors, references)):
         filled = Preparation(fill, (), np.zeros(0), np.ones(0), None, imputation).filled(x).T
         terms += [_from_the_means(product, filled) for product in products]
-    expanded = Preparation(fill, tuple(terms), np.zeros(0), np.ones(0), None, imputation).expand(x)
+    unscaled = Preparation(fill, tuple(terms), np.zeros(0), np.ones(0), None, imputation)
+    features = unscaled.expand(rows)
     if shaped:
-        terms, expanded = shapes.disentangled(terms, expanded)
+        terms, features = shapes.disentangled(terms, features, training)
+    expanded = features[:training]
     centre, scale = np.zeros(len(terms)), np.ones(len(terms))
     scaled = [at for at, term in enumerate(terms) if term.standardised or reference_coding]
     values = np.ascontiguousarray(expanded.T[scaled])
@@ -158,7 +175,9 @@ def learn_preparation(
         for position in {term.predictor for term in terms if isinstance(term, Spline)}:
             own = [at for at in scaled if terms[at].predictors == (position,)]
             scale[own] *= _unshared(expanded[:, own] / scale[own])
-    return Preparation(fill, tuple(terms), centre, scale, None, imputation)
+    features -= centre
+    features /= scale
+    return Preparation(fill, tuple(terms), centre, scale, None, imputation), features
 
 
 def _from_the_means(product: Product, columns: np.ndarray) -> Product:

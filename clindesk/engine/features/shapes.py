@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -32,13 +31,15 @@ def shaped_terms(positions: np.ndarray, ordered: np.ndarray, bends: bool) -> dic
     present = (~np.isnan(ordered)).sum(axis=1)
     quantiles = _quantiles(ordered, np.zeros_like(present), present, (*_LIMITS, *_KNOTS))
     found: dict[int, list[Term]] = {}
-    for at, shift, (low, high, *knots) in zip(
-        positions.tolist(), _shifts(ordered, present), quantiles.tolist(), strict=True
+    shifts = _shifts(ordered, present)
+    knots = _rounded_knots(quantiles, shifts).tolist()
+    for at, shift, (low, high), own in zip(
+        positions.tolist(), shifts, quantiles[:, :2].tolist(), knots, strict=True
     ):
         if low < high:
             limits = rounded_out(low, high - low, False), rounded_out(high, high - low, True)
-            base = Held(at, *limits, shift)
-            found[at] = [base, *(_bends(base, low, high, knots) if bends else ())]
+            base, apart = Held(at, *limits, shift), tuple(dict.fromkeys(own)) if bends else ()
+            found[at] = [base, *[Spline(at, base, apart, k) for k in range(len(apart) - 2)]]
     return found
 
 
@@ -80,23 +81,30 @@ def _skewness(ordered: np.ndarray, present: np.ndarray) -> np.ndarray:
     return (squares * centred).sum(axis=1) * np.sqrt(present) / squares.sum(axis=1) ** 1.5
 
 
-def _bends(base: Held, low: float, high: float, knots: list[float]) -> list[Spline]:
-    """The knots are rounded as a range's ends are, since a shared model holds them."""
-    if base.shift is not None:
-        low, high, *knots = (math.log(each + base.shift) for each in (low, high, *knots))
-    if not 1 / _CUBES_HOLD < high - low < _CUBES_HOLD:
-        return []
-    places = 1 - math.floor(math.log10(high - low))
-    rounded = tuple(sorted({round(knot, places) for knot in knots}))
-    return [Spline(base.predictor, base, rounded, index) for index in range(len(rounded) - 2)]
+def _rounded_knots(quantiles: np.ndarray, shifts: list[float | None]) -> np.ndarray:
+    """Predictors × knots, from their limits and then their knots, on the scale that they get.
+
+    They are rounded to the second digit of the range, since a shared model holds them.
+    """
+    scaled, added = quantiles.copy(), np.array(shifts, dtype=float)
+    logged = ~np.isnan(added)
+    scaled[logged] = np.log(scaled[logged] + added[logged, None])
+    width = scaled[:, 1:2] - scaled[:, :1]
+    fit = (width > 1 / _CUBES_HOLD) & (width < _CUBES_HOLD)
+    places = 1 - np.floor(np.log10(np.where(fit, width, 1)))
+    up, down = 10 ** np.maximum(places, 0), 10 ** np.maximum(-places, 0)  # each is exact
+    return np.where(fit, np.rint(scaled[:, 2:] * up / down) * down / up + 0.0, 0)
 
 
-def disentangled(terms: Sequence[Term], columns: np.ndarray) -> tuple[list[Term], np.ndarray]:
+def disentangled(
+    terms: Sequence[Term], columns: np.ndarray, training: int
+) -> tuple[list[Term], np.ndarray]:
     """The terms and their rows × terms, with each bend less what the terms before it explain.
 
-    A bend then adds a curve and nothing else, so it can be shrunk or dropped by itself.
+    A bend then adds a curve and nothing else, so it can be shrunk or dropped by itself. The shares
+    are those of the first `training` rows. `columns` is spent.
     """
-    freed, columns = list(terms), columns.copy()
+    freed = list(terms)
     bends = [at for at, term in enumerate(terms) if isinstance(term, Spline)]
     by_size: dict[int, list[list[int]]] = {}
     for _, run in groupby(bends, key=lambda at: terms[at].predictors):
@@ -104,21 +112,27 @@ def disentangled(terms: Sequence[Term], columns: np.ndarray) -> tuple[list[Term]
         by_size.setdefault(len(own) + 1, []).append([own[0] - 1, *own])
     kept = np.ones(len(terms), dtype=bool)
     for size, groups in by_size.items():
-        raw = columns.T[np.array(groups)]  # measurements × their terms × rows
-        centred = raw - raw.mean(axis=2, keepdims=True)
+        places = np.array(groups)
+        raw = columns.T[places]  # measurements × their terms × rows
+        centred = raw[..., :training] - raw[..., :training].mean(axis=2, keepdims=True)
         products = centred @ centred.swapaxes(1, 2)
         lengths = np.sqrt(np.maximum(products.diagonal(axis1=1, axis2=2), 1e-300))[:, :, None]
         root = np.linalg.cholesky(products / lengths / lengths.mT + 1e-12 * np.eye(size))
         unshared = root.diagonal(axis1=1, axis2=2)
         mixing = np.linalg.inv(root / unshared[:, None]) * lengths / lengths.mT
-        columns.T[np.array(groups)[:, 1:]] = (mixing @ raw)[:, 1:]
-        kept[np.array(groups)[:, 1:]] = unshared[:, 1:] > _COLLINEAR
+        columns.T[places[:, 1:]] = (mixing @ raw)[:, 1:]
+        kept[places[:, 1:]] = unshared[:, 1:] > _COLLINEAR
         for own, shares in zip(groups, (-mixing).tolist(), strict=True):
             for number, at in enumerate(own[1:], 1):
                 bend = terms[at]
                 assert isinstance(bend, Spline)
-                freed[at] = replace(bend, less=tuple(shares[number][:number]))
-    return [term for term, keep in zip(freed, kept, strict=True) if keep], columns[:, kept]
+                less = tuple(shares[number][:number])
+                freed[at] = Spline(bend.predictor, bend.base, bend.knots, bend.index, less)
+    if kept.all():
+        return freed, columns
+    return [term for term, keep in zip(freed, kept, strict=True) if keep], columns.compress(
+        kept, axis=1
+    )
 
 
 def is_optional(term: Term) -> bool:
@@ -132,6 +146,8 @@ def prior_scale(term: Term, spread: float, predictors: Sequence[Predictor]) -> f
     One standard deviation of a measurement counts as much as half of the step from no to yes.
     """
     match term:
+        case Spline(base=Held()):
+            return 3 * spread * 2**term.index
         case Category():
             return math.sqrt(0.5)  # two weights make each difference between categories
         case Number(at) if ends := predictors[at].two_values:
@@ -140,6 +156,4 @@ def prior_scale(term: Term, spread: float, predictors: Sequence[Predictor]) -> f
             return 1.2
         case Product():
             return 2 * spread
-        case Spline() if is_optional(term):
-            return 3 * spread * 2**term.index
     return spread

@@ -1,9 +1,8 @@
 """Terms: the columns that predictors become before a classifier sees them."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import zip_longest
 from typing import ClassVar, Self
 
@@ -17,7 +16,7 @@ from clindesk.text import compact, decimal_mark, span, tr
 
 
 @dataclass(frozen=True)
-class Term(ABC):
+class Term:  # no ABC, whose `isinstance` is slow enough to be felt in every fold
     """One column, worked out from one predictor or more."""
 
     standardised: ClassVar[bool] = True
@@ -210,14 +209,15 @@ class Spline(Single):
     index: int  # from 0 to len(knots) − 3
     less: tuple[float, ...] = ()  # times the straight term and each earlier bend are taken off
 
-    @cached_property
     def _weights(self) -> list[float]:
         """That of the straight term, and then of the cube at each knot."""
         cubes = cube_weights(self.knots, self.index)
+        if not self.less:
+            return [0.0, *cubes]
         for index, share in enumerate(self.less[1:]):
             earlier = cube_weights(self.knots, index)
             cubes = [own - share * other for own, other in zip(cubes, earlier, strict=True)]
-        return [-self.less[0] if self.less else 0.0, *cubes]
+        return [-self.less[0], *cubes]
 
     @classmethod
     def transform(cls, terms: Sequence[Self], values: np.ndarray) -> np.ndarray:
@@ -227,7 +227,7 @@ class Spline(Single):
             bases[:, own] = kind.transform([terms[at].base for at in own], values[:, own])  # type: ignore[misc]
         # A spline with fewer knots than another has no weight on the spare ones.
         knots = zip_longest(*(term.knots for term in terms), fillvalue=0.0)
-        straight, *cubes = zip_longest(*(term._weights for term in terms), fillvalue=0.0)
+        straight, *cubes = zip_longest(*(term._weights() for term in terms), fillvalue=0.0)
         columns = bases * straight
         for knot, weights in zip(knots, cubes, strict=True):
             above = np.maximum(bases - knot, 0)
@@ -243,7 +243,7 @@ class Spline(Single):
 
     def spelt_out(self) -> dict[Term, float]:
         cubes = (Cube(self.predictor, self.base, knot) for knot in self.knots)
-        return dict(zip((self.base, *cubes), self._weights, strict=True))
+        return dict(zip((self.base, *cubes), self._weights(), strict=True))
 
 
 @dataclass(frozen=True)

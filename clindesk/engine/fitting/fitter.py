@@ -10,7 +10,7 @@ from clindesk.engine.data.dataset import Dataset
 from clindesk.engine.data.outcomes import Outcomes
 from clindesk.engine.features.preparation import (
     Preparation,
-    learn_preparation,
+    prepare,
     restricted,
     strongest,
     with_components,
@@ -84,10 +84,12 @@ class Fitter:
             labels = _renumbered(labels[0])[1][None]
         classes, seed = int(labels[0].max()) + 1, self.plan.validation.seed
         weights = self.weights(key, outcomes)
-        mirrors = part.preparation.mirrors(self.dataset.predictors)
+        mirrors: tuple[int, ...] = ()
         groups = None
         if CLASSIFIERS[key].traits.tunes_itself:
             groups = term_groups(part.preparation, self.dataset.missing)
+        else:
+            mirrors = part.preparation.mirrors(self.dataset.predictors)
         return Training(
             part.train,
             labels,
@@ -253,12 +255,12 @@ class Fitter:
         if pca:
             part = self._projected(self._cached(train, test, coding, 0), train, test, pca)
         else:
-            rows = self.dataset.x.take(train, axis=0)
-            preparation = learn_preparation(
-                rows, self.dataset.predictors, self.dataset.missing, *coding
+            dataset, count = self.dataset, len(train)
+            rows = dataset.x.take(np.concatenate([train, test]), axis=0)
+            preparation, features = prepare(
+                rows, count, dataset.predictors, dataset.missing, *coding
             )
-            unseen = self.dataset.x.take(test, axis=0)
-            part = Prepared(preparation, preparation.apply(rows), preparation.apply(unseen))
+            part = Prepared(preparation, features[:count], features[count:])
         self._cache[key] = part
         self._cached_bytes += _size(part)
         while self._cached_bytes > _CACHE_BYTES and len(self._cache) > 1:

@@ -4,23 +4,27 @@ Weights have normal priors. An effect's variance is its family's times a factor 
 both follow MacKay's updates. docs/statistician/regressions.md has the method.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.lapack import dpotrf, dtrtri
+from scipy.linalg.blas import strmm
+from scipy.linalg.lapack import get_lapack_funcs
 
 from clindesk.engine.models.classifier import TermGroups
 from clindesk.engine.survival.cox import RiskSets
 
-_TURNS = 14  # each a Newton step, and an update of the variances
-_SHARED_FROM, _OWN_FROM = 1, 3  # the turns from which families' and effects' variances are updated
-_FRESH = (0, 1, 2, 4, 7, 10)  # the turns that work out the curvature anew, which is the dear part
+# The likelihood is approximated afresh in each round, which then updates the variances so often.
+_UPDATES = (0, 2, 3, 3, 4)
+_OWN_FROM = 2  # the round from which effects may differ from their family
 _FAMILY_FREEDOM = 0.5  # the worth of a family's starting variance, in degrees of freedom
 _OWN_FREEDOM = 2.0  # likewise, of an effect being like its family
 _NEGLIGIBLE = 0.05  # the spread that an optional effect must give the scores, to be kept
 _MOST_HALVINGS = 30
 _MOST_DRAWS, _FEWEST_DRAWS, _MOST_CELLS = 400, 100, 400_000
+_LAPACK = {kind: get_lapack_funcs(("potrf", "trtri"), dtype=kind) for kind in "fd"}
 
 
 class Rows(NamedTuple):
@@ -106,52 +110,80 @@ def design_effect(x: np.ndarray, residuals: np.ndarray, outcome: Outcome) -> flo
     return real / assumed if assumed > 0 else 1.0
 
 
-class _Information:
-    """That of one score's weights, with its intercept profiled out."""
+class _Quadratic(ABC):
+    """A likelihood of one score's weights, to second order, with its intercept profiled out."""
 
     def __init__(self, x: np.ndarray, curvature: np.ndarray) -> None:
         self.total = float(curvature.sum()) + 1e-9
         self.mean = curvature @ x / self.total
         root = x - self.mean
         root *= np.sqrt(curvature)[:, None]
-        self.wide = x.shape[1] > len(x)
-        self.matrix = root if self.wide else root.T @ root
+        self._root = root  # rows × terms: the information is root' root
+
+    def target(self, weights: np.ndarray, gradient: np.ndarray) -> np.ndarray:
+        """Its gradient at no weights, from that at these."""
+        return gradient + self._root @ weights @ self._root
+
+    @abstractmethod
+    def posterior(self, variances: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Under that prior: the weights, and how far the data settle each, from 0 to 1."""
+
+    @abstractmethod
+    def draws(self, variances: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
+        """Draws × terms from that posterior, around 0."""
 
 
-class _Posterior:
-    """Of one score's weights, each divided by its prior's `deviations`.
+def _inverse_root(matrix: np.ndarray, added: np.ndarray | float) -> np.ndarray:
+    """The inverse of Cholesky's factor, with so much added to the diagonal. `matrix` is spent."""
+    matrix.ravel()[:: len(matrix) + 1] += added
+    factorise, invert = _LAPACK[matrix.dtype.char]
+    factor, failed = factorise(matrix.T, lower=True, overwrite_a=True)
+    if failed:
+        raise FloatingPointError("the information is not finite")
+    return np.asarray(invert(factor, lower=True, overwrite_c=True)[0])
 
-    With more terms than rows it is solved in the rows' space, by Woodbury's identity.
-    """
 
-    def __init__(self, information: _Information, deviations: np.ndarray) -> None:
-        self._wide, scaled = information.wide, information.matrix * deviations
-        precision = scaled @ scaled.T if self._wide else scaled * deviations[:, None]
-        precision.flat[:: len(precision) + 1] += 1
-        factor, failed = dpotrf(precision.T, lower=True, overwrite_a=True)
-        if failed:
-            raise FloatingPointError("the information is not finite")
-        self._inverse = dtrtri(factor, lower=True, overwrite_c=True)[0]
-        # The covariance is root' root or, if wide, the identity less that.
-        self._root = self._inverse @ scaled if self._wide else self._inverse
+class _ByTerms(_Quadratic):
+    def __init__(self, x: np.ndarray, curvature: np.ndarray) -> None:
+        super().__init__(x, curvature)
+        self._information = self._root.T @ self._root
 
-    @property
-    def freedom(self) -> np.ndarray:
-        """Terms: how far the data settle each weight, from 0 to 1."""
-        squares = np.einsum("ij,ij->j", self._root, self._root)
-        return squares if self._wide else 1 - squares
+    def posterior(self, variances: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        precision = 1 / variances
+        root = _inverse_root(self._information.copy(), precision)
+        return root @ target @ root, 1 - precision * np.vecdot(root.T, root.T)
 
-    def step(self, gradient: np.ndarray) -> np.ndarray:
-        turned = self._root @ gradient @ self._root
-        return gradient - turned if self._wide else turned
+    def draws(self, variances: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
+        root = _inverse_root(self._information.copy(), 1 / variances)
+        return random.standard_normal((count, len(root))) @ root
 
-    def draws(self, count: int, random: np.random.Generator) -> np.ndarray:
-        """Draws × terms, around 0."""
-        noise = random.standard_normal((count, len(self._root)))
-        if not self._wide:
-            return noise @ self._root
-        prior = random.standard_normal((count, self._root.shape[1]))
-        return prior - (prior @ self._root.T + noise @ self._inverse.T) @ self._root
+
+class _ByRows(_Quadratic):
+    """For more terms than rows: solved in the rows' space, by Woodbury's identity."""
+
+    @cached_property
+    def _single(self) -> np.ndarray:
+        """Twice as quick, and enough for a penalty."""
+        return self._root.astype(np.float32)
+
+    def posterior(self, variances: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        deviations = np.sqrt(variances)
+        scaled = self._single * deviations.astype(np.float32)
+        inverse = _inverse_root(scaled @ scaled.T, 1)
+        root = strmm(1, inverse, scaled.T, side=1, lower=1, trans_a=1, overwrite_b=1)
+        pull = (deviations * target).astype(np.float32)
+        return deviations * (pull - root @ (pull @ root)), np.vecdot(root, root)
+
+    def draws(self, variances: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
+        scaled = self._root * np.sqrt(variances)
+        inverse = _inverse_root(scaled @ scaled.T, 1)
+        noise, prior = (random.standard_normal((count, size)) for size in scaled.shape)
+        explained = (prior @ scaled.T + noise) @ inverse.T @ inverse @ scaled
+        return (prior - explained) * np.sqrt(variances)
+
+
+def _quadratic(x: np.ndarray, curvature: np.ndarray) -> _Quadratic:
+    return (_ByRows if x.shape[1] > len(x) else _ByTerms)(x, curvature)
 
 
 class Prior(NamedTuple):
@@ -159,65 +191,67 @@ class Prior(NamedTuple):
 
     deviations: np.ndarray  # terms
     kept: np.ndarray  # terms: False for an optional one that moves next to nothing
+    weights: np.ndarray  # scores × terms: nearly those of the tuned fit
+    levels: np.ndarray  # scores: likewise, their means over the rows
+
+
+class _Variances:
+    """The prior, as it is being learnt."""
+
+    def __init__(self, groups: TermGroups, scores: int) -> None:
+        self._effect = groups.effect
+        self._family = np.zeros(self._effect.max() + 1, dtype=int)  # effects
+        self._family[self._effect] = groups.family
+        # Several scores have one fewer that is free, and two of them make up each log-odds.
+        self._free = max(scores - 1, 1) / scores
+        self._start = 1 / groups.predictors / min(scores, 2)
+        self._own = np.ones(len(self._family))
+        self.by_term = np.full(len(self._effect), self._start)
+
+    def update(self, weights: np.ndarray, freedom: np.ndarray, apart: bool) -> None:
+        """Squared weights over their degrees of freedom, drawn towards the usual variance."""
+        size = np.bincount(self._effect, np.vecdot(weights.T, weights.T))
+        freedom = np.bincount(self._effect, freedom) * self._free
+        shared = np.bincount(self._family, size / self._own) + _FAMILY_FREEDOM * self._start
+        shared = (shared / (np.bincount(self._family, freedom) + _FAMILY_FREEDOM))[self._family]
+        if apart:
+            self._own = (size / shared + _OWN_FREEDOM) / (freedom + _OWN_FREEDOM)
+        self.by_term = (shared * self._own)[self._effect]
 
 
 def tuned_prior(x: np.ndarray, outcome: Outcome, groups: TermGroups) -> Prior:
     """The prior that best explains the outcome, from rows × terms."""
-    scores, effect, family = len(outcome.start), groups.effect, groups.family
-    # Several scores have one fewer that is free, and two of them make up each log-odds.
-    free, contrast = (1.0, 1.0) if scores == 1 else (1 - 1 / scores, 2 / (scores - 1))
-    start = 1 / groups.predictors / min(scores, 2)
-    shared, own = np.full(family.max() + 1, start), np.ones(effect.max() + 1)
+    scores, prior = len(outcome.start), _Variances(groups, len(outcome.start))
     weights, z = np.zeros((scores, x.shape[1])), np.repeat(outcome.start[:, None], len(x), axis=1)
-    rows = outcome.at(z)
-    for turn in range(_TURNS):
-        if turn in _FRESH:
-            inflation = design_effect(x, rows.residuals, outcome)
-            informations = [_Information(x, each) for each in rows.curvature]
-        deviations = np.sqrt(shared[family] * own[effect] / inflation)
-        posteriors = [_Posterior(each, deviations) for each in informations]
-        step, move = _newton_step(x, weights, deviations, rows, informations, posteriors)
-        merit = rows.value - ((weights / deviations) ** 2).sum() / 2
+    rows, best, freedom = outcome.at(z), weights.copy(), weights.copy()
+    for number, updates in enumerate(_UPDATES):
+        inflation, sums = design_effect(x, rows.residuals, outcome), rows.residuals.sum(axis=1)
+        forms = [_quadratic(x, each) for each in rows.curvature]
+        means = np.array([form.mean for form in forms])
+        gradients = rows.residuals @ x - sums[:, None] * means
+        targets = [form.target(weights[at], gradients[at]) for at, form in enumerate(forms)]
+        for _ in range(updates or 1):
+            variances = prior.by_term / inflation
+            for at, form in enumerate(forms):
+                best[at], freedom[at] = form.posterior(variances, targets[at])
+            # What all classes have in common changes no risk.
+            goal = best - best.mean(axis=0) if scores > 1 else best
+            if updates:
+                prior.update(goal, freedom.sum(axis=0), apart=number >= _OWN_FROM)
+        step = goal - weights
+        shifts = sums / [form.total for form in forms] - np.vecdot(means, best - weights)
+        move = (best - weights) @ x.T + shifts[:, None]
+        merit = rows.value - np.vdot(weights, weights / variances) / 2
         for _ in range(_MOST_HALVINGS):
-            rows = outcome.at(z + move)
-            if rows.value - (((weights + step) / deviations) ** 2).sum() / 2 >= merit - 1e-9:
+            rows, moved = outcome.at(z + move), weights + step
+            if rows.value - np.vdot(moved, moved / variances) / 2 >= merit - 1e-9:
                 break
             step, move = step / 2, move / 2
         weights, z = weights + step, z + move
-        size = (weights**2).sum(axis=0)
-        freedom = free * np.sum([each.freedom for each in posteriors], axis=0)
-        if turn >= _SHARED_FROM:
-            shared = _variance(family, size / own[effect], freedom, start, _FAMILY_FREEDOM)
-        if turn >= _OWN_FROM:
-            own = _variance(effect, size / shared[family], freedom, 1.0, _OWN_FREEDOM)
-    moved = np.bincount(effect, contrast * size * x.var(axis=0))[effect]
-    kept = ~groups.optional | (moved >= _NEGLIGIBLE**2)
-    return Prior(np.sqrt(shared[family] * own[effect] / inflation), kept)
-
-
-def _newton_step(
-    x: np.ndarray,
-    weights: np.ndarray,
-    deviations: np.ndarray,
-    rows: Rows,
-    informations: list[_Information],
-    posteriors: list[_Posterior],
-) -> tuple[np.ndarray, np.ndarray]:
-    """The changes to scores × terms and, with the intercepts', to scores × rows."""
-    sums, means = rows.residuals.sum(axis=1), np.array([each.mean for each in informations])
-    gradients = (rows.residuals @ x - sums[:, None] * means) * deviations - weights / deviations
-    step = deviations * [one.step(own) for one, own in zip(posteriors, gradients, strict=True)]
-    shifts = sums / [each.total for each in informations] - (means * step).sum(axis=1)
-    if len(step) > 1:  # what all classes have in common changes no risk
-        step -= step.mean(axis=0)
-    return step, step @ x.T + shifts[:, None]
-
-
-def _variance(
-    group: np.ndarray, size: np.ndarray, freedom: np.ndarray, usual: float, worth: float
-) -> np.ndarray:
-    """For each group: its squared weights over its degrees of freedom, drawn towards `usual`."""
-    return (np.bincount(group, size) + worth * usual) / (np.bincount(group, freedom) + worth)
+    contrast = 1 if scores == 1 else 2 / (scores - 1)
+    spread = np.bincount(groups.effect, contrast * (weights**2).sum(axis=0) * x.var(axis=0))
+    kept = ~groups.optional | (spread[groups.effect] >= _NEGLIGIBLE**2)
+    return Prior(np.sqrt(prior.by_term / inflation), kept, weights, z.mean(axis=1))
 
 
 def posterior_draws(
@@ -235,8 +269,8 @@ def posterior_draws(
     rows, errors = outcome.at(scores), []
     count = max(_FEWEST_DRAWS, min(_MOST_DRAWS, _MOST_CELLS // x.shape[1]))
     for curvature in rows.curvature:
-        information = _Information(x, curvature)
-        slopes = _Posterior(information, deviations).draws(count, random) * deviations
-        level = random.standard_normal(count) / np.sqrt(information.total)
-        errors.append(np.column_stack([slopes, level - slopes @ information.mean]))
+        form = _quadratic(x, curvature)
+        slopes = form.draws(deviations**2, count, random)
+        level = random.standard_normal(count) / np.sqrt(form.total)
+        errors.append(np.column_stack([slopes, level - slopes @ form.mean]))
     return np.stack(errors, axis=1) * np.sqrt(design_effect(x, rows.residuals, outcome))

@@ -9,22 +9,39 @@ from clindesk.engine.models.distinct_rows import class_weights, distinct
 from clindesk.engine.models.linear import descent, losses
 
 _FEW_VECTORS = 8  # below this, solving together gains nothing
+_FIRM = 10.0  # up to this C, the penalty alone keeps collinear features apart
 _CELLS_AT_ONCE = 100_000  # keeps the vectors solved together in the processor's cache
 
 
 def fit(training: Training, c: float, hinge: bool) -> Arrays:
-    problem = _Problem(training.only(0), hinge)
+    problem = _Problem(training.only(0), hinge, c)
     weights, converged = next(problem.solve([c]))
-    coef = weights[0, 0] @ problem.basis.T
-    intercept = coef[:, -1] - coef[:, :-1] @ problem.centre
-    if isinstance(problem.loss, losses.Multinomial):
+    return _arrays(weights[0, 0] @ problem.basis.T, problem.centre, converged, problem.loss)
+
+
+def _arrays(coef: np.ndarray, centre: np.ndarray, converged: bool, loss: losses.Loss) -> Arrays:
+    """From outputs × terms, the intercept's last, for rows less their `centre`."""
+    intercept = coef[:, -1] - coef[:, :-1] @ centre
+    if isinstance(loss, losses.Multinomial):
         intercept -= intercept.mean()
     return {"coef": coef[:, :-1].copy(), "intercept": intercept, "converged": np.array(converged)}
 
 
+def refined(training: Training, coef: np.ndarray, levels: np.ndarray) -> Arrays:
+    """Logistic regression at C = 1, from weights and mean scores that are nearly its own."""
+    classes, centre = training.classes, training.x.mean(axis=0)
+    loss = losses.Binomial() if classes == 2 else losses.Multinomial()
+    counts = class_weights(np.arange(len(training.x)), training.outcomes, classes, training.weights)
+    columns, penalty = _with_ones(training.x - centre).T, np.append(np.ones(len(centre)), 0)
+    target, total = counts[0, -len(coef) :], counts[0].sum(axis=0, keepdims=True)
+    start = np.column_stack([coef, levels])
+    weights, converged = descent.newton(loss, columns, penalty, target, total, start)
+    return _arrays(weights, centre, converged, loss)
+
+
 def values(training: Training, cs: Sequence[float], hinge: bool, x: np.ndarray) -> np.ndarray:
     """Values of C × vectors × rows × outputs: the linear scores of `x`."""
-    problem = _Problem(training, hinge)
+    problem = _Problem(training, hinge, max(cs))
     weights = np.concatenate([weights for weights, _ in problem.solve(cs)], axis=1)
     rows, place = distinct(x)  # identical rows must tie exactly
     columns = (_with_ones(rows - problem.centre) @ problem.basis).T
@@ -36,21 +53,23 @@ class _Problem:
     """The distinct training rows, on uncorrelated axes.
 
     An L2 penalty is the same on any axes, and gives no weight to those along which no row lies.
-    So there are never more terms than rows.
+    So there are never more terms than rows. Where none of this helps, the axes stay as they are.
     """
 
-    def __init__(self, training: Training, hinge: bool) -> None:
+    def __init__(self, training: Training, hinge: bool, highest_c: float) -> None:
         self.training = training
         rows, self.place = distinct(training.x)
+        few = len(training.outcomes) < _FEW_VECTORS and rows.shape[1] < len(rows)
+        find_axes = _unturned if few and highest_c <= _FIRM else _axes
         self.loss: losses.Loss
         if hinge:
             self.loss = losses.SquaredHinge()
             self.centre = np.zeros(rows.shape[1])
-            self.basis = _axes(_with_ones(rows))
+            self.basis = find_axes(_with_ones(rows))
         else:
             self.loss = losses.Binomial() if training.classes == 2 else losses.Multinomial()
             self.centre = rows.mean(axis=0)
-            axes = _axes(rows - self.centre)
+            axes = find_axes(rows - self.centre)
             self.basis = np.zeros((len(axes) + 1, axes.shape[1] + 1))
             self.basis[:-1, :-1], self.basis[-1, -1] = axes, 1
         self.columns = self.basis.T @ _with_ones(rows - self.centre).T
@@ -97,6 +116,10 @@ class _Problem:
 
 def _with_ones(x: np.ndarray) -> np.ndarray:
     return np.column_stack([x, np.ones(len(x))])
+
+
+def _unturned(x: np.ndarray) -> np.ndarray:
+    return np.eye(x.shape[1])
 
 
 def _axes(x: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 from clindesk.engine.models.classifier import Arrays, Training, Traits
 from clindesk.engine.models.distinct_rows import distinct
 from clindesk.engine.models.linear.penalised import Newton, Penalised
-from clindesk.engine.models.linear.self_tuning import SelfTuning, tuned_columns
+from clindesk.engine.models.linear.self_tuning import SelfTuning
 from clindesk.engine.models.parameters import AUTO, Settings
 from clindesk.text import mark
 
@@ -46,8 +46,15 @@ class Logistic(SelfTuning, Penalised):
     def fit(self, training: Training, settings: Settings) -> Arrays:
         if settings["C"] != AUTO:
             return super().fit(training, settings)
-        kept, factors = tuned_columns(training, *self.outcomes(training))
-        plain = super().fit(replace(training, x=training.x.take(kept, axis=1) * factors), {"C": 1})
+        from clindesk.engine.models.linear import evidence, fast_path
+
+        prior = evidence.tuned_prior(training.x, self.outcomes(training)[0], training.term_groups)
+        kept, factors = prior.kept, prior.deviations[prior.kept]
+        scaled = replace(training.only(0), x=training.x.compress(kept, axis=1) * factors)
+        if len(factors) <= 2 * len(training.x) and self._fast_path_for(scaled):
+            plain = fast_path.refined(scaled, prior.weights[:, kept] / factors, prior.levels)
+        else:
+            plain = super().fit(scaled, {"C": 1})
         coef = np.zeros((len(plain["coef"]), training.x.shape[1]))
         coef[:, kept] = plain["coef"] * factors
         return {**plain, "coef": coef}
