@@ -15,6 +15,14 @@ from clindesk.text import InputError, listing, mark
 
 def add_follow_up_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("with follow-up times; repeatable").add_argument
+    add(
+        "--also-at",
+        action="append",
+        default=[],
+        type=float,
+        metavar="T",
+        help="a further horizon, from the same Cox regression",
+    )
     add("--curves-by", action="append", default=[], metavar="COLUMN", help="a curve for each level")
     title = "an outcome from dates, in place of --outcome and --time; horizons are in days"
     add = parser.add_argument_group(title).add_argument

@@ -51,6 +51,11 @@ class Target:
         return self.timing is not None
 
     @property
+    def also_at(self) -> tuple[float, ...]:
+        """The further horizons, if any."""
+        return self.timing.also_at if self.timing else ()
+
+    @property
     def has_competing(self) -> bool:
         """Whether some status rules the event out."""
         return len(event_statuses(self.detected, self.timing)) > 1
@@ -75,7 +80,7 @@ class Target:
     @property
     def title(self) -> str:
         """What is predicted, for a heading."""
-        return self.label if self.timing else quoted(self.column)
+        return self.label if self.timing else quoted(self.shown_name)
 
     def standing_label(self, name: str) -> str:
         """One of `standings`, so that it can be read on its own."""

@@ -16,8 +16,10 @@ from clindesk.engine.data.target import Target, class_named
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.survival.follow_up import EVENT, FollowUp
 from clindesk.tables.table import Column, Table
-from clindesk.text import InputError, compact, mark
+from clindesk.text import InputError, compact, mark, tr
+from clindesk.text.ranges import check_range
 
+_MOST_FURTHER = 4  # horizons: more would crowd the table and the nomogram
 _FEWEST = 2  # on each side of the horizon: one to learn from, and one to test
 
 
@@ -51,10 +53,13 @@ def read_timed_target(
     timing = replace(
         timing, column=time.name, competing=competing, unit=timing.unit or time_unit(time)
     )
+    timing = replace(timing, also_at=tuple(sorted({*timing.also_at} - {timing.horizon})))
+    check_range(tr("Further horizons"), len(timing.also_at), 0, _MOST_FURTHER)
     rows = np.flatnonzero((codes >= 0) & ~np.isnan(time.values))
     ends = status_codes(labels, event, competing)[codes[rows]]
-    follow_up = FollowUp(time.values[rows], ends, timing.horizon)
-    _check_horizon(follow_up, timing, event)
+    follow_up = FollowUp(time.values[rows], ends, timing.horizon, timing.also_at)
+    for horizon in (timing.horizon, *timing.also_at):
+        _check_horizon(follow_up.at(horizon), timing.at(horizon), event)
     classes, is_case = (_without(event, labels), event), follow_up.is_case.astype(int)
     return rows, Target(status.name, classes, 1, is_case, status.caption, timing, follow_up, labels)
 

@@ -56,6 +56,15 @@ class Timing:
         return time_text(self.shown_horizon, self.shown_unit)
 
     @property
+    def horizons(self) -> tuple[float, ...]:
+        """The main one and the further ones, rising."""
+        return tuple(sorted({self.horizon, *self.also_at}))
+
+    def at(self, horizon: float) -> "Timing":
+        """With that horizon alone."""
+        return replace(self, horizon=horizon, also_at=())
+
+    @property
     def own_horizon_text(self) -> str:
         """The horizon in the column's own unit."""
         return time_text(self.horizon, self.unit)

@@ -42,7 +42,8 @@ class FollowUp:
         return max((self.horizon, *self.also_at))
 
     def at(self, horizon: float) -> "FollowUp":
-        return replace(self, horizon=horizon)
+        """The same rows, with that horizon alone."""
+        return replace(self, horizon=horizon, also_at=())
 
     @cached_property
     def status_by_horizon(self) -> np.ndarray:

@@ -1,16 +1,32 @@
 """The JSON that only an outcome with follow-up times has."""
 
+from collections.abc import Sequence
+
 from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.curves_by import CurvesBy
+from clindesk.engine.results.horizons import AtHorizon
 from clindesk.report.exports.results import Json, json_number
 from clindesk.report.sections.prognosis.curves_by import wanted_curves
 
 
 def prognosis_json(assessment: Assessment) -> Json:
-    """`curves_by`, if any were asked for."""
+    """`curves_by` and `horizons`, where they were asked for."""
     curves = {each.column.name: _curves(each) for each in wanted_curves(assessment)}
-    return {"curves_by": curves} if curves else {}
+    return ({"curves_by": curves} if curves else {}) | horizons_json(assessment.horizons)
+
+
+def horizons_json(horizons: Sequence[AtHorizon]) -> Json:
+    """`horizons`, if there are several."""
+    found = [
+        {
+            "horizon": each.horizon,
+            "observed_risk": _estimate(each.observed),
+            "metrics": {key: _estimate(estimate) for key, estimate in each.metrics.items()},
+        }
+        for each in horizons
+    ]
+    return {"horizons": found} if found else {}
 
 
 def _estimate(estimate: Estimate) -> Json:

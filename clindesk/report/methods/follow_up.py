@@ -9,6 +9,7 @@ from clindesk.report.estimates import estimate_text
 from clindesk.report.phrases import joined, subjects
 from clindesk.report.sections.prognosis.curves_by import verdict, wanted_curves
 from clindesk.report.sections.prognosis.follow_up import follow_up_text, median_text
+from clindesk.report.sections.prognosis.horizons import horizons_text
 from clindesk.text import listing, mark, quoted_list, tr
 
 
@@ -45,7 +46,11 @@ def fitting(assessment: Assessment) -> str:
                 "cut at the horizon."
             )
         )
-        if follow_up.competes:
+        if follow_up.also_at:
+            sentences.append(
+                tr("That was the last horizon; the same fit gave the risks by the earlier ones.")
+            )
+        if follow_up.at(follow_up.latest).competes:
             sentences.append(
                 tr(
                     "Its risks joined a cause-specific model of the event with one of the "
@@ -133,6 +138,7 @@ def settings(target: Target) -> list[tuple[str, str]]:
     return [
         (tr("Follow-up time"), timing.column),
         (tr("Horizon"), timing.own_horizon_text),
+        *((tr("Also by"), timing.at(each).own_horizon_text) for each in timing.also_at),
         (tr("Competing events"), listing(timing.competing) or "–"),
     ]
 
@@ -158,7 +164,7 @@ def performance(assessment: Assessment) -> str:
     if not assessment.target.is_timed:
         return ""
     index = estimate_text("c_index", assessment.estimate(assessment.result.pick, "c_index"))
-    return tr("Harrell's C index was {index}.", index=index)
+    return joined(tr("Harrell's C index was {index}.", index=index), horizons_text(assessment))
 
 
 def shares_note(target: Target) -> str:

@@ -1,6 +1,7 @@
 """The follow-up time, its unit, the horizon and the competing events."""
 
 import math
+import re
 from dataclasses import replace
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
@@ -11,7 +12,7 @@ from clindesk.engine.data.timing import Timing
 from clindesk.study.planning import with_time, with_timing
 from clindesk.tables.cleaning.derivations import TIME_UNITS, TimeUnit
 from clindesk.tables.parsing.numbers import typed_value
-from clindesk.text import InputError, compact, tr
+from clindesk.text import InputError, compact, decimal_mark, tr
 from clindesk.ui.controls.layouts import clear, column, follow_in_tab_order, holder, row
 from clindesk.ui.controls.widgets import Choice, Label, check_box, name_of, tip
 from clindesk.ui.data.follow_up_dates import use_dates
@@ -76,12 +77,21 @@ class TimingControls(QWidget):
         self.horizon.setToolTip(tip(tr("The horizon. Enough patients must be followed that long.")))
         self.horizon.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 10))
         self.horizon_unit = Choice(tr("Unit of the horizon"), _units())
+        self.also_at = QLineEdit(placeholderText=tr("such as 1 3"))
+        self.also_at.setAccessibleName(tr("Also by"))
+        self.also_at.setToolTip(
+            tip(tr("Further horizons, in the same unit. Cox regression gives the risk by each."))
+        )
+        self.also_at.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 13))
+        self.also_at.editingFinished.connect(self._choose_further)
         self.ticks: dict[str, QCheckBox] = {}
         self._competing = column(spacing=2)
         self._competing_name = Label(tr("Competing events"), wrap=False)
         line = row(name_of(self.unit), self.unit, name_of(self.horizon), self.horizon)
         line.insertSpacing(2, 12)
         line.addWidget(self.horizon_unit)
+        line.addWidget(name_of(self.also_at))
+        line.addWidget(self.also_at)
         line.addSpacing(12)
         line.addLayout(row(self._competing_name, self._competing, None))
         self.setLayout(line)
@@ -108,6 +118,8 @@ class TimingControls(QWidget):
             self._typed = None
             self.horizon.setText(compact(timing.shown_horizon, 7))
             self.horizon_unit.show_value(timing.shown_unit)
+        scale = timing.scale_to(self.horizon_unit.value() or timing.unit)
+        self.also_at.setText("  ".join(compact(each * scale, 3) for each in timing.also_at))
         labels = study.table.column(plan.roles.outcome).as_classes()[0]
         others = [label for label in labels if label != plan.roles.positive]
         offered = [label for label in others if not reads_as_censored(label)]
@@ -130,7 +142,7 @@ class TimingControls(QWidget):
         for at in reversed(range(0, len(ticks), _MOST_TICKS)):
             line = holder(row(*ticks[at : at + _MOST_TICKS], None))
             self._competing.insertWidget(0, line)
-            follow_in_tab_order(self.horizon_unit, line)
+            follow_in_tab_order(self.also_at, line)
 
     def _set(self, timing: Timing) -> None:
         if self._session.study and self._session.plan:
@@ -161,6 +173,22 @@ class TimingControls(QWidget):
         timing = timing.by(typed, unit)
         self._typed = timing.horizon, timing.unit
         self._set(timing)
+
+    def _choose_further(self) -> None:
+        if (timing := self._timing()) is None or not self.also_at.isModified():
+            return
+        self.also_at.setModified(False)
+        unit = self.horizon_unit.value() or timing.unit
+        separators = r"[;\s]|,(?!\d)" if decimal_mark() == "," else r"[;,\s]"
+        words = filter(None, re.split(separators, self.also_at.text()))
+        try:
+            typed = [typed_value(word, self.also_at.accessibleName(), example=3) for word in words]
+        except InputError as problem:
+            self._session.complain(str(problem))
+            self._refresh()
+            return
+        further = {timing.by(each, unit).horizon for each in typed}
+        self._set(replace(timing, also_at=tuple(sorted(further))))
 
     def _choose_competing(self) -> None:
         if timing := self._timing():
