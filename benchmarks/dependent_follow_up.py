@@ -25,6 +25,7 @@ from clindesk.jobs.pool import Pool
 from clindesk.tables.table import Column, Table
 
 HORIZON, NAMES = 5.0, ("marker", "age", "noise", "technique")
+PLAIN = {"C": 1.0, "shapes": "straight"}
 
 
 def patients(random, rows):
@@ -72,11 +73,11 @@ class World:
         columns = tuple(Column(name, "number", values) for name, values in named.items())
         return Table("simulated", columns, numbers, numbers, rows)
 
-    def plan(self, keys, seed, folds):
+    def plan(self, keys, seed, folds, settings=None):
         timing = Timing("years", HORIZON, ("2",) if self.death else ())
         validation = Validation(StratifiedKFold(folds, repeats=1), seed=seed)
         roles = Roles("status", "1", NAMES, timing=timing)
-        return Plan(roles, tuple(map(ClassifierSpec, keys)), validation)
+        return Plan(roles, tuple(ClassifierSpec(key, settings or {}) for key in keys), validation)
 
     def auc(self, predicted):
         place = np.unique(predicted, return_inverse=True)[1]
@@ -125,12 +126,15 @@ def questions(_, tables=200):
 
 
 def null(_, tables=2000):
-    """The share of tables with p ≤ 0.05, where no predictor bears on the event."""
+    """The share of tables with p ≤ 0.05, where no predictor bears on the event.
+
+    The regressions have a fixed penalty, as they do in the default test.
+    """
     line("Follow-up", "Cox", "Logistic")
     for world in (replace(each, signal=0) for each in WORLDS):
         found = [
             [
-                tested(world.draw(seed, 150), world.plan([key], seed, 3), 19).p <= 0.05
+                tested(world.draw(seed, 150), world.plan([key], seed, 3, PLAIN), 19).p <= 0.05
                 for key in ("cox", "logistic")
             ]
             for seed in range(tables)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.horizons import AtHorizon, key_with_horizons
-from clindesk.report.blocks import Grid, Paragraph, Section
+from clindesk.report.blocks import Block, Grid, Paragraph, Section
 from clindesk.report.estimates import estimate_text, metric_name, share_text
 from clindesk.report.phrases import joined, subject
 from clindesk.report.sections.findings import unreliable
@@ -25,7 +25,8 @@ def horizons_section(assessment: Assessment) -> Section:
         horizon=timing.horizon_text,
     )
     lead = Paragraph(joined(horizons_text(assessment), main))
-    blocks = (lead, *unreliable(assessment), horizons_grid(assessment.horizons, timing))
+    grid = horizons_grid(assessment.horizons, timing)
+    blocks: tuple[Block, ...] = (lead, *unreliable(assessment), grid)
     return Section("horizons", tr("Risk by each horizon"), blocks, model=key)
 
 
