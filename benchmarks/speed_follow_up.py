@@ -1,6 +1,6 @@
 """Cox cross-validation against lifelines, and the default comparison with and without times.
 
-pip install lifelines; CLINDESK_DATA=FOLDER python benchmarks/speed_follow_up.py cox|default
+pip install lifelines; CLINDESK_DATA=FOLDER python benchmarks/speed_follow_up.py cox|default|horizons
 """
 
 import statistics
@@ -22,6 +22,7 @@ from clindesk.engine.run import run
 from clindesk.engine.spec.plan import ClassifierSpec, Plan, default_classifiers
 from clindesk.jobs.job import Job
 from clindesk.jobs.pool import Pool
+from clindesk.report.exports.prognosis import prognosis_json
 from clindesk.report.exports.results import result_json
 from clindesk.tables.build import build_table
 from clindesk.tables.readers.read import read_sheet
@@ -52,6 +53,7 @@ def ours(path, classifiers, timing, pool):
     plan = Plan(replace(roles, predictors=predictors, timing=timing), classifiers)
     assessment = Assessment(run(table, plan, Job(pool)))
     result_json(assessment)
+    prognosis_json(assessment)
     return assessment.result
 
 
@@ -102,12 +104,19 @@ def against_yes_no(path, pool):
     return f"with times {timed:.1f} s; yes/no {plain:.1f} s; ratio {timed / plain:.2f}"
 
 
+def against_one(path, pool):
+    cox, three = (ClassifierSpec("cox"),), replace(TIMING, also_at=(365.25, 1095.75))
+    ours(path, cox, TIMING, pool)  # the worker starts
+    many, one = (cpu_seconds(ours, path, cox, each, pool, times=2)[0] for each in (three, TIMING))
+    return f"three horizons {many:.2f} s; one {one:.2f} s; ratio {many / one:.2f}"
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     threadpool_limits(1)  # idle threads would count against lifelines
     workers = Pool(1, warm_up)
     try:
-        measure = {"cox": against_lifelines, "default": against_yes_no}[sys.argv[1]]
+        measure = {"cox": against_lifelines, "default": against_yes_no, "horizons": against_one}[sys.argv[1]]
         for name in ("breast_gbsg.csv", "breast_rotterdam.csv"):
             print(name, measure(DATA / "clinical" / name, workers), flush=True)
     finally:
