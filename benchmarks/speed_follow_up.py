@@ -1,6 +1,6 @@
 """Cox cross-validation against lifelines, and the default comparison with and without times.
 
-pip install lifelines; CLINDESK_DATA=FOLDER python benchmarks/speed_follow_up.py cox|default|horizons
+CLINDESK_DATA=FOLDER python benchmarks/speed_follow_up.py cox|default|horizons; cox needs lifelines
 """
 
 import statistics
@@ -116,7 +116,9 @@ if __name__ == "__main__":
     threadpool_limits(1)  # idle threads would count against lifelines
     workers = Pool(1, warm_up)
     try:
-        measure = {"cox": against_lifelines, "default": against_yes_no, "horizons": against_one}[sys.argv[1]]
+        measure = {"cox": against_lifelines, "default": against_yes_no, "horizons": against_one}[
+            sys.argv[1]
+        ]
         for name in ("breast_gbsg.csv", "breast_rotterdam.csv"):
             print(name, measure(DATA / "clinical" / name, workers), flush=True)
     finally:

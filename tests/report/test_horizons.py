@@ -28,7 +28,7 @@ from tests.engine.making import PLAIN, followed, table_of, timed_plan, with_role
 PATIENT, ROW = {"marker": 0.5, "stage": "late", "noise": 1.0}, np.array([[0.5, 1, 1.0]])
 
 
-def cohort(death, rows=1500, seed=0):
+def cohort(death, rows=5000, seed=0):
     """`noise` has no bearing on relapse, and doubles the hazard of death."""
     frame, random = followed(rows, seed), np.random.default_rng(seed + 100)
     dies = random.exponential(size=rows) / (death * 2.0**frame.noise + 1e-12)
@@ -62,7 +62,7 @@ def test_each_horizon_s_risks_are_true_and_rise(assessment, death):
     assert [each.horizon for each in found] == [1, 3, 5]
     risks = [each.predictions.risks[0, :, 1] for each in found]
     for each, predicted in zip(found, risks, strict=True):
-        assert abs(predicted - own / both * -np.expm1(-both * each.horizon)).mean() < 0.035
+        assert abs(predicted - own / both * -np.expm1(-both * each.horizon)).mean() < 0.025
         assert each.observed.value == approx(curve.cinc[0][curve.times <= each.horizon][-1])
         assert each.metrics["observed_expected"].value == approx(1, abs=0.05)
     assert (np.diff(risks, axis=0) > 0).all()
@@ -98,6 +98,7 @@ def test_the_nomogram_reads_each_horizon_s_risk(assessment, death):
         numbers = (
             np.interp(PATIENT[name], figures(rulers[name]), rulers[name].at)
             for name in ("marker", "noise")
+            if len(rulers[name].at) > 1  # else it is too short to be worth a point
         )
         return sum(numbers) + rulers["stage"].at[1]
 

@@ -17,6 +17,7 @@ from clindesk.engine.data.curves import Curve
 from clindesk.engine.metrics.groups.risk_groups import risk_groups
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.run import run
+from clindesk.engine.spec.plan import ClassifierSpec
 from clindesk.engine.survival.incidence import incidence_band
 from clindesk.jobs.job import Job
 from clindesk.report.applying.equation import equation_rows, equation_section
@@ -26,7 +27,7 @@ from clindesk.report.figures.shapes import Plot
 from clindesk.report.sections.prognosis.risk_groups import risk_groups_section
 from clindesk.tables.cleaning.recipe import Recipe
 from clindesk.tables.readers.read import sheet_from_text
-from tests.engine.making import followed, table_of, timed_plan, with_roles
+from tests.engine.making import PLAIN, followed, table_of, timed_plan, with_roles
 
 PATIENT = {"marker": 1.3, "stage": "late", "noise": -0.4}
 ROW = np.array([[1.3, 1, -0.4]])
@@ -34,7 +35,9 @@ ROW = np.array([[1.3, 1, -0.4]])
 
 def assessed(pool, frame, **more):
     table = table_of(frame)
-    plan = timed_plan(table, "cox", competing=("death",) * ("death" in set(frame.outcome)))
+    plan = timed_plan(
+        table, ClassifierSpec("cox", PLAIN), competing=("death",) * ("death" in set(frame.outcome))
+    )
     return Assessment(run(table, with_roles(plan, **more), Job(pool)))
 
 
