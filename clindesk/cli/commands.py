@@ -27,6 +27,7 @@ from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.models.short import Points
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.case_control import sampling_findings
+from clindesk.engine.results.horizons import key_with_horizons
 from clindesk.engine.run import run, set_up
 from clindesk.jobs.job import Job, Progress
 from clindesk.jobs.pool import Pool, all_cores
@@ -171,11 +172,12 @@ def _report_on(study: Study, options: Namespace, found: Update | None = None) ->
 
 
 def _regression(assessment: Assessment, options: Namespace) -> str:
-    """The classifier that the report describes or, if that has no equation, the first that has."""
+    """The one with several horizons, the one described, or else the first with an equation."""
     check_has_model(assessment.result)
     if options.card and Points.key in assessment.result.evaluations:
         return Points.key
-    keys = (assessment.classifier, *assessment.result.evaluations)
+    first = key_with_horizons(assessment.result) or assessment.classifier
+    keys = (first, *assessment.result.evaluations)
     return next((key for key in keys if CLASSIFIERS[key].traits.has_equation), keys[0])
 
 

@@ -267,11 +267,14 @@ def _curves(options: Namespace, table: Table, predictors: tuple[str, ...]) -> tu
 
 
 def timing_from(options: Namespace, table: Table) -> Timing | None:
-    if options.time is None and options.horizon is None and not options.competing:
+    also_at = tuple(vars(options).get("also_at", ()))
+    if options.time is None and options.horizon is None and not (options.competing or also_at):
         return None
     if options.time is None or options.horizon is None:
         raise InputError(mark("A time-to-event outcome needs both --time and --horizon."))
-    return Timing(table.column(options.time).name, options.horizon, tuple(options.competing))
+    return Timing(
+        table.column(options.time).name, options.horizon, tuple(options.competing), also_at=also_at
+    )
 
 
 def _classifier_specs(options: Namespace, usual: Plan) -> tuple[ClassifierSpec, ...]:

@@ -9,7 +9,7 @@ from clindesk.engine.models.trees.tree import DecisionTree
 from clindesk.engine.results.diagnostics import TreeStability
 from clindesk.engine.results.reporting import TableOne
 from clindesk.report.applying.equation import MOST_TERMS
-from clindesk.report.bedside.sections import bedside_sections, printed_equation
+from clindesk.report.bedside.sections import bedside_sections, horizons_nomogram, printed_equation
 from clindesk.report.blocks import Section
 from clindesk.report.entry import Entry, has_classifiers, in_focus, in_view
 from clindesk.report.figures.shapes import Plot
@@ -43,6 +43,7 @@ from clindesk.report.sections.patients import patients_section
 from clindesk.report.sections.permutation import chance_section
 from clindesk.report.sections.prognosis.curves_by import curves_by_section
 from clindesk.report.sections.prognosis.follow_up import follow_up_section
+from clindesk.report.sections.prognosis.horizons import horizons_section
 from clindesk.report.sections.prognosis.risk_groups import prognosis_section, risk_groups_section
 from clindesk.report.sections.ratios import ratios_section
 from clindesk.report.sections.runs import runs_section, sensitivity_section
@@ -147,6 +148,7 @@ CONTENTS = (
     Entry(lambda v: confusion_section(v.assessment), appendix=True, tab="confusion"),
     *markers.BODY,
     # How useful the model is
+    Entry(lambda v: horizons_section(v.assessment), report=True, terminal=True, tab="horizons"),
     Entry(lambda v: prognosis_section(v.assessment), report=True),
     Entry(lambda v: risk_groups_section(v.assessment), about=in_focus, tab="risk_groups"),
     Entry(
@@ -253,6 +255,7 @@ CONTENTS = (
         about=in_view,
         report=True,
     ),
+    Entry(lambda v: horizons_nomogram(v.assessment), report=True, tab="horizons"),
     Entry(
         lambda v: bedside_sections(v.assessment, v.key), about=in_view, appendix=True, tab="bedside"
     ),

@@ -55,9 +55,7 @@ def _each_plot_once(sections: Iterable[Section]) -> Iterator[Section]:
 def _title(view: View) -> str:
     if view.result.plan.markers_only:
         return tr("Tests and markers for {target}", target=view.result.target.label)
-    if view.result.target.timing:
-        return tr("Predicting {target}", target=view.result.target.label)
-    return tr("Predicting “{outcome}”", outcome=view.result.target.shown_name)
+    return tr("Predicting {target}", target=view.result.target.title)
 
 
 def terminal_sections(view: View) -> list[Section]:

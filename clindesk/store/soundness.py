@@ -115,7 +115,9 @@ def _check_result(result: Result) -> None:
         _require(
             (final.predictors, final.classes) == (dataset.predictors, dataset.target.classes), "fit"
         )
-        _require(_risks(evaluation.risks, (*tested, classes)), "risks")
+        for risks in (evaluation.risks, *evaluation.also_at.values()):
+            _require(_risks(risks, (*tested, classes)), "risks")
+        _require({*evaluation.also_at} <= {*final.by_horizon}, "horizons")
         _check_evaluation(evaluation, result)
     scores = result.plan.roles.existing_scores
     _require(set(result.score_risks) == {each.key for each in scores if not alone}, "scores")
@@ -197,8 +199,8 @@ def _check_model(model: Model) -> None:
         _require(background.x.shape == (len(background.weights), count), "background")
     # Scoring one empty row passes through every array.
     with np.errstate(all="ignore"):
-        risks = model.risks(np.full((1, count), np.nan))
-    _require(_risks(risks, (1, len(model.classes))), "scoring")
+        each = [one.risks(np.full((1, count), np.nan)) for one in (model, *model.each_horizon)]
+    _require(all(_risks(risks, (1, len(model.classes))) for risks in each), "scoring")
     if (spread := model.arrays.get("spread")) is not None:
         scores, weights = model.arrays["coef"].shape
         _require(spread.shape[1:] == (scores, weights + 1) and np.isfinite(spread).all(), "spread")
@@ -215,7 +217,8 @@ def _check_cohort(cohort: Cohort, model: Model) -> None:
 
 def _check_applied(applied: Applied, model: Model) -> None:
     rows, classes = len(applied), len(model.classes)
-    _require(_risks(np.nan_to_num(applied.risks), (rows, classes)), "external risks")
+    for risks in (applied.risks, *applied.also_at.values()):
+        _require(_risks(np.nan_to_num(risks), (rows, classes)), "external risks")
     _require(applied.ranges is None or applied.ranges.shape == (rows, 2), "external ranges")
     _require(applied.limits is None or applied.limits.shape == (rows, classes, 2), "intervals")
     _require(_positions(applied.outcome, (rows,), -1, classes), "external outcome")

@@ -13,6 +13,7 @@ from clindesk.findings import Finding
 from clindesk.findings.about_setup import RARE_OUTCOME, UNKNOWN_OUTCOME
 from clindesk.findings.questions import is_waived, stop_for_questions
 from clindesk.findings.remedies import AddStep, Compete, GroupBy, KeepCopiesTogether, Remedy
+from clindesk.study.dated_outcome import dates_in
 from clindesk.study.study import Study
 from clindesk.tables.build import build_table
 from clindesk.tables.cleaning.recipe import Recipe, step_for
@@ -151,7 +152,9 @@ def _rebuilt(study: Study, built: Recipe) -> Study:
 def _in_proposal(study: Study) -> Iterator[Finding]:
     assert study.plan is not None
     roles = study.plan.roles
-    bare = replace(roles, group=None, timing=roles.timing and replace(roles.timing, competing=()))
+    bare = replace(roles, group=None)
+    if roles.timing and not dates_in(study.recipe):  # with dates, the user said what competes
+        bare = replace(bare, timing=replace(roles.timing, competing=()))
     for finding in (*repeated_patients(study.table, bare), *unclear_outcomes(study.table, bare)):
         if finding.mend and _is_in_force(study, finding):
             yield finding

@@ -1,7 +1,7 @@
 """What a model made of a second table, and how well it did there."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,7 @@ from clindesk.engine.data.small_counts import FEWEST_PATIENTS
 from clindesk.engine.metrics.confusion import confusion
 from clindesk.engine.metrics.estimates import Estimate, estimate, estimate_all
 from clindesk.engine.metrics.predictions import Predictions
+from clindesk.engine.results.horizons import AtHorizon, at_each_horizon
 from clindesk.engine.results.shapley.summary import Explanation
 from clindesk.engine.results.subgroups import Subdivision
 from clindesk.engine.survival.follow_up import FollowUp
@@ -56,6 +57,7 @@ class Applied:
     limits: np.ndarray | None = None  # rows × classes × (low, high), if the risks have intervals
     ranges: np.ndarray | None = None  # rows × 2: see `risk_ranges`
     explanation: Explanation | None = None
+    also_at: Mapping[float, np.ndarray] = field(default_factory=dict)  # `risks` by other horizons
 
     def __len__(self) -> int:
         return len(self.risks)
@@ -99,6 +101,12 @@ class Validated:
     @cached_property
     def estimates(self) -> dict[str, Estimate]:
         return estimate_all(self.predictions, self.shared.threshold)
+
+    @cached_property
+    def horizons(self) -> list[AtHorizon]:
+        """The model at each of its horizons, rising. Empty unless it has several."""
+        known, also_at = self.applied.outcome >= 0, self.applied.also_at.items()
+        return at_each_horizon(self.predictions, {at: risks[None, known] for at, risks in also_at})
 
     @cached_property
     def against_rest(self) -> Predictions:

@@ -18,8 +18,6 @@ from clindesk.engine.applying.outcome import Observed, UnknownClasses, read_outc
 from clindesk.engine.applying.overlap import same_in_summary, seen_before
 from clindesk.engine.applying.ranges import risk_ranges
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.engine.checks.follow_up import few_at_risk
-from clindesk.engine.checks.reach import out_of_reach
 from clindesk.engine.data.dataset import patient_numbers
 from clindesk.engine.data.outcomes import Outcomes
 from clindesk.engine.data.proposals.patients import identifiers, naming_columns, patient_columns
@@ -71,11 +69,7 @@ def apply_model(
     findings = [*read.findings, *(finding for finding, _ in notices)]
     findings += [*_design_findings(shared, table, observed, patients), *_reading(shared, table)]
     findings += _identifiers(shared, table)
-    if observed.follow_up and shared.timing:
-        known, predictors = outcome >= 0, shared.model.predictors
-        findings += out_of_reach(
-            observed.follow_up, shared.timing, x[known], predictors, patients[known], applied=True
-        )
+    findings += observed.shortfalls(shared, x, patients)
     if is_validation:
         known = outcome >= 0
         outcomes = Outcomes(outcome[known], observed.follow_up)
@@ -109,6 +103,7 @@ def apply_model(
         subgroups=subgroups,
         scores=matching.scores,
         score_columns=score_columns,
+        also_at=shared.model.further_risks(x, has_risk),
         explanation=explain_table(shared, x, patients) if matching.explain else None,
     )
 
@@ -207,8 +202,6 @@ def _design_findings(
             yield about_applying.TOO_FEW_OUTCOMES.found(details={"wanted": FEWEST_PATIENTS})
         return
     outcome, patients = Outcomes(observed.classes[known], observed.follow_up), patients[known]
-    if observed.follow_up:
-        yield from few_at_risk(observed.follow_up, patients)
     classes = shared.model.classes
     counts = [len(np.unique(patients[outcome.strata == at])) for at in range(len(classes))]
     rarest = int(np.argmin(counts))

@@ -9,12 +9,13 @@ from clindesk.engine.applying.applied import Flag
 from clindesk.engine.applying.checks import Notice
 from clindesk.engine.applying.matching import UNSEEN, Matching, recoded
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.engine.checks.follow_up import missing_times
+from clindesk.engine.checks.follow_up import few_at_risk, missing_times
+from clindesk.engine.checks.reach import out_of_reach
 from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.data.proposals.follow_up import status_codes, time_unit
 from clindesk.engine.data.timed_target import check_times
 from clindesk.engine.survival.follow_up import EVENT, FollowUp
-from clindesk.findings import about_applying, about_follow_up, about_setup
+from clindesk.findings import Finding, about_applying, about_follow_up, about_setup
 from clindesk.tables.table import Column, Table
 from clindesk.text import InputError, compact, listing, mark, quoted
 
@@ -49,6 +50,16 @@ class Observed:
             return self
         levels = [len(predictor.levels) for predictor in predictors]
         return replace(self, follow_up=self.follow_up.given(x[self.classes >= 0], levels))
+
+    def shortfalls(self, shared: SharedModel, x: np.ndarray, patients: np.ndarray) -> list[Finding]:
+        """Where too few of these patients were followed as far as a horizon."""
+        if not (self.follow_up and shared.timing):
+            return []
+        x, patients = x[self.classes >= 0], patients[self.classes >= 0]
+        follow_up = replace(self.follow_up, also_at=tuple(shared.model.by_horizon))
+        predictors = shared.model.predictors
+        short = out_of_reach(follow_up, shared.timing, x, predictors, patients, applied=True)
+        return [*few_at_risk(follow_up, patients), *short]
 
 
 def read_outcome(

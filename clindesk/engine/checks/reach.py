@@ -1,7 +1,6 @@
 """Whether some group of patients was not followed as far as the horizon."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -46,7 +45,7 @@ def out_of_reach(
         ]
         if groups:
             group, earlier = max(groups, key=lambda g: g.rows.sum()), _earlier(then, timing, groups)
-            shown, instead = (replace(timing, horizon=each) for each in (horizon, earlier))
+            shown, instead = (timing.at(each) for each in (horizon, earlier))
             details = group.details | {
                 "horizon": horizon,
                 "earlier": earlier,

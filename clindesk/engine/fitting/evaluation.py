@@ -1,7 +1,7 @@
 """One classifier through the outer folds, and its final model."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -33,6 +33,7 @@ class Evaluation:
     final: Model
     kept: np.ndarray | None = None  # outer folds × predictors: whether the fit gave it a weight
     weights_undone: bool = False  # of the classes; before format 3 they stayed in the risks
+    also_at: Mapping[float, np.ndarray] = field(default_factory=dict)  # `risks` by other horizons
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +57,7 @@ class FitSummary:
     inner: np.ndarray | None
     final: Model | None
     kept: np.ndarray  # predictors
+    also_at: Mapping[float, np.ndarray]
 
 
 def fit_number(fitter: Fitter, number: int) -> Fold:
@@ -107,7 +109,9 @@ def evaluate_fit(fitter: Fitter, key: str, number: int, want_inner: bool) -> Fit
         background = background_of(dataset.x, dataset.patients, dataset.predictors, model.risks)
         model = replace(model, background=background)
     search, whole = (fit.chosen, fit.trace, fit.inner), model if final else None
-    return FitSummary(risks, training_auc, model.converged, *search, whole, model.kept)
+    further = fitter.target.also_at if model.classifier.traits.learns_from_times else ()
+    also_at = {at: model.at(at).risks_of_features(fit.part.test) for at in further if not final}
+    return FitSummary(risks, training_auc, model.converged, *search, whole, model.kept, also_at)
 
 
 def inner_risks(fitter: Fitter, key: str, number: int) -> np.ndarray:
@@ -140,4 +144,8 @@ def assemble(fitter: Fitter, key: str, fingerprint: str, fits: Sequence[FitSumma
         final=last.final,
         kept=np.array([fit.kept for fit in outer]),
         weights_undone=fitter.plan.balances(key),
+        also_at={
+            horizon: by_row(fitter.splits, [fit.also_at[horizon] for fit in outer])
+            for horizon in outer[0].also_at
+        },
     )

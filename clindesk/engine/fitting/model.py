@@ -1,7 +1,7 @@
 """A fitted model: plain arrays, from the raw predictors to the risks."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +14,7 @@ from clindesk.engine.features.terms import Category
 from clindesk.engine.fitting.adjustment import Adjustment, offset_risks
 from clindesk.engine.fitting.sigmoid import Sigmoid
 from clindesk.engine.models.classifier import Classifier
+from clindesk.engine.models.horizons import at_horizon, horizons_of, one_horizon
 from clindesk.engine.models.parameters import AUTO, Value
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.text import tr
@@ -52,6 +53,30 @@ class Model:
     def risk_name(self, name: str) -> str:
         """The heading of that class's risk, such as "Risk of “relapse” by 5 years"."""
         return by_horizon(tr("Risk of “{name}”", name=name), self.timing)
+
+    def at(self, horizon: float) -> "Model":
+        """The same fit as a model of that horizon alone."""
+        arrays = one_horizon(at_horizon(self.arrays, horizon))
+        timing = self.timing and self.timing.at(horizon)
+        return replace(self, arrays=arrays, timing=timing, background=None)
+
+    @cached_property
+    def by_horizon(self) -> dict[float, "Model"]:
+        """A model for each of its horizons, rising. Empty unless it has several."""
+        return {horizon: self.at(horizon) for horizon in horizons_of(self.arrays)}
+
+    @property
+    def each_horizon(self) -> list["Model"]:
+        """The models of `by_horizon`, or else this one."""
+        return list(self.by_horizon.values()) or [self]
+
+    def further_risks(self, x: np.ndarray, usable: np.ndarray) -> dict[float, np.ndarray]:
+        """`risks` by each horizon but the main one, with NaN outside the `usable` rows."""
+        main, found = self.timing and self.timing.horizon, {}
+        for horizon in (each for each in self.by_horizon if each != main):
+            found[horizon] = np.full((len(x), len(self.classes)), np.nan)
+            found[horizon][usable] = self.by_horizon[horizon].risks(x[usable])
+        return found
 
     @property
     def converged(self) -> bool:

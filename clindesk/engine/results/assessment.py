@@ -15,6 +15,7 @@ from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.regression.ratios import RatioTable
 from clindesk.engine.results.case_control import as_reported
 from clindesk.engine.results.cutoffs import Cutoff, cutoff
+from clindesk.engine.results.horizons import AtHorizon, at_each_horizon, key_with_horizons
 from clindesk.engine.results.ratios import RatioAnalyses
 from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.results.result import Result
@@ -100,6 +101,13 @@ class Assessment:
         if cut.typed and METRICS[metric].uses_threshold:
             predictions = replace(predictions, fixed=True)
         return estimate(predictions, metric, cut.applied)
+
+    @cached_property
+    def horizons(self) -> list[AtHorizon]:
+        """Cox regression at each horizon, rising. Empty unless there are several."""
+        if (key := key_with_horizons(self.result)) is None:
+            return []
+        return at_each_horizon(self.predictions(key), self.result.evaluations[key].also_at)
 
     def confusion(self, key: str) -> np.ndarray:
         return confusion(self.predictions(key), self.cutoff(key).applied)

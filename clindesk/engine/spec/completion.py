@@ -47,6 +47,11 @@ def complete_plan(plan: Plan, table: Table, dataset: Dataset) -> Plan:
             )
     if not (plan.classifiers or plan.markers_only):
         raise InputError(mark("Nothing is chosen. Tick a classifier, or add a test or marker."))
+    learns_from_times = (CLASSIFIERS[s.key].traits.learns_from_times for s in plan.classifiers)
+    if dataset.target.also_at and not any(learns_from_times):
+        raise InputError(
+            mark("Further horizons come from Cox regression. Include it, or leave them out.")
+        )
     classifiers = {spec.key: _spec(spec, plan, dataset) for spec in plan.classifiers}
     existing_scores = {
         existing.key: existing

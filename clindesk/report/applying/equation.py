@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import zip_longest
 
 import numpy as np
@@ -10,6 +11,7 @@ from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.equation import Equation, equation
 from clindesk.engine.features.terms import Cube, Empty, Held, Product, Single, Spline, Term
 from clindesk.engine.fitting.model import Model
+from clindesk.engine.models.links import Link
 from clindesk.engine.results.score_card import has_card
 from clindesk.report.bedside.score_card import card_section
 from clindesk.report.blocks import Block, Grid, Paragraph, Section
@@ -56,11 +58,33 @@ def equation_section(
         how = joined(origin or fitted, *_instructions(model, solved))
         blocks = (
             Paragraph(how),
-            Paragraph(solved.link.describe(model.risk_name(model.classes[1]))),
+            *map(Paragraph, _to_risks(model)),
             _grid(model, solved, penalised=not origin),
-            *_baseline(model, solved),
+            *_baseline(model, replace(solved, link=_link(model.each_horizon[-1]))),
         )
     return Section("equation", tr("The model's equation"), blocks)
+
+
+def _link(model: Model) -> Link:
+    return model.classifier.link(model.arrays)
+
+
+def _to_risks(model: Model) -> Iterator[str]:
+    """How the scores become the risk by each horizon. Competing hazards share their periods."""
+    *earlier, last = each = model.each_horizon
+    for one in each if len(model.arrays["coef"]) == 1 else [last]:
+        yield _link(one).describe(one.risk_name(one.classes[1]))
+    if earlier and len(model.arrays["coef"]) > 1:
+        yield joined(
+            *(
+                tr(
+                    "{risk}: stop after period {n}.",
+                    risk=one.risk_name(one.classes[1]),
+                    n=len(_link(one).baseline_rows()),
+                )
+                for one in earlier
+            )
+        )
 
 
 def shared_equation_section(shared: SharedModel) -> Section:
@@ -83,7 +107,9 @@ def equation_rows(model: Model) -> tuple[tuple[str, ...], list[tuple[object, ...
     for term, weights in zip(solved.terms, solved.weights.tolist(), strict=True):
         name, category = term.label(model.predictors)
         rows.append((name, category, *weights, _if_empty(model, term)))
-    rows += [(name, "", *figures, "") for name, figures in solved.link.baseline_rows()]
+    for one in model.each_horizon:
+        when = one.timing.horizon_text if one.timing and model.by_horizon else ""
+        rows += [(name, when, *figures, "") for name, figures in _link(one).baseline_rows()]
     return (tr("Predictor"), tr("Category"), *score_headings(model, solved), tr("If empty")), rows
 
 

@@ -38,6 +38,7 @@ from clindesk.report.figures.shapes import Figure
 from clindesk.report.figures.styles import lone_style
 from clindesk.report.phrases import estimated_counts, joined, threshold_text
 from clindesk.report.sections.prognosis.follow_up import follow_up_blocks
+from clindesk.report.sections.prognosis.horizons import horizons_grid
 from clindesk.report.sections.prognosis.risk_groups import group_blocks, side_by_side
 from clindesk.report.sections.subgroups import SUBGROUPS_TITLE, subgroup_figures, subgroup_verdict
 from clindesk.report.sections.usefulness import calibration, decision
@@ -159,6 +160,8 @@ def groups_section(validated: Validated) -> Section:
             predictions.follow_up, shared.timing, event, predictions.patients
         )
         blocks = side_by_side(*followed, *group_blocks(predictions, shared.timing, tr("the model")))
+        if validated.horizons:
+            blocks += (horizons_grid(validated.horizons, shared.timing),)
     return Section("risk_groups", tr("Follow-up and risk groups"), blocks)
 
 

@@ -59,6 +59,12 @@ def patient_blocks(shared: SharedModel, x: np.ndarray) -> Iterator[Block]:
     yield from cautions(ranked(found))
     if len(classes) > 2:
         yield _each_class(classes, risks, None if limits is None else limits[0])
+    if by_horizon := shared.model.by_horizon.values():
+        rows = tuple(
+            (one.risk_name(shared.detected), _risk_text(one.risks(x[None])[0, shared.positive]))
+            for one in by_horizon
+        )
+        yield Grid(tr("Risk by each horizon"), ("", tr("Risk")), rows)
     explained = called if len(classes) > 2 else shared.positive
     yield from patient_explanation(shared, x, explained, lambda at: _named(shared, x, at))
     if shared.model.key == DecisionTree.key and (path := tree_path(shared.model, x)):

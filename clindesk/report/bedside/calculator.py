@@ -107,6 +107,11 @@ class _Front:
         shared, sheet, workings = self._shared, self._sheet, self._workings
         fields, derived = calculator_inputs(shared)
         classes = shared.model.classes if len(shared.model.classes) > 2 else (shared.detected,)
+        names = [
+            one.risk_name(f"{shared.outcome} = {name}")
+            for one in shared.model.each_horizon
+            for name in classes
+        ]
         for column, width in enumerate(_WIDTHS):
             sheet.set_column(column, column, width)
         sheet.hide_gridlines(2)
@@ -116,7 +121,7 @@ class _Front:
         self._line(joined(research_use(), care), "warning")
         for caution in cautions(shared.caveats):
             self._line(caution.on_paper or caution.text, "warning")
-        first = self._row + len(classes) + has_card(shared.model) + 3
+        first = self._row + len(names) + has_card(shared.model) + 3
         answers = [(field, address(first + at, _ANSWER)) for at, field in enumerate(fields)]
         for field in (field for field in fields if field.choices):
             workings.list_choices(field)
@@ -124,7 +129,7 @@ class _Front:
         self._begun = f"COUNTA({answers[0][1]}:{answers[-1][1]})>0"
         self._row += 1
         self._risks(
-            classes,
+            names,
             [self._back + cell for cell in workings.risks()],
             first,
             len(fields) + len(derived),
@@ -146,12 +151,11 @@ class _Front:
         for text in _about(shared):
             self._line(text)
 
-    def _risks(self, classes: Sequence[str], cells: Sequence[str], first: int, count: int) -> None:
+    def _risks(self, names: Sequence[str], cells: Sequence[str], first: int, count: int) -> None:
         """`count` rows from `first` on have a check."""
-        for name, cell in zip(classes, cells, strict=True):
+        for name, cell in zip(names, cells, strict=True):
             self._sheet.set_row(self._row, 36)
-            outcome = f"{self._shared.outcome} = {name}"
-            self._put(0, self._shared.model.risk_name(outcome), "name")
+            self._put(0, name, "name")
             self._put(_ANSWER, Formula(f'IF({self._begun},IFERROR({cell},""),"")'), "risk")
             self._row += 1
         if has_card(self._shared.model):

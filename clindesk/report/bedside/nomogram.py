@@ -1,7 +1,8 @@
-"""A nomogram: a ruler of points for each predictor, and one from their total to the risk."""
+"""A nomogram: a ruler of points for each predictor, and one from their total to each risk."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,21 +10,24 @@ from clindesk.engine.applying.cohort import Cohort
 from clindesk.engine.equation import Equation, equation
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.results.score_card import has_card
-from clindesk.report.bedside.ranges import round_step
-from clindesk.report.bedside.rulers import GRID, Line, Rulers, read_together, spaced
+from clindesk.report.bedside.rulers import Line, Rulers, read_together
+from clindesk.report.bedside.totals import FULL, GAP, Scale, one_score, total_rulers
 from clindesk.report.blocks import Block, Paragraph, Section
 from clindesk.report.figures.shapes import Axis, Plot, Ruler
 from clindesk.report.figures.styles import lone_style
 from clindesk.report.phrases import joined
-from clindesk.text import compact, tr
+from clindesk.text import tr
 
 MOST_RULERS = 18  # fill a page
+_MOST_ROWS = 30  # with split predictors, the points, the total and the risks
 
-_FULL = 100  # the points of the strongest predictor, and the width of the figure
-_GAP = 6.0  # points between two figures on a ruler
-# The more useful come first, and are kept where there is no room for all.
-_RISKS = (0.5, 0.1, 0.9, 0.01, 0.99, 0.3, 0.7, 0.05, 0.95, 0.2, 0.8, 0.001, 0.4, 0.6, 0.02, 0.98)
-_MORE_RISKS = (0.005, 0.002, 0.03, 0.15, 0.25, 0.35, 0.45, 0.55, 0.65, 0.75, 0.85)
+
+class _Points(NamedTuple):
+    """The rulers that add up to one score."""
+
+    named: list[tuple[str, Ruler]]
+    scale: Scale
+    notes: str  # on how to read them
 
 
 def nomogram_section(model: Model, cohort: Cohort) -> Section:
@@ -33,95 +37,83 @@ def nomogram_section(model: Model, cohort: Cohort) -> Section:
 
 
 def _blocks(model: Model, cohort: Cohort) -> Iterator[Block]:
-    solved = equation(model)
-    if len(solved.constant) > 1:
-        several = tr(
-            "A nomogram adds up one score, and this model has several. Use the calculator."
+    if len(model.classes) > 2:
+        yield Paragraph(
+            tr("A nomogram adds up one score, and this model has several. Use the calculator.")
         )
-        other = tr("With competing events, logistic regression has a single score and a nomogram.")
-        yield Paragraph(joined(several, other if model.timing else ""))
         return
     too_many = tr(
         "A nomogram of so many predictors would not fit a page. Use the calculator, or a model "
         "with fewer predictors, such as the lasso."
     )
-    together = read_together(solved)
-    sets = [Rulers(model, cohort, solved, each) for each in together[: MOST_RULERS + 1]]
-    if sum(each.fewest_lines for each in sets) > MOST_RULERS:
+    solved = equation(model)
+    scores = [one_score(solved, at) for at in range(len(solved.constant))]
+    sets = [
+        [Rulers(model, cohort, one, each) for each in read_together(one)[: MOST_RULERS + 1]]
+        for one in scores
+    ]
+    if any(sum(each.fewest_lines for each in own) > MOST_RULERS for own in sets):
         yield Paragraph(too_many)
-    elif plot := _nomogram(model, cohort, solved, sets):
-        yield plot if len(plot.marks) - 3 <= MOST_RULERS + 4 else Paragraph(too_many)
+        return
+    plots = _plots(
+        model, cohort, [_points(model, *each) for each in zip(scores, sets, strict=True)]
+    )
+    yield from [Paragraph(too_many)] if any(len(p.marks) > _MOST_ROWS for p in plots) else plots
 
 
-def _nomogram(model: Model, cohort: Cohort, solved: Equation, sets: list[Rulers]) -> Plot | None:
+def _points(model: Model, solved: Equation, sets: list[Rulers]) -> _Points:
     def lines(gap: float) -> list[list[Line]]:
         return [list(each.lines(gap)) for each in sets]
 
     ends = [np.concatenate([line.parts for line in own]) for own in lines(math.inf)]
-    point = max((float(np.ptp(parts)) for parts in ends), default=0) / _FULL  # of the score
-    if point == 0:
-        return None
-    style, tens = lone_style(model.classifier), np.arange(0, _FULL + 1, 10)
-    names, rulers = [], []
-    for own, parts in zip(lines(_GAP * point), ends, strict=True):
-        for line in own:
-            names.append(line.name)
-            rulers.append(Ruler(len(names), (line.parts - parts.min()) / point, line.texts, style))
-    points = Ruler(0, tens, tuple(map(str, tens)), minor=np.arange(0, _FULL, 2), guides=len(rulers))
+    point = max((float(np.ptp(parts)) for parts in ends), default=0) / FULL  # of the score
     lowest = float(solved.constant[0] + sum(parts.min() for parts in ends))
-    most = float(sum(np.ptp(parts) for parts in ends)) / point
-
-    def risks(totals: np.ndarray) -> np.ndarray:
-        return solved.link.risks(lowest + point * totals[:, None])[:, 1]
-
-    rare = cohort.class_counts[1] < 0.05 * cohort.rows
-    last = _total_and_risk(risks, most, 0.001 if rare else 0.01, len(rulers) + 1)
-    risk = model.risk_name(model.classes[1])
-    return Plot(
-        tr("From points to the risk"),
-        _caption(len(rulers) > len(ends), any(each.interpolated for each in sets)),
-        Axis("", -10, _FULL + 3, hidden=True),
-        Axis("", names=(tr("Points"), *names, tr("Total points"), risk)),
-        (points, *rulers, *last),
-        "rows",
+    if point == 0:
+        return _Points([], Scale(lowest, 0, 0), "")
+    style, tens = lone_style(model.classifier), np.arange(0, FULL + 1, 10)
+    named: list[tuple[str, Ruler]] = []
+    for own, parts in zip(lines(GAP * point), ends, strict=True):
+        for line in own:
+            places = (line.parts - parts.min()) / point
+            named.append((line.name, Ruler(len(named) + 1, places, line.texts, style)))
+    top = Ruler(0, tens, tuple(map(str, tens)), minor=np.arange(0, FULL, 2), guides=len(named))
+    choose = tr("Where a predictor has several lines, use only the one that fits the patient.")
+    between = tr("For a patient who lies between two of them, take points in proportion.")
+    notes = joined(
+        choose if len(named) > len(ends) else "",
+        between if any(each.interpolated for each in sets) else "",
     )
+    most = float(sum(np.ptp(parts) for parts in ends)) / point
+    return _Points([(tr("Points"), top), *named], Scale(lowest, point, most), notes)
 
 
-def _caption(split: bool, interpolated: bool) -> str:
+def _plots(model: Model, cohort: Cohort, points: list[_Points]) -> list[Plot]:
+    """The points for any competing events, if they move a risk, and then the nomogram itself."""
+    own, *competing = points
+    if not own.named:
+        return []
+    least = 0.001 if cohort.class_counts[1] < 0.05 * cohort.rows else 0.01
+    foot = total_rulers(model, [each.scale for each in points], least, len(own.named))
     how = tr(
         "Find the patient's value on each predictor's line, and read its points straight above. "
         "Add them up, find the sum under “Total points”, and read the risk straight below. A sum "
         "beyond that line has a risk beyond its end. Do not use it for values off the lines."
     )
-    choose = tr("Where a predictor has several lines, use only the one that fits the patient.")
-    between = tr("For a patient who lies between two of them, take points in proportion.")
-    return joined(how, choose if split else "", between if interpolated else "")
+    plots = []
+    if len(foot) > 1 + len(model.each_horizon):
+        first = tr(
+            "A competing event rules the event out, so a patient at high risk of one has a lower "
+            "risk of the event. Add up these competing points first."
+        )
+        title = tr("Points for the competing events")
+        plots.append(_plot(title, joined(first, competing[0].notes), competing[0].named))
+        which = tr("Take the line for the patient's competing points, or go between two lines.")
+        how = joined(how, which)
+    last = _plot(tr("From points to the risk"), joined(how, own.notes), [*own.named, *foot])
+    return [*plots, last]
 
 
-def _total_and_risk(
-    risks: Callable[[np.ndarray], np.ndarray], most: float, least_risk: float, row: int
-) -> tuple[Ruler, Ruler]:
-    """The totals stop where the risk is all but nil or certain, which leaves room for the rest."""
-    totals = np.linspace(0, most, 20 * GRID)
-    curve = risks(totals)
-    low, high = np.interp([least_risk, 0.99], curve, totals).tolist()
-    low, high = (low, high) if high - low > 1 else (0, most)
-    step = round_step((high - low) / 12)
-    marked = step * np.arange(math.floor(low / step), math.ceil(high / step) + 1)
-
-    def placed(points: np.ndarray) -> np.ndarray:
-        return np.asarray(_FULL * (points - marked[0]) / np.ptp(marked))
-
-    totals = np.linspace(marked[0], marked[-1], 20 * GRID)
-    curve = risks(totals)
-    offered = [risk for risk in (*_RISKS, *_MORE_RISKS) if curve[0] <= risk <= curve[-1]]
-    if len(offered) < 4:  # a model whose risks hardly differ
-        fine = round_step(float(np.ptp(curve)) / 10 or 1)
-        offered = (fine * np.arange(math.ceil(curve[0] / fine), curve[-1] / fine)).tolist()
-    places = placed(np.interp(offered, curve, totals))
-    kept = sorted(spaced(places, _GAP), key=lambda at: offered[at])
-    minor = np.linspace(0, _FULL, 5 * (len(marked) - 1) + 1)
-    return (
-        Ruler(row, placed(marked), tuple(compact(each, 6) for each in marked), minor=minor),
-        Ruler(row + 1, places[kept], tuple(f"{compact(100 * offered[at], 6)}%" for at in kept)),
-    )
+def _plot(title: str, caption: str, named: list[tuple[str, Ruler]]) -> Plot:
+    names, rulers = zip(*named, strict=True)
+    across = Axis("", -10, FULL + 3, hidden=True)
+    return Plot(title, caption, across, Axis("", names=names), rulers, "rows")

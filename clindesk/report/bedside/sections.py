@@ -1,9 +1,12 @@
 """A run's regression for use on paper."""
 
+from dataclasses import replace
+
 from clindesk.engine.applying.caveats import caveats_about, is_usable
 from clindesk.engine.applying.cohort import summarise
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.horizons import key_with_horizons
 from clindesk.report.applying.equation import equation_section
 from clindesk.report.bedside.nomogram import nomogram_section
 from clindesk.report.blocks import Section
@@ -25,6 +28,13 @@ def bedside_sections(assessment: Assessment, key: str) -> tuple[Section, ...]:
     cohort = summarise(model, dataset.x, dataset.target.outcomes, dataset.patients)
     written = equation_section(model, against=assessment.reporting.references)
     return written, nomogram_section(model, cohort)
+
+
+def horizons_nomogram(assessment: Assessment) -> tuple[Section, ...]:
+    """The nomogram of the regression that has several horizons, whichever model is described."""
+    key = key_with_horizons(assessment.result)
+    sections = bedside_sections(assessment, key)[1:] if key else ()
+    return tuple(replace(section, model=key or "") for section in sections)
 
 
 def _fit_for_paper(assessment: Assessment, key: str) -> Model | None:

@@ -12,6 +12,7 @@ import numpy as np
 
 from clindesk.engine.applying.form import FormField, missing_numbers
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.data.timing import by_horizon
 from clindesk.engine.equation import equation
 from clindesk.report.applying.equation import score_headings
 from clindesk.report.bedside.inputs import band_names
@@ -161,7 +162,7 @@ class Workings:
         return estimates
 
     def risks(self) -> list[str]:
-        """After `read`. The cell of each risk in `Link.formulas`."""
+        """After `read`. The cell of each risk in `Link.formulas`, for each horizon in turn."""
         model, solved = self._model, equation(self._model)
         fills: dict[int, object] = {at: float(model.preparation.fill[at]) for at in model.used}
         used = self._filled(tr("With usual values in the gaps"), fills)
@@ -178,7 +179,12 @@ class Workings:
         sums = [f"SUMPRODUCT({self._since(first, 1)},{self._since(first, k)})" for k in columns]
         row = self._add(tr("Score"), "", *map(Formula, sums))
         self.score = address(row, 2)
-        formulas = solved.link.formulas([address(row, column) for column in columns])
-        row = self._add(tr("Risk"), "", *map(Formula, formulas))
-        self._add(solved.link.describe(model.risk_name(model.classes[1])))
-        return [address(row, 2 + at) for at in range(len(formulas))]
+        scores = [address(row, column) for column in columns]
+        cells: list[str] = []
+        for one in model.each_horizon:
+            link = one.classifier.link(one.arrays)
+            formulas = link.formulas(scores)
+            row = self._add(by_horizon(tr("Risk"), one.timing), "", *map(Formula, formulas))
+            self._add(link.describe(one.risk_name(one.classes[1])))
+            cells += (address(row, 2 + at) for at in range(len(formulas)))
+        return cells

@@ -52,7 +52,7 @@ PAGES = (
     ),
     Page(
         mark("Usefulness"),
-        ("usefulness", "calibration", "side_by_side", "risk_groups"),
+        ("usefulness", "calibration", "side_by_side", "risk_groups", "horizons"),
         mark("Threshold, calibration"),
     ),
     Page(

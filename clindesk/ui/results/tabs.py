@@ -81,6 +81,10 @@ def _has_model(suits: Callable[[Model], bool], session: Session) -> bool:
     return any(suits(each.final) for each in evaluations)
 
 
+def _has_horizons(session: Session) -> bool:
+    return bool(session.displayed and session.displayed.result.target.also_at)
+
+
 def _has_times(session: Session) -> bool:
     return bool(session.displayed and session.displayed.result.target.is_timed)
 
@@ -226,6 +230,15 @@ TABS = (
         mark("Tick the models to draw together. Once you have, these plots enter the report."),
         SideBySideControls,
         applies=_has_choice,
+    ),
+    Tab(
+        "horizons",
+        mark("Horizons"),
+        mark(
+            "One Cox regression gives the risk by each horizon, so a patient's risks never fall "
+            "with time. Each horizon has its own cases, and so its own AUC and calibration."
+        ),
+        applies=_has_horizons,
     ),
     Tab(
         "risk_groups",

@@ -21,6 +21,7 @@ from clindesk.engine.metrics.comparisons import compare
 from clindesk.engine.metrics.estimates import Estimate, estimate_all
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.metrics.registry import METRICS
+from clindesk.engine.models.horizons import one_horizon
 from clindesk.engine.resampling.k_fold import KFold
 from clindesk.engine.resampling.validation import Validation
 from clindesk.findings import Finding, about_applying
@@ -198,7 +199,9 @@ class ModelUpdate:
         )
 
     def _updated_model(self) -> Model:
-        model, (intercept, slope) = self._model, self.line
+        # The update is learnt at the main horizon, and says nothing of any other.
+        model = replace(self._model, arrays=one_horizon(self._model.arrays))
+        intercept, slope = self.line
         if not self._is_sum:
             old = model.adjustment or Adjustment(0.0, 1.0, self._least)
             new = Adjustment(intercept + slope * old.intercept, slope * old.slope, old.least)

@@ -8,6 +8,7 @@ import numpy as np
 from clindesk.engine.models import outputs
 from clindesk.engine.models.classifier import Arrays, FastPath, Training, Traits
 from clindesk.engine.models.distinct_rows import distinct
+from clindesk.engine.models.horizons import at_horizon
 from clindesk.engine.models.linear.self_tuning import SelfTuning, tuned_columns
 from clindesk.engine.models.links import Hazards, Link
 from clindesk.engine.models.parameters import AUTO, Settings
@@ -24,7 +25,8 @@ _SPANS = 20
 
 
 def _events(follow_up: FollowUp) -> list[np.ndarray]:
-    """For each cause, the rows that it ends by the horizon."""
+    """For each cause, the rows that it ends by the last horizon."""
+    follow_up = follow_up.at(follow_up.latest)
     causes = (EVENT, COMPETING) if follow_up.competes else (EVENT,)
     return [follow_up.status_by_horizon == cause for cause in causes]
 
@@ -63,13 +65,11 @@ class _Cause:
 
 
 def _fits(training: Training, cs: Sequence[Any]) -> Iterator[Arrays]:
-    """Of the first outcome vector, with follow-up cut at the horizon, for each value of C."""
+    """Of the first outcome vector, with follow-up cut at the last horizon, for each C."""
     assert training.follow_up is not None
     follow_up, features = training.follow_up[0], training.x.shape[1]
-    events, ends = _events(follow_up), np.array([follow_up.horizon])
-    if follow_up.competes:
-        times = follow_up.time[np.any(events, axis=0)]
-        ends = np.unique(np.quantile(times, np.arange(1, _SPANS + 1) / _SPANS, method="higher"))
+    events, horizons = _events(follow_up), np.sort([follow_up.horizon, *follow_up.also_at])
+    ends = _span_ends(follow_up.time[np.any(events, axis=0)], horizons) if events[1:] else horizons
     whole: list[_Cause] = []
     for c in cs:
         if c == AUTO:
@@ -80,12 +80,23 @@ def _fits(training: Training, cs: Sequence[Any]) -> Iterator[Arrays]:
             causes = whole = whole or [_Cause(training, own, *every) for own in events]
         fits = (cause.fit(1 if c == AUTO else c, ends) for cause in causes)
         coef, rises, converged = map(np.array, zip(*fits, strict=True))
-        yield {
+        arrays = {
             "coef": coef,
             "intercept": np.zeros(len(events)),
             "baseline": rises,
             "converged": np.array(converged.all()),
         }
+        if follow_up.also_at:
+            spans = ends.searchsorted(horizons, "right")
+            arrays |= {"horizons": horizons, "spans": spans, "whole_baseline": rises}
+        yield at_horizon(arrays, follow_up.horizon)
+
+
+def _span_ends(times: np.ndarray, horizons: np.ndarray) -> np.ndarray:
+    """Times of events that cut them into even shares, with the last before each horizon."""
+    even = np.quantile(times, np.arange(1, _SPANS + 1) / _SPANS, method="higher")
+    last = (times[times <= horizon].max(initial=-1) for horizon in horizons)
+    return np.unique([*even, *(time for time in last if time >= 0)])
 
 
 def _risks(arrays: Arrays, x: np.ndarray) -> np.ndarray:
