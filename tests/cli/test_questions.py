@@ -74,6 +74,13 @@ def test_a_trap_gives_the_sound_figures_or_its_question(as_json, questions, comp
         assert figures(waived) != approx(right, abs=1e-3)
 
 
+def test_a_converted_unit_is_not_found_again_in_a_second_table(as_json, compare, tmp_path):
+    [trap] = [trap for trap in TRAPS.values() if trap.code == "mixed-units"]
+    words, study = compare(trap.frame), tmp_path / "ward.clindesk"
+    as_json(*words, "--convert", "glucose=18.016:in:mmol/L", "--save", study)
+    assert "mixed-units" not in codes(as_json("apply", study, words[1])["findings"])
+
+
 def test_a_sound_table_is_neither_mended_nor_asked_about(as_json, compare):
     assert as_json(*compare(ward()[0]()))["mended"] == []
 

@@ -8,7 +8,7 @@ from itertools import compress
 import numpy as np
 
 from clindesk.findings import Finding
-from clindesk.findings.about_cells import NEGATIVE_SPAN, NOT_DERIVED
+from clindesk.findings.about_cells import MIXED_UNITS, NEGATIVE_SPAN, NOT_DERIVED
 from clindesk.tables.cleaning.dated_outcome import DatedStatus, DatedTime
 from clindesk.tables.cleaning.derivations import Bands, Derivation, TimeBetween
 from clindesk.tables.cleaning.recipe import (
@@ -143,6 +143,13 @@ class Cleaner:
         labels, codes = column.as_classes()
         meets = [_COMPARISONS[step.test](label[: len(bound)], bound) for label in labels]
         return np.array([*meets, False])[codes]
+
+    def leaves_standing(self, finding: Finding) -> bool:
+        """False for a finding about cells in another unit, once all have been converted."""
+        if finding.definition is not MIXED_UNITS:
+            return True
+        unread = self.columns[folded(finding.columns[0])].unreadable_texts
+        return any(number and number.unit for number in map(parse_number, set(unread)))
 
     def finished(self) -> list[Column]:
         if self.kept.all():
