@@ -73,7 +73,7 @@ def build_table(
     _clean(cleaner, all_steps, skip_absent=replay is not None)
 
     columns = cleaner.finished()
-    findings += cleaner.findings
+    findings = [*filter(cleaner.leaves_standing, findings), *cleaner.findings]
     for column in columns:
         if pairs := near_misses(column):
             findings.append(NEAR_MISS.found((column.name,), {"pairs": pairs}))
