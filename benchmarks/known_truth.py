@@ -1,6 +1,6 @@
 """Scores the model that is handed over against a known truth.
 
-Run: python -m benchmarks.known_truth [rule] [null] [slope] [--tables N] [--jobs N] [--only TEXT]
+Run: python -m benchmarks.known_truth [rule] [null] [--tables N] [--jobs N] [--only TEXT]
 """
 
 import argparse
@@ -11,14 +11,12 @@ from functools import cached_property
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import expit, logit
-from sklearn.linear_model import LogisticRegression
+from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.null_tables import table_of
 from clindesk.engine.checks.recommendation import recommended
 from clindesk.engine.data.roles import Roles
-from clindesk.engine.metrics.sample_size import from_c_statistic
 from clindesk.engine.resampling.validation import Validation
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.run import run
@@ -114,22 +112,8 @@ def null(pool: Pool, options: argparse.Namespace) -> None:
         print(f"{cell} | {count} | {advised} | {significant} |", flush=True)
 
 
-def slope(pool: Pool, options: argparse.Namespace) -> None:
-    """Tuned logistic regression on a linear truth, at the least size that meets Riley's."""
-    print("| Truth | Patients | Events | Search | Tables | Median slope | Within 0.67–1.5 |")
-    for _, share in SIZES:
-        x, y = Cell("linear", 0, share, GRID).draw(np.random.default_rng(0), 100_000)
-        needed = from_c_statistic(PREDICTORS, share, roc_auc_score(y, TRUTHS["linear"](x))).needed
-        cell, slopes = Cell("linear", needed, share, GRID), []
-        for assessment, x, y in cell.runs(pool, 2 * options.tables, (ClassifierSpec("logistic"),)):
-            odds = logit(assessment.result.evaluations["logistic"].final.risks(x)[:, 1:])
-            slopes.append(LogisticRegression(C=np.inf).fit(odds, y).coef_.item())
-        within = np.mean([0.67 <= each <= 1.5 for each in slopes])
-        print(f"{cell} | {len(slopes)} | {np.median(slopes):.2f} | {within:.1%} |", flush=True)
-
-
 def main() -> None:
-    parts = {part.__name__: part for part in (rule, null, slope)}
+    parts = {part.__name__: part for part in (rule, null)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join(parts))
     parser.add_argument("--tables", type=int, default=50, help="for each cell")

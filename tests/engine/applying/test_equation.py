@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from clindesk.engine.applying.apply import apply_model
-from clindesk.engine.applying.equation import score_shares
 from clindesk.engine.applying.form import form_fields, typed_number
 from clindesk.engine.applying.patient import patient_findings
 from clindesk.engine.data.curves import Curve
@@ -121,16 +120,6 @@ def test_an_equation_too_long_to_print_is_exported_whole(one_worker):
     rows = [(name, weight, if_empty) for name, _, weight, if_empty in (constant, *rows)]
     found = by_hand(rows, {name: cells[0] for name, cells in columns.items()})
     np.testing.assert_allclose(found, model.risks(genes.T[:1])[0], atol=1e-12)
-
-
-def test_the_shares_add_up_to_the_patients_score(trained):
-    shared, x = shared_model(trained, "logistic"), np.array([71, np.nan, 2020, 1])
-    average, shares = score_shares(shared, x, 0)
-    assert 1 / (1 + math.exp(-average - shares.sum())) == pytest.approx(
-        shared.model.risks(x[None])[0, 1]
-    )
-    every = [score_shares(shared, row, 0)[1] for row in trained.result.dataset.x]
-    assert np.mean(every, axis=0)[[0, 2, 3]] == pytest.approx(0)
 
 
 def test_typed_numbers(one_worker):

@@ -180,12 +180,12 @@ def test_a_search_hands_over_the_same_regression(job):
     assert (quick.evaluations["logistic"].risks == thorough.evaluations["logistic"].risks).all()
 
 
-@pytest.mark.parametrize("name", ["version-1/study", "version-2/paper"])
-def test_an_older_study_runs_again_as_it_did(job, name):
+@pytest.mark.parametrize(("name", "at"), [("version-1/study", 1), ("version-2/paper", 0)])
+def test_an_older_study_runs_again_as_it_did(job, name, at):
     study = load_study(Path(__file__).parents[2] / f"store/samples/{name}.clindesk")
-    result = study.runs[0].result
+    result = study.runs[at].result
     again = run(result.table, result.plan, job).evaluations["logistic"]
-    assert not again.final.tuned_itself
+    assert again.final.settings == result.evaluations["logistic"].final.settings
     assert again.risks == pytest.approx(result.evaluations["logistic"].risks, abs=1e-5)
 
 
