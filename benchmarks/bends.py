@@ -29,7 +29,9 @@ def named(truth: str, patients: int, visits: int, seed: int) -> list[int]:
     text = csv_bytes(["patient", *"abcdef", "outcome"], rows).decode()
     table = build_table(sheet_from_text(text, "table.csv"))
     roles = propose_roles(table, "outcome", "patient")
-    fitter = set_up(table, Plan(roles, (ClassifierSpec("logistic"),)))
+    fitter = set_up(
+        table, Plan(roles, (ClassifierSpec("logistic", {"C": 1.0, "shapes": "straight"}),))
+    )
     whole, settings = fitter.splits.whole(), fixed_settings(fitter.plan, "logistic")
     model, _ = fitter.fit("logistic", settings, whole.train, whole.test)
     return bent_predictors(model, fitter.dataset)

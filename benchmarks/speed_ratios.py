@@ -28,8 +28,16 @@ PILOT_SECONDS = 3
 TABLES = {"Cleveland": CLEVELAND, "Wilms": WILMS}
 
 
+# The regression that scikit-learn has too.
+PLAIN = ClassifierSpec(
+    "logistic", {"C": 1.0, "shapes": "straight"}, {"C": (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100)}
+)
+USUAL_SIX = tuple(PLAIN if spec.key == PLAIN.key else spec for spec in default_classifiers())
+
+
 def one(key, **settings):
-    return {"classifiers": (ClassifierSpec(key),), "validation": ONCE, **settings}
+    spec = PLAIN if key == PLAIN.key else ClassifierSpec(key)
+    return {"classifiers": (spec,), "validation": ONCE, **settings}
 
 
 # Each job's settings, and its targets on Cleveland and on Wilms.
@@ -40,7 +48,7 @@ JOBS = {
     "Decision tree, 999 shuffles": (one("tree", permutations=999), 40, 10),
     "MLP, 199 shuffles": (one("mlp", permutations=199), 15, 5),
     "RBF SVM, nested grid": (one("svm-rbf", search=GRID), 8, 2),
-    "Default comparison, nested selection": ({"classifiers": default_classifiers()}, 30, 4),
+    "Default comparison, nested selection": ({"classifiers": USUAL_SIX}, 30, 4),
 }
 # The recipe keeps scikit-learn's own, looser tolerances, which are quicker than ClinDesk's.
 USUAL = {"logistic": LogisticRegression, "svm-linear": LinearSVC, "svm-rbf": SVC}
@@ -59,7 +67,7 @@ class Recipe:
 
     def _model(self, spec):
         if spec.key in USUAL:
-            return USUAL[spec.key](**spec.settings)
+            return USUAL[spec.key](**{k: v for k, v in spec.settings.items() if k != "shapes"})
         return CLASSIFIERS[spec.key].estimator(spec.settings, 0)
 
     def pipeline(self, model):
@@ -155,7 +163,7 @@ class InnerFolds:
 def main(only):
     warnings.simplefilter("ignore")
     pool = Pool(warm_up=warm_up)
-    whole_job(CLEVELAND, {"classifiers": default_classifiers()}, pool)
+    whole_job(CLEVELAND, {"classifiers": USUAL_SIX}, pool)
     until_quiet()
     print("\nJob | ClinDesk, s (CPU) | Recipe, s (CPU) | Ratio (CPU) | Target | AUC, each")
     for job, (settings, *targets) in JOBS.items():

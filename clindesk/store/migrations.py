@@ -70,10 +70,15 @@ def _plain_regression(fields: Fields, arrays: Sequence[np.ndarray]) -> Fields:
     if fields["key"] not in ("logistic", "cox"):
         return fields
     settings = dict(fields["settings"]["pairs"])
-    if fields["space"] is None and "C" not in settings:
+    if fields.get("space", ()) is None and "C" not in settings:
         fields["space"] = {"pairs": [["C", [0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0]]]}
     settings = {"C": 1.0, **settings, "shapes": "straight"}
     return fields | {"settings": {"pairs": [list(pair) for pair in settings.items()]}}
+
+
+def _settings_as_they_were(fields: Fields, arrays: Sequence[np.ndarray]) -> Fields:
+    """Of a classifier in a plan, or of a fitted one."""
+    return _plain_regression(_leaves_as_counted(fields, arrays), arrays)
 
 
 # By the version that they start from, then by tag.
@@ -87,7 +92,8 @@ _MIGRATIONS: dict[int, dict[str, Migration]] = {
     },
     2: {
         "Timing": _one_censoring_curve,
-        "Entry": lambda old, arrays: _plain_regression(_leaves_as_counted(old, arrays), arrays),
+        "Entry": _settings_as_they_were,
+        "Model": _settings_as_they_were,
     },
 }
 

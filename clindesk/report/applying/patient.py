@@ -50,7 +50,7 @@ def patient_blocks(shared: SharedModel, x: np.ndarray) -> Iterator[Block]:
             high=_risk_text(high),
         )
         yield Paragraph(depends, lead=True)
-    if limits is not None:
+    elif limits is not None:  # beside that range, an interval would only look too sure
         yield _interval(limits[0, called if len(classes) > 2 else shared.positive])
     yield Paragraph(joined(tr("Predicted: “{name}”.", name=classes[called]), decision_rule(shared)))
     care = tr("Do not use this risk to decide on a patient's care.")

@@ -208,8 +208,8 @@ def models(assessment: Assessment) -> str:
         sentences.append(tr("{names} could not be fitted.", names=subjects(assessment, failed)))
     if searched := [spec.key for spec in plan.classifiers if spec.space]:
         tuned = mark(
-            "Hyper-parameters were tuned by {search} on {metric}, in an inner {folds}-fold "
-            "cross-validation."
+            "The hyper-parameters of {names} were tuned by {search} on {metric}, in an inner "
+            "{folds}-fold cross-validation."
         )
         if not plan.search.tunes:
             tuned = mark(
