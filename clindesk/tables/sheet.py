@@ -100,6 +100,8 @@ class SheetColumn:
         """Those rows' cells as text."""
         codes = self.codes[rows].tolist()
         texts = self.joined_texts.split("\0", max(codes, default=0) + 1)
+        if not len(self.numbers):
+            return list(map(texts.__getitem__, codes))
         return [
             texts[code] if code < len(texts) else number_label(self.numbers[code - len(texts)])
             for code in codes

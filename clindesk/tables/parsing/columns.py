@@ -104,7 +104,9 @@ class ColumnReader:
 
     def _placeholders(self) -> set[int]:
         """What an export wrote for no value: in brackets, where the real values have none."""
-        marked = {at: key for at, key in self.keys.items() if key and key[0] in "[(<{_*'"}
+        marked = {at: key for at, key in self.keys.items() if key.startswith(words.OPENING_MARKS)}
+        if not marked:
+            return set()
         found = {at for at, key in marked.items() if words.is_placeholder(key)}
         bracketed = {at for at, key in marked.items() if _IN_BRACKETS.fullmatch(key)}
         has_bare_values = len(self.counts) > len(marked) + len(self.absent)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import compress
+from itertools import compress, islice
 from statistics import median
 
 import numpy as np
@@ -43,8 +43,10 @@ def legend_rows(sheet: Sheet, sample: RowSample, rows: np.ndarray) -> list[int]:
     first = rows[: min(_KNOWN_ROWS, len(rows) // 2)]
     if len(first) < _LEAST_PATIENTS or len(sample.positions) < 2:
         return []
-    final = [sheet.columns[at].cells(rows[-1:])[0] for at in sample.positions]
-    if _is_like(final, sample.numeric):
+    final = (
+        sheet.columns[at].cells(rows[-1:])[0] for at in compress(sample.positions, sample.numeric)
+    )
+    if _has_numbers(final, sum(sample.numeric)):
         return []
     habits = [_Habit(sheet.columns[at].cells(first)) for at in sample.positions]
     block = list(_unlike_patients(sheet, sample, rows, len(first), habits))[::-1]
@@ -59,10 +61,10 @@ def legend_rows(sheet: Sheet, sample: RowSample, rows: np.ndarray) -> list[int]:
     return []
 
 
-def _is_like(row: list[str], numeric: list[bool]) -> bool:
-    """The quick answer for most tables: it has numbers in most places where the patients have."""
-    numbers = list(compress(row, numeric))
-    return sum(map(is_value, numbers)) > max(1, len(numbers) / 2)
+def _has_numbers(cells: Iterator[str], count: int) -> bool:
+    """The quick answer for most tables: the last row has numbers in most columns of numbers."""
+    enough = max(1, count // 2) + 1
+    return len(list(islice(filter(is_value, cells), enough))) == enough
 
 
 def _unlike_patients(

@@ -44,6 +44,7 @@ MISSING = SURELY_MISSING | PROBABLY_MISSING | NO_MEASUREMENT
 # As outcomes, NR and NC are often "no response" and "no change".
 NO_OUTCOME = NO_MEASUREMENT - _words("nr n.r. nc n.c.")
 LOST = re.compile(r"(?:lost|pers[oa])(?: (?:to|al) (?:follow.?up|fu))?|ltfu|pending|in attesa")
+OPENING_MARKS = tuple("[(<{_*'")
 _ENCLOSED = re.compile(r"[\[(<{_*']+([^\d]+?)[\])>}_*']*")
 
 
@@ -55,7 +56,7 @@ def is_placeholder(key: str) -> bool:
 
 
 def says_missing(key: str) -> bool:
-    return key in MISSING or is_placeholder(key)
+    return key in MISSING or (key.startswith(OPENING_MARKS) and is_placeholder(key))
 
 
 SYNONYMS = (
