@@ -40,10 +40,13 @@ class Target:
     def with_outcomes(self, outcomes: Outcomes) -> "Target":
         return replace(self, outcome=outcomes.classes, follow_up=outcomes.follow_up)
 
-    def given(self, x: np.ndarray, levels: Sequence[int]) -> "Target":
-        """The same, with any censoring modelled on these predictors."""
+    def given(self, columns: Sequence[Column], rows: np.ndarray) -> "Target":
+        """The same, with any censoring modelled on those rows of these columns."""
         if not (self.timing and self.follow_up) or self.timing.one_curve:
             return self
+        columns = [each for each in dict.fromkeys(columns) if each.kind in ("number", "category")]
+        x = np.column_stack([np.empty((len(rows), 0)), *(each.values[rows] for each in columns)])
+        levels = [len(each.levels) for each in columns]
         return replace(self, follow_up=self.follow_up.given(x, levels))
 
     @property
@@ -68,9 +71,11 @@ class Target:
     @property
     def fingerprint(self) -> bytes:
         """Differs between targets from which a classifier could learn differently."""
-        times = (self.follow_up.time, self.follow_up.status) if self.follow_up else ()
-        arrays = (each.tobytes() for each in (self.outcome, *times))
-        return b"".join(arrays) + repr(self.timing).encode()
+        arrays = [self.outcome]
+        if follow_up := self.follow_up:
+            arrays += (follow_up.time, follow_up.status)
+            arrays += [follow_up.covariates.values] if follow_up.covariates else []
+        return b"".join(each.tobytes() for each in arrays) + repr(self.timing).encode()
 
     @property
     def third_metric(self) -> str:

@@ -9,7 +9,11 @@ from pytest import approx
 from statsmodels.duration.hazard_regression import PHReg
 
 from clindesk.engine.analyses.permutation.shuffles import Shuffler
+from clindesk.engine.applying.applied import Validated
+from clindesk.engine.applying.apply import apply_model
+from clindesk.engine.applying.shared import share
 from clindesk.engine.checks.follow_up import follow_up_findings
+from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.metrics.groups.risk_groups import risk_groups
 from clindesk.engine.metrics.kinds.timed import observed_risk
 from clindesk.engine.results.assessment import Assessment
@@ -18,6 +22,8 @@ from clindesk.engine.spec.plan import ClassifierSpec
 from clindesk.engine.survival.follow_up import FollowUp
 from clindesk.engine.survival.incidence import cumulative_incidence
 from clindesk.study.remedies import with_remedy
+from clindesk.tables.cleaning.recipe import Recipe
+from clindesk.tables.readers.read import sheet_from_text
 from tests.engine.making import followed, table_of, timed_plan, with_roles
 
 
@@ -147,3 +153,27 @@ def test_patients_of_one_stage_share_a_risk_group(job):
     result = run(table, timed_plan(table, "cox", folds=10), job)
     groups = risk_groups(result.predictions("cox"), result.dataset.x)
     assert [set(frame.stage[group.rows]) for group in groups] == [{"I"}, {"II"}, {"III"}]
+
+
+def test_a_second_table_is_judged_with_its_own_model_of_censoring(job):
+    table = table_of(two_techniques(600))
+    result = run(table, timed_plan(table, "cox", folds=2), job)
+    shared = share(Assessment(result), Recipe(), "cox")
+
+    def applied(frame):
+        return apply_model(shared, sheet_from_text(frame.to_csv(index=False), "other"))
+
+    other = two_techniques(2000, seed=1)
+    weights = Validated(shared, applied(other)).predictions.weights
+    assert weights[other.technique == "robotic"].mean() == approx(1, abs=0.1)  # one curve: 0.6
+    short = applied(two_techniques(600, longest=4, seed=1))
+    assert "group-out-of-reach" in {finding.code for finding in short.findings}
+
+
+def test_censoring_may_depend_on_a_score_that_is_no_predictor():
+    table = table_of(two_techniques(400).replace({"open": 0, "robotic": 1}))
+    plan = with_roles(timed_plan(table, "cox"), predictors=("marker",))
+    scored = with_roles(plan, existing_scores=(ExistingScore("technique"),))
+    alone, beside = (set_up(table, each).target for each in (plan, scored))
+    assert beside.follow_up.leaving and not alone.follow_up.leaving
+    assert alone.fingerprint != beside.fingerprint
