@@ -239,4 +239,5 @@ _WITHOUT_FITS: tuple[Callable[[_SetUp], Iterator[Finding]], ...] = (
     _missing_outcome,
     _existing_scores,
     _score_directions,
+    lambda s: follow_up_findings(s.table, s.dataset),
 )

@@ -176,7 +176,7 @@ def missing_times(column: str, untimed: np.ndarray, is_event: np.ndarray) -> Fin
 
 def few_at_risk(follow_up: FollowUp, patients: np.ndarray) -> Iterator[Finding]:
     count = len(np.unique(patients[follow_up.is_event_free]))
-    weight = float(follow_up.weights.max())
+    weight = float(follow_up.pooled.weights.max())
     if count and follow_up.is_censored.any() and (count < LEAST_AT_RISK or weight > _HEAVIEST):
         yield about_follow_up.FEW_AT_RISK.found((), {"patients": count, "weight": round(weight)})
 

@@ -148,7 +148,7 @@ def build_dataset(table: Table, roles: Roles) -> Dataset:
         rows=rows,
         x=x,
         predictors=tuple(_predictor(column, roles, rows) for column in columns),
-        target=target.given(x, [len(column.levels) for column in columns]),
+        target=target.given([*columns, *map(table.column, roles.markers)], rows),
         patients=with_copies_as_one(table, rows, patients) if roles.copies_together else patients,
         grouped=roles.group is not None or roles.copies_together,
         missing=roles.missing,

@@ -6,7 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clindesk.engine.data.proposals.follow_up import plain_name, reads_as_death
+from clindesk.engine.data.proposals.follow_up import (
+    BIRTH_NAME,
+    START_NAME,
+    plain_name,
+    reads_as_death,
+)
 from clindesk.findings.about_dates import OutcomeDates
 from clindesk.tables.cleaning.dated_outcome import DatedStatus, DatedTime, event_name
 from clindesk.tables.cleaning.derivations import days_of
@@ -14,11 +19,6 @@ from clindesk.tables.table import Column, Table
 from clindesk.text import InputError, mark, tr
 
 _NEARLY_ALL = 0.9  # of the rows
-_BIRTH = re.compile(r"birth|born|nascita|\bdob\b")
-_START = re.compile(
-    r"diagnos|surgery|operation|intervento|entry|enrol|arruol|baseline|randomi|inclusion"
-    r"|start|inizio|transplant|trapianto|index"
-)
 _LAST = re.compile(r"follow ?up|\bfu\b|\blast|ultim|exit|uscita|censor")
 _EVENT = re.compile(r"relaps|recurr|recidiv|progress|event|metasta|failure")
 
@@ -32,7 +32,7 @@ def proposed_dates(table: Table, outcome: str = "") -> OutcomeDates | None:
 
     Of several events, the one named like the `outcome` column is taken. Death competes with it.
     """
-    dates = [c for c in table.columns if c.kind == "date" and not _says(_BIRTH, c)]
+    dates = [c for c in table.columns if c.kind == "date" and not _says(BIRTH_NAME, c)]
     if len(dates) < 3:
         return None
     days = {column: days_of(column) for column in dates}
@@ -47,7 +47,7 @@ def proposed_dates(table: Table, outcome: str = "") -> OutcomeDates | None:
     starts = [column for column in full if column not in seen]
     if not (starts and seen):
         return None
-    start = max(starts, key=lambda column: _says(_START, column))
+    start = max(starts, key=lambda column: _says(START_NAME, column))
     last_seen = min(seen, key=lambda column: column.missing)
     later = [c for c in dates if c not in (start, *seen) and c.missing and follows(c, start)]
     deaths = [column for column in later if reads_as_death(column.name)]

@@ -10,7 +10,7 @@ from clindesk.engine.data.timing import Timing
 from clindesk.engine.survival.follow_up import CENSORED, COMPETING, EVENT, FollowUp
 from clindesk.engine.survival.incidence import lost_share, numbers_at_risk
 from clindesk.tables.cleaning.derivations import TIME_UNITS, TimeBetween, TimeUnit
-from clindesk.tables.parsing.words import level_key, name_words
+from clindesk.tables.parsing.words import DEATH_WORDS, level_key, name_words
 from clindesk.tables.table import Column, Table
 
 LEAST_AT_RISK = 10  # at the horizon
@@ -32,24 +32,23 @@ _FOLLOW_UP = re.compile(
     rf"({_UNIT} (of |di )?)?(follow ?up|(overall )?{_ENDPOINT})( (in )?{_UNIT}|{_UNIT})*|edrel"
     rf"|(time|tempo)( {_UNIT})?|{_UNIT} (to|a|al|all|alla) {_EVENT}( {_UNIT})?|{_EVENT} ?time"
 )
-_DEATH_WORDS = frozenset("death dead died deceased decesso deceduto deceduta morte morto".split())
 _CENSORING_WORDS = frozenset("censored censor cens censurato censurata lost perso persa".split())
 ALIVE_WORDS = frozenset("alive living vivo viva vivente".split())
 _WELL_WORDS = frozenset("no none free ned remission remissione nessuno nessuna ltfu".split())
 _OTHER_CAUSE = frozenset("other unrelated altra altre without senza remission remissione".split())
 _LINKING_WORDS = frozenset("of from in cause causes per causa disease malattia".split())
-_STATUS_WORDS = _DEATH_WORDS | frozenset(
+_STATUS_WORDS = DEATH_WORDS | frozenset(
     "status stato event evento relapse recurrence recidiva progression progressione".split()
 )
 _END = re.compile(
     r"follow ?up|\bfu\b|last (contact|seen|visit|news)|ultim[oa] (contatto|controllo|visita)"
     r"|\b(event|evento|exit|uscita|censor\w*)\b"
 )
-_START = re.compile(
+START_NAME = re.compile(
     r"diagnos|surgery|operation|intervento|entry|enrol|arruol|baseline|randomi|inclusion"
     r"|start|inizio|transplant|trapianto|index"
 )
-_BIRTH = re.compile(r"birth|born|nascita|\bdob\b")
+BIRTH_NAME = re.compile(r"birth|born|nascita|\bdob\b")
 _TIME_LINKS = frozenset(
     "until till length stay observed observation follow fino alla study".split()
 )
@@ -85,12 +84,12 @@ def is_named_like_a_time(column: Column, outcome: str) -> bool:
 
 def follow_up_dates(table: Table) -> tuple[str, str] | None:
     """The dates on which follow-up began and ended, if one is named like its end."""
-    dates = [c for c in table.columns if c.kind == "date" and not _BIRTH.search(plain_name(c))]
+    dates = [c for c in table.columns if c.kind == "date" and not BIRTH_NAME.search(plain_name(c))]
     ends = [column for column in dates if _END.search(plain_name(column))]
     starts = [column for column in dates if column not in ends]
     if not (starts and ends):
         return None
-    start = max(starts, key=lambda column: bool(_START.search(plain_name(column))))
+    start = max(starts, key=lambda column: bool(START_NAME.search(plain_name(column))))
     return start.name, min(ends, key=lambda column: column.missing).name
 
 
@@ -108,7 +107,7 @@ def time_unit(column: Column) -> TimeUnit | Literal[""]:
 
 
 def reads_as_death(label: str) -> bool:
-    return bool(name_words(label) & _DEATH_WORDS)
+    return bool(name_words(label) & DEATH_WORDS)
 
 
 def reads_as_alive(label: str) -> bool:
@@ -120,7 +119,7 @@ def plain_deaths(labels: tuple[str, ...], event: str) -> tuple[str, ...]:
     """The statuses that plainly mean a death without the event, if another plainly means alive."""
 
     def is_plain(label: str) -> bool:
-        more = name_words(label) - _DEATH_WORDS
+        more = name_words(label) - DEATH_WORDS
         if more & _OTHER_CAUSE:
             return more <= _OTHER_CAUSE | _LINKING_WORDS | name_words(event)
         return not (more or reads_as_death(event))
