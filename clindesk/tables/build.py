@@ -59,7 +59,7 @@ def build_table(
     for done, (source, name) in enumerate(zip(written, names, strict=True), 1):
         key = folded(name)
         setting, cells = settings[key], source.cells
-        reader = replace(source, name=name).reader(layout.rows, setting)
+        reader = source.reader(layout.rows, setting, name)
         cleaner.columns[key] = reader.read()
         if reader.sides is not None:
             cleaner.sides[key] = reader.sides

@@ -31,11 +31,13 @@ class Source:
     in_redcap_export: bool
     file_mark: Callable[[], str | None]
 
-    def reader(self, rows: np.ndarray, settings: Settings) -> ColumnReader:
+    def reader(self, rows: np.ndarray, settings: Settings, name: str = "") -> ColumnReader:
         """`rows` are the patients' positions in the table's sheet."""
         settings.unit, settings.day_one = self.unit, self.day_one
         settings.in_redcap_export = self.in_redcap_export
-        return ColumnReader(self.name, self.cells, rows, self.file_rows, settings, self.file_mark)
+        return ColumnReader(
+            name or self.name, self.cells, rows, self.file_rows, settings, self.file_mark
+        )
 
 
 @dataclass
@@ -69,6 +71,8 @@ def sources_of(sheet: Sheet, recipe: Recipe) -> Sources:
 
 def under_other_names(names: list[str], renamed: Mapping[str, str]) -> list[str]:
     """The names, still distinct, after those in `renamed` have changed."""
+    if not renamed:
+        return names
     targets = {folded(old): new for old, new in renamed.items()}
     chosen = {at: targets[folded(name)] for at, name in enumerate(names) if folded(name) in targets}
     # A chosen column goes first, so that it gets the name even if another already has it.

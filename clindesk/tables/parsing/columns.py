@@ -392,7 +392,9 @@ class ColumnReader:
         ordered = False
         if kind == "category":
             in_order, ordered = self._in_order(levels)
-            levels, positions = encode(labels, {level: at for at, level in enumerate(in_order)}.get)
+            if tuple(in_order) != levels:
+                place = {level: at for at, level in enumerate(in_order)}
+                levels, positions = encode(labels, place.get)
         return Column(self.name, kind, positions[self.entries], levels, ordered=ordered)
 
     def _in_order(self, levels: tuple[str, ...]) -> tuple[list[str], bool]:

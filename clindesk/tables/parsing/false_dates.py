@@ -20,7 +20,9 @@ _USUAL, _USUAL_IF_NAMED, _LARGEST = 3_650, 11_000, 20_000
 def numbers_behind(name: str, texts: list[str], day_one: str) -> dict[int, float]:
     """By entry, if the dates are in the first years of the spreadsheet's calendar. Else nothing."""
     sample = texts[:: len(texts) // 8 + 1] + texts[-1:]
-    if not any(len(text) >= len("1/1/1900") and _EARLY_DATE.search(text) for text in sample):
+    if max(map(len, sample), default=0) < len("1/1/1900") or not any(
+        map(_EARLY_DATE.search, sample)
+    ):
         return {}
     dates = read_dates(texts, None).labels
     days = {at: _days(iso, day_one) for at, iso in enumerate(dates) if len(iso) > len("1900-01")}
