@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from clindesk.engine.applying.applied import Validated
 from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.curves_by import CurvesBy
@@ -13,10 +14,16 @@ from clindesk.report.sections.prognosis.curves_by import wanted_curves
 def prognosis_json(assessment: Assessment) -> Json:
     """`curves_by` and `horizons`, where they were asked for."""
     curves = {each.column.name: _curves(each) for each in wanted_curves(assessment)}
-    return ({"curves_by": curves} if curves else {}) | horizons_json(assessment.horizons)
+    return ({"curves_by": curves} if curves else {}) | _horizons(assessment.horizons)
 
 
-def horizons_json(horizons: Sequence[AtHorizon]) -> Json:
+def second_table_json(validated: Validated) -> Json:
+    """A second table's `horizons` and `one_curve`, where it has them."""
+    pooled = {key: _estimate(each) for key, each in validated.by_one_curve.items()}
+    return _horizons(validated.horizons) | ({"one_curve": pooled} if pooled else {})
+
+
+def _horizons(horizons: Sequence[AtHorizon]) -> Json:
     """`horizons`, if there are several."""
     found = [
         {

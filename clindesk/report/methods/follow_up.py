@@ -1,6 +1,9 @@
 """What the methods text says of an outcome with follow-up times. Each is empty without them."""
 
+from collections.abc import Mapping
+
 from clindesk.engine.data.target import Target
+from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
@@ -108,6 +111,17 @@ def weighting(follow_up: FollowUp) -> str:
             "of the predictors on censoring."
         )
     return joined(weighted, tr(source))
+
+
+def one_curve_text(estimates: Mapping[str, Estimate]) -> str:
+    """A validation's figures under one censoring curve, to set beside those of other papers."""
+    if not estimates:
+        return ""
+    return tr(
+        "With one Kaplan–Meier curve of censoring instead, the AUC was {auc} and the Brier score "
+        "{brier}.",
+        **{key: estimate_text(key, estimates[key]) for key in ("auc", "brier")},
+    )
 
 
 def shuffling(result: Result) -> str:

@@ -164,7 +164,12 @@ def test_a_second_table_is_judged_with_its_own_model_of_censoring(job):
         return apply_model(shared, sheet_from_text(frame.to_csv(index=False), "other"))
 
     other = two_techniques(2000, seed=1)
-    weights = Validated(shared, applied(other)).predictions.weights
+    validated = Validated(shared, applied(other))
+    weights, pooled = validated.predictions.weights, validated.by_one_curve
+    assert pooled["brier"].value != approx(validated.estimates["brier"].value, abs=1e-4)
+    observed = cumulative_incidence(validated.predictions.follow_up).at(5)
+    expected = validated.predictions.risks[..., 1].mean()
+    assert pooled["observed_expected"].value == approx(observed / expected, abs=0.02)
     assert weights[other.technique == "robotic"].mean() == approx(1, abs=0.1)  # one curve: 0.6
     short = applied(two_techniques(600, longest=4, seed=1))
     assert "group-out-of-reach" in {finding.code for finding in short.findings}
