@@ -103,6 +103,15 @@ class Validated:
         return estimate_all(self.predictions, self.shared.threshold)
 
     @cached_property
+    def by_one_curve(self) -> dict[str, Estimate]:
+        """What most papers would report. Empty unless censoring was modelled on the predictors."""
+        follow_up = self.predictions.follow_up
+        if not (follow_up and follow_up.leaving):
+            return {}
+        pooled = self.predictions.followed(follow_up.pooled)
+        return {key: estimate(pooled, key, 0.5) for key in ("auc", "brier", "observed_expected")}
+
+    @cached_property
     def horizons(self) -> list[AtHorizon]:
         """The model at each of its horizons, rising. Empty unless it has several."""
         known, also_at = self.applied.outcome >= 0, self.applied.also_at.items()

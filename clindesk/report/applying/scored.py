@@ -38,7 +38,7 @@ from clindesk.report.applying.wording import cautions, decision_rule, model_name
 from clindesk.report.bedside.nomogram import nomogram_section
 from clindesk.report.blocks import Block, Confidential, Grid, Heading, Paragraph, Report, Section
 from clindesk.report.estimates import share_text
-from clindesk.report.exports.prognosis import horizons_json
+from clindesk.report.exports.prognosis import second_table_json
 from clindesk.report.exports.results import confusion_json, follow_up_json, metrics_json
 from clindesk.report.methods.formulas import interval_formulas
 from clindesk.text import InputError, listing, mark, span, tr, trn
@@ -118,7 +118,7 @@ class Scored:
             "classes": counts if self.validated else None,
             "positive": shared.detected,
             **follow_up_json(follow_up, applied.patients[applied.outcome >= 0]),
-            **horizons_json(self.validated.horizons if self.validated else ()),
+            **(second_table_json(self.validated) if self.validated else {}),
             "predictors": [shared.model.predictors[at].name for at in shared.used],
             "models": {applied.key: model} | scores,
             "origin": origin_json(shared),

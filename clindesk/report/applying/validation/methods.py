@@ -19,7 +19,7 @@ from clindesk.report.applying.wording import (
 from clindesk.report.blocks import Paragraph, Section
 from clindesk.report.estimates import estimate_phrase
 from clindesk.report.methods.checklist import Item, checklist_section
-from clindesk.report.methods.follow_up import weighting
+from clindesk.report.methods.follow_up import one_curve_text, weighting
 from clindesk.report.methods.procedure import fixed_intervals
 from clindesk.report.phrases import joined
 from clindesk.text import quoted_list, tr
@@ -97,6 +97,7 @@ def _measures(validated: Validated) -> str:
         "observed/expected ratio, intercept, slope and a plot, and clinical utility by net benefit."
     )
     censored = weighting(predictions.follow_up) if predictions.follow_up else ""
+    censored = joined(censored, one_curve_text(validated.by_one_curve))
     clustered = tr("Variances allow for the clustering of rows within patients.")
     return joined(
         measured,
