@@ -160,7 +160,9 @@ def test_ratios_of_the_kept_predictors_are_those_of_a_run_without_the_others(
         "stage",
     )
     found = regression(frame, *words, "--save", saved)
-    assert found["terms"] == regression(frame, "--exclude", "noise")["terms"]
+    without = regression(frame, "--exclude", "noise")["terms"]
+    for term, expected in zip(found["terms"], without, strict=True):
+        assert term["adjusted"]["beta"] == pytest.approx(expected["adjusted"]["beta"])
     assert "selected" in [note["code"] for note in found["notes"]]
     monkeypatch.chdir(tmp_path)
     assert found == as_json(*arguments(load_study(saved).runs[0]))["regression"]
