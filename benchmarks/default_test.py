@@ -15,10 +15,13 @@ import numpy as np
 from null_tables import FIVE_FOLDS, table_of
 from speed_clock import timed, until_quiet
 
+from clindesk.engine.analyses.permutation.shuffles import Shuffler
+from clindesk.engine.analyses.permutation.trials import BestOfAll
 from clindesk.engine.data.proposals.roles import propose_roles
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.fitting.warm_up import warm_up
 from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.permutation import Permutation
 from clindesk.engine.run import plan_cost, run, set_up
 from clindesk.engine.spec.plan import BEST_OF_ALL, ClassifierSpec, Plan, default_classifiers
 from clindesk.jobs.job import Job
@@ -36,15 +39,42 @@ TRUTHS = {
 }
 
 
+def drawn(truth: str, seed: int):
+    random = np.random.RandomState([list(TRUTHS).index(truth), seed])
+    x = random.randn(ROWS, PREDICTORS)
+    table = table_of(x, random.logistic(size=ROWS) < TRUTHS[truth](x) - 0.4)
+    roles = Roles("outcome", "1", tuple(f"x{at}" for at in range(PREDICTORS)))
+    return table, Plan(roles, SMALL_PLAN, replace(FIVE_FOLDS, seed=seed))
+
+
+def family_rejects(fitter, keys: tuple[str, ...]) -> bool:
+    """Whether the family's best classifier would get p ≤ 0.05, were it the pick."""
+    trial, scores = BestOfAll(keys, "auc", 0.5, new_folds=False), np.empty(0)
+    shuffler = Shuffler(fitter.dataset, fitter.splits, fitter.plan.validation.seed, free=False)
+    for stop in (12, 40, 100, 200):
+        outcomes = shuffler.outcomes(len(scores), stop)
+        scores = np.append(scores, trial.cross_validate(fitter, outcomes, False)[BEST_OF_ALL])
+        test = Permutation("auc", 0.5, scores[0], scores[1:], 199, False, families=2).stopping_at(5)
+        if test.finished:
+            break
+    return test.p <= 0.05
+
+
+def null_tables(tables: int) -> None:
+    """Both families are tested, so the last figure bounds the error rate under any rule."""
+    fitters = (set_up(*drawn("null", seed)) for seed in range(tables))
+    families = (("logistic",), ("tree", "svm-rbf"))
+    found = np.array([[family_rejects(fitter, keys) for keys in families] for fitter in fitters])
+    regression, others = found.mean(axis=0)
+    print(
+        f"Regression {regression:.1%}, others {others:.1%}, either {found.any(axis=1).mean():.1%}"
+    )
+
+
 def simulate(truth: str, tables: int, pool: Pool) -> None:
     rejected, regression = [], []
     for seed in range(tables):
-        random = np.random.RandomState([list(TRUTHS).index(truth), seed])
-        x = random.randn(ROWS, PREDICTORS)
-        table = table_of(x, random.logistic(size=ROWS) < TRUTHS[truth](x) - 0.4)
-        roles = Roles("outcome", "1", tuple(f"x{at}" for at in range(PREDICTORS)))
-        plan = Plan(roles, SMALL_PLAN, replace(FIVE_FOLDS, seed=seed))
-        result = run(table, plan, Job(pool), test_within=math.inf)
+        result = run(*drawn(truth, seed), Job(pool), test_within=math.inf)
         rejected.append(result.permutations[BEST_OF_ALL].p <= 0.05)
         regression.append(result.pick == "logistic")
     print(
@@ -91,13 +121,16 @@ def main() -> None:
     parser.add_argument("--whole", action="store_true", help="all of a cohort's rows")
     parser.add_argument("--only", nargs="*", default=[], help="names of cohorts")
     options, pool = parser.parse_args(), Pool(1, warm_up)
+    if options.part == "null":
+        null_tables(options.tables)
+        return
     pool.start()
     until_quiet()
     if options.part == "cohorts":
         cohorts(pool, options.whole, options.only)
     else:
         print("| Truth | Tables | Regression picked | p ≤ 0.05 |")
-        for truth in ["null"] if options.part == "null" else list(TRUTHS)[1:]:
+        for truth in list(TRUTHS)[1:]:
             simulate(truth, options.tables, pool)
     pool.close()
 

@@ -160,9 +160,11 @@ def test_ratios_of_the_kept_predictors_are_those_of_a_run_without_the_others(
         "stage",
     )
     found = regression(frame, *words, "--save", saved)
-    without = regression(frame, "--exclude", "noise")["terms"]
-    for term, expected in zip(found["terms"], without, strict=True):
-        assert term["adjusted"]["beta"] == pytest.approx(expected["adjusted"]["beta"])
+    model = load_study(saved).runs[0].result.evaluations["logistic"].final
+    (dropped,) = (
+        one.name for one, kept in zip(model.predictors, model.kept, strict=True) if not kept
+    )
+    assert found["terms"] == regression(frame, "--exclude", dropped)["terms"]
     assert "selected" in [note["code"] for note in found["notes"]]
     monkeypatch.chdir(tmp_path)
     assert found == as_json(*arguments(load_study(saved).runs[0]))["regression"]

@@ -49,9 +49,11 @@ def test_a_regression_is_tested_however_long_it_takes_and_another_pick_is_not(jo
 
 
 def test_the_real_outcomes_get_the_shuffles_fixed_penalty_and_a_bend_is_found(job):
-    tuned, fixed = (
-        compared(job, lambda a, b: 1.5 * (a**2 - 1), ["logistic"], settings=settings)
-        for settings in (None, {"C": 1 / 2})
+    tuned, tight, loose = (
+        compared(job, lambda a, b: 1.5 * (a**2 - 1), ["logistic"], settings=settings).permutations[
+            BEST_OF_ALL
+        ]
+        for settings in (None, {"C": 1 / 2}, {"C": 100 / 2})
     )
-    test, same = tuned.permutations[BEST_OF_ALL], fixed.permutations[BEST_OF_ALL]
-    assert (test.observed, *test.shuffled) == (same.observed, *same.shuffled) and test.p == 1 / 200
+    assert tuned.observed == max(tight.observed, loose.observed) and tuned.p == 1 / 200
+    assert tuned.shuffled == pytest.approx(np.maximum(tight.shuffled, loose.shuffled), abs=2e-3)

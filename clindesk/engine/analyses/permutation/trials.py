@@ -22,6 +22,9 @@ from clindesk.engine.spec.search import candidates
 
 Scores = dict[str, np.ndarray]  # by key: one for each outcome vector
 
+_LOOSER = 100  # times C
+_ROWS_TO_LOOSEN = (10, 200)  # for each predictor
+
 
 @dataclass(frozen=True)
 class Trial(ABC):
@@ -74,9 +77,7 @@ class BestOfAll(Trial):
     together = 10
 
     def _candidates(self, fitter: Fitter, key: str) -> list[Settings]:
-        """For the real outcomes and the shuffles alike, so that neither is favoured."""
-        count = len(fitter.dataset.predictors)
-        return [CLASSIFIERS[key].for_shuffles(each, count) for each in candidates(fitter.plan, key)]
+        return [one for each in candidates(fitter.plan, key) for one in _fixed(fitter, key, each)]
 
     def fold_cost(self, fitter: Fitter, key: str, vectors: int) -> Cost:
         return candidates_cost(fitter, key, vectors, among=self._candidates(fitter, key))
@@ -96,7 +97,11 @@ class BestOfAll(Trial):
             )
         best = np.fmax.reduce(np.concatenate(list(aucs.values())))
         if real_first:
-            best[0] = aucs[self.named[0]][self.named[1], 0]
+            key, position = self.named
+            own = _fixed(fitter, key, candidates(fitter.plan, key)[position])
+            best[0] = np.fmax.reduce(
+                aucs[key][[one in own for one in self._candidates(fitter, key)], 0]
+            )
         return {BEST_OF_ALL: best}
 
 
@@ -150,6 +155,19 @@ class WholeProcedure(Trial):
         if not self.selection:
             return risks, np.empty(0)
         return risks, judge(fitter, key, fitter.plan.metric, fold, outcomes, tuned.scores)
+
+
+def _fixed(fitter: Fitter, key: str, settings: Settings) -> list[Settings]:
+    """What stands for these settings, on the real outcomes and the shuffles alike.
+
+    A regression's starting penalty all but flattens a bend, so a looser one is tried too: unless
+    there are too few rows to afford it, or so many that the penalty hardly matters.
+    """
+    predictors = len(fitter.dataset.predictors)
+    fixed, (fewest, most) = CLASSIFIERS[key].for_shuffles(settings, predictors), _ROWS_TO_LOOSEN
+    if fixed == settings or not fewest <= len(fitter.dataset) / predictors <= most:
+        return [fixed]
+    return [fixed, {**fixed, "C": _LOOSER * float(fixed["C"] or 0)}]
 
 
 def score_shuffles(fitter: Fitter, trial: Trial, start: int, stop: int) -> Scores:

@@ -15,7 +15,7 @@ from clindesk.report.estimates import p_phrase
 from clindesk.report.figures.forest import ForestRow, forest_plot, ratio_axis
 from clindesk.report.phrases import joined
 from clindesk.report.sections.ratios.terms import Contrast, coefficient_text, ratio_text
-from clindesk.text import p_value, tr
+from clindesk.text import p_value, quoted_list, tr
 
 
 class Line(NamedTuple):
@@ -120,6 +120,16 @@ def interaction_blocks(assessment: Assessment, contrasts: Sequence[Contrast]) ->
 def subgroup_blocks(assessment: Assessment, contrasts: Sequence[Contrast]) -> Iterator[Block]:
     """A forest plot for each of the chosen predictor's ratios, with every subgroup in it."""
     dataset, parts = assessment.result.dataset, []
+    reporting, design = assessment.reporting, assessment.ratios.design
+    asked = {reporting.ratio_of, *reporting.ratio_by} if reporting.ratio_by else set()
+    unused = (one for at, one in enumerate(design.predictors) if not design.own_terms(at))
+    if left_out := [one.shown_name for one in unused if one.name in asked]:
+        yield Caution(
+            tr(
+                "These are not in the regression, so they make no subgroups: {names}.",
+                names=quoted_list(left_out),
+            )
+        )
     for pair, table in assessment.ratio_analyses.subgroups.items():
         if found := table.leading.interaction(pair):
             parts.append((found, lines_of(table, dataset, contrasts, found)[0]))
