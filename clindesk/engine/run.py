@@ -92,6 +92,16 @@ def plan_cost(fitter: Fitter, earlier: Sequence[Result] = (), test_within: float
     return cost
 
 
+def longest_test_cost(fitter: Fitter, within: float) -> Cost:
+    """The default test's if the pick is no regression, where a plan leaves that open."""
+    others = [spec.key for spec in fitter.plan.classifiers if spec.key not in REGRESSIONS]
+    if 0 < len(others) < len(fitter.plan.classifiers) and default_test_fits(
+        fitter, within, others[0]
+    ):
+        return default_test_cost(fitter, others[0])
+    return Cost()
+
+
 def run(
     table: Table, plan: Plan, job: Job, earlier: Iterable[Result] = (), test_within: float = 0
 ) -> Result:

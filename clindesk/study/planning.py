@@ -1,7 +1,7 @@
 """The set-up as the window keeps it: proposed, carried over to a changed table, and checked."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -30,7 +30,7 @@ from clindesk.engine.resampling.by_centre import LeaveOneCentreOut
 from clindesk.engine.resampling.later import LaterPatients
 from clindesk.engine.resampling.scheme import Scheme
 from clindesk.engine.results.result import Result
-from clindesk.engine.run import plan_cost, set_up
+from clindesk.engine.run import longest_test_cost, plan_cost, set_up
 from clindesk.engine.spec.plan import Plan, default_classifiers
 from clindesk.engine.spec.scores import can_be_score
 from clindesk.findings import Finding, ranked
@@ -58,6 +58,7 @@ class Preview:
     fitter: Fitter | None = None
     cost: Cost | None = None
     strongest: tuple[tuple[str, float], ...] = ()  # predictors, each with its AUC alone
+    longer: Cost = field(default_factory=Cost)  # what is added if the pick is no regression
 
     @property
     def questions(self) -> list[Finding]:
@@ -88,7 +89,16 @@ def preview(table: Table, plan: Plan | None, earlier: Sequence[Result]) -> Previ
     ]
     cost = plan_cost(fitter, earlier, TEST_WITHIN)
     strong = () if plan.markers_only else strongest(fitter.dataset, _STRONGEST)
-    return Preview(table, plan, tuple(ranked(everything)), None, fitter, cost, strong)
+    return Preview(
+        table,
+        plan,
+        tuple(ranked(everything)),
+        None,
+        fitter,
+        cost,
+        strong,
+        longest_test_cost(fitter, TEST_WITHIN),
+    )
 
 
 def first_plan(table: Table) -> Plan | None:

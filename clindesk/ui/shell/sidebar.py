@@ -179,6 +179,10 @@ class Sidebar(QWidget):
             if session.computing.pool.warming:
                 self._once_warm.start()
             hint = tr("Takes about {time}", time=time)
+            if known.longer.seconds > known.cost.seconds:
+                seconds = session.computing.pool.seconds((known.cost + known.longer).seconds)
+                if (most := duration(seconds)) != time:
+                    hint = tr("Takes about {time}, or up to {most}", time=time, most=most)
         self._hint.setText(hint)
         self._hint.setVisible(bool(hint))
 
