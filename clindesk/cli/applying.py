@@ -2,28 +2,42 @@
 
 from argparse import Namespace
 
+from clindesk.cli.answers import answer_steps, gives_answers
 from clindesk.cli.markers import existing_scores_from
 from clindesk.cli.plans import timing_from
-from clindesk.engine.applying.matching import Matching, Rows
+from clindesk.engine.applying.matching import Matching, Rows, replayed
 from clindesk.engine.applying.origin import Published
 from clindesk.engine.applying.published.reading import read_equation
 from clindesk.engine.applying.published.worked import worked_patient
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.data.proposals.roles import propose_roles
+from clindesk.findings.questions import waivers
 from clindesk.report.applying.model_card import model_blocks
 from clindesk.report.applying.typed import worked_blocks
 from clindesk.report.blocks import Section
+from clindesk.study.applying import OtherTable
+from clindesk.study.study import Study
 from clindesk.tables.table import Table
 from clindesk.text import InputError, mark, tr
 
 
-def matching_from(options: Namespace, table: Table) -> Matching:
+def other_table_from(options: Namespace, opened: Study, shared: SharedModel) -> OtherTable:
+    """With the answers to any questions, which name columns as the model does."""
+    matching, named = _matching(options, opened.table), opened.table
+    if gives_answers(options):
+        named = replayed(shared, opened.sheet, opened.recipe, matching).table
+    matching = matching.with_steps(*answer_steps(options, named))
+    return OtherTable(opened.sheet, opened.table, opened.recipe, matching)
+
+
+def _matching(options: Namespace, table: Table) -> Matching:
     if options.update and not options.recalibrate:
         raise InputError(mark("{option} needs {other}."), option="--update", other="--recalibrate")
     return Matching(
         rows=Rows(options.rows),
         subgroups=tuple(dict.fromkeys(table.column(name).name for name in options.subgroup)),
         scores=existing_scores_from(options, table),
+        as_is=waivers(options.as_is),
         explain=options.explain,
     )
 

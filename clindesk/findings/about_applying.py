@@ -1,7 +1,45 @@
 """Findings that arise only when a model is used, on a second table or for one patient."""
 
-from clindesk.findings.definition import DEFINITIONS, Caution, by_rows
-from clindesk.text import compact, mark, quoted, quoted_list, tr
+from dataclasses import dataclass
+
+from clindesk.findings.definition import DEFINITIONS, Asked, Caution, Finding, by_rows
+from clindesk.findings.options import option
+from clindesk.findings.remedies import Remedy, converting
+from clindesk.text import compact, listing, mark, quoted_list, tr
+
+
+@dataclass(frozen=True)
+class Recode(Remedy):
+    """Reads some of a second table's values as the model's, all at once."""
+
+    column: str
+    pairs: tuple[tuple[str, str], ...]
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        return option("--merge", *(f"{self.column}={old}={new}" for old, new in self.pairs))
+
+
+def _recodings(f: Finding) -> list[Remedy]:
+    return [
+        Recode(
+            listing(tr("“{own}” is “{name}”", own=old, name=new) for old, new in pairs),
+            f.columns[0],
+            tuple((old, new) for old, new in pairs),
+        )
+        for pairs in f.details.get("readings", ())
+    ]
+
+
+def unit_answers(f: Finding) -> list[Remedy]:
+    """Those that convert the column, or its values `below` or `above` a bound."""
+    which = f.details.get("below"), f.details.get("above")
+    return [converting(f.columns[0], *each, *which) for each in f.details.get("conversions", ())]
+
+
+def _in_many_rows(f: Finding) -> bool:
+    return bool(f.details.get("many"))
+
 
 FLAWED_STUDY = Caution(
     "flawed-study",
@@ -9,7 +47,7 @@ FLAWED_STUDY = Caution(
     lambda f: f.filled(DEFINITIONS[f.details["cause"]].flaw.caveat),
     passes_on="cause",
 )
-UNSEEN_LEVEL = Caution(
+UNSEEN_LEVEL = Asked(
     "unseen-level",
     "warning",
     by_rows(
@@ -25,6 +63,29 @@ UNSEEN_LEVEL = Caution(
         "reliable.",
     ),
     flag=mark("unseen category"),
+    remedies=_recodings,
+    as_is=mark("It is another category"),
+    only_if=_in_many_rows,
+)
+OTHER_CODING = Asked(
+    "other-coding",
+    "warning",
+    mark("{column} held only {known} in the training table, but holds {levels} here."),
+    on_paper=mark("{column} held only {known} in the training table, but holds other values here."),
+    flag=mark("other coding?"),
+    remedies=_recodings,
+    as_is=mark("Take it as it is written"),
+    only_if=_in_many_rows,
+)
+UNREADABLE_COLUMN = Asked(
+    "unreadable-column",
+    "serious",
+    mark(
+        "The model needs numbers in {column}, but most of its cells are text here. Correct the "
+        "file, or they will be filled in from the training patients."
+    ),
+    flag=mark("not a number"),
+    as_is=mark("Count them as missing"),
 )
 OUTSIDE_RANGE = Caution(
     "outside-range",
@@ -37,7 +98,7 @@ OUTSIDE_RANGE = Caution(
     ),
     flag=mark("outside the training range"),
 )
-FAR_OUTSIDE_RANGE = Caution(
+FAR_OUTSIDE_RANGE = Asked(
     "far-outside-range",
     "warning",
     by_rows(
@@ -47,6 +108,9 @@ FAR_OUTSIDE_RANGE = Caution(
         "are in another unit or mistyped, those risks are wrong: check the flagged rows.",
     ),
     flag=mark("far outside the training range"),
+    remedies=unit_answers,
+    as_is=mark("They are in one unit"),
+    only_if=_in_many_rows,
 )
 VALUE_OUTSIDE_RANGE = Caution(
     "value-outside-range",
@@ -58,34 +122,43 @@ VALUE_OUTSIDE_RANGE = Caution(
         **{name: compact(f.details[name], 6) for name in ("value", "low", "high")},
     ),
 )
-UNIT_CHANGE = Caution(
+UNIT_CHANGE = Asked(
     "unit-change",
     "serious",
     lambda f: tr(
-        "The unit may have changed in {columns}: the median of {first} is {new} here, but was "
-        "{old} in the training table. If so, the risks are wrong: convert the values first.",
+        "The unit may have changed in {columns}: the median is {new} here, but was {old} in the "
+        "training table. If so, the risks are wrong until the values are converted.",
         columns=quoted_list(f.columns),
-        first=quoted(f.columns[0]),
         old=compact(f.details["old"]),
         new=compact(f.details["new"]),
     ),
+    on_paper=mark(
+        "The unit may have changed in {columns}, whose values are far from those of the training "
+        "table. If so, the risks are wrong until the values are converted."
+    ),
     flag=mark("other unit?"),
+    remedies=unit_answers,
+    as_is=mark("It is the same unit"),
 )
-VALUE_UNIT = Caution(
+VALUE_UNIT = Asked(
     "value-unit",
     "serious",
     mark(
         "The value of {columns} is so far from those of the training patients that it may be in "
         "another unit. If so, this risk is wrong."
     ),
+    remedies=unit_answers,
+    as_is=mark("It is the same unit"),
 )
-OTHER_UNIT = Caution(
+OTHER_UNIT = Asked(
     "other-unit",
     "serious",
     mark(
         "{column} is in {new} here, but was in {old} in the training table. Nothing was converted, "
         "so the risks are wrong: convert the values first."
     ),
+    remedies=unit_answers,
+    as_is=mark("It is the same unit"),
 )
 FILLED_IN = Caution(
     "filled-in",
@@ -188,7 +261,7 @@ TOO_FEW_OUTCOMES = Caution(
         "happened."
     ),
 )
-UNKNOWN_CLASS = Caution(
+UNKNOWN_CLASS = Asked(
     "unknown-class",
     "warning",
     by_rows(
@@ -203,6 +276,9 @@ UNKNOWN_CLASS = Caution(
         "validation.",
     ),
     flag=mark("unknown outcome"),
+    remedies=_recodings,
+    as_is=lambda f: "" if f.details.get("every") else tr("Their outcome is not known"),
+    only_if=_in_many_rows,
 )
 ABSENT_CLASS = Caution(
     "absent-class",

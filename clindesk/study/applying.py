@@ -5,9 +5,11 @@ from dataclasses import dataclass, field, replace
 from clindesk.engine.applying.applied import Applied
 from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.applying.matching import Matching
+from clindesk.engine.applying.outcome import UnknownClasses
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.data.proposals.patients import naming_columns
 from clindesk.engine.results.assessment import Assessment
+from clindesk.findings.questions import stop_for_questions
 from clindesk.study.markers import check_has_model
 from clindesk.study.study import Run, Study, shared_model
 from clindesk.tables.cleaning.recipe import Recipe
@@ -42,21 +44,24 @@ class OtherTable:
         return replace(self, matching=both)
 
 
-def apply_saved(
-    saved: Study | SharedModel, name: str, other: OtherTable, model: str | None = None
-) -> tuple[SharedModel, Applied]:
-    """`saved` is what the file `name` holds: a study, whose latest run is used, or a model.
+def apply_to(shared: SharedModel, run: Run | None, other: OtherTable) -> Applied:
+    """`run` is the model's own, if at hand. An outcome in other codes raises `Unanswered`."""
+    matching, training = other.as_in(run).matching, run.result if run else None
+    try:
+        return apply_model(shared, other.sheet, matching, training, other.layout)
+    except UnknownClasses as error:
+        if error.question.details["readings"]:
+            stop_for_questions([error.question], matching.as_is, applied=True)
+        raise
+
+
+def saved_model(
+    saved: Study | SharedModel, name: str, model: str | None
+) -> tuple[SharedModel, Run | None]:
+    """The model in the file `name` and, if that is a study, its latest run.
 
     Without `model`, a study gives the classifier that its report describes.
     """
-    shared, run = _chosen(saved, name, model)
-    matching, training = other.as_in(run).matching, run.result if run else None
-    return shared, apply_model(shared, other.sheet, matching, training, other.layout)
-
-
-def _chosen(
-    saved: Study | SharedModel, name: str, model: str | None
-) -> tuple[SharedModel, Run | None]:
     if isinstance(saved, SharedModel):
         _check_held(model or saved.model.key, [saved.model.key], name)
         return saved, None

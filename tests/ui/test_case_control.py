@@ -2,7 +2,8 @@ from clindesk.engine.results.assessment import Assessment
 from tests.ui.driver import wait_until
 
 
-def test_the_page_before_the_run_takes_the_prevalence(user, table_file):
+def test_the_page_before_the_run_takes_the_prevalence(user, table_file, monkeypatch):
+    monkeypatch.setattr("clindesk.ui.session.TEST_WITHIN", 0)  # no permutation test
     user.open(table_file)
     user.session.change_plan(classifiers=user.session.plan.classifiers[:1])
 

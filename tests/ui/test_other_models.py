@@ -8,8 +8,11 @@ from clindesk.paths import private_folder
 from clindesk.render.widgets.section_view import SectionView
 from clindesk.report.blocks import Grid
 from clindesk.store.files import load_model
+from tests.engine.applying.clinic import save_ward_model, ward
 from tests.engine.making import followed
 from tests.ui.driver import pause, wait_until
+
+NEW = ward(200, 1)
 
 
 def test_a_cox_equation_is_typed_corrected_validated_and_recalibrated(user, tmp_path):
@@ -92,3 +95,26 @@ def test_a_typed_model_shows_a_worked_patient_and_is_not_discarded_unasked(user,
         user.menu("Close study")
     assert user.session.shared is None
     assert load_model(model).published == typed.published
+
+
+def test_a_unit_in_doubt_holds_back_the_risks_until_one_click_converts_it(user, tmp_path):
+    user.open(save_ward_model(tmp_path / "ward.clindesk-model"))
+    user.type("glucose", "6.1")
+    wait_until(user.panel.is_complete, 20)
+    assert "Risk of" not in user.texts()
+    user.click("Multiply them by 18.016")
+    assert float(user.panel.patient.fields["glucose"].text()) == pytest.approx(6.1 * 18.016, 1e-4)
+    assert "Risk of" in user.texts()
+
+    NEW.assign(glucose=NEW.glucose / 18.016).to_csv(tmp_path / "new.csv", index=False)
+    user.panel.tabs.setCurrentWidget(user.panel.table)
+    with user.answering(user.file(tmp_path / "new.csv")):
+        user.click("Open a table…")
+    assert not user.panel.table.risks_button.isEnabled()
+    user.window.grab().save("/tmp/applying-work/t.png")
+    user.click("Multiply them by 18.016")
+    applied = user.session.scored[1]
+    assert user.panel.table.risks_button.isEnabled() and not applied.questions
+    assert applied.risks[:, 1].mean() == pytest.approx((NEW.disease == "yes").mean(), abs=0.07)
+    user.click("Ask again")
+    assert user.session.scored[1].questions

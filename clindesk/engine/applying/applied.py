@@ -56,6 +56,10 @@ class Applied:
     score_columns: tuple[Column, ...] = ()  # one for each of `scores`
     limits: np.ndarray | None = None  # rows × classes × (low, high), if the risks have intervals
     ranges: np.ndarray | None = None  # rows × 2: see `risk_ranges`
+    questions: tuple[Finding, ...] = ()  # while any is open, no risk may be given out
+    mended: tuple[Finding, ...] = ()
+    answers: tuple[ColumnStep, ...] = ()  # the steps that the user's answers stand for
+    as_is: tuple[str, ...] = ()
     explanation: Explanation | None = None
     also_at: Mapping[float, np.ndarray] = field(default_factory=dict)  # `risks` by other horizons
 

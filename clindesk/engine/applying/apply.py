@@ -1,10 +1,12 @@
 """A model scores a second table."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
-from clindesk.engine.applying import checks
+from clindesk.engine.applying import checks, doubts
 from clindesk.engine.applying.applied import Applied
 from clindesk.engine.applying.cohort import summarise
 from clindesk.engine.applying.explaining import explain_table
@@ -18,14 +20,19 @@ from clindesk.engine.applying.outcome import Observed, UnknownClasses, read_outc
 from clindesk.engine.applying.overlap import same_in_summary, seen_before
 from clindesk.engine.applying.ranges import risk_ranges
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.checks.mendable import repeated_patients
+from clindesk.engine.checks.reading import reading_findings
 from clindesk.engine.data.dataset import patient_numbers
 from clindesk.engine.data.outcomes import Outcomes
 from clindesk.engine.data.proposals.patients import identifiers, naming_columns, patient_columns
 from clindesk.engine.data.proposals.roles import MAX_CLASSES
+from clindesk.engine.data.roles import Roles
 from clindesk.engine.data.small_counts import FEWEST_PATIENTS
 from clindesk.engine.fitting.risk_limits import risk_limits
 from clindesk.engine.results.result import Result
-from clindesk.findings import Finding, about_applying, about_setup, ranked
+from clindesk.engine.spec.plan import ClassifierSpec, Plan
+from clindesk.findings import Finding, about_applying, about_cells, about_setup, ranked
+from clindesk.findings.questions import is_answered, is_waived, open_questions
 from clindesk.tables.cleaning.recipe import Recipe
 from clindesk.tables.sheet import Sheet
 from clindesk.tables.table import Column, Table, folded
@@ -33,6 +40,11 @@ from clindesk.text import InputError, mark, quoted_list
 
 ENOUGH_EVENTS = 100  # the usual rule of thumb for an external validation
 
+_SETTLED_BY_THE_MODEL = (
+    about_cells.NEAR_MISS,
+    about_cells.POSSIBLE_IDENTIFIER,
+    about_cells.POSSIBLE_DATES,
+)
 _BY_NAME, _AUTOMATIC = Matching(), Recipe()
 
 
@@ -44,7 +56,12 @@ def apply_model(
     recipe: Recipe = _AUTOMATIC,
 ) -> Applied:
     """`training` is the model's own run, if at hand. `recipe` is about this sheet's layout."""
-    read = replayed(shared, sheet, recipe, matching)
+    read, answers = replayed(shared, sheet, recipe, matching), matching.answers
+    suspects = list(doubts.missing_codes(shared, read.table))
+    mended = [one for one in suspects if one.mend and not is_waived(one, matching.as_is)]
+    if mended:
+        matching = reduce(Matching.answered, (one.mend for one in mended if one.mend), matching)
+        read = replayed(shared, sheet, recipe, matching)
     table = read.table
     x = predictor_values(shared, table, matching)
     bad = checks.unworkable(shared, x)
@@ -53,21 +70,30 @@ def apply_model(
     observed = read_outcome(shared, table, matching, has_risk).given(x, shared.model.predictors)
     outcome = observed.classes
     group = shared.group if shared.group and table.find(shared.group) else None
+    lacks_group = not shared.group and (outcome >= 0).any()
+    for finding in repeated_patients(table, Roles(shared.outcome, "", ())) if lacks_group else ():
+        if not (group or is_waived(finding, matching.as_is)):
+            group, mended = finding.columns[0], [*mended, finding]
     patients = patient_numbers(table, group, np.arange(len(table)))
     is_validation = len(np.unique(patients[outcome >= 0])) >= FEWEST_PATIENTS
-    units = list(checks.changed_units(shared, x, table))
+    units = list(doubts.units(shared, x, table, matching.converted))
     notices = [
         *units,
         *checks.without_risk(shared, bad),
         *checks.far_outside_range(shared, x, {name for f, _ in units for name in f.columns}),
-        *checks.unseen_levels(shared, x, table),
+        *doubts.codings(shared, x, table),
         *checks.empty_cells(shared, x),
         *checks.outside_range(shared, x),
         *(seen_before(shared, training, table, x) if training else ()),
         *observed.notices,
     ]
-    findings = [*read.findings, *(finding for finding, _ in notices)]
-    findings += [*_design_findings(shared, table, observed, patients), *_reading(shared, table)]
+    findings = [*(one for one in suspects if one not in mended), *(one for one, _ in notices)]
+    findings += _reading(shared, table)
+    questions = open_questions(findings, matching.as_is)
+    findings = [
+        doubts.as_answered(one) if is_answered(one, matching.as_is) else one for one in findings
+    ]
+    findings += [*read.findings, *_design_findings(shared, table, observed, patients, group)]
     findings += _identifiers(shared, table)
     findings += observed.shortfalls(shared, x, patients)
     if is_validation:
@@ -88,12 +114,16 @@ def apply_model(
         file_rows=table.file_rows,
         data_rows=table.data_rows,
         risks=risks,
-        limits=_limits(shared, x, ~np.isnan(risks[:, 0])),
+        limits=_limits(shared, x, has_risk, ranges),
         ranges=None if np.isnan(ranges).all() else ranges,
         outcome=outcome,
         patients=patients,
         cohort=cohort,
         findings=tuple(ranked(findings)),
+        questions=tuple(questions),
+        mended=tuple(mended),
+        answers=answers,
+        as_is=matching.as_is,
         flags=tuple(flag for _, flags in notices for flag in flags),
         renamed={name: own for name, own in read.found.items() if folded(name) != folded(own)},
         recoded={name: levels for name, levels in matching.levels.items() if levels},
@@ -104,7 +134,9 @@ def apply_model(
         scores=matching.scores,
         score_columns=score_columns,
         also_at=shared.model.further_risks(x, has_risk),
-        explanation=explain_table(shared, x, patients) if matching.explain else None,
+        explanation=explain_table(shared, x, patients)
+        if matching.explain and not questions
+        else None,
     )
 
 
@@ -119,12 +151,18 @@ def _risks_and_ranges(
     return risks, ranges
 
 
-def _limits(shared: SharedModel, x: np.ndarray, has_risk: np.ndarray) -> np.ndarray | None:
-    """As `risk_limits`, with NaN in the rows that have no risk."""
+def _limits(
+    shared: SharedModel, x: np.ndarray, has_risk: np.ndarray, ranges: np.ndarray
+) -> np.ndarray | None:
+    """As `risk_limits`, but never narrower than a filled-in value's range. NaN with no risk."""
     if (found := risk_limits(shared.model, x[has_risk])) is None:
         return None
     limits = np.full((len(x), *found.shape[1:]), np.nan)
     limits[has_risk] = found
+    low, high = limits[:, shared.positive].T
+    limits[:, shared.positive] = np.column_stack(
+        [np.fmin(low, ranges[:, 0]), np.fmax(high, ranges[:, 1])]
+    )
     return limits
 
 
@@ -191,7 +229,7 @@ def scored(shared: SharedModel, x: np.ndarray) -> np.ndarray:
 
 
 def _design_findings(
-    shared: SharedModel, table: Table, observed: Observed, patients: np.ndarray
+    shared: SharedModel, table: Table, observed: Observed, patients: np.ndarray, group: str | None
 ) -> Iterator[Finding]:
     yield from shared.caveats
     if shared.balanced:
@@ -213,7 +251,7 @@ def _design_findings(
         yield about_setup.FEW_EVENTS.found(details=details)
     if shared.group and not table.find(shared.group):
         yield about_applying.NO_PATIENT_COLUMN.found((shared.group,))
-    elif not shared.group and (repeated := patient_columns(table)):
+    elif not group and (repeated := patient_columns(table)):
         yield about_setup.REPEATED_PATIENTS.found((repeated[0],), severity="warning")
 
 
@@ -226,9 +264,12 @@ def _identifiers(shared: SharedModel, table: Table) -> Iterator[Finding]:
 def _reading(shared: SharedModel, table: Table) -> Iterator[Finding]:
     """How the file was read, as far as it concerns the model's columns."""
     read = set(map(folded, shared.kinds))
-    for finding in table.findings:
+    roles = Roles(shared.outcome, shared.detected, tuple(shared.kinds))
+    for finding in reading_findings(table, Plan(roles, (ClassifierSpec(shared.model.key),))):
         if not finding.columns or read & set(map(folded, finding.columns)):
-            yield finding
+            # The model settles each column's kind and categories, and says which it does not know.
+            settled = finding.is_question and finding.definition in _SETTLED_BY_THE_MODEL
+            yield replace(finding, severity="note") if settled else finding
 
 
 def _codes(table: Table, group: str | None) -> Column | None:

@@ -8,9 +8,11 @@ from enum import Enum
 import numpy as np
 
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.data.roles import ExistingScore
 from clindesk.findings import Finding, about_applying
 from clindesk.findings.about_layout import RENAMED_COLUMNS
+from clindesk.findings.remedies import AddStep, LeaveAsIs, Remedy
 from clindesk.tables.build import build_table
 from clindesk.tables.cleaning import recipe as steps
 from clindesk.tables.cleaning.recipe import ColumnStep, Recipe, Replay
@@ -43,7 +45,37 @@ class Matching:
     rows: Rows = Rows.ELIGIBLE
     subgroups: tuple[str, ...] = ()  # like the scores' columns, under the table's own names
     scores: tuple[ExistingScore, ...] = ()
+    answers: tuple[ColumnStep, ...] = ()  # the steps that answer questions, under the model's names
+    as_is: tuple[str, ...] = ()  # findings that are neither mended nor asked about; see `waivers`
     explain: bool = False  # whether each risk gets its Shapley values
+
+    def answered(self, answer: Remedy) -> "Matching":
+        """The same, with that answer to a question, or that mend."""
+        match answer:
+            case about_applying.Recode(column=name, pairs=pairs):
+                own = {**self.levels.get(name, {}), **dict(pairs)}
+                return replace(self, levels={**self.levels, name: own})
+            case AddStep():
+                return self.with_steps(steps.step_for(answer))
+            case LeaveAsIs():
+                return replace(self, as_is=(*self.as_is, *answer.waivers))
+        raise ValueError(f"{answer} is no answer about a second table.")
+
+    def with_steps(self, *added: steps.Step) -> "Matching":
+        """Merged categories join `levels`, where 1 can become 0 while 2 becomes 1."""
+        new = self
+        for step in added:
+            if isinstance(step, steps.MergeLevels):
+                pairs = tuple((level, step.into) for level in step.levels)
+                new = new.answered(about_applying.Recode("", step.column, pairs))
+            elif not isinstance(step, steps.RowStep):
+                new = replace(new, answers=(*new.answers, step))
+        return new
+
+    @property
+    def converted(self) -> list[str]:
+        """The columns whose unit the user has converted."""
+        return [step.column for step in self.answers if isinstance(step, steps.ConvertUnit)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,13 +172,20 @@ def replayed(shared: SharedModel, sheet: Sheet, recipe: Recipe, matching: Matchi
             names[column.name] = f"({column.name})"
     levels = {each.name: each.levels for each in shared.model.predictors if each.levels}
     levels[shared.outcome] = shared.outcome_values
+    yes_no = (each.name for each in shared.model.predictors if each.two_values)
+    kinds = {**shared.kinds}
+    kinds |= {name: "category" for name in yes_no if matching.levels.get(name)}
+    # The file's columns must be in the study's units before the study's steps read them.
+    converting = (step for step in matching.answers if isinstance(step, steps.ConvertUnit))
+    first = [step for step in converting if step.column in found]
+    answers = [step for step in matching.answers if step not in first]
 
     def build(conditions: Sequence[steps.KeepRows], dropped: Iterable[int] = ()) -> Replayed:
         cleaning = [s for s in shared.steps if s in conditions or not isinstance(s, steps.KeepRows)]
         replay = Replay(
-            Recipe(steps=(*_real_codes(levels), *cleaning)), names, shared.kinds, levels
+            Recipe(steps=(*_real_codes(levels), *first, *cleaning)), names, kinds, levels
         )
-        own = replace(recipe, steps=(*recipe.steps, steps.DropRows(tuple(dropped))))
+        own = replace(recipe, steps=(*recipe.steps, *answers, steps.DropRows(tuple(dropped))))
         table = build_table(sheet, own, replay=replay)
         applied = (step for step in cleaning if all(map(table.find, steps.columns_read(step))))
         return Replayed(table, found, tuple(applied), plain)
@@ -232,6 +271,11 @@ def recoded(column: Column, known: Sequence[str], renamed: Mapping[str, str]) ->
     return np.array([*positions, np.nan])[codes]
 
 
+def two_labels(predictor: Predictor) -> list[str]:
+    """A yes/no number's two values, as text."""
+    return [number_label(value) for value in predictor.two_values]
+
+
 def predictor_values(shared: SharedModel, table: Table, matching: Matching) -> np.ndarray:
     """Rows × the model's predictors."""
     x = np.full((len(table), len(shared.model.predictors)), np.nan)
@@ -243,6 +287,9 @@ def predictor_values(shared: SharedModel, table: Table, matching: Matching) -> n
             x[:, at] = np.where(
                 np.isin(values, shared.seen_levels(at)) | np.isnan(values), values, UNSEEN
             )
+        elif column is not None and column.levels and predictor.two_values:
+            values = recoded(column, two_labels(predictor), matching.levels.get(predictor.name, {}))
+            x[:, at] = np.select([values == 0, values == 1], predictor.two_values, np.nan)
         elif column is not None:
             x[:, at] = column.values
     return x

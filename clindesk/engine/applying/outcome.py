@@ -7,6 +7,7 @@ import numpy as np
 
 from clindesk.engine.applying.applied import Flag
 from clindesk.engine.applying.checks import Notice
+from clindesk.engine.applying.doubts import is_many, readings
 from clindesk.engine.applying.matching import UNSEEN, Matching, recoded
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.checks.follow_up import few_at_risk, missing_times
@@ -16,6 +17,7 @@ from clindesk.engine.data.proposals.follow_up import status_codes, time_unit
 from clindesk.engine.data.timed_target import check_times
 from clindesk.engine.survival.follow_up import EVENT, FollowUp
 from clindesk.findings import Finding, about_applying, about_follow_up, about_setup
+from clindesk.tables.cleaning.derivations import TIME_UNITS
 from clindesk.tables.table import Column, Table
 from clindesk.text import InputError, compact, listing, mark, quoted
 
@@ -25,7 +27,7 @@ _UNIT_RATIO = 6  # the closest usual units, days and weeks, differ by 7
 class UnknownClasses(InputError):
     """The outcome is coded in another way. `Matching.levels` says how."""
 
-    def __init__(self, shared: SharedModel, labels: tuple[str, ...]) -> None:
+    def __init__(self, shared: SharedModel, labels: tuple[str, ...], rows: int) -> None:
         super().__init__(
             mark(
                 "The outcome “{column}” holds {found}, but the model knows {classes}. Write the "
@@ -36,6 +38,13 @@ class UnknownClasses(InputError):
             classes=listing(map(quoted, shared.outcome_values), most=20),
         )
         self.labels = labels
+        details = {
+            "rows": rows,
+            "many": True,
+            "every": True,
+            **readings(labels, (), shared.outcome_values),
+        }
+        self.question = about_applying.UNKNOWN_CLASS.found((shared.outcome,), details)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,18 +100,36 @@ def _by_horizon(
         notices.append((finding, [Flag(finding.code, timing.column, rows)]))
     known = stated & ~untimed
     follow_up = FollowUp(time.values[known], status[known], timing.horizon)
+    notices += ((each, ()) for each in _other_time_unit(shared, time, follow_up, matching))
     if not follow_up.reaches_horizon:
         details = {"horizon": compact(timing.horizon, 7)}
         finding = about_follow_up.HORIZON_NOT_REACHED.found((timing.column,), details)
         return Observed(classes, [*notices, (finding, ())])
-    if before := shared.cohort.follow_up:
-        median, unit = float(np.median(follow_up.time)), _stated_unit(time, matching)
-        other = timing.unit and unit and unit != timing.unit
-        if other or median > _UNIT_RATIO * before.median_time > 0:
-            medians = {"old": before.median_time, "new": median}
-            notices.append((about_follow_up.OTHER_TIME_UNIT.found((time.name,), medians), ()))
     classes[known] = follow_up.is_case
     return Observed(classes, notices, follow_up)
+
+
+def _other_time_unit(
+    shared: SharedModel, time: Column, follow_up: FollowUp, matching: Matching
+) -> Iterator[Finding]:
+    """Shorter times are also those of a younger cohort, so they count if they miss the horizon."""
+    if not (shared.timing and shared.cohort.follow_up):
+        return
+    old, new = shared.cohort.follow_up.median_time, float(np.median(follow_up.time))
+    unit = "" if time.name in matching.converted else _stated_unit(time, matching)
+    days: dict[str, float] = {name: length for name, (_, length) in TIME_UNITS.items()}
+    if unit and shared.timing.unit and unit != shared.timing.unit:
+        factors = [days[unit] / days[shared.timing.unit]]
+    elif new > _UNIT_RATIO * old > 0 or (
+        old > _UNIT_RATIO * new > 0 and not follow_up.reaches_horizon
+    ):
+        own = [days[shared.timing.unit]] if shared.timing.unit else days.values()
+        ratios = {a / b for a in days.values() for b in own if a != b}
+        factors = sorted(ratios, key=lambda ratio: abs(np.log(ratio * new / old)))[:2]
+    else:
+        return
+    details = {"old": old, "new": new, "conversions": [[factor, 0.0] for factor in factors]}
+    yield about_follow_up.OTHER_TIME_UNIT.found((time.name,), details)
 
 
 def _stated_unit(time: Column, matching: Matching) -> str:
@@ -119,7 +146,7 @@ def _coded(shared: SharedModel, table: Table, matching: Matching) -> np.ndarray:
     # 1 and 2 against the model's 0 and 1 would otherwise make every control a case.
     known = len(np.unique(coded[coded >= 0]))
     if (coded == UNSEEN).any() and known < len(shared.outcome_values):
-        raise UnknownClasses(shared, column.as_classes()[0])
+        raise UnknownClasses(shared, column.as_classes()[0], int((coded == UNSEEN).sum()))
     return coded
 
 
@@ -136,7 +163,8 @@ def _notices(shared: SharedModel, table: Table, coded: np.ndarray) -> Iterator[N
         yield finding, [Flag(finding.code, shared.outcome, rows)]
     if len(rows := np.flatnonzero(coded == UNSEEN)):
         column = table.column(shared.outcome)
-        labels = [column.label(value) for value in np.unique(column.values[rows])[:8]]
-        details = {"rows": len(rows), "levels": labels}
+        labels = [column.label(value) for value in np.unique(column.values[rows])]
+        details = {"rows": len(rows), "many": is_many(len(rows), len(table))}
+        details |= readings(labels, shared.outcome_values, shared.outcome_values)
         finding = about_applying.UNKNOWN_CLASS.found((shared.outcome,), details)
         yield finding, [Flag(finding.code, shared.outcome, rows)]

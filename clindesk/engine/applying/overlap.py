@@ -91,6 +91,16 @@ def _row_keys(values: np.ndarray) -> list[bytes]:
     return [row.tobytes() for row in rounded]
 
 
+def _chance_by_predictors(old: np.ndarray) -> float:
+    """That a new row equals one of these, from how often two rows agree in each predictor alone.
+
+    Twins are too few to count on: a table may well have none where three rows in 100 match.
+    """
+    pairs = len(old) * (len(old) - 1)
+    counts = (np.unique(values, return_counts=True)[1] for values in old.T)
+    return -math.expm1(-len(old) * math.prod(each @ (each - 1) / pairs for each in counts))
+
+
 def _same_values(shared: SharedModel, training: Result, x: np.ndarray) -> tuple[np.ndarray, bool]:
     """The rows worth flagging, and whether they are too many to be coincidences."""
     dataset = training.dataset
@@ -108,9 +118,10 @@ def _same_values(shared: SharedModel, training: Result, x: np.ndarray) -> tuple[
     rows = np.flatnonzero(filled & np.array([key in holders for key in _row_keys(new)]))
     # With a few coarse predictors, different patients have equal values all the time.
     chance = np.mean([len(holders[key]) > 1 for key in keys])
-    spread = math.sqrt(chance * (1 - chance) * (1 / len(new) + 2 / len(old)))
+    expected = max(float(chance), _chance_by_predictors(old))
+    spread = math.sqrt(expected * (1 - expected) * (1 / len(new) + 2 / len(old)))
     # A rate of coincidences under one in the training table's size would have left no twins there.
-    beyond_chance = bool(len(rows) / len(new) > max(chance + 3 * spread, 1 / len(old)))
+    beyond_chance = bool(len(rows) / len(new) > max(expected + 4 * spread, 1 / len(old)))
     # Nor can a row or two among hundreds be told from a coincidence, or flatter the results.
     beyond_chance &= len(rows) > min(2, len(new) / 100)
     return (rows if beyond_chance or chance < _TELLING else rows[:0]), beyond_chance

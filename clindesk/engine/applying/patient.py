@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from clindesk.engine.applying import checks, cohort
+from clindesk.engine.applying import cohort, doubts
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.findings import Finding, about_applying
 from clindesk.findings.about_setup import BALANCED_RISKS
@@ -12,12 +12,19 @@ from clindesk.findings.about_setup import BALANCED_RISKS
 _RANGES_NAMED = 5
 
 
+def unit_doubts(shared: SharedModel, x: np.ndarray) -> list[Finding]:
+    """One for each of the patient's values that may be in another unit."""
+    return [
+        about_applying.VALUE_UNIT.found(one.columns, {"conversions": one.details["conversions"]})
+        for one, _ in doubts.units(shared, x[None])
+    ]
+
+
 def patient_findings(shared: SharedModel, x: np.ndarray) -> Iterator[Finding]:
     """The checks made on a table, worded for one patient."""
     yield from shared.caveats
     predictors = shared.model.predictors
-    for finding, _ in checks.changed_units(shared, x[None], None):
-        yield about_applying.VALUE_UNIT.found(finding.columns)
+    yield from map(doubts.as_answered, unit_doubts(shared, x))  # no risk is shown before that
     low, high = shared.cohort.quantiles[:, [cohort.LOWEST, cohort.HIGHEST]].T
     outside = [at for at in shared.used if x[at] < low[at] or x[at] > high[at]]
     if len(outside) > _RANGES_NAMED:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from clindesk.engine.applying.caveats import caveats_about, is_usable
+from clindesk.engine.applying.caveats import caveats_about, is_usable, limitations_of
 from clindesk.engine.applying.cohort import Cohort, summarise, without_individuals
 from clindesk.engine.applying.origin import Published, Recalibration
 from clindesk.engine.applying.privacy import steps_that_matter
@@ -59,6 +59,7 @@ class SharedModel:
     setting: tuple[str, ...] = ()  # columns whose conditions say where or when the study was made
     published: Published | None = None  # `cohort` is then the table that it was matched to
     recalibrations: tuple[Recalibration, ...] = ()  # oldest first; `estimates` are the last one's
+    limitations: tuple[Finding, ...] = ()  # its study's other cautions, for a validation's report
 
     @cached_property
     def anonymous(self) -> "SharedModel":
@@ -148,6 +149,7 @@ def share(
         title=assessment.reporting.title,
         naming=tuple(dict.fromkeys(name for name in spelt_out if folded(name) in naming)),
         caveats=tuple(caveats_about(assessment, key)),
+        limitations=tuple(limitations_of(assessment, key)),
         inputs=tuple(Predictor(c.name, (), c.unit, c.caption) for c in dict.fromkeys(inputs)),
         nested_auc=assessment.estimate(SELECTION, "auc") if picked else None,
         personal=(*result.personal, *in_steps),

@@ -22,11 +22,12 @@ from clindesk.report.applying.validation.adequacy import (
     scores_section,
     size_verdict,
 )
-from clindesk.report.applying.validation.methods import methods_section
+from clindesk.report.applying.validation.methods import answers_given, methods_section
 from clindesk.report.applying.wording import (
     benefit_text,
     cautions,
     decision_rule,
+    mends,
     model_name,
     target,
 )
@@ -93,7 +94,7 @@ def validation_title(validated: Validated) -> str:
 
 def summary(validated: Validated) -> Iterator[Block]:
     yield from _headline(validated)
-    yield from cautions(validated.applied.findings)
+    yield from (*mends(validated.applied), *cautions(validated.applied.findings))
     yield estimate_grid(validated)
 
 
@@ -137,17 +138,20 @@ def _headline(validated: Validated) -> Iterator[Paragraph]:
         risk=share_text(predictions.risks[..., shared.positive].mean()),
         observed=share_text(predictions.observed_share),
     )
-    if len(np.unique(predictions.outcome)) > 1:
-        right, useful = (
-            part.judge_series(_series(validated), tr("the model")).verdict
-            for part in (calibration, decision)
-        )
+    if judged := judgements(validated):
+        right, useful = judged
         remedy = tr("Recalibrating it on this table may correct that.")
         overall = joined(overall, right, remedy if wants_recalibration(validated) else "", useful)
     yield Paragraph(overall)
     yield Paragraph(
         joined(*score_verdicts(validated), _fairness(validated), size_verdict(validated))
     )
+
+
+def judgements(validated: Validated) -> list[str]:
+    """The verdicts on calibration and on usefulness. None unless two classes were seen."""
+    parts = (calibration, decision) if len(np.unique(validated.predictions.outcome)) > 1 else ()
+    return [part.judge_series(_series(validated), tr("the model")).verdict for part in parts]
 
 
 def groups_section(validated: Validated) -> Section:
@@ -276,6 +280,8 @@ def reading_notes(shared: SharedModel, applied: Applied) -> Iterator[Paragraph]:
             pairs=listing(pairs, 20),
         )
         yield Paragraph(recoded, small=True)
+    if decided := joined(*answers_given(applied)):
+        yield Paragraph(decided, small=True)
     if applied.steps:
         repeated = redacted(applied.steps, shared.personal)
         steps = " ".join(step.describe() for step in repeated)

@@ -21,6 +21,7 @@ from clindesk.engine.data.small_counts import FEWEST_PATIENTS
 from clindesk.engine.metrics.counts import classify
 from clindesk.engine.metrics.estimates import per_class
 from clindesk.findings import DEFINITIONS
+from clindesk.findings.questions import stop_for_questions
 from clindesk.report.applying import external
 from clindesk.report.applying.cohorts import cohort_grid
 from clindesk.report.applying.equation import shared_equation_section
@@ -32,14 +33,16 @@ from clindesk.report.applying.explanation import (
 from clindesk.report.applying.model_card import model_blocks, research_use
 from clindesk.report.applying.validation.adequacy import scores_section, size_section
 from clindesk.report.applying.validation.exports import origin_json, scores_json, validation_json
+from clindesk.report.applying.validation.manuscript import limitations_section, results_section
 from clindesk.report.applying.validation.methods import external_checklist, methods_section
 from clindesk.report.applying.validation.recalibration import recalibration_section
-from clindesk.report.applying.wording import cautions, decision_rule, model_name, target
+from clindesk.report.applying.wording import cautions, decision_rule, mends, model_name, target
 from clindesk.report.bedside.nomogram import nomogram_section
 from clindesk.report.blocks import Block, Confidential, Grid, Heading, Paragraph, Report, Section
 from clindesk.report.estimates import share_text
 from clindesk.report.exports.prognosis import second_table_json
 from clindesk.report.exports.results import confusion_json, follow_up_json, metrics_json
+from clindesk.report.methods.decisions import mends_json
 from clindesk.report.methods.formulas import interval_formulas
 from clindesk.text import InputError, listing, mark, span, tr, trn
 
@@ -54,6 +57,10 @@ class Scored:
     applied: Applied
     recalibrate: bool = False  # whether that was asked for, needed or not
     with_slope: bool | None = None  # None lets the table decide
+
+    def __post_init__(self) -> None:
+        """Every output of risks starts here, so none can be made while one may be wrong."""
+        stop_for_questions(self.applied.questions, applied=True)
 
     @cached_property
     def validated(self) -> Validated | None:
@@ -124,6 +131,7 @@ class Scored:
             "origin": origin_json(shared),
             **table_explanation_json(shared, applied),
             "comparisons": comparisons,
+            **mends_json(applied.mended),
             "findings": [
                 {
                     "code": f.code,
@@ -197,6 +205,7 @@ class Scored:
             model.append(nomogram_section(shared.model, shared.cohort))
         if validated:
             sections = [*self._results(validated), *model, methods_section(validated)]
+            sections += (results_section(validated, self.update), limitations_section(validated))
             if appendix:
                 every = (external.estimate_grid(validated, validated.estimates),)
                 sections.append(Section("measures", tr("Appendix: every measure"), every))
@@ -248,7 +257,7 @@ class Scored:
         )
         yield Paragraph(scored if applied.is_a_group else few, lead=True)
         yield Paragraph(f"{decision_rule(shared)} {research_use()}")
-        yield from cautions(applied.findings)
+        yield from (*mends(applied), *cautions(applied.findings))
 
     def _details(self) -> Iterator[Block]:
         if self.applied.is_a_group:

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Iterable, Iterator
 
+from clindesk.engine.applying.applied import Applied
 from clindesk.engine.applying.origin import Published, Recalibration
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.data.target import outcome_label
 from clindesk.engine.metrics.intervals import Estimate
 from clindesk.findings import Finding
+from clindesk.findings.alike import together
 from clindesk.report.applying.typed import score_in_use
 from clindesk.report.blocks import Caution
 from clindesk.report.estimates import estimate_phrase
@@ -50,8 +52,13 @@ def cautions(findings: Iterable[Finding]) -> list[Caution]:
     """Findings as they read for a model in use."""
     return [
         Caution(one.text(applied=True), one.severity, one.on_paper(applied=True))
-        for one in findings
+        for one in together(findings, least=3)
     ]
+
+
+def mends(applied: Applied) -> list[Caution]:
+    """What was put right in a second table, unasked."""
+    return [Caution(one.as_mended(), "note") for one in together(applied.mended, least=4)]
 
 
 def benefit_text(benefit: Estimate, decimals: int = 2) -> str:

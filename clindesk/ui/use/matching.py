@@ -7,9 +7,9 @@ from typing import Any
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from clindesk.engine.applying.applied import Applied
-from clindesk.engine.applying.matching import Matching, lacking, match_columns
+from clindesk.engine.applying.matching import Matching, lacking, match_columns, two_labels
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.findings.about_applying import UNKNOWN_CLASS, UNSEEN_LEVEL
+from clindesk.findings.about_applying import OTHER_CODING, UNKNOWN_CLASS, UNSEEN_LEVEL
 from clindesk.tables.table import Table
 from clindesk.text import tr
 from clindesk.ui.controls import dialogs
@@ -35,7 +35,7 @@ def unmatched_values(applied: Applied | None, matching: Matching) -> Values:
     """Those that the user has matched stay on the list, so that they can be changed."""
     values = {name: list(levels) for name, levels in matching.levels.items()}
     for finding in applied.findings if applied else ():
-        if finding.definition in (UNSEEN_LEVEL, UNKNOWN_CLASS):
+        if finding.definition in (UNSEEN_LEVEL, OTHER_CODING, UNKNOWN_CLASS):
             values.setdefault(finding.columns[0], []).extend(finding.details["levels"])
     return {name: list(dict.fromkeys(labels)) for name, labels in values.items() if labels}
 
@@ -54,7 +54,7 @@ def ask_matching(
         name: _choice(name, tr("Not recorded"), spare, matching.columns.get(name))
         for name in columns
     }
-    known = {each.name: each.levels for each in shared.model.predictors}
+    known = {each.name: each.levels or two_labels(each) for each in shared.model.predictors}
     known[shared.outcome] = shared.outcome_values
     for_values = {
         (name, label): _choice(

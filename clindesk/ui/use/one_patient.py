@@ -1,23 +1,30 @@
 """A form for one patient's values, with the risk beside it."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QGridLayout, QLineEdit
 
-from clindesk.engine.applying.form import FormField, form_fields, patient_values
+from clindesk.engine.applying.form import FormField, form_fields, patient_values, typed_number
+from clindesk.engine.applying.patient import unit_doubts
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.findings.about_applying import VALUE_UNIT
+from clindesk.findings.questions import open_questions
+from clindesk.findings.remedies import AddStep, LeaveAsIs, Remedy
 from clindesk.report.applying.model_card import research_use
 from clindesk.report.applying.patient import patient_blocks
 from clindesk.report.applying.wording import cautions
 from clindesk.report.blocks import Block, Confidential, Paragraph
+from clindesk.tables.cleaning.recipe import ConvertUnit, step_for
 from clindesk.tables.parsing.words import level_key
-from clindesk.text import compact, span, tr
+from clindesk.text import InputError, compact, span, tr
 from clindesk.ui.controls.layouts import clear, column, follow_in_tab_order, holder, row, scrolling
 from clindesk.ui.controls.widgets import Choice, Label, button, tip
 from clindesk.ui.session import Session
+from clindesk.ui.use.questions import Questions
 from clindesk.ui.use.tab import UseTab
 
 _MOST_FIELDS = 40  # at a time; the others are reached by their names
@@ -28,6 +35,7 @@ class OnePatient(UseTab):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._typed: dict[str, str] = {}  # by column; never saved
+        self._as_is: set[str] = set()  # answers to questions, until that value is typed anew
         self._shown_for: SharedModel | None = None
         self.fields: dict[str, QLineEdit | Choice] = {}
         self.search = QLineEdit(placeholderText=tr("Find a predictor"), clearButtonEnabled=True)
@@ -44,7 +52,8 @@ class OnePatient(UseTab):
 
         form = holder(column(self._note, self.search, self._area, row(self.clear_button, None)))
         form.setMaximumWidth(420)
-        layout = row(form, self.view, spacing=12)
+        self.questions = Questions(self.view, self._answer)
+        layout = row(form, column(self.questions, self.view), spacing=12)
         layout.setStretch(0, 2)
         layout.setStretch(1, 3)
         layout.setContentsMargins(0, 8, 0, 0)
@@ -60,7 +69,29 @@ class OnePatient(UseTab):
         if shared is not self._shown_for:
             self._shown_for = shared
             self._show_fields()
-        self.draw(partial(_blocks, shared, dict(self._typed)))
+        try:
+            doubts = unit_doubts(shared, patient_values(shared, self._typed)[0])
+        except InputError:  # which is shown in place of the risk
+            doubts = []
+        typed = {field.column.name for field in form_fields(shared)} if doubts else set()
+        questions = [
+            one if one.columns[0] in typed else replace(one, details={})  # derived: no conversion
+            for one in open_questions(doubts, self._as_is)
+        ]
+        self.questions.show_questions(questions)
+        self.draw(tuple if questions else partial(_blocks, shared, dict(self._typed)))
+
+    def _answer(self, answer: Remedy) -> None:
+        if isinstance(answer, LeaveAsIs):
+            self._as_is.update(answer.waivers)
+        elif isinstance(answer, AddStep) and (shared := self._shown_for):
+            step = step_for(answer)
+            assert isinstance(step, ConvertUnit)
+            field = next(each for each in form_fields(shared) if each.column.name == step.column)
+            value = typed_number(shared, field, self._typed[step.column])
+            self._typed[step.column] = compact(value * step.factor + step.plus, 6)
+            self._show_fields()
+        self.refresh()
 
     def _show_fields(self) -> None:
         shared = self._shown_for
@@ -111,10 +142,12 @@ class OnePatient(UseTab):
 
     def _on_typed(self, name: str, text: str) -> None:
         self._typed[name] = text
+        self._as_is.difference_update(VALUE_UNIT.found((name,)).waivers)
         self._pause.start()
 
     def _clear(self) -> None:
         self._typed.clear()
+        self._as_is.clear()
         self._show_fields()
         self.refresh()
 

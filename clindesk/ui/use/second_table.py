@@ -11,6 +11,7 @@ from clindesk.engine.applying.applied import Applied, Validated
 from clindesk.engine.applying.apply import apply_in_worker
 from clindesk.engine.applying.matching import Matching, Rows, match_columns, unsettled_predictors
 from clindesk.engine.applying.validation.recalibration import wants_recalibration
+from clindesk.findings.remedies import Remedy
 from clindesk.jobs.job import Job
 from clindesk.jobs.pool import Task
 from clindesk.render.outputs.documents import as_pdf, as_word
@@ -35,6 +36,7 @@ from clindesk.ui.files.reading_options import start_reading
 from clindesk.ui.jobs import Request
 from clindesk.ui.session import Session
 from clindesk.ui.use import matching as asking
+from clindesk.ui.use.questions import Questions
 from clindesk.ui.use.rivals import ask_rivals
 from clindesk.ui.use.tab import Subject, UseTab
 from clindesk.ui.use.typing_in import ask_equation
@@ -79,6 +81,7 @@ class SecondTable(UseTab):
             self._choose_explaining,
             tr("Adds each predictor's effect on each patient to the exported risks."),
         )
+        self.again_button = button(tr("Ask again"), self._take_answers_back)
         self.appendix = check_box(tr("With appendix"), lambda: None)
         self._status = Label(tone="muted")
 
@@ -92,14 +95,16 @@ class SecondTable(UseTab):
             self.rivals_button,
             self.explain,
         )
-        self._options += (self.edit_button, self.apply_button)
+        self._options += (self.again_button, self.edit_button, self.apply_button)
         for each in self._options:  # never all at once, which would widen the window
             each.hide()
         details = row(self._status, *self._options)
         details.setStretchFactor(self._status, 1)
         top = column(actions, details, spacing=6)
         top.setContentsMargins(0, 8, 0, 8)
-        layout = column(top, self.view, spacing=0)
+        self.questions = Questions(self.view, self._answer)
+        layout = column(top, self.questions, self.view, spacing=0)
+        layout.setStretchFactor(self.questions, 1)
         layout.setStretchFactor(self.view, 1)
         self.setLayout(layout)
 
@@ -118,18 +123,20 @@ class SecondTable(UseTab):
         if self._shown not in offered:
             self._shown = offered[-1] if offered else None
         shown = self._shown
+        self.questions.show_questions(shown.questions if shown else ())
+        ready = None if shown and shown.questions else shown
         self.tables.offer((each, each.name) for each in offered)
         self.tables.show_value(shown)
         self.tables.setVisible(bool(offered))
         self.remove_button.setVisible(shown in kept)
         for each in (self.risks_button, self.pdf_button, self.appendix):
-            each.setEnabled(shown is not None)
+            each.setEnabled(ready is not None)
             each.setToolTip("" if shown else tip(tr("Open a table first.")))
         self._show_options(self.subject, fresh)
         if shown in kept:
             self._status.setText(tr("This validation is part of the study, and of its PDF."))
-        self.draw(lambda: Scored(shared, shown).in_window() if shown else _introduction())
-        self.table_shown.emit(shown)
+        self.draw(lambda: Scored(shared, ready).in_window() if ready else _introduction())
+        self.table_shown.emit(ready)
         if self._to_score:
             self._to_score = False
             self._apply_again()
@@ -154,6 +161,7 @@ class SecondTable(UseTab):
             controls[self.rivals_button] = fresh and fresh.has_outcome
             controls[self.explain] = fresh
             self.explain.setChecked(bool(fresh and fresh.explanation))
+            controls[self.again_button] = fresh and (fresh.answers or fresh.as_is or fresh.recoded)
             controls[self.edit_button] = not shared.has_estimates
             controls[self.apply_button] = not fresh
             self._status.setText("" if fresh else tr("“{name}” is open.", name=opened.sheet.name))
@@ -217,6 +225,14 @@ class SecondTable(UseTab):
         if matching := asking.ask_matching(self, shared, plain, known, columns, values):
             self._apply(matching)
 
+    def _answer(self, answer: Remedy) -> None:
+        if opened := self._opened:
+            self._apply(opened.matching.answered(answer))
+
+    def _take_answers_back(self) -> None:
+        if opened := self._opened:
+            self._apply(replace(opened.matching, answers=(), as_is=(), levels={}))
+
     def _choose_rows(self) -> None:
         if opened := self._opened:
             rows = self.rows.value()
@@ -258,9 +274,10 @@ class SecondTable(UseTab):
             before = self.session.scored
             replaced = before[1] if before and before[1].key == answer.key else None
             self.session.scored, self._shown = (subject.shared.model, answer), answer
-            self._change_run(subject, replaced, answer if answer.has_outcome else None)
+            is_validation = answer.has_outcome and not answer.questions
+            self._change_run(subject, replaced, answer if is_validation else None)
             self.refresh()
-            if answer.has_outcome and wants_recalibration(Validated(subject.shared, answer)):
+            if is_validation and wants_recalibration(Validated(subject.shared, answer)):
                 news = tr("The model's risks are off in this table.")
                 self.session.tell(news, (tr("Recalibrate"), self.recalibration_wanted.emit))
 

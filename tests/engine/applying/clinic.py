@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from clindesk.engine.data.proposals.roles import propose_roles
 from clindesk.engine.resampling.k_fold import StratifiedKFold
@@ -10,7 +11,10 @@ from clindesk.engine.resampling.validation import Validation
 from clindesk.engine.run import run
 from clindesk.engine.spec.plan import ClassifierSpec, Plan
 from clindesk.jobs.job import Job
-from clindesk.study.study import Run, Study
+from clindesk.jobs.pool import Pool
+from clindesk.store.files import save_model
+from clindesk.study.applying import apply_to, saved_model
+from clindesk.study.study import Run, Study, shared_model
 from clindesk.tables.build import build_table
 from clindesk.tables.cleaning.recipe import Recipe
 from clindesk.tables.export import csv_bytes
@@ -65,3 +69,29 @@ def run_on(
 def study_of(*runs):
     last = runs[-1]
     return Study(last.sheet, last.recipe, last.result.table, last.result.plan, runs)
+
+
+def ward(rows, seed):
+    random = np.random.RandomState(seed)
+    frame = pd.DataFrame(
+        {
+            "glucose": random.lognormal(4.75, 0.2, rows).round(2),
+            "weight": random.normal(75, 9, rows).round(2),
+            "smoker": random.randint(2, size=rows),
+            "sex": random.choice(["female", "male"], rows),
+        }
+    )
+    score = (frame.glucose - 120) / 20 + frame.weight / 12 + frame.smoker + (frame.sex == "male")
+    return frame.assign(disease=np.where(score + random.logistic(size=rows) > 7.5, "yes", "no"))
+
+
+def save_ward_model(path):
+    pool = Pool(1)
+    save_model(shared_model(run_on(pool, ward(300, 0).to_dict("list")), "logistic"), path)
+    pool.close()
+    return path
+
+
+def apply_saved(saved, name, other, model=None):
+    shared, own_run = saved_model(saved, name, model)
+    return shared, apply_to(shared, own_run, other)

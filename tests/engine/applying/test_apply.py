@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -7,19 +8,28 @@ from sklearn.metrics import brier_score_loss, confusion_matrix, roc_auc_score
 
 from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.applying.matching import Matching, Rows
+from clindesk.engine.applying.overlap import _same_values
 from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.spec.plan import Options
 from clindesk.report.applying.external import external_sections
 from clindesk.report.applying.scored import Scored
 from clindesk.report.blocks import Grid
 from clindesk.store.files import load_either, save_model, save_study
-from clindesk.study.applying import OtherTable, apply_saved
+from clindesk.study.applying import OtherTable
 from clindesk.study.study import shared_model
 from clindesk.tables.build import build_table
 from clindesk.tables.cleaning import recipe as steps
 from clindesk.tables.readers.read import sheet_from_text
 from clindesk.text import InputError
-from tests.engine.applying.clinic import csv_text, patients, run_on, sheet_of, study_of, without
+from tests.engine.applying.clinic import (
+    apply_saved,
+    csv_text,
+    patients,
+    run_on,
+    sheet_of,
+    study_of,
+    without,
+)
 
 
 @pytest.fixture
@@ -30,7 +40,9 @@ def new():
 def scored(run, table, **matching):
     shared = shared_model(run, "logistic")
     sheet = sheet_of(table) if isinstance(table, dict) else table
-    done = Scored(shared, apply_model(shared, sheet, Matching(**matching), run.result))
+    done = Scored(
+        shared, apply_model(shared, sheet, Matching(as_is=("all",), **matching), run.result)
+    )
     json.dumps(done.json(), allow_nan=False)  # every finding has its words
     assert done.report().sections and done.sections() and done.prediction_rows()
     return done
@@ -295,3 +307,20 @@ def test_a_study_and_its_model_file_give_the_same_json(trained, new, tmp_path):
     assert alone == expected
     with pytest.raises(InputError, match=r"no model “forest”\. Choose among logistic"):
         apply_saved(load_either(study), study.name, table, "forest")
+
+
+def test_strangers_with_coarse_values_are_not_taken_for_training_patients():
+    def coarse(random, rows=300):
+        means, spreads, steps = (60, 4.4, 135), (10, 0.45, 18), (1, 0.1, 2)
+        return (random.normal(means, spreads, (rows, 3)) / steps).round()
+
+    def is_alarmed(old, new):
+        dataset = SimpleNamespace(x=old, patients=np.arange(len(old)))
+        return _same_values(SimpleNamespace(used=(0, 1, 2)), SimpleNamespace(dataset=dataset), new)[
+            1
+        ]
+
+    random = np.random.RandomState(0)
+    pairs = [(coarse(random), coarse(random, 1000)) for _ in range(100)]
+    assert sum(is_alarmed(*pair) for pair in pairs) <= 1
+    assert all(is_alarmed(old, np.vstack([old[:40], new[:260]])) for old, new in pairs)

@@ -12,11 +12,11 @@ from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.results.reporting import Reporting
 from clindesk.report.applying.scored import Scored
 from clindesk.store.files import load_study, save_study
-from clindesk.study.applying import OtherTable, apply_saved
+from clindesk.study.applying import OtherTable
 from clindesk.tables.build import build_table
 from clindesk.tables.cleaning.recipe import KeepRows
 from clindesk.text import InputError
-from tests.engine.applying.clinic import patients, run_on, sheet_of, study_of
+from tests.engine.applying.clinic import apply_saved, patients, run_on, sheet_of, study_of
 
 
 def applied_to(run, columns, **matching):

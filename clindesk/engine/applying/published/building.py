@@ -20,6 +20,7 @@ from clindesk.engine.applying.published.reading import (
     read_equation,
 )
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.checks.values import suspect_values
 from clindesk.engine.data.dataset import Predictor, patient_numbers
 from clindesk.engine.data.personal import personal_levels
 from clindesk.engine.data.proposals.patients import naming_columns
@@ -71,6 +72,9 @@ def published_model(published: Published, table: Table) -> SharedModel:
                 )
             weights[term] = weight
     x = np.column_stack([column.values for column in columns])
+    for code in filter(lambda one: one.mend, suspect_values(columns)):  # applying empties them too
+        own = x[:, [column.name for column in columns].index(code.columns[0])]
+        own[own == code.details["value"]] = np.nan
     for term in weights:  # such a value is no part of the ranges, and its row will get no risk
         x[np.isnan(term.of(x[:, term.predictor])), term.predictor] = np.nan
     model = _model(published, columns, x, weights, parts.get(None, 0.0), target)

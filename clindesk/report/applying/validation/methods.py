@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from clindesk import __version__
-from clindesk.engine.applying.applied import Validated
+from clindesk.engine.applying.applied import Applied, Validated
 from clindesk.engine.applying.validation.recalibration import ModelUpdate
 from clindesk.report.applying.validation.adequacy import score_method, size_verdict
 from clindesk.report.applying.validation.recalibration import update_method
@@ -19,6 +19,7 @@ from clindesk.report.applying.wording import (
 from clindesk.report.blocks import Paragraph, Section
 from clindesk.report.estimates import estimate_phrase
 from clindesk.report.methods.checklist import Item, checklist_section
+from clindesk.report.methods.decisions import mends_and_answers
 from clindesk.report.methods.follow_up import one_curve_text, weighting
 from clindesk.report.methods.procedure import fixed_intervals
 from clindesk.report.phrases import joined
@@ -29,6 +30,7 @@ def methods_section(validated: Validated) -> Section:
     applied = validated.applied
     software = tr("Analyses used ClinDesk {version}.", version=__version__)
     what = (*origin(validated.shared), _data(validated), _flow(validated), _missing(validated))
+    decided = joined(*mends_and_answers(applied.mended, (), ()), *answers_given(applied))
     how = (
         _measures(validated),
         decision_rule(validated.shared),
@@ -40,7 +42,14 @@ def methods_section(validated: Validated) -> Section:
         ),
         software,
     )
-    return Section("methods", tr("Methods"), (Paragraph(joined(*what)), Paragraph(joined(*how))))
+    texts = filter(None, (joined(*what), decided, joined(*how)))
+    return Section("methods", tr("Methods"), tuple(map(Paragraph, texts)))
+
+
+def answers_given(applied: Applied) -> Iterator[str]:
+    """A sentence for each answer to a question about the second table."""
+    yield from (step.describe() for step in applied.answers)
+    yield from mends_and_answers((), applied.findings, applied.as_is)
 
 
 def _data(validated: Validated) -> str:
