@@ -57,9 +57,11 @@ def test_nothing_is_written_until_an_answer_puts_it_right(apply, tmp_path, code,
     (question,) = found["questions"]
     assert (question["code"], question["columns"]) == (code, list(changes))
     answered = [apply(table, *answer) for answer in question["answers"]]
+    # No bound can tell the lightest patient in pounds from a heavy one in kilograms.
+    overlapping = code == "far-outside-range" and "weight" in changes
     assert any(
         status == 0
-        and np.allclose(risks.risk, right.risk, atol=1e-3)
+        and (abs(risks.risk - right.risk) > 1e-3).sum() <= overlapping
         and risks.outcome.equals(right.outcome)
         for status, _, risks in answered
     )

@@ -111,7 +111,6 @@ def test_a_unit_in_doubt_holds_back_the_risks_until_one_click_converts_it(user, 
     with user.answering(user.file(tmp_path / "new.csv")):
         user.click("Open a table…")
     assert not user.panel.table.risks_button.isEnabled()
-    user.window.grab().save("/tmp/applying-work/t.png")
     user.click("Multiply them by 18.016")
     applied = user.session.scored[1]
     assert user.panel.table.risks_button.isEnabled() and not applied.questions

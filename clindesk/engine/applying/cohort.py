@@ -8,6 +8,7 @@ import numpy as np
 
 from clindesk.engine.data.outcomes import Outcomes, class_counts
 from clindesk.engine.data.rounding import rounded_out
+from clindesk.engine.features.terms import Log, Spline, Term
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.survival.summary import FollowUpSummary
 
@@ -69,6 +70,26 @@ def without_individuals(cohort: Cohort, model: Model, named: list[list[bool]]) -
     counts = zip(cohort.level_counts, named, strict=True)
     level_counts = tuple(tuple(map(operator.mul, *pair)) for pair in counts)
     return replace(cohort, quantiles=quantiles, level_counts=level_counts)
+
+
+def without_extremes(model: Model, exact: Cohort, rounded: Cohort) -> Model:
+    """The model with `rounded` ends of ranges in place of `exact` ones, which older fits hold."""
+    old, new = (each.quantiles[:, [LOWEST, HIGHEST]] for each in (exact, rounded))
+    prepared = model.preparation
+
+    def safe(term: Term) -> Term:
+        if isinstance(term, Spline) and isinstance(term.base, Log):
+            return replace(term, base=safe(term.base))  # type: ignore[arg-type]
+        if isinstance(term, Log) and term.lowest == old[term.predictor, 0]:
+            return replace(term, lowest=float(new[term.predictor, 0]))
+        return term
+
+    if filling := prepared.imputation:
+        limits = np.where(
+            filling.limits == old[filling.source], new[filling.source], filling.limits
+        )
+        prepared = replace(prepared, imputation=replace(filling, limits=limits))
+    return replace(model, preparation=replace(prepared, terms=tuple(map(safe, prepared.terms))))
 
 
 def _is_defined(model: Model, at: int, value: float) -> bool:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from clindesk.engine.applying.caveats import caveats_about, is_usable, limitations_of
-from clindesk.engine.applying.cohort import Cohort, summarise, without_individuals
+from clindesk.engine.applying.cohort import Cohort, summarise, without_extremes, without_individuals
 from clindesk.engine.applying.origin import Published, Recalibration
 from clindesk.engine.applying.privacy import steps_that_matter
 from clindesk.engine.data.calendar import says_when
@@ -70,7 +70,8 @@ class SharedModel:
         bare = replace(bare, statuses=tuple(s for s in self.statuses if s not in own - events))
         pairs = zip(self.model.predictors, bare.model.predictors, strict=True)
         named = [list(map(str.__eq__, old.levels, new.levels)) for old, new in pairs]
-        return replace(bare, cohort=without_individuals(self.cohort, bare.model, named))
+        cohort = without_individuals(self.cohort, bare.model, named)
+        return replace(bare, cohort=cohort, model=without_extremes(bare.model, self.cohort, cohort))
 
     @property
     def auc(self) -> Estimate:

@@ -5,12 +5,16 @@ import numpy as np
 import pytest
 
 from clindesk.engine.applying.apply import apply_model
+from clindesk.engine.data.curves import Curve
+from clindesk.engine.data.missing import MISSING_RULES
 from clindesk.engine.data.personal import Personal
 from clindesk.engine.data.roles import Roles
+from clindesk.engine.features.terms import Log
 from clindesk.engine.results.reporting import Answers, Reporting
 from clindesk.engine.spec.plan import ClassifierSpec
 from clindesk.report.applying.model_card import disclosures, model_blocks
 from clindesk.report.applying.patient import patient_blocks
+from clindesk.store import codec
 from clindesk.store.codec import encode
 from clindesk.store.files import load_model, save_model
 from clindesk.store.tags import VOCABULARY
@@ -100,3 +104,18 @@ def test_other_caveats_travel_with_a_model_and_a_sound_one_has_none(one_worker, 
         one_worker, patients(300), classifiers=(ClassifierSpec("logistic", {"C": 0.001}),)
     )
     assert caveats(timid) == ["poor-calibration"]
+
+
+def test_a_model_holds_no_patients_extreme_value_even_if_its_fit_did(one_worker):
+    columns = patients()
+    columns["age"][:2] = 3.4179, 217.351
+    changes = {"curves": (Curve("age", log=True),), "missing": MISSING_RULES["regression"]}
+    shared = shared_model(run_on(one_worker, columns, changes=changes), "logistic")
+    prepared = shared.model.preparation
+    terms = tuple(replace(t, lowest=3.4179) if isinstance(t, Log) else t for t in prepared.terms)
+    limits = np.vstack([[3.4179, 217.351], prepared.imputation.limits[1:]])
+    older = replace(prepared, terms=terms, imputation=replace(prepared.imputation, limits=limits))
+    for each in (shared, replace(shared, model=replace(shared.model, preparation=older))):
+        records, arrays = codec.encode(each.anonymous, VOCABULARY)
+        stored = repr(records) + repr([array.tolist() for array in arrays])
+        assert "3.4179" not in stored and "217.351" not in stored
