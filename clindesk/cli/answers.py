@@ -86,6 +86,10 @@ def add_answer_options(parser: ArgumentParser, command: str) -> None:
             add(flag, action="append", default=[], metavar=metavar, help=purpose)
 
 
+def gives_answers(options: Namespace) -> bool:
+    return any(getattr(options, flag[2:].replace("-", "_")) for flag in _STEPS)
+
+
 def answer_steps(options: Namespace, table: Table) -> tuple[Step, ...]:
     """The cleaning steps that these options stand for."""
     steps = []

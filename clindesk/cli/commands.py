@@ -12,7 +12,7 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
-from clindesk.cli.applying import matching_from, published_from, typed_sections
+from clindesk.cli.applying import other_table_from, published_from, typed_sections
 from clindesk.cli.follow_up import with_dated_outcome
 from clindesk.cli.joining import joined
 from clindesk.cli.outputs import check_outputs, wants_workbook, write_outputs
@@ -42,7 +42,7 @@ from clindesk.report.exports.run_json import run_json
 from clindesk.report.exports.terminal import as_text
 from clindesk.report.view import Length, View
 from clindesk.store.files import load_either, load_study, save_model
-from clindesk.study.applying import OtherTable, apply_saved
+from clindesk.study.applying import apply_to, saved_model
 from clindesk.study.markers import check_has_model
 from clindesk.study.mending import ready_to_run
 from clindesk.study.opening import open_file
@@ -190,10 +190,8 @@ def _length(options: Namespace) -> Length:
 def _apply(options: Namespace) -> int:
     saved = load_either(options.study)
     check_outputs(options, saved if isinstance(saved, Study) else None)
-    opened = _open(options)
-    matching = matching_from(options, opened.table)
-    other = OtherTable(opened.sheet, opened.table, opened.recipe, matching)
-    shared, applied = apply_saved(saved, options.study.name, other, options.model)
+    shared, run = saved_model(saved, options.study.name, options.model)
+    applied = apply_to(shared, run, other_table_from(options, _open(options), shared))
     with_slope = None if options.update is None else options.update == "slope"
     scored = Scored(shared, applied, bool(options.recalibrate), with_slope)
     model = scored.updated_model if options.recalibrate else shared

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from clindesk.findings.about_applying import unit_answers
 from clindesk.findings.definition import Asked, Caution, Finding, Flaw, Mended, by_rows
 from clindesk.findings.remedies import (
     Compete,
@@ -184,11 +185,13 @@ HORIZON_NOT_REACHED = Caution(
         "the risks cannot be checked. Check that the times are in the model's unit."
     ),
 )
-OTHER_TIME_UNIT = Caution(
+OTHER_TIME_UNIT = Asked(
     "other-time-unit",
     "serious",
     mark(
         "The times in {column} seem to be in another unit: their median is {new} here, and was "
         "{old} in the training table. Convert them, or the validation is at the wrong horizon."
     ),
+    remedies=unit_answers,
+    as_is=mark("It is the same unit"),
 )

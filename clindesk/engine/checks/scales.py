@@ -63,6 +63,14 @@ def mixed_scales(columns: Sequence[Column], file_rows: np.ndarray) -> Iterator[F
                     yield MIXED_SCALES.found((name,), details, None if many else "note")
 
 
+def second_scale_bound(values: np.ndarray) -> float | None:
+    """A round value between two scales, if these positive values lie on two."""
+    sizes = np.sort(np.log(values))
+    split = int(_best_splits(sizes[None])[0])
+    low, high = sizes[:split], sizes[split:]
+    return _bound(low, high) if split and _is_another_scale(*sorted((low, high), key=len)) else None
+
+
 def _best_splits(sizes: np.ndarray) -> np.ndarray:
     """For each sorted row, how many values lie in the lower of two groups; 0 if one fits as well.
 
