@@ -42,8 +42,8 @@ def test_a_saved_study_reports_the_same_and_its_weights_give_the_risk(as_json, s
 def test_a_second_table_is_judged_at_the_same_horizon(as_json, study, tmp_path):
     saved, frame = study[1], followed(400, seed=1, competing=0.03)
 
-    def applied(frame):
-        return as_json("apply", saved, numbered(frame, tmp_path / "b.csv"))
+    def applied(frame, *answers):
+        return as_json("apply", saved, numbered(frame, tmp_path / "b.csv"), *answers)
 
     sound = applied(frame)
     ratio = sound["models"]["cox"]["metrics"]["observed_expected"]["estimate"]
@@ -52,9 +52,10 @@ def test_a_second_table_is_judged_at_the_same_horizon(as_json, study, tmp_path):
     assert "seen-codes" not in codes(sound)
     visit = followed(competing=0.03)
     assert "seen-codes" in codes(applied(visit.assign(noise=frame.noise[:300])))
-    assert "other-time-unit" in codes(
-        applied(frame.assign(follow_up_years=frame.follow_up_years * 12))
-    )
+    months = frame.assign(follow_up_years=frame.follow_up_years * 12)
+    assert "other-time-unit" in codes(applied(months, "--as-is", "all"))
+    converted = applied(months, "--convert", f"follow_up_years={1 / 12}")
+    assert converted["observed_risk"] == approx(sound["observed_risk"], abs=1e-3)
     for cut, code in (
         (frame.drop(columns="follow_up_years"), "no-outcome"),
         (frame.assign(follow_up_years=1, outcome="censored"), "horizon-not-reached"),

@@ -30,7 +30,7 @@ class Assessment:
     """A key is a classifier's, an existing score's, `SELECTION` or `BASELINE`."""
 
     def __init__(self, result: Result, reporting: Reporting | None = None) -> None:
-        self.reporting = reporting or Reporting()
+        self.source, self.reporting = result, reporting or Reporting()  # `result` may correct it
         self.result, self.target = as_reported(result, self.reporting), result.target
         self._cutoffs: dict[str, Cutoff] = {}
         self._estimates: dict[str, dict[str, Estimate]] = {}

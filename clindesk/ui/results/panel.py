@@ -98,7 +98,7 @@ class ResultsPanel(QWidget):
 
     def _is_of(self, assessment: Assessment, run: Run) -> bool:
         return (
-            assessment.result is run.result
+            assessment.source is run.result
             and assessment.reporting == self.header.reporting_for(run, self._tab)
         )
 
