@@ -15,6 +15,7 @@ import numpy as np
 
 from clindesk.engine.data.background import Background
 from clindesk.engine.data.proposals.roles import propose_roles
+from clindesk.engine.fitting.adjustment import Adjustment
 from clindesk.engine.fitting.evaluation import evaluate_fit
 from clindesk.engine.results.shapley.coalitions import coalitions
 from clindesk.engine.results.shapley.explainer import Explainer
@@ -67,7 +68,6 @@ def against_shap(model, x):
 
 
 def one_patient(model, x):
-    model = replace(model)
     explainer, first = timed(Explainer, model, model.background)
     first += timed(explainer.explain, x[:1], 1)[1]
     found, later = timed(explainer.explain, x[1:2], 1)
@@ -100,7 +100,10 @@ def main():
     for rows in (300, 3000):
         print(f"One patient, {rows} rows × 51 columns")
         for key in ("logistic", "forest", "svm-rbf", "boosting", "mlp"):
-            one_patient(*fitted(data / "cohorts" / "heart_catheter.csv", "y", key, rows))
+            model, x = fitted(data / "cohorts" / "heart_catheter.csv", "y", key, rows)
+            one_patient(model, x)
+            if key == "forest":  # once recalibrated, it is no sum of leaves
+                one_patient(replace(model, adjustment=Adjustment(0.1, 1, 0.001)), x)
 
 
 if __name__ == "__main__":
