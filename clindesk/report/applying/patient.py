@@ -17,10 +17,11 @@ from clindesk.findings import ranked
 from clindesk.report.applying.explanation import patient_explanation
 from clindesk.report.applying.model_card import research_use
 from clindesk.report.applying.wording import cautions, decision_rule, target
+from clindesk.report.bedside.score_card import risk_text
 from clindesk.report.blocks import Block, Bullets, Grid, Heading, Paragraph
 from clindesk.report.phrases import joined
 from clindesk.report.sections.model.tree import tree_path
-from clindesk.text import percent, span, tr, trn
+from clindesk.text import span, tr, trn
 
 
 def patient_blocks(shared: SharedModel, x: np.ndarray) -> Iterator[Block]:
@@ -30,11 +31,11 @@ def patient_blocks(shared: SharedModel, x: np.ndarray) -> Iterator[Block]:
     called = int(classify(risks, shared.positive, shared.threshold))
     if len(classes) > 2:
         likeliest = tr(
-            "Most likely “{name}”: {risk}", name=classes[called], risk=_risk_text(risks[called])
+            "Most likely “{name}”: {risk}", name=classes[called], risk=risk_text(risks[called])
         )
         yield Heading(likeliest)
     else:
-        risk = _risk_text(risks[shared.positive])
+        risk = risk_text(risks[shared.positive])
         yield Heading(tr("Risk of {target}: {risk}", target=target(shared), risk=risk))
     if has_card(shared.model):
         yield Paragraph(
@@ -46,8 +47,8 @@ def patient_blocks(shared: SharedModel, x: np.ndarray) -> Iterator[Block]:
             "Depending on what was left empty, the risk of “{name}” could be anywhere from {low} "
             "to {high}.",
             name=shared.detected,
-            low=_risk_text(low),
-            high=_risk_text(high),
+            low=risk_text(low),
+            high=risk_text(high),
         )
         yield Paragraph(depends, lead=True)
     elif limits is not None:  # beside that range, an interval would only look too sure
@@ -61,7 +62,7 @@ def patient_blocks(shared: SharedModel, x: np.ndarray) -> Iterator[Block]:
         yield _each_class(classes, risks, None if limits is None else limits[0])
     if by_horizon := shared.model.by_horizon.values():
         rows = tuple(
-            (one.risk_name(shared.detected), _risk_text(one.risks(x[None])[0, shared.positive]))
+            (one.risk_name(shared.detected), risk_text(one.risks(x[None])[0, shared.positive]))
             for one in by_horizon
         )
         yield Grid(tr("Risk by each horizon"), ("", tr("Risk")), rows)
@@ -78,16 +79,16 @@ def _interval(limits: np.ndarray) -> Paragraph:
         tr(
             "95% interval: {low} to {high}. It shows how well the study pins down the risk of "
             "patients with these values, and does not allow for another hospital being different.",
-            low=_risk_text(limits[0]),
-            high=_risk_text(limits[1]),
+            low=risk_text(limits[0]),
+            high=risk_text(limits[1]),
         )
     )
 
 
 def _each_class(classes: tuple[str, ...], risks: np.ndarray, limits: np.ndarray | None) -> Grid:
-    columns = {tr("Class"): list(classes), tr("Risk"): list(map(_risk_text, risks))}
+    columns = {tr("Class"): list(classes), tr("Risk"): list(map(risk_text, risks))}
     if limits is not None:
-        columns[tr("95% interval")] = [span(*map(_risk_text, own)) for own in limits]
+        columns[tr("95% interval")] = [span(*map(risk_text, own)) for own in limits]
     rows = tuple(tuple(cells[at] for cells in columns.values()) for at in np.argsort(-risks))
     return Grid(tr("Risk of each class"), tuple(columns), rows)
 
@@ -103,13 +104,6 @@ def _leaf(shared: SharedModel, x: np.ndarray) -> Paragraph:
             int(shared.model.arrays["rows"][leaf]),
         )
     )
-
-
-def _risk_text(risk: float) -> str:
-    """No model is ever certain."""
-    if 0.001 <= risk <= 0.999:
-        return percent(risk, 1)
-    return f"< {percent(0.001, 1)}" if risk < 0.5 else f"> {percent(0.999, 1)}"
 
 
 def _named(shared: SharedModel, x: np.ndarray, at: int) -> str:

@@ -1,25 +1,29 @@
 """A points score's card: the points of each answer, and the risk of each total."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any
 
 from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.results.score_card import Answer, ScoreCard, score_card
-from clindesk.report.blocks import Grid, Paragraph, Section
+from clindesk.report.blocks import Block, Grid, Paragraph, Section
 from clindesk.text import compact, number, percent, tr
 
-_RISK_COLUMNS = 4
-_LONGEST = 30  # lines of answers, beyond which each predictor gets just one
+_IN_A_STRIP = 11  # totals
+_LONGEST = 26  # lines of answers, beyond which each predictor gets just one
 
 
 def card_section(model: Model) -> Section:
     """For a model that `has_card`."""
     card = score_card(model)
     how = tr("Take the points of one line for each predictor, add them up, and look up the total.")
-    blocks = (Paragraph(how), _points_grid(model, card), _risk_grid(model, card))
+    blocks: tuple[Block, ...] = (
+        Paragraph(how),
+        _points_grid(model, card),
+        *_risk_grids(model, card),
+    )
     return Section("card", tr("The points card"), blocks)
 
 
@@ -59,30 +63,28 @@ def _points_grid(model: Model, card: ScoreCard) -> Grid:
     return Grid("", header, tuple(rows), text_columns=2)
 
 
-def _risk_text(risk: float) -> str:
+def risk_text(risk: float) -> str:
+    """To a tenth of a point, and never 0% or 100%: no model is certain."""
     if 0.001 <= risk <= 0.999:
         return percent(risk, 1)
     return f"< {percent(0.001, 1)}" if risk < 0.5 else f"> {percent(0.999, 1)}"
 
 
-def _risk_grid(model: Model, card: ScoreCard) -> Grid:
-    cells = [(str(total), _risk_text(risk)) for total, risk in card.risks.items()]
-    depth = math.ceil(len(cells) / _RISK_COLUMNS)
-    columns = [cells[at : at + depth] for at in range(0, len(cells), depth)]
-    lines: Sequence[Sequence[tuple[str, str]]] = list(zip_longest(*columns, fillvalue=("", "")))
+def _risk_grids(model: Model, card: ScoreCard) -> Iterator[Grid]:
+    """Strips with the totals above their risks."""
+    cells = [(str(total), risk_text(risk)) for total, risk in card.risks.items()]
+    width = math.ceil(len(cells) / math.ceil(len(cells) / _IN_A_STRIP))
     rule = tr(
         "The log odds are {constant} + {slope} × the total. Few patients have the most extreme "
         "totals, so those risks are the least sure.",
         constant=number(card.constant, 4),
         slope=number(card.slope, 5),
     )
-    return Grid(
-        model.risk_name(model.classes[1]),
-        (tr("Total"), tr("Risk")) * len(columns),
-        tuple(tuple(text for pair in line for text in pair) for line in lines),
-        rule,
-        text_columns=0,
-    )
+    for start in range(0, len(cells), width):
+        totals, risks = zip(*cells[start : start + width], strict=True)
+        title = "" if start else model.risk_name(model.classes[1])
+        caption = rule if start + width >= len(cells) else ""
+        yield Grid(title, (tr("Total"), *totals), ((tr("Risk"), *risks),), caption)
 
 
 def card_json(model: Model) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from clindesk.report.sections.choice import (
 )
 from clindesk.report.sections.learning import folds_section, overfitting_section
 from clindesk.report.sections.model.effects import inside_section
+from clindesk.report.sections.model.explanation import explanation_json
 from clindesk.report.sections.permutation import chance_section
 
 
@@ -67,8 +68,6 @@ def diagnostics_json(result: Result) -> dict[str, Any]:
     """By classifier, then by analysis. Empty if none was run."""
     found: dict[str, dict[str, Any]] = {}
     for part in result.diagnostics:
-        if isinstance(part, Explanation):  # it has a key of its own
-            continue
         own = found.setdefault(part.key, {})
         match part:
             case diagnostics.ValidationCurve():
@@ -91,6 +90,8 @@ def diagnostics_json(result: Result) -> dict[str, Any]:
                 names = (result.dataset.predictors[at].name for at in part.predictors)
                 drops = dict(zip(names, map(_interval, part.drops), strict=True))
                 own["importance"] = {"metric": part.metric, "drops": drops}
+            case Explanation():
+                own["explanation"] = explanation_json(result.evaluations[part.key].final, part)
             case diagnostics.OutOfBag():
                 scores = {"trees": part.trees, "scores": part.scores}
                 own["out_of_bag"] = {"metric": part.metric, **scores}

@@ -101,7 +101,9 @@ def kept_plot(assessment: Assessment, evaluation: Evaluation) -> Iterator[Plot]:
     if evaluation.kept is None or len(evaluation.kept) < 2:
         return
     counts, folds = evaluation.kept.sum(axis=0), len(evaluation.kept)
-    order = np.lexsort((~final, -counts))[:_MOST_ROWS]
+    order = np.lexsort((~final, -counts))
+    if len(order) > _MOST_ROWS:  # those that were never kept would come in no meaningful order
+        order = order[(final | (counts > 0))[order]][:_MOST_ROWS]
     caption = tr(
         "Each training fold chose its own penalty and predictors. One that is kept in only some "
         "folds may owe its place to luck, or share it with a similar predictor. The folds have "
@@ -109,7 +111,7 @@ def kept_plot(assessment: Assessment, evaluation: Evaluation) -> Iterator[Plot]:
     )
     if len(counts) > _MOST_ROWS:
         caption += " " + tr(
-            "The {shown} strongest of {total} are shown.", shown=_MOST_ROWS, total=len(counts)
+            "The {shown} strongest of {total} are shown.", shown=len(order), total=len(counts)
         )
     rows, shares, marks = np.arange(len(order)), counts[order] / folds, []
     for among, style, label in (
