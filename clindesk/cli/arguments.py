@@ -37,7 +37,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def parse(words: list[str]) -> argparse.Namespace:
-    """`command` is None for the window."""
+    """The options on a command line. Their `command` is None for the window."""
     command = words[0] if words and words[0] in _COMMANDS else None
     if command is None and len(words) > 1 and words[0].isalpha() and not Path(words[0]).exists():
         raise InputError(

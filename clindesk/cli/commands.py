@@ -120,7 +120,7 @@ def _update(options: Namespace) -> int:
 
 
 def _check_outputs(options: Namespace, study: Study) -> None:
-    """Before a run of its set-up."""
+    """Refuses, before the study's set-up is run, outputs that could not be written."""
     check_outputs(options, study)
     if (plan := study.plan) and wants_workbook(options):
         splits = set_up(study.table, plan).splits

@@ -17,7 +17,7 @@ def read_interactions(
 
 
 def _pair(text: str, table: Table) -> tuple[str, str]:
-    """A column's own name may hold a colon."""
+    """The two columns in A:B, whose own names may hold a colon."""
     cuts = [(text[:at], text[at + 1 :]) for at, letter in enumerate(text) if letter == ":"]
     if not cuts:
         raise InputError(

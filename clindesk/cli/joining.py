@@ -104,7 +104,7 @@ def _only_date(sheet: Sheet) -> str:
 
 
 def _with_join(study: Study, step: Join, options: Namespace) -> Study:
-    """With a start date, a sheet of repeated measurements gives its last row up to that date."""
+    """The study with the join. Given a start date, repeated measurements give their last by it."""
 
     def built(step: Join) -> Study:
         recipe = with_step(study.recipe, step)

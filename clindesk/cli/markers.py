@@ -38,7 +38,7 @@ def check_without_classifiers(options: Namespace) -> None:
 
 
 def existing_scores_from(options: Namespace, table: Table) -> tuple[ExistingScore, ...]:
-    """A column's first cut-off is its usual one."""
+    """The scores that the options name. A column's first cut-off is its usual one."""
     given = (
         *map(ExistingScore, options.score),
         *(ExistingScore(name, low_is_risk=True) for name in options.score_low),
@@ -82,7 +82,7 @@ def orders_from(options: Namespace, table: Table) -> Iterator[NameLevels]:
 
 
 def _assigned(text: str, table: Table) -> tuple[Column, str]:
-    """Either side may hold an equals sign of its own."""
+    """The column and the value in COLUMN=VALUE. Either side may hold an equals sign of its own."""
     splits = [(text[:at], text[at + 1 :]) for at, letter in enumerate(text) if letter == "="]
     known = (split for split in reversed(splits) if table.find(split[0]))
     name, value = next(known, splits[0] if splits else (text, ""))

@@ -22,7 +22,7 @@ _OUTPUTS = ("save", "predictions", "pdf", "docx", "calculator", "card", "recalib
 
 
 def check_outputs(options: Namespace, study: Study | None = None) -> None:
-    """`study` is a saved one, whose table must be spared although the command does not name it."""
+    """Refuses outputs that would overwrite an input, each other, or a saved `study`'s table."""
     given = vars(options)
     if given.get("save"):  # what is saved there from the first check on must not be lost
         given.setdefault("replaces", StudyFile.found_at(options.save))

@@ -144,7 +144,7 @@ def added_from(options: Namespace, table: Table, plan: Plan) -> list[str]:
 
 
 def set_against(study: Study, number: int) -> Study:
-    """Its latest run is to be compared with that one, counted from 1."""
+    """The study with its latest run set to be compared with run `number`, counted from 1."""
     *earlier, latest = study.runs
     if not earlier:
         raise InputError(mark("--against needs a study with two runs or more."))

@@ -56,7 +56,7 @@ def steps_from(options: Namespace, table: Table) -> tuple[Step, ...]:
 
 
 def reference_in(text: str, table: Table, flag: str) -> NameLevels:
-    """Either side may hold an equals sign of its own."""
+    """The step that COLUMN=LEVEL asks for. Either side may hold an equals sign of its own."""
     splits = [(text[:at], text[at + 1 :]) for at, letter in enumerate(text) if letter == "="]
     if not splits:
         raise InputError(

@@ -37,7 +37,7 @@ def updated(options: Namespace, saved: Study, reading: ReadOptions, job: Job) ->
 
 
 def _with_named_events(study: Study, options: Namespace) -> Study:
-    """What `--positive` and `--competing` name is no change to ask about."""
+    """The study with the events of `--positive` and `--competing`, which need no question."""
     assert study.plan is not None
     roles = study.plan.roles
     for name in options.positive:

@@ -18,7 +18,7 @@ from clindesk.engine.models.links import Link
 
 @dataclass(frozen=True, eq=False)
 class Equation:
-    """Each score is its constant plus the weighted terms, and `link` turns scores into risks.
+    """A regression: each score is a constant plus weighted terms, which `link` turns into risks.
 
     Every category that the model saw has a term, and a predictor that it dropped has none.
     """

@@ -43,7 +43,7 @@ _WAIT_WITH_A_SEARCH = 4  # times as long
 
 @cache
 def versions() -> dict[str, str]:
-    """Of the program and of the libraries that affect a result."""
+    """The versions of the program and of the libraries that affect a result."""
     from importlib.metadata import version
 
     libraries = {name: version(name) for name in ("numpy", "scipy", "scikit-learn", "numba")}
@@ -105,7 +105,7 @@ def longest_test_cost(fitter: Fitter, within: float) -> Cost:
 def run(
     table: Table, plan: Plan, job: Job, earlier: Iterable[Result] = (), test_within: float = 0
 ) -> Result:
-    """A classifier with the settings, rows and folds of an earlier result is not refitted.
+    """Runs the plan. A classifier with an earlier result's settings, rows and folds is reused.
 
     See `default_test_fits` for `test_within`.
     """

@@ -71,7 +71,7 @@ OUTCOME_FROM_DATES = Asked(
 
 
 def _in_rows(sentence: str, named: bool) -> Sentence:
-    """The rows' numbers are for the user's eyes. Paper has their count."""
+    """A sentence with the rows' numbers if `named`, for the user's eyes, or else their count."""
 
     def said(f: Finding) -> str:
         count, rows = f.details["count"], f.details["file_rows"]

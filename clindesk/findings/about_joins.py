@@ -37,7 +37,7 @@ class JoinSheet(Remedy):
 
 
 def patients_named(finding: Finding, most: int = 8) -> str:
-    """Their codes, or the row of one who has none."""
+    """The codes of a finding's patients, or the row of one who has none."""
     pairs = zip(finding.details["codes"], finding.details["rows"], strict=True)
     return listing(
         (quoted(code) if code else tr("row {row}", row=row) for code, row in pairs), most

@@ -35,7 +35,7 @@ class Alike(Finding):
 
     @property
     def answers(self) -> list[Remedy]:
-        """Those that every part has, each for all the parts at once."""
+        """The answers that every part has, each for all the parts at once."""
         offered = [{answer.label: answer for answer in part.answers} for part in self.parts]
         return [
             Several(tr("{answer} (all)", answer=label), tuple(each[label] for each in offered))

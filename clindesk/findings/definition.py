@@ -13,7 +13,7 @@ DEFINITIONS: dict[str, "Definition"] = {}  # by code
 
 @dataclass(frozen=True)
 class Finding:
-    """Made by `Definition.found`. Codes and detail names are stored, so they never change."""
+    """Something that a check saw. Codes and detail names are stored, so they never change."""
 
     code: str
     severity: Severity = "note"
@@ -75,7 +75,7 @@ class Finding:
         return offered or [LeaveAsIs(tr("Leave it as it is"), self.waivers)]
 
     def text(self, applied: bool = False) -> str:
-        """`applied` if it is about a model in use, on a second table or one patient."""
+        """Its sentence: if `applied`, as for a model in use on a second table or one patient."""
         return self._said((applied and self.definition.when_applied) or self.definition.says)
 
     def on_paper(self, applied: bool = False) -> str:
@@ -103,7 +103,7 @@ Sentence = str | Callable[[Finding], str]  # marked, for `Finding.filled`; or wo
 
 
 def by_rows(one: str, many: str) -> Callable[[Finding], str]:
-    """Singular or plural by the detail `rows`, a count, which fills `{n}`."""
+    """A sentence, singular or plural by the detail `rows`, a count, which fills `{n}`."""
     return lambda finding: trn(one, many, finding.details["rows"], **finding.values())
 
 
@@ -177,7 +177,7 @@ class Definition(ABC):
 
 
 class Caution(Definition):
-    """Nothing can put it right, as with too few patients, or it cannot change the answer."""
+    """A finding that nothing can mend, like too few patients, or that cannot change the answer."""
 
     def asks(self, finding: Finding) -> bool:
         return False
@@ -185,7 +185,7 @@ class Caution(Definition):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Asked(Definition):
-    """Only the user can know. Its remedies are the answers. As a note, it asks nothing."""
+    """A finding that only the user can settle, by one of its remedies. A note asks nothing."""
 
     as_is: Sentence  # labels the answer that changes nothing; empty if it has none
     only_if: Callable[[Finding], object] = lambda _: True  # otherwise it is a caution

@@ -15,7 +15,7 @@ def step_options(step: str, fields: tuple[Any, ...]) -> tuple[str, ...]:
 
 
 def step_flags(step: str, fields: tuple[Any, ...]) -> list[tuple[str, str]]:
-    """The same, as pairs of an option and its value."""
+    """The options that ask for a cleaning step, each with its value."""
 
     def of_column(flag: str, *values: str) -> list[tuple[str, str]]:
         return [(flag, f"{fields[0]}={value}") for value in values]

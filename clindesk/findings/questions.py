@@ -35,7 +35,7 @@ def is_answered(finding: Finding, as_is: Collection[str]) -> bool:
 
 
 def open_questions(findings: Iterable[Finding], as_is: Collection[str] = ()) -> list[Finding]:
-    """Those that must be answered before any work, the gravest first."""
+    """The findings that must be answered before any work, the gravest first."""
     return ranked(one for one in findings if one.is_question and not is_waived(one, as_is))
 
 

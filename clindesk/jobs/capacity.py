@@ -29,7 +29,7 @@ def workers_in_memory(data_bytes: int, running: int) -> int:
 
 
 def workers_worth_starting(seconds: float) -> int:
-    """For a job that would take so long on one core. Estimates are rough, so never under two."""
+    """The workers for a job so long on one core. Estimates are rough, so never under two."""
     return max(2, math.floor(seconds / _SECONDS_WORTH_A_WORKER))
 
 

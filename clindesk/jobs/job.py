@@ -43,7 +43,7 @@ class Job:
         self._expected = max(self._expected, self._done + seconds)
 
     def advance(self, share: float) -> None:
-        """For work done on the job's own thread. Raises `Cancelled` when the user asks."""
+        """Reports progress made on the job's own thread. Raises `Cancelled` when the user asks."""
         if self.cancel.is_set():
             raise Cancelled
         self._report(Progress(share))

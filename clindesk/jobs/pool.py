@@ -202,7 +202,7 @@ class Pool:
             worker.post(packed("task", (task.function, task.arguments)))
 
     def _free_worker(self) -> WorkerProcess | None:
-        """None if a task is better left for a busy worker than given to one that is warming up."""
+        """An idle worker, or None if a task is better left for a busy one than one warming up."""
         while True:
             idle = [worker for worker in self._workers if not worker.task]
             usable = [worker for worker in idle if self.warming or not worker.warming]
@@ -236,7 +236,7 @@ class Pool:
         self._idle_timer.start()
 
     def _release_idle(self) -> None:
-        """One stays, so that the next job starts at once."""
+        """Ends the idle workers but one, so that the next job starts at once."""
         with self._busy:
             if threading.current_thread() is self._idle_timer:  # or else a job came first
                 self._dismiss(self._workers[1:])

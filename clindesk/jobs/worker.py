@@ -41,7 +41,7 @@ def receive(pipe: IO[bytes]) -> bytes | None:
 
 
 def report_progress(share: float) -> None:
-    """For a long task to call as it goes."""
+    """Tells the job's owner what share of a long task is done."""
     _reply("progress", share)
 
 

@@ -4,5 +4,5 @@ import sys
 
 
 def take_short_turns() -> None:
-    """The window waits for the interpreter after most calls into Qt: by default, 5 ms each."""
+    """Shortens threads' turns: the window waits for one, 5 ms by default, after most Qt calls."""
     sys.setswitchinterval(min(sys.getswitchinterval(), 0.0005))

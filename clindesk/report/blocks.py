@@ -82,13 +82,13 @@ class Section:
             raise TypeError(f"The section {self.key} holds something that may not be shared.")
 
     def on_paper(self) -> "Section":
-        """Without whatever it quotes of patients' cells for the window's sake."""
+        """This section without whatever it quotes of patients' cells for the window's sake."""
         return replace(self, blocks=tuple(map(_on_paper, self.blocks)))
 
 
 @dataclass(frozen=True)
 class Report:
-    """For sharing. Whatever its sections quoted for the window's sake is gone once it is made."""
+    """Sections for sharing. Whatever they quoted for the window's sake is gone once it is made."""
 
     title: str
     byline: str

@@ -82,7 +82,7 @@ def _tree_is_wanted(view: View) -> bool:
 
 
 def _classifiers(view: View) -> list[str]:
-    """Their keys, the one that is described first."""
+    """The classifiers' keys, the one that is described first."""
     return list(dict.fromkeys([view.key, *view.result.evaluations]))
 
 
@@ -93,7 +93,7 @@ def _chosen_shapes(view: View) -> Iterator[Section]:
 
 
 def _card(view: View) -> tuple[Section, ...]:
-    """A points score's equation is its card."""
+    """The card of a points score, which stands for its equation."""
     return printed_equation(view.assessment, Points.key, MOST_TERMS)
 
 

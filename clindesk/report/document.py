@@ -15,7 +15,7 @@ from clindesk.text import tr
 
 
 def build_report(study: Study, run: Run, length: Length = Length.SHORT) -> Report:
-    """What the user asked for, such as subgroups or a second table, is in the short report too."""
+    """The report. What the user asked for, such as subgroups, is in the short one too."""
     view = View(run, study.runs, length)
     in_body = set()
     for entry in CONTENTS:
@@ -38,7 +38,7 @@ def build_report(study: Study, run: Run, length: Length = Length.SHORT) -> Repor
 
 
 def _each_plot_once(sections: Iterable[Section]) -> Iterator[Section]:
-    """Without the plots of curves that an earlier page has drawn."""
+    """The sections without the plots of curves that an earlier page has drawn."""
     drawn: set[tuple[object, ...]] = set()
 
     def is_new(block: Block) -> bool:

@@ -48,7 +48,7 @@ def interval_text(metric: str, estimate: Estimate) -> str:
 
 
 def estimate_text(metric: str, estimate: Estimate, separator: str = " ") -> str:
-    """Such as "0.90 (0.84–0.94)"."""
+    """An estimate with its interval, such as "0.90 (0.84–0.94)"."""
     value = value_text(metric, estimate.value)
     if math.isnan(estimate.value) or math.isnan(estimate.low):
         return value
@@ -56,7 +56,7 @@ def estimate_text(metric: str, estimate: Estimate, separator: str = " ") -> str:
 
 
 def estimate_phrase(metric: str, estimate: Estimate) -> str:
-    """For a sentence, such as "AUC 0.90, 95% CI 0.84–0.94"."""
+    """An estimate for a sentence, such as "AUC 0.90, 95% CI 0.84–0.94"."""
     return tr(
         "{metric} {value}, 95% CI {interval}",
         metric=metric_name(metric),
@@ -66,13 +66,13 @@ def estimate_phrase(metric: str, estimate: Estimate) -> str:
 
 
 def p_phrase(p: float) -> str:
-    """ "p = 0.012" or "p < 0.001"."""
+    """A p-value for a sentence: "p = 0.012" or "p < 0.001"."""
     text = p_value(p)
     return f"p {text}" if text.startswith("<") else f"p = {text}"
 
 
 def rows_are_patients(result: Result) -> bool:
-    """Not where a patient has several rows, or the checks found that some seem to."""
+    """Whether each row is a patient: not if one has several, or the checks found some seem to."""
     repeated = bool(REPEATED_PATIENTS.among(result.findings))
     return not (result.dataset.has_repeats or repeated)
 

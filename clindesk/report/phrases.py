@@ -73,7 +73,7 @@ def size_text(result: Result) -> str:
 
 
 def class_sizes(result: Result) -> str:
-    """To follow "the outcome was"."""
+    """The classes with their sizes, to follow "the outcome was" in a sentence."""
     dataset, target = result.dataset, result.target
     if target.timing and target.follow_up:
         return _ends(target.detected, target.timing, target.follow_up, dataset.patients)
@@ -100,7 +100,7 @@ def _ends(event: str, timing: Timing, follow_up: FollowUp, patients: np.ndarray)
 
 
 def risk_phrase(risk: Estimate) -> str:
-    """Such as "6.4%, 95% CI 5.2–7.8%"."""
+    """A risk for a sentence, such as "6.4%, 95% CI 5.2–7.8%"."""
     value, low, high = (percent(each, 1) for each in (risk.value, risk.low, risk.high))
     interval = span(low.removesuffix("%"), high)
     return tr("{value}, 95% CI {interval}", value=value, interval=interval)
@@ -111,7 +111,7 @@ def estimated_counts() -> str:
 
 
 def scheme_text(result: Result) -> str:
-    """As it ran: the folds may be fewer than were asked for."""
+    """The scheme in words, as it ran: the folds may be fewer than were asked for."""
     scheme = result.plan.validation.scheme
     return scheme.describe(result.dataset, result.splits, partial(rows_text, result))
 
@@ -164,7 +164,7 @@ def calling_rule(assessment: Assessment) -> str:
 
 
 def macro_note(assessment: Assessment) -> str:
-    """Empty for two classes."""
+    """The note that figures are macro means. Empty for two classes."""
     if not assessment.target.is_multiclass:
         return ""
     note = tr("Figures are means over the classes, each taken against the rest (macro means).")

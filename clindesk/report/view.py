@@ -43,7 +43,7 @@ class View:
 
     @cached_property
     def run(self) -> Run:
-        """For describing its cleaning steps and set-up, never for computing."""
+        """The anonymous run, for describing its cleaning steps and set-up, never for computing."""
         return self._run.anonymous()
 
     @cached_property

@@ -27,7 +27,7 @@ class Oversized(ValueError):
 
 
 def write_archive(file: BinaryIO, kind: str, records: list[Any], arrays: list[np.ndarray]) -> str:
-    """Returns the fingerprint of what was written."""
+    """Writes the records and arrays as a zip, and returns its fingerprint."""
     # One call for each record, so that other threads get their turn in between.
     lines = ",\n".join([json.dumps(record, allow_nan=False) for record in records])
     manifest = {"format": kind, "version": FORMAT_VERSION, "written_by": __version__}
@@ -45,7 +45,7 @@ def write_archive(file: BinaryIO, kind: str, records: list[Any], arrays: list[np
 
 
 def fingerprint(archive: zipfile.ZipFile) -> str:
-    """Differs whenever the contents do, yet takes only the zip's list of checksums to work out."""
+    """A digest that differs whenever the contents do, from only the zip's list of checksums."""
     members = [(each.filename, each.file_size, each.CRC) for each in archive.infolist()]
     return hashlib.sha256(repr(members).encode()).hexdigest()[:16]
 
@@ -79,7 +79,7 @@ def _check_size(archive: zipfile.ZipFile) -> None:
 
 
 def _unpacked(archive: zipfile.ZipFile, name: str) -> bytearray:
-    """In pieces, so that no more is ever unpacked than the size that was checked."""
+    """A member's bytes, read in pieces, so that no more is unpacked than the size checked."""
     member = archive.getinfo(name)
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise Malformed("compression")

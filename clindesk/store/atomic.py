@@ -22,7 +22,7 @@ LastCheck = Callable[[], object]  # raises to leave the old file as it is
 
 
 def write_atomically(path: Path, content: bytes, last_check: LastCheck = lambda: None) -> None:
-    """The file is replaced whole or not at all. `last_check` may still raise to stop it."""
+    """Replaces the file whole or not at all. `last_check` may still raise to stop it."""
     with replacing(path, last_check=last_check) as file:
         file.write(content)
 
@@ -75,7 +75,7 @@ def _draft(path: Path, private: bool) -> Iterator[tuple[BinaryIO, Path, Path]]:
 
 
 def _is_replaceable(path: Path) -> bool:
-    """False if there is no such file. Raises if there is one that must not be replaced."""
+    """Whether there is a file to replace. Raises if there is one that must not be replaced."""
     try:
         mode = path.stat().st_mode
     except FileNotFoundError:
@@ -108,7 +108,7 @@ def _copy_permissions(old: Path, new: Path) -> None:
 
 
 def _rename(draft: Path, target: Path, last_check: LastCheck) -> None:
-    """An antivirus or an indexer can hold either file for a moment."""
+    """Renames the file, trying again: an antivirus or an indexer can hold either for a moment."""
     for pause in (*_RENAME_PAUSES, None):
         last_check()
         try:
@@ -125,7 +125,7 @@ def _draft_prefix(target: Path) -> str:
 
 
 def _sweep(target: Path) -> None:
-    """A killed save leaves its draft, which may hold patient data."""
+    """Removes the drafts that killed saves left, which may hold patient data."""
     for draft in target.parent.glob(f"{_draft_prefix(target)}*.part"):
         if time.time() - draft.stat().st_mtime > _STALE_SECONDS:
             draft.unlink()

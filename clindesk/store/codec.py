@@ -113,7 +113,7 @@ class Encoder:
         return self._objects[id(value)]
 
     def _array(self, array: np.ndarray) -> int:
-        """Equal arrays are stored once: the tables of two runs differ in a column or two."""
+        """The array's number. Equal ones are stored once, as most of two runs' columns are."""
         digest = hashlib.sha256(array.ravel().data).digest()
         content = (digest, array.dtype.str, array.shape, np.isfortran(array))
         if content not in self._contents:
@@ -123,7 +123,7 @@ class Encoder:
 
 
 def decode(root: type, records: Any, arrays: Sequence[np.ndarray], vocabulary: Vocabulary) -> Any:
-    """A field that a record lacks takes its default."""
+    """The root that the records describe. A field that a record lacks takes its default."""
     objects: list[Any] = []
     reader = _Reader(objects, arrays, vocabulary)
     for record in _expect(records, list):

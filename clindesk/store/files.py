@@ -49,7 +49,7 @@ class StudyFile:
 
     @classmethod
     def found_at(cls, path: Path) -> "StudyFile":
-        """The fingerprint is empty if there is no study to be read there."""
+        """The study file at that path. Its fingerprint is empty if no study can be read there."""
         with contextlib.suppress(Exception):  # zipfile has several ways to fail
             if path.is_file():
                 with zipfile.ZipFile(path) as opened:
@@ -65,7 +65,7 @@ class StudyFile:
 
 
 def save_study(study: Study, path: Path, last_check: LastCheck = lambda: None) -> StudyFile:
-    """Private to its owner, and replaced whole or not at all."""
+    """Writes the study, private to its owner, replacing the file whole or not at all."""
     with replacing(path, True, last_check) as file:
         return StudyFile(path, _write(study, _STUDY, file, path.name))
 
@@ -83,7 +83,7 @@ def model_bytes(shared: SharedModel, name: str) -> bytes:
 
 
 def load_study(path: Path, additions: Path | None = None) -> Study:
-    """`additions` holds records that continue the file's, as crash recovery writes them."""
+    """The study in a file, continued by any `additions`, as crash recovery writes them."""
     return _load(path, (_STUDY,), additions)
 
 
@@ -93,7 +93,7 @@ def load_model(path: Path) -> SharedModel:
 
 
 def load_either(path: Path) -> Study | SharedModel:
-    """By the file's content, whatever its suffix."""
+    """A study or a model, by the file's content, whatever its suffix."""
     return _load(path, (_STUDY, _MODEL))
 
 

@@ -38,12 +38,12 @@ def _terms_from_arrays(fields: Fields, arrays: Sequence[np.ndarray]) -> Fields:
 
 
 def _one_metric_and_no_margin(fields: Fields, arrays: Sequence[np.ndarray]) -> Fields:
-    """So that running it again gives what was saved."""
+    """Tunes by the plan's metric, with no margin, so that running it again gives what was saved."""
     return fields | {"tune_by": fields["metric"], "margin": 0.0}
 
 
 def _scores_filled(fields: Fields, arrays: Sequence[np.ndarray]) -> Fields:
-    """So that its figures stay those that were reported from it."""
+    """Keeps a score's empty cells filled, so that its figures stay those that were reported."""
     return fields | {"scores_filled": True}
 
 
@@ -54,19 +54,19 @@ def _says_that_score_was_filled(fields: Fields, arrays: Sequence[np.ndarray]) ->
 
 
 def _one_censoring_curve(fields: Fields, arrays: Sequence[np.ndarray]) -> Fields:
-    """So that a run keeps its figures. `Study.for_new_runs` clears it from the set-up."""
+    """Keeps one censoring curve, and so a run's figures. `Study.for_new_runs` clears it."""
     return fields | {"one_curve": True}
 
 
 def _leaves_as_counted(fields: Fields, arrays: Sequence[np.ndarray]) -> Fields:
-    """A run's plan spells out every setting. So that running it again gives what was saved."""
+    """Keeps a tree's leaves as counted, so that running it again gives what was saved."""
     if fields["key"] == "tree" and len(fields["settings"]["pairs"]) >= 4:
         fields["settings"]["pairs"].append(["prior", 0])
     return fields
 
 
 def _plain_regression(fields: Fields, arrays: Sequence[np.ndarray]) -> Fields:
-    """So that logistic and Cox regression run again as they did, under a search too."""
+    """Pins logistic and Cox regression's settings, so they run as they did, in a search too."""
     if fields["key"] not in ("logistic", "cox"):
         return fields
     settings = dict(fields["settings"]["pairs"])
@@ -77,7 +77,7 @@ def _plain_regression(fields: Fields, arrays: Sequence[np.ndarray]) -> Fields:
 
 
 def _settings_as_they_were(fields: Fields, arrays: Sequence[np.ndarray]) -> Fields:
-    """Of a classifier in a plan, or of a fitted one."""
+    """Keeps the old settings of a classifier in a plan, or of a fitted one."""
     return _plain_regression(_leaves_as_counted(fields, arrays), arrays)
 
 

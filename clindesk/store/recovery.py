@@ -45,7 +45,7 @@ class Leftover:
 
 
 class Recovery:
-    """Its methods may be called from any thread. Call `clear` on a clean exit."""
+    """Keeps unsaved work against a crash, from any thread. Call `clear` on a clean exit."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -110,7 +110,7 @@ class Recovery:
             _remove(leftover.folder, _locked(leftover.folder))
 
     def _keep_additions(self, study: Study) -> bool:
-        """False if the whole study must be written instead."""
+        """Writes only what was added. False if the whole study must be written instead."""
         if self._whole is None:
             return False
         whole, encoder = self._whole
@@ -140,12 +140,12 @@ class Recovery:
 
 
 def _additions_to(whole: StudyFile) -> Path:
-    """By its name, it cannot be taken for that of a study written later."""
+    """The path of a study's additions, named so as not to be taken for a later study's."""
     return whole.path.with_name(f"added-{whole.fingerprint}")
 
 
 def _locked(folder: Path) -> BinaryIO:
-    """Held until it is closed. Raises `OSError` if someone else holds it."""
+    """The folder's lock, held until it is closed. Raises `OSError` if someone else holds it."""
     file = (folder / _LOCK).open("r+b")
     try:
         if sys.platform == "win32":

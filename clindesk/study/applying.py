@@ -28,7 +28,7 @@ class OtherTable:
     matching: Matching = field(default_factory=Matching)
 
     def as_in(self, run: Run | None) -> "OtherTable":
-        """Unless others were chosen, with those of the run's subgroups and scores that it has."""
+        """This table with the run's subgroups and scores that it has, unless others were chosen."""
         if run is None:
             return self
         scores = tuple(

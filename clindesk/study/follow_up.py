@@ -18,7 +18,7 @@ from clindesk.text import tr
 
 
 def proposed_timing(table: Table, roles: Roles) -> Timing | None:
-    """Only for a likely status: any other outcome may have nothing to do with the times."""
+    """A timing, but only for a likely status: any other outcome may be unrelated to the times."""
     timing = propose_timing(table, roles.outcome, roles.positive)
     if timing is None or timing.column in replace(roles, timing=None).taken:
         return None
@@ -45,7 +45,7 @@ def kept_timing(table: Table, before: Roles, roles: Roles) -> Timing | None:
 
 
 def adapted(table: Table, before: Roles, plan: Plan) -> Plan:
-    """Without what the outcome rules out, and with Cox regression once there are times."""
+    """The plan without what the outcome rules out, and with Cox regression once there are times."""
     roles, timed = plan.roles, plan.roles.timing is not None
     if roles.time == before.time:
         return plan

@@ -25,7 +25,7 @@ _MOST_TRIED = 12  # columns of each sheet, in looking for the patient's code
 
 
 def proposed_join(study: Study, sheet: Sheet) -> Join:
-    """By the two columns that share most codes. The table's is an identifier, if it has any."""
+    """A join by the two columns that share most codes. The table's is an identifier, if any is."""
     own, other = sources_of(study.sheet, study.recipe), sources_of(sheet, Recipe())
     coded = [key for key in own.columns if study.table.column(key).kind in ("identifier", "text")]
     keys = coded or sorted(own.columns, key=lambda key: key not in other.columns)
@@ -55,7 +55,7 @@ def with_row_taken(recipe: Recipe, answer: TakeRow) -> Recipe:
 
 
 def replanned(table: Table, plan: Plan) -> Plan:
-    """A guess at the outcome is made afresh, since the joined sheet may hold the real one."""
+    """The plan after a join. A guessed outcome is guessed anew: the sheet may hold the real one."""
     return (first_plan(table) or plan) if plan.roles.outcome_guessed else plan
 
 
@@ -70,7 +70,7 @@ def joined_anew(job: Job, study: Study, sheet: Sheet) -> list[Join | None]:
 
 
 def _versions(job: Job, joined: Sheet, old: Sheet, new: Sheet) -> Iterator[Sheet]:
-    """From the new workbook if it came from the old one; else beside the table, or where it was."""
+    """The joined sheet anew: in the new workbook if in the old; else beside it, or as before."""
     if not (joined.origin and new.origin):
         return
     path, table = Path(joined.origin.path), Path(new.origin.path)

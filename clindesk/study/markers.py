@@ -24,7 +24,7 @@ def possible_markers(table: Table, plan: Plan) -> list[Column]:
 
 
 def with_marker(plan: Plan, name: str, marker: ExistingScore | None) -> Plan:
-    """With that column's marker added, changed in its place, or removed if it is None."""
+    """The plan with that column's marker added, changed in its place, or removed if it is None."""
     by_column = {score.column: score for score in plan.roles.existing_scores} | {name: marker}
     scores = tuple(filter(None, by_column.values()))
     return replace(plan, roles=replace(plan.roles, existing_scores=scores))

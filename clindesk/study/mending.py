@@ -91,7 +91,7 @@ def _with_mend(study: Study, finding: Finding) -> Study:
 
 
 def _switched(study: Study, mend: Remedy | None, on: bool) -> Study:
-    """With the mend in force, or not. Nothing else in the set-up is proposed afresh."""
+    """The study with the mend in force, or not. Nothing else in the set-up is proposed afresh."""
     assert study.plan is not None
     roles, steps = study.plan.roles, study.recipe.steps
     match mend:
@@ -125,7 +125,7 @@ def _is_in_force(study: Study, finding: Finding) -> bool:
 
 
 def _without_lapsed(study: Study) -> tuple[Study, list[Remedy | None]]:
-    """Without the records of mends that are not in force, which come back beside it."""
+    """The study without the records of mends that are not in force, and those mends."""
     assert study.plan is not None
     new, kept, reverted = study, [], []
     for finding in study.plan.mended:
@@ -142,7 +142,7 @@ def _without_lapsed(study: Study) -> tuple[Study, list[Remedy | None]]:
 
 
 def _rebuilt(study: Study, built: Recipe) -> Study:
-    """With the table of its recipe. `built` is the one that made its present table."""
+    """The study with the table of its recipe. `built` is the one that made its present table."""
     if study.recipe == built:
         return study
     table = build_table(study.sheet, study.recipe).sharing_columns_with(study.table)
@@ -161,7 +161,7 @@ def _in_proposal(study: Study) -> Iterator[Finding]:
 
 
 def _with_threshold(study: Study) -> Study:
-    """`complete_plan` proposes the threshold. This records that it will, or stops it if waived."""
+    """The study with a record that `complete_plan` will propose a threshold, unless waived."""
     plan = study.plan
     assert plan is not None
     if not plan.propose_threshold or plan.markers_only:

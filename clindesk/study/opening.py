@@ -46,7 +46,7 @@ def read_anew(job: Job, path: Path, earlier: Sheet, chosen: ReadOptions) -> Shee
 
 
 def _chosen_encoding(sheet: Sheet) -> str | None:
-    """For a study from before origins were kept. Any but these was the user's choice."""
+    """The user's choice of encoding, if any, in a study from before origins were kept."""
     automatic = sheet.encoding.startswith("utf") or sheet.encoding in ("", "cp1252")
     return None if automatic else sheet.encoding
 
@@ -66,7 +66,7 @@ def open_text(job: Job, text: str | Callable[[], str], name: str) -> tuple[Sheet
 
 
 def warm_up(worker: int) -> None:
-    """Nothing more than loading this module."""
+    """Has a worker load this module, and does nothing more."""
 
 
 def _read_sheet(_: None, path: Path, options: ReadOptions) -> Sheet:

@@ -64,7 +64,7 @@ def _recoded(
 
 
 def _event_times(table: Table, outcome: str, time: str, events: tuple[str, ...]) -> np.ndarray:
-    """NaN in rows with no event, whose time grows with every visit."""
+    """The times of events: NaN in rows with none, whose time grows with every visit."""
     labels, codes = table.column(outcome).as_classes()
     ended = np.array([*(find_class(events, label) is not None for label in labels), False])[codes]
     times = table.column(time).values

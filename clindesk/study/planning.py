@@ -62,7 +62,7 @@ class Preview:
 
     @property
     def questions(self) -> list[Finding]:
-        """Those that must be answered before a run."""
+        """The findings that must be answered before a run."""
         return open_questions(self.findings, self.plan.as_is if self.plan else ())
 
     @property
@@ -132,7 +132,7 @@ def with_centre(table: Table, plan: Plan, centre: str | None) -> Plan:
 
 
 def with_event(table: Table, plan: Plan, label: str) -> Plan:
-    """Detecting that class, which changes what competes with it."""
+    """The plan detecting that class, which changes what competes with it."""
     roles = plan.roles.detecting(label)
     return replace(plan, roles=replace(roles, timing=kept_timing(table, plan.roles, roles)))
 
@@ -143,14 +143,14 @@ def with_timing(table: Table, plan: Plan, timing: Timing | None) -> Plan:
 
 
 def with_time(table: Table, plan: Plan, name: str | None, unit: TimeUnit | None = None) -> Plan:
-    """That column as the follow-up time, with a horizon that it supports."""
+    """The plan with that column as the follow-up time, with a horizon that it supports."""
     status, event = table.column(plan.roles.outcome), plan.roles.positive
     timing = timing_for(table.column(name), status, event, unit) if name else None
     return with_timing(table, plan, timing)
 
 
 def with_date(table: Table, plan: Plan, date: str | None) -> Plan:
-    """Tests on later patients: about the last three in ten, by that column."""
+    """The plan testing on later patients: about the last three in ten, by that column."""
     rows = np.arange(len(table))
     scheme = LaterPatients(read_calendar(table.column(date), rows).usual_split() if date else "")
     plan = replace(plan, validation=replace(plan.validation, scheme=scheme))
@@ -158,7 +158,7 @@ def with_date(table: Table, plan: Plan, date: str | None) -> Plan:
 
 
 def with_scheme(table: Table, plan: Plan, scheme: Scheme) -> Plan:
-    """A date column is proposed for a scheme that needs one, and let go by any other."""
+    """The plan with that scheme. A date column is proposed if it needs one, and else let go."""
     roles = plan.roles
     if isinstance(scheme, LaterPatients):
         if roles.date and isinstance(plan.validation.scheme, LaterPatients):
@@ -180,7 +180,7 @@ def with_predictors(table: Table, plan: Plan, names: Iterable[str], used: bool) 
 
 
 def with_curves(plan: Plan, curves: Iterable[Curve]) -> Plan:
-    """Each takes the place of its column's earlier one."""
+    """The plan with these curves, each in place of its column's earlier one."""
     by_column = {curve.column: curve for curve in (*plan.roles.curves, *curves)}
     bent = tuple(curve for curve in by_column.values() if curve.log or curve.knots)
     return replace(plan, roles=replace(plan.roles, curves=bent))

@@ -39,7 +39,7 @@ from clindesk.tables.table import Table
 
 
 def with_remedy(table: Table, plan: Plan, remedy: Remedy) -> Plan:
-    """For any remedy but a cleaning step, a threshold or a page to open."""
+    """The plan after any remedy but a cleaning step, a threshold or a page to open."""
     match remedy:
         case Several(remedies=remedies):
             return reduce(partial(with_remedy, table), remedies, plan)

@@ -49,7 +49,7 @@ class Reproduction:
 
 
 def reproduced(old: Result, new: Result) -> Reproduction:
-    """Make `new` with no earlier results to reuse, or it is only a copy of `old`."""
+    """Compares two runs. Make `new` with no earlier results, or it is only a copy of `old`."""
     same_splits = (
         old.dataset.target.classes == new.dataset.target.classes
         and np.array_equal(old.dataset.target.outcome, new.dataset.target.outcome)

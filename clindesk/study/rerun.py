@@ -32,7 +32,7 @@ def run_again(study: Study, job: Job) -> Study:
 
 
 def _marked_as_new(old: Result, new: Result) -> list[str]:
-    """As far as they are still predictors, and leave some other."""
+    """The predictors marked as new, as far as they are still predictors and leave some other."""
     marked = [old.plan.roles.predictors[at] for at in old.reduced.left_out] if old.reduced else []
     kept = [name for name in marked if name in new.plan.roles.predictors]
     return kept if len(kept) < len(new.plan.roles.predictors) else []

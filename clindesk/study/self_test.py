@@ -96,7 +96,7 @@ def _figures(assessment: Assessment, prefix: str) -> dict[str, float]:
 
 
 def self_test(job: Job) -> SelfTest:
-    """The expected file gives each figure with the difference that rounding can explain."""
+    """Checks the known studies against a file of figures, each with its allowance for rounding."""
     figures = all_figures(job)
     expected = json.loads(EXPECTED.read_text(encoding="utf-8"))
     wrong = (

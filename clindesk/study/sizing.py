@@ -33,7 +33,7 @@ def suited(table: Table, plan: Plan) -> Plan:
 
 
 def resuited(old: Table, before: Plan, new: Table, after: Plan) -> Plan:
-    """The proposed scheme follows a change of rows or roles. One that the user chose stays."""
+    """The plan whose proposed scheme follows a change of rows or roles. The user's own stays."""
     if after.validation.scheme != _scheme(old, before.roles):
         return after
     return _with(after, _scheme(new, after.roles))

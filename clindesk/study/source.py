@@ -11,7 +11,7 @@ from clindesk.text import InputError, mark
 
 
 def digest_of(path: Path) -> str:
-    """Of the file's bytes. Empty if there is no such file, or none that could be a table."""
+    """A digest of the file's bytes. Empty if there is no file there that could be a table."""
     try:
         if not path.is_file() or path.stat().st_size > MAX_BYTES:
             return ""
@@ -48,7 +48,7 @@ class SourceWatch:
         self._seen: dict[Origin, tuple[int, int]] = {}
 
     def is_news(self, origin: Origin) -> bool:
-        """A file that cannot be reached is no news: the study may have been sent elsewhere."""
+        """Whether the file has changed. One out of reach has not: the study may have moved."""
         path = Path(origin.path)
         try:
             status = path.stat()

@@ -20,7 +20,7 @@ Replan = Callable[[Table, Plan], Plan]
 
 @dataclass(frozen=True, eq=False)
 class StudyState:
-    """Each change gives a new state, or this very one if it changes nothing."""
+    """The study in the window. Each change gives a new state, or this one if it changes nothing."""
 
     study: Study | None = None
     saved: Study | None = None  # the study as it was opened or last saved
@@ -44,7 +44,7 @@ class StudyState:
 
     @property
     def displayed(self) -> Run | None:
-        """The same, or the result that is still arriving."""
+        """The result that is still arriving, or else the run on show."""
         return self.arriving or self.run
 
     @property
@@ -93,7 +93,7 @@ class StudyState:
 
     @property
     def answers(self) -> Answers:
-        """To the report's questions."""
+        """The user's answers to the report's questions."""
         return self.displayed.reporting.answers if self.displayed else self.first_answers
 
     @property
@@ -115,7 +115,7 @@ class StudyState:
     def with_table(
         self, sheet: Sheet, recipe: Recipe, table: Table, then: Replan | None = None
     ) -> Self:
-        """The plan carries over as far as it still applies, and `then` may change it further."""
+        """This state with that table. The plan carries over, and `then` may change it further."""
         assert self.study is not None
         table = table.sharing_columns_with(self.study.table)
         plan = carried_over(self.study.plan, self.study.table, table)
@@ -123,7 +123,7 @@ class StudyState:
         return self._set_up(sheet=sheet, recipe=recipe, table=table, plan=plan)
 
     def with_update(self, updated: Study) -> Self:
-        """Its table and set-up. The runs stay as they are, even those that ended meanwhile."""
+        """This state with the update's table and set-up. Runs stay, even those ended meanwhile."""
         names = ("sheet", "recipe", "table", "plan")
         return self._set_up(**{name: getattr(updated, name) for name in names})
 
@@ -140,12 +140,12 @@ class StudyState:
         return replace(self, study=study, history=history)
 
     def with_preview(self, known: Preview) -> Self:
-        """One of a set-up that has changed meanwhile is dropped."""
+        """This state with that preview, unless the set-up has changed meanwhile."""
         state = replace(self, preview=known)
         return state if state.checked else self
 
     def with_mends(self, checked: Study, mended: Study) -> Self:
-        """They belong to the change that called for them, so they are no step of the history."""
+        """This state with the mends, which are part of their cause and no step of the history."""
         study = self.study
         if not study or mended is checked or study.table is not checked.table:
             return self
@@ -157,11 +157,11 @@ class StudyState:
         )
 
     def with_arriving(self, source: Study, result: Result) -> Self:
-        """`source` is the study as it was when the run began."""
+        """This state with a result under way. `source` is the study as it was when that began."""
         return replace(self, arriving=self._as_run(source, result), running=source)
 
     def with_result(self, source: Study, result: Result) -> Self:
-        """The finished run goes on show. The same run again is not another try."""
+        """This state with the finished run on show. The same run again is not another try."""
         new = self._as_run(source, result)
         state = replace(self, arriving=None, running=None, unfinished=())
         twin = next((at for at, old in enumerate(self.runs) if old.is_twin_of(new)), None)
@@ -174,7 +174,7 @@ class StudyState:
         return replace(state._with_runs(*self.runs, new), shown=-1)
 
     def cut_short(self, source: Study) -> Self:
-        """After a failure or Cancel. A run that lacks only its permutation test is kept."""
+        """This state after a failure or Cancel. A run lacking only its permutation test is kept."""
         if self.arriving is None:
             return replace(self, running=None) if self.running else self
         result, state = self.arriving.result, replace(self, arriving=None, running=None)
@@ -189,7 +189,7 @@ class StudyState:
         return self._with_runs(*runs)
 
     def with_reporting(self, **changes: Any) -> Self:
-        """A choice made while a run arrives also holds for the one before, as far as it applies."""
+        """This state with those choices, which hold for the last run too while one arrives."""
         displayed = self.displayed
         if displayed is None or displayed.reporting_with(**changes) == displayed.reporting:
             return self
@@ -202,7 +202,7 @@ class StudyState:
         return state
 
     def with_words(self, words: tuple[Wording, ...]) -> Self:
-        """In every run, since they describe the table."""
+        """This state with those words in every run, since they describe the table."""
         state = self.with_reporting(words=words)
         if state is self:
             return self
@@ -221,7 +221,7 @@ class StudyState:
         return state.with_run_changed(self.shown, result=turned)
 
     def _as_run(self, source: Study, result: Result) -> Run:
-        """What the user wrote and chose carries over to the next run."""
+        """The result as a run, to which what the user wrote and chose carries over."""
         if self.arriving:
             return replace(self.arriving, result=result)
         run = Run(
@@ -233,7 +233,7 @@ class StudyState:
         return run.after(self.run) if self.run else run
 
     def _set_up(self, **changes: Any) -> Self:
-        """Every change to the table or the plan passes through here."""
+        """This state with another table or plan. Every change to those passes through here."""
         assert self.study is not None
         history = self.history.after_leaving(self.study)
         return replace(self, study=replace(self.study, **changes), history=history)

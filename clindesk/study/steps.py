@@ -14,7 +14,7 @@ def with_step(recipe: Recipe, step: Step) -> Recipe:
 
 
 def without_step(recipe: Recipe, step: Step) -> Recipe:
-    """Without that very step, though an equal one may stay."""
+    """The recipe without that very step, though an equal one may stay."""
     return replace(recipe, steps=tuple(each for each in recipe.steps if each is not step))
 
 
@@ -37,5 +37,5 @@ def step_news(before: Study, after: Study) -> tuple[str, Step | None]:
 
 
 def _changes_nothing(before: Table, after: Table) -> bool:
-    """To confirm a guess changes no value, but it does settle a finding."""
+    """Whether the tables agree in values and in findings, which confirming a guess settles."""
     return after.holds_the_same_as(before) and after.findings == before.findings

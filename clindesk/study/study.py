@@ -36,7 +36,7 @@ class Run:
         return bool(self.external or result.diagnostics or result.reduced or tested_later)
 
     def anonymous(self) -> "Run":
-        """Without the values that may identify a patient: for describing, never for computing."""
+        """This run without values that may identify a patient: to describe, never to compute."""
         personal = (*self.result.personal, *personal_in_steps(self.sheet, self.recipe, self.result))
         recipe, external = redacted((self.recipe, self.external), personal)
         public = Assessment(self.result, self.reporting).anonymous
@@ -68,14 +68,14 @@ class Run:
         return replace(reporting, subgroups=subgroups, table_one=table_one, cutoffs=cutoffs)
 
     def after(self, earlier: "Run") -> "Run":
-        """The same, looked at as the run before it was, as far as that still applies."""
+        """This run, looked at as the run before it was, as far as that still applies."""
         old, new = (each.result.plan.roles for each in (earlier, self))
         same = (old.outcome, old.positive) == (new.outcome, new.positive)
         carried = replace(self, reporting=earlier.reporting.for_next_run(same))
         return replace(self, reporting=carried.reporting_with())
 
     def with_external(self, applied: Applied) -> "Run":
-        """It takes the place of an earlier one of the same classifier on a table of that name."""
+        """This run with that validation, in place of any of the same classifier and table name."""
         same = (applied.key, applied.name)
         others = (each for each in self.external if (each.key, each.name) != same)
         return replace(self, external=(*others, applied))
@@ -92,7 +92,7 @@ class Study:
     runs: tuple[Run, ...] = ()  # oldest first
 
     def for_new_runs(self) -> "Study":
-        """The same, with a set-up that models censoring even if its stored runs did not."""
+        """This study, with a set-up that models censoring even if its stored runs did not."""
         if not (self.plan and (timing := self.plan.roles.timing) and timing.one_curve):
             return self
         roles = replace(self.plan.roles, timing=replace(timing, one_curve=False))

@@ -144,7 +144,7 @@ def update(
 
 
 def _with_answers(recipe: Recipe, answers: list[Step]) -> Recipe:
-    """An answer about one of the file's columns must hold before another is made from it."""
+    """The study with the answers, each of which holds before a column is made from its own."""
     made = [at for at, step in enumerate(recipe.steps) if isinstance(step, steps.MakesColumn)]
     names = {folded(step.name) for step in recipe.steps if isinstance(step, steps.MakesColumn)}
     early = [step for step in answers if names.isdisjoint(map(folded, steps.columns_read(step)))]
@@ -169,7 +169,7 @@ def _reading(recipe: Recipe) -> Recipe:
 
 
 def _built(sheet: Sheet, recipe: Recipe, lapses: list[Lapse] | None = None) -> tuple[Table, Recipe]:
-    """Without the steps that fail, which are added to `lapses`."""
+    """The table and its recipe without the steps that fail, which are added to `lapses`."""
     while True:
         try:
             return build_table(sheet, recipe), recipe
@@ -213,7 +213,7 @@ def _with_layout_found(study: Study, sheet: Sheet) -> Recipe:
 
 
 def _found_again(step: IncludeRows, old: Sheet, new: Sheet) -> dict[int, int]:
-    """These are in no table until included, so they are known by their cells as written."""
+    """Each included row's new number, by its cells as written: it is in no table until included."""
     rows = {cells: row for row, cells in _cells(new, new.row_numbers).items()}
     wanted = _cells(old, np.array(step.rows))
     return {row: rows[cells] for row, cells in wanted.items() if cells in rows}
@@ -274,7 +274,7 @@ def _idle(sheet: Sheet, recipe: Recipe, table: Table, progress: Progress) -> Ite
 
 
 def _same_roles(plan: Plan, new: Table) -> Plan | None:
-    """Nothing is proposed afresh: a new column is no predictor until the user ticks it."""
+    """The plan on the new table, proposing nothing: a new column is no predictor until ticked."""
     roles = plan.roles
     for name in (roles.outcome, *roles.taken):
         if not new.find(name):
@@ -323,7 +323,7 @@ def _used(plan: Plan | None) -> dict[str, str]:
 
 
 def _new_levels(old: Table, new: Table, plan: Plan | None) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """Of categories, and of the numbers that serve as such: the outcome, and yes/no columns."""
+    """New values of categories, and of numbers serving as such: the outcome and yes/no columns."""
     naming = naming_columns(new, plan.roles.group if plan else None)
     outcome = plan and old.column(plan.roles.outcome)
     for column in new.columns:

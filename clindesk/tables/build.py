@@ -26,7 +26,7 @@ _GONE = mark("A cleaning step needs the column “{column}”, which is gone. Un
 
 
 class StepFailed(InputError):
-    """A cleaning step cannot be carried out on this sheet."""
+    """Raised when a cleaning step cannot be carried out on this sheet."""
 
     def __init__(self, step: Step, sentence: str, /, **values: object) -> None:
         super().__init__(sentence, **values)
@@ -42,7 +42,7 @@ def build_table(
     progress: Progress | None = None,
     replay: Replay | None = None,
 ) -> Table:
-    """`recipe` is about this sheet. `replay` adds a study's names, kinds and steps before it."""
+    """The sheet's table under `recipe`. `replay` first adds a study's names, kinds and steps."""
     own = [step for step in recipe.steps if not isinstance(step, steps.RowStep)]
     all_steps = [*(replay.steps if replay else ()), *own]
     settings = _settings(all_steps, replay or Replay(), recipe.decimal)
@@ -134,7 +134,7 @@ def _ticks(column: Column) -> list[Finding]:
 def _settings(
     all_steps: list[ColumnStep], replay: Replay, decimal: str | None
 ) -> dict[str, Settings]:
-    """Steps that say how to read a column hold from the start, wherever they stand in the list."""
+    """How to read each column. Steps that say so hold from the start, wherever they stand."""
     settings: dict[str, Settings] = defaultdict(lambda: Settings(decimal=decimal))
     for name, kind in replay.kinds.items():
         settings[folded(name)].kind = kind

@@ -46,7 +46,7 @@ def _spelt(cell: object, decimal: str) -> str:
 
 
 def _plain_minus(cell: object) -> object:
-    """To a spreadsheet, a number with a typographic minus is text."""
+    """The cell with a plain minus: to a spreadsheet, a number with a typographic one is text."""
     negative = isinstance(cell, str) and cell.startswith("−") and printed_number(cell)
     return str(cell).replace("−", "-") if negative else cell
 
@@ -63,19 +63,19 @@ def _delimited(rows: Rows, separator: str, decimal: str) -> bytes:
 
 
 def csv_bytes(header: Sequence[object], rows: Rows) -> bytes:
-    """For scripts: UTF-8 with commas and decimal points, in every language."""
+    """CSV for scripts: UTF-8 with commas and decimal points, in every language."""
     return _delimited(chain([header], rows), ",", ".")
 
 
 def excel_csv_bytes(header: Sequence[object], rows: Rows) -> bytes:
-    """As Excel itself writes CSV in the current language. Without the mark, it reads ANSI."""
+    """CSV as Excel writes it in the current language, with the mark without which it reads ANSI."""
     decimal = decimal_mark()
     lines = ([_plain_minus(cell) for cell in row] for row in chain([header], rows))
     return codecs.BOM_UTF8 + _delimited(lines, ";" if decimal == "," else ",", decimal)
 
 
 def tab_text(header: Sequence[object], rows: Rows) -> str:
-    """For the clipboard: one line for each row, numbers with the language's decimal mark."""
+    """Clipboard text: one line for each row, and numbers with the language's decimal mark."""
     text = io.StringIO()
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
         [re.sub(r"[\t\r\n]+", " ", _spelt(_plain_minus(cell), decimal_mark())) for cell in row]
@@ -85,7 +85,7 @@ def tab_text(header: Sequence[object], rows: Rows) -> str:
 
 
 def _sheet_name(wanted: str, taken: list[str]) -> str:
-    """Excel allows 31 characters, not all signs, and no name twice."""
+    """A name that Excel allows: 31 characters, not all signs, and none twice."""
     name = base = re.sub(r"[\[\]:*?/\\\x00-\x1f]", " ", wanted)[:31].strip("' ") or "1"
     copy = 1
     while name.lower() in map(str.lower, taken):
@@ -95,13 +95,13 @@ def _sheet_name(wanted: str, taken: list[str]) -> str:
 
 
 def check_fits_excel(rows: int, columns: int = 1) -> None:
-    """`rows` counts the header."""
+    """Raises `InputError` if Excel cannot hold so many columns or rows, counting the header."""
     if rows > _XLSX_ROWS or columns > _XLSX_COLUMNS:
         raise InputError(mark("The table is too large for Excel. Export it as CSV."))
 
 
 def write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
-    """Into a cell of an xlsxwriter sheet, as text whatever it looks like."""
+    """Writes into a cell of an xlsxwriter sheet, as text whatever it looks like."""
     if text.startswith("<r>") and text.endswith("</r>"):
         # xlsxwriter would take this text for its own markup.
         sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:], *filter(None, [style]))

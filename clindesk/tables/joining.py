@@ -219,7 +219,7 @@ def _findings(step: Join, left: _Rows, right: _Rows, chosen: np.ndarray) -> Iter
 
 
 def _without_joined_sheet(table: Sources, step: Join) -> None:
-    """The finding that other sheets were not read no longer holds for this one."""
+    """Takes the joined sheet out of the finding that other sheets were not read."""
     for finding in (
         OTHER_SHEETS.among(table.findings) if step.sheet.name == table.sheet.name else ()
     ):

@@ -8,7 +8,7 @@ _SEX = re.compile(r"(?<![a-z])(sex|gender|sesso|genere)(?![a-z])", re.IGNORECASE
 
 
 class Titled:
-    """Files, options and JSON keep to `name`. Whatever people read uses the rest."""
+    """A column's names. Files, options and JSON keep to `name`; what people read uses the rest."""
 
     name: str
     caption: str  # the label that the file or the user gave it
@@ -19,18 +19,18 @@ class Titled:
 
     @property
     def shown_name(self) -> str:
-        """Beside a value that carries the unit, as in "Age ≤ 54 years"."""
+        """Its label alone, to stand beside a value that has the unit, as in "Age ≤ 54 years"."""
         return self.caption or self.name
 
     @property
     def title(self) -> str:
-        """With its unit, unless it ends in that already."""
+        """Its label with its unit, unless it ends in that already."""
         name, unit = self.shown_name, self.unit
         return name if not unit or name.endswith((f"({unit})", f"[{unit}]")) else f"{name} ({unit})"
 
     @property
     def is_yes_no(self) -> bool:
-        """Of 1 and 2, either may be yes, so those go by their values."""
+        """Whether its values are 0 for no and 1 for yes. Of 1 and 2, either may be yes."""
         return self.two_values == (0, 1) and not self.unit and not _SEX.search(self.name)
 
     def level_title(self, level: str) -> str:

@@ -14,7 +14,7 @@ class PrintedNumber:
 
 
 def printed_number(text: str) -> PrintedNumber | None:
-    """Only as the current language writes one. "007" is a code, and Excel keeps 15 digits."""
+    """A number as the language writes one, or None. "007" is a code, and Excel keeps 15 digits."""
     pattern = rf"([-−]?(?:0|[1-9][0-9]{{0,14}}))(?:{re.escape(decimal_mark())}([0-9]+))?(%?)"
     if not (found := re.fullmatch(pattern, text)):
         return None

@@ -206,7 +206,7 @@ class _Pairing:
         return pairs[:, self.free[pairs].all(axis=0)]
 
     def log_odds(self, before: np.ndarray, after: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """Cells that agree count by how rarely they would by chance. Empty ones say nothing."""
+        """Log odds that rows are a pair: cells that agree count by their rarity, empty ones not."""
         odds = np.zeros(len(before))
         for at in columns if len(before) else ():
             codes = self.cells[at]
@@ -278,7 +278,7 @@ class _Scrutiny:
         return bool(((own == other) & (own > 0)).any())
 
     def _is_edited(self, row: int, pair: int) -> bool:
-        """Its other cells must speak for the pair, and not better for another."""
+        """Whether it is one row, edited: other cells speak for this pair more than for any."""
         odds, coded = self._odds(row, pair)[0], self._has_its_code(row, pair)
         if odds <= (0 if coded else _BEYOND_DOUBT):
             return False
@@ -287,7 +287,7 @@ class _Scrutiny:
         return bool((np.concatenate(rivals) < odds + coded * _BEYOND_DOUBT).all())
 
     def _is_no_lookalike(self, row: int, pair: int) -> bool:
-        """With few columns, a new patient may well have the values of one who has gone."""
+        """Whether it is one patient: with few columns, a new one may match one who has gone."""
         if self.counters or self._has_its_code(row, pair):
             return True
         found, count = self.pairing.found, self.pairing.count

@@ -35,7 +35,7 @@ SEPARATORS = {
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """None is automatic."""
+    """The user's choices for reading a file. None is automatic."""
 
     sheet: str | None = None
     encoding: str | None = None
@@ -81,7 +81,7 @@ def offering(choices: ReadChoices) -> Iterator[None]:
 
 @dataclass(frozen=True, eq=False)
 class SheetColumn:
-    """Each cell is a code: a position among the texts or, past their end, among the numbers.
+    """A column's cells as codes: positions among the texts or, past their end, the numbers.
 
     Code 0 is the empty cell. A text or number may be listed more than once.
     """

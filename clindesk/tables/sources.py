@@ -32,7 +32,7 @@ class Source:
     file_mark: Callable[[], str | None]
 
     def reader(self, rows: np.ndarray, settings: Settings, name: str = "") -> ColumnReader:
-        """`rows` are the patients' positions in the table's sheet."""
+        """This column's reader. `rows` are the patients' positions in the table's sheet."""
         settings.unit, settings.day_one = self.unit, self.day_one
         settings.in_redcap_export = self.in_redcap_export
         return ColumnReader(

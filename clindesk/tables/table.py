@@ -149,7 +149,7 @@ class Table:
         )
 
     def sharing_columns_with(self, other: "Table") -> "Table":
-        """The same, holding the other's columns where they are alike, which saves memory."""
+        """This table, holding the other's columns where they are alike, which saves memory."""
         pairs = ((own, other.find(own.name)) for own in self.columns)
         columns = tuple(old if old and old.holds_the_same_as(own) else own for own, old in pairs)
         return replace(self, columns=columns)

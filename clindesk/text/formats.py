@@ -8,7 +8,7 @@ from clindesk.text.translate import language, tr, trn
 
 
 def decimal_mark() -> str:
-    """That of the current language."""
+    """The decimal mark of the current language."""
     return "," if language() == "it" else "."
 
 
@@ -47,7 +47,7 @@ def span(low: str, high: str) -> str:
 
 
 def p_value(p: float) -> str:
-    """Three decimals, or "< 0.001"."""
+    """A p-value to three decimals, or "< 0.001"."""
     return "< " + number(0.001, 3) if p < 0.001 else number(p, 3)
 
 
@@ -57,7 +57,7 @@ def quoted(name: str) -> str:
 
 
 def listing(items: Iterable[str], most: int = 8) -> str:
-    """ "a, b and c", cut short after `most` items."""
+    """Items as "a, b and c", cut short after `most` items."""
     shown = list(items)
     if len(shown) > most:
         shown = [*shown[:most], trn("{n} more", "{n} more", len(shown) - most)]

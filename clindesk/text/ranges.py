@@ -6,7 +6,7 @@ from clindesk.text.translate import mark
 
 
 def check_range(name: str, value: float | None, low: float, high: float) -> None:
-    """None passes."""
+    """Raises `InputError` if the value lies outside the range. None passes."""
     if value is not None and not low <= value <= high:
         raise InputError(
             mark("{name}: choose a value from {low} to {high}, not {value}."),

@@ -12,7 +12,7 @@ _NAMES = {
 
 
 def time_text(time: float, unit: str) -> str:
-    """Such as "5 years", or "time 5" if the unit is not known."""
+    """A time with its unit, such as "5 years", or "time 5" if the unit is not known."""
     if unit not in _NAMES:
         return tr("time {time}", time=compact(time, 7))
     one, many = _NAMES[unit]

@@ -21,14 +21,14 @@ def language() -> str:
 
 
 def set_language(code: str) -> None:
-    """For every thread of this process."""
+    """Sets the language for every thread of this process."""
     global _language
     _language = code
 
 
 @contextmanager
 def speaking(code: str | None) -> Iterator[None]:
-    """That language, if one is given, for this thread alone: that of a report."""
+    """Speaks that language, if one is given, for this thread alone: that of a report."""
     token = _spoken.set(code)
     try:
         yield

@@ -17,7 +17,7 @@ def apply_style() -> None:
 
 
 def apply_language(code: str) -> None:
-    """Also for Qt's own buttons, file dialogs and number boxes."""
+    """Sets the language, also for Qt's own buttons, file dialogs and number boxes."""
     set_language(code)
     locale = QLocale(code)
     locale.setNumberOptions(QLocale.NumberOption.OmitGroupSeparator)

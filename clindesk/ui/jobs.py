@@ -17,7 +17,7 @@ from clindesk.ui.errors import unexpected
 
 @dataclass(frozen=True)
 class Request:
-    """`work` runs on a thread, and may touch no widget. The other callbacks run on the window's."""
+    """A job whose `work` runs on a thread, touching no widget. The rest runs on the window's."""
 
     label: str
     work: Callable[[Job], Any]
@@ -90,11 +90,11 @@ class Runner(QObject):
             self._next()
 
     def after_writing(self, then: Callable[[], object]) -> None:
-        """Once the files under way are written. Never, if one fails or is cancelled."""
+        """Calls `then` once the files under way are written; never if one fails or is stopped."""
         self._after_writing.append(then)
 
     def start_latest(self, request: Request) -> None:
-        """For work of which only the newest matters: requests still waiting are dropped."""
+        """Starts work of which only the newest matters: requests still waiting are dropped."""
         self._waiting.clear()
         self.start(request)
 

@@ -75,7 +75,7 @@ def mend_message(mend: Finding, session: Session) -> Message:
 def finding_message(
     finding: Finding, session: Session, more: Sequence[Action] = (), below: bool = False
 ) -> QWidget:
-    """With its answers. One that stands for several findings unfolds into them."""
+    """A finding with its answers. One that stands for several unfolds into them."""
     actions = [*remedies(finding, session), *more]
     message = Message(finding.text(), finding.severity, actions, not below, below)
     if not (isinstance(finding, Alike) and finding.parts[0].answers):
@@ -105,7 +105,7 @@ class Banner(QWidget):
         self.hide()
 
     def dismiss_news(self) -> None:
-        """A problem stays until it is closed; news need not follow the user from page to page."""
+        """Closes news, which need not follow the user. A problem stays until it is closed."""
         if self._is_news:
             self.dismiss()
 
@@ -128,7 +128,7 @@ class Banner(QWidget):
 
 
 class FindingList(QWidget):
-    """Alarms are shown; notes are folded away once there are more than `open_notes`."""
+    """Shows findings. Notes are folded away once there are more than `open_notes`."""
 
     def __init__(self, session: Session, dismissible: bool = False, open_notes: int = 0) -> None:
         super().__init__()

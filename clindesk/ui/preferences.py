@@ -16,7 +16,7 @@ _PATIENCE_SECONDS = 1
 
 
 def _is_reachable(folder: Path) -> bool:
-    """A network share that has gone can refuse to answer, or take minutes to."""
+    """Whether a folder answers. A network share that has gone can refuse, or take minutes."""
     reached = threading.Event()
 
     def look() -> None:
@@ -44,7 +44,7 @@ class Preferences:
         self._stored.setValue("language", code)
 
     def report_language(self) -> str | None:
-        """That of exported files. None is the window's."""
+        """The language of exported files. None is the window's."""
         stored = str(self._stored.value("report_language"))
         return stored if stored in LANGUAGES else None
 

@@ -130,7 +130,7 @@ def _bring_within_reach(session: Session, key: str | None) -> None:
 
 
 def _change_plan(session: Session, remedy: Remedy) -> None:
-    """A finished run keeps its finding, so the click would seem to have done nothing."""
+    """Applies a remedy and says so, since a finished run keeps its finding."""
     before = session.plan
     if session.study and before:
         session.set_plan(with_remedy(session.study.table, before, remedy))

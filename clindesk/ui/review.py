@@ -34,7 +34,7 @@ def review(parent: QWidget, session: Session) -> bool:
 
 
 class ReviewPage(QDialog):
-    """Messages come and go on the right, so that no control on the left moves."""
+    """The page before a run. Messages come and go on the right, so no control on the left moves."""
 
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)
@@ -102,7 +102,7 @@ class ReviewPage(QDialog):
         self._prevalence.setEnabled(bool(self._answers["sampled_separately"].value()))
 
     def _confirm(self) -> None:
-        """Pressing Run vouches for the outcome and the class, which the checks then see again."""
+        """Takes Run as vouching for the outcome and the class, which the checks then see again."""
         session = self._session
         assert session.study and session.plan
         chosen = {field: choice.value() for field, choice in self._answers.items()}
@@ -147,7 +147,7 @@ class ReviewPage(QDialog):
         self._status.setText(waiting if count else "")
 
     def _show_strongest(self, known: Preview) -> None:
-        """The list is fixed for an outcome, so that an unticked predictor keeps its place."""
+        """Lists the strongest predictors once for an outcome, so an unticked one stays put."""
         assert known.plan is not None
         roles = known.plan.roles
         if self._listed_for != (roles.outcome, roles.time) and known.strongest:

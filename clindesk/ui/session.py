@@ -50,7 +50,7 @@ class Notice:
 
 
 class Session(QObject):
-    """Panels show its state, and change it only through its methods. The rules are in `study`.
+    """The study in the window. Panels change it only through its methods; `study` has the rules.
 
     Connect its signals to methods of widgets, never lambdas: panels are deleted and remade.
     """
@@ -259,7 +259,7 @@ class Session(QObject):
             self.tell(step_news(before, after)[0] or otherwise)
 
     def change_recipe(self, change: Callable[[Recipe], Recipe], then: Replan | None = None) -> None:
-        """If the table cannot be built with the new recipe, the old one stays."""
+        """Rebuilds the table with a changed recipe. If that fails, the old one stays."""
         study = self.study
         if study is None:
             return
@@ -344,7 +344,7 @@ class Session(QObject):
         self._check()
 
     def _become(self, state: StudyState) -> None:
-        """The signals follow from what differs, so no change can go unannounced."""
+        """Takes on a state. The signals follow from what differs, so no change goes unannounced."""
         before, self.state = self.state, state
         old, new = before.study, state.study
         if old and new and old is not new:

@@ -28,7 +28,7 @@ _MESSAGE_PROGRAMS = (
 
 
 def start_window(path: Path | None, language: str | None) -> int:
-    """Returns the exit status, once the window has closed."""
+    """Runs the window, and returns the exit status once it has closed."""
     try:
         run = _prepare(path, language)
     except Exception as error:

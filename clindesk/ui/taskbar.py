@@ -24,7 +24,7 @@ class _TextVariant(ctypes.Structure):
 
 
 def claim_taskbar_identity() -> None:
-    """To be called before any window exists."""
+    """Gives the program its own button on Windows' taskbar. Call it before any window exists."""
     if sys.platform == "win32":
         ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID(APP_ID)
 

@@ -15,7 +15,7 @@ class RunChoice(Choice):
         session.computing.changed.connect(self.refresh)
 
     def refresh(self) -> None:
-        """The owner calls this once it is in a layout: shown before, it would be a window."""
+        """Lists the runs. Call it once in a layout: shown before that, it would be a window."""
         session = self._session
         count = len(session.study.runs) if session.study else 0
         self.offer((at, tr("Run {n} of {count}", n=at + 1, count=count)) for at in range(count))

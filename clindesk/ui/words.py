@@ -18,7 +18,7 @@ _LABEL, _UNIT = 1, 2
 
 
 def _values(source: Column, run: Run) -> tuple[str, ...]:
-    """Those that can be named: a category's, or the codes of the outcome or of a two-way split."""
+    """The values that can be named: a category's, or the outcome's or a two-way split's codes."""
     coded = source.two_values or source.name == run.result.plan.roles.outcome
     nameable = (source.kind == "category" or coded) and source.distinct <= _MOST_NAMED
     return source.as_classes()[0] if nameable else ()
@@ -61,7 +61,7 @@ class WordsTable(QTableWidget):
         return " ".join(item.text().split()) if item else ""
 
     def words(self) -> tuple[Wording, ...]:
-        """Of the columns whose words differ from the table's. Raises `InputError`."""
+        """The wording of the columns whose words differ from the table's. Raises `InputError`."""
         self.setCurrentCell(-1, -1)  # ends the edit that is under way
         names: dict[str, dict[str, str]] = {source.name: {} for source in self._columns}
         for (name, value), line in self.lines.items():

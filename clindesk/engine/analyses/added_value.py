@@ -34,7 +34,7 @@ def new_positions(predictors: tuple[str, ...], names: Iterable[str]) -> tuple[in
 
 
 def add_reduced(result: Result, key: str, names: Iterable[str], job: Job) -> Result:
-    """With no names, an earlier comparison is taken away. A search is made afresh in each fold."""
+    """The result with `key` tuned and fitted afresh without `names`. No names undoes that."""
     dataset = result.dataset
     left_out = new_positions(result.plan.roles.predictors, names)
     if not left_out:

@@ -38,7 +38,7 @@ class _Step:
 
 @dataclass(frozen=True, eq=False)
 class _Traced:
-    """Each field has one entry for each step."""
+    """A curve's figures: each field has one entry for each step."""
 
     patients: np.ndarray
     training: np.ndarray
@@ -107,7 +107,7 @@ def _validation_steps(result: Result, key: str, parameter: str | None) -> tuple[
 
 
 def _learning_steps(result: Result) -> list[_Step]:
-    """On a small table several shares give the same patients: only the largest of them runs."""
+    """The shares of the patients to train on. Of those that give the same ones, the largest."""
     fitter = refits.first_repeats(result)
     by_size = {_patient_count(fitter, _thinned(fitter, 0, share)): share for share in _SHARES}
     return [_Step({}, share) for share in by_size.values()]

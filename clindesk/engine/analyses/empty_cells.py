@@ -22,7 +22,7 @@ class EmptyBranch:
 
 
 def empty_branches(model: Model, x: np.ndarray) -> dict[int, EmptyBranch]:
-    """By the node that the branch leads to. `x` is the training rows × predictors."""
+    """The branches that empty cells take, by the node they lead to. `x` is the training rows."""
     empty = np.isnan(x)
     if not empty.any() or model.preparation.components is not None:
         return {}

@@ -99,7 +99,7 @@ def _counts(result: Result) -> np.ndarray:
 
 
 def _fitters(result: Result, key: str) -> list[Fitter]:
-    """One for each k, then leave-one-out if it is within reach."""
+    """A fitter for each k, then for leave-one-out if it is within reach."""
     dataset, own = result.dataset, result.plan.validation
     schemes: list[Scheme] = [
         as_k_fold(own.scheme, folds=int(count), repeats=_REPEATS) for count in _counts(result)

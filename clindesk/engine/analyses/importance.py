@@ -74,7 +74,7 @@ def _columns(fitter: Fitter) -> np.ndarray:
 
 
 def _draws(fitter: Fitter) -> int:
-    """Shuffles of each predictor in each repeat."""
+    """How many times each predictor is shuffled in each repeat."""
     dataset, splits = fitter.dataset, fitter.splits
     columns = min(len(dataset.predictors), MOST_PREDICTORS)
     each = columns * min(len(splits.tested), _MOST_ROWS) * len(dataset.target.classes)
@@ -90,7 +90,7 @@ def _shuffled_risks(
     columns: np.ndarray,
     draws: int,
 ) -> np.ndarray:
-    """(1 + columns) × draws × rows × classes.
+    """Risks, intact and with each column shuffled: (1 + columns) × draws × rows × classes.
 
     Values come from anywhere in the table: a fold may hold a single patient, and shuffling within
     it would then change nothing.

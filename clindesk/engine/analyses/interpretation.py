@@ -43,7 +43,7 @@ class Effect:
 
 
 def split_at(model: Model, node: int) -> Split | None:
-    """None at a leaf."""
+    """A tree's question at that node, in the table's units. None at a leaf."""
     arrays, preparation = model.arrays, model.preparation
     if not arrays or arrays["left"][node] < 0:
         return None
@@ -93,7 +93,7 @@ def impurity_importance(model: Model) -> np.ndarray:
 
 
 def effects(model: Model, dataset: Dataset) -> list[Effect]:
-    """Of a regression, in the table's order; of Cox's, on the event's own hazard."""
+    """A regression's effects, in the table's order; Cox's are on the event's own hazard."""
     preparation, weights = model.preparation, in_own_units(model)[1].T
     if model.classifier.traits.learns_from_times:
         weights = weights[:1]

@@ -42,7 +42,7 @@ def bounded_metric(result: Result) -> str:
 
 
 def refit_cost(fitter: Fitter, key: str, settings: Settings) -> Cost:
-    """One outer fold with these settings and no search."""
+    """The cost of one outer fold with these settings and no search."""
     select, pca = (int(settings[name] or 0) or None for name in ("select", "pca"))
     classifiers = (ClassifierSpec(key, own_settings(settings), {}),)
     plan = replace(
@@ -53,7 +53,7 @@ def refit_cost(fitter: Fitter, key: str, settings: Settings) -> Cost:
 
 
 def pooled_score(fitter: Fitter, metric: str, rows: np.ndarray, risks: np.ndarray) -> float:
-    """Of one model, on these rows."""
+    """One model's metric on these rows."""
     return float(fitter.score(metric, fitter.target.outcomes[rows], risks))
 
 

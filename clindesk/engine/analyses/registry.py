@@ -53,7 +53,7 @@ def diagnostic_cost(result: Result, kind: str, key: str) -> Cost:
 def add_diagnostic(
     result: Result, kind: str, key: str, job: Job, parameter: str | None = None
 ) -> Result:
-    """`parameter` is a validation curve's hyper-parameter, or the metric for choosing k."""
+    """The result with that diagnostic. `parameter` is the one to vary, or the metric for k."""
     analysis = _checked(result, kind, key)
     new = analysis.measure(result, key, job, parameter)
 

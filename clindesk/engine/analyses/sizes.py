@@ -19,7 +19,7 @@ from clindesk.jobs.pool import Task
 
 
 def add_size_curves(result: Result, job: Job, earlier: Sequence[Result] = ()) -> Result:
-    """For each short model of the run. That of an earlier run's very same fits is reused."""
+    """The result with each short model's size curve, reused where an earlier run had its fits."""
     done = {
         each.evaluations[curve.key].fingerprint: curve
         for each in earlier
@@ -59,7 +59,7 @@ def _size_curve(result: Result, key: str, job: Job) -> SizeCurve:
 
 
 def _fold_risks(fitter: Fitter, key: str, candidates: list[Settings], number: int) -> np.ndarray:
-    """(Candidates, then the full regression) × test rows × classes."""
+    """A fold's risks: (candidates, then the full regression) × test rows × classes."""
     fold, outcomes = fit_number(fitter, number), fitter.target.outcomes[None]
     full, settings = full_regression(fitter.dataset)
     # The longest goes first, since the others' predictors are among its own.

@@ -35,7 +35,7 @@ def inside_cost(result: Result, key: str) -> Cost:
 
 
 def _sizes(settings: Settings) -> list[int]:
-    """Past the forest's own size, to show what more trees would bring."""
+    """Numbers of trees to try, past the forest's own, to show what more would bring."""
     own = int(settings["n_estimators"] or 0)
     spread = np.geomspace(_FEWEST_TREES, max(3 * own, 300), 20).round().astype(int)
     return sorted({*spread.tolist(), own})

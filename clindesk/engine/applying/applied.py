@@ -82,7 +82,7 @@ class Applied:
 
     @property
     def left_out(self) -> int:
-        """Rows of the table that were not scored, because of the study's conditions."""
+        """How many rows of the table were not scored, because of the study's conditions."""
         found = (*ROWS_LEFT_OUT.among(self.findings), *OUTSIDE_ONLY.among(self.findings))
         return sum(finding.details["rows"] for finding in found)
 
@@ -127,7 +127,7 @@ class Validated:
 
     @cached_property
     def patients_by_side(self) -> tuple[int, int]:
-        """Those seen to have the class to detect, and those seen not to."""
+        """How many patients were seen to have the class to detect, and how many not to."""
         known = self.against_rest
         sides = ((known.outcome == side) & (known.row_weights > 0) for side in (1, 0))
         cases, others = (len(np.unique(known.patients[side])) for side in sides)

@@ -55,7 +55,7 @@ def apply_model(
     training: Result | None = None,
     recipe: Recipe = _AUTOMATIC,
 ) -> Applied:
-    """`training` is the model's own run, if at hand. `recipe` is about this sheet's layout."""
+    """The model's risks in a sheet, read by `recipe`. `training` is its own run, if at hand."""
     read, answers = replayed(shared, sheet, recipe, matching), matching.answers
     suspects = list(doubts.missing_codes(shared, read.table))
     mended = [one for one in suspects if one.mend and not is_waived(one, matching.as_is)]
@@ -143,7 +143,7 @@ def apply_model(
 def _risks_and_ranges(
     shared: SharedModel, x: np.ndarray, has_risk: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """NaN in the rows that can have no risk. Raises `InputError` if none can."""
+    """Risks and their ranges, NaN in rows that can have none. Raises `InputError` if none can."""
     risks = np.full((len(x), len(shared.model.classes)), np.nan)
     ranges = np.full((len(x), 2), np.nan)
     risks[has_risk] = scored(shared, x[has_risk] if has_risk.any() else x)
@@ -202,7 +202,7 @@ def apply_in_worker(
     training: Result | None,
     recipe: Recipe = _AUTOMATIC,
 ) -> Applied | tuple[str, ...]:
-    """If the outcome is coded in another way, its values, for the user to match."""
+    """Runs `apply_model`. An outcome coded otherwise gives its values, for the user to match."""
     try:
         return apply_model(shared, sheet, matching, training, recipe)
     except UnknownClasses as error:

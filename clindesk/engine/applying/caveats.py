@@ -20,7 +20,7 @@ _OF_CELLS = {"cells", "file_rows", "first"}  # details that point to single pati
 
 
 def caveats_about(assessment: Assessment, key: str) -> Iterator[Finding]:
-    """Of a flaw, only its code and columns are kept: its details may quote cells."""
+    """The study's faults that go with its model. A flaw's details, which may quote cells, don't."""
     for flaw in standing_flaws(assessment):
         yield FLAWED_STUDY.found(flaw.columns, {"cause": flaw.code})
     own = assessment.quoted if key == assessment.result.pick else key

@@ -18,7 +18,7 @@ LOWEST, LOW_TAIL, LOWER_QUARTILE, MEDIAN, UPPER_QUARTILE, HIGH_TAIL, HIGHEST = r
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
-    """Arrays run over the model's predictors, and are NaN for categories and empty columns."""
+    """A summary of patients. Arrays run over predictors, NaN for categories and empty columns."""
 
     rows: int
     patients: int
@@ -60,7 +60,7 @@ def summarise(model: Model, x: np.ndarray, outcomes: Outcomes, patients: np.ndar
 
 
 def without_individuals(cohort: Cohort, model: Model, named: list[list[bool]]) -> Cohort:
-    """No count of a level that is not `named`. A range's ends are someone's, so are rounded."""
+    """The cohort with counts of `named` levels only, and its ranges' ends (someone's) rounded."""
     quantiles = cohort.quantiles.copy()
     for at, (own, predictor) in enumerate(zip(quantiles, model.predictors, strict=True)):
         if not predictor.two_values:

@@ -26,7 +26,7 @@ def explain_table(shared: SharedModel, x: np.ndarray, patients: np.ndarray) -> E
 
 @lru_cache(maxsize=2)
 def _background(shared: SharedModel) -> Background:
-    """A typed equation, or a model from an earlier release, has only its cohort's summary."""
+    """The model's background; for a typed equation or an older model, from its cohort's summary."""
     if shared.model.background:
         return shared.model.background
     cohort, random = shared.cohort, np.random.RandomState(0)

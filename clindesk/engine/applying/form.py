@@ -35,7 +35,7 @@ class FormField:
 
 
 def form_fields(shared: SharedModel) -> list[FormField]:
-    """In the predictors' order, each column once."""
+    """The fields to fill in for one patient, in the predictors' order, each column once."""
     fields: dict[str, FormField] = {}
     for at in shared.used:
         predictor = shared.model.predictors[at]
@@ -117,7 +117,7 @@ def _derived(
 
 
 def typed_number(shared: SharedModel, field: FormField, text: str) -> float:
-    """NaN for nothing, and for whatever the study counted as missing."""
+    """The number typed in a field: NaN for nothing, and for what the study counted as missing."""
     column, text = field.column, " ".join(text.split())
     if not text or level_key(text) in MISSING.union(map(level_key, _codes(shared, column.name))):
         return math.nan
@@ -127,7 +127,7 @@ def typed_number(shared: SharedModel, field: FormField, text: str) -> float:
 
 
 def missing_numbers(shared: SharedModel, column: str) -> list[float]:
-    """Those that the study counted as missing in that column, such as 999."""
+    """The numbers that the study counted as missing in that column, such as 999."""
     declared = [code for code in map(parse_number, _codes(shared, column)) if code]
     readings = {each for code in declared if not code.limit for each in code[:2]}
     return sorted(each for each in readings if each is not None and math.isfinite(each))

@@ -108,7 +108,7 @@ def loose_name(name: str) -> str:
 
 
 def match_columns(shared: SharedModel, plain: Table, matching: Matching) -> dict[str, str]:
-    """From the model's names to those of `plain`, the table as it reads by itself."""
+    """The column of `plain`, the table as it reads by itself, for each of the model's names."""
     found = {name: plain.column(own).name for name, own in matching.columns.items() if own}
     if len(set(found.values())) < len(found):
         raise InputError(mark("One column was chosen for two purposes. Choose each only once."))
@@ -117,7 +117,7 @@ def match_columns(shared: SharedModel, plain: Table, matching: Matching) -> dict
     copies = {name for f in RENAMED_COLUMNS.among(plain.findings) for name in f.columns}
 
     def as_written(name: str) -> str:
-        """Beside AGE, the file's age was numbered to tell them apart."""
+        """The name without the number that told it from its namesake, as age from AGE."""
         return re.sub(r" \(\d+\)$", "", name) if name in copies else name
 
     for key in (as_written, folded, loose_name):
@@ -146,7 +146,7 @@ def lacking(shared: SharedModel, name: str, among: Collection[str]) -> list[str]
 def unsettled_predictors(
     shared: SharedModel, found: Mapping[str, str], matching: Matching
 ) -> list[str]:
-    """Those that the table lacks, and of which the user has said nothing."""
+    """The predictors that the table lacks, and of which the user has said nothing."""
     settled = {*found, *matching.columns}
     names = (shared.model.predictors[at].name for at in shared.used)
     return list(dict.fromkeys(each for name in names for each in lacking(shared, name, settled)))
@@ -194,13 +194,13 @@ def replayed(shared: SharedModel, sheet: Sheet, recipe: Recipe, matching: Matchi
 
 
 def _real_codes(levels: Mapping[str, tuple[str, ...]]) -> list[ColumnStep]:
-    """NA was a category among DA and AD, and still is in a table that has NA alone."""
+    """Steps that keep NA a category, as it was among DA and AD, in a table that has NA alone."""
     codes = {name: [c for c in each if level_key(c) in MISSING] for name, each in levels.items()}
     return [steps.KeepAsCategory(name, tuple(each)) for name, each in codes.items() if each]
 
 
 def _narrowed(shared: SharedModel, build: Callable[..., Replayed], rows: Rows) -> Replayed:
-    """A condition is skipped if its column is absent or empty, like new patients' outcome."""
+    """The table under the study's conditions, but for those whose column is absent or empty."""
     whole = kept = build(())
     conditions = [step for step in shared.steps if isinstance(step, steps.KeepRows)]
     usable = [step for step in conditions if _has_values(whole.table.find(step.column))]
@@ -248,7 +248,7 @@ def _has_values(column: Column | None) -> bool:
 
 
 def _level_form(label: str) -> str:
-    """Without capitals or accents, and one spelling for 1, 01 and 1,0."""
+    """A label without capitals or accents, and one spelling for 1, 01 and 1,0."""
     number = parse_number(label)
     if number is None or number.limit or number.unit:
         return level_key(label)
@@ -277,7 +277,7 @@ def two_labels(predictor: Predictor) -> list[str]:
 
 
 def predictor_values(shared: SharedModel, table: Table, matching: Matching) -> np.ndarray:
-    """Rows × the model's predictors."""
+    """The table's values as the model reads them: rows × its predictors."""
     x = np.full((len(table), len(shared.model.predictors)), np.nan)
     for at in shared.used:
         predictor = shared.model.predictors[at]

@@ -25,7 +25,7 @@ _UNIT_RATIO = 6  # the closest usual units, days and weeks, differ by 7
 
 
 class UnknownClasses(InputError):
-    """The outcome is coded in another way. `Matching.levels` says how."""
+    """Raised when the outcome is coded in another way, which `Matching.levels` can translate."""
 
     def __init__(self, shared: SharedModel, labels: tuple[str, ...], rows: int) -> None:
         super().__init__(
@@ -54,7 +54,7 @@ class Observed:
     follow_up: FollowUp | None = None  # of the rows that have an outcome
 
     def given(self, x: np.ndarray, predictors: Sequence[Predictor]) -> "Observed":
-        """The same, with any censoring modelled on the second table's own predictors."""
+        """These outcomes, with any censoring modelled on the second table's own predictors."""
         if self.follow_up is None:
             return self
         levels = [len(predictor.levels) for predictor in predictors]
@@ -74,7 +74,7 @@ class Observed:
 def read_outcome(
     shared: SharedModel, table: Table, matching: Matching, has_risk: np.ndarray
 ) -> Observed:
-    """A row with no risk counts as having no outcome, since it cannot be judged."""
+    """The second table's outcome. A row with no risk counts as having none: it can't be judged."""
     coded = _coded(shared, table, matching)
     values = np.where(has_risk, np.nan_to_num(coded, nan=-1), -1).astype(int)
     notices = [*_notices(shared, table, coded)]
@@ -86,7 +86,7 @@ def read_outcome(
 def _by_horizon(
     shared: SharedModel, table: Table, values: np.ndarray, notices: list[Notice], matching: Matching
 ) -> Observed:
-    """A status without its time says nothing about the horizon, so it is no outcome."""
+    """The outcome by the horizon. A status without its time says nothing of that, so is none."""
     timing, classes = shared.timing, np.full(len(table), -1)
     assert timing is not None
     time = table.find(timing.column)
@@ -133,7 +133,7 @@ def _other_time_unit(
 
 
 def _stated_unit(time: Column, matching: Matching) -> str:
-    """The training table's own name for it says nothing new, and the user may have overruled it."""
+    """The times' stated unit. The training table's name says nothing new, and may be overruled."""
     own = matching.columns.get(time.name) or ""
     return time_unit(replace(time, name="" if own == time.name else own))
 

@@ -45,7 +45,7 @@ def seen_before(
 
 
 def same_in_summary(shared: SharedModel, new: Cohort) -> Iterator[Finding]:
-    """All that can be told from a model without its study."""
+    """A finding on whether the cohorts look alike: all that a model without its study can tell."""
     old = shared.cohort
     if not any(new.class_counts):
         return
@@ -86,7 +86,7 @@ def _are_strangers(old: np.ndarray, new: np.ndarray) -> bool:
 
 
 def _row_keys(values: np.ndarray) -> list[bytes]:
-    """To single precision, as a table loses digits on its way through a spreadsheet."""
+    """A key for each row, in single precision, since a spreadsheet loses digits."""
     rounded = np.nan_to_num(values, nan=np.inf).clip(-1e38, 1e38).astype(np.float32) + 0
     return [row.tobytes() for row in rounded]
 

@@ -63,7 +63,7 @@ class SharedModel:
 
     @cached_property
     def anonymous(self) -> "SharedModel":
-        """What may leave the hospital. It takes a category that it does not name for unseen."""
+        """The model that may leave the hospital. A category that it doesn't name is unseen."""
         bare = redacted(replace(self, personal=()), self.personal)
         own = {one.value for one in self.personal if folded(one.column) == folded(self.outcome)}
         events = {*event_statuses(self.detected, self.timing)}
@@ -75,12 +75,12 @@ class SharedModel:
 
     @property
     def auc(self) -> Estimate:
-        """What to expect in new patients. A winner's own score is flattered."""
+        """The AUC to expect in new patients. A winner's own score is flattered."""
         return self.nested_auc or self.estimates["auc"]
 
     @property
     def has_estimates(self) -> bool:
-        """A typed equation has none, until it is recalibrated."""
+        """Whether its performance is known. A typed equation's is not, until it is recalibrated."""
         return self.published is None or bool(self.recalibrations)
 
     @property
@@ -118,7 +118,7 @@ class SharedModel:
 def share(
     assessment: Assessment, recipe: Recipe, key: str, in_steps: tuple[Personal, ...] = ()
 ) -> SharedModel:
-    """`in_steps` are the personal values in the recipe's steps."""
+    """A run's model, fit for other tables. `in_steps` are the personal values in the recipe."""
     result = assessment.result
     table, dataset, roles = result.table, result.dataset, result.plan.roles
     model, threshold = result.evaluations[key].final, assessment.cutoff(key).typical

@@ -74,7 +74,7 @@ def _renamings(step: Step) -> Iterable[tuple[str, str]]:
 
 
 def _is_numeric_code(text: str) -> bool:
-    """Such as 999 or −99998, which a model must go on knowing for what it is."""
+    """Whether it is a code such as 999 or −99998, which a model must go on knowing."""
     digits = [letter for letter in text if letter.isdigit()]
     return _number(text) is not None and (len(digits) <= _CODE_DIGITS or len(set(digits)) <= 2)
 

@@ -75,7 +75,7 @@ def miscalibration(assessment: Assessment, key: str) -> dict[str, float] | None:
 
 
 def beats_chance(assessment: Assessment, key: str | None = None) -> bool:
-    """By the AUC's interval; by default the one quoted, since the best of several is flattered."""
+    """Whether the AUC's interval is above 0.5. The best is flattered, so by default the quoted."""
     return assessment.estimate(key or assessment.quoted, "auc").low > 0.5
 
 
@@ -98,7 +98,7 @@ def _bends(assessment: Assessment) -> Iterable[Finding]:
 
 
 def _size(assessment: Assessment) -> Iterator[Finding]:
-    """As before the run, but afresh: an older study stored a verdict on another assumption."""
+    """The findings on sample size, afresh: an older study stored them on another assumption."""
     judged = verdicts(assessment)
     for finding in size_findings(assessment.result.dataset, assessment.result.plan):
         if finding.definition is FEW_EVENTS or judged.has_enough_patients:
@@ -155,7 +155,7 @@ def _fits(assessment: Assessment) -> Iterator[Finding]:
 
 
 def _scores(assessment: Assessment) -> Iterator[Finding]:
-    """Those that point the wrong way too faintly to have been asked about."""
+    """Findings on scores that point the wrong way too faintly to have been asked about."""
     asked = [one.columns for one in about_results.SCORE_DIRECTION.among(assessment.result.findings)]
     for existing in assessment.result.plan.roles.existing_scores:
         auc = assessment.estimate(existing.key, "auc").value
@@ -172,7 +172,7 @@ def _threshold(assessment: Assessment) -> Iterator[Finding]:
 
 
 def _unsuited_threshold(assessment: Assessment) -> Iterator[Finding]:
-    """One that misses most of a rare class: half at 50% or beyond, four fifths at any other."""
+    """A finding if it misses most of a rare class: half at 50% or beyond, else four fifths."""
     target, key = assessment.target, assessment.classifier
     shares = assessment.result.shares
     share, risk = float(shares[target.positive]), assessment.cutoff(key).typical

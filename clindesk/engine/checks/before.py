@@ -50,7 +50,7 @@ class _SetUp:
 
     @cached_property
     def copies_as_one(self) -> Dataset:
-        """A copied row is no further evidence, so it counts with its original as one patient."""
+        """The dataset with each copied row, which is no evidence, as its original's patient."""
         dataset = self.dataset
         if self.plan.roles.copies_together:
             return dataset
@@ -112,7 +112,7 @@ def _class_assumed(s: _SetUp) -> Iterator[Finding]:
 
 
 def _tiny_classes(s: _SetUp) -> Iterator[Finding]:
-    """Each class weighs the same in a macro mean, so a few stray cells can sink every score."""
+    """Findings on tiny classes, which weigh as much as any in a macro mean and can sink it."""
     counts = dict(zip(s.dataset.target.classes, s.dataset.target.counts.tolist(), strict=True))
     unknown = unknown_classes(s.dataset.target.classes)
     least = min(TINY_CLASS, TINY_SHARE * len(s.dataset))

@@ -21,7 +21,7 @@ _MOST_TRIED, _MOST_ROWS = 200, 20_000
 
 
 def bends(assessment: Assessment) -> Iterator[Finding]:
-    """The gain may come from interactions, which no spline mends: so each bend is tested."""
+    """The predictors that bend, each tested: a gain may be from interactions, not bends."""
     evaluations, dataset = assessment.result.evaluations, assessment.result.dataset
     aucs = {key: assessment.estimate(key, "auc").value for key in evaluations}
     ranked = sorted(aucs, key=lambda key: -aucs[key])

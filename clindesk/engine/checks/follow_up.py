@@ -101,14 +101,14 @@ def _times_by_shape(table: Table, dataset: Dataset, roles: Roles) -> Iterator[Fi
 
 
 def _starts_at_zero(values: np.ndarray, is_event: np.ndarray) -> bool:
-    """Events begin at once, and follow-up has an end, where a low marker has a long upper tail."""
+    """Whether events begin at once and follow-up ends, where a low marker has a long upper tail."""
     middle, top = np.nanquantile(values[~is_event], (0.5, 0.99))
     early = np.nanquantile(values[is_event], 0.1)
     return bool(early < 0.2 * middle and top < 3 * middle and (values == 0).mean() < 0.05)
 
 
 def with_any_event(dataset: Dataset) -> Dataset:
-    """With a plain outcome: whether the event ever happened, before the horizon or after."""
+    """The dataset with a plain outcome: whether the event ever happened, even after the horizon."""
     follow_up = dataset.target.follow_up
     return (
         dataset.with_outcomes(Outcomes(1 * (follow_up.status == EVENT))) if follow_up else dataset
@@ -167,7 +167,7 @@ def follow_up_answers(target: Target, answers: Answers) -> Iterator[Finding]:
 
 
 def missing_times(column: str, untimed: np.ndarray, is_event: np.ndarray) -> Finding:
-    """Both are masks of the rows with a status. Losing one side of the outcome skews every risk."""
+    """The finding on rows with a status but no time. If one-sided, they skew every risk."""
     shares = [untimed[side].mean() if side.any() else 0.0 for side in (is_event, ~is_event)]
     lopsided = abs(shares[0] - shares[1]) > 0.25
     severity: Severity = "serious" if lopsided else "warning" if max(shares) > 0.02 else "note"

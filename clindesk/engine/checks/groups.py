@@ -47,13 +47,13 @@ def weak_classes(assessment: Assessment) -> Iterator[Finding]:
 
 
 def _is_weak(sensitivity: Estimate, auc: Estimate) -> bool:
-    """Clearly so by either figure or, where patients are too few for that, poor by both."""
+    """Whether either figure is clearly poor or, with too few patients to tell, both look it."""
     clearly = sensitivity.high < _LEAST_SENSITIVITY or auc.high < _LEAST_AUC
     return clearly or (sensitivity.value < _LEAST_SENSITIVITY and auc.value < _LEAST_AUC - 0.1)
 
 
 def _auc_between(predictions: Predictions, one: int, other: int) -> Estimate:
-    """On the rows of those two classes, by the first one's share of their two risks."""
+    """The AUC in the rows of those two classes, by the first one's share of their two risks."""
     risks = predictions.risks[..., [other, one]] + 1e-12
     pair = replace(
         predictions,
@@ -70,7 +70,7 @@ def subgroup_differences(assessment: Assessment) -> Iterator[Finding]:
 
 
 def differences_among(found: list[Gap], name: str) -> Iterator[Finding]:
-    """One for each column with a clear gap. `name` is the model's."""
+    """A finding for each column with a clear gap. `name` is the model's."""
     clear = sorted((gap for gap in found if gap.is_clear), key=lambda gap: gap.p_unadjusted)
     for column in dict.fromkeys(gap.column for gap in clear):
         details: dict[str, Any] = {"classifier": name}

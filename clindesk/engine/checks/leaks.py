@@ -39,7 +39,7 @@ _BY_CHANCE = 0.01  # of any one predictor in the table doing so by luck
 
 
 def derived_from_outcome(table: Table, roles: Roles) -> Iterator[Finding]:
-    """However weakly such a predictor tells the outcome, it cannot be known beforehand."""
+    """Predictors made from the outcome: however weak, they cannot be known beforehand."""
     # Not the time's own sources: age, too, is worked out from the date of entry.
     related = {*table.column(roles.outcome).lineage, roles.time}
     for column in map(table.column, roles.predictors):
@@ -48,7 +48,7 @@ def derived_from_outcome(table: Table, roles: Roles) -> Iterator[Finding]:
 
 
 def leaks(dataset: Dataset) -> Iterator[Finding]:
-    """A predictor leaks if guessing the commonest class for each of its values is nearly perfect.
+    """Predictors for which guessing the commonest class at each value is nearly perfect.
 
     A number is cut at its best threshold, or taken value by value where it has few.
     """
@@ -107,7 +107,7 @@ def _is_named_like_hindsight(name: str, outcome: str) -> bool:
 
 
 def _rare_severity(dataset: Dataset, index: float) -> Severity | None:
-    """Among several diagnoses, one may honestly have a sign of its own."""
+    """How grave it is to single out a rare class. One diagnosis of many may have its own sign."""
     serious, warning = _SINGLED_OUT
     if index < warning:
         return None
@@ -139,7 +139,7 @@ class _Tally(NamedTuple):
 
     @classmethod
     def of(cls, block: np.ndarray, dataset: Dataset) -> "_Tally":
-        """`block` is predictors × rows."""
+        """The tally of `block`, which is predictors × rows."""
         classes = range(len(dataset.target.classes))
         order = np.argsort(block, axis=1)
         values, outcome = np.take_along_axis(block, order, axis=1), dataset.target.outcome[order]

@@ -60,7 +60,7 @@ def informative_missing(dataset: Dataset, skipped: Collection[str] = ()) -> Iter
 
 
 def possible_codes(dataset: Dataset, found: Iterable[Finding]) -> Iterator[Finding]:
-    """By their looks alone: a few single digits, and no unit. So it is only a suggestion."""
+    """Suggests that columns are codes by their looks alone: a few single digits, and no unit."""
     told = {name for finding in CODED_CATEGORY.among(found) for name in finding.columns}
     digits = np.isin(dataset.x[:_SCREENED_ROWS], range(10)) | np.isnan(dataset.x[:_SCREENED_ROWS])
     names = []
@@ -82,7 +82,7 @@ def _association(counts: np.ndarray) -> float:
 
 
 def _adds_to_the_others(dataset: Dataset, at: int, is_case: np.ndarray) -> bool:
-    """A test left undone in the young says nothing that age does not. By partial correlation."""
+    """Whether its emptiness says anything new, by partial correlation: age may explain it."""
     if len(dataset) < _ROWS_TO_ADJUST * dataset.features:
         return True
     design = [np.ones((len(dataset), 1))]
@@ -143,7 +143,7 @@ def _codes(dataset: Dataset, at: int) -> np.ndarray:
 
 
 def _defies_order(counts: np.ndarray, tests: int) -> bool:
-    """`counts` is values × 2 classes."""
+    """Whether `counts` (values × 2 classes) fit clearly better value by value than by a trend."""
     counts = counts[counts.sum(axis=1) > 0]
     values = len(counts)
     if values < 3:
@@ -185,7 +185,7 @@ def _auc(counts: np.ndarray, shares: np.ndarray) -> float:
 
 
 def _deviance(counts: np.ndarray, shares: np.ndarray) -> float:
-    """Of values × 2 classes, from the second class's fitted share at each value."""
+    """The deviance of values × 2 classes, from the second class's fitted share at each value."""
     fitted = counts.sum(axis=1, keepdims=True) * np.column_stack([1 - shares, shares])
     held = counts > 0
     return float(2 * counts[held] @ np.log(counts[held] / fitted[held]))
@@ -202,7 +202,7 @@ def _weights(dataset: Dataset) -> np.ndarray:
 
 
 def _counts(codes: np.ndarray, dataset: Dataset, weights: np.ndarray) -> np.ndarray:
-    """Codes × classes. Rows with the code -1 are left out."""
+    """Weighted counts, codes × classes. Rows with the code -1 are left out."""
     classes, known = len(dataset.target.classes), codes >= 0
     cells = (codes * classes + dataset.target.outcome)[known]
     return np.bincount(cells, weights[known], (codes.max() + 1) * classes).reshape(-1, classes)

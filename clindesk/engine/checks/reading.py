@@ -57,7 +57,7 @@ def _is_slight(finding: Finding, column: Column) -> bool:
 
 
 def _with_conversions(finding: Finding, column: Column) -> Iterator[Finding]:
-    """Nothing if a step has converted every cell that was in another unit."""
+    """The finding with the conversions on offer; nothing if a step has converted every odd cell."""
     numbers = filter(None, map(parse_number, set(column.unreadable_texts)))
     units = {unit_key(number.unit): number.unit for number in sorted(numbers) if number.unit}
     usual, found, cells = np.log(column.values[column.values > 0]), [], 0

@@ -38,7 +38,7 @@ _FEWEST_ROWS, _LEAST_SHARE = 3, 0.01  # fewer are slips, and change no answer
 
 
 def mixed_scales(columns: Sequence[Column], file_rows: np.ndarray) -> Iterator[Finding]:
-    """Such as 8.1 among white cell counts of about 8,000. No outcome is looked at."""
+    """Columns in two units, such as 8.1 among counts of about 8,000. No outcome is looked at."""
     numbers = [column for column in columns if column.kind == "number"]
     for start in range(0, len(numbers), 256):
         x = np.array([column.values for column in numbers[start : start + 256]])
@@ -94,7 +94,7 @@ def _spread(sizes: np.ndarray) -> float:
 
 
 def _is_another_scale(odd: np.ndarray, usual: np.ndarray) -> bool:
-    """The same measurement in another unit has the same spread, and a valley lies between."""
+    """Whether `odd` looks like another unit: it has the same spread, and a valley lies between."""
     spread, shift = _spread(usual), abs(np.median(odd) - np.median(usual))
     if len(np.unique(usual)) < 10 or shift < max(math.log(_LEAST_RATIO), _APART * spread):
         return False

@@ -27,7 +27,7 @@ class Requirement:
 
 
 def requirement(dataset: Dataset, plan: Plan) -> Requirement:
-    """For three or more classes, the rarest against the rest.
+    """The patients needed; with three or more classes, for the rarest against the rest.
 
     Censoring hides some of that class, so as many more patients are needed as make up for them.
     """
@@ -51,7 +51,7 @@ def requirement(dataset: Dataset, plan: Plan) -> Requirement:
 
 
 def _parameters(dataset: Dataset, plan: Plan) -> int:
-    """Of the largest model: a spline's bends count, and so does a term for being empty."""
+    """How many the largest model has, counting a spline's bends and terms for being empty."""
     curves = any(CLASSIFIERS[spec.key].traits.takes_curves for spec in plan.classifiers)
     own = (len(one.levels) or (one.knots if curves else 0) for one in dataset.predictors)
     flags = np.isnan(dataset.x).any(axis=0).sum() if dataset.missing.flags else 0
@@ -77,7 +77,7 @@ def size_findings(dataset: Dataset, plan: Plan) -> Iterator[Finding]:
 
 
 def small_holdout(dataset: Dataset, tested: np.ndarray) -> Iterator[Finding]:
-    """`tested` is the rows of the one test set."""
+    """A finding if the one test set, the rows `tested`, holds too few of some class."""
     target = dataset.target
     held = [
         len(np.unique(dataset.patients[tested][target.outcomes.strata[tested] == k]))

@@ -21,7 +21,7 @@ def auc_alone(values: np.ndarray, is_case: np.ndarray) -> float:
 
 
 def auc_error(auc: float, cases: int, others: int) -> float:
-    """Its standard error, by Hanley and McNeil's formula, and never quite 0."""
+    """The AUC's standard error, by Hanley and McNeil's formula, and never quite 0."""
     auc = min(max(auc, 1 - auc), 0.99)
     extra = (cases - 1) * (auc / (2 - auc) - auc**2) + (others - 1) * (
         2 * auc**2 / (1 + auc) - auc**2

@@ -8,7 +8,7 @@ PRECISION = 0.05  # of the AUC, either way
 
 
 def patients_needed(assessment: Assessment) -> int | None:
-    """For an interval of ±0.05, which narrows with the root of their number. None if it is that."""
+    """How many patients would bring the AUC's interval to ±0.05, or None if it is that narrow."""
     auc = assessment.estimate(assessment.quoted, "auc")
     times = ((auc.high - auc.low) / 2 / PRECISION) ** 2
     if not times > 1:

@@ -49,7 +49,7 @@ def _judged(name: str, values: np.ndarray, codes: Iterable[float]) -> Iterator[F
 
 
 def _second_codes(code: float) -> tuple[float, ...]:
-    """Those that may stand beside this one, as 98 for "refused" does beside 99."""
+    """The codes that may stand beside this one, as 98 for "refused" does beside 99."""
     return (*LONG_CODES, *_LOW_CODES[3:], *((77, 88, 98) if code == 99 else ()))
 
 
@@ -87,7 +87,7 @@ def _piles_up(code: float, values: np.ndarray) -> bool:
 
 
 def _many_false_zeros(name: str, values: np.ndarray) -> bool:
-    """Such as an insulin that was not measured: many zeros, and hardly a value near them.
+    """Whether zeros stand for "not measured": there are many, and hardly a value near them.
 
     A dose looks the same where many went untreated, and only its name tells it apart.
     """

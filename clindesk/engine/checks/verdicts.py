@@ -43,7 +43,7 @@ class Risks(Enum):
 
 
 def width(metric: str, estimate: Estimate) -> float:
-    """Its interval's width, on the scale of `WANTED_WIDTHS`."""
+    """The width of the estimate's interval, on the scale of `WANTED_WIDTHS`."""
     size = estimate.value if metric == "observed_expected" else 1
     return (estimate.high - estimate.low) / size if size else math.nan
 
@@ -59,7 +59,7 @@ class Calibration:
 
     @classmethod
     def of(cls, predictions: Predictions) -> "Calibration":
-        """`predictions` has two classes."""
+        """The calibration of `predictions`, which has two classes."""
         estimate = Performance.at(predictions, 1.0).estimate  # none of these uses the threshold
         metrics = ("calibration_slope", "calibration_intercept", "observed_expected")
         slope, intercept, ratio = map(estimate, metrics)
@@ -102,7 +102,7 @@ def net_benefit(predictions: Predictions) -> DecisionCurve:
 
 
 class Verdicts:
-    """On one competitor of a run, for the class to detect against the rest."""
+    """The verdicts on one competitor of a run, for the class to detect against the rest."""
 
     def __init__(self, assessment: Assessment, key: str) -> None:
         self._result, self._key = assessment.result, key
@@ -114,8 +114,7 @@ class Verdicts:
 
     @cached_property
     def calibration(self) -> Calibration:
-        """Folds that chose different settings can average out to a slope that no model has, so
-        where a search's final settings do poorly on their own, they are what is judged."""
+        """The calibration to judge: a search's final settings' if poor, else all the folds'."""
         if final := self._result.final_predictions(self._key):
             own = Calibration.of(final.against_rest(final.positive))
             if own.is_poor:
@@ -132,12 +131,12 @@ class Verdicts:
 
     @cached_property
     def size(self) -> Requirement:
-        """At the AUC that the plan assumed, so that a lucky run cannot lower it."""
+        """The patients needed at the plan's assumed AUC, so that a lucky run cannot lower it."""
         return requirement(self._result.dataset, self._result.plan)
 
     @cached_property
     def size_as_found(self) -> Requirement | None:
-        """At the AUC that was found. None unless that is far from the one assumed."""
+        """The patients needed at the AUC found. None unless that is far from the one assumed."""
         found = round(float(np.clip(self.auc.value, *_SIZED_FOR)), 2)
         if not self.beats_chance or round(abs(found - self.size.auc), 2) <= _FAR_FROM_ASSUMED:
             return None
@@ -153,7 +152,7 @@ _drawn: WeakKeyDictionary[Assessment, dict[str, Verdicts]] = WeakKeyDictionary()
 
 
 def verdicts(assessment: Assessment, key: str | None = None) -> Verdicts:
-    """On that competitor, by default the pick."""
+    """The verdicts on that competitor, by default the pick."""
     known, key = _drawn.setdefault(assessment, {}), key or assessment.result.pick
     if key not in known:
         known[key] = Verdicts(assessment, key)

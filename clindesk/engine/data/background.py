@@ -15,7 +15,7 @@ _TILT_STEPS, _TILT_PENALTY = 30, 1e-5  # the penalty stops a few rows from takin
 
 @dataclass(frozen=True, eq=False)
 class Background:
-    """No row is a patient's: each value is the mean of five or more, or one that they share."""
+    """Invented rows for SHAP: each value is the mean of five or more, or one that they share."""
 
     x: np.ndarray  # rows × predictors
     weights: np.ndarray  # rows; they add up to 1

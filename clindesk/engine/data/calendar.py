@@ -34,13 +34,13 @@ class Calendar:
     is_date: bool
 
     def moment(self, typed: str) -> float:
-        """Of a date, a month, a year or a number. Raises `InputError` if it is none."""
+        """A typed date, month, year or number as a time. Raises `InputError` if it is none."""
         if not self.is_date:
             return typed_value(typed, self.column, example=2020)
         return _day(typed.strip() if _YEAR.fullmatch(typed.strip()) else iso_date(typed))
 
     def labels(self, times: np.ndarray, unit: str) -> list[str]:
-        """Dates are cut to `unit`: numpy's Y, M or D."""
+        """The times as text, with dates cut to `unit`: numpy's Y, M or D."""
         if not self.is_date:
             return list(map(number_label, times))
         days = times.astype(np.int64).astype("datetime64[D]")
@@ -98,6 +98,6 @@ def says_when(column: Column) -> bool:
 
 
 def date_columns(table: Table) -> list[str]:
-    """Those that may say when a patient was seen, the likeliest first."""
+    """The columns that may say when a patient was seen, the likeliest first."""
     found = [column.name for column in table.columns if column.distinct > 1 and says_when(column)]
     return sorted(found, key=lambda name: not name_words(name) & _OF_ENTRY)

@@ -49,7 +49,7 @@ def read_centres(column: Column, rows: np.ndarray) -> Centres:
 
 
 def names_a_place(name: str) -> bool:
-    """The whole name must: `tumour_site` and `days_in_hospital` are no centres."""
+    """Whether the whole name is a centre's, as `tumour_site` and `days_in_hospital` are not."""
     words = name_words(name)
     return bool(words & _PLACES) and words <= _PLACES | _QUALIFIERS
 

@@ -45,7 +45,7 @@ class Predictor(Titled):
         return cls(column.name, levels, *words, reference, column.two_values, value_names=named)
 
     def against(self, level: str | None) -> "Predictor":
-        """With that reference level, if it has such a level."""
+        """The predictor with that reference level, if it has such a level."""
         return replace(self, reference=self.levels.index(level)) if level in self.levels else self
 
     @property
@@ -166,7 +166,7 @@ def _predictor(column: Column, roles: Roles, rows: np.ndarray) -> Predictor:
 
 
 def _complete_cases(table: Table, roles: Roles, columns: list[Column], rows: np.ndarray) -> Dataset:
-    """An incomplete row is treated as one with no outcome, so the classes are checked afresh."""
+    """The dataset of complete rows. The others lose their outcome, so classes are checked anew."""
     empty = np.isnan([column.values for column in columns])
     outcome, incomplete = table.column(roles.outcome), empty.sum(axis=0) > 0
     kept = rows[~incomplete[rows]]
@@ -188,7 +188,7 @@ def _complete_cases(table: Table, roles: Roles, columns: list[Column], rows: np.
 
 
 def patient_numbers(table: Table, group: str | None, rows: np.ndarray) -> np.ndarray:
-    """Numbered in order of appearance. A row with no patient code is a patient of its own."""
+    """Each row's patient, numbered as they appear. A row with no code is a patient of its own."""
     if group is None:
         return np.arange(len(rows))
     _, first, codes = np.unique(

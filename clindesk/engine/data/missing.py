@@ -7,7 +7,7 @@ from clindesk.text import mark
 
 @dataclass(frozen=True)
 class MissingRule:
-    """Texts are marked for translation."""
+    """A way to deal with empty cells. Its texts are marked for translation."""
 
     key: str
     name: str

@@ -13,7 +13,7 @@ from clindesk.engine.survival.summary import FollowUpSummary
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
-    """Rows lie along the last axis. A leading axis holds vectors: the real outcome, or shuffles."""
+    """Each row's outcome, on the last axis. A leading axis holds vectors: the real, or shuffles."""
 
     classes: np.ndarray  # a row that is censored has 0, and weighs nothing
     follow_up: FollowUp | None = None
@@ -44,12 +44,12 @@ class Outcomes:
 
     @property
     def pooled(self) -> "Outcomes":
-        """The same with one censoring curve, by which observed risks are worked out."""
+        """These outcomes with one censoring curve, by which observed risks are worked out."""
         return Outcomes(self.classes, self.follow_up and self.follow_up.pooled)
 
     @property
     def weights(self) -> np.ndarray | None:
-        """For censoring, estimated from these rows alone. None if every outcome is known."""
+        """Censoring weights, estimated from these rows alone. None if every outcome is known."""
         return None if self.follow_up is None else self.follow_up.weights_if_needed
 
     @property
@@ -64,7 +64,7 @@ class Outcomes:
 
     @property
     def is_known(self) -> np.ndarray:
-        """False for a row that was censored before the horizon."""
+        """Whether each row's class is known: it is not if censored before the horizon."""
         return ~self.follow_up.is_censored if self.follow_up else np.ones(self.classes.shape, bool)
 
     @property

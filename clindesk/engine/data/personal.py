@@ -49,7 +49,7 @@ class Personal:
 
 
 def is_impersonal(value: str, distinct: int) -> bool:
-    """Such as "yes", or a step of a short scale. `distinct` counts the column's values."""
+    """Whether it is a stock answer, or a step of a short scale of `distinct` values."""
     is_step = distinct <= _SCALE_STEPS and len(value) <= _SCALE_LETTERS
     return is_step or level_key(value) in _STOCK_ANSWERS
 
@@ -99,7 +99,7 @@ def quoted_values(step: steps.Step) -> list[str]:
 
 
 def redacted(thing: T, personal: Iterable[Personal]) -> T:
-    """With the stand-ins in every column, predictor and step that it holds, at any depth.
+    """A copy with the stand-ins in every column, predictor and step that it holds, at any depth.
 
     Of two entries for one value the first holds. Parts that do not change are not copied.
     """

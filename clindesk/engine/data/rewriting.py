@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 def rewritten(thing: T, change: Callable[[Any], Any]) -> T:
-    """`change` gives a part's replacement, or None to look inside it. The rest is not copied."""
+    """A copy with each part that `change` replaces. None looks inside; the rest is not copied."""
 
     def copy(part: Any) -> Any:
         if (changed := change(part)) is not None:

@@ -68,7 +68,7 @@ class Roles:
         return self.outcome_guessed or self.class_guessed
 
     def detecting(self, label: str) -> "Roles":
-        """By the user's word, which settles the outcome too."""
+        """These roles with the user's class to detect, which settles the outcome too."""
         return replace(self, positive=label, outcome_guessed=False, class_guessed=False)
 
     @property
@@ -77,7 +77,7 @@ class Roles:
         return tuple(filter(None, (self.group, self.centre, self.date, self.time)))
 
     def without(self, *columns: str | None) -> "Roles":
-        """With those columns relieved of any role among `taken`."""
+        """These roles with those columns relieved of any role among `taken`."""
         group, centre, date = (
             None if name in columns else name for name in (self.group, self.centre, self.date)
         )
@@ -86,7 +86,7 @@ class Roles:
 
     @property
     def active_interactions(self) -> tuple[tuple[str, str], ...]:
-        """Those between two predictors. One whose column is unticked waits, as a curve does."""
+        """The interactions of two predictors. One whose column is unticked waits, like a curve."""
         return tuple(pair for pair in self.interactions if set(pair) <= set(self.predictors))
 
     def curve(self, column: str) -> Curve:

@@ -16,12 +16,12 @@ Group = tuple[str, np.ndarray]  # a name, and a mask over the rows
 
 
 def is_small(patients: np.ndarray) -> bool:
-    """`patients` holds the patient's number for each row of the group."""
+    """Whether a group is too small to describe, given the patient's number for each of its rows."""
     return len(np.unique(patients)) < FEWEST_PATIENTS
 
 
 def allows_quartiles(patients: np.ndarray) -> bool:
-    """Each quartile is the median of one half of the group, so neither half may be small."""
+    """Whether quartiles may be shown: each is the median of a half, and neither may be small."""
     return len(np.unique(patients)) >= 2 * FEWEST_PATIENTS
 
 
@@ -33,7 +33,7 @@ def common_values(values: np.ndarray, patients: np.ndarray) -> tuple[np.ndarray,
 
 
 def pooled(groups: list[Group], patients: np.ndarray) -> list[Group]:
-    """Small groups are joined, not hidden: a hidden one could be worked out from the totals."""
+    """The groups with small ones joined: a hidden one could be worked out from the totals."""
     groups = list(groups)
     while len(groups) > 1:
         sizes = [len(np.unique(patients[inside])) for _, inside in groups]
@@ -46,7 +46,7 @@ def pooled(groups: list[Group], patients: np.ndarray) -> list[Group]:
 
 
 def small_counts_note() -> str:
-    """For the caption of any table that the rule may have touched."""
+    """The note on small groups, for the caption of any table that the rule may have touched."""
     return tr(
         "To protect patients, a group of fewer than {least} is not named, and a dash stands for "
         "its figures.",

@@ -6,7 +6,7 @@ import numpy as np
 
 
 def deviation(values: np.ndarray, axis: int | None = None, ddof: int = 0) -> Any:
-    """As `values.std`, bit for bit, except that squares of values near 1e-170 do not vanish."""
+    """The SD, bit for bit as `values.std`, but squares of values near 1e-170 do not vanish."""
     exponent = np.frexp(np.abs(values).max(axis=axis, keepdims=True, initial=0))[1]
     if (exponent > -300).all():
         return values.std(axis=axis, ddof=ddof)

@@ -41,7 +41,7 @@ class Target:
         return replace(self, outcome=outcomes.classes, follow_up=outcomes.follow_up)
 
     def given(self, columns: Sequence[Column], rows: np.ndarray) -> "Target":
-        """The same, with any censoring modelled on those rows of these columns."""
+        """This target, with any censoring modelled on those rows of these columns."""
         if not (self.timing and self.follow_up) or self.timing.one_curve:
             return self
         columns = [each for each in dict.fromkeys(columns) if each.kind in ("number", "category")]
@@ -65,12 +65,12 @@ class Target:
 
     @property
     def columns(self) -> tuple[str, ...]:
-        """Those that make the outcome."""
+        """The columns that make the outcome."""
         return outcome_columns(self.column, self.timing)
 
     @property
     def fingerprint(self) -> bytes:
-        """Differs between targets from which a classifier could learn differently."""
+        """Bytes that differ between targets from which a classifier could learn differently."""
         arrays = [self.outcome]
         if follow_up := self.follow_up:
             arrays += (follow_up.time, follow_up.status)
@@ -140,7 +140,7 @@ class Target:
 
     @cached_property
     def shares(self) -> np.ndarray:
-        """Of each class; with censoring, the observed risk by the horizon and its complement."""
+        """Each class's share; with censoring, the observed risk by the horizon and the rest."""
         held = np.bincount(self.outcome, self.outcomes.pooled.weights, len(self.classes))
         return held / held.sum()
 
@@ -169,7 +169,7 @@ def read_target(column: Column, detected: str) -> tuple[np.ndarray, Target]:
 
 
 def class_named(column: Column, labels: tuple[str, ...], name: str) -> int:
-    """Its position in `labels`, the column's classes. Raises `InputError` if there is none."""
+    """The position of `name` among the column's classes. Raises `InputError` if it is none."""
     position = find_class(labels, name)
     if position is None:
         raise InputError(
@@ -182,7 +182,7 @@ def class_named(column: Column, labels: tuple[str, ...], name: str) -> int:
 
 
 def find_class(labels: tuple[str, ...], wanted: str) -> int | None:
-    """As written, or else as the reader would have read it: `SI` for `sì`, `1.0` for `1`."""
+    """The class's position, as written or as the reader reads: `SI` for `sì`, `1.0` for `1`."""
     forms = [level_key(wanted)]
     with contextlib.suppress(ValueError):
         forms.append(number_label(float(wanted.replace(",", "."))))

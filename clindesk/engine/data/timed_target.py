@@ -24,7 +24,7 @@ _FEWEST = 2  # on each side of the horizon: one to learn from, and one to test
 
 
 class UnsupportedHorizon(InputError):
-    """Another horizon would do."""
+    """Raised when the follow-up cannot support this horizon, though another would do."""
 
 
 def read_timed_target(

@@ -11,7 +11,7 @@ from clindesk.text.times import time_text
 
 @dataclass(frozen=True)
 class Timing:
-    """The outcome column is then the status, and the class to detect is the event."""
+    """How follow-up is timed. The outcome is then the status, and the class to detect the event."""
 
     column: str
     horizon: float  # in the column's own unit
@@ -48,7 +48,7 @@ class Timing:
 
     @property
     def shown_horizon(self) -> float:
-        """In `shown_unit`."""
+        """The horizon in `shown_unit`."""
         return self.horizon if self.shown_unit == self.unit else round(self.horizon * self.scale)
 
     @property
@@ -57,11 +57,11 @@ class Timing:
 
     @property
     def horizons(self) -> tuple[float, ...]:
-        """The main one and the further ones, rising."""
+        """The main horizon and the further ones, rising."""
         return tuple(sorted({self.horizon, *self.also_at}))
 
     def at(self, horizon: float) -> "Timing":
-        """With that horizon alone."""
+        """This timing with that horizon alone."""
         return replace(self, horizon=horizon, also_at=())
 
     @property
@@ -70,7 +70,7 @@ class Timing:
         return time_text(self.horizon, self.unit)
 
     def by(self, horizon: float, unit: TimeUnit | Literal[""]) -> "Timing":
-        """With a horizon that is given in another unit."""
+        """This timing with a horizon that is given in another unit."""
         ratio = TIME_UNITS[unit][1] / TIME_UNITS[self.unit][1] if unit and self.unit else 1
         return replace(self, horizon=float(f"{horizon * ratio:.12g}"))
 

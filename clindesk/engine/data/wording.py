@@ -33,7 +33,7 @@ class Wording:
 
 
 def worded(thing: T, words: Iterable[Wording], categories: bool = True) -> T:
-    """With those words in every column, predictor and role that it holds, at any depth.
+    """A copy with those words in every column, predictor and role that it holds, at any depth.
 
     A model for other tables keeps the names of its `categories`, by which it finds them there.
     """

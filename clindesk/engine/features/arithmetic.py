@@ -68,7 +68,7 @@ def _run(steps: Steps, value: T, number: Callable[[float], T], operate: Callable
 
 
 def worked_out(steps: Steps, values: np.ndarray) -> np.ndarray:
-    """NaN where there is no answer, as for the logarithm of 0."""
+    """The steps' result for each value: NaN where there is none, as for the logarithm of 0."""
     with np.errstate(all="ignore"):
         found = _run(steps, values, np.asarray, lambda operation, *parts: operation.work(*parts))
     return np.where(np.isfinite(found), found, np.nan)

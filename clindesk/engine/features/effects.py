@@ -20,7 +20,7 @@ from clindesk.engine.features.terms import (
 
 
 class Kind(Enum):
-    """Match on it and end with `assert_never`, so that a new kind is never taken for an old one."""
+    """What an effect is. End a match on it with `assert_never`, so that no new kind slips by."""
 
     STRAIGHT = "straight"  # one term: a measurement
     LOGARITHM = "logarithm"  # one term: a measurement's logarithm

@@ -49,7 +49,7 @@ def _columns(x: np.ndarray, source: np.ndarray, level: np.ndarray) -> np.ndarray
 def learn_imputation(
     x: np.ndarray, usual: np.ndarray, predictors: tuple[Predictor, ...]
 ) -> Imputation:
-    """For every predictor with a value, since a later patient may lack any of them."""
+    """An estimator of every predictor with a value, since a later patient may lack any."""
     seen = ~np.isnan(x)
     pairs = [
         (at, level)

@@ -101,7 +101,7 @@ def learn_preparation(
     curves: bool = False,
     reference_coding: bool = False,
 ) -> Preparation:
-    """From the training rows × predictors. See `prepare`."""
+    """The preparation that `prepare` learns from the training rows × predictors."""
     return prepare(x, len(x), predictors, missing, curves, reference_coding, False)[0]
 
 
@@ -222,7 +222,7 @@ def strongest(
 
 
 def restricted(preparation: Preparation, kept: np.ndarray) -> Preparation:
-    """With only the terms at these positions."""
+    """The preparation with only the terms at these positions."""
     terms = tuple(preparation.terms[at] for at in kept.tolist())
     centre, scale = preparation.centre[kept], preparation.scale[kept]
     return replace(preparation, terms=terms, centre=centre, scale=scale)

@@ -36,7 +36,7 @@ def _evenly(values: np.ndarray, count: int, asked: int) -> np.ndarray:
 def _at_quantiles(
     ordered: np.ndarray, count: int, next_in: np.ndarray, low_tied: bool, high_tied: bool
 ) -> np.ndarray:
-    """A tied end has its knot at the value `next_in`, and the others lie among the rest."""
+    """Knots at quantiles of the untied values. A tied end has its own at the value `next_in`."""
     ordered = ordered[ordered > next_in[0]] if low_tied else ordered
     ordered = ordered[ordered < next_in[1]] if high_tied else ordered
     inner = count - int(low_tied) - int(high_tied)
@@ -60,5 +60,5 @@ def cube_weights(knots: tuple[float, ...], index: int) -> list[float]:
 
 
 def basis_column(values: np.ndarray, knots: tuple[float, ...], index: int) -> np.ndarray:
-    """Zero up to knot `index`, cubic between the knots, and straight beyond the last."""
+    """A spline's column: 0 up to knot `index`, cubic between knots, straight beyond the last."""
     return np.maximum(values[..., None] - knots, 0) ** 3 @ cube_weights(knots, index)

@@ -44,7 +44,7 @@ class Term:  # no ABC, whose `isinstance` is slow enough to be felt in every fol
         return " = ".join(filter(None, self.label(predictors)))
 
     def spelt_out(self) -> dict["Term", float]:
-        """The same as a weighted sum of terms that need no definition."""
+        """This term as a weighted sum of terms that need no definition."""
         return {self: 1.0}
 
 
@@ -78,7 +78,7 @@ class Single(Term):
 
     @abstractmethod
     def formula(self, cell: str) -> str:
-        """The same as `transform`, for a spreadsheet in which that cell holds the value."""
+        """What `transform` does, as a formula for a spreadsheet with the value in that cell."""
 
     def at(self, values: Mapping[int, np.ndarray] | np.ndarray) -> np.ndarray:
         return self.of(values[self.predictor])
@@ -210,7 +210,7 @@ class Spline(Single):
     less: tuple[float, ...] = ()  # times the straight term and each earlier bend are taken off
 
     def _weights(self) -> list[float]:
-        """That of the straight term, and then of the cube at each knot."""
+        """The weight of the straight term, and then of the cube at each knot."""
         cubes = cube_weights(self.knots, self.index)
         if not self.less:
             return [0.0, *cubes]

@@ -87,7 +87,7 @@ class Adjustment:
     least: float  # a risk is first kept this far from 0 and 1, which have no log odds
 
     def risks(self, risks: np.ndarray) -> np.ndarray:
-        """From rows × two classes to the same."""
+        """The adjusted risks, rows × two classes."""
         values = LogOdds().values(risks[:, 1].clip(self.least, 1 - self.least))
         moved = LogOdds().risks(self.intercept + self.slope * values)
         return np.column_stack([1 - moved, moved])

@@ -30,7 +30,7 @@ class Cost:
 
 
 def fold_cost(fitter: Fitter, key: str, inner: bool, vectors: int = 1) -> Cost:
-    """One outer fold, with its inner cross-validation if that is wanted or a search needs it."""
+    """The cost of one outer fold, with its inner folds if wanted or if a search needs them."""
     count, folds = len(candidates(fitter.plan, key)), fitter.splits.inner_folds
     schedule = rounds(fitter.plan, count)
     batches, batch = (vectors, 1) if len(schedule) > 1 else (1, vectors)
@@ -49,7 +49,7 @@ def candidates_cost(
     share: float = 1,
     among: Sequence[Settings] = (),
 ) -> Cost:
-    """So many of the candidates, or all, on a share of one outer fold's training rows."""
+    """The cost of `count` candidates, or all, on a share of one outer fold's training rows."""
     dataset, splits, plan = fitter.dataset, fitter.splits, fitter.plan
     options = [own_settings(settings) for settings in among or candidates(plan, key)]
     features, classes = feature_count(plan, dataset), len(dataset.target.classes)
@@ -115,7 +115,7 @@ def check_reach(fitter: Fitter) -> None:
 
 
 class OutOfReach(InputError):
-    """`key` is the classifier to leave out; None means that the scheme is the cause."""
+    """A run too long to try. `key` is the classifier to leave out, or None if it is the scheme."""
 
     def __init__(self, sentence: str, key: str | None, /, **values: object) -> None:
         super().__init__(sentence, **values)

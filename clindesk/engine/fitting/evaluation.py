@@ -20,7 +20,7 @@ from clindesk.engine.spec.search import candidates
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """ "Fits" are the outer folds, in the order of `Splits.positions`, then the final model."""
+    """A classifier's fits: the outer folds, in `Splits.positions` order, then the final model."""
 
     fingerprint: str  # of all that it depends on, so that a later run can reuse it
     risks: np.ndarray  # repeats × tested rows × classes, out of fold

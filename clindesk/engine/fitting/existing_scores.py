@@ -15,7 +15,7 @@ from clindesk.text import InputError, mark, quoted_list
 
 
 def score_values(table: Table, dataset: Dataset, existing: ExistingScore) -> np.ndarray:
-    """Turned so that high values mean risk. NaN where missing."""
+    """An existing score in each row, turned so that high values mean risk. NaN where missing."""
     values = table.column(existing.column).values[dataset.rows]
     if existing.order:
         ranks = np.append(np.argsort(existing.order), np.nan)
@@ -53,7 +53,7 @@ def in_per_cent(values: np.ndarray) -> bool:
 
 
 def reaches_cutoff(values: np.ndarray, existing: ExistingScore, cutoff: float) -> np.ndarray:
-    """Of `score_values`: at or above the cut-off, or at or below it if low values mean risk."""
+    """Whether `score_values` are at or above the cut-off; at or below, if low values mean risk."""
     return values >= (-cutoff if existing.low_is_risk else cutoff)
 
 

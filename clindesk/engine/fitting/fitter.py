@@ -37,7 +37,7 @@ class Prepared:
 
 
 class Fitter:
-    """Sent to each worker once per job. Settings are complete: see `search.candidates`."""
+    """Fits and scores in folds. Sent to each worker once a job, it takes complete settings."""
 
     def __init__(self, dataset: Dataset, plan: Plan, splits: Splits) -> None:
         self.dataset, self.plan, self.splits = dataset, plan, splits
@@ -50,7 +50,7 @@ class Fitter:
     def prepared(
         self, key: str, train: np.ndarray, test: np.ndarray, outcome: Outcomes, settings: Settings
     ) -> Prepared:
-        """`outcome` is for all rows, and matters only when predictors are selected."""
+        """A fold's features. `outcome`, of all rows, matters only if predictors are selected."""
         select, pca = settings["select"], settings["pca"]
         traits = CLASSIFIERS[key].traits
         # Components mix every term, so they are made of straight ones.
@@ -75,7 +75,7 @@ class Fitter:
         return self._projected(selected, train, test, int(pca)) if pca else selected
 
     def training(self, key: str, part: Prepared, train: np.ndarray, outcomes: Outcomes) -> Training:
-        """`outcomes` is vectors × training rows. If a class is absent, there is one vector."""
+        """What a classifier learns from. `outcomes` is vectors × rows; one if a class is absent."""
         patients = None
         if self.dataset.grouped:
             patients = np.unique(self.dataset.patients[train], return_inverse=True)[1]
@@ -108,7 +108,7 @@ class Fitter:
         return None if weights is None else weights * (weights > 0).mean(axis=1, keepdims=True)
 
     def weights(self, key: str, outcomes: Outcomes) -> np.ndarray | None:
-        """The same, and for balancing too, which gives every class the same total."""
+        """Row weights for censoring and for balancing, which gives each class the same total."""
         weights = self.censoring_weights(outcomes)
         if not self.plan.balances(key):
             return weights
@@ -130,7 +130,7 @@ class Fitter:
         threshold: float | None = None,
         weights: np.ndarray | None = None,
     ) -> np.ndarray:
-        """As `registry.score`: by default of one model, with the plan's threshold."""
+        """A metric, as `registry.score`: by default of one model, with the plan's threshold."""
         return score(
             metric,
             outcomes.classes,

@@ -84,7 +84,7 @@ class Model:
 
     @cached_property
     def weighted(self) -> np.ndarray:
-        """Terms: False where a model that drops terms gave no weight."""
+        """Whether each term counts: not where a model that drops terms gave it no weight."""
         drops = self.classifier.traits.sparse or self.tuned_itself
         if not (drops and self.arrays):
             return np.ones(len(self.preparation.terms), dtype=bool)

@@ -28,7 +28,7 @@ def simplest_within_margin(plan: Plan, values: np.ndarray) -> np.ndarray:
 
 
 def select(fitter: Fitter, evaluations: Mapping[str, Evaluation], by_outer_folds: str) -> Selection:
-    """`by_outer_folds` is what the rule makes of the reported scores."""
+    """The nested choice in each fold. `by_outer_folds` is the pick by the reported scores."""
     keys, plan, splits = list(evaluations), fitter.plan, fitter.splits
     winners = []
     for number, position in enumerate(splits.positions()):

@@ -22,7 +22,7 @@ class Sigmoid:
     intercept: np.ndarray
 
     def risks(self, decisions: np.ndarray) -> np.ndarray:
-        """From (…, rows, classes) to the same shape."""
+        """Risks from decision values, both (…, rows, classes)."""
         curves = self.slope.shape[-1]
         risks = expit(
             decisions[..., -curves:] * self.slope[..., None, :] + self.intercept[..., None, :]
@@ -35,7 +35,7 @@ class Sigmoid:
 def fit_sigmoid(
     decisions: np.ndarray, outcomes: np.ndarray, weights: np.ndarray | None = None
 ) -> Sigmoid:
-    """`decisions` is (…, rows, classes); `outcomes` and `weights` are (…, rows)."""
+    """Platt's curve. `decisions` is (…, rows, classes); `outcomes` and `weights` are (…, rows)."""
     classes = decisions.shape[-1]
     labels = np.arange(classes) if classes > 2 else np.array([1])
     values = np.ascontiguousarray(np.swapaxes(decisions[..., -len(labels) :], -1, -2))

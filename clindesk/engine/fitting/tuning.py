@@ -27,7 +27,7 @@ class Tuned:
 
 
 def merit(metric: str, values: np.ndarray) -> np.ndarray:
-    """Higher is better and undefined is worst. Rounding lets true ties be ties."""
+    """The metric turned so that higher is better and undefined worst, rounded so that ties tie."""
     signed = values if METRICS[metric].higher_is_better else -values
     return np.where(np.isnan(signed), -np.inf, np.round(signed, 12))
 
@@ -63,7 +63,7 @@ def as_ranks(decisions: np.ndarray) -> np.ndarray:
 def tune(
     fitter: Fitter, key: str, candidates: Sequence[Settings], fold: Fold, outcomes: Outcomes
 ) -> Tuned:
-    """`outcomes` is vectors × all rows; only the fold's training rows are looked at."""
+    """The best candidate for each vector of `outcomes`, by the fold's training rows alone."""
     schedule = rounds(fitter.plan, len(candidates))
     if len(schedule) > 1 and len(outcomes) > 1:  # subsamples and survivors depend on the outcome
         each = [tune(fitter, key, candidates, fold, one[None]) for one in outcomes]

@@ -36,13 +36,13 @@ def newcombe_variance(auc: float, sizes: Sizes) -> float:
 
 
 def _rows(ranking: Ranking) -> tuple[float, float]:
-    """Cases and controls; of unequal weights, Kish's effective numbers."""
+    """How many cases and controls there are; of unequal weights, Kish's effective numbers."""
     cases, controls = ranking.by_side
     return ranking.cases**2 / float(cases @ cases), ranking.controls**2 / float(controls @ controls)
 
 
 def _patients(ranking: Ranking, sample: Sample) -> tuple[float, float]:
-    """Cases and controls, were all of a patient's rows alike."""
+    """The effective numbers of cases and controls, were all of a patient's rows alike."""
     return (
         1 / sample.variance(ranking.by_side[0] / ranking.cases),
         1 / sample.variance(ranking.by_side[1] / ranking.controls),
@@ -50,13 +50,13 @@ def _patients(ranking: Ranking, sample: Sample) -> tuple[float, float]:
 
 
 def fewest_patients(rankings: list[Ranking], sample: Sample) -> float:
-    """In the smallest class that has any."""
+    """The effective number of patients in the smallest class that has any."""
     sizes = [min(_patients(r, sample)) for r in rankings if r.cases and r.controls]
     return round(min(sizes, default=1.0), 6)
 
 
 def _allowance(auc: Linear, sample: Sample, by_chance: float) -> Callable[[float], float]:
-    """For the training set, as a function of the true AUC.
+    """The variance's allowance for the training set, as a function of the true AUC.
 
     A steady model fitted to noise repeats its table's quirks in every fold, and needs the whole
     allowance. Less is needed as the signal stands out, or as repeats disagree and so average out.

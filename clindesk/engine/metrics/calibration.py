@@ -21,7 +21,7 @@ class Coefficient(NamedTuple):
 
 
 def bounded_risks(risks: np.ndarray) -> np.ndarray:
-    """Exactly 0 and 1 have no logit. They count as 0.5% and 99.5%, unless others lie beyond."""
+    """Risks with a logit: 0 and 1 count as 0.5% and 99.5%, unless others lie beyond."""
     others = risks[(risks > 0) & (risks < 1)]
     lowest, highest = others.min(initial=_ROUNDS_TO_ZERO), others.max(initial=1 - _ROUNDS_TO_ZERO)
     return risks.clip(lowest, highest).clip(_RISK_LIMIT, 1 - _RISK_LIMIT)
@@ -39,7 +39,7 @@ def _undefined(risks: np.ndarray) -> Coefficient:
 def _last_coefficient(
     is_case: np.ndarray, risks: np.ndarray, weights: np.ndarray, x: np.ndarray, offset: np.ndarray
 ) -> Coefficient:
-    """That of the last of `x`, which is terms × the flattened risks, and starts with ones."""
+    """The fitted coefficient of the last of `x`: terms × flattened risks, starting with ones."""
     y, w = np.resize(is_case, risks.size).astype(float), np.resize(weights, risks.size)
 
     def at(line: np.ndarray) -> Point:
@@ -61,7 +61,7 @@ def _last_coefficient(
 
 
 def intercept(is_case: np.ndarray, risks: np.ndarray, weights: np.ndarray) -> Coefficient:
-    """With the slope held at 1."""
+    """The calibration intercept, with the slope held at 1."""
     if is_case.all() or not is_case.any():
         return _undefined(risks)
     ones = np.ones((1, risks.size))
@@ -69,7 +69,7 @@ def intercept(is_case: np.ndarray, risks: np.ndarray, weights: np.ndarray) -> Co
 
 
 def slope(is_case: np.ndarray, risks: np.ndarray, weights: np.ndarray) -> Coefficient:
-    """Undefined unless the risks of cases and controls overlap: no finite slope fits otherwise."""
+    """The calibration slope. No finite one fits unless cases' and controls' risks overlap."""
     case, x = np.resize(is_case, risks.size), _logit(risks.ravel())
     high, low = x[case], x[~case]
     if not (high.size and low.size) or high.min() >= low.max() or low.min() >= high.max():

@@ -47,7 +47,7 @@ class Cells(Performance):
 
 
 class _CellSample(Sample):
-    """`products` sum the weight in one cell × that in another: over rows, then over patients."""
+    """A sample by cells. `products` sum one cell's weight × another's, over rows and patients."""
 
     def __init__(self, table: Predictions, products: np.ndarray) -> None:
         super().__init__(table)

@@ -39,13 +39,13 @@ class Comparison:
 
     @property
     def standing(self) -> Verdict:
-        """Of `a`, by this pair's own interval, on a metric for which higher is better."""
+        """How `a` stands by this pair's own interval, on a metric for which higher is better."""
         if not self.verdict:
             return "no-verdict"
         return "better" if self.low > 0 else "worse" if self.high < 0 else "unclear"
 
     def led_by(self, a: str) -> "Comparison":
-        """The same, with the difference turned to be `a` minus the other."""
+        """This comparison, with the difference turned to be `a` minus the other."""
         if self.a == a:
             return self
         return replace(
@@ -54,7 +54,7 @@ class Comparison:
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Undefined p-values stay so, and do not count as tests."""
+    """Holm's adjusted p-values. Undefined ones stay so, and do not count as tests."""
     p = np.array(p_values, dtype=float)
     order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
     p[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)), 1)
@@ -69,7 +69,7 @@ def with_holm(pairs: Sequence[Comparison]) -> list[Comparison]:
 def wald_comparison(
     a: str, b: str, difference: float, variance: float, verdict: bool = True
 ) -> Comparison:
-    """With its plain p-value. An undefined difference has no verdict."""
+    """A difference with Wald's interval and plain p-value. An undefined one has no verdict."""
     if math.isnan(difference):
         return Comparison(a, b, math.nan, math.nan, math.nan, math.nan, math.nan, False)
     p = math.erfc(abs(difference) / math.sqrt(2 * variance)) if variance else 1.0
@@ -78,7 +78,7 @@ def wald_comparison(
 
 
 def allows_verdict(predictions: Predictions) -> bool:
-    """Leave-one-out has one repeat, and like any such scheme finds too many differences."""
+    """Whether there are repeats enough: one, as in leave-one-out, finds too many differences."""
     return predictions.fixed or len(predictions.risks) >= REPEATS_FOR_A_VERDICT
 
 

@@ -8,7 +8,7 @@ from clindesk.engine.metrics.registry import METRICS, score
 
 
 def predicted(predictions: Predictions, threshold: Threshold) -> np.ndarray:
-    """Repeats × rows."""
+    """The predicted classes, repeats × rows."""
     return classify(predictions.risks, predictions.positive, threshold)
 
 
@@ -23,7 +23,7 @@ def confusion(predictions: Predictions, threshold: Threshold) -> np.ndarray:
 
 
 def fold_scores(predictions: Predictions, metric: str, threshold: Threshold) -> np.ndarray:
-    """Repeats × folds, NaN where a fold leaves the metric undefined."""
+    """The metric, repeats × folds, NaN where a fold leaves the metric undefined."""
     risks = predictions.ranked if METRICS[metric].by_rank else predictions.risks
     thresholds = np.broadcast_to(threshold, predictions.folds.shape)
     scores = np.full((len(risks), predictions.folds.max(initial=-1) + 1), np.nan)
@@ -45,7 +45,7 @@ def fold_scores(predictions: Predictions, metric: str, threshold: Threshold) -> 
 
 
 def folds_lacking_a_class(predictions: Predictions) -> int:
-    """Counted over all repeats."""
+    """How many folds lack a class, over all repeats."""
     held = np.zeros(
         (len(predictions.folds), predictions.folds.max() + 1, predictions.classes), bool
     )

@@ -24,7 +24,7 @@ class Counts(NamedTuple):
     def of_rows(
         cls, outcomes: np.ndarray, calls: np.ndarray, classes: int, weights: np.ndarray | None
     ) -> "Counts":
-        """From true classes, predicted classes and weights, each (…, rows)."""
+        """The counts from true classes, predicted classes and weights, each (…, rows)."""
         numbers = np.arange(classes)[:, None]
         actual, called = outcomes[..., None, :] == numbers, calls[..., None, :] == numbers
         if weights is None:
@@ -67,7 +67,7 @@ def classify(risks: np.ndarray, positive: int, threshold: float | np.ndarray) ->
 
 
 def divide(top: np.ndarray | float, bottom: np.ndarray | float) -> np.ndarray:
-    """NaN where the denominator is zero."""
+    """The quotient, with NaN where the denominator is zero."""
     if np.count_nonzero(bottom) == np.size(bottom):  # the usual case, and much quicker
         return np.divide(top, bottom)
     return top / np.where(bottom == 0, np.nan, bottom)

@@ -26,7 +26,7 @@ class Performance(Evidence):
 
 
 def estimate(predictions: Predictions, metric: str, threshold: Threshold) -> Estimate:
-    """With three or more classes a macro mean, but calibration is the positive class's."""
+    """A metric with its interval. Of three or more classes a macro mean, but for calibration."""
     return Performance.at(predictions, threshold).estimate(metric)
 
 

@@ -31,7 +31,7 @@ def macro_mean(figures: list[Linear]) -> Linear:
 
 
 def mean_over_rows(values: np.ndarray, weights: np.ndarray | None) -> Linear:
-    """Of rows, or repeats × rows. With weights, the mean of weight × value over all the rows."""
+    """The mean of rows, or repeats × rows. With weights, that of weight × value over all rows."""
     rows = values.shape[-1]
     parts = np.full(rows, 1 / rows)
     if weights is not None:
@@ -42,7 +42,7 @@ def mean_over_rows(values: np.ndarray, weights: np.ndarray | None) -> Linear:
 
 
 def mean_of(values: np.ndarray, predictions: Predictions) -> Linear:
-    """Over the predictions' rows, allowing for censoring weights that those rows gave."""
+    """The mean over the predictions' rows, allowing for censoring weights that those rows gave."""
     mean, follow_up = mean_over_rows(values, predictions.weights), predictions.follow_up
     if predictions.case_control:  # only the spread within each class is chance
         is_case, weighted = predictions.outcome == predictions.positive, values * mean.parts
@@ -91,7 +91,7 @@ class ConfusionCounts:
         return influence[:, classes].sum(1) / len(classes), parts[:, classes].sum(1) / len(classes)
 
     def linear(self, value: float, influence: np.ndarray, parts: np.ndarray) -> Linear:
-        """From the influence and the part of a row in each cell."""
+        """The figure by row, from the influence and the part of a row in each cell."""
         by_row = [(self.repeats * by_cell)[self.cells] for by_cell in (influence, parts)]
         if self.weights is not None:  # a cell that holds no weight may be undefined
             by_row = [np.where(self.weights > 0, one * self.weights, 0) for one in by_row]
@@ -119,7 +119,7 @@ class Ranking:
         return [ranks.tally(self.is_case, scores, self.weights)[1:] for scores in self.scores]
 
     def auc(self) -> Linear:
-        """DeLong's placements. They are taken across folds, since one fold has too few rows."""
+        """The AUC, with DeLong's placements taken across folds, since one has too few rows."""
         if not (self.cases and self.controls):
             return UNDEFINED
         placements = np.empty(self.scores.shape)

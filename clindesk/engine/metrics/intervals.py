@@ -35,13 +35,13 @@ NOT_DEFINED = Estimate(math.nan, math.nan, math.nan)
 
 
 def row_variance(influence: np.ndarray) -> float:
-    """As if rows were independent, averaged over the repeats."""
+    """The variance as if rows were independent, averaged over the repeats."""
     flat = influence.ravel()
     return float(flat @ flat) * influence.shape[-1] / flat.size
 
 
 def _changes(influence: np.ndarray) -> np.ndarray:
-    """About each row's mean over the repeats. One repeat shows none, so the whole stands in."""
+    """The influence less each row's mean over the repeats. With one repeat, the whole of it."""
     repeats = len(influence)
     if repeats == 1:
         return influence
@@ -59,7 +59,7 @@ class Sample:
         self.allowance = 1.0 if predictions.fixed else ALLOWANCE
 
     def variance(self, influence: np.ndarray) -> float:
-        """With each patient's rows summed first. Repeated rows never count for more than rows."""
+        """The variance with each patient's rows summed first, and never less than by rows."""
         by_row = row_variance(influence)
         if not self.clustered:
             return by_row
@@ -94,7 +94,7 @@ class Sample:
         return max(self.allowance, seen)
 
     def within_class(self, share: Linear, of_each_class: list[Linear]) -> Estimate:
-        """Sensitivity or specificity, given both."""
+        """The interval of sensitivity or specificity, given both."""
         trials = self.trials(share)
         if self.predictions.fixed:
             return wilson(share.value, trials)
@@ -115,7 +115,7 @@ class Sample:
         return self._between_repeats(counted) + max(0.0, self._between_folds(counted))
 
     def _between_repeats(self, counted: Linear) -> float:
-        """From the rows that change class from one repeat to the next."""
+        """The variance from the rows that change class from one repeat to the next."""
         variance = self.variance(_changes(counted.influence))
         leave_one_out = self._folds[1] >= self.patient_count  # its folds show no jumps
         return variance * (3 if self._stepped and leave_one_out else 0.5)
@@ -140,7 +140,7 @@ class Sample:
         return freedom / (freedom + _STEADY_PRIOR)
 
     def _fold_correlation(self, shares: list[Linear]) -> float:
-        """Of the calls in a fold. A model that flags more does so in both classes: pool them."""
+        """The correlation of a fold's calls, pooled, as a model flags more in both classes."""
         defined = [share for share in shares if not math.isnan(share.value)]
         each = [
             self._between_folds(s) / (s.value * (1 - s.value)) if 0 < s.value < 1 else 0.0

@@ -21,7 +21,7 @@ class Discordance(NamedTuple):
 def mcnemar(
     first: np.ndarray, second: np.ndarray, weights: np.ndarray | None, patients: np.ndarray | None
 ) -> Discordance:
-    """From whether each test is right on each row. The interval is Bonett and Price's.
+    """McNemar's test and Bonett and Price's interval, from whether each test is right on each row.
 
     The test is exact. With weights or several rows for a patient it is the large-sample
     test on each patient's sum, which never counts repeated rows for more than rows.

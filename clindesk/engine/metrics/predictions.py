@@ -31,7 +31,7 @@ class Predictions:
     case_control: bool = False
 
     def followed(self, follow_up: FollowUp | None) -> "Predictions":
-        """With these rows' follow-up, if there is any, and the censoring weights that it gives.
+        """These predictions with that follow-up, if any, and the censoring weights that it gives.
 
         Where nobody reaches the horizon, nothing can be estimated, and no row has weight.
         """
@@ -62,7 +62,7 @@ class Predictions:
 
     @property
     def observed_share(self) -> float:
-        """Of the class to detect; with censoring, the observed risk."""
+        """The share of the class to detect; with censoring, the observed risk."""
         return float(np.average(self.outcome == self.positive, weights=self.weights))
 
     @property
@@ -72,7 +72,7 @@ class Predictions:
 
     @property
     def mean_risk(self) -> float:
-        """Of the class to detect."""
+        """The mean risk of the class to detect."""
         by_row = self.risks[..., self.positive].mean(axis=0)
         return float(np.average(by_row, weights=self.sampling_weights))
 

@@ -83,7 +83,7 @@ def pooled_auc(
 def fold_aucs(
     is_case: np.ndarray, scores: np.ndarray, folds: np.ndarray, weights: np.ndarray | None = None
 ) -> np.ndarray:
-    """(..., folds that have rows), NaN for a fold with one class."""
+    """AUCs, (..., folds that have rows), NaN for a fold with one class."""
     rows, blanks, sizes = _layout(np.asarray(folds, dtype=np.int64).tobytes())
     if weights is not None:
         weights = weights.take(rows, axis=-1) * (blanks == 0)

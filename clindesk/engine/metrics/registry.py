@@ -262,7 +262,7 @@ METRICS: dict[str, Metric] = {metric.key: metric for metric in _ALL}
 
 
 def metrics_for(follow_up: FollowUp | None) -> dict[str, Metric]:
-    """Those that suit an outcome with this follow-up, or with none."""
+    """The metrics that suit an outcome with this follow-up, or with none."""
     return {key: metric for key, metric in METRICS.items() if metric.suits(follow_up)}
 
 

@@ -46,7 +46,7 @@ def r2_from_c(c_statistic: float, prevalence: float) -> float:
 
 
 def from_r2(parameters: int, prevalence: float, r2: float) -> SampleSize:
-    """`r2` is the Cox-Snell R² expected of the model: above 0, and at most `max_r2`."""
+    """The patients needed at the Cox-Snell R² expected: above 0, and at most `max_r2`."""
     if not 0 < r2 <= max_r2(prevalence):
         raise ValueError("No sample size exists for an R² outside its range")
 
@@ -61,7 +61,7 @@ def from_r2(parameters: int, prevalence: float, r2: float) -> SampleSize:
 
 
 def from_c_statistic(parameters: int, prevalence: float, c_statistic: float) -> SampleSize:
-    """`c_statistic` is the AUC expected of the model, above 0.5."""
+    """The patients needed at the AUC expected of the model, which is above 0.5."""
     if not c_statistic > 0.5:
         raise ValueError("No sample size exists for a model that is no better than chance")
     return from_r2(parameters, prevalence, r2_from_c(c_statistic, prevalence))

@@ -22,7 +22,7 @@ def _place(risk: float) -> int:
 
 
 def proposed(prevalence: float) -> float:
-    """50%, unless a class is rare. Then a round risk near the prevalence, the average risk."""
+    """The default threshold: 50% or, if a class is rare, a round risk near the prevalence."""
     if prevalence > 1 - RARE:
         return round(1 - proposed(1 - prevalence), 3)
     return float(_ROUND_RISKS[_place(prevalence)]) if prevalence < RARE else 0.5

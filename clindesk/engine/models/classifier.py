@@ -90,11 +90,11 @@ class FastPath(ABC):
     takes_censored_rows: ClassVar[bool] = False  # else it is given none that weighs nothing
 
     def covers(self, training: Training) -> bool:
-        """Whatever it does not cover goes to scikit-learn."""
+        """Whether it can fit these rows. Whatever it cannot goes to scikit-learn."""
         return True
 
     def suits(self, settings: Any) -> bool:
-        """Likewise, for values of the settings that it honours."""
+        """Whether it can fit with these values of the settings that it honours."""
         return True
 
     @abstractmethod
@@ -162,7 +162,7 @@ class Classifier(ABC):
         """Roughly how long `score_many` takes on one core of a typical machine."""
 
     def link(self, arrays: Arrays) -> Link:
-        """From its equation's scores to risks, if it has an equation."""
+        """The link from its equation's scores to risks, if it has an equation."""
         return Logit() if len(arrays["coef"]) == 1 else Softmax()
 
     def spread(self, training: Training, settings: Settings, arrays: Arrays) -> np.ndarray | None:

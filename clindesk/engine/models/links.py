@@ -15,7 +15,7 @@ from clindesk.text import compact, percent, tr
 
 
 class Link(ABC):
-    """With a single score, the risk of the second class rises with it."""
+    """Turns scores into risks. With a single score, the second class's risk rises with it."""
 
     @abstractmethod
     def risks(self, scores: np.ndarray) -> np.ndarray:
@@ -43,7 +43,7 @@ class Link(ABC):
 
 @dataclass(frozen=True)
 class Logit(Link):
-    """The score is the log odds of the second class."""
+    """The link for one score, the log odds of the second class."""
 
     def risks(self, scores: np.ndarray) -> np.ndarray:
         return np.exp(-np.logaddexp(0, scores * [1, -1]))
@@ -57,7 +57,7 @@ class Logit(Link):
 
 @dataclass(frozen=True)
 class Softmax(Link):
-    """There is a score for each class."""
+    """The link for a score in each class."""
 
     def risks(self, scores: np.ndarray) -> np.ndarray:
         return np.exp(scores - np.logaddexp.reduce(scores, axis=-1, keepdims=True))
@@ -75,7 +75,7 @@ class Softmax(Link):
 
 @dataclass(frozen=True, eq=False)
 class Hazards(Link):
-    """Each score is the log of a relative hazard: the event's, and then any competing events'."""
+    """The link for log relative hazards: the event's, and then any competing events'."""
 
     baseline: np.ndarray  # causes × spans of time: the hazard's rises, at a score of 0
 
@@ -89,7 +89,7 @@ class Hazards(Link):
             return [f"1-EXP(-{float(self.baseline.sum())!r}*{relative[0]})"]
 
         def hazard(rises: np.ndarray) -> str:
-            """Of each span, from the rises of the first cause or of both."""
+            """A formula for each span's hazard, from the first cause's rises or both's."""
             lists = (",".join(f"{rise:.12E}" for rise in own) for own in rises)
             return "+".join(f"{{{own}}}*{r}" for own, r in zip(lists, relative, strict=False))
 

@@ -37,7 +37,7 @@ class Short(Classifier):
     traits = Traits(has_equation=True, takes_curves=True, shortens=True)
 
     def space(self, features: int) -> Space:
-        """Nothing: how short it must be is the user's to say."""
+        """No search: how short it must be is the user's to say."""
         return {}
 
     def complexity(self, features: int) -> Space:
@@ -64,7 +64,7 @@ class Short(Classifier):
 
 
 class Points(Short):
-    """Its array `points` has each term's whole points, of which `coef` is a multiple."""
+    """A points score. Its array `points` has each term's, of which `coef` is a multiple."""
 
     key = "points"
     name = mark("Points score")
@@ -82,6 +82,6 @@ class Points(Short):
 
 
 def worth_of_a_point(arrays: Arrays) -> float:
-    """In log odds. A recalibration changes it, by scaling `coef`."""
+    """One point's worth in log odds. A recalibration changes it, by scaling `coef`."""
     points = arrays["points"]
     return float(arrays["coef"][0] @ points / max(points @ points, 1))

@@ -13,7 +13,7 @@ _RANGE = (0.05, 0.95)  # of the values: beyond it, the ends would be single pati
 
 @dataclass(frozen=True, eq=False)
 class RatioCurve:
-    """Adjusted for the other predictors."""
+    """A predictor's ratios along its range, adjusted for the other predictors."""
 
     test: JointTest  # of no association at all
     bend: JointTest | None  # of its first term being enough
@@ -26,7 +26,7 @@ class RatioCurve:
 def ratio_curve(
     design: Design, fit: Fit, kept: np.ndarray, predictor: int, known: np.ndarray
 ) -> RatioCurve:
-    """`kept` are the design's terms that `fit` holds, and `known` the predictor's values in it."""
+    """A predictor's curve of ratios. `fit` holds the terms `kept`, and saw the values `known`."""
     own = np.flatnonzero(design.source[kept] == predictor)
     known = known[~np.isnan(known)]
     reference = float(np.median(known))

@@ -27,7 +27,7 @@ class Design:
 
     @cached_property
     def effects(self) -> dict[tuple[int, ...], Effect]:
-        """By their predictors' positions."""
+        """The effects, by their predictors' positions."""
         return {effect.predictors: effect for effect in effects_of(self.terms, self.references)}
 
     @cached_property
@@ -35,7 +35,7 @@ class Design:
         return tuple(pair for pair in interacting(self.predictors) if pair in self.effects)
 
     def name(self, source: int) -> str:
-        """Of a predictor or an interaction, numbered as in `source`."""
+        """The name of a predictor or an interaction, numbered as in `source`."""
         count = len(self.predictors)
         own = (source,) if source < count else self.interactions[source - count]
         return " × ".join(self.predictors[at].shown_name for at in own)
@@ -77,7 +77,7 @@ class Design:
 
 
 def build_design(dataset: Dataset, complete: np.ndarray) -> Design:
-    """A reference level is the user's, or else the commonest in the `complete` rows."""
+    """The ratios' terms. A reference is the user's, or the commonest in the `complete` rows."""
     x, predictors = dataset.x, dataset.predictors
     apart = tuple(replace(each, modifiers=()) for each in predictors)
     preparation = learn_preparation(x, apart, curves=True)

@@ -18,7 +18,7 @@ _TIED = 4  # decimals of a standardised prediction
 
 
 class Draws(ABC):
-    """`features` is rows × features, and changes in place. `values` are those of the `known` rows.
+    """Draws a column's empty cells from `features`, which changes in place, and the `known` rows.
 
     A round changes few cells. So each equation is kept, and brought up to date by Newton steps with
     the inverse information that it last had: a pass over the rows, where a fit takes dozens.

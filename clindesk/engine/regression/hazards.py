@@ -23,7 +23,7 @@ from clindesk.text import mark
 
 
 class CoxLikelihood(Likelihood):
-    """Summed over strata. With `firth` it is penalised, and each row counts `weight`."""
+    """Cox's likelihood, summed over strata. `firth` penalises it, and each row counts `weight`."""
 
     def __init__(
         self, x: np.ndarray, response: "HazardResponse", firth: bool = False, weight: float = 1.0
@@ -60,7 +60,7 @@ class CoxLikelihood(Likelihood):
 
 @dataclass(frozen=True, eq=False)
 class HazardResponse(Response):
-    """Its ratios are hazard ratios over the whole follow-up, cause-specific if events compete."""
+    """A timed outcome: hazard ratios over the whole follow-up, cause-specific if events compete."""
 
     follow_up: FollowUp
     centres: np.ndarray | None = None  # rows: numbered from 0
@@ -107,7 +107,7 @@ class HazardResponse(Response):
     def proportionality(
         self, x: np.ndarray, coefficients: np.ndarray, source: np.ndarray, patients: np.ndarray
     ) -> "Proportionality":
-        """At the maximum for rows × terms. `source` gives each term's effect."""
+        """The tests of proportional hazards at the maximum. `source` gives each term's effect."""
         scale, is_event = deviation(x, axis=0), self.follow_up.status == EVENT
         likelihood = CoxLikelihood((x - x.mean(axis=0)) / scale, self)
         fits, whole = likelihood.strata(coefficients * scale), likelihood.at(coefficients * scale)

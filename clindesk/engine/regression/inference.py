@@ -41,7 +41,7 @@ class LogRatio:
 
 @dataclass(frozen=True)
 class JointTest:
-    """Of the hypothesis that several coefficients are all 0."""
+    """A test of the hypothesis that several coefficients are all 0."""
 
     method: Literal["likelihood-ratio", "penalised", "clustered", "pooled"]
     statistic: float  # a chi-squared
@@ -50,7 +50,7 @@ class JointTest:
 
 
 def wald_ratio(value: float, error: float, freedom: float, firth: bool = False) -> LogRatio:
-    """On Student's t; `freedom` may be infinite."""
+    """A ratio with Wald's interval, on Student's t; `freedom` may be infinite."""
     reach = _quantile(freedom) * error
     return LogRatio(value, value - reach, value + reach, _p(value / error, freedom), error, firth)
 
@@ -82,16 +82,16 @@ class Fit(ABC):
         """That sum of the coefficients, with Wald's interval and test."""
 
     def contrast(self, weights: np.ndarray) -> LogRatio:
-        """The same, with the best interval and test that this fit has."""
+        """That sum of the coefficients, with the best interval and test that this fit has."""
         return self.wald(weights)
 
     @abstractmethod
     def test(self, terms: np.ndarray) -> JointTest:
-        """Of the hypothesis that these terms' coefficients are all 0."""
+        """A test of the hypothesis that these terms' coefficients are all 0."""
 
 
 class RegressionFit(Fit):
-    """By maximum likelihood, or by Firth's method where that has no finite maximum.
+    """A fit by maximum likelihood, or by Firth's method where that has no finite maximum.
 
     `x` is rows × terms, of full rank. Errors are clustered if a patient has several rows. `near`
     is a fit of another imputation of the same table, whose method and maximum this one starts from.
@@ -124,12 +124,12 @@ class RegressionFit(Fit):
 
     @property
     def coefficients(self) -> np.ndarray:
-        """Terms, each in its own units."""
+        """Each term's coefficient, in its own units."""
         return self._best.coefficients[: len(self.scale)] / self.scale
 
     @cached_property
     def covariance(self) -> np.ndarray:
-        """Terms × terms: that of the coefficients for a step of `scale`."""
+        """The coefficients' covariance (terms × terms), for a step of `scale`."""
         terms = len(self.scale)
         found = self._plain_covariance
         if self.clustered and self.firth:
@@ -160,7 +160,7 @@ class RegressionFit(Fit):
         return wald_ratio(float(weights @ self.coefficients), error, self.freedom, self.firth)
 
     def contrast(self, weights: np.ndarray) -> LogRatio:
-        """Under Firth's method, the interval and test are those of the profile likelihood."""
+        """That sum of coefficients; under Firth's method, with the profile interval and test."""
         if not self.firth:
             return self.wald(weights)
         steps = weights / self.scale

@@ -28,7 +28,7 @@ class Stratum:
 
 @dataclass(frozen=True, eq=False)
 class InteractionRatios:
-    """Of the first predictor at each level of the second, and the reverse."""
+    """The ratios of the first predictor at each level of the second, and the reverse."""
 
     pair: tuple[int, int]
     test: JointTest | None  # None if no term of the interaction can be estimated
@@ -54,7 +54,7 @@ def interaction_ratios(
     x: np.ndarray,
     patients: np.ndarray,
 ) -> Iterator[InteractionRatios]:
-    """`fit` holds the kept terms, and `x` is its rows × predictors."""
+    """Each interaction's ratios. `fit` holds the kept terms, and `x` is its rows × predictors."""
     kept = collinearity.kept
 
     def strata(of: int, by: int) -> Iterator[Stratum]:

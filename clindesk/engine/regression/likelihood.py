@@ -15,7 +15,7 @@ CentreMethod = Literal["term", "conditional", "strata"]
 
 
 class Likelihood(ABC):
-    """Of one outcome, given standardised terms."""
+    """The likelihood of one outcome, given standardised terms."""
 
     x: np.ndarray  # rows × parameters
     penalised = False  # by Firth's method: the maximum is finite, and `information` approximate
@@ -25,7 +25,7 @@ class Likelihood(ABC):
 
     @abstractmethod
     def row_scores(self, coefficients: np.ndarray) -> np.ndarray:
-        """Rows × parameters, which add up to the gradient."""
+        """Each row's part of the gradient, rows × parameters."""
 
 
 class Wording(NamedTuple):
@@ -48,7 +48,7 @@ class Response(ABC):
 
     @abstractmethod
     def within(self, centres: np.ndarray) -> Self:
-        """The same, with patients compared only within their centre. Each must be informative."""
+        """This outcome, with patients compared only within their centres, each one informative."""
 
     @abstractmethod
     def informative(self, centres: np.ndarray) -> np.ndarray:
@@ -61,11 +61,11 @@ class Response(ABC):
 
     @abstractmethod
     def likelihood(self, x: np.ndarray) -> Likelihood:
-        """From rows × terms."""
+        """The likelihood, from rows × terms."""
 
     @abstractmethod
     def firth(self, x: np.ndarray, patients: np.ndarray) -> Likelihood:
-        """The same with Firth's penalty, whose maximum is always finite."""
+        """The likelihood with Firth's penalty, whose maximum is always finite."""
 
     @abstractmethod
     def events(self, patients: np.ndarray) -> int:
@@ -82,7 +82,7 @@ def maximise(
     held: Sequence[int] = (),
     settled: float = SETTLED,
 ) -> Point | None:
-    """By Newton's method, with the coefficients at `held` left as they start.
+    """The maximum by Newton's method, with the coefficients at `held` left as they start.
 
     None where there is no finite maximum, as under separation.
     """

@@ -30,7 +30,7 @@ def centres_are_small(centres: np.ndarray) -> bool:
 
 
 class LogisticLikelihood(Likelihood):
-    """`weights` are for rows. `ridge` is the precision of a normal prior on every coefficient."""
+    """A logistic likelihood with row `weights`. `ridge` is a normal prior's precision on all."""
 
     def __init__(
         self, x: np.ndarray, is_case: np.ndarray, weights: np.ndarray, ridge: float = 0.0
@@ -65,7 +65,7 @@ class LogisticLikelihood(Likelihood):
 
 
 class FirthLikelihood(LogisticLikelihood):
-    """Plus half the log-determinant of the information. That information is logistf's."""
+    """The likelihood plus half the log-determinant of the information, as logistf has it."""
 
     penalised = True
 
@@ -136,7 +136,7 @@ class BinaryResponse(Response):
         return FirthLikelihood(self._with_centres(x), self.is_case, np.full(len(x), weight))
 
     def events(self, patients: np.ndarray) -> int:
-        """Those of the rarer class."""
+        """How many patients the rarer class has."""
         return min(len(np.unique(patients[side])) for side in (self.is_case, ~self.is_case))
 
     def for_imputation(self) -> np.ndarray:

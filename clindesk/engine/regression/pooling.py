@@ -45,7 +45,7 @@ class PooledFit(Fit):
         self.firth |= fit.firth
 
     def contrast(self, weights: np.ndarray) -> LogRatio:
-        """Under Firth's method, each side's errors follow the last table's profile interval."""
+        """That sum, pooled. Under Firth's method, each side follows the last profile interval."""
         if not (self.latest and self.latest.firth):
             return self.wald(weights)
         down, up = (self.wald(weights, each) for each in self.latest.stretch(weights))

@@ -115,7 +115,7 @@ def _with_centres(dataset: Dataset) -> tuple[Dataset, np.ndarray | None]:
 def ratio_table(
     dataset: Dataset, seed: int, progress: Callable[[float], None] = lambda share: None
 ) -> RatioTable:
-    """`seed` draws the imputations."""
+    """The crude and adjusted ratios, of complete rows and of imputed ones, which `seed` draws."""
     cases = CompleteCases(dataset)
     dataset = cases.dataset
     everyone = Sample(dataset, np.arange(len(dataset)), cases.centres)
@@ -226,7 +226,7 @@ def _with_adjusted(
     x: np.ndarray,
     patients: np.ndarray,
 ) -> Ratios:
-    """A predictor that interacts has no one ratio or curve, but one at each level of the other."""
+    """The ratios with the adjusted ones. A predictor that interacts has one at each level."""
     kept, source = collinearity.kept, design.source
     apart = np.setdiff1d(np.arange(len(design.predictors)), design.interactions)
     readable = [term for term in collinearity.readable if source[term] in apart]

@@ -37,7 +37,7 @@ class Size:
 
 
 def response_of(dataset: Dataset) -> Response:
-    """With three or more classes, the one to detect against the rest."""
+    """The outcome as a regression sees it: of three or more classes, one against the rest."""
     follow_up = dataset.target.follow_up
     return HazardResponse(follow_up) if follow_up else BinaryResponse(dataset.target.is_case)
 
@@ -64,7 +64,7 @@ class Sample:
         return Size(len(matrix), len(np.unique(self.patients)), events, int(varying))
 
     def collinearity(self, matrix: np.ndarray, source: np.ndarray) -> Collinearity:
-        """Among the differences that an adjusted fit sees."""
+        """The terms' collinearity, among the differences that an adjusted fit sees."""
         if self._centres is None:
             return Collinearity(matrix, source)
         if not len(self._centres):

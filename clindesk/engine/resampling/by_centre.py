@@ -18,7 +18,7 @@ _LEAST_IN_INNER_FOLD = 3  # patients of each class
 
 @dataclass(frozen=True)
 class LeaveOneCentreOut(Scheme):
-    """Each centre is a fold. A row with no centre might be anyone's, so no fold uses it."""
+    """Makes each centre a fold. A row with no centre might be anyone's, so no fold uses it."""
 
     key = "centre"
     name = mark("Leave one centre out")
@@ -91,7 +91,7 @@ class LeaveOneCentreOut(Scheme):
             )
 
     def fold_names(self, dataset: Dataset, splits: Splits) -> tuple[str, ...]:
-        """A tiny centre is not named: a column chosen by mistake may hold patients' names."""
+        """The centres' names, but for tiny ones: a column chosen by mistake may name patients."""
         centres, numbered = _centres(dataset), super().fold_names(dataset, splits)
         return tuple(
             numbered[at] if is_small(dataset.patients[centres.of_rows == at]) else name

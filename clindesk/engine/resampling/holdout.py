@@ -14,7 +14,7 @@ from clindesk.text.ranges import check_range
 
 @dataclass(frozen=True)
 class Holdout(Scheme):
-    """Every class keeps at least one patient on each side."""
+    """Tests on one share of the patients. Every class keeps at least one on each side."""
 
     test_share: float = 0.25
 

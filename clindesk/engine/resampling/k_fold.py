@@ -17,7 +17,7 @@ MAX_REPEATS = 100
 
 @dataclass(frozen=True)
 class KFold(Scheme):
-    """A class too small for the folds asked for lowers their number."""
+    """Tests on each of k folds. A class too small for the folds asked for lowers their number."""
 
     folds: int = DEFAULT_FOLDS
     repeats: int = 3
@@ -66,7 +66,7 @@ class KFold(Scheme):
 
 @dataclass(frozen=True)
 class StratifiedKFold(KFold):
-    """Every fold gets the same mix of classes."""
+    """K folds that each get the same mix of classes."""
 
     key = "stratified"
     name = mark("Stratified k-fold")

@@ -15,7 +15,7 @@ from clindesk.text import InputError, mark, tr
 
 @dataclass(frozen=True)
 class LaterPatients(Scheme):
-    """A row with no date might lie on either side, so neither uses it."""
+    """Tests on the rows from a date on. One with no date might lie on either side, so is unused."""
 
     split_at: str = ""  # as typed: the first date, month, year or number that is tested
 

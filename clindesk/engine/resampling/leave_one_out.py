@@ -13,7 +13,7 @@ from clindesk.text import mark, tr
 
 @dataclass(frozen=True)
 class LeaveOneOut(Scheme):
-    """Each patient, with all their rows, is a fold."""
+    """Makes each patient, with all their rows, a fold."""
 
     key = "loo"
     name = mark("Leave-one-out")

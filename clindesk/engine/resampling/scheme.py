@@ -27,7 +27,7 @@ class Scheme(ABC):
 
     @classmethod
     def taking(cls, **offered: Any) -> Self:
-        """With those of the offered settings that it has, and that are not None."""
+        """A scheme with those of the offered settings that it has, and that are not None."""
         own = {field.name: offered.get(field.name) for field in fields(cls)}
         return cls(**{name: value for name, value in own.items() if value is not None})
 
@@ -36,7 +36,7 @@ class Scheme(ABC):
         return asdict(self)
 
     def once(self) -> Self:
-        """With one repeat."""
+        """This scheme with one repeat."""
         return self.taking(**self.settings | {"repeats": 1})
 
     def check(self) -> None:  # noqa: B027
@@ -55,7 +55,7 @@ class Scheme(ABC):
 
     @abstractmethod
     def describe(self, dataset: Dataset, splits: Splits, rows: Callable[[int], str]) -> str:
-        """As it ran, for a sentence. `rows` words a count as patients or as rows."""
+        """The scheme as it ran, for a sentence. `rows` words a count as patients or as rows."""
 
     def particulars(self, dataset: Dataset, splits: Splits) -> Iterator[str]:
         """Further sentences for the methods."""

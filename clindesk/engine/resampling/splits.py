@@ -10,7 +10,7 @@ UNUSED = -2  # as a fold: the row is neither tested nor learnt from
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    """Row numbers. `inner` gives each training row's fold in the inner cross-validation."""
+    """A fold's row numbers. `inner` gives each training row's inner fold."""
 
     train: np.ndarray
     test: np.ndarray
@@ -19,7 +19,7 @@ class Fold:
 
 @dataclass(frozen=True, eq=False)
 class Splits:
-    """Patients are dealt into blocks, and both outer and inner folds are unions of blocks.
+    """The folds as dealt. Patients go into blocks, of which outer and inner folds are unions.
 
     Shuffling outcomes inside blocks therefore leaves every fold as balanced as it was, which is
     what makes the permutation test exact with stratified and nested folds.
@@ -65,7 +65,7 @@ class Splits:
         return Fold(train, np.flatnonzero(testing), self._inner(repeat, train))
 
     def whole(self) -> Fold:
-        """All rows, for the final model."""
+        """The fold of all rows, for the final model."""
         rows = np.arange(self.folds.shape[1])
         return Fold(rows, rows[:0], self._inner(0, rows))
 

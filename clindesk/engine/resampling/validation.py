@@ -30,7 +30,7 @@ class Validation:
 
 
 class LoneClass(InputError):
-    """A class has one patient."""
+    """Raised when a class has only one patient."""
 
     def __init__(self, name: str) -> None:
         super().__init__(
@@ -44,7 +44,7 @@ class LoneClass(InputError):
 
 
 def draw_splits(dataset: Dataset, validation: Validation, stream: int = 0) -> Splits:
-    """`stream` gives other splits from the same seed."""
+    """The folds that the scheme deals. `stream` gives others from the same seed."""
     if dataset.patients_by_class.min() < 2:
         raise LoneClass(dataset.target.classes[int(dataset.patients_by_class.argmin())])
     # RandomState's stream is frozen, so a seed gives the same folds under every numpy.

@@ -27,7 +27,7 @@ SIGNIFICANCE = 0.05
 
 
 class Assessment:
-    """A key is a classifier's, an existing score's, `SELECTION` or `BASELINE`."""
+    """A result's estimates, by the key of a classifier, a score, `SELECTION` or `BASELINE`."""
 
     def __init__(self, result: Result, reporting: Reporting | None = None) -> None:
         self.source, self.reporting = result, reporting or Reporting()  # `result` may correct it
@@ -37,7 +37,7 @@ class Assessment:
 
     @cached_property
     def anonymous(self) -> "Assessment":
-        """Of `Result.anonymous`, in the user's words: what every output describes."""
+        """The assessment of `Result.anonymous` in the user's words, as every output has it."""
         words = self.reporting.words
         if (result := self.result.anonymous.in_words(words)) is self.result:
             return self
@@ -71,7 +71,7 @@ class Assessment:
         return replace(tested, risks=np.broadcast_to(shares, tested.risks.shape), fixed=True)
 
     def against_rest(self, key: str) -> Predictions:
-        """With two classes whatever the outcome has: the rest, and the class to detect."""
+        """Two-class predictions, whatever the outcome has: the rest, and the class to detect."""
         predictions = self.predictions(key)
         return predictions.against_rest(predictions.positive)
 
@@ -92,7 +92,7 @@ class Assessment:
         return self._estimates[key]
 
     def estimate(self, key: str, metric: str) -> Estimate:
-        """Quicker than `estimates`, when one metric is enough."""
+        """One metric with its interval, which is quicker than all the `estimates`."""
         if self.result.plan.markers_only and metric == "auc":
             return self.result.panel.by_key[key].auc
         if key in self._estimates:
@@ -131,7 +131,7 @@ class Assessment:
         return among + [pair for pair in on_one if pair.b in result.score_risks]
 
     def comparison(self, a: str, b: str) -> Comparison:
-        """With the difference turned to be `a` minus `b`."""
+        """The pair's comparison, with the difference turned to be `a` minus `b`."""
         return next(pair for pair in self.comparisons if {pair.a, pair.b} == {a, b}).led_by(a)
 
     def is_ahead(self, a: str, b: str) -> bool:
@@ -179,5 +179,5 @@ class Assessment:
 
     @property
     def classifier(self) -> str:
-        """The same, unless that is an existing score, which has no model of its own."""
+        """The focus or, if that is an existing score, which has no model of its own, the pick."""
         return self.focus if self.focus in self.result.evaluations else self.result.pick

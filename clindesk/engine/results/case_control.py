@@ -21,7 +21,7 @@ from clindesk.findings.questions import is_waived
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class AtPrevalence(Result):
-    """Its risks have the sampling taken out, and its rows are weighted. It is never stored."""
+    """A result with the sampling taken out of its risks, and weighted rows. It is never stored."""
 
     prevalence: float
     chosen: str  # the pick of the run itself
@@ -42,7 +42,7 @@ class AtPrevalence(Result):
         return final and self._weighted(final)
 
     def _weighted(self, predictions: Predictions) -> Predictions:
-        """The sampling fractions are the whole table's, so a subgroup keeps its own prevalence."""
+        """Predictions weighted by the whole table's sampling: a subgroup keeps its prevalence."""
         of_class, positive = _class_weights(self, self.prevalence), self.target.positive
         is_case = predictions.outcome == predictions.positive
         weights = np.where(is_case, of_class[positive], of_class[positive - 1])
@@ -54,7 +54,7 @@ _corrected: WeakKeyDictionary[Result, AtPrevalence] = WeakKeyDictionary()  # the
 
 
 def sampling_findings(plan: Plan, reporting: Reporting) -> list[Finding]:
-    """A mend or a question. With follow-up times, or with no model, only a caution."""
+    """A mend or a question on case–control sampling. With times or no model, only a caution."""
     if not reporting.answers.sampled_separately:
         return []
     if plan.roles.timing or plan.markers_only:
@@ -63,7 +63,7 @@ def sampling_findings(plan: Plan, reporting: Reporting) -> list[Finding]:
 
 
 def uncorrected(result: Result, reporting: Reporting) -> list[Finding]:
-    """The same, unless the result has been mended."""
+    """The findings on case–control sampling, unless the result has been mended."""
     return [] if isinstance(result, AtPrevalence) else sampling_findings(result.plan, reporting)
 
 

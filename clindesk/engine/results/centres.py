@@ -8,7 +8,7 @@ from clindesk.engine.results.assessment import Assessment
 
 
 def centres_of(assessment: Assessment, key: str) -> ByCentre | None:
-    """Of the class to detect against the rest. None without a centre column."""
+    """Each centre's figures, for the class to detect. None without a centre column."""
     result = assessment.result
     if (centres := result.dataset.centres) is None:
         return None

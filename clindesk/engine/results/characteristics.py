@@ -20,7 +20,7 @@ MOST_GROUPS = 8
 
 @dataclass(frozen=True, eq=False)
 class Characteristic:
-    """Figures run along "all, then each group". One that could single out a patient is NaN."""
+    """A line of Table 1: of all, then each group. A figure that could single someone out is NaN."""
 
     column: Column
     missing: int
@@ -57,7 +57,7 @@ class Groups:
 
     @property
     def sizes(self) -> list[int]:
-        """Of all, then of each group."""
+        """How many rows there are in all, and then in each group."""
         return [int(inside.sum()) for inside in self._sets]
 
     def describe(self, column: Column) -> Characteristic:

@@ -42,7 +42,7 @@ class CurvesBy:
 
 
 def curve_columns(table: Table, roles: Roles) -> list[Column]:
-    """Those that can make groups: not the outcome or its time, and none that names patients."""
+    """The columns that can make groups: not the outcome, its time, or any that names patients."""
     outcome, naming = table.column(roles.outcome), naming_columns(table, roles.group)
     return [
         column
@@ -57,7 +57,7 @@ def curve_columns(table: Table, roles: Roles) -> list[Column]:
 def curves_by_each(
     table: Table, roles: Roles, dataset: Dataset, names: Sequence[str]
 ) -> list[CurvesBy]:
-    """For those of the named columns that can make groups."""
+    """The curves for those of the named columns that can make groups."""
     able = curve_columns(table, roles) if names else []
     return [
         curves_by(column, dataset) for column in map(table.find, names) if column and column in able
@@ -65,7 +65,7 @@ def curves_by_each(
 
 
 def curves_by(column: Column, dataset: Dataset) -> CurvesBy:
-    """A measurement is cut into bands, and groups of under five patients are joined."""
+    """A curve for each category or band of the column. Groups of under five are joined."""
     follow_up, patients = dataset.target.follow_up, dataset.patients
     assert follow_up is not None
     named = pooled(levels(column, dataset.rows, patients), patients)
@@ -88,7 +88,7 @@ def curves_by(column: Column, dataset: Dataset) -> CurvesBy:
 
 
 def _median(follow_up: FollowUp, independent: bool) -> Estimate:
-    """Its limits are where those of the curve reach a half (Brookmeyer and Crowley)."""
+    """The median time, with limits where the curve's reach a half (Brookmeyer and Crowley)."""
     median = halfway(cumulative_incidence(follow_up))
     if math.isnan(median):
         return NOT_DEFINED

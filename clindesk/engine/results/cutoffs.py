@@ -58,7 +58,7 @@ def _inner_risks(result: Result, key: str) -> tuple[np.ndarray, ...]:
 
 
 def _in_own_units(result: Result, existing: ExistingScore, value: float) -> Cutoff:
-    """The score's own values decide, whatever risks they were mapped to: the counts are exact."""
+    """A cut-off in the score's own values, not their risks, so that the counts are exact."""
     values = score_values(result.table, result.dataset, existing)[result.splits.tested]
     values, risks = values[~np.isnan(values)], result.predictions(existing.key).risks
     flagged = reaches_cutoff(values, existing, value)

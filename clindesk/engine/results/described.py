@@ -43,7 +43,7 @@ def described_columns(assessment: Assessment, groups: Groups, whole: bool) -> li
 
 
 def _main_predictors(assessment: Assessment, whole: bool) -> list[str]:
-    """In the table's order. Of too many: those that the model kept, or the strongest of them."""
+    """Table 1's predictors, in order. Of too many: those that the model kept, or the strongest."""
     result = assessment.result
     names = np.array(result.plan.roles.predictors)
     if len(names) <= (_MOST_SHOWN if whole else _ALL_SHOWN):

@@ -81,7 +81,7 @@ class OutOfBag:
 
 @dataclass(frozen=True, eq=False)
 class TreeStability:
-    """Each array is outer folds × 3: the first split, then the two that follow it."""
+    """The top of each fold's tree. Arrays are outer folds × 3: the first split and the next two."""
 
     key: str
     sources: np.ndarray  # a predictor's position or a component's; -1 where there is no split
@@ -123,5 +123,5 @@ Part = TypeVar("Part", bound=Diagnostic)
 
 
 def diagnostics_of(parts: Iterable[Diagnostic], wanted: type[Part], key: str) -> list[Part]:
-    """Those of one class about one classifier, the latest last."""
+    """The diagnostics of one class about one classifier, the latest last."""
     return [part for part in parts if isinstance(part, wanted) and part.key == key]

@@ -24,7 +24,7 @@ _DAYS_FOR_YEARS = 3 * 365
 
 @dataclass(frozen=True)
 class Period:
-    """Only a tested period has a mean risk and estimates."""
+    """A stretch of the calendar. Only a tested one has a mean risk and estimates."""
 
     name: str
     rows: int
@@ -45,7 +45,7 @@ class Drift:
 
 
 def drift(assessment: Assessment, key: str) -> Drift | None:
-    """Of the class to detect against the rest. None unless the run was split by date."""
+    """Figures by period, for the class to detect. None unless the run was split by date."""
     result = assessment.result
     calendar, splits = result.dataset.calendar, result.splits
     if calendar is None or not isinstance(result.plan.validation.scheme, LaterPatients):
@@ -63,7 +63,7 @@ def drift(assessment: Assessment, key: str) -> Drift | None:
 
 
 def _outcomes(result: Result, rows: np.ndarray) -> Predictions:
-    """Rows that no model was tested on: their risks mean nothing."""
+    """The outcomes of rows that no model was tested on, with risks that mean nothing."""
     is_case, count = result.target.is_case[rows].astype(int), len(rows)
     even, one_fold = np.full((1, count, 2), 0.5), np.zeros((1, count), dtype=int)
     plain = Predictions(is_case, even, one_fold, result.dataset.patients[rows], 1, fixed=True)
@@ -86,7 +86,7 @@ def _side(
 
 
 def _name(first: str, last: str, is_date: bool) -> str:
-    """Months come as "2020-07", and are written "07/2020"; whole years go by the year."""
+    """A period's name. Months come as "2020-07" and read "07/2020"; whole years go by the year."""
     if is_date and "-" in first:
         (year, month), (last_year, last_month) = first.split("-"), last.split("-")
         if (month, last_month) == ("01", "12"):

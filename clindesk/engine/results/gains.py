@@ -28,7 +28,7 @@ class Change:
 
 
 class Gains:
-    """`threshold` is for net benefit. `added` are positions among the predictors of `result`."""
+    """What one model gains on another, with net benefit at `threshold` and `added` predictors."""
 
     def __init__(
         self,
@@ -57,12 +57,12 @@ class Gains:
 
     @cached_property
     def test(self) -> tuple[JointTest | None, Size]:
-        """Of the added predictors, in the unpenalised regression."""
+        """The test of the added predictors, in the unpenalised regression."""
         return added_test(self.result.dataset, self.added)
 
 
 def added_gains(assessment: Assessment) -> Gains | None:
-    """Of the predictors that were marked as new, if any were."""
+    """The gains of the predictors that were marked as new, if any were."""
     result, reduced = assessment.result, assessment.result.reduced
     if reduced is None:
         return None
@@ -87,7 +87,7 @@ def are_paired(one: Result, other: Result) -> bool:
 
 
 def changed_predictors(one: Result, other: Result) -> list[str]:
-    """Of two paired runs: the names that both use, but with other values or in another form."""
+    """The predictors that two paired runs both use, but with other values or in another form."""
     columns = dict(zip(other.dataset.predictors, other.dataset.x.T, strict=True))
     by_name = {predictor.name: predictor for predictor in columns}
 
@@ -102,7 +102,7 @@ def changed_predictors(one: Result, other: Result) -> list[str]:
 
 
 def run_gains(assessment: Assessment, other: Assessment) -> Gains:
-    """Over a paired run. Each is judged by the score that it quotes, which no choice flatters."""
+    """The gains over a paired run, each judged by the score it quotes, which no choice flatters."""
     before, after = (each.predictions(each.quoted) for each in (other, assessment))
     threshold = assessment.cutoff(assessment.result.pick).typical
     smaller, larger = sorted((other.result, assessment.result), key=lambda r: r.dataset.x.shape[1])

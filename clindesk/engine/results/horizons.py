@@ -27,7 +27,7 @@ def key_with_horizons(result: Result) -> str | None:
 
 
 def at_each_horizon(main: Predictions, also_at: Mapping[float, np.ndarray]) -> list[AtHorizon]:
-    """Rising, from the main horizon's predictions and the same rows' risks by the others."""
+    """The figures at each horizon, rising, from the main predictions and the other risks."""
     if not (also_at and main.follow_up):
         return []
     each = {main.follow_up.horizon: main}

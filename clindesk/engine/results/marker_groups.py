@@ -21,7 +21,7 @@ class GroupAuc(NamedTuple):
 
 
 def aucs_by_group(assessment: Assessment, marker: Marker) -> list[GroupAuc]:
-    """A level with too few patients is joined to another."""
+    """The markers' AUCs at each level. A level with too few patients is joined to another."""
     result, whole = assessment.result, marker.predictions
     names = filter(None, dict.fromkeys((*assessment.reporting.subgroups, result.plan.roles.centre)))
     found = []

@@ -30,7 +30,7 @@ def near_copies(dataset: Dataset, kept: list[int]) -> dict[int, dict[int, float]
 
 
 def _correlations(one: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """In the rows that have both; 0 if those are under half of the rows that have the first."""
+    """Correlations in the rows that have both; 0 if those are under half of the first's rows."""
     both = ~np.isnan(one + others)
     counts = both.sum(axis=0)
     a, b = (np.where(both, each, 0) for each in (one, others))

@@ -44,6 +44,6 @@ class Permutation:
         return min(self.families * (self.as_good + real) / (len(self.shuffled) + real), 1.0)
 
     def stopping_at(self, count: int) -> "Permutation":
-        """Without the shuffles after the one that brings those as good to `count`."""
+        """This test without the shuffles after the one that brings those as good to `count`."""
         ends = np.flatnonzero(self._reached)[count - 1 :] + 1 if count else ()
         return replace(self, shuffled=self.shuffled[: next(iter(ends), None)], stop_at=count)

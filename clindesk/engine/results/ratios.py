@@ -28,7 +28,7 @@ class Regression:
     subgroups: tuple[int, int] | None = None  # one predictor, and the one that it is split by
 
     def fit(self, dataset: Dataset, first: int = 0, count: int = 1) -> RatioTable:
-        """As number `first` of the `count` regressions of a job."""
+        """The table of ratios. It reports progress as number `first` of a job's `count`."""
         x = np.where(self.used, dataset.x, np.nan)
         predictors = _split(self.predictors, *self.subgroups) if self.subgroups else self.predictors
         dataset = replace(dataset, x=x, predictors=predictors)
@@ -38,7 +38,7 @@ class Regression:
 
 
 def _split(predictors: tuple[Predictor, ...], of: int, by: int) -> tuple[Predictor, ...]:
-    """With that pair's interaction as the only one that the first has."""
+    """The predictors with that pair's interaction as the only one that the first has."""
     name = predictors[of].name
     split = [replace(p, modifiers=tuple(m for m in p.modifiers if m != name)) for p in predictors]
     split[of] = replace(split[of], modifiers=(predictors[by].name,))
@@ -50,7 +50,7 @@ _fitted: WeakKeyDictionary[Table, dict[Regression, RatioTable]] = WeakKeyDiction
 
 
 class RatioAnalyses:
-    """Reading a table that `work_out` has not made fits it on the caller's thread."""
+    """A result's tables of ratios. One that `work_out` has not made is fitted when it is read."""
 
     def __init__(self, result: Result, reporting: Reporting) -> None:
         self._result, self._reporting = result, reporting
@@ -85,7 +85,7 @@ class RatioAnalyses:
 
     @property
     def pending(self) -> tuple[Regression, ...]:
-        """Those that have still to be fitted."""
+        """The regressions that have still to be fitted."""
         wanted = (replace(self._main, subgroups=pair) for pair in (None, *self.splits))
         return tuple(each for each in wanted if each not in self._known)
 

@@ -72,13 +72,13 @@ class Result:
 
     @property
     def anonymous(self) -> "Result":
-        """The same, with no category's name that may identify a patient. Reports describe this."""
+        """This result as reports see it, with no category's name that may identify a patient."""
         if language() not in self._anonymous:
             self._anonymous[language()] = redacted(self, self.personal)
         return self._anonymous[language()]
 
     def in_words(self, words: tuple[Wording, ...]) -> "Result":
-        """The same, with the user's labels, units and names of categories."""
+        """This result, with the user's labels, units and names of categories."""
         own = [one for one in words if one.fits(self.table)]
         if own and repr(own) not in self._worded:
             outcome = next((one for one in own if one.column == self.plan.roles.outcome), None)
@@ -141,7 +141,7 @@ class Result:
         )
 
     def predictions(self, key: str) -> Predictions:
-        """Of a competitor or the selection. A score always has two classes: the rest, and cases."""
+        """A competitor's or the selection's predictions. A score's are of the rest and cases."""
         dataset, tested = self.dataset, self.splits.tested
         common = Predictions(
             outcome=dataset.target.outcome[tested],
@@ -181,11 +181,11 @@ class Result:
         return self.dataset.rows[self.splits.tested[self.judged(key)]]
 
     def existing_score(self, key: str) -> ExistingScore | None:
-        """None for any other competitor."""
+        """The existing score with that key, or None for any other competitor."""
         return next((one for one in self.plan.roles.existing_scores if one.key == key), None)
 
     def final_predictions(self, key: str) -> Predictions | None:
-        """Of the settings that a search chose in the end, from the inner folds of all rows."""
+        """The predictions of a search's final settings, from the inner folds of all rows."""
         evaluation = self.evaluations.get(key)
         if evaluation is None or len(evaluation.candidates) < 2:
             return None

@@ -45,7 +45,7 @@ class ScoreCard:
 
     @property
     def risks(self) -> dict[int, float]:
-        """By each total that can occur, in order."""
+        """The risk at each total that can occur, in order."""
         totals = {0}
         for item in self.items:
             totals = {total + points for total in totals for points in item.points}
@@ -70,7 +70,7 @@ def total_points(model: Model, x: np.ndarray) -> np.ndarray:
 
 
 def _item(model: Model, at: int) -> Item:
-    """Found by scoring each answer with the model's own terms."""
+    """A predictor's lines on the card, found by scoring each answer with the model's own terms."""
     prepared = model.preparation
     own = model.arrays["points"] * (prepared.source == at)
 

@@ -101,7 +101,7 @@ class Subdivision:
         ]
 
     def gaps(self, metrics: tuple[str, ...]) -> list[Gap]:
-        """Of every subgroup on each metric, tested as one family. Two subgroups make one gap."""
+        """Each subgroup's gap on each metric, tested as one family. Two subgroups make one gap."""
         if metrics not in self._known:
             found = list(self._gaps(metrics))
             adjusted = zip(found, holm([gap.p_unadjusted for gap in found]), strict=True)
@@ -137,7 +137,7 @@ _subdivisions: WeakKeyDictionary[Assessment, dict[str, Subdivision]] = WeakKeyDi
 
 
 def subdivision(assessment: Assessment, key: str) -> Subdivision:
-    """One competitor's, by every column that the user chose."""
+    """One competitor's predictions, shared out by every column that the user chose."""
     known, result = _subdivisions.setdefault(assessment, {}), assessment.result
     if key not in known:
         columns = [result.table.column(name) for name in assessment.reporting.subgroups]

@@ -22,7 +22,7 @@ MAX_CANDIDATES = 1_000
 
 
 def complete_plan(plan: Plan, table: Table, dataset: Dataset) -> Plan:
-    """The same plan with nothing left to defaults, so that it reads the same in any release."""
+    """The plan with nothing left to defaults, so that it reads the same in any release."""
     _check_numbers(plan)
     offered = selectable_metrics(timed=dataset.target.is_timed)
     for metric in (plan.metric, plan.tune_by):

@@ -88,7 +88,7 @@ class Plan:
 
     @property
     def search_used(self) -> Search:
-        """By the classifiers that are tuned."""
+        """The search used by the classifiers that are tuned."""
         return self.search if self.search.tunes else GRID
 
     def spec(self, key: str) -> ClassifierSpec:
@@ -96,6 +96,6 @@ class Plan:
 
 
 def default_classifiers(timed: bool = False) -> tuple[ClassifierSpec, ...]:
-    """For an outcome with follow-up times, or one without."""
+    """The classifiers ticked at first, for an outcome with follow-up times, or one without."""
     usual = (one for one in CLASSIFIERS.values() if one.by_default or one.traits.learns_from_times)
     return tuple(ClassifierSpec(one.key) for one in usual if not one.objection(timed))

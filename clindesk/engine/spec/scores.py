@@ -41,7 +41,7 @@ def without_fitting(plan: Plan, table: Table) -> Plan:
 
 
 def complete_score(existing: ExistingScore, table: Table, dataset: Dataset) -> ExistingScore:
-    """With its column's own spelling, and the order of its categories."""
+    """The score with its column's own spelling, and the order of its categories."""
     column = table.column(existing.column)
     if not can_be_score(column) or column.name in dataset.target.columns:
         raise InputError(

@@ -7,7 +7,7 @@ from clindesk.text import mark
 
 @dataclass(frozen=True)
 class Search:
-    """Texts are marked for translation."""
+    """A way to search for settings. Its texts are marked for translation."""
 
     key: str
     name: str

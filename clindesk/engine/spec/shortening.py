@@ -16,7 +16,7 @@ def shortens(plan: Plan) -> bool:
 
 
 def complete_options(plan: Plan, dataset: Dataset) -> Options:
-    """With only the required and forbidden columns that are predictors, where they count."""
+    """The options, with only those required and forbidden columns that are predictors and count."""
     options, names = plan.options, [predictor.name for predictor in dataset.predictors]
     if not shortens(plan):
         return replace(options, required=(), forbidden=(), select_as_short=False)

@@ -42,7 +42,7 @@ class Covariates:
 
     @classmethod
     def of(cls, x: np.ndarray, levels: Sequence[int]) -> Self:
-        """From rows × predictors, and how many categories each has: 0 for a number."""
+        """The terms of rows × predictors, given how many categories each has: 0 for a number."""
         terms = []
         for values, count in zip(x.T, levels, strict=True):
             marks = values[:, None] == np.arange(count == 2, count)
@@ -54,7 +54,7 @@ class Covariates:
 
     @cached_property
     def _fitted(self) -> dict[bytes, Leaving | None]:
-        """Every classifier asks about the same folds."""
+        """The fits so far, kept because every classifier asks about the same folds."""
         return {}
 
     def leaving(self, rows: np.ndarray, time: np.ndarray, lost: np.ndarray) -> Leaving | None:

@@ -90,7 +90,7 @@ class PartialLikelihood:
         return self._expected[:, 0] @ self.sets.x**2 - (self._means**2).sum(axis=0)
 
     def information_weighted(self, by_event: np.ndarray) -> np.ndarray:
-        """With each event's part multiplied by a number of its own."""
+        """The information, with each event's part multiplied by a number of its own."""
         x, weights = self.sets.x, by_event[:, None]
         return x.T @ (x * self._spread(weights)) - self._means.T @ (self._means * weights)
 

@@ -28,12 +28,12 @@ class FollowUp:
         return replace(self, time=self.time[index], status=self.status[index], rows=rows)
 
     def given(self, x: np.ndarray, levels: Sequence[int]) -> "FollowUp":
-        """The same, with censoring modelled on these predictors: see `Covariates.of`."""
+        """These rows, with censoring modelled on these predictors: see `Covariates.of`."""
         return replace(self, covariates=Covariates.of(x, levels), rows=np.arange(len(x)))
 
     @cached_property
     def pooled(self) -> "FollowUp":
-        """The same with one censoring curve, whose weights give the Kaplan–Meier risk."""
+        """These rows with one censoring curve, whose weights give the Kaplan–Meier risk."""
         return replace(self, covariates=None, rows=None) if self.covariates else self
 
     @property
@@ -47,7 +47,7 @@ class FollowUp:
 
     @cached_property
     def status_by_horizon(self) -> np.ndarray:
-        """With follow-up cut at the horizon."""
+        """Each row's status, with follow-up cut at the horizon."""
         return np.where(self.time <= self.horizon, self.status, CENSORED)
 
     @property
@@ -56,12 +56,12 @@ class FollowUp:
 
     @property
     def is_censored(self) -> np.ndarray:
-        """Before the horizon, so the outcome is unknown. At the horizon itself it is known."""
+        """Whether each row was lost before the horizon. At the horizon, its outcome is known."""
         return (self.status == CENSORED) & (self.time < self.horizon)
 
     @property
     def is_event_free(self) -> np.ndarray:
-        """Followed to the horizon with no event of any kind."""
+        """Whether each row was followed to the horizon with no event of any kind."""
         return (self.status_by_horizon == CENSORED) & (self.time >= self.horizon)
 
     @property
@@ -111,7 +111,7 @@ class FollowUp:
 
     @property
     def weights_if_needed(self) -> np.ndarray | None:
-        """None if nobody is censored before the horizon."""
+        """The censoring weights, or None if nobody is censored before the horizon."""
         return self.weights if self.is_censored.any() else None
 
     def allowing_for_weights(self, weighted: np.ndarray) -> np.ndarray:

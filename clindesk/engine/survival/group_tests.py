@@ -65,5 +65,5 @@ def _gray(at_risk: np.ndarray, own: np.ndarray, other: np.ndarray) -> tuple[np.n
 
 
 def _ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
-    """0 where nothing is left to divide by."""
+    """The quotient, or 0 where nothing is left to divide by."""
     return np.divide(top, bottom, out=np.zeros(top.shape), where=bottom > 1e-12)

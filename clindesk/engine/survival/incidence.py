@@ -36,7 +36,7 @@ def cumulative_incidence(follow_up: FollowUp, cause: int = EVENT) -> Steps:
 
 
 def cumulative_hazard(follow_up: FollowUp, cause: int = EVENT) -> Steps:
-    """Nelson and Aalen's."""
+    """Nelson and Aalen's cumulative hazard of that cause."""
     times, at_risk, own = _tallies(follow_up, follow_up.status == cause)
     return Steps(times, np.cumsum(own / at_risk))
 
@@ -49,7 +49,7 @@ def lost_share(follow_up: FollowUp) -> Steps:
 
 
 def median_follow_up(follow_up: FollowUp) -> float:
-    """By the reverse Kaplan–Meier method. NaN if over half stay in view to the end."""
+    """The reverse Kaplan–Meier median. NaN if over half stay in view to the end."""
     lost = lost_share(follow_up)
     return float(next(iter(lost.times[lost.values >= 0.5 - 1e-12]), math.nan))
 

@@ -11,7 +11,7 @@ from clindesk.engine.survival.incidence import cumulative_incidence
 def shuffled_follow_up(
     real: FollowUp, donors: np.ndarray, patients: np.ndarray, seed: int, first: int
 ) -> FollowUp:
-    """Shuffles × rows, numbered from `first`; number 0 is `real`. `donors` has that shape.
+    """Shuffled follow-up, in the shape of `donors` (shuffles × rows), from `first`; 0 is `real`.
 
     A time moves with its status, unless censoring depends on the predictors. Then the events alone
     move, and each row keeps its own censoring. Whichever of the two a row hid is drawn first.

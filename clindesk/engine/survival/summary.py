@@ -12,7 +12,7 @@ from clindesk.engine.survival.incidence import median_follow_up
 
 @dataclass(frozen=True)
 class FollowUpSummary:
-    """Rows, by where they stand at the horizon."""
+    """Counts of rows by where they stand at the horizon, and median times."""
 
     events: int
     competing: int

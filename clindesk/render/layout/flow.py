@@ -36,7 +36,7 @@ def flow_drawing(flow: Flow, look: Look, width: float) -> Drawing:
 
 
 def _box(drawing: Drawing, texts: Sequence[str], room: QRectF, look: Look, align: float) -> QRectF:
-    """It grows down from `room`. The first text is its heading."""
+    """Draws a box of texts, growing down from `room`. The first text is its heading."""
     inner, y = room.width() - 4 * _PAD, room.top() + _PAD
     for number, text in enumerate(texts):
         lines, x = wrap(text, inner, look.size, not number), room.left() + 2 * _PAD + align * inner

@@ -44,7 +44,7 @@ class Columns:
         return [[0, *(i + 1 for i in run)] for run in runs(self.least[1:], width - self.least[0])]
 
     def widths(self, columns: Sequence[int], width: float) -> list[float]:
-        """Spare room goes first to the columns that lack least. May exceed `width`."""
+        """Widths, with spare room first to the columns that lack least. May exceed `width`."""
         widths = {column: self.least[column] for column in columns}
         spare = max(0.0, width - sum(widths.values()))
         by_lack = sorted(columns, key=lambda column: self.natural[column] - widths[column])

@@ -144,7 +144,7 @@ class PlotLayout:
         self.below = self.axis_room + (self.legend.height + _GAP if self.legend.height else 0)
 
     def _zone_names(self) -> list[tuple[float, list[str]]]:
-        """Each name is centred on its zone, or pushed aside if the zone is too narrow for it."""
+        """Where each zone's name goes: centred, or pushed aside if the zone is too narrow."""
         zones = [mark for mark in self.plot.marks if isinstance(mark, Zone) and mark.name]
         size, placed, edge = self.look.size, [], 0.0
         for zone in sorted(zones, key=lambda zone: zone.left):

@@ -65,7 +65,7 @@ def grip(drawing: Drawing, frame: Frame, handle: Handle) -> None:
 
 
 def distance_to(handle: Handle, frame: Frame, point: QPointF) -> float:
-    """To the grip, or to anywhere on an upright line."""
+    """The distance to the grip, or to anywhere on an upright line."""
     at, box = _grip_point(handle, frame), frame.box
     if not frame.holds(at.x(), at.y()):
         return np.inf

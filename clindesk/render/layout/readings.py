@@ -37,7 +37,7 @@ class Trace:
         return np.flatnonzero(np.isfinite(self.x) & np.isfinite(self.y))
 
     def distances(self, frame: Frame, x: float, y: float) -> np.ndarray:
-        """From a pixel to each place: none inside a bar, and infinite out of sight."""
+        """Distances from a pixel to each place: 0 inside a bar, and infinite out of sight."""
         across, down = frame.x(self.x), frame.y(self.y)
         distances = np.where(frame.holds(across, down), np.hypot(across - x, down - y), np.inf)
         if isinstance(bars := self.mark, Boxes):

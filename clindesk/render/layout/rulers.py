@@ -12,7 +12,7 @@ _TICK, _APART = 4, 5
 
 
 class RulerLayout:
-    """Even tiers are above the line and odd ones below, ever further from it."""
+    """Lays out a ruler's labels in tiers, even above the line and odd below, ever further off."""
 
     def __init__(self, ruler: Ruler, x: Scale, look: Look, width: float) -> None:
         self.ruler, self._size = ruler, look.size - 1

@@ -42,7 +42,7 @@ class Scale:
 
 
 def _position(values: Numbers, log: bool) -> np.ndarray:
-    """Infinite values, and those a log axis has no place for, go far outside any range."""
+    """Places on an axis. Infinite values, and those a log axis cannot hold, go far outside it."""
     at = np.clip(np.asarray(values, float), 1e-100 if log else -1e100, 1e100)
     return np.log10(at) if log else at
 

@@ -48,7 +48,7 @@ def series(style: Style) -> SeriesStyle:
 
 
 def severity_name(severity: Severity) -> str:
-    """In the user's language."""
+    """The severity's name, in the user's language."""
     return {"serious": tr("Serious"), "warning": tr("Warning"), "note": tr("Note")}[severity]
 
 
@@ -101,7 +101,7 @@ class Theme:
         return QColor(chosen.on_dark if self.dark else chosen.on_light)
 
     def fill(self, style: Style) -> QColor:
-        """For bars. Every other style is paler, so that two classes differ in a grey print."""
+        """A bar's colour. Every other style is paler, so that classes differ in a grey print."""
         pale = style.index is not None and style.index % 2
         return translucent(self.colour(style), 0.26 if style.faint else 0.55 if pale else 0.85)
 

@@ -96,7 +96,7 @@ class Diagram:
         return y
 
     def reach(self, placed: Placed) -> QRectF:
-        """Holds all that `draw` adds for a node."""
+        """The rectangle that holds all that `draw` adds for a node."""
         left = min(p.x - p.width / 2 for p in (placed, *placed.children))
         right = max(p.x + p.width / 2 for p in (placed, *placed.children))
         bottom = placed.children[0].y if placed.children else placed.y + placed.height + _STUB
@@ -150,7 +150,7 @@ def class_legend(tree: Tree, look: Look, width: float) -> Drawing:
 
 
 def top_of(tree: Tree, look: Look, width: float, tallest: float) -> Diagram:
-    """As many levels as fit."""
+    """A diagram of as many levels as fit."""
     fitting = Diagram(tree.root, look, 1)
     while not fitting.whole:
         deeper = Diagram(tree.root, look, fitting.levels + 1)

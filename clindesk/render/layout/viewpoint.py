@@ -26,7 +26,7 @@ class Viewpoint:
         return replace(self, hidden=self.hidden ^ {label})
 
     def framed(self, plot: Plot, x: Stretch, y: Stretch) -> "Viewpoint":
-        """Moved to these shares of what is in sight, but never beyond the whole plot."""
+        """This view moved to these shares of what is in sight, but never beyond the whole plot."""
         return replace(
             self,
             x=WHOLE if plot.x.names else _within(self.x, x),
@@ -41,7 +41,7 @@ class Viewpoint:
         return replace(plot, x=x, y=y, marks=self._shown(plot.marks))
 
     def _shown(self, marks: tuple[Mark, ...]) -> tuple[Mark, ...]:
-        """A band or whiskers with no label go with the curve whose colour they have."""
+        """The marks in sight. One with no label goes with the curve whose colour it has."""
         named = [mark for mark in marks if not isinstance(mark, Zone) and mark.label]
         gone = {mark.style.index for mark in named if mark.label in self.hidden} - {None}
         gone -= {mark.style.index for mark in named if mark.label not in self.hidden}

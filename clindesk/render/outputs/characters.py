@@ -25,7 +25,7 @@ def undrawable(content: Report | Block) -> list[str]:
 
 
 def font_warning(content: Report | Block) -> str:
-    """Empty if all is well. Code points are named, since the message has the same fonts."""
+    """A warning of characters that no font can draw, or "". It names their code points too."""
     if not (missing := undrawable(content)):
         return ""
     return tr(

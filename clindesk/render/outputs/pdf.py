@@ -40,7 +40,7 @@ def ensure_application() -> QCoreApplication:
 def pdf_bytes(
     report: Report, paper: Paper = "A4", progress: Callable[[float], None] | None = None
 ) -> bytes:
-    """`progress` hears of the share done, and may raise to cancel."""
+    """The report as a PDF. `progress` hears of the share done, and may raise to cancel."""
     ensure_application()
     take_short_turns()
     tell = progress or (lambda share: None)
@@ -105,7 +105,7 @@ class _Page:
 def _pages(
     report: Report, width: float, height: float, tell: Callable[[float], None]
 ) -> list[_Page]:
-    """Page numbers in tables can move the pages they name, so the layout repeats until settled."""
+    """The pages, laid out until settled: page numbers in tables can move the pages they name."""
     starts: dict[str, int] = {}
     typeset: dict[int, list[Strip]] = {}
     report = replace(report, sections=tuple(each for each in report.sections if not each.draft))

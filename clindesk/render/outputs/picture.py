@@ -48,11 +48,11 @@ class Picture:
 
     @property
     def size(self) -> QSizeF:
-        """With its margins, at 96 pixels to the inch."""
+        """Its size with its margins, at 96 pixels to the inch."""
         return QSizeF(self.width + 2 * _MARGIN, self.drawing.height + 2 * _MARGIN) * self.scale
 
     def image(self, dpi: float) -> QImage:
-        """A very large picture gets fewer dots to the inch."""
+        """The picture in pixels. A very large one gets fewer dots to the inch."""
         size = self.size
         zoom = min(dpi / 96, math.sqrt(_MOST_PIXELS / (size.width() * size.height())))
         image = QImage((size * zoom).toSize(), QImage.Format.Format_RGB32)

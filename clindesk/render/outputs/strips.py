@@ -44,7 +44,7 @@ def _kept(strips: list[Strip]) -> list[Strip]:
 
 
 def _without_strays(strips: list[Strip]) -> list[Strip]:
-    """Neither the first nor the last is left alone on a page."""
+    """The strips, marked so that neither the first nor the last is left alone on a page."""
     if len(strips) > 1:
         strips[0].keep = strips[-2].keep = True
     return strips

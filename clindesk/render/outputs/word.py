@@ -33,7 +33,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 def docx_bytes(
     report: Report, paper: Paper = "A4", progress: Callable[[float], None] | None = None
 ) -> bytes:
-    """`progress` hears of the share done, and may raise to cancel."""
+    """The report as a Word file. `progress` hears of the share done, and may raise to cancel."""
     writer = _Writer(report.title, paper, {each.key: each.title for each in report.sections})
     writer.footer(report.footer)
     writer.text(report.title, "Title")
@@ -113,7 +113,7 @@ class _Writer:
                 self._figure(block)
 
     def _caption(self, label: str, title: str) -> WordParagraph:
-        """Numbered by a field, as Word's own captions are, so that it can be referred to."""
+        """Adds a caption, numbered by a field as Word's own are, so that it can be referred to."""
         self._numbered[label] += 1
         paragraph = self.text(f"{label} ", "Caption")
         add_field(paragraph, rf"SEQ {label} \* ARABIC", str(self._numbered[label]))

@@ -105,7 +105,7 @@ def _text_styles(document: Document) -> None:
 
 
 def _table_style(document: Document) -> None:
-    """Horizontal rules only, as journals set their tables."""
+    """Adds the style of tables: horizontal rules only, as journals set their tables."""
     rules = (
         element("top", val="single", sz="8"),
         element("bottom", val="single", sz="8"),

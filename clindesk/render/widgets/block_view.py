@@ -34,12 +34,12 @@ def same(a: Any, b: Any) -> bool:
 
 
 def plain_tip(text: str) -> str:
-    """Tooltips guess whether they are HTML, so make sure."""
+    """The text as HTML that shows it as it stands, since tooltips guess whether they are HTML."""
     return "<p>" + html.escape(text).replace("\n", "<br>") + "</p>"
 
 
 class Text(QLabel):
-    """Plain, selectable and wrapped."""
+    """A label of plain text, selectable and wrapped."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)

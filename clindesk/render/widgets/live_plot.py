@@ -32,7 +32,7 @@ class _Drag:
 
 
 class LivePlot(Canvas):
-    """Dragging moves the threshold, or marks a part to zoom in on, or moves a zoomed plot."""
+    """A plot on which dragging moves the threshold, marks a part to zoom in on, or pans."""
 
     viewpoint_changed = Signal()
     threshold_dragged = Signal(float)
@@ -55,7 +55,7 @@ class LivePlot(Canvas):
         self._redrawing.timeout.connect(self._redraw)
 
     def show_plot(self, plot: Plot, look: Look, width: int, height: int | None) -> None:
-        """Zoom and hidden curves last for as long as the title and the axes stay the same."""
+        """Shows the plot. Zoom and hidden curves last while the title and axes stay the same."""
         old = self._plot
         if old is None or (old.title, old.x, old.y) != (plot.title, plot.x, plot.y):
             self.viewpoint, self._drag = Viewpoint(), None

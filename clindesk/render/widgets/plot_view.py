@@ -14,7 +14,7 @@ _RELAYOUT = (QEvent.Type.Resize, QEvent.Type.PaletteChange, QEvent.Type.Show)
 
 
 class PlotView(FigureCard):
-    """In a layout of its own, `show_figure` fits the plot to whatever room the widget has."""
+    """A plot's card. In a layout of its own, `show_figure` fits the plot to the room it has."""
 
     block: Plot
     body: LivePlot

@@ -41,7 +41,7 @@ class _Labels(pg.GraphicsObject):
 
 
 class Scene(pg.GraphicsView):
-    """Items are kept and refilled, so redrawing allocates nothing new."""
+    """Shows a drawing. Items are kept and refilled, so redrawing allocates nothing new."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, background=None)

@@ -132,7 +132,7 @@ class TreeView(FigureCard):
         self.panner.show_root()
 
     def _show_tree(self, look: Look, width: int) -> Diagram:
-        """A wide tree opens with its top levels: in full, its first branches are out of sight."""
+        """Shows the tree; a wide one by its top levels, or its first branches would be hidden."""
         top = top_of(self.block, look, (width - 50) / _LEGIBLE, math.inf)
         self._all_levels.setVisible(not top.whole)
         whole = self._all_levels.isChecked() and not top.whole

@@ -28,7 +28,7 @@ _REACH = 5  # standard deviations from the mean, for which that holds
 def equation_section(
     model: Model, most: int = MOST_TERMS, origin: str = "", against: Mapping[str, str] | None = None
 ) -> Section:
-    """For a model that has an equation.
+    """A model's equation, or its points card. `origin` says what it is, if not a final model.
 
     `origin` says what it is, if not a run's final model. `against` is the ratios' references.
     """
@@ -114,7 +114,7 @@ def equation_rows(model: Model) -> tuple[tuple[str, ...], list[tuple[object, ...
 
 
 def score_headings(model: Model, solved: Equation) -> tuple[str, ...]:
-    """Above each column of weights."""
+    """The heading above each column of weights."""
     several = len(solved.constant) > 1
     return tuple(solved.link.score_names(model.classes)) if several else (tr("Weight"),)
 
@@ -201,7 +201,7 @@ def _grid(model: Model, solved: Equation, penalised: bool) -> Grid:
 
 
 def _baseline(model: Model, solved: Equation) -> Iterator[Grid]:
-    """In two halves, side by side. A single figure is already in the instruction."""
+    """The baseline hazards in two halves. A single figure is already in the instruction."""
     cells = [
         (str(at), *(compact(each, 5) for each in figures))
         for at, (_, figures) in enumerate(solved.link.baseline_rows(), 1)
@@ -225,7 +225,7 @@ def _weight_text(weight: float, digits: int) -> str:
 
 
 def _digits(model: Model, solved: Equation) -> int:
-    """Enough that rounding cannot be seen in a risk, even for a value such as a calendar year."""
+    """Digits enough that rounding cannot be seen in a risk, even with a value such as a year."""
     largest = _largest_values(model, solved)
     values = np.array([1, *(largest.get(term, 1) for term in solved.terms)])
     exact = np.vstack([solved.constant, solved.weights])
@@ -238,7 +238,7 @@ def _digits(model: Model, solved: Equation) -> int:
 
 
 def _largest_values(model: Model, solved: Equation) -> dict[Term, float]:
-    """That a measurement's terms are likely to take."""
+    """The largest values that a measurement's terms are likely to take."""
     prepared = model.preparation
     reach = zip(prepared.terms, abs(prepared.centre) + _REACH * prepared.scale, strict=True)
     largest: dict[Term, float] = {term: float(value) for term, value in reach if term.standardised}

@@ -26,7 +26,7 @@ _MOST_STEPS = 12
 def patient_explanation(
     shared: SharedModel, x: np.ndarray, of: int, named: Callable[[int], str]
 ) -> Iterator[Plot]:
-    """Of the risk of class `of`. `named` gives a predictor with this patient's value."""
+    """The plot of what moves a patient's risk of class `of`. `named` words a predictor's value."""
     found = explain_patient(shared, x, of)
     if not len(found.columns):
         return

@@ -99,7 +99,7 @@ def summary(validated: Validated) -> Iterator[Block]:
 
 
 def _lead(validated: Validated) -> Iterator[str]:
-    """Rows that were left out are counted here, since page one of a study quotes this alone."""
+    """The opening sentences, with any rows left out: page one of a study quotes only these."""
     shared, applied = validated.shared, validated.applied
     yield trn(
         "On the {n} patient of “{name}”: {external}.",
@@ -155,7 +155,7 @@ def judgements(validated: Validated) -> list[str]:
 
 
 def groups_section(validated: Validated) -> Section:
-    """Empty without follow-up times."""
+    """The follow-up and risk groups in the second table. Empty without follow-up times."""
     shared, predictions = validated.shared, validated.predictions
     blocks: tuple[Block, ...] = ()
     if shared.timing and predictions.follow_up:
@@ -177,7 +177,7 @@ def _fairness(validated: Validated) -> str:
 
 
 def subgroups_section(validated: Validated) -> Section:
-    """Empty unless subgroups were chosen."""
+    """The model's figures in each subgroup. Empty unless subgroups were chosen."""
     shared, cohort = validated.shared, validated.applied.cohort
     blocks: list[Block] = []
     if validated.applied.subgroups:

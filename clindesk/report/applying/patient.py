@@ -25,7 +25,7 @@ from clindesk.text import span, tr, trn
 
 
 def patient_blocks(shared: SharedModel, x: np.ndarray) -> Iterator[Block]:
-    """`x` has a value for each of the model's predictors: NaN if it is not known."""
+    """One patient's risk and its reasons. `x` has each predictor's value, NaN if not known."""
     classes, risks = shared.model.classes, scored(shared, x[None])[0]
     limits = risk_limits(shared.model, x[None])
     called = int(classify(risks, shared.positive, shared.threshold))
@@ -94,7 +94,7 @@ def _each_class(classes: tuple[str, ...], risks: np.ndarray, limits: np.ndarray 
 
 
 def _leaf(shared: SharedModel, x: np.ndarray) -> Paragraph:
-    """A leaf's risk is a share of its rows, so it is only as sure as they are many."""
+    """Says how many training rows share the patient's leaf, whose risk is only as sure as that."""
     reached = rows_by_node(shared.model, x[None])
     leaf = max(node for node, rows in reached.items() if len(rows))
     return Paragraph(

@@ -93,7 +93,7 @@ class Scored:
         return np.where(self.applied.has_risk, called, -1)
 
     def json(self) -> dict[str, Any]:
-        """With an outcome, `rows` counts the rows that have one. Without, there are no metrics."""
+        """The JSON. With an outcome, `rows` counts those that have one; without, no metrics."""
         shared, applied, classes = self.shared, self.applied, self.shared.model.classes
         called = np.bincount(self.predicted[applied.has_risk], minlength=len(classes)).tolist()
         model: dict[str, Any] = {
@@ -239,7 +239,7 @@ class Scored:
         )
 
     def _summary(self) -> Iterator[Block]:
-        """Of a table without the outcome."""
+        """The summary of a table without the outcome."""
         shared, applied = self.shared, self.applied
         scored = trn(
             "{n} row was scored. The risk of {target} is {risk}. Predicted as such: {count}.",

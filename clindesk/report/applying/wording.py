@@ -21,12 +21,12 @@ _LONGEST_NAME = 40
 
 
 def classifier_name(shared: SharedModel) -> str:
-    """In the user's language."""
+    """The name of the model's classifier, in the user's language."""
     return tr(shared.model.classifier.name)
 
 
 def model_name(shared: SharedModel) -> str:
-    """For titles and legends."""
+    """The model's name, for titles and legends."""
     name = classifier_name(shared)
     if shared.published and len(shared.published.source) <= _LONGEST_NAME:
         name = shared.published.source

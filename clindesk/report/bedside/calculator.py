@@ -96,7 +96,7 @@ class _Front:
         write_cell(self._sheet, self._row, column, content, self._styles.get(style))
 
     def _line(self, content: str | Formula, style: str = "text") -> None:
-        """Across the sheet. A merged row does not grow by itself."""
+        """Writes a line across the sheet, and sets its height, which a merged row needs."""
         letters = len(content) if isinstance(content, str) else 0
         self._sheet.merge_range(self._row, 0, self._row, _CHECK, "", self._styles[style])
         self._sheet.set_row(self._row, 22 if style == "title" else 16 * (1 + letters // 125))
@@ -152,7 +152,7 @@ class _Front:
             self._line(text)
 
     def _risks(self, names: Sequence[str], cells: Sequence[str], first: int, count: int) -> None:
-        """`count` rows from `first` on have a check."""
+        """Writes the risks, and warnings from the checks in the `count` rows from `first` on."""
         for name, cell in zip(names, cells, strict=True):
             self._sheet.set_row(self._row, 36)
             self._put(0, name, "name")
@@ -210,7 +210,7 @@ class _Front:
         self._check(step.name, tr("It cannot be worked out from these values."), ranged=True)
 
     def _check(self, name: str, wrong: str, ranged: bool) -> None:
-        """Ends the row."""
+        """Ends a predictor's row with its range and the check of what was typed."""
         at = self._positions.get(folded(name))
         given = self._back + self._workings.given[folded(name)]
         messages = [(f"ISERROR({given})", wrong)]

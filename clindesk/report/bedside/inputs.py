@@ -20,7 +20,7 @@ from clindesk.tables.table import folded
 
 
 def calculator_inputs(shared: SharedModel) -> tuple[list[FormField], list[Derivation]]:
-    """The derivations are in an order in which each has its inputs.
+    """The fields to fill in, and the derivations in an order in which each has its inputs.
 
     A derived number that was then recoded has no formula, and is asked for itself.
     """

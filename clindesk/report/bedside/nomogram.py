@@ -31,7 +31,7 @@ class _Points(NamedTuple):
 
 
 def nomogram_section(model: Model, cohort: Cohort) -> Section:
-    """For a model that has an equation. Empty if it kept no predictor, or has a card instead."""
+    """An equation's nomogram. Empty if the model kept no predictor, or has a card instead."""
     blocks = () if has_card(model) else tuple(_blocks(model, cohort))
     return Section("nomogram", tr("Nomogram"), blocks)
 

@@ -20,7 +20,7 @@ _TELLING = [LOWEST, LOWER_QUARTILE, MEDIAN, UPPER_QUARTILE, HIGHEST]  # of a cou
 
 @dataclass(frozen=True)
 class Extent:
-    """Wider than the patients' values, so that its ends are nobody's in particular."""
+    """A predictor's range, wider than the patients' values, so that its ends are nobody's."""
 
     low: float
     high: float
@@ -46,12 +46,12 @@ def round_step(least: float) -> float:
 
 
 def multiple(count: float, step: float) -> float:
-    """Without the error that makes three tenths 0.30000000000000004."""
+    """The product, without the error that makes three tenths 0.30000000000000004."""
     return float(f"{count * step:.12g}")
 
 
 def extent_of(cohort: Cohort, predictor: int) -> Extent:
-    """Of a predictor that is a number."""
+    """The rounded range of a predictor that is a number."""
     low, high = cohort.quantiles[predictor, [LOWEST, HIGHEST]].tolist()
     if low == high:
         return Extent(low, high, 1.0)

@@ -63,7 +63,7 @@ class Rulers:
         return not all(map(self._named, self._conditions))
 
     def lines(self, gap: float) -> Iterator[Line]:
-        """`gap` is the least distance between two figures, in units of the score."""
+        """The rulers' lines. `gap` is the least distance between two figures, in score units."""
         for values in product(*self._conditions.values()):
             fixed = dict(zip(self._conditions, values, strict=True))
             where = ", ".join(

@@ -16,7 +16,7 @@ _LONGEST = 26  # lines of answers, beyond which each predictor gets just one
 
 
 def card_section(model: Model) -> Section:
-    """For a model that `has_card`."""
+    """The points card of a model that `has_card`."""
     card = score_card(model)
     how = tr("Take the points of one line for each predictor, add them up, and look up the total.")
     blocks: tuple[Block, ...] = (
@@ -88,7 +88,7 @@ def _risk_grids(model: Model, card: ScoreCard) -> Iterator[Grid]:
 
 
 def card_json(model: Model) -> dict[str, Any]:
-    """A band holds its `low` and not its `high`, and an open end is null."""
+    """The points card as JSON. A band holds its `low` and not its `high`; an open end is null."""
     card = score_card(model)
 
     def entry(predictor: Predictor, answer: Answer) -> dict[str, Any]:

@@ -110,7 +110,7 @@ def _competing_totals(model: Model, scales: Sequence[Scale]) -> list[float]:
 
 
 def _risk_ruler(row: int, curve: np.ndarray) -> Ruler:
-    """`curve` is the risk at even steps across the figure."""
+    """The ruler of risks. `curve` is the risk at even steps across the figure."""
     offered = [risk for risk in (*_RISKS, *_MORE_RISKS) if curve[0] <= risk <= curve[-1]]
     if len(offered) < 4:  # a model whose risks hardly differ
         fine = round_step(float(np.ptp(curve)) / 10 or 1)

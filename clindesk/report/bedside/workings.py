@@ -24,7 +24,7 @@ from clindesk.text import tr
 
 @dataclass(frozen=True)
 class Formula:
-    """Any other text is written as text."""
+    """A spreadsheet formula. Any other text is written as text."""
 
     text: str
 
@@ -84,7 +84,7 @@ class Workings:
         self.lists[field.column.name] = self._since(first, 0), self._since(first, 1)
 
     def read(self, answers: Sequence[tuple[FormField, str]], derived: Sequence[Derivation]) -> None:
-        """Each field comes with the cell that holds its answer."""
+        """Writes what is read from the fields, each with the cell that holds its answer."""
         self._head(tr("As entered"), tr("Value"))
         for field, cell in answers:
             formula = f'IF(TRIM({cell})="","",{self._answer(field, cell)})'
@@ -136,7 +136,7 @@ class Workings:
         return cells
 
     def _estimates(self, usual: dict[int, str]) -> dict[int, object]:
-        """As `Imputation.estimated`."""
+        """By predictor, a formula that estimates an empty cell as `Imputation.estimated` does."""
         imputation = self._model.preparation.imputation
         assert imputation is not None
         columns = list(zip(imputation.source.tolist(), imputation.level.tolist(), strict=True))
@@ -162,7 +162,7 @@ class Workings:
         return estimates
 
     def risks(self) -> list[str]:
-        """After `read`. The cell of each risk in `Link.formulas`, for each horizon in turn."""
+        """Writes the risks, after `read`. Returns their cells as in `Link.formulas`, by horizon."""
         model, solved = self._model, equation(self._model)
         fills: dict[int, object] = {at: float(model.preparation.fill[at]) for at in model.used}
         used = self._filled(tr("With usual values in the gaps"), fills)

@@ -36,7 +36,7 @@ def paper_json(assessment: Assessment, runs: Sequence[Run]) -> Json:
 
 
 def paper_sheets(assessment: Assessment) -> dict[str, Sheet]:
-    """By sheet name, unrounded. Ratios are for the units that the report prints."""
+    """The paper's tables by sheet name, unrounded. Ratios are in the report's units."""
     ends = (tr("Estimate"), tr("95% CI, low"), tr("95% CI, high"))
     sheets: dict[str, Sheet] = {}
     if assessment.reporting.ratios:

@@ -12,7 +12,7 @@ from clindesk.report.sections.prognosis.curves_by import wanted_curves
 
 
 def prognosis_json(assessment: Assessment) -> Json:
-    """`curves_by` and `horizons`, where they were asked for."""
+    """The JSON's `curves_by` and `horizons`, where they were asked for."""
     curves = {each.column.name: _curves(each) for each in wanted_curves(assessment)}
     return ({"curves_by": curves} if curves else {}) | _horizons(assessment.horizons)
 

@@ -24,7 +24,7 @@ def _contrasts(assessment: Assessment) -> list[Contrast]:
 
 
 def ratios_sheet(assessment: Assessment) -> Sheet:
-    """For the units that the report prints."""
+    """The ratios as a sheet, for the units that the report prints."""
     table, lines = assessment.ratios, _contrasts(assessment)
     fits = {
         tr("Crude"): table.of_complete.crude,
@@ -53,7 +53,7 @@ def ratios_sheet(assessment: Assessment) -> Sheet:
 
 
 def regression_json(assessment: Assessment) -> Json:
-    """Ratios are for one unit. They are of the complete rows, with `imputed` beside them."""
+    """The ratios as JSON, for one unit: of the complete rows, with `imputed` beside them."""
     table = assessment.ratios
     shown = [one.term for one in _contrasts(assessment) if not one.withheld]
     complete, imputed = table.of_complete, table.of_imputed

@@ -319,7 +319,7 @@ def prediction_rows(assessment: Assessment) -> Sheet:
 
 
 def result_sheets(assessment: Assessment) -> dict[str, Sheet]:
-    """By sheet name. Shares run from 0 to 1, and what is undefined is None."""
+    """The results by sheet name. Shares run from 0 to 1, and what is undefined is None."""
     model, measure = tr("Model"), tr("Measure")
     ends = (tr("Estimate"), tr("95% CI, low"), tr("95% CI, high"))
     count = rows_word(assessment.result)

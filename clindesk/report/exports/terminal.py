@@ -14,7 +14,7 @@ _LEAST = 20  # a column is never wrapped narrower than this
 
 
 def as_text(sections: Iterable[Section]) -> str:
-    """Of the figures, only matrices, flows and plots with a note on each row have a text form."""
+    """Sections as plain text. Figures have none, but for matrices, flows and plots with notes."""
     parts: list[list[str]] = []
     for section in map(Section.on_paper, sections):
         parts.append(_underlined(section.title, "="))

@@ -14,7 +14,7 @@ _MOST_DOTS = 200  # in one row
 
 
 def auc_axis(lows: list[float]) -> Axis:
-    """Always shows both chance and perfection, so that small gaps look small."""
+    """An AUC axis that always shows chance and perfection, so that small gaps look small."""
     least = min([0.45, *(low for low in lows if not np.isnan(low))])
     return Axis(metric_name("auc"), max(0.0, float(np.floor(least * 10) / 10)), 1.0)
 
@@ -59,7 +59,7 @@ def fold_plot(assessment: Assessment, scores: dict[str, np.ndarray]) -> Plot:
 
 
 def difference_text(metric: str, difference: Estimate) -> str:
-    """Shares differ by percentage points."""
+    """A difference with its interval; of shares, in percentage points."""
     if np.isnan(difference.value):
         return tr("not defined")
     scale, decimals = (100, 1) if METRICS[metric].is_share else (1, 3)
@@ -102,7 +102,7 @@ def difference_plot(assessment: Assessment) -> Plot:
 
 
 def training_plot(assessment: Assessment, aucs: dict[str, tuple[float, float]]) -> Plot:
-    """`aucs` holds each classifier's training and test AUC."""
+    """The plot of each classifier's training and test AUC, which `aucs` holds."""
     marks: list[Mark] = []
     for row, (key, (training, test)) in enumerate(aucs.items()):
         style = style_of(assessment, key)

@@ -56,7 +56,7 @@ def _precision_text(series: Series) -> str:
 
 
 def roc_plot(title: str, caption: str, series: Sequence[Series], *marks: Mark) -> Plot:
-    """The caption goes on to explain the legend."""
+    """The ROC curves, under a caption that goes on to explain the legend."""
     drawn = [(one, curves.roc(one.predictions), one.auc or _area(one, "auc")) for one in series]
     caption = joined(caption, tr("In the legend: the AUC (95% CI)."))
     if any(abs(curve.area - auc.value) > _AREA_GAP for _, curve, auc in drawn):
@@ -77,7 +77,7 @@ def roc_plot(title: str, caption: str, series: Sequence[Series], *marks: Mark) -
 
 
 def roc_handle(predictions: Predictions, at: tuple[float, float]) -> Handle:
-    """For dragging the threshold from `at` along the curve of these two-class predictions."""
+    """A handle to drag the threshold from `at` along the curve of these two-class predictions."""
     thresholds = curves.worth_weighing(predictions)
     counts = np.array([confusion(predictions, each) for each in thresholds.tolist()])
     alarms, found = (counts[..., 1] / counts.sum(axis=-1)).T
@@ -110,7 +110,7 @@ def precision_recall_plot(title: str, series: Sequence[Series], chance: float) -
 
 
 def calibration_plot(series: Series, groups: curves.IntervalCurve, figures: str) -> Plot:
-    """`figures` open the caption."""
+    """Observed against predicted risk, in groups and smoothed. `figures` open the caption."""
     smooth = curves.smooth_calibration(series.predictions)
     top = curves.risk_ceiling(series.predictions, max(groups.y.max(), smooth.y.max(initial=0)))
     marks: tuple[Mark, ...]
@@ -136,7 +136,7 @@ def calibration_plot(series: Series, groups: curves.IntervalCurve, figures: str)
 
 
 def risk_plot(series: Series, classes: tuple[str, ...]) -> Plot:
-    """`series` has two classes."""
+    """Histograms of the risks in the two classes of `series`."""
     top = curves.risk_ceiling(series.predictions)
     counts = curves.risk_histograms(series.predictions, top=top)
     left, right = counts.edges[:-1], counts.edges[1:]
@@ -161,7 +161,7 @@ def risk_plot(series: Series, classes: tuple[str, ...]) -> Plot:
 def decision_plot(
     series: Series, curve: curves.DecisionCurve, others: Sequence[Series] = ()
 ) -> Plot:
-    """`curve` is that of `series`. The others were tested on the same rows."""
+    """The decision `curve` of `series`, beside those of `others` tested on the same rows."""
     model, everyone = curve.model, curve.treat_all
     top = 1.1 * float(max(everyone.high[0], model.y.max(), 0.001))
     rivals = (

@@ -122,7 +122,7 @@ def ratio_text(ratio: float) -> str:
 
 
 def odds_plot(model: Model, shown: Sequence[Effect], total: int, style: Style) -> Plot:
-    """Of two classes, of which the second is the one to detect."""
+    """The model's own odds ratios, of two classes of which the second is the one to detect."""
     ratios = [odds_ratio(effect, 1, 0) for effect in shown]
     title, ratio = tr("The model's own, shrunken odds ratios"), tr("Odds ratio")
     caption = mark(

@@ -122,7 +122,7 @@ def _shape(predictor: Predictor, profile: Profile, style: Style) -> Plot:
 
 
 def steps_plot(names: Sequence[str], effects: np.ndarray, baseline: float, caption: str) -> Plot:
-    """From the average risk to one patient's, a predictor at a time (a waterfall)."""
+    """A waterfall from the average risk to one patient's, a predictor at a time."""
     ends, rows = baseline + np.cumsum(effects), np.arange(len(effects))
     bars = (
         Boxes((ends - effects)[own], ends[own], rows[own] - 0.3, rows[own] + 0.3, style, label)

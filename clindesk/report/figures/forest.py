@@ -19,7 +19,7 @@ _POOLED = Style(8)
 
 @dataclass(frozen=True)
 class ForestRow:
-    """With no estimates, it is a reference level and sits on the null line."""
+    """A row of a forest plot. With no estimates, it is a reference level on the null line."""
 
     name: str
     estimates: tuple[Estimate, ...]  # one for each series; NaN is not drawn
@@ -35,7 +35,7 @@ def forest_plot(
     null: float | None = None,
     series: Sequence[str] = ("",),
 ) -> Plot:
-    """`null` gets an upright line. `series` are named in the legend."""
+    """A forest plot, with an upright line at `null`, and `series` named in the legend."""
     marks: list[Mark] = [] if null is None else [Rule(null, vertical=True)]
     for number, label in enumerate(series):
         shift = _APART * (number - (len(series) - 1) / 2)
@@ -61,7 +61,7 @@ def ratio_axis(wording: Wording) -> Axis:
 
 
 def _bounded(axis: Axis, estimates: Sequence[Estimate]) -> Axis:
-    """Every estimate stays in sight, but not every end of its interval."""
+    """The axis, on which every estimate stays in sight, but not every end of its interval."""
     figures = np.array([(one.value, one.low, one.high) for one in estimates]).reshape(-1, 3)
     values, lows, highs = figures[np.isfinite(figures[:, 0]) & (figures[:, 0] > 0)].T
     if not axis.log or not len(values):

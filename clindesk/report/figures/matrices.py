@@ -34,7 +34,7 @@ def whole_counts(counts: np.ndarray, total: int | None = None) -> np.ndarray:
 def confusion_matrix(
     title: str, caption: str, classes: tuple[str, ...], counts: np.ndarray, key: str = ""
 ) -> Matrix:
-    """Each cell has a whole count, its share of the true class and, with two classes, a name."""
+    """A matrix whose cells have a count, its share of the true class and, if 2 × 2, a name."""
     shares = divide(counts, counts.sum(axis=1, keepdims=True))
     whole = whole_counts(counts)
 

@@ -36,7 +36,7 @@ def shuffle_histogram(assessment: Assessment, key: str) -> Plot:
 
 
 def _edges(scores: np.ndarray) -> np.ndarray:
-    """A score such as accuracy moves in steps. Each bar gets as many, or they would form a comb."""
+    """The bars' edges. Each gets as many of a stepped score's values, or they would form a comb."""
     distinct = np.unique(scores.round(9))
     if len(distinct) == 1:
         return distinct[0] + np.array([-0.005, 0.005])

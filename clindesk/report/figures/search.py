@@ -46,7 +46,7 @@ def varied(assessment: Assessment, key: str) -> list[Parameter]:
 
 
 def search_figures(assessment: Assessment, key: str) -> list[Figure]:
-    """Of the search on all rows, which chose the final model's settings."""
+    """The figures of the search on all rows, which chose the final model's settings."""
     evaluation, parameters = assessment.result.evaluations[key], varied(assessment, key)
     sides = [len(_values(evaluation.candidates, each)) for each in parameters]
     figures: list[Figure]
@@ -62,7 +62,7 @@ def search_figures(assessment: Assessment, key: str) -> list[Figure]:
 
 
 def _values(candidates: Iterable[Settings], parameter: Parameter) -> list[Value]:
-    """Numbers in order, then named values such as "no limit"."""
+    """The values tried: numbers in order, then named values such as "no limit"."""
     distinct = dict.fromkeys(candidate[parameter.name] for candidate in candidates)
     numbers = sorted(value for value in distinct if isinstance(value, int | float))
     return [*numbers, *(value for value in distinct if not isinstance(value, int | float))]

@@ -154,7 +154,7 @@ class Plot:
     counts_title: str = ""
 
     def for_journal(self) -> "Plot":
-        """With the axis names that readers of a paper expect."""
+        """This plot with the axis names that readers of a paper expect."""
         x, y = (replace(axis, label=axis.journal_label or axis.label) for axis in (self.x, self.y))
         return replace(self, x=x, y=y)
 
@@ -202,7 +202,7 @@ class Stage:
 
 @dataclass(frozen=True, eq=False)
 class Flow:
-    """From the file's rows to those analysed."""
+    """A flow diagram, from the file's rows to those analysed."""
 
     title: str
     caption: str

@@ -15,7 +15,7 @@ _TEST_COLOUR = 8
 
 
 def splits_figure(dataset: Dataset, splits: Splits, plan: Plan) -> Plot:
-    """Patients run across, sorted by class, each as wide as their number of rows."""
+    """A plot of the folds. Patients run across, sorted by class, each as wide as their rows."""
     first_rows = np.unique(dataset.patients, return_index=True)[1]
     classes, standing = dataset.target.standings
     order = np.argsort(standing[first_rows], kind="stable")

@@ -22,7 +22,7 @@ _MOST_POINTS = 400
 
 
 def style_of(assessment: Assessment, key: str) -> Style:
-    """No two competitors of a run share one, while the palette lasts."""
+    """A competitor's style. No two of a run share one, while the palette lasts."""
     if key == BASELINE:
         return NEUTRAL
     result = assessment.result
@@ -40,7 +40,7 @@ def style_of(assessment: Assessment, key: str) -> Style:
 
 
 def lone_style(classifier: Classifier) -> Style:
-    """Of a model that is shown without its run."""
+    """The style of a model that is shown without its run."""
     return Style(_SPARE_FIRST[0] if classifier.colour is None else classifier.colour)
 
 

@@ -130,7 +130,7 @@ def _tick_step(end: float, horizon: float, unit: str) -> float:
 
 
 def _round_down(time: float) -> float:
-    """To two digits, so that the end of an axis is no patient's own time."""
+    """The time rounded down to two digits, so that the end of an axis is no patient's own time."""
     step = 10.0 ** (math.floor(math.log10(time or 1)) - 1)
     return step * math.floor(time / step)
 
@@ -141,7 +141,7 @@ def _last_time(follow_up: FollowUp) -> float:
 
 
 def follow_up_plot(follow_up: FollowUp, timing: Timing, event: str, banded: bool) -> Plot:
-    """Of all the rows. The band takes them to be independent."""
+    """The incidence curve of all the rows. The band takes them to be independent."""
     canvas, style = _Canvas(follow_up, timing, _BEYOND * timing.horizon), Style(0)
     competes = (follow_up.status == COMPETING).any()
     marks: list[Mark] = [canvas.band(follow_up, style)] if banded else []
@@ -184,7 +184,7 @@ def levels_plot(
 def groups_plot(
     follow_up: FollowUp, timing: Timing, groups: Sequence[tuple[str, str, np.ndarray]]
 ) -> Plot:
-    """Up to the horizon. Each group has a short name, a longer one, and a mask over the rows."""
+    """Curves up to the horizon. Each group has a short name, a longer one, and a mask of rows."""
     canvas = _Canvas(follow_up, timing, timing.horizon)
     styles = [Style(at) for at in (0, 4, 1)[:: 1 if len(groups) > 2 else 2]]
     each = list(zip(groups, styles, strict=False))

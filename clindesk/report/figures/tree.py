@@ -46,7 +46,7 @@ def split_text(model: Model, split: Split, yes: bool = True) -> str:
 
 
 def with_empty_cells(condition: str, predictor: Predictor, branch: EmptyBranch | None) -> str:
-    """A condition that empty cells meet says so. One that little else meets says nothing else."""
+    """The condition, saying if empty cells meet it; and saying only that if little else does."""
     if branch is None:
         return condition
     if branch.isolates:
@@ -57,7 +57,7 @@ def with_empty_cells(condition: str, predictor: Predictor, branch: EmptyBranch |
 def _question(
     model: Model, split: Split, empties: Mapping[int, EmptyBranch]
 ) -> tuple[str, int, int]:
-    """With the nodes that yes and no lead to. It is worded so that "no" is no double negative."""
+    """A split's question, worded so "no" is no double negative, and the nodes for yes and no."""
     predictor, sides = source_of(model, split.source, split.component), (split.yes, split.no)
     turned = predictor.two_values or (split.no in empties and empties[split.no].isolates)
     turned = turned and not split.empty
@@ -67,7 +67,7 @@ def _question(
 
 
 def levels_text(predictor: Predictor, levels: Collection[int], among: bool) -> str:
-    """Being among these categories, or not, in whichever way takes fewer words."""
+    """Words for being among these categories, or not, in whichever way takes fewer words."""
     others = [at for at in range(len(predictor.levels)) if at not in levels]
     if not among and 0 < len(others) <= len(levels):
         levels, among = others, True
@@ -141,7 +141,7 @@ def _opened(model: Model, reached: Mapping[int, np.ndarray]) -> set[int]:
 
 
 def _share_lines(dataset: Dataset, shares: tuple[float, ...], outcome: str) -> list[str]:
-    """Of two classes, the one to detect; of more, the largest."""
+    """A node's shares as lines: of two classes, the one to detect; of more, the largest."""
     if len(shares) == 2:  # a bare "yes" would read as the answer to the question above it
         at = dataset.target.positive
         return [f"{outcome} = {dataset.target.classes[at]}: {share_text(shares[at])}"]

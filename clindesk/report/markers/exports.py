@@ -89,7 +89,7 @@ def with_markers(found: Json, assessment: Assessment) -> Json:
 
 
 def _value(marker: Marker, value: float | None) -> float | str | None:
-    """A category goes by its name."""
+    """A cut-off's value, or its category's name."""
     order = marker.score.order
     return marker.column.levels[order[int(value)]] if order and value is not None else value
 
@@ -140,7 +140,7 @@ def _combination(assessment: Assessment) -> Json | None:
 
 
 def marker_sheets(assessment: Assessment) -> dict[str, Sheet]:
-    """By sheet name, unrounded. None for a run with no marker."""
+    """The markers' tables by sheet name, unrounded. None for a run with no marker."""
     result = assessment.result
     if not result.has_markers:
         return {}

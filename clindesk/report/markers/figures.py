@@ -66,7 +66,7 @@ def roc_together(assessment: Assessment, markers: Sequence[Marker]) -> Plot:
 
 
 def values_plot(assessment: Assessment, marker: Marker, draggable: bool = False) -> Iterator[Plot]:
-    """Two histograms. Nothing for a yes/no test or a tiny class."""
+    """Histograms of the marker in cases and others. Nothing for a yes/no test or a tiny class."""
     setting = marker.setting
     known = marker.judged & setting.dataset.target.outcomes.is_known
     sides = (known & setting.is_case, known & ~setting.is_case)

@@ -12,7 +12,7 @@ from clindesk.text import tr
 
 
 def with_results(flow: Flow, assessment: Assessment) -> Flow:
-    """Unchanged unless the run has markers alone."""
+    """The flow with a last stage for the tests' results, if the run has markers alone."""
     if not assessment.result.plan.markers_only:
         return flow
     lines, lacking = [], []

@@ -149,7 +149,7 @@ def marker_results(assessment: Assessment) -> Section:
 
 
 def stard_section(assessment: Assessment, sections: Collection[str]) -> Section:
-    """`sections` holds the keys of those in the report."""
+    """The STARD checklist. `sections` holds the keys of those in the report."""
     opening = tr(
         "STARD 2015 lists what a paper on a test's accuracy should report. This report covers the "
         "items with a page. The others are the author's to supply."

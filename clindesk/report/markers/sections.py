@@ -22,7 +22,7 @@ _MOST_PAIRS = 15  # beyond which only the best marker's are listed
 def accuracy_section(
     assessment: Assessment, with_curves: bool = True, brief: bool = False
 ) -> Section:
-    """If `brief`, only the leading markers have their bands."""
+    """The markers' accuracy, curves and bands. If `brief`, only the leading ones have bands."""
     markers = assessment.result.panel.markers
     blocks = (
         accuracy_grid(assessment, markers),
@@ -52,7 +52,7 @@ def cutoffs_section(assessment: Assessment, key: str) -> Section:
 
 
 def pairs_section(assessment: Assessment) -> Section:
-    """Empty for one marker."""
+    """The markers compared in pairs. Empty for one marker."""
     blocks: list[Block] = []
     if len(assessment.result.panel.markers) > 1:
         blocks += [Paragraph(verdicts.headline(assessment), lead=True), _auc_grid(assessment)]
@@ -116,7 +116,7 @@ def _yes_no_grid(assessment: Assessment) -> Grid:
 
 
 def combining_section(assessment: Assessment) -> Section:
-    """Empty for one marker."""
+    """What combining the markers gains. Empty for one marker."""
     lead = verdicts.combining_verdict(assessment)
     rest = joined(*verdicts.combining_evidence(assessment))
     blocks = (Paragraph(text, lead=text is lead) for text in (lead, rest) if text)

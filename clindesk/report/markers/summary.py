@@ -35,7 +35,7 @@ def _opening(assessment: Assessment) -> list[Block]:
 
 
 def markers_summary(assessment: Assessment) -> Section:
-    """For the window and the terminal, which go on to the table."""
+    """The summary for the window and the terminal, which go on to the table."""
     return Section("summary", tr("Summary"), (*_opening(assessment), _question(assessment)))
 
 

@@ -18,17 +18,17 @@ _BLANK = "–"
 
 
 def cutoffs_of(assessment: Assessment, marker: Marker) -> list[MarkerCutoff]:
-    """The typed ones, then those that are picked."""
+    """A marker's typed cut-offs, then those that are picked."""
     return marker.cutoffs(assessment.reporting.cutoffs.get(marker.column.name, ()))
 
 
 def main_cutoff(assessment: Assessment, marker: Marker) -> MarkerCutoff:
-    """The first that was typed, or else Youden's."""
+    """A marker's first typed cut-off, or else Youden's."""
     return cutoffs_of(assessment, marker)[0]
 
 
 def censoring_note(assessment: Assessment) -> str:
-    """Empty where the counts are exact."""
+    """The note that counts are estimates under censoring. Empty where they are exact."""
     follow_up = assessment.target.follow_up
     if follow_up is None or not follow_up.is_censored.any():
         return ""
@@ -36,7 +36,7 @@ def censoring_note(assessment: Assessment) -> str:
 
 
 def measures(assessment: Assessment, cells: Cells) -> dict[str, Estimate]:
-    """The predictive values are at the user's prevalence, if there is one."""
+    """A 2 × 2 table's measures, with predictive values at the user's prevalence if there is one."""
     found = {metric: cells.estimate(metric) for metric in MEASURES}
     if prevalence := assessment.reporting.prevalence:
         found["precision"], found["npv"] = at_prevalence(cells, prevalence)
@@ -44,7 +44,7 @@ def measures(assessment: Assessment, cells: Cells) -> dict[str, Estimate]:
 
 
 def accuracy_grid(assessment: Assessment, markers: Sequence[Marker]) -> Grid:
-    """Each cell holds a pair of figures, so that the table fits an upright page."""
+    """The table of accuracy, with a pair of figures in each cell, to fit an upright page."""
     header = (
         tr("Test"),
         tr("Positive if"),
@@ -114,7 +114,7 @@ def _caption(assessment: Assessment, picks: bool) -> Iterator[str]:
 
 
 def bands_grid(assessment: Assessment, markers: Sequence[Marker]) -> Iterator[Block]:
-    """Nothing where no marker has a pair of cut-offs."""
+    """The table of bands between cut-offs. Nothing where no marker has a pair of them."""
     rows = tuple(
         (
             "" if at else marker.column.shown_name,

@@ -29,7 +29,7 @@ _MOST_SAID = 3  # clear differences between yes/no tests; the table has them all
 
 
 def auc_pairs(assessment: Assessment) -> list[Comparison]:
-    """Beside classifiers, Holm's method counts their pairs too, so that a pair has one p-value."""
+    """The markers' AUCs in pairs. Holm's method counts classifiers too, so each has one p-value."""
     result = assessment.result
     if result.plan.markers_only or result.plan.metric != "auc":
         return result.panel.pairs
@@ -89,7 +89,7 @@ def headline(assessment: Assessment) -> str:
 
 
 def at_main_cutoff(assessment: Assessment, marker: Marker) -> str:
-    """Its counts at that cut-off, and what to expect of one that was picked."""
+    """Sentences on a marker's counts at its main cut-off, and what to expect of a picked one."""
     cutoff = main_cutoff(assessment, marker)
     if cutoff.value is None:
         return ""
@@ -139,7 +139,7 @@ def positive_text(marker: Marker) -> str:
 
 
 def combining_verdict(assessment: Assessment) -> str:
-    """Empty for one marker."""
+    """The sentence on whether combining the markers helps. Empty for one marker."""
     panel = assessment.result.panel
     if (found := panel.combination) is None:
         if len(panel.markers) > MOST_COMBINED:

@@ -22,7 +22,7 @@ _MOST_DIGITS = 6  # of a measured value; one with more was worked out from other
 
 
 def name_of(marker: Marker) -> str:
-    """Inside a sentence."""
+    """The marker's name, inside a sentence."""
     return quoted(marker.column.shown_name)
 
 
@@ -32,7 +32,7 @@ def value_text(column: Column, score: ExistingScore, value: float) -> str:
 
 
 def bound_text(marker: Marker, value: float, reached: bool = True) -> str:
-    """Such as "≥ 126 mg/dL", or "< 126 mg/dL" for the values that do not reach it."""
+    """One side of a cut-off: "≥ 126 mg/dL", or "< 126 mg/dL" for values that do not reach it."""
     if marker.is_yes_no and reached and marker.turned(value) == marker.levels[-1]:
         sign = "="
     else:
@@ -57,7 +57,7 @@ def _shortened(marker: Marker, value: float) -> float:
 
 
 def cutoff_text(marker: Marker, value: float) -> str:
-    """Such as “glucose” ≥ 126."""
+    """A marker with its cut-off, such as “glucose” ≥ 126."""
     return f"{name_of(marker)} {bound_text(marker, value)}"
 
 
@@ -84,7 +84,7 @@ def order_text(column: Column, order: tuple[int, ...]) -> str:
 
 
 def score_text(marker: Marker) -> str:
-    """The same, with its usual cut-off."""
+    """A marker's direction in words, with its usual cut-off if it has one."""
     said, cutoff = direction_text(marker), marker.score.cutoff
     if cutoff is None:
         return said

@@ -137,7 +137,7 @@ def _spline(predictor: Predictor) -> Flag:
 
 
 def _settings(result: Result, spec: ClassifierSpec) -> Iterator[Flag]:
-    """Those that differ from the default, or that a search would otherwise vary."""
+    """Options for the settings that are not the default, or that a search would otherwise vary."""
     classifier, plan, space = CLASSIFIERS[spec.key], result.plan, spec.space or {}
     usual = (
         {} if not plan.tunes(spec.key) else classifier.space(feature_count(plan, result.dataset))
@@ -180,7 +180,7 @@ def _options(result: Result) -> Iterator[Flag]:
 
 
 def _waivers(result: Result) -> Iterator[Flag]:
-    """The plan's, and one for whatever else the run let stand, as one of an older release did."""
+    """The plan's waivers, and one for whatever else the run let stand, as an older one may."""
     as_is = result.plan.as_is
     standing = (one for one in result.findings if one.is_question or one.mend)
     more = (one.code for one in standing if not is_waived(one, as_is))

@@ -8,7 +8,7 @@ from clindesk.text import tr
 
 
 def formulas_section(result: Result) -> Section:
-    """Only the rules that apply to this run's scheme."""
+    """The formulas of the intervals, but only those that apply to this run's scheme."""
     return interval_formulas(
         fixed=result.plan.validation.scheme.one_test_set, timed=result.target.is_timed
     )

@@ -7,7 +7,7 @@ from clindesk.tables.sheet import Sheet
 
 
 def join_arguments(table: Sheet, recipe: Recipe) -> list[str]:
-    """Files go by their names alone, as the table does."""
+    """The options that repeat the joins. Files go by their names alone, as the table does."""
     words: list[str] = []
     for step in recipe.joins:
         same = step.column == step.other_column

@@ -9,7 +9,7 @@ MOST_WORDS = 130
 
 
 def paragraphs(text: str) -> Iterator[Paragraph]:
-    """As few as will do, of about equal length, each ending with a sentence."""
+    """The text in as few paragraphs as will do, of about equal length and whole sentences."""
     total = len(text.split())
     even = total / -(-total // MOST_WORDS) if total else 0
     words: list[str] = []

@@ -253,7 +253,7 @@ def _existing_scores(assessment: Assessment) -> Iterator[str]:
 
 
 def choice(assessment: Assessment) -> str:
-    """For two classifiers or more."""
+    """The methods' sentences on how one of two or more classifiers was picked."""
     return tr(
         "We picked {rule}. Its performance was estimated by applying the same rule to an inner "
         "{folds}-fold cross-validation of each training set (nested selection).",
@@ -296,7 +296,7 @@ def measures(assessment: Assessment) -> str:
 
 
 def fixed_intervals() -> str:
-    """Of a model that was tested once, on patients it never learnt from."""
+    """The methods' sentence on the intervals of a model tested once, on patients new to it."""
     return tr(
         "The 95% confidence intervals are DeLong's for the AUC (Newcombe's score interval "
         "where cases, non-cases or errors were few), Wilson's for proportions, log-scale for "

@@ -16,7 +16,7 @@ _MOST_NAMED = 8
 
 
 def regression_sentences(assessment: Assessment) -> Iterator[str]:
-    """Their interactions, penalty and automatic shapes. Nothing if the run has no regression."""
+    """Sentences on the run's regressions, if any: interactions, penalty and automatic shapes."""
     result = assessment.result
     finals = {key: evaluation.final for key, evaluation in result.evaluations.items()}
     predictors = result.dataset.predictors

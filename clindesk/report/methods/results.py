@@ -31,7 +31,7 @@ from clindesk.text import tr
 
 
 def results_section(assessment: Assessment, external: Sequence[Section]) -> Section:
-    """Where the summary advises against the model, or doubts it, so does this, in its words."""
+    """A draft of the Results. Where the summary doubts the model, so does this, in its words."""
     sound = recommended(assessment) and not flaws(assessment)
     asked = [ratios_section(assessment)] if assessment.reporting.ratios else []
     added = (one.text for one in added_section(assessment).blocks if isinstance(one, Paragraph))

@@ -73,7 +73,7 @@ def settings_section(assessment: Assessment) -> Section:
 
 
 def settings_by_name(assessment: Assessment) -> dict[str, str]:
-    """All but the choice of columns, so that two runs can be set side by side."""
+    """Every setting but the choice of columns, so that two runs can be set side by side."""
     result = assessment.result
     found = {tr("Empty cells"): tr(result.plan.roles.missing.name), **dict(_plan_rows(result))}
     for spec in result.plan.classifiers:

@@ -10,7 +10,7 @@ from clindesk.text import quoted_list, tr
 
 
 def shortening_sentences(result: Result) -> Iterator[str]:
-    """Nothing if no classifier chose its predictors in that way."""
+    """The methods' sentences on short lists of predictors. Nothing if no classifier made one."""
     options = result.plan.options
     if not shortens(result.plan):
         return

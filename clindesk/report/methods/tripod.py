@@ -18,7 +18,7 @@ from clindesk.text import listing, mark, quoted, tr, trn
 
 
 def tripod_section(assessment: Assessment, run: Run, sections: Collection[str]) -> Section:
-    """`sections` holds the keys of those in the report."""
+    """The TRIPOD+AI checklist. `sections` holds the keys of those in the report."""
     return checklist_section((*_methods(assessment, run), *_results(assessment, sections)))
 
 

@@ -33,7 +33,7 @@ _GRADES = (  # from the least AUC
 
 
 def conclusion(assessment: Assessment) -> tuple[str, ...]:
-    """The first sentence can stand alone. All are about the run's pick."""
+    """The conclusion's sentences, all about the run's pick. The first can stand alone."""
     if standing := standing_flaws(assessment):
         return tuple(_flawed(assessment, standing))
     lead, *rest = _sound(assessment) if beats_chance(assessment) else _by_chance(assessment)

@@ -65,7 +65,7 @@ def _joined(
 
 
 def diagnostics_json(result: Result) -> dict[str, Any]:
-    """By classifier, then by analysis. Empty if none was run."""
+    """The diagnostics by classifier, then by analysis. Empty if none was run."""
     found: dict[str, dict[str, Any]] = {}
     for part in result.diagnostics:
         own = found.setdefault(part.key, {})

@@ -14,7 +14,7 @@ from clindesk.text import mark, tr
 
 @dataclass(frozen=True)
 class Question:
-    """Texts are marked for translation."""
+    """A question that the report puts to its author. Its texts are marked for translation."""
 
     field: str  # of `Answers`
     text: str
@@ -62,7 +62,7 @@ QUESTIONS = (
 
 
 def unreliable(assessment: Assessment) -> Iterator[Caution]:
-    """For a section whose figures a flaw would undermine."""
+    """A caution, if the run has a flaw, for a section whose figures that would undermine."""
     if standing_flaws(assessment):
         yield Caution(tr("Do not rely on these figures: see the summary."), "serious")
 

@@ -36,7 +36,7 @@ def _elsewhere(external: list[Section]) -> Iterator[Block]:
 
 
 def _runs_tried(runs: int) -> Iterator[Block]:
-    """Nothing is said of a lone run: others may have been tried outside this study."""
+    """A note of how many runs were tried. None for one: others may have been tried elsewhere."""
     if runs > 1:
         tried = tr(
             "This is one of {n} runs tried in this study. If it was picked for its results, they "

@@ -21,7 +21,7 @@ from clindesk.text.spread import beside_spread
 
 
 def patients_section(assessment: Assessment, whole: bool = False) -> Section:
-    """Of very many predictors, only the main ones are described, unless `whole`."""
+    """The flow diagram and Table 1: of very many predictors the main ones, unless `whole`."""
     blocks = (
         with_results(flow_diagram(assessment.result), assessment),
         _table_one(assessment, whole),

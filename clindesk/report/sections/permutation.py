@@ -28,7 +28,7 @@ def chance_method(assessment: Assessment, key: str) -> str:
 
 
 def default_test_method(assessment: Assessment, test: Permutation) -> Iterator[str]:
-    """For a paper's methods."""
+    """The methods' sentences on the default permutation test."""
     yield tr(
         "A permutation test set the model's AUC in the first repeat against that under each "
         "shuffle of the outcome between patients. It was to end at {n} shuffles, or once {count} "

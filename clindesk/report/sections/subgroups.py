@@ -55,7 +55,7 @@ def pooling_note() -> str:
 
 
 def subgroup_verdict(divided: Subdivision, name: str, in_sentence: str) -> str:
-    """In the words of the finding, where there is one. Both names are the model's."""
+    """The subgroups' verdict, in the words of any finding. Both names are the model's."""
     return joined(_of_risks(divided, name, in_sentence), *_at_threshold(divided, in_sentence))
 
 
@@ -119,7 +119,7 @@ def subgroups_section(assessment: Assessment) -> Section:
 def subgroup_figures(
     divided: Subdivision, model: str, style: Style, counted: str, notes: str
 ) -> list[Block]:
-    """`counted` heads the column of sizes, and `notes` open that table's caption."""
+    """The subgroups' plot and tables. `counted` heads the sizes, and `notes` open their caption."""
     groups = divided.subgroups()
     names = tuple(map(divided.title, groups))
     aucs = [one.estimates["auc"] for one in groups]
@@ -158,7 +158,7 @@ def subgroup_figures(
 
 
 def example_subgroups_section(assessment: Assessment) -> Section:
-    """By the predictor with the fewest values, so that the window's page does not open empty."""
+    """Subgroups by the predictor with the fewest values, so that the page does not open empty."""
     result = assessment.result
     values = [len(np.unique(column[~np.isnan(column)])) for column in result.dataset.x.T]
     name = result.dataset.predictors[int(np.argmin([n if n > 1 else np.inf for n in values]))].name

@@ -22,7 +22,7 @@ _LINE = 100
 
 
 def summary_section(assessment: Assessment) -> Section:
-    """For the window and the terminal, which list the findings apart."""
+    """The summary for the window and the terminal, which list the findings apart."""
     lead, *rest = conclusion(assessment)
     blocks = (
         Paragraph(lead, lead=True),

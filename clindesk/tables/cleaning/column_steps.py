@@ -39,7 +39,7 @@ _NOT_OF_KIND = {
 
 @dataclass
 class Cleaner:
-    """Columns keep every row until the end; filters only narrow `kept`."""
+    """Carries out steps. Columns keep every row until the end; filters only narrow `kept`."""
 
     columns: dict[str, Column]  # by folded name
     kept: np.ndarray
@@ -126,7 +126,7 @@ class Cleaner:
         return _COMPARISONS[test](self._beside_limits(column), bound)
 
     def _beside_limits(self, column: Column) -> np.ndarray:
-        """<0.5 was read as 0.5, but it is below a cut-off of 0.5."""
+        """The values, nudged past their limits: <0.5 was read as 0.5, but is below that cut-off."""
         values, sides = column.values, self.sides.get(folded(column.name))
         return values if sides is None else np.nextafter(values, values + sides)
 
@@ -145,7 +145,7 @@ class Cleaner:
         return np.array([*meets, False])[codes]
 
     def leaves_standing(self, finding: Finding) -> bool:
-        """False for a finding about cells in another unit, once all have been converted."""
+        """Whether a finding still holds: not one on another unit, once all cells are converted."""
         if finding.definition is not MIXED_UNITS:
             return True
         unread = self.columns[folded(finding.columns[0])].unreadable_texts
@@ -199,7 +199,7 @@ def _converted(column: Column, step: ConvertUnit) -> Column:
 
 
 def _among(column: Column, labels: tuple[str, ...], wanted: Iterable[str]) -> list[bool]:
-    """A value matches its exact spelling if the column has that, otherwise any spelling."""
+    """Which labels are wanted: by exact spelling if the column has it, else by any."""
     wanted = set(wanted)
     loose = {level_key(text) for text in wanted.difference(labels)}
     if column.kind == "number":

@@ -36,7 +36,7 @@ def cell_value(typed: str, value: float) -> str | float:
 
 
 def _as_coded(recipe: Recipe, column: Column, level: str) -> str:
-    """A name that the user gave to a code would be unreadable among the file's numbers."""
+    """The code for a name that the user gave it, which would be unreadable among numbers."""
     own = [step for step in recipe.steps if folded(column.name) in map(folded, columns_read(step))]
     for step in reversed(own):
         if isinstance(step, NameLevels):
@@ -50,7 +50,7 @@ def _as_coded(recipe: Recipe, column: Column, level: str) -> str:
 def corrected(
     cells: SheetColumn, row_numbers: np.ndarray, edits: Iterable[EditCell]
 ) -> SheetColumn:
-    """`row_numbers` are the sheet's. Of two edits to one cell, the later holds."""
+    """The cells with the edits, by the sheet's `row_numbers`. Of two to a cell, the later holds."""
     values = {edit.row: edit.value for edit in edits}
     if not values:
         return cells

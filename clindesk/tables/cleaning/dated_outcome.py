@@ -20,7 +20,7 @@ _STATUS_WORDS = frozenset("status stato event evento outcome esito".split())
 
 @dataclass(frozen=True)
 class DatedEnd(Derivation):
-    """Follow-up ends at the first event of any kind or, without one, on the date in `column`."""
+    """The end of follow-up: the first event of any kind or, without one, the date in `column`."""
 
     events: tuple[str, ...]
     competing: tuple[str, ...]
@@ -86,7 +86,7 @@ class DatedStatus(DatedEnd):
 
 @dataclass(frozen=True)
 class DatedTime(DatedEnd):
-    """In days. A row whose follow-up ends before it starts has none."""
+    """The length of follow-up, in days. A row whose follow-up ends before it starts has none."""
 
     start: str
     unit_name: str = ""  # in the language in which the step was made

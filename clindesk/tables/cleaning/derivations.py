@@ -40,17 +40,17 @@ class Derivation(ABC):
 
     @abstractmethod
     def derive(self, *columns: Column) -> Column:
-        """From the columns that `inputs` names."""
+        """The new column, from the columns that `inputs` names."""
 
     @abstractmethod
     def describe(self) -> str: ...
 
     @abstractmethod
     def formula(self, *cells: str) -> str:
-        """The same for a spreadsheet, whose cells hold the inputs. A band goes by its position."""
+        """What `derive` does, as a formula on these cells. A band goes by its position."""
 
     def _numbers(self, values: np.ndarray, unit: str = "") -> Column:
-        """Rounded, so that 1.2 − 0.9 is not just short of a cut-off of 0.3."""
+        """A column of the values, rounded so that 1.2 − 0.9 does not miss a cut-off of 0.3."""
         values = np.where(abs(values) < _LARGEST, values, np.nan)
         scale = 10 ** (_DIGITS - np.ceil(np.log10(np.maximum(abs(values), _SMALLEST))))
         return Column(self.name, "number", np.round(values * scale) / scale, unit=unit)
@@ -84,7 +84,7 @@ class Bands(Derivation):
 
     @property
     def labels(self) -> tuple[str, ...]:
-        """The same in every language, since a model knows its categories by them."""
+        """The bands' names, alike in every language, since a model knows its categories by them."""
         texts = [number_label(cutoff) for cutoff in self.cutoffs]
         between = (f"≥ {low}, < {high}" for low, high in pairwise(texts))
         return (f"< {texts[0]}", *between, f"≥ {texts[-1]}")
@@ -156,7 +156,7 @@ class Subtraction(_OfTwo):
 
 @dataclass(frozen=True)
 class TimeBetween(_OfTwo):
-    """From the date in `column` to that in `other`."""
+    """The time from the date in `column` to that in `other`."""
 
     unit: TimeUnit = "days"
     unit_name: str = ""  # for the new column, in the language in which the step was made

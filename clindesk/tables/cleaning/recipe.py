@@ -76,7 +76,7 @@ class DeclareMissing:
 
 @dataclass(frozen=True)
 class KeepAsCategory:
-    """Codes such as NA are real values in this column."""
+    """Keeps codes such as NA as real values in this column."""
 
     column: str
     codes: tuple[str, ...]
@@ -91,7 +91,7 @@ class KeepAsCategory:
 
 @dataclass(frozen=True)
 class KeepSpellings:
-    """Letter case and accents tell this column's categories apart."""
+    """Lets letter case and accents tell this column's categories apart."""
 
     column: str
 
@@ -104,7 +104,7 @@ class KeepSpellings:
 
 @dataclass(frozen=True)
 class FillEmpty:
-    """Empty cells hold this value, as in a column of ticks. Codes such as n.d. stay missing."""
+    """Gives empty cells this value, as in a column of ticks. Codes such as n.d. stay missing."""
 
     column: str
     value: str
@@ -119,7 +119,7 @@ class FillEmpty:
 
 @dataclass(frozen=True)
 class ConvertUnit:
-    """Each value becomes value × `factor` + `plus`: all of them, or those picked out in one way."""
+    """Makes each value value × `factor` + `plus`: all of them, or those picked out in one way."""
 
     column: str
     factor: float
@@ -270,7 +270,7 @@ _KEPT = {
 
 @dataclass(frozen=True)
 class KeepRows:
-    """A row whose cell is missing passes "not-in" and no other test."""
+    """Keeps the rows that pass a test. One whose cell is missing passes "not-in" and no other."""
 
     column: str
     test: Test
@@ -287,7 +287,7 @@ class KeepRows:
 
 @dataclass(frozen=True)
 class IncludeRows:
-    """Rows that looked like totals, units or notes are patients after all."""
+    """Reads rows that looked like totals, units or notes as patients after all."""
 
     rows: tuple[int, ...]  # the file's row numbers
 
@@ -324,7 +324,7 @@ class DropRows:
 
 @dataclass(frozen=True)
 class EditCell:
-    """The cell is read as if the file held `value`, wherever the step stands in the list."""
+    """Reads the cell as if the file held `value`, wherever the step stands in the list."""
 
     row: int  # the file's row number, which an update keeps in step with the file
     column: str
@@ -411,7 +411,7 @@ def columns_read(step: Step) -> tuple[str, ...]:
 
 
 def on_screen(step: Step) -> str:
-    """With the row and the value, which `describe` keeps out of reports."""
+    """A step in words, with the row and the value, which `describe` keeps out of reports."""
     return step.identify() if isinstance(step, DropRows | EditCell) else step.describe()
 
 
@@ -423,7 +423,7 @@ def step_for(remedy: AddStep) -> Step:
 
 @dataclass(frozen=True)
 class Recipe:
-    """None is automatic. To undo a step, build the table again without it."""
+    """How a sheet becomes a table; None is automatic. To undo a step, build again without it."""
 
     header_row: int | None = None  # the file's row number; 0 says that there is no header
     decimal: DecimalMark | None = None

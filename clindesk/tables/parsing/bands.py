@@ -51,7 +51,7 @@ def by_their_numbers(levels: Sequence[str]) -> tuple[list[str], bool]:
 
 
 def _without_shared_name(keys: dict[str, str]) -> dict[str, str]:
-    """The digits of a name that all begin with, as in "HbA1c <7", are no amount."""
+    """The levels without a name that all begin with, as in "HbA1c <7": its digits are no amount."""
     places = zip(*(key.split(" ")[:-1] for key in keys.values()), strict=False)
     shared = list(takewhile(lambda words: len(set(words)) == 1 and words[0][0].isalpha(), places))
     return {level: key.split(" ", len(shared))[-1] for level, key in keys.items()}
@@ -63,7 +63,7 @@ def _value(amount: re.Match[str]) -> float:
 
 
 def _side(amount: re.Match[str]) -> int | None:
-    """None for a lone amount, which is no band."""
+    """Which side of the amount a band lies on. None for a lone amount, which is no band."""
     outline = f"{amount.string[: amount.start()]}#{amount.string[amount.end() :]}"
     return next((side for side, spelling in _SIDES if spelling.search(outline)), None)
 

@@ -60,7 +60,7 @@ class Settings:
 
 
 class ColumnReader:
-    """Works on entries, the column's texts and then its stored numbers, so each is read once."""
+    """Reads a column by its entries, the texts and then the stored numbers, each only once."""
 
     def __init__(
         self,
@@ -351,7 +351,7 @@ class ColumnReader:
         return self._with_unreadable(column, unreadable)
 
     def _missing_among_categories(self) -> set[int]:
-        """NA is a category among codes like it (DA, AD), and a dash is one beside a plus."""
+        """The missing entries. NA is a category among DA and AD, as is a dash beside a plus."""
         rest = {self.text(at) for at in self.others}
         yes_or_no = any(level_key(text) in words.SYNONYMS[0] | words.SYNONYMS[1] for text in rest)
         coded = not yes_or_no and 2 in map(len, rest) and all(map(_SHORT_CODE.fullmatch, rest))
@@ -398,7 +398,7 @@ class ColumnReader:
         return Column(self.name, kind, positions[self.entries], levels, ordered=ordered)
 
     def _in_order(self, levels: tuple[str, ...]) -> tuple[list[str], bool]:
-        """As the file's codes or the levels' own numbers run, and whether that is an order."""
+        """The levels as the file's codes or their own numbers run, and whether that is an order."""
         if not self.level_order:
             return by_their_numbers(levels)
         place = {level_key(label): at for at, label in enumerate(self.level_order)}

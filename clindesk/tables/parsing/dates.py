@@ -103,7 +103,7 @@ def _iso(parts: dict[str, str], month: str, day: str | None, pivot: int) -> str:
 
 
 def date_from_number(value: float) -> str:
-    """20240131, or a spreadsheet's count of days for the years 1913 to 2064; otherwise ""."""
+    """The date of 20240131, or of a spreadsheet's count of days from 1913 to 2064; otherwise ""."""
     if 5_000 <= value <= 60_000:
         moment = datetime.datetime(1899, 12, 30) + datetime.timedelta(seconds=round(value * 86400))
         return moment.isoformat(" ").removesuffix(" 00:00:00")
@@ -170,7 +170,7 @@ def _settle_century(texts: list[str], readings: list[tuple[str, str]], of_birth:
 
 
 def _swapped_by_a_spreadsheet(texts: list[str], readings: list[tuple[str, str]]) -> list[int]:
-    """One that expects the other order stores 01/03 as 3 January, and leaves 13/03 as text.
+    """The entries that a spreadsheet swapped: it stores 01/03 as 3 January, and 13/03 as text.
 
     So no stored date has a day above 12, and no text could be read in both orders.
     """

@@ -13,12 +13,12 @@ _DAY, _MORNING = 24 * 60, 8 * 60
 
 
 def minutes_text(minutes: float) -> str:
-    """With four decimals or none, so that the point cannot be taken to separate thousands."""
+    """Minutes with four decimals or none, so that the point cannot be taken for thousands."""
     return f"{minutes:.4f}".removesuffix(".0000") + " min"
 
 
 def read_minutes(texts: list[str]) -> dict[int, float]:
-    """By entry, if most of the texts that hold a digit are times. Otherwise nothing."""
+    """Minutes by entry, if most of the texts that hold a digit are times. Otherwise nothing."""
     sample = texts[:: len(texts) // 8 + 1] + texts[-1:]
     if not any(":" in text or text.startswith("PT") for text in sample):
         return {}

@@ -18,7 +18,7 @@ _USUAL, _USUAL_IF_NAMED, _LARGEST = 3_650, 11_000, 20_000
 
 
 def numbers_behind(name: str, texts: list[str], day_one: str) -> dict[int, float]:
-    """By entry, if the dates are in the first years of the spreadsheet's calendar. Else nothing."""
+    """Numbers by entry, if the dates lie in a spreadsheet calendar's first years. Else nothing."""
     sample = texts[:: len(texts) // 8 + 1] + texts[-1:]
     if max(map(len, sample), default=0) < len("1/1/1900") or not any(
         map(_EARLY_DATE.search, sample)

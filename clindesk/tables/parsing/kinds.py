@@ -19,7 +19,7 @@ _FIRST_DAY, _LAST_DAY = 32874, 51135
 
 
 def _named_as_identifier(named: frozenset[str], distinct: int, filled: int) -> bool:
-    """With few values, "ID" or "patient" may well be a diagnosis or a group."""
+    """Whether it is named as a code. With few values, "ID" or "patient" may well be a group."""
     if named & words.ID_WORDS and not named & words.MEASURE_WORDS:
         return distinct > 2 or distinct == filled
     about_a_person = named & words.PERSON_WORDS and not (
@@ -29,7 +29,7 @@ def _named_as_identifier(named: frozenset[str], distinct: int, filled: int) -> b
 
 
 def are_codes(name: str, texts: list[str], unit: str) -> bool:
-    """Digits that would lose something as numbers: leading zeros, or all but 15 of them."""
+    """Whether the digits would lose something as numbers: leading zeros, or all but 15 of them."""
     joined = "\0" + "\0".join(texts) + "\0"
     measured = words.name_words(name) & words.MEASURE_WORDS or stated_unit(name, unit)
     if measured or _FRACTION.search(joined):
@@ -78,7 +78,7 @@ def is_redcap_export(names: list[str]) -> bool:
 
 
 def is_redcap_own(name: str, texts: list[str], values: np.ndarray, in_export: bool) -> bool:
-    """Its bookkeeping, or a form's status: 0, 1 and, for complete, 2. Or their labels."""
+    """Whether a column is REDCap's bookkeeping, or a form's status: 0, 1 and 2, or their labels."""
     if name.startswith("Complete?"):
         return set(texts) <= {"Complete", "Incomplete", "Unverified", ""}
     if name.endswith("_complete"):
@@ -88,7 +88,7 @@ def is_redcap_own(name: str, texts: list[str], values: np.ndarray, in_export: bo
 
 
 def are_pressures(levels: tuple[str, ...]) -> bool:
-    """Such as 139/89, but not an acuity of 20/40 or a case number such as 139/21."""
+    """Whether they are like 139/89, but not an acuity of 20/40 or a case number such as 139/21."""
     pairs = filter(None, map(_PRESSURE.fullmatch, levels))
     return sum(30 <= int(pair[2]) < int(pair[1]) <= 300 for pair in pairs) > 0.7 * len(levels)
 
@@ -124,7 +124,7 @@ def numbers_identify(name: str, values: np.ndarray) -> bool:
 
 
 def may_identify(name: str, values: np.ndarray) -> bool:
-    """Whole numbers that never repeat, with one sign of being codes but not enough to be sure."""
+    """Whether whole numbers never repeat, and show one sign of being codes but not enough."""
     start = values[:50].tolist()
     if len(start) < _MANY or len(set(start)) < len(start) or (values % 1).any():
         return False
@@ -146,7 +146,7 @@ def may_be_days(values: np.ndarray) -> bool:
 
 
 def _of_one_length(values: np.ndarray) -> bool:
-    """Of five digits or more, and not rounded as a count of that size would be."""
+    """Whether all have as many digits, five or more, and are not rounded as counts would be."""
     low, high = values.min(), values.max()
     return bool(low >= 1e4 and len(f"{low:.0f}") == len(f"{high:.0f}") and (values % 10).any())
 

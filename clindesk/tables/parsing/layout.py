@@ -65,7 +65,7 @@ class RowSample:
         return 2 * (len(row) - row.count("")) > self.widest
 
     def is_data(self, row: tuple[str, ...]) -> bool:
-        """Wide, and mostly numbers where the columns hold numbers."""
+        """Whether the row is wide, and mostly numbers where the columns hold numbers."""
         cells = [cell for cell, numeric in zip(row, self.numeric, strict=True) if numeric and cell]
         return self.is_wide(row) and 2 * sum(map(is_value, cells)) > len(cells)
 
@@ -145,7 +145,7 @@ class RowSample:
         return len(held) + answers > max(1, 2 * lone)
 
     def _is_machine_made(self, row: tuple[str, ...]) -> bool:
-        """Such as the {"ImportId": …} that a survey tool writes under its questions."""
+        """Whether the row is like the {"ImportId": …} that a survey tool writes under questions."""
         return all(cell.startswith("{") for cell in row if cell)
 
     def _merit(self, at: int) -> float:
@@ -160,7 +160,7 @@ class RowSample:
         )
 
     def _names_with_numbers(self, row: tuple[str, ...]) -> bool:
-        """Years or wavelengths can be names too, beside a word or in rising order."""
+        """Whether numbers are names, such as years, beside a word or rising evenly."""
         if self.misfits(row) and not self.repeats_a_category(row):
             return True
         numbers = [float(cell) for cell in row if cell.isdecimal()]
@@ -173,7 +173,7 @@ class RowSample:
         return only_words and not self.repeats_a_category(row)
 
     def marks_columns(self, row: tuple[str, ...]) -> bool:
-        """Such as "class" above the outcome: nothing but words that their columns never hold."""
+        """Whether a row has only words that their columns never hold, such as "class"."""
         filled = set(filter(None, row[1:]))
         return not row[0] and filled <= self.misfits(row)
 

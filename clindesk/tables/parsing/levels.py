@@ -19,7 +19,7 @@ _MOST_COMPARED = 60
 
 
 def natural_order(label: str) -> tuple[object, ...]:
-    """Numbers by value, then text alphabetically, with "type 2" before "type 10"."""
+    """A sort key: numbers by value, then text alphabetically, with "type 2" before "type 10"."""
     if _SIGNED.fullmatch(label):
         return 0, float(label), label
     parts: list = _DIGITS.split(level_key(label))

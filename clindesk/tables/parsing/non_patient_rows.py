@@ -97,7 +97,7 @@ def _repeated_headers(sheet: Sheet, sample: RowSample, layout: Layout) -> list[i
 
 
 def _subtotals(sheet: Sheet, sample: RowSample, rows: np.ndarray) -> list[int]:
-    """ "Total" is no patient in a first column of numbers, or in one whose cells never repeat."""
+    """Rows such as "Total", in a first column of numbers or one whose cells never repeat."""
     first = sheet.columns[sample.positions[0]]
     labels = set(_SUBTOTAL.findall(first.joined_texts + "\0"))
     if not labels or not (sample.numeric[0] or len(sample.tallies[0]) > 0.8 * len(sample.rows)):
@@ -148,7 +148,7 @@ def _is_note(sample: RowSample, row: tuple[str, ...], after_gap: bool) -> bool:
 def _is_foot_total(
     sheet: Sheet, sample: RowSample, row: tuple[str, ...], above: np.ndarray
 ) -> bool:
-    """A category such as "total" or "media" shows itself by also occurring further up."""
+    """Whether a last row is a total. A category such as "media" also occurs further up."""
     if not _is_total(sample, row):
         return False
     at = next(at for at, cell in enumerate(row) if is_word(cell))
@@ -172,7 +172,7 @@ def _adds_up(sheet: Sheet, sample: RowSample, row: tuple[str, ...], above: np.nd
 
 
 def _is_mean(cell: str, column: SheetColumn, rows: np.ndarray) -> bool:
-    """To as many decimals as the cell shows."""
+    """Whether the cell is the mean of those rows, to as many decimals as the cell shows."""
     target, decimals = parse_number(cell), _DECIMALS.search(cell)
     numbers = [number for number in map(parse_number, column.cells(rows)) if number]
     if target is None or len(numbers) < 3:

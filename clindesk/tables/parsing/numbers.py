@@ -54,7 +54,7 @@ class Number(NamedTuple):
 
     @property
     def value(self) -> float:
-        """With a decimal point, unless only a comma makes sense."""
+        """The number read with a decimal point, unless only a comma makes sense."""
         return self.with_comma if math.isnan(self.with_point) else self.with_point
 
 
@@ -126,7 +126,7 @@ class Numbers:
 def read_numbers(
     texts: list[str], stored: np.ndarray, chosen: str | None, file_mark: Callable[[], str | None]
 ) -> Numbers:
-    """`chosen` is the user's decimal mark; `file_mark` gives that of the rest of the file."""
+    """A column's numbers. `chosen` is the user's decimal mark; `file_mark` gives the file's."""
     numbers = Numbers(np.full(len(texts) + len(stored), np.nan))
     if len(stored):
         stored = np.where(abs(stored) <= _SMALLEST, 0, stored)

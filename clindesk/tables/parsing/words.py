@@ -10,7 +10,7 @@ _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 
 def narrowed(text: str) -> str:
-    """Full-width letters and digits as ordinary ones. NFKC would also make 10² into 102."""
+    """The text with full-width letters and digits made ordinary. NFKC would turn 10² into 102."""
     return text.translate(_FULL_WIDTH)
 
 

@@ -98,7 +98,7 @@ def _split_rows(text: str, name: str, separator: str, lines: int, progress: Prog
 
 
 def _without_row_names(sheet: Sheet) -> Sheet:
-    """R writes a name before each row, and nothing above those names."""
+    """The sheet without the name that R writes before each row, under no heading."""
     width, below = len(sheet.columns), slice(1, None)
     if len(sheet) <= _LEAST_NAMED_ROWS or sheet.row_widths[0] != width - 1 or width < 3:
         return sheet

@@ -118,7 +118,7 @@ def long_shared_texts(archive: ZipFile) -> dict[int, int]:
 
 
 def xlsx_extent(archive: ZipFile, member: str, long_texts: dict[int, int]) -> Extent:
-    """Cells that are only formatted do not count. Measuring stops once past the limit."""
+    """A sheet's size, less cells that are only formatted. Measuring stops once past the limit."""
     extent, row, characters = Extent(), 0, 0
     with opened(archive, member) as file:
         for xml in _pieces(file, b"row>"):
@@ -143,7 +143,7 @@ def xlsx_extent(archive: ZipFile, member: str, long_texts: dict[int, int]) -> Ex
 
 
 def _lacks_result(xml: bytes) -> bool:
-    """A formula whose result is empty text does have a result."""
+    """Whether some formula has no result. One whose result is empty text does have one."""
     return any(
         b't="str"' not in xml[xml.rfind(b"<c ", 0, match.start()) : match.start()]
         for match in _NO_RESULT.finditer(xml)

@@ -74,7 +74,7 @@ def _iconv(encoding: str | None) -> str | None:
 
 
 def _column(cells: list, labels: Mapping[Any, str], variable_format: str) -> SheetColumn:
-    """Labels name categories. On a measurement they mark a scale's ends, or special codes."""
+    """A labelled column. Labels name categories, or a measurement's ends or special codes."""
     labels = {value: label for value, label in labels.items() if label.strip()}
     is_category, order = False, []
     if labels:
@@ -113,7 +113,7 @@ def _unnamed_steps(labels: Mapping[Any, str], present: set[Any]) -> set[Any]:
 
 
 def _told_apart(labels: Mapping[Any, str], categories: set[Any]) -> dict[Any, str]:
-    """Two codes with one label are still two categories."""
+    """The labels, with the code added where two share one, since they are still two categories."""
     uses = Counter(labels[value] for value in categories)
     return {
         value: f"{label} ({_written(value)})" if uses[label] > 1 else label
@@ -122,7 +122,7 @@ def _told_apart(labels: Mapping[Any, str], categories: set[Any]) -> dict[Any, st
 
 
 def _is_special(value: Any, label: str, measured: set[Any]) -> bool:
-    """Such as 999 "refused": a code that stands apart from the measured values."""
+    """Whether it is a code that stands apart from the measured values, such as 999 "refused"."""
     if isinstance(value, str) or level_key(label) in MISSING:
         return True
     numbers = [cell for cell in measured if isinstance(cell, int | float)]

@@ -27,7 +27,7 @@ _LARGEST_SINGLE = float(np.finfo(np.float32).max)
 
 
 def tidied(texts: list[str]) -> list[str]:
-    """Without the differences that nobody can see: spacing, control marks, composed accents."""
+    """The texts without differences that nobody sees: spacing, control marks, composed accents."""
     joined = " ".join(texts)
     if joined.isascii() and joined.isprintable() and "  " not in f" {joined} ":
         return texts
@@ -52,7 +52,7 @@ def _text_or_number(cell: Any) -> str | float:
 
 
 def _as_entered(numbers: np.ndarray) -> np.ndarray:
-    """Stata keeps 5.7 in single precision, and it comes out of any export as 5.69999980926514."""
+    """The numbers as typed: Stata keeps 5.7 in single precision, and exports 5.69999980926514."""
     fractions = numbers % 1 != 0
     if not fractions.any() or abs(numbers).max() > _LARGEST_SINGLE:
         return numbers

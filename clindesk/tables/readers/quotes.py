@@ -62,7 +62,7 @@ class CarefulRows:
         return self._as_written(lines[at]), 1
 
     def _within_its_line(self, line: str) -> list[str]:
-        """Such as `"big" mass`: untidy, but harmless. Empty if a mark is left open."""
+        """The cells of an untidy line such as `"big" mass`. Empty if a mark is left open."""
         try:
             row = next(csv_rows([line.rstrip("\r\n") + "\n"], self._separator))
         except csv.Error:

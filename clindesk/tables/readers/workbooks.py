@@ -54,7 +54,7 @@ _ODS_DAY_ONE, _MAC_DAY_ONE = "1899-12-31", "1904-01-02"
 
 @contextmanager
 def _refusing_damage(name: str) -> Iterator[None]:
-    """Only what shows the file to be at fault is called damage."""
+    """Turns a reader's failure into a refusal, called damage only if the file is at fault."""
     try:
         yield
     except PasswordError:
@@ -161,7 +161,7 @@ def _inspect_old_format(path: Path) -> _Outline:
 
 
 def _open(path: Path, suffix: str) -> CalamineWorkbook:
-    """Given a path the reader trusts its suffix; given bytes it cannot report a password."""
+    """Opens a workbook. The reader trusts a path's suffix, and can't report a password in bytes."""
     if path.suffix == suffix:
         return CalamineWorkbook.from_path(path)
     with path.open("rb") as file:
@@ -199,7 +199,7 @@ def _rows(cells: CalamineSheet) -> Iterator[list]:
 
 
 def _fill_merged_cells(merged: list[Merged], columns: list[SheetColumn]) -> None:
-    """A cell merged downwards, such as a patient's code beside the visits, holds in each row."""
+    """Copies a cell merged downwards, such as a patient's code beside the visits, to each row."""
     for (top, left), (bottom, right) in merged:
         if left == right < len(columns) and top < len(columns[left].codes):
             columns[left].codes[top : bottom + 1] = columns[left].codes[top]

@@ -26,12 +26,12 @@ _unanswered: list[QDialog] = []
 
 
 def is_asking() -> bool:
-    """Events are still handled after a dialog has gone from sight, until its answer returns."""
+    """Whether a dialog awaits its answer, even out of sight, while events are still handled."""
     return bool(_unanswered or QApplication.activeModalWidget())
 
 
 def finish_typing() -> None:
-    """A shortcut does not move the focus, so a value being typed would be left out."""
+    """Enters the value being typed, which a shortcut would leave out: it moves no focus."""
     if focused := QApplication.focusWidget():
         focused.clearFocus()
         focused.setFocus()
@@ -44,7 +44,7 @@ def ask_file_to_open(parent: QWidget, title: str, kinds: Kinds) -> Path | None:
 
 
 def ask_file_to_save(parent: QWidget, title: str, name: str, kinds: Kinds) -> Path | None:
-    """The dialog adds the suffix, and asks before overwriting. `name` has none."""
+    """Asks where to save. The dialog adds the suffix to `name`, and asks before overwriting."""
     suffixes = [each[0] for each in kinds.values()]
     dialog = _file_dialog(parent, title, kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)

@@ -63,7 +63,7 @@ def clear(layout: QLayout) -> None:
 
 
 class Capped(QScrollArea):
-    """As tall as its content, up to a limit, and then it scrolls."""
+    """An area as tall as its content, up to a limit, and then it scrolls."""
 
     def __init__(self, content: QWidget, most: int) -> None:
         super().__init__(widgetResizable=True)
@@ -89,7 +89,7 @@ class Capped(QScrollArea):
 
 
 def follow_in_tab_order(first: QWidget, container: QWidget) -> None:
-    """Widgets made late would otherwise come last when tabbing."""
+    """Tabs from `first` into the container, since widgets made late would otherwise come last."""
     for control in container.findChildren(QWidget):
         inside_another = isinstance(control.parentWidget(), QComboBox | QSpinBox)
         tabbable = control.focusPolicy() & Qt.FocusPolicy.TabFocus

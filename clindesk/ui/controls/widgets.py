@@ -39,7 +39,7 @@ def tip(text: str) -> str:
 
 
 def no_mnemonic(text: str) -> str:
-    """For buttons, menus and tabs, where & would underline the next letter."""
+    """The text with & doubled, for buttons, menus and tabs, where it would underline a letter."""
     return text.replace("&", "&&")
 
 
@@ -90,7 +90,7 @@ def button(text: str, action: Callable[[], object], explanation: str = "") -> QP
 
 
 def check_box(text: str, action: Callable[[], object], explanation: str = "") -> QCheckBox:
-    """`action` hears of the user's clicks only."""
+    """A check box whose `action` hears of the user's clicks only."""
     made = QCheckBox(no_mnemonic(text))
     made.setAccessibleName(text)
     made.setToolTip(tip(explanation))
@@ -149,7 +149,7 @@ class Choice(QComboBox):
 
 
 class Count(QSpinBox):
-    """`action` hears of the user's changes only."""
+    """A box for a whole number, whose `action` hears of the user's changes only."""
 
     def __init__(
         self, name: str, low: int, high: int, action: Callable[[], object], suffix: str = ""
@@ -216,7 +216,7 @@ def name_of(control: QWidget) -> Label:
 
 
 def table_view(name: str) -> QTableView:
-    """Compact, read-only, and left by Tab."""
+    """A table view that is compact, read-only, and left by Tab."""
     view = QTableView(wordWrap=False)
     view.setTabKeyNavigation(False)
     view.setAccessibleName(name)

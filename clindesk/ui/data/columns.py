@@ -26,7 +26,7 @@ from clindesk.ui.words import edit_words
 
 
 class _Search(QLineEdit):
-    """The focus lands here when a remedy's button goes, and Ctrl+Z must still undo the remedy."""
+    """The search box, where focus lands when a remedy's button goes, so Ctrl+Z must undo that."""
 
     def event(self, event: QEvent) -> bool:
         keys = QKeySequence.StandardKey

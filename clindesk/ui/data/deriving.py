@@ -31,7 +31,7 @@ def _ask(
     usual_name: Callable[[], str],
     make: Callable[[str], Derivation],
 ) -> Step | None:
-    """The new column's name follows the choices, until the user types one."""
+    """Asks for a derivation, whose name follows the choices until the user types one."""
     name = text_field(tr("Name of the new column"), usual_name())
     name.setMinimumWidth(300)
 

@@ -28,5 +28,5 @@ def number_in(field: QLineEdit) -> float:
 
 
 def ask_step(parent: QWidget, title: str, fields: QLayout, step: Callable[[], Step]) -> Step | None:
-    """While `step` raises `InputError`, the dialog says so and stays open."""
+    """Asks for a step. While `step` raises `InputError`, the dialog says so and stays open."""
     return step() if dialogs.fill_in(parent, title, fields, check=step) else None

@@ -65,7 +65,7 @@ class TimeChoice(Choice):
 
 
 class TimingControls(QWidget):
-    """Hidden while there is no follow-up time."""
+    """The follow-up's unit, horizons and competing events. Hidden while there is no time."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()

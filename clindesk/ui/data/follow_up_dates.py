@@ -27,7 +27,7 @@ def take_dates(session: Session, dates: OutcomeDates) -> None:
 
 
 class _Fields:
-    """Without a date of the event, the outcome column says who had it."""
+    """The dialog's dates. Without one for the event, the outcome column says who had it."""
 
     def __init__(self, names: list[str], likely: OutcomeDates) -> None:
         dates = [(name, name) for name in names]

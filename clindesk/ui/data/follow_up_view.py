@@ -18,7 +18,7 @@ from clindesk.ui.session import Session
 
 
 class RowsAndFollowUp(QTabWidget):
-    """With no follow-up time, it is the rows alone."""
+    """Tabs for the rows and the follow-up. With no follow-up time, it is the rows alone."""
 
     def __init__(self, session: Session, rows: QWidget) -> None:
         super().__init__(documentMode=True, tabBarAutoHide=True)

@@ -76,7 +76,7 @@ def _add(session: Session, study: Study, step: Join, _: Table) -> None:
 
 
 def choose_join(parent: QWidget, session: Session, study: Study, then: Accepted) -> None:
-    """From another sheet of the workbook of `study`, or from another file."""
+    """Asks for a sheet to join, from the workbook of `study` or from another file."""
     used = {study.sheet.sheet_name, *(step.title for step in study.recipe.joins)}
     sheets = [name for name in study.sheet.sheet_names if name not in used]
     source = Choice(tr("Sheet"), [*zip(sheets, sheets, strict=True), ("", tr("Another file…"))], 24)
@@ -171,7 +171,7 @@ class _Fields(QWidget):
         self._session.filing.start(Request(tr("Opening"), work, finished, stopped=ended))
 
     def _show(self, trial: _Trial, ask: bool) -> None:
-        """`ask` if the codes are new, so that the question of which row stands afresh."""
+        """Shows a trial join. `ask` if the codes are new, to ask afresh which row to take."""
         self.trial, sheet = trial, trial.step.sheet
         self._sheet.offer(zip(sheet.sheet_names, sheet.sheet_names, strict=True))
         self._other.offer(zip(trial.other_columns, trial.other_columns, strict=True))

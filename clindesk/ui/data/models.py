@@ -30,7 +30,7 @@ NAME, KIND, MISSING, DISTRIBUTION = range(4)
 
 
 class RowsModel(QAbstractTableModel):
-    """Rows go by their numbers in the file. Unreadable and corrected cells are highlighted."""
+    """A table's rows, by their numbers in the file. Unreadable and corrected cells stand out."""
 
     def __init__(
         self, table: Table, positions: np.ndarray | None = None, edits: Iterable[EditCell] = ()
@@ -94,7 +94,7 @@ class RowsModel(QAbstractTableModel):
 
 
 class ColumnsModel(QAbstractTableModel):
-    """A tick makes a column a predictor."""
+    """The list of columns, in which a tick makes one a predictor."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()

@@ -95,7 +95,7 @@ class CentreChoice(_ColumnChoice):
 
 
 def _classes(outcome: Column) -> list[tuple[str, str]]:
-    """Each with its count. None if they are too many for an outcome."""
+    """The column's classes, each with its count. None if they are too many for an outcome."""
     labels, codes = outcome.as_classes()
     if len(labels) > MAX_CLASSES:
         return []

@@ -13,7 +13,7 @@ _LINES_IN_SIGHT = 4
 
 
 class StepList(QWidget):
-    """Hidden while there are none."""
+    """The list of cleaning steps, hidden while there are none."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()

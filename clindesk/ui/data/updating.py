@@ -68,7 +68,7 @@ class SourceWatcher(QObject):
 
 
 def ask_update(parent: QWidget, session: Session) -> None:
-    """From the same file or another. Nothing changes until the user has seen what would."""
+    """Offers an update from this file or another. Nothing changes until the user has seen it."""
     if session.study is None:
         return
     origin = session.study.sheet.origin

@@ -86,7 +86,7 @@ class Autosave(QObject):
         self._timer.start(_QUIET_MILLISECONDS)
 
     def _notice_comparison(self) -> None:
-        """One that is finished is worth keeping while its permutation test goes on."""
+        """Keeps a finished comparison while its permutation test goes on."""
         state = self._session.state
         had, self._had_comparison = self._had_comparison, state.kept is not state
         if self._had_comparison and not had:
@@ -114,7 +114,7 @@ class Autosave(QObject):
 
 
 class RecoveryStatus(Label):
-    """In the status bar for as long as a crash would lose work."""
+    """A warning in the status bar, for as long as a crash would lose work."""
 
     def __init__(self, autosave: Autosave) -> None:
         super().__init__(tr("Crash recovery is off: save the study."), "serious", wrap=False)

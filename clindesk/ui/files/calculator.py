@@ -16,7 +16,7 @@ from clindesk.ui.session import Session
 def export_calculator(
     parent: QWidget, session: Session, outcome: str, model: Callable[[], SharedModel]
 ) -> None:
-    """`model` is called on a thread. What the workbook would give away is said once it is saved."""
+    """Exports a calculator of `model`, called on a thread, then says what it would give away."""
 
     def content(*_: object) -> Rendered:
         shared = model()

@@ -13,7 +13,7 @@ WAIT_MILLISECONDS = 10_000
 
 
 class ChangedOnDisk(InputError):
-    """Saving would discard what someone else has saved."""
+    """Raised when saving would discard what someone else has saved."""
 
 
 def save_in_turn(

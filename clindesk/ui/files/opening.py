@@ -94,7 +94,7 @@ class Opener:
         self._start(partial(start_reading, self._parent, session, work), finished)
 
     def type_equation(self) -> None:
-        """Someone else's model, with the table on which it is to be tried."""
+        """Asks for someone else's model, with the table on which it is to be tried."""
         kinds = {tr("Tables"): SUFFIXES, tr("All files"): ("",)}
         title = tr("Open the table on which to try the model")
         if not (path := dialogs.ask_file_to_open(self._parent, title, kinds)):
@@ -147,7 +147,7 @@ def _new_study(sheet: Sheet, table: Table) -> Study:
 
 
 def read_again(session: Session, options: ReadOptions, recipe: Recipe) -> None:
-    """The same file with another sheet, encoding or separator. On failure nothing changes."""
+    """Reads the file with another sheet, encoding or separator. On failure nothing changes."""
     source, study = session.source, session.study
     if source is None or study is None:
         return

@@ -23,7 +23,7 @@ _AUTOMATIC = ReadOptions(), Recipe()
 def ask_reading(
     parent: QWidget, choices: ReadChoices, options: ReadOptions, recipe: Recipe
 ) -> Reading | None:
-    """None if the user cancels. Another sheet starts without the recipe's header row and steps."""
+    """Asks how to read; None if cancelled. Another sheet drops the header row and the steps."""
     automatic = (None, tr("Automatic"))
     rows = [(n, tr("Row {n}", n=n)) for n in choices.header_rows]
     header = Choice(tr("Column names"), [automatic, (0, tr("There are none")), *rows])
@@ -66,7 +66,7 @@ def start_reading(
     reading: Reading = _AUTOMATIC,
     retry: Callable[[Callable[[], None]], None] = lambda start: start(),
 ) -> None:
-    """If the file is refused, the message leads to the options. `retry` may put off a new try."""
+    """Reads a file on a thread. A refusal leads to the options; `retry` may put off a new try."""
 
     def work(job: Job) -> Any:
         try:

@@ -36,7 +36,7 @@ class Saver:
         self._under_way: list[Path] = []  # where the saves that have not ended are going
 
     def save(self, then: Callable[[object], object] = lambda _: None, ask: bool = False) -> None:
-        """`then` is given the study as it stood, once that is safely in its file."""
+        """Saves the study. `then` is given it as it stood, once that is safely in its file."""
         if self._session.study is None:
             save_lone_model(self._parent, self._session, then)
             return

@@ -16,7 +16,7 @@ from clindesk.ui.session import Session
 def export_card(
     parent: QWidget, session: Session, outcome: str, model: Callable[[], SharedModel]
 ) -> None:
-    """`model` is called on a thread."""
+    """Exports the points card of `model`, which is called on a thread."""
     name, kinds = tr("{name} card", name=outcome), {tr("PDF document"): (".pdf",)}
     title, paper = tr("Export the card"), default_paper()
     export(parent, session, title, name, kinds, lambda *_: as_pdf(card_report(model()), paper))

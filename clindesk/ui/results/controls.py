@@ -13,9 +13,9 @@ class Controls(QWidget):
         self.key = ""  # the competitor in view
 
     def show_for(self, assessment: Assessment, key: str) -> None:
-        """Called each time the page has been worked out."""
+        """Brings the controls up to date, each time the page has been worked out."""
         self.key = key
 
     def drag_to(self, value: float) -> None:
-        """Called as the handle on one of the page's plots is dragged."""
+        """Moves the threshold, as the handle on one of the page's plots is dragged."""
         self.session.change_reporting(rule="risk", risk=value)

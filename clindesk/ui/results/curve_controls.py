@@ -16,7 +16,7 @@ from clindesk.ui.session import Session
 
 
 class CurveChoice(QWidget):
-    """Each choice adds a column, and the newest is drawn first."""
+    """Chooses curves by group. Each choice adds a column, and the newest is drawn first."""
 
     def __init__(self, change: Callable[[tuple[str, ...]], object]) -> None:
         super().__init__()

@@ -76,7 +76,7 @@ class CutoffControls(Controls):
             self.session.complain(str(error))
 
     def _add(self) -> None:
-        """At the middle one of the values that are not yet cut-offs."""
+        """Adds a cut-off at the middle one of the values that are not yet cut-offs."""
         if marker := self._marker:
             taken = (*self._further(), marker.score.cutoff)
             free = np.setdiff1d(

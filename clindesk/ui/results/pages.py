@@ -26,12 +26,12 @@ class Page:
         return self.tab_keys[0]
 
     def tabs(self, session: Session) -> list[Tab]:
-        """Those that apply to the run on show."""
+        """The tabs that apply to the run on show."""
         keys = (key for key in self.tab_keys if key in _UNFITTED or not _markers_only(session))
         return [tab for tab in map(tab_named, keys) if tab.applies(session)]
 
     def named_for(self, session: Session) -> "Page":
-        """With the title and contents that suit the run on show."""
+        """This page with the title and contents that suit the run on show."""
         if self.key not in _OTHER_NAMES or not _markers_only(session):
             return self
         title, contents = _OTHER_NAMES[self.key]

@@ -128,7 +128,7 @@ class ResultsPanel(QWidget):
         session.drawing.start_latest(Request("", work, partial(self._receive, tab)))
 
     def _show_waiting(self) -> None:
-        """Another page's content and controls go at once. This page's controls stay to be used."""
+        """Shows the wait. Another page's content and controls go at once; this page's stay."""
         self._overdue.stop()
         self.waiting.for_page()
         self.view.hide()

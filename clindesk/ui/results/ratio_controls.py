@@ -17,7 +17,7 @@ from clindesk.ui.setup.interactions import InteractionsEditor
 
 
 class RatioControls(Controls):
-    """Whoever chooses a unit or a reference wants the ratios, which then enter the report."""
+    """The ratios' units and references. Choosing one puts the ratios in the report."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

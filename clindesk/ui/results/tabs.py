@@ -32,7 +32,7 @@ from clindesk.ui.session import Session
 
 @dataclass(frozen=True)
 class Tab:
-    """Its texts are marked for translation."""
+    """One tab of a results page. Its texts are marked for translation."""
 
     key: str
     title: str

@@ -11,7 +11,7 @@ from clindesk.ui.session import Session
 
 
 class InteractionsEditor(QWidget):
-    """Choosing the second of a pair adds it to the plan."""
+    """Edits the plan's interactions. Choosing the second of a pair adds it."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()

@@ -17,7 +17,7 @@ _MARGINS = (0.0, 0.01, 0.02, 0.03, 0.05)
 
 
 def metric_options(plan: Plan | None) -> list[tuple[str, str]]:
-    """Those by which that plan's classifiers can be ranked."""
+    """The metrics by which that plan's classifiers can be ranked."""
     metrics = selectable_metrics(timed=bool(plan and plan.roles.is_timed))
     return [(key, tr(METRICS[key].name)) for key in metrics]
 

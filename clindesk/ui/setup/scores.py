@@ -140,7 +140,7 @@ class _MarkerRow(QWidget):
 
 
 def _directions(marker: Column, order: tuple[int, ...]) -> list[tuple[tuple[bool, bool], str]]:
-    """Of two results, the user picks the positive one by its name."""
+    """The ways in which a marker may point. Of two results, the positive one goes by its name."""
     if len(two := order or marker.two_values) == 2:
         low, high = (tr("Positive if {result}", result=marker.value_text(each)) for each in two)
         return [(_HIGH, high), (_LOW, low)]

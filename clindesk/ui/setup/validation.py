@@ -117,7 +117,7 @@ class ValidationPanel(QWidget):
         self._draw()
 
     def _choose(self, kind: type[Scheme] | None = None) -> None:
-        """Hidden fields keep their values, so going back to a scheme brings its settings back."""
+        """Sets the scheme. Hidden fields keep their values, so going back to one restores them."""
         if (study := self._session.study) and (plan := self._session.plan):
             scheme = (kind or type(plan.validation.scheme)).taking(
                 folds=self.folds.value(),

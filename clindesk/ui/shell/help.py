@@ -25,7 +25,7 @@ _PICTURE_WIDTH = 760
 
 class _Pages(QTextBrowser):
     def loadResource(self, kind: int, name: QUrl | str) -> object:
-        """Pictures come from the guide's folder alone, scaled smoothly for this screen."""
+        """A picture from the guide's folder alone, scaled smoothly for this screen."""
         if kind != QTextDocument.ResourceType.ImageResource.value:
             return None
         ratio = self.devicePixelRatioF()

@@ -131,7 +131,7 @@ class Sidebar(QWidget):
             self.steps.setCurrentItem(self._items[key if key in STEPS else page_of(key).key])
 
     def step(self, direction: int) -> None:
-        """To the next page that can be shown, or the previous one."""
+        """Goes to the next page that can be shown, or the previous one."""
         enabled = Qt.ItemFlag.ItemIsEnabled
         shown = [
             item for item in self._items.values() if not item.isHidden() and item.flags() & enabled

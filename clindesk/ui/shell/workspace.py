@@ -60,7 +60,7 @@ class Workspace(QWidget):
         return self._stack.currentWidget()
 
     def begin_at(self, key: str) -> None:
-        """The page is made in a later turn: with the sidebar, it would stall the window."""
+        """Opens that page, made in a later turn: with the sidebar, it would stall the window."""
         self.sidebar.select(key)
         QTimer.singleShot(_AFTER_PAINTING, self, lambda: self.show_page(self.page or key))
 
@@ -84,7 +84,7 @@ class Workspace(QWidget):
         self.sidebar.select(key)
 
     def _show_problem(self) -> None:
-        """What stops the run stays in sight on every page until it is put right."""
+        """Shows what stops the run, on every page, until it is put right."""
         problem = self._session.preview and self._session.preview.problem
         if str(problem or "") != self._problem_shown:
             self._problem_shown = str(problem or "")

@@ -32,7 +32,7 @@ def unmatched_columns(shared: SharedModel, plain: Table) -> list[str]:
 
 
 def unmatched_values(applied: Applied | None, matching: Matching) -> Values:
-    """Those that the user has matched stay on the list, so that they can be changed."""
+    """The values to match. Those already matched stay on the list, so that they can be changed."""
     values = {name: list(levels) for name, levels in matching.levels.items()}
     for finding in applied.findings if applied else ():
         if finding.definition in (UNSEEN_LEVEL, OTHER_CODING, UNKNOWN_CLASS):

@@ -16,7 +16,7 @@ from clindesk.ui.controls.widgets import Choice, form
 
 
 def ask_rivals(parent: QWidget, shared: SharedModel, other: OtherTable) -> Matching | None:
-    """It shows those already chosen, and room for one more of each."""
+    """Asks for subgroups and scores, showing those already chosen and room for one more of each."""
     matching = other.matching
     found = match_columns(shared, other.plain, matching)
     ends = [found.get(name) for name in shared.ends]

@@ -142,7 +142,7 @@ class SecondTable(UseTab):
             self._apply_again()
 
     def _show_options(self, subject: Subject, fresh: Applied | None) -> None:
-        """They are about the table that is open, so they go while another is on show."""
+        """Shows the open table's options, which go while another table is on show."""
         opened, shared = self._opened, subject.shared
         controls: dict[QWidget, object] = dict.fromkeys(self._options)
         self._status.setText("")
@@ -215,7 +215,7 @@ class SecondTable(UseTab):
             self._apply(opened.matching)
 
     def _match(self, values: asking.Values | None = None) -> None:
-        """With `values`, those alone are asked about."""
+        """Asks how the table's columns and values match the model's; with `values`, those alone."""
         if not (self.subject and self._opened):
             return
         shared, plain, known = self.subject.shared, self._opened.plain, self._opened.matching

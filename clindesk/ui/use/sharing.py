@@ -85,7 +85,7 @@ def export_model(
     name: str,
     made: Callable[[], SharedModel],
 ) -> None:
-    """`made` gives what is written, on a thread: `shared`, or an update of it."""
+    """Exports the model that `made` gives on a thread: `shared`, or an update of it."""
     if shared.model.classifier.traits.keeps_rows:
         question = tr("Export a model that contains patient data?")
         answers = (tr("Export"), tr("Cancel"))

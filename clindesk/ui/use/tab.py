@@ -52,7 +52,7 @@ class UseTab(QWidget):
         )
 
     def draw(self, blocks: Callable[[], Iterable[Block | Confidential]]) -> None:
-        """Work them out on a thread. Only the latest that were asked for are shown."""
+        """Works out blocks on a thread. Only the latest that were asked for are shown."""
         self._asked = turn = self._asked + 1
 
         def work(_: object) -> tuple[Block | Confidential, ...]:

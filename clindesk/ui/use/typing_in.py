@@ -35,7 +35,7 @@ _PAUSE_MS = 250
 def ask_equation(
     parent: QWidget, session: Session, table: Table, typed: Published | None = None
 ) -> SharedModel | None:
-    """`typed` is an earlier answer, to be corrected."""
+    """Asks for a published equation. `typed` is an earlier answer, to be corrected."""
     fields = _Fields(table, typed)
     fields.reading.save_wanted.connect(partial(save_block, fields, session))
     title = tr("A published model, on “{name}”", name=table.name)
@@ -142,7 +142,7 @@ class _Fields(QWidget):
         self._rule.setText(f"{rule} {ratios}")
 
     def _show_names(self) -> None:
-        """While the text is unreadable, the names last read keep their place."""
+        """Offers a column for each name. While the text is unreadable, the last names stay."""
         self._matched |= {name: c.value() for name, c in self._choices.items() if c.value()}
         self._pause.start()
         try:

@@ -32,13 +32,13 @@ _TASK_SECONDS, _LONGEST_TASK_SECONDS = 1.5, 6
 
 
 def likely_pick(fitter: Fitter) -> str:
-    """Before a run: a regression if there is one, since the rule mostly picks it."""
+    """The classifier that the rule will probably pick: a regression, if there is one."""
     keys = [spec.key for spec in fitter.plan.classifiers]
     return next((key for key in keys if key in REGRESSIONS), keys[0])
 
 
 def default_test_cost(fitter: Fitter, pick: str) -> Cost:
-    """If that classifier is picked, and the test does not stop early."""
+    """The default test's cost if that classifier is picked, and the test does not stop early."""
     keys = [spec.key for spec in fitter.plan.classifiers]
     return _cost(fitter, _best_of_family(fitter, keys, pick), DEFAULT_TEST_SHUFFLES)
 
@@ -52,12 +52,12 @@ def add_default_test(result: Result, job: Job) -> Result:
 
 
 def procedure_test_cost(fitter: Fitter, keys: Sequence[str], count: int, metric: str) -> Cost:
-    """Of `add_permutation`, for these classifiers."""
+    """The cost of `add_permutation`, for these classifiers."""
     return _cost(fitter, _procedure(fitter, keys, count, metric, fitter.plan.threshold), count)
 
 
 def permutation_cost(result: Result, key: str, count: int, metric: str) -> Cost:
-    """Of `add_permutation`, on a finished result."""
+    """The cost of `add_permutation`, on a finished result."""
     fitter = Fitter(result.dataset, result.plan, result.splits)
     return procedure_test_cost(fitter, _keys(result, key), count, metric)
 
@@ -76,7 +76,7 @@ def _keys(result: Result, key: str) -> list[str]:
 
 
 def _best_of_family(fitter: Fitter, keys: Sequence[str], pick: str) -> BestOfAll:
-    """Each family has half of the error rate, so only the pick's need be tested (Bonferroni)."""
+    """The trial of the pick's family alone: each family has half the error rate (Bonferroni)."""
     own = tuple(key for key in keys if (key in REGRESSIONS) == (pick in REGRESSIONS))
     new_folds = needs_new_folds(fitter.dataset, fitter.splits, DEFAULT_TEST_SHUFFLES)
     families = 1 if len(own) == len(keys) else 2
@@ -91,7 +91,7 @@ def _procedure(
 
 
 def _shuffles_per_task(fitter: Fitter, trial: Trial) -> int:
-    """Enough to share work, few enough to show progress. Never depends on the number of workers."""
+    """A batch size that shares work yet shows progress, whatever the number of workers."""
     most = _MOST_SHUFFLES_AT_ONCE
     each = trial.cost(fitter, most).seconds / most
     options = max(len(candidates(fitter.plan, key)) for key in trial.keys) + len(trial.keys)

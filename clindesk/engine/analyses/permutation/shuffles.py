@@ -38,7 +38,7 @@ class Shuffler:
         return _log_factorials(np.bincount(self._cells)) - _log_factorials(alike)
 
     def outcomes(self, start: int, stop: int) -> Outcomes:
-        """Shuffles × rows. Number 0 is the real outcome; each depends on its number alone."""
+        """Outcomes, shuffles × rows. Number 0 is the real one; each depends on its number alone."""
         dataset = self._dataset
         bits = np.random.PCG64(self._seed).advance(start * dataset.patient_count)
         donors = self._donors(bits.random_raw((stop - start, dataset.patient_count)))

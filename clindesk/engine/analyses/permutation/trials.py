@@ -44,7 +44,7 @@ class Trial(ABC):
 
     @abstractmethod
     def cross_validate(self, fitter: Fitter, outcomes: Outcomes, real_first: bool) -> Scores:
-        """`outcomes` is vectors × rows."""
+        """The scores of each outcome vector. `outcomes` is vectors × rows."""
 
     def cost(self, fitter: Fitter, vectors: int) -> Cost:
         batches, batch = (vectors, 1) if self.new_folds else (1, vectors)
@@ -52,7 +52,7 @@ class Trial(ABC):
         return one_fold * (fitter.splits.count * batches)
 
     def _score(self, fitter: Fitter, outcomes: Outcomes, risks: list[np.ndarray]) -> np.ndarray:
-        """From each fold's (…, vectors, test rows, classes)."""
+        """The metric, from each fold's risks: (…, vectors, test rows, classes)."""
         rows = np.concatenate([fold.test for fold in _folds(fitter)])
         return fitter.score(
             self.metric,
@@ -133,7 +133,7 @@ class WholeProcedure(Trial):
     def _test_fold(
         self, fitter: Fitter, key: str, fold: Fold, outcomes: Outcomes
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Vectors × test rows × classes, and each vector's inner metric if there is a selection."""
+        """A fold's risks (vectors × test rows × classes) and, for a selection, inner metrics."""
         options, calibrate = candidates(fitter.plan, key), self._calibrates(fitter, key)
         margins = not CLASSIFIERS[key].traits.gives_risks
         if not (calibrate or self.selection or len(options) > 1):

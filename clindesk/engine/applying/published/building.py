@@ -51,7 +51,7 @@ def namesake(table: Table, name: str) -> Column | None:
 
 
 def published_model(published: Published, table: Table) -> SharedModel:
-    """The table gives the categories, the ranges and the values for empty cells, and no weight."""
+    """A typed equation as a model. The table gives categories, ranges and fills, but no weight."""
     parts = read_equation(published.equation)
     _check(published, parts)
     rows, target = _target(published, table)
@@ -206,7 +206,7 @@ def term_of(part: Part, column: Column, at: int, table: Table) -> Single:
 
 
 def _category(level: str, column: Column, at: int) -> Single:
-    """One that the table lacks is refused: a misspelling would quietly count for nobody."""
+    """A category's term. One that the table lacks is refused, or it would count for nobody."""
     labels, _ = column.as_classes()
     (position,) = positions_among([level], labels)
     if position == UNSEEN:
@@ -232,7 +232,7 @@ def _model(
     constant: float,
     target: Target,
 ) -> Model:
-    """Every category gets a term. Those that the equation does not name are its reference."""
+    """The equation's model, with a term for each category. The unnamed ones are its reference."""
     predictors: list[Predictor] = []
     terms: list[Single] = []
     for at, column in enumerate(columns):

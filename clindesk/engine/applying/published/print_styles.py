@@ -64,7 +64,7 @@ def _keyboard(text: str) -> str:
 
 
 def _right_side(text: str) -> str:
-    """A left side such as “ln((1 − p)/p) =” says that what follows is not the score."""
+    """What follows the equals sign. Raises if the left, such as “ln((1 − p)/p)”, is no score."""
     while left := _LEFT_SIDE.match(text):
         inside = "".join((left[2] or "").split())
         arithmetic = re.search(r"/|\d-|-ln|-log", inside) and not _ODDS.fullmatch(inside)
@@ -75,7 +75,7 @@ def _right_side(text: str) -> str:
 
 
 def _one_line(text: str) -> str:
-    """A bare line break adds only in a list of one term a line. Elsewhere it is a page's wrap."""
+    """The text on one line. A bare break adds only in a list of a term a line; else it wraps."""
     lines = [line for each in text.splitlines() if (line := " ".join(each.split()))]
     listed = not any(map(_has_several_terms, lines))
     joined = ""
@@ -102,7 +102,7 @@ def _is_weighted_term(line: str) -> bool:
 
 
 def _with_decimal_points(text: str) -> str:
-    """The rest of the equation says what a raised dot is, and whether 150,000 is in thousands."""
+    """The text with plain decimals. The rest says what a raised dot is, and how to read 150,000."""
     text = re.sub(r"(?<=\d)[ '’](?=000\b)", "", text)
     grouped = r"(?<![\w.,])[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*(?![\d.,eE])"
     marks = set(re.findall(r"\d([.,])\d", re.sub(rf"{grouped}|\^\([^()]*\)", "", text)))

@@ -93,7 +93,7 @@ def numeric(level: str) -> float | None:
 
 
 class _Reader:
-    """By recursive descent. Sums and multiples are multiplied out on the way."""
+    """Parses an equation by recursive descent, multiplying out sums and multiples on the way."""
 
     def __init__(self, text: str) -> None:
         self._text, self._tokens = text, list(_TOKEN.finditer(text))

@@ -13,7 +13,7 @@ from clindesk.tables.table import Column, Table
 
 @dataclass(frozen=True)
 class WorkedPatient:
-    """Nobody real: each column's commonest category, or its median to two digits."""
+    """An invented patient: each column's commonest category, or its median to two digits."""
 
     values: Mapping[str, str | float]  # by the equation's names
     amounts: tuple[float, ...]  # what each part adds, in the equation's order
@@ -23,7 +23,7 @@ class WorkedPatient:
 def worked_patient(
     parts: Sum, columns: Mapping[str, Column], table: Table, baseline_survival: float | None = None
 ) -> WorkedPatient:
-    """`columns` are by the equation's names. A baseline survival makes it a Cox equation."""
+    """A typical patient's sum; Cox's if given a baseline. `columns` go by the equation's names."""
     typical = {name: _typical(column) for name, column in columns.items()}
     amounts = []
     for part, weight in parts.items():

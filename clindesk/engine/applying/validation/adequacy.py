@@ -27,7 +27,7 @@ class Precision:
 
     @property
     def needed(self) -> int | None:
-        """Patients like these, to two digits: a width falls with the root of their number."""
+        """How many such patients are needed, to two digits: a width falls with their root."""
         if not 0 < self.width < math.inf:
             return None
         exact = math.ceil(self.patients * (self.width / WANTED_WIDTHS[self.metric]) ** 2)
@@ -53,7 +53,7 @@ class ScoreTrial:
 
 
 def score_trials(validated: Validated) -> list[ScoreTrial]:
-    """Of the class to detect against the rest. The p-values are adjusted by Holm's method."""
+    """The model against each existing score, on the class to detect, with Holm's p-values."""
     applied, trials = validated.applied, []
     for score, column in zip(applied.scores, applied.score_columns, strict=True):
         values = column.values[applied.outcome >= 0]

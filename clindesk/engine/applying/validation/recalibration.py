@@ -50,13 +50,13 @@ def obstacle(validated: Validated) -> InputError | None:
 
 
 def wants_recalibration(validated: Validated) -> bool:
-    """Not where something is seriously wrong, such as a unit: an update would only hide that."""
+    """Whether to advise an update: not where it would hide a serious fault, such as a unit."""
     sound = is_usable(validated.applied.findings) and not obstacle(validated)
     return sound and validated.risks_are_off
 
 
 def updates(validated: Validated) -> list["ModelUpdate"]:
-    """Of the intercept and then, unless that would turn the ranking round, of the slope too."""
+    """The intercept's update and, unless it would turn the ranking round, the slope's too."""
     if problem := obstacle(validated):
         raise problem
     intercept, both = ModelUpdate(validated, False), ModelUpdate(validated, True)
@@ -65,7 +65,7 @@ def updates(validated: Validated) -> list["ModelUpdate"]:
 
 
 def chosen_update(offered: list["ModelUpdate"], with_slope: bool | None = None) -> "ModelUpdate":
-    """Unless told, the slope is updated only if it is clearly not 1: otherwise it adds noise."""
+    """The update asked for. By default the slope, being noisy, changes only if clearly not 1."""
     if with_slope is None:
         slope = offered[0].validated.estimates["calibration_slope"]
         return offered[-1] if slope.high < 1 or slope.low > 1 else offered[0]
@@ -109,7 +109,7 @@ class ModelUpdate:
         return self._scale.values(risks.clip(self._least, 1 - self._least))
 
     def _fit(self, rows: np.ndarray | slice) -> tuple[float, float]:
-        """Censoring weights are estimated from those rows alone."""
+        """The intercept and slope in those rows, which alone give any censoring weights."""
         known = self.validated.predictions
         outcomes = Outcomes(known.outcome, known.follow_up)[rows]
         weights = np.ones(len(outcomes)) if outcomes.weights is None else outcomes.weights
@@ -138,7 +138,7 @@ class ModelUpdate:
 
     @cached_property
     def estimates(self) -> dict[str, Estimate]:
-        """Cross-validated. The ranking is unchanged, so its figures remain the external ones."""
+        """The cross-validated figures. Those of ranking, being unchanged, stay external."""
         ranks = {key: one for key, one in self.validated.estimates.items() if METRICS[key].by_rank}
         return estimate_all(self.predictions, self.validated.shared.threshold) | ranks
 
@@ -188,7 +188,7 @@ class ModelUpdate:
         )
 
     def _is_common(self, value: Personal) -> bool:
-        """A category that many patients have here names nobody, and the update relies on it."""
+        """Whether many have the category here, so it names nobody, and the update needs it."""
         cohort = self.validated.applied.cohort
         spare_rows = cohort.rows - cohort.patients
         return any(
@@ -216,7 +216,7 @@ class ModelUpdate:
         return replace(model, arrays={**model.arrays, **arrays})
 
     def _caveats(self) -> Iterator[Finding]:
-        """Those that the update has not mended, and what was wrong with this table."""
+        """The caveats that the update has not mended, and what was wrong with this table."""
         own, found = self.validated.shared.caveats, self.validated.applied.findings
         mended = {CASE_CONTROL, *[POOR_CALIBRATION] * self.with_slope}
         mended |= {about_applying.RECALIBRATED_ON_FEW, about_applying.RECALIBRATED_WITHOUT}

@@ -28,7 +28,7 @@ def _says(pattern: re.Pattern[str], column: Column) -> bool:
 
 
 def proposed_dates(table: Table, outcome: str = "") -> OutcomeDates | None:
-    """If the table has a start, a later date that is often empty, and a last visit.
+    """The outcome's dates, if the table has a start, an often empty later date and a last visit.
 
     Of several events, the one named like the `outcome` column is taken. Death competes with it.
     """

@@ -60,7 +60,7 @@ def plain_name(column: Column) -> str:
 
 
 def time_columns(table: Table, outcome: str) -> list[Column]:
-    """Those named like a time to an event, with too many values to be a code or a count."""
+    """The columns named like a time to an event, with too many values to be a code or a count."""
     return [
         column
         for column in table.columns
@@ -72,7 +72,7 @@ def time_columns(table: Table, outcome: str) -> list[Column]:
 
 
 def is_named_like_a_time(column: Column, outcome: str) -> bool:
-    """More loosely than `time_columns`: only units, events and the outcome's own words."""
+    """Whether its name has only units, events and the outcome's words. `time_columns` asks more."""
     words = name_words(re.sub(r"(?i)(?<=[a-z])(time|days)\b", r" \1", column.name))
     own = name_words(outcome)
     timely = {word for word in words if re.fullmatch(f"{_UNIT}|{_ENDPOINT}|t|tt.?|aval", word)}
@@ -98,7 +98,7 @@ def days_between(table: Table, start: str, end: str) -> np.ndarray:
 
 
 def time_unit(column: Column) -> TimeUnit | Literal[""]:
-    """By the column's unit, label or name."""
+    """The unit of time that the column's unit, label or name gives, if any."""
     for text in (column.unit, column.caption, column.name):
         for unit, words in _UNIT_WORDS.items():
             if name_words(text) & set(words.split()):
@@ -174,7 +174,7 @@ def supported_horizon(follow_up: FollowUp, unit: TimeUnit | Literal[""]) -> floa
 
 
 def timing_for(time: Column, status: Column, event: str, unit: TimeUnit | None = None) -> Timing:
-    """With the deaths that plainly compete, and a horizon that the times support."""
+    """A timing with the deaths that plainly compete, and a horizon that the times support."""
     labels, codes = status.as_classes()
     competing = plain_deaths(labels, event)
     timing = Timing(time.name, 1.0, competing, unit or time_unit(time))
@@ -186,7 +186,7 @@ def timing_for(time: Column, status: Column, event: str, unit: TimeUnit | None =
 
 
 def propose_timing(table: Table, outcome: str, event: str) -> Timing | None:
-    """If a column of times shows that patients were followed for different lengths of time."""
+    """A timing, if a column of times shows that patients were followed for different lengths."""
     status = table.column(outcome)
     labels, codes = status.as_classes()
     is_event = codes == labels.index(event) if event in labels else codes < -1

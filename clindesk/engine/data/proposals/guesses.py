@@ -43,8 +43,10 @@ class Guess:
 
 
 def guess_outcome(candidates: list[Column], last: Column) -> Guess:
-    """Sure if it was made for the purpose, is called the outcome, or comes last under an outcome's
-    name; and then only if no other candidate is named like an outcome."""
+    """The likeliest outcome, which is sure only if no other candidate is named like one.
+
+    It must also be made for the purpose, be called the outcome, or come last under such a name.
+    """
 
     def merit(column: Column) -> tuple[bool, ...]:
         words = _name(column)
@@ -69,7 +71,7 @@ def guess_outcome(candidates: list[Column], last: Column) -> Guess:
 
 
 def _name(column: Column) -> frozenset[str]:
-    """Without a unit or a key to the codes, such as "(Y/N)"."""
+    """The words of its name, without a unit or a key to the codes, such as "(Y/N)"."""
     return name_words(re.sub(r"[(\[].*|(?i:\by/n\b)", "", column.name))
 
 
@@ -121,7 +123,7 @@ def guess_positive(outcome: Column) -> Guess:
 
 
 def _are_opposites(case: str, other: str) -> bool:
-    """Judged on whole labels: a word within one may be negated or qualified by the rest."""
+    """Whether whole labels are opposites: a word within one may be negated by the rest."""
     if case in _YES:
         return other in _NO
     if case in _CASES:

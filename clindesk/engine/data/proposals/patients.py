@@ -86,7 +86,7 @@ def _is_named_code(column: Column) -> bool:
 
 
 def _labels_people(column: Column, table: Table) -> bool:
-    """Repeated text that is written like names, or that fixes something like an age, or both."""
+    """Whether it is repeated text written like names, or that fixes something like an age."""
     if not column.levels or column.lineage != {column.name} or name_words(column.name) & _SHARED:
         return False
     codes, visits = _repetition(column)
@@ -105,7 +105,7 @@ def _labels_people(column: Column, table: Table) -> bool:
 
 
 def _is_like_a_name(text: str) -> bool:
-    """Two to five words without digits, all capitalised but for such as "de" or "van"."""
+    """Whether it is two to five words without digits, capitalised but for such as "de" or "van"."""
     parts = [part for part in _NAME_PARTS.split(text) if part]
     if not all(part[0].isalpha() and not any(map(str.isdigit, part)) for part in parts):
         return False
@@ -127,7 +127,7 @@ def _is_fixed_by(column: Column, other: Column) -> bool:
 
 
 def _found_by_likeness(table: Table) -> list[str]:
-    """A patient's age also comes back on all their rows, so only the finest such column counts."""
+    """The finest column whose rows are alike, since an age also comes back on a patient's rows."""
     screened = table.columns[:_SCREENED_COLUMNS]
     # A copied row repeats every value in it, which says nothing about patients.
     originals = cache(lambda: _without_copies(screened))

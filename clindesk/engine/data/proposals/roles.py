@@ -24,7 +24,7 @@ def _distinct(column: Column) -> int:
 
 
 def can_predict(column: Column) -> bool:
-    """Identifiers, dates and free text cannot."""
+    """Whether the column may be a predictor: identifiers, dates and free text may not."""
     return column.kind in ("number", "category")
 
 
@@ -48,13 +48,13 @@ def propose_outcome(table: Table) -> Guess | None:
 
 
 def with_proposed_class(roles: Roles, table: Table) -> Roles:
-    """With the likeliest class to detect, marked as a guess unless it is sure."""
+    """The roles with the likeliest class to detect, marked as a guess unless it is sure."""
     guess = guess_positive(table.column(roles.outcome))
     return replace(roles, positive=guess.name, class_guessed=not guess.sure)
 
 
 def propose_predictors(table: Table, outcome: str, *others: str | None) -> tuple[str, ...]:
-    """`others` are the columns that have another role."""
+    """The columns that may predict, without the `others` that have another role."""
     related, taken = table.column(outcome).lineage, {*others, *patient_columns(table)}
     return tuple(
         column.name

@@ -33,7 +33,7 @@ def cut_of(term: Typed) -> float:
 def in_points(
     short: Model, x: np.ndarray, patients: np.ndarray, risks: np.ndarray, required: Collection[int]
 ) -> Model:
-    """`short` was fitted to the full model's `risks` in these rows, and so are the points."""
+    """The points score for `short`, fitted as it was to the full model's `risks` in these rows."""
     terms = tuple(_banded(short, x, patients, working_scores(risks)[1]))
     if not terms:  # too few patients for any band: everyone has the mean risk
         terms = (Empty(int(short.preparation.source[0])),)
@@ -99,7 +99,7 @@ def _best_cuts(
     patients: np.ndarray,
     least: float,
 ) -> list[float]:
-    """Those whose bands follow the effect best. Each after the first must gain `least`."""
+    """The cuts whose bands follow the effect best. Each after the first must gain `least`."""
     bins, size = cuts.searchsorted(values, "right"), len(cuts) + 1
     weights = weights / weights.sum()
     first_rows = np.unique(patients, return_index=True)[1]

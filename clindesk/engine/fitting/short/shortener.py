@@ -42,7 +42,7 @@ def full_regression(dataset: Dataset) -> tuple[str, Settings]:
 
 
 class Shortener:
-    """Whatever it learns from a training set, it learns from those rows alone."""
+    """Fits short models, learning whatever it does from a training set's rows alone."""
 
     def __init__(self, dataset: Dataset, options: Options, fit: Fit) -> None:
         self._dataset, self._options, self._fit = dataset, options, fit

@@ -48,7 +48,7 @@ def worth_weighing(predictions: Predictions) -> np.ndarray:
 def decision_curve(
     predictions: Predictions, thresholds: np.ndarray = DECISION_THRESHOLDS
 ) -> DecisionCurve:
-    """Thresholds lie below 1."""
+    """Net benefit at each threshold, all of which lie below 1."""
     is_case, risks = cases_and_risks(predictions)
     sample = Sample(predictions)
 

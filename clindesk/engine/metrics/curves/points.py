@@ -37,5 +37,5 @@ class IntervalCurve:
 
 
 def cases_and_risks(predictions: Predictions) -> tuple[np.ndarray, np.ndarray]:
-    """Of the class to detect: rows, and repeats × rows."""
+    """Which rows have the class to detect, and its risks (repeats × rows)."""
     return predictions.outcome == predictions.positive, predictions.risks[..., predictions.positive]

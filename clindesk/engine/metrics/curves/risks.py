@@ -29,7 +29,7 @@ class RiskHistograms:
 
 
 def _quantile(values: np.ndarray, share: float, weights: np.ndarray | None) -> float:
-    """Of repeats × rows, with a weight for each row."""
+    """A quantile of repeats × rows, with a weight for each row."""
     tiled = None if weights is None else np.broadcast_to(weights, values.shape)
     return float(np.quantile(values, share, method="inverted_cdf", weights=tiled))
 
@@ -126,7 +126,7 @@ def smooth_calibration(predictions: Predictions) -> IntervalCurve:
 
 
 def risk_histograms(predictions: Predictions, bins: int = 20, top: float = 1.0) -> RiskHistograms:
-    """Risks above `top` count in the last band."""
+    """Histograms of cases' and controls' risks. Those above `top` count in the last band."""
     is_case, risks = cases_and_risks(predictions)
     edges = top * np.arange(bins + 1) / bins
 

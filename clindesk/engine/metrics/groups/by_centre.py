@@ -52,7 +52,7 @@ class Pooled:
 
 @dataclass(frozen=True)
 class ByCentre:
-    """`unseen` if the models that made the predictions had not learnt from the same centre."""
+    """Figures by centre. `unseen` if the models that made them had not learnt from that centre."""
 
     column: str
     each: tuple[Centre, ...]
@@ -63,7 +63,7 @@ class ByCentre:
 def by_centre(
     predictions: Predictions, centres: Centres, threshold: Threshold, unseen: bool
 ) -> ByCentre:
-    """`predictions` has two classes, and `centres` is for its rows."""
+    """Each centre's figures and their pooling, from two-class `predictions` and their `centres`."""
     thresholds = np.broadcast_to(threshold, predictions.folds.shape)
     each = []
     for number, name in enumerate(centres.names):
@@ -118,7 +118,7 @@ def _slope(performance: Performance) -> Contribution:
 
 
 def _log_ratio(performance: Performance) -> Contribution:
-    """A centre of one class is given half a patient of the other: it may be the worst served."""
+    """A centre's log O/E. One of a single class gets half a patient of the other, so it counts."""
     predictions = performance.predictions
     cases, others = _patients_by_side(predictions)
     expected = predictions.mean_risk

@@ -25,7 +25,7 @@ class GroupTest:
 
 
 def standardised_difference(columns: np.ndarray, groups: np.ndarray, shares: bool) -> float:
-    """Of a measurement (rows × 1), or with `shares` of `members` less its first level.
+    """The standardised difference of a measurement (rows × 1), or of `shares` less the first.
 
     The second group minus the first. With more groups it is the largest of any pair; then, and
     with several columns (Yang and Dalton 2012), it has no sign.
@@ -61,13 +61,13 @@ def compare_means(values: np.ndarray, groups: np.ndarray) -> GroupTest:
 
 
 def mid_ranks(values: np.ndarray) -> np.ndarray:
-    """From 1, with equal values sharing the mean of their ranks."""
+    """Ranks from 1, with equal values sharing the mean of their ranks."""
     _, positions, counts = np.unique(values, return_inverse=True, return_counts=True)
     return (counts.cumsum() - (counts - 1) / 2)[positions]
 
 
 def compare_ranks(values: np.ndarray, groups: np.ndarray) -> GroupTest:
-    """With the normal approximation, and for two groups a continuity correction."""
+    """The rank test, by the normal approximation, with a continuity correction for two groups."""
     ranks, sizes = mid_ranks(values), np.bincount(groups)
     excess = np.abs(np.bincount(groups, ranks - ranks.mean()))
     name = mark("the Kruskal–Wallis test")

@@ -21,12 +21,12 @@ class RandomEffects:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Of the mean."""
+        """The 95% interval of the mean."""
         return self._about_mean(self.standard_error, self.count - 1)
 
     @property
     def prediction(self) -> tuple[float, float]:
-        """Of a further study's true value. NaN with two studies."""
+        """The 95% interval of a further study's true value. NaN with two studies."""
         spread = math.sqrt(self.between_variance + self.standard_error**2)
         return self._about_mean(spread, self.count - 2)
 
@@ -36,7 +36,7 @@ class RandomEffects:
 
 
 def pool(values: np.ndarray, variances: np.ndarray) -> RandomEffects:
-    """Two or more estimates, each with a variance above 0."""
+    """The random-effects mean of two or more estimates, each with a variance above 0."""
     count, between = len(values), _reml(values, variances)
     weights, precisions = 1 / (variances + between), 1 / variances
     mean = weights @ values / weights.sum()
@@ -46,7 +46,7 @@ def pool(values: np.ndarray, variances: np.ndarray) -> RandomEffects:
 
 
 def _reml(values: np.ndarray, variances: np.ndarray) -> float:
-    """The likelihood can have two peaks when precisions differ, so all of them are compared."""
+    """The variance between studies. The likelihood can have two peaks, so all are compared."""
 
     def fitted(between: float) -> tuple[np.ndarray, np.ndarray]:
         weights = 1 / (variances + between)

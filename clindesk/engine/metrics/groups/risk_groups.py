@@ -24,7 +24,7 @@ class RiskGroup:
 
 
 def risk_groups(predictions: Predictions, inputs: np.ndarray | None = None) -> list[RiskGroup]:
-    """From the lowest risks up, cut at round figures. Fewer than three if ties or size demand it.
+    """Groups from the lowest risks up, cut at round figures: three, if ties and size allow.
 
     It takes the first repeat: a mean over the repeats would be a steadier model than the one used.
     `inputs` is rows × what the model reads. Rows that agree in it stay together.

@@ -38,7 +38,7 @@ def subset(predictions: Predictions, rows: np.ndarray) -> Predictions:
 def subgroup_estimates(
     predictions: Predictions, rows: np.ndarray, threshold: Threshold
 ) -> dict[str, Estimate]:
-    """`threshold` is that of the whole table."""
+    """Every metric in those rows. `threshold` is that of the whole table."""
     thresholds = np.broadcast_to(threshold, predictions.folds.shape)[:, rows]
     return estimate_all(subset(predictions, rows), thresholds)
 
@@ -59,7 +59,7 @@ def difference(one: Estimate, other: Estimate) -> tuple[Estimate, float]:
 
 
 def mean_risk_and_rate(predictions: Predictions) -> tuple[float, float]:
-    """Of the class to detect: the share that was predicted, and the share that was seen."""
+    """The share of the class to detect that was predicted, and the share that was seen."""
     risks = predictions.risks[..., predictions.positive]
     is_case = predictions.outcome == predictions.positive
     predicted, observed = (mean_over_rows(one, predictions.weights) for one in (risks, is_case))
@@ -67,7 +67,7 @@ def mean_risk_and_rate(predictions: Predictions) -> tuple[float, float]:
 
 
 def bounded_intercept(predictions: Predictions) -> Estimate:
-    """Rows of one class have no finite intercept, yet may show that their risks are far off.
+    """An intercept for rows of one class, which have no finite one, yet may be far off.
 
     They are given the limit of its interval that is nearest to 0, if it excludes 0.
     """

@@ -137,14 +137,14 @@ class LikelihoodRatio(Counted):
         return Estimate(value, math.exp(log.low), math.exp(log.high))
 
     def _too_few_for_logs(self, evidence: Evidence) -> bool:
-        """The log method explodes on a small cell, and a mean over repeats may be under one row."""
+        """Whether a cell is too small for the log method, as a mean over repeats may be."""
         matrix = evidence.matrix
         cells = np.array([share.proportion(matrix.rows)[0] for share in (self.top, self.bottom)])
         fewest = cells[:, matrix.judged].min() / matrix.repeats
         return bool(fewest < (1 if evidence.predictions.fixed else _FEWEST_FOR_LOGS))
 
     def _joined(self, evidence: Evidence) -> Estimate:
-        """From the limits of the two shares. A macro mean takes the mean of the limits."""
+        """The ratio with limits from its two shares'. A macro mean takes the mean of the limits."""
         if evidence.predictions.classes == 2:
             return ratio_of_shares(self.top.estimate(evidence), self.bottom.estimate(evidence))
         each = [self._joined(evidence.against_rest(c)) for c in evidence.matrix.judged.tolist()]
@@ -177,7 +177,7 @@ class MatthewsCorrelation(Counted):
         return influence, matrix.over_classes(*matrix.by_class(sensitivity), matrix.present)[1]
 
     def estimate(self, evidence: Evidence) -> Estimate:
-        """Treated as a share, once moved from -1..1 to 0..1."""
+        """The correlation with the interval of a share, once moved from -1..1 to 0..1."""
         value, influence, parts = self.linear(evidence)
         if math.isnan(value):
             return NOT_DEFINED

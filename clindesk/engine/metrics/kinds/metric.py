@@ -93,5 +93,5 @@ class Metric(ABC):
         """The figure over all repeats, with each row's influence."""
 
     def estimate(self, evidence: Evidence) -> Estimate:
-        """With its 95% interval: by default Wilson's, for a figure from 0 to 1."""
+        """The figure with its 95% interval: by default Wilson's, for a figure from 0 to 1."""
         return evidence.sample.share(self.linear(evidence))

@@ -27,7 +27,7 @@ class AgainstRest(Metric):
 
     @abstractmethod
     def score_class(self, is_case: np.ndarray, risk: np.ndarray, repeat: Repeat) -> np.ndarray:
-        """`is_case`, `risk` and the repeat's weights are (…, rows)."""
+        """One class's figure. `is_case`, `risk` and the repeat's weights are (…, rows)."""
 
     @abstractmethod
     def linear_class(self, ranking: Ranking) -> Linear: ...
@@ -48,7 +48,7 @@ class AgainstRest(Metric):
 
 
 class Auc(AgainstRest):
-    """The mean over the folds that hold both classes, unless pooled."""
+    """The AUC: the mean over the folds that hold both classes, unless pooled."""
 
     by_rank = ranks_within_folds = True
     tested_about_null = False  # DeLong's test
@@ -67,7 +67,7 @@ class Auc(AgainstRest):
 
 
 class AveragePrecision(AgainstRest):
-    """Over all rows at once, as it runs high in small folds."""
+    """Average precision, over all rows at once, as it runs high in small folds."""
 
     by_rank = True
 
@@ -96,7 +96,7 @@ class MeanLoss(AgainstRest):
 
 @dataclass(frozen=True, kw_only=True)
 class CalibrationCoefficient(Metric):
-    """The positive class's, however many classes there are."""
+    """A calibration coefficient of the positive class, however many classes there are."""
 
     fit: Callable[[np.ndarray, np.ndarray, np.ndarray], Coefficient]  # is_case, risks, weights
     higher_is_better: bool = False
@@ -168,7 +168,7 @@ class LogLoss(_Positive):
 
 
 class ObservedOverExpected(_Positive):
-    """The positive class's. Only the observed share is taken to vary."""
+    """The positive class's observed over expected share. Only the observed is taken to vary."""
 
     selectable = False
 
@@ -187,7 +187,7 @@ class ObservedOverExpected(_Positive):
         return Linear(observed * scale, influence * scale, parts)
 
     def estimate(self, evidence: Evidence) -> Estimate:
-        """With no cases, or nothing else, the log scale has no width: Wilson's share stands in."""
+        """The ratio with its interval: by Wilson's share if there are no cases, or only cases."""
         p, value = evidence.predictions, self.linear(evidence).value
         is_case = np.broadcast_to(p.outcome == p.positive, p.folds.shape).astype(float)
         share = mean_of(is_case, p)

@@ -16,7 +16,7 @@ from clindesk.engine.survival.follow_up import FollowUp
 
 
 def observed_risk(follow_up: FollowUp, patients: np.ndarray) -> Estimate:
-    """By the horizon. Its variance is Greenwood's, or by patient; its interval is log-log."""
+    """The risk by the horizon, with Greenwood's variance (or by patient) and a log-log interval."""
     if not (len(patients) and follow_up.reaches_horizon):
         return NOT_DEFINED
     pooled = follow_up.pooled
@@ -39,7 +39,7 @@ def _by_fold(pairs: Pairs, scores: np.ndarray, folds: np.ndarray, pooled: bool) 
 
 @dataclass(frozen=True, kw_only=True)
 class Concordance(Metric):
-    """Up to the horizon. Like the AUC, it is the mean over the folds unless they are pooled."""
+    """The C index up to the horizon. Like the AUC, the mean over folds unless they are pooled."""
 
     uno: bool = False
     by_rank = ranks_within_folds = True

@@ -17,7 +17,7 @@ _NEWCOMERS = 12  # at least so many features may join in one step
 def solve(
     training: Training, vector: int, penalties: Sequence[tuple[float, float]], tolerance: float
 ) -> tuple[np.ndarray, bool]:
-    """Penalties (λ, α) × outputs × (features + 1), the intercept last; and whether all converged.
+    """Weights, penalties (λ, α) × outputs × (features, then intercept), and whether all converged.
 
     Two classes have one output. Each fit starts where the next stronger penalty's ended.
     """

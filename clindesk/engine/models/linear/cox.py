@@ -65,7 +65,7 @@ class _Cause:
 
 
 def _fits(training: Training, cs: Sequence[Any]) -> Iterator[Arrays]:
-    """Of the first outcome vector, with follow-up cut at the last horizon, for each C."""
+    """For each C, the fit to the first outcome vector, with follow-up cut at the last horizon."""
     assert training.follow_up is not None
     follow_up, features = training.follow_up[0], training.x.shape[1]
     events, horizons = _events(follow_up), np.sort([follow_up.horizon, *follow_up.also_at])
@@ -105,7 +105,7 @@ def _risks(arrays: Arrays, x: np.ndarray) -> np.ndarray:
 
 
 class _Newton(FastPath):
-    """Each value of C starts where the last ended, on the same risk sets."""
+    """Cox's fast path, in which each value of C starts where the last ended, on the same sets."""
 
     settings = ("C", "shapes")  # shapes are in the features
     takes_censored_rows = True
@@ -124,7 +124,7 @@ class _Newton(FastPath):
 
 
 class Cox(SelfTuning):
-    """`coef` is causes × features, and `baseline` causes × spans: the rises of the hazard."""
+    """Cox's model. `coef` is causes × features; `baseline`, causes × spans: the hazard's rises."""
 
     key = "cox"
     name = mark("Cox regression")
@@ -165,4 +165,4 @@ class Cox(SelfTuning):
         return vectors * (0.4 + 0.6 * fits) * each
 
     def warm_up(self) -> None:
-        """It is numpy alone."""
+        """Does nothing, since the fit is numpy alone."""

@@ -163,7 +163,7 @@ class _ByRows(_Quadratic):
 
     @cached_property
     def _single(self) -> np.ndarray:
-        """Twice as quick, and enough for a penalty."""
+        """The root in single precision: twice as quick, and enough for a penalty."""
         return self._root.astype(np.float32)
 
     def posterior(self, variances: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -187,7 +187,7 @@ def _quadratic(x: np.ndarray, curvature: np.ndarray) -> _Quadratic:
 
 
 class Prior(NamedTuple):
-    """With each term multiplied by its deviation, the plain ridge at C = 1 is the tuned fit."""
+    """A tuned penalty: with each term times its deviation, the ridge at C = 1 is the tuned fit."""
 
     deviations: np.ndarray  # terms
     kept: np.ndarray  # terms: False for an optional one that moves next to nothing
@@ -209,7 +209,7 @@ class _Variances:
         self.by_term = np.full(len(self._effect), self._start)
 
     def update(self, weights: np.ndarray, freedom: np.ndarray, apart: bool) -> None:
-        """Squared weights over their degrees of freedom, drawn towards the usual variance."""
+        """Sets the variances: squared weights over their freedom, drawn towards the usual one."""
         size = np.bincount(self._effect, np.vecdot(weights.T, weights.T))
         freedom = np.bincount(self._effect, freedom) * self._free
         shared = np.bincount(self._family, size / self._own) + _FAMILY_FREEDOM * self._start

@@ -20,7 +20,7 @@ def fit(training: Training, c: float, hinge: bool) -> Arrays:
 
 
 def _arrays(coef: np.ndarray, centre: np.ndarray, converged: bool, loss: losses.Loss) -> Arrays:
-    """From outputs × terms, the intercept's last, for rows less their `centre`."""
+    """A model's arrays, from outputs × terms (the intercept last) for rows less their `centre`."""
     intercept = coef[:, -1] - coef[:, :-1] @ centre
     if isinstance(loss, losses.Multinomial):
         intercept -= intercept.mean()
@@ -75,7 +75,7 @@ class _Problem:
         self.columns = self.basis.T @ _with_ones(rows - self.centre).T
 
     def solve(self, cs: Sequence[float]) -> Iterator[tuple[np.ndarray, bool]]:
-        """For one run of vectors after another: values of C × vectors × outputs × terms."""
+        """Weights for each run of vectors in turn: values of C × vectors × outputs × terms."""
         outcomes, classes = self.training.outcomes, self.training.classes
         at_once = max(_FEW_VECTORS, 2 * _CELLS_AT_ONCE // (self.columns.shape[1] * classes))
         for run in np.array_split(np.arange(len(outcomes)), max(1, len(outcomes) // at_once)):
@@ -92,7 +92,7 @@ class _Problem:
     def _path(
         self, cs: Sequence[float], target: np.ndarray, total: np.ndarray
     ) -> tuple[np.ndarray, bool]:
-        """From the strongest penalty to the weakest, each starting where the last ended."""
+        """Weights from the strongest penalty to the weakest, each starting where the last ended."""
         weights = np.zeros((*target.shape[:2], len(self.columns)))
         weights[..., -1] = self.loss.baseline(target.sum(axis=-1) / total.sum(axis=-1))
         path = np.empty((len(cs), *weights.shape))

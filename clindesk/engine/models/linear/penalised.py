@@ -23,7 +23,7 @@ def _scores(values: np.ndarray, as_risks: bool) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Newton(FastPath):
-    """For an L2 penalty, with the squared hinge loss or else the log loss."""
+    """The fast path for an L2 penalty, with the squared hinge loss or else the log loss."""
 
     hinge: bool
     settings = ("C", "shapes")  # shapes are in the features

@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 
 
 class PerRowPenalty(LogisticRegression):  # type: ignore[misc]
-    """`strength` is λ, which weighs against the mean loss, while C weighs against the sum."""
+    """SAGA with `strength` as λ, which weighs against the mean loss, as C does against the sum."""
 
     def __init__(self, strength: float, l1_ratio: float, random_state: int) -> None:
         super().__init__(

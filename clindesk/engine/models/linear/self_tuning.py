@@ -33,23 +33,23 @@ class SelfTuning(Classifier):
 
     @abstractmethod
     def outcomes(self, training: Training) -> list["Outcome"]:
-        """Those of the first vector that are fitted apart, in the order of the rows of `coef`."""
+        """The first vector's outcomes that are fitted apart, in the order of the rows of `coef`."""
 
     @abstractmethod
     def plain_seconds(
         self, rows: int, features: int, classes: int, fits: int, vectors: int
     ) -> float:
-        """`seconds`, for so many numbers as C."""
+        """What `seconds` gives when C takes so many fixed values."""
 
     def space(self, features: int) -> Space:
-        """Nothing: one penalty for all, picked in inner folds, does worse than its own tuning."""
+        """No search: one penalty for all, picked in inner folds, does worse than its own tuning."""
         return {}
 
     def complexity(self, features: int) -> Space:
         return {"C": (0.0001, 0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)}
 
     def for_shuffles(self, settings: Settings, predictors: int) -> Settings:
-        """The penalty at which tuning starts. No term is dropped at a fixed one."""
+        """The settings at which tuning starts. No term is dropped at a fixed penalty."""
         return {**settings, "C": 1 / predictors} if settings["C"] == AUTO else settings
 
     def spread(self, training: Training, settings: Settings, arrays: Arrays) -> np.ndarray:

@@ -40,7 +40,7 @@ class CompiledAdam(FastPath):
 
 
 class Mlp(Classifier):
-    """One hidden layer."""
+    """A neural network with one hidden layer."""
 
     key = "mlp"
     name = mark("Multilayer perceptron")

@@ -30,7 +30,7 @@ class Machines:
         }
 
     def values(self, candidates: Sequence[Any], x: np.ndarray) -> np.ndarray:
-        """Candidates × vectors × rows × pairs of classes."""
+        """Decision values: candidates × vectors × rows × pairs of classes."""
         vectors = len(self.training.outcomes)
         values = np.empty((len(candidates), vectors, len(x), len(self.pairs)))
         gammas = np.array([self._gamma(settings) for settings in candidates])
@@ -62,7 +62,7 @@ class Machines:
     def _path(
         self, gram: np.ndarray, vector: int, cs: Sequence[float]
     ) -> tuple[np.ndarray, np.ndarray, bool]:
-        """Rows × values of C × pairs, the intercepts, and whether all converged."""
+        """Dual weights (rows × values of C × pairs), the intercepts, and whether all converged."""
         one = self.training.only(vector)
         weights = class_weights(self.place, one.outcomes, one.classes, one.weights)[0]
         dual = np.empty((len(gram), len(cs), len(self.pairs)))

@@ -66,7 +66,7 @@ class Boosting(Classifier):
         return GradientBoostingClassifier(**settings, random_state=seed)
 
     def extract(self, fitted: Any) -> Arrays:
-        """`baseline` holds the starting logits, and `steps` what each leaf adds to them."""
+        """The trees' arrays: `baseline` holds the starting logits, `steps` what each leaf adds."""
         outputs = fitted.estimators_.shape[1]
         trees = [each.tree_ for each in fitted.estimators_.ravel()]
         steps = [
@@ -84,7 +84,7 @@ class Boosting(Classifier):
         return outputs.risks(arrays["baseline"] + nodes.leaf_sum(arrays, arrays["steps"], x))
 
     def warm_up(self) -> None:
-        """On a table with one possible split: a tie would load scikit-learn."""
+        """Compiles the kernels on a table with one split: a tie would load scikit-learn."""
         x = np.arange(40.0)[:, None] % 2
         training = Training(x, (np.arange(40)[None] % 4 == 0) * 1, classes=2, seed=0)
         self.score(self.fit(training, self.defaults() | {"n_estimators": 1}), x)

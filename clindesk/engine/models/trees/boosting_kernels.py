@@ -191,7 +191,7 @@ def _newton_step(
 
 @exact_kernel
 def _pairwise_sum(values: Array, count: int, halves: Array) -> float:
-    """In numpy's order: by halves, down to blocks of 128.
+    """The sum in numpy's order: by halves, down to blocks of 128.
 
     `halves` is a stack of unfinished spans: where each ends, and the sum of its first half.
     """

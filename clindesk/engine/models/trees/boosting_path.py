@@ -65,7 +65,7 @@ def _first_logits(shares: np.ndarray) -> np.ndarray:
 
 
 def _table(x: np.ndarray, mirrors: tuple[int, ...]) -> tuple:
-    """A mirror would tie with every split of its twin, and change no row's risk."""
+    """The sorted columns, less mirrors, which would tie with their twins and change no risk."""
     columns, features = np.ascontiguousarray(x.T), np.delete(np.arange(x.shape[1]), mirrors)
     ranks, levels, first_level, _ = ranked(columns[features])
     cells = np.ascontiguousarray(ranks.T + first_level[:-1], np.uint32)
@@ -90,7 +90,7 @@ def _settled(
 
 
 def _copy_splits(grown: Any, feature: np.ndarray, threshold: np.ndarray) -> None:
-    """scikit-learn numbers its nodes depth first, and the kernel level by level."""
+    """Copies scikit-learn's splits, numbered depth first, into the kernel's order by level."""
     order, left, right = [0], grown.children_left, grown.children_right
     for node in order:
         if left[node] >= 0:

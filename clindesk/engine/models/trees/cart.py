@@ -358,7 +358,7 @@ def _fill_bag(
 
 @inner_kernel
 def _purity(below: Array, totals: Array, mass_below: float, mass: float, entropy: bool) -> float:
-    """Rises as the weighted impurity of a split's two sides falls."""
+    """A figure that rises as the weighted impurity of a split's two sides falls."""
     mass_above = mass - mass_below
     low = high = 0.0
     for label in range(len(below)):

@@ -62,7 +62,7 @@ def fit_forest(training: Training, settings: Settings) -> Arrays:
 
 
 def risks(training: Training, candidates: Sequence[Settings], x: np.ndarray) -> np.ndarray:
-    """Candidates × vectors × rows × classes. Settings with `n_estimators` mean a forest."""
+    """Risks, candidates × vectors × rows × classes. Settings with `n_estimators` mean a forest."""
     whole = training.weights is None or training.weights.all()
     shared = _Grower(training) if whole else None
     rows, place = distinct(x)

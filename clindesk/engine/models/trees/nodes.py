@@ -131,7 +131,7 @@ def _walk(checked: tuple[np.ndarray, ...], values: np.ndarray, x: np.ndarray) ->
 
 
 def _checked(arrays: Arrays, values: np.ndarray, features: int) -> tuple[np.ndarray, ...]:
-    """The arrays may come from a damaged file, and a walk must end and stay within bounds."""
+    """The nodes' arrays, checked: in a damaged file, a walk might never end or leave its bounds."""
     roots, left, right, feature = (
         np.array(arrays[name], np.int32) for name in ("roots", "left", "right", "feature")
     )

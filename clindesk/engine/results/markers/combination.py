@@ -40,7 +40,7 @@ class Combination:
 
 
 def combination(markers: Sequence[Marker]) -> Combination | None:
-    """None for one marker, for very many, or where too few patients have them all."""
+    """The markers combined. None for one, for very many, or if too few patients have them all."""
     if not 1 < len(markers) <= MOST_COMBINED:
         return None
     setting = markers[0].setting

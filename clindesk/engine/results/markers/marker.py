@@ -38,7 +38,7 @@ class Band(NamedTuple):
 
 
 class Marker:
-    """`values` are the dataset's rows, turned so that high means risk, and NaN where missing."""
+    """One test or marker. Its `values` are turned so that high means risk, and NaN if missing."""
 
     def __init__(self, table: Table, setting: Setting, score: ExistingScore) -> None:
         self.score, self.column, self.setting = score, table.column(score.column), setting
@@ -56,7 +56,7 @@ class Marker:
         return len(self.levels) <= 2
 
     def turned(self, value: float) -> float:
-        """From the marker's own units to those of `values`, or back."""
+        """A value from the marker's own units to those of `values`, or back."""
         return (-value if self.score.low_is_risk else value) + 0.0
 
     def tally(self, rows: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
@@ -67,7 +67,7 @@ class Marker:
 
     @cached_property
     def predictions(self) -> Predictions:
-        """For metrics of rank alone."""
+        """Its values as predictions, for metrics of rank alone."""
         return self.setting.ranked(self.values[None, self.judged], self.judged)
 
     @cached_property
@@ -82,7 +82,7 @@ class Marker:
 
     @cached_property
     def picked(self) -> tuple[MarkerCutoff, ...]:
-        """A yes/no test has one cut-off, so nothing is picked."""
+        """The cut-offs that the rules pick. A yes/no test has just one, so nothing is picked."""
         if self.is_yes_no:
             return (self.at(self.turned(float(self.levels[-1])), "youden"),)
         picker = Picker(*self.tally(self.judged, self.rows.weights))
@@ -124,7 +124,7 @@ class Marker:
         return dict(zip(PICKED, each, strict=True))
 
     def bands(self, cutoffs: Sequence[MarkerCutoff]) -> list[Band]:
-        """Between the typed cut-offs if there are two or more, or else rule-out and rule-in."""
+        """The bands between two or more typed cut-offs, or else between rule-out and rule-in."""
         typed = [self.turned(c.value) for c in cutoffs if c.rule == "typed" and c.value is not None]
         if len(typed) > 1:
             bounds = sorted(typed)

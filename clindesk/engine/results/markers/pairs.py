@@ -27,7 +27,7 @@ class _Shared:
         self.factors = [math.sqrt(size / max(size - 1, 1)) for size in sizes]
 
     def auc(self, marker: Marker) -> tuple[float, np.ndarray]:
-        """With each row's influence. The marker's values are sorted already, so none are here."""
+        """The AUC and each row's influence. The marker's values come sorted, so this sorts none."""
         if marker not in self._known:
             cases, others = marker.tally(self.rows, self.weights)
             found, cleared = cases.sum(), others.sum()
@@ -79,7 +79,7 @@ class YesNoPair:
 
 
 def yes_no_pairs(markers: Sequence[Marker]) -> list[YesNoPair]:
-    """Of the markers that have two values or a usual cut-off."""
+    """Comparisons of the markers that have two values or a usual cut-off."""
     right = {
         marker: (marker.values >= marker.turned(cutoff)) == marker.setting.is_case
         for marker in markers

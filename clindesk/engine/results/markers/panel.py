@@ -14,7 +14,7 @@ from clindesk.tables.table import Table
 
 
 class Panel:
-    """Each figure is worked out when first asked for."""
+    """A result's tests and markers, with each figure worked out when first asked for."""
 
     def __init__(self, table: Table, dataset: Dataset, plan: Plan, splits: Splits) -> None:
         self.setting = Setting(dataset, plan, splits)
@@ -23,7 +23,7 @@ class Panel:
 
     @cached_property
     def best(self) -> Marker:
-        """The one with the highest AUC."""
+        """The marker with the highest AUC."""
         return max(self.markers, key=lambda marker: (marker.auc.value >= 0, marker.auc.value))
 
     @cached_property

@@ -25,7 +25,7 @@ class Training(NamedTuple):
 
 
 class Setting:
-    """`rows` are masks or row numbers of the dataset."""
+    """The outcome and folds that markers share. `rows` are masks or row numbers of the dataset."""
 
     def __init__(self, dataset: Dataset, plan: Plan, splits: Splits) -> None:
         self.dataset, self.is_case = dataset, dataset.target.is_case
@@ -42,7 +42,7 @@ class Setting:
         return draw_splits(self.dataset, replace(self._validation, scheme=self.scheme))
 
     def weights(self, rows: np.ndarray) -> np.ndarray | None:
-        """For censoring, estimated from these rows alone."""
+        """Censoring weights, estimated from these rows alone."""
         target = self.dataset.target
         return target.outcomes[rows].weights if target.timing else None
 
@@ -55,7 +55,7 @@ class Setting:
         return self.dataset.target.outcomes.is_known
 
     def class_sizes(self, rows: np.ndarray) -> tuple[int, int]:
-        """Cases and others, without the censored."""
+        """How many cases and others there are, without the censored."""
         cases = np.count_nonzero(self.is_case[rows])
         return int(cases), int(np.count_nonzero(self._is_known[rows]) - cases)
 
@@ -68,7 +68,7 @@ class Setting:
         return found
 
     def ranked(self, scores: np.ndarray, rows: np.ndarray, fitted: bool = False) -> Predictions:
-        """Of scores (repeats × rows) of which only the order counts."""
+        """Predictions from scores (repeats × rows) of which only the order counts."""
         folds = self.splits.folds[:, rows] if fitted else np.zeros(scores.shape, int)
         return Predictions(
             self.is_case[rows].astype(int),

@@ -18,7 +18,7 @@ _SCORED_AT_ONCE = 8  # so few that trees are walked without loading numba
 
 @dataclass(frozen=True, eq=False)
 class RiskEffects:
-    """Each row's effects add up to its risk of one class, less `baseline`."""
+    """Effects on the risk of one class. Each row's add up to its risk, less `baseline`."""
 
     columns: np.ndarray  # positions of the predictors that the model reads
     baseline: float  # the background's mean risk
@@ -32,7 +32,7 @@ class RiskEffects:
 
 
 class Explainer:
-    """A row's effects depend on the model alone, never on the other rows asked about."""
+    """Works out effects, which for a row depend on the model alone, never on the other rows."""
 
     def __init__(self, model: Model, background: Background) -> None:
         parts = np.array_split(background.x, -(-len(background.x) // _SCORED_AT_ONCE))
@@ -45,11 +45,11 @@ class Explainer:
 
     @property
     def seconds(self) -> float:
-        """Roughly, for one row."""
+        """The time that it takes, roughly, for one row."""
         return self._game.seconds if self._game else 0.0
 
     def explain(self, x: np.ndarray, of: int) -> RiskEffects:
-        """Of class `of`, for rows × predictors."""
+        """The effects on the risk of class `of`, for rows × predictors."""
         effects = np.zeros((len(x), len(self.columns)))
         if self._game:
             for start in range(0, len(x), self.rows_at_once):
@@ -61,14 +61,14 @@ class Explainer:
 
 @lru_cache(maxsize=2)
 def explainer_of(model: Model, background: Background) -> Explainer:
-    """Kept, so that the background is worked through once for a model."""
+    """The model's explainer, cached so that the background is worked through once."""
     return Explainer(model, background)
 
 
 def explain_in_workers(
     model: Model, background: Background, x: np.ndarray, of: int, job: Job
 ) -> RiskEffects:
-    """As `Explainer.explain`, with progress and cancelling."""
+    """What `Explainer.explain` gives, with progress and cancelling."""
     seconds, size = game_of(model, background).seconds if model.arrays else 0.0, _ROWS_AT_ONCE
     tasks = [
         Task(_some_rows, (x[start : start + size], of), model.key, size * seconds)

@@ -33,12 +33,12 @@ class Game(ABC):
 
     @abstractmethod
     def effects(self, x: np.ndarray, of: int) -> np.ndarray:
-        """Rows × players, from a few rows × predictors."""
+        """Shapley values: rows × players, from a few rows × predictors."""
 
     @property
     @abstractmethod
     def seconds(self) -> float:
-        """Roughly, for one row."""
+        """The time that it takes, roughly, for one row."""
 
     @property
     def orderings(self) -> int:
@@ -48,7 +48,7 @@ class Game(ABC):
 
 @dataclass(eq=False)
 class Trees(Game):
-    """A tree's or a forest's risk is a sum over leaves, which gives exact values at any width."""
+    """The game of a tree or forest: a sum over leaves, which gives exact values at any width."""
 
     leaves: Leaves
 
@@ -176,7 +176,7 @@ class Products(Blends):
 
 
 def game_of(model: Model, background: Background) -> Game:
-    """The model must have learnt something."""
+    """The quickest game that suits the model, which must have learnt something."""
     arrays, prepared = model.arrays, model.preparation
     read = _features_read(model)
     if prepared.imputation or any(len(term.predictors) > 1 for term in prepared.terms):

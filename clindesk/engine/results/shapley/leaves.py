@@ -12,7 +12,7 @@ _PAIRS_AT_ONCE = 100_000
 
 
 class Leaves:
-    """`owners` gives each feature's player. A path lists each player once, whatever it asks."""
+    """Trees' leaves, whose paths list each player once. `owners` gives each feature's player."""
 
     def __init__(self, arrays: Arrays, owners: np.ndarray) -> None:
         self._arrays, left, right = arrays, arrays["left"], arrays["right"]
@@ -78,6 +78,6 @@ class Leaves:
         return totals.reshape(-1, rows)[1:].T
 
     def _unpacked(self, words: np.ndarray) -> np.ndarray:
-        """With a last axis for the places on a path."""
+        """The words' bits, with a last axis for the places on a path."""
         octets = words.astype("<u8")[..., None].view(np.uint8)
         return np.unpackbits(octets, axis=-1, count=self.paths.shape[1], bitorder="little")

@@ -128,7 +128,7 @@ def _stretches(
 
 
 def _round_edges(values: Sequence[float] | np.ndarray, most: int) -> np.ndarray:
-    """Of at most about so many equal bins that hold these values."""
+    """Round edges of at most about so many equal bins that hold these values."""
     low, high = float(np.min(values)), float(np.max(values))
     least = max(high - low, 1e-9 * abs(high)) / most or 1e-3
     power = 10.0 ** math.floor(math.log10(least))

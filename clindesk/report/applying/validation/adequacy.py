@@ -28,7 +28,7 @@ _JUDGED = {
 
 
 def size_verdict(validated: Validated) -> str:
-    """It agrees with the caution on few events, whatever the intervals."""
+    """Whether the table is large enough, in words that agree with any caution on few events."""
     found, findings = precisions(validated), validated.applied.findings
     rough = [each for each in found if not each.suffices]
     few = FEW_EVENTS.among(findings) or ABSENT_CLASS.among(findings)
@@ -86,7 +86,7 @@ def _score_verdict(trial: ScoreTrial) -> str:
 
 
 def scores_section(validated: Validated) -> Section:
-    """Empty without an existing score."""
+    """The model against each existing score. Empty without one."""
     title, trials = tr("Does it beat the existing score?"), score_trials(validated)
     if not trials:
         return Section("scores", title, ())

@@ -14,7 +14,7 @@ Json = dict[str, Any]
 
 
 def validation_json(validated: Validated, update: ModelUpdate | None) -> Json:
-    """For the model's own entry."""
+    """The size, scores and recalibration, for the model's own entry in the JSON."""
     size = {
         each.metric: {
             "width": json_number(each.width),

@@ -130,7 +130,7 @@ def _fairness(validated: Validated) -> str:
 
 
 def external_checklist(validated: Validated, update: ModelUpdate | None) -> Section:
-    """`update` is the recalibration that the report shows, if any."""
+    """The TRIPOD+AI checklist. `update` is the recalibration that the report shows, if any."""
     return checklist_section(_items(validated, update))
 
 

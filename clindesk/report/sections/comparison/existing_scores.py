@@ -40,7 +40,7 @@ def reversed_scores(assessment: Assessment) -> set[str]:
 
 
 def standing(assessment: Assessment, existing: ExistingScore) -> str | None:
-    """Of the pick: a model that uses the score can only add to it. None is no verdict."""
+    """The pick's verdict against a score, if any. One that uses the score can only add to it."""
     pick, key = assessment.result.pick, existing.key
     if key in reversed_scores(assessment) or not assessment.comparison(pick, key).verdict:
         return None

@@ -46,7 +46,7 @@ def cell(key: str, metric: str, estimate: Estimate) -> str:
 
 
 def measures_section(assessment: Assessment, fold_table: bool = True) -> Section:
-    """Without `fold_table`, for print, the folds' scores are only plotted."""
+    """Every metric. Without `fold_table`, for print, the folds' scores are only plotted."""
     if assessment.target.is_multiclass:
         scope = tr(
             "Accuracy and MCC are over all classes, and calibration is for {target}.",
@@ -110,7 +110,7 @@ def _classes(assessment: Assessment) -> Iterator[Grid]:
 
 
 def scores_by_fold(assessment: Assessment) -> dict[str, np.ndarray]:
-    """Repeats × folds, on the plan's metric. Empty where a fold has no score of its own."""
+    """Each competitor's scores on the plan's metric, repeats × folds. Empty if folds have none."""
     splits, metric = assessment.result.splits, assessment.result.plan.metric
     if splits.pooled or splits.count == 1:
         return {}

@@ -20,7 +20,7 @@ def no_verdict(assessment: Assessment) -> str:
 
 
 def among_classifiers(assessment: Assessment) -> str:
-    """For two or more classifiers."""
+    """The sentences on which of two or more classifiers are clearly behind."""
     keys = list(assessment.result.evaluations)
     if not all(pair.verdict for pair in assessment.comparisons if pair.b in keys):
         return no_verdict(assessment)

@@ -18,7 +18,7 @@ _VERDICTS = {
 
 
 def added_section(assessment: Assessment) -> Section:
-    """Empty until some predictors have been marked as new."""
+    """What the new predictors add. Empty until some have been marked as new."""
     result, gains = assessment.result, added_gains(assessment)
     blocks: list[Block] = []
     if gains and result.reduced:
@@ -46,7 +46,7 @@ def added_section(assessment: Assessment) -> Section:
 
 
 def added_method(assessment: Assessment) -> str:
-    """For a paper's methods. Empty if no predictor was marked as new."""
+    """The methods' sentences on added value. Empty if no predictor was marked as new."""
     result = assessment.result
     if result.reduced is None:
         return ""

@@ -50,7 +50,7 @@ def verdict_note(gains: Gains) -> str:
 
 
 def other_measures(gains: Gains) -> Iterator[str]:
-    """The AUC is slow to move, so a clear change in another measure is said too, as is C."""
+    """Sentences on C, and on any clear change in another measure: the AUC is slow to move."""
     if concordance := gains.changes.get("c_index"):
         yield tr(
             "The C index goes from {before} to {after}, a difference of {difference}.",
@@ -114,7 +114,7 @@ def measure_name(gains: Gains, key: str) -> str:
 
 
 def evidence(assessment: Assessment, gains: Gains, before: str, after: str) -> Iterator[Block]:
-    """`before` and `after` name the two sides."""
+    """The table of changes and the ROC curves, of the sides named `before` and `after`."""
 
     def cell(estimate: Estimate) -> str:
         return difference_text("auc", estimate)  # three decimals, since gains are small

@@ -38,7 +38,7 @@ def other_run(assessment: Assessment, runs: Sequence[Run]) -> Assessment | None:
 
 
 def two_runs_section(assessment: Assessment, runs: Sequence[Run]) -> Section:
-    """Empty until another run has been chosen."""
+    """This run against another. Empty until that has been chosen."""
     other, number = other_run(assessment, runs), (assessment.reporting.against or 0) + 1
     blocks = tuple(_compared(assessment, other, number)) if other else ()
     return Section("two-runs", tr("Compared with run {n}", n=number), blocks)

@@ -42,7 +42,7 @@ def inside_section(assessment: Assessment, key: str) -> Section:
 
 
 def unfolded_section(assessment: Assessment, key: str) -> Section:
-    """The same once one of its analyses was asked for. Until then, only how a network learnt."""
+    """The model's insides once an analysis was asked for. Until then, only how a network learnt."""
     parts = assessment.result.diagnostics
     asked = any(isinstance(part, Importance | OutOfBag) and part.key == key for part in parts)
     section = inside_section(assessment, key) if asked or key == Mlp.key else None

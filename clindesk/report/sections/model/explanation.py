@@ -31,7 +31,7 @@ def explained(assessment: Assessment) -> dict[str, Explanation]:
 def explanation_section(
     assessment: Assessment, key: str, brief: bool = False, table: bool = True
 ) -> Section:
-    """Empty until that classifier has been explained."""
+    """A classifier's SHAP effects. Empty until it has been explained."""
     blocks: tuple[Block, ...] = ()
     if part := explained(assessment).get(key):
         model, style = assessment.result.evaluations[key].final, style_of(assessment, key)
@@ -47,7 +47,7 @@ def explanation_section(
 def explanation_blocks(
     model: Model, part: Explanation, detected: str, style: Style, brief: bool, table: bool
 ) -> Iterator[Block]:
-    """With `table`, the summary plot's figures are given as text too."""
+    """The sentence and plots of SHAP effects. With `table`, their figures as text too."""
     strong = part.columns[part.mean_effects >= _VISIBLE]
     if not len(strong):
         yield Paragraph(tr("No predictor moves this model's risks."), lead=True)
@@ -114,7 +114,7 @@ def _notes(model: Model, part: Explanation) -> Iterator[str]:
 
 
 def explanation_method(assessment: Assessment) -> str:
-    """For a report's methods. Empty if nothing was explained."""
+    """The methods' sentences on SHAP. Empty if nothing was explained."""
     if (part := next(iter(explained(assessment).values()), None)) is None:
         return ""
     how = tr("They were computed exactly.")
@@ -132,7 +132,7 @@ def explanation_method(assessment: Assessment) -> str:
 
 
 def explanation_json(model: Model, part: Explanation) -> dict[str, Any]:
-    """Effects are shares of risk, from 0 to 1."""
+    """The mean SHAP effects as JSON: shares of risk, from 0 to 1."""
     pairs = zip(part.columns.tolist(), part.mean_effects.tolist(), strict=True)
     return {
         "model": part.key,

@@ -26,7 +26,7 @@ _MOST_COPIES = 4
 
 
 def short_section(assessment: Assessment, key: str, brief: bool = False) -> Section:
-    """Empty unless that classifier is a short model or a points score."""
+    """The predictors that a short model or a points score kept. Empty for any other classifier."""
     curve = next((each for each in assessment.result.size_curves if each.key == key), None)
     blocks = tuple(_blocks(assessment, curve, brief)) if curve else ()
     title = tr("{name}: the predictors kept", name=assessment.name(key))

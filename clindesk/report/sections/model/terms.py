@@ -72,7 +72,7 @@ def _curve(model: Model, dataset: Dataset, at: int, style: Style) -> Plot:
 
 
 def kept_section(assessment: Assessment, key: str) -> Section:
-    """Empty unless that classifier drops predictors by itself."""
+    """The predictors kept by a classifier that drops them by itself. Empty for any other."""
     evaluation = assessment.result.evaluations.get(key)
     sparse = evaluation is not None and evaluation.final.classifier.traits.sparse
     blocks = tuple(_kept(assessment, evaluation)) if evaluation and sparse else ()

@@ -42,13 +42,13 @@ class TreeRule:
 
 
 def tree_section(assessment: Assessment) -> Section:
-    """Empty unless the run has a tree."""
+    """The decision tree's diagram and rules. Empty unless the run has a tree."""
     blocks = tuple(_blocks(assessment))
     return Section("tree", tr("What does the decision tree ask?"), blocks)
 
 
 def tree_rules(model: Model, empties: Mapping[int, EmptyBranch] | None = None) -> list[TreeRule]:
-    """One for each leaf."""
+    """A rule for each leaf of the tree."""
     rules = []
     waiting: list[tuple[int, tuple[Answer, ...]]] = [(0, ())]
     while waiting:

@@ -16,7 +16,7 @@ from clindesk.text import compact, number, span, tr
 
 
 def wanted_curves(assessment: Assessment) -> list[CurvesBy]:
-    """Those chosen since the run or, failing that, before it."""
+    """The curves by group chosen since the run or, failing that, before it."""
     result = assessment.result
     if not result.target.is_timed:
         return []
@@ -25,7 +25,7 @@ def wanted_curves(assessment: Assessment) -> list[CurvesBy]:
 
 
 def curves_by_section(assessment: Assessment) -> Section:
-    """Empty unless some column was chosen."""
+    """The curves by each chosen column. Empty unless one was chosen."""
     blocks = curves_blocks(wanted_curves(assessment), assessment.result.dataset)
     return Section("curves_by", tr("Curves by group"), tuple(blocks))
 
@@ -106,7 +106,7 @@ def _median_text(median: Estimate, timing: Timing) -> str:
 
 
 def risk_text(risk: Estimate) -> str:
-    """Such as "37% (31–44%)"."""
+    """A risk with its interval, such as "37% (31–44%)"."""
     if math.isnan(risk.value):
         return tr("not defined")
     if math.isnan(risk.low):

@@ -25,12 +25,12 @@ _MOST_COMPARED = 5
 
 
 def follow_up_section(dataset: Dataset) -> Section:
-    """Empty without follow-up times."""
+    """The curve and the counts of follow-up. Empty without follow-up times."""
     return Section("follow_up", tr("Follow-up"), tuple(_blocks(dataset)))
 
 
 def set_up_blocks(table: Table, plan: Plan, dataset: Dataset) -> list[Block]:
-    """For the window alone, since it points at rows."""
+    """The follow-up before a run, for the window alone, since it points at rows."""
     follow_up = dataset.target.follow_up
     wanted = curves_by_each(table, plan.roles, dataset, plan.curves_by)
     blocks = [*curves_blocks(wanted, dataset)]

@@ -16,7 +16,7 @@ _SHOWN = ("auc", "c_index", "brier", "observed_expected", "calibration_slope")
 
 
 def horizons_section(assessment: Assessment) -> Section:
-    """Empty unless there are further horizons."""
+    """The figures at each horizon. Empty unless there are further horizons."""
     key, timing = key_with_horizons(assessment.result), assessment.target.timing
     if not (key and timing):
         return Section("horizons", "", ())

@@ -21,7 +21,7 @@ from clindesk.text import compact, span, tr
 
 
 def risk_groups_section(assessment: Assessment) -> Section:
-    """Of the competitor in focus. Empty without follow-up times."""
+    """The risk groups of the competitor in focus. Empty without follow-up times."""
     blocks: tuple[Block, ...] = ()
     if timing := assessment.target.timing:
         key = assessment.focus
@@ -55,7 +55,7 @@ def side_by_side(*blocks: Block) -> tuple[Block, ...]:
 def group_blocks(
     predictions: Predictions, timing: Timing, name: str, inputs: np.ndarray | None = None
 ) -> Iterator[Block]:
-    """`name` is the model's, inside a sentence."""
+    """The risk groups' sentence, curves and table. `name` is the model's, inside a sentence."""
     groups, follow_up = risk_groups(predictions, inputs), predictions.follow_up
     assert follow_up is not None
     if len(groups) < 2:

@@ -60,7 +60,7 @@ def obstacle_text(obstacle: str, size: Size) -> str:
 
 
 def notes(table: RatioTable) -> Iterator[Note]:
-    """The gravest first."""
+    """The notes on a table of ratios, the gravest first."""
     if table.obstacle:
         if table.declined:
             code, lead = "declined", tr("No ratios are given.")
@@ -100,7 +100,7 @@ def _selector(key: str) -> str:
 
 
 def _choices(table: RatioTable) -> Iterator[Note]:
-    """Whatever the user chose that has a catch, or could not be done."""
+    """Notes on whatever the user chose that has a catch, or could not be done."""
     predictors, references = table.design.predictors, table.design.references
     for at in table.lost_references:
         lost = tr(
@@ -186,7 +186,7 @@ def _collinear(table: RatioTable) -> Iterator[str]:
 
 
 def ratios_method(table: RatioTable) -> str:
-    """For a paper's methods. Empty if there are no ratios."""
+    """The methods' sentences on the ratios. Empty if there are none."""
     if table.declined:
         return ""
     sentences = [

@@ -58,7 +58,7 @@ def unit_of(dataset: Dataset, predictor: int, chosen: Mapping[str, float]) -> fl
 def contrasts(
     table: RatioTable, dataset: Dataset, units: Mapping[str, float]
 ) -> Iterator[Contrast]:
-    """In the order of the predictors."""
+    """The lines of the table of ratios, in the order of the predictors."""
     design = table.design
     for at, predictor in enumerate(dataset.predictors):
         terms = design.own_terms(at)
@@ -139,7 +139,7 @@ def coefficient_text(line: Contrast, ratios: Mapping[int, LogRatio]) -> str:
 
 
 def ratio_text(ratio: Estimate) -> str:
-    """Such as "1.85 (1.20–2.87)", with more decimals where an end would pass for 1 or 0."""
+    """A ratio such as "1.85 (1.20–2.87)", with more decimals where an end would pass for 1 or 0."""
     if math.isnan(ratio.value):
         return WITHHELD
     ends = (ratio.low, ratio.high)

@@ -40,7 +40,7 @@ _READING = {
 
 
 def centres_section(assessment: Assessment, brief: bool = False) -> Section:
-    """Empty without a centre column. If `brief`, centres that were not left out are not drawn."""
+    """The figures by centre, if there is one. If `brief`, centres not left out are not drawn."""
     title, key = tr("Will it work in another hospital?"), assessment.focus
     if (found := centres_of(assessment, key)) is None:
         return Section("centres", title, ())
@@ -52,7 +52,7 @@ def centres_section(assessment: Assessment, brief: bool = False) -> Section:
 
 
 def centre_blocks(found: ByCentre, style: Style) -> Iterator[Block]:
-    """The answer first."""
+    """The answer on other centres, and then its figures."""
     yield Paragraph(expectation(found), lead=True)
     if risks := risks_verdict(found):
         yield Paragraph(risks)
@@ -202,7 +202,7 @@ def _forest(found: ByCentre, drawn: list[Centre], metric: str, style: Style) -> 
 
 
 def _on_axis(metric: str, estimate: Estimate) -> Estimate:
-    """A ratio of 0 has no place on a log scale."""
+    """An estimate as a log scale can hold it, since a ratio of 0 has no place there."""
     off = metric == "observed_expected" and not estimate.value > 0
     return Estimate(*np.full(3, np.nan)) if off else estimate
 

@@ -26,7 +26,7 @@ _MEASURES = ("auc", "observed_expected", "calibration_slope")
 
 
 def drift_section(assessment: Assessment) -> Section:
-    """Empty unless the run was tested on later patients."""
+    """The figures by period. Empty unless the run was tested on later patients."""
     title, found = tr("Will it work next year?"), drift(assessment, assessment.focus)
     return Section("drift", title, tuple(_blocks(assessment, found)) if found else ())
 

@@ -50,7 +50,7 @@ _SENTENCES = {
 
 
 def calibration_verdict(name: str, found: Calibration) -> str:
-    """One sentence. `name` is the model's, as it stands inside one."""
+    """The verdict on calibration, in one sentence. `name` is the model's, as it stands in one."""
     risk, observed = (percent(at[found.strays.argmax()]) for at in (found.groups.x, found.groups.y))
     return capitalised(tr(_SENTENCES[found.verdict], name=name, risk=risk, observed=observed))
 

@@ -19,7 +19,7 @@ _MEASURES = ("observed_expected", "calibration_slope", "brier")
 
 
 def side_by_side_keys(assessment: Assessment) -> list[str]:
-    """Those that the user picked or, until then, the focus and the simplest others."""
+    """The competitors that the user picked or, until then, the focus and the simplest others."""
     competitors = assessment.result.competitors
     picked = [key for key in competitors if key in assessment.reporting.side_by_side]
     return picked or list(dict.fromkeys([assessment.focus, *competitors]))[:_UNPICKED]
