@@ -57,6 +57,17 @@ def test_a_study_of_markers_reopens_and_its_printed_command_repeats_it(
     assert as_json(*shlex.split(command(load_study(Path("a.clindesk")).runs[-1]))[1:]) == found
 
 
+def test_a_study_with_a_test_not_done_reopens(as_json, tmp_path):
+    frame, saved = pd.read_csv(TABLE), tmp_path / "a.clindesk"
+    frame.loc[:19, "stage"] = "not done"
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    options = (*ALONE[2:], "--cutoff", "stage=III", "--save", saved)
+    found = as_json("compare", tmp_path / "a.csv", *options)
+    high = frame.stage.isin(["III", "IV"])
+    assert found["models"]["stage"]["cutoffs"][0]["tp"] == (frame.outcome[high] == "yes").sum()
+    assert as_json("report", saved) == found
+
+
 def test_what_needs_a_model_is_refused(clindesk, tmp_path):
     saved, risks = tmp_path / "a.clindesk", ("--predictions", tmp_path / "risks.csv")
     assert clindesk(*ALONE, "--score", "crp", "--save", saved)[0] == 0

@@ -188,6 +188,56 @@ def test_at_a_horizon_censoring_does_not_bias_the_table(job):
     assert found[0] == pytest.approx(found[1], abs=0.02)
 
 
+def alone_at_a_horizon(frame, job):
+    table = table_of(frame)
+    return run(
+        table, with_roles(timed_plan(table), existing_scores=(ExistingScore("marker"),)), job
+    )
+
+
+def test_censoring_that_depends_on_a_marker_is_allowed_for(job):
+    frame, random = followed(6000, lost=0.0), np.random.default_rng(1)
+    left = random.exponential(8 * np.exp(-0.5 * frame.marker))
+    cut = frame.assign(
+        follow_up_years=np.minimum(left, frame.follow_up_years),
+        outcome=frame.outcome.mask(left < frame.follow_up_years, "censored"),
+    )
+    truth, found = (alone_at_a_horizon(each, job).panel.best.at(0.5).cells for each in (frame, cut))
+    for metric in MEASURES[:2]:
+        assert found.estimate(metric).value == pytest.approx(truth.estimate(metric).value, abs=0.03)
+
+
+def test_a_column_that_only_describes_the_patients_sets_no_weight(job):
+    frame = followed(600)
+    visits = frame.assign(visits=np.random.default_rng(1).poisson(4 * frame.follow_up_years))
+    plain, described = (alone_at_a_horizon(each, job) for each in (frame, visits))
+    assert "visits" in described.plan.roles.predictors
+    assert described.panel.best.auc == plain.panel.best.auc
+    assert described.findings == plain.findings
+
+
+def test_a_horizon_that_a_markers_high_values_never_reach_is_asked_about(job):
+    frame = followed(600)
+    left = np.random.default_rng(1).exponential(5 * np.exp(-1.5 * frame.marker))
+    frame["outcome"] = frame.outcome.mask(left < frame.follow_up_years, "censored")
+    frame["follow_up_years"] = np.minimum(left, frame.follow_up_years)
+    (asked,) = (each for each in alone_at_a_horizon(frame, job).findings if each.is_question)
+    assert (asked.code, asked.columns) == ("horizon-out-of-reach", ("marker",))
+    assert asked.details["earlier"] < 5
+
+
+@pytest.mark.parametrize(("name", "word"), [("swab", "not done"), ("stage", "Unknown")])
+def test_a_test_that_was_not_done_has_no_result(invented, job, name, word):
+    skipped = invented.index % 7 == 0
+    empty, worded = (
+        judged(invented.assign(**{name: invented[name].mask(skipped, cell)}), job, name)
+        for cell in (np.nan, word)
+    )
+    assert word in worded.table.column(name).levels
+    assert worded.panel.best.auc == empty.panel.best.auc
+    assert (worded.panel.best.present == empty.panel.best.present).all()
+
+
 def test_a_marker_in_two_units_is_found_and_other_columns_raise_nothing(invented, job):
     grams = invented.albumin.where(invented.index % 3 > 0, invented.albumin / 10)
     frame = invented.assign(albumin=grams, twin=grams, leak=invented.outcome)

@@ -4,8 +4,11 @@ from pathlib import Path
 
 import docx
 import pandas as pd
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 
 from clindesk.engine.data.roles import ExistingScore
+from clindesk.render.widgets.live_plot import LivePlot
 from clindesk.ui.results.pages import PAGES
 
 TABLE = Path(__file__).parents[1] / "reference" / "markers.csv"
@@ -32,6 +35,24 @@ def test_three_markers_reach_a_word_file_in_twelve_actions(user, tmp_path):
         *map(pd.read_csv(TABLE).get, ("outcome", "swab"))
     ).values
     assert f"{found} / {alarms}\n{missed} / {clear}" in cells
+
+
+def test_the_mouse_drags_a_cutoff_which_reads_in_the_markers_units(user):
+    set_up(user, "crp")
+    user.click("Run")
+    user.go("cutoffs")
+    plot = next(each for each in user.panel.findChildren(LivePlot) if each.isVisible())
+    start = plot.frame.point(plot.seen.handle.at[0], 0.05).toPoint()
+    QTest.mousePress(plot, Qt.MouseButton.LeftButton, pos=start)
+    QTest.mouseMove(plot, start + QPoint(80, 0))
+    readout = plot.readout
+    QTest.mouseRelease(plot, Qt.MouseButton.LeftButton, pos=start + QPoint(80, 0))
+    user.settle()
+    (value,) = user.session.run.reporting.cutoffs["crp"]
+    assert value > user.session.run.result.panel.best.picked[0].value
+    assert readout == [f"≥ {value:g}"]
+    user.go("report")
+    assert "predictors" not in user.texts()
 
 
 def test_cutoffs_are_typed_and_dragged_and_every_page_opens(user):

@@ -2,7 +2,7 @@
 
 import re
 
-from clindesk.engine.data.proposals.guesses import guess_positive
+from clindesk.engine.data.proposals.guesses import guess_positive, unknown_classes
 from clindesk.tables.parsing.levels import natural_order
 from clindesk.tables.parsing.words import level_key
 from clindesk.tables.table import Column
@@ -24,18 +24,21 @@ _SCALES = (
 def rising_order(column: Column) -> tuple[int, ...] | None:
     """Positions in `levels`, from the lowest to the highest; None if the names leave it open.
 
-    The outcome plays no part. Of two levels, a plain "yes" or "positive" is the higher.
+    The outcome plays no part. Of two levels, a plain "yes" or "positive" is the higher. A level
+    such as "not done" is no result, and has no place.
     """
-    positions = tuple(range(len(column.levels)))
+    unknown = unknown_classes(column.levels)
+    positions = tuple(at for at, level in enumerate(column.levels) if level not in unknown)
     if column.ordered:
         return positions
-    keys = [level_key(level) for level in column.levels]
+    keys = [level_key(column.levels[at]) for at in positions]
     for ranks in (_numbers(keys), _grades(keys), *(_steps(keys, scale) for scale in _SCALES)):
         if len(set(ranks)) == len(keys):
-            return tuple(sorted(positions, key=ranks.__getitem__))
+            return tuple(at for _, at in sorted(zip(ranks, positions, strict=True)))
     if len(keys) == 2:
         guess = guess_positive(column)
-        return positions[::-1] if guess.sure and guess.name == column.levels[0] else positions
+        is_first = guess.sure and guess.name == column.levels[positions[0]]
+        return positions[::-1] if is_first else positions
     return None
 
 

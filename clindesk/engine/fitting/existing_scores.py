@@ -18,7 +18,8 @@ def score_values(table: Table, dataset: Dataset, existing: ExistingScore) -> np.
     """An existing score in each row, turned so that high values mean risk. NaN where missing."""
     values = table.column(existing.column).values[dataset.rows]
     if existing.order:
-        ranks = np.append(np.argsort(existing.order), np.nan)
+        ranks = np.full(len(table.column(existing.column).levels) + 1, np.nan)
+        ranks[list(existing.order)] = range(len(existing.order))
         values = ranks[np.nan_to_num(values, nan=-1).astype(int)]
     return -values if existing.low_is_risk else values
 

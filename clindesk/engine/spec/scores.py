@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from clindesk.engine.data.category_order import rising_order
-from clindesk.engine.data.dataset import Dataset
+from clindesk.engine.data.dataset import Dataset, build_dataset
 from clindesk.engine.data.missing import MEDIAN
-from clindesk.engine.data.roles import ExistingScore
+from clindesk.engine.data.roles import ExistingScore, Roles
 from clindesk.engine.spec.plan import Plan
 from clindesk.tables.table import Column, Table
 from clindesk.text import InputError, mark
@@ -40,6 +40,24 @@ def without_fitting(plan: Plan, table: Table) -> Plan:
     return replace(plan, roles=roles, permutations=0)
 
 
+def planned_dataset(table: Table, plan: Plan) -> Dataset:
+    """With markers alone, censoring is modelled on them: no check vouches for the other columns."""
+    dataset = build_dataset(table, plan.roles)
+    if not (plan.markers_only and plan.roles.timing):
+        return dataset
+    return replace(dataset, target=only_markers(table, dataset, plan.roles).target)
+
+
+def only_markers(table: Table, dataset: Dataset, roles: Roles) -> Dataset:
+    """The same rows, with the markers as the only predictors."""
+    columns = [table.column(name) for name in roles.markers]
+    names = {column.name for column in columns}
+    kept = [at for at, one in enumerate(dataset.predictors) if one.name in names]
+    x, predictors = dataset.x[:, kept], tuple(dataset.predictors[at] for at in kept)
+    target = dataset.target.given(columns, dataset.rows)
+    return replace(dataset, x=x, predictors=predictors, target=target)
+
+
 def complete_score(existing: ExistingScore, table: Table, dataset: Dataset) -> ExistingScore:
     """The score with its column's own spelling, and the order of its categories."""
     column = table.column(existing.column)
@@ -51,8 +69,9 @@ def complete_score(existing: ExistingScore, table: Table, dataset: Dataset) -> E
             ),
             column=column.name,
         )
+    order = category_order(column) if column.kind == "category" else ()
     values = column.values[dataset.rows]
-    known = ~np.isnan(values)
+    known = np.isin(values, order) if order else ~np.isnan(values)
     if len(np.unique(dataset.target.is_case[known])) < 2:
         raise InputError(
             mark(
@@ -71,7 +90,6 @@ def complete_score(existing: ExistingScore, table: Table, dataset: Dataset) -> E
             ),
             column=column.name,
         )
-    order = category_order(column) if column.kind == "category" else ()
     if order and existing.cutoff not in (None, *range(len(order))):
         raise InputError(
             mark("The cut-off of “{column}” is not one of its categories. Choose it again."),

@@ -40,7 +40,7 @@ def leading(assessment: Assessment, most: int = MOST_DRAWN) -> list[Marker]:
     return [marker for marker in markers if marker in kept]
 
 
-def _marked(assessment: Assessment, marker: Marker) -> list[MarkerCutoff]:
+def marked_cutoffs(assessment: Assessment, marker: Marker) -> list[MarkerCutoff]:
     """The typed cut-offs, or else Youden's."""
     cutoffs = [each for each in cutoffs_of(assessment, marker) if each.value is not None]
     return [each for each in cutoffs if each.rule == "typed"] or cutoffs[:1]
@@ -51,7 +51,7 @@ def roc_together(assessment: Assessment, markers: Sequence[Marker]) -> Plot:
     for marker in markers:
         style = style_of(assessment, marker.score.key)
         series.append(Series(marker.column.shown_name, style, marker.predictions))
-        for cutoff in _marked(assessment, marker):
+        for cutoff in marked_cutoffs(assessment, marker):
             x, y = (cutoff.cells.linear(metric).value for metric in ("fpr", "sensitivity"))
             label = f"{marker.column.shown_name} {bound_text(marker, cutoff.value or 0)}"
             points.append(Points([x], [y], style, label))
@@ -83,7 +83,7 @@ def values_plot(assessment: Assessment, marker: Marker, draggable: bool = False)
     # Where each value has a bar of its own, a cut-off lies between two bars.
     stepped = edges[0] % 1 == 0.5 and edges[1] - edges[0] == 1
     shift = (0.5 if marker.score.low_is_risk else -0.5) if stepped else 0.0
-    cutoffs = _marked(assessment, marker)
+    cutoffs = marked_cutoffs(assessment, marker)
     for cutoff in cutoffs:
         value = cutoff.value or 0
         label = f"{tr(RULE_NAMES[cutoff.rule])}: {bound_text(marker, value)}"
@@ -102,7 +102,8 @@ def values_plot(assessment: Assessment, marker: Marker, draggable: bool = False)
         return
     offered = np.unique(np.quantile(own[known], np.linspace(0, 1, _GRIPS), method="lower"))
     at_last = ((cutoffs[-1].value or 0) + shift, None)
-    yield replace(plot, handle=Handle(at_last, offered, offered + shift))
+    readings = tuple(bound_text(marker, value) for value in offered.tolist())
+    yield replace(plot, handle=Handle(at_last, offered, offered + shift, readings=readings))
 
 
 def _scale(marker: Marker, values: np.ndarray, patients: np.ndarray) -> tuple[Axis, np.ndarray]:

@@ -15,9 +15,14 @@ from clindesk.report.methods.checklist import Item
 from clindesk.report.methods.paragraphs import under_headings
 from clindesk.report.methods.results import patients_text
 from clindesk.report.phrases import class_sizes, joined, size_text
-from clindesk.text import compact, listing, tr
+from clindesk.text import compact, listing, mark, tr
 
 _MOST_NAMED = 20
+_CENSORING_MODELLED = mark(
+    "The weights came from a penalised Cox model of censoring on the tests, with chances kept "
+    "at 0.05 or more."
+)
+_ONE_CURVE = mark("The weights came from one Kaplan–Meier curve of censoring for all patients.")
 
 
 def marker_methods(assessment: Assessment, on_request: str) -> dict[str, str]:
@@ -59,6 +64,8 @@ def _tests(assessment: Assessment) -> Iterator[str]:
             "included. Patients censored earlier were allowed for by inverse-probability weights, "
             "so the counts are estimates."
         )
+    if (follow_up := result.target.follow_up) and result.plan.markers_only:
+        yield tr(_CENSORING_MODELLED if follow_up.leaving else _ONE_CURVE)
 
 
 def _missing() -> str:

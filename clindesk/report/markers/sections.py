@@ -9,7 +9,13 @@ from clindesk.report.blocks import Block, Grid, Paragraph, Section
 from clindesk.report.estimates import estimate_text, metric_name, rows_word
 from clindesk.report.figures.comparison import difference_label, difference_text
 from clindesk.report.markers import verdicts
-from clindesk.report.markers.figures import MOST_DRAWN, leading, roc_together, values_plot
+from clindesk.report.markers.figures import (
+    MOST_DRAWN,
+    leading,
+    marked_cutoffs,
+    roc_together,
+    values_plot,
+)
 from clindesk.report.markers.tables import accuracy_grid, bands_grid
 from clindesk.report.markers.wording import direction_text
 from clindesk.report.phrases import joined
@@ -42,8 +48,9 @@ def cutoffs_section(assessment: Assessment, key: str) -> Section:
     """One marker in the window, where its cut-offs are typed and dragged."""
     panel = assessment.result.panel
     marker = panel.by_key.get(key, panel.best)
+    dragged = marked_cutoffs(assessment, marker)[-1]
     blocks = (
-        Paragraph(f"{direction_text(marker)}. {verdicts.at_main_cutoff(assessment, marker)}"),
+        Paragraph(f"{direction_text(marker)}. {verdicts.at_cutoff(marker, dragged)}"),
         *values_plot(assessment, marker, draggable=True),
         accuracy_grid(assessment, [marker]),
         *bands_grid(assessment, [marker]),

@@ -8,16 +8,17 @@ from clindesk.engine.metrics.groups.subgroups import difference
 from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
 from clindesk.engine.results.markers.combination import FEWEST_IN_A_CLASS, MOST_COMBINED
-from clindesk.engine.results.markers.marker import Marker
+from clindesk.engine.results.markers.marker import Marker, MarkerCutoff
 from clindesk.report.estimates import (
     estimate_phrase,
     estimate_text,
     p_phrase,
     rows_text,
+    share_text,
     value_text,
 )
 from clindesk.report.figures.comparison import difference_text
-from clindesk.report.markers.tables import main_cutoff
+from clindesk.report.markers.tables import cutoffs_of, main_cutoff
 from clindesk.report.markers.wording import cutoff_text, name_of
 from clindesk.report.phrases import joined
 from clindesk.report.sections.gains.parts import joint_test_text
@@ -89,8 +90,17 @@ def headline(assessment: Assessment) -> str:
 
 
 def at_main_cutoff(assessment: Assessment, marker: Marker) -> str:
-    """Sentences on a marker's counts at its main cut-off, and what to expect of a picked one."""
-    cutoff = main_cutoff(assessment, marker)
+    """Its counts at the main cut-off or, of a typed pair, at both, with the share between them."""
+    typed = [each for each in cutoffs_of(assessment, marker) if each.rule == "typed"]
+    if len(typed) != 2:
+        return at_cutoff(marker, main_cutoff(assessment, marker))
+    share = share_text(marker.bands(typed)[1].cells.flagged_share)
+    between = tr("Between the two lie {share} of the patients.", share=share)
+    return joined(*(at_cutoff(marker, each) for each in typed), between)
+
+
+def at_cutoff(marker: Marker, cutoff: MarkerCutoff) -> str:
+    """Its counts at that cut-off, and what to expect of one that was picked."""
     if cutoff.value is None:
         return ""
     cells, validated = cutoff.cells, marker.validated.get(cutoff.rule)

@@ -72,6 +72,9 @@ def direction_text(marker: Marker) -> str:
     score, column = marker.score, marker.column
     if score.is_risk:
         return tr("{name}: a risk, judged as it stands", name=column.shown_name)
+    if len(score.order) == 2:
+        result = column.levels[score.order[not score.low_is_risk]]
+        return tr("{name}: “{result}” counts as positive", name=column.shown_name, result=result)
     sentence = mark("{name}: high values mean risk")
     if score.low_is_risk:
         sentence = mark("{name}: low values mean risk")

@@ -115,7 +115,9 @@ class _MarkerRow(QWidget):
         self._order.setText(order_text(marker, order) if order and len(order) > 2 else "")
         self.direction.offer(_directions(marker, order or ()))
         self.direction.show_value((score.low_is_risk, score.is_risk))
-        self.cutoff.setEnabled(marker.distinct > 2 or score.cutoff is not None)
+        self.cutoff.setEnabled(
+            (len(order or ()) or marker.distinct) > 2 or score.cutoff is not None
+        )
         known = score.cutoff is not None and (not marker.levels or score.cutoff < len(order or ()))
         self.cutoff.setText(typed_text(marker, order or (), score.cutoff or 0) if known else "")
 
