@@ -18,7 +18,6 @@ from clindesk.engine.analyses.permutation.run import (
 )
 from clindesk.engine.analyses.sizes import add_size_curves
 from clindesk.engine.checks.before import check_before
-from clindesk.engine.data.dataset import build_dataset
 from clindesk.engine.fitting.cost import Cost, check_reach, fold_cost, needs_inner
 from clindesk.engine.fitting.evaluation import Evaluation, assemble, evaluate_fit, inner_risks
 from clindesk.engine.fitting.existing_scores import check_tested, score_risks
@@ -30,7 +29,7 @@ from clindesk.engine.results.permutation import REGRESSIONS
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.completion import complete_plan
 from clindesk.engine.spec.plan import BEST_OF_ALL, PERMUTATION, SELECTION, Plan
-from clindesk.engine.spec.scores import without_fitting
+from clindesk.engine.spec.scores import planned_dataset, without_fitting
 from clindesk.engine.spec.search import candidates
 from clindesk.jobs.job import Job, TaskFailed, failure_cause
 from clindesk.jobs.pool import Task
@@ -53,7 +52,7 @@ def versions() -> dict[str, str]:
 def set_up(table: Table, plan: Plan) -> Fitter:
     """All that is known before any fit. Raises `InputError` if the plan cannot run."""
     plan = without_fitting(plan, table) if plan.markers_only else plan
-    dataset = build_dataset(table, plan.roles)
+    dataset = planned_dataset(table, plan)
     plan = complete_plan(plan, table, dataset)
     plan.validation.scheme.check_against(dataset)
     fitter = Fitter(dataset, plan, draw_splits(dataset, plan.validation))

@@ -116,8 +116,8 @@ FEW_AT_RISK = Caution(
     ),
 )
 _ALLOWED_FOR = mark(
-    "Who is censored before the horizon ({censored} of the rows) depends on {columns}. The models "
-    "and their measures allow for that. The curve of all patients together does not."
+    "Who is censored before the horizon ({censored} of the rows) depends on {columns}. The "
+    "figures of performance allow for that. The curve of all patients together does not."
 )
 _NOT_ALLOWED_FOR = mark(
     "Who is censored before the horizon ({censored} of the rows) depends on {columns}. The "

@@ -39,8 +39,8 @@ SCORE_DIRECTION = Asked(
     "score-direction",
     "warning",
     mark(
-        "The existing score {column} points the wrong way (AUC {auc}). Check whether its high or "
-        "its low values mean risk."
+        "{column} points the wrong way (AUC {auc}). Check whether its high or its low values mean "
+        "risk."
     ),
     remedies=lambda f: [DirectScore(tr("Reverse it"), f.columns[0], not f.details["low_is_risk"])],
     as_is=mark("The direction is right"),
@@ -145,13 +145,18 @@ THRESHOLD_UNSUITED = Caution(
         )
     ],
 )
+_LATE_PREDICTORS = mark(
+    "Some predictors were not known at the moment of decision. The results overstate what can "
+    "be done in practice: leave those predictors out."
+)
+_LATE_TESTS = mark(
+    "Some tests were not done by the moment of decision. The results overstate what they can do "
+    "in practice: leave those tests out."
+)
 LATE_PREDICTORS = Caution(
     "late-predictors",
     "serious",
-    mark(
-        "Some predictors were not known at the moment of decision. The results overstate what can "
-        "be done in practice: leave those predictors out."
-    ),
+    lambda f: tr(_LATE_TESTS if f.details.get("tests") else _LATE_PREDICTORS),
     flaw=Flaw(
         mark("Do not rely on these results: some predictors were not known in time to be used."),
         mark("Leave out what was not known at the moment of decision, and run again."),

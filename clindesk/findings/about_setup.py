@@ -421,10 +421,8 @@ BALANCED_RISKS = Caution(
     remedies=lambda f: [StopBalancing(tr("Turn balancing off"))],
 )
 _SCORE_LEFT_EMPTY = by_rows(
-    "The existing score {column} is empty in {n} row. It is judged, and compared with the "
-    "models, on the other rows.",
-    "The existing score {column} is empty in {n} rows. It is judged, and compared with the "
-    "models, on the other rows.",
+    "{column} has no result in {n} row. It is judged and compared on the other rows.",
+    "{column} has no result in {n} rows. It is judged and compared on the other rows.",
 )
 _SCORE_FILLED = by_rows(
     "The existing score {column} is empty in {n} row, which this earlier run filled with the "

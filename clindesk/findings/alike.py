@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from clindesk.findings.definition import Finding
 from clindesk.findings.remedies import Remedy, Several
-from clindesk.text import quoted_list, tr
+from clindesk.text import mark, quoted_list, tr
 
 _MOST_NAMED = 8  # columns
 
@@ -29,9 +29,10 @@ class Alike(Finding):
         rest = [name for name in self.columns if name not in self.parts[0].columns]
         if not rest:
             return said
-        return (
-            f"{said} {tr('The same goes for {columns}.', columns=quoted_list(rest, _MOST_NAMED))}"
-        )
+        sentence = mark("The same goes for {columns}.")
+        if len({part.details.get("rows") for part in self.parts}) > 1:
+            sentence = mark("The same goes, in other numbers, for {columns}.")
+        return f"{said} {tr(sentence, columns=quoted_list(rest, _MOST_NAMED))}"
 
     @property
     def answers(self) -> list[Remedy]:

@@ -1,6 +1,7 @@
 """What sections are made from: one run, without the values that may identify a patient."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import Enum
 from functools import cached_property
 
@@ -43,8 +44,8 @@ class View:
 
     @cached_property
     def run(self) -> Run:
-        """The anonymous run, for describing its cleaning steps and set-up, never for computing."""
-        return self._run.anonymous()
+        """For describing its steps and set-up by the file's own names, never for computing."""
+        return replace(self._run, reporting=replace(self._run.reporting, words=())).anonymous()
 
     @cached_property
     def external(self) -> list[Section]:

@@ -123,7 +123,8 @@ def _check_result(result: Result) -> None:
     _require(set(result.score_risks) == {each.key for each in scores if not alone}, "scores")
     for each in scores:
         levels = range(len(result.table.column(each.column).levels))
-        _require(sorted(each.order) == list(levels), "order of a score's categories")
+        placed = len({*each.order} & {*levels})
+        _require(len(each.order) == placed >= bool(levels), "order of a score's categories")
     _require(all(_risks(each, (*tested, 2)) for each in result.score_risks.values()), "scores")
     if selection := result.selection:
         _require(len(selection.winners) == len(splits.positions()), "winners")

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QFormLayout, QLabel, QLineEdit, QPlainTextEdit, QWidget
 
 from clindesk.engine.results.assessment import Assessment
-from clindesk.report.sections.findings import QUESTIONS
+from clindesk.report.sections.findings import QUESTIONS, questions
 from clindesk.report.view import Length
 from clindesk.text import LANGUAGES, tr
 from clindesk.ui.controls.layouts import MARGIN, column, holder, row, scrolling
@@ -66,10 +66,7 @@ class ReportPanel(QWidget):
                 row(self.words, self.decimals, None),
                 heading(tr("Three things only you know"), 1.2),
                 Label(
-                    tr(
-                        "They are optional. The report gives your answers, and what each means "
-                        "for the risks."
-                    ),
+                    tr("They are optional. The report gives your answers, and what each means."),
                     "muted",
                 ),
                 self._questions,
@@ -106,7 +103,11 @@ class ReportPanel(QWidget):
         run = self._session.state.kept.run
         self._waiting.setVisible(run is None)
         self._body.setEnabled(run is not None)
-        for at, question in enumerate(QUESTIONS):
+        for at, question in enumerate(questions(run.result.plan if run else None)):
+            choice = self.answers[question.field]
+            choice.setAccessibleName(tr(question.text))
+            if isinstance(label := self._questions.labelForField(choice), QLabel):
+                label.setText(tr(question.text))
             asked = question.is_asked(run.result.target) if run else not question.timed
             self._questions.setRowVisible(at, asked)
         if run is None:

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QWidget
 
 from clindesk.findings.alike import together
-from clindesk.report.sections.findings import QUESTIONS
+from clindesk.report.sections.findings import QUESTIONS, questions
 from clindesk.study.planning import Preview, with_event, with_predictors
 from clindesk.text import number, tr, trn
 from clindesk.ui.controls import dialogs
@@ -33,6 +33,11 @@ def review(parent: QWidget, session: Session) -> bool:
     return accepted
 
 
+def _about_strongest() -> list[QWidget]:
+    advice = tr("Untick any that is not known at the moment of decision.")
+    return [heading(tr("Strongest on their own"), 1.1), Label(advice, "muted")]
+
+
 class ReviewPage(QDialog):
     """The page before a run. Messages come and go on the right, so no control on the left moves."""
 
@@ -47,7 +52,8 @@ class ReviewPage(QDialog):
         self._about.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
         self._strongest, self._ticks = column(spacing=0), dict[str, QCheckBox]()
         options = ((None, tr("No answer")), (True, tr("Yes")), (False, tr("No")))
-        self._answers = {each.field: Choice(tr(each.text), options) for each in QUESTIONS}
+        asked = questions(session.plan)
+        self._answers = {each.field: Choice(tr(each.text), options) for each in asked}
         self._answer_rows = {}
         for field, choice in self._answers.items():
             choice.show_value(getattr(session.state.answers, field))
@@ -67,8 +73,7 @@ class ReviewPage(QDialog):
                 heading(tr("What to predict"), 1.1),
                 form(self._outcome.outcome, self._outcome.positive),
                 self._about,
-                heading(tr("Strongest on their own"), 1.1),
-                Label(tr("Untick any that is not known at the moment of decision."), "muted"),
+                *([] if session.plan and session.plan.markers_only else _about_strongest()),
                 self._strongest,
                 None,
                 heading(tr("For the report (optional)"), 1.1),
@@ -176,8 +181,8 @@ class ReviewPage(QDialog):
             shown.append(
                 Message(str(known.problem), "serious", fixes(known.problem, session), False)
             )
-        questions = together(known.questions, least=3)[:_MOST_LISTED]
-        shown += (finding_message(each, session, below=True) for each in questions)
+        waiting = together(known.questions, least=3)[:_MOST_LISTED]
+        shown += (finding_message(each, session, below=True) for each in waiting)
         if known.plan.roles.unconfirmed and not known.questions:
             doubt = tr("The table does not say for certain what to predict. Check it on the left.")
             shown.append(Message(doubt, "note", ()))

@@ -136,6 +136,12 @@ def grid(rows=6, columns=4, title="Measures"):
     return Grid(title, header, body, CAPTION, row_help=(f"About {MARKUP}",) * rows)
 
 
+def by_hospital():
+    header = ("", "All", *(f"Hospital {n}\n120 patients" for n in range(8)), "Missing", "SMD")
+    rows = (("Body mass index", *["26.8 (24.1–29.6)"] * 9, "20", "0.31"),)
+    return Grid("By hospital", header, rows)
+
+
 def summary():
     return (
         Paragraph(

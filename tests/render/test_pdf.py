@@ -134,6 +134,11 @@ def test_wide_table_repeats_its_first_column():
     assert texts(after_page_one(gallery.grid(2, 15)))[1].count("Linear SVM r1.") == 3
 
 
+def test_eight_groups_stay_side_by_side():
+    text = texts(after_page_one(gallery.by_hospital()))[1]
+    assert (text.count("Body mass"), text.count("(24.1–29.6)")) == (1, 9)
+
+
 def test_cell_taller_than_a_page_is_continued():
     cell = "\n".join(f"line{n}." for n in range(150))
     reader = after_page_one(Grid("Tall", ("a", "b"), (("x", cell),)))

@@ -2,6 +2,7 @@ import io
 
 import docx
 import pytest
+from docx.table import Table
 
 from clindesk.render.outputs.word import docx_bytes
 from clindesk.report.blocks import Grid, Paragraph, Section
@@ -49,9 +50,10 @@ def test_captions_are_numbered_in_order_by_fields(full):
 
 
 def test_tables_are_editable_repeat_their_header_and_fit_the_page(full):
-    grid, page = gallery.grid(), full.sections[0]
+    grid = gallery.grid()
     assert cells(full.tables[0]) == (grid.header, *grid.rows)
-    for table in full.tables:
+    placed = [(page, each) for page in full.sections for each in page.iter_inner_content()]
+    for page, table in (pair for pair in placed if isinstance(pair[1], Table)):
         repeated = [bool(row._tr.xpath("w:trPr/w:tblHeader")) for row in table.rows]
         assert repeated == [True] + [False] * (len(table.rows) - 1)
         width = sum(column.width for column in table.columns)
@@ -63,6 +65,17 @@ def test_tables_are_editable_repeat_their_header_and_fit_the_page(full):
         ("Plots", "Performance"),
         ("Nowhere", "–"),
     )
+
+
+def test_eight_groups_stay_side_by_side_on_a_turned_page():
+    document = read(gallery.report(Section("s", "S", (gallery.by_hospital(), Paragraph("Next")))))
+    (table,) = document.tables
+    assert len(table.columns) == 12
+    assert [page.page_width > page.page_height for page in document.sections] == [
+        False,
+        True,
+        False,
+    ]
 
 
 def test_figures_have_300_dots_to_the_inch_and_fit_a_page(full):

@@ -192,6 +192,32 @@ def test_the_users_words_change_no_figure(run):
         assert "Lodi" not in repr(named[key]) and "sì" not in repr(named[key]), key
 
 
+@pytest.mark.parametrize("run", ["score", "centres"], indirect=True)
+def test_sentences_use_the_labels_and_the_command_the_files_own_names(run):
+    names = ("age", "glucose", "site")
+    words = (
+        *(Wording(name, f"Z{at}") for at, name in enumerate(names)),
+        Wording("disease", "Zsick", names={"sì": "Zill"}),
+    )
+    plain, named = sections_of(run), sections_of(run, words=words)
+    assert named["methods"].blocks[-1] == plain["methods"].blocks[-1]
+    assert not {*names} & {*re.findall(r"\w+", repr(named["summary"].blocks[:2]))}
+    worded = View(replace(run, reporting=Reporting(words=words)), ())
+    assert run_json(worded)["models"].keys() == run_json(View(run, ()))["models"].keys()
+
+
+def test_the_cases_of_a_tiny_centre_are_not_printed_nor_left_to_subtraction(shared_pool):
+    made = columns()
+    made["site"][:4] = "FFFF"
+    run = run_on(shared_pool, made, ("logistic",), **KINDS["centres"])
+    sizes = np.unique(made["site"], return_counts=True)[1]
+    ends = {sizes.min(), sizes.max(), ROWS - sizes.min(), ROWS - sizes.max()}
+    sections = sections_of(run)
+    assert {*map(int, re.findall(r"\d+", sections["patients"].blocks[0].caption))} == ends
+    forest = next(block for block in sections["centres"].blocks if isinstance(block, Plot))
+    assert [*map(int, re.findall(r"\d+", " ".join(forest.y.names)))] == sizes[:-1].tolist()
+
+
 def test_named_runs_stand_side_by_side_whatever_their_rows(shared_pool):
     runs = [
         replace(run_on(shared_pool, patients(count)), reporting=Reporting(name=name))

@@ -190,6 +190,8 @@ def _unsuited_threshold(assessment: Assessment) -> Iterator[Finding]:
 def _answers(assessment: Assessment) -> Iterator[Finding]:
     answers = assessment.reporting.answers
     if answers.known_at_decision is False:
-        yield about_results.LATE_PREDICTORS.found()
+        yield about_results.LATE_PREDICTORS.found(
+            details={"tests": True} if assessment.result.plan.markers_only else {}
+        )
     yield from follow_up_answers(assessment.target, answers)
     yield from uncorrected(assessment.result, assessment.reporting)

@@ -30,6 +30,7 @@ from clindesk.engine.metrics.thresholds import proposed
 from clindesk.engine.resampling.k_fold import KFold
 from clindesk.engine.resampling.splits import Splits
 from clindesk.engine.spec.plan import Plan
+from clindesk.engine.spec.scores import only_markers
 from clindesk.findings import Finding, about_setup, ranked
 from clindesk.findings.about_results import SCORE_DIRECTION
 from clindesk.findings.questions import is_waived
@@ -192,6 +193,11 @@ def _existing_scores(s: _SetUp) -> Iterator[Finding]:
             yield about_setup.MISSING_SCORE.found((existing.column,), {"rows": rows}, severity)
 
 
+def _markers_follow_up(s: _SetUp) -> Iterator[Finding]:
+    if s.plan.roles.timing:
+        yield from follow_up_findings(s.table, only_markers(s.table, s.dataset, s.plan.roles))
+
+
 def _score_directions(s: _SetUp) -> Iterator[Finding]:
     plain = s.dataset.uncensored
     is_case = plain.target.is_case
@@ -239,5 +245,5 @@ _WITHOUT_FITS: tuple[Callable[[_SetUp], Iterator[Finding]], ...] = (
     _missing_outcome,
     _existing_scores,
     _score_directions,
-    lambda s: follow_up_findings(s.table, s.dataset),
+    _markers_follow_up,
 )

@@ -35,13 +35,15 @@ _BODY_HEAT = (34, 42)  # in degrees Celsius
 _LEAST_RATIO, _SURE_RATIO = 1.9, 5  # between the two scales; beyond the second, any factor will do
 _APART, _WELL_APART = 4, 6  # standard deviations between the two scales, in logarithms
 _FEWEST_ROWS, _LEAST_SHARE = 3, 0.01  # fewer are slips, and change no answer
+_CELLS_AT_ONCE = 100_000  # so that the working arrays stay in the processor's cache
 
 
 def mixed_scales(columns: Sequence[Column], file_rows: np.ndarray) -> Iterator[Finding]:
     """Columns in two units, such as 8.1 among counts of about 8,000. No outcome is looked at."""
     numbers = [column for column in columns if column.kind == "number"]
-    for start in range(0, len(numbers), 256):
-        x = np.array([column.values for column in numbers[start : start + 256]])
+    step = max(1, _CELLS_AT_ONCE // len(file_rows))
+    for start in range(0, len(numbers), step):
+        x = np.array([column.values for column in numbers[start : start + step]])
         sizes = np.sort(np.log(np.where((x > 0) & ~np.isin(x, LONG_CODES), x, np.nan)), axis=1)
         splits = _best_splits(sizes) * ~(x < 0).any(axis=1)
         for at in np.flatnonzero(splits):

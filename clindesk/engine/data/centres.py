@@ -26,6 +26,7 @@ class Centres:
     column: str
     names: tuple[str, ...]
     of_rows: np.ndarray  # rows: positions in `names`; -1 where it was not recorded
+    caption: str = ""  # the column's label
 
     def __len__(self) -> int:
         return len(self.names)
@@ -45,7 +46,7 @@ def read_centres(column: Column, rows: np.ndarray) -> Centres:
     distinct, positions = np.unique(values[known], return_inverse=True)
     of_rows = np.full(len(rows), -1)
     of_rows[known] = positions
-    return Centres(column.name, tuple(map(column.label, distinct)), of_rows)
+    return Centres(column.name, tuple(map(column.label, distinct)), of_rows, column.caption)
 
 
 def names_a_place(name: str) -> bool:

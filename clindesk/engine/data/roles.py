@@ -17,7 +17,7 @@ class ExistingScore:
     is_risk: bool = False  # a share or a percentage, judged as it stands
     cutoff: float | None = None  # in the column's own units; a value that reaches it is positive
     # Of a category, once the plan is complete: positions in its levels, the lowest first. Its
-    # values and cut-offs are then ranks in this order.
+    # values and cut-offs are then ranks in this order. A level with no place counts as empty.
     order: tuple[int, ...] = ()
 
     @property

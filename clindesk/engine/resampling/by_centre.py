@@ -73,7 +73,7 @@ class LeaveOneCentreOut(Scheme):
         return tr(
             "leave-one-centre-out cross-validation over the {count} centres in “{column}”",
             count=splits.count,
-            column=_centres(dataset).column,
+            column=_centres(dataset).caption or _centres(dataset).column,
         )
 
     def particulars(self, dataset: Dataset, splits: Splits) -> Iterator[str]:

@@ -61,7 +61,8 @@ class Assessment:
             return self.name(self.result.pick)
         if key == BASELINE:
             return tr("Always guessing “{name}”", name=self.target.classes[self.commonest])
-        return {one.key: one.column for one in self.result.plan.roles.existing_scores}[key]
+        columns = {one.key: one.column for one in self.result.plan.roles.existing_scores}
+        return self.result.table.column(columns[key]).shown_name
 
     def predictions(self, key: str) -> Predictions:
         if key != BASELINE:

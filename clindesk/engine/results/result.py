@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from clindesk.engine.data.dataset import Dataset, build_dataset
+from clindesk.engine.data.dataset import Dataset
 from clindesk.engine.data.personal import Personal, personal_levels, redacted
 from clindesk.engine.data.rewriting import rewritten
 from clindesk.engine.data.roles import ExistingScore
@@ -25,6 +25,7 @@ from clindesk.engine.results.diagnostics import Diagnostic, Reduced, SizeCurve
 from clindesk.engine.results.markers.panel import Panel
 from clindesk.engine.results.permutation import Permutation
 from clindesk.engine.spec.plan import SELECTION, Plan
+from clindesk.engine.spec.scores import planned_dataset
 from clindesk.findings import Finding
 from clindesk.jobs.worker import Failure
 from clindesk.tables.table import Table
@@ -54,7 +55,7 @@ class Result:
 
     @cached_property
     def dataset(self) -> Dataset:
-        return build_dataset(self.table, self.plan.roles)
+        return planned_dataset(self.table, self.plan)
 
     @property
     def has_markers(self) -> bool:

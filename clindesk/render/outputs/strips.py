@@ -10,7 +10,7 @@ from clindesk.render.layout.arrangement import is_half, paired
 from clindesk.render.layout.drawing import Drawing, Look, stacked
 from clindesk.render.layout.flow import flow_drawing
 from clindesk.render.layout.fonts import text_width, wrap
-from clindesk.render.layout.grid import Columns, cell_texts
+from clindesk.render.layout.grid import Columns, cell_texts, side_by_side
 from clindesk.render.layout.matrix import matrix_drawings
 from clindesk.render.layout.plot import plot_drawings
 from clindesk.render.layout.theme import PRINT, severity_name
@@ -201,7 +201,7 @@ class Typesetter:
 
     def _grid(self, grid: Grid) -> list[Strip]:
         rows = cell_texts(grid, self.starts)
-        columns = Columns(grid, rows, _TABLE)
+        columns = side_by_side(grid, rows, _TABLE, self.width, _SMALLEST.size)
         strips: list[Strip] = []
         for part in columns.parts(self.width) if columns.header else ():
             if strips:
@@ -228,7 +228,8 @@ def _row(
     columns: Columns, part: list[int], widths: list[float], texts: Sequence[str], head: bool
 ) -> list[Drawing]:
     """A row of a table, in several pieces if it is very tall."""
-    cells = [columns.wrapped(texts[c], width, head) for c, width in zip(part, widths, strict=True)]
+    shown = [texts[column] for column in part] if head else columns.row(texts, part, widths)
+    cells = [columns.wrapped(text, width, head) for text, width in zip(shown, widths, strict=True)]
     edges = list(pairwise(accumulate(widths, initial=0.0)))
     depth, line, pieces = max(map(len, cells)), columns.look.line, []
     for start in range(0, depth, _MOST_LINES):

@@ -13,7 +13,7 @@ from docx.text.paragraph import Paragraph as WordParagraph
 
 from clindesk.render.layout.arrangement import is_half
 from clindesk.render.layout.drawing import Look
-from clindesk.render.layout.grid import Columns, cell_texts
+from clindesk.render.layout.grid import Columns, cell_texts, side_by_side
 from clindesk.render.layout.theme import PRINT, severity_name
 from clindesk.render.outputs import word_styles as styles
 from clindesk.render.outputs.pdf import Paper, ensure_application
@@ -25,7 +25,7 @@ from clindesk.report.figures.shapes import Figure, Node, Tree
 from clindesk.text import tr
 
 _DPI = 300
-_TABLE = Look(PRINT, 11)  # measures the columns; Arial at 8.5 points is a little narrower
+_TABLE = Look(PRINT, 11)  # measures the columns; Arial at 8 points is a little narrower
 _KEPT_TOGETHER = 25  # a table of up to so many rows stays on one page
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -67,6 +67,7 @@ class _Writer:
         ensure_application()
         take_short_turns()
         self._document, self._width = styles.new_document(_clean(title), paper)
+        self._width_on_its_side = styles.text_height(self._document)
         # Looking a style up by name takes python-docx longer than writing the paragraph.
         self._style_ids = {style.name: style.style_id for style in self._document.styles}
         self._section_titles = section_titles
@@ -146,27 +147,41 @@ class _Writer:
     def _grid(self, grid: Grid) -> None:
         rows = cell_texts(grid, self._section_titles)
         columns = Columns(grid, rows, _TABLE)
+        room, wide = (width * PIXELS_PER_MM for width in (self._width, self._width_on_its_side))
+        turned = False
+        if not columns.fits(room):
+            columns = side_by_side(grid, rows, _TABLE, wide, _TABLE.size)
+            turned = columns.fits(wide)
+        if turned:
+            styles.turn_page(self._document)
+            room = wide
         for column, cell in enumerate(grid.rows[0] if grid.rows else ()):
             if isinstance(cell, Pages):  # pages move as the document is edited
                 columns.header[column] = tr("Section")
         if grid.title:
             self._caption(tr("Table"), grid.title)
-        room = self._width * PIXELS_PER_MM
         for index, part in enumerate(columns.parts(room) if columns.header else ()):
             if index:
                 further = self.text(tr("Further columns"), styles.NOTE)
                 further.paragraph_format.keep_with_next = True
-            self._table(columns, part, rows, bool(grid.caption))
+            self._table(columns, part, rows, bool(grid.caption), room)
         self.text(grid.caption, styles.NOTE)  # even if empty: Word joins tables that touch
+        if turned:
+            styles.turn_page(self._document)
 
     def _table(
-        self, columns: Columns, part: list[int], rows: Sequence[Sequence[str]], captioned: bool
+        self,
+        columns: Columns,
+        part: list[int],
+        rows: Sequence[Sequence[str]],
+        captioned: bool,
+        room: float,
     ) -> None:
         headed = any(columns.header)
         lines = [columns.header, *rows] if headed else rows
         table = self._document.add_table(0, len(part), styles.TABLE)
         table.autofit = False
-        widths = columns.widths(part, self._width * PIXELS_PER_MM)
+        widths = columns.widths(part, room)
         for column, pixels in zip(table.columns, widths, strict=True):
             column.width = Mm(pixels / PIXELS_PER_MM)
         for number, texts in enumerate(lines):
@@ -175,8 +190,9 @@ class _Writer:
             properties.extend(map(element, ("cantSplit", "tblHeader") if head else ("cantSplit",)))
             last = number == len(lines) - 1
             keep = captioned if last else head or len(lines) <= _KEPT_TOGETHER
-            for column, cell in zip(part, row.cells, strict=True):
-                self._cell(cell, texts[column], head, columns.words[column], keep)
+            shown = [texts[column] for column in part] if head else columns.row(texts, part, widths)
+            for column, cell, text in zip(part, row.cells, shown, strict=True):
+                self._cell(cell, text, head, columns.words[column], keep)
 
     def _cell(self, cell: _Cell, text: str, head: bool, words: bool, keep: bool) -> None:
         paragraph = self._fill(cell.paragraphs[0], text, styles.HEAD if head else styles.CELL)

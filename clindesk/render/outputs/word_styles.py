@@ -5,6 +5,7 @@ from typing import Any
 
 import docx
 from docx.document import Document
+from docx.enum.section import WD_ORIENT
 from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
@@ -61,6 +62,19 @@ def new_document(title: str, paper: Paper) -> tuple[Document, float]:
     return document, sheet.width() - 2 * _MARGIN
 
 
+def text_height(document: Document) -> float:
+    """In millimetres, between the margins of the first page."""
+    return float((document.sections[0].page_height or Mm(0)).mm) - 2 * _MARGIN
+
+
+def turn_page(document: Document) -> None:
+    """Starts a page that lies on its side, or stands upright again."""
+    page = document.add_section()
+    page.page_width, page.page_height = page.page_height, page.page_width
+    upright = page.orientation == WD_ORIENT.PORTRAIT
+    page.orientation = WD_ORIENT.LANDSCAPE if upright else WD_ORIENT.PORTRAIT
+
+
 def _text_styles(document: Document) -> None:
     def define(
         name: str,
@@ -92,8 +106,8 @@ def _text_styles(document: Document) -> None:
     define("Caption", 9.5, 10, 3, bold=True).paragraph_format.keep_with_next = True
     define(LEAD, 10.5, 4, 6, bold=True)
     define(NOTE, 8, 3, 8, PRINT.muted)
-    define(CELL, 8.5, 2, 2)
-    define(HEAD, 8.5, 2, 2, bold=True)
+    define(CELL, 8, 2, 2)
+    define(HEAD, 8, 2, 2, bold=True)
     figure = define(FIGURE, 10, 8, 0).paragraph_format
     figure.alignment, figure.keep_with_next = WD_ALIGN_PARAGRAPH.CENTER, True
     for severity in SEVERITIES:

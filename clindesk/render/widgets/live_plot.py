@@ -177,7 +177,8 @@ class LivePlot(Canvas):
         if handle := self.seen.handle:
             index, at = pointing.along(handle, self.frame, point)
             value = float(handle.values[index])
-            self._say([tr("Threshold {risk}", risk=value_text(pointing.RISK, value))], at)
+            as_risk = tr("Threshold {risk}", risk=value_text(pointing.RISK, value))
+            self._say([handle.readings[index] if handle.readings else as_risk], at)
             if index != drag.threshold:
                 drag.threshold = index
                 self.threshold_dragged.emit(value)

@@ -124,7 +124,8 @@ def public_name(assessment: Assessment, key: str) -> str:
     """A score goes by its column, unless a classifier of this run has that very name."""
     if not assessment.result.existing_score(key):
         return key
-    return key if assessment.name(key) in assessment.result.evaluations else assessment.name(key)
+    column = assessment.result.panel.by_key[key].column.name
+    return key if column in assessment.result.evaluations else column
 
 
 def study_json(assessment: Assessment) -> Json:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from clindesk.engine.data.small_counts import FEWEST_PATIENTS
 from clindesk.engine.results.result import Result
 from clindesk.report.estimates import rows_text
 from clindesk.report.figures.shapes import Flow, Stage
@@ -80,6 +81,12 @@ def _folds(result: Result) -> str:
         "learnt": extent([int(target.is_case[fold.train].sum()) for fold in folds]),
         "tested": extent([int(target.is_case[fold.test].sum()) for fold in folds]),
     }
+    if min(len(fold.test) for fold in folds) < FEWEST_PATIENTS:  # its cases would describe it
+        return tr(
+            "Rows for training: {training}; for testing: {test}. The final models use all the "
+            "analysed rows.",
+            **sizes,
+        )
     return tr(
         "Rows for training: {training} ({learnt} with {target}); for testing: {test} ({tested}). "
         "The final models use all the analysed rows.",

@@ -125,6 +125,7 @@ class Handle:
     values: Numbers  # the thresholds on offer, each at its `x` and `y`
     x: Numbers
     y: Numbers | None = None
+    readings: tuple[str, ...] = ()  # of the values, if they are not risks
 
 
 @dataclass(frozen=True, eq=False)

@@ -52,7 +52,7 @@ def data(result: Result) -> str:
         "We analysed {size}, with {n} candidate predictors. The outcome, {outcome}, was {classes}.",
         len(result.dataset.predictors),
         size=size_text(result),
-        outcome=quoted(result.plan.roles.outcome),
+        outcome=quoted(result.target.shown_name),
         classes=class_sizes(result),
     )
     excluded = trn(

@@ -1,12 +1,13 @@
 """The findings of a run in words, and the three questions that only the user can answer."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from clindesk.engine.checks.after import findings, is_dismissed, standing_flaws
 from clindesk.engine.data.target import Target
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.case_control import AtPrevalence
+from clindesk.engine.spec.plan import Plan
 from clindesk.findings import Finding
 from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
 from clindesk.text import mark, tr
@@ -61,6 +62,43 @@ QUESTIONS = (
 )
 
 
+_known, _followed, _censored, _sampled = QUESTIONS
+_OF_TESTS = (
+    replace(
+        _known,
+        text=mark("Was every test done by the moment of decision?"),
+        if_yes=mark("The results can be had when they are needed."),
+        if_no=mark("The tests look better than they would in practice."),
+        if_unanswered=mark("If any was done later, it looks better than it would in practice."),
+    ),
+    replace(
+        _followed,
+        if_yes=mark("Every patient had the same chance to be found a case."),
+        if_no=mark("Some cases went unseen and count as others, which distorts the figures."),
+        if_unanswered=mark("If not, some cases went unseen and count as others."),
+    ),
+    replace(
+        _censored,
+        if_no=mark("The figures may be biased, the predictive values above all."),
+        if_unanswered=mark("If not, the figures may be biased, the predictive values above all."),
+    ),
+    replace(
+        _sampled,
+        if_yes=mark(
+            "Predictive values hold only at a prevalence that was given, and clear-cut cases and "
+            "healthy controls flatter a test."
+        ),
+        if_no=mark("The table's predictive values hold where the outcome is about as common."),
+        if_unanswered=mark("If so, predictive values hold only at a prevalence that was given."),
+    ),
+)
+
+
+def questions(plan: Plan | None) -> tuple[Question, ...]:
+    """The same questions in the same order, worded for a model or for tests alone."""
+    return _OF_TESTS if plan and plan.markers_only else QUESTIONS
+
+
 def unreliable(assessment: Assessment) -> Iterator[Caution]:
     """A caution, if the run has a flaw, for a section whose figures that would undermine."""
     if standing_flaws(assessment):
@@ -84,10 +122,10 @@ def findings_section(assessment: Assessment) -> Section:
     blocks.append(
         Grid(
             tr("What only the user knows"),
-            (tr("Question"), tr("Answer"), tr("What it does to the risks")),
+            (tr("Question"), tr("Answer"), tr("What it means")),
             tuple(
                 _answer(assessment, question)
-                for question in QUESTIONS
+                for question in questions(assessment.result.plan)
                 if question.is_asked(assessment.target)
             ),
             text_columns=3,

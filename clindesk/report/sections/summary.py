@@ -91,11 +91,9 @@ def other_findings(left: int, total: int) -> list[Block]:
 
 def _question(assessment: Assessment) -> tuple[Block, ...]:
     result = assessment.result
-    names = result.plan.roles.predictors
+    names = [predictor.shown_name for predictor in result.dataset.predictors]
     outcome = (
-        quoted(result.plan.roles.outcome)
-        if assessment.target.is_multiclass
-        else result.target.label
+        quoted(result.target.shown_name) if assessment.target.is_multiclass else result.target.label
     )
     question = trn(
         "Question: how well can {outcome} be predicted from {names}?",

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from clindesk.engine.data.small_counts import FEWEST_PATIENTS
 from clindesk.engine.metrics.groups.by_centre import (
     CENTRES_TO_PREDICT,
     LEAST_OF_EACH,
@@ -165,7 +166,13 @@ def _largest(found: ByCentre) -> list[Centre]:
 
 def _forest(found: ByCentre, drawn: list[Centre], metric: str, style: Style) -> Plot:
     pooled = found.pooled[metric]
-    names = [f"{centre.name} ({centre.cases}/{centre.rows})" for centre in drawn]
+    # The cases of a tiny centre would follow from the total, less those of the others.
+    telling = 0 < sum(one.rows for one in found.each if one.cases is None) < FEWEST_PATIENTS
+    sizes = [str(one.rows) if telling else f"{one.cases}/{one.rows}" for one in drawn]
+    names = [f"{centre.name} ({size})" for centre, size in zip(drawn, sizes, strict=True)]
+    key = mark("Lines are 95% intervals; in brackets, cases/all.")
+    if telling:
+        key = mark("Lines are 95% intervals; in brackets, the centre's size.")
     estimates = [centre.estimates[metric] for centre in drawn]
     notes = [estimate_text(metric, each) for each in estimates]
     counted = [at for at, centre in enumerate(drawn) if metric in centre.contributions]
@@ -192,7 +199,7 @@ def _forest(found: ByCentre, drawn: list[Centre], metric: str, style: Style) -> 
         marks.insert(0, Rule(line, vertical=True))
     return Plot(
         tr("{metric} in each centre", metric=metric_name(metric)),
-        joined(tr(_READING[metric]), tr("Lines are 95% intervals; in brackets, cases/all.")),
+        joined(tr(_READING[metric]), tr(key)),
         Axis(metric_name(metric), log=metric == "observed_expected"),
         Axis("", names=tuple(names)),
         tuple(marks),
