@@ -201,7 +201,8 @@ def test_from_a_spline_chosen_by_hand_to_the_calculator(user, run, tmp_path):
         user.settle()
         terms = user.session.run.result.evaluations["logistic"].final.preparation.terms
         own = [type(term).__name__ for term in terms if term.predictor == 1]
-        assert own == ["Log", "Spline", *["Empty"] * (rule == "Fill, and note")]
+        assert own == ["Log", "Spline", "Empty"]  # a regression that tunes itself always tries it
+        assert user.session.run.result.plan.roles.missing.flags == (rule == "Fill, and note")
         user.go("classifiers")
     user.visit("sharing")
     assert "Nomogram" in user.texts()

@@ -10,7 +10,7 @@ from clindesk.report.applying.wording import benefit_text, cautions, target, upd
 from clindesk.report.blocks import Block, Caution, Heading, Paragraph, Section
 from clindesk.report.estimates import estimate_phrase, share_text
 from clindesk.report.phrases import joined, threshold_text
-from clindesk.text import listing, tr
+from clindesk.text import tr
 
 _CALIBRATION = ("observed_expected", "calibration_slope", "brier")
 _AT_THRESHOLD = ("sensitivity", "specificity", "precision", "npv")
@@ -56,7 +56,7 @@ def _results(validated: Validated, update: ModelUpdate | None) -> Iterator[str]:
             tr(
                 "Cross-validated, the updated model gave {figures}. It needs a validation of its "
                 "own.",
-                figures=listing(after),
+                figures="; ".join(after),
             ),
         )
 
