@@ -207,7 +207,8 @@ def figures(folder):
     sheet = read_sheet(folder / "new.csv")
     found = _study_figures(load_study(folder / STUDY), sheet)
     for path in folder.glob(f"*{MODEL_SUFFIX}"):
-        found[path.stem] = apply_model(load_model(path), sheet).risks.ravel().tolist()
+        as_written = Matching(as_is=("all",))  # a mend of the table is no change in the model
+        found[path.stem] = apply_model(load_model(path), sheet, as_written).risks.ravel().tolist()
     if (folder / PAPER).exists():
         more = _study_figures(load_study(folder / PAPER), sheet)
         found |= {f"paper {name}": values for name, values in more.items()}
