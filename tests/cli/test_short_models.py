@@ -50,8 +50,8 @@ def test_a_points_score_is_saved_printed_validated_and_recalibrated(as_json, tmp
     assert as_json("compare", table, *repeated, "--jobs", "1")["models"] == found
 
     (page,) = PdfReader(card).pages
-    printed = found["points"]["table"]
-    assert all(f"{each['risk']:.1%}" in page.extract_text() for each in printed["risks"])
+    printed, text = found["points"]["table"], page.extract_text()
+    assert all(f"{each['risk']:.1%}" in text for each in printed["risks"])
     updating = ("--recalibrate", model, "--update", "slope", "--predictions", risks)
     as_json("apply", study, other, "--model", "points", *updating)
     np.testing.assert_allclose(pd.read_csv(risks)["risk"], risks_by_card(printed, frame))
@@ -60,7 +60,8 @@ def test_a_points_score_is_saved_printed_validated_and_recalibrated(as_json, tmp
     slope = after["models"]["points"]["metrics"]["calibration_slope"]["estimate"]
     assert slope == pytest.approx(1, abs=1e-3)
     (page,) = PdfReader(card).pages
-    assert all(f"{risk:.1%}" in page.extract_text() for risk in pd.read_csv(risks)["risk"])
+    text = page.extract_text()
+    assert all(f"{risk:.1%}" in text for risk in pd.read_csv(risks)["risk"])
 
 
 @pytest.mark.parametrize(

@@ -83,6 +83,16 @@ def test_with_follow_up_the_mean_risk_is_the_true_one(key, competing):
     assert np.corrcoef(risks, truth)[0, 1] > 0.9
 
 
+def test_with_follow_up_the_risks_match_what_happened_however_they_are_shrunk():
+    frame = making.followed(200, signal=1.5)
+    for at, noise in enumerate(np.random.default_rng(1).normal(size=(30, 200))):
+        frame[f"noise{at}"] = noise.round(3)
+    model, dataset = final(frame, "short", 40, timed=True)
+    outcomes = dataset.target.outcomes
+    gaps = model.risks(dataset.x)[:, 1] - (outcomes.classes == 1)
+    assert np.average(gaps, weights=outcomes.weights) == pytest.approx(0, abs=0.002)
+
+
 def test_the_card_gives_the_models_own_risks():
     frame = making.patients(400)
     frame["smoker"] = ((frame["noise"] > 1) | (frame["age"] > 75)).astype(int)

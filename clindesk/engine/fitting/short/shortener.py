@@ -10,7 +10,9 @@ import numpy as np
 from clindesk.engine.data.dataset import Dataset
 from clindesk.engine.data.outcomes import Outcomes
 from clindesk.engine.features.preparation import restricted
+from clindesk.engine.fitting.adjustment import offset_risks
 from clindesk.engine.fitting.model import Model
+from clindesk.engine.fitting.offsets import matching_offsets
 from clindesk.engine.fitting.short.points import in_points
 from clindesk.engine.fitting.short.projection import fitted_to, forward_order
 from clindesk.engine.models.linear.cox import Cox
@@ -94,17 +96,20 @@ class Shortener:
         if name not in self._paths or self._paths[name].asked < count:
             key, settings = full_regression(self._dataset)
             full, features = self._fit(key, {**settings, "select": select}, train, test, outcomes)
-            self._paths[name] = self._projected(full, features, count)
+            self._paths[name] = self._projected(full, features, own, count)
             while len(self._paths) > np.clip(_RISKS_KEPT // len(train), 1, _MOST_KEPT):
                 self._paths.popitem(last=False)
         return self._paths[name]
 
-    def _projected(self, full: Model, features: np.ndarray, count: int) -> _Path:
+    def _projected(self, full: Model, features: np.ndarray, own: Outcomes, count: int) -> _Path:
         prepared = replace(full.preparation, imputation=None)  # which would read every predictor
         bare = replace(full, preparation=restricted(prepared, np.flatnonzero(full.weighted)))
         order, risks = self._required, np.empty((0, 0))
         if full.arrays:
-            risks = full.risks_of_features(features)[:, list(full.learnt)]
+            risks = full.risks_of_features(features)
+            if own.follow_up:  # a shrunken Cox regression's risks are a little high on average
+                risks = offset_risks(risks, matching_offsets(risks, own.classes, own.weights))
+            risks = risks[:, list(full.learnt)]
             alone = full.weighted & [len(term.predictors) == 1 for term in prepared.terms]
             x, source = features[:, alone], prepared.source[alone]
             order = forward_order(x, source, risks, count, self._required, self._forbidden)
