@@ -1,6 +1,6 @@
 """Terms: the columns that predictors become before a classifier sees them."""
 
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
@@ -16,7 +16,7 @@ from clindesk.text import compact, decimal_mark, span, tr
 
 
 @dataclass(frozen=True)
-class Term:  # no ABC, whose `isinstance` is slow enough to be felt in every fold
+class Term(ABC):
     """One column, worked out from one predictor or more."""
 
     standardised: ClassVar[bool] = True
