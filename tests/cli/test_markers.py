@@ -9,6 +9,8 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from clindesk.report.blocks import Grid, Section
+from clindesk.report.exports.terminal import as_text
 from clindesk.report.figures.shapes import Boxes
 from clindesk.report.markers.sections import values_section
 from clindesk.report.methods.command import command
@@ -66,6 +68,13 @@ def test_a_study_with_a_test_not_done_reopens(as_json, tmp_path):
     high = frame.stage.isin(["III", "IV"])
     assert found["models"]["stage"]["cutoffs"][0]["tp"] == (frame.outcome[high] == "yes").sum()
     assert as_json("report", saved) == found
+
+
+def test_a_table_too_wide_for_the_terminal_repeats_its_cutoffs():
+    row = ("procalcitonin", "≥ 0.25", *["95% (90–98%) of all"] * 8)
+    grid = Grid("", tuple("abcdefghij"), (row,), text_columns=2)
+    lines = [line for line in as_text([Section("s", "S", (grid,))]).splitlines() if "95%" in line]
+    assert len(lines) > 1 and all("≥ 0.25" in line for line in lines)
 
 
 def test_what_needs_a_model_is_refused(clindesk, tmp_path):
