@@ -71,7 +71,7 @@ def _grid(grid: Grid) -> list[str]:
         for column in zip(*rows, strict=True)
     ]
     lines = _wrapped(grid.title)
-    for number, part in enumerate(_parts(natural)):
+    for number, part in enumerate(_parts(natural, grid.text_columns)):
         widths = _fitted([natural[column] for column in part])
         left = [column < grid.text_columns for column in part]
         head, *body = (list(_row([row[c] for c in part], widths, left)) for row in rows)
@@ -80,14 +80,15 @@ def _grid(grid: Grid) -> list[str]:
     return lines + _wrapped(grid.caption)
 
 
-def _parts(natural: Sequence[int]) -> list[list[int]]:
-    """Sets of columns that can fit the width, each starting with the first."""
-    parts = [[0]]
-    for column in range(1, len(natural)):
+def _parts(natural: Sequence[int], text_columns: int) -> list[list[int]]:
+    """Sets of columns that can fit the width, each starting with the one or two that name a row."""
+    naming = [0, 1] if 1 < text_columns < len(natural) else [0]
+    parts = [[*naming]]
+    for column in range(len(naming), len(natural)):
         if sum(min(natural[c], _LEAST) + len(_GAP) for c in (*parts[-1], column)) > WIDTH + len(
             _GAP
         ):
-            parts.append([0])
+            parts.append([*naming])
         parts[-1].append(column)
     return parts
 
