@@ -65,7 +65,8 @@ class Unanswered(InputError):
         for question in self.questions:
             lines += ["", f"[{question.code}] {question.text(self.applied)}"]
             lines += (f"  {one.label}:  {typed(one.options)}" for one in question.typed_answers)
-        return "\n".join([*lines, "", tr("To go on without answering, add --as-is all.")])
+        waiving = tr("To go on with nothing answered and nothing mended, add --as-is all.")
+        return "\n".join([*lines, "", waiving])
 
     def json(self) -> dict[str, object]:
         return {

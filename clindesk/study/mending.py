@@ -14,6 +14,7 @@ from clindesk.findings.about_setup import RARE_OUTCOME, UNKNOWN_OUTCOME
 from clindesk.findings.questions import is_waived, stop_for_questions
 from clindesk.findings.remedies import AddStep, Compete, GroupBy, KeepCopiesTogether, Remedy
 from clindesk.study.dated_outcome import dates_in
+from clindesk.study.mend_counts import recounted
 from clindesk.study.study import Study
 from clindesk.tables.build import build_table
 from clindesk.tables.cleaning.recipe import Recipe, step_for
@@ -45,6 +46,7 @@ def mended(study: Study, proposed: bool = False) -> Study:
     if study.plan is None:
         return study
     new, reverted = _without_lapsed(study)
+    new = _with_plan(new, mended=recounted(new))
     for _ in range(_MOST_ROUNDS):
         assert new.plan is not None
         found = _unwaived(new.plan, mendable_findings(new.table, new.plan.roles))

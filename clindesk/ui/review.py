@@ -11,9 +11,18 @@ from clindesk.study.planning import Preview, with_event, with_predictors
 from clindesk.text import number, tr, trn
 from clindesk.ui.controls import dialogs
 from clindesk.ui.controls.layouts import MARGIN, clear, column, holder, row, scrolling
-from clindesk.ui.controls.widgets import Choice, Label, check_box, form, heading, name_of
+from clindesk.ui.controls.widgets import (
+    Choice,
+    Label,
+    check_box,
+    form,
+    heading,
+    name_of,
+    no_mnemonic,
+)
 from clindesk.ui.data.roles import OutcomeChoices
-from clindesk.ui.notices import Message, answered_text, finding_message, mend_message
+from clindesk.ui.notices import Message, mend_message
+from clindesk.ui.question_list import QuestionList
 from clindesk.ui.remedies import fixes
 from clindesk.ui.results.reporting_controls import PrevalenceField
 from clindesk.ui.session import Session
@@ -44,13 +53,14 @@ class ReviewPage(QDialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)
         self._session = session
-        self._listed_for: object = None
+        self._listed_for: tuple[object, ...] = ()
+        self._listed: list[tuple[str, float]] = []
         self._confirmed = False
         self.setWindowTitle(tr("Before the run"))
         self._outcome = OutcomeChoices(session, self, letters=24)
         self._about = Label(tone="muted")
         self._about.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
-        self._strongest, self._ticks = column(spacing=0), dict[str, QCheckBox]()
+        self._strongest, self._ticks = column(spacing=0), list[QCheckBox]()
         options = ((None, tr("No answer")), (True, tr("Yes")), (False, tr("No")))
         asked = questions(session.plan)
         self._answers = {each.field: Choice(tr(each.text), options) for each in asked}
@@ -83,7 +93,7 @@ class ReviewPage(QDialog):
             )
         )
         left.setFixedWidth(_LEFT)
-        self._messages = column(spacing=6)
+        self._messages, self._questions = column(spacing=6), QuestionList(session)
         standard = QDialogButtonBox.StandardButton
         buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
         self.run_button = buttons.button(standard.Ok)
@@ -94,7 +104,8 @@ class ReviewPage(QDialog):
         self._status = Label(tone="muted")
         bottom = row(self._status, buttons)
         bottom.setStretchFactor(self._status, 1)
-        body = row(left, scrolling(column(self._messages, None)), spacing=2 * MARGIN)
+        self._right = scrolling(column(self._messages, None))
+        body = row(left, self._right, spacing=2 * MARGIN)
         self.setLayout(column(body, bottom, spacing=12, margin=MARGIN))
         self.resize(*_SIZE)
         session.checked.connect(self._refresh)
@@ -152,45 +163,52 @@ class ReviewPage(QDialog):
         self._status.setText(waiting if count else "")
 
     def _show_strongest(self, known: Preview) -> None:
-        """Lists the strongest predictors once for an outcome, so an unticked one stays put."""
+        """An unticked predictor keeps its place. Only an answer that changes values ranks anew."""
         assert known.plan is not None
-        roles = known.plan.roles
-        if self._listed_for != (roles.outcome, roles.time) and known.strongest:
-            self._listed_for, self._ticks = (roles.outcome, roles.time), {}
-            clear(self._strongest)
-            for name, auc in known.strongest:
-                title = known.table.column(name).title
-                title = title if len(title) <= _LONGEST_NAME else title[: _LONGEST_NAME - 1] + "…"
-                text = tr("{name} (AUC {auc})", name=title, auc=number(auc))
-                self._ticks[name] = check_box(text, partial(self._tick, name))
-                self._strongest.addWidget(self._ticks[name])
-        for name, box in self._ticks.items():
+        roles, listed_for = known.plan.roles, self._listed_for
+        is_same_outcome = listed_for[1:] == (roles.outcome, roles.time)
+        if known.strongest and not (is_same_outcome and listed_for[0] is known.table):
+            self._listed_for = (known.table, roles.outcome, roles.time)
+            kept = self._listed if is_same_outcome else []
+            unticked = [each for each in kept if each[0] not in roles.predictors]
+            ranked = sorted([*unticked, *known.strongest], key=lambda each: -each[1])
+            self._listed = ranked[: max(len(kept), len(known.strongest))]
+        for at in range(len(self._ticks), len(self._listed)):
+            self._ticks.append(check_box("", partial(self._tick, at)))
+            self._strongest.addWidget(self._ticks[at])
+        for box in self._ticks[len(self._listed) :]:
+            box.hide()
+        for box, (name, auc) in zip(self._ticks, self._listed, strict=False):
+            title = found.title if (found := known.table.find(name)) else name
+            title = title if len(title) <= _LONGEST_NAME else title[: _LONGEST_NAME - 1] + "…"
+            text = tr("{name} (AUC {auc})", name=title, auc=number(auc))
+            box.setText(no_mnemonic(text))
+            box.setAccessibleName(text)
             box.setChecked(name in roles.predictors)
+            box.show()
 
-    def _tick(self, name: str) -> None:
+    def _tick(self, at: int) -> None:
         if (study := self._session.study) and (plan := self._session.plan):
-            used = self._ticks[name].isChecked()
+            name, used = self._listed[at][0], self._ticks[at].isChecked()
             self._session.set_plan(with_predictors(study.table, plan, [name], used))
 
     def _show_messages(self, known: Preview) -> None:
         assert known.plan is not None
         session = self._session
+        if self._right.isAncestorOf(self.focusWidget()):
+            self._right.setFocus()  # it would pass from button to button, and scroll to the last
         clear(self._messages)
         shown: list[QWidget] = [heading(tr("Questions"), 1.1)]
         if known.problem:
             shown.append(
                 Message(str(known.problem), "serious", fixes(known.problem, session), False)
             )
-        waiting = together(known.questions, least=3)[:_MOST_LISTED]
-        shown += (finding_message(each, session, below=True) for each in waiting)
+        shown += self._questions.messages(known)
         if known.plan.roles.unconfirmed and not known.questions:
             doubt = tr("The table does not say for certain what to predict. Check it on the left.")
             shown.append(Message(doubt, "note", ()))
         if len(shown) == 1:
             shown.append(Label(tr("The checks have no question."), "muted"))
-        for each in together(known.answered, least=3)[:_MOST_LISTED]:
-            again = (tr("Ask again"), partial(session.ask_again, each))
-            shown.append(Message(answered_text(each), "note", [again]))
         shown.append(heading(tr("Mended"), 1.1))
         shown += (
             mend_message(each, session)
@@ -200,3 +218,4 @@ class ReviewPage(QDialog):
             shown.append(Label(tr("Nothing needed mending."), "muted"))
         for widget in shown:
             self._messages.addWidget(widget)
+            widget.show()  # at once, or the list would be empty for a moment and scroll to its top

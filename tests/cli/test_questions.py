@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,13 @@ from pytest import approx
 from clindesk.report.methods.command import command
 from clindesk.report.methods.decisions import decisions
 from clindesk.store.files import load_study
+from clindesk.study.mending import mended
+from clindesk.study.planning import first_plan
+from clindesk.study.study import Study
+from clindesk.study.updating import update
+from clindesk.tables.build import build_table
+from clindesk.tables.cleaning.recipe import KeepRows, Recipe
+from clindesk.tables.readers.read import sheet_from_text
 from tests.traps import followed, traps, ward
 
 TRAPS = traps()
@@ -164,3 +172,34 @@ def test_mends_and_answers_are_kept_and_replayed(as_json, questions, compare, tm
 def test_a_bad_answer_is_refused(clindesk, compare, words):
     status, output, errors = clindesk(*compare(ward()[0]()), *words, "--json")
     assert (status, output, errors.count("\n")) == (2, "", 1)
+
+
+@pytest.mark.parametrize("code", [1111, 5555, -7])
+def test_a_code_of_the_clinics_own_is_asked_about_and_never_mended(compare, questions, code):
+    frame = ward()[0]()
+    frame.loc[::20, "glucose"] = code
+    (asked,) = questions(*compare(frame))
+    assert asked["answers"][0] == ["--missing-code", f"glucose={code}"]
+
+
+def test_the_methods_count_a_mend_in_the_rows_that_were_analysed():
+    frame = ward()[0]()
+    at = np.arange(len(frame))
+    frame["glucose"] = frame["glucose"].mask(at % 10 == 0, 999).mask(at % 25 == 1, -99)
+
+    def sheet(rows):
+        return sheet_from_text(rows.to_csv(index=False, sep="\t"), "ward")
+
+    def counts(study):
+        return {one.details.get("value"): one.details["rows"] for one in mended(study).plan.mended}
+
+    first = sheet(pd.concat([frame[:300], frame[2:32:2]]).assign(ward=lambda f: f.index % 97 / 7))
+    table = build_table(first)
+    study = mended(Study(first, Recipe(), table, first_plan(table)))
+    assert counts(study) == {999: 33, -99: 13, None: 15}
+    later = update(study, sheet(frame.assign(ward=at % 97 / 7))).study
+    assert counts(later) == {999: 60, -99: 24}
+    recipe = replace(later.recipe, steps=(*later.recipe.steps, KeepRows("age", ">=", bound=65)))
+    old = frame["glucose"][frame["age"] >= 65]
+    fewer = replace(later, recipe=recipe, table=build_table(later.sheet, recipe))
+    assert counts(fewer) == {code: (old == code).sum() for code in (999, -99)}

@@ -14,6 +14,7 @@ from clindesk.engine.run import set_up
 from clindesk.study.planning import with_event, with_timing
 from clindesk.tables.build import build_table
 from clindesk.tables.readers.read import read_sheet
+from clindesk.ui.notices import Message
 from tests.traps import followed, traps, ward
 
 
@@ -142,3 +143,47 @@ def test_a_mend_of_the_outcome_leaves_with_the_outcome(user, tmp_path):
     assert session.study.table.column("outcome").missing == 41
     user.choose("Outcome", "sepsis")
     assert (session.study.table.column("outcome").missing, session.plan.mended) == (0, ())
+
+
+def test_an_answer_keeps_its_place_and_can_be_undone(user, tmp_path):
+    frame = ward()[0]()
+    at = np.arange(len(frame))
+    frame["glucose"] = frame["glucose"].mask(at % 5 < 2, (frame["glucose"] / 18).round(1))
+    frame["age"] = frame["age"].mask(at % 9 == 0, 555)
+    frame.insert(0, "copd", np.where(at % 4, None, "x"))
+    session = set_up_as(user, tmp_path / "ward.csv", frame)
+
+    def answer(page):
+        def places():
+            user.settle()
+            return [each.geometry() for each in page.findChildren(Message) if each.isVisible()][:3]
+
+        def first_tick():
+            return next(box.text() for box in page.findChildren(QCheckBox) if box.isVisible())
+
+        before, unconverted = places(), first_tick()
+        user.click("Count as missing", page)
+        user.click("Multiply them by 18.016", page)
+        assert places() == before
+        assert first_tick().startswith("glucose")
+        for open_questions in (2, 3):
+            user.click("Ask again", page)
+            assert len(session.preview.questions) == open_questions
+        assert (places(), first_tick(), session.study.recipe.steps) == (before, unconverted, ())
+        page.reject()
+
+    user.review(answer)
+
+
+def test_no_message_moves_a_control_of_the_results(compared):
+    user = compared
+    for page in ("summary", "model"):
+        user.go(page)
+        controls = [user.panel.view, *user.panel.findChildren(QComboBox)]
+        places = [each.mapTo(user.window, each.rect().topLeft()) for each in controls]
+        user.session.change_plan(classifiers=user.session.plan.classifiers[:1])
+        user.panel.findings.show_findings([])
+        user.settle()
+        assert user.panel.stale.isVisible()
+        assert [each.mapTo(user.window, each.rect().topLeft()) for each in controls] == places
+        user.menu("Undo")

@@ -25,6 +25,7 @@ _RARE = 0.25
 _SINGLED_OUT = (0.95, 0.9)
 _MEASUREMENT_AUC, _FEW_VALUES_AUC = 0.9, 0.85
 _EMPTINESS_AUC = 0.72
+_OUTSTANDING, _LEAD = 0.07, 0.1  # of AUC: so much less will do for one that leads all by so much
 _MOST_STRONG = 3  # where more are that strong, the outcome is simply easy to tell
 _AFTERWARDS = frozenset(
     "after post postop postoperative discharge discharged final autopsy death died dead outcome "
@@ -90,11 +91,14 @@ def suspiciously_strong(dataset: Dataset) -> Iterator[Finding]:
     aucs, when_empty = np.where(is_tick, when_empty, aucs), np.where(is_tick, 0.5, when_empty)
     for at in np.flatnonzero(when_empty > max(_EMPTINESS_AUC, 0.5 + 4 * by_luck)):
         yield OUTCOME_LEAK.found((dataset.predictors[at].name,), {"by": "emptiness"}, "warning")
-    for at in np.flatnonzero(aucs > max(0.55, 0.5 + 3 * by_luck)):
+    second = np.sort(aucs)[-2] if len(aucs) > _MOST_STRONG else 1.0
+    for at in np.flatnonzero(aucs > max(0.55, 0.5 + 2 * by_luck)):
         predictor, auc = dataset.predictors[at], float(aucs[at])
         few_values = predictor.levels or predictor.two_values or is_tick[at]
         least = _FEW_VALUES_AUC if few_values else _MEASUREMENT_AUC
-        if alone and auc >= least and auc - 2 * auc_error(auc, *sides) > least - 0.07:
+        least -= _OUTSTANDING * (auc - second >= _LEAD)
+        is_clear = auc - 2 * auc_error(auc, *sides) > least - 0.07 and auc > 0.5 + 3 * by_luck
+        if alone and auc >= least and is_clear:
             yield OUTCOME_LEAK.found((predictor.name,), {"by": "values"}, "warning")
         elif _is_named_like_hindsight(predictor.name, dataset.target.column):
             yield OUTCOME_LEAK.found((predictor.name,), {"by": "name"}, "warning")

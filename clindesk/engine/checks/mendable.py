@@ -28,7 +28,7 @@ def mendable_findings(table: Table, roles: Roles) -> Iterator[Finding]:
     yield from suspect_values(c for c in table.columns if {c.name} == c.lineage <= measured)
     yield from repeated_patients(table, roles)
     if not roles.copies_together:
-        yield from _duplicate_rows(table, roles)
+        yield from duplicate_rows(table, roles)
 
 
 def _with_outcome(table: Table, roles: Roles) -> np.ndarray:
@@ -85,7 +85,7 @@ def repeated_patients(table: Table, roles: Roles) -> Iterator[Finding]:
             yield about_setup.REPEATED_PATIENTS.found((name,), details, severity)
 
 
-def _duplicate_rows(table: Table, roles: Roles) -> Iterator[Finding]:
+def duplicate_rows(table: Table, roles: Roles) -> Iterator[Finding]:
     rows = _with_outcome(table, roles)
     copy = originals(table, rows, patient_numbers(table, roles.group, rows)) != np.arange(len(rows))
     if copy.any():

@@ -113,7 +113,10 @@ def coded_categories(dataset: Dataset) -> Iterator[Finding]:
     for at, codes in tried:
         counts = _counts(codes, dataset, weights)
         tests = len(tried) * len(pairs)
-        pair = next((pair for pair in pairs if _defies_order(counts[:, pair], tests)), None)
+        # Codes are numbered from 1, where a count starts at 0 and a measurement anywhere.
+        is_numbered = (np.nanmin(dataset.x[:, at]), np.nanmax(dataset.x[:, at])) == (1, len(counts))
+        may_turn = len(counts) > _MOST_WITHOUT_A_TURN and not is_numbered
+        pair = next((one for one in pairs if _defies_order(counts[:, one], tests, may_turn)), None)
         words = name_words(dataset.predictors[at].name)
         if not pair and words & _KIND_WORDS and not words & _AMOUNT_WORDS:
             yield CODED_CATEGORY.found((dataset.predictors[at].name,), {"count": len(counts)})
@@ -142,7 +145,7 @@ def _codes(dataset: Dataset, at: int) -> np.ndarray:
     return np.empty(0, int)
 
 
-def _defies_order(counts: np.ndarray, tests: int) -> bool:
+def _defies_order(counts: np.ndarray, tests: int, may_turn: bool) -> bool:
     """Whether `counts` (values × 2 classes) fit clearly better value by value than by a trend."""
     counts = counts[counts.sum(axis=1) > 0]
     values = len(counts)
@@ -150,7 +153,7 @@ def _defies_order(counts: np.ndarray, tests: int) -> bool:
         return False
     if _deviance(counts, _flat(counts)) <= _critical(1, tests):
         return False
-    turns = range(values + 1) if values > _MOST_WITHOUT_A_TURN else (0, values)
+    turns = range(values + 1) if may_turn else (0, values)
     trends = [np.append(_rising(counts[:turn]), _falling(counts[turn:])) for turn in turns]
     trends += [np.append(_falling(counts[:turn]), _rising(counts[turn:])) for turn in turns]
     trend = min(trends, key=lambda shares: _deviance(counts, shares))

@@ -33,7 +33,7 @@ _FACTORS_BY_NAME = {
 _POWERS = (10.0, 100.0, 1000.0, 1e6)
 _BODY_HEAT = (34, 42)  # in degrees Celsius
 _LEAST_RATIO, _SURE_RATIO = 1.9, 5  # between the two scales; beyond the second, any factor will do
-_APART, _WELL_APART = 4, 6  # standard deviations between the two scales, in logarithms
+_APART, _WELL_APART = 3, 5  # standard deviations between the two scales, in logarithms
 _FEWEST_ROWS, _LEAST_SHARE = 3, 0.01  # fewer are slips, and change no answer
 _CELLS_AT_ONCE = 100_000  # so that the working arrays stay in the processor's cache
 

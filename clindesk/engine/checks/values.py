@@ -28,10 +28,27 @@ def suspect_values(columns: Iterable[Column]) -> Iterator[Finding]:
         lowest, highest = np.fmin.reduce(x, axis=1), np.fmax.reduce(x, axis=1)
         low, high = np.isin(lowest, _LOW_CODES), np.isin(highest, _HIGH_CODES)
         inside = np.isin(x, _AMONG_VALUES).sum(axis=1) > 2
+        own_low, own_high = _own_code_below(x, lowest), _own_code_above(x, highest)
+        low, high = low | own_low, high | own_high
         for at in np.flatnonzero(low | high | inside):
             ends = [*([lowest[at]] if low[at] else []), *([highest[at]] if high[at] else [])]
             codes = dict.fromkeys(map(float, (*ends, *(_AMONG_VALUES if inside[at] else ()))))
             yield from _judged(numbers[start + at].name, x[at][~np.isnan(x[at])], codes)
+
+
+def _own_code_below(x: np.ndarray, lowest: np.ndarray) -> np.ndarray:
+    """For each row of `x`, whether its only negative value is a whole one that recurs."""
+    rows = (x == lowest[:, None]).sum(axis=1)
+    return (lowest % 1 == 0) & (rows > 2) & (rows == (x < 0).sum(axis=1))
+
+
+def _own_code_above(x: np.ndarray, highest: np.ndarray) -> np.ndarray:
+    """For each row of `x`, whether its highest value recurs, far above a measurement's others."""
+    is_top = x == highest[:, None]
+    others = np.sort(np.where(is_top, np.nan, x), axis=1)
+    top = np.fmax.reduce(others, axis=1)
+    is_measured = (np.diff(others, axis=1) > 0).sum(axis=1) >= 10  # doses and titres do leap
+    return is_measured & (is_top.sum(axis=1) > 2) & (highest - top > 2 * (top - others[:, 0]))
 
 
 def _judged(name: str, values: np.ndarray, codes: Iterable[float]) -> Iterator[Finding]:
@@ -55,7 +72,8 @@ def _second_codes(code: float) -> tuple[float, ...]:
 
 def _stands_apart(code: float, others: np.ndarray, share: float) -> bool:
     low, high = others.min(), others.max()
-    if code == -1:  # a scale may well run from -1, and "no" may be -1 where "yes" is 1
+    if code == -1 or (code < 0 and code not in _LOW_CODES):
+        # a scale may well run from -1, and "no" may be -1 where "yes" is 1
         return bool((low > 0 and high > 1) or (low == 0 and high > 4 and share < 0.25))
     if code < 0:
         return bool(0 <= low < high or low - code > 3 * (high - low) > 0)
@@ -71,6 +89,8 @@ def _stands_apart(code: float, others: np.ndarray, share: float) -> bool:
 
 def _is_plain(code: float, others: np.ndarray, rows: int) -> bool:
     """Whether a code that stands apart can be nothing else. A 0 or a -1 always can."""
+    if code not in (*_LOW_CODES, *_HIGH_CODES):  # such as 555, or a laboratory's upper limit
+        return False
     if code <= 0:
         return code < -1
     far = code - others.max() > 2 * np.ptp(others)

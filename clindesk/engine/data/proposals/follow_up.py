@@ -33,7 +33,7 @@ _FOLLOW_UP = re.compile(
     rf"|(time|tempo)( {_UNIT})?|{_UNIT} (to|a|al|all|alla) {_EVENT}( {_UNIT})?|{_EVENT} ?time"
 )
 _CENSORING_WORDS = frozenset("censored censor cens censurato censurata lost perso persa".split())
-ALIVE_WORDS = frozenset("alive living vivo viva vivente".split())
+ALIVE_WORDS = frozenset("alive living vivo viva vivente vita".split())
 _WELL_WORDS = frozenset("no none free ned remission remissione nessuno nessuna ltfu".split())
 _OTHER_CAUSE = frozenset("other unrelated altra altre without senza remission remissione".split())
 _LINKING_WORDS = frozenset("of from in cause causes per causa disease malattia".split())
