@@ -28,7 +28,8 @@ def build_report(study: Study, run: Run, length: Length = Length.SHORT) -> Repor
         given = {section.key for section in view.printed}
         sections = [] if entry in in_body else list(entry.sections(view, entry.appendix))
         view.printed += (section for section in sections if section.key not in given)
-    byline = (view.reporting.author.strip(), view.result.table.name, view.result.date)
+    author, run_name = view.reporting.author.strip(), view.reporting.name.strip()
+    byline = (author, run_name, view.result.table.name, view.result.date)
     return Report(
         view.reporting.title.strip() or _title(view),
         " · ".join(filter(None, byline)),

@@ -94,7 +94,7 @@ class Monkey:
         panel = self.user.panel
         if session.run and isinstance(panel, ResultsPanel):
             assert panel.is_complete()
-            assert panel.header.stale.isVisible() == session.stale
+            assert panel.stale.isVisible() == session.stale
 
     def _reload(self):
         self.window.opener.open(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QComboBox,
     QFrame,
@@ -60,32 +60,6 @@ def clear(layout: QLayout) -> None:
         if widget := item.widget():
             widget.hide()
             widget.deleteLater()
-
-
-class Capped(QScrollArea):
-    """An area as tall as its content, up to a limit, and then it scrolls."""
-
-    def __init__(self, content: QWidget, most: int) -> None:
-        super().__init__(widgetResizable=True)
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self._content, self._most = content, most
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setWidget(content)
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
-            QTimer.singleShot(0, self, self._fit)
-        return super().eventFilter(watched, event)
-
-    def _fit(self) -> None:
-        content = self._content
-        wanted = (
-            content.heightForWidth(self.viewport().width())
-            if content.hasHeightForWidth()
-            else content.sizeHint().height()
-        )
-        self.setFixedHeight(max(0, min(wanted, self._most)))
 
 
 def follow_in_tab_order(first: QWidget, container: QWidget) -> None:

@@ -15,7 +15,7 @@ from clindesk.ui.controls.widgets import Choice, Label, button, heading
 from clindesk.ui.results.pages import page_of
 from clindesk.ui.results.tabs import TABS, Tab
 from clindesk.ui.session import Session
-from clindesk.ui.which_run import RunChoice, StaleNotice
+from clindesk.ui.which_run import RunChoice
 
 
 class Header(QWidget):
@@ -31,7 +31,7 @@ class Header(QWidget):
         self.detected.chosen.connect(lambda: session.detect(self.detected.value()))
         self.about = Choice(tr("Classifier in view"), letters=22)
         self.about.chosen.connect(self._choose)
-        self.runs, self.stale = RunChoice(session), StaleNotice(session)
+        self.runs = RunChoice(session)
         self._help = Label(tone="muted")
         self.help_button = button(
             tr("Explain"), lambda: self._help.setVisible(self.help_button.isChecked())
@@ -44,13 +44,12 @@ class Header(QWidget):
         self.tabs.setAccessibleName(tr("Parts of this page"))
         self.tabs.currentChanged.connect(self._choose_tab)
         session.run_changed.connect(self._list_tabs)
-        self.setLayout(column(line, self.tabs, self._help, self.stale, spacing=6))
+        self.setLayout(column(line, self.tabs, self._help, spacing=6))
         for widget in (self._help, self.detected, self.about):
             widget.hide()
         session.computing.changed.connect(self._refresh)
         self._refresh()
         self.runs.refresh()
-        self.stale.refresh()
 
     def reporting_for(self, run: Run, tab: Tab) -> Reporting:
         looking = tab.about and self.viewed in run.result.competitors

@@ -20,7 +20,7 @@ from clindesk.report.sections.comparison.confusion import rows_in_cell
 from clindesk.report.view import View
 from clindesk.study.study import Run
 from clindesk.text import tr
-from clindesk.ui.controls.layouts import MARGIN, Capped, column, follow_in_tab_order, holder
+from clindesk.ui.controls.layouts import MARGIN, column, follow_in_tab_order, scrolling
 from clindesk.ui.files.blocks import save_block
 from clindesk.ui.jobs import Request
 from clindesk.ui.notices import FindingList
@@ -31,8 +31,10 @@ from clindesk.ui.results.pages import tab_named
 from clindesk.ui.results.tabs import TABS, Tab
 from clindesk.ui.results.waiting import Waiting
 from clindesk.ui.session import Session
+from clindesk.ui.which_run import StaleNotice
 
 _RATIOS = "model"  # the tab
+_MESSAGE_LINES, _OPEN_NOTES = 6, 3
 _PATIENCE = 300  # milliseconds for which a page stays while its next version is worked out
 
 
@@ -55,23 +57,28 @@ class ResultsPanel(QWidget):
         self._shown: Tab | None = None  # whose controls are in sight
         self.header = Header(session)
         self.header.viewed_changed.connect(self._refresh)
-        self._bar = column()
-        self.findings = FindingList(session, dismissible=True)
+        self._bar, self.stale = column(), StaleNotice(session)
+        self.findings = FindingList(session, dismissible=True, open_notes=_OPEN_NOTES)
         self.findings.anchor = self.header.help_button
-        self._findings_area = Capped(holder(column(self.findings, None, spacing=0)), 170)
+        self._findings_area = scrolling(column(self.findings, None, spacing=0))
+        self._findings_area.setFixedHeight(_MESSAGE_LINES * self.fontMetrics().lineSpacing())
         self.view = SectionView()
         self.view.cell_clicked.connect(self._list_rows)
         self.view.save_wanted.connect(partial(save_block, self, session))
         self.view.threshold_dragged.connect(self._move_threshold)
-        top = column(self.header, self._bar, self._findings_area, spacing=6)
+        top = column(self.header, self._bar, spacing=6)
         top.setContentsMargins(MARGIN, 8, MARGIN, 6)
         self.waiting = Waiting(session, self._refresh)
         self._overdue = QTimer(self, singleShot=True, interval=_PATIENCE)
         self._overdue.timeout.connect(self._show_waiting)
-        layout = column(top, self.view, self.waiting, spacing=0)
+        # Messages lie below the page, so that no control moves when one comes or goes.
+        bottom = column(self.stale, self._findings_area, spacing=4)
+        bottom.setContentsMargins(MARGIN, 4, MARGIN, 0)
+        layout = column(top, self.view, self.waiting, bottom, spacing=0)
         layout.setStretchFactor(self.view, 1)
         layout.setStretchFactor(self.waiting, 1)
         self.setLayout(layout)
+        self.stale.refresh()
         session.run_changed.connect(self._refresh)
         session.computing.changed.connect(self._show_if_empty)
 
