@@ -2,13 +2,13 @@
 
 import math
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from clindesk.findings.remedies import AddStep
 from clindesk.tables.cleaning.recipe import SetKind, Step, step_for
 from clindesk.tables.table import Table
-from clindesk.text import InputError, mark
+from clindesk.text import InputError, listing, mark
 
 _KINDS = ("number", "category", "date", "identifier", "text")
 _MARKS = {"point": ".", "comma": ","}
@@ -114,6 +114,21 @@ def answer_steps(options: Namespace, table: Table) -> tuple[Step, ...]:
 
 def column_and_value(text: str, table: Table) -> tuple[str, str]:
     """The two sides of COLUMN=VALUE, either of which may hold an equals sign of its own."""
-    splits = [(text[:at], text[at + 1 :]) for at, letter in enumerate(text) if letter == "="]
+    splits = splits_at("=", text)
     name, value = next((one for one in splits if table.find(one[0])), text.partition("=")[::2])
     return table.column(name).name, value
+
+
+def splits_at(sign: str, text: str) -> list[tuple[str, str]]:
+    """Each way to cut the text at that sign, which a column's name or a value may hold too."""
+    return [(text[:at], text[at + 1 :]) for at, letter in enumerate(text) if letter == sign]
+
+
+def not_among(flag: str, name: str, names: Iterable[str]) -> InputError:
+    """The refusal of an option's value, with those that it can take."""
+    return InputError(
+        mark("{flag} cannot take “{name}”. Choose among {names}."),
+        flag=flag,
+        name=name,
+        names=listing(names, most=20),
+    )

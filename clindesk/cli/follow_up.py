@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
+from clindesk.cli.answers import not_among
 from clindesk.engine.data.proposals.dates import dated_steps
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.results.curves_by import curve_columns
@@ -10,7 +11,7 @@ from clindesk.study.steps import with_step
 from clindesk.study.study import Study
 from clindesk.tables.build import build_table
 from clindesk.tables.table import Table
-from clindesk.text import InputError, listing, mark
+from clindesk.text import InputError, mark
 
 
 def add_follow_up_options(parser: ArgumentParser) -> None:
@@ -43,12 +44,7 @@ def curves_from(options: Namespace, table: Table, roles: Roles) -> tuple[str, ..
     able = curve_columns(table, roles) if columns else []
     for column in columns:
         if column not in able:
-            raise InputError(
-                mark("{flag} cannot take “{name}”. Choose among {names}."),
-                flag="--curves-by",
-                name=column.name,
-                names=listing((each.name for each in able), most=20),
-            )
+            raise not_among("--curves-by", column.name, (each.name for each in able))
     return tuple(dict.fromkeys(column.name for column in columns))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from clindesk.cli.answers import splits_at
 from clindesk.engine.data.curves import check_interactions
 from clindesk.tables.table import Table
 from clindesk.text import InputError, mark
@@ -18,7 +19,7 @@ def read_interactions(
 
 def _pair(text: str, table: Table) -> tuple[str, str]:
     """The two columns in A:B, whose own names may hold a colon."""
-    cuts = [(text[:at], text[at + 1 :]) for at, letter in enumerate(text) if letter == ":"]
+    cuts = splits_at(":", text)
     if not cuts:
         raise InputError(
             mark("Write an interaction as two columns with a colon between, not “{text}”."),

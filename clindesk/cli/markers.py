@@ -4,6 +4,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from dataclasses import replace
 
+from clindesk.cli.answers import splits_at
 from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.data.target import find_class
 from clindesk.engine.fitting.existing_scores import read_cutoff
@@ -83,7 +84,7 @@ def orders_from(options: Namespace, table: Table) -> Iterator[NameLevels]:
 
 def _assigned(text: str, table: Table) -> tuple[Column, str]:
     """The column and the value in COLUMN=VALUE. Either side may hold an equals sign of its own."""
-    splits = [(text[:at], text[at + 1 :]) for at, letter in enumerate(text) if letter == "="]
+    splits = splits_at("=", text)
     known = (split for split in reversed(splits) if table.find(split[0]))
     name, value = next(known, splits[0] if splits else (text, ""))
     return table.column(name), value

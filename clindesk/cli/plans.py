@@ -4,7 +4,7 @@ from argparse import Namespace
 from dataclasses import replace
 from typing import Any
 
-from clindesk.cli.answers import answer_steps
+from clindesk.cli.answers import answer_steps, not_among, splits_at
 from clindesk.cli.follow_up import curves_from
 from clindesk.cli.interactions import read_interactions
 from clindesk.cli.markers import (
@@ -42,7 +42,7 @@ from clindesk.tables.build import build_table
 from clindesk.tables.cleaning.recipe import NameLevels, Step
 from clindesk.tables.parsing.numbers import typed_value
 from clindesk.tables.table import Table, folded
-from clindesk.text import InputError, listing, mark
+from clindesk.text import InputError, mark
 from clindesk.text.ranges import check_range
 
 
@@ -57,7 +57,7 @@ def steps_from(options: Namespace, table: Table) -> tuple[Step, ...]:
 
 def reference_in(text: str, table: Table, flag: str) -> NameLevels:
     """The step that COLUMN=LEVEL asks for. Either side may hold an equals sign of its own."""
-    splits = [(text[:at], text[at + 1 :]) for at, letter in enumerate(text) if letter == "="]
+    splits = splits_at("=", text)
     if not splits:
         raise InputError(
             mark("{flag} takes COLUMN=LEVEL, such as stage=I, not “{text}”."), flag=flag, text=text
@@ -67,12 +67,7 @@ def reference_in(text: str, table: Table, flag: str) -> NameLevels:
     labels = column.as_classes()[0]
     at = find_class(labels, level)
     if at is None:
-        raise InputError(
-            mark("{flag} cannot take “{name}”. Choose among {names}."),
-            flag=flag,
-            name=level,
-            names=listing(labels, most=20),
-        )
+        raise not_among(flag, level, labels)
     if column.kind == "number" and len(labels) > MAX_CLASSES:
         raise InputError(
             mark("“{column}” is a measurement, so it has no reference level."), column=column.name
@@ -219,12 +214,7 @@ def diagnostics_from(options: Namespace, plan: Plan) -> list[tuple[str | None, s
 
 def _among(text: str, names: list[str], flag: str) -> str:
     if folded(text) not in names:
-        raise InputError(
-            mark("{flag} cannot take “{name}”. Choose among {names}."),
-            flag=flag,
-            name=text,
-            names=listing(names, most=20),
-        )
+        raise not_among(flag, text, names)
     return folded(text)
 
 

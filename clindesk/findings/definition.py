@@ -85,6 +85,15 @@ class Finding:
         hidden: dict[str, Any] = {"cells": [], "rows": []} if "cells" in self.details else {}
         return replace(self, details={**self.details, **hidden}).text(applied)
 
+    def json(self, message: str) -> dict[str, Any]:
+        """Its entry in a command's JSON, with that wording of it."""
+        return {
+            "code": self.code,
+            "severity": self.severity,
+            "columns": list(self.columns),
+            "message": message,
+        }
+
     def values(self) -> dict[str, Any]:
         """What a sentence may name: `column` or `columns`, and each detail as it is written."""
         values = {name: _written(name, each) for name, each in self.details.items()}

@@ -1,6 +1,7 @@
 """How estimates and counts are written, in figures, tables and sentences alike."""
 
 import math
+from dataclasses import astuple
 
 from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.metrics.registry import METRICS
@@ -13,11 +14,11 @@ def metric_name(metric: str) -> str:
     return tr(METRICS[metric].name)
 
 
-def unit_text(value: float, decimals: int = 2) -> str:
+def unit_text(value: float) -> str:
     """An AUC or the like, which is never rounded up to a perfect 1."""
-    if 0 < 1 - value <= 0.5 * 10**-decimals + 1e-12 and 1 - value > 1e-12:
+    if 0 < 1 - value <= 0.005 + 1e-12 and 1 - value > 1e-12:
         return number(min(value, 0.999), 3)
-    return number(value, decimals)
+    return number(value, 2)
 
 
 def share_text(share: float) -> str:
@@ -25,6 +26,13 @@ def share_text(share: float) -> str:
     if 1e-12 < share <= 0.005 or 1e-12 < 1 - share <= 0.005 + 1e-12:
         return percent(min(max(share, 0.001), 0.999), 1)
     return percent(share)
+
+
+def patient_risk_text(risk: float) -> str:
+    """One patient's risk as a percentage, never 0% or 100%: no model is certain."""
+    if 0.001 <= risk <= 0.999:
+        return percent(risk, 1)
+    return f"< {percent(0.001, 1)}" if risk < 0.5 else f"> {percent(0.999, 1)}"
 
 
 def value_text(metric: str, value: float) -> str:
@@ -47,12 +55,20 @@ def interval_text(metric: str, estimate: Estimate) -> str:
     return span(low.removesuffix("%"), high)
 
 
-def estimate_text(metric: str, estimate: Estimate, separator: str = " ") -> str:
+def estimate_text(metric: str, estimate: Estimate) -> str:
     """An estimate with its interval, such as "0.90 (0.84–0.94)"."""
     value = value_text(metric, estimate.value)
     if math.isnan(estimate.value) or math.isnan(estimate.low):
         return value
-    return f"{value}{separator}({interval_text(metric, estimate)})"
+    return f"{value} ({interval_text(metric, estimate)})"
+
+
+def plain_estimate_text(estimate: Estimate, decimals: int = 2, scale: float = 1) -> str:
+    """Any figure with its interval, times `scale`, to a fixed number of decimals."""
+    if math.isnan(estimate.value):
+        return tr("not defined")
+    value, low, high = (number(scale * each, decimals) for each in astuple(estimate))
+    return f"{value} ({span(low, high)})"
 
 
 def estimate_phrase(metric: str, estimate: Estimate) -> str:

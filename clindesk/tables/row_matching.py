@@ -30,7 +30,6 @@ class RowPairs:
     found: np.ndarray  # old rows: the position in the new table, or UNPAIRED
     changed: dict[str, np.ndarray]  # by the old name of a column in both: old rows, as a mask
     keys: tuple[str, ...]  # the columns that told rows apart; none if content alone did
-    renumbered: tuple[str, ...]  # identifiers that have moved from row to row, and were ignored
     certain: np.ndarray  # old rows: marked, and paired beyond doubt
     interchangeable: np.ndarray  # old rows: marked, and paired with itself or a perfect copy
 
@@ -46,7 +45,7 @@ def pair_rows(
     columns = [column for column in old.columns if new.find(column.name)]
     if not columns:
         nobody = np.zeros(len(old), bool)
-        return RowPairs(np.full(len(old), UNPAIRED), {}, (), (), nobody, nobody)
+        return RowPairs(np.full(len(old), UNPAIRED), {}, (), nobody, nobody)
     names = np.array([column.name for column in columns], object)
     cells = np.array([_codes(column, new.column(column.name)) for column in columns])
     identifies = np.array(
@@ -77,7 +76,6 @@ def pair_rows(
         found,
         dict(zip(names[~moved].tolist(), differs[~moved], strict=True)),
         tuple(dict.fromkeys(names[used][at] for key in keys for at in key)),
-        tuple(names[moved]),
         *verdicts,
     )
 

@@ -12,21 +12,13 @@ def describe_table(table: Table) -> dict[str, Any]:
     return {
         "rows": len(table),
         "columns": [_describe_column(column) for column in table.columns],
-        "findings": [
-            {
-                "code": finding.code,
-                "severity": finding.severity,
-                "columns": list(finding.columns),
-                "message": finding.text(),
-            }
-            for finding in table.findings
-        ],
+        "findings": [finding.json(finding.text()) for finding in table.findings],
     }
 
 
 def _describe_column(column: Column) -> dict[str, Any]:
     entry: dict[str, Any] = {"name": column.name, "kind": column.kind, "missing": column.missing}
-    present = column.values[~np.isnan(column.values)]
+    present = column.present
     if column.kind == "number":
         entry["mean"] = float(present.mean()) if len(present) else None
     elif column.kind == "category":

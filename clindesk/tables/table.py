@@ -59,9 +59,14 @@ class Column(Titled):
     def missing(self) -> int:
         return int(np.isnan(self.values).sum())
 
+    @property
+    def present(self) -> np.ndarray:
+        """Its values without the missing ones."""
+        return self.values[~np.isnan(self.values)]
+
     @cached_property
     def distinct(self) -> int:
-        return len(np.unique(self.values[~np.isnan(self.values)]))
+        return len(np.unique(self.present))
 
     @cached_property
     def two_values(self) -> tuple[float, ...]:  # type: ignore[override]

@@ -8,6 +8,10 @@ Severity = Literal["serious", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("serious", "warning", "note")
 
 
+def severity_name(severity: Severity) -> str:
+    return {"serious": tr("Serious"), "warning": tr("Warning"), "note": tr("Note")}[severity]
+
+
 class InputError(Exception):
     """Something the user can put right. The sentence, from `mark`, names cause and remedy."""
 

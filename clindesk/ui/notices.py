@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QLayout, QWidget
 from clindesk.findings import Finding
 from clindesk.findings.alike import Alike, parts_of
 from clindesk.findings.questions import is_answered
-from clindesk.render.layout.theme import severity_name
 from clindesk.text import Severity, tr, trn
+from clindesk.text.messages import severity_name
 from clindesk.ui.controls.layouts import clear, column, follow_in_tab_order, holder, row
 from clindesk.ui.controls.widgets import Expander, Label, button, theme
 from clindesk.ui.remedies import remedies

@@ -1,41 +1,31 @@
-"""Adds an analysis to a finished result, and finds it there."""
+"""Adds an analysis to a finished result."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from types import UnionType
 
 from clindesk.engine.analyses import curves, explanation, folds, importance, tree_internals
 from clindesk.engine.fitting.cost import Cost
 from clindesk.engine.models.registry import CLASSIFIERS
-from clindesk.engine.results import diagnostics
 from clindesk.engine.results.diagnostics import Diagnostic
 from clindesk.engine.results.result import Result
-from clindesk.engine.results.shapley.summary import Explanation
 from clindesk.jobs.job import Job
 from clindesk.text import InputError, mark
 
 
 @dataclass(frozen=True)
 class _Kind:
-    part: type | UnionType
     measure: Callable[[Result, str, Job, str | None], Diagnostic]
     cost: Callable[[Result, str], Cost]
     varies_by: str = ""  # the part's field that holds `parameter`
 
 
 _KINDS = {
-    "validation-curve": _Kind(
-        diagnostics.ValidationCurve, curves.validation_curve, curves.validation_cost, "parameter"
-    ),
-    "learning-curve": _Kind(diagnostics.LearningCurve, curves.learning_curve, curves.learning_cost),
-    "folds": _Kind(diagnostics.FoldsCurve, folds.folds_curve, folds.folds_cost, "metric"),
-    "explanation": _Kind(Explanation, explanation.explanation, explanation.explanation_cost),
-    "importance": _Kind(diagnostics.Importance, importance.importance, importance.importance_cost),
-    "inside": _Kind(
-        diagnostics.OutOfBag | diagnostics.TreeStability,
-        tree_internals.inside,
-        tree_internals.inside_cost,
-    ),
+    "validation-curve": _Kind(curves.validation_curve, curves.validation_cost, "parameter"),
+    "learning-curve": _Kind(curves.learning_curve, curves.learning_cost),
+    "folds": _Kind(folds.folds_curve, folds.folds_cost, "metric"),
+    "explanation": _Kind(explanation.explanation, explanation.explanation_cost),
+    "importance": _Kind(importance.importance, importance.importance_cost),
+    "inside": _Kind(tree_internals.inside, tree_internals.inside_cost),
 }
 KINDS = tuple(_KINDS)
 
@@ -62,13 +52,6 @@ def add_diagnostic(
 
     kept = (part for part in result.diagnostics if identity(part) != identity(new))
     return replace(result, diagnostics=(*kept, new))
-
-
-def find(result: Result, kind: str, key: str) -> Diagnostic | None:
-    """The latest part of that kind."""
-    wanted = _KINDS[kind].part
-    found = (part for part in reversed(result.diagnostics) if isinstance(part, wanted))
-    return next((part for part in found if part.key == key), None)
 
 
 def _checked(result: Result, kind: str, key: str) -> _Kind:

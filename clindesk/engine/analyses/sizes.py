@@ -35,7 +35,7 @@ def add_size_curves(result: Result, job: Job, earlier: Sequence[Result] = ()) ->
 
 def _size_curve(result: Result, key: str, job: Job) -> SizeCurve:
     fitter, final = (
-        Fitter(result.dataset, result.plan, result.splits),
+        result.fitter(),
         result.evaluations[key].final,
     )
     options, own = result.plan.options, int(final.settings[PREDICTORS.name] or 0)

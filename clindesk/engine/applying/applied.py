@@ -7,10 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from clindesk.engine.applying.cohort import Cohort
-from clindesk.engine.applying.shared import SharedModel, net_benefit
+from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.data.small_counts import FEWEST_PATIENTS
 from clindesk.engine.metrics.confusion import confusion
+from clindesk.engine.metrics.curves.benefit import benefit_at
 from clindesk.engine.metrics.estimates import Estimate, estimate, estimate_all
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.results.horizons import AtHorizon, at_each_horizon
@@ -151,4 +152,4 @@ class Validated:
         return confusion(self.predictions, self.shared.threshold)
 
     def net_benefit(self, treat_all: bool = False) -> Estimate:
-        return net_benefit(self.predictions, self.shared.threshold, treat_all)
+        return benefit_at(self.predictions, self.shared.threshold, treat_all)

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
-
 from clindesk.engine.applying.caveats import caveats_about, is_usable, limitations_of
 from clindesk.engine.applying.cohort import Cohort, summarise, without_extremes, without_individuals
 from clindesk.engine.applying.origin import Published, Recalibration
@@ -17,9 +15,8 @@ from clindesk.engine.data.personal import Personal, redacted
 from clindesk.engine.data.proposals.patients import naming_columns
 from clindesk.engine.data.timing import Timing, event_statuses, outcome_columns
 from clindesk.engine.fitting.model import Model
-from clindesk.engine.metrics.curves import decision_curve
-from clindesk.engine.metrics.intervals import NOT_DEFINED, Estimate
-from clindesk.engine.metrics.predictions import Predictions
+from clindesk.engine.metrics.curves.benefit import benefit_at
+from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.resampling.validation import Validation
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.spec.plan import SELECTION
@@ -143,7 +140,7 @@ def share(
         cohort=summarise(model, dataset.x, dataset.target.outcomes, dataset.patients),
         validation=result.plan.validation,
         estimates=assessment.estimates(key),
-        net_benefit=net_benefit(assessment.predictions(key), threshold),
+        net_benefit=benefit_at(assessment.predictions(key), threshold),
         balanced=result.keeps_class_weights(key),
         date=result.date,
         versions=result.versions,
@@ -164,14 +161,6 @@ def share(
             or says_when(table.column(name))
         ),
     )
-
-
-def net_benefit(predictions: Predictions, threshold: float, treat_all: bool = False) -> Estimate:
-    if threshold >= 1:
-        return NOT_DEFINED
-    curve = decision_curve(predictions, np.array([threshold]))
-    band = curve.treat_all if treat_all else curve.model
-    return Estimate(float(band.y[0]), float(band.low[0]), float(band.high[0]))
 
 
 def check_shareable(shared: SharedModel) -> None:

@@ -1,7 +1,6 @@
 """Whether there are too few patients to say how good a model is, and how many would do."""
 
-import math
-
+from clindesk.engine.data.rounding import rounded_up
 from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
 
 PRECISION = 0.05  # of the AUC, either way
@@ -13,9 +12,7 @@ def patients_needed(assessment: Assessment) -> int | None:
     times = ((auc.high - auc.low) / 2 / PRECISION) ** 2
     if not times > 1:
         return None
-    needed = assessment.result.dataset.patient_count * times
-    step = 10 ** max(int(math.log10(needed)) - 1, 0)  # two digits, rounded up
-    return int(step * math.ceil(needed / step))
+    return rounded_up(assessment.result.dataset.patient_count * times)
 
 
 def too_few_to_say(assessment: Assessment) -> bool:

@@ -68,7 +68,7 @@ def _day(iso: str) -> float:
 def _holds_years(column: Column) -> bool:
     if column.kind != "number":
         return bool(column.levels) and all(map(_YEAR.fullmatch, column.levels))
-    values = column.values[~np.isnan(column.values)]
+    values = column.present
     return bool(((values >= 1900) & (values < 2100) & (values % 1 == 0)).all())
 
 

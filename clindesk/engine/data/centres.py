@@ -64,7 +64,7 @@ def holds_places(column: Column) -> bool:
     """Whether it is named like a centre, and many rows share each code: those are no patient's."""
     if not names_a_place(column.name):
         return False
-    values = column.values[~np.isnan(column.values)]
+    values = column.present
     if column.kind in ("date", "empty") or (values % 1).any() or column.two_values == (0, 1):
         return False
     return column.distinct <= len(values) / _LEAST_ROWS

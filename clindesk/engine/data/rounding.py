@@ -1,7 +1,7 @@
-"""Round numbers in place of a measurement's extremes, each of which is one patient's value."""
+"""Round numbers: for axes and bands, for counts, and in place of one patient's extreme value."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 
 _FINEST = 20  # digits beyond the usual two
@@ -23,3 +23,20 @@ def rounded_out(
         if (rounded > 0 or value <= 0) and allowed(rounded):
             return rounded
     return value
+
+
+def power_of_ten(value: float) -> float:
+    """The largest power of ten that is at most this value, which is above 0."""
+    return 10.0 ** math.floor(math.log10(value))
+
+
+def round_step(least: float, multiples: Sequence[float] = (1, 2, 5, 10)) -> float:
+    """The smallest of those multiples of a power of ten that is at least so large."""
+    power = power_of_ten(least)
+    return next(power * each for each in multiples if power * each >= least * (1 - 1e-9))
+
+
+def rounded_up(count: float) -> int:
+    """A number of patients, rounded up to two digits."""
+    step = max(power_of_ten(max(count, 1)) // 10, 1)
+    return int(step * math.ceil(count / step))

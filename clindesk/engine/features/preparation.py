@@ -99,10 +99,9 @@ def learn_preparation(
     predictors: tuple[Predictor, ...],
     missing: MissingRule = MEDIAN,
     curves: bool = False,
-    reference_coding: bool = False,
 ) -> Preparation:
     """The preparation that `prepare` learns from the training rows × predictors."""
-    return prepare(x, len(x), predictors, missing, curves, reference_coding, False)[0]
+    return prepare(x, len(x), predictors, missing, curves, False, False)[0]
 
 
 def prepare(

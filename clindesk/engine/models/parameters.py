@@ -39,6 +39,7 @@ C = Parameter(
     high=1e6,
     log=True,
 )
+C_RANGE = (0.0001, 0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)  # of a linear validation curve
 SHAPES = Parameter(
     "shapes",
     mark("Shapes of the predictors"),

@@ -6,7 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from clindesk.engine.metrics.comparisons import Verdict, compare
-from clindesk.engine.metrics.curves.benefit import DECISION_THRESHOLDS, benefit_gain, decision_curve
+from clindesk.engine.metrics.curves.benefit import (
+    DECISION_THRESHOLDS,
+    benefit_at,
+    benefit_gain,
+)
 from clindesk.engine.metrics.estimates import Estimate, estimate
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.regression.inference import JointTest
@@ -49,11 +53,9 @@ class Gains:
             if metric == "auc":
                 self.verdict: Verdict = pair.standing
         difference = benefit_gain(after, before, self.threshold)
-        self.changes[NET_BENEFIT] = Change(self._benefit(before), self._benefit(after), difference)
-
-    def _benefit(self, predictions: Predictions) -> Estimate:
-        curve = decision_curve(predictions, np.array([self.threshold])).model
-        return Estimate(float(curve.y[0]), float(curve.low[0]), float(curve.high[0]))
+        self.changes[NET_BENEFIT] = Change(
+            benefit_at(before, self.threshold), benefit_at(after, self.threshold), difference
+        )
 
     @cached_property
     def test(self) -> tuple[JointTest | None, Size]:

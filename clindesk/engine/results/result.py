@@ -14,6 +14,7 @@ from clindesk.engine.data.target import Target
 from clindesk.engine.data.wording import Wording, worded
 from clindesk.engine.fitting.evaluation import Evaluation
 from clindesk.engine.fitting.existing_scores import score_values
+from clindesk.engine.fitting.fitter import Fitter
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.fitting.nested_choice import Selection, simplest_within_margin
 from clindesk.engine.metrics.groups.subgroups import subset
@@ -56,6 +57,10 @@ class Result:
     @cached_property
     def dataset(self) -> Dataset:
         return planned_dataset(self.table, self.plan)
+
+    def fitter(self) -> Fitter:
+        """A new fitter of the run's own rows, plan and folds."""
+        return Fitter(self.dataset, self.plan, self.splits)
 
     @property
     def has_markers(self) -> bool:

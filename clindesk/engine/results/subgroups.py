@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from clindesk.engine.data.rounding import power_of_ten
 from clindesk.engine.data.small_counts import common_values, pooled
 from clindesk.engine.metrics.comparisons import holm
 from clindesk.engine.metrics.estimates import Estimate, Performance
@@ -181,7 +182,7 @@ def _cuts(values: np.ndarray) -> list[float]:
     parts = 4 if len(values) >= _ROWS_FOR_QUARTERS else 3
     exact = np.quantile(values, np.arange(1, parts) / parts)
     gap = float(np.ptp(exact)) / (parts - 2) or float(np.ptp(values)) / parts
-    power = 10.0 ** math.floor(math.log10(gap))
+    power = power_of_ten(gap)
     step = power * max(factor for factor in (1, 2, 5) if factor * power <= gap * (1 + 1e-9))
     rounded = {float(f"{round(cut / step) * step:.12g}") for cut in exact}
     least = values.min()

@@ -35,9 +35,9 @@ def cumulative_incidence(follow_up: FollowUp, cause: int = EVENT) -> Steps:
     return Steps(times, np.cumsum(free_before * own / at_risk))
 
 
-def cumulative_hazard(follow_up: FollowUp, cause: int = EVENT) -> Steps:
-    """Nelson and Aalen's cumulative hazard of that cause."""
-    times, at_risk, own = _tallies(follow_up, follow_up.status == cause)
+def cumulative_hazard(follow_up: FollowUp) -> Steps:
+    """Nelson and Aalen's cumulative hazard of the event."""
+    times, at_risk, own = _tallies(follow_up, follow_up.status == EVENT)
     return Steps(times, np.cumsum(own / at_risk))
 
 

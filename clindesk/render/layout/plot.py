@@ -55,17 +55,15 @@ def side_label(label: str, length: float, look: Look) -> tuple[list[str], float]
     return lines, len(lines) * look.line + (_GAP if lines else 0)
 
 
-def plot_drawings(
-    plot: Plot, look: Look, width: float, tallest: float = math.inf, height: float | None = None
-) -> list[Drawing]:
-    """The plot, in several parts if its rows need more than `tallest`; or fitted to `height`."""
+def plot_drawings(plot: Plot, look: Look, width: float, tallest: float = math.inf) -> list[Drawing]:
+    """The plot, in several parts if its rows need more than `tallest`."""
     whole = PlotLayout(plot, look, width)
     if not plot.y.names:
-        return [whole.drawing(height)]
+        return [whole.drawing(None)]
     room = max(tallest - whole.top - whole.below, tallest / 3)
     parts = runs(whole.pitches.tolist(), room)
     if len(parts) == 1:
-        return [whole.drawing(height)]
+        return [whole.drawing(None)]
     return [PlotLayout(plot, look, width, rows).drawing(None) for rows in parts]
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clindesk.engine.data.rounding import round_step
 from clindesk.report.figures.shapes import (
     Axis,
     Band,
@@ -102,9 +103,7 @@ def ticks(axis: Axis, ends: np.ndarray, most: int) -> list[tuple[float, str]]:
 
 
 def _even_ticks(low: float, high: float, most: int) -> list[float]:
-    rough = (high - low) / max(most, 3)
-    power = 10.0 ** math.floor(math.log10(rough))
-    step = next(power * k for k in (1, 2, 5, 10) if power * k >= rough * (1 - 1e-9))
+    step = round_step((high - low) / max(most, 3))
     return [k * step for k in range(math.floor(low / step), math.ceil(high / step) + 1)]
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from PySide6.QtGui import QColor, QPalette
 
 from clindesk.report.figures.shapes import Style
-from clindesk.text import Severity, tr
+from clindesk.text import Severity
 
 
 class SeriesStyle(NamedTuple):
@@ -45,11 +45,6 @@ _SEVERITIES = {
 
 def series(style: Style) -> SeriesStyle:
     return _REFERENCE if style.index is None else PALETTE[style.index % len(PALETTE)]
-
-
-def severity_name(severity: Severity) -> str:
-    """The severity's name, in the user's language."""
-    return {"serious": tr("Serious"), "warning": tr("Warning"), "note": tr("Note")}[severity]
 
 
 def blend(under: QColor, over: QColor, share: float) -> QColor:

@@ -13,11 +13,12 @@ from clindesk.render.layout.fonts import text_width, wrap
 from clindesk.render.layout.grid import Columns, cell_texts, side_by_side
 from clindesk.render.layout.matrix import matrix_drawings
 from clindesk.render.layout.plot import plot_drawings
-from clindesk.render.layout.theme import PRINT, severity_name
+from clindesk.render.layout.theme import PRINT
 from clindesk.render.layout.tree import class_legend, outline, top_of
 from clindesk.report.blocks import Block, Bullets, Caution, Grid, Heading, Paragraph, Report
 from clindesk.report.figures.shapes import Figure, Flow, Matrix, Plot, Tree
 from clindesk.text import SEVERITIES, tr, trn
+from clindesk.text.messages import severity_name
 
 _BODY, _SMALL = 12, 10  # 9 and 7.5 points
 _TABLE, _FIGURE, _SMALLEST = Look(PRINT, 11), Look(PRINT, 10), Look(PRINT, 9)

@@ -14,7 +14,7 @@ from docx.text.paragraph import Paragraph as WordParagraph
 from clindesk.render.layout.arrangement import is_half
 from clindesk.render.layout.drawing import Look
 from clindesk.render.layout.grid import Columns, cell_texts, side_by_side
-from clindesk.render.layout.theme import PRINT, severity_name
+from clindesk.render.layout.theme import PRINT
 from clindesk.render.outputs import word_styles as styles
 from clindesk.render.outputs.pdf import Paper, ensure_application
 from clindesk.render.outputs.picture import PIXELS_PER_MM, SINGLE_COLUMN, image_bytes, page_pictures
@@ -23,6 +23,7 @@ from clindesk.render.threads import take_short_turns
 from clindesk.report.blocks import Block, Bullets, Caution, Grid, Heading, Pages, Paragraph, Report
 from clindesk.report.figures.shapes import Figure, Node, Tree
 from clindesk.text import tr
+from clindesk.text.messages import severity_name
 
 _DPI = 300
 _TABLE = Look(PRINT, 11)  # measures the columns; Arial at 8 points is a little narrower

@@ -13,9 +13,10 @@ from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 from clindesk.render.layout.drawing import Look
 from clindesk.render.layout.fonts import font, text_width
-from clindesk.render.layout.theme import Theme, severity_name
+from clindesk.render.layout.theme import Theme
 from clindesk.report.blocks import Bullets, Caution, Heading, Paragraph
 from clindesk.text import SEVERITIES, language
+from clindesk.text.messages import severity_name
 
 
 def same(a: Any, b: Any) -> bool:

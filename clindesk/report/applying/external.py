@@ -23,16 +23,15 @@ from clindesk.report.applying.validation.adequacy import (
     size_verdict,
 )
 from clindesk.report.applying.validation.methods import answers_given, methods_section
-from clindesk.report.applying.wording import (
-    benefit_text,
-    cautions,
-    decision_rule,
-    mends,
-    model_name,
-    target,
-)
+from clindesk.report.applying.wording import cautions, decision_rule, mends, model_name, target
 from clindesk.report.blocks import Block, Grid, Heading, Paragraph, Section
-from clindesk.report.estimates import estimate_phrase, estimate_text, metric_name, share_text
+from clindesk.report.estimates import (
+    estimate_phrase,
+    estimate_text,
+    metric_name,
+    plain_estimate_text,
+    share_text,
+)
 from clindesk.report.figures.curves import Series, roc_plot
 from clindesk.report.figures.matrices import confusion_matrix
 from clindesk.report.figures.shapes import Figure
@@ -223,10 +222,14 @@ def estimate_grid(validated: Validated, metrics: Iterable[str] = _METRICS) -> Gr
         (tr("Accuracy of guessing the commonest class"), share_text(old), share_text(new)),
         (
             tr("Net benefit at {threshold}", threshold=threshold),
-            benefit_text(shared.net_benefit),
-            benefit_text(validated.net_benefit()),
+            plain_estimate_text(shared.net_benefit),
+            plain_estimate_text(validated.net_benefit()),
         ),
-        (tr("Net benefit of treating everyone"), "", benefit_text(validated.net_benefit(True))),
+        (
+            tr("Net benefit of treating everyone"),
+            "",
+            plain_estimate_text(validated.net_benefit(True)),
+        ),
     ]
     caption, external = " ".join(_method(validated)), tr("This table (external)")
     if not shared.has_estimates:

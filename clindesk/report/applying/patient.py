@@ -17,8 +17,8 @@ from clindesk.findings import ranked
 from clindesk.report.applying.explanation import patient_explanation
 from clindesk.report.applying.model_card import research_use
 from clindesk.report.applying.wording import cautions, decision_rule, target
-from clindesk.report.bedside.score_card import risk_text
 from clindesk.report.blocks import Block, Bullets, Grid, Heading, Paragraph
+from clindesk.report.estimates import patient_risk_text
 from clindesk.report.phrases import joined
 from clindesk.report.sections.model.tree import tree_path
 from clindesk.text import span, tr, trn
@@ -31,11 +31,13 @@ def patient_blocks(shared: SharedModel, x: np.ndarray) -> Iterator[Block]:
     called = int(classify(risks, shared.positive, shared.threshold))
     if len(classes) > 2:
         likeliest = tr(
-            "Most likely “{name}”: {risk}", name=classes[called], risk=risk_text(risks[called])
+            "Most likely “{name}”: {risk}",
+            name=classes[called],
+            risk=patient_risk_text(risks[called]),
         )
         yield Heading(likeliest)
     else:
-        risk = risk_text(risks[shared.positive])
+        risk = patient_risk_text(risks[shared.positive])
         yield Heading(tr("Risk of {target}: {risk}", target=target(shared), risk=risk))
     if has_card(shared.model):
         yield Paragraph(
@@ -47,8 +49,8 @@ def patient_blocks(shared: SharedModel, x: np.ndarray) -> Iterator[Block]:
             "Depending on what was left empty, the risk of “{name}” could be anywhere from {low} "
             "to {high}.",
             name=shared.detected,
-            low=risk_text(low),
-            high=risk_text(high),
+            low=patient_risk_text(low),
+            high=patient_risk_text(high),
         )
         yield Paragraph(depends, lead=True)
     elif limits is not None:  # beside that range, an interval would only look too sure
@@ -62,7 +64,10 @@ def patient_blocks(shared: SharedModel, x: np.ndarray) -> Iterator[Block]:
         yield _each_class(classes, risks, None if limits is None else limits[0])
     if by_horizon := shared.model.by_horizon.values():
         rows = tuple(
-            (one.risk_name(shared.detected), risk_text(one.risks(x[None])[0, shared.positive]))
+            (
+                one.risk_name(shared.detected),
+                patient_risk_text(one.risks(x[None])[0, shared.positive]),
+            )
             for one in by_horizon
         )
         yield Grid(tr("Risk by each horizon"), ("", tr("Risk")), rows)
@@ -79,16 +84,16 @@ def _interval(limits: np.ndarray) -> Paragraph:
         tr(
             "95% interval: {low} to {high}. It shows how well the study pins down the risk of "
             "patients with these values, and does not allow for another hospital being different.",
-            low=risk_text(limits[0]),
-            high=risk_text(limits[1]),
+            low=patient_risk_text(limits[0]),
+            high=patient_risk_text(limits[1]),
         )
     )
 
 
 def _each_class(classes: tuple[str, ...], risks: np.ndarray, limits: np.ndarray | None) -> Grid:
-    columns = {tr("Class"): list(classes), tr("Risk"): list(map(risk_text, risks))}
+    columns = {tr("Class"): list(classes), tr("Risk"): list(map(patient_risk_text, risks))}
     if limits is not None:
-        columns[tr("95% interval")] = [span(*map(risk_text, own)) for own in limits]
+        columns[tr("95% interval")] = [span(*map(patient_risk_text, own)) for own in limits]
     rows = tuple(tuple(cells[at] for cells in columns.values()) for at in np.argsort(-risks))
     return Grid(tr("Risk of each class"), tuple(columns), rows)
 

@@ -41,7 +41,8 @@ from clindesk.report.bedside.nomogram import nomogram_section
 from clindesk.report.blocks import Block, Confidential, Grid, Heading, Paragraph, Report, Section
 from clindesk.report.estimates import share_text
 from clindesk.report.exports.prognosis import second_table_json
-from clindesk.report.exports.results import confusion_json, follow_up_json, metrics_json
+from clindesk.report.exports.results import follow_up_json
+from clindesk.report.exports.values import confusion_json, metrics_json
 from clindesk.report.methods.decisions import mends_json
 from clindesk.report.methods.formulas import interval_formulas
 from clindesk.text import InputError, listing, mark, span, tr, trn
@@ -132,15 +133,7 @@ class Scored:
             **table_explanation_json(shared, applied),
             "comparisons": comparisons,
             **mends_json(applied.mended),
-            "findings": [
-                {
-                    "code": f.code,
-                    "severity": f.severity,
-                    "columns": list(f.columns),
-                    "message": f.on_paper(applied=True),
-                }
-                for f in applied.findings
-            ],
+            "findings": [one.json(one.on_paper(applied=True)) for one in applied.findings],
         }
 
     def prediction_rows(self) -> tuple[list[str], list[list[object]]]:

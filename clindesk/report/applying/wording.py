@@ -1,13 +1,11 @@
 """How a model in use is named and introduced, wherever it appears."""
 
-import math
 from collections.abc import Iterable, Iterator
 
 from clindesk.engine.applying.applied import Applied
 from clindesk.engine.applying.origin import Published, Recalibration
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.data.target import outcome_label
-from clindesk.engine.metrics.intervals import Estimate
 from clindesk.findings import Finding
 from clindesk.findings.alike import together
 from clindesk.report.applying.typed import score_in_use
@@ -15,7 +13,7 @@ from clindesk.report.blocks import Caution
 from clindesk.report.estimates import estimate_phrase
 from clindesk.report.phrases import joined, threshold_text
 from clindesk.tables.table import folded
-from clindesk.text import compact, listing, number, span, tr
+from clindesk.text import compact, listing, number, tr
 
 _LONGEST_NAME = 40
 
@@ -59,13 +57,6 @@ def cautions(findings: Iterable[Finding]) -> list[Caution]:
 def mends(applied: Applied) -> list[Caution]:
     """What was put right in a second table, unasked."""
     return [Caution(one.as_mended(), "note") for one in together(applied.mended, least=4)]
-
-
-def benefit_text(benefit: Estimate, decimals: int = 2) -> str:
-    if math.isnan(benefit.value):
-        return tr("not defined")
-    value, low, high = (number(n, decimals) for n in (benefit.value, benefit.low, benefit.high))
-    return f"{value} ({span(low, high)})"
 
 
 def origin(shared: SharedModel) -> Iterator[str]:

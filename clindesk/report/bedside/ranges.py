@@ -14,6 +14,7 @@ from clindesk.engine.applying.cohort import (
     UPPER_QUARTILE,
     Cohort,
 )
+from clindesk.engine.data.rounding import power_of_ten, round_step
 
 _TELLING = [LOWEST, LOWER_QUARTILE, MEDIAN, UPPER_QUARTILE, HIGHEST]  # of a count or a score
 
@@ -39,12 +40,6 @@ class Extent:
         return np.geomspace(self.low + self.shift, self.high + self.shift, count) - self.shift
 
 
-def round_step(least: float) -> float:
-    """The smallest of 1, 2 or 5 times a power of ten that is at least so large."""
-    power = 10.0 ** math.floor(math.log10(least))
-    return next(power * each for each in (1, 2, 5, 10) if power * each >= least * (1 - 1e-9))
-
-
 def multiple(count: float, step: float) -> float:
     """The product, without the error that makes three tenths 0.30000000000000004."""
     return float(f"{count * step:.12g}")
@@ -60,6 +55,6 @@ def extent_of(cohort: Cohort, predictor: int) -> Extent:
     step = max(step, 1.0) if whole else step
     start = multiple(math.floor(low / step + 1e-9), step)
     if start <= 0 < low:  # a logarithm has no place for 0
-        power = 10.0 ** math.floor(math.log10(low))
+        power = power_of_ten(low)
         start = multiple(math.floor(low / power + 1e-9), power)
     return Extent(start, multiple(math.ceil(high / step - 1e-9), step), 1.0 if whole else 0.0)

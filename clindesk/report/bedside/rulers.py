@@ -8,11 +8,12 @@ from itertools import pairwise, product
 import numpy as np
 
 from clindesk.engine.applying.cohort import Cohort
+from clindesk.engine.data.rounding import round_step
 from clindesk.engine.equation import Equation
 from clindesk.engine.features.effects import Kind
 from clindesk.engine.features.terms import Empty, Held, Single
 from clindesk.engine.fitting.model import Model
-from clindesk.report.bedside.ranges import Extent, extent_of, multiple, round_step
+from clindesk.report.bedside.ranges import Extent, extent_of, multiple
 from clindesk.text import compact, span, tr
 
 GRID = 400  # values at which a curve is followed

@@ -9,7 +9,8 @@ from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.results.score_card import Answer, ScoreCard, score_card
 from clindesk.report.blocks import Block, Grid, Paragraph, Section
-from clindesk.text import compact, number, percent, tr
+from clindesk.report.estimates import patient_risk_text
+from clindesk.text import compact, number, tr
 
 _IN_A_STRIP = 11  # totals
 _LONGEST = 26  # lines of answers, beyond which each predictor gets just one
@@ -63,16 +64,9 @@ def _points_grid(model: Model, card: ScoreCard) -> Grid:
     return Grid("", header, tuple(rows), text_columns=2)
 
 
-def risk_text(risk: float) -> str:
-    """To a tenth of a point, and never 0% or 100%: no model is certain."""
-    if 0.001 <= risk <= 0.999:
-        return percent(risk, 1)
-    return f"< {percent(0.001, 1)}" if risk < 0.5 else f"> {percent(0.999, 1)}"
-
-
 def _risk_grids(model: Model, card: ScoreCard) -> Iterator[Grid]:
     """Strips with the totals above their risks."""
-    cells = [(str(total), risk_text(risk)) for total, risk in card.risks.items()]
+    cells = [(str(total), patient_risk_text(risk)) for total, risk in card.risks.items()]
     width = math.ceil(len(cells) / math.ceil(len(cells) / _IN_A_STRIP))
     rule = tr(
         "The log odds are {constant} + {slope} × the total. Few patients have the most extreme "

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clindesk.engine.data.rounding import round_step
 from clindesk.engine.equation import Equation
 from clindesk.engine.fitting.model import Model
-from clindesk.report.bedside.ranges import round_step
 from clindesk.report.bedside.rulers import spaced
 from clindesk.report.figures.shapes import Ruler
 from clindesk.text import compact, tr

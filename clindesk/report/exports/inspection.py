@@ -12,7 +12,7 @@ from clindesk.text import compact, listing, tr
 
 def contents(column: Column) -> str:
     """A column's values in a few words."""
-    values = column.values[~np.isnan(column.values)]
+    values = column.present
     if column.kind == "number" and len(values):
         low, median, high = (compact(value) for value in np.quantile(values, (0, 0.5, 1)))
         return tr("from {low} to {high}, median {median}", low=low, high=high, median=median)

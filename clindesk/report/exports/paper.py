@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple
-from typing import Any
 
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.characteristics import Characteristic, Groups
@@ -10,7 +9,15 @@ from clindesk.engine.results.described import described_columns
 from clindesk.engine.results.gains import NET_BENEFIT, Gains, added_gains, are_paired, run_gains
 from clindesk.engine.results.reporting import TableOne
 from clindesk.report.exports.ratios import ratios_sheet, regression_json
-from clindesk.report.exports.results import Json, Sheet, json_number, metrics_json
+from clindesk.report.exports.values import (
+    Json,
+    Sheet,
+    estimate_headings,
+    joint_test_json,
+    json_number,
+    metrics_json,
+    named_numbers,
+)
 from clindesk.report.figures.flow import exclusions
 from clindesk.report.sections.gains.parts import measure_name
 from clindesk.report.sections.gains.runs import differences, other_run
@@ -37,7 +44,7 @@ def paper_json(assessment: Assessment, runs: Sequence[Run]) -> Json:
 
 def paper_sheets(assessment: Assessment) -> dict[str, Sheet]:
     """The paper's tables by sheet name, unrounded. Ratios are in the report's units."""
-    ends = (tr("Estimate"), tr("95% CI, low"), tr("95% CI, high"))
+    ends = estimate_headings()
     sheets: dict[str, Sheet] = {}
     if assessment.reporting.ratios:
         sheets[tr(assessment.ratios.wording.title)] = ratios_sheet(assessment)
@@ -52,10 +59,6 @@ def paper_sheets(assessment: Assessment) -> dict[str, Sheet]:
             ],
         )
     return sheets
-
-
-def _named(names: Sequence[str], figures: Any) -> Json:
-    return dict(zip(names, map(json_number, figures), strict=True))
 
 
 def _patients(assessment: Assessment) -> Json:
@@ -74,9 +77,9 @@ def _patients(assessment: Assessment) -> Json:
 
 def _characteristic(found: Characteristic, groups: Groups) -> Json:
     everyone, *each = (
-        _named(found.levels, own[:, 0])
+        named_numbers(found.levels, own[:, 0])
         if found.levels
-        else _named(("mean", "sd", "q1", "median", "q3"), own)
+        else named_numbers(("mean", "sd", "q1", "median", "q3"), own)
         for own in found.figures
     )
     return {
@@ -99,8 +102,6 @@ def _gains(gains: Gains, before: str, after: str) -> Json:
         "columns": [gains.result.dataset.predictors[at].name for at in gains.added],
         "difference": each["auc"]["difference"],
         "verdict": gains.verdict,
-        "p": test and json_number(test.p),
-        "test": test
-        and {"method": test.method, "chi2": json_number(test.statistic), "df": test.freedom},
+        **joint_test_json(test),
         "metrics": each,
     }

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from clindesk.engine.applying.applied import Validated
-from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.curves_by import CurvesBy
 from clindesk.engine.results.horizons import AtHorizon
-from clindesk.report.exports.results import Json, json_number
+from clindesk.report.exports.values import Json, estimate_json, json_number, metrics_json
 from clindesk.report.sections.prognosis.curves_by import wanted_curves
 
 
@@ -19,7 +18,7 @@ def prognosis_json(assessment: Assessment) -> Json:
 
 def second_table_json(validated: Validated) -> Json:
     """A second table's `horizons` and `one_curve`, where it has them."""
-    pooled = {key: _estimate(each) for key, each in validated.by_one_curve.items()}
+    pooled = metrics_json(validated.by_one_curve)
     return _horizons(validated.horizons) | ({"one_curve": pooled} if pooled else {})
 
 
@@ -28,17 +27,12 @@ def _horizons(horizons: Sequence[AtHorizon]) -> Json:
     found = [
         {
             "horizon": each.horizon,
-            "observed_risk": _estimate(each.observed),
-            "metrics": {key: _estimate(estimate) for key, estimate in each.metrics.items()},
+            "observed_risk": estimate_json(each.observed),
+            "metrics": metrics_json(each.metrics),
         }
         for each in horizons
     ]
     return {"horizons": found} if found else {}
-
-
-def _estimate(estimate: Estimate) -> Json:
-    ends = map(json_number, (estimate.value, estimate.low, estimate.high))
-    return dict(zip(("estimate", "low", "high"), ends, strict=True))
 
 
 def _curves(curves: CurvesBy) -> Json:
@@ -54,7 +48,7 @@ def _curves(curves: CurvesBy) -> Json:
                 "events": group.events,
                 "median": json_number(group.median.value),
                 "median_interval": [json_number(group.median.low), json_number(group.median.high)],
-                "risk": _estimate(group.risk),
+                "risk": estimate_json(group.risk),
             }
             for group in curves.groups
         },

@@ -11,7 +11,13 @@ from clindesk.engine.regression.inference import JointTest, LogRatio
 from clindesk.engine.regression.interactions import InteractionRatios, Stratum
 from clindesk.engine.regression.ratios import RatioTable
 from clindesk.engine.results.assessment import Assessment
-from clindesk.report.exports.results import Json, Sheet, json_number
+from clindesk.report.exports.values import (
+    Json,
+    Sheet,
+    estimate_headings,
+    joint_test_json,
+    json_number,
+)
 from clindesk.report.sections.ratios.interactions import Line, lines_of
 from clindesk.report.sections.ratios.notes import notes
 from clindesk.report.sections.ratios.terms import Contrast, contrasts
@@ -48,7 +54,7 @@ def ratios_sheet(assessment: Assessment) -> Sheet:
         if line.term is not None and not math.isnan(ratio.value):
             beta = (line.step * ratios[line.term].value, line.step * ratios[line.term].error)
             rows.append((line.name, fit, *map(json_number, (*astuple(ratio), p, *beta[:extra]))))
-    ends = (tr("Estimate"), tr("95% CI, low"), tr("95% CI, high"))
+    ends = estimate_headings()
     return (tr("Predictor"), tr("Model"), *ends, "p", *("β", tr("Standard error"))[:extra]), rows
 
 
@@ -152,9 +158,7 @@ def _interaction(table: RatioTable, leading: InteractionRatios) -> Json:
     def figures(found: InteractionRatios) -> Json:
         test, (first, second) = found.test, found.pair
         return {
-            "p": _p(test),
-            "test": test
-            and {"method": test.method, "chi2": json_number(test.statistic), "df": test.freedom},
+            **joint_test_json(test),
             "ratios": ratios(found.strata, second),
             "reverse": ratios(found.reverse, first),
         }

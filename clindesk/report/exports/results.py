@@ -1,10 +1,8 @@
 """A result for programs and spreadsheets. The JSON's keys are promised to scripts for ever."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
-from typing import Any
 
 import numpy as np
 
@@ -26,8 +24,17 @@ from clindesk.engine.results.subgroups import Subgroup, subgroups
 from clindesk.engine.spec.plan import SELECTION
 from clindesk.engine.survival.follow_up import FollowUp
 from clindesk.engine.survival.summary import FollowUpSummary
-from clindesk.findings import Finding
 from clindesk.report.estimates import metric_name, rows_word
+from clindesk.report.exports.values import (
+    Json,
+    Rows,
+    Sheet,
+    confusion_json,
+    estimate_headings,
+    estimate_json,
+    json_number,
+    metrics_json,
+)
 from clindesk.report.figures.matrices import whole_counts
 from clindesk.report.figures.styles import contenders
 from clindesk.report.phrases import classes_of
@@ -39,35 +46,11 @@ from clindesk.report.sections.model.short import short_json
 from clindesk.study.markers import check_has_model
 from clindesk.text import tr
 
-Json = dict[str, Any]
-Rows = list[tuple[object, ...]]
-Sheet = tuple[tuple[str, ...], Rows]
-
 _THRESHOLDS = np.arange(1, 20) / 20  # of net benefit
-
-
-def json_number(value: float) -> float | None:
-    return float(value) if math.isfinite(value) else None
-
-
-def count_json(value: float) -> int | float:
-    return round(value) if abs(value - round(value)) < 1e-9 else float(value)
 
 
 def _ends(estimate: Estimate) -> tuple[float | None, ...]:
     return json_number(estimate.value), json_number(estimate.low), json_number(estimate.high)
-
-
-def _estimate(estimate: Estimate) -> Json:
-    return dict(zip(("estimate", "low", "high"), _ends(estimate), strict=True))
-
-
-def metrics_json(estimates: Mapping[str, Estimate]) -> Json:
-    return {metric: _estimate(estimate) for metric, estimate in estimates.items()}
-
-
-def confusion_json(counts: np.ndarray) -> list[list[int | float]]:
-    return [[count_json(count) for count in row] for row in counts.tolist()]
 
 
 def centres_json(found: ByCentre) -> Json:
@@ -78,7 +61,7 @@ def centres_json(found: ByCentre) -> Json:
         },
         "pooled": {
             metric: {
-                **_estimate(pooled.mean),
+                **estimate_json(pooled.mean),
                 "prediction_low": json_number(pooled.prediction_low),
                 "prediction_high": json_number(pooled.prediction_high),
                 "i_squared": json_number(pooled.i_squared),
@@ -94,20 +77,11 @@ def periods_json(found: Drift) -> list[Json]:
         {
             "name": period.name,
             "rows": period.rows,
-            "rate": _estimate(period.rate),
+            "rate": estimate_json(period.rate),
             "metrics": period.estimates and metrics_json(period.estimates),
         }
         for period in found.periods
     ]
-
-
-def finding_json(finding: Finding) -> Json:
-    return {
-        "code": finding.code,
-        "severity": finding.severity,
-        "columns": list(finding.columns),
-        "message": finding.on_paper(),
-    }
 
 
 def follow_up_json(follow_up: FollowUp | None, patients: np.ndarray) -> Json:
@@ -115,7 +89,7 @@ def follow_up_json(follow_up: FollowUp | None, patients: np.ndarray) -> Json:
     if follow_up is None:
         return {}
     return {
-        "observed_risk": _estimate(observed_risk(follow_up, patients)),
+        "observed_risk": estimate_json(observed_risk(follow_up, patients)),
         "follow_up": {"horizon": follow_up.horizon, **asdict(FollowUpSummary.of(follow_up))},
     }
 
@@ -168,7 +142,7 @@ def result_json(assessment: Assessment) -> Json:
         "selection": _selection(assessment),
         "recommendation": _recommendation(assessment),
         "comparisons": comparisons_json(assessment),
-        "findings": [finding_json(finding) for finding in findings(assessment)],
+        "findings": [finding.json(finding.on_paper()) for finding in findings(assessment)],
         **({"diagnostics": diagnostics_json(result)} if result.diagnostics else {}),
     }
 
@@ -209,7 +183,7 @@ def _per_class(assessment: Assessment, key: str) -> dict[str, dict[str, Estimate
 def _model(assessment: Assessment, key: str) -> Json:
     model = _performance(assessment, key)
     model["net_benefit"] = [
-        {"threshold": threshold, **_estimate(benefit), "treat_all": everyone}
+        {"threshold": threshold, **estimate_json(benefit), "treat_all": everyone}
         for threshold, benefit, everyone in _net_benefit(assessment.against_rest(key))
     ]
     model["threshold"] = assessment.cutoff(key).typical
@@ -255,7 +229,7 @@ def _recommendation(assessment: Assessment) -> Json:
     return {
         "model": recommended(assessment),
         "metric": result.plan.metric,
-        "expected": _estimate(assessment.estimate(assessment.quoted, result.plan.metric)),
+        "expected": estimate_json(assessment.estimate(assessment.quoted, result.plan.metric)),
         "p": result.permutations[test].p if test else None,
         "shuffles": len(result.permutations[test].shuffled) if test else None,
         "calibration": judged.calibration.verdict.value,
@@ -322,7 +296,7 @@ def prediction_rows(assessment: Assessment) -> Sheet:
 def result_sheets(assessment: Assessment) -> dict[str, Sheet]:
     """The results by sheet name. Shares run from 0 to 1, and what is undefined is None."""
     model, measure = tr("Model"), tr("Measure")
-    ends = (tr("Estimate"), tr("95% CI, low"), tr("95% CI, high"))
+    ends = estimate_headings()
     count = rows_word(assessment.result)
     sheets: dict[str, Sheet] = {
         tr("Measures"): (

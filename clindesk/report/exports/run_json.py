@@ -2,7 +2,8 @@
 
 from clindesk.report.exports.paper import paper_json
 from clindesk.report.exports.prognosis import prognosis_json
-from clindesk.report.exports.results import Json, result_json
+from clindesk.report.exports.results import result_json
+from clindesk.report.exports.values import Json
 from clindesk.report.markers.exports import markers_alone_json, with_markers
 from clindesk.report.methods.decisions import mended_json
 from clindesk.report.sections.model.explanation import run_explanation_json

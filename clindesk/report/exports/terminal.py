@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from clindesk.report.blocks import Block, Bullets, Caution, Grid, Heading, Paragraph, Section
 from clindesk.report.figures.shapes import Flow, Matrix, Plot
-from clindesk.text import tr
+from clindesk.text.messages import severity_name
 
 WIDTH = 100
 _GAP = "  "
@@ -45,8 +45,7 @@ def _lines(block: Block) -> list[str]:
         case Bullets():
             return [line for item in block.items for line in _wrapped(item, first="- ")]
         case Caution():
-            names = {"serious": tr("Serious"), "warning": tr("Warning"), "note": tr("Note")}
-            return _wrapped(block.text, first=f"{names[block.severity]}: ")
+            return _wrapped(block.text, first=f"{severity_name(block.severity)}: ")
         case Grid():
             return _grid(block)
         case Plot() if block.row_notes:

@@ -5,10 +5,10 @@ import numpy as np
 from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.results.assessment import BASELINE, Assessment
-from clindesk.report.estimates import estimate_text, metric_name, unit_text
+from clindesk.report.estimates import estimate_text, metric_name, plain_estimate_text, unit_text
 from clindesk.report.figures.shapes import Axis, Line, Mark, Plot, Points, Rule, Style
 from clindesk.report.figures.styles import metric_axis, style_of, whiskers
-from clindesk.text import number, span, tr
+from clindesk.text import tr
 
 _MOST_DOTS = 200  # in one row
 
@@ -60,14 +60,8 @@ def fold_plot(assessment: Assessment, scores: dict[str, np.ndarray]) -> Plot:
 
 def difference_text(metric: str, difference: Estimate) -> str:
     """A difference with its interval; of shares, in percentage points."""
-    if np.isnan(difference.value):
-        return tr("not defined")
     scale, decimals = (100, 1) if METRICS[metric].is_share else (1, 3)
-    value, low, high = (
-        number(scale * part, decimals)
-        for part in (difference.value, difference.low, difference.high)
-    )
-    return f"{value} ({span(low, high)})"
+    return plain_estimate_text(difference, decimals, scale)
 
 
 def difference_label(metric: str) -> str:

@@ -1,4 +1,4 @@
-"""A forest plot: estimates with their intervals, a row to each, whatever they measure."""
+"""A forest plot: ratios with their intervals, a row to each."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,42 +13,29 @@ from clindesk.report.phrases import joined
 from clindesk.text import tr
 
 _WIDEST_RATIO = 100.0  # on a log axis; one wild interval would otherwise squeeze all the others
-_APART = 0.44  # in rows, between the estimates that share one
 _POOLED = Style(8)
 
 
 @dataclass(frozen=True)
 class ForestRow:
-    """A row of a forest plot. With no estimates, it is a reference level on the null line."""
+    """A row of a forest plot. With no estimate, it is a reference level on the null line."""
 
     name: str
-    estimates: tuple[Estimate, ...]  # one for each series; NaN is not drawn
+    estimate: Estimate | None  # NaN is not drawn
     note: str  # beside it, such as its figures
     pooled: bool = False  # sums up the other rows
 
 
-def forest_plot(
-    title: str,
-    caption: str,
-    axis: Axis,
-    rows: Sequence[ForestRow],
-    null: float | None = None,
-    series: Sequence[str] = ("",),
-) -> Plot:
-    """A forest plot, with an upright line at `null`, and `series` named in the legend."""
-    marks: list[Mark] = [] if null is None else [Rule(null, vertical=True)]
-    for number, label in enumerate(series):
-        shift = _APART * (number - (len(series) - 1) / 2)
-        for pooled, style, name in ((False, Style(number), label), (True, _POOLED, "")):
-            own = [at for at, row in enumerate(rows) if row.estimates and row.pooled == pooled]
-            if own:
-                estimates = [rows[at].estimates[number] for at in own]
-                points = whiskers(estimates, [at + shift for at in own], style)
-                marks.append(replace(points, label=name))
-    references = [at for at, row in enumerate(rows) if not row.estimates]
-    if references and null is not None:
-        marks.append(Points([null] * len(references), np.array(references), hollow=True))
-    bounded = _bounded(axis, [each for row in rows for each in row.estimates])
+def forest_plot(title: str, caption: str, axis: Axis, rows: Sequence[ForestRow]) -> Plot:
+    """A forest plot of ratios, with an upright line at 1."""
+    marks: list[Mark] = [Rule(1.0, vertical=True)]
+    estimates = {at: row.estimate for at, row in enumerate(rows) if row.estimate}
+    for pooled, style in ((False, Style(0)), (True, _POOLED)):
+        if own := [at for at in estimates if rows[at].pooled == pooled]:
+            marks.append(whiskers([estimates[at] for at in own], own, style))
+    if references := [at for at in range(len(rows)) if at not in estimates]:
+        marks.append(Points([1.0] * len(references), np.array(references), hollow=True))
+    bounded = _bounded(axis, list(estimates.values()))
     if bounded != axis:
         caption = joined(caption, tr("A line that reaches the edge goes on beyond it."))
     names = Axis("", names=tuple(row.name for row in rows))

@@ -29,10 +29,10 @@ _MOST_NAMES = 12  # values along one side of a heat map or a categorical axis
 _MOST_DROPPED = 150  # candidates drawn in the halving plot
 
 
-def setting_text(parameter: Parameter, value: Value) -> str:
+def setting_text(parameter: Parameter, value: Value, digits: int = 4) -> str:
     if value in parameter.named:
         return tr(parameter.named[value])
-    return compact(value) if isinstance(value, int | float) else str(value)
+    return compact(value, digits) if isinstance(value, int | float) else str(value)
 
 
 def fine_text(metric: str, value: float) -> str:

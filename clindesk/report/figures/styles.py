@@ -50,9 +50,9 @@ def contenders(assessment: Assessment) -> tuple[str, ...]:
     return (*result.evaluations, *([SELECTION] if result.selection else []), *result.score_risks)
 
 
-def metric_axis(metric: str, low: float | None = None, high: float | None = None) -> Axis:
+def metric_axis(metric: str) -> Axis:
     shown = METRICS[metric]
-    return Axis(metric_name(metric), low, high, log=shown.is_ratio, percent=shown.is_share)
+    return Axis(metric_name(metric), log=shown.is_ratio, percent=shown.is_share)
 
 
 def whiskers(estimates: Sequence[Estimate], rows: Sequence[float], style: Style) -> Points:

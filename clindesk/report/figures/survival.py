@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from clindesk.engine.data.rounding import power_of_ten
 from clindesk.engine.data.small_counts import FEWEST_PATIENTS
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.survival.follow_up import CENSORED, COMPETING, EVENT, FollowUp
@@ -118,7 +119,7 @@ def _axis_unit(timing: Timing, end: float) -> TimeUnit | Literal[""]:
 
 def _tick_step(end: float, horizon: float, unit: str) -> float:
     """A round one, which lands on the horizon if any does, so that its number at risk is given."""
-    power = 10.0 ** math.floor(math.log10(end / _MOST_TICKS))
+    power = power_of_ten(end / _MOST_TICKS)
     usual = [each * power for each in (1, 2, 5, 10)]
     if unit == "days" and end > 13:
         usual = sorted([*usual, 7, 30])

@@ -11,17 +11,16 @@ from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.marker_groups import aucs_by_group
 from clindesk.engine.results.markers.marker import Marker, MarkerCutoff
 from clindesk.report.estimates import metric_name
-from clindesk.report.exports.results import (
+from clindesk.report.exports.results import comparisons_json, public_name, study_json
+from clindesk.report.exports.values import (
     Json,
     Sheet,
-    comparisons_json,
     confusion_json,
     count_json,
-    finding_json,
+    estimate_headings,
+    joint_test_json,
     json_number,
     metrics_json,
-    public_name,
-    study_json,
 )
 from clindesk.report.markers.tables import MEASURES, cutoffs_of, measures
 from clindesk.report.markers.verdicts import auc_pairs, positive_text
@@ -42,7 +41,7 @@ def markers_alone_json(assessment: Assessment) -> Json:
         "selection": None,
         "recommendation": dict.fromkeys(("model", "metric", "expected", "p", "shuffles")),
         "comparisons": comparisons_json(assessment),
-        "findings": [finding_json(finding) for finding in findings(assessment)],
+        "findings": [finding.json(finding.on_paper()) for finding in findings(assessment)],
     }
 
 
@@ -133,9 +132,7 @@ def _combination(assessment: Assessment) -> Json | None:
         "best": public_name(assessment, found.best.score.key),
         **metrics_json({"auc": found.auc, "difference": found.gain.estimate}),
         "verdict": found.verdict,
-        "p": test and json_number(test.p),
-        "test": test
-        and {"method": test.method, "chi2": json_number(test.statistic), "df": test.freedom},
+        **joint_test_json(test),
     }
 
 
@@ -144,7 +141,7 @@ def marker_sheets(assessment: Assessment) -> dict[str, Sheet]:
     result = assessment.result
     if not result.has_markers:
         return {}
-    ends = (tr("Estimate"), tr("95% CI, low"), tr("95% CI, high"))
+    ends = estimate_headings()
     pairs = [
         (assessment.name(p.a), assessment.name(p.b), "auc", p.estimate, p.p_unadjusted, p.p)
         for p in auc_pairs(assessment)

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from clindesk.engine.data.rounding import round_step
 from clindesk.engine.data.small_counts import FEWEST_PATIENTS, allows_quartiles, is_small
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.markers.marker import Marker, MarkerCutoff
@@ -121,9 +122,7 @@ def _scale(marker: Marker, values: np.ndarray, patients: np.ndarray) -> tuple[Ax
         steps = math.ceil(_BARS / 2 / math.log10(high / low))  # to each power of ten
         ends = math.floor(math.log10(low) * steps), math.floor(math.log10(high) * steps) + 2
         return Axis(column.title, log=True), 10 ** (np.arange(*ends) / steps)
-    rough = (high - low) / _BARS or abs(high) / _BARS or 1.0
-    power = 10.0 ** math.floor(math.log10(rough))
-    width = next(power * times for times in (1, 2, 5, 10) if power * times >= rough)
+    width = round_step((high - low) / _BARS or abs(high) / _BARS or 1.0)
     return Axis(column.title), width * np.arange(low // width, high // width + 2)
 
 

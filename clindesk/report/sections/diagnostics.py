@@ -12,6 +12,7 @@ from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
 from clindesk.engine.results.shapley.summary import Explanation
 from clindesk.report.blocks import Block, Heading, Section
+from clindesk.report.exports.values import estimate_json
 from clindesk.report.sections.choice import (
     search_section,
     searched,
@@ -77,7 +78,7 @@ def diagnostics_json(result: Result) -> dict[str, Any]:
                     "best_zone": part.values[list(part.best_zone)],
                 }
             case diagnostics.LearningCurve():
-                gain = {"from_patients": part.patients[part.half], **_interval(part.gain)}
+                gain = {"from_patients": part.patients[part.half], **estimate_json(part.gain)}
                 own["learning_curve"] = {**_curve(part, patients=part.patients), "gain": gain}
             case diagnostics.FoldsCurve():
                 own.setdefault("folds", {})[part.metric] = {
@@ -88,7 +89,7 @@ def diagnostics_json(result: Result) -> dict[str, Any]:
                 }
             case diagnostics.Importance():
                 names = (result.dataset.predictors[at].name for at in part.predictors)
-                drops = dict(zip(names, map(_interval, part.drops), strict=True))
+                drops = dict(zip(names, map(estimate_json, part.drops), strict=True))
                 own["importance"] = {"metric": part.metric, "drops": drops}
             case Explanation():
                 own["explanation"] = explanation_json(result.evaluations[part.key].final, part)
@@ -104,10 +105,6 @@ def _curve(
     part: diagnostics.ValidationCurve | diagnostics.LearningCurve, **x: np.ndarray
 ) -> dict[str, Any]:
     return {"metric": part.metric, **x, "training": part.training, "test": part.test[:, 0]}
-
-
-def _interval(values: np.ndarray) -> dict[str, float]:
-    return dict(zip(("estimate", "low", "high"), values, strict=True))
 
 
 def _first_splits(result: Result, part: diagnostics.TreeStability) -> dict[str, int]:

@@ -77,7 +77,7 @@ def near_misses(column: Column) -> list[list[str]]:
     """Pairs of a category and the commoner one that it may stand for."""
     if column.kind != "category" or not 2 < len(column.levels) <= _MOST_COMPARED:
         return []
-    present = column.values[~np.isnan(column.values)].astype(int)
+    present = column.present.astype(int)
     counts = np.bincount(present, minlength=len(column.levels)).tolist()
     keys = [level_key(level) for level in column.levels]
     bare = [re.sub(r"[\s._'’]|-(?=[^\W\d])", "", key) for key in keys]
@@ -97,7 +97,7 @@ def near_misses(column: Column) -> list[list[str]]:
 
 def lone_value(column: Column) -> str:
     """The column's only value, if it could be a tick: not a measurement, nor itself a no."""
-    present = column.values[~np.isnan(column.values)]
+    present = column.present
     if column.kind not in ("number", "category") or not len(present) or np.ptp(present):
         return ""
     label = column.label(present[0])

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from clindesk.tables.readers.limits import SUFFIXES
 from clindesk.text import InputError, tr
 from clindesk.ui.controls.layouts import MARGIN, column
 from clindesk.ui.controls.widgets import Label, no_mnemonic
@@ -41,6 +42,10 @@ def ask_file_to_open(parent: QWidget, title: str, kinds: Kinds) -> Path | None:
     dialog = _file_dialog(parent, title, kinds)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     return _chosen(dialog)
+
+
+def ask_table_to_open(parent: QWidget, title: str) -> Path | None:
+    return ask_file_to_open(parent, title, {tr("Tables"): SUFFIXES, tr("All files"): ("",)})
 
 
 def ask_file_to_save(parent: QWidget, title: str, name: str, kinds: Kinds) -> Path | None:

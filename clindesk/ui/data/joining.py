@@ -16,7 +16,6 @@ from clindesk.study.steps import with_step
 from clindesk.study.study import Study
 from clindesk.tables.build import build_table
 from clindesk.tables.cleaning.recipe import Join, Recipe
-from clindesk.tables.readers.limits import SUFFIXES
 from clindesk.tables.sheet import ReadOptions
 from clindesk.tables.sources import sources_of
 from clindesk.tables.table import Table
@@ -82,10 +81,9 @@ def choose_join(parent: QWidget, session: Session, study: Study, then: Accepted)
     source = Choice(tr("Sheet"), [*zip(sheets, sheets, strict=True), ("", tr("Another file…"))], 24)
     if sheets and not dialogs.fill_in(parent, tr("Join a second sheet"), column(form(source))):
         return
-    kinds = {tr("Tables"): SUFFIXES, tr("All files"): ("",)}
     if source.value() and (origin := study.sheet.origin):
         _read(parent, session, study, Path(origin.path), source.value(), then)
-    elif path := dialogs.ask_file_to_open(parent, tr("Join a second sheet"), kinds):
+    elif path := dialogs.ask_table_to_open(parent, tr("Join a second sheet")):
         _read(parent, session, study, path, None, then)
 
 

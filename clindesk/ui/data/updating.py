@@ -18,7 +18,6 @@ from clindesk.study.source import SourceWatch
 from clindesk.study.study import Study
 from clindesk.study.updating import Update, update
 from clindesk.tables.cleaning.recipe import Recipe, Step, step_for
-from clindesk.tables.readers.limits import SUFFIXES
 from clindesk.tables.sheet import ReadOptions
 from clindesk.text import InputError, mark, tr
 from clindesk.ui.controls import dialogs
@@ -85,10 +84,8 @@ def ask_update(parent: QWidget, session: Session) -> None:
         )
     if origin and answer == 0:
         _compare(parent, session, Path(origin.path))
-    elif answer == 1:
-        kinds = {tr("Tables"): SUFFIXES, tr("All files"): ("",)}
-        if path := dialogs.ask_file_to_open(parent, tr("Update the table"), kinds):
-            _compare(parent, session, path)
+    elif answer == 1 and (path := dialogs.ask_table_to_open(parent, tr("Update the table"))):
+        _compare(parent, session, path)
 
 
 def _compare(parent: QWidget, session: Session, path: Path, answers: tuple[Step, ...] = ()) -> None:

@@ -95,9 +95,8 @@ class Opener:
 
     def type_equation(self) -> None:
         """Asks for someone else's model, with the table on which it is to be tried."""
-        kinds = {tr("Tables"): SUFFIXES, tr("All files"): ("",)}
         title = tr("Open the table on which to try the model")
-        if not (path := dialogs.ask_file_to_open(self._parent, title, kinds)):
+        if not (path := dialogs.ask_table_to_open(self._parent, title)):
             return
 
         def work(job: Job, options: ReadOptions, recipe: Recipe) -> OtherTable:

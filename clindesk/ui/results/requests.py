@@ -12,7 +12,6 @@ from clindesk.engine.analyses.permutation.run import (
 )
 from clindesk.engine.analyses.registry import add_diagnostic, applies, diagnostic_cost
 from clindesk.engine.fitting.cost import Cost
-from clindesk.engine.fitting.fitter import Fitter
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.models.trees.forest import Forest
 from clindesk.engine.models.trees.tree import DecisionTree
@@ -102,7 +101,7 @@ class ChanceControls(Requests):
         offered = assessment.chance_test is None and not self.session.arriving
         self.default.setVisible(offered)
         if offered:
-            fitter = Fitter(result.dataset, result.plan, result.splits)
+            fitter = result.fitter()
             self._show_cost(self.default, default_test_cost(fitter, result.pick))
         self._show_time()
 

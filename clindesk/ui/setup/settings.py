@@ -12,16 +12,15 @@ from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.spec.completion import read_value
 from clindesk.engine.spec.plan import ClassifierSpec
 from clindesk.engine.spec.search import searchable
-from clindesk.text import compact, tr
+from clindesk.report.figures.search import setting_text
+from clindesk.text import tr
 from clindesk.ui.controls.layouts import row
 from clindesk.ui.controls.widgets import Label, button, check_box, tip
 from clindesk.ui.session import Session
 
 
 def _written(parameter: Parameter, value: Value) -> str:
-    if value in parameter.named:
-        return tr(parameter.named[value])
-    return compact(value, 10) if isinstance(value, int | float) else str(value)
+    return setting_text(parameter, value, digits=10)
 
 
 class _ValueBox(QComboBox):

@@ -23,7 +23,6 @@ from clindesk.study.opening import open_file
 from clindesk.study.steps import with_step
 from clindesk.study.study import Study
 from clindesk.tables.cleaning.recipe import Join, KeepRows, Recipe
-from clindesk.tables.readers.limits import SUFFIXES
 from clindesk.tables.sheet import ReadOptions, Sheet
 from clindesk.tables.table import Table
 from clindesk.text import mark, tr
@@ -173,8 +172,7 @@ class SecondTable(UseTab):
         self.refresh()
 
     def _choose_file(self) -> None:
-        kinds = {tr("Tables"): SUFFIXES, tr("All files"): ("",)}
-        if path := dialogs.ask_file_to_open(self, tr("Open a second table"), kinds):
+        if path := dialogs.ask_table_to_open(self, tr("Open a second table")):
             self._open(path, ReadOptions())
 
     def _choose_sheet(self) -> None:

@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from clindesk.engine.analyses import curves, folds, importance, refits
-from clindesk.engine.analyses.registry import KINDS, add_diagnostic, applies, diagnostic_cost, find
+from clindesk.engine.analyses.registry import KINDS, add_diagnostic, applies, diagnostic_cost
 from clindesk.engine.resampling.k_fold import StratifiedKFold
 from clindesk.engine.resampling.leave_one_out import LeaveOneOut
 from clindesk.engine.resampling.validation import SCHEMES, Validation
@@ -43,7 +43,7 @@ def plain(result_of):
 @pytest.fixture
 def part(job):
     def measure(result, kind, key, parameter=None):
-        return find(add_diagnostic(result, kind, key, job, parameter), kind, key)
+        return add_diagnostic(result, kind, key, job, parameter).diagnostics[-1]
 
     return measure
 
@@ -190,8 +190,7 @@ def test_a_part_replaces_only_its_own_kind_key_and_parameter(plain, job):
         result = add_diagnostic(result, "validation-curve", "tree", job, parameter)
     result = add_diagnostic(result, "learning-curve", "tree", job)
     assert [each.parameter for each in result.diagnostics[:-1]] == ["min_samples_leaf", "max_depth"]
-    assert find(result, "validation-curve", "tree").parameter == "max_depth"
-    assert find(result, "learning-curve", "logistic") is None
+    assert [each.key for each in result.diagnostics] == ["tree"] * 3
     assert plain.diagnostics == ()
 
 

@@ -7,15 +7,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from clindesk.engine.analyses.registry import add_diagnostic, find
+from clindesk.engine.analyses.registry import add_diagnostic
 from clindesk.engine.data.background import background_of
 from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.data.missing import MISSING_RULES
 from clindesk.engine.fitting.adjustment import Adjustment
 from clindesk.engine.fitting.evaluation import evaluate_fit
 from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.diagnostics import diagnostics_of
 from clindesk.engine.results.shapley.explainer import Explainer, RiskEffects
-from clindesk.engine.results.shapley.summary import summarise_effects
+from clindesk.engine.results.shapley.summary import Explanation, summarise_effects
 from clindesk.engine.run import run, set_up
 from clindesk.engine.spec.plan import ClassifierSpec, Options
 from clindesk.report.sections.model.explanation import run_explanation_json
@@ -153,7 +154,7 @@ def test_a_run_finds_the_true_predictors_and_their_directions(job):
     listed = run_explanation_json(Assessment(result))["explanation"]["predictors"]
     names = [each["column"] for each in listed]
     assert names[0] == "up" and set(names[1:3]) == {"down", "both"}
-    part = find(result, "explanation", "boosting")
+    part = diagnostics_of(result.diagnostics, Explanation, "boosting")[-1]
     trends = {name: profile.trend for name, profile in zip(names, part.profiles, strict=True)}
     assert (trends["up"], trends["down"], trends["both"]) == (1, -1, 0)
     assert part.baseline == pytest.approx(ill.mean(), abs=0.01)

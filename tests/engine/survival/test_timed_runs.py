@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from statsmodels.duration.survfunc import SurvfuncRight
 
 from clindesk.engine.analyses.permutation.shuffles import Shuffler
-from clindesk.engine.analyses.registry import KINDS, add_diagnostic, applies, find
+from clindesk.engine.analyses.registry import KINDS, add_diagnostic, applies
 from clindesk.engine.checks.before import check_before
 from clindesk.engine.checks.size import requirement
 from clindesk.engine.metrics.estimates import estimate_all
@@ -18,6 +18,7 @@ from clindesk.engine.metrics.groups.subgroups import subset
 from clindesk.engine.metrics.kinds.timed import observed_risk
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.diagnostics import Importance, diagnostics_of
 from clindesk.engine.run import run, set_up
 from clindesk.engine.spec.plan import ClassifierSpec, Options
 from clindesk.engine.spec.search import candidates
@@ -132,7 +133,8 @@ def test_every_analysis_runs_and_ranks_by_the_c_index(job, key, scheme):
     result = run(table, timed_plan(table, spec, scheme=scheme, metric="c_index"), job)
     for kind in (kind for kind in KINDS if applies(kind, key)):
         result = add_diagnostic(result, kind, key, job)
-    assert find(result, "importance", key).drops[:, 0].argmax() == 0
+    (importance,) = diagnostics_of(result.diagnostics, Importance, key)
+    assert importance.drops[:, 0].argmax() == 0
     assert 0.7 < Assessment(result).estimate(key, "c_index").value < 1
 
 

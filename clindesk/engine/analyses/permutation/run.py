@@ -45,7 +45,7 @@ def default_test_cost(fitter: Fitter, pick: str) -> Cost:
 
 def add_default_test(result: Result, job: Job) -> Result:
     """Test the rule's pick against the best that luck gives any classifier of its family."""
-    fitter = Fitter(result.dataset, result.plan, result.splits)
+    fitter = result.fitter()
     named = (result.pick, int(result.evaluations[result.pick].chosen[-1]))
     trial = replace(_best_of_family(fitter, list(result.evaluations), result.pick), named=named)
     return _tested(result, fitter, trial, DEFAULT_TEST_SHUFFLES, job)
@@ -58,7 +58,7 @@ def procedure_test_cost(fitter: Fitter, keys: Sequence[str], count: int, metric:
 
 def permutation_cost(result: Result, key: str, count: int, metric: str) -> Cost:
     """The cost of `add_permutation`, on a finished result."""
-    fitter = Fitter(result.dataset, result.plan, result.splits)
+    fitter = result.fitter()
     return procedure_test_cost(fitter, _keys(result, key), count, metric)
 
 
@@ -66,7 +66,7 @@ def add_permutation(
     result: Result, key: str, count: int, metric: str, threshold: float, job: Job
 ) -> Result:
     """Test one classifier's whole procedure. Testing the selection tests them all on the way."""
-    fitter = Fitter(result.dataset, result.plan, result.splits)
+    fitter = result.fitter()
     trial = _procedure(fitter, _keys(result, key), count, metric, threshold)
     return _tested(result, fitter, trial, count, job)
 

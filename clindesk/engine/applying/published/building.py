@@ -181,7 +181,7 @@ def term_of(part: Part, column: Column, at: int, table: Table) -> Single:
         )
     term = Number(at) if part.steps == (VALUE,) else Typed(at, part.steps)
     rows = np.flatnonzero(np.isnan(term.of(column.values)) & ~np.isnan(column.values))
-    present = column.values[~np.isnan(column.values)]
+    present = column.present
     if len(rows) > _MOST_UNDEFINED * len(present):
         raise InputError(
             mark(

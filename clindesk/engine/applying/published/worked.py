@@ -41,7 +41,7 @@ def worked_patient(
 
 
 def _typical(column: Column) -> float:
-    present = column.values[~np.isnan(column.values)]
+    present = column.present
     if column.levels:
         return float(np.bincount(present.astype(int), minlength=1).argmax())
     low, median, high = np.quantile(present, (0, 0.5, 1), method="lower")

@@ -8,6 +8,7 @@ import numpy as np
 from clindesk.engine.applying.applied import Validated
 from clindesk.engine.checks.verdicts import WANTED_WIDTHS, width
 from clindesk.engine.data.roles import ExistingScore
+from clindesk.engine.data.rounding import rounded_up
 from clindesk.engine.metrics.comparisons import Comparison, compare, holm
 from clindesk.engine.metrics.estimates import Estimate, estimate
 from clindesk.engine.metrics.groups.subgroups import subset
@@ -30,9 +31,7 @@ class Precision:
         """How many such patients are needed, to two digits: a width falls with their root."""
         if not 0 < self.width < math.inf:
             return None
-        exact = math.ceil(self.patients * (self.width / WANTED_WIDTHS[self.metric]) ** 2)
-        step = 10 ** max(len(str(exact)) - 2, 0)
-        rounded = int(math.ceil(exact / step) * step)
+        rounded = rounded_up(self.patients * (self.width / WANTED_WIDTHS[self.metric]) ** 2)
         return min(rounded, self.patients) if self.suffices else rounded
 
 

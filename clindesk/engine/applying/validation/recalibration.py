@@ -10,7 +10,7 @@ import numpy as np
 from clindesk.engine.applying.applied import Validated
 from clindesk.engine.applying.caveats import is_usable
 from clindesk.engine.applying.origin import Recalibration, totals_of
-from clindesk.engine.applying.shared import SharedModel, net_benefit
+from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.data.outcomes import Outcomes
 from clindesk.engine.data.personal import Personal
 from clindesk.engine.data.small_counts import FEWEST_PATIENTS
@@ -18,6 +18,7 @@ from clindesk.engine.fitting.adjustment import LEAST_RISK, Adjustment, LogHazard
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.metrics.calibration import bounded_risks
 from clindesk.engine.metrics.comparisons import compare
+from clindesk.engine.metrics.curves.benefit import benefit_at
 from clindesk.engine.metrics.estimates import Estimate, estimate_all
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.metrics.registry import METRICS
@@ -144,7 +145,7 @@ class ModelUpdate:
 
     @cached_property
     def net_benefit(self) -> Estimate:
-        return net_benefit(self.predictions, self.validated.shared.threshold)
+        return benefit_at(self.predictions, self.validated.shared.threshold)
 
     @cached_property
     def gain(self) -> Estimate:

@@ -66,7 +66,7 @@ def _names_patients(column: Column) -> bool:
 
 def _repetition(column: Column) -> tuple[int, float]:
     """How many codes there are and the rows for each, or zeros if it cannot hold repeated codes."""
-    values = column.values[~np.isnan(column.values)]
+    values = column.present
     if (
         column.kind in ("date", "empty")
         or len(values) < len(column.values) / 2
@@ -90,7 +90,7 @@ def _labels_people(column: Column, table: Table) -> bool:
     if not column.levels or column.lineage != {column.name} or name_words(column.name) & _SHARED:
         return False
     codes, visits = _repetition(column)
-    counts = np.unique(column.values[~np.isnan(column.values)], return_counts=True)[1]
+    counts = np.unique(column.present, return_counts=True)[1]
     # Among diagnoses or drugs a few are common, and many are rare.
     if not codes or counts.max() > max(0.1, 2.5 / codes) * counts.sum():
         return False

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from clindesk.engine.data.proposals.guesses import Guess, guess_outcome, guess_positive
 from clindesk.engine.data.proposals.patients import patient_columns
 from clindesk.engine.data.roles import Roles
@@ -19,10 +17,6 @@ class Proposal:
     sure: bool  # of both; otherwise the user is asked
 
 
-def _distinct(column: Column) -> int:
-    return len(np.unique(column.values[~np.isnan(column.values)]))
-
-
 def can_predict(column: Column) -> bool:
     """Whether the column may be a predictor: identifiers, dates and free text may not."""
     return column.kind in ("number", "category")
@@ -30,7 +24,7 @@ def can_predict(column: Column) -> bool:
 
 def outcome_candidates(table: Table) -> list[Column]:
     most = min(MAX_CLASSES, len(table) // 2)
-    return [c for c in table.columns if can_predict(c) and 2 <= _distinct(c) <= most]
+    return [c for c in table.columns if can_predict(c) and 2 <= c.distinct <= most]
 
 
 def propose(table: Table) -> Proposal:

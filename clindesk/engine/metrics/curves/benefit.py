@@ -7,7 +7,7 @@ import numpy as np
 from clindesk.engine.metrics.curves.points import IntervalCurve, cases_and_risks
 from clindesk.engine.metrics.curves.risks import risk_ceiling
 from clindesk.engine.metrics.influence import mean_of
-from clindesk.engine.metrics.intervals import Estimate, Sample, row_variance, wald
+from clindesk.engine.metrics.intervals import NOT_DEFINED, Estimate, Sample, row_variance, wald
 from clindesk.engine.metrics.predictions import Predictions
 
 DECISION_THRESHOLDS = np.arange(1, 100) / 100
@@ -95,3 +95,12 @@ def benefit_gain(of: Predictions, over: Predictions, threshold: float) -> Estima
     gain = mean_of(np.where(is_case, 1, -odds) * switched, of)
     floor = _floor(of, threshold, switched * gain.parts)  # as in `decision_curve`
     return wald(gain.value, sample.allowance * max(sample.variance(gain.influence), floor))
+
+
+def benefit_at(predictions: Predictions, threshold: float, treat_all: bool = False) -> Estimate:
+    """The net benefit at one threshold: the model's, or that of treating everyone."""
+    if threshold >= 1:
+        return NOT_DEFINED
+    curve = decision_curve(predictions, np.array([threshold]))
+    band = curve.treat_all if treat_all else curve.model
+    return Estimate(float(band.y[0]), float(band.low[0]), float(band.high[0]))

@@ -8,7 +8,7 @@ import numpy as np
 
 from clindesk.engine.models import outputs
 from clindesk.engine.models.classifier import Arrays, Classifier, FastPath, Training
-from clindesk.engine.models.parameters import C, Parameter, Space
+from clindesk.engine.models.parameters import C_RANGE, C, Parameter, Space
 
 
 def _suits_newton(rows: int, features: int, classes: int, hinge: bool) -> bool:
@@ -52,7 +52,7 @@ class Penalised(Classifier):
     parameters: ClassVar[tuple[Parameter, ...]] = (C,)
 
     def complexity(self, features: int) -> Space:
-        return {"C": (0.0001, 0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)}
+        return {"C": C_RANGE}
 
     def extract(self, fitted: Any) -> Arrays:
         return outputs.linear_arrays(fitted)

@@ -9,7 +9,7 @@ import numpy as np
 
 from clindesk.engine.models import outputs
 from clindesk.engine.models.classifier import Arrays, Classifier, Training
-from clindesk.engine.models.parameters import AUTO, SHAPES, C, Parameter, Settings, Space
+from clindesk.engine.models.parameters import AUTO, C_RANGE, SHAPES, C, Parameter, Settings, Space
 from clindesk.text import mark
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class SelfTuning(Classifier):
         return {}
 
     def complexity(self, features: int) -> Space:
-        return {"C": (0.0001, 0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)}
+        return {"C": C_RANGE}
 
     def for_shuffles(self, settings: Settings, predictors: int) -> Settings:
         """The settings at which tuning starts. No term is dropped at a fixed penalty."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clindesk.engine.data.dataset import Predictor
+from clindesk.engine.data.rounding import round_step
 from clindesk.engine.data.small_counts import FEWEST_PATIENTS
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.results.shapley.explainer import RiskEffects
@@ -131,8 +132,7 @@ def _round_edges(values: Sequence[float] | np.ndarray, most: int) -> np.ndarray:
     """Round edges of at most about so many equal bins that hold these values."""
     low, high = float(np.min(values)), float(np.max(values))
     least = max(high - low, 1e-9 * abs(high)) / most or 1e-3
-    power = 10.0 ** math.floor(math.log10(least))
-    step = next(size * power for size in (1, 2, 2.5, 5, 10) if size * power >= least)
+    step = round_step(least, (1, 2, 2.5, 5, 10))
     return np.arange(math.floor(low / step), math.floor(high / step) + 2) * step
 
 

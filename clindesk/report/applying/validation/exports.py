@@ -1,16 +1,13 @@
 """What an external validation adds to the JSON of `apply`."""
 
-from typing import Any
-
 from clindesk.engine.applying.applied import Validated
 from clindesk.engine.applying.origin import Recalibration
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.applying.validation.adequacy import precisions, score_trials
 from clindesk.engine.applying.validation.recalibration import ModelUpdate
 from clindesk.report.applying.typed import score_in_use
-from clindesk.report.exports.results import json_number, metrics_json, subgroups_json
-
-Json = dict[str, Any]
+from clindesk.report.exports.results import subgroups_json
+from clindesk.report.exports.values import Json, json_number, metrics_json, named_numbers
 
 
 def validation_json(validated: Validated, update: ModelUpdate | None) -> Json:
@@ -42,8 +39,8 @@ def scores_json(validated: Validated) -> tuple[Json, list[Json]]:
             trial.pair,
         )
         models[name] = {"rows": trial.rows, "metrics": metrics_json({"auc": trial.score_auc})}
-        figures = {"difference": pair.difference, "low": pair.low, "high": pair.high, "p": pair.p}
-        numbers = {label: json_number(value) for label, value in figures.items()}
+        figures = pair.difference, pair.low, pair.high, pair.p
+        numbers = named_numbers(("difference", "low", "high", "p"), figures)
         comparisons.append({"a": key, "b": name, **numbers, "verdict": pair.verdict})
     return models, comparisons
 

@@ -6,9 +6,9 @@ from clindesk.engine.applying.applied import Validated
 from clindesk.engine.applying.validation.recalibration import ModelUpdate
 from clindesk.report.applying.external import judgements
 from clindesk.report.applying.validation.adequacy import score_verdicts, size_verdict
-from clindesk.report.applying.wording import benefit_text, cautions, target, update_rule
+from clindesk.report.applying.wording import cautions, target, update_rule
 from clindesk.report.blocks import Block, Caution, Heading, Paragraph, Section
-from clindesk.report.estimates import estimate_phrase, share_text
+from clindesk.report.estimates import estimate_phrase, plain_estimate_text, share_text
 from clindesk.report.phrases import joined, threshold_text
 from clindesk.text import tr
 
@@ -45,8 +45,8 @@ def _results(validated: Validated, update: ModelUpdate | None) -> Iterator[str]:
         "{everyone} for treating everyone.",
         threshold=threshold_text(shared.threshold),
         figures=figures(_AT_THRESHOLD),
-        benefit=benefit_text(validated.net_benefit(), 3),
-        everyone=benefit_text(validated.net_benefit(True), 3),
+        benefit=plain_estimate_text(validated.net_benefit(), 3),
+        everyone=plain_estimate_text(validated.net_benefit(True), 3),
     )
     if update:
         after = [estimate_phrase(metric, update.estimates[metric]) for metric in _CALIBRATION]

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from clindesk.engine.applying.validation.recalibration import SCHEME, ModelUpdate
-from clindesk.report.applying.wording import benefit_text, cautions, update_rule
+from clindesk.report.applying.wording import cautions, update_rule
 from clindesk.report.blocks import Block, Grid, Paragraph, Section
-from clindesk.report.estimates import estimate_text, metric_name
+from clindesk.report.estimates import estimate_text, metric_name, plain_estimate_text
 from clindesk.report.figures.curves import Series
 from clindesk.report.figures.shapes import Plot
 from clindesk.report.figures.styles import lone_style
@@ -75,11 +75,13 @@ def _grid(offered: Sequence[ModelUpdate], chosen: ModelUpdate) -> Grid:
     validated = chosen.validated
     columns = (validated.estimates, *(update.estimates for update in offered))
     rows = [(metric_name(m), *(estimate_text(m, each[m]) for each in columns)) for m in _METRICS]
-    rows.insert(3, (tr("Fall in the Brier score"), "", *(benefit_text(u.gain, 4) for u in offered)))
+    rows.insert(
+        3, (tr("Fall in the Brier score"), "", *(plain_estimate_text(u.gain, 4) for u in offered))
+    )
     benefits = (validated.net_benefit(), *(update.net_benefit for update in offered))
     threshold = threshold_text(validated.shared.threshold)
     rows.append(
-        (tr("Net benefit at {threshold}", threshold=threshold), *map(benefit_text, benefits))
+        (tr("Net benefit at {threshold}", threshold=threshold), *map(plain_estimate_text, benefits))
     )
     by_design = tr(
         "An update brings observed/expected near 1 by design: judge it by the Brier score."

@@ -16,6 +16,7 @@ from clindesk.engine.results.score_card import has_card
 from clindesk.report.bedside.score_card import card_json
 from clindesk.report.blocks import Block, Grid, Paragraph, Section
 from clindesk.report.estimates import estimate_text
+from clindesk.report.exports.values import estimate_json
 from clindesk.report.figures.shapes import Axis, Band, Line, Plot, Rule
 from clindesk.report.figures.styles import metric_axis, style_of
 from clindesk.report.phrases import joined
@@ -123,18 +124,14 @@ def short_json(assessment: Assessment, key: str) -> dict[str, Any]:
     model = result.evaluations[key].final
     names = [predictor.name for predictor in model.predictors]
 
-    def estimate(ends: np.ndarray) -> dict[str, float | None]:
-        values = (end if np.isfinite(end) else None for end in ends.tolist())
-        return dict(zip(("estimate", "low", "high"), values, strict=True))
-
     copies = near_copies(result.dataset, np.flatnonzero(model.kept).tolist())
     by_size = zip(curve.sizes.tolist(), curve.aucs, strict=True)
     return {
-        "auc_by_size": [{"predictors": size, **estimate(auc)} for size, auc in by_size],
+        "auc_by_size": [{"predictors": size, **estimate_json(auc)} for size, auc in by_size],
         "full": {
             "model": full_regression(result.dataset)[0],
-            "auc": estimate(curve.full),
-            "loss": estimate(curve.loss),
+            "auc": estimate_json(curve.full),
+            "loss": estimate_json(curve.loss),
         },
         "near_copies": {
             names[at]: {names[other]: r for other, r in own.items()} for at, own in copies.items()

@@ -168,16 +168,15 @@ def _forest(table: RatioTable, lines: Sequence[Contrast]) -> Iterator[Plot]:
     predictors, rows = {line.predictor for line in drawn}, []
     for line in lines:
         if line in drawn:
-            rows.append(ForestRow(line.name, (drawn[line],), ratio_text(drawn[line])))
+            rows.append(ForestRow(line.name, drawn[line], ratio_text(drawn[line])))
         elif _is_reference(table, line) and line.predictor in predictors:
-            rows.append(ForestRow(line.name, (), tr("1 (reference)")))
+            rows.append(ForestRow(line.name, None, tr("1 (reference)")))
     if rows:
         yield forest_plot(
             tr("{ratios}, adjusted", ratios=tr(table.wording.title)),
             tr("Lines are 95% intervals. One that crosses 1 shows no clear association."),
             ratio_axis(table.wording),
             rows,
-            null=1.0,
         )
 
 

@@ -167,22 +167,21 @@ def _forests(
             if drawn:
                 name = table.design.predictors[found.pair[1]].shown_name
                 test = tr("interaction, {p}", p=p_phrase(_p(found))) if found.test else ""
-                rows.append(ForestRow(name, (NOT_DEFINED,), test))
+                rows.append(ForestRow(name, NOT_DEFINED, test))
             rows += [
-                ForestRow(_counted(one), one.figures[:1], ratio_text(one.figures[0]))
+                ForestRow(_counted(one), one.figures[0], ratio_text(one.figures[0]))
                 for one in drawn
             ]
         if not rows:
             continue
         if overall and contrast.term in overall.leading.adjusted:
             ratio = contrast.of(overall.leading.adjusted)[0]
-            rows.append(ForestRow(tr("All patients"), (ratio,), ratio_text(ratio), pooled=True))
+            rows.append(ForestRow(tr("All patients"), ratio, ratio_text(ratio), pooled=True))
         yield forest_plot(
             tr("{name}, by subgroup", name=contrast.name),
             tr("Adjusted ratios with their 95% intervals. A measurement is shown at set values."),
             ratio_axis(table.wording),
             rows,
-            null=1.0,
         )
 
 
