@@ -83,7 +83,7 @@ def theirs(cox, path, result):
 def against_lifelines(path, pool):
     from lifelines import CoxPHFitter
 
-    job = path, (ClassifierSpec("cox"),), TIMING, pool
+    job = path, (ClassifierSpec("cox", {"C": 1.0, "shapes": "straight"}),), TIMING, pool
     result = ours(*job)  # the worker starts
     fitting = cpu_seconds(run, result.table, result.plan, Job(pool), times=5)[0]
     whole = cpu_seconds(ours, *job, times=5)[0]
