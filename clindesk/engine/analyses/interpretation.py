@@ -12,6 +12,7 @@ from clindesk.engine.equation import in_own_units
 from clindesk.engine.features.terms import Category, Empty, Number, Single
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.models.trees.nodes import single_precision
+from clindesk.engine.regression.interactions import quartiles
 
 
 @dataclass(frozen=True)
@@ -130,8 +131,7 @@ def _of_a_number(
     def log_odds(at: np.ndarray) -> np.ndarray:
         return np.sum([np.outer(term.of(at), each) for term, each in weights.items()], axis=0)
 
-    low, high = np.quantile(values, (0.25, 0.75), method="nearest").tolist()
-    low, high = (low, high) if low < high else (float(values.min()), float(values.max()))
+    low, *_, high = quartiles(values)
     below, above = log_odds(np.array([low, high]))
     curves = log_odds(values)
     spread = float((curves - curves[:, :1]).std(axis=0).max())

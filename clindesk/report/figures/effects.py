@@ -101,10 +101,11 @@ def loss_plot(model: Model, style: Style) -> Plot:
 def effect_name(model: Model, effect: Effect) -> str:
     predictor = model.predictors[effect.predictor]
     name = predictor.shown_name
-    if effect.level >= 0 or predictor.two_values:
-        reference, level = map(
-            predictor.value_text, predictor.two_values or (effect.reference, effect.level)
-        )
+    if effect.empty:
+        return f"{name}: {tr('not known')}"
+    if effect.level >= 0 or predictor.two_values or effect.between:
+        compared = effect.between or predictor.two_values or (effect.reference, effect.level)
+        reference, level = map(predictor.value_text, compared)
         return tr(
             "{name}: {level} against {reference}", name=name, level=level, reference=reference
         )

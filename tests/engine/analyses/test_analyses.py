@@ -1,5 +1,5 @@
 import threading
-from dataclasses import fields
+from dataclasses import asdict
 
 import numpy as np
 import pytest
@@ -199,11 +199,11 @@ def test_workers_give_the_same_parts_as_one_process(plain, job):
     try:
         for kind in KINDS:
             ours, theirs = (
-                add_diagnostic(plain, kind, "tree", each).diagnostics[0]
+                asdict(add_diagnostic(plain, kind, "tree", each).diagnostics[0])
                 for each in (job, Job(pool))
             )
-            for name in {field.name for field in fields(ours)} - {"seconds", "leave_one_out"}:
-                np.testing.assert_equal(getattr(ours, name), getattr(theirs, name))
+            for name in ours.keys() - {"seconds", "leave_one_out"}:
+                np.testing.assert_equal(ours[name], theirs[name])
         cancel = threading.Event()
         cancel.set()
         with pytest.raises(Cancelled):

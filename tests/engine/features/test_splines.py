@@ -6,12 +6,14 @@ import pytest
 
 from clindesk.engine.analyses.interpretation import effects
 from clindesk.engine.data.curves import Curve
+from clindesk.engine.data.missing import MISSING_RULES
 from clindesk.engine.equation import equation
 from clindesk.engine.features.effects import Kind
 from clindesk.engine.features.splines import basis_column, place_knots
 from clindesk.engine.features.terms import Number, Spline
 from clindesk.engine.run import run, set_up
 from clindesk.engine.spec.plan import ClassifierSpec
+from clindesk.report.figures.effects import effect_name
 from clindesk.text import InputError
 from tests.engine.making import PLAIN_LOGISTIC, heart, patients, plan_of, table_of, with_roles
 
@@ -94,6 +96,19 @@ def test_a_curves_effect_compares_its_quartiles(job):
     (effect,) = (each for each in effects(model, result.dataset) if each.predictor == 0)
     risks = model.risks(np.array([[age, 1, 0, 1] for age in effect.between]))
     assert effect.log_odds[1] == pytest.approx(np.diff(np.log(risks[:, 1] / risks[:, 0]))[0])
+    assert effect.between == pytest.approx(np.quantile(patients().age, (0.25, 0.75)), abs=0.5)
+    assert all(f"{age:g}" in effect_name(model, effect) for age in effect.between)
+
+
+def test_an_empty_cells_effect_is_not_named_like_the_slope(job):
+    frame = patients()
+    table = table_of(frame.assign(age=frame.age.mask(np.arange(len(frame)) % 4 == 0)))
+    plan = with_roles(plan_of(table, PLAIN_LOGISTIC), missing=MISSING_RULES["indicator"])
+    result = run(table, plan, job)
+    model = result.evaluations["logistic"].final
+    found = (each for each in effects(model, result.dataset) if each.predictor == 0)
+    names = {each.empty: effect_name(model, each) for each in found}
+    assert "not known" in names[True] and "per" not in names[True] and "per" in names[False]
 
 
 @pytest.mark.parametrize(
