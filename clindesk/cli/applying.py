@@ -1,6 +1,8 @@
 """The options of `apply` become a `Matching`, and those of `equation` a `Published`."""
 
+import re
 from argparse import Namespace
+from typing import cast
 
 from clindesk.cli.answers import answer_steps, gives_answers
 from clindesk.cli.markers import existing_scores_from
@@ -17,6 +19,9 @@ from clindesk.report.applying.typed import worked_blocks
 from clindesk.report.blocks import Section
 from clindesk.study.applying import OtherTable
 from clindesk.study.study import Study
+from clindesk.tables.cleaning.recipe import KeepRows, Test
+from clindesk.tables.parsing.dates import iso_date
+from clindesk.tables.parsing.numbers import typed_value
 from clindesk.tables.table import Table
 from clindesk.text import InputError, mark, tr
 
@@ -35,11 +40,29 @@ def _matching(options: Namespace, table: Table) -> Matching:
         raise InputError(mark("{option} needs {other}."), option="--update", other="--recalibrate")
     return Matching(
         rows=Rows(options.rows),
+        only=_conditions(options.only, table),
         subgroups=tuple(dict.fromkeys(table.column(name).name for name in options.subgroup)),
         scores=existing_scores_from(options, table),
         as_is=waivers(options.as_is),
         explain=options.explain,
     )
+
+
+def _conditions(texts: list[str], table: Table) -> tuple[KeepRows, ...]:
+    """A row must meet them all, but may have any of the values given for one column."""
+    limits: list[KeepRows] = []
+    values: dict[tuple[str, Test], list[str]] = {}
+    for text in texts:
+        if not (match := re.fullmatch(r"(.+?)(!=|<=|>=|=|<|>)(.+)", text)):
+            raise InputError(mark("--only takes a condition, such as centre=A or year>=2020."))
+        name, sign, value = map(str.strip, match.groups())
+        column = table.column(name)
+        if sign in ("=", "!="):
+            values.setdefault((column.name, "in" if sign == "=" else "not-in"), []).append(value)
+        else:
+            bound = iso_date(value) if column.kind == "date" else typed_value(value, column.name)
+            limits.append(KeepRows(column.name, cast(Test, sign), bound=bound))
+    return (*(KeepRows(*key, tuple(each)) for key, each in values.items()), *limits)
 
 
 def published_from(options: Namespace, table: Table) -> Published:

@@ -115,3 +115,35 @@ def test_the_word_file_has_results_and_limitations(qapp, apply, tmp_path):
     results = " ".join(texts[texts.index("Results") : texts.index("Limitations")])
     intercept = load_model(updated).recalibrations[0].intercept
     assert f"{abs(intercept):.4f}" in results
+
+
+def test_some_rows_give_what_a_file_of_those_rows_would(apply):
+    frame = NEW.assign(
+        hospital=np.resize(["Leeds", "York", "Hull"], 200), year=NEW.index % 10 + 2010
+    )
+    wanted = (frame.hospital != "Hull") & (frame.year >= 2013)
+    only = ("--only", "hospital=Leeds", "--only", "hospital=york", "--only", "year>=2013")
+    _, found, risks = apply(frame, *only)
+    _, alone, expected = apply(frame[wanted])
+    assert found["models"] == alone["models"] and found["not_chosen"] == (~wanted).sum()
+    assert risks.risk.tolist() == expected.risk.tolist()
+    assert risks.row.tolist() == list(frame.index[wanted] + 1)
+
+
+@pytest.mark.parametrize("condition", ["hospital", "hospital=Bath", "age>200", "patient=Rossi 7"])
+def test_a_condition_that_is_unreadable_empty_or_personal_is_refused(
+    clindesk, model, tmp_path, condition
+):
+    frame = NEW.assign(hospital="York", patient=[f"Rossi {row}" for row in NEW.index])
+    frame.to_csv(tmp_path / "new.csv", index=False)
+    assert clindesk("apply", model, tmp_path / "new.csv", "--only", condition)[0] == 2
+
+
+def test_a_condition_does_not_name_a_rare_category(clindesk, model, tmp_path):
+    NEW.assign(hospital=["Tiny clinic"] * 2 + ["York", "Leeds"] * 99).to_csv(
+        tmp_path / "new.csv", index=False
+    )
+    status, output, _ = clindesk(
+        "apply", model, tmp_path / "new.csv", "--only", "hospital!=Tiny clinic"
+    )
+    assert status == 0 and "198 patients" in output and "Tiny" not in output

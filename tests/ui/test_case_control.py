@@ -1,4 +1,5 @@
 from clindesk.engine.results.assessment import Assessment
+from clindesk.study.study import shared_model
 from tests.ui.driver import wait_until
 
 
@@ -17,3 +18,4 @@ def test_the_page_before_the_run_takes_the_prevalence(user, table_file, monkeypa
     run = user.session.run
     assessment = Assessment(run.result, run.reporting)
     assert abs(assessment.predictions("logistic").mean_risk - 0.027) < 0.01
+    assert round(shared_model(run, "logistic").prevalence, 9) == 0.027

@@ -1,6 +1,8 @@
 """Someone else's equation, from typing it in to saving its recalibration."""
 
+import docx
 import numpy as np
+import openpyxl
 import pytest
 from PySide6.QtWidgets import QPlainTextEdit
 
@@ -68,6 +70,54 @@ def test_a_cox_equation_is_typed_corrected_validated_and_recalibrated(user, tmp_
     (record,) = updated.recalibrations
     assert (updated.published.source, record.table) == ("Rossi", "ward.csv")
     assert record.intercept == pytest.approx(np.log(0.4 / -np.log(0.9)), abs=0.3)
+
+
+def test_some_rows_are_recalibrated_and_every_export_gives_that_update(user, tmp_path):
+    frame = followed(400).assign(year=np.arange(400) % 8 + 2012)
+    frame.to_csv(tmp_path / "ward.csv", index=False)
+
+    def typing(dialog):
+        user.choose("Kind of model", "Cox regression", dialog, wait=False)
+        user.choose("Class to detect", "relapse", dialog, wait=False)
+        dialog.findChild(QPlainTextEdit).setPlainText("0.8*marker + 0.5*(stage = late)")
+        for name, text in (("Name or paper", "R"), ("Horizon", "5"), ("Baseline survival", "0.9")):
+            user.type(name, text, dialog, wait=False)
+        user.confirm(dialog)
+
+    def by_year(dialog):
+        user.choose("Choose rows by", "year", dialog, wait=False)
+        user.confirm(dialog)
+
+    def from_2016(dialog):
+        user.type("Value", "2016", dialog, wait=False)
+        user.confirm(dialog)
+
+    with user.answering(user.file(tmp_path / "ward.csv"), typing):
+        user.click("Type in a published model…")
+    with user.answering(by_year, from_2016):
+        user.click("Only some rows…")
+    assert user.session.scored[1].data_rows.tolist() == list(frame.index[frame.year >= 2016] + 1)
+
+    user.click("Recalibrate", user.window.banner)
+    user.choose("What to update", "New intercept and slope")
+    with user.answering(user.file(tmp_path / "new.clindesk-model")):
+        user.click("Save the updated model…")
+    with user.answering(user.file(tmp_path / "new.xlsx")):
+        user.click("Export its calculator…")
+    user.panel.tabs.setCurrentWidget(user.panel.table)
+    with user.answering(user.file(tmp_path / "new.docx")):
+        user.click("Export its own report…")
+    (record,) = load_model(tmp_path / "new.clindesk-model").recalibrations
+    assert (record.patients, record.table) == (200, "ward.csv, year ≥ 2016")
+    sheet = openpyxl.load_workbook(tmp_path / "new.xlsx").worksheets[0]
+    labels = [row[0] or "" for row in sheet.values]
+    assert "Risk of “outcome = relapse” by 5 years" in labels
+    paper = [each.text for each in docx.Document(tmp_path / "new.docx").paragraphs]
+    assert all(f"{record.slope:.4f}" in " ".join(texts) for texts in (labels, paper))
+
+    with user.answering(user.confirm):
+        user.click("Only some rows…")
+    assert len(user.session.scored[1]) == 400
 
 
 def test_a_typed_model_shows_a_worked_patient_and_is_not_discarded_unasked(user, tmp_path):

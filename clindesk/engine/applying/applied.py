@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from clindesk.engine.applying.cohort import Cohort
+from clindesk.engine.applying.selection import ChosenRows
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.data.small_counts import FEWEST_PATIENTS
@@ -63,6 +64,7 @@ class Applied:
     as_is: tuple[str, ...] = ()
     explanation: Explanation | None = None
     also_at: Mapping[float, np.ndarray] = field(default_factory=dict)  # `risks` by other horizons
+    selection: ChosenRows = field(default_factory=ChosenRows)
 
     def __len__(self) -> int:
         return len(self.risks)

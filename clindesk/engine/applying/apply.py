@@ -108,9 +108,11 @@ def apply_model(
         findings += same_in_summary(shared, cohort)
     subgroups = tuple(_subgroup(shared, read, name) for name in matching.subgroups)
     score_columns = tuple(_score_column(shared, read, each.column) for each in matching.scores)
+    name = f"{sheet.name}, {sheet.sheet_name}" if len(sheet.sheet_names) > 1 else sheet.name
     return Applied(
         key=shared.model.key,
-        name=f"{sheet.name}, {sheet.sheet_name}" if len(sheet.sheet_names) > 1 else sheet.name,
+        name=read.selection.name_of(name),
+        selection=read.selection,
         file_rows=table.file_rows,
         data_rows=table.data_rows,
         risks=risks,

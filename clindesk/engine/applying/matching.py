@@ -7,6 +7,7 @@ from enum import Enum
 
 import numpy as np
 
+from clindesk.engine.applying.selection import ChosenRows, selected
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.data.roles import ExistingScore
@@ -43,6 +44,7 @@ class Matching:
     # By the model's name for a column: from a class or category in the table to the model's.
     levels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     rows: Rows = Rows.ELIGIBLE
+    only: tuple[steps.KeepRows, ...] = ()  # the user's conditions, under the table's own names
     subgroups: tuple[str, ...] = ()  # like the scores' columns, under the table's own names
     scores: tuple[ExistingScore, ...] = ()
     answers: tuple[ColumnStep, ...] = ()  # the steps that answer questions, under the model's names
@@ -84,6 +86,7 @@ class Replayed:
     found: Mapping[str, str]  # from the model's name for a column to the file's
     steps: tuple[ColumnStep, ...]
     plain: Table  # every row, as the table reads by itself
+    selection: ChosenRows
     findings: tuple[Finding, ...] = ()
 
     def own_column(self, name: str) -> Column:
@@ -165,6 +168,8 @@ def replayed(shared: SharedModel, sheet: Sheet, recipe: Recipe, matching: Matchi
             name=sheet.name,
             columns=listing(map(quoted, absent)),
         )
+    group = found.get(shared.group or "")
+    recipe, selection = selected(sheet, recipe, plain, matching.only, group)
     names = {own: name for name, own in found.items()}
     # A column that the user has set aside must not be read under the model's name after all.
     for name, own in matching.columns.items():
@@ -188,7 +193,7 @@ def replayed(shared: SharedModel, sheet: Sheet, recipe: Recipe, matching: Matchi
         own = replace(recipe, steps=(*recipe.steps, *answers, steps.DropRows(tuple(dropped))))
         table = build_table(sheet, own, replay=replay)
         applied = (step for step in cleaning if all(map(table.find, steps.columns_read(step))))
-        return Replayed(table, found, tuple(applied), plain)
+        return Replayed(table, found, tuple(applied), plain, selection)
 
     return _narrowed(shared, build, matching.rows)
 

@@ -27,7 +27,7 @@ def steps_that_matter(
     """
     steps = Replay(recipe).steps
     conditions = [
-        step for step in steps if isinstance(step, KeepRows) and _is_general(step, table, naming)
+        step for step in steps if isinstance(step, KeepRows) and is_general(step, table, naming)
     ]
     needed = columns | {folded(step.column) for step in conditions if step.test != "present"}
     for step in reversed(steps):
@@ -49,7 +49,7 @@ def steps_on_paper(recipe: Recipe, table: Table, group: str | None) -> tuple[str
     naming, sentences = naming_columns(table, group), []
     corrected = Counter(step.column for step in recipe.steps if isinstance(step, EditCell))
     for step in recipe.steps:
-        if isinstance(step, KeepRows) and not _is_general(step, table, naming):
+        if isinstance(step, KeepRows) and not is_general(step, table, naming):
             sentences.append(tr("Rows were picked out by “{column}”.", column=step.column))
         elif quoted_values(step) and naming.intersection(map(folded, columns_read(step))):
             sentences.append(
@@ -71,7 +71,8 @@ def steps_on_paper(recipe: Recipe, table: Table, group: str | None) -> tuple[str
     return tuple(sentences)
 
 
-def _is_general(step: KeepRows, table: Table, naming: set[str]) -> bool:
+def is_general(step: KeepRows, table: Table, naming: set[str]) -> bool:
+    """Whether a condition can be quoted, since it picks out no single patients."""
     if step.test == "present":
         return True
     single_days = table.column(step.column).kind == "date" and step.test in ("in", "not-in")

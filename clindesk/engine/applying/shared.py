@@ -19,6 +19,7 @@ from clindesk.engine.metrics.curves.benefit import benefit_at
 from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.resampling.validation import Validation
 from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.case_control import AtPrevalence
 from clindesk.engine.spec.plan import SELECTION
 from clindesk.findings import Finding
 from clindesk.tables.cleaning.derivations import Derivation
@@ -57,6 +58,7 @@ class SharedModel:
     published: Published | None = None  # `cohort` is then the table that it was matched to
     recalibrations: tuple[Recalibration, ...] = ()  # oldest first; `estimates` are the last one's
     limitations: tuple[Finding, ...] = ()  # its study's other cautions, for a validation's report
+    prevalence: float | None = None  # that its risks were corrected to, after case–control sampling
 
     @cached_property
     def anonymous(self) -> "SharedModel":
@@ -151,6 +153,7 @@ def share(
         inputs=tuple(Predictor(c.name, (), c.unit, c.caption) for c in dict.fromkeys(inputs)),
         nested_auc=assessment.estimate(SELECTION, "auc") if picked else None,
         personal=(*result.personal, *in_steps),
+        prevalence=result.prevalence if isinstance(result, AtPrevalence) else None,
         timing=roles.timing,
         statuses=dataset.target.statuses,
         setting=tuple(

@@ -102,7 +102,10 @@ def _follow_up(shared: SharedModel, new: Cohort) -> Iterator[_Line]:
             line = _shares(name, *zip(counts, (shared.cohort.rows, new.rows), strict=True))
             yield line._replace(difference=math.nan)
     risks = [(c.class_counts[shared.positive], c.rows) for c in (shared.cohort, new)]
-    old, now = (share_text(cases / rows) for cases, rows in risks)
+    old, now = (
+        share_text(summary.risk or cases / rows)
+        for summary, (cases, rows) in zip((before, after), risks, strict=True)
+    )
     yield _Line(tr("Observed risk"), old, now, share_difference(*risks[0], *risks[1]))
     old, now = (timing.length(m) if (m := c.median_follow_up) else "–" for c in (before, after))
     yield _Line(tr("Median follow-up"), old, now)

@@ -123,6 +123,7 @@ class Scored:
             "rows": applied.cohort.rows,
             "scored": int(applied.has_risk.sum()),
             "left_out": applied.left_out,
+            "not_chosen": applied.selection.others,
             "classes": counts if self.validated else None,
             "positive": shared.detected,
             **follow_up_json(follow_up, applied.patients[applied.outcome >= 0]),
@@ -197,7 +198,7 @@ class Scored:
         if shared.has_equation and appendix:
             model.append(nomogram_section(shared.model, shared.cohort))
         if validated:
-            sections = [*self._results(validated), *model, methods_section(validated)]
+            sections = [*self._results(validated), *model, methods_section(validated, self.update)]
             sections += (results_section(validated, self.update), limitations_section(validated))
             if appendix:
                 every = (external.estimate_grid(validated, validated.estimates),)

@@ -30,7 +30,8 @@ def _sum_text(terms: Iterable[tuple[str, float]]) -> str:
 
 def as_read(parts: Sum) -> str:
     """The equation with its brackets multiplied out, so that a slip of the hand shows."""
-    terms = ((_part_text(part), weight) for part, weight in parts.items())
+    constant_first = sorted(parts.items(), key=lambda pair: pair[0] is not None)
+    terms = ((_part_text(part), weight) for part, weight in constant_first)
     return tr("Read as: {equation}", equation=_sum_text(terms))
 
 

@@ -71,6 +71,12 @@ def origin(shared: SharedModel) -> Iterator[str]:
             date=shared.date,
             patients=shared.cohort.patients,
         )
+    if shared.prevalence:
+        yield tr(
+            "Its cases and controls were sampled separately, so its risks were corrected to a "
+            "prevalence of {prevalence}.",
+            prevalence=threshold_text(shared.prevalence),
+        )
     yield from map(update_text, shared.recalibrations)
     if shared.has_estimates:
         yield tr("Estimated on that table: {auc}.", auc=estimate_phrase("auc", shared.auc))

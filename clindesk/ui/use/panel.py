@@ -38,6 +38,7 @@ class UsePanel(QWidget):
         self.patient, self.table = OnePatient(session), SecondTable(session)
         self.recalibrating, self.sharing = Recalibrating(session), Sharing(session)
         self.table.table_shown.connect(self.recalibrating.show_table)
+        self.recalibrating.update_chosen.connect(self.table.report_update)
         self.table.recalibration_wanted.connect(self._show_recalibration)
         self._pages = (self.patient, self.table, self.recalibrating, self.sharing)
         self.tabs = QTabWidget(documentMode=True)

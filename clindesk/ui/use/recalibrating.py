@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 
 from clindesk.engine.applying.applied import Applied
@@ -15,21 +16,25 @@ from clindesk.report.blocks import Block, Paragraph
 from clindesk.text import tr
 from clindesk.ui.controls.layouts import column, row
 from clindesk.ui.controls.widgets import Choice, button, name_of
+from clindesk.ui.files.calculator import export_calculator
 from clindesk.ui.session import Session
 from clindesk.ui.use.sharing import export_model
 from clindesk.ui.use.tab import UseTab
 
 
 class Recalibrating(UseTab):
+    update_chosen = Signal(object)
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._applied: Applied | None = None
         self._scored: Scored | None = None
         kinds = [(with_slope, update_name(with_slope)) for with_slope in (False, True)]
         self.kind = Choice(tr("What to update"), [(None, tr("Automatic")), *kinds])
-        self.kind.chosen.connect(self.refresh)
+        self.kind.chosen.connect(self._choose)
         self.save_button = button(tr("Save the updated model…"), self._save)
-        top = row(name_of(self.kind), self.kind, self.save_button, None)
+        self.calculator_button = button(tr("Export its calculator…"), self._export_calculator)
+        top = row(name_of(self.kind), self.kind, self.save_button, self.calculator_button, None)
         top.setContentsMargins(0, 8, 0, 8)
         self.setLayout(column(top, self.view, spacing=0))
 
@@ -46,12 +51,25 @@ class Recalibrating(UseTab):
         applied, self._scored = self._applied, None
         if applied and applied.has_outcome:
             self._scored = Scored(self.subject.shared, applied, True, self.kind.value())
-        for control in (self.kind, self.save_button):
+        for control in (self.kind, self.save_button, self.calculator_button):
             control.setEnabled(self._scored is not None)
+        shared = self.subject.shared
+        self.calculator_button.setVisible(shared.has_equation and not shared.naming)
         self.draw(partial(_blocks, self._scored))
+
+    def _choose(self) -> None:
+        self.refresh()
+        self.update_chosen.emit(self._scored)
+
+    def _export_calculator(self) -> None:
+        if scored := self._scored:
+            self.update_chosen.emit(scored)
+            name = tr("{name} (recalibrated)", name=scored.shared.outcome)
+            export_calculator(self, self.session, name, lambda: scored.updated_model)
 
     def _save(self) -> None:
         if scored := self._scored:
+            self.update_chosen.emit(scored)
             shared = scored.shared
             name = f"{shared.outcome} – {model_name(shared)} – {Path(scored.applied.name).stem}"
             export_model(self, self.session, shared, name, lambda: scored.updated_model)

@@ -37,6 +37,7 @@ from clindesk.ui.session import Session
 from clindesk.ui.use import matching as asking
 from clindesk.ui.use.questions import Questions
 from clindesk.ui.use.rivals import ask_rivals
+from clindesk.ui.use.selecting import ask_conditions
 from clindesk.ui.use.tab import Subject, UseTab
 from clindesk.ui.use.typing_in import ask_equation
 
@@ -57,6 +58,7 @@ class SecondTable(UseTab):
         # A table that comes with the model, as with a typed equation, is scored unasked.
         self._to_score = bool(session.second_table and not (session.scored or session.study))
         self._shown: Applied | None = None
+        self._updated: Scored | None = None
 
         self.open_button = button(tr("Open a table…"), self._choose_file)
         self.apply_button = button(tr("Use this classifier on it"), self._apply_again)
@@ -73,6 +75,9 @@ class SecondTable(UseTab):
         self.rows.setToolTip(tip(tr("The study kept only some rows. Say which are scored here.")))
         self.rows.chosen.connect(self._choose_rows)
         self._named_rows = holder(row(name_of(self.rows), self.rows))
+        self.only_button = button(
+            tr("Only some rows…"), self._select, tr("Such as one hospital, or later years.")
+        )
         self.rivals_button = button(tr("Subgroups and scores…"), self._choose_rivals)
         self.edit_button = button(tr("Correct the equation…"), self._correct_equation)
         self.explain = check_box(
@@ -85,7 +90,9 @@ class SecondTable(UseTab):
         self._status = Label(tone="muted")
 
         exports = (self.risks_button, self.pdf_button, self.appendix)
-        actions = row(self.open_button, self.tables, self.remove_button, None, *exports)
+        actions = row(
+            self.open_button, self.tables, self.only_button, self.remove_button, None, *exports
+        )
         self._options: tuple[QWidget, ...] = (
             self.sheets,
             self.join_button,
@@ -110,6 +117,10 @@ class SecondTable(UseTab):
     @property
     def _opened(self) -> OtherTable | None:
         return self.session.second_table
+
+    def report_update(self, scored: Scored) -> None:
+        """Has the table's report give the recalibration that the user chose or exported."""
+        self._updated = scored
 
     def refresh(self) -> None:
         if self.subject is None:
@@ -143,7 +154,7 @@ class SecondTable(UseTab):
     def _show_options(self, subject: Subject, fresh: Applied | None) -> None:
         """Shows the open table's options, which go while another table is on show."""
         opened, shared = self._opened, subject.shared
-        controls: dict[QWidget, object] = dict.fromkeys(self._options)
+        controls: dict[QWidget, object] = dict.fromkeys((*self._options, self.only_button))
         self._status.setText("")
         if opened and self._shown in (fresh, None):
             names = opened.sheet.sheet_names
@@ -156,6 +167,7 @@ class SecondTable(UseTab):
             joined = subject.run and subject.run.recipe.joins
             controls[self.join_button] = len(names) > 1 or joined
             controls[self._named_rows] = any(isinstance(step, KeepRows) for step in shared.steps)
+            controls[self.only_button] = fresh
             controls[self.match_button] = fresh and 0 < questions <= asking.MOST_QUESTIONS
             controls[self.rivals_button] = fresh and fresh.has_outcome
             controls[self.explain] = fresh
@@ -237,6 +249,12 @@ class SecondTable(UseTab):
             self.rows.show_value(opened.matching.rows)  # until the choice has been seen to work
             self._apply(replace(opened.matching, rows=rows))
 
+    def _select(self) -> None:
+        if opened := self._opened:
+            only = ask_conditions(self, opened.plain, opened.matching.only)
+            if only != opened.matching.only:
+                self._apply(replace(opened.matching, only=only))
+
     def _choose_explaining(self) -> None:
         if opened := self._opened:
             self._apply(replace(opened.matching, explain=self.explain.isChecked()))
@@ -314,6 +332,8 @@ class SecondTable(UseTab):
     def _export_pdf(self) -> None:
         if self.subject and self._shown:
             scored, paper = Scored(self.subject.shared, self._shown), default_paper()
+            if (updated := self._updated) and updated.applied is self._shown:
+                scored = replace(scored, recalibrate=True, with_slope=updated.with_slope)
             appendix = self.appendix.isChecked()
             export(
                 self,

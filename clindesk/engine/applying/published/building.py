@@ -254,4 +254,6 @@ def _model(
     if published.timing:
         arrays["baseline"] = np.array([[-math.log(published.baseline_survival)]])
     key = Cox.key if published.timing else Logistic.key
-    return Model(key, {}, tuple(predictors), target.classes, prepared, arrays, (0, 1))
+    return Model(
+        key, {}, tuple(predictors), target.classes, prepared, arrays, (0, 1), timing=target.timing
+    )

@@ -22,8 +22,8 @@ from clindesk.text import listing, mark, number, p_value, tr
 
 _JUDGED = {
     "auc": mark("how well it tells patients apart (AUC)"),
-    "observed_expected": mark("whether its risks are right on average (observed/expected)"),
-    "calibration_slope": mark("whether they are too extreme (slope)"),
+    "observed_expected": mark("how far its risks are off on average (observed/expected)"),
+    "calibration_slope": mark("how well its risks are spread (slope)"),
 }
 
 

@@ -37,7 +37,8 @@ def _results(validated: Validated, update: ModelUpdate | None) -> Iterator[str]:
         risk=share_text(validated.predictions.mean_risk),
         observed=share_text(validated.predictions.observed_share),
     )
-    telling = tr("Discrimination: {figures}.", figures=figures(("auc",)))
+    ranking = ("auc", "c_index") if shared.timing else ("auc",)
+    telling = tr("Discrimination: {figures}.", figures=figures(ranking))
     right = tr("Calibration and overall error: {figures}.", figures=figures(_CALIBRATION))
     yield joined(patients, telling, right, *judgements(validated), *score_verdicts(validated))
     yield tr(

@@ -16,17 +16,19 @@ from clindesk.report.applying.wording import (
     target,
     update_rule,
 )
-from clindesk.report.blocks import Paragraph, Section
+from clindesk.report.blocks import Section
 from clindesk.report.estimates import estimate_phrase
 from clindesk.report.methods.checklist import Item, checklist_section
 from clindesk.report.methods.decisions import mends_and_answers
 from clindesk.report.methods.follow_up import one_curve_text, weighting
+from clindesk.report.methods.paragraphs import paragraphs
 from clindesk.report.methods.procedure import fixed_intervals
 from clindesk.report.phrases import joined
 from clindesk.text import quoted_list, tr
 
 
-def methods_section(validated: Validated) -> Section:
+def methods_section(validated: Validated, update: ModelUpdate | None = None) -> Section:
+    """The validation's methods. `update` is the recalibration that the report shows, if any."""
     applied = validated.applied
     software = tr("Analyses used ClinDesk {version}.", version=__version__)
     what = (*origin(validated.shared), _data(validated), _flow(validated), _missing(validated))
@@ -40,10 +42,13 @@ def methods_section(validated: Validated) -> Section:
             "The table's size was judged by the widths of the intervals, and by whether each class "
             "had 100 patients."
         ),
+        joined(tr("The model was then recalibrated on these patients."), update_method(update))
+        if update
+        else "",
         software,
     )
     texts = filter(None, (joined(*what), decided, joined(*how)))
-    return Section("methods", tr("Methods"), tuple(map(Paragraph, texts)))
+    return Section("methods", tr("Methods"), tuple(p for text in texts for p in paragraphs(text)))
 
 
 def answers_given(applied: Applied) -> Iterator[str]:
@@ -64,14 +69,21 @@ def _data(validated: Validated) -> str:
 
 
 def _flow(validated: Validated) -> str:
-    applied = validated.applied
+    selection, lost = validated.applied.selection, _lost(validated.applied)
+    if not selection.conditions:
+        return lost or tr("No row was left out.")
+    aside = tr("Rows of the file that this set aside: {count}.", count=selection.others)
+    return joined(*(each.describe() for each in selection.conditions), aside, lost)
+
+
+def _lost(applied: Applied) -> str:
     scored = int(applied.has_risk.sum())
     counts = {"unmet": applied.left_out, "unknown": scored - applied.cohort.rows}
     unscored = tr(
         "Rows left out for a value that gave no risk: {count}.", count=len(applied) - scored
     )
     if not any(counts.values()):
-        return tr("No row was left out.") if scored == len(applied) else unscored
+        return "" if scored == len(applied) else unscored
     left_out = tr(
         "Of {total} rows, {unmet} were left out by the study's conditions, and {unknown} for "
         "having no outcome.",
