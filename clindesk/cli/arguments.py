@@ -313,6 +313,13 @@ def _applying(parser: _Parser) -> None:
         default=Rows.ELIGIBLE.value,
         help="which to score, if the study had conditions on rows",
     )
+    add(
+        "--only",
+        action="append",
+        default=[],
+        metavar="CONDITION",
+        help='score only the rows that meet it, such as "centre=A" or "year>=2020"; repeatable',
+    )
     for flag, purpose in (
         ("--subgroup", "performance for each of its levels"),
         ("--score", "an existing score whose high values mean risk"),

@@ -89,16 +89,23 @@ _REVERSED = mark(
     "a row whose follow-up ends before it starts is left out, and any other counts by its first "
     "event."
 )
+_REVERSED_ON_PAPER = mark(
+    "“{second}” came before “{first}” in {rows}. A row whose follow-up ended before it started was "
+    "left out, and any other counted by its first event."
+)
 _ODD = mark("“{second}” comes before “{first}” in {rows}. The event counts on its own date.")
 _DISAGREES = mark(
     "“{first}” and “{second}” disagree in {rows}: one has the event and the other does not. "
     "Correct them. Until then, only an event with a date counts."
 )
+_DISAGREES_ON_PAPER = mark(
+    "“{first}” and “{second}” disagreed in {rows}. Only an event with a date was counted."
+)
 OUT_OF_ORDER = Asked(
     "dates-out-of-order",
     "warning",
     _in_rows(_REVERSED, named=True),
-    on_paper=_in_rows(_REVERSED, named=False),
+    on_paper=_in_rows(_REVERSED_ON_PAPER, named=False),
     as_is=mark("Go on with these dates"),
 )
 ODD_ORDER = Caution(
@@ -111,6 +118,6 @@ DATE_DISAGREES = Asked(
     "date-disagrees",
     "warning",
     _in_rows(_DISAGREES, named=True),
-    on_paper=_in_rows(_DISAGREES, named=False),
+    on_paper=_in_rows(_DISAGREES_ON_PAPER, named=False),
     as_is=mark("Go by the dates"),
 )

@@ -6,6 +6,7 @@ To rename a class, change the code and leave its tag. To rename a field, give it
 from clindesk.engine.applying.applied import Applied, Flag
 from clindesk.engine.applying.cohort import Cohort
 from clindesk.engine.applying.origin import Published, Recalibration
+from clindesk.engine.applying.selection import ChosenRows
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.data.background import Background
 from clindesk.engine.data.curves import Curve
@@ -151,6 +152,7 @@ VOCABULARY = Vocabulary(
     Stored("FollowUpSummary", FollowUpSummary),
     Stored("Estimate", Estimate),
     Stored("Applied", Applied, keys=_CLASSIFIER),
+    Stored("ChosenRows", ChosenRows),
     Stored("Flag", Flag, keys={"code": _FLAGS}),
     registries={MissingRule: MISSING_RULES, Search: SEARCHES},
 )

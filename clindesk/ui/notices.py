@@ -59,7 +59,8 @@ class Message(QWidget):
 
 
 def _shortened(label: str) -> str:
-    return label if len(label) <= 48 else label[:47] + "…"
+    """A long label without its middle, since answers often differ only at their end."""
+    return label if len(label) <= 48 else f"{label[:23]}…{label[-24:]}"
 
 
 def answered_text(question: Finding) -> str:

@@ -145,7 +145,7 @@ def _study(pool):
     run = replace(run, result=result, reporting=reporting)
     other = _patients(40, 1, "Q")
     other["city"][0], other["Years"] = "Asti", other.pop("age")
-    matching = Matching({"age": "Years"})
+    matching = Matching({"age": "Years"}, only=(steps.KeepRows("Years", ">", bound=30),))
     applied = apply_model(shared_model(run, "logistic"), sheet_of(other), matching, result)
     return study_of(three_classes, run.with_external(applied))
 

@@ -23,12 +23,15 @@ def test_two_sheets_become_a_prognostic_paper_within_25_actions(user, tmp_path):
     user.type("Predict the risk by", "5")
     user.type("Also by", "1, 3")
     user.choose("Curves by", "stage")
+    assert not user.panel.steps.isVisible()  # the curves have their room
     user.go("tests")
     user.choose("Add a test or marker", "stage")
     plan = user.session.plan
     validation = replace(plan.validation, scheme=StratifiedKFold(3, repeats=1))
     user.session.change_plan(classifiers=plan.classifiers[:1], validation=validation)
     user.click("Run")
+    user.go("model")
+    user.click("Put the ratios in the report")
     user.go("report")
     with user.answering(user.file(tmp_path / "paper.docx")):
         user.click("Export for Word…")
@@ -41,3 +44,4 @@ def test_two_sheets_become_a_prognostic_paper_within_25_actions(user, tmp_path):
     paper = docx.Document(tmp_path / "paper.docx")
     headings = {each.text for each in paper.paragraphs if each.style.name.startswith("Heading")}
     assert {"Curves by group", "Risk by each horizon", "Nomogram"} <= headings
+    assert any("Adjusted HR" in cell.text for table in paper.tables for cell in table.rows[0].cells)

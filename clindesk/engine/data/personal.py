@@ -56,8 +56,7 @@ def is_impersonal(value: str, distinct: int) -> bool:
 
 def personal_levels(table: Table, roles: Roles, rows: np.ndarray) -> tuple[Personal, ...]:
     """The categories that say who a patient is, or that too few of the patients in `rows` share."""
-    codes = [*filter(None, [roles.group]), *patient_columns(table)]
-    patients = patient_numbers(table, codes[0] if codes else None, rows)
+    codes, patients = _patients(table, roles.group, rows)
     # Tables of groups pool the small ones themselves, if the run knows whose rows are whose.
     named = filter(
         None, (*roles.predictors, roles.centre, *(s.column for s in roles.existing_scores))
@@ -71,6 +70,22 @@ def personal_levels(table: Table, roles: Roles, rows: np.ndarray) -> tuple[Perso
     status = table.column(roles.outcome)
     if len(status.levels) > 2:  # why one patient left is no class of the outcome
         found[status.name] = roles.censoring_among(tuple(_rare(status, rows, patients)))
+    return _with_stand_ins(found)
+
+
+def rare_levels(table: Table, names: Iterable[str], group: str | None) -> tuple[Personal, ...]:
+    """The categories of these columns that too few of the table's patients share."""
+    rows = np.arange(len(table))
+    _, patients = _patients(table, group, rows)
+    return _with_stand_ins({name: _rare(table.column(name), rows, patients) for name in names})
+
+
+def _patients(table: Table, group: str | None, rows: np.ndarray) -> tuple[list[str], np.ndarray]:
+    codes = [*filter(None, [group]), *patient_columns(table)]
+    return codes, patient_numbers(table, codes[0] if codes else None, rows)
+
+
+def _with_stand_ins(found: Mapping[str, Iterable[str]]) -> tuple[Personal, ...]:
     return tuple(
         Personal(name, level, tr("(rare category {n})", n=n))
         for name, levels in found.items()

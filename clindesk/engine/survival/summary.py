@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from clindesk.engine.survival.follow_up import COMPETING, FollowUp
-from clindesk.engine.survival.incidence import median_follow_up
+from clindesk.engine.survival.incidence import cumulative_incidence, median_follow_up
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class FollowUpSummary:
     event_free: int
     median_time: float  # to whatever ended the row's follow-up
     median_follow_up: float | None  # by reverse Kaplan–Meier; None if it was not reached
+    risk: float | None = None  # by the horizon; None in a file of format 2
 
     @classmethod
     def of(cls, follow_up: FollowUp) -> Self:
@@ -31,4 +32,5 @@ class FollowUpSummary:
             int(follow_up.is_event_free.sum()),
             float(np.median(follow_up.time)),
             None if math.isnan(median) else median,
+            float(cumulative_incidence(follow_up).at(np.array([follow_up.horizon]))[0]),
         )

@@ -118,7 +118,7 @@ def _axis_unit(timing: Timing, end: float) -> TimeUnit | Literal[""]:
 
 
 def _tick_step(end: float, horizon: float, unit: str) -> float:
-    """A round one, which lands on the horizon if any does, so that its number at risk is given."""
+    """A round one, which lands on the horizon unless that leaves under four numbers at risk."""
     power = power_of_ten(end / _MOST_TICKS)
     usual = [each * power for each in (1, 2, 5, 10)]
     if unit == "days" and end > 13:
@@ -127,7 +127,7 @@ def _tick_step(end: float, horizon: float, unit: str) -> float:
         step for step in _TICK_STEPS.get(unit, usual) if 1.99 <= end / step < _MOST_TICKS + 1
     ] or [usual[-1] if end / usual[-2] > _MOST_TICKS else usual[-2]]
     landing = (step for step in steps if abs(horizon / step - round(horizon / step)) < 0.01)
-    return next(landing, steps[0])
+    return next((step for step in landing if end / step >= 2.99), steps[0])
 
 
 def _round_down(time: float) -> float:

@@ -45,7 +45,8 @@ class DataPanel(QWidget):
         self.columns = ColumnList(session)
         self.rows, self.steps = RowList(session), StepList(session)
         self.columns.picked.connect(self.rows.reveal)
-        self.tabs = RowsAndFollowUp(session, self.rows)
+        # The steps stay with the rows, or a small screen has no room for a follow-up curve.
+        self.tabs = RowsAndFollowUp(session, holder(column(self.rows, self.steps, spacing=6)))
         self.columns.picked.connect(self.tabs.show_rows)
         self.assumed = Label(tone="muted")
         reading = button(tr("Change…"), lambda: change_reading(self.window(), session))
@@ -68,7 +69,7 @@ class DataPanel(QWidget):
         bottom.setStretchFactor(self.assumed, 1)
         halves = QSplitter(childrenCollapsible=False, handleWidth=MARGIN)
         halves.addWidget(self.columns)
-        halves.addWidget(holder(column(self.tabs, self.steps, bottom, spacing=6)))
+        halves.addWidget(holder(column(self.tabs, bottom, spacing=6)))
         halves.setStretchFactor(1, 1)
         halves.setSizes([480, 600])
         layout = column(self.roles, halves, messages, spacing=10, margin=MARGIN)

@@ -60,6 +60,7 @@ def test_no_group_is_under_five_and_repeated_patients_get_no_test():
     ("unit", "horizon", "longest", "ticks"),
     [
         ("days", 1826, 3100, range(9)),
+        ("days", 1826, 3800, range(0, 11, 2)),
         ("days", 1000, 2000, range(6)),
         ("days", 365, 700, range(0, 22, 3)),
         ("months", 18, 51, range(0, 49, 6)),
