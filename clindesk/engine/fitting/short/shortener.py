@@ -107,7 +107,7 @@ class Shortener:
         order, risks = self._required, np.empty((0, 0))
         if full.arrays:
             risks = full.risks_of_features(features)
-            if own.follow_up:  # a shrunken Cox regression's risks are a little high on average
+            if own.follow_up:  # unlike logistic regression's, Cox's mean risk is not exact
                 risks = offset_risks(risks, matching_offsets(risks, own.classes, own.weights))
             risks = risks[:, list(full.learnt)]
             alone = full.weighted & [len(term.predictors) == 1 for term in prepared.terms]

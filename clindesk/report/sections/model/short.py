@@ -1,13 +1,13 @@
 """What a short model kept, how steadily, and what it loses to the full regression."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from clindesk.engine.fitting.evaluation import Evaluation
 from clindesk.engine.fitting.short.shortener import full_regression
-from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.models.short import PREDICTORS
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.diagnostics import SizeCurve
@@ -15,11 +15,10 @@ from clindesk.engine.results.near_copies import NEAR, near_copies
 from clindesk.engine.results.score_card import has_card
 from clindesk.report.bedside.score_card import card_json
 from clindesk.report.blocks import Block, Grid, Paragraph, Section
-from clindesk.report.estimates import estimate_text
 from clindesk.report.exports.values import estimate_json
 from clindesk.report.figures.shapes import Axis, Band, Line, Plot, Rule
 from clindesk.report.figures.styles import metric_axis, style_of
-from clindesk.report.phrases import joined
+from clindesk.report.phrases import capitalised, joined, subject
 from clindesk.report.sections.model.terms import kept_plot
 from clindesk.text import listing, number, quoted_list, span, tr, trn
 
@@ -34,6 +33,20 @@ def short_section(assessment: Assessment, key: str, brief: bool = False) -> Sect
     return Section(f"short-{key}", title, blocks)
 
 
+def brief_short_sections(assessment: Assessment, keys: Sequence[str]) -> Iterator[Section]:
+    """The short models of a default report, which is about the first key.
+
+    Any other gets its list and its loss in words, unless that list fed the first key's model.
+    """
+    sections = {key: short_section(assessment, key, brief=True) for key in keys}
+    shown = [key for key in keys if sections[key].blocks]
+    whole = shown[:1] if assessment.result.plan.options.select_as_short else keys[:1]
+    for key in shown:
+        blocks = sections[key].blocks
+        words = tuple(block for block in blocks if isinstance(block, Paragraph))
+        yield replace(sections[key], blocks=blocks if key in whole else words)
+
+
 def _blocks(assessment: Assessment, curve: SizeCurve, brief: bool) -> Iterator[Block]:
     evaluation = assessment.result.evaluations[curve.key]
     model = evaluation.final
@@ -43,20 +56,21 @@ def _blocks(assessment: Assessment, curve: SizeCurve, brief: bool) -> Iterator[B
             "{name} keeps {count} of {n} predictor: {columns}.",
             "{name} keeps {count} of {n} predictors: {columns}.",
             len(model.predictors),
-            name=assessment.name(curve.key),
+            name=capitalised(subject(assessment, curve.key)),
             count=len(kept),
             columns=quoted_list((model.predictors[at].shown_name for at in kept), 12),
         ),
         lead=True,
     )
-    yield Paragraph(_loss(assessment, curve))
+    yield Paragraph(_loss(curve))
     yield _size_plot(assessment, curve)
     yield _kept_grid(assessment, evaluation, kept)
     if not brief:
         yield from kept_plot(assessment, evaluation)
 
 
-def _loss(assessment: Assessment, curve: SizeCurve) -> str:
+def _loss(curve: SizeCurve) -> str:
+    """The difference alone, since a model has one AUC and the pick's allows for its picking."""
     loss, low, high = (number(each, 3) for each in curve.loss)
     verdict = tr("These data cannot tell the two apart.")
     if curve.loss[1] > 0:
@@ -64,10 +78,8 @@ def _loss(assessment: Assessment, curve: SizeCurve) -> str:
     elif curve.loss[2] < 0:
         verdict = tr("The full model is clearly worse.")
     figures = tr(
-        "Its AUC is {own}, against {full} for the regression on every predictor: a loss of {loss} "
-        "(95% CI {interval}).",
-        own=estimate_text("auc", assessment.estimate(curve.key, "auc")),
-        full=estimate_text("auc", Estimate(*curve.full)),
+        "Against the regression on every predictor, on the same folds and before either is picked, "
+        "its loss of AUC is {loss} (95% CI {interval}).",
         loss=loss,
         interval=span(low, high),
     )
