@@ -33,12 +33,17 @@ from clindesk.engine.spec.plan import Plan, default_classifiers
 from clindesk.engine.spec.search import candidates
 from clindesk.jobs.job import Job
 from clindesk.jobs.pool import Pool
+from clindesk.study.sizing import suited
 from clindesk.tables.build import build_table
 from clindesk.tables.readers.read import sheet_from_text
 from clindesk.tables.table import Table
 
 FOLDER = Path(os.environ.get("CLINDESK_DATA", ""), "cohorts")
 WIDE = 100  # predictors
+
+
+def _table(frame: pd.DataFrame) -> Table:
+    return build_table(sheet_from_text(frame.to_csv(index=False), "draw.csv"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,12 +55,14 @@ class Draw:
 
     @cached_property
     def plan(self) -> Plan:
-        return Plan(Roles("y", "yes", tuple(self.frame.columns.drop("y"))), default_classifiers())
+        """The plan that the window and the command line propose for the rows to learn from."""
+        roles = Roles("y", "yes", tuple(self.frame.columns.drop("y")))
+        learnt = self.frame[self.parts == "L"]
+        return suited(_table(learnt), Plan(roles, default_classifiers()))
 
     def table(self, part: str) -> Table:
         """Every row, so that categories agree, with an outcome only in that part."""
-        frame = self.frame.assign(y=self.frame.y.where(self.parts == part, ""))
-        return build_table(sheet_from_text(frame.to_csv(index=False), "draw.csv"))
+        return _table(self.frame.assign(y=self.frame.y.where(self.parts == part, "")))
 
     def fitting(self) -> Callable[[], Model]:
         """One whole fit of the regression, from its terms to the draws for its intervals."""
@@ -151,6 +158,7 @@ def serve() -> None:
 
     for line in sys.stdin:
         draw = offered[tuple(json.loads(line))]
+        assert draw.plan  # made before the clock starts
         print(timed(compare, draw, draw.table("L"))[0][1], flush=True)
     pool.close()
 

@@ -99,8 +99,8 @@ class Truth:
         whole, (settings,) = fitter.splits.whole(), candidates(fitter.plan, self.key)
         return fitter.fit(self.key, settings, whole.train, whole.test)[0]
 
-    def judged(self, seed: int) -> tuple[float, float, float]:
-        """On new patients: the slope, and the coverage and width of the intervals."""
+    def judged(self, seed: int) -> tuple[float, float, float, float]:
+        """On new patients: the slope, the intervals' coverage and width, and the risks' bias."""
         random = np.random.default_rng(seed)
         model, x = self.fitted(random), self.hidden(random, NEW_PATIENTS, 1)
         true, risks, limits = self.risks(x), model.risks(seen(x)), risk_limits(model, seen(x))
@@ -112,7 +112,8 @@ class Truth:
             for own, truth in zip(risks.T[1:], true.T[1:], strict=True)
         ]
         held = (limits[..., 0] <= true) & (true <= limits[..., 1])
-        return float(np.mean(slopes)), float(held.mean()), float(np.diff(limits).mean())
+        bias = float((risks - true)[:, 1].mean())
+        return float(np.mean(slopes)), float(held.mean()), float(np.diff(limits).mean()), bias
 
 
 def seen(x: np.ndarray) -> np.ndarray:
@@ -140,13 +141,15 @@ def main() -> None:
     parser.add_argument("--tables", type=int, default=200, help="for each line")
     parser.add_argument("--only", default="", help="the lines whose name holds this")
     options = parser.parse_args()
-    print("| Truth | Patients | Median slope | Within 0.67–1.5 | Coverage | Width |")
+    print("| Truth | Patients | Median slope | Within 0.67–1.5 | Coverage | Width | Bias |")
     for truth in (each for each in TRUTHS if options.only in each.name):
-        slopes, held, width = np.transpose([truth.judged(seed) for seed in range(options.tables)])
+        slopes, held, width, bias = np.transpose(
+            [truth.judged(seed) for seed in range(options.tables)]
+        )
         within = np.mean((slopes >= 0.67) & (slopes <= 1.5))
         print(
             f"| {truth.name} | {truth.patients:,} | {np.median(slopes):.2f} | {within:.0%} "
-            f"| {held.mean():.1%} | {width.mean():.2f} |",
+            f"| {held.mean():.1%} | {width.mean():.2f} | {bias.mean():+.3f} |",
             flush=True,
         )
 

@@ -25,7 +25,7 @@ from clindesk.engine.fitting.fitter import Fitter
 from clindesk.engine.fitting.nested_choice import select
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.resampling.validation import draw_splits
-from clindesk.engine.results.permutation import REGRESSIONS
+from clindesk.engine.results.permutation import is_regression
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.completion import complete_plan
 from clindesk.engine.spec.plan import BEST_OF_ALL, PERMUTATION, SELECTION, Plan
@@ -72,7 +72,7 @@ def default_test_fits(fitter: Fitter, within: float, pick: str | None = None) ->
     if within <= 0 or not fitter.plan.classifiers or fitter.plan.permutations:
         return False
     pick = pick or likely_pick(fitter)
-    return pick in REGRESSIONS or default_test_cost(fitter, pick).seconds <= within
+    return is_regression(fitter.plan, pick) or default_test_cost(fitter, pick).seconds <= within
 
 
 def plan_cost(fitter: Fitter, earlier: Sequence[Result] = (), test_within: float = 0) -> Cost:
@@ -93,7 +93,7 @@ def plan_cost(fitter: Fitter, earlier: Sequence[Result] = (), test_within: float
 
 def longest_test_cost(fitter: Fitter, within: float) -> Cost:
     """The default test's if the pick is no regression, where a plan leaves that open."""
-    others = [spec.key for spec in fitter.plan.classifiers if spec.key not in REGRESSIONS]
+    others = [s.key for s in fitter.plan.classifiers if not is_regression(fitter.plan, s.key)]
     if 0 < len(others) < len(fitter.plan.classifiers) and default_test_fits(
         fitter, within, others[0]
     ):

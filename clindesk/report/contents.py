@@ -36,7 +36,7 @@ from clindesk.report.sections.learning import folds_section, overfitting_section
 from clindesk.report.sections.limitations import limitations_section
 from clindesk.report.sections.model.effects import inside_section, unfolded_section
 from clindesk.report.sections.model.explanation import explained, explanation_section
-from clindesk.report.sections.model.short import short_section
+from clindesk.report.sections.model.short import brief_short_sections, short_section
 from clindesk.report.sections.model.terms import kept_section, shapes_section
 from clindesk.report.sections.model.tree import tree_section
 from clindesk.report.sections.patients import patients_section
@@ -90,6 +90,12 @@ def _chosen_shapes(view: View) -> Iterator[Section]:
     """The curves of one regression."""
     each = (shapes_section(view.assessment, key, view.is_brief) for key in _classifiers(view))
     return islice((section for section in each if section.blocks), 1)
+
+
+def _short_models(view: View) -> Iterator[Section]:
+    if view.is_brief:
+        return brief_short_sections(view.assessment, _classifiers(view))
+    return (short_section(view.assessment, key) for key in _classifiers(view))
 
 
 def _card(view: View) -> tuple[Section, ...]:
@@ -238,11 +244,7 @@ CONTENTS = (
         report=True,
         terminal=True,
     ),
-    Entry(
-        lambda v: (short_section(v.assessment, key, v.is_brief) for key in _classifiers(v)),
-        report=True,
-        terminal=True,
-    ),
+    Entry(_short_models, report=True, terminal=True),
     Entry(lambda v: short_section(v.assessment, v.key), tab="short"),
     Entry(_card, about=lambda v: Points.key, report=lambda v: v.key != Points.key, terminal=True),
     Entry(lambda v: _card(v) if v.key == Points.key else (), about=in_view, tab="short"),

@@ -10,6 +10,7 @@ from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.metrics.kinds.timed import observed_risk
 from clindesk.engine.metrics.thresholds import proposed
 from clindesk.engine.models.linear.cox import Cox
+from clindesk.engine.models.short import Points, Short
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.plan import SELECTION
@@ -44,6 +45,8 @@ def subject(assessment: Assessment, key: str) -> str:
         return quoted(name)
     if key == SELECTION:
         return "the nested choice"
+    if key in (Short.key, Points.key):
+        return f"the {name.lower()}"
     return name if name[:2].isupper() or key == Cox.key else name[0].lower() + name[1:]
 
 

@@ -233,3 +233,15 @@ def test_named_runs_stand_side_by_side_whatever_their_rows(shared_pool):
         )
         for run in (runs[0], runs[2])
     ]
+
+
+def test_a_short_model_that_is_not_described_gets_a_few_words_and_no_second_auc(shared_pool):
+    run = run_on(shared_pool, columns(), ("short", "logistic"), changes=_USUAL)
+
+    def blocks(focus, length=Length.SHORT):
+        return sections_of(run, length, focus=focus)["short-short"].blocks
+
+    assert {type(block) for block in blocks("logistic")} == {Paragraph}
+    for whole in (blocks("short"), blocks("logistic", Length.WITH_APPENDIX)):
+        assert {type(block) for block in whole} == {Paragraph, Plot, Grid}
+        assert not re.search(r"\d\.\d\d \(\d", repr(whole[:2]))

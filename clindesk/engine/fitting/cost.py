@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from clindesk.engine.fitting.fitter import Fitter, own_settings
 from clindesk.engine.models.parameters import Settings
 from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.models.short import Short
 from clindesk.engine.resampling.scheme import MAX_LEAVE_ONE_OUT
 from clindesk.engine.spec.completion import feature_count
 from clindesk.engine.spec.search import candidates, rounds
@@ -63,6 +64,9 @@ def candidates_cost(
     if count == 1:
         tried = [options[len(options) // 2]]
     fitting = CLASSIFIERS[key].seconds(max(2, round(rows)), features, classes, tried, batch)
+    if plan.options.select_as_short:  # the classifiers share each choice's full regression
+        whole = Short().seconds(max(2, round(rows)), dataset.features, classes, [{}], batch)
+        fitting += whole / len(plan.classifiers)
     handling = 2e-4 + 3e-8 * rows * classes * count * batch
     if batch == 1:
         handling += 1.5e-8 * rows * dataset.features

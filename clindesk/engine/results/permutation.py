@@ -5,8 +5,24 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from clindesk.engine.fitting.tuning import merit
+from clindesk.engine.models.registry import CLASSIFIERS
+from clindesk.engine.spec.plan import Plan
 
-REGRESSIONS = ("logistic", "cox")  # one family of the default test; all the rest are the other
+REGRESSIONS = ("cox", "logistic")  # one family of the default test; all the rest are the other
+
+
+def tested_as(plan: Plan, key: str) -> str:
+    """The classifier that stands for this one in the default test.
+
+    For a short model it is the plan's regression, if any: choosing again in each shuffle is slow.
+    """
+    keys, shortens = {spec.key for spec in plan.classifiers}, CLASSIFIERS[key].traits.shortens
+    return next((each for each in REGRESSIONS if shortens and each in keys), key)
+
+
+def is_regression(plan: Plan, key: str) -> bool:
+    """Whether the default test counts that classifier in the regressions' family."""
+    return tested_as(plan, key) in REGRESSIONS
 
 
 @dataclass(frozen=True, eq=False)

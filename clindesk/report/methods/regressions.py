@@ -35,6 +35,10 @@ def regression_sentences(assessment: Assessment) -> Iterator[str]:
         )
         if result.dataset.has_repeats:
             yield tr("That likelihood was discounted for how alike a patient's rows were.")
+        if any(own[key].classifier.traits.learns_from_times for key in tuned):
+            yield tr(
+                "The baseline hazard was rescaled so that shrinking did not raise the mean risk."
+            )
     for key, model in own.items():
         if key not in tuned and "C" not in (result.plan.spec(key).space or {}):
             yield tr(

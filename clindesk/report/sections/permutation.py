@@ -7,7 +7,7 @@ import numpy as np
 from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.models.parameters import AUTO
 from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
-from clindesk.engine.results.permutation import REGRESSIONS, Permutation
+from clindesk.engine.results.permutation import REGRESSIONS, Permutation, tested_as
 from clindesk.engine.spec.plan import BEST_OF_ALL, SELECTION
 from clindesk.report.blocks import Block, Grid, Paragraph, Section
 from clindesk.report.estimates import metric_name, p_phrase, value_text
@@ -42,12 +42,19 @@ def default_test_method(assessment: Assessment, test: Permutation) -> Iterator[s
 def _allowances(assessment: Assessment, test: Permutation) -> Iterator[str]:
     """What the default test does about the pick having been picked."""
     result = assessment.result
-    regression = result.pick in REGRESSIONS
+    named = tested_as(result.plan, result.pick)
+    regression = named in REGRESSIONS
     tested = [
         each
         for key, each in result.evaluations.items()
-        if test.families == 1 or (key in REGRESSIONS) == regression
+        if tested_as(result.plan, key) == key
+        and (test.families == 1 or (key in REGRESSIONS) == regression)
     ]
+    if regression and (named != result.pick or result.plan.options.select_as_short):
+        yield tr(
+            "The test was made on the regression with every predictor, from which the short list "
+            "is drawn."
+        )
     if test.families > 1:
         yield tr(
             "The regressions were one family and the other classifiers another. Only the pick's "
@@ -58,7 +65,7 @@ def _allowances(assessment: Assessment, test: Permutation) -> Iterator[str]:
             "Each shuffle was given the best AUC of all the classifiers and settings tested, which "
             "allows for having picked among them (Westfall–Young)."
         )
-    if regression and result.evaluations[result.pick].final.settings["C"] == AUTO:
+    if regression and result.evaluations[named].final.settings["C"] == AUTO:
         yield tr(
             "For the real outcomes and the shuffles alike, the regression had a fixed penalty and "
             "every candidate term."

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,12 +7,14 @@ import pytest
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.resampling.k_fold import StratifiedKFold
 from clindesk.engine.resampling.validation import Validation
+from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.run import run
-from clindesk.engine.spec.plan import BEST_OF_ALL, ClassifierSpec, Plan
+from clindesk.engine.spec.plan import BEST_OF_ALL, ClassifierSpec, Options, Plan
+from clindesk.report.sections.permutation import chance_method
 from tests.engine.making import table_of
 
 
-def compared(job, truth, keys, within=math.inf, settings=None):
+def compared(job, truth, keys, within=math.inf, settings=None, **more):
     random = np.random.default_rng(0)
     a, b = random.normal(size=(2, 150))
     table = table_of(
@@ -21,7 +24,7 @@ def compared(job, truth, keys, within=math.inf, settings=None):
     plan = Plan(
         Roles("y", "yes", ("a", "b")), specs, Validation(StratifiedKFold(folds=4, repeats=1))
     )
-    return run(table, plan, job, test_within=within)
+    return run(table, replace(plan, **more), job, test_within=within)
 
 
 @pytest.mark.parametrize(
@@ -46,6 +49,19 @@ def test_a_regression_is_tested_however_long_it_takes_and_another_pick_is_not(jo
     assert compared(job, lambda a, b: 2 * a, keys, 1e-9).permutations
     assert not compared(job, lambda a, b: 5 * a * b, keys, 1e-9).permutations
     assert not compared(job, lambda a, b: 2 * a, keys, 0).permutations
+
+
+@pytest.mark.parametrize(
+    ("keys", "options"),
+    [(["short", "logistic"], Options()), (["logistic"], Options(select=1, select_as_short=True))],
+)
+def test_the_whole_regression_is_tested_for_a_short_list_and_never_skipped(job, keys, options):
+    short = compared(job, lambda a, b: 2 * a, keys, 1e-9, options=options)
+    test = short.permutations[BEST_OF_ALL]
+    whole = compared(job, lambda a, b: 2 * a, ["logistic"]).permutations[BEST_OF_ALL]
+    assert short.pick == keys[0] and (test.p, test.observed) == (whole.p, whole.observed)
+    assert test.shuffled == pytest.approx(whole.shuffled)
+    assert "every predictor" in chance_method(Assessment(short), BEST_OF_ALL)
 
 
 def test_the_real_outcomes_get_the_shuffles_fixed_penalty_and_a_bend_is_found(job):

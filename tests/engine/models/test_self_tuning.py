@@ -13,11 +13,13 @@ from scipy.special import expit, logit
 
 from benchmarks.self_tuning import TRUTHS
 from clindesk.engine.applying.apply import apply_model
+from clindesk.engine.data.timing import Timing
 from clindesk.engine.equation import equation
 from clindesk.engine.features.effects import Kind, effects_of
 from clindesk.engine.features.terms import Empty, Held, Spline, Term
 from clindesk.engine.fitting.risk_limits import risk_limits
 from clindesk.engine.models.classifier import TermGroups
+from clindesk.engine.models.horizons import at_horizon
 from clindesk.engine.models.linear import evidence
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.run import run, set_up
@@ -129,7 +131,7 @@ def test_copies_of_a_patients_row_add_nothing(classes):
     "truth", [each for each in TRUTHS if each.patients > 100], ids=lambda t: t.name
 )
 def test_slopes_are_near_one_and_intervals_hold_the_true_risk(truth):
-    slopes, held, _ = np.transpose([truth.judged(seed) for seed in range(9)])
+    slopes, held, *_ = np.transpose([truth.judged(seed) for seed in range(9)])
     assert 0.8 < np.median(slopes) < 1.25
     assert held.mean() > 0.88
 
@@ -204,3 +206,17 @@ def test_a_term_of_no_known_kind_is_never_taken_for_one():
 
     with pytest.raises(TypeError):
         effects_of([Novel()])
+
+
+@pytest.mark.parametrize("competing", [(), ("death",)])
+def test_shrinking_leaves_coxs_mean_risk_at_what_happened_by_each_horizon(competing):
+    timing, gaps = Timing("follow_up_years", 5.0, competing, also_at=(2.0, 9.0)), []
+    for seed in range(12):
+        frame = followed(120, seed, signal=1.5, lost=0, competing=0.05 * len(competing))
+        noise = pd.DataFrame(np.random.default_rng(99 + seed).normal(size=(120, 30)))
+        model, x = final(frame.join(noise.add_prefix("noise")), "cox", timed_plan, timing=timing)
+        for horizon in (2.0, 5.0, 9.0):
+            happened = (frame.outcome == "relapse") & (frame.follow_up_years <= horizon)
+            risks = replace(model, arrays=at_horizon(model.arrays, horizon)).risks(x)[:, 1]
+            gaps.append(risks.mean() - happened.mean())
+    assert np.reshape(gaps, (-1, 3)).mean(axis=0) == pytest.approx([0, 0, 0], abs=0.01)

@@ -16,7 +16,7 @@ from clindesk.engine.analyses.permutation.trials import (
 )
 from clindesk.engine.fitting.cost import Cost
 from clindesk.engine.fitting.fitter import Fitter
-from clindesk.engine.results.permutation import REGRESSIONS, Permutation
+from clindesk.engine.results.permutation import REGRESSIONS, Permutation, is_regression, tested_as
 from clindesk.engine.results.result import Result
 from clindesk.engine.spec.plan import PERMUTATION, SELECTION
 from clindesk.engine.spec.search import candidates
@@ -39,14 +39,15 @@ def likely_pick(fitter: Fitter) -> str:
 
 def default_test_cost(fitter: Fitter, pick: str) -> Cost:
     """The default test's cost if that classifier is picked, and the test does not stop early."""
-    keys = [spec.key for spec in fitter.plan.classifiers]
+    keys, fitter = [spec.key for spec in fitter.plan.classifiers], _for_test(fitter, pick)
     return _cost(fitter, _best_of_family(fitter, keys, pick), DEFAULT_TEST_SHUFFLES)
 
 
 def add_default_test(result: Result, job: Job) -> Result:
     """Test the rule's pick against the best that luck gives any classifier of its family."""
-    fitter = result.fitter()
-    named = (result.pick, int(result.evaluations[result.pick].chosen[-1]))
+    fitter = _for_test(result.fitter(), result.pick)
+    key = tested_as(result.plan, result.pick)
+    named = (key, int(result.evaluations[key].chosen[-1]))
     trial = replace(_best_of_family(fitter, list(result.evaluations), result.pick), named=named)
     return _tested(result, fitter, trial, DEFAULT_TEST_SHUFFLES, job)
 
@@ -75,9 +76,19 @@ def _keys(result: Result, key: str) -> list[str]:
     return list(result.evaluations) if key == SELECTION else [key]
 
 
+def _for_test(fitter: Fitter, pick: str) -> Fitter:
+    """The default test's fitter, in which a regression is not held to a short model's choice."""
+    plan = fitter.plan
+    if not (plan.options.select_as_short and is_regression(plan, pick)):
+        return fitter
+    options = replace(plan.options, select=None, select_as_short=False)
+    return Fitter(fitter.dataset, replace(plan, options=options), fitter.splits)
+
+
 def _best_of_family(fitter: Fitter, keys: Sequence[str], pick: str) -> BestOfAll:
     """The trial of the pick's family alone: each family has half the error rate (Bonferroni)."""
-    own = tuple(key for key in keys if (key in REGRESSIONS) == (pick in REGRESSIONS))
+    keys = [key for key in keys if tested_as(fitter.plan, key) == key]
+    own = tuple(key for key in keys if (key in REGRESSIONS) == is_regression(fitter.plan, pick))
     new_folds = needs_new_folds(fitter.dataset, fitter.splits, DEFAULT_TEST_SHUFFLES)
     families = 1 if len(own) == len(keys) else 2
     return BestOfAll(own, "auc", fitter.plan.threshold, new_folds, families)

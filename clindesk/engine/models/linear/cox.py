@@ -1,6 +1,7 @@
 """Cox regression with an L2 penalty; one for each cause where events compete."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from clindesk.engine.models.horizons import at_horizon
 from clindesk.engine.models.linear.self_tuning import SelfTuning, tuned_columns
 from clindesk.engine.models.links import Hazards, Link
 from clindesk.engine.models.parameters import AUTO, Settings
-from clindesk.engine.survival.cox import RiskSets, absolute_risk, fit_ridge
+from clindesk.engine.survival.cox import PartialLikelihood, RiskSets, absolute_risk, fit_ridge
 from clindesk.engine.survival.follow_up import COMPETING, EVENT, FollowUp
 from clindesk.text import mark
 
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 # Competing hazards are kept over this many spans of time, with as many events in each. More would
 # hardly move a risk, and would tell the order of single patients' events.
 _SPANS = 20
+_SLOPE_PENALTY = 0.01  # only keeps the slope finite where the scores order the events perfectly
+_MOST_STEPS, _CLOSE = 50, 1e-4  # in matching a mean risk
 
 
 def _events(follow_up: FollowUp) -> list[np.ndarray]:
@@ -60,8 +63,37 @@ class _Cause:
         self._last, coef = fit.coefficients, np.zeros(self._features)
         weights = fit.coefficients if self._axes is None else self._axes @ fit.coefficients
         coef[self._kept] = weights * self._factors
-        rises = np.bincount(ends.searchsorted(self._sets.times), fit.baseline, len(ends))
-        return coef, rises, converged
+        return coef, _rises(fit, ends), converged
+
+
+def _rises(fit: PartialLikelihood, ends: np.ndarray) -> np.ndarray:
+    return np.bincount(ends.searchsorted(fit.sets.times), fit.baseline, len(ends))
+
+
+def _levelled(
+    linear: np.ndarray, rises: np.ndarray, follow_up: FollowUp, ends: np.ndarray, spans: np.ndarray
+) -> np.ndarray:
+    """The rises, with the first cause's scaled so that the mean risk by each horizon is right.
+
+    Under shrunken scores (`linear`, rows × causes) the usual baseline gives too high a mean risk.
+    The mean to match is that of the same scores at their own slope, which undoes the shrinking.
+    """
+    pairs = zip(linear.T, _events(follow_up), strict=True)
+    sets = (RiskSets(own[:, None], follow_up.time, is_event) for own, is_event in pairs)
+    fits = [fit_ridge(each, _SLOPE_PENALTY, np.ones(1))[0] for each in sets]
+    stretched = linear * [fit.coefficients[0] for fit in fits]
+    their_rises, rises, reached = np.array([_rises(fit, ends) for fit in fits]), rises.copy(), 0.0
+    for start, stop in pairwise([0, *spans]):
+        if not rises[0, start:stop].any():
+            continue
+        wanted = absolute_risk(stretched, their_rises[:, :stop]).mean()
+        for _ in range(_MOST_STEPS):
+            mean = absolute_risk(linear, rises[:, :stop]).mean()
+            if abs(mean - wanted) < _CLOSE or min(mean, wanted) <= reached:
+                break
+            rises[0, start:stop] *= (wanted - reached) / (mean - reached)
+        reached = mean
+    return rises
 
 
 def _fits(training: Training, cs: Sequence[Any]) -> Iterator[Arrays]:
@@ -70,6 +102,7 @@ def _fits(training: Training, cs: Sequence[Any]) -> Iterator[Arrays]:
     follow_up, features = training.follow_up[0], training.x.shape[1]
     events, horizons = _events(follow_up), np.sort([follow_up.horizon, *follow_up.also_at])
     ends = _span_ends(follow_up.time[np.any(events, axis=0)], horizons) if events[1:] else horizons
+    spans = ends.searchsorted(horizons, "right")
     whole: list[_Cause] = []
     for c in cs:
         if c == AUTO:
@@ -80,6 +113,8 @@ def _fits(training: Training, cs: Sequence[Any]) -> Iterator[Arrays]:
             causes = whole = whole or [_Cause(training, own, *every) for own in events]
         fits = (cause.fit(1 if c == AUTO else c, ends) for cause in causes)
         coef, rises, converged = map(np.array, zip(*fits, strict=True))
+        if c == AUTO:
+            rises = _levelled(training.x @ coef.T, rises, follow_up, ends, spans)
         arrays = {
             "coef": coef,
             "intercept": np.zeros(len(events)),
@@ -87,7 +122,6 @@ def _fits(training: Training, cs: Sequence[Any]) -> Iterator[Arrays]:
             "converged": np.array(converged.all()),
         }
         if follow_up.also_at:
-            spans = ends.searchsorted(horizons, "right")
             arrays |= {"horizons": horizons, "spans": spans, "whole_baseline": rises}
         yield at_horizon(arrays, follow_up.horizon)
 
