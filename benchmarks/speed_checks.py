@@ -42,7 +42,7 @@ def measure(rows: int, predictors: int, job: Job, session: Session, window: QWid
     random = np.random.default_rng(0)
     frame = pd.DataFrame(random.lognormal(3, 0.3, (rows, predictors)).round(1)).add_prefix("x")
     frame["y"] = np.where(np.log(frame["x0"]) + 0.3 * random.normal(size=rows) > 3.1, "yes", "no")
-    study = checked(frame)[0]
+    study = checked(frame, ("--as-is", "outcome-leak"))[0]  # x0 alone tells the outcome
     table, plan = study.table, study.plan
     fitter = set_up(table, plan)
     again = seconds(lambda: check_before(table, fitter.dataset, fitter.plan, fitter.splits))
