@@ -194,10 +194,10 @@ def test_the_self_test_passes_and_can_fail(clindesk, monkeypatch, tmp_path):
     ("name", "options", "rows", "least_auc"),
     [
         ("heart_cleveland", "--outcome disease", 303, 0.88),
-        ("heart_hungarian", "--outcome disease", 294, 0.87),
+        ("heart_hungarian", "--outcome disease --as-is outcome-leak=st_slope", 294, 0.87),
         ("parkinsons_voice", "--outcome status --group subject", 195, 0.6),
         ("asah", "--outcome outcome --exclude gos6 --score wfns --score s100b", 113, 0.78),
-        ("dermatology", "--outcome diagnosis", 366, 0.99),
+        ("dermatology", "--outcome diagnosis --as-is coded-category", 366, 0.99),
         ("wilms_tumour", "--outcome rel --exclude edrel --folds 3", 4028, 0.7),
         ("flchain", "--outcome death --exclude futime --exclude chapter --folds 2", 7874, 0.82),
         ("colon_alon", "--outcome tissue --folds 5", 62, 0.8),
