@@ -61,13 +61,14 @@ class Preparation:
         """Features that are the second category of two, and come straight after the first."""
         if self.components is not None:
             return ()
-        positions, terms = self._by_kind.get(Category, ((), ()))
-        return tuple(
-            at
-            for at, (first, second) in zip(positions[1:], pairwise(terms), strict=True)
-            if first.predictors == second.predictors
-            and len(predictors[self.source[at]].levels) == 2
-        )
+        return tuple(at for at, own in self._later_categories if len(predictors[own].levels) == 2)
+
+    @cached_property
+    def _later_categories(self) -> list[tuple[int, int]]:
+        """Each category that follows another of its predictor: its position, and the predictor."""
+        positions = self._by_kind.get(Category, ([], []))[0]
+        pairs = zip(positions[1:], pairwise(self.source[positions].tolist()), strict=True)
+        return [(at, own) for at, (before, own) in pairs if own == before]
 
     def filled(self, x: np.ndarray) -> np.ndarray:
         """Rows × predictors, with a value in every empty cell."""

@@ -221,17 +221,21 @@ class Spline(Single):
 
     @classmethod
     def transform(cls, terms: Sequence[Self], values: np.ndarray) -> np.ndarray:
-        bases = np.empty(values.shape)
-        for kind in {type(term.base) for term in terms}:
+        bases, kinds = np.empty(values.shape), {type(term.base) for term in terms}
+        for kind in kinds:
             own = [at for at, term in enumerate(terms) if type(term.base) is kind]
-            bases[:, own] = kind.transform([terms[at].base for at in own], values[:, own])  # type: ignore[misc]
+            place = own if len(kinds) > 1 else slice(None)
+            bases[:, place] = kind.transform([terms[at].base for at in own], values[:, place])  # type: ignore[misc]
         # A spline with fewer knots than another has no weight on the spare ones.
         knots = zip_longest(*(term.knots for term in terms), fillvalue=0.0)
         straight, *cubes = zip_longest(*(term._weights() for term in terms), fillvalue=0.0)
-        columns = bases * straight
-        for knot, weights in zip(knots, cubes, strict=True):
-            above = np.maximum(bases - knot, 0)
-            columns += above * above * above * weights
+        columns, above, cube = bases * straight, np.empty_like(bases), np.empty_like(bases)
+        for knot, weights in zip(knots, cubes, strict=True):  # in place, since these are large
+            np.maximum(np.subtract(bases, knot, out=above), 0, out=above)
+            np.square(above, out=cube)
+            cube *= above
+            cube *= weights
+            columns += cube
         return columns
 
     def describe(self, predictor: Predictor) -> tuple[str, str]:

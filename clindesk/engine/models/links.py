@@ -46,7 +46,8 @@ class Logit(Link):
     """The link for one score, the log odds of the second class."""
 
     def risks(self, scores: np.ndarray) -> np.ndarray:
-        return np.exp(-np.logaddexp(0, scores * [1, -1]))
+        against = np.concatenate([scores, -scores], axis=-1)
+        return np.asarray(1 / (1 + np.exp(np.minimum(against, 700))))
 
     def formulas(self, cells: Sequence[str]) -> list[str]:
         return [f"1/(1+EXP(MIN(-{cells[0]},700)))"]
@@ -60,7 +61,8 @@ class Softmax(Link):
     """The link for a score in each class."""
 
     def risks(self, scores: np.ndarray) -> np.ndarray:
-        return np.exp(scores - np.logaddexp.reduce(scores, axis=-1, keepdims=True))
+        odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
+        return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
 
     def formulas(self, cells: Sequence[str]) -> list[str]:
         odds = ("+".join(f"EXP(MIN({other}-{own},700))" for other in cells) for own in cells)
