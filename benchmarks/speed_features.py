@@ -27,7 +27,7 @@ from clindesk.study.study import shared_model
 SIZES = ((300, 12), (3_000, 12), (300, 120))  # rows × predictors
 QUICK = "--folds 5 --repeats 1 --jobs 1 --save last.clindesk"
 YES_NO = f"compare yes_no.csv --outcome outcome {QUICK} --models logistic"
-TIMED = f"compare timed.csv --outcome status --time days --horizon 700 {QUICK} --models cox"
+TIMED = f"compare timed.csv --outcome status --time follow_up_days --horizon 700 {QUICK} --models cox"
 DATES = "--start admitted --event-date relapse_date --last-seen last_visit --horizon 700"
 LAST = Path("last.clindesk")
 SAVED = "yes_no.clindesk"  # of YES_NO
@@ -106,12 +106,12 @@ def write_tables(rows, columns):
     def followed(dropping_out):
         event, lost = 600 * random.exponential(size=(2, rows)) / np.exp([odds, dropping_out])
         days = np.ceil(np.minimum(event, lost.clip(max=2_000)))
-        return frame.assign(days=days, status=(event < lost.clip(max=2_000)).astype(int))
+        return frame.assign(follow_up_days=days, status=(event < lost.clip(max=2_000)).astype(int))
 
     frame, odds = patients(rows, columns)
     yes_no, in_time = with_outcome(frame, odds), followed(np.full(rows, -1.2))
     start = pd.Timestamp("2015-01-01") + pd.to_timedelta(random.integers(1_000, size=rows), "D")
-    end = pd.Series(start + pd.to_timedelta(in_time.days, "D"))
+    end = pd.Series(start + pd.to_timedelta(in_time.follow_up_days, "D"))
     coded = yes_no.assign(id=[f"P{number:05}" for number in range(rows)])
     tables = {
         "yes_no": yes_no,

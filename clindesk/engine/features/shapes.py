@@ -21,6 +21,12 @@ _CUBES_HOLD = 1e50  # a wider range, or a narrower one than its inverse, has no 
 _COLLINEAR = 1e-4  # the share of a bend's spread that the terms before it leave unexplained
 
 
+def most_bends(predictors: Sequence[Predictor]) -> int:
+    """How many bends these predictors can be given, beyond those that were asked for."""
+    free = sum(not (one.levels or one.two_values or one.curved) for one in predictors)
+    return free * (len(_KNOTS) - 2) if len(predictors) <= MOST_BENT else 0
+
+
 def shaped_terms(positions: np.ndarray, ordered: np.ndarray, bends: bool) -> dict[int, list[Term]]:
     """For each measurement that can take a shape: its held term or logarithm, then any bends.
 
@@ -105,7 +111,7 @@ def disentangled(
     are those of the first `training` rows. `columns` is spent.
     """
     freed = list(terms)
-    bends = [at for at, term in enumerate(terms) if isinstance(term, Spline)]
+    bends = [at for at, term in enumerate(terms) if type(term) is Spline]
     by_size: dict[int, list[list[int]]] = {}
     for _, run in groupby(bends, key=lambda at: terms[at].predictors):
         own = list(run)
@@ -137,7 +143,7 @@ def disentangled(
 
 def is_optional(term: Term) -> bool:
     """Whether it is a bend that nobody asked for."""
-    return isinstance(term, Spline) and isinstance(term.base, Held)
+    return type(term) is Spline and isinstance(term.base, Held)
 
 
 def prior_scale(term: Term, spread: float, predictors: Sequence[Predictor]) -> float:
@@ -146,6 +152,8 @@ def prior_scale(term: Term, spread: float, predictors: Sequence[Predictor]) -> f
     One standard deviation of a measurement counts as much as half of the step from no to yes.
     """
     match term:
+        case Held():
+            return spread
         case Spline(base=Held()):
             return 3 * spread * 2**term.index
         case Category():

@@ -10,8 +10,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.blas import strmm
-from scipy.linalg.lapack import get_lapack_funcs
+from scipy.linalg.blas import strsm
+from scipy.linalg.lapack import dpotrf, dtrtri, spotrf
 
 from clindesk.engine.models.classifier import TermGroups
 from clindesk.engine.survival.cox import RiskSets
@@ -24,7 +24,7 @@ _OWN_FREEDOM = 2.0  # likewise, of an effect being like its family
 _NEGLIGIBLE = 0.05  # the spread that an optional effect must give the scores, to be kept
 _MOST_HALVINGS = 30
 _MOST_DRAWS, _FEWEST_DRAWS, _MOST_CELLS = 400, 100, 400_000
-_LAPACK = {kind: get_lapack_funcs(("potrf", "trtri"), dtype=kind) for kind in "fd"}
+_FACTORISE = {"f": spotrf, "d": dpotrf}
 
 
 class Rows(NamedTuple):
@@ -133,14 +133,18 @@ class _Quadratic(ABC):
         """Draws × terms from that posterior, around 0."""
 
 
-def _inverse_root(matrix: np.ndarray, added: np.ndarray | float) -> np.ndarray:
-    """The inverse of Cholesky's factor, with so much added to the diagonal. `matrix` is spent."""
+def _cholesky(matrix: np.ndarray, added: np.ndarray | float) -> np.ndarray:
+    """The lower factor, with so much added to the diagonal. `matrix` is spent."""
     matrix.ravel()[:: len(matrix) + 1] += added
-    factorise, invert = _LAPACK[matrix.dtype.char]
-    factor, failed = factorise(matrix.T, lower=True, overwrite_a=True)
+    factor, failed = _FACTORISE[matrix.dtype.char](matrix.T, lower=True, overwrite_a=True)
     if failed:
         raise FloatingPointError("the information is not finite")
-    return np.asarray(invert(factor, lower=True, overwrite_c=True)[0])
+    return np.asarray(factor)
+
+
+def _inverse_root(matrix: np.ndarray, added: np.ndarray | float) -> np.ndarray:
+    """The inverse of that factor, in double precision."""
+    return np.asarray(dtrtri(_cholesky(matrix, added), lower=True, overwrite_c=True)[0])
 
 
 class _ByTerms(_Quadratic):
@@ -169,8 +173,8 @@ class _ByRows(_Quadratic):
     def posterior(self, variances: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         deviations = np.sqrt(variances)
         scaled = self._single * deviations.astype(np.float32)
-        inverse = _inverse_root(scaled @ scaled.T, 1)
-        root = strmm(1, inverse, scaled.T, side=1, lower=1, trans_a=1, overwrite_b=1)
+        factor = _cholesky(scaled @ scaled.T, 1)
+        root = strsm(1, factor, scaled.T, side=1, lower=1, trans_a=1, overwrite_b=1)
         pull = (deviations * target).astype(np.float32)
         return deviations * (pull - root @ (pull @ root)), np.vecdot(root, root)
 

@@ -76,7 +76,7 @@ class SelfTuning(Classifier):
         shaped = any(each.get(SHAPES.name) == AUTO for each in candidates)
         terms = features * (2 if shaped and features <= 300 else 1)
         tuned, least = sum(each["C"] == AUTO for each in candidates), min(rows, terms)
-        algebra = rows * terms * (1e-8 + (4e-10 if terms > rows else 1.5e-10) * least)
+        algebra = rows * terms * (2e-8 + (8e-10 if terms > rows else 4e-10) * least)
         one = (classes if classes > 2 else 1) * (1e-3 + 6e-7 * rows + algebra + 4e-10 * least**3)
         seconds = tuned * vectors * (one + self.plain_seconds(rows, features, classes, 1, 1))
         if fixed := len(candidates) - tuned:
