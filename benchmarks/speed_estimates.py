@@ -57,7 +57,9 @@ def main(only):
             write_tables(rows, columns)
             for name, said, real in times(pool, only):
                 if number:  # the first time round loads what is needed
-                    print(f"{rows} × {columns} | {name} | {said:.2f} | {real:.2f} | {real / said:.2f}")
+                    print(
+                        f"{rows} × {columns} | {name} | {said:.2f} | {real:.2f} | {real / said:.2f}"
+                    )
     pool.close()
 
 

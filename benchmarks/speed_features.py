@@ -27,7 +27,9 @@ from clindesk.study.study import shared_model
 SIZES = ((300, 12), (3_000, 12), (300, 120))  # rows × predictors
 QUICK = "--folds 5 --repeats 1 --jobs 1 --save last.clindesk"
 YES_NO = f"compare yes_no.csv --outcome outcome {QUICK} --models logistic"
-TIMED = f"compare timed.csv --outcome status --time follow_up_days --horizon 700 {QUICK} --models cox"
+TIMED = (
+    f"compare timed.csv --outcome status --time follow_up_days --horizon 700 {QUICK} --models cox"
+)
 DATES = "--start admitted --event-date relapse_date --last-seen last_visit --horizon 700"
 LAST = Path("last.clindesk")
 SAVED = "yes_no.clindesk"  # of YES_NO
@@ -117,7 +119,10 @@ def write_tables(rows, columns):
         "yes_no": yes_no,
         "second": with_outcome(*patients(rows, columns, seed=2)),
         "messy": yes_no.assign(
-            **{name: frame[name].mask(random.random(rows) < 0.04, 999) for name in frame.columns[::4]}
+            **{
+                name: frame[name].mask(random.random(rows) < 0.04, 999)
+                for name in frame.columns[::4]
+            }
         ),
         "centres": yes_no.assign(hospital=random.choice([*"ABCDEF"], rows)),
         "timed": in_time,

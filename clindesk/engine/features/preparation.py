@@ -77,6 +77,15 @@ class Preparation:
 
     def expand(self, x: np.ndarray) -> np.ndarray:
         """Rows × terms in their own units, from rows × predictors."""
+        blocks = list(shapes.blocks(len(x), len(self.terms)))
+        if len(blocks) <= 1:
+            return self._expanded(x)
+        values = np.empty((len(x), len(self.terms)))
+        for rows in blocks:
+            values[rows] = self._expanded(x[rows])
+        return values
+
+    def _expanded(self, x: np.ndarray) -> np.ndarray:
         filled = self.filled(x)
         values = filled.take(self.source, axis=1)
         for kind, (positions, terms) in self._by_kind.items():
@@ -165,9 +174,10 @@ def prepare(
     expanded = features[:training]
     centre, scale = np.zeros(len(terms)), np.ones(len(terms))
     scaled = [at for at, term in enumerate(terms) if term.standardised or reference_coding]
-    values = np.ascontiguousarray(expanded.T[scaled])
-    centre[scaled] = values.mean(axis=1)
-    scale[scaled] = np.where(np.ptp(values, axis=1) > 0, deviation(values, axis=1), 1.0)
+    for block in shapes.blocks(len(scaled), training):
+        values = np.ascontiguousarray(expanded.T[scaled[block]])
+        centre[scaled[block]] = values.mean(axis=1)
+        scale[scaled[block]] = np.where(np.ptp(values, axis=1) > 0, deviation(values, axis=1), 1.0)
     if shaped:
         spreads = zip(terms, scale.tolist(), strict=True)
         scale[:] = [shapes.prior_scale(term, spread, predictors) for term, spread in spreads]

@@ -1,7 +1,7 @@
 """The candidate terms of a regression that tunes itself. None of this looks at the outcome."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 import numpy as np
@@ -14,11 +14,18 @@ FEWEST_EMPTY = 5  # cells, for a flag
 FEWEST_VALUES = 11  # different ones, below which a number is a count or a grade and stays as it is
 MOST_BENT = 300  # predictors; among more, no study has the patients to find a bend
 
+_CELLS_AT_ONCE = 250_000
 _SKEWED = 1.0
 _LIMITS = (0.01, 0.99)
 _KNOTS = (0.05, 0.35, 0.65, 0.95)
 _CUBES_HOLD = 1e50  # a wider range, or a narrower one than its inverse, has no finite cube
 _COLLINEAR = 1e-4  # the share of a bend's spread that the terms before it leave unexplained
+
+
+def blocks(count: int, cells_in_each: int) -> Iterator[slice]:
+    """Runs of so many rows or columns, short enough for the copies made of one to stay small."""
+    step = max(1, _CELLS_AT_ONCE // max(cells_in_each, 1))
+    return (slice(start, start + step) for start in range(0, count, step))
 
 
 def most_bends(predictors: Sequence[Predictor]) -> int:
@@ -117,7 +124,12 @@ def disentangled(
         own = list(run)
         by_size.setdefault(len(own) + 1, []).append([own[0] - 1, *own])
     kept = np.ones(len(terms), dtype=bool)
-    for size, groups in by_size.items():
+    batches = (
+        (size, groups[block])
+        for size, groups in by_size.items()
+        for block in blocks(len(groups), size * len(columns))
+    )
+    for size, groups in batches:
         places = np.array(groups)
         raw = columns.T[places]  # measurements × their terms × rows
         centred = raw[..., :training] - raw[..., :training].mean(axis=2, keepdims=True)

@@ -192,11 +192,11 @@ class Cox(SelfTuning):
         return Hazards(arrays["baseline"])
 
     def plain_seconds(
-        self, rows: int, features: int, classes: int, fits: int, vectors: int
+        self, rows: int, features: int, classes: int, candidates: Sequence[Any], vectors: int
     ) -> float:
         terms = min(rows, features)
-        each = 5e-4 + rows * (3e-7 + 6e-8 * terms + 5e-10 * terms**2)
-        return vectors * (0.4 + 0.6 * fits) * each
+        each = 1.7e-3 + rows * (3e-7 + 6e-8 * terms + 1.5e-9 * terms**2)
+        return vectors * (0.4 + 0.6 * len(candidates)) * each
 
     def warm_up(self) -> None:
         """Does nothing, since the fit is numpy alone."""

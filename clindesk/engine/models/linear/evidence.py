@@ -252,6 +252,7 @@ def tuned_prior(x: np.ndarray, outcome: Outcome, groups: TermGroups) -> Prior:
                 break
             step, move = step / 2, move / 2
         weights, z = weights + step, z + move
+        del forms, form  # each is as large as the table
     contrast = 1 if scores == 1 else 2 / (scores - 1)
     spread = np.bincount(groups.effect, contrast * (weights**2).sum(axis=0) * x.var(axis=0))
     kept = ~groups.optional | (spread[groups.effect] >= _NEGLIGIBLE**2)

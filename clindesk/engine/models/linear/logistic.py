@@ -68,6 +68,6 @@ class Logistic(SelfTuning, Penalised):
         return self._score_each(training, candidates, rows).take(place, axis=2)
 
     def plain_seconds(
-        self, rows: int, features: int, classes: int, fits: int, vectors: int
+        self, rows: int, features: int, classes: int, candidates: Sequence[Any], vectors: int
     ) -> float:
-        return Penalised.seconds(self, rows, features, classes, [None] * fits, vectors)
+        return Penalised.seconds(self, rows, features, classes, candidates, vectors)

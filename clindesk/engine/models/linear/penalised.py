@@ -68,8 +68,9 @@ class Penalised(Classifier):
             return len(candidates) * vectors * 5e-8 * rows * (features + 20) * outputs**0.5
         if self.traits.gives_risks:
             first = 4e-4 + rows * (5e-7 * outputs + 1e-9 * (terms * outputs) ** 2)
-            separable = 3 * terms * outputs > rows
-            further = first if separable else rows * outputs * (7e-8 + 1.5e-9 * terms)
+            further = rows * outputs * (7e-8 + 1.5e-9 * terms)
+            if 3 * terms * outputs > rows:  # separable: only a firm penalty lets vectors share work
+                further = first / 10 if max(each["C"] for each in candidates) < 0.1 else first
         else:
             first = outputs * (4e-4 + rows * (5e-7 + 1e-9 * terms**2))
             further = 0.28 * first

@@ -37,9 +37,9 @@ class SelfTuning(Classifier):
 
     @abstractmethod
     def plain_seconds(
-        self, rows: int, features: int, classes: int, fits: int, vectors: int
+        self, rows: int, features: int, classes: int, candidates: Sequence[Any], vectors: int
     ) -> float:
-        """What `seconds` gives when C takes so many fixed values."""
+        """What `seconds` gives when every C is a number."""
 
     def space(self, features: int) -> Space:
         """No search: one penalty for all, picked in inner folds, does worse than its own tuning."""
@@ -78,8 +78,10 @@ class SelfTuning(Classifier):
         tuned, least = sum(each["C"] == AUTO for each in candidates), min(rows, terms)
         algebra = rows * terms * (2e-8 + (8e-10 if terms > rows else 4e-10) * least)
         one = (classes if classes > 2 else 1) * (1e-3 + 6e-7 * rows + algebra + 4e-10 * least**3)
-        seconds = tuned * vectors * (one + self.plain_seconds(rows, features, classes, 1, 1))
-        if fixed := len(candidates) - tuned:
+        seconds = (
+            tuned * vectors * (one + self.plain_seconds(rows, features, classes, [{"C": 1}], 1))
+        )
+        if fixed := [each for each in candidates if each["C"] != AUTO]:
             seconds += self.plain_seconds(rows, terms, classes, fixed, vectors)
         return seconds
 
