@@ -1,6 +1,7 @@
-"""Whole jobs beside the usual scikit-learn recipe and the first release; the window; scale.
+"""Whole jobs beside the usual scikit-learn recipe and the first release; the window; scale;
+each feature; the estimates of time.
 
-CLINDESK_DATA=FOLDER python benchmarks/speed.py [ratios] [release] [window] [scale] [--only TEXT]
+CLINDESK_DATA=FOLDER python benchmarks/speed.py [PART ...] [--only TEXT]
 """
 
 import argparse
@@ -10,7 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-PARTS = ("ratios", "release", "window", "scale")
+PARTS = ("ratios", "release", "window", "scale", "features", "estimates")
 
 
 def main():

@@ -16,7 +16,7 @@ from clindesk.engine.analyses.permutation.run import (
     likely_pick,
     procedure_test_cost,
 )
-from clindesk.engine.analyses.sizes import add_size_curves
+from clindesk.engine.analyses.sizes import add_size_curves, size_curve_cost
 from clindesk.engine.checks.before import check_before
 from clindesk.engine.fitting.cost import Cost, check_reach, fold_cost, needs_inner
 from clindesk.engine.fitting.evaluation import Evaluation, assemble, evaluate_fit, inner_risks
@@ -83,6 +83,8 @@ def plan_cost(fitter: Fitter, earlier: Sequence[Result] = (), test_within: float
         inner = needs_inner(fitter, spec.key)
         if spec.key not in reused or (inner and not reused[spec.key].inner):
             cost += fold_cost(fitter, spec.key, inner) * _fit_count(fitter)
+        if spec.key not in reused:
+            cost += size_curve_cost(fitter, spec.key)
     if plan.permutations:
         keys = [spec.key for spec in plan.classifiers]
         cost += procedure_test_cost(fitter, keys, plan.permutations, plan.metric)

@@ -3,6 +3,7 @@
 The pipes carry pickles between two halves of this program, never anything from a user's file.
 """
 
+import gc
 import os
 import pickle
 import queue
@@ -14,6 +15,7 @@ from clindesk.jobs.capacity import is_out_of_memory
 from clindesk.text import InputError, set_language
 
 OUT_OF_MEMORY = 71  # the exit status of a worker that had no room for a message
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at the usual 700, cached folds are searched over and over
 
 
 @dataclass(frozen=True)
@@ -66,11 +68,15 @@ def serve() -> None:
 
 def _work(inbox: queue.SimpleQueue[bytes]) -> None:
     context = None
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     while True:
         kind, body = pickle.loads(inbox.get())
         if kind == "context":
             set_language(body[0])
             context = body[1]
+            if context is None:  # a job's data goes now; the libraries need no second search
+                gc.collect()
+                gc.freeze()
         elif kind == "warm":
             _reply("warm", _attempt(body))
         else:

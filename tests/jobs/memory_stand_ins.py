@@ -4,6 +4,7 @@ import importlib.util
 import os
 import signal
 import time
+import weakref
 
 import psutil
 
@@ -51,3 +52,16 @@ def answers_too_much(context):
 
 def finds_wmi(context):
     return importlib.util.find_spec("_wmi") is not None
+
+
+_remembered = []
+
+
+def ties_a_knot(context):
+    """Puts the job's data in a cycle, as a `Fitter` is."""
+    context.itself = context
+    _remembered.append(weakref.ref(context))
+
+
+def still_held(context):
+    return [each() is not None for each in _remembered]

@@ -2,6 +2,7 @@ import pickle
 import subprocess
 import sys
 import threading
+from argparse import Namespace
 from dataclasses import dataclass
 
 import psutil
@@ -15,6 +16,7 @@ from clindesk.jobs.pool import Cancelled, Pool, Task
 from clindesk.jobs.process import packed
 from tests.engine import stand_ins
 from tests.engine.making import patients, plan_of, table_of
+from tests.jobs import memory_stand_ins
 
 
 @pytest.fixture
@@ -100,3 +102,11 @@ def test_a_jobs_data_may_be_looked_at_while_it_is_packed():
     data = Caching()
     data.part, data.other = Interrupting(data), 1
     assert pickle.loads(packed("context", data))[1].part == 7
+
+
+def test_a_jobs_data_leaves_the_worker_with_it():
+    pool = Pool(1)
+    for _ in range(2):
+        Job(pool).gather(Namespace(), [Task(memory_stand_ins.ties_a_knot)])
+    assert Job(pool).gather(1, [Task(memory_stand_ins.still_held)]) == [[False, False]]
+    pool.close()

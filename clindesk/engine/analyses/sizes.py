@@ -6,14 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from clindesk.engine.analyses import refits
-from clindesk.engine.fitting.cost import fold_cost
+from clindesk.engine.fitting.cost import Cost, candidates_cost, fold_cost
 from clindesk.engine.fitting.evaluation import fit_number
 from clindesk.engine.fitting.fitter import Fitter
 from clindesk.engine.fitting.short.shortener import full_regression
 from clindesk.engine.models.parameters import Settings
+from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.models.short import PREDICTORS
 from clindesk.engine.results.diagnostics import SizeCurve
 from clindesk.engine.results.result import Result
+from clindesk.engine.spec.search import candidates
 from clindesk.jobs.job import Job
 from clindesk.jobs.pool import Task
 
@@ -33,6 +35,16 @@ def add_size_curves(result: Result, job: Job, earlier: Sequence[Result] = ()) ->
     return replace(result, size_curves=tuple(curves))
 
 
+def size_curve_cost(fitter: Fitter, key: str) -> Cost:
+    """The time of that classifier's size curve, if it has one."""
+    if not CLASSIFIERS[key].traits.shortens:
+        return Cost()
+    sizes = CLASSIFIERS[key].complexity(len(fitter.dataset.predictors))[PREDICTORS.name]
+    tried = candidates(fitter.plan, key)[:1] * len(sizes)
+    one_fold = fold_cost(fitter, key, inner=False) + candidates_cost(fitter, key, 1, among=tried)
+    return Cost(0, one_fold.seconds * refits.fold_total(fitter))
+
+
 def _size_curve(result: Result, key: str, job: Job) -> SizeCurve:
     fitter, final = (
         result.fitter(),
@@ -43,10 +55,10 @@ def _size_curve(result: Result, key: str, job: Job) -> SizeCurve:
     most = min(most, options.select or most)
     usual = np.array([*final.classifier.complexity(most)[PREDICTORS.name], own], dtype=int)
     sizes = np.unique(usual.clip(max(1, len(options.required)), most))
-    candidates = [{**final.settings, PREDICTORS.name: size} for size in sizes.tolist()]
-    seconds = 3 * fold_cost(fitter, key, inner=False).seconds
+    tried = [{**final.settings, PREDICTORS.name: size} for size in sizes.tolist()]
     numbers = range(refits.fold_total(fitter))
-    tasks = [Task(_fold_risks, (key, candidates, number), key, seconds) for number in numbers]
+    seconds = size_curve_cost(fitter, key).seconds / len(numbers)
+    tasks = [Task(_fold_risks, (key, tried, number), key, seconds) for number in numbers]
     by_size = zip(*job.gather(fitter, tasks), strict=True)
     *short, full = (refits.out_of_fold(fitter, risks) for risks in by_size)
     return SizeCurve(
@@ -58,11 +70,11 @@ def _size_curve(result: Result, key: str, job: Job) -> SizeCurve:
     )
 
 
-def _fold_risks(fitter: Fitter, key: str, candidates: list[Settings], number: int) -> np.ndarray:
-    """A fold's risks: (candidates, then the full regression) × test rows × classes."""
+def _fold_risks(fitter: Fitter, key: str, tried: list[Settings], number: int) -> np.ndarray:
+    """A fold's risks: (those tried, then the full regression) × test rows × classes."""
     fold, outcomes = fit_number(fitter, number), fitter.target.outcomes[None]
     full, settings = full_regression(fitter.dataset)
     # The longest goes first, since the others' predictors are among its own.
-    short = fitter.scores(key, candidates[::-1], fold.train, fold.test, outcomes)[::-1]
+    short = fitter.scores(key, tried[::-1], fold.train, fold.test, outcomes)[::-1]
     whole = fitter.scores(full, [settings], fold.train, fold.test, outcomes)
     return np.concatenate([short, whole])[:, 0]

@@ -17,9 +17,9 @@ def rounded_out(
     if not 0 < width < math.inf:
         return value
     outwards = math.ceil if upwards else math.floor
+    written, size = Decimal(str(value)), Decimal(width).adjusted()
     for digits in range(1, _FINEST):
-        step = Decimal(10) ** (Decimal(width).adjusted() - digits)
-        rounded = float(outwards(Decimal(str(value)) / step) * step)
+        rounded = float(f"{outwards(written.scaleb(digits - size))}e{size - digits}")
         if (rounded > 0 or value <= 0) and allowed(rounded):
             return rounded
     return value

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from clindesk.engine.features.shapes import most_bends
 from clindesk.engine.fitting.fitter import Fitter, own_settings
-from clindesk.engine.models.parameters import Settings
+from clindesk.engine.models.parameters import AUTO, SHAPES, Settings
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.models.short import Short
 from clindesk.engine.resampling.scheme import MAX_LEAVE_ONE_OUT
@@ -14,6 +15,7 @@ from clindesk.text import InputError, mark, tr
 
 MAX_FEATURE_CELLS = 50_000_000
 _MAX_KEPT_BYTES = 1 << 30
+_CACHED_CELLS, _OUT_OF_CACHE = 1_000_000, 0.6  # a table this large is so much slower, cell for cell
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,22 @@ def fold_cost(fitter: Fitter, key: str, inner: bool, vectors: int = 1) -> Cost:
     if inner or count > 1:
         for alive, share in schedule:
             cost += candidates_cost(fitter, key, batch, alive, share * (1 - 1 / folds)) * folds
-    return cost * batches
+    cells = len(fitter.dataset) * fitter.dataset.features
+    seconds = cost.seconds * batches * (1 + _OUT_OF_CACHE * min(1, cells / _CACHED_CELLS))
+    if terms := _shaped_terms(fitter, key):  # made once for each training set
+        sets = 1 + folds * (inner or count > 1)
+        seconds += sets * (8e-4 + terms * (1e-5 + 1e-7 * len(fitter.dataset)))
+    return Cost(cost.fits * batches, seconds)
+
+
+def _shaped_terms(fitter: Fitter, key: str) -> int:
+    """The most terms among which that classifier chooses shapes; 0 if it chooses none."""
+    shaped = (
+        one.get(SHAPES.name) == AUTO and not one["pca"] for one in candidates(fitter.plan, key)
+    )
+    if CLASSIFIERS[key].traits.shortens or any(shaped):
+        return fitter.dataset.features + most_bends(fitter.dataset.predictors)
+    return 0
 
 
 def candidates_cost(
@@ -81,7 +98,8 @@ def needs_inner(fitter: Fitter, key: str) -> bool:
 def check_reach(fitter: Fitter) -> None:
     """Refuse at once what would take days or exhaust the memory, and name the alternative."""
     dataset, splits, plan = fitter.dataset, fitter.splits, fitter.plan
-    if len(dataset) * dataset.features > MAX_FEATURE_CELLS:
+    terms = max([dataset.features, *(_shaped_terms(fitter, spec.key) for spec in plan.classifiers)])
+    if len(dataset) * terms > MAX_FEATURE_CELLS:
         widest = max(dataset.predictors, key=lambda predictor: len(predictor.levels))
         raise InputError(
             mark(

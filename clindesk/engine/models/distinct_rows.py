@@ -8,8 +8,10 @@ def distinct(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     # Sorting one hash for each row is several times quicker than sorting the rows.
     bits = np.ascontiguousarray(x, np.float64).view(np.uint64)
     factors = np.cumprod(np.full(x.shape[1], 0x9E3779B97F4A7C15, np.uint64))
-    hashes, place = np.unique((bits ^ (bits >> 32)) @ factors, return_inverse=True)
-    if len(hashes) < len(x):
+    hashes = (bits ^ (bits >> 32)) @ factors
+    ordered = np.sort(hashes)
+    if (ordered[1:] == ordered[:-1]).any():
+        hashes, place = np.unique(hashes, return_inverse=True)
         examples = np.empty(len(hashes), np.intp)
         examples[place] = np.arange(len(x))
         rows = x[examples]

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from clindesk.engine.models.classifier import Arrays
+from clindesk.engine.models.links import Logit, Softmax
 
 
 def convergence(fitted: Any) -> Arrays:
@@ -26,7 +27,4 @@ def decisions(values: np.ndarray) -> np.ndarray:
 
 def risks(logits: np.ndarray) -> np.ndarray:
     """Softmax over the last axis. A single column is the log odds of the second of two classes."""
-    if logits.shape[-1] == 1:
-        return 1 / (1 + np.exp(np.minimum(-decisions(logits), 700)))
-    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return odds / odds.sum(axis=-1, keepdims=True)
+    return (Logit() if logits.shape[-1] == 1 else Softmax()).risks(logits)

@@ -35,6 +35,7 @@ class Short(Classifier):
     )
     parameters: ClassVar[tuple[Parameter, ...]] = (PREDICTORS,)
     traits = Traits(has_equation=True, takes_curves=True, shortens=True)
+    _effort: ClassVar[float] = 1  # of one model, once the full regression is fitted
 
     def space(self, features: int) -> Space:
         """No search: how short it must be is the user's to say."""
@@ -57,7 +58,8 @@ class Short(Classifier):
         self, rows: int, features: int, classes: int, candidates: Sequence[Settings], vectors: int
     ) -> float:
         full = Logistic().seconds(rows, features, classes, [Logistic().defaults()], vectors)
-        return full + vectors * len(candidates) * (4e-3 + rows * (2e-6 + 6e-8 * features))
+        each = self._effort * (4e-3 + rows * (2e-6 + 6e-8 * features))
+        return full + vectors * len(candidates) * each
 
     def warm_up(self) -> None:
         Logistic().warm_up()
@@ -74,6 +76,7 @@ class Points(Short):
     )
     parameters = (replace(PREDICTORS, high=12),)
     traits = Traits(has_equation=True, shortens=True)
+    _effort = 2.5
 
     def score(self, arrays: Arrays, x: np.ndarray) -> np.ndarray:
         # Adding the points first makes equal totals tie exactly.

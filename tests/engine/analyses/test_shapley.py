@@ -87,6 +87,14 @@ def test_whatever_comes_before_or_after_the_classifier(key, step):
     assert len(found.columns) == (2 if step == "select" else 4)
 
 
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("key", ["tree", "forest"])
+@pytest.mark.parametrize("rows", [1, 3])
+def test_trees_with_class_weights(key, classes, rows):
+    model, dataset = final_model(making.patients(90, classes), key, options=Options(balance=True))
+    assert_as_defined(model, dataset.x[:rows])
+
+
 def test_an_interaction_is_shared_by_its_two_predictors():
     roles = {"interactions": (("age", "ward"),)}
     model, dataset = final_model(making.patients(200), "logistic", roles=roles)

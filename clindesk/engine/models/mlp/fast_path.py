@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from copy import copy
+from functools import lru_cache
 from itertools import tee
 from typing import Any
 
@@ -14,6 +16,7 @@ from clindesk.engine.models.compiled import inner_kernel, vector_kernel
 Array = np.ndarray
 _BATCH = 200
 _PATIENCE = 10
+_FEW_ROWS = 2_000  # up to here, the orders of the rows are small enough to keep for the next fold
 
 
 def fits(
@@ -30,15 +33,28 @@ def fits(
     weights = np.ones(outcomes.shape) if training.weights is None else training.weights
     weights = weights.astype(f32, order="C")
     sizes = [settings["hidden_layer_sizes"] for settings in candidates]
+    draws = _kept_draws if rows <= _FEW_ROWS else _draws
     for units in dict.fromkeys(sizes):
-        random = np.random.RandomState(training.seed)
-        hidden = _layer(random, features, units)
-        output = _layer(random, units, training.classes if training.classes > 2 else 1)
+        hidden, output, orders = draws(training.seed, rows, features, units, training.classes)
         wanted = [(at, v) for at, n in enumerate(sizes) if n == units for v in range(len(outcomes))]
-        courses = list(tee(_orders(random, rows), len(wanted)))
+        courses = [copy(orders) for _ in wanted]
+        del orders  # or it would hold on to every pass
         for at, vector in wanted:
             sample, start = (x, outcomes[vector], weights[vector]), (hidden.copy(), output.copy())
             yield at, vector, _trained(sample, *start, courses.pop(), candidates[at], tolerance)
+
+
+def _draws(
+    seed: int, rows: int, features: int, units: int, classes: int
+) -> tuple[Array, Array, Iterator[Array]]:
+    """The two layers' starting weights, and the orders of the rows, to be read through copies."""
+    random = np.random.RandomState(seed)
+    hidden = _layer(random, features, units)
+    output = _layer(random, units, classes if classes > 2 else 1)
+    return hidden, output, tee(_orders(random, rows), 1)[0]
+
+
+_kept_draws = lru_cache(maxsize=8)(_draws)
 
 
 def _orders(random: np.random.RandomState, rows: int) -> Iterator[Array]:

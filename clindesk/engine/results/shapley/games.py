@@ -161,7 +161,7 @@ class Products(Blends):
         return 4e-8 + 8e-10 * self.unit_weights.size
 
     def _parts(self, x: np.ndarray) -> np.ndarray:
-        return self.factors(x)
+        return np.ascontiguousarray(self.factors(x))
 
     def _risks(self, batch: Coalitions, own: np.ndarray) -> np.ndarray:
         sums = np.zeros(())
@@ -172,6 +172,29 @@ class Products(Blends):
             others = others.astype(float, copy=False).swapaxes(1, 2)
             each = [(mine * weights) @ others for weights in self.unit_weights[units].T]
             sums = sums + np.stack(each, axis=-1)
+        return _flatly(lambda rows: self.model.risks_of_scores(self.scores(rows)), sums)
+
+
+class Reached(Products):
+    """For leaves, whose factors are yes or no. One patient's blends reach few of them."""
+
+    @cached_property
+    def _packed(self) -> np.ndarray:
+        """Players × bytes × leaves, with a bit for each row of the background."""
+        packed = np.packbits(self.factors(self.background.x).swapaxes(1, 2), axis=2)
+        return np.ascontiguousarray(packed.swapaxes(1, 2)).view(np.int8)
+
+    def _risks(self, batch: Coalitions, own: np.ndarray) -> np.ndarray:
+        if own.shape[1] > 1:  # many patients share the work of the matrices
+            return super()._risks(batch, own)
+        reached = batch.combined(np.bitwise_and, self._packed, outside=True)
+        reached *= batch.combined(np.multiply, own)
+        places = np.flatnonzero(reached != 0)
+        bits = np.flatnonzero(np.unpackbits(reached.take(places).view(np.uint8)).view(bool))
+        byte, leaf = np.divmod(places[bits >> 3], reached.shape[2])
+        blend, count = 8 * byte + (bits & 7), 8 * reached[..., 0].size
+        sums = np.stack([np.bincount(blend, each[leaf], count) for each in self.unit_weights.T], -1)
+        sums = sums.reshape(len(reached), 1, -1, sums.shape[1])[:, :, : len(self.background.x)]
         return _flatly(lambda rows: self.model.risks_of_scores(self.scores(rows)), sums)
 
 
@@ -249,14 +272,14 @@ def _trees(game: Game, leaves: Leaves) -> Game:
     common = (model, game.background, game.players)
 
     def factors(x: np.ndarray) -> np.ndarray:
-        return leaves.admitted(model.preparation.apply(x), len(game.players))
+        return leaves.admitted(model.preparation.apply(x), len(game.players)).swapaxes(1, 2)
 
     if "steps" in arrays:
         steps = arrays["steps"][leaves.nodes]
         return Products(*common, factors, steps, lambda s: outputs.risks(arrays["baseline"] + s))
-    if model.adjustment or "odds" in arrays:  # the risk is then no plain sum
+    if model.adjustment or model.offsets is not None or "odds" in arrays:  # no plain sum, then
         odds = arrays.get("odds", np.ones(len(model.classes)))
-        return Products(*common, factors, _leaf_shares(model, leaves), lambda s: rescaled(s, odds))
+        return Reached(*common, factors, _leaf_shares(model, leaves), lambda s: rescaled(s, odds))
     return Trees(*common, leaves)
 
 

@@ -45,10 +45,12 @@ class Leaves:
         return found[self.nodes]
 
     def admitted(self, features: np.ndarray, players: int) -> np.ndarray:
-        """Players × rows × leaves: whether that player's answers all lead towards the leaf."""
-        found = np.ones((players, len(features), len(self.nodes)), dtype=bool)
-        leaf, row, place = np.nonzero(self._unpacked(self.barred(features)))
-        found[self.paths[leaf, place], row, leaf] = False
+        """Players × leaves × rows: whether that player's answers all lead towards the leaf."""
+        found = np.ones((players, len(self.nodes), len(features)), dtype=bool)
+        barred = self._unpacked(self.barred(features))
+        for place, owners in enumerate(self.paths.T):
+            leaves = np.flatnonzero(owners >= 0)
+            found[owners[leaves], leaves] = barred[leaves, :, place] == 0
         return found
 
     def exact_effects(
