@@ -27,7 +27,7 @@ from clindesk.text import InputError, mark, tr
 
 
 def other_table_from(options: Namespace, opened: Study, shared: SharedModel) -> OtherTable:
-    """With the answers to any questions, which name columns as the model does."""
+    """The second table, with the answers to any questions, which name columns as the model does."""
     matching, named = _matching(options, opened.table), opened.table
     if gives_answers(options):
         named = replayed(shared, opened.sheet, opened.recipe, matching).table

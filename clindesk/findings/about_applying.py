@@ -32,7 +32,7 @@ def _recodings(f: Finding) -> list[Remedy]:
 
 
 def unit_answers(f: Finding) -> list[Remedy]:
-    """Those that convert the column, or its values `below` or `above` a bound."""
+    """The answers that convert the column, or its values `below` or `above` a bound."""
     which = f.details.get("below"), f.details.get("above")
     return [converting(f.columns[0], *each, *which) for each in f.details.get("conversions", ())]
 

@@ -23,7 +23,7 @@ def free_bytes() -> int:
 
 
 def workers_in_memory(data_bytes: int, running: int) -> int:
-    """As many as fill half of the memory that would be free without the `running` ones."""
+    """How many workers fill half of the memory that would be free without those `running`."""
     budget = (free_bytes() + running * WORKER_BYTES) // 2
     return max(1, budget // (WORKER_BYTES + _COPIES_OF_DATA * data_bytes))
 

@@ -44,7 +44,7 @@ class View:
 
     @cached_property
     def run(self) -> Run:
-        """For describing its steps and set-up by the file's own names, never for computing."""
+        """The run in the file's own names, to describe its steps and set-up, never to compute."""
         return replace(self._run, reporting=replace(self._run.reporting, words=())).anonymous()
 
     @cached_property

@@ -45,7 +45,7 @@ class OtherTable:
 
 
 def apply_to(shared: SharedModel, run: Run | None, other: OtherTable) -> Applied:
-    """`run` is the model's own, if at hand. An outcome in other codes raises `Unanswered`."""
+    """Applies the model, with its own `run` if at hand. Other outcome codes raise `Unanswered`."""
     matching, training = other.as_in(run).matching, run.result if run else None
     try:
         return apply_model(shared, other.sheet, matching, training, other.layout)

@@ -187,7 +187,7 @@ def with_curves(plan: Plan, curves: Iterable[Curve]) -> Plan:
 
 
 def carried_over(plan: Plan | None, old: Table, new: Table) -> Plan | None:
-    """The same choices on a table that was cleaned or read again, as far as they still apply."""
+    """The plan's choices on a table that was cleaned or read again, as far as they still apply."""
     if plan is None:
         return first_plan(new)
     made = [column.name for column in new.columns if column.source and not old.find(column.name)]

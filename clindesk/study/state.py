@@ -210,7 +210,7 @@ class StudyState:
         return state._with_runs(*runs)
 
     def detecting(self, label: str) -> Self:
-        """Of three or more classes, look at another against the rest. No fit depends on which."""
+        """This state with another of three or more classes against the rest. No fit changes."""
         if not (self.run and self.study and (plan := self.study.plan)):
             return self
         state, result = self, self.run.result

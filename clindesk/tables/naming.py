@@ -4,7 +4,8 @@ import re
 
 from clindesk.text import compact, tr
 
-_SEX = re.compile(r"(?<![a-z])(sex|gender|sesso|genere)(?![a-z])", re.IGNORECASE)
+SEX_WORDS = "sex|gender|sesso|genere"
+_SEX = re.compile(rf"(?<![a-z])({SEX_WORDS})(?![a-z])", re.IGNORECASE)
 
 
 class Titled:

@@ -131,10 +131,7 @@ class Validated:
     @cached_property
     def patients_by_side(self) -> tuple[int, int]:
         """How many patients were seen to have the class to detect, and how many not to."""
-        known = self.against_rest
-        sides = ((known.outcome == side) & (known.row_weights > 0) for side in (1, 0))
-        cases, others = (len(np.unique(known.patients[side])) for side in sides)
-        return cases, others
+        return self.against_rest.patients_by_side
 
     @cached_property
     def risks_are_off(self) -> bool:

@@ -156,7 +156,7 @@ def _risks_and_ranges(
 def _limits(
     shared: SharedModel, x: np.ndarray, has_risk: np.ndarray, ranges: np.ndarray
 ) -> np.ndarray | None:
-    """As `risk_limits`, but never narrower than a filled-in value's range. NaN with no risk."""
+    """The risks' limits, never narrower than a filled-in value's range. NaN with no risk."""
     if (found := risk_limits(shared.model, x[has_risk])) is None:
         return None
     limits = np.full((len(x), *found.shape[1:]), np.nan)

@@ -70,7 +70,7 @@ def far_from(quantiles: np.ndarray, x: np.ndarray) -> np.ndarray:
 
 
 def far_outside_range(shared: SharedModel, x: np.ndarray, explained: set[str]) -> Iterator[Notice]:
-    """Slips in a few rows. `explained` names the columns whose unit is in doubt."""
+    """Flags slips in a few rows. `explained` names the columns whose unit is in doubt."""
     far = far_from(shared.cohort.quantiles, x)
     far[:, [predictor.name in explained for predictor in shared.model.predictors]] = False
     flags, rows = _cells(shared, about_applying.FAR_OUTSIDE_RANGE, far)

@@ -34,7 +34,7 @@ def is_many(rows: int, total: int) -> bool:
 
 
 def missing_codes(shared: SharedModel, table: Table) -> Iterator[Finding]:
-    """Such as 999. The training range settles what a few rows cannot, or shows a value is real."""
+    """Findings on codes such as 999. The training range settles what a few rows cannot."""
     known = {shared.model.predictors[at].name: shared.cohort.quantiles[at] for at in shared.used}
     read = (name for name in shared.kinds if name != shared.outcome and not shared.maker(name))
     columns = [column for column in map(table.find, read) if column and column.kind == "number"]
@@ -201,5 +201,5 @@ def readings(odd: Sequence[str], usual: Sequence[str], known: Sequence[str]) -> 
 
 
 def as_answered(finding: Finding) -> Finding:
-    """Once the user has said that all is as it should be, it is no reason to distrust the risks."""
+    """The finding once the user has said that all is well: no reason to distrust the risks."""
     return replace(finding, severity="warning") if finding.severity == "serious" else finding

@@ -52,7 +52,7 @@ class Matching:
     explain: bool = False  # whether each risk gets its Shapley values
 
     def answered(self, answer: Remedy) -> "Matching":
-        """The same, with that answer to a question, or that mend."""
+        """This matching, with that answer to a question, or that mend."""
         match answer:
             case about_applying.Recode(column=name, pairs=pairs):
                 own = {**self.levels.get(name, {}), **dict(pairs)}
@@ -64,7 +64,7 @@ class Matching:
         raise ValueError(f"{answer} is no answer about a second table.")
 
     def with_steps(self, *added: steps.Step) -> "Matching":
-        """Merged categories join `levels`, where 1 can become 0 while 2 becomes 1."""
+        """This matching with the steps. Merges join `levels`, so 1 can become 0 as 2 becomes 1."""
         new = self
         for step in added:
             if isinstance(step, steps.MergeLevels):

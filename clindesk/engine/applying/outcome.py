@@ -112,7 +112,7 @@ def _by_horizon(
 def _other_time_unit(
     shared: SharedModel, time: Column, follow_up: FollowUp, matching: Matching
 ) -> Iterator[Finding]:
-    """Shorter times are also those of a younger cohort, so they count if they miss the horizon."""
+    """A doubt on the unit. Short times may be a young cohort's, so must also miss the horizon."""
     if not (shared.timing and shared.cohort.follow_up):
         return
     old, new = shared.cohort.follow_up.median_time, float(np.median(follow_up.time))

@@ -92,7 +92,7 @@ def _row_keys(values: np.ndarray) -> list[bytes]:
 
 
 def _chance_by_predictors(old: np.ndarray) -> float:
-    """That a new row equals one of these, from how often two rows agree in each predictor alone.
+    """The chance that a new row equals one of these, from how often each predictor agrees.
 
     Twins are too few to count on: a table may well have none where three rows in 100 match.
     """

@@ -84,7 +84,7 @@ class Outcomes:
 
     @property
     def kinds(self) -> np.ndarray:
-        """Of one vector: numbers that are equal for rows with the very same outcome."""
+        """Numbers that are equal for one vector's rows with the very same outcome."""
         if self.follow_up is None:
             return self.classes
         ends = np.column_stack([self.follow_up.time, self.follow_up.status])

@@ -92,6 +92,14 @@ class Predictions:
             return np.array([self.positive])
         return np.flatnonzero(np.bincount(self.outcome, self.weights))
 
+    @property
+    def patients_by_side(self) -> tuple[int, int]:
+        """How many patients were seen to have the class to detect, and how many not to."""
+        is_case, known = self.outcome == self.positive, self.row_weights > 0
+        sides = is_case & known, ~is_case & known
+        cases, others = (len(np.unique(self.patients[side])) for side in sides)
+        return cases, others
+
     def against_rest(self, detected: int) -> "Predictions":
         """Two classes: the rest (0) and `detected` (1)."""
         risk = self.risks[..., detected]

@@ -103,7 +103,7 @@ class FastPath(ABC):
     def score_many(
         self, training: Training, candidates: Sequence[Any], x: np.ndarray
     ) -> np.ndarray | None:
-        """As `Classifier.score_many`, or None if it has no way to share work among the fits."""
+        """Scores as in `Classifier.score_many`, or None if it cannot share work among fits."""
         return None
 
 
@@ -141,7 +141,7 @@ class Classifier(ABC):
 
     @abstractmethod
     def complexity(self, features: int) -> Space:
-        """For validation curves: hyper-parameters, each with values from simple to complex."""
+        """Hyper-parameters for validation curves, each with values from simple to complex."""
 
     @abstractmethod
     def estimator(self, settings: Settings, seed: int) -> Any:

@@ -23,7 +23,7 @@ class Link(ABC):
 
     @abstractmethod
     def formulas(self, cells: Sequence[str]) -> list[str]:
-        """For a spreadsheet with the scores in these cells: each class's risk.
+        """Each class's risk, as a formula for a spreadsheet with the scores in these cells.
 
         With two classes, only that of the second.
         """

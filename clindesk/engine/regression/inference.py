@@ -79,10 +79,10 @@ class Fit(ABC):
 
     @abstractmethod
     def wald(self, weights: np.ndarray) -> LogRatio:
-        """That sum of the coefficients, with Wald's interval and test."""
+        """The weighted sum of the coefficients, with Wald's interval and test."""
 
     def contrast(self, weights: np.ndarray) -> LogRatio:
-        """That sum of the coefficients, with the best interval and test that this fit has."""
+        """The weighted sum, with the best interval and test that this fit has."""
         return self.wald(weights)
 
     @abstractmethod
@@ -160,7 +160,7 @@ class RegressionFit(Fit):
         return wald_ratio(float(weights @ self.coefficients), error, self.freedom, self.firth)
 
     def contrast(self, weights: np.ndarray) -> LogRatio:
-        """That sum of coefficients; under Firth's method, with the profile interval and test."""
+        """The weighted sum; under Firth's method, with the profile interval and test."""
         if not self.firth:
             return self.wald(weights)
         steps = weights / self.scale

@@ -45,7 +45,7 @@ class PooledFit(Fit):
         self.firth |= fit.firth
 
     def contrast(self, weights: np.ndarray) -> LogRatio:
-        """That sum, pooled. Under Firth's method, each side follows the last profile interval."""
+        """The weighted sum, pooled. Under Firth's, each side follows the last profile interval."""
         if not (self.latest and self.latest.firth):
             return self.wald(weights)
         down, up = (self.wald(weights, each) for each in self.latest.stretch(weights))

@@ -9,12 +9,13 @@ from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.characteristics import Groups
 from clindesk.engine.results.reporting import TableOne
 from clindesk.engine.results.result import Result
+from clindesk.tables.naming import SEX_WORDS
 from clindesk.tables.table import Column, folded
 
 _ALL_SHOWN = 40  # predictors
 _MAIN_SHOWN = 20  # when there are more
 _MOST_SHOWN = 200  # when every one is asked for
-_EXPECTED = re.compile(r"(?<![a-z])(age|età|eta|sex|gender|sesso|genere)(?![a-z])", re.IGNORECASE)
+_EXPECTED = re.compile(rf"(?<![a-z])(age|età|eta|{SEX_WORDS})(?![a-z])", re.IGNORECASE)
 
 
 def can_describe(column: Column) -> bool:

@@ -41,7 +41,7 @@ def without_fitting(plan: Plan, table: Table) -> Plan:
 
 
 def planned_dataset(table: Table, plan: Plan) -> Dataset:
-    """With markers alone, censoring is modelled on them: no check vouches for the other columns."""
+    """The plan's dataset. With markers alone, they model censoring: no other column is checked."""
     dataset = build_dataset(table, plan.roles)
     if not (plan.markers_only and plan.roles.timing):
         return dataset
@@ -49,7 +49,7 @@ def planned_dataset(table: Table, plan: Plan) -> Dataset:
 
 
 def only_markers(table: Table, dataset: Dataset, roles: Roles) -> Dataset:
-    """The same rows, with the markers as the only predictors."""
+    """The dataset, with the markers as the only predictors."""
     columns = [table.column(name) for name in roles.markers]
     names = {column.name for column in columns}
     kept = [at for at, one in enumerate(dataset.predictors) if one.name in names]

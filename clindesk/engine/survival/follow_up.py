@@ -42,7 +42,7 @@ class FollowUp:
         return max((self.horizon, *self.also_at))
 
     def at(self, horizon: float) -> "FollowUp":
-        """The same rows, with that horizon alone."""
+        """These rows, with that horizon alone."""
         return replace(self, horizon=horizon, also_at=())
 
     @cached_property

@@ -63,7 +63,7 @@ def new_document(title: str, paper: Paper) -> tuple[Document, float]:
 
 
 def text_height(document: Document) -> float:
-    """In millimetres, between the margins of the first page."""
+    """The height of the text in millimetres, between the margins of the first page."""
     return float((document.sections[0].page_height or Mm(0)).mm) - 2 * _MARGIN
 
 

@@ -64,7 +64,7 @@ def table_explanation_json(shared: SharedModel, applied: Applied) -> dict[str, A
 
 
 def effect_columns(shared: SharedModel, applied: Applied) -> dict[str, Any]:
-    """For the exported risks: `baseline` and the effects, which add up to `risk`."""
+    """The columns `baseline` and the effects, which add up to `risk`, for the exported risks."""
     part = applied.explanation
     if part is None or part.by_row is None:
         return {}

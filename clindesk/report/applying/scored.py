@@ -60,7 +60,7 @@ class Scored:
     with_slope: bool | None = None  # None lets the table decide
 
     def __post_init__(self) -> None:
-        """Every output of risks starts here, so none can be made while one may be wrong."""
+        """Stops for open questions, so that no output of risks is made while one may be wrong."""
         stop_for_questions(self.applied.questions, applied=True)
 
     @cached_property

@@ -90,7 +90,7 @@ def headline(assessment: Assessment) -> str:
 
 
 def at_main_cutoff(assessment: Assessment, marker: Marker) -> str:
-    """Its counts at the main cut-off or, of a typed pair, at both, with the share between them."""
+    """Sentences on the main cut-off or on a typed pair, with the share between them."""
     typed = [each for each in cutoffs_of(assessment, marker) if each.rule == "typed"]
     if len(typed) != 2:
         return at_cutoff(marker, main_cutoff(assessment, marker))
@@ -100,7 +100,7 @@ def at_main_cutoff(assessment: Assessment, marker: Marker) -> str:
 
 
 def at_cutoff(marker: Marker, cutoff: MarkerCutoff) -> str:
-    """Its counts at that cut-off, and what to expect of one that was picked."""
+    """Sentences on the counts at that cut-off, and what to expect of one that was picked."""
     if cutoff.value is None:
         return ""
     cells, validated = cutoff.cells, marker.validated.get(cutoff.rule)

@@ -95,7 +95,7 @@ _OF_TESTS = (
 
 
 def questions(plan: Plan | None) -> tuple[Question, ...]:
-    """The same questions in the same order, worded for a model or for tests alone."""
+    """The author's questions, always in one order, worded for a model or for tests alone."""
     return _OF_TESTS if plan and plan.markers_only else QUESTIONS
 
 

@@ -70,7 +70,7 @@ def _has_numbers(cells: Iterator[str], count: int) -> bool:
 def _unlike_patients(
     sheet: Sheet, sample: RowSample, rows: np.ndarray, known: int, habits: list[_Habit]
 ) -> Iterator[tuple[int, tuple[str, ...]]]:
-    """From the last row upwards: its position and cells, until a patient is met."""
+    """Each row's position and cells, from the last row upwards until a patient is met."""
 
     def cells(positions: np.ndarray) -> list[tuple[str, ...]]:
         return list(

@@ -86,19 +86,8 @@ def _centre(name: str, performance: Performance) -> Centre:
     return Centre(name, rows, int(cases.sum()), performance.estimate_all(), usable, followed)
 
 
-def _sides(predictions: Predictions) -> tuple[np.ndarray, np.ndarray]:
-    """Masks of the rows known to be cases, and known not to be."""
-    is_case, known = predictions.outcome == predictions.positive, predictions.row_weights > 0
-    return is_case & known, ~is_case & known
-
-
-def _patients_by_side(predictions: Predictions) -> tuple[int, int]:
-    cases, others = (len(np.unique(predictions.patients[side])) for side in _sides(predictions))
-    return cases, others
-
-
 def _logit_auc(performance: Performance) -> Contribution:
-    cases, others = _patients_by_side(performance.predictions)
+    cases, others = performance.predictions.patients_by_side
     if min(cases, others) < LEAST_OF_EACH:
         return math.nan, math.nan
     auc, influence, _ = performance.linear("auc")
@@ -111,7 +100,7 @@ def _logit_auc(performance: Performance) -> Contribution:
 
 
 def _slope(performance: Performance) -> Contribution:
-    if min(_patients_by_side(performance.predictions)) < LEAST_OF_EACH:
+    if min(performance.predictions.patients_by_side) < LEAST_OF_EACH:
         return math.nan, math.nan
     slope = performance.estimate("calibration_slope")
     return slope.value, ((slope.high - slope.value) / Z) ** 2 / performance.sample.allowance
@@ -120,7 +109,7 @@ def _slope(performance: Performance) -> Contribution:
 def _log_ratio(performance: Performance) -> Contribution:
     """A centre's log O/E. One of a single class gets half a patient of the other, so it counts."""
     predictions = performance.predictions
-    cases, others = _patients_by_side(predictions)
+    cases, others = predictions.patients_by_side
     expected = predictions.mean_risk
     if not (cases + others and expected > 0):
         return math.nan, math.nan

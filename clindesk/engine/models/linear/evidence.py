@@ -163,7 +163,7 @@ class _ByTerms(_Quadratic):
 
 
 class _ByRows(_Quadratic):
-    """For more terms than rows: solved in the rows' space, by Woodbury's identity."""
+    """The quadratic for more terms than rows, solved in the rows' space by Woodbury's identity."""
 
     @cached_property
     def _single(self) -> np.ndarray:

@@ -18,7 +18,7 @@ _RIDGE = 1e-6  # single precision leaves the kernel matrix slightly indefinite
 def solve(
     gram: Array, limits: Array, c: float, coef: Array, sums: Array, tolerance: float, steps: int
 ) -> tuple[float, bool]:
-    """As `smo.solve`, with a jump whenever its steps have cost as much as one."""
+    """Solves as `smo.solve` does, with a jump whenever its steps have cost as much as one."""
     turn = _LEAST_STEPS
     while True:
         intercept, converged = smo.solve(gram, limits, c, coef, sums, tolerance, min(turn, steps))

@@ -125,7 +125,7 @@ class Blends(Game):
 
 @dataclass(eq=False)
 class Sums(Blends):
-    """For a model that starts by adding up what each term gives."""
+    """The game for a model that starts by adding up what each term gives."""
 
     given: Step  # terms × rows × sums, from rows × terms
     scores: Step  # rows × classes, from rows × sums
@@ -146,7 +146,7 @@ class Sums(Blends):
 
 @dataclass(eq=False)
 class Products(Blends):
-    """For a weighted sum of units, each a product over the players: kernels, or leaves.
+    """The game of a weighted sum of units, each a product over the players: kernels, or leaves.
 
     A unit's product splits into the patient's part and the background's, so all the blends of a
     coalition are one multiplication of matrices.

@@ -17,7 +17,7 @@ _AT_THRESHOLD = ("sensitivity", "specificity", "precision", "npv")
 
 
 def results_section(validated: Validated, update: ModelUpdate | None) -> Section:
-    """`update` is the recalibration that the report shows, if any."""
+    """A draft of the Results. `update` is the recalibration that the report shows, if any."""
     paragraphs = (Paragraph(text) for text in _results(validated, update))
     return Section("results", tr("Results"), tuple(paragraphs), draft=True)
 

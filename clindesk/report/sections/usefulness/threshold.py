@@ -43,7 +43,7 @@ def _prevalence(counts: np.ndarray) -> float:
 
 
 def _denominator(counts: np.ndarray) -> int:
-    """So many patients that their cases are not rounded away."""
+    """A number of patients large enough that their cases are not rounded away."""
     share = _prevalence(counts)
     return 100 if share >= RARE else 1000 if share >= _VERY_RARE else 10_000
 
