@@ -67,7 +67,8 @@ ROLES = [
 def parts_of(thing):
     """Every text and number that it holds, at any depth."""
     if dataclasses.is_dataclass(thing):
-        thing = [getattr(thing, field.name) for field in dataclasses.fields(thing)]
+        names = (field.name for field in dataclasses.fields(thing))
+        thing = [getattr(thing, name) for name in names if name != "handle"]  # it is never drawn
     if isinstance(thing, np.ndarray):
         yield from thing.ravel().tolist()
     elif isinstance(thing, list | tuple):
@@ -166,7 +167,8 @@ def test_no_section_takes_what_is_confidential():
 
 @pytest.mark.parametrize("name", ["report", "update", "apply"])
 def test_no_output_file_holds_a_marked_value(qapp, command, name):
-    assert compare(command, "--group", "name", "--log", "alpha", "--missing", "regression")[0] == 0
+    shapes = ("--log", "alpha", "--missing", "regression", "--models", "logistic,points")
+    assert compare(command, "--group", "name", *shapes)[0] == 0
     of_patients = {"--save", "--predictions"}  # these are the user's own, and say so
     outputs = {
         action.option_strings[0]: Path(action.dest + ".xlsx" * action.metavar.endswith("xlsx"))
@@ -174,8 +176,12 @@ def test_no_output_file_holds_a_marked_value(qapp, command, name):
         if action.type is Path and action.option_strings[0] not in of_patients
     }
     words = [name, "study.clindesk", *([] if name == "report" else ["second.csv", "--as-is=all"])]
-    status, said = command(*words, "--appendix", *(f"{o}={path}" for o, path in outputs.items()))
-    assert status == 0, said
+    said = ""
+    for option, path in outputs.items():
+        model = ["--model=points"] if (name, option) == ("apply", "--card") else []
+        status, more = command(*words, "--appendix", *model, f"{option}={path}")
+        assert status == 0, more[-300:]
+        said += more
     study = load_study(Path("study.clindesk"))
     workbook = results_workbook(View(study.runs[-1], study.runs).assessment)
     contents = [workbook, *(path.read_bytes() for path in outputs.values())]

@@ -112,6 +112,7 @@ class Job:
         pdf, study = (FOLDER / f"{self.system.name} window.{end}" for end in ("pdf", "clindesk"))
         with self._window(self.system.window(table), table) as window:
             screen.press("ctrl+r")
+            screen.confirm(window)
             wait_for("worker processes", lambda: len(bundled_pythons()) > 1, seconds=60)
             screen.save_as(window, "ctrl+p", self.system.spell(pdf), pdf)
             screen.save_as(window, "ctrl+s", self.system.spell(study), study)
@@ -188,7 +189,7 @@ def _expect_no_process() -> None:
 
 def _expect_in_pdf(pdf: Path, word: str, results: dict, decimal_mark: str) -> None:
     text = output_of("pdftotext", pdf, "-").lower()
-    auc = results["models"]["logistic"]["metrics"]["auc"]["estimate"]
+    auc = results["recommendation"]["expected"]["estimate"]
     printed = {f"{auc:.{decimals}f}".replace(".", decimal_mark) for decimals in (2, 3)}
     expect(word in text, f"{pdf.name} lacks the word {word}")
     expect(printed & set(re.findall(r"\d[.,]\d+", text)), f"{pdf.name} lacks the AUC {auc}")

@@ -39,6 +39,16 @@ def press(key: str) -> None:
     _xdotool("key", key)
 
 
+def confirm(window: str) -> None:
+    """Wait for a dialog to cover the window, and take its default answer."""
+    wait_for("a dialog", lambda: _covered(window), seconds=60)
+    time.sleep(3)
+    press("Return")
+    time.sleep(2)
+    _xdotool("windowactivate", window)
+    wait_for("the dialog to close", lambda: not _covered(window), seconds=30)
+
+
 def save_as(window: str, shortcut: str, path: str, saved: Path) -> None:
     """Press the shortcut until its dialog opens, as it does once a run ends, and answer it."""
 

@@ -42,7 +42,6 @@ def pairs(result):
     ("options", "steps"),
     [
         (Options(), [logistic()]),
-        (Options(balance=True), [logistic(class_weight="balanced")]),
         (Options(pca=3), [PCA(3), logistic()]),
     ],
 )
@@ -59,6 +58,20 @@ def test_out_of_fold_and_final_risks(job, classes, options, steps):
     np.testing.assert_allclose(evaluation.final.risks(result.dataset.x), final, atol=1e-4)
     matrix = confusion_matrix(y, expected.argmax(axis=1))
     np.testing.assert_array_equal(Assessment(result).confusion("logistic"), matrix)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_class_weights_give_scikit_learns_log_odds_but_for_the_intercept(job, classes):
+    frame = patients(classes=classes)
+    table = table_of(frame)
+    result = run(table, plan_of(table, PLAIN_LOGISTIC, options=Options(balance=True)), job)
+    pipeline, x = recipe(frame, logistic(class_weight="balanced"))
+    y, evaluation = result.target.outcome, result.evaluations["logistic"]
+    expected = cross_val_predict(pipeline, x, y, cv=pairs(result), method="predict_proba")
+    both = [(evaluation.risks[0][test], expected[test]) for _, test in pairs(result)]
+    both.append((evaluation.final.risks(result.dataset.x), pipeline.fit(x, y).predict_proba(x)))
+    for ours, theirs in both:
+        assert np.ptp(np.diff(np.log(ours / theirs)), axis=0).max() < 1e-3
 
 
 def test_strongest_predictors_are_select_k_best(job):

@@ -69,7 +69,7 @@ def test_the_checklist_names_the_right_page(qapp, run_of):
     [
         (
             "usual",
-            ["3 repeats of stratified 4-fold", "fixed, not tuned", "Holm"],
+            ["3 repeats of stratified 4-fold", "marginal likelihood", "Holm"],
             ["A permutation test"],
         ),
         (

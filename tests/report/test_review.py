@@ -8,6 +8,7 @@ import pytest
 from clindesk.engine.checks.after import findings
 from clindesk.engine.checks.recommendation import recommended
 from clindesk.engine.checks.size import requirement
+from clindesk.engine.checks.too_few import too_few_to_say
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.permutation import Permutation
 from clindesk.engine.results.reporting import Answers
@@ -47,7 +48,7 @@ def with_choice(a, **changes):
 def test_a_passed_permutation_test_does_not_change_the_recommendation(run_of, keys):
     a = with_tests(run_of("noise").result, keys)
     assert recommended(a) is None
-    assert "No model should be used" in conclusion(a)[0]
+    assert too_few_to_say(a) and "no model should be used" in conclusion(a)[0]
     assert "p = 0.010" in conclusion(a)[-1]
 
 

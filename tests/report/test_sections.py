@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.metrics.registry import metrics_for
+from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.subgroups import levels, subgroups
 from clindesk.report.blocks import Grid
 from clindesk.report.figures.curves import Series, roc_plot
@@ -118,7 +120,11 @@ def test_net_benefit_is_claimed_for_a_signal_and_not_for_noise(assessed):
 
 
 def test_risks_come_with_what_undermines_them(assessed):
-    assert "Class balancing" in calibration_section(assessed("wide")).blocks[1].text
+    balanced = assessed("wide")
+    evaluation = replace(balanced.result.evaluations["logistic"], weights_undone=False)
+    older = Assessment(replace(balanced.result, evaluations={"logistic": evaluation}))
+    assert "Class balancing" in calibration_section(older).blocks[1].text
+    assert "Class balancing" not in repr(calibration_section(balanced))
     assert calibration_section(assessed("leak")).blocks[1].severity == "serious"
 
 

@@ -16,6 +16,7 @@ from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.data.personal import Personal
 from clindesk.engine.features.terms import Cube
 from clindesk.engine.results.case_control import AtPrevalence
+from clindesk.findings.alike import Alike
 from clindesk.store.archive import FORMAT_VERSION
 from clindesk.store.codec import encode
 from clindesk.store.files import (
@@ -94,7 +95,7 @@ def test_every_class_that_a_study_or_model_can_hold_has_a_tag():
     hints = [hint for each in VOCABULARY.by_tag.values() for _, hint in each.fields.values()]
     held = {Study, SharedModel, *(each for hint in hints for each in classes(hint))}
     # These exist only in what is made for printing.
-    assert held - {Personal, Cube, AtPrevalence} == VOCABULARY.by_class.keys()
+    assert held - {Personal, Cube, AtPrevalence, Alike} == VOCABULARY.by_class.keys()
 
 
 def test_reopening_needs_no_scikit_learn_and_no_pickle(sample_path):

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from sklearn.metrics import roc_auc_score, roc_curve
 from sklearn.model_selection import cross_val_score
 from statsmodels.duration.survfunc import CumIncidenceRight
 
@@ -48,8 +49,17 @@ def test_expected_hazard_ratio_and_observed_risk():
         frame.follow_up_months,
         frame.status.map({"censored": 0, "relapse": 1, "death": 2}),
     )
-    cox = sm.PHReg(time, frame[["cea", "age", "positive_nodes"]], status == 1, ties="efron").fit()
+    x = frame[["cea", "age", "positive_nodes"]]
+    cox = sm.PHReg(time, x, status == 1, strata=frame.stage.factorize()[0], ties="efron").fit()
     assert np.exp(cox.params[0]) == expected_figure("hazard_ratio")
     with np.errstate(all="ignore"):  # its variance divides by zero at the last patient
         incidence = CumIncidenceRight(time.to_numpy(), status.to_numpy())
     assert incidence.cinc[0][incidence.times <= 60][-1] == expected_figure("observed_risk")
+
+
+def test_expected_marker():
+    frame = pd.read_csv(io.StringIO(synthetic_visits()))
+    ill = frame.kidney_disease == "yes"
+    assert roc_auc_score(ill, frame.creatinine) == expected_figure("marker_auc")
+    alarms, found, cutoffs = roc_curve(ill, frame.creatinine)
+    assert cutoffs[np.argmax(found - alarms)] == expected_figure("marker_cutoff")

@@ -58,7 +58,7 @@ def test_the_example_is_proposed_whole_and_its_horizon_can_be_changed(user):
     assert "follow-up-time" in alarms(user)
     assert user.session.plan.roles.predictors == roles.predictors
     user.click("Use the follow-up times")
-    assert user.session.plan.roles == roles
+    assert user.session.plan.roles == roles.detecting("relapse")
     run_cox(user)
     user.go("risk_groups")
     assert sum(line.values[0] for line in curve(user.panel.view).counts) == len(times)

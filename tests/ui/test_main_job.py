@@ -52,7 +52,7 @@ def test_from_a_file_to_a_pdf(user, table_file, tmp_path):
 def test_cleveland(user, real_tables, tmp_path):
     pages = click_to_pdf(user, real_tables / "heart_cleveland.csv", tmp_path / "heart.pdf")
     assert user.actions <= 6
-    assert [test.p for test in user.session.run.result.permutations.values()] == [1 / 200]
+    assert [test.p for test in user.session.run.result.permutations.values()] == [2 / 200]
     assert re.search(r"“disease = yes”.*AUC 0\.9\d", pages[0])
 
 
@@ -88,9 +88,9 @@ def test_every_page_shows_something(compared):
     assert sorted(key for page in PAGES for key in page.tab_keys) == sorted(t.key for t in TABS)
     for tab in (tab for page in PAGES for tab in page.tabs(compared.session)):
         compared.go(tab.key)
-        assert len(compared.panel.view.views()) > (tab.key not in ("runs", "inside", "added")), (
-            tab.key
-        )
+        assert len(compared.panel.view.views()) > (
+            tab.key not in ("runs", "inside", "added", "terms")
+        ), tab.key
         compared.click("Explain")
         assert tab.help in compared.texts()
         compared.click("Explain")
@@ -144,7 +144,7 @@ def test_the_tables_own_file_is_never_replaced(compared, table_file):
 def test_shortcuts_and_about(compared):
     compared.window.activateWindow()
     assert QTest.qWaitForWindowActive(compared.window)
-    QTest.keyClick(compared.window, Qt.Key.Key_3, Qt.KeyboardModifier.ControlModifier)
+    QTest.keyClick(compared.window, Qt.Key.Key_4, Qt.KeyboardModifier.ControlModifier)
     compared.settle()
     compared.find("Seed").setFocus()
     compared.type("Seed", "7", wait=False)

@@ -4,6 +4,7 @@ import numpy as np
 
 from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.spec.plan import BEST_OF_ALL
 from clindesk.report.estimates import metric_name, value_text
 from clindesk.report.figures.shapes import Axis, Boxes, Mark, Plot, Rule
 from clindesk.report.figures.styles import style_of
@@ -22,6 +23,8 @@ def shuffle_histogram(assessment: Assessment, key: str) -> Plot:
         marks.append(Boxes(edges[:-1], edges[1:], bottom, counts, label=tr("Outcomes shuffled")))
     if np.isfinite(test.observed):
         label = tr("Real outcomes: {score}", score=value_text(test.metric, test.observed))
+        if key == BEST_OF_ALL:  # its statistic, of one repeat, would read as a second AUC
+            label = tr("Real outcomes")
         marks.append(Rule(test.observed, True, style_of(assessment, key), label))
     return Plot(
         tr("{name}, on real and on shuffled outcomes", name=assessment.name(key)),

@@ -49,7 +49,7 @@ def _reading(run: Run) -> Iterator[Block]:
     yield Heading(tr("How the file was read and cleaned"))
     steps = steps_on_paper(run.recipe, run.result.table, run.result.plan.roles.group)
     steps += tuple(decisions(run.result))
-    unchanged = "" if steps else tr("No cleaning steps were applied.")
+    unchanged = "" if steps else tr("The user added no cleaning step.")
     yield from paragraphs(joined(*assumptions(run.result.table), unchanged))
     if steps:
         yield Bullets(steps)

@@ -209,6 +209,8 @@ def _against_chance(assessment: Assessment) -> Iterator[str]:
         count=len(test.shuffled),
         p=p_phrase(test.p),
     )
+    if test.families > 1:
+        counted = joined(counted, tr("That p is doubled, as two kinds of model were tried."))
     link = tr(
         "That points to some link with the outcome, but it takes more patients to tell whether a "
         "model would be of any use."
