@@ -180,3 +180,12 @@ def test_what_cannot_be_done_is_refused(classes, options):
 def test_a_tiny_table_still_gives_risks(key):
     model, dataset = final(making.patients(9), key, folds=2)
     assert model.risks(dataset.x)[:, 1].mean() == pytest.approx(dataset.target.shares[1], abs=0.01)
+
+
+def test_an_interaction_that_was_asked_for_is_in_the_short_model_if_there_is_room():
+    roles = {"interactions": (("lab0", "lab7"),)}
+    model = final(labs(), "short", roles=roles)[0]
+    assert names(model) == {"lab0", "lab1", "lab7"}
+    assert (0, 7) in [tuple(sorted(term.predictors)) for term in model.preparation.terms]
+    assert names(final(labs(), "short", 1, roles=roles)[0]) == {"lab0"}
+    assert "lab7" not in names(final(labs(), "points", roles=roles)[0])

@@ -34,6 +34,7 @@ class Short(Classifier):
         "The choice is made again in each fold, so its score is honest."
     )
     parameters: ClassVar[tuple[Parameter, ...]] = (PREDICTORS,)
+    colour = 12
     traits = Traits(has_equation=True, takes_curves=True, shortens=True)
     _effort: ClassVar[float] = 1  # of one model, once the full regression is fitted
 
@@ -75,6 +76,7 @@ class Points(Short):
         "the risk. It fits on a card for the ward, and costs a little accuracy."
     )
     parameters = (replace(PREDICTORS, high=12),)
+    colour = 14
     traits = Traits(has_equation=True, shortens=True)
     _effort = 2.5
 

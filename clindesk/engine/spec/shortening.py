@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from clindesk.engine.data.dataset import Dataset
+from clindesk.engine.features.interactions import interacting
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.models.short import PREDICTORS, Points
 from clindesk.engine.spec.plan import Options, Plan
@@ -50,4 +51,15 @@ def complete_options(plan: Plan, dataset: Dataset) -> Options:
             count=len(required),
             most=room,
         )
+    wanted = {*required, *_interacting(plan, dataset)} - set(forbidden)
+    if len(wanted) <= room and (options.select_as_short or not options.select):
+        required = tuple(name for name in names if name in wanted)
     return replace(options, required=required, forbidden=forbidden)
+
+
+def _interacting(plan: Plan, dataset: Dataset) -> set[str]:
+    """The predictors that a short list must keep for a regression to have its interactions."""
+    traits = (CLASSIFIERS[spec.key].traits for spec in plan.classifiers)
+    if not any(t.takes_curves and (t.shortens or plan.options.select_as_short) for t in traits):
+        return set()
+    return {dataset.predictors[at].name for pair in interacting(dataset.predictors) for at in pair}

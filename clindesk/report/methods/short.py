@@ -4,13 +4,15 @@ from collections.abc import Iterator
 
 from clindesk.engine.fitting.short.points import MOST_BANDS
 from clindesk.engine.models.short import PREDICTORS, Points
-from clindesk.engine.results.result import Result
+from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.spec.shortening import shortens
+from clindesk.report.phrases import capitalised, subject
 from clindesk.text import quoted_list, tr
 
 
-def shortening_sentences(result: Result) -> Iterator[str]:
+def shortening_sentences(assessment: Assessment) -> Iterator[str]:
     """The methods' sentences on short lists of predictors. Nothing if no classifier made one."""
+    result = assessment.result
     options = result.plan.options
     if not shortens(result.plan):
         return
@@ -33,7 +35,7 @@ def shortening_sentences(result: Result) -> Iterator[str]:
             yield tr(
                 "{name} was a logistic regression on at most {n} of them, fitted to the full "
                 "model's risks, with the median or commonest category for an empty cell.",
-                name=tr(model.classifier.name),
+                name=capitalised(subject(assessment, key)),
                 n=model.settings[PREDICTORS.name],
             )
         if key == Points.key:

@@ -41,7 +41,10 @@ def explanation_section(
         if part.rows < len(assessment.result.dataset):
             sample = tr("The effects come from a random sample of {rows} rows.", rows=part.rows)
             blocks += (Paragraph(sample, small=True),)
-    return Section(f"explanation-{key}", tr("What matters? (SHAP)"), blocks, model=key)
+    title = tr("What matters? (SHAP)")
+    if len(explained(assessment)) > 1:
+        title = f"{assessment.name(key)}: {title}"
+    return Section(f"explanation-{key}", title, blocks, model=key)
 
 
 def explanation_blocks(
