@@ -15,6 +15,7 @@ from clindesk.engine.resampling.validation import Validation
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.centres import centres_of
 from clindesk.engine.results.reporting import Reporting, TableOne
+from clindesk.engine.results.score_card import score_card
 from clindesk.report.blocks import Caution, Grid, Paragraph
 from clindesk.report.document import build_report, terminal_sections
 from clindesk.report.estimates import estimate_phrase, estimate_text
@@ -241,7 +242,17 @@ def test_a_short_model_that_is_not_described_gets_a_few_words_and_no_second_auc(
     def blocks(focus, length=Length.SHORT):
         return sections_of(run, length, focus=focus)["short-short"].blocks
 
+    assert run.result.pick == "short"
+    assert blocks("short")[0].text in repr(sections_of(run)["results"])
     assert {type(block) for block in blocks("logistic")} == {Paragraph}
     for whole in (blocks("short"), blocks("logistic", Length.WITH_APPENDIX)):
         assert {type(block) for block in whole} == {Paragraph, Plot, Grid}
         assert not re.search(r"\d\.\d\d \(\d", repr(whole[:2]))
+
+
+def test_the_cards_risks_are_one_table(shared_pool):
+    run = run_on(shared_pool, columns(), ("points",), changes=_USUAL)
+    card = score_card(run.result.evaluations["points"].final)
+    _, grid = (block for block in sections_of(run)["card"].blocks if isinstance(block, Grid))
+    printed = {a: b for row in grid.rows for a, b in zip(row[::2], row[1::2], strict=True) if a}
+    assert printed == {str(total): f"{risk:.1%}" for total, risk in card.risks.items()}

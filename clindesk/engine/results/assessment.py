@@ -16,6 +16,7 @@ from clindesk.engine.regression.ratios import RatioTable
 from clindesk.engine.results.case_control import as_reported
 from clindesk.engine.results.cutoffs import Cutoff, cutoff
 from clindesk.engine.results.horizons import AtHorizon, at_each_horizon, key_with_horizons
+from clindesk.engine.results.permutation import tested_as
 from clindesk.engine.results.ratios import RatioAnalyses
 from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.results.result import Result
@@ -58,7 +59,7 @@ class Assessment:
         if key == SELECTION:
             return tr("The choice, tested (nested)")
         if key == BEST_OF_ALL:
-            return self.name(self.result.pick)
+            return self.name(tested_as(self.result.plan, self.result.pick))
         if key == BASELINE:
             return tr("Always guessing “{name}”", name=self.target.classes[self.commonest])
         columns = {one.key: one.column for one in self.result.plan.roles.existing_scores}

@@ -1,8 +1,7 @@
 """A points score's card: the points of each answer, and the risk of each total."""
 
 import math
-from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from typing import Any
 
 from clindesk.engine.data.dataset import Predictor
@@ -12,7 +11,7 @@ from clindesk.report.blocks import Block, Grid, Paragraph, Section
 from clindesk.report.estimates import patient_risk_text
 from clindesk.text import compact, number, tr
 
-_IN_A_STRIP = 11  # totals
+_ACROSS = 5  # totals in a line
 _LONGEST = 26  # lines of answers, beyond which each predictor gets just one
 
 
@@ -23,7 +22,7 @@ def card_section(model: Model) -> Section:
     blocks: tuple[Block, ...] = (
         Paragraph(how),
         _points_grid(model, card),
-        *_risk_grids(model, card),
+        _risk_grid(model, card),
     )
     return Section("card", tr("The points card"), blocks)
 
@@ -64,21 +63,20 @@ def _points_grid(model: Model, card: ScoreCard) -> Grid:
     return Grid("", header, tuple(rows), text_columns=2)
 
 
-def _risk_grids(model: Model, card: ScoreCard) -> Iterator[Grid]:
-    """Strips with the totals above their risks."""
+def _risk_grid(model: Model, card: ScoreCard) -> Grid:
+    """One table of the totals and their risks, which run down a few pairs of columns."""
     cells = [(str(total), patient_risk_text(risk)) for total, risk in card.risks.items()]
-    width = math.ceil(len(cells) / math.ceil(len(cells) / _IN_A_STRIP))
+    height = math.ceil(len(cells) / _ACROSS)
+    runs = [cells[start : start + height] for start in range(0, len(cells), height)]
+    rows = tuple(tuple(chain(*line)) for line in zip_longest(*runs, fillvalue=("", "")))
     rule = tr(
         "The log odds are {constant} + {slope} × the total. Few patients have the most extreme "
         "totals, so those risks are the least sure.",
         constant=number(card.constant, 4),
         slope=number(card.slope, 5),
     )
-    for start in range(0, len(cells), width):
-        totals, risks = zip(*cells[start : start + width], strict=True)
-        title = "" if start else model.risk_name(model.classes[1])
-        caption = rule if start + width >= len(cells) else ""
-        yield Grid(title, (tr("Total"), *totals), ((tr("Risk"), *risks),), caption)
+    header = (tr("Total"), tr("Risk")) * len(runs)
+    return Grid(model.risk_name(model.classes[1]), header, rows, rule, text_columns=0)
 
 
 def card_json(model: Model) -> dict[str, Any]:

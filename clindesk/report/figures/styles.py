@@ -10,6 +10,7 @@ from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.models.classifier import Classifier
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import BASELINE, Assessment
+from clindesk.engine.results.permutation import tested_as
 from clindesk.engine.spec.plan import BEST_OF_ALL, SELECTION
 from clindesk.report.estimates import (
     metric_name,
@@ -26,7 +27,7 @@ def style_of(assessment: Assessment, key: str) -> Style:
     if key == BASELINE:
         return NEUTRAL
     result = assessment.result
-    key = result.pick if key == BEST_OF_ALL else key
+    key = tested_as(result.plan, result.pick) if key == BEST_OF_ALL else key
     own: dict[str, int | None] = {}
     for spec in result.plan.classifiers:  # of two that want one colour, the simpler has it
         wanted = CLASSIFIERS[spec.key].colour

@@ -203,7 +203,7 @@ def models(assessment: Assessment) -> str:
     ]
     sentences.append(follow_up.fitting(assessment))
     sentences += regression_sentences(assessment)
-    sentences += shortening_sentences(assessment.result)
+    sentences += shortening_sentences(assessment)
     if failed := [key for key in result.failures if key in CLASSIFIERS]:
         sentences.append(tr("{names} could not be fitted.", names=subjects(assessment, failed)))
     if searched := [spec.key for spec in plan.classifiers if spec.space]:

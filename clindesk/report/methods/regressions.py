@@ -26,6 +26,13 @@ def regression_sentences(assessment: Assessment) -> Iterator[str]:
             "Regressions included these interactions, as products: {pairs}.",
             pairs=listing(pairs, len(pairs)),
         )
+        paired = [at for two in interacting(predictors) for at in two]
+        for key, model in finals.items():
+            if model.classifier.traits.takes_curves and not model.kept[paired].all():
+                yield tr(
+                    "In {names}, an interaction was lost where one of its predictors was not kept.",
+                    names=subjects(assessment, [key]),
+                )
     own = {key: model for key, model in finals.items() if model.classifier.traits.tunes_itself}
     if tuned := [key for key, model in own.items() if model.tuned_itself]:
         yield tr(

@@ -24,6 +24,7 @@ from clindesk.report.sections.comparison.existing_scores import against_score
 from clindesk.report.sections.comparison.verdicts import among_classifiers
 from clindesk.report.sections.conclusion import conclusion, elsewhere
 from clindesk.report.sections.gains.added import added_section
+from clindesk.report.sections.model.short import short_section
 from clindesk.report.sections.ratios import ratios_section
 from clindesk.report.sections.subgroups import subgroups_section
 from clindesk.report.sections.usefulness.calibration import calibration_verdict
@@ -89,6 +90,7 @@ def _discrimination(assessment: Assessment) -> Iterator[str]:
         )
     else:
         yield tr("In internal validation, {name} had an AUC (95% CI) of {auc}.", name=name, auc=auc)
+    yield from _gist(short_section(assessment, result.pick, brief=True))
     yield follow_up.performance(assessment)
     yield macro_note(assessment)
     if key := assessment.chance_test:

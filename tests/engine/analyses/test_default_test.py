@@ -62,6 +62,7 @@ def test_the_whole_regression_is_tested_for_a_short_list_and_never_skipped(job, 
     assert short.pick == keys[0] and (test.p, test.observed) == (whole.p, whole.observed)
     assert test.shuffled == pytest.approx(whole.shuffled)
     assert "every predictor" in chance_method(Assessment(short), BEST_OF_ALL)
+    assert Assessment(short).name(BEST_OF_ALL) == Assessment(short).name("logistic")
 
 
 def test_the_real_outcomes_get_the_shuffles_fixed_penalty_and_a_bend_is_found(job):

@@ -29,7 +29,7 @@ def ratios_section(assessment: Assessment) -> Section:
     result, table = assessment.result, assessment.ratios
     cautions = tuple(note.caution for note in notes(table))
     if table.declined:
-        return Section("ratios", tr(table.wording.title), cautions)
+        return Section("ratios", tr(table.wording.title), (*cautions, *_way_out(assessment)))
     lines = list(contrasts(table, result.dataset, assessment.reporting.ratio_units))
     meaning = joined(
         tr(table.wording.meaning, target=assessment.target.event_label),
@@ -52,6 +52,18 @@ def ratios_section(assessment: Assessment) -> Section:
         *(_curve(table, at) for at in table.leading.curves),
     ]
     return Section("ratios", tr(table.wording.title), tuple(blocks))
+
+
+def _way_out(assessment: Assessment) -> Iterator[Paragraph]:
+    """Where to ask for fewer ratios, if a classifier of the run kept fewer predictors."""
+    analyses = assessment.ratio_analyses
+    if analyses.selectors and not analyses.kept_by:
+        yield Paragraph(
+            tr(
+                "Ratios can be given for just the predictors that a model kept: choose it beside "
+                "“Predictors”, under “Subgroups, interactions and more”."
+            )
+        )
 
 
 def _asked_about(assessment: Assessment) -> set[int]:
