@@ -43,7 +43,8 @@ def personal_in_steps(sheet: Sheet, recipe: Recipe, result: Result) -> tuple[Per
         elif (column := table.find(name)) is None or column.lineage == {column.name}:  # joined
             cells = list(map(column.label, column.values)) if column else []
             codes = table.find(patient)
-            values = _seldom_held(own, cells, codes and list(map(codes.label, codes.values)))
+            whose = list(map(codes.label, codes.values)) if codes else None
+            values = _seldom_held(own, cells, whose)
         classes = result.target.classes if name == folded(roles.outcome) else ()
         found += [Personal(name, each, tr("(withheld)")) for each in values if each not in classes]
     return tuple(found)
