@@ -218,7 +218,7 @@ def test_a_missing_header_is_put_right_from_its_warning(user, tmp_path):
 def test_unusual_classifiers_are_folded_away_until_ticked(user, table_file):
     user.open(table_file)
     user.go("classifiers")
-    usual = {spec.key for spec in user.session.plan.classifiers}
+    usual = {"short", "points", *(spec.key for spec in user.session.plan.classifiers)}
     assert {key for key, tick in user.panel.ticks.items() if tick.isVisible()} == usual
     user.click("More classifiers")
     user.click("Naive Bayes")
