@@ -8,7 +8,7 @@ import argparse
 import numpy as np
 
 from clindesk.engine.data.roles import Roles
-from clindesk.engine.metrics.curves import decision_curve
+from clindesk.engine.metrics.plot_points import decision_curve
 from clindesk.engine.resampling.k_fold import StratifiedKFold
 from clindesk.engine.resampling.validation import Validation
 from clindesk.engine.results.assessment import Assessment

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from clindesk.engine.data.centres import Centres
-from clindesk.engine.metrics.groups.by_centre import by_centre
+from clindesk.engine.metrics.by_centre import by_centre
 from clindesk.engine.metrics.predictions import Predictions
 
 WEIGHTS = np.array([0.8, 0.6, 0.4, 0.2])

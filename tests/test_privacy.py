@@ -24,7 +24,7 @@ from clindesk.jobs.job import Job
 from clindesk.jobs.pool import Pool
 from clindesk.render.outputs.documents import as_pdf, as_word
 from clindesk.render.outputs.pdf import default_paper
-from clindesk.report.applying.scored import Scored
+from clindesk.report.applying.scored import ScoringOutputs
 from clindesk.report.bedside.calculator import calculator_bytes
 from clindesk.report.document import build_report
 from clindesk.report.exports.workbook import results_workbook
@@ -141,7 +141,7 @@ def second_table(run):
     shared, matching = shared_model(run, "logistic"), Matching(levels={"city": {"Zqrara": "Lodi"}})
     columns = planted(seed=1)
     columns["city"][-1] = "Zqnew"
-    return Scored(
+    return ScoringOutputs(
         shared, apply_model(shared, sheet_of(columns), matching, run.result), recalibrate=True
     )
 

@@ -31,8 +31,8 @@ from clindesk.engine.results.horizons import key_with_horizons
 from clindesk.engine.run import run, set_up
 from clindesk.jobs.job import Job, Progress
 from clindesk.jobs.pool import Pool, all_cores
-from clindesk.report.applying.scored import Scored
-from clindesk.report.applying.validation.exports import origin_json
+from clindesk.report.applying.scored import ScoringOutputs
+from clindesk.report.applying.validation_json import origin_json
 from clindesk.report.blocks import Section
 from clindesk.report.document import build_report, terminal_sections
 from clindesk.report.exports.changes import changes_json, changes_section
@@ -193,7 +193,7 @@ def _apply(options: Namespace) -> int:
     shared, run = saved_model(saved, options.study.name, options.model)
     applied = apply_to(shared, run, other_table_from(options, _open(options), shared))
     with_slope = None if options.update is None else options.update == "slope"
-    scored = Scored(shared, applied, bool(options.recalibrate), with_slope)
+    scored = ScoringOutputs(shared, applied, bool(options.recalibrate), with_slope)
     model = scored.updated_model if options.recalibrate else shared
     report = partial(scored.report, options.appendix)
     written = write_outputs(options, scored.prediction_rows, report, lambda: model)

@@ -8,8 +8,8 @@ from typing import Any
 
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.report.applying.model_card import disclosures
-from clindesk.report.applying.ward_card import card_report
 from clindesk.report.bedside.calculator import calculator_bytes
+from clindesk.report.bedside.ward_card import card_report
 from clindesk.report.blocks import Report
 from clindesk.store.atomic import check_writable, write_atomically
 from clindesk.store.files import StudyFile, save_model

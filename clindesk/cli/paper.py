@@ -6,9 +6,9 @@ from dataclasses import replace
 from clindesk.cli.plans import reference_in
 from clindesk.engine.analyses.added_value import new_positions
 from clindesk.engine.data.dataset import build_dataset
-from clindesk.engine.results.characteristics import MOST_GROUPS, can_group
-from clindesk.engine.results.described import can_describe
 from clindesk.engine.results.reporting import Reporting, TableOne
+from clindesk.engine.results.table_one.characteristics import MOST_GROUPS, can_group
+from clindesk.engine.results.table_one.described import can_describe
 from clindesk.engine.spec.plan import Plan
 from clindesk.report.sections.ratios.terms import takes_a_unit
 from clindesk.study.study import Study

@@ -8,7 +8,7 @@ from clindesk.engine.models.short import Points
 from clindesk.engine.models.trees.tree import DecisionTree
 from clindesk.engine.results.diagnostics import TreeStability
 from clindesk.engine.results.reporting import TableOne
-from clindesk.report.applying.equation import MOST_TERMS
+from clindesk.report.bedside.equation import MOST_TERMS
 from clindesk.report.bedside.sections import bedside_sections, horizons_nomogram, printed_equation
 from clindesk.report.blocks import Section
 from clindesk.report.entry import Entry, has_classifiers, in_focus, in_view
@@ -20,13 +20,13 @@ from clindesk.report.methods.section import methods_section, settings_section
 from clindesk.report.methods.tripod import tripod_section
 from clindesk.report.sections.choice import search_section, selection_section
 from clindesk.report.sections.comparison.confusion import confusion_section
-from clindesk.report.sections.comparison.curves import curves_section
 from clindesk.report.sections.comparison.measures import (
     comparisons_section,
     measures_section,
     training_section,
 )
 from clindesk.report.sections.comparison.overview import overview_section
+from clindesk.report.sections.comparison.roc import curves_section
 from clindesk.report.sections.diagnostics import requested_sections, searches_section
 from clindesk.report.sections.findings import findings_section
 from clindesk.report.sections.front import front_sections
@@ -34,8 +34,8 @@ from clindesk.report.sections.gains.added import added_section
 from clindesk.report.sections.gains.runs import two_runs_section
 from clindesk.report.sections.learning import folds_section, overfitting_section
 from clindesk.report.sections.limitations import limitations_section
-from clindesk.report.sections.model.effects import inside_section, unfolded_section
 from clindesk.report.sections.model.explanation import explained, explanation_section
+from clindesk.report.sections.model.importance import importance_section, unfolded_section
 from clindesk.report.sections.model.short import brief_short_sections, short_section
 from clindesk.report.sections.model.terms import kept_section, shapes_section
 from clindesk.report.sections.model.tree import tree_section
@@ -134,7 +134,7 @@ CONTENTS = (
         report=lambda v: v.reporting.ratios,
         appendix=has_classifiers,
         terminal=lambda v: v.reporting.ratios,
-        tab="model",
+        tab="ratios",
         suits=True,
     ),
     # The classifiers side by side
@@ -235,9 +235,9 @@ CONTENTS = (
         report=True,
         terminal=True,
     ),
-    Entry(lambda v: explanation_section(v.assessment, v.key), tab="inside"),
-    Entry(lambda v: inside_section(v.assessment, v.key), about=in_view, appendix=True),
-    Entry(lambda v: unfolded_section(v.assessment, v.key), about=in_view, tab="inside"),
+    Entry(lambda v: explanation_section(v.assessment, v.key), tab="explanation"),
+    Entry(lambda v: importance_section(v.assessment, v.key), about=in_view, appendix=True),
+    Entry(lambda v: unfolded_section(v.assessment, v.key), about=in_view, tab="explanation"),
     Entry(_chosen_shapes, report=True),
     Entry(
         lambda v: (kept_section(v.assessment, key) for key in _classifiers(v)),

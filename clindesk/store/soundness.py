@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from clindesk.engine.applying.applied import Applied
+from clindesk.engine.applying.applied import AppliedRisks
 from clindesk.engine.applying.cohort import QUANTILES, Cohort
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.fitting.evaluation import Evaluation
@@ -216,7 +216,7 @@ def _check_cohort(cohort: Cohort, model: Model) -> None:
     _require(list(map(len, cohort.level_counts)) == levels, "level counts")
 
 
-def _check_applied(applied: Applied, model: Model) -> None:
+def _check_applied(applied: AppliedRisks, model: Model) -> None:
     rows, classes = len(applied), len(model.classes)
     for risks in (applied.risks, *applied.also_at.values()):
         _require(_risks(np.nan_to_num(risks), (rows, classes)), "external risks")

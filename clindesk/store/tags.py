@@ -3,7 +3,7 @@
 To rename a class, change the code and leave its tag. To rename a field, give it its old tag.
 """
 
-from clindesk.engine.applying.applied import Applied, Flag
+from clindesk.engine.applying.applied import AppliedRisks, Flag
 from clindesk.engine.applying.cohort import Cohort
 from clindesk.engine.applying.origin import Published, Recalibration
 from clindesk.engine.applying.selection import ChosenRows
@@ -151,7 +151,7 @@ VOCABULARY = Vocabulary(
     Stored("Covariates", Covariates),
     Stored("FollowUpSummary", FollowUpSummary),
     Stored("Estimate", Estimate),
-    Stored("Applied", Applied, keys=_CLASSIFIER),
+    Stored("Applied", AppliedRisks, keys=_CLASSIFIER),
     Stored("ChosenRows", ChosenRows),
     Stored("Flag", Flag, keys={"code": _FLAGS}),
     registries={MissingRule: MISSING_RULES, Search: SEARCHES},

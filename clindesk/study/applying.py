@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from clindesk.engine.applying.applied import Applied
+from clindesk.engine.applying.applied import AppliedRisks
 from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.applying.matching import Matching
 from clindesk.engine.applying.outcome import UnknownClasses
@@ -44,7 +44,7 @@ class OtherTable:
         return replace(self, matching=both)
 
 
-def apply_to(shared: SharedModel, run: Run | None, other: OtherTable) -> Applied:
+def apply_to(shared: SharedModel, run: Run | None, other: OtherTable) -> AppliedRisks:
     """Applies the model, with its own `run` if at hand. Other outcome codes raise `Unanswered`."""
     matching, training = other.as_in(run).matching, run.result if run else None
     try:

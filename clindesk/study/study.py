@@ -3,15 +3,15 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from clindesk.engine.applying.applied import Applied
+from clindesk.engine.applying.applied import AppliedRisks
 from clindesk.engine.applying.shared import SharedModel, share
 from clindesk.engine.applying.step_values import personal_in_steps
 from clindesk.engine.data.personal import redacted
 from clindesk.engine.data.wording import worded
 from clindesk.engine.results.assessment import Assessment
-from clindesk.engine.results.characteristics import can_group
 from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.results.result import Result
+from clindesk.engine.results.table_one.characteristics import can_group
 from clindesk.engine.spec.plan import BEST_OF_ALL, Plan
 from clindesk.tables.cleaning.recipe import Recipe
 from clindesk.tables.sheet import Sheet
@@ -26,7 +26,7 @@ class Run:
     recipe: Recipe  # as it was for this run
     result: Result
     reporting: Reporting = field(default_factory=Reporting)
-    external: tuple[Applied, ...] = ()  # external validations, oldest first
+    external: tuple[AppliedRisks, ...] = ()  # external validations, oldest first
 
     @property
     def has_additions(self) -> bool:
@@ -74,7 +74,7 @@ class Run:
         carried = replace(self, reporting=earlier.reporting.for_next_run(same))
         return replace(self, reporting=carried.reporting_with())
 
-    def with_external(self, applied: Applied) -> "Run":
+    def with_external(self, applied: AppliedRisks) -> "Run":
         """This run with that validation, in place of any of the same classifier and table name."""
         same = (applied.key, applied.name)
         others = (each for each in self.external if (each.key, each.name) != same)

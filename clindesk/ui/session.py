@@ -8,7 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from clindesk.engine.applying.applied import Applied
+from clindesk.engine.applying.applied import AppliedRisks
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.data.wording import Wording
 from clindesk.engine.fitting.model import Model
@@ -73,7 +73,9 @@ class Session(QObject):
         self.unsaved_model: SharedModel | None = None  # `shared`, while it is in no file
         self.file: StudyFile | None = None
         self.second_table: OtherTable | None = None  # the latest that was opened to be scored
-        self.scored: tuple[Model, Applied] | None = None  # the latest second table, and by what
+        self.scored: tuple[Model, AppliedRisks] | None = (
+            None  # the latest second table, and by what
+        )
 
         self._when_checked: Callable[[], object] | None = None
         self._is_mended = False  # whether the latest check mended the set-up first

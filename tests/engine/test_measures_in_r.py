@@ -10,13 +10,13 @@ import pytest
 from pytest import approx
 
 from clindesk.engine.data.centres import Centres
+from clindesk.engine.metrics.by_centre import by_centre
 from clindesk.engine.metrics.comparisons import compare
 from clindesk.engine.metrics.estimates import estimate_all
-from clindesk.engine.metrics.groups.by_centre import by_centre
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.regression.ratios import ratio_table
-from clindesk.engine.results.characteristics import Groups
 from clindesk.engine.results.reporting import TableOne
+from clindesk.engine.results.table_one.characteristics import Groups
 from clindesk.engine.run import run, set_up
 from clindesk.engine.survival.cox import RiskSets, absolute_risk, fit_ridge
 from clindesk.engine.survival.follow_up import FollowUp

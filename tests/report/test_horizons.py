@@ -10,7 +10,7 @@ import pytest
 from pytest import approx
 from statsmodels.duration.survfunc import CumIncidenceRight
 
-from clindesk.engine.applying.applied import Validated
+from clindesk.engine.applying.applied import ValidationEstimates
 from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.applying.shared import share
 from clindesk.engine.results.assessment import Assessment
@@ -81,7 +81,9 @@ def test_a_model_file_scores_and_validates_every_horizon(assessment, death, tmp_
     save_model(share(assessment, Recipe(), "cox"), path := tmp_path / "a.clindesk-model")
     shared, other = load_model(path), cohort(death, seed=1)
     applied = apply_model(shared, sheet_from_text(other.to_csv(index=False), "other"))
-    ratios = [each.metrics["observed_expected"] for each in Validated(shared, applied).horizons]
+    ratios = [
+        each.metrics["observed_expected"] for each in ValidationEstimates(shared, applied).horizons
+    ]
     assert [ratio.value for ratio in ratios] == approx([1, 1, 1], abs=0.2)
 
 

@@ -9,7 +9,7 @@ from clindesk.engine.analyses.interpretation import effects, rows_by_node
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.run import run
 from clindesk.jobs.job import Job
-from clindesk.report.applying.equation import equation_rows
+from clindesk.report.bedside.equation import equation_rows
 from clindesk.report.document import build_report
 from clindesk.report.estimates import rows_are_patients
 from clindesk.report.figures.effects import effect_name

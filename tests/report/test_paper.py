@@ -13,7 +13,7 @@ from clindesk.report.exports.paper import paper_sheets
 from clindesk.report.figures.flow import exclusions
 from clindesk.report.figures.shapes import Line
 from clindesk.report.methods.results import results_section
-from clindesk.report.sections.comparison.curves import curves_section
+from clindesk.report.sections.comparison.roc import curves_section
 from clindesk.report.sections.conclusion import conclusion
 from clindesk.report.sections.ratios import ratios_section
 from clindesk.study.study import Study

@@ -14,14 +14,14 @@ from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.applying.matching import Matching
 from clindesk.engine.applying.shared import share
 from clindesk.engine.data.curves import Curve
-from clindesk.engine.metrics.groups.risk_groups import risk_groups
+from clindesk.engine.metrics.risk_groups import risk_groups
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.run import run
 from clindesk.engine.spec.plan import ClassifierSpec
 from clindesk.engine.survival.incidence import incidence_band
 from clindesk.jobs.job import Job
-from clindesk.report.applying.equation import equation_rows, equation_section
 from clindesk.report.bedside.calculator import calculator_bytes
+from clindesk.report.bedside.equation import equation_rows, equation_section
 from clindesk.report.bedside.nomogram import nomogram_section
 from clindesk.report.figures.shapes import Plot
 from clindesk.report.sections.prognosis.risk_groups import risk_groups_section

@@ -12,13 +12,13 @@ from clindesk.engine.metrics.registry import metrics_for
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.subgroups import levels, subgroups
 from clindesk.report.blocks import Grid
-from clindesk.report.figures.curves import Series, roc_plot
 from clindesk.report.figures.matrices import whole_counts
+from clindesk.report.figures.performance import Series, roc_plot
 from clindesk.report.figures.shapes import Matrix, Plot, Style
 from clindesk.report.figures.styles import thinned
 from clindesk.report.sections.comparison.confusion import confusion_section, rows_in_cell
-from clindesk.report.sections.comparison.curves import curves_section
 from clindesk.report.sections.comparison.measures import measures_section
+from clindesk.report.sections.comparison.roc import curves_section
 from clindesk.report.sections.patients import patients_section
 from clindesk.report.sections.usefulness import (
     calibration_section,

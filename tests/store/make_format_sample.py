@@ -32,7 +32,7 @@ from clindesk.engine.spec.plan import ClassifierSpec, Options
 from clindesk.engine.spec.search_kinds import GRID
 from clindesk.jobs.job import Job
 from clindesk.jobs.pool import Pool
-from clindesk.report.applying.scored import Scored
+from clindesk.report.applying.scored import ScoringOutputs
 from clindesk.store.archive import FORMAT_VERSION
 from clindesk.store.files import (
     MODEL_SUFFIX,
@@ -194,7 +194,7 @@ def _recalibrated(pool):
         "updated": shared_model(tree, "tree"),
     }
     for name, shared in models.items():
-        yield name, Scored(shared, apply_model(shared, sheet_of(columns))).update.shared
+        yield name, ScoringOutputs(shared, apply_model(shared, sheet_of(columns))).update.shared
 
 
 def layout():

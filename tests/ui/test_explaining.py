@@ -7,7 +7,7 @@ from tests.engine.making import patients
 
 def test_a_model_a_patient_and_a_second_table_are_explained(compared, tmp_path):
     user = compared
-    user.go("inside")
+    user.go("explanation")
     user.click("Explain this classifier")
     (part,) = user.session.run.result.diagnostics
     assert len(part.columns) == 4 and "SHAP summary" in user.texts()

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 from pytest import approx
 
-from clindesk.engine.applying.applied import Validated
+from clindesk.engine.applying.applied import ValidationEstimates
 from clindesk.engine.resampling.k_fold import StratifiedKFold
 from clindesk.report.figures.shapes import Plot
 from clindesk.study.study import shared_model
@@ -120,7 +120,7 @@ def test_rotterdams_model_is_validated_on_gbsg_and_reported(user, real_tables, t
         user.click("Open a table…")
     [applied] = user.session.run.external
     assert "serious" not in {finding.severity for finding in applied.findings}
-    validated = Validated(shared_model(user.session.run, "cox"), applied)
+    validated = ValidationEstimates(shared_model(user.session.run, "cox"), applied)
     assert validated.predictions.follow_up.is_case.sum() == 285
     assert 0.62 < validated.estimates["c_index"].value < 0.72
     assert any("breast_gbsg.csv" in page for page in user.export_pdf(tmp_path / "report.pdf"))

@@ -55,7 +55,7 @@ REQUESTS = {
         "How many folds?",
         "Try several values of k",
     ],
-    "inside": [
+    "explanation": [
         "Explain this classifier",
         "Other measures of importance",
         "Measure each predictor's importance",

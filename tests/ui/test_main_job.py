@@ -89,7 +89,7 @@ def test_every_page_shows_something(compared):
     for tab in (tab for page in PAGES for tab in page.tabs(compared.session)):
         compared.go(tab.key)
         assert len(compared.panel.view.views()) > (
-            tab.key not in ("runs", "inside", "added", "terms")
+            tab.key not in ("runs", "explanation", "added", "terms")
         ), tab.key
         compared.click("Explain")
         assert tab.help in compared.texts()

@@ -19,7 +19,7 @@ def test_what_a_paper_needs_is_asked_for_by_clicks_and_reaches_the_report(compar
     assert len(shown(user, Flow)) == 1 and table_one.header[-1] == "p"
     assert [head.split("\n")[0] for head in table_one.header[2:5]] == ["east", "north", "west"]
 
-    user.go("model")
+    user.go("ratios")
     user.type("per", "5")
     assert user.session.run.reporting.ratio_units == {"age": 5}
     user.choose("Ratio of", "ward")

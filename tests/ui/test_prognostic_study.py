@@ -30,7 +30,7 @@ def test_two_sheets_become_a_prognostic_paper_within_25_actions(user, tmp_path):
     validation = replace(plan.validation, scheme=StratifiedKFold(3, repeats=1))
     user.session.change_plan(classifiers=plan.classifiers[:1], validation=validation)
     user.click("Run")
-    user.go("model")
+    user.go("ratios")
     user.click("Put the ratios in the report")
     user.go("report")
     with user.answering(user.file(tmp_path / "paper.docx")):

@@ -24,7 +24,7 @@ def test_analyses_enter_the_report_only_once_run(compared, tmp_path):
             "Try several values of k",
             "Use the suggested k",
         ],
-        "inside": ["Other measures of importance", "Measure each predictor's importance"],
+        "explanation": ["Other measures of importance", "Measure each predictor's importance"],
         "tree": ["Would other patients give the same tree?"],
     }.items():
         compared.go(page)
@@ -106,7 +106,7 @@ def test_another_of_three_classes_needs_no_new_run(user, tmp_path):
 
 
 def test_a_new_run_says_that_added_analyses_stay_behind(compared):
-    compared.go("inside")
+    compared.go("explanation")
     compared.click("Explain this classifier")
     compared.go("validation")
     compared.type("Seed", "3")

@@ -42,7 +42,7 @@ def test_ratios_can_be_cancelled_and_are_never_fitted_in_the_windows_process(
 
     user.session.change_reporting(references={"ward": "east"}, ratio_of="age", ratio_by=("ward",))
     release = held_up(user.session.estimating)
-    user.window.show_page("model")
+    user.window.show_page("ratios")
     wait_until(lambda: user.panel.waiting._asked)
     user.click("Cancel", user.window.statuses[-1], wait=False)
     release.set()
@@ -54,7 +54,7 @@ def test_ratios_can_be_cancelled_and_are_never_fitted_in_the_windows_process(
 
 def test_subgroups_coefficients_and_an_interaction_are_chosen_by_pointing(compared):
     user = compared
-    user.go("model")
+    user.go("ratios")
     user.click("Subgroups, interactions and more")
     user.choose("Forest plot of", "age")
     user.choose("by subgroups of", "ward")
@@ -66,7 +66,7 @@ def test_subgroups_coefficients_and_an_interaction_are_chosen_by_pointing(compar
     user.choose("may depend on", "ward")
     assert user.session.plan.roles.interactions == (("age", "ward"),)
     user.click("Run")
-    user.go("model")
+    user.go("ratios")
     assert shown(user, Plot)[0].y.names == forest.y.names[:-1]
     user.click("Remove the last")
     assert user.session.plan.roles.interactions == ()

@@ -177,7 +177,7 @@ def test_an_answer_keeps_its_place_and_can_be_undone(user, tmp_path):
 
 def test_no_message_moves_a_control_of_the_results(compared):
     user = compared
-    for page in ("summary", "model"):
+    for page in ("summary", "ratios"):
         user.go(page)
         controls = [user.panel.view, *user.panel.findChildren(QComboBox)]
         places = [each.mapTo(user.window, each.rect().topLeft()) for each in controls]

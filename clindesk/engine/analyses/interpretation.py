@@ -30,7 +30,7 @@ class Split:
 
 
 @dataclass(frozen=True, eq=False)
-class Effect:
+class StepEffect:
     """What a logistic regression makes of a step up in a number, or of one category."""
 
     predictor: int
@@ -93,7 +93,7 @@ def impurity_importance(model: Model) -> np.ndarray:
     return np.bincount(preparation.source, shares, len(model.predictors))
 
 
-def effects(model: Model, dataset: Dataset) -> list[Effect]:
+def effects(model: Model, dataset: Dataset) -> list[StepEffect]:
     """A regression's effects, in the table's order; Cox's are on the event's own hazard."""
     preparation, weights = model.preparation, in_own_units(model)[1].T
     if model.classifier.traits.learns_from_times:
@@ -101,7 +101,7 @@ def effects(model: Model, dataset: Dataset) -> list[Effect]:
     if len(weights) == 1:
         weights = np.vstack([np.zeros_like(weights), weights])
     columns = preparation.filled(dataset.x).T
-    found: list[Effect] = []
+    found: list[StepEffect] = []
     for source in np.unique(preparation.source[model.weighted]).tolist():
         own = {
             term: weights[:, at]
@@ -110,7 +110,7 @@ def effects(model: Model, dataset: Dataset) -> list[Effect]:
         }
         if (flagged := own.pop(Empty(source), None)) is not None:
             spread = float(np.ptp(flagged) * np.isnan(dataset.x[:, source]).std())
-            found.append(Effect(source, -1, -1, 1.0, flagged, spread, empty=True))
+            found.append(StepEffect(source, -1, -1, 1.0, flagged, spread, empty=True))
         if np.ptp(columns[source]) > 0:
             kind = _of_categories if model.predictors[source].levels else _of_a_number
             found += kind(model, source, own, columns[source])
@@ -119,13 +119,13 @@ def effects(model: Model, dataset: Dataset) -> list[Effect]:
 
 def _of_a_number(
     model: Model, source: int, weights: dict[Single, np.ndarray], values: np.ndarray
-) -> Iterator[Effect]:
+) -> Iterator[StepEffect]:
     first, *bends = weights
     if not (first.logged or any(weights[bend].any() for bend in bends)):
         slope, ends = weights[first], model.predictors[source].two_values
         spread = float(deviation(values))
         step = ends[1] - ends[0] if ends else _step(values, spread)
-        yield Effect(source, -1, -1, step, slope * step, float(np.ptp(slope) * spread))
+        yield StepEffect(source, -1, -1, step, slope * step, float(np.ptp(slope) * spread))
         return
 
     def log_odds(at: np.ndarray) -> np.ndarray:
@@ -135,12 +135,12 @@ def _of_a_number(
     below, above = log_odds(np.array([low, high]))
     curves = log_odds(values)
     spread = float((curves - curves[:, :1]).std(axis=0).max())
-    yield Effect(source, -1, -1, high - low, above - below, spread, between=(low, high))
+    yield StepEffect(source, -1, -1, high - low, above - below, spread, between=(low, high))
 
 
 def _of_categories(
     model: Model, source: int, weights: dict[Single, np.ndarray], values: np.ndarray
-) -> Iterator[Effect]:
+) -> Iterator[StepEffect]:
     nothing = np.zeros(len(model.classes))
     levels = np.unique(values).astype(int).tolist()
     by_level = {level: weights.get(Category(source, level), nothing) for level in levels}
@@ -148,7 +148,7 @@ def _of_categories(
     base = by_level.pop(reference)
     for level, weight in by_level.items():
         spread = float(np.ptp(weight - base) * (values == level).std())
-        yield Effect(source, level, reference, 1.0, weight - base, spread)
+        yield StepEffect(source, level, reference, 1.0, weight - base, spread)
 
 
 def _step(values: np.ndarray, deviation: float) -> float:

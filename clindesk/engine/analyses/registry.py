@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from clindesk.engine.analyses import curves, explanation, folds, importance, tree_internals
+from clindesk.engine.analyses import explanation, folds, importance, learning_curves, tree_internals
 from clindesk.engine.fitting.cost import Cost
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.diagnostics import Diagnostic
@@ -20,8 +20,10 @@ class _Kind:
 
 
 _KINDS = {
-    "validation-curve": _Kind(curves.validation_curve, curves.validation_cost, "parameter"),
-    "learning-curve": _Kind(curves.learning_curve, curves.learning_cost),
+    "validation-curve": _Kind(
+        learning_curves.validation_curve, learning_curves.validation_cost, "parameter"
+    ),
+    "learning-curve": _Kind(learning_curves.learning_curve, learning_curves.learning_cost),
     "folds": _Kind(folds.folds_curve, folds.folds_cost, "metric"),
     "explanation": _Kind(explanation.explanation, explanation.explanation_cost),
     "importance": _Kind(importance.importance, importance.importance_cost),

@@ -12,8 +12,8 @@ from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.data.small_counts import FEWEST_PATIENTS
 from clindesk.engine.metrics.confusion import confusion
-from clindesk.engine.metrics.curves.benefit import benefit_at
 from clindesk.engine.metrics.estimates import Estimate, estimate, estimate_all
+from clindesk.engine.metrics.plot_points.benefit import benefit_at
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.results.horizons import AtHorizon, at_each_horizon
 from clindesk.engine.results.shapley.summary import Explanation
@@ -35,7 +35,7 @@ class Flag:
 
 
 @dataclass(frozen=True, eq=False)
-class Applied:
+class AppliedRisks:
     """A model's risks for a second table, with one entry in each array for each row scored."""
 
     key: str  # the classifier
@@ -90,10 +90,10 @@ class Applied:
         return sum(finding.details["rows"] for finding in found)
 
 
-class Validated:
+class ValidationEstimates:
     """The estimates of an external validation. The model is fixed, so no variance is doubled."""
 
-    def __init__(self, shared: SharedModel, applied: Applied) -> None:
+    def __init__(self, shared: SharedModel, applied: AppliedRisks) -> None:
         self.shared, self.applied = shared, applied
         known = applied.outcome >= 0
         self.predictions = Predictions(

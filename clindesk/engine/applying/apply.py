@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 
 from clindesk.engine.applying import checks, doubts
-from clindesk.engine.applying.applied import Applied
+from clindesk.engine.applying.applied import AppliedRisks
 from clindesk.engine.applying.cohort import summarise
 from clindesk.engine.applying.explaining import explain_table
 from clindesk.engine.applying.matching import (
@@ -54,7 +54,7 @@ def apply_model(
     matching: Matching = _BY_NAME,
     training: Result | None = None,
     recipe: Recipe = _AUTOMATIC,
-) -> Applied:
+) -> AppliedRisks:
     """The model's risks in a sheet, read by `recipe`. `training` is its own run, if at hand."""
     read, answers = replayed(shared, sheet, recipe, matching), matching.answers
     suspects = list(doubts.missing_codes(shared, read.table))
@@ -109,7 +109,7 @@ def apply_model(
     subgroups = tuple(_subgroup(shared, read, name) for name in matching.subgroups)
     score_columns = tuple(_score_column(shared, read, each.column) for each in matching.scores)
     name = f"{sheet.name}, {sheet.sheet_name}" if len(sheet.sheet_names) > 1 else sheet.name
-    return Applied(
+    return AppliedRisks(
         key=shared.model.key,
         name=read.selection.name_of(name),
         selection=read.selection,
@@ -203,7 +203,7 @@ def apply_in_worker(
     matching: Matching,
     training: Result | None,
     recipe: Recipe = _AUTOMATIC,
-) -> Applied | tuple[str, ...]:
+) -> AppliedRisks | tuple[str, ...]:
     """Runs `apply_model`. An outcome coded otherwise gives its values, for the user to match."""
     try:
         return apply_model(shared, sheet, matching, training, recipe)

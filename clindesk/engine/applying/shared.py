@@ -15,8 +15,8 @@ from clindesk.engine.data.personal import Personal, redacted
 from clindesk.engine.data.proposals.patients import naming_columns
 from clindesk.engine.data.timing import Timing, event_statuses, outcome_columns
 from clindesk.engine.fitting.model import Model
-from clindesk.engine.metrics.curves.benefit import benefit_at
 from clindesk.engine.metrics.intervals import Estimate
+from clindesk.engine.metrics.plot_points.benefit import benefit_at
 from clindesk.engine.resampling.validation import Validation
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.case_control import AtPrevalence

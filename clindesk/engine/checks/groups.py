@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from clindesk.engine.metrics.estimates import Estimate, Performance, estimate
-from clindesk.engine.metrics.groups.subgroups import subset
 from clindesk.engine.metrics.predictions import Predictions
+from clindesk.engine.metrics.subgroups import subset
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.subgroups import OF_RISKS, Gap, gaps

@@ -9,14 +9,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from clindesk.engine.checks.size import Requirement, requirement
-from clindesk.engine.metrics.curves import (
+from clindesk.engine.metrics.estimates import Estimate, Performance
+from clindesk.engine.metrics.plot_points import (
     DecisionCurve,
     IntervalCurve,
     calibration_points,
     decision_curve,
     worth_weighing,
 )
-from clindesk.engine.metrics.estimates import Estimate, Performance
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.results.assessment import Assessment
 

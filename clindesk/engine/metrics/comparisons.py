@@ -10,11 +10,11 @@ import numpy as np
 
 from clindesk.engine.metrics.auc_interval import DELONG_PATIENTS, fewest_patients
 from clindesk.engine.metrics.estimates import Performance
-from clindesk.engine.metrics.groups.subgroups import subset
 from clindesk.engine.metrics.influence import Linear, rankings
 from clindesk.engine.metrics.intervals import Estimate, Sample, wald
 from clindesk.engine.metrics.predictions import Predictions, Threshold
 from clindesk.engine.metrics.registry import METRICS
+from clindesk.engine.metrics.subgroups import subset
 
 REPEATS_FOR_A_VERDICT = 3
 Verdict = Literal["better", "worse", "unclear", "no-verdict"]

@@ -12,8 +12,8 @@ from clindesk.engine.regression.firth import with_firths_penalty
 from clindesk.engine.regression.likelihood import (
     CentreMethod,
     Likelihood,
+    RatioWording,
     Response,
-    Wording,
     by_patient,
 )
 from clindesk.engine.survival.cox import PartialLikelihood, RiskSets
@@ -64,7 +64,7 @@ class HazardResponse(Response):
 
     follow_up: FollowUp
     centres: np.ndarray | None = None  # rows: numbered from 0
-    wording = Wording(
+    wording = RatioWording(
         mark("Hazard ratios"),
         mark("Hazard ratio"),
         mark("HR"),

@@ -28,7 +28,7 @@ class Likelihood(ABC):
         """Each row's part of the gradient, rows × parameters."""
 
 
-class Wording(NamedTuple):
+class RatioWording(NamedTuple):
     """What a report calls one kind of regression. Texts are marked for translation."""
 
     title: str  # such as "Odds ratios"
@@ -41,7 +41,7 @@ class Wording(NamedTuple):
 class Response(ABC):
     """An outcome, as a regression sees it. Each kind of outcome has one."""
 
-    wording: ClassVar[Wording]
+    wording: ClassVar[RatioWording]
 
     @abstractmethod
     def take(self, rows: np.ndarray) -> Self: ...

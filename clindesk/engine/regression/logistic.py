@@ -12,8 +12,8 @@ from clindesk.engine.regression.firth import inverse_root
 from clindesk.engine.regression.likelihood import (
     CentreMethod,
     Likelihood,
+    RatioWording,
     Response,
-    Wording,
     by_patient,
 )
 from clindesk.text import mark
@@ -92,7 +92,7 @@ class BinaryResponse(Response):
 
     is_case: np.ndarray  # rows
     centres: np.ndarray | None = None  # rows: numbered from 0
-    wording = Wording(
+    wording = RatioWording(
         mark("Odds ratios"),
         mark("Odds ratio"),
         mark("OR"),

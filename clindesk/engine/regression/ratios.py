@@ -10,15 +10,15 @@ import numpy as np
 from clindesk.engine.data.dataset import Dataset
 from clindesk.engine.data.small_counts import is_small
 from clindesk.engine.regression.collinearity import HIGH_INFLATION, Collinearity
-from clindesk.engine.regression.curves import RatioCurve, ratio_curve
 from clindesk.engine.regression.design import Design, build_design
 from clindesk.engine.regression.hazards import HazardResponse, Proportionality
 from clindesk.engine.regression.imputation import imputation_count, imputations
 from clindesk.engine.regression.inference import Fit, JointTest, LogRatio
 from clindesk.engine.regression.interactions import InteractionRatios, interaction_ratios
-from clindesk.engine.regression.likelihood import CentreMethod, Wording
+from clindesk.engine.regression.likelihood import CentreMethod, RatioWording
 from clindesk.engine.regression.logistic import centres_are_small
 from clindesk.engine.regression.pooling import PooledFit
+from clindesk.engine.regression.ratio_curves import RatioCurve, ratio_curve
 from clindesk.engine.regression.sample import Obstacle, Sample, Size
 
 MANY_INCOMPLETE = 0.05  # of the rows
@@ -48,7 +48,7 @@ class Ratios:
 class RatioTable:
     """The ratios of the complete rows and, where many are incomplete, those of all rows."""
 
-    wording: Wording
+    wording: RatioWording
     design: Design
     complete: Size  # the rows with no empty cell
     whole: Size

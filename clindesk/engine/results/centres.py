@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from clindesk.engine.metrics.groups.by_centre import ByCentre, by_centre
+from clindesk.engine.metrics.by_centre import ByCentre, by_centre
 from clindesk.engine.resampling.by_centre import LeaveOneCentreOut
 from clindesk.engine.results.assessment import Assessment
 

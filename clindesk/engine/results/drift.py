@@ -7,10 +7,10 @@ import numpy as np
 
 from clindesk.engine.data.calendar import Calendar
 from clindesk.engine.metrics.estimates import Estimate, estimate_all
-from clindesk.engine.metrics.groups.subgroups import subset
 from clindesk.engine.metrics.influence import mean_of
 from clindesk.engine.metrics.intervals import Sample
 from clindesk.engine.metrics.predictions import Predictions
+from clindesk.engine.metrics.subgroups import subset
 from clindesk.engine.resampling.later import LaterPatients
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result

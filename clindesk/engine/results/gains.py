@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from clindesk.engine.metrics.comparisons import Verdict, compare
-from clindesk.engine.metrics.curves.benefit import (
+from clindesk.engine.metrics.estimates import Estimate, estimate
+from clindesk.engine.metrics.plot_points.benefit import (
     DECISION_THRESHOLDS,
     benefit_at,
     benefit_gain,
 )
-from clindesk.engine.metrics.estimates import Estimate, estimate
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.regression.inference import JointTest
 from clindesk.engine.regression.ratios import added_test

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clindesk.engine.metrics.estimates import Estimate, estimate
-from clindesk.engine.metrics.groups.subgroups import subset
+from clindesk.engine.metrics.subgroups import subset
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.markers.marker import Marker
 from clindesk.engine.results.subgroups import levels

@@ -17,10 +17,10 @@ from clindesk.engine.fitting.existing_scores import score_values
 from clindesk.engine.fitting.fitter import Fitter
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.fitting.nested_choice import Selection, simplest_within_margin
-from clindesk.engine.metrics.groups.subgroups import subset
 from clindesk.engine.metrics.kinds.metric import Evidence
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.metrics.registry import METRICS
+from clindesk.engine.metrics.subgroups import subset
 from clindesk.engine.resampling.splits import Splits
 from clindesk.engine.results.diagnostics import Diagnostic, Reduced, SizeCurve
 from clindesk.engine.results.markers.panel import Panel

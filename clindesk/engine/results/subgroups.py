@@ -13,14 +13,14 @@ from clindesk.engine.data.rounding import power_of_ten
 from clindesk.engine.data.small_counts import common_values, pooled
 from clindesk.engine.metrics.comparisons import holm
 from clindesk.engine.metrics.estimates import Estimate, Performance
-from clindesk.engine.metrics.groups.subgroups import (
+from clindesk.engine.metrics.predictions import Predictions, Threshold
+from clindesk.engine.metrics.subgroups import (
     bounded_intercept,
     difference,
     mean_risk_and_rate,
     subgroup_estimates,
     subset,
 )
-from clindesk.engine.metrics.predictions import Predictions, Threshold
 from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
 from clindesk.tables.table import Column
 from clindesk.text import compact, tr

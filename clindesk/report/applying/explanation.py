@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from clindesk.engine.applying.applied import Applied
+from clindesk.engine.applying.applied import AppliedRisks
 from clindesk.engine.applying.explaining import explain_patient
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.report.blocks import Section
@@ -47,7 +47,7 @@ def patient_explanation(
     yield steps_plot(names, effects, found.baseline, joined(caption, not_a_cause()))
 
 
-def table_explanation(shared: SharedModel, applied: Applied) -> list[Section]:
+def table_explanation(shared: SharedModel, applied: AppliedRisks) -> list[Section]:
     """One section if the table's risks were explained, and otherwise none."""
     if (part := applied.explanation) is None:
         return []
@@ -57,13 +57,13 @@ def table_explanation(shared: SharedModel, applied: Applied) -> list[Section]:
     return [Section("explanation", tr("What matters? (SHAP)"), tuple(blocks))]
 
 
-def table_explanation_json(shared: SharedModel, applied: Applied) -> dict[str, Any]:
+def table_explanation_json(shared: SharedModel, applied: AppliedRisks) -> dict[str, Any]:
     """The key `explanation`, if the table's risks were explained."""
     part = applied.explanation
     return {"explanation": explanation_json(shared.model, part)} if part else {}
 
 
-def effect_columns(shared: SharedModel, applied: Applied) -> dict[str, Any]:
+def effect_columns(shared: SharedModel, applied: AppliedRisks) -> dict[str, Any]:
     """The columns `baseline` and the effects, which add up to `risk`, for the exported risks."""
     part = applied.explanation
     if part is None or part.by_row is None:

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from clindesk.engine.applying.applied import Applied, Validated
+from clindesk.engine.applying.applied import AppliedRisks, ValidationEstimates
+from clindesk.engine.applying.recalibration import wants_recalibration
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.engine.applying.validation.recalibration import wants_recalibration
 from clindesk.engine.data.personal import redacted
 from clindesk.engine.data.target import outcome_label
 from clindesk.engine.metrics.intervals import NOT_DEFINED
@@ -16,13 +16,13 @@ from clindesk.findings.about_applying import (
     SAME_COHORT,
     SEEN_PATIENTS,
 )
-from clindesk.report.applying.cohorts import cohort_grid
-from clindesk.report.applying.validation.adequacy import (
+from clindesk.report.applying.adequacy import (
     score_verdicts,
     scores_section,
     size_verdict,
 )
-from clindesk.report.applying.validation.methods import answers_given, methods_section
+from clindesk.report.applying.cohorts import cohort_grid
+from clindesk.report.applying.methods import answers_given, methods_section
 from clindesk.report.applying.wording import cautions, decision_rule, mends, model_name, target
 from clindesk.report.blocks import Block, Grid, Heading, Paragraph, Section
 from clindesk.report.estimates import (
@@ -32,8 +32,8 @@ from clindesk.report.estimates import (
     plain_estimate_text,
     share_text,
 )
-from clindesk.report.figures.curves import Series, roc_plot
 from clindesk.report.figures.matrices import confusion_matrix
+from clindesk.report.figures.performance import Series, roc_plot
 from clindesk.report.figures.shapes import Figure
 from clindesk.report.figures.styles import lone_style
 from clindesk.report.phrases import estimated_counts, joined, threshold_text
@@ -65,13 +65,13 @@ _METRICS = (
 def external_sections(run: Run) -> list[Section]:
     """One for each validation in the run, at the run's present threshold."""
     return [
-        external_section(Validated(shared_model(run, applied.key), applied))
+        external_section(ValidationEstimates(shared_model(run, applied.key), applied))
         for applied in run.external
         if applied.has_outcome
     ]
 
 
-def external_section(validated: Validated) -> Section:
+def external_section(validated: ValidationEstimates) -> Section:
     """The whole validation as one section, for the window and for its study's report."""
     blocks = [*summary(validated), *plots(validated), matrix(validated)]
     further = (groups_section, scores_section, subgroups_section, cohorts_section, methods_section)
@@ -80,7 +80,7 @@ def external_section(validated: Validated) -> Section:
     return Section("external", validation_title(validated), tuple(blocks))
 
 
-def validation_title(validated: Validated) -> str:
+def validation_title(validated: ValidationEstimates) -> str:
     applied = validated.applied
     seen = sum(f.details["rows"] for f in SEEN_PATIENTS.among(applied.findings))
     title = mark("External validation: {classifier} on “{name}”")
@@ -91,13 +91,13 @@ def validation_title(validated: Validated) -> str:
     return tr(title, classifier=model_name(validated.shared), name=applied.name)
 
 
-def summary(validated: Validated) -> Iterator[Block]:
+def summary(validated: ValidationEstimates) -> Iterator[Block]:
     yield from _headline(validated)
     yield from (*mends(validated.applied), *cautions(validated.applied.findings))
     yield estimate_grid(validated)
 
 
-def _lead(validated: Validated) -> Iterator[str]:
+def _lead(validated: ValidationEstimates) -> Iterator[str]:
     """The opening sentences, with any rows left out: page one of a study quotes only these."""
     shared, applied = validated.shared, validated.applied
     yield trn(
@@ -120,7 +120,7 @@ def _lead(validated: Validated) -> Iterator[str]:
         )
 
 
-def _headline(validated: Validated) -> Iterator[Paragraph]:
+def _headline(validated: ValidationEstimates) -> Iterator[Paragraph]:
     shared, applied, predictions = validated.shared, validated.applied, validated.predictions
     flawed = any(finding.severity == "serious" for finding in applied.findings)
     if flawed:
@@ -147,13 +147,13 @@ def _headline(validated: Validated) -> Iterator[Paragraph]:
     )
 
 
-def judgements(validated: Validated) -> list[str]:
+def judgements(validated: ValidationEstimates) -> list[str]:
     """The verdicts on calibration and on usefulness. None unless two classes were seen."""
     parts = (calibration, decision) if len(np.unique(validated.predictions.outcome)) > 1 else ()
     return [part.judge_series(_series(validated), tr("the model")).verdict for part in parts]
 
 
-def groups_section(validated: Validated) -> Section:
+def groups_section(validated: ValidationEstimates) -> Section:
     """The follow-up and risk groups in the second table. Empty without follow-up times."""
     shared, predictions = validated.shared, validated.predictions
     blocks: tuple[Block, ...] = ()
@@ -168,14 +168,14 @@ def groups_section(validated: Validated) -> Section:
     return Section("risk_groups", tr("Follow-up and risk groups"), blocks)
 
 
-def _fairness(validated: Validated) -> str:
+def _fairness(validated: ValidationEstimates) -> str:
     if not validated.applied.subgroups:
         return ""
     name = validated.shared.model.classifier.name
     return subgroup_verdict(validated.subdivision, name, tr("the model"))
 
 
-def subgroups_section(validated: Validated) -> Section:
+def subgroups_section(validated: ValidationEstimates) -> Section:
     """The model's figures in each subgroup. Empty unless subgroups were chosen."""
     shared, cohort = validated.shared, validated.applied.cohort
     blocks: list[Block] = []
@@ -192,19 +192,19 @@ def subgroups_section(validated: Validated) -> Section:
     return Section("subgroups", tr(SUBGROUPS_TITLE), tuple(blocks))
 
 
-def cohorts_section(validated: Validated) -> Section:
+def cohorts_section(validated: ValidationEstimates) -> Section:
     shared, applied = validated.shared, validated.applied
     blocks: tuple[Block, ...] = cohort_grid(shared, applied.cohort), *reading_notes(shared, applied)
     return Section("cohorts", tr("Patients"), blocks)
 
 
-def _series(validated: Validated) -> Series:
+def _series(validated: ValidationEstimates) -> Series:
     shared = validated.shared
     style = lone_style(shared.model.classifier)
     return Series(model_name(shared), style, validated.predictions)
 
 
-def estimate_grid(validated: Validated, metrics: Iterable[str] = _METRICS) -> Grid:
+def estimate_grid(validated: ValidationEstimates, metrics: Iterable[str] = _METRICS) -> Grid:
     shared, threshold = validated.shared, threshold_text(validated.shared.threshold)
     before = {**shared.estimates, "auc": shared.auc}
     rows = [
@@ -245,7 +245,7 @@ def estimate_grid(validated: Validated, metrics: Iterable[str] = _METRICS) -> Gr
     return Grid(title, ("", earlier, external), tuple(rows), caption)
 
 
-def _method(validated: Validated) -> Iterator[str]:
+def _method(validated: ValidationEstimates) -> Iterator[str]:
     shared, applied = validated.shared, validated.applied
     yield tr(
         "The final model was applied as it is, with nothing refitted or recalibrated, so the "
@@ -264,7 +264,7 @@ def _method(validated: Validated) -> Iterator[str]:
         )
 
 
-def reading_notes(shared: SharedModel, applied: Applied) -> Iterator[Paragraph]:
+def reading_notes(shared: SharedModel, applied: AppliedRisks) -> Iterator[Paragraph]:
     if applied.renamed:
         pairs = [
             tr("“{own}” as “{name}”", own=own, name=name) for name, own in applied.renamed.items()
@@ -293,7 +293,7 @@ def reading_notes(shared: SharedModel, applied: Applied) -> Iterator[Paragraph]:
         )
 
 
-def plots(validated: Validated) -> Iterator[Figure]:
+def plots(validated: ValidationEstimates) -> Iterator[Figure]:
     series = _series(validated)
     if len(np.unique(validated.predictions.outcome)) > 1:
         caption = tr("The nearer the top left corner, the better.")
@@ -302,7 +302,7 @@ def plots(validated: Validated) -> Iterator[Figure]:
         yield decision.judge_series(series, series.name).plot
 
 
-def matrix(validated: Validated) -> Figure:
+def matrix(validated: ValidationEstimates) -> Figure:
     shared, counted = validated.shared, validated.predictions.weights is None
     title = tr("True and predicted classes in this table")
     estimated = "" if counted else joined(tr("Counts are rows."), estimated_counts())

@@ -9,34 +9,34 @@ from typing import Any
 import numpy as np
 
 from clindesk import __version__
-from clindesk.engine.applying.applied import Applied, Validated
-from clindesk.engine.applying.shared import SharedModel
-from clindesk.engine.applying.validation.recalibration import (
+from clindesk.engine.applying.applied import AppliedRisks, ValidationEstimates
+from clindesk.engine.applying.recalibration import (
     ModelUpdate,
     chosen_update,
     updates,
     wants_recalibration,
 )
+from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.data.small_counts import FEWEST_PATIENTS
 from clindesk.engine.metrics.counts import classify
 from clindesk.engine.metrics.estimates import per_class
 from clindesk.findings import DEFINITIONS
 from clindesk.findings.questions import stop_for_questions
 from clindesk.report.applying import external
+from clindesk.report.applying.adequacy import scores_section, size_section
 from clindesk.report.applying.cohorts import cohort_grid
-from clindesk.report.applying.equation import shared_equation_section
 from clindesk.report.applying.explanation import (
     effect_columns,
     table_explanation,
     table_explanation_json,
 )
+from clindesk.report.applying.manuscript import limitations_section, results_section
+from clindesk.report.applying.methods import external_checklist, methods_section
 from clindesk.report.applying.model_card import model_blocks, research_use
-from clindesk.report.applying.validation.adequacy import scores_section, size_section
-from clindesk.report.applying.validation.exports import origin_json, scores_json, validation_json
-from clindesk.report.applying.validation.manuscript import limitations_section, results_section
-from clindesk.report.applying.validation.methods import external_checklist, methods_section
-from clindesk.report.applying.validation.recalibration import recalibration_section
+from clindesk.report.applying.recalibration import recalibration_section
+from clindesk.report.applying.validation_json import origin_json, scores_json, validation_json
 from clindesk.report.applying.wording import cautions, decision_rule, mends, model_name, target
+from clindesk.report.bedside.equation import shared_equation_section
 from clindesk.report.bedside.nomogram import nomogram_section
 from clindesk.report.blocks import Block, Confidential, Grid, Heading, Paragraph, Report, Section
 from clindesk.report.estimates import share_text
@@ -51,11 +51,11 @@ _ROWS_SHOWN, _COLUMNS_NAMED = 50, 3
 
 
 @dataclass(frozen=True, eq=False)
-class Scored:
+class ScoringOutputs:
     """A model and its risks for a second table."""
 
     shared: SharedModel
-    applied: Applied
+    applied: AppliedRisks
     recalibrate: bool = False  # whether that was asked for, needed or not
     with_slope: bool | None = None  # None lets the table decide
 
@@ -64,8 +64,8 @@ class Scored:
         stop_for_questions(self.applied.questions, applied=True)
 
     @cached_property
-    def validated(self) -> Validated | None:
-        return Validated(self.shared, self.applied) if self.applied.has_outcome else None
+    def validated(self) -> ValidationEstimates | None:
+        return ValidationEstimates(self.shared, self.applied) if self.applied.has_outcome else None
 
     @cached_property
     def offered(self) -> list[ModelUpdate]:
@@ -215,7 +215,7 @@ class Scored:
         title = external.validation_title(validated) if validated else self._title
         return Report(title, byline, research_use(), tuple(s for s in sections if s.blocks))
 
-    def _results(self, validated: Validated) -> Iterator[Section]:
+    def _results(self, validated: ValidationEstimates) -> Iterator[Section]:
         figures = (*external.plots(validated), external.matrix(validated))
         yield Section("summary", tr("Summary"), tuple(external.summary(validated)))
         yield Section("external", tr("Details"), figures)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from clindesk.engine.applying.applied import Applied
+from clindesk.engine.applying.applied import AppliedRisks
 from clindesk.engine.applying.origin import Published, Recalibration
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.data.target import outcome_label
@@ -54,7 +54,7 @@ def cautions(findings: Iterable[Finding]) -> list[Caution]:
     ]
 
 
-def mends(applied: Applied) -> list[Caution]:
+def mends(applied: AppliedRisks) -> list[Caution]:
     """What was put right in a second table, unasked."""
     return [Caution(one.as_mended(), "note") for one in together(applied.mended, least=4)]
 

@@ -7,7 +7,7 @@ from clindesk.engine.applying.cohort import summarise
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.horizons import key_with_horizons
-from clindesk.report.applying.equation import equation_section
+from clindesk.report.bedside.equation import equation_section
 from clindesk.report.bedside.nomogram import nomogram_section
 from clindesk.report.blocks import Section
 

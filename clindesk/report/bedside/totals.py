@@ -25,7 +25,7 @@ _MOST_LINES = 4  # for one horizon
 _RISKS = (0.5, 0.1, 0.9, 0.01, 0.99, 0.3, 0.7, 0.05, 0.95, 0.2, 0.8, 0.001, 0.4, 0.6, 0.02, 0.98)
 _MORE_RISKS = (0.005, 0.002, 0.03, 0.15, 0.25, 0.35, 0.45, 0.55, 0.65, 0.75, 0.85)
 
-Curve = Callable[[np.ndarray], np.ndarray]  # from total points to risks
+RiskByTotal = Callable[[np.ndarray], np.ndarray]  # from total points to risks
 
 
 class Scale(NamedTuple):
@@ -71,7 +71,7 @@ def total_rulers(
     return [(tr("Total points"), total), *risks]
 
 
-def _curves(model: Model, scales: Sequence[Scale]) -> Iterator[tuple[str, Curve]]:
+def _curves(model: Model, scales: Sequence[Scale]) -> Iterator[tuple[str, RiskByTotal]]:
     """For each horizon: one curve, or one for each of a few totals of the competing events."""
     for one in model.each_horizon:
         name = one.risk_name(one.classes[1])

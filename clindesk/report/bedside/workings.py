@@ -14,7 +14,7 @@ from clindesk.engine.applying.form import FormField, missing_numbers
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.data.timing import by_horizon
 from clindesk.engine.equation import equation
-from clindesk.report.applying.equation import score_headings
+from clindesk.report.bedside.equation import score_headings
 from clindesk.report.bedside.inputs import band_names
 from clindesk.tables.cleaning.derivations import Bands, Derivation
 from clindesk.tables.export import write_text

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import astuple
 
 from clindesk.engine.results.assessment import Assessment
-from clindesk.engine.results.characteristics import Characteristic, Groups
-from clindesk.engine.results.described import described_columns
 from clindesk.engine.results.gains import NET_BENEFIT, Gains, added_gains, are_paired, run_gains
 from clindesk.engine.results.reporting import TableOne
+from clindesk.engine.results.table_one.characteristics import Characteristic, Groups
+from clindesk.engine.results.table_one.described import described_columns
 from clindesk.report.exports.ratios import ratios_sheet, regression_json
 from clindesk.report.exports.values import (
     Json,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from clindesk.engine.applying.applied import Validated
+from clindesk.engine.applying.applied import ValidationEstimates
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.curves_by import CurvesBy
 from clindesk.engine.results.horizons import AtHorizon
@@ -16,7 +16,7 @@ def prognosis_json(assessment: Assessment) -> Json:
     return ({"curves_by": curves} if curves else {}) | _horizons(assessment.horizons)
 
 
-def second_table_json(validated: Validated) -> Json:
+def second_table_json(validated: ValidationEstimates) -> Json:
     """A second table's `horizons` and `one_curve`, where it has them."""
     pooled = metrics_json(validated.by_one_curve)
     return _horizons(validated.horizons) | ({"one_curve": pooled} if pooled else {})

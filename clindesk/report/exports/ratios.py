@@ -6,9 +6,9 @@ from dataclasses import astuple
 from itertools import chain
 
 from clindesk.engine.features.terms import Category, Log
-from clindesk.engine.regression.curves import RatioCurve
 from clindesk.engine.regression.inference import JointTest, LogRatio
 from clindesk.engine.regression.interactions import InteractionRatios, Stratum
+from clindesk.engine.regression.ratio_curves import RatioCurve
 from clindesk.engine.regression.ratios import RatioTable
 from clindesk.engine.results.assessment import Assessment
 from clindesk.report.exports.values import (

@@ -9,11 +9,11 @@ import numpy as np
 from clindesk.engine.checks.after import findings
 from clindesk.engine.checks.recommendation import recommended
 from clindesk.engine.checks.verdicts import verdicts
+from clindesk.engine.metrics.by_centre import ByCentre
 from clindesk.engine.metrics.confusion import predicted
-from clindesk.engine.metrics.curves import decision_curve
 from clindesk.engine.metrics.estimates import Estimate, per_class
-from clindesk.engine.metrics.groups.by_centre import ByCentre
 from clindesk.engine.metrics.kinds.timed import observed_risk
+from clindesk.engine.metrics.plot_points import decision_curve
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.metrics.thresholds import predictive_values
 from clindesk.engine.models.registry import CLASSIFIERS

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clindesk.engine.analyses.interpretation import Effect, impurity_importance
+from clindesk.engine.analyses.interpretation import StepEffect, impurity_importance
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.results.diagnostics import Importance, OutOfBag
@@ -98,7 +98,7 @@ def loss_plot(model: Model, style: Style) -> Plot:
     )
 
 
-def effect_name(model: Model, effect: Effect) -> str:
+def effect_name(model: Model, effect: StepEffect) -> str:
     predictor = model.predictors[effect.predictor]
     name = predictor.shown_name
     if effect.empty:
@@ -114,7 +114,7 @@ def effect_name(model: Model, effect: Effect) -> str:
     return tr("{name}, per {step}", name=name, step=measurement(effect.step, predictor.unit))
 
 
-def odds_ratio(effect: Effect, of: int, against: int) -> float:
+def odds_ratio(effect: StepEffect, of: int, against: int) -> float:
     return float(np.exp(np.clip(effect.log_odds[of] - effect.log_odds[against], -700, 700)))
 
 
@@ -122,7 +122,7 @@ def ratio_text(ratio: float) -> str:
     return number(ratio) if 0.1 <= ratio < 100 else compact(ratio, 2 if ratio < 1 else 3)
 
 
-def odds_plot(model: Model, shown: Sequence[Effect], total: int, style: Style) -> Plot:
+def odds_plot(model: Model, shown: Sequence[StepEffect], total: int, style: Style) -> Plot:
     """The model's own odds ratios, of two classes of which the second is the one to detect."""
     ratios = [odds_ratio(effect, 1, 0) for effect in shown]
     title, ratio = tr("The model's own, shrunken odds ratios"), tr("Odds ratio")

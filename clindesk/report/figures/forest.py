@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from clindesk.engine.metrics.intervals import Estimate
-from clindesk.engine.regression.likelihood import Wording
+from clindesk.engine.regression.likelihood import RatioWording
 from clindesk.report.figures.shapes import Axis, Mark, Plot, Points, Rule, Style
 from clindesk.report.figures.styles import whiskers
 from clindesk.report.phrases import joined
@@ -43,7 +43,7 @@ def forest_plot(title: str, caption: str, axis: Axis, rows: Sequence[ForestRow])
     return Plot(title, caption, bounded, names, tuple(marks), "rows", notes)
 
 
-def ratio_axis(wording: Wording) -> Axis:
+def ratio_axis(wording: RatioWording) -> Axis:
     return Axis(tr("{ratio} (95% CI)", ratio=tr(wording.ratio)), log=True)
 
 

@@ -11,7 +11,7 @@ from clindesk.engine.data.rounding import round_step
 from clindesk.engine.data.small_counts import FEWEST_PATIENTS, allows_quartiles, is_small
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.markers.marker import Marker, MarkerCutoff
-from clindesk.report.figures.curves import INK, Series, roc_plot
+from clindesk.report.figures.performance import INK, Series, roc_plot
 from clindesk.report.figures.shapes import (
     Axis,
     Boxes,

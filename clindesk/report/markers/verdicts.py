@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 
 from clindesk.engine.metrics.comparisons import Comparison
-from clindesk.engine.metrics.groups.subgroups import difference
 from clindesk.engine.metrics.intervals import Estimate
+from clindesk.engine.metrics.subgroups import difference
 from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
 from clindesk.engine.results.markers.combination import FEWEST_IN_A_CLASS, MOST_COMBINED
 from clindesk.engine.results.markers.marker import Marker, MarkerCutoff

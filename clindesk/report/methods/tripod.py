@@ -6,7 +6,7 @@ from clindesk.engine.checks.after import findings
 from clindesk.engine.checks.recommendation import recommended
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.centres import centres_of
-from clindesk.report.applying.equation import has_printed_equation
+from clindesk.report.bedside.equation import has_printed_equation
 from clindesk.report.blocks import Section
 from clindesk.report.methods import follow_up, procedure
 from clindesk.report.methods.checklist import Item, checklist_section

@@ -19,8 +19,8 @@ from clindesk.report.sections.choice import (
     searches_grid,
 )
 from clindesk.report.sections.learning import folds_section, overfitting_section
-from clindesk.report.sections.model.effects import inside_section
 from clindesk.report.sections.model.explanation import explanation_json
+from clindesk.report.sections.model.importance import importance_section
 from clindesk.report.sections.permutation import chance_section
 
 
@@ -38,7 +38,9 @@ def requested_sections(assessment: Assessment) -> list[Section]:
         chance_section(assessment, assessment.chance_test or others[0]) if others else None,
         _joined(assessment, overfitting_section, curves),
         _joined(assessment, folds_section, asked(diagnostics.FoldsCurve)),
-        _joined(assessment, inside_section, asked(diagnostics.Importance, diagnostics.OutOfBag)),
+        _joined(
+            assessment, importance_section, asked(diagnostics.Importance, diagnostics.OutOfBag)
+        ),
     )
     return [section for section in sections if section and section.blocks]
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from clindesk.engine.data.small_counts import WITHHELD, small_counts_note
 from clindesk.engine.results.assessment import Assessment
-from clindesk.engine.results.characteristics import Characteristic, Groups
-from clindesk.engine.results.described import described_columns
 from clindesk.engine.results.result import Result
+from clindesk.engine.results.table_one.characteristics import Characteristic, Groups
+from clindesk.engine.results.table_one.described import described_columns
 from clindesk.report.blocks import Grid, Section
 from clindesk.report.estimates import rows_text, rows_word, share_text
 from clindesk.report.figures.flow import flow_diagram

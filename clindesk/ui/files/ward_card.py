@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.render.outputs.documents import as_pdf
 from clindesk.render.outputs.pdf import default_paper
-from clindesk.report.applying.ward_card import card_report
+from clindesk.report.bedside.ward_card import card_report
 from clindesk.text import tr
 from clindesk.ui.files.exporting import export
 from clindesk.ui.session import Session

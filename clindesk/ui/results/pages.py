@@ -7,11 +7,20 @@ from clindesk.ui.results.tabs import TABS, Tab
 from clindesk.ui.session import Session
 
 # The tabs that need no classifier
-_UNFITTED = {"summary", "patients", "follow_up", "markers", "cutoffs", "model", "subgroups", "runs"}
+_UNFITTED = {
+    "summary",
+    "patients",
+    "follow_up",
+    "markers",
+    "cutoffs",
+    "ratios",
+    "subgroups",
+    "runs",
+}
 # The pages that then go by another title and contents
 _OTHER_NAMES = {
     "measures": (mark("The tests"), mark("Cut-offs, comparisons")),
-    "model": (mark("Ratios"), ""),
+    "ratios": (mark("Ratios"), ""),
 }
 
 
@@ -57,7 +66,7 @@ PAGES = (
     ),
     Page(
         mark("The model"),
-        ("model", "added", "short", "terms", "bedside", "tree", "inside"),
+        ("ratios", "added", "short", "terms", "bedside", "tree", "explanation"),
         mark("Ratios, SHAP, tree"),
     ),
     Page(mark("Subgroups and centres"), ("subgroups",)),

@@ -33,7 +33,7 @@ from clindesk.ui.results.waiting import Waiting
 from clindesk.ui.session import Session
 from clindesk.ui.which_run import StaleNotice
 
-_RATIOS = "model"  # the tab
+_RATIOS = "ratios"  # the tab
 _MESSAGE_LINES, _OPEN_NOTES = 6, 3
 _PATIENCE = 300  # milliseconds for which a page stays while its next version is worked out
 

@@ -147,7 +147,7 @@ class FitControls(Requests):
         self.parameter.offer((name, tr(searchable(key)[name].label)) for name in names)
 
 
-class InsideControls(Requests):
+class ExplanationControls(Requests):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.importance = self.diagnostic_button(

@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from clindesk.engine.results.assessment import Assessment
-from clindesk.engine.results.characteristics import Groups, can_group
-from clindesk.engine.results.described import describable, described_columns
 from clindesk.engine.results.reporting import TableOne
+from clindesk.engine.results.table_one.characteristics import Groups, can_group
+from clindesk.engine.results.table_one.described import describable, described_columns
 from clindesk.text import tr
 from clindesk.ui.controls import dialogs
 from clindesk.ui.controls.layouts import column, row

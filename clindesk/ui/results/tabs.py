@@ -287,7 +287,7 @@ TABS = (
         ("classifier",),
     ),
     Tab(
-        "model",
+        "ratios",
         mark("Ratios"),
         mark(
             "A crude ratio looks at one predictor alone; an adjusted one compares patients who are "
@@ -307,13 +307,13 @@ TABS = (
         if_empty=mark("Mark one or more predictors as new, to see what they add to the rest."),
     ),
     Tab(
-        "inside",
+        "explanation",
         mark("What matters (SHAP)"),
         mark(
             "Shapley values (SHAP) share out the gap between a patient's risk and the average "
             "among the predictors. They describe the model, and do not show a cause."
         ),
-        requests.InsideControls,
+        requests.ExplanationControls,
         ("classifier",),
         if_empty=mark("Explain this classifier to see which predictors matter, and which way."),
     ),

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from clindesk.engine.applying.applied import Applied
+from clindesk.engine.applying.applied import AppliedRisks
 from clindesk.engine.applying.matching import Matching, lacking, match_columns, two_labels
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.findings.about_applying import OTHER_CODING, UNKNOWN_CLASS, UNSEEN_LEVEL
@@ -31,7 +31,7 @@ def unmatched_columns(shared: SharedModel, plain: Table) -> list[str]:
     return list(dict.fromkeys(absent))
 
 
-def unmatched_values(applied: Applied | None, matching: Matching) -> Values:
+def unmatched_values(applied: AppliedRisks | None, matching: Matching) -> Values:
     """The values to match. Those already matched stay on the list, so that they can be changed."""
     values = {name: list(levels) for name, levels in matching.levels.items()}
     for finding in applied.findings if applied else ():

@@ -7,10 +7,10 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 
-from clindesk.engine.applying.applied import Applied
+from clindesk.engine.applying.applied import AppliedRisks
 from clindesk.report.applying.model_card import disclosures
-from clindesk.report.applying.scored import Scored
-from clindesk.report.applying.validation.recalibration import recalibration_section, update_name
+from clindesk.report.applying.recalibration import recalibration_section, update_name
+from clindesk.report.applying.scored import ScoringOutputs
 from clindesk.report.applying.wording import model_name
 from clindesk.report.blocks import Block, Paragraph
 from clindesk.text import tr
@@ -27,8 +27,8 @@ class Recalibrating(UseTab):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._applied: Applied | None = None
-        self._scored: Scored | None = None
+        self._applied: AppliedRisks | None = None
+        self._scored: ScoringOutputs | None = None
         kinds = [(with_slope, update_name(with_slope)) for with_slope in (False, True)]
         self.kind = Choice(tr("What to update"), [(None, tr("Automatic")), *kinds])
         self.kind.chosen.connect(self._choose)
@@ -38,7 +38,7 @@ class Recalibrating(UseTab):
         top.setContentsMargins(0, 8, 0, 8)
         self.setLayout(column(top, self.view, spacing=0))
 
-    def show_table(self, applied: Applied | None) -> None:
+    def show_table(self, applied: AppliedRisks | None) -> None:
         self._applied = applied
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -50,7 +50,7 @@ class Recalibrating(UseTab):
             return
         applied, self._scored = self._applied, None
         if applied and applied.has_outcome:
-            self._scored = Scored(self.subject.shared, applied, True, self.kind.value())
+            self._scored = ScoringOutputs(self.subject.shared, applied, True, self.kind.value())
         for control in (self.kind, self.save_button, self.calculator_button):
             control.setEnabled(self._scored is not None)
         shared = self.subject.shared
@@ -75,7 +75,7 @@ class Recalibrating(UseTab):
             export_model(self, self.session, shared, name, lambda: scored.updated_model)
 
 
-def _blocks(scored: Scored | None) -> Iterator[Block]:
+def _blocks(scored: ScoringOutputs | None) -> Iterator[Block]:
     if scored is None:
         yield Paragraph(
             tr("First open a table with the outcome, under “A second table”."), lead=True

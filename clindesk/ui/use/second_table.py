@@ -7,16 +7,16 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
-from clindesk.engine.applying.applied import Applied, Validated
+from clindesk.engine.applying.applied import AppliedRisks, ValidationEstimates
 from clindesk.engine.applying.apply import apply_in_worker
 from clindesk.engine.applying.matching import Matching, Rows, match_columns, unsettled_predictors
-from clindesk.engine.applying.validation.recalibration import wants_recalibration
+from clindesk.engine.applying.recalibration import wants_recalibration
 from clindesk.findings.remedies import Remedy
 from clindesk.jobs.job import Job
 from clindesk.jobs.pool import Task
 from clindesk.render.outputs.documents import as_pdf, as_word
 from clindesk.render.outputs.pdf import default_paper
-from clindesk.report.applying.scored import Scored
+from clindesk.report.applying.scored import ScoringOutputs
 from clindesk.report.blocks import Bullets, Paragraph
 from clindesk.study.applying import OtherTable
 from clindesk.study.opening import open_file
@@ -57,8 +57,8 @@ class SecondTable(UseTab):
         super().__init__(session)
         # A table that comes with the model, as with a typed equation, is scored unasked.
         self._to_score = bool(session.second_table and not (session.scored or session.study))
-        self._shown: Applied | None = None
-        self._updated: Scored | None = None
+        self._shown: AppliedRisks | None = None
+        self._updated: ScoringOutputs | None = None
 
         self.open_button = button(tr("Open a table…"), self._choose_file)
         self.apply_button = button(tr("Use this classifier on it"), self._apply_again)
@@ -118,7 +118,7 @@ class SecondTable(UseTab):
     def _opened(self) -> OtherTable | None:
         return self.session.second_table
 
-    def report_update(self, scored: Scored) -> None:
+    def report_update(self, scored: ScoringOutputs) -> None:
         """Has the table's report give the recalibration that the user chose or exported."""
         self._updated = scored
 
@@ -145,13 +145,13 @@ class SecondTable(UseTab):
         self._show_options(self.subject, fresh)
         if shown in kept:
             self._status.setText(tr("This validation is part of the study, and of its PDF."))
-        self.draw(lambda: Scored(shared, ready).in_window() if ready else _introduction())
+        self.draw(lambda: ScoringOutputs(shared, ready).in_window() if ready else _introduction())
         self.table_shown.emit(ready)
         if self._to_score:
             self._to_score = False
             self._apply_again()
 
-    def _show_options(self, subject: Subject, fresh: Applied | None) -> None:
+    def _show_options(self, subject: Subject, fresh: AppliedRisks | None) -> None:
         """Shows the open table's options, which go while another table is on show."""
         opened, shared = self._opened, subject.shared
         controls: dict[QWidget, object] = dict.fromkeys((*self._options, self.only_button))
@@ -279,7 +279,7 @@ class SecondTable(UseTab):
         # The check for training patients needs the table, and none of the fitted models.
         training = subject.run and replace(subject.run.result, evaluations={})
 
-        def finished(answer: Applied | tuple[str, ...]) -> None:
+        def finished(answer: AppliedRisks | tuple[str, ...]) -> None:
             if not (isValid(self) and self._opened and self._opened.sheet is opened.sheet):
                 return
             self.session.second_table = replace(opened, matching=matching)
@@ -293,7 +293,7 @@ class SecondTable(UseTab):
             is_validation = answer.has_outcome and not answer.questions
             self._change_run(subject, replaced, answer if is_validation else None)
             self.refresh()
-            if is_validation and wants_recalibration(Validated(subject.shared, answer)):
+            if is_validation and wants_recalibration(ValidationEstimates(subject.shared, answer)):
                 news = tr("The model's risks are off in this table.")
                 self.session.tell(news, (tr("Recalibrate"), self.recalibration_wanted.emit))
 
@@ -304,7 +304,9 @@ class SecondTable(UseTab):
             Request(tr("Scoring the patients"), lambda job: job.gather(None, [task])[0], finished)
         )
 
-    def _change_run(self, subject: Subject, removed: Applied | None, added: Applied | None) -> None:
+    def _change_run(
+        self, subject: Subject, removed: AppliedRisks | None, added: AppliedRisks | None
+    ) -> None:
         study = self.session.study
         if not (study and subject.run):
             return
@@ -323,7 +325,7 @@ class SecondTable(UseTab):
     def _export_risks(self) -> None:
         if self.subject and self._shown:
             name = tr("{name} risks", name=Path(self._shown.name).stem)
-            rows = Scored(self.subject.shared, self._shown).prediction_rows
+            rows = ScoringOutputs(self.subject.shared, self._shown).prediction_rows
             caution = tr("It has the patients' codes or names: keep it as you keep the table.")
             self.export_rows(
                 tr("Export the risks"), name, rows, caution if self._shown.codes else ""
@@ -331,7 +333,7 @@ class SecondTable(UseTab):
 
     def _export_pdf(self) -> None:
         if self.subject and self._shown:
-            scored, paper = Scored(self.subject.shared, self._shown), default_paper()
+            scored, paper = ScoringOutputs(self.subject.shared, self._shown), default_paper()
             if (updated := self._updated) and updated.applied is self._shown:
                 scored = replace(scored, recalibrate=True, with_slope=updated.with_slope)
             appendix = self.appendix.isChecked()

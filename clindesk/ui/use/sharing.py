@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QWidget
 
 from clindesk.engine.applying.shared import SharedModel, check_shareable
 from clindesk.engine.results.score_card import has_card
-from clindesk.report.applying.equation import equation_rows, shared_equation_section
 from clindesk.report.applying.model_card import disclosures, model_blocks
 from clindesk.report.applying.wording import model_name
+from clindesk.report.bedside.equation import equation_rows, shared_equation_section
 from clindesk.report.bedside.nomogram import nomogram_section
 from clindesk.report.blocks import Block, Heading, Paragraph
 from clindesk.store.files import MODEL_SUFFIX, model_bytes

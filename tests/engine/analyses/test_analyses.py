@@ -11,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from clindesk.engine.analyses import curves, folds, importance, refits
+from clindesk.engine.analyses import folds, importance, learning_curves, refits
 from clindesk.engine.analyses.registry import KINDS, add_diagnostic, applies, diagnostic_cost
 from clindesk.engine.resampling.k_fold import StratifiedKFold
 from clindesk.engine.resampling.leave_one_out import LeaveOneOut
@@ -95,7 +95,7 @@ def test_small_training_sets_keep_patients_whole_and_every_class(result_of):
     result = result_of("logistic", table={"patients": 90, "visits": 3, "classes": 3})
     fitter, dataset = refits.first_repeats(result), result.dataset
     for number in range(4):
-        fold = curves._thinned(fitter, number, 0.1)
+        fold = learning_curves._thinned(fitter, number, 0.1)
         assert set(np.bincount(dataset.patients[fold.train])) == {0, 3}
         assert np.bincount(dataset.target.outcome[fold.train]).tolist() == [15, 15, 15]
         assert not set(dataset.patients[fold.train]) & set(dataset.patients[fold.test])

@@ -23,7 +23,7 @@ from clindesk.report.figures.shapes import Boxes, Matrix, Plot, Rule
 from clindesk.report.sections.choice import search_section, selection_section
 from clindesk.report.sections.diagnostics import diagnostics_json, requested_sections
 from clindesk.report.sections.learning import folds_section, overfitting_section
-from clindesk.report.sections.model.effects import inside_section
+from clindesk.report.sections.model.importance import importance_section
 from clindesk.report.sections.model.tree import tree_section
 from clindesk.report.sections.permutation import chance_section
 
@@ -66,7 +66,7 @@ def test_everything_reaches_the_pdf_and_json(result_of, job, study, qapp):
         assert applies(kind, key)
         result = add_diagnostic(result, kind, key, job)
     sections = requested_sections(Assessment(result))
-    expected = ["chance", "overfitting", "folds", "inside"]
+    expected = ["chance", "overfitting", "folds", "importance"]
     assert [section.key for section in sections] == expected
     a = Assessment(result)
     sections += filter(
@@ -83,7 +83,13 @@ def test_everything_reaches_the_pdf_and_json(result_of, job, study, qapp):
 
 def test_what_was_not_run_has_no_blocks(result_of):
     a = Assessment(result_of("svm-linear"))
-    by_key = (search_section, chance_section, overfitting_section, folds_section, inside_section)
+    by_key = (
+        search_section,
+        chance_section,
+        overfitting_section,
+        folds_section,
+        importance_section,
+    )
     sections = [selection_section(a), tree_section(a), *(each(a, "svm-linear") for each in by_key)]
     assert not any(section.blocks for section in sections)
     assert (requested_sections(a), diagnostics_json(a.result)) == ([], {})
@@ -181,12 +187,14 @@ def test_leave_one_out_is_skipped_with_a_word(result_of, job, monkeypatch):
 
 
 def test_a_network_that_ran_out_of_passes_says_so(result_of):
-    section = inside_section(Assessment(result_of(ClassifierSpec("mlp", {"max_iter": 3}))), "mlp")
+    section = importance_section(
+        Assessment(result_of(ClassifierSpec("mlp", {"max_iter": 3}))), "mlp"
+    )
     assert "did not converge in 5 of 5 fits" in words(section)
     assert len(only(section, Plot).marks[0].y) == 3
 
 
 def test_odds_ratios_name_units_and_the_commonest_category(result_of):
-    names = only(inside_section(Assessment(result_of("logistic")), "logistic"), Plot).y.names
+    names = only(importance_section(Assessment(result_of("logistic")), "logistic"), Plot).y.names
     assert names[0] == "age, per 10 years"
     assert "ward: <b>{0}</b> against north" in names

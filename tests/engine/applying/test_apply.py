@@ -12,7 +12,7 @@ from clindesk.engine.applying.overlap import _same_values
 from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.spec.plan import Options
 from clindesk.report.applying.external import external_sections
-from clindesk.report.applying.scored import Scored
+from clindesk.report.applying.scored import ScoringOutputs
 from clindesk.report.blocks import Grid
 from clindesk.store.files import load_either, save_model, save_study
 from clindesk.study.applying import OtherTable
@@ -40,7 +40,7 @@ def new():
 def scored(run, table, **matching):
     shared = shared_model(run, "logistic")
     sheet = sheet_of(table) if isinstance(table, dict) else table
-    done = Scored(
+    done = ScoringOutputs(
         shared, apply_model(shared, sheet, Matching(as_is=("all",), **matching), run.result)
     )
     json.dumps(done.json(), allow_nan=False)  # every finding has its words
@@ -180,7 +180,7 @@ def test_a_model_alone_knows_its_own_table_and_says_what_it_cannot_check(trained
     shared = shared_model(trained, "logistic")
     reversed_rows = {name: cells[::-1] for name, cells in patients().items()}
     for table, code in ((reversed_rows, "same-cohort"), (new, "overlap-unchecked")):
-        done = Scored(shared, apply_model(shared, sheet_of(table)))
+        done = ScoringOutputs(shared, apply_model(shared, sheet_of(table)))
         assert codes(done) & {"same-cohort", "overlap-unchecked"} == {code}
         section = done.sections()[0]
         assert section.title.startswith("Not a validation") == (code == "same-cohort")
@@ -301,8 +301,11 @@ def test_a_study_and_its_model_file_give_the_same_json(trained, new, tmp_path):
     save_study(study_of(trained), study)
     save_model(shared_model(trained, "logistic"), model)
     expected, table = scored(trained, new).json(), OtherTable(table, build_table(table))
-    assert Scored(*apply_saved(load_either(study), "study", table, "logistic")).json() == expected
-    alone = Scored(*apply_saved(load_either(model), model.name, table)).json()
+    assert (
+        ScoringOutputs(*apply_saved(load_either(study), "study", table, "logistic")).json()
+        == expected
+    )
+    alone = ScoringOutputs(*apply_saved(load_either(model), model.name, table)).json()
     alone["findings"].pop([each["code"] for each in alone["findings"]].index("overlap-unchecked"))
     assert alone == expected
     with pytest.raises(InputError, match=r"no model “forest”\. Choose among logistic"):

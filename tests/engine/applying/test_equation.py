@@ -12,7 +12,7 @@ from clindesk.engine.applying.patient import patient_findings
 from clindesk.engine.data.curves import Curve
 from clindesk.engine.data.missing import MISSING_RULES
 from clindesk.engine.spec.plan import Options
-from clindesk.report.applying.equation import equation_rows, equation_section
+from clindesk.report.bedside.equation import equation_rows, equation_section
 from clindesk.report.blocks import Grid
 from clindesk.study.study import shared_model
 from clindesk.tables.cleaning.recipe import DeclareMissing, NameLevels

@@ -12,7 +12,7 @@ from clindesk.engine.applying.published.building import published_model
 from clindesk.engine.applying.published.reading import read_equation
 from clindesk.engine.applying.published.worked import worked_patient
 from clindesk.engine.features.arithmetic import worked_out
-from clindesk.report.applying.scored import Scored
+from clindesk.report.applying.scored import ScoringOutputs
 from clindesk.report.applying.typed import score_in_use
 from clindesk.report.bedside.nomogram import nomogram_section
 from clindesk.tables.build import build_table
@@ -157,14 +157,14 @@ def test_the_worked_patient_and_the_printed_score_are_what_the_model_computes():
     risks = shared.model.risks(np.array([list(patient.values.values())]))
     assert patient.risk == pytest.approx(risks[0, shared.positive])
     assert score(score_in_use(shared)) == pytest.approx(score(text))
-    updated = Scored(shared, apply_model(shared, sheet()), True, False).updated_model
+    updated = ScoringOutputs(shared, apply_model(shared, sheet()), True, False).updated_model
     assert score(score_in_use(updated)) == pytest.approx(score(text))
 
 
 def test_one_bad_row_is_flagged_and_the_rest_are_scored():
     psa = np.append(0.0, PSA[1:])
     shared = typed("-1 + 0.3*ln(psa)", psa=psa)
-    done = Scored(shared, apply_model(shared, sheet(psa=psa)))
+    done = ScoringOutputs(shared, apply_model(shared, sheet(psa=psa)))
     header, rows = done.prediction_rows()
     first, *rest = (dict(zip(header, row, strict=True)) for row in rows)
     assert first["risk"] == first["predicted"] == "" and "psa" in first["flags"]

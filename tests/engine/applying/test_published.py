@@ -8,7 +8,7 @@ from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.applying.origin import Published
 from clindesk.engine.applying.published.building import published_model
 from clindesk.engine.data.timing import Timing
-from clindesk.report.applying.scored import Scored
+from clindesk.report.applying.scored import ScoringOutputs
 from clindesk.store.files import load_model, save_model
 from clindesk.tables.build import build_table
 from clindesk.text import InputError
@@ -49,7 +49,7 @@ def model_of(equation, **more):
 def test_an_equation_gives_the_risks_worked_out_by_hand(equation, score, tmp_path):
     save_model(model_of(equation), tmp_path / "model")
     shared = load_model(tmp_path / "model")
-    done = Scored(shared, apply_model(shared, SHEET))
+    done = ScoringOutputs(shared, apply_model(shared, SHEET))
     assert done.applied.risks[:, 1] == pytest.approx(expit(score))
     assert not [one for one in done.applied.findings if one.severity == "serious"]
     assert "nomogram" in {section.key for section in done.report(appendix=True).sections}
@@ -94,7 +94,7 @@ def test_the_true_cox_equation_is_found_to_be_calibrated():
     equation = "0.8*marker + 0.5*(stage = late)"
     published = Published("Truth", equation, "outcome", "relapse", {}, None, timing, np.exp(-0.4))
     shared = published_model(published, build_table(sheet))
-    done = Scored(shared, apply_model(shared, sheet))
+    done = ScoringOutputs(shared, apply_model(shared, sheet))
     hazard = 0.4 * np.exp(0.8 * frame.marker + 0.5 * (frame.stage == "late"))
     assert done.applied.risks[:, 1] == pytest.approx(-np.expm1(-hazard))
     for metric in ("observed_expected", "cox_slope"):

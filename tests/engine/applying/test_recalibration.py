@@ -8,7 +8,7 @@ from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.applying.origin import Published
 from clindesk.engine.applying.published.building import published_model
 from clindesk.engine.data.timing import Timing
-from clindesk.report.applying.scored import Scored
+from clindesk.report.applying.scored import ScoringOutputs
 from clindesk.store.files import load_model, save_model
 from clindesk.study.study import shared_model
 from clindesk.tables.build import build_table
@@ -18,7 +18,7 @@ from tests.engine.making import followed
 
 
 def on(shared, columns, *choices):
-    return Scored(shared, apply_model(shared, sheet_of(columns)), *choices)
+    return ScoringOutputs(shared, apply_model(shared, sheet_of(columns)), *choices)
 
 
 def codes(scored):

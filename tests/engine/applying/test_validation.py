@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from clindesk.engine.applying.adequacy import precisions
 from clindesk.engine.applying.matching import Matching, Rows
-from clindesk.engine.applying.validation.adequacy import precisions
 from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.results.reporting import Reporting
-from clindesk.report.applying.scored import Scored
+from clindesk.report.applying.scored import ScoringOutputs
 from clindesk.store.files import load_study, save_study
 from clindesk.study.applying import OtherTable
 from clindesk.tables.build import build_table
@@ -22,7 +22,7 @@ from tests.engine.applying.clinic import apply_saved, patients, run_on, sheet_of
 def applied_to(run, columns, **matching):
     sheet = sheet_of(columns)
     other = OtherTable(sheet, build_table(sheet), matching=Matching(**matching))
-    return Scored(*apply_saved(study_of(run), "study", other))
+    return ScoringOutputs(*apply_saved(study_of(run), "study", other))
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def test_the_runs_subgroups_follow_it_and_a_score_meets_it_on_its_own_rows(train
 
     save_study(study_of(run.with_external(done.applied)), tmp_path / "study")
     (kept,) = load_study(tmp_path / "study").runs[0].external
-    assert Scored(done.shared, kept).json() == found
+    assert ScoringOutputs(done.shared, kept).json() == found
     for name in ("disease", "patient"):
         with pytest.raises(InputError):
             applied_to(run, new, subgroups=(name,))

@@ -13,8 +13,8 @@ from statsmodels.stats.proportion import proportion_confint
 
 from clindesk.engine.metrics.comparisons import compare, holm
 from clindesk.engine.metrics.estimates import Performance, estimate, estimate_all, per_class
-from clindesk.engine.metrics.groups.subgroups import subgroup_estimates, subset
 from clindesk.engine.metrics.registry import metrics_for
+from clindesk.engine.metrics.subgroups import subgroup_estimates, subset
 
 
 def width(e):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pytest import approx
 from sklearn import metrics as sk
 
-from clindesk.engine.metrics import curves
+from clindesk.engine.metrics import plot_points
 from clindesk.engine.metrics.comparisons import compare
 from clindesk.engine.metrics.confusion import (
     confusion,
@@ -145,13 +145,16 @@ def test_any_table_gives_consistent_figures_and_no_warning(p):
         # Rows that all have the same loss leave a mean loss no spread to measure.
         assert math.isnan(e.value) or e.low < e.high or metric == "log_loss", metric
     pooled = estimate_all(replace(p, pooled=True), 0.5)
-    for metric, curve in ("auc", curves.roc(p)), ("average_precision", curves.precision_recall(p)):
+    for metric, curve in (
+        ("auc", plot_points.roc(p)),
+        ("average_precision", plot_points.precision_recall(p)),
+    ):
         assert curve.area == approx(pooled[metric].value, nan_ok=True)
-    smooth = curves.smooth_calibration(p)
+    smooth = plot_points.smooth_calibration(p)
     assert ((smooth.low <= smooth.y) & (smooth.y <= smooth.high)).all()
     for e in predictive_values(p, 0.5, 0.1):
         assert math.isnan(e.value) or 0 <= e.low <= e.value <= e.high <= 1
-    points = curves.calibration_points(p)
+    points = plot_points.calibration_points(p)
     assert (points.low < points.high).all()
     models = {"a": p, "b": replace(p, risks=p.risks[:, ::-1])}
     for metric in (m.key for m in metrics_for(None).values() if m.selectable):

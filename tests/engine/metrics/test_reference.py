@@ -11,8 +11,8 @@ from pytest import approx
 from clindesk.engine.metrics import sample_size, thresholds
 from clindesk.engine.metrics.comparisons import compare
 from clindesk.engine.metrics.confusion import confusion
-from clindesk.engine.metrics.curves import decision_curve
 from clindesk.engine.metrics.estimates import estimate, estimate_all
+from clindesk.engine.metrics.plot_points import decision_curve
 
 MODELS = ["risk_a", "risk_b"]
 

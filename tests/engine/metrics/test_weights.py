@@ -8,13 +8,13 @@ import statsmodels.api as sm
 from pytest import approx
 from sklearn import metrics as sk
 
-from clindesk.engine.metrics import curves, thresholds
+from clindesk.engine.metrics import plot_points, thresholds
 from clindesk.engine.metrics.comparisons import compare
 from clindesk.engine.metrics.confusion import confusion, fold_scores, folds_lacking_a_class
 from clindesk.engine.metrics.estimates import Performance, estimate_all
-from clindesk.engine.metrics.groups.subgroups import subgroup_estimates, subset
 from clindesk.engine.metrics.intervals import Z
 from clindesk.engine.metrics.registry import metrics_for, score
+from clindesk.engine.metrics.subgroups import subgroup_estimates, subset
 
 SETTINGS = [{"repeats": 3}, {"ties": True, "fixed": True}, {"classes": 3, "pooled": True}]
 
@@ -40,8 +40,8 @@ OF_KNOWN_ROWS = [key for key in metrics_for(None) if key != "observed_expected"]
 
 def point_estimates(p):
     is_case, risks = p.outcome == 1, p.risks[..., 1]
-    calibration, grid = curves.calibration_points(p), np.linspace(0.001, 0.998, 50) + 1e-7
-    drawn = curves.roc(p), curves.precision_recall(p)
+    calibration, grid = plot_points.calibration_points(p), np.linspace(0.001, 0.998, 50) + 1e-7
+    drawn = plot_points.roc(p), plot_points.precision_recall(p)
     return np.hstack(
         [
             *values(estimate_all(p, 0.5)).values(),
@@ -51,9 +51,9 @@ def point_estimates(p):
             folds_lacking_a_class(p),
             calibration.x,
             calibration.y,
-            curves.smooth_calibration(p).y,
-            curves.decision_curve(p).model.y,
-            *astuple(curves.risk_histograms(p)),
+            plot_points.smooth_calibration(p).y,
+            plot_points.decision_curve(p).model.y,
+            *astuple(plot_points.risk_histograms(p)),
             thresholds.youden(is_case, risks, p.weights),
             thresholds.for_sensitivity(is_case, risks, 0.8, p.weights),
             thresholds.for_specificity(is_case, risks, 0.8, p.weights),
@@ -65,7 +65,7 @@ def intervals(p):
     models = {"a": p, "b": replace(p, risks=np.roll(p.risks, 1, axis=1))}
     selectable = [key for key, metric in metrics_for(None).items() if metric.selectable]
     pairs = [compare(models, key, {"a": 0.5, "b": 0.5})[0] for key in selectable]
-    bands = curves.calibration_points(p), curves.decision_curve(p).model
+    bands = plot_points.calibration_points(p), plot_points.decision_curve(p).model
     estimates = estimate_all(p, 0.5), subgroup_estimates(p, np.arange(60), 0.5)
     ends = [*pairs, *bands, *(one for group in estimates for one in group.values())]
     return np.hstack([end for one in ends for end in (one.low, one.high)])
@@ -126,7 +126,10 @@ def test_weighted_figures_are_scikit_learns_and_statsmodels(simulated, ties):
     assert {key: estimates[key].value for key in expected} == approx(expected)
     assert {key: scored(p, key, y, p.weights) for key in expected} == approx(expected)
     assert confusion(p, 0.5) == approx(sk.confusion_matrix(y, called, **w))
-    for curve, key in (curves.roc(p), "auc"), (curves.precision_recall(p), "average_precision"):
+    for curve, key in (
+        (plot_points.roc(p), "auc"),
+        (plot_points.precision_recall(p), "average_precision"),
+    ):
         assert sk.auc(curve.x, curve.y) == approx(expected[key])
     fpr, tpr, levels = sk.roc_curve(y, risk, drop_intermediate=False, **w)
     assert thresholds.youden(y, risk, p.weights) == levels[np.argmax(tpr - fpr)]
@@ -181,5 +184,5 @@ def test_censoring_weights_give_the_figures_of_r(binary):
     }.items():
         one = found[key]
         assert (one.value, (one.high - one.value) / Z) == approx(expected, rel=1e-4)
-    benefit = curves.decision_curve(p, np.array([0.4]))
+    benefit = plot_points.decision_curve(p, np.array([0.4]))
     assert (*benefit.model.y, *benefit.treat_all.y) == approx((-0.0661892361, -0.205837674))

@@ -26,7 +26,7 @@ from clindesk.engine.run import run, set_up
 from clindesk.engine.spec.plan import ClassifierSpec
 from clindesk.engine.spec.search import candidates
 from clindesk.engine.spec.search_kinds import GRID
-from clindesk.report.applying.scored import Scored
+from clindesk.report.applying.scored import ScoringOutputs
 from clindesk.store.files import load_study
 from clindesk.study.study import shared_model
 from tests.engine.applying import clinic
@@ -194,7 +194,7 @@ def test_an_older_study_runs_again_as_it_did(job, name, at):
 def test_predictions_hold_each_risks_limits(shared_pool):
     shared = shared_model(clinic.run_on(shared_pool, clinic.patients(200)), "logistic")
     applied = apply_model(shared, clinic.sheet_of(clinic.patients(20, seed=1)))
-    header, rows = Scored(shared, applied).prediction_rows()
+    header, rows = ScoringOutputs(shared, applied).prediction_rows()
     found = pd.DataFrame(rows, columns=header)
     assert ((found.risk_low < found.risk) & (found.risk < found.risk_high)).all()
 

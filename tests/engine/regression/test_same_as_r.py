@@ -11,7 +11,7 @@ from clindesk.engine.data.curves import Curve
 from clindesk.engine.data.dataset import build_dataset
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.data.timing import Timing
-from clindesk.engine.metrics.groups.pooling import pool
+from clindesk.engine.metrics.random_effects import pool
 from clindesk.engine.regression.ratios import ratio_table
 from tests.engine.making import table_of
 

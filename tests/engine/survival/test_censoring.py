@@ -9,13 +9,13 @@ from pytest import approx
 from statsmodels.duration.hazard_regression import PHReg
 
 from clindesk.engine.analyses.permutation.shuffles import Shuffler
-from clindesk.engine.applying.applied import Validated
+from clindesk.engine.applying.applied import ValidationEstimates
 from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.applying.shared import share
 from clindesk.engine.checks.follow_up import follow_up_findings
 from clindesk.engine.data.roles import ExistingScore
-from clindesk.engine.metrics.groups.risk_groups import risk_groups
 from clindesk.engine.metrics.kinds.timed import observed_risk
+from clindesk.engine.metrics.risk_groups import risk_groups
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.run import run, set_up
 from clindesk.engine.spec.plan import ClassifierSpec
@@ -164,7 +164,7 @@ def test_a_second_table_is_judged_with_its_own_model_of_censoring(job):
         return apply_model(shared, sheet_from_text(frame.to_csv(index=False), "other"))
 
     other = two_techniques(2000, seed=1)
-    validated = Validated(shared, applied(other))
+    validated = ValidationEstimates(shared, applied(other))
     weights, pooled = validated.predictions.weights, validated.by_one_curve
     assert pooled["brier"].value != approx(validated.estimates["brier"].value, abs=1e-4)
     observed = cumulative_incidence(validated.predictions.follow_up).at(5)

@@ -14,9 +14,9 @@ from clindesk.engine.analyses.registry import KINDS, add_diagnostic, applies
 from clindesk.engine.checks.before import check_before
 from clindesk.engine.checks.size import requirement
 from clindesk.engine.metrics.estimates import estimate_all
-from clindesk.engine.metrics.groups.subgroups import subset
 from clindesk.engine.metrics.kinds.timed import observed_risk
 from clindesk.engine.metrics.predictions import Predictions
+from clindesk.engine.metrics.subgroups import subset
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.diagnostics import Importance, diagnostics_of
 from clindesk.engine.run import run, set_up

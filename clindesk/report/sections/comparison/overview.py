@@ -9,8 +9,8 @@ from clindesk.report.figures.comparison import auc_plot
 from clindesk.report.figures.permutation import shuffle_histogram
 from clindesk.report.figures.shapes import Plot
 from clindesk.report.phrases import calling_rule, joined, macro_note, subject
-from clindesk.report.sections.comparison.curves import curves_section
 from clindesk.report.sections.comparison.measures import cell
+from clindesk.report.sections.comparison.roc import curves_section
 from clindesk.report.sections.comparison.verdicts import among_classifiers
 from clindesk.report.sections.permutation import chance_method
 from clindesk.text import number, span, tr

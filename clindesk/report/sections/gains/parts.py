@@ -12,7 +12,7 @@ from clindesk.engine.results.result import Result
 from clindesk.report.blocks import Block, Grid
 from clindesk.report.estimates import metric_name, p_phrase
 from clindesk.report.figures.comparison import difference_text
-from clindesk.report.figures.curves import Series, roc_plot
+from clindesk.report.figures.performance import Series, roc_plot
 from clindesk.report.figures.shapes import Style
 from clindesk.report.phrases import joined, threshold_text
 from clindesk.report.sections.ratios.notes import obstacle_text

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from clindesk.engine.data.timing import Timing
-from clindesk.engine.metrics.groups.risk_groups import RiskGroup, risk_groups
 from clindesk.engine.metrics.predictions import Predictions
+from clindesk.engine.metrics.risk_groups import RiskGroup, risk_groups
 from clindesk.engine.results.assessment import Assessment
 from clindesk.report.blocks import Block, Grid, Paragraph, Section
 from clindesk.report.estimates import share_text

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from clindesk.engine.data.small_counts import FEWEST_PATIENTS
-from clindesk.engine.metrics.groups.by_centre import (
+from clindesk.engine.metrics.by_centre import (
     CENTRES_TO_PREDICT,
     LEAST_OF_EACH,
     LEAST_PATIENTS,

@@ -8,7 +8,7 @@ import numpy as np
 
 from clindesk.engine.applying.cohort import Cohort, summarise
 from clindesk.engine.applying.shared import share
-from clindesk.engine.metrics.groups.subgroups import difference
+from clindesk.engine.metrics.subgroups import difference
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.drift import Drift, Period, drift
 from clindesk.report.applying.cohorts import cohort_grid, shifted_predictors

@@ -5,7 +5,7 @@ from clindesk.engine.metrics.estimates import Performance
 from clindesk.engine.results.assessment import Assessment
 from clindesk.report.blocks import Section
 from clindesk.report.estimates import estimate_text, value_text
-from clindesk.report.figures.curves import (
+from clindesk.report.figures.performance import (
     Series,
     calibration_plot,
     risk_plot,
@@ -18,7 +18,7 @@ from clindesk.report.phrases import (
     subject,
     two_classes,
 )
-from clindesk.report.sections.comparison.curves import series_against_rest
+from clindesk.report.sections.comparison.roc import series_against_rest
 from clindesk.report.sections.usefulness.parts import JudgedPlot, measures_grid, opening
 from clindesk.text import mark, percent, tr
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from clindesk.engine.checks.verdicts import net_benefit
-from clindesk.engine.metrics.curves import (
+from clindesk.engine.metrics.plot_points import (
     DecisionCurve,
 )
 from clindesk.engine.results.assessment import Assessment
 from clindesk.report.blocks import Paragraph, Section
-from clindesk.report.figures.curves import (
+from clindesk.report.figures.performance import (
     Series,
     decision_plot,
     with_threshold,
@@ -20,7 +20,7 @@ from clindesk.report.phrases import (
     subject,
     threshold_text,
 )
-from clindesk.report.sections.comparison.curves import series_against_rest
+from clindesk.report.sections.comparison.roc import series_against_rest
 from clindesk.report.sections.usefulness.parts import JudgedPlot, opening
 from clindesk.text import mark, tr
 

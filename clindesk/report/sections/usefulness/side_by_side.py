@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from clindesk.engine.metrics import curves
+from clindesk.engine.metrics import plot_points
 from clindesk.engine.metrics.estimates import estimate
 from clindesk.engine.results.assessment import Assessment
 from clindesk.report.blocks import Block, Grid, Paragraph, Section
 from clindesk.report.estimates import estimate_text, metric_name
-from clindesk.report.figures.curves import Series, calibration_plot, decision_plot
+from clindesk.report.figures.performance import Series, calibration_plot, decision_plot
 from clindesk.report.figures.shapes import Band, Line, Plot
 from clindesk.report.phrases import case_note
-from clindesk.report.sections.comparison.curves import series_against_rest
+from clindesk.report.sections.comparison.roc import series_against_rest
 from clindesk.text import tr
 
 _UNPICKED = 3
@@ -40,8 +40,8 @@ def side_by_side_section(assessment: Assessment) -> Section:
 def _calibration(series: Sequence[Series]) -> Plot:
     lines, plots = [], []
     for one in series:
-        groups = curves.calibration_points(one.predictions)
-        smooth = curves.smooth_calibration(one.predictions)
+        groups = plot_points.calibration_points(one.predictions)
+        smooth = plot_points.smooth_calibration(one.predictions)
         drawn = smooth if len(smooth.x) else groups  # a few distinct risks have no smooth curve
         lines.append(Line(drawn.x, drawn.y, one.style, one.name, symbols=drawn is groups))
         plots.append(calibration_plot(one, groups, ""))
@@ -52,7 +52,9 @@ def _calibration(series: Sequence[Series]) -> Plot:
 
 def _decisions(series: Sequence[Series]) -> Plot:
     first, *others = series
-    curve = curves.decision_curve(first.predictions, curves.worth_weighing(first.predictions))
+    curve = plot_points.decision_curve(
+        first.predictions, plot_points.worth_weighing(first.predictions)
+    )
     plot = decision_plot(first, curve, others)
     return replace(
         plot,

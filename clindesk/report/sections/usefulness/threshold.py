@@ -13,12 +13,12 @@ from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.case_control import AtPrevalence
 from clindesk.report.blocks import Grid, Paragraph, Section
 from clindesk.report.estimates import estimate_text, metric_name
-from clindesk.report.figures.curves import (
+from clindesk.report.figures.matrices import confusion_matrix, whole_counts
+from clindesk.report.figures.performance import (
     INK,
     roc_handle,
     roc_plot,
 )
-from clindesk.report.figures.matrices import confusion_matrix, whole_counts
 from clindesk.report.figures.shapes import Points
 from clindesk.report.phrases import (
     case_note,
@@ -29,7 +29,7 @@ from clindesk.report.phrases import (
     two_classes,
 )
 from clindesk.report.sections.comparison.confusion import counts_note
-from clindesk.report.sections.comparison.curves import series_against_rest
+from clindesk.report.sections.comparison.roc import series_against_rest
 from clindesk.report.sections.usefulness.parts import measures_grid, opening
 from clindesk.text import compact, mark, tr
 

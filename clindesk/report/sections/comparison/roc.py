@@ -4,7 +4,7 @@ import numpy as np
 
 from clindesk.engine.results.assessment import Assessment
 from clindesk.report.blocks import Block, Heading, Section
-from clindesk.report.figures.curves import Series, precision_recall_plot, roc_plot
+from clindesk.report.figures.performance import Series, precision_recall_plot, roc_plot
 from clindesk.report.figures.shapes import Plot
 from clindesk.report.figures.styles import style_of
 from clindesk.text import tr

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from clindesk.engine.applying.applied import Validated
+from clindesk.engine.applying.applied import ValidationEstimates
 from clindesk.engine.checks.verdicts import WANTED_WIDTHS, width
 from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.data.rounding import rounded_up
 from clindesk.engine.metrics.comparisons import Comparison, compare, holm
 from clindesk.engine.metrics.estimates import Estimate, estimate
-from clindesk.engine.metrics.groups.subgroups import subset
+from clindesk.engine.metrics.subgroups import subset
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Precision:
         return min(rounded, self.patients) if self.suffices else rounded
 
 
-def precisions(validated: Validated) -> list[Precision]:
+def precisions(validated: ValidationEstimates) -> list[Precision]:
     found, patients = validated.estimates, validated.applied.cohort.patients
     return [Precision(metric, width(metric, found[metric]), patients) for metric in WANTED_WIDTHS]
 
@@ -51,7 +51,7 @@ class ScoreTrial:
     pair: Comparison  # the model less the score
 
 
-def score_trials(validated: Validated) -> list[ScoreTrial]:
+def score_trials(validated: ValidationEstimates) -> list[ScoreTrial]:
     """The model against each existing score, on the class to detect, with Holm's p-values."""
     applied, trials = validated.applied, []
     for score, column in zip(applied.scores, applied.score_columns, strict=True):

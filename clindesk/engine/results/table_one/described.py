@@ -6,9 +6,9 @@ import numpy as np
 
 from clindesk.engine.data.proposals.patients import naming_columns
 from clindesk.engine.results.assessment import Assessment
-from clindesk.engine.results.characteristics import Groups
 from clindesk.engine.results.reporting import TableOne
 from clindesk.engine.results.result import Result
+from clindesk.engine.results.table_one.characteristics import Groups
 from clindesk.tables.naming import SEX_WORDS
 from clindesk.tables.table import Column, folded
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from clindesk.engine.applying.applied import Validated
-from clindesk.engine.applying.validation.recalibration import ModelUpdate
+from clindesk.engine.applying.applied import ValidationEstimates
+from clindesk.engine.applying.recalibration import ModelUpdate
+from clindesk.report.applying.adequacy import score_verdicts, size_verdict
 from clindesk.report.applying.external import judgements
-from clindesk.report.applying.validation.adequacy import score_verdicts, size_verdict
 from clindesk.report.applying.wording import cautions, target, update_rule
 from clindesk.report.blocks import Block, Caution, Heading, Paragraph, Section
 from clindesk.report.estimates import estimate_phrase, plain_estimate_text, share_text
@@ -16,13 +16,13 @@ _CALIBRATION = ("observed_expected", "calibration_slope", "brier")
 _AT_THRESHOLD = ("sensitivity", "specificity", "precision", "npv")
 
 
-def results_section(validated: Validated, update: ModelUpdate | None) -> Section:
+def results_section(validated: ValidationEstimates, update: ModelUpdate | None) -> Section:
     """A draft of the Results. `update` is the recalibration that the report shows, if any."""
     paragraphs = (Paragraph(text) for text in _results(validated, update))
     return Section("results", tr("Results"), tuple(paragraphs), draft=True)
 
 
-def _results(validated: Validated, update: ModelUpdate | None) -> Iterator[str]:
+def _results(validated: ValidationEstimates, update: ModelUpdate | None) -> Iterator[str]:
     shared, found = validated.shared, validated.estimates
 
     def figures(metrics: tuple[str, ...]) -> str:
@@ -62,7 +62,7 @@ def _results(validated: Validated, update: ModelUpdate | None) -> Iterator[str]:
         )
 
 
-def limitations_section(validated: Validated) -> Section:
+def limitations_section(validated: ValidationEstimates) -> Section:
     """Every standing caution: this table's, and then those that came with the model."""
     caveats, findings = validated.shared.caveats, validated.applied.findings
     own = [one for one in findings if one not in caveats and not one.definition.routine]

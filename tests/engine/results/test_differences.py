@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 from statsmodels.stats.oneway import anova_oneway
 
-from clindesk.engine.metrics.groups import differences
+from clindesk.engine.results.table_one import differences
 
 
 def test_three_groups_are_compared_as_scipy_and_statsmodels_do():

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterator
 
-from clindesk.engine.applying.applied import Validated
-from clindesk.engine.applying.validation.adequacy import (
+from clindesk.engine.applying.adequacy import (
     ScoreTrial,
     precisions,
     score_trials,
 )
+from clindesk.engine.applying.applied import ValidationEstimates
 from clindesk.engine.checks.verdicts import WANTED_WIDTHS
 from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.results.assessment import SIGNIFICANCE
@@ -27,7 +27,7 @@ _JUDGED = {
 }
 
 
-def size_verdict(validated: Validated) -> str:
+def size_verdict(validated: ValidationEstimates) -> str:
     """Whether the table is large enough, in words that agree with any caution on few events."""
     found, findings = precisions(validated), validated.applied.findings
     rough = [each for each in found if not each.suffices]
@@ -47,7 +47,7 @@ def size_verdict(validated: Validated) -> str:
     return joined(verdict, more if needed else "")
 
 
-def size_section(validated: Validated) -> Section:
+def size_section(validated: ValidationEstimates) -> Section:
     rows = tuple(
         (
             metric_name(each.metric),
@@ -70,7 +70,7 @@ def size_section(validated: Validated) -> Section:
     return Section("size", tr("Is this table large enough?"), (lead, grid))
 
 
-def score_verdicts(validated: Validated) -> Iterator[str]:
+def score_verdicts(validated: ValidationEstimates) -> Iterator[str]:
     return map(_score_verdict, score_trials(validated))
 
 
@@ -85,7 +85,7 @@ def _score_verdict(trial: ScoreTrial) -> str:
     return tr(sentence, score=trial.score.column)
 
 
-def scores_section(validated: Validated) -> Section:
+def scores_section(validated: ValidationEstimates) -> Section:
     """The model against each existing score. Empty without one."""
     title, trials = tr("Does it beat the existing score?"), score_trials(validated)
     if not trials:

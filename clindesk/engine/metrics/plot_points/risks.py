@@ -4,9 +4,9 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from clindesk.engine.metrics.curves.points import IntervalCurve, cases_and_risks
 from clindesk.engine.metrics.influence import Linear
 from clindesk.engine.metrics.intervals import Estimate, Sample
+from clindesk.engine.metrics.plot_points.points import IntervalCurve, cases_and_risks
 from clindesk.engine.metrics.predictions import Predictions
 
 _ROWS_PER_POINT = 25

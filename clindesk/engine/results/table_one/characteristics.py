@@ -7,11 +7,11 @@ import numpy as np
 
 from clindesk.engine.data.small_counts import allows_quartiles, pooled
 from clindesk.engine.data.spread import deviation
-from clindesk.engine.metrics.groups import differences
-from clindesk.engine.metrics.groups.differences import GroupTest
 from clindesk.engine.results.reporting import TableOne
 from clindesk.engine.results.result import Result
 from clindesk.engine.results.subgroups import levels
+from clindesk.engine.results.table_one import differences
+from clindesk.engine.results.table_one.differences import GroupTest
 from clindesk.tables.table import Column
 from clindesk.text import tr
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from clindesk.engine.applying.validation.recalibration import SCHEME, ModelUpdate
+from clindesk.engine.applying.recalibration import SCHEME, ModelUpdate
 from clindesk.report.applying.wording import cautions, update_rule
 from clindesk.report.blocks import Block, Grid, Paragraph, Section
 from clindesk.report.estimates import estimate_text, metric_name, plain_estimate_text
-from clindesk.report.figures.curves import Series
+from clindesk.report.figures.performance import Series
 from clindesk.report.figures.shapes import Plot
 from clindesk.report.figures.styles import lone_style
 from clindesk.report.phrases import joined, threshold_text

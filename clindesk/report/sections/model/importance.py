@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from clindesk.engine.analyses.interpretation import Effect, effects, impurity_importance
+from clindesk.engine.analyses.interpretation import StepEffect, effects, impurity_importance
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.fitting.tuning import merit
 from clindesk.engine.models.mlp.mlp import Mlp
@@ -24,7 +24,7 @@ _MOST_CLASSES = 6
 _WORTH_MORE_TREES = 0.02
 
 
-def inside_section(assessment: Assessment, key: str) -> Section:
+def importance_section(assessment: Assessment, key: str) -> Section:
     """What one classifier's risks depend on."""
     blocks: list[Block] = []
     if key in assessment.result.evaluations:
@@ -38,17 +38,17 @@ def inside_section(assessment: Assessment, key: str) -> Section:
             blocks += own(assessment, model)
     if blocks and isinstance(blocks[0], Paragraph):
         blocks[0] = replace(blocks[0], lead=True)
-    return Section("inside", tr("Other measures of importance"), tuple(blocks))
+    return Section("importance", tr("Other measures of importance"), tuple(blocks))
 
 
 def unfolded_section(assessment: Assessment, key: str) -> Section:
     """The model's insides once an analysis was asked for. Until then, only how a network learnt."""
     parts = assessment.result.diagnostics
     asked = any(isinstance(part, Importance | OutOfBag) and part.key == key for part in parts)
-    section = inside_section(assessment, key) if asked or key == Mlp.key else None
+    section = importance_section(assessment, key) if asked or key == Mlp.key else None
     if section and not asked:
         return replace(section, title=tr("How the network learnt"))
-    return section or Section("inside", "", ())
+    return section or Section("importance", "", ())
 
 
 def _names(model: Model, positions: Sequence[int]) -> str:
@@ -184,7 +184,9 @@ def _odds(assessment: Assessment, model: Model) -> Iterator[Block]:
     yield Paragraph(" ".join(_odds_notes(model)), small=True)
 
 
-def _odds_grid(assessment: Assessment, model: Model, shown: Sequence[Effect], total: int) -> Grid:
+def _odds_grid(
+    assessment: Assessment, model: Model, shown: Sequence[StepEffect], total: int
+) -> Grid:
     dataset, reference = assessment.result.dataset, assessment.target.commonest
     ranked = [dataset.target.positive, *np.argsort(-dataset.target.counts, kind="stable").tolist()]
     others = [at for at in dict.fromkeys(ranked) if at != reference]

@@ -11,7 +11,7 @@ from clindesk.engine.metrics.predictions import Predictions
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
+class Polyline:
     """Points to join with straight lines; none if the curve is undefined."""
 
     x: np.ndarray

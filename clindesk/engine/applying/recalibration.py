@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from clindesk.engine.applying.applied import Validated
+from clindesk.engine.applying.applied import ValidationEstimates
 from clindesk.engine.applying.caveats import is_usable
 from clindesk.engine.applying.origin import Recalibration, totals_of
 from clindesk.engine.applying.shared import SharedModel
@@ -18,8 +18,8 @@ from clindesk.engine.fitting.adjustment import LEAST_RISK, Adjustment, LogHazard
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.metrics.calibration import bounded_risks
 from clindesk.engine.metrics.comparisons import compare
-from clindesk.engine.metrics.curves.benefit import benefit_at
 from clindesk.engine.metrics.estimates import Estimate, estimate_all
+from clindesk.engine.metrics.plot_points.benefit import benefit_at
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.models.horizons import one_horizon
@@ -35,7 +35,7 @@ SCHEME = KFold(folds=10, repeats=3)
 FEWEST = 10  # patients on each side of the outcome
 
 
-def obstacle(validated: Validated) -> InputError | None:
+def obstacle(validated: ValidationEstimates) -> InputError | None:
     """Why the model cannot be recalibrated on this table."""
     if len(validated.shared.model.classes) > 2:
         return InputError(mark("Only a model of two classes can be recalibrated."))
@@ -50,13 +50,13 @@ def obstacle(validated: Validated) -> InputError | None:
     return None
 
 
-def wants_recalibration(validated: Validated) -> bool:
+def wants_recalibration(validated: ValidationEstimates) -> bool:
     """Whether to advise an update: not where it would hide a serious fault, such as a unit."""
     sound = is_usable(validated.applied.findings) and not obstacle(validated)
     return sound and validated.risks_are_off
 
 
-def updates(validated: Validated) -> list["ModelUpdate"]:
+def updates(validated: ValidationEstimates) -> list["ModelUpdate"]:
     """The intercept's update and, unless it would turn the ranking round, the slope's too."""
     if problem := obstacle(validated):
         raise problem
@@ -79,7 +79,7 @@ def chosen_update(offered: list["ModelUpdate"], with_slope: bool | None = None) 
 
 @dataclass(frozen=True, eq=False)
 class ModelUpdate:
-    validated: Validated
+    validated: ValidationEstimates
     with_slope: bool
 
     @property

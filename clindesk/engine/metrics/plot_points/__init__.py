@@ -4,10 +4,14 @@ With three or more classes the ROC and precision-recall curves are macro means, 
 printed beside them; pass `against_rest` for one class. The others are the positive class's.
 """
 
-from clindesk.engine.metrics.curves.benefit import DecisionCurve, decision_curve, worth_weighing
-from clindesk.engine.metrics.curves.points import Curve, IntervalCurve
-from clindesk.engine.metrics.curves.ranking import precision_recall, roc
-from clindesk.engine.metrics.curves.risks import (
+from clindesk.engine.metrics.plot_points.benefit import (
+    DecisionCurve,
+    decision_curve,
+    worth_weighing,
+)
+from clindesk.engine.metrics.plot_points.points import IntervalCurve, Polyline
+from clindesk.engine.metrics.plot_points.ranking import precision_recall, roc
+from clindesk.engine.metrics.plot_points.risks import (
     calibration_points,
     risk_ceiling,
     risk_histograms,
@@ -15,9 +19,9 @@ from clindesk.engine.metrics.curves.risks import (
 )
 
 __all__ = [
-    "Curve",
     "DecisionCurve",
     "IntervalCurve",
+    "Polyline",
     "calibration_points",
     "decision_curve",
     "precision_recall",

@@ -8,9 +8,9 @@ from scipy.optimize import minimize_scalar
 from scipy.special import expit
 
 from clindesk.engine.data.centres import Centres
-from clindesk.engine.metrics.groups.by_centre import by_centre
-from clindesk.engine.metrics.groups.pooling import pool
+from clindesk.engine.metrics.by_centre import by_centre
 from clindesk.engine.metrics.predictions import Predictions
+from clindesk.engine.metrics.random_effects import pool
 
 
 def figures(outcome, risk, centre, unseen=True):

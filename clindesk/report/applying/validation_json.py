@@ -1,16 +1,16 @@
 """What an external validation adds to the JSON of `apply`."""
 
-from clindesk.engine.applying.applied import Validated
+from clindesk.engine.applying.adequacy import precisions, score_trials
+from clindesk.engine.applying.applied import ValidationEstimates
 from clindesk.engine.applying.origin import Recalibration
+from clindesk.engine.applying.recalibration import ModelUpdate
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.engine.applying.validation.adequacy import precisions, score_trials
-from clindesk.engine.applying.validation.recalibration import ModelUpdate
 from clindesk.report.applying.typed import score_in_use
 from clindesk.report.exports.results import subgroups_json
 from clindesk.report.exports.values import Json, json_number, metrics_json, named_numbers
 
 
-def validation_json(validated: Validated, update: ModelUpdate | None) -> Json:
+def validation_json(validated: ValidationEstimates, update: ModelUpdate | None) -> Json:
     """The size, scores and recalibration, for the model's own entry in the JSON."""
     size = {
         each.metric: {
@@ -30,7 +30,7 @@ def validation_json(validated: Validated, update: ModelUpdate | None) -> Json:
     return found
 
 
-def scores_json(validated: Validated) -> tuple[Json, list[Json]]:
+def scores_json(validated: ValidationEstimates) -> tuple[Json, list[Json]]:
     """The existing scores' entries under `models`, and their `comparisons` with the model."""
     key, models, comparisons = validated.applied.key, {}, []
     for trial in score_trials(validated):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clindesk.engine.metrics import curves
+from clindesk.engine.metrics import plot_points
 from clindesk.engine.metrics.confusion import confusion
 from clindesk.engine.metrics.estimates import Estimate, estimate
 from clindesk.engine.metrics.predictions import Predictions
@@ -43,7 +43,7 @@ def _share_axis(label: str, top: float = 1.0, journal_label: str = "") -> Axis:
     return Axis(label, 0, top, percent=True, journal_label=journal_label)
 
 
-def _line(series: Series, curve: curves.Curve, figure: str) -> Line:
+def _line(series: Series, curve: plot_points.Polyline, figure: str) -> Line:
     return Line(*thinned(curve.x, curve.y), series.style, f"{series.name}: {figure}")
 
 
@@ -57,7 +57,9 @@ def _precision_text(series: Series) -> str:
 
 def roc_plot(title: str, caption: str, series: Sequence[Series], *marks: Mark) -> Plot:
     """The ROC curves, under a caption that goes on to explain the legend."""
-    drawn = [(one, curves.roc(one.predictions), one.auc or _area(one, "auc")) for one in series]
+    drawn = [
+        (one, plot_points.roc(one.predictions), one.auc or _area(one, "auc")) for one in series
+    ]
     caption = joined(caption, tr("In the legend: the AUC (95% CI)."))
     if any(abs(curve.area - auc.value) > _AREA_GAP for _, curve, auc in drawn):
         why = tr("A curve takes all folds together, so its area may differ a little from that.")
@@ -78,7 +80,7 @@ def roc_plot(title: str, caption: str, series: Sequence[Series], *marks: Mark) -
 
 def roc_handle(predictions: Predictions, at: tuple[float, float]) -> Handle:
     """A handle to drag the threshold from `at` along the curve of these two-class predictions."""
-    thresholds = curves.worth_weighing(predictions)
+    thresholds = plot_points.worth_weighing(predictions)
     counts = np.array([confusion(predictions, each) for each in thresholds.tolist()])
     alarms, found = (counts[..., 1] / counts.sum(axis=-1)).T
     return Handle(at, thresholds, alarms, found)
@@ -86,7 +88,7 @@ def roc_handle(predictions: Predictions, at: tuple[float, float]) -> Handle:
 
 def with_threshold(decisions: Plot, predictions: Predictions, risk: float) -> Plot:
     """A decision plot with an upright line at the threshold in use, which can be dragged."""
-    thresholds = curves.worth_weighing(predictions)
+    thresholds = plot_points.worth_weighing(predictions)
     line = Rule(risk, vertical=True, label=tr("Threshold {risk}", risk=threshold_text(risk)))
     handle = Handle((risk, None), thresholds, thresholds)
     return replace(decisions, marks=(*decisions.marks, line), handle=handle)
@@ -94,7 +96,8 @@ def with_threshold(decisions: Plot, predictions: Predictions, risk: float) -> Pl
 
 def precision_recall_plot(title: str, series: Sequence[Series], chance: float) -> Plot:
     lines = (
-        _line(one, curves.precision_recall(one.predictions), _precision_text(one)) for one in series
+        _line(one, plot_points.precision_recall(one.predictions), _precision_text(one))
+        for one in series
     )
     return Plot(
         title,
@@ -109,10 +112,10 @@ def precision_recall_plot(title: str, series: Sequence[Series], chance: float) -
     )
 
 
-def calibration_plot(series: Series, groups: curves.IntervalCurve, figures: str) -> Plot:
+def calibration_plot(series: Series, groups: plot_points.IntervalCurve, figures: str) -> Plot:
     """Observed against predicted risk, in groups and smoothed. `figures` open the caption."""
-    smooth = curves.smooth_calibration(series.predictions)
-    top = curves.risk_ceiling(series.predictions, max(groups.y.max(), smooth.y.max(initial=0)))
+    smooth = plot_points.smooth_calibration(series.predictions)
+    top = plot_points.risk_ceiling(series.predictions, max(groups.y.max(), smooth.y.max(initial=0)))
     marks: tuple[Mark, ...]
     if len(smooth.x):
         reading = tr("Calibrated risks follow the diagonal. The band is a 95% interval.")
@@ -137,8 +140,8 @@ def calibration_plot(series: Series, groups: curves.IntervalCurve, figures: str)
 
 def risk_plot(series: Series, classes: tuple[str, ...]) -> Plot:
     """Histograms of the risks in the two classes of `series`."""
-    top = curves.risk_ceiling(series.predictions)
-    counts = curves.risk_histograms(series.predictions, top=top)
+    top = plot_points.risk_ceiling(series.predictions)
+    counts = plot_points.risk_histograms(series.predictions, top=top)
     left, right = counts.edges[:-1], counts.edges[1:]
     middle, ground = (left + right) / 2, np.zeros(len(left))
     controls, cases = (n / max(n.sum(), 1) for n in (counts.controls, counts.cases))
@@ -159,13 +162,18 @@ def risk_plot(series: Series, classes: tuple[str, ...]) -> Plot:
 
 
 def decision_plot(
-    series: Series, curve: curves.DecisionCurve, others: Sequence[Series] = ()
+    series: Series, curve: plot_points.DecisionCurve, others: Sequence[Series] = ()
 ) -> Plot:
     """The decision `curve` of `series`, beside those of `others` tested on the same rows."""
     model, everyone = curve.model, curve.treat_all
     top = 1.1 * float(max(everyone.high[0], model.y.max(), 0.001))
     rivals = (
-        Line(model.x, curves.decision_curve(one.predictions, model.x).model.y, one.style, one.name)
+        Line(
+            model.x,
+            plot_points.decision_curve(one.predictions, model.x).model.y,
+            one.style,
+            one.name,
+        )
         for one in others
     )
     return Plot(
@@ -176,7 +184,7 @@ def decision_plot(
         ),
         _share_axis(
             tr("Risk at which you would act (threshold)"),
-            curves.risk_ceiling(series.predictions, model.x[-1]),
+            plot_points.risk_ceiling(series.predictions, model.x[-1]),
             tr("Threshold probability"),
         ),
         Axis(tr("Net benefit"), -top / 5, top),

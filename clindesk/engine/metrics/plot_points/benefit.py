@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clindesk.engine.metrics.curves.points import IntervalCurve, cases_and_risks
-from clindesk.engine.metrics.curves.risks import risk_ceiling
 from clindesk.engine.metrics.influence import mean_of
 from clindesk.engine.metrics.intervals import NOT_DEFINED, Estimate, Sample, row_variance, wald
+from clindesk.engine.metrics.plot_points.points import IntervalCurve, cases_and_risks
+from clindesk.engine.metrics.plot_points.risks import risk_ceiling
 from clindesk.engine.metrics.predictions import Predictions
 
 DECISION_THRESHOLDS = np.arange(1, 100) / 100

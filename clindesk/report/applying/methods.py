@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from clindesk import __version__
-from clindesk.engine.applying.applied import Applied, Validated
-from clindesk.engine.applying.validation.recalibration import ModelUpdate
-from clindesk.report.applying.validation.adequacy import score_method, size_verdict
-from clindesk.report.applying.validation.recalibration import update_method
+from clindesk.engine.applying.applied import AppliedRisks, ValidationEstimates
+from clindesk.engine.applying.recalibration import ModelUpdate
+from clindesk.report.applying.adequacy import score_method, size_verdict
+from clindesk.report.applying.recalibration import update_method
 from clindesk.report.applying.wording import (
     classifier_name,
     decision_rule,
@@ -27,7 +27,7 @@ from clindesk.report.phrases import joined
 from clindesk.text import quoted_list, tr
 
 
-def methods_section(validated: Validated, update: ModelUpdate | None = None) -> Section:
+def methods_section(validated: ValidationEstimates, update: ModelUpdate | None = None) -> Section:
     """The validation's methods. `update` is the recalibration that the report shows, if any."""
     applied = validated.applied
     software = tr("Analyses used ClinDesk {version}.", version=__version__)
@@ -51,13 +51,13 @@ def methods_section(validated: Validated, update: ModelUpdate | None = None) -> 
     return Section("methods", tr("Methods"), tuple(p for text in texts for p in paragraphs(text)))
 
 
-def answers_given(applied: Applied) -> Iterator[str]:
+def answers_given(applied: AppliedRisks) -> Iterator[str]:
     """A sentence for each answer to a question about the second table."""
     yield from (step.describe() for step in applied.answers)
     yield from mends_and_answers((), applied.findings, applied.as_is)
 
 
-def _data(validated: Validated) -> str:
+def _data(validated: ValidationEstimates) -> str:
     return tr(
         "We applied the model, unchanged, to {patients} patients in “{name}”, of whom {cases} had "
         "{target}.",
@@ -68,7 +68,7 @@ def _data(validated: Validated) -> str:
     )
 
 
-def _flow(validated: Validated) -> str:
+def _flow(validated: ValidationEstimates) -> str:
     selection, lost = validated.applied.selection, _lost(validated.applied)
     if not selection.conditions:
         return lost or tr("No row was left out.")
@@ -76,7 +76,7 @@ def _flow(validated: Validated) -> str:
     return joined(*(each.describe() for each in selection.conditions), aside, lost)
 
 
-def _lost(applied: Applied) -> str:
+def _lost(applied: AppliedRisks) -> str:
     scored = int(applied.has_risk.sum())
     counts = {"unmet": applied.left_out, "unknown": scored - applied.cohort.rows}
     unscored = tr(
@@ -93,7 +93,7 @@ def _lost(applied: Applied) -> str:
     return left_out if scored == len(applied) else joined(left_out, unscored)
 
 
-def _missing(validated: Validated) -> str:
+def _missing(validated: ValidationEstimates) -> str:
     shared, cohort = validated.shared, validated.applied.cohort
     cells = int(np.sum(cohort.rows - cohort.present[list(shared.used)]))
     if not cells:
@@ -111,7 +111,7 @@ def _missing(validated: Validated) -> str:
     )
 
 
-def _measures(validated: Validated) -> str:
+def _measures(validated: ValidationEstimates) -> str:
     predictions, cohort = validated.predictions, validated.applied.cohort
     measured = tr(
         "We assessed discrimination by the area under the ROC curve (AUC), calibration by the "
@@ -131,7 +131,7 @@ def _measures(validated: Validated) -> str:
     )
 
 
-def _fairness(validated: Validated) -> str:
+def _fairness(validated: ValidationEstimates) -> str:
     if not validated.applied.subgroups:
         return tr("Not assessed: no subgroups were chosen.")
     columns = quoted_list((column.name for column in validated.applied.subgroups), most=20)
@@ -141,12 +141,12 @@ def _fairness(validated: Validated) -> str:
     )
 
 
-def external_checklist(validated: Validated, update: ModelUpdate | None) -> Section:
+def external_checklist(validated: ValidationEstimates, update: ModelUpdate | None) -> Section:
     """The TRIPOD+AI checklist. `update` is the recalibration that the report shows, if any."""
     return checklist_section(_items(validated, update))
 
 
-def _items(validated: Validated, update: ModelUpdate | None) -> Iterator[Item]:
+def _items(validated: ValidationEstimates, update: ModelUpdate | None) -> Iterator[Item]:
     shared, methods = validated.shared, ("methods",)
     matched = tr("Columns and categories were matched to the model's, and checked for new values.")
     yield "7", tr("Data preparation"), matched, ("summary", "cohorts")

@@ -10,11 +10,11 @@ import scipy
 from clindesk.engine.data.centres import Centres
 from clindesk.engine.metrics.auc_interval import newcombe_variance
 from clindesk.engine.metrics.estimates import Performance
-from clindesk.engine.metrics.groups.pooling import pool
-from clindesk.engine.metrics.groups.subgroups import subset
 from clindesk.engine.metrics.intervals import NOT_DEFINED, Estimate, Z
 from clindesk.engine.metrics.predictions import Predictions, Threshold
+from clindesk.engine.metrics.random_effects import pool
 from clindesk.engine.metrics.registry import METRICS
+from clindesk.engine.metrics.subgroups import subset
 
 LEAST_PATIENTS = 10  # in a centre with figures; fewer would all but give their outcomes away
 LEAST_OF_EACH = 5  # cases and non-cases, for an AUC or a slope to be pooled

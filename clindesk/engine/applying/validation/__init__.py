@@ -1,1 +1,0 @@
-"""What follows from an external validation: its precision, its rivals and a recalibration."""

@@ -1,1 +1,0 @@
-"""Figures for groups of patients: subgroups, centres and risk groups."""

@@ -1,0 +1,1 @@
+"""Table 1: its columns, their figures and their tests."""

@@ -1,1 +1,0 @@
-"""The parts of an external validation's report that go beyond its estimates."""
