@@ -35,7 +35,7 @@ from clindesk.report.sections.gains.runs import two_runs_section
 from clindesk.report.sections.learning import folds_section, overfitting_section
 from clindesk.report.sections.limitations import limitations_section
 from clindesk.report.sections.model.explanation import explained, explanation_section
-from clindesk.report.sections.model.importance import importance_section, unfolded_section
+from clindesk.report.sections.model.importance import unfolded_section
 from clindesk.report.sections.model.short import brief_short_sections, short_section
 from clindesk.report.sections.model.terms import kept_section, shapes_section
 from clindesk.report.sections.model.tree import tree_section
@@ -236,7 +236,6 @@ CONTENTS = (
         terminal=True,
     ),
     Entry(lambda v: explanation_section(v.assessment, v.key), tab="explanation"),
-    Entry(lambda v: importance_section(v.assessment, v.key), about=in_view, appendix=True),
     Entry(lambda v: unfolded_section(v.assessment, v.key), about=in_view, tab="explanation"),
     Entry(_chosen_shapes, report=True),
     Entry(

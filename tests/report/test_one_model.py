@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.data.wording import Wording
@@ -16,6 +17,7 @@ from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.centres import centres_of
 from clindesk.engine.results.reporting import Reporting, TableOne
 from clindesk.engine.results.score_card import score_card
+from clindesk.report.applying.scored import ScoringOutputs
 from clindesk.report.blocks import Caution, Grid, Paragraph
 from clindesk.report.document import build_report, terminal_sections
 from clindesk.report.estimates import estimate_phrase, estimate_text
@@ -26,7 +28,7 @@ from clindesk.report.sections.findings import findings_section
 from clindesk.report.sections.patients import patients_section
 from clindesk.report.view import Length, View
 from clindesk.study.study import shared_model
-from tests.engine.applying.clinic import patients, run_on, study_of
+from tests.engine.applying.clinic import patients, run_on, sheet_of, study_of
 
 ROWS = 260
 
@@ -256,3 +258,15 @@ def test_the_cards_risks_are_one_table(shared_pool):
     _, grid = (block for block in sections_of(run)["card"].blocks if isinstance(block, Grid))
     printed = {a: b for row in grid.rows for a, b in zip(row[::2], row[1::2], strict=True) if a}
     assert printed == {str(total): f"{risk:.1%}" for total, risk in card.risks.items()}
+
+
+@pytest.mark.parametrize("run", ["diagnostic"], indirect=True)
+def test_a_validation_with_its_update_draws_each_curve_once(run):
+    shared, other = shared_model(run, "logistic"), sheet_of(columns() | patients(ROWS, 4, "Q"))
+    report = ScoringOutputs(shared, apply_model(shared, other), recalibrate=True).report()
+    plots = [one for each in report.sections for one in each.blocks if isinstance(one, Plot)]
+    curves = [
+        tuple(np.asarray(mark.y).tobytes() for mark in plot.marks if isinstance(mark, Line))
+        for plot in plots
+    ]
+    assert len(curves) == len(set(curves)) == 4

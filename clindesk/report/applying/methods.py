@@ -21,7 +21,7 @@ from clindesk.report.estimates import estimate_phrase
 from clindesk.report.methods.checklist import Item, checklist_section
 from clindesk.report.methods.decisions import mends_and_answers
 from clindesk.report.methods.follow_up import one_curve_text, weighting
-from clindesk.report.methods.paragraphs import paragraphs
+from clindesk.report.methods.paragraphs import under_headings
 from clindesk.report.methods.procedure import fixed_intervals
 from clindesk.report.phrases import joined
 from clindesk.text import quoted_list, tr
@@ -47,8 +47,11 @@ def methods_section(validated: ValidationEstimates, update: ModelUpdate | None =
         else "",
         software,
     )
-    texts = filter(None, (joined(*what), decided, joined(*how)))
-    return Section("methods", tr("Methods"), tuple(p for text in texts for p in paragraphs(text)))
+    parts = {
+        tr("The model and the patients"): joined(*what, decided),
+        tr("Measures of performance"): joined(*how),
+    }
+    return Section("methods", tr("Methods"), tuple(under_headings(parts)))
 
 
 def answers_given(applied: AppliedRisks) -> Iterator[str]:

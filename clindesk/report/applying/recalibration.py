@@ -21,7 +21,10 @@ def update_name(with_slope: bool) -> str:
     return tr("New intercept and slope") if with_slope else tr("New intercept")
 
 
-def recalibration_section(offered: Sequence[ModelUpdate], chosen: ModelUpdate) -> Section:
+def recalibration_section(
+    offered: Sequence[ModelUpdate], chosen: ModelUpdate, alone: bool = True
+) -> Section:
+    """What the update does. Unless it stands `alone`, the curve before it is on an earlier page."""
     validated = chosen.validated
     added = (each for each in chosen.shared.caveats if each not in validated.shared.caveats)
     unchanged = tr(
@@ -33,7 +36,7 @@ def recalibration_section(offered: Sequence[ModelUpdate], chosen: ModelUpdate) -
         Paragraph(joined(update_rule(chosen.record), unchanged)),
         *cautions(added),
         _grid(offered, chosen),
-        *_plots(chosen),
+        *_plots(chosen)[0 if alone else 1 :],
     )
     return Section("recalibration", tr("Would recalibration help?"), blocks)
 

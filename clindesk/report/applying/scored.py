@@ -85,7 +85,7 @@ class ScoringOutputs:
         return (self.update or chosen_update(self.offered, self.with_slope)).shared
 
     def _recalibration(self) -> list[Section]:
-        return [recalibration_section(self.offered, self.update)] if self.update else []
+        return [recalibration_section(self.offered, self.update, False)] if self.update else []
 
     @cached_property
     def predicted(self) -> np.ndarray:
