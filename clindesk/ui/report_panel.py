@@ -64,12 +64,6 @@ class ReportPanel(QWidget):
             column(
                 writing,
                 row(self.words, self.decimals, None),
-                heading(tr("Three things only you know"), 1.2),
-                Label(
-                    tr("They are optional. The report gives your answers, and what each means."),
-                    "muted",
-                ),
-                self._questions,
                 heading(tr("Export"), 1.2),
                 row(
                     button(tr("Export PDF…"), saver.export_pdf),
@@ -78,6 +72,12 @@ class ReportPanel(QWidget):
                     button(tr("Export predictions…"), saver.export_predictions),
                     None,
                 ),
+                heading(tr("Three things only you know"), 1.2),
+                Label(
+                    tr("They are optional. The report gives your answers, and what each means."),
+                    "muted",
+                ),
+                self._questions,
                 spacing=12,
             )
         )
