@@ -3,8 +3,10 @@
 import contextlib
 import sys
 import tempfile
+import time
 from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 from speed_clock import timed, until_quiet, wanted
 from speed_features import SIZES, write_tables
@@ -31,7 +33,7 @@ EXPLAINED = ("logistic", "forest")
 
 
 def times(pool, only):
-    """Each job's name, its estimated seconds and its real ones."""
+    """Each job's name, its estimated seconds before the pace, and its real ones."""
     for name, (file, key) in RUNS.items():
         if not wanted(name, only):
             continue
@@ -40,26 +42,27 @@ def times(pool, only):
         plan = replace(plan, classifiers=(ClassifierSpec(key),)) if key else plan
         cost = plan_cost(set_up(table, plan), test_within=TEST_WITHIN)
         (_, seconds), result = timed(run, table, plan, Job(pool), (), TEST_WITHIN)
-        yield name, pool.seconds(cost.seconds), seconds
+        yield name, cost.seconds, seconds
         for each in () if key else EXPLAINED:
             cost = diagnostic_cost(result, "explanation", each)
             _, seconds = timed(add_diagnostic, result, "explanation", each, Job(pool))[0]
-            yield f"SHAP, {each}", pool.seconds(cost.seconds), seconds
+            yield f"SHAP, {each}", cost.seconds, seconds
 
 
 def main(only):
     pool = Pool(1, warm_up=warm_up)
     pool.start()
+    # The pace is taken in CPU time too, so that other work on the machine does not count.
+    with mock.patch("time.perf_counter", time.process_time):
+        pace = warm_up(0)
     until_quiet()
     print("\nTable | Job | Estimate, s | CPU, s | Real over estimated")
-    for number, (rows, columns) in enumerate((SIZES[0], *SIZES)):
+    for rows, columns in SIZES:
         with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
             write_tables(rows, columns)
-            for name, said, real in times(pool, only):
-                if number:  # the first time round loads what is needed
-                    print(
-                        f"{rows} × {columns} | {name} | {said:.2f} | {real:.2f} | {real / said:.2f}"
-                    )
+            for name, cost, real in times(pool, only):
+                said = pace * cost
+                print(f"{rows} × {columns} | {name} | {said:.2f} | {real:.2f} | {real / said:.2f}")
     pool.close()
 
 

@@ -46,8 +46,11 @@ class Logit(Link):
     """The link for one score, the log odds of the second class."""
 
     def risks(self, scores: np.ndarray) -> np.ndarray:
-        against = np.concatenate([scores, -scores], axis=-1)
-        return np.asarray(1 / (1 + np.exp(np.minimum(against, 700))))
+        # In place, since Shapley values need millions.
+        against = np.concatenate([scores, -scores], axis=-1, dtype=np.result_type(scores, 1.0))
+        np.exp(np.minimum(against, 700, out=against), out=against)
+        against += 1
+        return np.reciprocal(against, out=against)
 
     def formulas(self, cells: Sequence[str]) -> list[str]:
         return [f"1/(1+EXP(MIN(-{cells[0]},700)))"]

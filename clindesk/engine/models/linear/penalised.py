@@ -70,7 +70,7 @@ class Penalised(Classifier):
             first = 4e-4 + rows * (5e-7 * outputs + 1e-9 * (terms * outputs) ** 2)
             further = rows * outputs * (7e-8 + 1.5e-9 * terms)
             if 3 * terms * outputs > rows:  # separable: only a firm penalty lets vectors share work
-                further = first / 10 if max(each["C"] for each in candidates) < 0.1 else first
+                further = first / 30 if max(each["C"] for each in candidates) < 0.1 else first
         else:
             first = outputs * (4e-4 + rows * (5e-7 + 1e-9 * terms**2))
             further = 0.28 * first
