@@ -12,7 +12,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
-from speed_clock import until_quiet
+from speed_clock import until_quiet, wanted
 from speed_jobs import CLEVELAND, COLON, WILMS, enlarged, registry
 
 from clindesk.engine.spec.plan import ClassifierSpec
@@ -20,6 +20,7 @@ from clindesk.ui.app import open_window
 from clindesk.ui.controls import dialogs
 from clindesk.ui.results.pages import PAGES
 from clindesk.ui.results.panel import ResultsPanel
+from clindesk.ui.review import ReviewPage
 
 SHOWN = """
 from PySide6.QtWidgets import QApplication, QMainWindow
@@ -80,7 +81,21 @@ def first_start(window):
     print(f"Fresh installation: ready to run | {seconds:.2f} | {1000 * stall:.0f}")
 
 
-def stalls(window, folder):
+def waive_questions(window):
+    """Or no run would start."""
+    session = window.session
+    if questions := session.state.checked.questions:
+        codes = (*session.plan.as_is, *(each.code for each in questions))
+        watch(lambda: session.change_plan(as_is=codes), lambda: idle(window))
+
+
+def show_review(window):
+    page = ReviewPage(window, window.session)
+    page.show()
+    QTimer.singleShot(200, page.deleteLater)
+
+
+def stalls(window, folder, only):
     session = window.session
 
     def measure(act, linger=0.3):
@@ -91,8 +106,13 @@ def stalls(window, folder):
         print(f"{name} | {seconds:.2f} | {1000 * stall:.0f}")
 
     for name, (path, _, _) in (("Cleveland", CLEVELAND), ("Wilms", WILMS), ("Colon", COLON)):
+        if not wanted(name, only):
+            continue
         report(f"Open {name}", partial(window.opener.open, path))
+        report(f"Before the run of {name}", partial(show_review, window))
+        waive_questions(window)
         report(f"Run {name}", session.start_run)
+        assert session.run
         keys = [tab.key for page in PAGES for tab in page.tabs(session)]
         keys += ["report", "use", "classifiers", "validation"]
         pages = {key: measure(partial(window.show_page, key), 0.05) for key in keys}
@@ -104,15 +124,17 @@ def stalls(window, folder):
         )
         report(f"Export {name}", window.saver.export_pdf)
         until_quiet()
-    report("Open 100,000 rows", partial(window.opener.open, registry(100_000, folder)[0]))
+    if wanted(name := "Open 100,000 rows", only):
+        report(name, partial(window.opener.open, registry(100_000, folder)[0]))
 
 
 def cancelling(window, folder):
     session, delays = window.session, []
     watch(
         lambda: window.opener.open(enlarged(CLEVELAND, 30, folder)[0]),
-        lambda: not session.filing.busy,
+        lambda: idle(window),
     )
+    waive_questions(window)
     session.change_plan(classifiers=(ClassifierSpec("svm-rbf", {"C": 1000.0}),))
     for _ in range(3):
         watch(session.start_run, lambda: True, linger=3)
@@ -121,7 +143,7 @@ def cancelling(window, folder):
     print(f"\nCancelling an RBF SVM in mid-fit: {1000 * max(delays):.0f} ms at worst")
 
 
-def main():
+def main(only):
     with tempfile.TemporaryDirectory() as folder:
         os.environ["CLINDESK_HOME"] = folder
         pairs = [(start_up(EMPTY), start_up(OURS)) for _ in range(5)]
@@ -135,11 +157,12 @@ def main():
         window = open_window(None)
         print("\nAction | Time, s | Longest stall, ms")
         first_start(window)
-        stalls(window, folder)
-        cancelling(window, folder)
+        stalls(window, folder, only)
+        if wanted("Cancelling", only):
+            cancelling(window, folder)
         window.close()
         application.quit()
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1] if sys.argv[1:] else "")

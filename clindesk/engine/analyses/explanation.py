@@ -26,7 +26,7 @@ def explanation(result: Result, key: str, job: Job, parameter: str | None) -> Ex
 def explanation_cost(result: Result, key: str) -> Cost:
     model = result.evaluations[key].final
     if "shares" in model.arrays:  # trees, whose time goes by their leaves
-        each = 1e-8 * INVENTED * int((model.arrays["left"] < 0).sum())
+        each = 3e-4 + 1e-8 * INVENTED * int((model.arrays["left"] < 0).sum())
         each *= 1 if model.offsets is None and "odds" not in model.arrays else len(model.used) / 2
     else:
         blend = 2.5e-8 if model.classifier.traits.has_equation else 8e-8

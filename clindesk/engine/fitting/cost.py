@@ -45,7 +45,7 @@ def fold_cost(fitter: Fitter, key: str, inner: bool, vectors: int = 1) -> Cost:
     seconds = cost.seconds * batches * (1 + _OUT_OF_CACHE * min(1, cells / _CACHED_CELLS))
     if terms := _shaped_terms(fitter, key):  # made once for each training set
         sets = 1 + folds * (inner or count > 1)
-        seconds += sets * (8e-4 + terms * (1e-5 + 1e-7 * len(fitter.dataset)))
+        seconds += sets * (8e-4 + terms * (1e-5 + 7e-8 * len(fitter.dataset)))
     return Cost(cost.fits * batches, seconds)
 
 

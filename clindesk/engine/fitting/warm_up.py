@@ -8,7 +8,7 @@ from clindesk.engine.models.classifier import Classifier, Training
 from clindesk.engine.models.registry import CLASSIFIERS
 
 _ROWS, _FEATURES = 300, 15
-_IN_BULK = 1.4  # in a whole job, a fit takes about so many times as long as the best of these
+_IN_BULK = 1.2  # in a whole job, a fit takes about so many times as long as the best of these
 
 
 def warm_up(worker: int) -> float:
