@@ -17,6 +17,8 @@ from clindesk.engine.data.personal import Personal
 from clindesk.engine.features.terms import Cube
 from clindesk.engine.results.case_control import AtPrevalence
 from clindesk.findings.alike import Alike
+from clindesk.report.contents import CONTENTS
+from clindesk.report.view import Length, View
 from clindesk.store.archive import FORMAT_VERSION
 from clindesk.store.codec import encode
 from clindesk.store.files import (
@@ -60,6 +62,18 @@ def test_the_samples_hold_every_stored_class_and_lose_none(folder):
         assert path.stat().st_size < 600_000
         missing -= stored
     assert missing == {"Failure"}
+
+
+def test_every_run_of_the_samples_fills_every_section_of_the_report(folder):
+    for path in folder.glob(f"*{STUDY_SUFFIX}"):
+        study = load_study(path)
+        for run in study.runs:
+            view = View(run, study.runs, Length.WITH_APPENDIX)
+            for entry in CONTENTS:
+                view.printed += entry.sections(view)
+            assert view.printed
+            for each in run.result.evaluations.values():
+                assert each.candidates[each.chosen[-1]].items() <= each.final.settings.items()
 
 
 def test_the_newest_samples_are_of_the_present_format():
