@@ -13,6 +13,7 @@ from pypdf import PdfReader
 from clindesk.engine.analyses.registry import KINDS, add_diagnostic
 from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.applying.matching import Matching
+from clindesk.engine.data.personal import is_impersonal
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.resampling.by_centre import LeaveOneCentreOut
@@ -164,6 +165,13 @@ def test_every_kind_of_step_is_planted_in():
     planted_in = {type(step) for step in CLEANING}
     others = [kind for kind in get_args(steps.Step) if kind not in planted_in]
     assert all(issubclass(kind, UNQUOTING) for kind in others)
+
+
+def test_a_short_text_is_printed_however_rare_only_if_it_is_a_step_of_a_scale():
+    steps_of_scales = ["0", "T1a", "IIb", "IV", "++", "B", "A+"]
+    short = [*steps_of_scales, "HIV", "MR", "m.r"]
+    assert [text for text in short if is_impersonal(text, distinct=10)] == steps_of_scales
+    assert not is_impersonal("T1a", distinct=11)
 
 
 def test_the_search_finds_them_in_the_study(run):

@@ -264,7 +264,8 @@ def _analyses(parser: _Parser) -> None:
         action="append",
         default=[],
         metavar="[MODEL.]KIND",
-        help="validation-curve, learning-curve, folds, importance or inside; repeatable",
+        help="validation-curve, learning-curve, folds, explanation, importance or inside; "
+        "repeatable",
     )
 
 

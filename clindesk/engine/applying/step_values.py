@@ -40,11 +40,6 @@ def personal_in_steps(sheet: Sheet, recipe: Recipe, result: Result) -> tuple[Per
             values = (value for step in own for value in quoted_values(step))
         elif name in written:  # the categories of a column that the user made are their own words
             values = _seldom_held(own, written[name], written.get(patient))
-        elif (column := table.find(name)) is None or column.lineage == {column.name}:  # joined
-            cells = list(map(column.label, column.values)) if column else []
-            codes = table.find(patient)
-            whose = list(map(codes.label, codes.values)) if codes else None
-            values = _seldom_held(own, cells, whose)
         classes = result.target.classes if name == folded(roles.outcome) else ()
         found += [Personal(name, each, tr("(withheld)")) for each in values if each not in classes]
     return tuple(found)

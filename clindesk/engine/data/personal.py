@@ -3,6 +3,7 @@
 Whatever is shared is made from such a copy, so the code that words or draws it never sees them.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -23,7 +24,9 @@ from clindesk.text import tr
 T = TypeVar("T")
 
 _STOCK_ANSWERS = MISSING.union(*SYNONYMS)
-_SCALE_STEPS, _SCALE_LETTERS = 10, 3  # such as grades 0 to 4, or stages I to IV
+_SCALE_STEPS, _SCALE_LETTERS = 10, 3
+# Such as 2, T1a, ++, B or IIb. Other short texts may be initials, or a rare diagnosis.
+_SCALE_STEP = re.compile(r".*\d.*|\W*|.\W*|[IVX]+[a-d]?", re.IGNORECASE)
 
 # For each kind of thing, the fields that hold values of its column.
 _QUOTING_FIELDS: dict[type, tuple[str, ...]] = {
@@ -50,8 +53,8 @@ class Personal:
 
 def is_impersonal(value: str, distinct: int) -> bool:
     """Whether it is a stock answer, or a step of a short scale of `distinct` values."""
-    is_step = distinct <= _SCALE_STEPS and len(value) <= _SCALE_LETTERS
-    return is_step or level_key(value) in _STOCK_ANSWERS
+    is_short = distinct <= _SCALE_STEPS and len(value) <= _SCALE_LETTERS
+    return (is_short and bool(_SCALE_STEP.fullmatch(value))) or level_key(value) in _STOCK_ANSWERS
 
 
 def personal_levels(table: Table, roles: Roles, rows: np.ndarray) -> tuple[Personal, ...]:
