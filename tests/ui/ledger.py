@@ -26,6 +26,13 @@ def study_print(study):
     return table.name, len(table), repr(study.plan), tuple(map(run_print, study.runs))
 
 
+@dataclass(frozen=True, eq=False)
+class Consent:
+    """The user's leave to replace a file once, whatever it holds."""
+
+    path: Path
+
+
 @dataclass
 class Document:
     """One study, from its coming into a window until it leaves."""
@@ -34,7 +41,7 @@ class Document:
     files: set = field(default_factory=set)  # that it came from, or that the user named for it
     safe: set = field(default_factory=set)  # its states that were read, written or given up
     read: set = field(default_factory=set)  # what it has found in its files, or put there
-    may_replace: Counter = field(default_factory=Counter)  # files, whatever they hold
+    consents: set = field(default_factory=set)  # that no write has used up
 
 
 @dataclass(frozen=True)
@@ -45,6 +52,7 @@ class Wish:
     study: object
     displayed: object
     files: frozenset
+    consents: frozenset  # a write is checked later, perhaps after others have been given
 
 
 class Ledger:
@@ -69,7 +77,8 @@ class Ledger:
 
         def starting(request):
             document = self._documents[session]
-            wish = Wish(document, session.study, session.displayed, frozenset(document.files))
+            files, consents = frozenset(document.files), frozenset(document.consents)
+            wish = Wish(document, session.study, session.displayed, files, consents)
 
             def work(job):
                 self._thread.wish = wish
@@ -94,14 +103,17 @@ class Ledger:
 
     def named(self, session, path):
         self._documents[session].files.add(path)
-        self._documents[session].may_replace[path] += 1
+        self._documents[session].consents.add(Consent(path))
 
     def press(self, session, button):
         """Answers a question, and notes what the user has agreed to lose."""
         if button.text() == tr("Don't save"):
             self._documents[session].safe.add(study_print(session.study))
         elif button.text() == tr("Replace"):
-            self._documents[session].may_replace[session.path] += 1
+            document, question = self._documents[session], button.window().text()
+            document.consents |= {
+                Consent(path) for path in document.files if path and f"“{path.name}”" in question
+            }
         button.click()
 
     def leaves(self, session):
@@ -150,10 +162,11 @@ class Ledger:
         if wish.displayed and wish.displayed.result.is_compared:
             assert run_print(wish.displayed) in saved[3], "the run on screen is not in the file"
         document = wish.document
+        consents = {each for each in wish.consents & document.consents if each.path == path}
         if path in self._prints and self._prints[path] not in document.read:
-            assert document.may_replace[path], "another window's work was replaced unasked"
+            assert consents, "another window's work was replaced unasked"
             self.counts["overruled"] += 1
-        document.may_replace[path] = max(0, document.may_replace[path] - 1)
+        document.consents -= consents
         self._prints[path] = saved
         document.safe |= {saved, shown}
         document.read.add(saved)

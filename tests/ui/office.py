@@ -149,7 +149,8 @@ class Office:
             suffix = dialog.defaultSuffix().replace("xlsx", "csv")
             name = self.random.choice(names.get(suffix, ("risks", "risks", "risks", "own")))
             name = Path(user.session.study.table.name).stem if name == "own" else name
-            self.ledger.named(user.session, self.folder / f"{name}.{suffix}")
             user.file(self.folder / f"{name}.{suffix}")(dialog)
+            if not dialog.isVisible():  # else the user would not replace that file
+                self.ledger.named(user.session, self.folder / f"{name}.{suffix}")
         if dialog.isVisible():
             dialog.reject()
