@@ -61,7 +61,7 @@ def write_outputs(
         if output == "save" and study:
             from clindesk.ui.files.locking import save_in_turn
 
-            save_in_turn(study, path, options.replaces)
+            save_in_turn(study, options.replaces)
         elif output == "predictions" and wants_workbook(options):
             write_atomically(path, xlsx_bytes({tr("Predictions"): predictions()}))
         elif output == "predictions":

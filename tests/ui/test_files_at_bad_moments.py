@@ -146,11 +146,35 @@ def test_during_a_second_run_files_hold_the_run_on_screen(user, saved, tmp_path,
     assert session.computing.busy
 
 
+def save_elsewhere(source, path, title):
+    theirs = load_study(source)
+    run = replace(theirs.runs[0], reporting=theirs.runs[0].reporting_with(title=title))
+    save_study(replace(theirs, runs=(run,)), path)
+
+
+def test_a_name_that_is_taken_while_its_save_waits_is_asked_about(user, saved, tmp_path):
+    path = tmp_path / "b.clindesk"
+    with user.answering(user.file(path), user.button("Cancel")), slow_drive(user):
+        user.window.saver.save(ask=True)
+        save_elsewhere(saved, path, "Theirs")
+    assert (title_in(path), user.session.path) == ("Theirs", saved)
+
+
+def test_replacing_covers_only_the_version_that_was_asked_about(user, saved):
+    def replace_too_late(box):
+        save_elsewhere(saved, saved, "Theirs, again")
+        user.button("Replace")(box)
+
+    save_elsewhere(saved, saved, "Theirs")
+    user.session.change_reporting(title="Mine")
+    with user.answering(replace_too_late, user.button("Cancel")):
+        user.menu("Save study")
+    assert (title_in(saved), user.session.unsaved) == ("Theirs, again", True)
+
+
 @pytest.mark.parametrize("answer", ["Cancel", "Replace", "Save study as…"])
 def test_a_file_that_another_window_saved_is_asked_about(user, saved, tmp_path, answer):
-    theirs = load_study(saved)
-    run = replace(theirs.runs[0], reporting=theirs.runs[0].reporting_with(title="Theirs"))
-    save_study(replace(theirs, runs=(run,)), saved)
+    save_elsewhere(saved, saved, "Theirs")
     user.session.change_reporting(title="Mine")
     naming = [user.file(tmp_path / "b.clindesk")] * (answer == "Save study as…")
     with user.answering(user.button(answer), *naming):

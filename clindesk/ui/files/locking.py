@@ -1,7 +1,5 @@
 """One save of a study at a time, whichever windows or commands are saving it."""
 
-from pathlib import Path
-
 from PySide6.QtCore import QLockFile
 
 from clindesk.store.atomic import LastCheck, check_writable, lock_beside
@@ -16,14 +14,13 @@ class ChangedOnDisk(InputError):
     """Raised when saving would discard what someone else has saved."""
 
 
-def save_in_turn(
-    study: Study, path: Path, known: StudyFile | None, last_check: LastCheck = lambda: None
-) -> StudyFile:
-    """The saved file. Raises `ChangedOnDisk` if `known` is that file as it no longer is."""
+def save_in_turn(study: Study, known: StudyFile, last_check: LastCheck = lambda: None) -> StudyFile:
+    """The file, saved over `known`. Raises `ChangedOnDisk` if something else is there by then."""
+    path = known.path
 
     def check() -> None:
         last_check()
-        if known and known.is_at(path) and known.has_changed():
+        if known.has_changed():
             raise ChangedOnDisk(
                 mark(
                     "“{name}” was not saved, because another command or window has saved it "

@@ -33,7 +33,7 @@ class Saver:
         self._parent, self._session = parent, session
         self.length = Length.SHORT
         self.paper: Paper = default_paper()
-        self._under_way: list[Path] = []  # where the saves that have not ended are going
+        self._under_way: list[StudyFile] = []  # what the saves that have not ended may replace
 
     def save(self, then: Callable[[object], object] = lambda _: None, ask: bool = False) -> None:
         """Saves the study. `then` is given it as it stood, once that is safely in its file."""
@@ -41,23 +41,27 @@ class Saver:
             save_lone_model(self._parent, self._session, then)
             return
         dialogs.finish_typing()
-        path = self._under_way[-1] if self._under_way else self._session.path
-        if ask or path is None:
-            title = tr("Save the study (it contains patient data)")
-            kinds = {tr("ClinDesk study"): (STUDY_SUFFIX,)}
-            path = dialogs.ask_file_to_save(self._parent, title, self._stem(), kinds)
-        if path:
-            self._write(path, then)
+        own = self._session.file
+        target = self._under_way[-1] if self._under_way else own
+        if target and not ask:
+            self._write(target, then)
+            return
+        title = tr("Save the study (it contains patient data)")
+        kinds = {tr("ClinDesk study"): (STUDY_SUFFIX,)}
+        if path := dialogs.ask_file_to_save(self._parent, title, self._stem(), kinds):
+            self._write(own if own and own.is_at(path) else StudyFile.found_at(path), then)
 
-    def _write(self, path: Path, then: Callable[[object], object], overrule: bool = False) -> None:
-        session = self._session
+    def _write(self, target: StudyFile, then: Callable[[object], object]) -> None:
+        """Replaces `target`, or this window's own latest save, and asks about anything else."""
+        session, path = self._session, target.path
         present, study = session.study, session.state.kept.study
         assert present and study
 
         def work(job: Job) -> StudyFile | None:
-            known = None if overrule else session.file  # as the saves before this one left it
+            own = session.file  # as the saves before this one left it
+            known = own if own and own.is_at(path) and not own.has_changed() else target
             try:
-                return save_in_turn(study, path, known, lambda: job.advance(1))
+                return save_in_turn(study, known, lambda: job.advance(1))
             except ChangedOnDisk:
                 return None
 
@@ -80,10 +84,11 @@ class Saver:
         def stopped() -> None:
             self._under_way.pop(0)
 
-        self._under_way.append(path)
+        self._under_way.append(target)
         session.filing.start(Request(tr("Saving"), work, finished, stopped=stopped, writes=True))
 
     def _settle_conflict(self, path: Path, then: Callable[[object], object]) -> None:
+        theirs = StudyFile.found_at(path)
         answer = dialogs.ask(
             self._parent,
             tr("“{name}” has been changed in another window, or by someone else.", name=path.name),
@@ -93,7 +98,7 @@ class Saver:
         if answer == 0:
             self.save(then, ask=True)
         elif answer == 1:
-            self._write(path, then, overrule=True)
+            self._write(theirs, then)
 
     def export_pdf(self) -> None:
         self._export_report({tr("PDF document"): (".pdf",)}, as_pdf)
