@@ -70,8 +70,12 @@ def _one_censoring_curve(fields: Fields, file: Stored) -> Fields:
 
 
 def _leaves_as_counted(fields: Fields, file: Stored) -> Fields:
-    """Keeps a tree's leaves as counted, so that running it again gives what was saved."""
-    if fields["key"] == "tree" and len(fields["settings"]["pairs"]) >= 4:
+    """Keeps a tree's leaves as counted, so that running it again gives what was saved.
+
+    A tree that was run lists every setting. One that was only set up takes the present default.
+    """
+    every = {"criterion", "max_depth", "min_samples_leaf", "min_samples_split"}
+    if fields["key"] == "tree" and every <= dict(fields["settings"]["pairs"]).keys():
         fields["settings"]["pairs"].append(["prior", 0])
     return fields
 
