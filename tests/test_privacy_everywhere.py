@@ -2,11 +2,15 @@
 contents, so a new one is searched without being listed here."""
 
 import dataclasses
+import io
+import json
 import re
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pytest
 
 from clindesk.cli import main
@@ -15,6 +19,7 @@ from clindesk.report.blocks import Confidential, Grid, Paragraph, Section
 from clindesk.report.contents import CONTENTS
 from clindesk.report.entry import Entry
 from clindesk.report.exports.workbook import results_workbook
+from clindesk.report.figures.shapes import Plot
 from clindesk.report.view import Length, View
 from clindesk.store.files import load_study, model_bytes
 from clindesk.study.study import shared_model
@@ -188,3 +193,161 @@ def test_no_output_file_holds_a_marked_value(qapp, command, name):
     assert len(contents) > 3
     for text in (said, command(*words, "--json")[1], *map(text_in, contents)):
         assert marks_in(text) == set()
+
+
+SITES = {"North": 50, "South": 38, "West": 30, "Tiny": 2}
+
+
+def write(name, columns):
+    Path(name).write_text(csv_text(columns), encoding="utf-8")
+
+
+def tables_in_json(part):
+    """The sizes of the groups that have counts of outcomes, for each table of groups in it."""
+    inside = part.values() if isinstance(part, dict) else part if isinstance(part, list) else ()
+    groups = [one for one in inside if isinstance(one, dict) and "rows" in one]
+    if isinstance(part, dict) and "joined" in part:
+        inside, groups = (), [*part["each"].values(), *filter(None, [part["joined"]])]
+    if sizes := [g["rows"] for g in groups if g.get("cases", g.get("events")) is not None]:
+        yield sizes
+    for one in inside:
+        yield from tables_in_json(one)
+
+
+def tables_in_rows(header, rows):
+    """Likewise in a grid or sheet, where a group's size stands before its cases."""
+    for at in (at for at, name in enumerate(header) if name in ("Cases", "Events")):
+        tables = defaultdict(dict)
+        for row in rows:
+            if any(site in str(row[at - 2]) for site in (*SITES, "other", "rare")):
+                tables[row[0] if "Measure" in header else ""][row[at - 2]] = int(row[at - 1])
+        yield from (list(table.values()) for table in tables.values())
+
+
+def tables_in_study(path):
+    """Likewise in the workbook, and in the sections of the PDF, the Word file and the terminal."""
+    study = load_study(path)
+    workbook = results_workbook(View(study.runs[-1], study.runs).assessment)
+    for sheet in openpyxl.load_workbook(io.BytesIO(workbook)):
+        header, *rows = sheet.values
+        yield from tables_in_rows(header, rows)
+    for block in (block for section in every_section(path) for block in section.blocks):
+        if isinstance(block, Grid):
+            yield from tables_in_rows(block.header, block.rows)
+        if isinstance(block, Plot) and (sizes := re.findall(r"\(\d+/(\d+)\)", str(block.y.names))):
+            yield list(map(int, sizes))
+
+
+@pytest.mark.parametrize(
+    "design",
+    [(), ("--time", "months", "--horizon", "24"), ("--models", "none", "--score", "alpha")],
+    ids=["classes", "follow-up", "markers"],
+)
+def test_no_table_of_groups_leaves_a_few_patients_to_be_found_by_subtraction(command, design):
+    columns = {name: own for name, own in planted().items() if name not in IDENTIFYING}
+    sites = np.random.RandomState(0).permutation(np.repeat([*SITES], [*SITES.values()]))
+    write("first.csv", columns | {"site": sites.tolist()})
+    searched = 0
+    for role in ROLES:
+        status, said = compare(command, *design, role, "site", "--json")
+        if status == 0 and (tables := list(tables_in_json(json.loads(said)))):
+            on_paper = list(tables_in_study(Path("study.clindesk")))
+            assert on_paper, role
+            for sizes in (*tables, *on_paper):
+                assert min(sizes) >= 5 and not 0 < PATIENTS * VISITS - sum(sizes) < 5, role
+            searched += 1
+    assert searched >= 2
+
+
+def test_a_tiny_centre_has_no_score_as_a_fold(command):
+    columns = {name: own for name, own in planted().items() if name not in IDENTIFYING}
+    write("first.csv", columns | {"site": np.repeat([*SITES], [*SITES.values()]).tolist()})
+    words = ("--outcome=ill", "--centre=site", "--cv=centre", "--metric=accuracy", "--jobs=1")
+    assert command("compare", "first.csv", *words, "--models=logistic", "--save=s.clindesk")[0] == 0
+    study = load_study(Path("s.clindesk"))
+    workbook = results_workbook(View(study.runs[-1], study.runs).assessment)
+    _, *folds = openpyxl.load_workbook(io.BytesIO(workbook))["Folds"].values
+    scored = [name for name, fold in zip(sorted(SITES), folds, strict=True) if fold[-1] is not None]
+    assert scored == ["North", "South"]
+
+
+def untidy(seed=0):
+    """A table in which every kind of column has cells that only one patient's rows hold."""
+    columns, rows = planted(seed), PATIENTS * VISITS
+    random = np.random.RandomState(seed)
+
+    def column(usual, *odd):
+        cells = [str(each) for each in random.choice(usual, rows)]
+        cells[: len(odd) * VISITS] = np.repeat(odd, VISITS).tolist()
+        return cells
+
+    numbers = random.normal(40, 5, 50).round(1)
+    columns["born"] = [f"{1 + n // VISITS % 12:02}/{1 + n // 24:02}/1931" for n in range(rows)]
+    return columns | {
+        "ward": column(["Surgery", "Medicine"], "Surgzqery", "Surgeryzq", "Zq Zqb", "zq  zqb"),
+        "arm": column(["Standard", "Intensive"], "Standazqd", "Stanzqard"),
+        "unit": column(["Cardiozlogy", "Oncology"], "Cardiozqlogy", "Cardiozqogy"),
+        "sodium": column(numbers, "see Zq", "[Zq Zqb]", "<91.8273", "91.8273*", "91.8273 Zq"),
+        "weight (kg)": column(numbers, "91.8273 lb", "297.346 lb"),
+        "mixed": column([*numbers, *["high", "low", "raised", "normal"] * 15], "Zq"),
+        "age": column(numbers.round(), "7351.0001", "7351.0001"),
+        "note": column([""], "Zq left"),
+        "seen": column(["2020-03-14", "2020-05-20"], "1931-05-06", "ask Zq"),
+        "ill": ["Zq moved", *columns["ill"][1:]],
+    }
+
+
+def told(said):
+    return marks_in(re.sub(r"1931-(01-01|12-31)|1931-05-01", "", said)) | {
+        *re.findall(r"\d\d/\d\d/1931|7351\.", said)
+    }
+
+
+def test_inspect_quotes_no_patient_unless_asked_to(command):
+    write("first.csv", untidy())
+    for form in ((), ("--json",)):
+        assert len(told(command("inspect", "first.csv", "--show-cells", *form)[1])) > 5
+        status, said = command("inspect", "first.csv", *form)
+        assert (status, told(said)) == (0, set())
+    columns = {one["name"]: one for one in json.loads(said)["columns"]}
+    assert (columns["born"]["first"], columns["born"]["last"]) == ("1931-01-01", "1931-12-31")
+    assert (columns["seen"]["first"], columns["seen"]["last"]) == ("1931-05-01", "2020-05-31")
+    levels = columns["ward"]["levels"]
+    assert sum(levels.values()) == PATIENTS * VISITS and {"Surgery", "Medicine"} < levels.keys()
+
+
+@pytest.mark.parametrize("name", ["compare", "update", "apply"])
+def test_no_question_quotes_a_patient_and_every_answer_by_row_works(command, name):
+    first = untidy()
+    words = ["compare", "first.csv", "--outcome", "ill", "--group", "name", *QUICK]
+    if name != "compare":
+        first["ill"], timing = planted()["ill"], ("--time", "months", "--horizon", "24")
+        write("first.csv", first)
+        assert command(*words, *timing, "--as-is=all", "--save=study.clindesk")[0] == 0
+        second = untidy(1)
+        second["arm"][20:26] = ["Zq other"] * 2 + ["Zq third"] * 4
+        write("second.csv", second)
+        words = [name, "study.clindesk", "second.csv"]
+    write("first.csv", first)
+
+    def questions(*answer):
+        status, said = command(*words, *answer, "--json")
+        assert told(said) == set(), answer
+        assert said.startswith("{"), said
+        return json.JSONDecoder().raw_decode(said)[0].get("questions", []) if status else []
+
+    answers = [answer for question in questions() for answer in question["answers"]]
+    by_row = [answer for answer in answers if "row:" in str(answer)]
+    assert by_row
+    for answer in by_row:
+        assert answer not in [one for left in questions(*answer) for one in left["answers"]]
+
+
+def test_no_refusal_lists_an_identifying_column(command):
+    write("first.csv", untidy())
+    assigning = [a for a in actions("compare") if str(a.metavar).startswith("COLUMN=")]
+    assert len(assigning) > 8
+    for option in (action.option_strings[0] for action in assigning):
+        words = ("compare", "first.csv", "--outcome=ill", "--positive=yes", *QUICK)
+        for column in ("name", "ward"):
+            assert told(command(*words, option, f"{column}=absent")[1]) == set(), option

@@ -2,12 +2,15 @@
 
 import math
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
+from clindesk.engine.data.quoting import Quoter, referred_to
+from clindesk.findings.questions import Unanswered
 from clindesk.findings.remedies import AddStep
 from clindesk.tables.cleaning.recipe import SetKind, Step, step_for
-from clindesk.tables.table import Table
+from clindesk.tables.table import Column, Table
 from clindesk.text import InputError, listing, mark
 
 _KINDS = ("number", "category", "date", "identifier", "text")
@@ -52,6 +55,7 @@ _STEPS: dict[str, tuple[str, str, Callable[[str], tuple[Any, ...]], str]] = {
         "multiply its values, or just some, into another unit",
     ),
 }
+_QUOTING = ("DeclareMissing", "MergeLevels")  # their values may be given by a row
 # `compare` has the rest of these among its own options.
 _ROLES = (
     (
@@ -107,9 +111,26 @@ def answer_steps(options: Namespace, table: Table) -> tuple[Step, ...]:
                     form=form,
                     text=text,
                 )
+            if step in _QUOTING:
+                arguments = _resolved(arguments, table.column(column), table)
             steps.append(step_for(AddStep("", step, (column, *arguments))))
     steps += (SetKind(table.column(name).name, "category") for name in options.category)
     return tuple(dict.fromkeys(steps))
+
+
+def _resolved(part: Any, column: Column, table: Table) -> Any:
+    if isinstance(part, tuple):
+        return tuple(_resolved(each, column, table) for each in part)
+    return referred_to(part, column, table)
+
+
+@contextmanager
+def asking(quoter: Callable[[], Quoter]) -> Iterator[None]:
+    """Passes on any open questions, without the cells that may identify a patient."""
+    try:
+        yield
+    except Unanswered as stop:
+        raise Unanswered([*map(quoter().vetted, stop.questions)], stop.applied) from None
 
 
 def column_and_value(text: str, table: Table) -> tuple[str, str]:

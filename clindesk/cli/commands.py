@@ -8,10 +8,11 @@ import math
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from clindesk.cli.answers import asking
 from clindesk.cli.applying import other_table_from, published_from, typed_sections
 from clindesk.cli.follow_up import with_dated_outcome
 from clindesk.cli.joining import joined
@@ -21,14 +22,16 @@ from clindesk.cli.plans import diagnostics_from, plan_from, reporting_from, step
 from clindesk.cli.updating import updated
 from clindesk.engine.analyses.added_value import add_reduced
 from clindesk.engine.analyses.registry import add_diagnostic
+from clindesk.engine.applying.matching import replayed
 from clindesk.engine.applying.published.building import published_model
-from clindesk.engine.data.proposals.roles import propose
+from clindesk.engine.data.quoting import Quoter, referred_to
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.models.short import Points
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.case_control import sampling_findings
 from clindesk.engine.results.horizons import key_with_horizons
 from clindesk.engine.run import run, set_up
+from clindesk.findings import Finding
 from clindesk.jobs.job import Job, Progress
 from clindesk.jobs.pool import Pool, all_cores
 from clindesk.report.applying.scored import ScoringOutputs
@@ -36,7 +39,7 @@ from clindesk.report.applying.validation_json import origin_json
 from clindesk.report.blocks import Section
 from clindesk.report.document import build_report, terminal_sections
 from clindesk.report.exports.changes import changes_json, changes_section
-from clindesk.report.exports.inspection import table_section
+from clindesk.report.exports.inspection import Inspection
 from clindesk.report.exports.results import prediction_rows
 from clindesk.report.exports.run_json import run_json
 from clindesk.report.exports.terminal import as_text
@@ -54,7 +57,6 @@ from clindesk.tables.build import build_table
 from clindesk.tables.cleaning.recipe import DecimalMark, Recipe
 from clindesk.tables.export import check_fits_excel
 from clindesk.tables.sheet import ReadOptions
-from clindesk.tables.summary import describe_table
 from clindesk.text import InputError, duration, mark, percent, tr
 from clindesk.text.ranges import check_range
 
@@ -63,12 +65,8 @@ _pools: dict[int, Pool] = {}
 
 def _inspect(options: Namespace) -> int:
     table = _open(options).table
-    proposal = propose(table)
-    _print(
-        options,
-        lambda: describe_table(table) | {"proposal": asdict(proposal)},
-        lambda: [table_section(table, proposal)],
-    )
+    inspection = Inspection(table, options.show_cells)
+    _print(options, inspection.json, lambda: [inspection.section()])
     return 0
 
 
@@ -78,6 +76,8 @@ def _compare(options: Namespace) -> int:
         recipe = replace(opened.recipe, steps=(*opened.recipe.steps, *steps))
         opened = Study(opened.sheet, recipe, build_table(opened.sheet, recipe))
     opened = with_dated_outcome(opened, options)
+    if options.positive and (outcome := opened.table.find(options.outcome or "")):
+        options.positive = referred_to(options.positive, outcome, opened.table)
     plan = plan_from(options, opened.table)
     reporting, diagnostics = (
         reporting_from(options, opened.table, plan),
@@ -87,7 +87,7 @@ def _compare(options: Namespace) -> int:
     added = added_from(options, opened.table, plan)
     within = math.inf if options.permutations == "auto" else 0
     check_outputs(options, opened)
-    opened = ready_to_run(replace(opened, plan=plan), sampling_findings(plan, reporting))
+    opened = _ready(replace(opened, plan=plan), sampling_findings(plan, reporting))
     plan = opened.plan or plan
     _check_outputs(options, opened)
     with _progress_cleared():
@@ -112,11 +112,16 @@ def _update(options: Namespace) -> int:
         )
     job = _job(options.jobs)
     found = updated(options, saved, _read_options(options), Job(job.pool))
-    found = replace(found, study=ready_to_run(with_answers(options, found.study)))
+    found = replace(found, study=_ready(with_answers(options, found.study)))
     _check_outputs(options, found.study)
     with _progress_cleared():
         study = run_again(found.study, job)
     return _report_on(study, options, found)
+
+
+def _ready(study: Study, also: Sequence[Finding] = ()) -> Study:
+    with asking(lambda: Quoter(study.table, study.plan.roles.group if study.plan else None)):
+        return ready_to_run(study, also)
 
 
 def _check_outputs(options: Namespace, study: Study) -> None:
@@ -191,9 +196,16 @@ def _apply(options: Namespace) -> int:
     saved = load_either(options.study)
     check_outputs(options, saved if isinstance(saved, Study) else None)
     shared, run = saved_model(saved, options.study.name, options.model)
-    applied = apply_to(shared, run, other_table_from(options, _open(options), shared))
+    other = other_table_from(options, _open(options), shared)
     with_slope = None if options.update is None else options.update == "slope"
-    scored = ScoringOutputs(shared, applied, bool(options.recalibrate), with_slope)
+
+    def quoter() -> Quoter:
+        named = replayed(shared, other.sheet, other.layout, other.matching).table
+        return Quoter(named, shared.group, shared.personal)
+
+    with asking(quoter):
+        applied = apply_to(shared, run, other)
+        scored = ScoringOutputs(shared, applied, bool(options.recalibrate), with_slope)
     model = scored.updated_model if options.recalibrate else shared
     report = partial(scored.report, options.appendix)
     written = write_outputs(options, scored.prediction_rows, report, lambda: model)

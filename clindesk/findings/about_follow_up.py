@@ -192,6 +192,10 @@ OTHER_TIME_UNIT = Asked(
         "The times in {column} seem to be in another unit: their median is {new} here, and was "
         "{old} in the training table. Convert them, or the validation is at the wrong horizon."
     ),
+    on_paper=mark(
+        "The times in {column} seem to be in another unit than in the training table. Convert "
+        "them, or the validation is at the wrong horizon."
+    ),
     remedies=unit_answers,
     as_is=mark("It is the same unit"),
 )

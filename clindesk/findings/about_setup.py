@@ -1,6 +1,14 @@
 """Findings of the checks that need no fit: on the patients, the predictors and the folds."""
 
-from clindesk.findings.definition import Asked, Caution, Finding, Flaw, Mended, by_rows
+from clindesk.findings.definition import (
+    FEWEST_QUOTED,
+    Asked,
+    Caution,
+    Finding,
+    Flaw,
+    Mended,
+    by_rows,
+)
 from clindesk.findings.remedies import (
     AddStep,
     CrossValidate,
@@ -15,7 +23,7 @@ from clindesk.findings.remedies import (
     counting_as_missing,
     leaving_out,
 )
-from clindesk.text import compact, mark, percent, quoted_list, tr, trn
+from clindesk.text import compact, mark, percent, quoted, quoted_list, tr, trn
 
 _MOST_COLUMNS = 6
 
@@ -250,21 +258,33 @@ DUPLICATE_ROWS = Mended(
 
 
 def _as_missing(f: Finding) -> AddStep:
-    return counting_as_missing(f.columns[0], [f"{f.details['value'] + 0.0:.15g}"])
+    value = f.details["value"]
+    code = value if isinstance(value, str) else f"{value + 0.0:.15g}"
+    return counting_as_missing(f.columns[0], [code])
 
 
-SUSPECT_VALUES = Mended(
-    "suspect-values",
-    "warning",
-    lambda f: trn(
+def _suspect(f: Finding, value: float | str) -> str:
+    return trn(
         "{column} is {value} in {n} row, which does not fit its other values. Is that a code for "
         "“missing”? For now it counts as a real value.",
         "{column} is {value} in {n} rows, which does not fit its other values. Is that a code for "
         "“missing”? For now it counts as a real value.",
         f.details["rows"],
         column=quoted_list(f.columns),
-        value=compact(f.details["value"], 7),
-    ),
+        value=quoted(value) if isinstance(value, str) else compact(value, 7),
+    )
+
+
+def _suspect_on_paper(f: Finding) -> str:
+    is_own = f.details.get("may_be_real") and f.details["rows"] < FEWEST_QUOTED
+    return _suspect(f, tr("(withheld)") if is_own else f.details["value"])
+
+
+SUSPECT_VALUES = Mended(
+    "suspect-values",
+    "warning",
+    lambda f: _suspect(f, f.details["value"]),
+    on_paper=_suspect_on_paper,
     remedies=lambda f: [_as_missing(f)],
     mend=lambda f: _as_missing(f) if f.details.get("plain") else None,
     done=lambda f: trn(

@@ -30,7 +30,10 @@ class Alike(Finding):
         if not rest:
             return said
         sentence = mark("The same goes for {columns}.")
-        if len({part.details.get("rows") for part in self.parts}) > 1:
+        if (
+            len({str(part.details.get("count", part.details.get("rows"))) for part in self.parts})
+            > 1
+        ):
             sentence = mark("The same goes, in other numbers, for {columns}.")
         return f"{said} {tr(sentence, columns=quoted_list(rest, _MOST_NAMED))}"
 

@@ -9,6 +9,9 @@ from clindesk.findings.remedies import LeaveAsIs, Remedy
 from clindesk.text import SEVERITIES, Severity, listing, mark, number, quoted_list, tr, trn
 
 DEFINITIONS: dict[str, "Definition"] = {}  # by code
+FEWEST_QUOTED = 5  # who must share a value for it to be printed
+VETTED = "vetted"  # the detail of a copy that holds nothing which may identify a patient
+BY_ROW = "row:"  # with a row's number, it stands for such a value
 
 
 @dataclass(frozen=True)
@@ -80,9 +83,14 @@ class Finding:
 
     def on_paper(self, applied: bool = False) -> str:
         """The text without patients' cells and their rows, which may identify someone."""
-        if self.definition.on_paper:
+        if self.definition.on_paper and not self.details.get(VETTED):
             return self._said(self.definition.on_paper)
-        hidden: dict[str, Any] = {"cells": [], "rows": []} if "cells" in self.details else {}
+        hidden: dict[str, Any] = {}
+        if "cells" in self.details and not self.details.get(VETTED):
+            hidden = {"cells": [], "rows": []}
+        if rare := self.details.get("rare_codes"):
+            codes = (tr("(withheld)") if code in rare else code for code in self.details["codes"])
+            hidden["codes"] = list(dict.fromkeys(codes))
         return replace(self, details={**self.details, **hidden}).text(applied)
 
     def json(self, message: str) -> dict[str, Any]:
@@ -128,7 +136,7 @@ def _cells(cells: list[str], rows: list[int], count: int) -> str:
     if not cells:
         return trn("{n} cell", "{n} cells", count)
     shown = [
-        tr("“{cell}” in row {row}", cell=cell, row=row)
+        tr("“{cell}” in row {row}", cell=cell, row=row) if cell else tr("row {row}", row=row)
         for cell, row in zip(cells, rows, strict=True)
     ]
     more = count - len(shown)

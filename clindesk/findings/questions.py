@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Collection, Iterable, Sequence
 
-from clindesk.findings.definition import DEFINITIONS, Finding, ranked
+from clindesk.findings.definition import BY_ROW, DEFINITIONS, Finding, ranked
 from clindesk.text import InputError, mark, tr, trn
 
 EVERYTHING = "all"  # as a waiver
@@ -63,8 +63,10 @@ class Unanswered(InputError):
             )
         ]
         for question in self.questions:
-            lines += ["", f"[{question.code}] {question.text(self.applied)}"]
+            lines += ["", f"[{question.code}] {question.on_paper(self.applied)}"]
             lines += (f"  {one.label}:  {typed(one.options)}" for one in question.typed_answers)
+        if any(BY_ROW in line for line in lines):
+            lines += ["", by_row_note()]
         waiving = tr("To go on with nothing answered and nothing mended, add --as-is all.")
         return "\n".join([*lines, "", waiving])
 
@@ -80,6 +82,13 @@ class Unanswered(InputError):
                 for question in self.questions
             ]
         }
+
+
+def by_row_note() -> str:
+    return tr(
+        "“row:N” stands for the value in row N, which too few patients share for it to be printed. "
+        "Options take it as it is written."
+    )
 
 
 def typed(words: Iterable[str]) -> str:

@@ -188,6 +188,8 @@ def _arranged(findings: list[Finding]) -> tuple[Finding, ...]:
             "count": sum(finding.details["count"] for finding in coded),
             "codes": sorted({code for finding in coded for code in finding.details["codes"]}),
         }
+        if rare := [code for finding in coded for code in finding.details.get("rare_codes", ())]:
+            details["rare_codes"] = rare
         columns = tuple(finding.columns[0] for finding in coded)
         findings.append(MISSING_CODES.found(columns, details))
     return tuple(ranked(findings))

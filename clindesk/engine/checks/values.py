@@ -62,6 +62,8 @@ def _judged(name: str, values: np.ndarray, codes: Iterable[float]) -> Iterator[F
             plain = apart and _is_plain(code, others, rows)
             matters = plain or rows >= _FEW_ROWS * len(values) or (apart and abs(code) > 500)
             details = {"value": code, "rows": rows, "plain": plain, "slight": not matters}
+            if not (plain or code <= 0 or code in LONG_CODES):
+                details["may_be_real"] = True  # and so, if rare, some patient's own measurement
             yield SUSPECT_VALUES.found((name,), details)
 
 

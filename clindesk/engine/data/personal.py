@@ -78,9 +78,22 @@ def personal_levels(table: Table, roles: Roles, rows: np.ndarray) -> tuple[Perso
 
 def rare_levels(table: Table, names: Iterable[str], group: str | None) -> tuple[Personal, ...]:
     """The categories of these columns that too few of the table's patients share."""
-    rows = np.arange(len(table))
-    _, patients = _patients(table, group, rows)
+    rows, patients = np.arange(len(table)), patients_in(table, group)
     return _with_stand_ins({name: _rare(table.column(name), rows, patients) for name in names})
+
+
+def patients_in(table: Table, group: str | None) -> np.ndarray:
+    """Each row's patient, by the patient column or else by one that looks like it."""
+    return _patients(table, group, np.arange(len(table)))[1]
+
+
+def quotable(column: Column, table: Table | None = None) -> list[str]:
+    """The values that a refusal may list. Without the table, each row counts as a patient."""
+    patients = patients_in(table, None) if table else np.arange(len(column.values))
+    common = set(map(column.label, common_values(column.values, patients)[0]))
+    labels = column.as_classes()[0]
+    shown = [label for label in labels if label in common or is_impersonal(label, len(labels))]
+    return shown + [tr("(withheld)")] * (len(shown) < len(labels))
 
 
 def _patients(table: Table, group: str | None, rows: np.ndarray) -> tuple[list[str], np.ndarray]:

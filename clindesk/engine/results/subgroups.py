@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from clindesk.engine.data.rounding import power_of_ten
-from clindesk.engine.data.small_counts import common_values, pooled
+from clindesk.engine.data.small_counts import Group, common_values, pooled
 from clindesk.engine.metrics.comparisons import holm
 from clindesk.engine.metrics.estimates import Estimate, Performance
 from clindesk.engine.metrics.predictions import Predictions, Threshold
@@ -77,9 +77,9 @@ class Subdivision:
     rows: np.ndarray  # the predictions' positions in those columns
 
     @cached_property
-    def _levels(self) -> dict[str, list[tuple[str, np.ndarray]]]:
+    def _levels(self) -> dict[str, list[Group]]:
         patients = self.predictions.patients
-        return {c.name: pooled(levels(c, self.rows, patients), patients) for c in self.columns}
+        return {c.name: pooled_levels(c, self.rows, patients) for c in self.columns}
 
     @property
     def significance(self) -> float:
@@ -162,7 +162,12 @@ def _estimate(performance: Performance, metric: str) -> Estimate:
     return found
 
 
-def levels(column: Column, rows: np.ndarray, patients: np.ndarray) -> list[tuple[str, np.ndarray]]:
+def pooled_levels(column: Column, rows: np.ndarray, patients: np.ndarray) -> list[Group]:
+    """The groups that a table by this column may describe: `levels`, with the small ones joined."""
+    return pooled(levels(column, rows, patients), patients)
+
+
+def levels(column: Column, rows: np.ndarray, patients: np.ndarray) -> list[Group]:
     """Names and masks that share out `rows`, none of them empty. `patients` is for those rows."""
     values = column.values[rows]
     missing = np.isnan(values)
@@ -190,7 +195,7 @@ def _cuts(values: np.ndarray) -> list[float]:
     return cuts or [float(values[values > least].min())]
 
 
-def _bands(values: np.ndarray, cuts: list[float]) -> list[tuple[str, np.ndarray]]:
+def _bands(values: np.ndarray, cuts: list[float]) -> list[Group]:
     texts = [compact(cut, 12) for cut in cuts]
     between = (tr("{low} to < {high}", low=low, high=high) for low, high in pairwise(texts))
     band = np.where(np.isnan(values), -1, np.digitize(values, cuts))

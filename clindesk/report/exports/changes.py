@@ -1,10 +1,10 @@
 """What an update changes. Only the window quotes cells; the terminal and the JSON number rows."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
-from clindesk.engine.data.personal import is_impersonal, quoted_values
-from clindesk.engine.data.small_counts import FEWEST_PATIENTS
+from clindesk.engine.data.personal import quotable, quoted_values
 from clindesk.report.blocks import Block, Bullets, Caution, Paragraph, Section
 from clindesk.study.updating import Update
 from clindesk.tables.cleaning.recipe import EditCell, Step, columns_read, on_screen, row_list
@@ -64,12 +64,12 @@ def _step(step: Step, with_cells: bool) -> str:
 
 
 def _new_levels(update: Update, with_cells: bool) -> dict[str, list[str]]:
+    table = update.study.table
+    common = cache(lambda name: set(quotable(table.column(name), table)))
+
     def shown(name: str, level: str) -> str:
-        labels, codes = update.study.table.column(name).as_classes()
-        common = (codes == labels.index(level)).sum() >= FEWEST_PATIENTS
-        return (
-            level if with_cells or common or is_impersonal(level, len(labels)) else tr("(withheld)")
-        )
+        may_quote = with_cells or level in common(name)
+        return level if may_quote else tr("(withheld)")
 
     return {name: [shown(name, each) for each in new] for name, new in update.new_levels.items()}
 

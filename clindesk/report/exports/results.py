@@ -9,7 +9,7 @@ import numpy as np
 from clindesk.engine.checks.after import findings
 from clindesk.engine.checks.recommendation import recommended
 from clindesk.engine.checks.verdicts import verdicts
-from clindesk.engine.metrics.by_centre import ByCentre
+from clindesk.engine.metrics.by_centre import ByCentre, Centre
 from clindesk.engine.metrics.confusion import predicted
 from clindesk.engine.metrics.estimates import Estimate, per_class
 from clindesk.engine.metrics.kinds.timed import observed_risk
@@ -53,12 +53,14 @@ def _ends(estimate: Estimate) -> tuple[float | None, ...]:
     return json_number(estimate.value), json_number(estimate.low), json_number(estimate.high)
 
 
+def _group_json(group: Centre | Subgroup) -> Json:
+    return {"rows": group.rows, "cases": group.cases, "metrics": metrics_json(group.estimates)}
+
+
 def centres_json(found: ByCentre) -> Json:
     return {
-        "each": {
-            one.name: {"rows": one.rows, "cases": one.cases, "metrics": metrics_json(one.estimates)}
-            for one in found.each
-        },
+        "each": {one.name: _group_json(one) for one in found.each},
+        "joined": found.joined and {"name": found.joined.name, **_group_json(found.joined)},
         "pooled": {
             metric: {
                 **estimate_json(pooled.mean),
@@ -215,11 +217,7 @@ def _model(assessment: Assessment, key: str) -> Json:
 def subgroups_json(groups: Iterable[Subgroup]) -> Json:
     found: Json = {}
     for one in groups:
-        found.setdefault("subgroups", {}).setdefault(one.column, {})[one.level] = {
-            "rows": one.rows,
-            "cases": one.cases,
-            "metrics": metrics_json(one.estimates),
-        }
+        found.setdefault("subgroups", {}).setdefault(one.column, {})[one.level] = _group_json(one)
     return found
 
 
@@ -350,8 +348,7 @@ def result_sheets(assessment: Assessment) -> dict[str, Sheet]:
                 row
                 for key in assessment.result.competitors
                 if (centres := centres_of(assessment, key))
-                for one in centres.each
-                if one.cases is not None
+                for one in centres.shown
                 for row in _measured(
                     one.estimates, assessment.name(key), one.name, one.rows, one.cases
                 )

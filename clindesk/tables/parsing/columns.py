@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from clindesk.findings import Definition, Finding, about_cells
+from clindesk.findings.definition import FEWEST_QUOTED
 from clindesk.tables.cleaning.recipe import DateOrder
 from clindesk.tables.parsing import words
 from clindesk.tables.parsing.bands import by_their_numbers
@@ -271,7 +272,13 @@ class ColumnReader:
     def _report_codes(self, what: Definition, entries: Iterable[int]) -> None:
         entries = list(entries)
         if entries:
-            self._report(what, entries, codes=sorted(set(map(self.text, entries))))
+            # Whatever is in brackets counts as missing, and it may be a remark on one patient.
+            rare = [self.text(at) for at in entries if self._is_a_remark(at)]
+            more = {"rare_codes": rare} if rare else {}
+            self._report(what, entries, None, codes=sorted(set(map(self.text, entries))), **more)
+
+    def _is_a_remark(self, entry: int) -> bool:
+        return self.counts[entry] < FEWEST_QUOTED and not words.says_missing(self.keys[entry])
 
     def _with_unreadable(self, column: Column, entries: list[int]) -> Column:
         if not entries:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from clindesk.engine.data.small_counts import FEWEST_PATIENTS
 from clindesk.engine.metrics.by_centre import (
     CENTRES_TO_PREDICT,
     LEAST_OF_EACH,
@@ -155,24 +154,17 @@ def _predicted(found: ByCentre, metric: str) -> Estimate:
 
 
 def _pooled_in(found: ByCentre, metric: str) -> list[Centre]:
-    return [centre for centre in found.each if metric in centre.contributions]
+    return [centre for centre in found.shown if metric in centre.contributions]
 
 
 def _largest(found: ByCentre) -> list[Centre]:
-    judged = [centre for centre in found.each if centre.cases is not None]
-    kept = {centre.name for centre in sorted(judged, key=lambda c: -c.rows)[:_MOST_DRAWN]}
-    return [centre for centre in judged if centre.name in kept]
+    kept = {centre.name for centre in sorted(found.shown, key=lambda c: -c.rows)[:_MOST_DRAWN]}
+    return [centre for centre in found.shown if centre.name in kept]
 
 
 def _forest(found: ByCentre, drawn: list[Centre], metric: str, style: Style) -> Plot:
     pooled = found.pooled[metric]
-    # The cases of a tiny centre would follow from the total, less those of the others.
-    telling = 0 < sum(one.rows for one in found.each if one.cases is None) < FEWEST_PATIENTS
-    sizes = [str(one.rows) if telling else f"{one.cases}/{one.rows}" for one in drawn]
-    names = [f"{centre.name} ({size})" for centre, size in zip(drawn, sizes, strict=True)]
-    key = mark("Lines are 95% intervals; in brackets, cases/all.")
-    if telling:
-        key = mark("Lines are 95% intervals; in brackets, the centre's size.")
+    names = [f"{centre.name} ({centre.cases}/{centre.rows})" for centre in drawn]
     estimates = [centre.estimates[metric] for centre in drawn]
     notes = [estimate_text(metric, each) for each in estimates]
     counted = [at for at, centre in enumerate(drawn) if metric in centre.contributions]
@@ -199,7 +191,7 @@ def _forest(found: ByCentre, drawn: list[Centre], metric: str, style: Style) -> 
         marks.insert(0, Rule(line, vertical=True))
     return Plot(
         tr("{metric} in each centre", metric=metric_name(metric)),
-        joined(tr(_READING[metric]), tr(key)),
+        joined(tr(_READING[metric]), tr("Lines are 95% intervals; in brackets, cases/all.")),
         Axis(metric_name(metric), log=metric == "observed_expected"),
         Axis("", names=tuple(names)),
         tuple(marks),
@@ -215,7 +207,7 @@ def _on_axis(metric: str, estimate: Estimate) -> Estimate:
 
 
 def _notes(found: ByCentre, drawn: list[Centre]) -> Iterator[str]:
-    judged = [centre for centre in found.each if centre.cases is not None]
+    judged = found.shown
     if tiny := len(found.each) - len(judged):
         yield trn(
             "{n} centre with fewer than {least} patients was tested, but has no figures of its "
@@ -224,6 +216,12 @@ def _notes(found: ByCentre, drawn: list[Centre]) -> Iterator[str]:
             "their own.",
             tiny,
             least=LEAST_PATIENTS,
+        )
+    if found.joined:
+        yield tr(
+            "So that the totals give no patient's outcome away, the next smallest centre is shown "
+            "with them added: “{name}”. The averages use its own figures.",
+            name=found.joined.name,
         )
     if short := [quoted(centre.name) for centre in judged if not centre.followed]:
         yield tr(
