@@ -62,6 +62,9 @@ def parser_for(command: str) -> argparse.ArgumentParser:
         from clindesk.cli.joining import add_join_options
 
         add_join_options(parser, command)
+    if command == "inspect":
+        shows = "quote cells and rare categories too, which may identify patients"
+        parser.add_argument("--show-cells", action="store_true", help=shows)
     if command == "compare":
         _roles(parser)
         _models(parser)

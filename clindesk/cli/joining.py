@@ -126,7 +126,7 @@ def _with_join(study: Study, step: Join, options: Namespace) -> Study:
 
 
 def say_who_is_unmatched(options: Namespace, study: Study) -> None:
-    """Prints counts before any result, or stops to ask. `inspect` lists the codes instead."""
+    """Prints counts before any result, or stops to ask. `inspect` lists their rows instead."""
     found = [one for one in study.table.findings if one.definition in about_joins.ALL]
     if options.command != "inspect":
         stop_for_questions(found, waivers(vars(options).get("as_is", ())))

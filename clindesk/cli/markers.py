@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from clindesk.cli.answers import splits_at
+from clindesk.engine.data.personal import quotable
 from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.data.target import find_class
 from clindesk.engine.fitting.existing_scores import read_cutoff
@@ -76,7 +77,7 @@ def orders_from(options: Namespace, table: Table) -> Iterator[NameLevels]:
         if len(places) != len(labels) or set(places) != set(range(len(labels))):
             raise InputError(
                 mark("--order takes COLUMN=A,B,C, with each of {names} once, the lowest first."),
-                names=quoted_list(labels, 20),
+                names=quoted_list(quotable(column, table), 20),
             )
         names = (labels[at] for at in places if at is not None)
         yield NameLevels(column.name, tuple((name, name) for name in names))

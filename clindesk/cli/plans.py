@@ -18,6 +18,7 @@ from clindesk.cli.shortlist import check_shortlist, options_from
 from clindesk.engine.analyses.registry import KINDS, applies
 from clindesk.engine.data.curves import KNOT_COUNTS, USUAL_KNOTS, Curve
 from clindesk.engine.data.missing import MISSING_RULES
+from clindesk.engine.data.personal import quotable
 from clindesk.engine.data.proposals.roles import MAX_CLASSES, propose_roles, with_proposed_class
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.data.target import class_named, find_class
@@ -36,9 +37,7 @@ from clindesk.findings.questions import waivers
 from clindesk.findings.remedies import Compete, Detect, DirectScore, LeaveAsIs, LeaveOut, UseTime
 from clindesk.study.remedies import with_remedy
 from clindesk.study.sizing import suited
-from clindesk.study.state import StudyState
 from clindesk.study.study import Study
-from clindesk.tables.build import build_table
 from clindesk.tables.cleaning.recipe import NameLevels, Step
 from clindesk.tables.parsing.numbers import typed_value
 from clindesk.tables.table import Table, folded
@@ -67,7 +66,7 @@ def reference_in(text: str, table: Table, flag: str) -> NameLevels:
     labels = column.as_classes()[0]
     at = find_class(labels, level)
     if at is None:
-        raise not_among(flag, level, labels)
+        raise not_among(flag, level, quotable(column, table))
     if column.kind == "number" and len(labels) > MAX_CLASSES:
         raise InputError(
             mark("“{column}” is a measurement, so it has no reference level."), column=column.name
@@ -114,16 +113,9 @@ def _scheme(options: Namespace, usual: Scheme) -> Scheme:
 
 
 def with_answers(options: Namespace, study: Study) -> Study:
-    """An updated study, changed as the options of `update` say."""
-    state = StudyState(study)
-    if steps := answer_steps(options, study.table):
-        recipe = replace(
-            study.recipe,
-            steps=(*study.recipe.steps, *(s for s in steps if s not in study.recipe.steps)),
-        )
-        state = state.with_table(study.sheet, recipe, build_table(study.sheet, recipe))
-    assert state.study and state.study.plan
-    table, plan = state.study.table, state.study.plan
+    """An updated study, with its set-up changed as the options of `update` say."""
+    table, plan = study.table, study.plan
+    assert plan is not None
 
     def columns(names: list[str]) -> tuple[str, ...]:
         return tuple(table.column(name).name for name in names)
@@ -149,7 +141,7 @@ def with_answers(options: Namespace, study: Study) -> Study:
         *(DirectScore("", name, False) for name in columns(options.score_high)),
     ):
         plan = with_remedy(table, plan, remedy)
-    return replace(state.study, plan=plan)
+    return replace(study, plan=plan)
 
 
 def _check_splitting(options: Namespace) -> None:

@@ -4,8 +4,11 @@ from argparse import Namespace
 from dataclasses import replace
 from functools import partial
 
-from clindesk.cli.answers import answer_steps
+from clindesk.cli.answers import answer_steps, asking
 from clindesk.cli.joining import say_who_is_unmatched, sheet_named, with_row_options
+from clindesk.engine.data.personal import rare_levels
+from clindesk.engine.data.quoting import Quoter, referred_to
+from clindesk.findings.definition import BY_ROW
 from clindesk.findings.questions import stop_for_questions, waivers
 from clindesk.jobs.job import Job
 from clindesk.study.joining import joined_anew
@@ -29,9 +32,17 @@ def updated(options: Namespace, saved: Study, reading: ReadOptions, job: Job) ->
     joins = [
         step and with_row_options(options, step) for step in given or joined_anew(job, saved, sheet)
     ]
+    assert saved.plan is not None
+    roles = saved.plan.roles
+    if BY_ROW in "".join((*options.competing, *options.positive)):
+        table = update(saved, sheet, joins=joins).study.table
+        for names in (options.competing, options.positive):
+            names[:] = (referred_to(name, table.column(roles.outcome), table) for name in names)
     study, answers = _with_named_events(saved, options), partial(answer_steps, options)
     found = update(study, sheet, joins=joins, answers=answers)
-    stop_for_questions(found.questions, waivers(options.as_is))
+    rare = partial(rare_levels, saved.table, [roles.outcome], roles.group)
+    with asking(lambda: Quoter(found.study.table, roles.group, rare())):
+        stop_for_questions(found.questions, waivers(options.as_is))
     say_who_is_unmatched(options, found.study)
     return found
 

@@ -13,6 +13,7 @@ from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.checks.follow_up import few_at_risk, missing_times
 from clindesk.engine.checks.reach import out_of_reach
 from clindesk.engine.data.dataset import Predictor
+from clindesk.engine.data.personal import quotable
 from clindesk.engine.data.proposals.follow_up import status_codes, time_unit
 from clindesk.engine.data.timed_target import check_times
 from clindesk.engine.survival.follow_up import EVENT, FollowUp
@@ -27,22 +28,22 @@ _UNIT_RATIO = 6  # the closest usual units, days and weeks, differ by 7
 class UnknownClasses(InputError):
     """Raised when the outcome is coded in another way, which `Matching.levels` can translate."""
 
-    def __init__(self, shared: SharedModel, labels: tuple[str, ...], rows: int) -> None:
+    def __init__(self, shared: SharedModel, column: Column, rows: int) -> None:
         super().__init__(
             mark(
                 "The outcome “{column}” holds {found}, but the model knows {classes}. Write the "
                 "outcome in the model's way, or remove the column to get the risks alone."
             ),
             column=shared.outcome,
-            found=listing(map(quoted, labels)),
+            found=listing(map(quoted, quotable(column))),
             classes=listing(map(quoted, shared.outcome_values), most=20),
         )
-        self.labels = labels
+        self.labels = column.as_classes()[0]
         details = {
             "rows": rows,
             "many": True,
             "every": True,
-            **readings(labels, (), shared.outcome_values),
+            **readings(self.labels, (), shared.outcome_values),
         }
         self.question = about_applying.UNKNOWN_CLASS.found((shared.outcome,), details)
 
@@ -146,7 +147,7 @@ def _coded(shared: SharedModel, table: Table, matching: Matching) -> np.ndarray:
     # 1 and 2 against the model's 0 and 1 would otherwise make every control a case.
     known = len(np.unique(coded[coded >= 0]))
     if (coded == UNSEEN).any() and known < len(shared.outcome_values):
-        raise UnknownClasses(shared, column.as_classes()[0], int((coded == UNSEEN).sum()))
+        raise UnknownClasses(shared, column, int((coded == UNSEEN).sum()))
     return coded
 
 

@@ -7,9 +7,10 @@ empty cells, says nothing of who they are and is always given.
 
 import numpy as np
 
+from clindesk.findings.definition import FEWEST_QUOTED
 from clindesk.text import tr
 
-FEWEST_PATIENTS = 5
+FEWEST_PATIENTS = FEWEST_QUOTED
 WITHHELD = "–"  # in a table's cell
 
 Group = tuple[str, np.ndarray]  # a name, and a mask over the rows
@@ -43,6 +44,20 @@ def pooled(groups: list[Group], patients: np.ndarray) -> list[Group]:
         (name, inside), (other, also) = groups[first], groups.pop(second)
         groups[first] = f"{name} + {other}", inside | also
     return groups
+
+
+def withheld(groups: np.ndarray, patients: np.ndarray, fewest: int = FEWEST_PATIENTS) -> np.ndarray:
+    """The groups that may have no figures of their own, given each row's group or -1 for none.
+
+    They are the small ones and, until they hold `fewest` patients together, the next smallest: the
+    totals less the other groups would give a lone one away.
+    """
+    pairs = np.unique(np.column_stack([groups, patients])[groups >= 0], axis=0)
+    numbers, sizes = np.unique(pairs[:, 0], return_counts=True)
+    order, count = numbers[np.argsort(sizes, kind="stable")], np.count_nonzero(sizes < fewest)
+    if count and len(np.unique(patients[np.isin(groups, order[:count])])) < fewest:
+        count += 1
+    return order[:count]
 
 
 def small_counts_note() -> str:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from clindesk.engine.data.dataset import Dataset
+from clindesk.engine.data.personal import quotable
 from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.data.target import find_class
 from clindesk.engine.fitting.evaluation import by_row
@@ -34,7 +35,7 @@ def read_cutoff(column: Column, text: str) -> float:
             mark("“{column}” has no category “{name}”. Choose among {names}."),
             column=column.name,
             name=text,
-            names=quoted_list(names, 20),
+            names=quoted_list(quotable(column), 20),
         )
     return float(rank)
 

@@ -8,6 +8,7 @@ import numpy as np
 import scipy
 
 from clindesk.engine.data.centres import Centres
+from clindesk.engine.data.small_counts import withheld
 from clindesk.engine.metrics.auc_interval import newcombe_variance
 from clindesk.engine.metrics.estimates import Performance
 from clindesk.engine.metrics.intervals import NOT_DEFINED, Estimate, Z
@@ -15,6 +16,7 @@ from clindesk.engine.metrics.predictions import Predictions, Threshold
 from clindesk.engine.metrics.random_effects import pool
 from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.metrics.subgroups import subset
+from clindesk.text import tr
 
 LEAST_PATIENTS = 10  # in a centre with figures; fewer would all but give their outcomes away
 LEAST_OF_EACH = 5  # cases and non-cases, for an AUC or a slope to be pooled
@@ -25,7 +27,7 @@ Contribution = tuple[float, float]  # a value on the scale of pooling, and its v
 
 @dataclass(frozen=True)
 class Centre:
-    """One centre's tested rows. One with too few patients has no figures, and `cases` is None."""
+    """One centre's tested rows. One that is withheld has no figures, and `cases` is None."""
 
     name: str
     rows: int
@@ -58,6 +60,13 @@ class ByCentre:
     each: tuple[Centre, ...]
     pooled: dict[str, Pooled]  # by metric
     unseen: bool
+    joined: Centre | None = None  # the tiny ones, with the one that is withheld to cover them
+
+    @property
+    def shown(self) -> list[Centre]:
+        """Those that have figures."""
+        own = [centre for centre in self.each if centre.cases is not None]
+        return [*own, self.joined] if self.joined else own
 
 
 def by_centre(
@@ -65,21 +74,31 @@ def by_centre(
 ) -> ByCentre:
     """Each centre's figures and their pooling, from two-class `predictions` and their `centres`."""
     thresholds = np.broadcast_to(threshold, predictions.folds.shape)
-    each = []
-    for number, name in enumerate(centres.names):
-        if (inside := centres.of_rows == number).any():
-            own = subset(predictions, inside)
-            own = replace(own, pooled=True, fixed=own.fixed or unseen)
-            each.append(_centre(name, Performance.at(own, thresholds[:, inside])))
-    pooled = {metric: _pooled(metric, each, unseen) for metric in _SCALES}
-    return ByCentre(centres.column, tuple(each), pooled, unseen)
+
+    def centre(name: str, inside: np.ndarray) -> Centre:
+        own = subset(predictions, inside)
+        own = replace(own, pooled=True, fixed=own.fixed or unseen)
+        return _centre(name, Performance.at(own, thresholds[:, inside]))
+
+    numbers = np.unique(centres.of_rows[centres.of_rows >= 0]).tolist()
+    each = {at: centre(centres.names[at], centres.of_rows == at) for at in numbers}
+    pooled = {metric: _pooled(metric, [*each.values()], unseen) for metric in _SCALES}
+    hidden, joined = withheld(centres.of_rows, predictions.patients, LEAST_PATIENTS).tolist(), None
+    if hidden and (cover := each[hidden[-1]]).cases is not None:
+        joined = centre(f"{cover.name} + {tr('(other)')}", np.isin(centres.of_rows, hidden))
+        each[hidden[-1]] = _without_figures(cover.name, cover.rows)
+    return ByCentre(centres.column, tuple(each.values()), pooled, unseen, joined)
+
+
+def _without_figures(name: str, rows: int) -> Centre:
+    return Centre(name, rows, None, dict.fromkeys(METRICS, NOT_DEFINED), {})
 
 
 def _centre(name: str, performance: Performance) -> Centre:
     predictions = performance.predictions
     rows, cases = len(predictions.outcome), predictions.outcome == predictions.positive
     if performance.sample.patient_count < LEAST_PATIENTS:
-        return Centre(name, rows, None, dict.fromkeys(METRICS, NOT_DEFINED), {})
+        return _without_figures(name, rows)
     found = {metric: contribution(performance) for metric, (contribution, _) in _SCALES.items()}
     usable = {m: pair for m, pair in found.items() if math.isfinite(sum(pair)) and pair[1] > 0}
     followed = bool(predictions.row_weights.any())

@@ -9,10 +9,9 @@ import numpy as np
 from clindesk.engine.data.dataset import Dataset
 from clindesk.engine.data.proposals.patients import naming_columns
 from clindesk.engine.data.roles import Roles
-from clindesk.engine.data.small_counts import pooled
 from clindesk.engine.metrics.intervals import NOT_DEFINED, Estimate
 from clindesk.engine.metrics.kinds.timed import observed_risk
-from clindesk.engine.results.subgroups import levels
+from clindesk.engine.results.subgroups import pooled_levels
 from clindesk.engine.survival.follow_up import EVENT, FollowUp
 from clindesk.engine.survival.group_tests import CurveTest, compare_curves
 from clindesk.engine.survival.incidence import cumulative_incidence, halfway, incidence_band
@@ -68,7 +67,7 @@ def curves_by(column: Column, dataset: Dataset) -> CurvesBy:
     """A curve for each category or band of the column. Groups of under five are joined."""
     follow_up, patients = dataset.target.follow_up, dataset.patients
     assert follow_up is not None
-    named = pooled(levels(column, dataset.rows, patients), patients)
+    named = pooled_levels(column, dataset.rows, patients)
     groups = tuple(
         GroupCurve(
             name,

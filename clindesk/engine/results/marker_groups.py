@@ -8,7 +8,7 @@ from clindesk.engine.metrics.estimates import Estimate, estimate
 from clindesk.engine.metrics.subgroups import subset
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.markers.marker import Marker
-from clindesk.engine.results.subgroups import levels
+from clindesk.engine.results.subgroups import pooled_levels
 from clindesk.tables.table import Column
 
 
@@ -24,9 +24,9 @@ def aucs_by_group(assessment: Assessment, marker: Marker) -> list[GroupAuc]:
     """The markers' AUCs at each level. A level with too few patients is joined to another."""
     result, whole = assessment.result, marker.predictions
     names = filter(None, dict.fromkeys((*assessment.reporting.subgroups, result.plan.roles.centre)))
-    found = []
+    judged, found = result.dataset.rows[marker.judged], []
     for column in map(result.table.column, names):
-        for level, rows in levels(column, result.dataset.rows[marker.judged], whole.patients):
+        for level, rows in pooled_levels(column, judged, whole.patients):
             part = subset(whole, rows)
             counts = len(part.outcome), int(np.count_nonzero(part.outcome))
             found.append(GroupAuc(column, level, *counts, estimate(part, "auc", 0.5)))

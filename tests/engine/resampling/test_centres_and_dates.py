@@ -80,7 +80,7 @@ def test_a_tiny_centre_does_not_sway_the_auc(job):
     frame = hospitals([200, 200, 200, 2])
     frame.loc[600:, ["age", "marker", "outcome"]] = [[90, 3, "no"], [30, -3, "yes"]]
     assessment = Assessment(run(table := table_of(frame), by_centre(table), job))
-    large = [c.estimates["auc"].value for c in centres_of(assessment, "logistic").each[:3]]
+    large = [c.estimates["auc"].value for c in centres_of(assessment, "logistic").shown]
     assert assessment.estimate("logistic", "auc").value == pytest.approx(np.mean(large), abs=0.01)
 
 

@@ -22,7 +22,7 @@ from clindesk.engine.applying.published.reading import (
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.checks.values import suspect_values
 from clindesk.engine.data.dataset import Predictor, patient_numbers
-from clindesk.engine.data.personal import personal_levels
+from clindesk.engine.data.personal import personal_levels, quotable
 from clindesk.engine.data.proposals.patients import naming_columns
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.data.target import Target, read_target
@@ -177,7 +177,7 @@ def term_of(part: Part, column: Column, at: int, table: Table) -> Single:
             ),
             column=column.name,
             name=part.name,
-            level=column.levels[-1],
+            level=quotable(column, table)[0],
         )
     term = Number(at) if part.steps == (VALUE,) else Typed(at, part.steps)
     rows = np.flatnonzero(np.isnan(term.of(column.values)) & ~np.isnan(column.values))
@@ -217,7 +217,7 @@ def _category(level: str, column: Column, at: int) -> Single:
             ),
             level=level,
             column=column.name,
-            levels=quoted_list(labels, 12),
+            levels=quoted_list(quotable(column), 12),
         )
     if column.levels:
         return Category(at, column.levels.index(labels[position]))

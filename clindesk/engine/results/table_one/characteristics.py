@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clindesk.engine.data.small_counts import allows_quartiles, pooled
+from clindesk.engine.data.small_counts import allows_quartiles, withheld
 from clindesk.engine.data.spread import deviation
 from clindesk.engine.results.reporting import TableOne
 from clindesk.engine.results.result import Result
-from clindesk.engine.results.subgroups import levels
+from clindesk.engine.results.subgroups import levels, pooled_levels
 from clindesk.engine.results.table_one import differences
 from clindesk.engine.results.table_one.differences import GroupTest
 from clindesk.tables.table import Column
@@ -92,7 +92,8 @@ class Groups:
         found = levels(column, self._rows[known], self._patients[known])
         members = np.zeros((len(known), len(found)), bool)
         members[known] = np.transpose([has for _, has in found])
-        large = {name for name, _ in pooled(found, self._patients[known])}
+        level_of = np.where(known, members.argmax(axis=1), -1)
+        hidden = np.isin(np.arange(len(found)), withheld(level_of, self._patients))
         if self._merged:
             # A tie goes to the patient's first value, or it would always favour the first level.
             votes, rows = members.astype(float), np.flatnonzero(known)
@@ -103,7 +104,6 @@ class Groups:
         counts = np.array([members[inside].sum(axis=0) for inside in self._sets], float)
         totals = counts.sum(axis=1, keepdims=True)
         figures = np.stack([counts, counts / np.where(totals, totals, np.nan)], axis=-1)
-        hidden = np.array([name not in large for name, _ in found])
         figures[1:, hidden] = np.nan
         compared = _NOTHING if hidden.all() else self._compare(members, known, True)
         names = tuple(name for name, _ in found)
@@ -152,7 +152,7 @@ def _grouping(
     column = result.table.column(wanted.by or target.column)
     if column.name == target.column and not target.timing:
         return column, target.classes, target.outcome
-    found = pooled(levels(column, dataset.rows, dataset.patients), dataset.patients)
+    found = pooled_levels(column, dataset.rows, dataset.patients)
     numbers = np.argmax([inside for _, inside in found], axis=0)
     return column, tuple(name for name, _ in found), numbers
 

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from clindesk.engine.checks.after import OVERFITTING_GAP
+from clindesk.engine.data.small_counts import withheld
+from clindesk.engine.metrics.by_centre import LEAST_PATIENTS
 from clindesk.engine.metrics.comparisons import Comparison
 from clindesk.engine.metrics.confusion import fold_scores
 from clindesk.engine.metrics.estimates import Estimate, per_class
@@ -114,10 +116,13 @@ def scores_by_fold(assessment: Assessment) -> dict[str, np.ndarray]:
     splits, metric = assessment.result.splits, assessment.result.plan.metric
     if splits.pooled or splits.count == 1:
         return {}
-    return {
-        key: fold_scores(assessment.predictions(key), metric, assessment.cutoff(key).applied)
-        for key in assessment.result.competitors
-    }
+    found = {}
+    for key in assessment.result.competitors:
+        own = assessment.predictions(key)
+        found[key] = fold_scores(own, metric, assessment.cutoff(key).applied)
+        if assessment.result.plan.validation.scheme.uneven_folds:  # each fold is a centre
+            found[key][:, withheld(own.folds[0], own.patients, LEAST_PATIENTS)] = np.nan
+    return found
 
 
 def _folds(assessment: Assessment, table: bool) -> Iterator[Block]:
