@@ -9,6 +9,7 @@ from clindesk.cli.markers import existing_scores_from
 from clindesk.cli.plans import timing_from
 from clindesk.engine.applying.matching import Matching, Rows, replayed
 from clindesk.engine.applying.origin import Published
+from clindesk.engine.applying.published.naming import meanings_of
 from clindesk.engine.applying.published.reading import read_equation
 from clindesk.engine.applying.published.worked import worked_patient
 from clindesk.engine.applying.shared import SharedModel
@@ -22,23 +23,24 @@ from clindesk.study.study import Study
 from clindesk.tables.cleaning.recipe import KeepRows, Test
 from clindesk.tables.parsing.dates import iso_date
 from clindesk.tables.parsing.numbers import typed_value
-from clindesk.tables.table import Table
-from clindesk.text import InputError, mark, tr
+from clindesk.tables.table import Table, folded
+from clindesk.text import InputError, mark, quoted_list, tr
 
 
 def other_table_from(options: Namespace, opened: Study, shared: SharedModel) -> OtherTable:
     """The second table, with the answers to any questions, which name columns as the model does."""
-    matching, named = _matching(options, opened.table), opened.table
+    matching, named = _matching(options, opened.table, shared), opened.table
     if gives_answers(options):
         named = replayed(shared, opened.sheet, opened.recipe, matching).table
     matching = matching.with_steps(*answer_steps(options, named))
     return OtherTable(opened.sheet, opened.table, opened.recipe, matching)
 
 
-def _matching(options: Namespace, table: Table) -> Matching:
+def _matching(options: Namespace, table: Table, shared: SharedModel) -> Matching:
     if options.update and not options.recalibrate:
         raise InputError(mark("{option} needs {other}."), option="--update", other="--recalibrate")
     return Matching(
+        columns={_known(shared, name): own for name, own in _columns(options).items()},
         rows=Rows(options.rows),
         only=_conditions(options.only, table),
         subgroups=tuple(dict.fromkeys(table.column(name).name for name in options.subgroup)),
@@ -46,6 +48,18 @@ def _matching(options: Namespace, table: Table) -> Matching:
         as_is=waivers(options.as_is),
         explain=options.explain,
     )
+
+
+def _known(shared: SharedModel, name: str) -> str:
+    """The model's own spelling of one of its columns."""
+    names = {folded(each): each for each in (*shared.kinds, shared.group) if each}
+    if folded(name) not in names:
+        raise InputError(
+            mark("The model has no column “{name}”. Choose among {columns}."),
+            name=name,
+            columns=quoted_list(names.values(), 30),
+        )
+    return names[folded(name)]
 
 
 def _conditions(texts: list[str], table: Table) -> tuple[KeepRows, ...]:
@@ -88,9 +102,9 @@ def typed_sections(shared: SharedModel, table: Table) -> list[Section]:
     published = shared.published
     assert published is not None
     parts = read_equation(published.equation)
-    columns = {name: table.column(own) for name, own in published.columns.items()}
+    meant = meanings_of(parts, published.columns, table)
     survival = published.baseline_survival if published.timing else None
-    worked = worked_blocks(parts, worked_patient(parts, columns, table, survival))
+    worked = worked_blocks(parts, worked_patient(parts, meant, table, survival), shared.timing)
     return [Section("model", tr("The model"), (*model_blocks(shared), *worked))]
 
 

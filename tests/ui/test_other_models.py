@@ -6,11 +6,14 @@ import openpyxl
 import pytest
 from PySide6.QtWidgets import QPlainTextEdit
 
+from clindesk.engine.applying.apply import apply_model
 from clindesk.paths import private_folder
 from clindesk.render.widgets.section_view import SectionView
-from clindesk.report.blocks import Grid
+from clindesk.report.blocks import Confidential, Grid
 from clindesk.store.files import load_model
-from tests.engine.applying.clinic import save_ward_model, ward
+from clindesk.text import tr
+from clindesk.text.translate import speaking
+from tests.engine.applying.clinic import save_ward_model, sheet_of, ward
 from tests.engine.making import followed
 from tests.ui.driver import pause, wait_until
 
@@ -167,3 +170,33 @@ def test_a_unit_in_doubt_holds_back_the_risks_until_one_click_converts_it(user, 
     assert applied.risks[:, 1].mean() == pytest.approx((NEW.disease == "yes").mean(), abs=0.07)
     user.click("Ask again")
     assert user.session.scored[1].questions
+
+
+def test_a_namesake_in_another_unit_is_proposed_and_converted_by_a_typed_factor(user, tmp_path):
+    frame = NEW.drop(columns="disease").assign(ID=[f"P{row:03}" for row in range(len(NEW))])
+    model = save_ward_model(tmp_path / "ward.clindesk-model")
+    expected = apply_model(load_model(model), sheet_of(frame.to_dict("list"))).risks
+    frame["glucose (mg)"] = frame.pop("glucose") / 4.321
+    frame.to_csv(tmp_path / "new.csv", index=False)
+
+    def factor(dialog):
+        user.confirm(dialog)
+        assert dialog.isVisible()
+        user.type("Multiply the values by", "4.321", dialog, wait=False)
+        user.confirm(dialog)
+
+    user.open(model)
+    user.panel.tabs.setCurrentWidget(user.panel.table)
+    with user.answering(user.file(tmp_path / "new.csv"), user.confirm):
+        user.click("Open a table…")
+    with user.answering(factor):
+        user.click("Another factor…")
+    assert user.session.scored[1].risks == pytest.approx(expected)
+    (listed,) = (each for each in user.panel.table.blocks if isinstance(each, Confidential))
+    assert [row[1] for row in listed.blocks[0].rows[:2]] == ["P000", "P001"]
+
+    user.choose("Language of the report", "Italiano")
+    with user.answering(user.file(tmp_path / "new.docx")):
+        user.click("Export its own report…")
+    with speaking("it"):
+        assert tr("Summary") in [p.text for p in docx.Document(tmp_path / "new.docx").paragraphs]

@@ -76,7 +76,11 @@ def apply_model(
             group, mended = finding.columns[0], [*mended, finding]
     patients = patient_numbers(table, group, np.arange(len(table)))
     is_validation = len(np.unique(patients[outcome >= 0])) >= FEWEST_PATIENTS
-    units = list(doubts.units(shared, x, table, matching.converted))
+    stated = list(doubts.other_units(shared, read, matching.converted))
+    units = list(doubts.units(shared, x, [one.columns[0] for one, _ in stated]))
+    # Where only some rows are in another unit, converting them all would be wrong.
+    mixed = [one.columns for one, _ in units]
+    units += (notice for notice in stated if notice[0].columns not in mixed)
     notices = [
         *units,
         *checks.without_risk(shared, bad),

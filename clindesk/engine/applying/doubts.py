@@ -1,7 +1,7 @@
 """What is in doubt about a second table's units and codes. Each doubt comes with its answers."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import permutations
 
@@ -10,12 +10,14 @@ import numpy as np
 from clindesk.engine.applying import cohort
 from clindesk.engine.applying.applied import Flag
 from clindesk.engine.applying.checks import Notice, far_from
-from clindesk.engine.applying.matching import UNSEEN, two_labels
+from clindesk.engine.applying.matching import UNSEEN, Replayed, two_labels
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.checks.scales import conversions, second_scale_bound
 from clindesk.engine.checks.values import LONG_CODES, suspect_values
+from clindesk.engine.data.dataset import Predictor
 from clindesk.findings import Finding, about_applying
 from clindesk.findings.about_setup import SUSPECT_VALUES
+from clindesk.tables.parsing.units import stated_unit
 from clindesk.tables.parsing.words import unit_key
 from clindesk.tables.table import Column, Table
 from clindesk.text import Severity
@@ -53,17 +55,39 @@ def missing_codes(shared: SharedModel, table: Table) -> Iterator[Finding]:
             yield finding
 
 
-def units(
-    shared: SharedModel, x: np.ndarray, table: Table | None = None, converted: Sequence[str] = ()
-) -> Iterator[Notice]:
-    """A column in another unit, or in two. In those `converted`, a stated unit is out of date."""
+def other_units(shared: SharedModel, read: Replayed, converted: Sequence[str]) -> Iterator[Notice]:
+    """Columns whose name or cells state another unit than the model's, and were not `converted`."""
+    predictors = {shared.model.predictors[at].name: at for at in shared.used}
+    known = (*shared.inputs, *(shared.model.predictors[at] for at in shared.used))
+    for name, predictor in {each.name: each for each in known}.items():
+        if name not in read.found or name in (*converted, *shared.ends):
+            continue
+        own, column = read.plain.column(read.found[name]), read.table.column(name)
+        was, now = _unit(predictor), column.unit or _unit(own)
+        if column.kind == "number" and was and now and _unit_key(was) != _unit_key(now):
+            details: dict[str, object] = {"old": was, "new": now}
+            if name in predictors:
+                details |= _factors(name, shared.cohort.quantiles[predictors[name]], column.present)
+            rows = np.flatnonzero(~np.isnan(column.values))
+            flag = Flag(about_applying.UNIT_CHANGE.code, name, rows)
+            yield about_applying.OTHER_UNIT.found((name,), details), [flag]
+
+
+def _unit(column: Column | Predictor) -> str:
+    return column.unit or stated_unit(column.name, "") or stated_unit(column.caption, "")
+
+
+def _unit_key(unit: str) -> str:
+    return unit_key(unit) or unit
+
+
+def units(shared: SharedModel, x: np.ndarray, stated: Collection[str] = ()) -> Iterator[Notice]:
+    """Columns whose values look like two units, or like another one unless that is `stated`."""
     for at in shared.used:
         predictor, rows = shared.model.predictors[at], np.flatnonzero(~np.isnan(x[:, at]))
         if predictor.levels or predictor.two_values or not len(rows):
             continue
         name, old, values = predictor.name, shared.cohort.quantiles[at], x[rows, at]
-        column = table.find(name) if table and name not in converted else None
-        was, stated = predictor.unit, column.unit if column else ""
         if bound := _bound_of_odd_ones(old, values):
             odd = (values > 0) & ((values < bound) == (bound < old[cohort.MEDIAN]))
             side = "below" if bound < old[cohort.MEDIAN] else "above"
@@ -72,18 +96,12 @@ def units(
                 (name,), details | {"many": True}, "serious"
             )
             yield finding, [Flag(finding.code, name, rows[odd])]
-            continue
-        if was and stated and (unit_key(was) or was) != (unit_key(stated) or stated):
-            kind, sides = about_applying.OTHER_UNIT, {"old": was, "new": stated}
-            finding = kind.found((name,), sides | _factors(name, old, values))
-        elif _is_rescaled(old, values):
+        elif name not in stated and _is_rescaled(old, values):
             medians = {"old": float(old[cohort.MEDIAN]), "new": float(np.median(values))}
             finding = about_applying.UNIT_CHANGE.found(
                 (name,), medians | _factors(name, old, values)
             )
-        else:
-            continue
-        yield finding, [Flag(about_applying.UNIT_CHANGE.code, name, rows)]
+            yield finding, [Flag(finding.code, name, rows)]
 
 
 def _factors(name: str, old: np.ndarray, values: np.ndarray) -> dict[str, object]:

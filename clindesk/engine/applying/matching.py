@@ -18,6 +18,7 @@ from clindesk.tables.build import build_table
 from clindesk.tables.cleaning import recipe as steps
 from clindesk.tables.cleaning.recipe import ColumnStep, Recipe, Replay
 from clindesk.tables.parsing.numbers import parse_number
+from clindesk.tables.parsing.units import stated_unit
 from clindesk.tables.parsing.words import MISSING, level_key
 from clindesk.tables.sheet import Sheet
 from clindesk.tables.table import Column, Table, folded, number_label
@@ -110,6 +111,11 @@ def loose_name(name: str) -> str:
     return re.sub(r"[\s_.]+", "", level_key(name))
 
 
+def bare_name(name: str) -> str:
+    """The name without a unit in brackets at its end."""
+    return name[: -len(unit) - 2].strip() if (unit := stated_unit(name, "")) else name
+
+
 def match_columns(shared: SharedModel, plain: Table, matching: Matching) -> dict[str, str]:
     """The column of `plain`, the table as it reads by itself, for each of the model's names."""
     found = {name: plain.column(own).name for name, own in matching.columns.items() if own}
@@ -129,6 +135,14 @@ def match_columns(shared: SharedModel, plain: Table, matching: Matching) -> dict
         asked = _unique((key(n), n) for n in wanted if n not in found and n not in matching.columns)
         found |= {name: offered[form] for form, name in asked.items() if form in offered}
     return found
+
+
+def namesake(table: Table, name: str) -> Column | None:
+    """The one column of that name or label, or else the one that differs only by a unit."""
+    for form in (loose_name, lambda text: loose_name(bare_name(text))):
+        if alike := [c for c in table.columns if form(name) in map(form, (c.name, c.caption))]:
+            return table.find(name) or (alike[0] if len(alike) == 1 else None)
+    return None
 
 
 def _unique(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
@@ -162,8 +176,8 @@ def replayed(shared: SharedModel, sheet: Sheet, recipe: Recipe, matching: Matchi
     if absent := unsettled_predictors(shared, found, matching):
         raise InputError(
             mark(
-                "“{name}” has no column for {columns}, which the model needs. Add or rename the "
-                "column. If it was not recorded, add it and leave it empty."
+                "“{name}” has no column for {columns}, which the model needs. Rename the column, "
+                "or name it with --column. If it was not recorded, add it and leave it empty."
             ),
             name=sheet.name,
             columns=listing(map(quoted, absent)),

@@ -6,7 +6,8 @@ from clindesk.engine.applying.applied import ValidationEstimates
 from clindesk.engine.applying.recalibration import ModelUpdate
 from clindesk.report.applying.adequacy import score_verdicts, size_verdict
 from clindesk.report.applying.external import judgements
-from clindesk.report.applying.wording import cautions, target, update_rule
+from clindesk.report.applying.recalibration import update_result
+from clindesk.report.applying.wording import cautions, target
 from clindesk.report.blocks import Block, Caution, Heading, Paragraph, Section
 from clindesk.report.estimates import estimate_phrase, plain_estimate_text, share_text
 from clindesk.report.phrases import joined, threshold_text
@@ -53,7 +54,7 @@ def _results(validated: ValidationEstimates, update: ModelUpdate | None) -> Iter
         after = [estimate_phrase(metric, update.estimates[metric]) for metric in _CALIBRATION]
         yield joined(
             tr("The model was then recalibrated on these patients."),
-            update_rule(update.record),
+            update_result(update),
             tr(
                 "Cross-validated, the updated model gave {figures}. It needs a validation of its "
                 "own.",

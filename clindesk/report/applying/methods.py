@@ -8,13 +8,12 @@ from clindesk import __version__
 from clindesk.engine.applying.applied import AppliedRisks, ValidationEstimates
 from clindesk.engine.applying.recalibration import ModelUpdate
 from clindesk.report.applying.adequacy import score_method, size_verdict
-from clindesk.report.applying.recalibration import update_method
+from clindesk.report.applying.recalibration import update_method, update_result
 from clindesk.report.applying.wording import (
     classifier_name,
     decision_rule,
     origin,
     target,
-    update_rule,
 )
 from clindesk.report.blocks import Section
 from clindesk.report.estimates import estimate_phrase
@@ -107,6 +106,12 @@ def _missing(validated: ValidationEstimates) -> str:
             "model's own regressions.",
             cells=cells,
         )
+    if shared.published:
+        return tr(
+            "Missing predictor values ({cells}) were replaced by the median or commonest category "
+            "of the whole table on which the equation was typed in.",
+            cells=cells,
+        )
     return tr(
         "Missing predictor values ({cells}) were replaced by the median or commonest category that "
         "is kept with the model.",
@@ -122,6 +127,10 @@ def _measures(validated: ValidationEstimates) -> str:
     )
     censored = weighting(predictions.follow_up) if predictions.follow_up else ""
     censored = joined(censored, one_curve_text(validated.by_one_curve))
+    slopes = tr(
+        "The calibration slope is that of the log odds at the horizon; Cox's is that of the log "
+        "cumulative hazard, in a Cox regression up to the horizon."
+    )
     clustered = tr("Variances allow for the clustering of rows within patients.")
     return joined(
         measured,
@@ -130,6 +139,7 @@ def _measures(validated: ValidationEstimates) -> str:
         tr("Harrell's and Uno's C indices count events up to the horizon.")
         if predictions.follow_up
         else "",
+        slopes if "cox_slope" in validated.estimates else "",
         clustered if cohort.patients < cohort.rows else "",
     )
 
@@ -177,4 +187,4 @@ def _items(validated: ValidationEstimates, update: ModelUpdate | None) -> Iterat
     pages = ("summary", "external", "scores", "subgroups")
     yield "23a", tr("Performance"), tr("In this table: {score}.", score=score), pages
     if update:
-        yield "24", tr("The updated model"), update_rule(update.record), ("recalibration",)
+        yield "24", tr("The updated model"), update_result(update), ("recalibration",)

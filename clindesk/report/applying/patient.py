@@ -16,7 +16,7 @@ from clindesk.engine.results.score_card import has_card, total_points
 from clindesk.findings import ranked
 from clindesk.report.applying.explanation import patient_explanation
 from clindesk.report.applying.model_card import research_use
-from clindesk.report.applying.wording import cautions, decision_rule, target
+from clindesk.report.applying.wording import cautions, decision_rule, no_interval, target
 from clindesk.report.blocks import Block, Bullets, Grid, Heading, Paragraph
 from clindesk.report.estimates import patient_risk_text
 from clindesk.report.phrases import joined
@@ -55,6 +55,8 @@ def patient_blocks(shared: SharedModel, x: np.ndarray) -> Iterator[Block]:
         yield Paragraph(depends, lead=True)
     elif limits is not None:  # beside that range, an interval would only look too sure
         yield _interval(limits[0, called if len(classes) > 2 else shared.positive])
+    if limits is None:
+        yield Paragraph(no_interval())
     yield Paragraph(joined(tr("Predicted: “{name}”.", name=classes[called]), decision_rule(shared)))
     care = tr("Do not use this risk to decide on a patient's care.")
     yield Paragraph(joined(research_use(), care), small=True)

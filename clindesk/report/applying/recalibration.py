@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from clindesk.engine.applying.recalibration import SCHEME, ModelUpdate
-from clindesk.report.applying.wording import cautions, update_rule
+from clindesk.report.applying.wording import cautions, update_rule, updated_equation
 from clindesk.report.blocks import Block, Grid, Paragraph, Section
 from clindesk.report.estimates import estimate_text, metric_name, plain_estimate_text
 from clindesk.report.figures.performance import Series
@@ -33,7 +33,7 @@ def recalibration_section(
     )
     blocks: tuple[Block, ...] = (
         Paragraph(_verdict(chosen), lead=True),
-        Paragraph(joined(update_rule(chosen.record), unchanged)),
+        Paragraph(joined(update_result(chosen), unchanged)),
         *cautions(added),
         _grid(offered, chosen),
         *_plots(chosen)[0 if alone else 1 :],
@@ -60,6 +60,10 @@ def _verdict(update: ModelUpdate) -> str:
         after=number(update.estimates["brier"].value, 3),
     )
     return joined(tr(sentence, what=what), scores)
+
+
+def update_result(update: ModelUpdate) -> str:
+    return joined(update_rule(update.record), updated_equation(update.shared))
 
 
 def update_method(update: ModelUpdate) -> str:
@@ -104,6 +108,9 @@ def _plots(update: ModelUpdate) -> list[Plot]:
         update_name(update.with_slope): update.predictions,
     }
     return [
-        replace(calibration.judge_series(Series(name, style, predictions), name).plot, title=name)
+        replace(
+            calibration.judge_series(Series(name, style, predictions), name).plot,
+            title=tr("Calibration: {name}", name=name),
+        )
         for name, predictions in sides.items()
     ]

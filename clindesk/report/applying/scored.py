@@ -35,7 +35,14 @@ from clindesk.report.applying.methods import external_checklist, methods_section
 from clindesk.report.applying.model_card import model_blocks, research_use
 from clindesk.report.applying.recalibration import recalibration_section
 from clindesk.report.applying.validation_json import origin_json, scores_json, validation_json
-from clindesk.report.applying.wording import cautions, decision_rule, mends, model_name, target
+from clindesk.report.applying.wording import (
+    cautions,
+    decision_rule,
+    mends,
+    model_name,
+    no_interval,
+    target,
+)
 from clindesk.report.bedside.equation import shared_equation_section
 from clindesk.report.bedside.nomogram import nomogram_section
 from clindesk.report.blocks import Block, Confidential, Grid, Heading, Paragraph, Report, Section
@@ -45,6 +52,7 @@ from clindesk.report.exports.results import follow_up_json
 from clindesk.report.exports.values import confusion_json, metrics_json
 from clindesk.report.methods.decisions import mends_json
 from clindesk.report.methods.formulas import interval_formulas
+from clindesk.report.phrases import joined
 from clindesk.text import InputError, listing, mark, span, tr, trn
 
 _ROWS_SHOWN, _COLUMNS_NAMED = 50, 3
@@ -261,23 +269,27 @@ class ScoringOutputs:
     def _risk_grid(self) -> Grid:
         shared, applied = self.shared, self.applied
         count = min(len(applied), _ROWS_SHOWN)
-        rows = tuple(
-            (
-                str(applied.file_rows[row]),
-                flags,
-                (*shared.model.classes, "")[self.predicted[row]],
-                self._risk_text(row),
-            )
-            for row, flags in enumerate(self._flags(count))
-        )
+        risk, rows = tr("Risk of “{name}”", name=shared.detected), range(count)
+        columns = {tr("Row in the file"): [str(applied.file_rows[row]) for row in rows]}
+        if codes := applied.codes:
+            columns[tr("Patient")] = [codes.label(codes.values[row]) for row in rows]
+        columns[tr("Notes")] = self._flags(count)
+        columns[tr("Predicted")] = [
+            (*shared.model.classes, "")[at] for at in self.predicted[:count]
+        ]
+        words = len(columns)
+        columns[risk] = [self._risk_text(row) for row in rows]
+        if applied.limits is not None:
+            limits = applied.limits[:count, shared.positive]
+            columns[tr("95% interval")] = [span(*map(share_text, own)) for own in limits]
         cut = tr(
             "The first {count} of {total} rows. Export the risks to get them all.",
             count=count,
             total=len(applied),
         )
-        risk = tr("Risk of “{name}”", name=shared.detected)
-        header = (tr("Row in the file"), tr("Notes"), tr("Predicted"), risk)
-        return Grid(tr("Risks"), header, rows, cut if count < len(applied) else "", text_columns=3)
+        caption = joined(cut * (count < len(applied)), no_interval() * (applied.limits is None))
+        cells = tuple(zip(*columns.values(), strict=True))
+        return Grid(tr("Risks"), tuple(columns), cells, caption, text_columns=words)
 
     def _risk_text(self, row: int) -> str:
         ranges, text = (

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from clindesk.engine.applying.published.reading import Part, Sum
 from clindesk.engine.applying.published.worked import WorkedPatient
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.data.timing import Timing, by_horizon
 from clindesk.engine.equation import equation
 from clindesk.engine.features.arithmetic import in_words
 from clindesk.report.blocks import Block, Grid, Paragraph
@@ -49,20 +50,22 @@ def score_in_use(shared: SharedModel) -> str:
     return _sum_text(terms)
 
 
-def worked_blocks(parts: Sum, patient: WorkedPatient) -> Iterator[Block]:
+def worked_blocks(parts: Sum, patient: WorkedPatient, timing: Timing | None) -> Iterator[Block]:
     """The typical patient's risk, and what each term adds to it."""
     yield Paragraph(
         tr(
             "Check against the paper: a typical patient scores {score}, a risk of {risk}.",
             score=number(sum(patient.amounts), 3),
-            risk=percent(patient.risk, 1),
+            risk=by_horizon(percent(patient.risk, 1), timing),
         ),
         lead=True,
     )
-    rows = []
+    rows: list[tuple[str, ...]] = []
     for (part, weight), amount in zip(parts.items(), patient.amounts, strict=True):
         value = patient.values[part.name] if part else ""
         shown = value if isinstance(value, str) else compact(value, 9).replace("-", "−")
+        shown += f" {patient.units[part.name]}".rstrip() if part else ""
         name = _part_text(part) or tr("Constant")
-        rows.append((name, compact(weight, 8).replace("-", "−"), shown, number(amount, 3)))
+        cells = (name, compact(weight, 8).replace("-", "−"), shown, number(amount, 3))
+        rows.insert(len(rows) if part else 0, cells)
     yield Grid("", (tr("Term"), tr("Weight"), tr("Patient's value"), tr("Adds")), tuple(rows))

@@ -1,5 +1,6 @@
 """How a model in use is named and introduced, wherever it appears."""
 
+import math
 from collections.abc import Iterable, Iterator
 
 from clindesk.engine.applying.applied import AppliedRisks
@@ -43,6 +44,13 @@ def decision_rule(shared: SharedModel) -> str:
         "A risk of {threshold} or more counts as “{name}”.",
         threshold=threshold_text(shared.threshold),
         name=shared.detected,
+    )
+
+
+def no_interval() -> str:
+    return tr(
+        "This model gives no 95% interval for a patient's risk. The risk is still an estimate, and "
+        "may be well off."
     )
 
 
@@ -113,6 +121,18 @@ def update_text(record: Recalibration) -> str:
         cases=record.cases,
     )
     return joined(when, update_rule(record))
+
+
+def updated_equation(shared: SharedModel) -> str:
+    """A recalibrated Cox equation in its paper's form. Empty for any other model."""
+    if not (shared.published and shared.timing and shared.model.has_equation):
+        return ""
+    slope = math.prod(record.slope or 1 for record in shared.recalibrations)
+    return tr(
+        "The updated risk is 1 − {survival}^exp({times}score), with the published score.",
+        survival=number(math.exp(-shared.model.arrays["baseline"].item()), 4),
+        times="" if slope == 1 else f"{number(slope, 4)} × ",
+    )
 
 
 def update_rule(record: Recalibration) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from clindesk.engine.applying.applied import AppliedRisks
-from clindesk.engine.applying.matching import Matching, lacking, match_columns, two_labels
+from clindesk.engine.applying.matching import Matching, lacking, match_columns, namesake, two_labels
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.findings.about_applying import OTHER_CODING, UNKNOWN_CLASS, UNSEEN_LEVEL
 from clindesk.tables.table import Table
@@ -50,9 +50,10 @@ def ask_matching(
 ) -> Matching | None:
     taken = set(match_columns(shared, plain, Matching()).values())
     spare = [each.name for each in plain.columns if each.name not in taken]
+    likely = {name: own.name for name in columns if (own := namesake(plain, name))}
+    so_far = {**likely, **matching.columns}
     for_columns = {
-        name: _choice(name, tr("Not recorded"), spare, matching.columns.get(name))
-        for name in columns
+        name: _choice(name, tr("Not recorded"), spare, so_far.get(name)) for name in columns
     }
     known = {each.name: each.levels or two_labels(each) for each in shared.model.predictors}
     known[shared.outcome] = shared.outcome_values

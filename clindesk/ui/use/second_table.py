@@ -25,7 +25,7 @@ from clindesk.study.study import Study
 from clindesk.tables.cleaning.recipe import Join, KeepRows, Recipe
 from clindesk.tables.sheet import ReadOptions, Sheet
 from clindesk.tables.table import Table
-from clindesk.text import mark, tr
+from clindesk.text import LANGUAGES, language, mark, tr
 from clindesk.ui.controls import dialogs
 from clindesk.ui.controls.layouts import column, holder, row
 from clindesk.ui.controls.widgets import Choice, Label, button, check_box, name_of, tip
@@ -33,6 +33,7 @@ from clindesk.ui.data.joining import choose_join
 from clindesk.ui.files.exporting import export
 from clindesk.ui.files.reading_options import start_reading
 from clindesk.ui.jobs import Request
+from clindesk.ui.preferences import Preferences
 from clindesk.ui.session import Session
 from clindesk.ui.use import matching as asking
 from clindesk.ui.use.questions import Questions
@@ -87,9 +88,14 @@ class SecondTable(UseTab):
         )
         self.again_button = button(tr("Ask again"), self._take_answers_back)
         self.appendix = check_box(tr("With appendix"), lambda: None)
+        # A model without a study has no Report step, where this is chosen otherwise.
+        self.language = Choice(tr("Language of the report"), LANGUAGES.items())
+        self.language.setToolTip(tip(self.language.accessibleName()))
+        self.language.show_value(Preferences().report_language() or language())
+        self.language.chosen.connect(self._choose_language)
         self._status = Label(tone="muted")
 
-        exports = (self.risks_button, self.pdf_button, self.appendix)
+        exports = (self.risks_button, self.pdf_button, self.language, self.appendix)
         actions = row(
             self.open_button, self.tables, self.only_button, self.remove_button, None, *exports
         )
@@ -139,6 +145,7 @@ class SecondTable(UseTab):
         self.tables.show_value(shown)
         self.tables.setVisible(bool(offered))
         self.remove_button.setVisible(shown in kept)
+        self.language.setVisible(run is None)
         for each in (self.risks_button, self.pdf_button, self.appendix):
             each.setEnabled(ready is not None)
             each.setToolTip("" if shown else tip(tr("Open a table first.")))
@@ -182,6 +189,10 @@ class SecondTable(UseTab):
     def _choose_shown(self) -> None:
         self._shown = self.tables.value()
         self.refresh()
+
+    def _choose_language(self) -> None:
+        code = self.language.value()
+        Preferences().set_report_language(None if code == language() else code)
 
     def _choose_file(self) -> None:
         if path := dialogs.ask_table_to_open(self, tr("Open a second table")):

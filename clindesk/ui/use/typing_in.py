@@ -7,11 +7,12 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from clindesk.engine.applying.origin import Published
-from clindesk.engine.applying.published.building import namesake, published_model
+from clindesk.engine.applying.published.building import published_model
+from clindesk.engine.applying.published.naming import evident_meaning, meanings, meanings_of
 from clindesk.engine.applying.published.reading import names_in, read_equation
 from clindesk.engine.applying.published.worked import worked_patient
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.engine.data.proposals.follow_up import time_columns
+from clindesk.engine.data.proposals.follow_up import time_columns, time_unit
 from clindesk.engine.data.proposals.patients import patient_columns
 from clindesk.engine.data.proposals.roles import MAX_CLASSES
 from clindesk.engine.data.timing import Timing
@@ -88,10 +89,11 @@ class _Fields(QWidget):
         self.equation.setFixedHeight(100)
         self._rule, self._grid = Label(tone="muted"), QGridLayout()
         self._grid.setColumnStretch(0, 1)
+        self._grid.setVerticalSpacing(2)
         self._area = scrolling(column(self._grid, None))
         self._area.setMinimumHeight(110)
         self.reading = SectionView()
-        self.reading.setMinimumSize(560, 300)
+        self.reading.setMinimumSize(560, 400)
         self.blocks: tuple[Block, ...] = ()
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._show_reading)
@@ -117,7 +119,9 @@ class _Fields(QWidget):
         self.outcome.chosen.connect(self._show_values)
         self.equation.textChanged.connect(self._show_names)
         self.kind.chosen.connect(self._show_names)
-        self.survival.textChanged.connect(self._show_names)
+        self.time.chosen.connect(self._show_names)
+        for line in (self.horizon, self.survival):
+            line.textChanged.connect(self._show_names)
 
     def _show_values(self, event: str = "", competing: tuple[str, ...] = ()) -> None:
         name = self.outcome.value()
@@ -153,15 +157,16 @@ class _Fields(QWidget):
             return
         clear(self._grid)
         usable = [
-            (c.name, c.title) for c in self._table.columns if c.kind in ("number", "category")
+            (one.key, one.key.replace(one.column.name, one.column.title, 1))
+            for one in meanings(self._table)
         ]
-        self._choices = {name: Choice(name, usable, 24) for name in names}
+        self._choices = {name: Choice(name, usable, 16) for name in names}
         for line, (name, choice) in enumerate(self._choices.items()):
-            evident = namesake(self._table, name)
+            evident = evident_meaning(self._table, name, parts)
             choice.setPlaceholderText(tr("Choose a column…"))
-            choice.show_value(self._matched.get(name) or (evident and evident.name))
+            choice.show_value(self._matched.get(name) or (evident and evident.key))
             choice.chosen.connect(self._show_names)
-            self._grid.addWidget(Label(tr("“{name}” is the column", name=name)), line, 0)
+            self._grid.addWidget(Label(tr("“{name}” stands for", name=name)), line, 0)
             self._grid.addWidget(choice, line, 1)
         follow_in_tab_order(self.equation, self._area)
 
@@ -174,14 +179,21 @@ class _Fields(QWidget):
             chosen = {name: each.value() for name, each in self._choices.items() if each.value()}
             survival = _number(self.survival) if self.kind.value() else None
             if list(chosen) == names_in(parts) and (survival is None or 0 < survival < 1):
-                columns = {name: self._table.column(own) for name, own in chosen.items()}
-                patient = worked_patient(parts, columns, self._table, survival)
-                blocks += worked_blocks(parts, patient)
+                meant = meanings_of(parts, chosen, self._table)
+                patient = worked_patient(parts, meant, self._table, survival)
+                blocks += worked_blocks(parts, patient, self._timing())
         except InputError as error:
             typed = self.equation.toPlainText().strip()
             blocks.append(Caution(str(error)) if typed else Paragraph(str(error)))
         self.blocks = tuple(blocks)
         self.reading.show_blocks(self.blocks)
+
+    def _timing(self) -> Timing | None:
+        """The follow-up of a Cox equation, once its column is chosen."""
+        if not (self.kind.value() and (name := self.time.value())):
+            return None
+        unit = time_unit(self._table.column(name))
+        return Timing(name, _number(self.horizon), self.competing.value(), unit)
 
     def build(self) -> None:
         """Raises `InputError` until the answers make a model."""
@@ -198,8 +210,7 @@ class _Fields(QWidget):
             self.group.value(),
             threshold=_number(self.threshold) / 100,
         )
-        if self.kind.value():
-            timing = Timing(self.time.value(), _number(self.horizon), self.competing.value())
+        if timing := self._timing():
             published = replace(published, timing=timing, baseline_survival=_number(self.survival))
         self.model = published_model(published, self._table)
 

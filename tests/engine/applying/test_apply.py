@@ -12,13 +12,16 @@ from clindesk.engine.applying.overlap import _same_values
 from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.spec.plan import Options
 from clindesk.report.applying.external import external_sections
+from clindesk.report.applying.patient import patient_blocks
 from clindesk.report.applying.scored import ScoringOutputs
-from clindesk.report.blocks import Grid
+from clindesk.report.applying.wording import no_interval
+from clindesk.report.blocks import Grid, Paragraph
 from clindesk.store.files import load_either, save_model, save_study
 from clindesk.study.applying import OtherTable
 from clindesk.study.study import shared_model
 from clindesk.tables.build import build_table
 from clindesk.tables.cleaning import recipe as steps
+from clindesk.tables.cleaning.derivations import Logarithm
 from clindesk.tables.readers.read import sheet_from_text
 from clindesk.text import InputError
 from tests.engine.applying.clinic import (
@@ -127,6 +130,25 @@ def test_the_affected_rows_are_flagged(trained, new):
 def test_a_change_of_units_is_noticed(trained, new, factor):
     new["glucose"] = [value and round(value * factor, 2) for value in new["glucose"]]
     assert list(flagged(scored(trained, new), "unit-change")) == ["glucose"]
+
+
+@pytest.mark.parametrize("made", [(), (Logarithm("log Hb", "Hb (g/dL)"),)])
+def test_another_unit_in_a_columns_name_is_asked_about_however_near_the_values(one_worker, made):
+    old = patients()
+    hb = np.array(old.pop("age")) / 5
+    used = {"predictors": ("log Hb" if made else "Hb (g/dL)",)}
+    study = run_on(one_worker, old | {"Hb (g/dL)": hb.tolist()}, steps=made, changes=used)
+    shared = shared_model(study, "logistic")
+
+    def applied(name, values, *answers):
+        matching = Matching({"Hb (g/dL)": name}, answers=answers)
+        return apply_model(shared, sheet_of(old | {name: values.tolist()}), matching)
+
+    right, molar = applied("Hgb [g/dl]", hb), ("Hb (mmol/L)", hb / 1.611)
+    assert not right.questions
+    assert [question.code for question in applied(*molar).questions] == ["other-unit"]
+    converted = applied(*molar, steps.ConvertUnit("Hb (g/dL)", 1.611))
+    assert not converted.questions and converted.risks == pytest.approx(right.risks)
 
 
 def test_a_change_of_units_is_noticed_in_a_skewed_marker(one_worker, new):
@@ -327,3 +349,10 @@ def test_strangers_with_coarse_values_are_not_taken_for_training_patients():
     pairs = [(coarse(random), coarse(random, 1000)) for _ in range(100)]
     assert sum(is_alarmed(*pair) for pair in pairs) <= 1
     assert all(is_alarmed(old, np.vstack([old[:40], new[:260]])) for old, new in pairs)
+
+
+@pytest.mark.parametrize("key", ["logistic", "short", "points"])
+def test_a_patients_risk_has_an_interval_or_is_said_to_have_none(one_worker, key):
+    run = run_on(one_worker, patients(), (key,))
+    shown = patient_blocks(shared_model(run, key), run.result.dataset.x[0])
+    assert (Paragraph(no_interval()) in list(shown)) == (key != "logistic")

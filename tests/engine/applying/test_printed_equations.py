@@ -9,6 +9,7 @@ from scipy.special import expit
 from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.applying.origin import Published
 from clindesk.engine.applying.published.building import published_model
+from clindesk.engine.applying.published.naming import meanings_of
 from clindesk.engine.applying.published.reading import read_equation
 from clindesk.engine.applying.published.worked import worked_patient
 from clindesk.engine.features.arithmetic import worked_out
@@ -58,6 +59,13 @@ def score(text):
             1 + 2 * (AGE / 10) ** -0.5 - 3 * np.log10(PSA),
         ),
         ("1 + 4E–02 × (age − 50)₊³", 1 + 0.04 * (AGE - 50).clip(0) ** 3),
+        ("−3·2 + 0·04·age − 2·5·10⁻⁶·plt", -3.2 + 0.04 * AGE - 2.5e-6 * PLT),
+        ("−3.2 + 4·10⁻²·age + 2.5 10⁻⁶ plt", -3.2 + 0.04 * AGE + 2.5e-6 * PLT),
+        ("−3·2 + 0·7×(plt < 150.000)", -3.2 + 0.7 * (PLT < 150_000)),
+        (
+            "1 + 0.5 x I(age > 65) + 2√psa − √(age/10)",
+            1 + 0.5 * (AGE > 65) + 2 * PSA**0.5 - (AGE / 10) ** 0.5,
+        ),
         ("1 + age x 0.04 −\n0.3*ln(psa)", 1 + 0.04 * AGE - 0.3 * np.log(PSA)),
     ],
 )
@@ -72,7 +80,15 @@ def test_print_is_read_as_it_was_meant(text, expected):
         ("1 + 4×103×age", "103"),
         ("-3.2 + 0.04\nage", "0.04"),
         ("-3.2 + 0.04*age −\n− 0.3*psa", "age -"),
-        ("-3 + 0·04·age", "0·04"),
+        ("-3 + 2·5·age", "2·5"),
+        ("-0·5 + 2·10−3·age", "2·10-3"),
+        ("-0·5 + 2·5·3·age", "2·5·3"),
+        ("-3.2 + 1,200*age", "1,200"),
+        ("1\n0.31\n10⁻⁶ plt", "0.31"),
+        ("1 + age/2 10³", "10^"),
+        ("1 + √psa/10", "√psa"),
+        ("1 + 0.3 × ln psa", "ln psa"),
+        ("1 + 0.3 × logPSA", "logPSA"),
         ("-3 + 2*(plt < 150,000)", "150,000"),
         ("1 + 0.3*(age/10)−0.5 + 0.1*psa", "-0.5"),
         ("0.1*psa + 0.3*(age/10)−2 × ln(age/10)", "-2"),
@@ -93,7 +109,7 @@ def test_print_is_read_as_it_was_meant(text, expected):
 )
 def test_a_refusal_quotes_the_place_in_doubt(text, place):
     with pytest.raises(InputError) as refused:
-        typed(text, {"IL": "IL-6", "age2": "age"})
+        typed(text, {"IL": "IL-6", "age2": "age", "ln psa": "psa", "logPSA": "psa"})
     assert place in str(refused.value)
 
 
@@ -135,7 +151,7 @@ def printed(draw, damaged):
     return text, total
 
 
-@pytest.mark.parametrize(("damaged", "least_read"), [(False, 0.6), (True, 0.2)])
+@pytest.mark.parametrize(("damaged", "least_read"), [(False, 0.88), (True, 0.3)])
 def test_journals_styles_round_trip_or_are_refused(damaged, least_read):
     draw, read = random.Random(1), 0
     for _ in range(2000):
@@ -152,8 +168,8 @@ def test_journals_styles_round_trip_or_are_refused(damaged, least_read):
 def test_the_worked_patient_and_the_printed_score_are_what_the_model_computes():
     text = "-1 + 0.04*(age - 60) + 0.3*ln(psa)"
     shared, table = typed(text), build_table(sheet())
-    columns = {name: table.column(name) for name in ("age", "psa")}
-    patient = worked_patient(read_equation(text), columns, table)
+    parts = read_equation(text)
+    patient = worked_patient(parts, meanings_of(parts, {}, table), table)
     risks = shared.model.risks(np.array([list(patient.values.values())]))
     assert patient.risk == pytest.approx(risks[0, shared.positive])
     assert score(score_in_use(shared)) == pytest.approx(score(text))

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from clindesk.engine.applying.origin import Published
 from clindesk.engine.applying.published.building import published_model
 from clindesk.engine.data.timing import Timing
 from clindesk.report.applying.scored import ScoringOutputs
+from clindesk.report.applying.wording import updated_equation
 from clindesk.store.files import load_model, save_model
 from clindesk.tables.build import build_table
 from clindesk.text import InputError
@@ -86,6 +88,54 @@ def test_names_are_matched_and_the_event_may_be_either_class():
     applied = apply_model(shared, SHEET)
     assert applied.risks[:, shared.positive] == pytest.approx(expit(-3 + 0.05 * AGE))
     assert (applied.outcome == shared.positive).tolist() == [d == "no" for d in COLUMNS["disease"]]
+
+
+AS_NAMED = {
+    "Age (years)": AGE.tolist(),
+    "Stage": ["I", "II", "III", "II"] * 20,
+    "Sex": ["M", "F", "F", "F", "M"] * 16,
+    "smoker": ["no", "no", "yes", "yes", "no"] * 16,
+    "grade": COLUMNS["grade"],
+    "disease": COLUMNS["disease"],
+}
+
+
+def named(equation, **columns):
+    published = Published("Rossi", equation, "disease", "sì", columns)
+    return published_model(published, build_table(sheet_of(AS_NAMED)))
+
+
+def test_a_papers_names_stand_for_columns_and_for_categories(tmp_path):
+    equation = (
+        "-3 + 0.05 × age (years) + 0.5 (if stage II) + 0.3 × (male − 0.4) + smoker + 2 (grade 3)"
+    )
+    save_model(named(equation, male="Sex=M"), tmp_path / "model")
+    shared = load_model(tmp_path / "model")
+    stage, sex, smoker = (np.array(AS_NAMED[name]) for name in ("Stage", "Sex", "smoker"))
+    score = -3.12 + 0.05 * AGE + 0.5 * (stage == "II") + 0.3 * (sex == "M") + (smoker == "yes")
+    expected = expit(score + 2 * (GRADE == 3))
+    for model in (shared, named(equation, **shared.published.columns)):
+        assert apply_model(model, sheet_of(AS_NAMED)).risks[:, 1] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    "equation", ["1 + age (months)", "1 + sex", "1 + 2*(stage IV)", "1 + non smoker", "1 + male^2"]
+)
+def test_a_name_that_does_not_plainly_fit_is_refused(equation):
+    with pytest.raises(InputError):
+        named(equation, male="grade = 3")
+
+
+@pytest.mark.parametrize("with_slope", [False, True])
+def test_the_printed_update_of_a_cox_equation_gives_the_updated_risks(with_slope):
+    frame = followed(400)
+    sheet, timing = sheet_of(frame.to_dict("list")), Timing("follow_up_years", 5)
+    published = Published("R", "1.2*(marker - 1)", "outcome", "relapse", {}, None, timing, 0.8)
+    shared = published_model(published, build_table(sheet))
+    updated = ScoringOutputs(shared, apply_model(shared, sheet), True, with_slope).updated_model
+    survival, *slope = map(float, re.findall(r"\d\.\d+", updated_equation(updated)))
+    by_hand = 1 - survival ** np.exp(np.prod(slope) * 1.2 * (frame.marker - 1))
+    assert apply_model(updated, sheet).risks[:, 1] == pytest.approx(by_hand, abs=2e-4)
 
 
 def test_the_true_cox_equation_is_found_to_be_calibrated():

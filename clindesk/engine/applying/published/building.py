@@ -11,14 +11,9 @@ from clindesk import __version__
 from clindesk.engine.applying.cohort import summarise
 from clindesk.engine.applying.matching import UNSEEN, loose_name, positions_among
 from clindesk.engine.applying.origin import Published
+from clindesk.engine.applying.published.naming import meanings_of, with_levels
 from clindesk.engine.applying.published.print_styles import plain
-from clindesk.engine.applying.published.reading import (
-    Part,
-    Sum,
-    names_in,
-    numeric,
-    read_equation,
-)
+from clindesk.engine.applying.published.reading import Part, Sum, numeric, read_equation
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.checks.values import suspect_values
 from clindesk.engine.data.dataset import Predictor, patient_numbers
@@ -44,18 +39,15 @@ _MOST_UNDEFINED = 0.1  # of the rows: with more, the equation is at fault and no
 _FAR = 10  # a cut-off so many times beyond every value is in another unit
 
 
-def namesake(table: Table, name: str) -> Column | None:
-    """The column that a name in an equation evidently stands for."""
-    alike = [c for c in table.columns if loose_name(name) in map(loose_name, (c.name, c.caption))]
-    return table.find(name) or (alike[0] if len(alike) == 1 else None)
-
-
 def published_model(published: Published, table: Table) -> SharedModel:
     """A typed equation as a model. The table gives categories, ranges and fills, but no weight."""
     parts = read_equation(published.equation)
     _check(published, parts)
     rows, target = _target(published, table)
-    matched = {name: _column(published, table, name) for name in names_in(parts)}
+    meant = meanings_of(parts, published.columns, table)
+    parts, matched = with_levels(parts, meant), {name: one.column for name, one in meant.items()}
+    for name, column in matched.items():
+        _check_column(published, table, name, column)
     columns = list(dict.fromkeys(matched.values()))
     weights: dict[Single, float] = {}
     for part, weight in parts.items():
@@ -104,7 +96,7 @@ def published_model(published: Published, table: Table) -> SharedModel:
         timing=target.timing,
         statuses=target.statuses,
         personal=tuple(one for one in personal if folded(one.value) not in typed_levels),
-        published=replace(published, columns={n: column.name for n, column in matched.items()}),
+        published=replace(published, columns={name: one.key for name, one in meant.items()}),
     )
 
 
@@ -139,13 +131,7 @@ def _target(published: Published, table: Table) -> tuple[np.ndarray, Target]:
     return rows, target
 
 
-def _column(published: Published, table: Table, name: str) -> Column:
-    chosen = {folded(own): column for own, column in published.columns.items()}.get(folded(name))
-    column = table.column(chosen) if chosen else namesake(table, name)
-    if column is None:
-        raise InputError(
-            mark("The table has no column “{name}”. Say which column it stands for."), name=name
-        )
+def _check_column(published: Published, table: Table, name: str, column: Column) -> None:
     if column in map(table.find, _ends(published)):
         raise InputError(
             mark("“{column}” is part of the outcome, so it cannot be in the equation."),
@@ -163,7 +149,6 @@ def _column(published: Published, table: Table, name: str) -> Column:
             mark("“{column}” holds neither numbers nor categories. Choose another column."),
             column=column.name,
         )
-    return column
 
 
 def term_of(part: Part, column: Column, at: int, table: Table) -> Single:

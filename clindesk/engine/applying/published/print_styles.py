@@ -19,6 +19,11 @@ _SIGNS = str.maketrans(
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _LOWERED = str.maketrans(f"{_RAISED}⁻⁺·˙", "0123456789-+..")
 _SUPERSCRIPT = re.compile(rf"[⁻⁺]?[{_RAISED}]+(?:[·˙.][{_RAISED}]+)?")
+_INDICATOR = re.compile(r"(?<![\w.])(?<![^\W\dx] )I(?=[(\[][^()\[\]]*[<>=])")
+_ROOT = re.compile(rf"√\s*(?:(?=[(\[])|({WORD})(?=\s*(?:[)\]]|$)|\s+[-+]))")
+# What a pasted superscript leaves behind: 4 × 10−2, 4 × 103.
+LOST_POWER_OF_TEN = r"10(?:[1-9]\d?|\s?-\s?\d\d?|\s?\+\d\d?)(?![\d.,^])"
+POWER_OF_TEN = r"10\^\(?[-+]?\d"
 _QUOTED = re.compile(r'("[^"]*")')
 
 _LEFT_SIDE = re.compile(rf"\s*({WORD}(?:[ -]{WORD})*)\s*([(\[][^=\n]*[)\]])?\s*=")
@@ -60,7 +65,9 @@ def _keyboard(text: str) -> str:
     for spelling, sign in _SPELLINGS.items():
         text = text.replace(spelling, sign)
     text = _SUPERSCRIPT.sub(lambda power: f"^({power[0].translate(_LOWERED)})", text)
-    return re.sub(r"(?i)\bloge\b", "ln", text.translate(_SIGNS))
+    text = _INDICATOR.sub("", text.translate(_SIGNS))
+    text = _ROOT.sub(lambda root: f"sqrt({root[1]})" if root[1] else "sqrt", text)
+    return re.sub(r"(?i)\bloge\b", "ln", text)
 
 
 def _right_side(text: str) -> str:
@@ -98,7 +105,8 @@ def _has_several_terms(line: str) -> bool:
 
 
 def _is_weighted_term(line: str) -> bool:
-    return bool(re.search(r"[^\W\d]", line) and re.search(r"(?<![\w.])\.?\d", line))
+    has_weight = re.search(r"(?<![\w.])\.?\d", line) and not re.match(POWER_OF_TEN, line)
+    return bool(has_weight and re.search(r"[^\W\d]", line))
 
 
 def _with_decimal_points(text: str) -> str:
@@ -106,20 +114,34 @@ def _with_decimal_points(text: str) -> str:
     text = re.sub(r"(?<=\d)[ '’](?=000\b)", "", text)
     grouped = r"(?<![\w.,])[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*(?![\d.,eE])"
     marks = set(re.findall(r"\d([.,])\d", re.sub(rf"{grouped}|\^\([^()]*\)", "", text)))
+    text = re.sub(rf"(?<=\d)·(?={POWER_OF_TEN})", "*", text)
     if raised := re.search(r"\d+·\d", text):
-        if marks or re.search(r"\d·10\^|\d·\d+·|\d\.\d+·|(?<!\d)·|·(?!\d)", text):
-            raise doubt(_DOT, text, raised.start())
-        text, marks = text.replace("·", "."), {"."}
+        _check_raised_points(text, bool(marks), raised.start())
+        marks = {"·"}
 
     def ungrouped(number: re.Match[str]) -> str:
         written, separator = number[0], number[1]
         is_round = written.endswith("00")
-        if written.count(separator) > 1 or (is_round and marks and separator not in marks):
-            return written.replace(separator, "")
         is_limit = text[: number.start()].rstrip().endswith(("<", ">", "=", "/"))
+        may_be_large = is_round and (is_limit or text[number.end() :].lstrip().startswith(")"))
+        if written.count(separator) > 1 or (may_be_large and marks and separator not in marks):
+            return written.replace(separator, "")
         is_decimal = marks == {separator} or (separator == "." and "," not in marks)
         if not is_decimal or (is_round and is_limit):
             raise InputError(_GROUPED, text=written)
         return written
 
-    return re.sub(grouped, ungrouped, text)
+    return re.sub(r"(?<=\d)·(?=\d)", ".", re.sub(grouped, ungrouped, text))
+
+
+def _check_raised_points(text: str, has_other_marks: bool, first: int) -> None:
+    """Raises `InputError` unless each raised dot between two digits must be a decimal point."""
+    if has_other_marks:
+        raise doubt(_DOT, text, first)
+    unclear = re.search(r"\d+[·.,]\d+·\d|\d+·10\^", text)
+    if re.search(r"(?<!\d)·|·(?!\d)", text):  # it is a times sign too
+        if not re.search(r"(?<![\w.])0·\d|\d·0\d", text):  # which nobody would multiply
+            raise doubt(_DOT, text, first)
+        unclear = unclear or re.search(rf"\d+·{LOST_POWER_OF_TEN}", text)
+    if unclear:
+        raise doubt(_DOT, text, unclear.start())

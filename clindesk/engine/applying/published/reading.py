@@ -7,28 +7,43 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clindesk.engine.applying.published.print_styles import ONLY_THE_SCORE, WORD, doubt, plain
+from clindesk.engine.applying.published.print_styles import (
+    LOST_POWER_OF_TEN,
+    ONLY_THE_SCORE,
+    POWER_OF_TEN,
+    WORD,
+    doubt,
+    plain,
+)
 from clindesk.engine.features.arithmetic import OPERATIONS, VALUE, Steps, worked_out
+from clindesk.tables.parsing.words import unit_key
 from clindesk.tables.table import folded
 from clindesk.text import InputError, mark
 
 _LONGEST, _DEEPEST = 20_000, 20
 _SIGNS = {"·": "*", "[": "(", "]": ")", ";": ","}
-_NAME = rf'"[^"]+"|{WORD}(?: (?![xX]\b){WORD})*'
+_WORDS = rf"{WORD}(?: (?![xX]\b){WORD})*"
+_NAME = rf'"[^"]+"|{_WORDS}'
+_FUNCTION = "(?i:ln|log10|log2|log|exp|sqrt|max|min)"
+# Names that need no quotes, since they can be nothing else: age (years), (grade 3).
+_BARE = rf"(?<![\w.])(?!(?:{_FUNCTION}|[xX])\b){_WORDS}"
+_ODD_NAME = re.compile(
+    rf'"[^"]*"|(?P<measured>{_BARE} [(\[](?P<unit>[^()\[\]"]+)[)\]])'
+    rf"|(?<![^\W\d][(\[])(?<=[(\[])(?P<numbered>{_BARE} \d+)(?=[)\]])"
+)
 _NUMBER = r"(?:\d+(?:[.,]\d+)?|\.\d+)(?:[eE][-−+]?\d+)?"
 _TOKEN = re.compile(
     rf"""\s*(?:
     [(\[]\s*(?P<tested>(?-x:{_NAME}))\s*(?P<test><=|>=|[<>=])
         \s*(?P<level>"[^"]+"|[^()\[\]"]+?)\s*[)\]]
-    |(?P<function>(?i:ln|log10|log2|log|exp|sqrt|max|min))\s*(?=\()
+    |(?P<function>{_FUNCTION})\s*(?=\()
     |(?P<number>{_NUMBER})
     |(?<=[\w")\]]\ )(?P<times>[xX])(?=\ (?:[\w("\[]|-\d))
     |(?P<name>(?-x:{_NAME}))
     |(?P<sign>\S))""",
     re.VERBOSE,
 )
-# What a pasted superscript leaves behind: 4 × 10−2, 4 × 103, (age/10)−0.5, (age − 50)+3.
-_POWER_OF_TEN = re.compile(r"\s*10(?:[1-9]\d?|\s?-\s?\d\d?|\s?\+\d\d?)(?![\d.,^])")
+# What a pasted superscript leaves behind: (age/10)−0.5, (age − 50)+3.
 _POWER = re.compile(r"(?<=[\w)\]])(?:-(?:0[.,]5|[123])|(?<=[)\]])\+[23])(?![\d.,])")
 
 _UNREADABLE = mark(
@@ -69,7 +84,7 @@ def read_equation(text: str) -> Sum:
     """Raises `InputError` unless it is a sum whose every term has one name in it."""
     if len(text) > _LONGEST:
         raise InputError(mark("The equation is too long."))
-    text = plain(text)
+    text = _ODD_NAME.sub(_in_quotes, plain(text))
     found = _Reader(text).whole() if text else {}
     if not names_in(found):
         raise InputError(mark("Type the equation, with at least one predictor."))
@@ -78,6 +93,11 @@ def read_equation(text: str) -> Sum:
     if all(part is None or "exp" in part.steps for part in found):
         raise InputError(ONLY_THE_SCORE)
     return found
+
+
+def _in_quotes(found: re.Match[str]) -> str:
+    is_a_name = found["numbered"] or (found["measured"] and unit_key(found["unit"]))
+    return f'"{found[0]}"' if is_a_name else found[0]
 
 
 def names_in(parts: Sum) -> list[str]:
@@ -132,6 +152,12 @@ class _Reader:
         """Whether a space comes before that token."""
         return token < len(self._tokens) and self._tokens[token][0][0].isspace()
 
+    def _comes_next(self, pattern: str) -> bool:
+        """Whether the text that is still to be read starts so."""
+        return bool(
+            re.compile(rf"\s*{pattern}").match(self._text, self._tokens[self._at - 1].end())
+        )
+
     def _sum(self) -> Sum:
         self._depth += 1
         if self._depth > _DEEPEST:
@@ -168,9 +194,11 @@ class _Reader:
         while True:
             sign, start = self._take("*", "/"), self._at
             opens = self._kind and self._tokens[start]["sign"] in ("(", "[")
+            if not (sign or divided) and self._comes_next(POWER_OF_TEN):  # as in 4 10⁻²
+                sign = "*"
             if not (sign or opens or self._kind in ("level", "function", "name")):
                 return found
-            if sign == "*" and _POWER_OF_TEN.match(self._text, self._tokens[start - 1].end()):
+            if sign == "*" and self._comes_next(LOST_POWER_OF_TEN):
                 raise self._doubt(_LOST_POWER, start - 2)
             factor = self._signed()
             # Side by side, 1/2age is unclear, and so is 0.04 (0.01), with its standard error.
@@ -188,7 +216,7 @@ class _Reader:
         if self._take("₊"):
             found = _operated("max", found, {None: 0.0})
         if self._take("^"):
-            if re.match(r"\s*-?1/\d", self._text[self._tokens[self._at - 1].end() :]):
+            if self._comes_next(r"-?1/\d"):
                 raise self._doubt(_UNCLEAR, self._at - 2)
             below = self._take("+", "-") == "-"
             found = _operated("^", found, _scaled(self._atom(), -1 if below else 1))
