@@ -331,6 +331,13 @@ def _applying(parser: _Parser) -> None:
         ("--risk", "an existing risk"),
     ):
         add(flag, action="append", default=[], metavar="COLUMN", help=f"{purpose}; repeatable")
+    add(
+        "--column",
+        action="append",
+        default=[],
+        metavar="NAME=COLUMN",
+        help="the table's column for one of the model's; repeatable",
+    )
     add("--explain", action="store_true", help="each predictor's effect on each risk (SHAP values)")
     add("--recalibrate", type=Path, metavar="FILE", help="write the model, updated on this table")
     add("--update", choices=("intercept", "slope"), help="default: the slope too if clearly off")

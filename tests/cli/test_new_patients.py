@@ -67,6 +67,11 @@ def test_nothing_is_written_until_an_answer_puts_it_right(apply, tmp_path, code,
     )
 
 
+def test_a_column_of_another_name_is_matched_by_an_option(apply):
+    renamed = NEW.rename(columns={"glucose": "glicemia"})
+    assert apply(renamed, "--column", "Glucose=glicemia")[2].equals(apply(NEW)[2])
+
+
 def test_what_is_waived_stays_among_the_findings(apply):
     status, found, _ = apply(NEW.assign(glucose=NEW.glucose / 18), "--as-is", "all")
     assert (status, found["findings"][0]["code"]) == (0, "unit-change")
