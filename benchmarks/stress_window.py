@@ -52,7 +52,7 @@ def main():
     print("Seed | Memory, MB | Widgets left | Processes left")
     for seed in range(options.seed, options.seed + options.windows):
         with tempfile.TemporaryDirectory() as folder:
-            os.environ["CLINDESK_HOME"] = folder
+            os.environ["CLINDESK_HOME"] = str(Path(folder, "home"))
             one_window(Path(folder), options.moves, seed)
         gc.collect()
         pause()

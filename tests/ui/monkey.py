@@ -26,7 +26,8 @@ from clindesk.engine.run import set_up
 from clindesk.text import tr
 from clindesk.ui.errors import log_path
 from clindesk.ui.results.panel import ResultsPanel
-from tests.engine.making import patients, visits
+from tests.engine.making import followed, patients, visits
+from tests.engine.survival.clinic import dated
 from tests.ui.driver import pause, wait_until
 from tests.ui.ledger import Ledger
 
@@ -190,6 +191,8 @@ def write_tables(folder):
         "three": patients(75, classes=3),
         "visits": visits(16, 3),
         "tiny": patients(7),
+        "followed": followed(120, competing=0.05),
+        "dated": dated(120)[0],
     }
     for name, frame in frames.items():
         frame.to_csv(folder / f"{name}.csv", index=False)
