@@ -16,13 +16,14 @@ from clindesk.engine.analyses.permutation.run import (
     likely_pick,
     procedure_test_cost,
 )
-from clindesk.engine.analyses.sizes import add_size_curves, size_curve_cost
+from clindesk.engine.analyses.sizes import add_size_curves, size_curve, size_curve_cost, size_tasks
 from clindesk.engine.checks.before import check_before
 from clindesk.engine.fitting.cost import Cost, check_reach, fold_cost, needs_inner
 from clindesk.engine.fitting.evaluation import Evaluation, assemble, evaluate_fit, inner_risks
 from clindesk.engine.fitting.existing_scores import check_tested, score_risks
 from clindesk.engine.fitting.fitter import Fitter
 from clindesk.engine.fitting.nested_choice import select
+from clindesk.engine.fitting.short.shortener import full_regression
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.resampling.validation import draw_splits
 from clindesk.engine.results.permutation import is_regression
@@ -31,7 +32,7 @@ from clindesk.engine.spec.completion import complete_plan
 from clindesk.engine.spec.plan import BEST_OF_ALL, PERMUTATION, SELECTION, Plan
 from clindesk.engine.spec.scores import planned_dataset, without_fitting
 from clindesk.engine.spec.search import candidates
-from clindesk.jobs.job import Job, TaskFailed, failure_cause
+from clindesk.jobs.job import Job, TaskFailed, checked, failure_cause
 from clindesk.jobs.pool import Task
 from clindesk.jobs.worker import Failure
 from clindesk.tables.table import Table
@@ -177,6 +178,17 @@ def _evaluate(result: Result, fitter: Fitter, job: Job, earlier: Iterable[Result
         else:
             tasks += _tasks(fitter, key, only_inner=key in reused)
     tasks.sort(key=lambda task: task.seconds)  # quick classifiers show first
+    # A short model with nothing to tune gets its size curve while its folds are in the caches.
+    sizing = {
+        key: size_tasks(fitter, key, options[0])
+        for key in fingerprints
+        if CLASSIFIERS[key].traits.shortens
+        and key not in reused
+        and len(options := candidates(fitter.plan, key)) == 1
+    }
+    sized: dict[Task, Any] = {task: None for own in sizing.values() for task in own}
+    first = next((at for at, task in enumerate(tasks) if task.bundle is not None), 0)
+    tasks[first:first] = sized
 
     def so_far() -> Result:
         evaluations = {key: done[key] for key in fingerprints if key in done}
@@ -187,6 +199,9 @@ def _evaluate(result: Result, fitter: Fitter, job: Job, earlier: Iterable[Result
     with job.answers(fitter, tasks, dropped=failures) as answers:
         for task, answer in answers:
             key = task.key
+            if task in sized:
+                sized[task] = answer
+                continue
             if isinstance(answer, Failure):
                 failures.setdefault(key, answer)
                 continue
@@ -200,7 +215,12 @@ def _evaluate(result: Result, fitter: Fitter, job: Job, earlier: Iterable[Result
                 done[key] = assemble(fitter, key, fingerprints[key], ordered)
             if job.on_partial and len(done) + len(failures) < len(fingerprints):
                 job.on_partial(so_far())
-    return so_far()
+    curves = (
+        size_curve(fitter, done[key], [checked(sized[task]) for task in own])
+        for key, own in sizing.items()
+        if key in done
+    )
+    return replace(so_far(), size_curves=tuple(curves))
 
 
 def _fit_count(fitter: Fitter) -> int:
@@ -211,9 +231,11 @@ def _tasks(fitter: Fitter, key: str, only_inner: bool) -> list[Task]:
     inner = needs_inner(fitter, key)
     seconds = fold_cost(fitter, key, inner).seconds
     numbers = reversed(range(_fit_count(fitter)))  # the final model takes longest
-    if only_inner:
-        return [Task(inner_risks, (key, number), key, seconds) for number in numbers]
-    return [Task(evaluate_fit, (key, number, inner), key, seconds) for number in numbers]
+    # Short models start from the full regression, so one worker fits them all to a fold.
+    shortening = [s.key for s in fitter.plan.classifiers if CLASSIFIERS[s.key].traits.shortens]
+    shares = shortening and key in (*shortening, full_regression(fitter.dataset)[0])
+    work, more = (inner_risks, ()) if only_inner else (evaluate_fit, (inner,))
+    return [Task(work, (key, at, *more), key, seconds, at if shares else None) for at in numbers]
 
 
 def _fingerprints(fitter: Fitter) -> dict[str, str]:

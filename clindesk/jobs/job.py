@@ -3,12 +3,13 @@
 import contextlib
 import threading
 import time
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import Any
 
 from clindesk.jobs.pool import Cancelled, Pool, Task
-from clindesk.jobs.worker import Failure
+from clindesk.jobs.worker import Failure, in_turn
 from clindesk.text import InputError, mark, tr
 
 _REPORT_SECONDS = 0.1
@@ -55,17 +56,31 @@ class Job:
         """Tasks as they end. Those whose key has entered `dropped` are not started."""
         self.expect(sum(task.seconds for task in tasks))
 
+        bundles: dict[object, list[Task]] = {}
+        for task in tasks:
+            bundles.setdefault(task if task.bundle is None else task.bundle, []).append(task)
+        parts: dict[Task, list[Task]] = {}
+
         def wanted() -> Iterator[Task]:
-            for task in tasks:
-                if task.key in dropped:
-                    self._expected -= task.seconds
-                else:
-                    yield task
+            for bundle in bundles.values():
+                self._expected -= sum(task.seconds for task in bundle if task.key in dropped)
+                own = [task for task in bundle if task.key not in dropped]
+                if len(own) > 1:
+                    joined = Task(in_turn, tuple((task.function, task.arguments) for task in own))
+                    parts[joined], own = own, [joined]
+                yield from own
+
+        def apart(task: Task, answer: Any) -> Iterable[tuple[Task, Any]]:
+            if task not in parts:
+                return [(task, answer)]
+            return zip(
+                parts[task], repeat(answer) if isinstance(answer, Failure) else answer, strict=False
+            )
 
         left = self._expected - self._done
         self._expected_pace = self.pool.seconds(left) / (left or 1)
         with self.pool.working(context, wanted(), left, self.cancel, self._heard) as answers:
-            yield (self._counted(task, answer) for task, answer in answers)
+            yield (self._counted(*each) for both in answers for each in apart(*both))
 
     def gather(self, context: object, tasks: Sequence[Task]) -> list[Any]:
         """Every answer, in the order of the tasks. The first failure ends the job."""

@@ -29,6 +29,7 @@ class Task:
     arguments: tuple[Any, ...] = ()
     key: str = ""  # what it works on, for progress and failures
     seconds: float = 1.0  # its expected time
+    bundle: int | None = None  # a job's tasks of one bundle go to one worker, to share its caches
 
 
 # A worker's next message, or None once it has no more to say.

@@ -93,6 +93,13 @@ def _listen(requests: IO[bytes], inbox: queue.SimpleQueue[bytes]) -> None:
     os._exit(0)  # even in the middle of a fit
 
 
+def in_turn(context: object, *calls: tuple[Any, tuple[Any, ...]]) -> Any:
+    """The answer or failure of each function with its arguments; one failure if memory ran out."""
+    answers = [_attempt(function, context, *arguments) for function, arguments in calls]
+    starved = (each for each in answers if isinstance(each, Failure) and each.cause == "memory")
+    return next(starved, answers)
+
+
 def _attempt(function: Any, *arguments: Any) -> Any:
     try:
         return function(*arguments)

@@ -7,7 +7,7 @@ import numpy as np
 
 from clindesk.engine.analyses import refits
 from clindesk.engine.fitting.cost import Cost, candidates_cost, fold_cost
-from clindesk.engine.fitting.evaluation import fit_number
+from clindesk.engine.fitting.evaluation import Evaluation, fit_number
 from clindesk.engine.fitting.fitter import Fitter
 from clindesk.engine.fitting.short.shortener import full_regression
 from clindesk.engine.models.parameters import Settings
@@ -21,17 +21,19 @@ from clindesk.jobs.pool import Task
 
 
 def add_size_curves(result: Result, job: Job, earlier: Sequence[Result] = ()) -> Result:
-    """The result with each short model's size curve, reused where an earlier run had its fits."""
+    """The result with each short model's size curve, reused if it or an earlier run has it."""
     done = {
         each.evaluations[curve.key].fingerprint: curve
-        for each in earlier
+        for each in (*earlier, result)
         for curve in each.size_curves
     }
-    curves = (
-        done.get(evaluation.fingerprint) or _size_curve(result, key, job)
-        for key, evaluation in result.evaluations.items()
-        if evaluation.final.classifier.traits.shortens
-    )
+    curves = []
+    for key, evaluation in result.evaluations.items():
+        if evaluation.fingerprint in done:
+            curves.append(done[evaluation.fingerprint])
+        elif evaluation.final.classifier.traits.shortens:
+            tasks = size_tasks(fitter := result.fitter(), key, evaluation.final.settings)
+            curves.append(size_curve(fitter, evaluation, job.gather(fitter, tasks)))
     return replace(result, size_curves=tuple(curves))
 
 
@@ -45,28 +47,31 @@ def size_curve_cost(fitter: Fitter, key: str) -> Cost:
     return Cost(0, one_fold.seconds * refits.fold_total(fitter))
 
 
-def _size_curve(result: Result, key: str, job: Job) -> SizeCurve:
-    fitter, final = (
-        result.fitter(),
-        result.evaluations[key].final,
-    )
-    options, own = result.plan.options, int(final.settings[PREDICTORS.name] or 0)
-    most = len(result.dataset.predictors) - len(options.forbidden)
+def _sizes(fitter: Fitter, key: str, settings: Settings) -> np.ndarray:
+    options, own = fitter.plan.options, int(settings[PREDICTORS.name] or 0)
+    most = len(fitter.dataset.predictors) - len(options.forbidden)
     most = min(most, options.select or most)
-    usual = np.array([*final.classifier.complexity(most)[PREDICTORS.name], own], dtype=int)
-    sizes = np.unique(usual.clip(max(1, len(options.required)), most))
-    tried = [{**final.settings, PREDICTORS.name: size} for size in sizes.tolist()]
+    usual = np.array([*CLASSIFIERS[key].complexity(most)[PREDICTORS.name], own], dtype=int)
+    return np.unique(usual.clip(max(1, len(options.required)), most))
+
+
+def size_tasks(fitter: Fitter, key: str, settings: Settings) -> list[Task]:
+    """For each outer fold, the task of its risks at every size. Its number is its bundle."""
+    tried = [{**settings, PREDICTORS.name: size} for size in _sizes(fitter, key, settings).tolist()]
     numbers = range(refits.fold_total(fitter))
     seconds = size_curve_cost(fitter, key).seconds / len(numbers)
-    tasks = [Task(_fold_risks, (key, tried, number), key, seconds) for number in numbers]
-    by_size = zip(*job.gather(fitter, tasks), strict=True)
-    *short, full = (refits.out_of_fold(fitter, risks) for risks in by_size)
+    return [Task(_fold_risks, (key, tried, number), key, seconds, number) for number in numbers]
+
+
+def size_curve(fitter: Fitter, evaluation: Evaluation, answers: Sequence[np.ndarray]) -> SizeCurve:
+    """A short model's curve, from the answers to its `size_tasks`."""
+    *short, full = (refits.out_of_fold(fitter, risks) for risks in zip(*answers, strict=True))
     return SizeCurve(
-        key,
-        sizes,
+        evaluation.final.key,
+        _sizes(fitter, evaluation.final.key, evaluation.final.settings),
         np.array([refits.interval(fitter, "auc", each) for each in short]),
         refits.interval(fitter, "auc", full),
-        refits.gain(fitter, "auc", replace(full, risks=result.evaluations[key].risks), full),
+        refits.gain(fitter, "auc", replace(full, risks=evaluation.risks), full),
     )
 
 

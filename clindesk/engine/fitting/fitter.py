@@ -2,7 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -16,10 +16,11 @@ from clindesk.engine.features.preparation import (
     with_components,
 )
 from clindesk.engine.fitting.model import Model, widened
-from clindesk.engine.fitting.short.shortener import Shortener
+from clindesk.engine.fitting.short.shortener import Shortener, digest, full_regression
 from clindesk.engine.fitting.term_groups import term_groups
 from clindesk.engine.metrics.registry import score
-from clindesk.engine.models.classifier import Training
+from clindesk.engine.models.classifier import Arrays, Training
+from clindesk.engine.models.distinct_rows import distinct
 from clindesk.engine.models.parameters import AUTO, SHAPES, Settings
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.resampling.splits import Splits
@@ -34,6 +35,7 @@ class Prepared:
     preparation: Preparation
     train: np.ndarray
     test: np.ndarray
+    full: dict[bytes, Arrays] = field(default_factory=dict)  # the last fit of the full regression
 
 
 class Fitter:
@@ -45,6 +47,7 @@ class Fitter:
         self._cache: OrderedDict[object, Prepared] = OrderedDict()
         self._cached_bytes = 0
         self._shortener = Shortener(dataset, plan.options, self._in_full)
+        self._full = full_regression(dataset)
         self._any_curve = any(each.curved or each.modifiers for each in dataset.predictors)
 
     def prepared(
@@ -161,19 +164,18 @@ class Fitter:
         dataset = self.dataset
         if CLASSIFIERS[key].traits.shortens:
             model = self._shortener.model(key, settings, train, test, outcomes)
-            features = (model.preparation.apply(dataset.x[rows]) for rows in (train, test))
-            return model, Prepared(model.preparation, *features)
+            return model, self._applied(model.preparation, train, test)
         part = self.prepared(key, train, test, outcomes, settings)
         outcome = outcomes.take(train)[None]
         learnt = _renumbered(outcome.for_learning[0])[0]
         arrays = {}
         if len(learnt) > 1 and part.train.shape[1]:
+            arrays = dict(self._arrays(key, settings, part, train, outcome))
+        # Only the final model, which has no test rows, meets single patients.
+        if arrays and not len(test):
             training = self.training(key, part, train, outcome)
-            classifier, own = CLASSIFIERS[key], own_settings(settings)
-            arrays = dict(classifier.fit(training, own))
-            # Only the final model, which has no test rows, meets single patients.
-            if not len(test) and (spread := classifier.spread(training, own, arrays)) is not None:
-                arrays["spread"] = spread
+            spread = CLASSIFIERS[key].spread(training, own_settings(settings), arrays)
+            arrays |= {} if spread is None else {"spread": spread}
         model = Model(
             key,
             settings,
@@ -185,6 +187,20 @@ class Fitter:
             timing=dataset.target.timing,
         )
         return model, part
+
+    def _arrays(
+        self, key: str, settings: Settings, part: Prepared, train: np.ndarray, outcome: Outcomes
+    ) -> Arrays:
+        """A fit to one vector. The full regression's is kept, since short models start from it."""
+        name = digest(train, outcome) if (key, settings) == self._full else None
+        if name in part.full:
+            return part.full[name]
+        training = self.training(key, part, train, outcome)
+        arrays = CLASSIFIERS[key].fit(training, own_settings(settings))
+        if name:
+            part.full.clear()
+            part.full[name] = arrays
+        return arrays
 
     def scores(
         self,
@@ -230,7 +246,12 @@ class Fitter:
             learnt = _renumbered(trained.for_learning[0])[0]
         part = self.prepared(key, train, test, outcomes[0], candidates[0])
         scores = None
-        if len(learnt) > 1 and part.train.shape[1]:
+        learns = len(learnt) > 1 and part.train.shape[1]
+        if learns and len(outcomes) == len(candidates) == 1 and (key, candidates[0]) == self._full:
+            arrays = self._arrays(key, candidates[0], part, train, trained)
+            rows, place = distinct(part.test)  # identical rows must tie exactly
+            scores = CLASSIFIERS[key].score(arrays, rows)[place]
+        elif learns:
             training = self.training(key, part, train, trained)
             own = [own_settings(settings) for settings in candidates]
             scores = CLASSIFIERS[key].score_many(training, own, part.test)
@@ -270,7 +291,10 @@ class Fitter:
     def _projected(self, part: Prepared, train: np.ndarray, test: np.ndarray, pca: int) -> Prepared:
         if not part.train.shape[1]:
             return part
-        preparation, x = with_components(part.preparation, part.train, pca), self.dataset.x
+        return self._applied(with_components(part.preparation, part.train, pca), train, test)
+
+    def _applied(self, preparation: Preparation, train: np.ndarray, test: np.ndarray) -> Prepared:
+        x = self.dataset.x
         return Prepared(preparation, preparation.apply(x[train]), preparation.apply(x[test]))
 
 

@@ -1,12 +1,11 @@
 """Who leaves follow-up early: a penalised Cox model of censoring on the predictors."""
 
-import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar, cast
 
 import numpy as np
 
@@ -19,6 +18,8 @@ _TOGETHER = 2.5  # standard errors by which all the terms together must stand ou
 _MOST_TERMS = 60
 _FURTHEST = 4  # standard deviations, so that one odd value cannot set a weight
 _REMEMBERED_ROWS = 4_000_000
+
+T = TypeVar("T")
 
 
 class Leaving(NamedTuple):
@@ -53,20 +54,30 @@ class Covariates:
         return cls(np.hstack([np.empty((len(x), 0)), *terms]))
 
     @cached_property
-    def _fitted(self) -> dict[bytes, Leaving | None]:
-        """The fits so far, kept because every classifier asks about the same folds."""
+    def _memory(self) -> dict[Hashable, tuple[object]]:
+        return {}
+
+    def remembered(self, key: Hashable, work: Callable[[], T]) -> T:
+        """What `work` gives, kept because every classifier asks about the same folds."""
+        if not (found := self._memory.get(key)):
+            if len(self._memory) * len(self.values) > _REMEMBERED_ROWS:
+                self._memory.clear()
+            found = self._memory[key] = (work(),)
+        return cast(T, found[0])
+
+    @cached_property
+    def _latest(self) -> dict[bytes, np.ndarray]:
+        """The terms of the rows last asked about, as all of a fold's shuffles will be."""
         return {}
 
     def leaving(self, rows: np.ndarray, time: np.ndarray, lost: np.ndarray) -> Leaving | None:
         """The model of which of these rows are `lost`. None if no term shows any bearing on it."""
         if lost.sum() < _FEWEST_LOST:
             return None
-        key = hashlib.sha256(rows.tobytes() + time.tobytes() + lost.tobytes()).digest()
-        if key not in self._fitted:
-            if len(self._fitted) * len(rows) > _REMEMBERED_ROWS:
-                self._fitted.clear()
-            self._fitted[key] = _fit(_standardised(self.values[rows]), time, lost)
-        return self._fitted[key]
+        if (x := self._latest.get(key := rows.tobytes())) is None:
+            self._latest.clear()
+            x = self._latest[key] = _standardised(np.asfortranarray(self.values[rows]))
+        return _fit(x, time, lost)
 
 
 def _standardised(values: np.ndarray) -> np.ndarray:
@@ -84,13 +95,13 @@ def _fit(x: np.ndarray, time: np.ndarray, lost: np.ndarray) -> Leaving | None:
     if not x.shape[1]:
         return None
     turns = np.where(lost, np.nextafter(time, np.inf), time)  # events leave first at a tie
-    spread = _prior_spread(PartialLikelihood(RiskSets(x, turns, lost), np.zeros(x.shape[1])))
-    if not spread.any():
+    null = PartialLikelihood(RiskSets(x, turns, lost), np.zeros(x.shape[1]))
+    if not (spread := _prior_spread(null)).any():
         return None
-    scaled = x[:, spread > 0] * spread[spread > 0]
-    fit = fit_ridge(RiskSets(scaled, turns, lost), 1.0)[0]
-    relative = np.exp((scaled @ fit.coefficients).clip(-300, 300))
-    return Leaving(relative, np.unique(time[lost]), fit.baseline.cumsum())
+    sets, relative = null.sets.rescaled(spread), np.empty(len(x))
+    fit = fit_ridge(sets, 1.0)[0]
+    relative[sets.order] = np.exp((sets.x @ fit.coefficients).clip(-300, 300))
+    return Leaving(relative, time[sets.order[sets.events[sets.tie_starts]]], fit.baseline.cumsum())
 
 
 def _prior_spread(null: PartialLikelihood) -> np.ndarray:

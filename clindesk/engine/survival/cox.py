@@ -1,10 +1,12 @@
 """Cox's partial likelihood with Efron's ties, its derivatives, and risks from its hazards."""
 
+from copy import copy
 from functools import cached_property
 
 import numpy as np
 
 from clindesk.engine.newton import Point, climb
+from clindesk.engine.survival.ordering import stable_order
 
 _SETTLED = 1e-4  # a Newton step; the one that is then taken leaves an error of about its square
 _CELLS_AT_ONCE = 1_000_000
@@ -13,39 +15,54 @@ _CELLS_AT_ONCE = 1_000_000
 class RiskSets:
     """Who is at risk at each event. `x` is rows × terms, and at least one row has the event.
 
-    Inside, rows are in order of time and every event has a risk set of its own: of d tied events,
-    the j-th sees each of them with j/d of its hazard gone.
+    Inside, rows are in order of time, events first, and every event has a risk set of its own: of
+    d tied events, the j-th sees each of them with j/d of its hazard gone. Arrays of rows × columns
+    are in Fortran's order, in which numpy is several times quicker on few columns.
     """
 
     def __init__(self, x: np.ndarray, time: np.ndarray, is_event: np.ndarray) -> None:
-        self.order = np.argsort(time, kind="stable")
-        self.x, time = x[self.order], time[self.order]
+        self.order = stable_order(time, last=~is_event)
+        self.x, time = _taken(x, self.order), time[self.order]
         self.events = np.flatnonzero(is_event[self.order])
-        self.times, self.tie_starts, self.tie, self.tied = np.unique(
-            time[self.events], return_index=True, return_inverse=True, return_counts=True
-        )
-        self._first_at_risk = np.searchsorted(time, self.times)
-        self._times_seen = np.searchsorted(self.times, time, "right")
+        first = np.ones(len(self.events), bool)
+        first[1:] = time[self.events[1:]] != time[self.events[:-1]]
+        self.tie_starts, self.tie = np.flatnonzero(first), first.cumsum() - 1
+        self.tied, starts = np.bincount(self.tie), self.events[self.tie_starts]
+        self.times, self._any_tied = time[starts], len(starts) < len(self.events)
+        self._times_seen = np.bincount(starts, minlength=len(time)).cumsum()
         self._gone = (np.arange(len(self.events)) - self.tie_starts[self.tie]) / self.tied[self.tie]
-        self._any_tied = len(self.times) < len(self.events)
+        # For each event, how many rows are at risk, and how many of them outlast its tie.
+        self._at_risk = len(time) - starts[self.tie]
+        self._outlasting = self._at_risk - self.tied[self.tie]
+
+    def rescaled(self, factors: np.ndarray) -> "RiskSets":
+        """The same sets, with each term times its factor, and without those for which it is 0."""
+        sets, kept = copy(self), np.flatnonzero(factors)
+        sets.x = self.x.T[kept].T * factors[kept]
+        return sets
 
     def over_rows(self, values: np.ndarray) -> np.ndarray:
         """Events × columns: the sum of rows × columns over each event's risk set."""
-        sums = np.add.reduceat(values, self._first_at_risk)[::-1].cumsum(axis=0)[::-1]
-        if not self._any_tied:
-            return sums
-        tied = np.add.reduceat(values[self.events], self.tie_starts)
-        return sums[self.tie] - self._gone[:, None] * tied[self.tie]
+        of_last = np.zeros((len(values) + 1, values.shape[1]), order="F")
+        values[::-1].cumsum(axis=0, out=of_last[1:])
+        sums = _taken(of_last, self._at_risk)
+        if self._any_tied:
+            sums -= self._gone[:, None] * (sums - _taken(of_last, self._outlasting))
+        return sums
 
     def over_events(self, values: np.ndarray) -> np.ndarray:
         """Rows × columns: the sum of events × columns over the risk sets that hold each row."""
-        totals = np.zeros((len(self.times) + 1, values.shape[1]))
+        totals = np.zeros((len(self.times) + 1, values.shape[1]), order="F")
         np.add.reduceat(values, self.tie_starts).cumsum(axis=0, out=totals[1:])
-        sums = totals[self._times_seen]
+        sums = _taken(totals, self._times_seen)
         if self._any_tied:
             gone = np.add.reduceat(self._gone[:, None] * values, self.tie_starts)
-            sums[self.events] -= gone[self.tie]
+            sums[self.events] = _taken(sums, self.events) - _taken(gone, self.tie)
         return sums
+
+
+def _taken(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    return values.T.take(rows, axis=1).T
 
 
 class PartialLikelihood:
@@ -58,7 +75,7 @@ class PartialLikelihood:
         linear = np.maximum(linear - self._top, -300)[:, None]
         self._hazards = np.exp(linear)
         self._totals = sets.over_rows(self._hazards)
-        self.value = float(linear[sets.events].sum() - np.log(self._totals).sum())
+        self.value = float(linear.take(sets.events).sum() - np.log(self._totals).sum())
 
     def _spread(self, by_event: np.ndarray | float) -> np.ndarray:
         """Rows × columns: each event's value, shared among its risk set by their hazards."""
@@ -77,8 +94,9 @@ class PartialLikelihood:
 
     @cached_property
     def gradient(self) -> np.ndarray:
-        x = self.sets.x
-        return x[self.sets.events].sum(axis=0) - self._expected[:, 0] @ x
+        residuals = -self._expected[:, 0]
+        residuals[self.sets.events] += 1
+        return residuals @ self.sets.x
 
     @cached_property
     def information(self) -> np.ndarray:

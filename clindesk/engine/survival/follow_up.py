@@ -1,15 +1,19 @@
 """How long each row was followed and how that ended, and the weights that allow for censoring."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from clindesk.engine.survival.censoring import LEAST_CHANCE, Covariates, Leaving
+from clindesk.engine.survival.ordering import stable_order
 
 CENSORED, EVENT, COMPETING = range(3)
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,40 +77,55 @@ class FollowUp:
         """Whether the risk by the horizon can be estimated from these rows."""
         return not (self.is_censored & (self.time == self.time.max(initial=0))).any()
 
+    @property
+    def _lost(self) -> np.ndarray:
+        """The censored rows, but for the last, which stand for a horizon that nobody reaches."""
+        return self.is_censored & (self.time < self.time.max(-1, keepdims=True, initial=0))
+
     @cached_property
     def _departures(self) -> tuple[np.ndarray, np.ndarray]:
-        """The order in which rows leave, events first at a tie, and which of those are lost.
+        """The order in which rows leave, events first at a tie, and which of those are lost."""
+        order = stable_order(self.time, last=self.status == CENSORED)
+        return order, np.take_along_axis(self._lost, order, -1)
 
-        Where nobody reaches the horizon the last rows stand for it, as in a Kaplan–Meier curve.
-        """
-        order = np.lexsort((self.status == CENSORED, self.time))
-        lost = self.is_censored & (self.time < self.time.max(-1, keepdims=True, initial=0))
-        return order, np.take_along_axis(lost, order, -1)
+    @cached_property
+    def _digest(self) -> bytes:
+        about = self.rows, self.time, self.status.astype(np.int8), np.float64(self.horizon)
+        return hashlib.sha256(b"".join(np.asarray(each).tobytes() for each in about)).digest()
 
-    def _leaving(self, table: tuple[int, ...]) -> Leaving | None:
+    def _remembered(self, work: Callable[[], T]) -> T:
+        if self.covariates is None:
+            return work()
+        return self.covariates.remembered((work.__name__, self._digest), work)
+
+    def _leaving(self) -> Leaving | None:
         if self.covariates is None or self.rows is None:
             return None
-        lost = (self.status[table] == CENSORED) & (self.time[table] < self.horizon)
-        return self.covariates.leaving(self.rows[table], self.time[table], lost)
+        return self.covariates.leaving(self.rows, self.time, self.is_censored)
 
     @cached_property
     def leaving(self) -> Leaving | None:
         """The model of censoring in one table's rows, or None if one curve serves them all."""
-        return self._leaving(())
+        return self._remembered(self._leaving)
 
     @cached_property
     def weights(self) -> np.ndarray:
         """One over the chance of having stayed in view, or 0 if censored. They average 1."""
+        if self.covariates is None or self.time.ndim == 1:
+            return self._remembered(self._weights)
+        each = [self[table].weights for table in np.ndindex(self.time.shape[:-1])]
+        return np.reshape(each, self.time.shape)
+
+    def _weights(self) -> np.ndarray:
+        if leaving := self.covariates and self.leaving:
+            chance = leaving.in_view(np.minimum(self.time, self.horizon))
+            modelled = ~self._lost / np.maximum(chance, LEAST_CHANCE)
+            return np.asarray(modelled / modelled.mean())
         order, lost = self._departures
         # Each lost row hands its weight on, in equal shares, to the rows that leave after it.
         later = np.maximum(np.arange(order.shape[-1])[::-1], 1)
         weights = np.empty(order.shape)
         np.put_along_axis(weights, order, np.cumprod(1 + lost / later, axis=-1) * ~lost, -1)
-        for table in np.ndindex(order.shape[:-1]):
-            if leaving := self._leaving(table):
-                chance = leaving.in_view(np.minimum(self.time[table], self.horizon))
-                modelled = (weights[table] > 0) / np.maximum(chance, LEAST_CHANCE)
-                weights[table] = modelled / modelled.mean()
         return weights
 
     @property

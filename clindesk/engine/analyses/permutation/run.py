@@ -105,7 +105,7 @@ def _shuffles_per_task(fitter: Fitter, trial: Trial) -> int:
     """A batch size that shares work yet shows progress, whatever the number of workers."""
     most = _MOST_SHUFFLES_AT_ONCE
     each = trial.cost(fitter, most).seconds / most
-    options = max(len(candidates(fitter.plan, key)) for key in trial.keys) + len(trial.keys)
+    options = sum(len(candidates(fitter.plan, key)) for key in trial.keys) + len(trial.keys)
     held = 8 * len(fitter.dataset) * len(fitter.target.classes) * options
     wanted = max(_TASK_SECONDS / each, min(trial.together, _LONGEST_TASK_SECONDS / each))
     return max(1, min(most, int(wanted), _BATCH_BYTES // held))

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import ClassVar
 
 import numpy as np
@@ -83,25 +84,18 @@ class BestOfAll(Trial):
         return candidates_cost(fitter, key, vectors, among=self._candidates(fitter, key))
 
     def cross_validate(self, fitter: Fitter, outcomes: Outcomes, real_first: bool) -> Scores:
-        aucs = {}
-        for key in self.keys:
-            options, margins = (
-                self._candidates(fitter, key),
-                not CLASSIFIERS[key].traits.gives_risks,
-            )
-            tested = [
-                fitter.scores(key, options, f.train, f.test, outcomes) for f in _folds(fitter)
-            ]
-            aucs[key] = self._score(
-                fitter, outcomes, [*map(as_ranks, tested)] if margins else tested
-            )
+        options = {key: self._candidates(fitter, key) for key in self.keys}
+        tested: dict[str, list[np.ndarray]] = {key: [] for key in self.keys}
+        # Fold by fold, so that the classifiers find its censoring weights still remembered.
+        for fold, key in product(_folds(fitter), self.keys):
+            scores = fitter.scores(key, options[key], fold.train, fold.test, outcomes)
+            tested[key].append(scores if CLASSIFIERS[key].traits.gives_risks else as_ranks(scores))
+        aucs = {key: self._score(fitter, outcomes, each) for key, each in tested.items()}
         best = np.fmax.reduce(np.concatenate(list(aucs.values())))
         if real_first:
             key, position = self.named
             own = _fixed(fitter, key, candidates(fitter.plan, key)[position])
-            best[0] = np.fmax.reduce(
-                aucs[key][[one in own for one in self._candidates(fitter, key)], 0]
-            )
+            best[0] = np.fmax.reduce(aucs[key][[one in own for one in options[key]], 0])
         return {BEST_OF_ALL: best}
 
 

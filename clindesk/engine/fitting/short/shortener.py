@@ -43,6 +43,13 @@ def full_regression(dataset: Dataset) -> tuple[str, Settings]:
     return classifier.key, {**classifier.defaults(), "select": None, "pca": None}
 
 
+def digest(rows: np.ndarray, own: Outcomes) -> bytes:
+    """A name for these rows with these outcomes."""
+    arrays = [rows, own.classes]
+    arrays += [own.follow_up.time, own.follow_up.status] if own.follow_up else []
+    return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).digest()
+
+
 class Shortener:
     """Fits short models, learning whatever it does from a training set's rows alone."""
 
@@ -51,7 +58,7 @@ class Shortener:
         positions = {predictor.name: at for at, predictor in enumerate(dataset.predictors)}
         self._required = [positions[name] for name in options.required if name in positions]
         self._forbidden = {positions[name] for name in options.forbidden if name in positions}
-        self._paths: OrderedDict[bytes, _Path] = OrderedDict()
+        self._paths: OrderedDict[object, _Path] = OrderedDict()
 
     def chosen(
         self, count: int, train: np.ndarray, test: np.ndarray, outcomes: Outcomes
@@ -90,9 +97,7 @@ class Shortener:
         outcomes: Outcomes,
     ) -> _Path:
         own = outcomes.take(train)
-        arrays = [train, own.classes, np.array(select or 0)]
-        arrays += [own.follow_up.time, own.follow_up.status] if own.follow_up else []
-        name = hashlib.sha256(b"".join(array.tobytes() for array in arrays)).digest()
+        name = (digest(train, own), select)
         if name not in self._paths or self._paths[name].asked < count:
             key, settings = full_regression(self._dataset)
             full, features = self._fit(key, {**settings, "select": select}, train, test, outcomes)

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 _SPANS = 20
 _SLOPE_PENALTY = 0.01  # only keeps the slope finite where the scores order the events perfectly
 _MOST_STEPS, _CLOSE = 50, 1e-4  # in matching a mean risk
+_FEW_VECTORS = 4  # below this, solving together gains nothing
 
 
 def _events(follow_up: FollowUp) -> list[np.ndarray]:
@@ -101,7 +102,7 @@ def _fits(training: Training, cs: Sequence[Any]) -> Iterator[Arrays]:
     assert training.follow_up is not None
     follow_up, features = training.follow_up[0], training.x.shape[1]
     events, horizons = _events(follow_up), np.sort([follow_up.horizon, *follow_up.also_at])
-    ends = _span_ends(follow_up.time[np.any(events, axis=0)], horizons) if events[1:] else horizons
+    ends = _ends(follow_up, follow_up.time, events)
     spans = ends.searchsorted(horizons, "right")
     whole: list[_Cause] = []
     for c in cs:
@@ -126,8 +127,15 @@ def _fits(training: Training, cs: Sequence[Any]) -> Iterator[Arrays]:
         yield at_horizon(arrays, follow_up.horizon)
 
 
-def _span_ends(times: np.ndarray, horizons: np.ndarray) -> np.ndarray:
-    """Times of events that cut them into even shares, with the last before each horizon."""
+def _ends(follow_up: FollowUp, time: np.ndarray, events: list[np.ndarray]) -> np.ndarray:
+    """Where the spans of one vector's baseline end: at the horizons, unless events compete.
+
+    Then, at times of events that cut them into even shares, and the last before each horizon.
+    """
+    horizons = np.sort([follow_up.horizon, *follow_up.also_at])
+    if not np.any(events[1:]):
+        return horizons
+    times = time[np.any(events, axis=0)]
     even = np.quantile(times, np.arange(1, _SPANS + 1) / _SPANS, method="higher")
     last = (times[times <= horizon].max(initial=-1) for horizon in horizons)
     return np.unique([*even, *(time for time in last if time >= 0)])
@@ -136,6 +144,26 @@ def _span_ends(times: np.ndarray, horizons: np.ndarray) -> np.ndarray:
 def _risks(arrays: Arrays, x: np.ndarray) -> np.ndarray:
     risk = absolute_risk(outputs.linear_values(arrays, x), arrays["baseline"])
     return np.column_stack([1 - risk, risk])
+
+
+def _risks_together(training: Training, cs: Sequence[float], x: np.ndarray) -> np.ndarray:
+    """Values of C × vectors × rows of `x`: the risks under `_fits`, or NaN where not converged."""
+    from clindesk.engine.models.linear import cox_together
+
+    follow_up = training.follow_up
+    assert follow_up is not None
+    events = _events(follow_up)
+    each = (cox_together.fits(training.x, follow_up.time, own, cs) for own in events)
+    coef, rises, converged = map(np.array, zip(*each, strict=True))
+    linear, risks = np.moveaxis(coef @ x.T, 0, -1), np.empty((*coef.shape[1:3], len(x)))
+    for vector, time in enumerate(follow_up.time):
+        ends = _ends(follow_up, time, [own[vector] for own in events])
+        ends = ends[ends <= follow_up.horizon]
+        span = ends.searchsorted(time)
+        for at, own in enumerate(rises[:, :, vector].swapaxes(0, 1)):
+            baseline = np.array([np.bincount(span, cause, len(ends) + 1)[:-1] for cause in own])
+            risks[at, vector] = absolute_risk(linear[at, vector], baseline)
+    return np.where(np.expand_dims(converged.all(axis=0), -1), risks, np.nan)
 
 
 class _Newton(FastPath):
@@ -152,9 +180,12 @@ class _Newton(FastPath):
     ) -> np.ndarray:
         cs = [settings["C"] for settings in candidates]
         rows, place = distinct(x)  # identical rows must tie exactly
-        vectors = map(training.only, range(len(training.outcomes)))
-        risks = np.array([[_risks(arrays, rows) for arrays in _fits(one, cs)] for one in vectors])
-        return risks.swapaxes(0, 1).take(place, axis=2)
+        risks = np.full((len(cs), len(training.outcomes), len(rows)), np.nan)
+        if AUTO not in cs and len(training.outcomes) >= _FEW_VECTORS:
+            risks = _risks_together(training, cs, rows)
+        for left in np.flatnonzero(np.isnan(risks).any(axis=(0, 2))).tolist():
+            risks[:, left] = [_risks(each, rows)[:, 1] for each in _fits(training.only(left), cs)]
+        return np.stack([1 - risks, risks], axis=-1).take(place, axis=2)
 
 
 class Cox(SelfTuning):
@@ -199,4 +230,7 @@ class Cox(SelfTuning):
         return vectors * (0.4 + 0.6 * len(candidates)) * each
 
     def warm_up(self) -> None:
-        """Does nothing, since the fit is numpy alone."""
+        from clindesk.engine.models.linear import cox_together
+
+        time = np.arange(8.0)[None]
+        cox_together.fits(time.T % 3, time, time < 6, [1])

@@ -3,6 +3,8 @@
 `columns` is terms × rows, the intercept's last. Weights are outputs × terms.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.linalg.lapack import dposv
 from scipy.optimize import brentq
@@ -62,7 +64,6 @@ def _solve(hessian: np.ndarray, gradient: np.ndarray) -> np.ndarray:
     return step.reshape(gradient.shape)
 
 
-@np.errstate(all="ignore")
 def together(
     loss: Loss,
     columns: np.ndarray,
@@ -71,41 +72,60 @@ def together(
     total: np.ndarray,
     start: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Many outcome vectors at once: their weights, and which of them converged.
-
-    Shuffled outcomes leave a model near its baseline. With uncorrelated `columns` the Hessian
-    there is diagonal, so scaled gradient steps (of Barzilai and Borwein's length) are almost
-    Newton's, and cost two single-precision matrix products for all the vectors.
-    """
+    """What `descend` gives for a loss of each row, in single precision."""
     mass = total.sum(axis=-1, keepdims=True)
     usual = loss.usual_curvature(target.sum(axis=-1, keepdims=True) / mass) * mass
-    diagonal = usual * (columns**2).mean(axis=1) + penalty
-    columns, penalty, target, total, weights, scale = (
-        each.astype(np.float32) for each in (columns, penalty, target, total, start, diagonal**-0.5)
+    usual = usual * (columns**2).mean(axis=1)
+    columns, target, total = (each.astype(np.float32) for each in (columns, target, total))
+
+    def gradient(weights: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+        own = vectors if len(vectors) < len(target) else slice(None)
+        z = (weights.reshape(-1, len(columns)) @ columns).reshape(-1, *target.shape[1:])
+        slope = loss.slope(z, target[own], total[own]).reshape(-1, columns.shape[1])
+        return (slope @ columns.T).reshape(weights.shape)
+
+    return descend(gradient, penalty, usual, start, _SHARED_TOLERANCE, np.float32)
+
+
+@np.errstate(all="ignore")
+def descend(
+    loss_gradient: Callable[[np.ndarray, np.ndarray], np.ndarray],
+    penalty: np.ndarray,
+    usual: np.ndarray,
+    start: np.ndarray,
+    tolerance: float,
+    precision: type[np.floating] = np.float64,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Many outcome vectors at once: their weights, and which of them converged.
+
+    Shuffled outcomes leave a model near its baseline. On uncorrelated axes the loss's Hessian
+    there is the diagonal `usual`, so scaled gradient steps (of Barzilai and Borwein's length) are
+    almost Newton's, and cost two matrix products for all the vectors. `loss_gradient` is given
+    the weights of those still pending, and their numbers.
+    """
+    penalty, weights, scale = (
+        each.astype(precision) for each in (penalty, start, (usual + penalty) ** -0.5)
     )
     solved, converged = start.copy(), np.zeros(len(start), bool)
     pending = np.arange(len(start))
-    length = longest = np.ones(len(start), np.float32)
+    length = longest = np.ones(len(start), weights.dtype)
     previous = None
     for _ in range(_SHARED_STEPS):
-        z = (weights.reshape(-1, len(columns)) @ columns).reshape(target.shape)
-        slope = loss.slope(z, target, total).reshape(-1, columns.shape[1])
-        gradient = scale * ((slope @ columns.T).reshape(weights.shape) + penalty * weights)
+        gradient = scale * (loss_gradient(weights, pending) + penalty * weights)
         if previous is not None:
             change = previous - gradient
             length = np.fmax(length * _dots(previous, change) / _dots(change, change), 0.01)
             longest = np.maximum(longest, length)
         # The longest step so far tells how flat the loss can be, and so how far off the minimum.
-        done = np.sqrt(_dots(gradient, gradient)) * longest < _SHARED_TOLERANCE
+        done = np.sqrt(_dots(gradient, gradient)) * longest < tolerance
         weights = weights - length[:, None, None] * scale * gradient
         previous = gradient
         if done.any():
             solved[pending[done]], converged[pending[done]] = weights[done], True
             if done.all():
                 break
-            pending, weights, previous, scale, target, total, length, longest = (
-                each[~done]
-                for each in (pending, weights, previous, scale, target, total, length, longest)
+            pending, weights, previous, scale, length, longest = (
+                each[~done] for each in (pending, weights, previous, scale, length, longest)
             )
     return solved, converged
 

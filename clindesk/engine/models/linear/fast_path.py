@@ -60,7 +60,7 @@ class _Problem:
         self.training = training
         rows, self.place = distinct(training.x)
         few = len(training.outcomes) < _FEW_VECTORS and rows.shape[1] < len(rows)
-        find_axes = _unturned if few and highest_c <= _FIRM else _axes
+        find_axes = _unturned if few and highest_c <= _FIRM else principal_axes
         self.loss: losses.Loss
         if hinge:
             self.loss = losses.SquaredHinge()
@@ -122,7 +122,7 @@ def _unturned(x: np.ndarray) -> np.ndarray:
     return np.eye(x.shape[1])
 
 
-def _axes(x: np.ndarray) -> np.ndarray:
+def principal_axes(x: np.ndarray) -> np.ndarray:
     """Features × axes: the principal axes along which the rows have any extent."""
     wide = x.shape[1] > len(x)
     extents, axes = np.linalg.eigh(x @ x.T if wide else x.T @ x)

@@ -14,6 +14,7 @@ from numpy import uint64 as u64
 from clindesk.engine.models.compiled import inner_kernel, kernel, lowest_bit
 
 Array = np.ndarray
+_WALKED_AT_ONCE = 256  # rows
 _ONE, _SIX, _LOW_SIX = u64(1), u64(6), u64(63)
 # A packed word holds the rows, then each class's weight, in fields of this many bits.
 _FIELD, _TWO_FIELDS, _MASK = u64(20), u64(40), u64(2**20 - 1)
@@ -376,13 +377,29 @@ def _purity(below: Array, totals: Array, mass_below: float, mass: float, entropy
 
 @kernel
 def add_leaves(splits: tuple, values: Array, x: Array, sums: Array) -> None:
-    """Add to `sums` the values of the leaves that each row reaches. Nothing is checked here."""
+    """Add to `sums` the values of the leaves that each row reaches. Nothing is checked here.
+
+    Rows go down a level together, so that the processor need not guess where each will stop.
+    """
     roots, left, right, feature, threshold = splits
+    nodes, going = np.empty(_WALKED_AT_ONCE, np.uint64), np.empty(_WALKED_AT_ONCE, np.uint64)
+    sides = np.empty(2, np.int32)  # any arithmetic on the two is compiled to a branch
     for root in roots:
-        for row in range(len(x)):
-            node = u64(root)
-            while left[node] >= 0:
-                goes_left = x[row, u64(feature[node])] <= threshold[node]
-                node = u64(right[node] + goes_left * (left[node] - right[node]))
-            for output in range(values.shape[1]):
-                sums[row, output] += values[node, output]
+        for start in range(0, len(x), _WALKED_AT_ONCE):
+            count = min(_WALKED_AT_ONCE, len(x) - start)
+            for row in range(count):
+                nodes[row], going[row] = root, row
+            still = count * (left[root] >= 0)
+            while still:
+                before, still = still, 0
+                for at in range(before):
+                    own = going[at]
+                    node = nodes[own]
+                    goes_left = x[u64(start) + own, u64(feature[node])] <= threshold[node]
+                    sides[0], sides[1] = right[node], left[node]
+                    node = u64(sides[u64(goes_left)])
+                    nodes[own], going[u64(still)] = node, own
+                    still += left[node] >= 0
+            for row in range(count):
+                for output in range(values.shape[1]):
+                    sums[u64(start + row), output] += values[nodes[row], output]
