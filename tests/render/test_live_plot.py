@@ -26,6 +26,10 @@ TWO_CURVES = Plot(
 )
 
 
+def as_seen(plot):
+    return plot.parent().seeing()(plot.parent().block)
+
+
 @pytest.fixture
 def live(show):
     return lambda plot: show(plot)[0].body
@@ -85,12 +89,12 @@ def test_the_legend_hides_a_curve_with_its_band_and_shows_it_again(live):
     plot = live(TWO_CURVES)
     entry, before = plot.drawing.entries["Square"].center().toPoint(), len(plot.drawing.shapes)
     drag(plot, entry)
-    assert plot.parent().as_seen().marks == TWO_CURVES.marks[2:]
+    assert as_seen(plot).marks == TWO_CURVES.marks[2:]
     assert len(plot.drawing.shapes) == before - 3  # the band, the line, and its sample
     move(plot, at(plot, 0.7, 0.49))
     assert "Square" not in plot.readout
     drag(plot, entry)
-    assert plot.parent().as_seen() is TWO_CURVES and len(plot.drawing.shapes) == before
+    assert as_seen(plot) is TWO_CURVES and len(plot.drawing.shapes) == before
 
 
 def test_a_drag_zooms_in_another_moves_and_there_are_ways_back(live):
@@ -102,7 +106,7 @@ def test_a_drag_zooms_in_another_moves_and_there_are_ways_back(live):
         assert ends(plot) == [0.2, 0.6, 0.5, 0.9] and reset.isVisible()
         drag(plot, at(plot, 0.5, 0.85), at(plot, 0.4, 0.7), at(plot, 0.4, 0.55))
         assert ends(plot) == [0.3, 0.7, 0.6, 1]  # and no further than the edge
-        seen = plot.parent().as_seen()
+        seen = as_seen(plot)
         assert ends(plot) == [seen.x.low, seen.x.high, seen.y.low, seen.y.high]
         back()
         QTest.mouseRelease(plot, LEFT)

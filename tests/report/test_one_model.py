@@ -1,27 +1,36 @@
 """A report is about one model: named on each figure, with one AUC, and nothing printed twice."""
 
+import io
 import re
 from dataclasses import replace
 
 import numpy as np
+import openpyxl
 import pytest
 
+from clindesk.engine.analyses.added_value import add_reduced
 from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.data.wording import Wording
+from clindesk.engine.metrics.estimates import estimate
 from clindesk.engine.resampling.by_centre import LeaveOneCentreOut
 from clindesk.engine.resampling.holdout import Holdout
 from clindesk.engine.resampling.validation import Validation
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.centres import centres_of
+from clindesk.engine.results.gains import gain_over_score
 from clindesk.engine.results.reporting import Reporting, TableOne
 from clindesk.engine.results.score_card import score_card
+from clindesk.jobs.job import Job
 from clindesk.report.applying.scored import ScoringOutputs
+from clindesk.report.bedside.calculator import calculator_bytes
+from clindesk.report.bedside.ward_card import card_report
 from clindesk.report.blocks import Caution, Grid, Paragraph
 from clindesk.report.document import build_report, terminal_sections
 from clindesk.report.estimates import estimate_phrase, estimate_text
 from clindesk.report.exports.run_json import run_json
+from clindesk.report.exports.workbook import results_workbook
 from clindesk.report.figures.shapes import Figure, Line, Plot
 from clindesk.report.methods.paragraphs import MOST_WORDS, paragraphs
 from clindesk.report.sections.findings import findings_section
@@ -47,7 +56,9 @@ def columns():
 _USUAL = {"predictors": ("age", "glucose", "city", "sex")}
 KINDS = {
     "diagnostic": {"changes": _USUAL},
-    "score": {"changes": _USUAL | {"existing_scores": (ExistingScore("glucose"),)}},
+    "score": {
+        "changes": _USUAL | {"existing_scores": tuple(map(ExistingScore, ("glucose", "age")))}
+    },
     "classes": {"outcome": "grade", "changes": _USUAL | {"positive": "bad"}},
     "prognostic": {"changes": _USUAL | {"timing": Timing("months", 24)}},
     "centres": {
@@ -270,3 +281,66 @@ def test_a_validation_with_its_update_draws_each_curve_once(run):
         for plot in plots
     ]
     assert len(curves) == len(set(curves)) == 4
+
+
+@pytest.mark.parametrize("run", ["score"], indirect=True)
+def test_differences_are_those_of_the_printed_aucs(run, shared_pool):
+    pick = run.result.pick
+    other = run.result.predictions("tree").risks  # a choice that went badly in every fold
+    result = replace(run.result, selection=replace(run.result.selection, risks=other))
+    result = add_reduced(result, pick, ["age"], Job(shared_pool))
+    found, sections = Assessment(result), sections_of(replace(run, result=result))
+    quoted, own = found.auc(pick).value, found.estimate(pick, "auc").value
+    assert own - quoted > 0.03
+
+    grid, plot = sections["added"].blocks[-2:]
+    before, after, gain = (float(cell.split()[0]) for cell in grid.rows[0][1:])
+    without = replace(result.predictions(pick), risks=result.reduced.risks)
+    assert after == round(quoted, 3) and after - before == pytest.approx(gain, abs=0.0011)
+    assert gain == round(own - estimate(without, "auc", 0.5).value, 3)
+    assert plot.marks[-1].label.endswith(estimate_text("auc", found.auc(pick)))
+
+    score = result.plan.roles.existing_scores[1].key
+    over_score = gain_over_score(found, score).difference
+    assert over_score == pytest.approx(quoted - found.auc(score).value)
+
+
+def test_the_main_horizon_has_the_quoted_auc(shared_pool):
+    changes = _USUAL | {"timing": Timing("months", 24, also_at=(12,))}
+    run = run_on(shared_pool, columns(), ("cox", "tree"), changes=changes)
+    choice = replace(run.result.selection, risks=run.result.predictions("tree").risks)
+    run = replace(run, result=replace(run.result, selection=choice))
+    found = Assessment(run.result)
+    row = next(row for row in sections_of(run)["horizons"].blocks[-1].rows if row[0] == "AUC")
+    assert row[-1] == estimate_text("auc", found.auc("cox"))
+    assert row[-1] != estimate_text("auc", found.estimate("cox", "auc"))
+
+
+def test_what_is_exported_of_a_model_has_the_users_words(shared_pool):
+    made = columns()
+    made["city"][:2] = ["Rareville"] * 2
+    words = (
+        Wording("age", "Zage"),
+        Wording("city", "Ztown", names={"Lodi": "Zlodi", "Rareville": "Zrare"}),
+        Wording("disease", "Zsick", names={"sì": "Zill"}),
+    )
+    run = run_on(shared_pool, made, ("logistic", "points"), changes=_USUAL)
+    run = replace(run, reporting=Reporting(words=words, focus="logistic"))
+    shared, found = shared_model(run, "logistic"), Assessment(run.result, run.reporting)
+
+    def cells(content):
+        sheets = openpyxl.load_workbook(io.BytesIO(content))
+        return repr([list(sheet.values) for sheet in sheets])
+
+    nomogram = sections_of(run, Length.WITH_APPENDIX, words=words, focus="logistic")["nomogram"]
+    card = repr(card_report(shared_model(run, "points")))
+    for text in (cells(calculator_bytes(shared)), card, repr(nomogram)):
+        seen = set(re.findall(r"\w+", text))
+        assert {"Zage", "Zlodi", "Zill"} <= seen
+        assert not {"disease", "sì", "Lodi", "Rareville", "Zrare"} & seen
+    assert "Zsick" in cells(calculator_bytes(shared)) and "Zsick" in card
+    assert not {"sì", "Lodi"} & set(re.findall(r"\w+", cells(results_workbook(found))))
+    assert "Rareville" not in repr(shared.anonymous)
+    plain = shared_model(replace(run, reporting=Reporting()), "logistic")
+    risks = [apply_model(each, sheet_of(columns())).risks for each in (shared, plain)]
+    np.testing.assert_array_equal(*risks)

@@ -72,7 +72,7 @@ def test_an_interval_that_seems_to_belie_the_verdict_comes_with_its_adjusted_p(
     a = assessed("scores")
     score = next(one for one in a.result.plan.roles.existing_scores if one.column == "marker")
     pair = replace(a.comparison(a.result.pick, score.key), low=low, high=0.13, p=0.088)
-    monkeypatch.setattr(Assessment, "comparison", lambda *_: pair)
+    monkeypatch.setattr(f"{standing.__module__}.gain_over_score", lambda *_: pair)
     assert standing(a, score) == "does-not-add"
     assert (p_phrase(0.088) in against_score(a, score)) == explained
 

@@ -1,12 +1,19 @@
 """What one set of predictions gains over another, on the same rows and folds."""
 
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from clindesk.engine.metrics.comparisons import Verdict, compare
+from clindesk.engine.metrics.comparisons import (
+    Comparison,
+    Verdict,
+    compare,
+    wald_comparison,
+    with_holm,
+)
 from clindesk.engine.metrics.estimates import Estimate, estimate
+from clindesk.engine.metrics.intervals import Z
 from clindesk.engine.metrics.plot_points.benefit import (
     DECISION_THRESHOLDS,
     benefit_at,
@@ -41,6 +48,7 @@ class Gains:
         after: Predictions,
         threshold: float,
         added: tuple[int, ...] = (),
+        quoted: Estimate | None = None,  # the AUC that is given for `after`, if not its own
     ) -> None:
         self.result, self.before, self.after, self.added = result, before, after, added
         self.threshold = min(threshold, float(DECISION_THRESHOLDS[-1]))
@@ -57,6 +65,12 @@ class Gains:
             benefit_at(before, self.threshold), benefit_at(after, self.threshold), difference
         )
 
+        own = self.changes["auc"]
+        # What a classifier's AUC loses for its having been chosen is taken from both sides.
+        self.allowance = own.after.value - quoted.value if quoted else 0.0
+        lowered = Estimate(*np.clip(np.array(astuple(own.before)) - self.allowance, 0, 1).tolist())
+        self.printed = self.changes | {"auc": Change(lowered, quoted or own.after, own.difference)}
+
     @cached_property
     def test(self) -> tuple[JointTest | None, Size]:
         """The test of the added predictors, in the unpenalised regression."""
@@ -69,7 +83,29 @@ def added_gains(assessment: Assessment) -> Gains | None:
     if reduced is None:
         return None
     after, threshold = result.predictions(reduced.key), assessment.cutoff(reduced.key).typical
-    return Gains(result, replace(after, risks=reduced.risks), after, threshold, reduced.left_out)
+    before, quoted = replace(after, risks=reduced.risks), assessment.auc(reduced.key)
+    return Gains(result, before, after, threshold, reduced.left_out, quoted)
+
+
+def gain_over_score(assessment: Assessment, key: str) -> Comparison:
+    """The pick less an existing score. AUCs are those quoted, which no choice flatters."""
+    result = assessment.result
+    if result.plan.metric != "auc":
+        return assessment.comparison(result.pick, key)
+    sides = {result.pick: assessment.quoted, key: key}
+    (quoted,) = compare(
+        {name: assessment.against_rest(side) for name, side in sides.items()},
+        "auc",
+        dict.fromkeys(sides, 1.0),  # the AUC uses no threshold
+        {name: result.judged(name) for name in sides},
+    )
+    if result.judged(key).all() and not result.target.is_multiclass:
+        # They met fold by fold, but the score's AUC is that of all its rows at once.
+        gain = assessment.auc(result.pick).value - assessment.auc(key).value
+        variance = ((quoted.high - quoted.difference) / Z) ** 2
+        quoted = wald_comparison(result.pick, key, gain, variance, quoted.verdict)
+    others = [pair for pair in assessment.comparisons if {pair.a, pair.b} != sides.keys()]
+    return with_holm([quoted, *others])[0]
 
 
 def are_paired(one: Result, other: Result) -> bool:

@@ -33,6 +33,12 @@ class Viewpoint:
             y=WHOLE if plot.y.names else _within(self.y, y),
         )
 
+    def carried(self, plot: Plot, twin: Plot) -> "Viewpoint":
+        """This view of `plot`, for the same plot in another language."""
+        labels = ([m.label for m in one.marks if not isinstance(m, Zone)] for one in (plot, twin))
+        pairs = zip(*labels, strict=False)
+        return replace(self, hidden=frozenset(new for old, new in pairs if old in self.hidden))
+
     def applied(self, plot: Plot) -> Plot:
         """The plot as it is seen. Hiding a curve does not move the axes."""
         if self == Viewpoint():

@@ -12,10 +12,17 @@ from clindesk.render.layout.fonts import font
 from clindesk.render.outputs.picture import picture
 from clindesk.render.widgets.block_view import BlockView, Text
 from clindesk.text import mark, tr
+from clindesk.text.translate import speaking
+
+Receiver = Callable[[Any, str | None], None]  # of a block, and of its language if not the window's
+# Gets a block in the report's language, given the block and what makes it again.
+Rewording = Callable[[Any, Callable[[], Any], Receiver], None]
 
 
 class Card(BlockView):
-    save_wanted = Signal(object)  # the figure or table
+    save_wanted = Signal(object, object)  # as a `Receiver` takes them
+    remake: Callable[[], Any] | None = None  # makes the block again, in the language then spoken
+    reword: Rewording | None = None
 
     def __init__(self, parent: QWidget | None) -> None:
         super().__init__(parent)
@@ -44,13 +51,29 @@ class Card(BlockView):
     def controls(self) -> list[QWidget]:
         return [*(button for button, _, _ in self._buttons), self.body]
 
-    def as_seen(self) -> Any:
-        """The block, less whatever the user has put out of sight."""
-        return self.block
+    def seeing(self) -> Callable[[Any], Any]:
+        """What takes from the block, in any language, whatever the user has put out of sight."""
+        return lambda block: block
+
+    def export(self, receive: Receiver) -> None:
+        """Hands over the block as it is seen, in the report's language."""
+        if self.block is None:
+            return
+        as_seen = self.seeing()
+        if self.reword and self.remake:
+            self.reword(self.block, self.remake, lambda block, code: receive(as_seen(block), code))
+        else:
+            receive(as_seen(self.block), None)
+
+    def copy_with(self, copy: Callable[[Any], None]) -> None:
+        def receive(block: Any, code: str | None) -> None:
+            with speaking(code):
+                copy(block)
+
+        self.export(receive)
 
     def save(self) -> None:
-        if self.block is not None:
-            self.save_wanted.emit(self.as_seen())
+        self.export(self.save_wanted.emit)
 
     def arrange_body(self, look: Look, width: int, height: int | None) -> tuple[float, float]:
         """Fill the body, and return its width and height."""
@@ -102,5 +125,4 @@ class FigureCard(Card):
         self.add_export(mark("Save…"), mark("Save as a picture…"), self.save)
 
     def copy_picture(self) -> None:
-        if self.block is not None:
-            QApplication.clipboard().setImage(picture(self.as_seen()).image(300))
+        self.copy_with(lambda figure: QApplication.clipboard().setImage(picture(figure).image(300)))

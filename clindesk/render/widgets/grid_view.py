@@ -136,6 +136,7 @@ class _Delegate(QStyledItemDelegate):
 
 
 class GridTable(QTableView):
+    copy_wanted = Signal(object, object)  # slices of the rows and of the columns
     cursor_moved = Signal(QPoint)
 
     def __init__(self, parent: QWidget) -> None:
@@ -201,9 +202,7 @@ class GridTable(QTableView):
         if not selection.isEmpty():
             chosen = selection.first()
             across = slice(chosen.left(), chosen.right() + 1)
-            rows = [row[across] for row in self.cells.rows[chosen.top() : chosen.bottom() + 1]]
-            words = self.cells.columns.text_columns - chosen.left()
-            copy_table(self.cells.header[across], rows, words)
+            self.copy_wanted.emit(slice(chosen.top(), chosen.bottom() + 1), across)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
@@ -226,10 +225,18 @@ class GridView(Card):
         self.add_export(mark("Copy"), mark("Copy the table"), self.copy)
         self.add_export(mark("Save…"), mark("Save the table…"), self.save)
         self.body = GridTable(self)
+        self.body.copy_wanted.connect(self._copy_part)
 
     def arrange_body(self, look: Look, width: int, height: int | None) -> tuple[float, float]:
         self.body.cells.fill(self.block, look)
         return self.body.fit(width)
 
     def copy(self) -> None:
-        copy_table(self.body.cells.header, self.body.cells.rows, self.block.text_columns)
+        self._copy_part(slice(None), slice(0, None))
+
+    def _copy_part(self, down: slice, across: slice) -> None:
+        def copy(grid: Grid) -> None:
+            rows = [row[across] for row in cell_texts(grid, {})[down]]
+            copy_table(grid.header[across], rows, grid.text_columns - across.start)
+
+        self.copy_with(copy)

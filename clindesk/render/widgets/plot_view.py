@@ -1,5 +1,7 @@
 """A plot on screen."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QEvent, QSize
 from PySide6.QtWidgets import QWidget
 
@@ -41,8 +43,9 @@ class PlotView(FigureCard):
         self.body.show_plot(self.block, look, width, height)
         return width, self.body.drawing.height
 
-    def as_seen(self) -> Plot:
-        return self.body.viewpoint.applied(self.block)
+    def seeing(self) -> Callable[[Plot], Plot]:
+        viewpoint, shown = self.body.viewpoint, self.block
+        return lambda plot: viewpoint.carried(shown, plot).applied(plot)
 
     def _offer_reset(self) -> None:
         self._reset.setVisible(self.body.viewpoint.zoomed)

@@ -1,7 +1,8 @@
 """A scrolling page of blocks, laid out a few at a time so that the window never stalls."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import chain, pairwise
 
 from PySide6.QtCore import QEvent, QPoint, QTimer, Signal
@@ -10,15 +11,17 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from clindesk.render.layout.arrangement import is_half, paired
 from clindesk.render.widgets.block_view import BlockView, BulletsView, CautionView, TextView
-from clindesk.render.widgets.card import Card
+from clindesk.render.widgets.card import Card, Rewording
 from clindesk.render.widgets.flow_view import FlowView
 from clindesk.render.widgets.grid_view import GridView
 from clindesk.render.widgets.matrix_view import MatrixView
 from clindesk.render.widgets.plot_view import PlotView
 from clindesk.render.widgets.tree_view import TreeView
 from clindesk.report.blocks import Block, Bullets, Caution, Confidential, Grid, Heading, Paragraph
-from clindesk.report.figures.shapes import Flow, Matrix, Plot, Tree
+from clindesk.report.figures.shapes import Figure, Flow, Matrix, Plot, Tree
 from clindesk.text import tr
+
+Remake = Callable[[], Iterable[Block | Confidential]]
 
 _VIEWS: dict[type, Callable[[QWidget], BlockView]] = {
     Heading: TextView,
@@ -40,13 +43,15 @@ class SectionView(QScrollArea):
     """Shows blocks on the screen, one below another."""
 
     cell_clicked = Signal(str, int, int)
-    save_wanted = Signal(object)  # a figure or table
+    save_wanted = Signal(object, object)  # as a card's
     threshold_dragged = Signal(float)
+    reword: Rewording | None = None  # for its cards
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._blocks: tuple[Block, ...] = ()
-        self._shareable: set[int] = set()  # the identities of those that are not confidential
+        self._shareable: list[Block] = []  # the figures and tables that are not confidential
+        self._remake: Remake | None = None
         self._views: dict[int, BlockView] = {}  # by the position of their block
         self._waiting: list[int] = []
         self._planned_for = 0
@@ -61,10 +66,13 @@ class SectionView(QScrollArea):
             widget.setBackgroundRole(QPalette.ColorRole.Base)
         self.setAccessibleName(tr("Results"))
 
-    def show_blocks(self, blocks: Sequence[Block | Confidential]) -> None:
+    def show_blocks(
+        self, blocks: Sequence[Block | Confidential], remake: Remake | None = None
+    ) -> None:
+        """Shows the blocks. `remake` makes them again, for an export in another language."""
         opened = (one.blocks if isinstance(one, Confidential) else (one,) for one in blocks)
         self._blocks = tuple(chain.from_iterable(opened))
-        self._shareable = {id(one) for one in blocks}
+        self._shareable, self._remake = _cards(blocks), remake
         self._hand_over_views()
         self._plan()
         self._work()
@@ -118,7 +126,7 @@ class SectionView(QScrollArea):
             view, width = self._views[index], self._columns[index][1]
             view.resize(width, view.present(self._blocks[index], width))
             if isinstance(view, Card):
-                view.allow_export(id(self._blocks[index]) in self._shareable)
+                self._offer_export(view, self._blocks[index])
         self._stack()
         if self._waiting:
             self._timer.start()
@@ -126,6 +134,13 @@ class SectionView(QScrollArea):
             controls = [control for view in self.views() for control in view.controls()]
             for first, second in pairwise([self, *controls]):
                 QWidget.setTabOrder(first, second)
+
+    def _offer_export(self, card: Card, block: Block) -> None:
+        at = next((at for at, one in enumerate(self._shareable) if one is block), None)
+        card.allow_export(at is not None)
+        card.reword, card.remake = self.reword, None
+        if at is not None and self._remake:
+            card.remake = partial(_card_at, self._remake, at)
 
     def _new_view(self, block: Block) -> BlockView:
         view = _VIEWS[type(block)](self._page)
@@ -172,6 +187,14 @@ class SectionView(QScrollArea):
         if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.FontChange) and self._blocks:
             self._plan()
             self._timer.start()  # by then the change has reached the views too
+
+
+def _cards(blocks: Iterable[Block | Confidential]) -> list[Block]:
+    return [block for block in blocks if isinstance(block, Grid | Figure)]
+
+
+def _card_at(remake: Remake, at: int) -> Block:
+    return _cards(remake())[at]
 
 
 def _name(block: Block) -> object:

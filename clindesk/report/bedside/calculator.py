@@ -6,6 +6,7 @@ from typing import Any
 
 from clindesk.engine.applying.form import FormField
 from clindesk.engine.applying.shared import SharedModel, check_shareable
+from clindesk.engine.applying.words import in_words
 from clindesk.engine.results.score_card import has_card, score_card
 from clindesk.report.applying.model_card import model_blocks, research_use
 from clindesk.report.applying.wording import cautions, classifier_name
@@ -63,7 +64,7 @@ def calculator_bytes(shared: SharedModel) -> bytes:
     import xlsxwriter
 
     check_calculable(shared)
-    shared = shared.anonymous
+    shared = in_words(shared)
     output = io.BytesIO()
     with xlsxwriter.Workbook(output, {"in_memory": True}) as book:
         styles = {name: book.add_format(each) for name, each in _STYLES.items()}

@@ -2,6 +2,7 @@
 
 from clindesk import __version__
 from clindesk.engine.applying.shared import SharedModel, check_shareable
+from clindesk.engine.applying.words import in_words
 from clindesk.engine.results.score_card import has_card
 from clindesk.report.applying.model_card import research_use
 from clindesk.report.applying.wording import cautions, classifier_name, origin, target
@@ -23,7 +24,7 @@ def card_report(shared: SharedModel) -> Report:
         serious = (each.on_paper for each in notices if each.severity == "serious")
         raise InputError(mark("No card is made for this model. {why}"), why=joined(*serious))
     check_shareable(shared)
-    shared = shared.anonymous
+    shared = in_words(shared)
     care = tr("Do not use this risk to decide on a patient's care.")
     about = (*origin(shared), *(step.describe() for step in shared.steps))
     warned = (each.on_paper for each in notices)

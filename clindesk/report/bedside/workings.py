@@ -12,6 +12,7 @@ import numpy as np
 
 from clindesk.engine.applying.form import FormField, missing_numbers
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.applying.words import renamed
 from clindesk.engine.data.timing import by_horizon
 from clindesk.engine.equation import equation
 from clindesk.report.bedside.equation import score_headings
@@ -118,9 +119,10 @@ class Workings:
 
     def _band_levels(self, step: Bands) -> list[str]:
         at = self._positions[folded(step.name)]
-        levels = self._model.predictors[at].levels
-        known = {levels[level]: str(level) for level in self._shared.seen_levels(at)} | {"": '""'}
-        return [known.get(name, "NA()") for name in band_names(self._shared, step)]
+        column = self._model.predictors[at]
+        known = {column.levels[level]: str(level) for level in self._shared.seen_levels(at)}
+        names = renamed(column, tuple(band_names(self._shared, step)))
+        return [known.get(name, "NA()") if name else '""' for name in names]
 
     def _given(self, at: int) -> str:
         return self.given[folded(self._model.predictors[at].name)]

@@ -4,8 +4,16 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
+from benchmarks.net_benefit import TRUTHS, breaking_even, fixed
 from clindesk.engine.checks.after import findings
-from clindesk.engine.checks.verdicts import WANTED_WIDTHS, Calibration, Risks, verdicts, width
+from clindesk.engine.checks.verdicts import (
+    WANTED_WIDTHS,
+    Calibration,
+    Risks,
+    net_benefit,
+    verdicts,
+    width,
+)
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.results.assessment import Assessment
 from clindesk.report.sections.conclusion import conclusion
@@ -77,3 +85,29 @@ def test_no_two_verdicts_on_a_run_conflict(shared_pool):
         assert not far or "size-assumption" in codes
         seen.add((recommends, judged.beats_chance))
     assert len(seen) == 3
+
+
+def flagging(cases, visits=1):
+    """A fixed model that rightly flags so many patients, and gives 300 others one low risk."""
+    outcome = np.array([1] * (cases * visits) + [0] * 290 + [1] * 10)
+    risk = np.where(np.arange(len(outcome)) < cases * visits, 0.9, 1 / 30)
+    patients = np.concatenate([np.arange(cases).repeat(visits), cases + np.arange(300)])
+    risks = np.stack([1 - risk, risk], axis=-1)[None]
+    return Predictions(outcome, risks, patients[None] * 0, patients, positive=1, fixed=True)
+
+
+@pytest.mark.parametrize(("cases", "visits", "useful"), [(9, 1, 0), (9, 3, 0), (10, 1, 1)])
+def test_a_clear_net_benefit_rests_on_ten_patients(cases, visits, useful):
+    curve = net_benefit(flagging(cases, visits))
+    assert (np.minimum(curve.over_all.low, curve.over_none.low) > 0).sum() > 2
+    assert bool(curve.clear_range) == useful
+
+
+def test_a_model_that_only_breaks_even_is_seldom_called_useful():
+    random, truth = np.random.default_rng(0), TRUTHS["AUC 0.85"]
+
+    def claims(given, tables):
+        drawn = (fixed(truth, given, random, 400) for _ in range(tables))
+        return np.mean([bool(net_benefit(each).clear_range) for each in drawn])
+
+    assert claims(breaking_even(truth), 150) <= 0.05 and claims(truth, 20) == 1

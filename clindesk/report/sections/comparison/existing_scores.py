@@ -3,6 +3,7 @@
 from clindesk.engine.checks.after import findings
 from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
+from clindesk.engine.results.gains import gain_over_score
 from clindesk.findings.about_results import SCORE_DIRECTION
 from clindesk.report.estimates import (
     estimate_phrase,
@@ -41,13 +42,13 @@ def reversed_scores(assessment: Assessment) -> set[str]:
 
 def standing(assessment: Assessment, existing: ExistingScore) -> str | None:
     """The pick's verdict against a score, if any. One that uses the score can only add to it."""
-    pick, key = assessment.result.pick, existing.key
-    if key in reversed_scores(assessment) or not assessment.comparison(pick, key).verdict:
+    pair = gain_over_score(assessment, existing.key)
+    if existing.key in reversed_scores(assessment) or not pair.verdict:
         return None
     uses_it = existing.column in assessment.result.plan.roles.predictors
-    if assessment.is_ahead(pick, key):
+    if assessment.shows_lead(pair):
         return "adds" if uses_it else "beats"
-    if assessment.is_ahead(key, pick):
+    if assessment.shows_lead(pair.led_by(existing.key)):
         return "worse"
     return "does-not-add" if uses_it else "does-not-beat"
 
@@ -75,7 +76,7 @@ def against_score(assessment: Assessment, existing: ExistingScore) -> str:
 
 def _difference(assessment: Assessment, existing: ExistingScore) -> str:
     result = assessment.result
-    pair, judged = assessment.comparison(result.pick, existing.key), result.judged(existing.key)
+    pair, judged = gain_over_score(assessment, existing.key), result.judged(existing.key)
     sentence = mark("The difference in {metric} is {difference}.")
     if not judged.all():
         sentence = mark("In the {rows} with the score, the difference in {metric} is {difference}.")

@@ -179,6 +179,9 @@ def comparisons_section(assessment: Assessment) -> Section:
             "Pairs with an existing score are for {target} alone.", target=assessment.target.label
         )
         caption = joined(caption, on_one)
+    if scores and metric == "auc":
+        own = tr("These AUCs are each one's own, fold by fold; the sentences use those quoted.")
+        caption = joined(caption, own)
     backwards = reversed_scores(assessment)
     pairs = Grid(
         tr("Every pair"),

@@ -30,7 +30,7 @@ def predictor_names(result: Result, positions: tuple[int, ...]) -> str:
 
 
 def auc_phrase(gains: Gains) -> str:
-    auc = gains.changes["auc"]
+    auc = gains.printed["auc"]
     return tr(
         "AUC {after} against {before}, difference {difference} (95% CI {interval})",
         after=number(auc.after.value, 3),
@@ -124,20 +124,29 @@ def evidence(assessment: Assessment, gains: Gains, before: str, after: str) -> I
             measure_name(gains, key),
             *map(cell, (change.before, change.after, change.difference)),
         )
-        for key, change in gains.changes.items()
+        for key, change in gains.printed.items()
     )
     classes = tr(
         "The AUC is a mean over the classes; net benefit and the regression are for {target}.",
         target=assessment.target.label,
+    )
+    allowed = tr(
+        "Both AUCs allow alike for the classifier's having been chosen ({allowance}).",
+        allowance=number(-gains.allowance, 3),
     )
     caption = joined(
         tr(
             "Both were tested on the same patients and folds, so the differences are paired. In "
             "brackets: 95% intervals. A lower Brier score is better."
         ),
+        allowed if round(gains.allowance, 3) else "",
         classes if assessment.target.is_multiclass else "",
     )
     yield Grid(tr("Paired differences"), ("", before, after, tr("Difference")), rows, caption)
-    series = (Series(before, Style(1), gains.before), Series(after, Style(0), gains.after))
+    auc = gains.printed["auc"]
+    series = (
+        Series(before, Style(1), gains.before, auc.before),
+        Series(after, Style(0), gains.after, auc.after),
+    )
     title = tr("ROC curves of the two models")
     yield roc_plot(title, tr("The nearer the top left corner, the better."), series)

@@ -1,6 +1,7 @@
 """One table of performance for several horizons."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.results.assessment import Assessment
@@ -25,9 +26,19 @@ def horizons_section(assessment: Assessment) -> Section:
         horizon=timing.horizon_text,
     )
     lead = Paragraph(joined(horizons_text(assessment), main))
-    grid = horizons_grid(assessment.horizons, timing)
+    grid = horizons_grid(_as_quoted(assessment, key), timing)
     blocks: tuple[Block, ...] = (lead, *unreliable(assessment), grid)
     return Section("horizons", tr("Risk by each horizon"), blocks, model=key)
+
+
+def _as_quoted(assessment: Assessment, key: str) -> list[AtHorizon]:
+    """The horizons, the main one with the AUC that the other pages give."""
+    main = assessment.target.timing and assessment.target.timing.horizon
+    auc = {"auc": assessment.auc(key)}
+    return [
+        replace(each, metrics={**each.metrics, **auc}) if each.horizon == main else each
+        for each in assessment.horizons
+    ]
 
 
 def horizons_text(assessment: Assessment) -> str:
@@ -41,7 +52,7 @@ def horizons_text(assessment: Assessment) -> str:
             auc=estimate_text("auc", each.metrics["auc"]),
             horizon=timing.at(each.horizon).horizon_text,
         )
-        for each in assessment.horizons
+        for each in _as_quoted(assessment, key)
     )
     return tr(
         "From one fit of {name}, the AUC (95% CI) was {aucs}.",

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from clindesk.engine.checks.verdicts import net_benefit
-from clindesk.engine.metrics.plot_points import (
-    DecisionCurve,
-)
+from clindesk.engine.metrics.plot_points.benefit import FEWEST_GAINING, DecisionCurve
 from clindesk.engine.results.assessment import Assessment
 from clindesk.report.blocks import Paragraph, Section
 from clindesk.report.figures.performance import (
@@ -62,7 +60,9 @@ def decision_section(assessment: Assessment) -> Section:
         "Net benefit is the cases found per patient, less the false alarms weighted by the "
         "threshold: acting at a risk of 20% means accepting four false alarms for each case "
         "found. “Treating” stands for any action, such as a test or a referral. “Clearly” means "
-        "that the 95% interval of the gain over each policy, in the same patients, is above zero."
+        "that the gain over each policy is beyond chance, allowing for the many thresholds, with "
+        "at least {n} cases found and {n} other patients cleared.",
+        n=FEWEST_GAINING,
     )
     blocks = (
         *opening(assessment, verdict),
