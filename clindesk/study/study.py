@@ -6,8 +6,8 @@ from typing import Any
 from clindesk.engine.applying.applied import AppliedRisks
 from clindesk.engine.applying.shared import SharedModel, share
 from clindesk.engine.applying.step_values import personal_in_steps
+from clindesk.engine.applying.words import worded_model
 from clindesk.engine.data.personal import redacted
-from clindesk.engine.data.wording import worded
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.results.result import Result
@@ -110,4 +110,4 @@ def shared_model(run: Run, key: str) -> SharedModel:
     """The final model of one of the run's classifiers, ready to be used without the table."""
     in_steps = personal_in_steps(run.sheet, run.recipe, run.result)
     shared = share(Assessment(run.result, run.reporting), run.recipe, key, in_steps)
-    return worded(shared, run.reporting.words, categories=False)
+    return worded_model(shared, run.result, run.reporting.words)

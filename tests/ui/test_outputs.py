@@ -9,6 +9,9 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox
 
 from clindesk.render.widgets.grid_view import GridView
 from clindesk.render.widgets.plot_view import PlotView
+from clindesk.text import tr
+from clindesk.text.translate import speaking
+from clindesk.ui.preferences import Preferences
 from tests.render.test_live_plot import at, drag
 
 
@@ -74,3 +77,27 @@ def test_exports_warn_of_a_missing_character_and_suit_an_italian_excel(compared,
         user.click("Esporta previsioni…")
     assert path.read_bytes().startswith(b"\xef\xbb\xbfrow;")
     assert pd.read_csv(path, sep=";", decimal=",")["risk"].between(0, 1).all()
+
+
+def test_a_figure_or_table_leaves_in_the_reports_language(compared, qapp, tmp_path):
+    user = compared
+    Preferences().set_report_language("it")
+    view = threshold_plot(user)
+    assert next(iter(view.body.drawing.entries)) == "Chance"
+    QTest.keyClick(view.body, Qt.Key.Key_1)
+    with user.answering(user.confirm, user.file(tmp_path / "roc.pdf")):
+        press_save(user, view)
+    text = " ".join(PdfReader(tmp_path / "roc.pdf").pages[0].extract_text().split())
+    with speaking("it"):
+        assert tr("Sensitivity") in text and tr("Chance") not in text and "AUC 0," in text
+
+    table = next(each for each in user.panel.view.views() if isinstance(each, GridView))
+    table.copy()
+    user.settle()
+    with user.answering(user.file(tmp_path / "table.csv")):
+        press_save(user, table)
+    with speaking("it"):
+        header = [tr(head) for head in table.block.header]
+    assert header != list(table.block.header)
+    assert qapp.clipboard().text().splitlines()[0].split("\t") == header
+    assert (tmp_path / "table.csv").read_text("utf-8-sig").splitlines()[0].split(";") == header

@@ -35,7 +35,8 @@ class Wording:
 def worded(thing: T, words: Iterable[Wording], categories: bool = True) -> T:
     """A copy with those words in every column, predictor and role that it holds, at any depth.
 
-    A model for other tables keeps the names of its `categories`, by which it finds them there.
+    A model for other tables keeps the names of its `categories`, by which it finds them there,
+    and holds the user's in `value_names`.
     """
     by_column = {one.column: one for one in words}
 
@@ -55,9 +56,7 @@ def worded(thing: T, words: Iterable[Wording], categories: bool = True) -> T:
 
 def _titled(part: Column | Predictor, own: Wording, categories: bool) -> Column | Predictor:
     part = replace(part, caption=own.caption, unit=own.unit)
-    if not part.levels:
+    if not (part.levels and categories):
         return replace(part, value_names=tuple(own.names.items()))
-    if not categories:
-        return part
     part = replace(part, levels=tuple(map(own.name, part.levels)))
     return replace(part, reference=own.name(part.reference)) if isinstance(part, Column) else part

@@ -138,7 +138,10 @@ class Assessment:
 
     def is_ahead(self, a: str, b: str) -> bool:
         """Whether `a` beats `b` by more than chance explains. Check `verdict` before saying so."""
-        pair = self.comparison(a, b)
+        return self.shows_lead(self.comparison(a, b))
+
+    def shows_lead(self, pair: Comparison) -> bool:
+        """Whether the pair's first is ahead, on the plan's metric."""
         gain = merit(self.result.plan.metric, np.array(pair.difference))
         return bool(gain > 0 and pair.p < SIGNIFICANCE)
 

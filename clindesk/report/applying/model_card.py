@@ -24,7 +24,7 @@ def model_blocks(shared: SharedModel) -> Iterator[Block]:
         "It uses {n} predictor: {columns}.",
         "It uses {n} predictors: {columns}.",
         len(shared.used),
-        columns=listing((quoted(predictors[at].name) for at in shared.used), 30),
+        columns=listing((quoted(predictors[at].shown_name) for at in shared.used), 30),
     )
     yield Bullets((needs, decision_rule(shared), *(step.describe() for step in shared.steps)))
 

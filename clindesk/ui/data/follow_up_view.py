@@ -1,17 +1,16 @@
 """The follow-up beside the table's rows, so that a horizon is chosen with the curve in sight."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from clindesk.render.widgets.section_view import SectionView
-from clindesk.report.blocks import Block, Caution
+from clindesk.report.blocks import Caution
 from clindesk.report.sections.prognosis.follow_up import set_up_blocks
 from clindesk.text import tr
 from clindesk.ui.controls.layouts import column, holder
-from clindesk.ui.files.blocks import save_block
+from clindesk.ui.files.blocks import offer_exports
 from clindesk.ui.jobs import Request
 from clindesk.ui.results.curve_controls import CurveChoice
 from clindesk.ui.session import Session
@@ -26,7 +25,7 @@ class RowsAndFollowUp(QTabWidget):
         self.tabBar().setAccessibleName(tr("Parts of this page"))
         self.follow_up = SectionView()
         self.follow_up.setAccessibleName(tr("Follow-up"))
-        self.follow_up.save_wanted.connect(partial(save_block, self, session))
+        offer_exports(self.follow_up, session)
         self._curves = CurveChoice(lambda names: session.change_plan(curves_by=names))
         self._curves.setContentsMargins(0, 6, 0, 0)
         self._page = holder(column(self._curves, self.follow_up, spacing=4))
@@ -57,15 +56,8 @@ class RowsAndFollowUp(QTabWidget):
             return
         self._curves.show_columns(known.table, known.plan.roles, known.plan.curves_by)
         if (fitter := known.fitter) is None:
-            self._present([Caution(str(known.problem), "serious")])
+            self.follow_up.show_blocks([Caution(str(known.problem), "serious")])
         else:
-            self._session.drawing.start_latest(
-                Request(
-                    "",
-                    lambda _: set_up_blocks(known.table, fitter.plan, fitter.dataset),
-                    self._present,
-                )
-            )
-
-    def _present(self, blocks: Sequence[Block]) -> None:
-        self.follow_up.show_blocks(blocks)
+            make = partial(set_up_blocks, known.table, fitter.plan, fitter.dataset)
+            show = partial(self.follow_up.show_blocks, remake=make)
+            self._session.drawing.start_latest(Request("", lambda _: make(), show))

@@ -1,6 +1,6 @@
 """Shows one page of the run on show. Pages are worked out on a thread."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -21,7 +21,7 @@ from clindesk.report.view import View
 from clindesk.study.study import Run
 from clindesk.text import tr
 from clindesk.ui.controls.layouts import MARGIN, column, follow_in_tab_order, scrolling
-from clindesk.ui.files.blocks import save_block
+from clindesk.ui.files.blocks import offer_exports
 from clindesk.ui.jobs import Request
 from clindesk.ui.notices import FindingList
 from clindesk.ui.results.cell_rows import CellRows
@@ -45,6 +45,7 @@ class _Drawn:
     key: str
     blocks: Sequence[Block]
     findings: Sequence[Finding]
+    remake: Callable[[], Sequence[Block]]
 
 
 class ResultsPanel(QWidget):
@@ -64,7 +65,7 @@ class ResultsPanel(QWidget):
         self._findings_area.setFixedHeight(_MESSAGE_LINES * self.fontMetrics().lineSpacing())
         self.view = SectionView()
         self.view.cell_clicked.connect(self._list_rows)
-        self.view.save_wanted.connect(partial(save_block, self, session))
+        offer_exports(self.view, session)
         self.view.threshold_dragged.connect(self._move_threshold)
         top = column(self.header, self._bar, spacing=6)
         top.setContentsMargins(MARGIN, 8, MARGIN, 6)
@@ -130,7 +131,11 @@ class ResultsPanel(QWidget):
             key = subject(assessment, tab, viewed)
             found = findings(assessment) if tab.key == "summary" and run.result.is_compared else ()
             view = View(run, study.runs, assessment=assessment, key=key)
-            return _Drawn(tab, assessment, key, tab.shown(view), found)
+            return _Drawn(tab, assessment, key, tab.shown(view), found, partial(afresh, key))
+
+        def afresh(key: str) -> Sequence[Block]:
+            own = Assessment(assessment.source, assessment.reporting)  # it keeps words, too
+            return tab.shown(View(run, study.runs, assessment=own, key=key))
 
         session.drawing.start_latest(Request("", work, partial(self._receive, tab)))
 
@@ -187,7 +192,7 @@ class ResultsPanel(QWidget):
             self.controls.show_for(assessment, drawn.key)
         self.findings.show_findings(drawn.findings, assessment.reporting.dismissed)
         self._findings_area.setVisible(bool(drawn.findings))
-        self.view.show_blocks(drawn.blocks)
+        self.view.show_blocks(drawn.blocks, drawn.remake)
 
     def _list_rows(self, key: str, true: int, predicted: int) -> None:
         if self._drawn is None:

@@ -27,7 +27,7 @@ from clindesk.text import tr
 from clindesk.ui.controls.layouts import MARGIN, column, holder, row, scrolling
 from clindesk.ui.controls.widgets import Count, Label, heading, name_of, radio, tip
 from clindesk.ui.data.roles import CentreChoice, PatientChoice
-from clindesk.ui.files.blocks import save_block
+from clindesk.ui.files.blocks import offer_exports
 from clindesk.ui.notices import FindingList
 from clindesk.ui.session import Session
 from clindesk.ui.setup.later import DateChoice, SplitField
@@ -89,7 +89,7 @@ class ValidationPanel(QWidget):
         self.why = Label(tone="muted")
         self.findings = FindingList(session, open_notes=2)
         self.picture = PlotView()
-        self.picture.save_wanted.connect(partial(save_block, self, session))
+        offer_exports(self.picture, session)
         self.picture.hide()
         title = heading(tr("How to test on patients that the model has not seen"), 1.2)
         fields = row(*self._fields.values(), None, spacing=16)
@@ -158,5 +158,6 @@ class ValidationPanel(QWidget):
             [f for f in known.findings if f.definition in _SCHEME_FINDINGS] if known else ()
         )
         if known and (fitter := known.fitter):
-            self.picture.show_figure(splits_figure(fitter.dataset, fitter.splits, fitter.plan))
+            self.picture.remake = partial(splits_figure, fitter.dataset, fitter.splits, fitter.plan)
+            self.picture.show_figure(self.picture.remake())
         self.picture.setVisible(bool(known and known.fitter))

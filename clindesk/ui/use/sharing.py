@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from clindesk.engine.applying.shared import SharedModel, check_shareable
+from clindesk.engine.applying.words import in_words
 from clindesk.engine.results.score_card import has_card
 from clindesk.report.applying.model_card import disclosures, model_blocks
 from clindesk.report.applying.wording import model_name
@@ -64,7 +65,7 @@ class Sharing(UseTab):
             shared = self.subject.shared
             name = tr("{name} equation", name=shared.outcome)
             self.export_rows(
-                tr("Export the equation"), name, partial(equation_rows, shared.anonymous.model)
+                tr("Export the equation"), name, partial(equation_rows, in_words(shared).model)
             )
 
     def _export_card(self) -> None:

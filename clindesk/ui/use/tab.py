@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -14,7 +13,7 @@ from clindesk.report.blocks import Block, Caution, Confidential
 from clindesk.study.study import Run
 from clindesk.tables.export import Rows, excel_csv_bytes, xlsx_bytes
 from clindesk.text import InputError, tr
-from clindesk.ui.files.blocks import save_block
+from clindesk.ui.files.blocks import offer_exports
 from clindesk.ui.files.exporting import export
 from clindesk.ui.jobs import Request
 from clindesk.ui.session import Session
@@ -36,7 +35,7 @@ class UseTab(QWidget):
         self.subject: Subject | None = None
         self.blocks: tuple[Block | Confidential, ...] = ()
         self.view = SectionView()
-        self.view.save_wanted.connect(partial(save_block, self, session))
+        offer_exports(self.view, session)
         self._asked = self._answered = 0
 
     def show_subject(self, subject: Subject) -> None:
@@ -64,7 +63,7 @@ class UseTab(QWidget):
         def finished(made: tuple[Block | Confidential, ...] = ()) -> None:
             if isValid(self) and turn == self._asked:
                 self._answered, self.blocks = turn, made
-                self.view.show_blocks(made)
+                self.view.show_blocks(made, blocks)
 
         self.session.drawing.start(Request("", work, finished, stopped=finished))
 

@@ -1,17 +1,20 @@
 """Net benefit at each threshold, and its gain over treating everyone or no one."""
 
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 
 from clindesk.engine.metrics.influence import mean_of
-from clindesk.engine.metrics.intervals import NOT_DEFINED, Estimate, Sample, row_variance, wald
+from clindesk.engine.metrics.intervals import NOT_DEFINED, Estimate, Sample, Z, row_variance, wald
 from clindesk.engine.metrics.plot_points.points import IntervalCurve, cases_and_risks
 from clindesk.engine.metrics.plot_points.risks import risk_ceiling
 from clindesk.engine.metrics.predictions import Predictions
 
 DECISION_THRESHOLDS = np.arange(1, 100) / 100
 _FINE_BELOW = 0.1  # with no higher risks, thresholds go in steps of 0.1%
+FEWEST_GAINING = 10  # cases flagged, and other patients cleared, for a gain to be clear
+_Z_OF_MANY = NormalDist().inv_cdf(0.995)  # among so many thresholds, 95% is often met by luck
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,11 +25,7 @@ class DecisionCurve:
     treat_all: IntervalCurve
     over_all: IntervalCurve  # the model's less that of treating everyone, paired by patient
     over_none: IntervalCurve
-
-    @property
-    def clearly_better(self) -> np.ndarray:
-        """At each threshold, whether the model beats both policies by more than chance."""
-        return np.minimum(self.over_all.low, self.over_none.low) > 1e-9
+    clearly_better: np.ndarray  # at each threshold: than both policies, by more than chance
 
     @property
     def clear_range(self) -> tuple[float, float] | None:
@@ -74,7 +73,25 @@ def decision_curve(
         )
 
     x = np.asarray(thresholds)
-    return DecisionCurve(*(IntervalCurve.of(x, each) for each in zip(*map(at, x), strict=True)))
+    model, everyone, *gains = (IntervalCurve.of(x, each) for each in zip(*map(at, x), strict=True))
+    widening = max(1, _Z_OF_MANY / Z / sample.allowance**0.5)  # an allowance has widened them
+    least = np.minimum(*(gain.y - widening * (gain.y - gain.low) for gain in gains))
+    clear = (least > 1e-9) & _enough_gain(predictions, x)
+    return DecisionCurve(model, everyone, gains[0], gains[1], clear)
+
+
+def _enough_gain(predictions: Predictions, thresholds: np.ndarray) -> np.ndarray:
+    """At each threshold, whether `FEWEST_GAINING` cases are flagged, and as many others cleared."""
+    is_case, risks = cases_and_risks(predictions)
+    risk, known = risks.mean(axis=0), predictions.row_weights > 0
+
+    def last_needed(rows: np.ndarray, values: np.ndarray) -> float:
+        highest = np.full(predictions.patients.max() + FEWEST_GAINING, -np.inf)  # by patient
+        np.maximum.at(highest, predictions.patients[rows], values[rows])
+        return float(np.sort(highest)[-FEWEST_GAINING])
+
+    top, bottom = last_needed(is_case & known, risk), -last_needed(~is_case & known, -risk)
+    return (bottom < thresholds) & (thresholds <= top)
 
 
 def _floor(predictions: Predictions, threshold: float, parts: np.ndarray) -> float:
