@@ -16,6 +16,7 @@ from clindesk.engine.fitting.evaluation import evaluate_fit
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.diagnostics import diagnostics_of
 from clindesk.engine.results.shapley.explainer import Explainer, RiskEffects
+from clindesk.engine.results.shapley.games import Blends, game_of
 from clindesk.engine.results.shapley.summary import Explanation, summarise_effects
 from clindesk.engine.run import run, set_up
 from clindesk.engine.spec.plan import ClassifierSpec, Options
@@ -93,6 +94,20 @@ def test_whatever_comes_before_or_after_the_classifier(key, step):
 def test_trees_with_class_weights(key, classes, rows):
     model, dataset = final_model(making.patients(90, classes), key, options=Options(balance=True))
     assert_as_defined(model, dataset.x[:rows])
+
+
+def test_a_weighted_forests_orderings_are_those_of_scoring_every_blend():
+    frame = making.patients(90)
+    noise = np.random.default_rng(0).normal(size=(10, len(frame)))
+    frame = frame.assign(**{f"lab{at}": own for at, own in enumerate(noise)})
+    model, dataset = final_model(frame, "forest", options=Options(balance=True))
+    game = game_of(model, model.background)
+    plain = Blends(model, model.background, game.players)
+    plain._coalitions = game._coalitions
+    assert game.orderings
+    assert game.effects(dataset.x[:2], 1) == pytest.approx(
+        plain.effects(dataset.x[:2], 1), abs=1e-9
+    )
 
 
 def test_an_interaction_is_shared_by_its_two_predictors():

@@ -3,11 +3,20 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 ALWAYS_EXACT = 7  # predictors
 _AT_ONCE = 32  # subsets
+
+
+class Conditions(NamedTuple):
+    """When each of some items counts. Every array is places × items."""
+
+    players: np.ndarray
+    inside: np.ndarray  # whether that player must be in the coalition
+    outside: np.ndarray  # whether it must not
 
 
 class Coalitions(ABC):
@@ -16,6 +25,10 @@ class Coalitions(ABC):
     @abstractmethod
     def combined(self, how: np.ufunc, parts: np.ndarray, outside: bool = False) -> np.ndarray:
         """Coalitions × …: the sum or product of `parts` (players × …), inside each or outside."""
+
+    @abstractmethod
+    def totals(self, when: Conditions, bins: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """Coalitions × bins × sums: the `values` (sums × items) of the items that count in each."""
 
     @abstractmethod
     def effects(self, worth: np.ndarray) -> np.ndarray:
@@ -32,6 +45,13 @@ class Subsets(Coalitions):
         return np.array(
             [how.reduce(parts[own != outside], dtype=parts.dtype) for own in self.members]
         )
+
+    def totals(self, when: Conditions, bins: np.ndarray, values: np.ndarray) -> np.ndarray:
+        bits = 1 << np.arange(self.members.shape[1], dtype=np.int32)
+        own, sets = bits.take(when.players), (self.members @ bits)[:, None]
+        inside, outside = (np.bitwise_or.reduce(own * each) for each in (when.inside, when.outside))
+        coalition, item = np.divmod(np.flatnonzero(sets & (inside | outside) == inside), len(bins))
+        return _binned(coalition, len(sets), bins, values, item)
 
     def effects(self, worth: np.ndarray) -> np.ndarray:
         count, sizes = self.members.shape[1], self.members.sum(axis=1, keepdims=True)
@@ -54,8 +74,27 @@ class Ordering(Coalitions):
             how(running[at], parts[player], out=running[at + 1])
         return found
 
+    def totals(self, when: Conditions, bins: np.ndarray, values: np.ndarray) -> np.ndarray:
+        # An item counts from when the last that it needs has joined, until the first that it bars.
+        end = len(self.order) + 1
+        joins = (self.order.argsort() + 1).astype(np.min_scalar_type(end)).take(when.players)
+        first = (joins * when.inside).max(axis=0)
+        stop = end - ((end - joins) * when.outside).max(axis=0)
+        item = np.flatnonzero(first < stop)
+        come, go = (_binned(each[item], end + 1, bins, values, item) for each in (first, stop))
+        return np.cumsum(come[:-1] - go[:-1], axis=0)
+
     def effects(self, worth: np.ndarray) -> np.ndarray:
         return np.diff(worth, axis=0)[self.order.argsort()] / self.among
+
+
+def _binned(
+    coalition: np.ndarray, count: int, bins: np.ndarray, values: np.ndarray, item: np.ndarray
+) -> np.ndarray:
+    width = bins.max() + 1
+    cells = coalition * width + bins[item]
+    sums = [np.bincount(cells, each[item], count * width) for each in values]
+    return np.stack(sums, axis=-1).reshape(count, width, -1)
 
 
 def coalitions(players: int, pairs: int) -> list[Coalitions]:

@@ -175,27 +175,35 @@ class Products(Blends):
         return _flatly(lambda rows: self.model.risks_of_scores(self.scores(rows)), sums)
 
 
-class Reached(Products):
-    """For leaves, whose factors are yes or no. One patient's blends reach few of them."""
+@dataclass(eq=False)
+class Reached(Blends):
+    """The game of a forest whose risks are rescaled. A patient's blends reach few of its leaves."""
 
-    @cached_property
-    def _packed(self) -> np.ndarray:
-        """Players × bytes × leaves, with a bit for each row of the background."""
-        packed = np.packbits(self.factors(self.background.x).swapaxes(1, 2), axis=2)
-        return np.ascontiguousarray(packed.swapaxes(1, 2)).view(np.int8)
+    leaves: Leaves
+    values: np.ndarray  # leaves × sums
+    scores: Step  # rows × classes, from rows × sums
 
-    def _risks(self, batch: Coalitions, own: np.ndarray) -> np.ndarray:
-        if own.shape[1] > 1:  # many patients share the work of the matrices
-            return super()._risks(batch, own)
-        reached = batch.combined(np.bitwise_and, self._packed, outside=True)
-        reached *= batch.combined(np.multiply, own)
-        places = np.flatnonzero(reached != 0)
-        bits = np.flatnonzero(np.unpackbits(reached.take(places).view(np.uint8)).view(bool))
-        byte, leaf = np.divmod(places[bits >> 3], reached.shape[2])
-        blend, count = 8 * byte + (bits & 7), 8 * reached[..., 0].size
-        sums = np.stack([np.bincount(blend, each[leaf], count) for each in self.unit_weights.T], -1)
-        sums = sums.reshape(len(reached), 1, -1, sums.shape[1])[:, :, : len(self.background.x)]
-        return _flatly(lambda rows: self.model.risks_of_scores(self.scores(rows)), sums)
+    def effects(self, x: np.ndarray, of: int) -> np.ndarray:
+        found = np.zeros((len(x), len(self.players)))
+        for effects, own in zip(found, self._parts(x).T, strict=True):
+            leaf, other, when = self.leaves.met(own, self._others)
+            values = np.ascontiguousarray(self.values[leaf].T)
+            for batch in self._coalitions:
+                sums = batch.totals(when, other, values)
+                risks = _flatly(lambda rows: self.model.risks_of_scores(self.scores(rows)), sums)
+                effects += batch.effects(risks[..., of] @ self.background.weights)
+        return found
+
+    @property
+    def _blend_seconds(self) -> float:
+        return 4e-8 + 8e-10 * self.values.size
+
+    @property
+    def seconds(self) -> float:
+        return 1.5e-3 * self._pairs + 2e-6 * len(self.values)
+
+    def _parts(self, x: np.ndarray) -> np.ndarray:
+        return self.leaves.barred(self.model.preparation.apply(x))
 
 
 def game_of(model: Model, background: Background) -> Game:
@@ -279,7 +287,8 @@ def _trees(game: Game, leaves: Leaves) -> Game:
         return Products(*common, factors, steps, lambda s: outputs.risks(arrays["baseline"] + s))
     if model.adjustment or model.offsets is not None or "odds" in arrays:  # no plain sum, then
         odds = arrays.get("odds", np.ones(len(model.classes)))
-        return Reached(*common, factors, _leaf_shares(model, leaves), lambda s: rescaled(s, odds))
+        shares = _leaf_shares(model, leaves)
+        return Reached(*common, leaves, shares, lambda s: rescaled(s.clip(0), odds))
     return Trees(*common, leaves)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from clindesk.engine.models.classifier import Arrays
 from clindesk.engine.models.trees.nodes import single_precision
+from clindesk.engine.results.shapley.coalitions import Conditions
 
 MOST_ON_A_PATH = 64  # predictors: each is a bit of one word
 _PAIRS_AT_ONCE = 100_000
@@ -29,20 +30,21 @@ class Leaves:
             own[np.arange(len(nodes)), place] = player
             paths[left[nodes]] = paths[right[nodes]] = own
             places[nodes] = place
-        self._bits = np.uint64(1) << places
+        bits = np.uint64(1) << places
+        self._bits = bits.astype(np.min_scalar_type(bits.max()))
         self.nodes = np.flatnonzero(left < 0)
         self.paths = paths[self.nodes, : int(places.max()) + 1]  # leaves × places; -1 is none
 
     def barred(self, features: np.ndarray) -> np.ndarray:
         """Leaves × rows: a bit for each place on the path whose player turns the row away."""
         arrays, columns = self._arrays, single_precision(features).T
-        found = np.zeros((len(self._bits), len(features)), dtype=np.uint64)
+        found = np.zeros((len(self._bits), len(features)), dtype=self._bits.dtype)
         for nodes in self._levels:
             goes_left = columns[arrays["feature"][nodes]] <= arrays["threshold"][nodes, None]
-            before, bits = found[nodes], self._bits[nodes, None]
+            before, bits = found.take(nodes, axis=0), self._bits[nodes, None]
             found[arrays["left"][nodes]] = before | bits * ~goes_left
             found[arrays["right"][nodes]] = before | bits * goes_left
-        return found[self.nodes]
+        return found.take(self.nodes, axis=0)
 
     def admitted(self, features: np.ndarray, players: int) -> np.ndarray:
         """Players × leaves × rows: whether that player's answers all lead towards the leaf."""
@@ -52,6 +54,18 @@ class Leaves:
             leaves = np.flatnonzero(owners >= 0)
             found[owners[leaves], leaves] = barred[leaves, :, place] == 0
         return found
+
+    def met(self, own: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray, Conditions]:
+        """Each leaf and background row whose blend with one patient can reach it, and when.
+
+        `own` (leaves) and `others` (leaves × background) are `barred`.
+        """
+        leaf, other = np.divmod(np.flatnonzero(own[:, None] & others == 0), others.shape[1])
+        columns = (
+            self.paths[leaf].astype(np.intp),
+            *map(self._unpacked, (others[leaf, other], own[leaf])),
+        )
+        return leaf, other, Conditions(*(np.ascontiguousarray(each.T) for each in columns))
 
     def exact_effects(
         self, values: np.ndarray, own: np.ndarray, others: np.ndarray, weights: np.ndarray
@@ -81,5 +95,5 @@ class Leaves:
 
     def _unpacked(self, words: np.ndarray) -> np.ndarray:
         """The words' bits, with a last axis for the places on a path."""
-        octets = words.astype("<u8")[..., None].view(np.uint8)
+        octets = words.astype(words.dtype.newbyteorder("<"))[..., None].view(np.uint8)
         return np.unpackbits(octets, axis=-1, count=self.paths.shape[1], bitorder="little")
