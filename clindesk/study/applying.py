@@ -1,12 +1,13 @@
 """A saved study's model, or a model file's, applied to a second table."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 
 from clindesk.engine.applying.applied import AppliedRisks
 from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.applying.matching import Matching
 from clindesk.engine.applying.outcome import UnknownClasses
 from clindesk.engine.applying.shared import SharedModel
+from clindesk.engine.data.personal import Personal
 from clindesk.engine.data.proposals.patients import naming_columns
 from clindesk.engine.results.assessment import Assessment
 from clindesk.findings.questions import stop_for_questions
@@ -18,7 +19,7 @@ from clindesk.tables.table import Table, folded
 from clindesk.text import InputError, listing, mark
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class OtherTable:
     """A second table, and what the user has said about it."""
 
@@ -26,6 +27,7 @@ class OtherTable:
     plain: Table  # as it reads without the study's steps
     layout: Recipe = field(default_factory=Recipe)  # its header row and decimal mark
     matching: Matching = field(default_factory=Matching)
+    with_slope: bool | None = None  # the recalibration that the user chose, if any
 
     def as_in(self, run: Run | None) -> "OtherTable":
         """This table with the run's subgroups and scores that it has, unless others were chosen."""
@@ -44,6 +46,24 @@ class OtherTable:
         return replace(self, matching=both)
 
 
+@dataclass(frozen=True)
+class ModelStudy:
+    """Someone else's model with the table on which it is tried. Saved, it holds patient data."""
+
+    shared: SharedModel
+    other: OtherTable
+    rare: tuple[tuple[str, str, str], ...] = ()  # in a file, the model's `personal` values
+
+    def for_file(self) -> "ModelStudy":
+        """This study as it is stored. Anonymous, a typed model would lose its rare statuses."""
+        rare = tuple(map(astuple, self.shared.personal))
+        return ModelStudy(replace(self.shared, personal=()), self.other, rare)
+
+    def from_file(self) -> "ModelStudy":
+        personal = tuple(Personal(*each) for each in self.rare)
+        return ModelStudy(replace(self.shared, personal=personal), self.other)
+
+
 def apply_to(shared: SharedModel, run: Run | None, other: OtherTable) -> AppliedRisks:
     """Applies the model, with its own `run` if at hand. Other outcome codes raise `Unanswered`."""
     matching, training = other.as_in(run).matching, run.result if run else None
@@ -56,12 +76,13 @@ def apply_to(shared: SharedModel, run: Run | None, other: OtherTable) -> Applied
 
 
 def saved_model(
-    saved: Study | SharedModel, name: str, model: str | None
+    saved: Study | ModelStudy | SharedModel, name: str, model: str | None
 ) -> tuple[SharedModel, Run | None]:
     """The model in the file `name` and, if that is a study, its latest run.
 
     Without `model`, a study gives the classifier that its report describes.
     """
+    saved = saved.shared if isinstance(saved, ModelStudy) else saved
     if isinstance(saved, SharedModel):
         _check_held(model or saved.model.key, [saved.model.key], name)
         return saved, None

@@ -10,7 +10,7 @@ from clindesk.engine.applying.apply import apply_model
 from clindesk.paths import private_folder
 from clindesk.render.widgets.section_view import SectionView
 from clindesk.report.blocks import Confidential, Grid
-from clindesk.store.files import load_model
+from clindesk.store.files import load_either, load_model
 from clindesk.text import tr
 from clindesk.text.translate import speaking
 from tests.engine.applying.clinic import save_ward_model, sheet_of, ward
@@ -118,13 +118,27 @@ def test_some_rows_are_recalibrated_and_every_export_gives_that_update(user, tmp
     paper = [each.text for each in docx.Document(tmp_path / "new.docx").paragraphs]
     assert all(f"{record.slope:.4f}" in " ".join(texts) for texts in (labels, paper))
 
+    before = user.session.scored[1]
+    with user.answering(user.file(tmp_path / "work.clindesk")):
+        user.menu("Save study")
+    user.menu("Close study")
+    (tmp_path / "ward.csv").unlink()
+    user.open(tmp_path / "work.clindesk")
+    wait_until(lambda: user.session.scored and user.panel.is_complete(), 20)
+    assert user.session.scored[1].risks.tolist() == before.risks.tolist()
+    assert not user.window.isWindowModified()
+    with user.answering(user.file(tmp_path / "again.docx")):
+        user.click("Export its own report…")
+    assert [each.text for each in docx.Document(tmp_path / "again.docx").paragraphs] == paper
+
     with user.answering(user.confirm):
         user.click("Only some rows…")
+    assert user.window.isWindowModified()
     assert len(user.session.scored[1]) == 400
 
 
 def test_a_typed_model_shows_a_worked_patient_and_is_not_discarded_unasked(user, tmp_path):
-    table, model = tmp_path / "ward.csv", tmp_path / "typed.clindesk-model"
+    table, model = tmp_path / "ward.csv", tmp_path / "typed.clindesk"
     frame = followed(200).drop(columns="follow_up_years")
     frame.to_csv(table, index=False)
 
@@ -141,13 +155,14 @@ def test_a_typed_model_shows_a_worked_patient_and_is_not_discarded_unasked(user,
         user.click("Type in a published model…")
     typed = user.session.shared
     wait_until(lambda: any(private_folder().glob("recovery/*/*.clindesk")), 20)
+    assert len(load_either(next(private_folder().glob("recovery/*/*.clindesk"))).other.plain) == 200
     with user.answering(user.button("Cancel")):
         user.menu("Close study")
     assert user.session.shared is typed and user.window.isWindowModified()
     with user.answering(user.button("Save"), user.file(model)):
         user.menu("Close study")
     assert user.session.shared is None
-    assert load_model(model).published == typed.published
+    assert load_either(model).shared.published == typed.published
 
 
 def test_a_unit_in_doubt_holds_back_the_risks_until_one_click_converts_it(user, tmp_path):
@@ -189,6 +204,7 @@ def test_a_namesake_in_another_unit_is_proposed_and_converted_by_a_typed_factor(
     user.panel.tabs.setCurrentWidget(user.panel.table)
     with user.answering(user.file(tmp_path / "new.csv"), user.confirm):
         user.click("Open a table…")
+    assert user.window.isWindowModified()
     with user.answering(factor):
         user.click("Another factor…")
     assert user.session.scored[1].risks == pytest.approx(expected)

@@ -178,7 +178,7 @@ def test_a_colleague_opens_the_model_alone(user, run, tmp_path, monkeypatch):
 
 
 def test_a_validation_of_a_model_alone_outlives_a_change_of_language(user, run, tmp_path):
-    user.session.begin(None, shared=shared_model(run, "logistic"))
+    user.session.begin(shared_model(run, "logistic"))
     user.visit("table")
     user.with_file("Open a table…", written(tmp_path / "known.csv", patients(30, 1, "Q")))
     for language in ("it", "en"):

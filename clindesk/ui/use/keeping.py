@@ -1,4 +1,4 @@
-"""Saving a model that has no study, such as one that was typed in."""
+"""Saving a model that has no study, and no table either."""
 
 from collections.abc import Callable
 
@@ -17,7 +17,7 @@ from clindesk.ui.session import Session
 def save_lone_model(
     parent: QWidget, session: Session, then: Callable[[SharedModel], object]
 ) -> None:
-    """Asks where, since a correction makes another model. `then` follows once it is in its file."""
+    """Asks where to save the model, and calls `then` once it is in its file."""
     if (shared := session.shared) is None:
         return
     kinds = {tr("ClinDesk model"): (MODEL_SUFFIX,)}

@@ -31,6 +31,7 @@ class Recalibrating(UseTab):
         self._scored: ScoringOutputs | None = None
         kinds = [(with_slope, update_name(with_slope)) for with_slope in (False, True)]
         self.kind = Choice(tr("What to update"), [(None, tr("Automatic")), *kinds])
+        self.kind.show_value(session.second_table and session.second_table.with_slope)
         self.kind.chosen.connect(self._choose)
         self.save_button = button(tr("Save the updated model…"), self._save)
         self.calculator_button = button(tr("Export its calculator…"), self._export_calculator)
@@ -39,6 +40,8 @@ class Recalibrating(UseTab):
         self.setLayout(column(top, self.view, spacing=0))
 
     def show_table(self, applied: AppliedRisks | None) -> None:
+        if self._applied and applied is not self._applied:  # the choice was for other patients
+            self.kind.show_value(None)
         self._applied = applied
 
     def showEvent(self, event: QShowEvent) -> None:

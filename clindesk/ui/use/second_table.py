@@ -18,7 +18,7 @@ from clindesk.render.outputs.documents import as_pdf, as_word
 from clindesk.render.outputs.pdf import default_paper
 from clindesk.report.applying.scored import ScoringOutputs
 from clindesk.report.blocks import Bullets, Paragraph
-from clindesk.study.applying import OtherTable
+from clindesk.study.applying import ModelStudy, OtherTable
 from clindesk.study.opening import open_file
 from clindesk.study.steps import with_step
 from clindesk.study.study import Study
@@ -127,6 +127,8 @@ class SecondTable(UseTab):
     def report_update(self, scored: ScoringOutputs) -> None:
         """Has the table's report give the recalibration that the user chose or exported."""
         self._updated = scored
+        if self._opened and self.session.shared:
+            self.session.set_second_table(replace(self._opened, with_slope=scored.with_slope))
 
     def refresh(self) -> None:
         if self.subject is None:
@@ -214,7 +216,7 @@ class SecondTable(UseTab):
     def _take(self, read: tuple[Sheet, Table, Recipe]) -> None:
         if isValid(self):
             run = self.subject.run if self.subject else None
-            self.session.second_table = OtherTable(*read).as_in(run)
+            self.session.set_second_table(OtherTable(*read).as_in(run))
             self.session.scored = self._shown = None
             self.refresh()
             self._apply_again()
@@ -280,8 +282,9 @@ class SecondTable(UseTab):
         if not (subject and opened):
             return
         if shared := ask_equation(self, self.session, opened.plain, subject.shared.published):
-            other = replace(opened, matching=replace(opened.matching, columns={}, levels={}))
-            self.session.begin(None, shared=shared, unsaved=True, second_table=other)
+            matching = replace(opened.matching, columns={}, levels={})
+            other = replace(opened, matching=matching, with_slope=None)
+            self.session.begin(ModelStudy(shared, other), file=self.session.file, unsaved=True)
 
     def _apply(self, matching: Matching) -> None:
         subject, opened = self.subject, self._opened
@@ -293,10 +296,11 @@ class SecondTable(UseTab):
         def finished(answer: AppliedRisks | tuple[str, ...]) -> None:
             if not (isValid(self) and self._opened and self._opened.sheet is opened.sheet):
                 return
-            self.session.second_table = replace(opened, matching=matching)
+            if matching != opened.matching:
+                self.session.set_second_table(replace(opened, matching=matching, with_slope=None))
             if isinstance(answer, tuple):
                 self._match({subject.shared.outcome: answer})
-                self.session.second_table = opened  # until the answers have been seen to work
+                self.session.set_second_table(opened)  # until the answers have been seen to work
                 return
             before = self.session.scored
             replaced = before[1] if before and before[1].key == answer.key else None
@@ -347,6 +351,8 @@ class SecondTable(UseTab):
             scored, paper = ScoringOutputs(self.subject.shared, self._shown), default_paper()
             if (updated := self._updated) and updated.applied is self._shown:
                 scored = replace(scored, recalibrate=True, with_slope=updated.with_slope)
+            elif self._opened and self._opened.with_slope is not None:  # as it was saved
+                scored = replace(scored, recalibrate=True, with_slope=self._opened.with_slope)
             appendix = self.appendix.isChecked()
             export(
                 self,

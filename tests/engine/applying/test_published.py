@@ -11,7 +11,8 @@ from clindesk.engine.applying.published.building import published_model
 from clindesk.engine.data.timing import Timing
 from clindesk.report.applying.scored import ScoringOutputs
 from clindesk.report.applying.wording import updated_equation
-from clindesk.store.files import load_model, save_model
+from clindesk.store.files import load_either, load_model, load_study, save_model, save_study
+from clindesk.study.applying import ModelStudy, OtherTable, apply_to
 from clindesk.tables.build import build_table
 from clindesk.text import InputError
 from tests.engine.applying.clinic import patients, sheet_of
@@ -136,6 +137,26 @@ def test_the_printed_update_of_a_cox_equation_gives_the_updated_risks(with_slope
     survival, *slope = map(float, re.findall(r"\d\.\d+", updated_equation(updated)))
     by_hand = 1 - survival ** np.exp(np.prod(slope) * 1.2 * (frame.marker - 1))
     assert apply_model(updated, sheet).risks[:, 1] == pytest.approx(by_hand, abs=2e-4)
+
+
+def test_a_saved_validation_keeps_its_rare_values_and_still_withholds_them(tmp_path):
+    frame = followed(200)
+    frame.loc[:1, "outcome"], frame.loc[2, "stage"] = "moved to Zanzibar", "seen by Dr Bruno"
+    sheet, timing = sheet_of(frame.to_dict("list")), Timing("follow_up_years", 5)
+    published = Published(
+        "R", "marker + (stage = late)", "outcome", "relapse", {}, None, timing, 0.7
+    )
+    other = OtherTable(sheet, build_table(sheet))
+    study = ModelStudy(published_model(published, other.plain), other)
+    save_study(study, tmp_path / "work")
+    opened = load_either(tmp_path / "work")
+    before, after = (
+        ScoringOutputs(s.shared, apply_to(s.shared, None, s.other)) for s in (study, opened)
+    )
+    assert after.json() == before.json() and after.json()["rows"] == 200
+    assert "Bruno" not in repr(after.report()) + repr(opened.shared.anonymous)
+    with pytest.raises(InputError):
+        load_study(tmp_path / "work")
 
 
 def test_the_true_cox_equation_is_found_to_be_calibrated():
