@@ -13,8 +13,9 @@ from clindesk.engine.applying.shared import SharedModel, check_shareable
 from clindesk.store import archive, codec
 from clindesk.store.atomic import LastCheck, replacing, write_atomically
 from clindesk.store.migrations import migrated
-from clindesk.store.soundness import check_shared, check_study
+from clindesk.store.soundness import check_model_study, check_shared, check_study
 from clindesk.store.tags import VOCABULARY
+from clindesk.study.applying import ModelStudy
 from clindesk.study.study import Study
 from clindesk.tables.readers.read import why_unreadable
 from clindesk.text import InputError, mark
@@ -22,16 +23,21 @@ from clindesk.text import InputError, mark
 STUDY_SUFFIX = ".clindesk"
 MODEL_SUFFIX = ".clindesk-model"
 
-_STUDY, _MODEL = "clindesk-study", "clindesk-model"
+_STUDY, _MODEL, _MODEL_STUDY = "clindesk-study", "clindesk-model", "clindesk-model-study"
 _KINDS: dict[str, tuple[type, Callable[[Any], None]]] = {
     _STUDY: (Study, check_study),
     _MODEL: (SharedModel, check_shared),
+    _MODEL_STUDY: (ModelStudy, check_model_study),
 }
 _OTHER_KIND = {
     _STUDY: mark("“{name}” is a whole study, not a model alone. Open it as a study."),
     _MODEL: mark(
         "“{name}” is a model alone, with no table or results. Apply it to a table, or open the "
         "study that it came from."
+    ),
+    _MODEL_STUDY: mark(
+        "“{name}” is someone else's model with a table, and has no runs. Open it in the window, or "
+        "apply it to a table."
     ),
 }
 
@@ -64,9 +70,13 @@ class StudyFile:
         return os.access(self.path, os.F_OK) and StudyFile.found_at(self.path) != self
 
 
-def save_study(study: Study, path: Path, last_check: LastCheck = lambda: None) -> StudyFile:
+def save_study(
+    study: Study | ModelStudy, path: Path, last_check: LastCheck = lambda: None
+) -> StudyFile:
     """Writes the study, private to its owner, replacing the file whole or not at all."""
     with replacing(path, True, last_check) as file:
+        if isinstance(study, ModelStudy):
+            return StudyFile(path, _write(study.for_file(), _MODEL_STUDY, file, path.name))
         return StudyFile(path, _write(study, _STUDY, file, path.name))
 
 
@@ -92,9 +102,9 @@ def load_model(path: Path) -> SharedModel:
     return _load(path, (_MODEL,))
 
 
-def load_either(path: Path) -> Study | SharedModel:
+def load_either(path: Path) -> Study | ModelStudy | SharedModel:
     """A study or a model, by the file's content, whatever its suffix."""
-    return _load(path, (_STUDY, _MODEL))
+    return _load(path, tuple(_KINDS))
 
 
 def _write(root: object, kind: str, file: BinaryIO, name: str) -> str:
@@ -127,6 +137,8 @@ def _load(path: Path, wanted: tuple[str, ...], additions: Path | None = None) ->
             if path.stat().st_size > archive.MAX_BYTES:
                 raise archive.Oversized
             kind, root = _read(file, wanted, additions)
+        if isinstance(root, ModelStudy):
+            return root.from_file()
         if root is not None:
             return root.for_new_runs() if isinstance(root, Study) else root
         problem = _OTHER_KIND[kind]

@@ -30,6 +30,7 @@ from clindesk.store.files import (
     save_study,
 )
 from clindesk.store.tags import VOCABULARY
+from clindesk.study.applying import ModelStudy
 from clindesk.study.study import Study
 from clindesk.text import InputError, mark
 
@@ -53,7 +54,7 @@ class Recovery:
         self._whole: tuple[StudyFile, Encoder] | None = None
         self._turn = threading.RLock()
 
-    def keep(self, study: Study | SharedModel) -> None:
+    def keep(self, study: Study | ModelStudy | SharedModel) -> None:
         with self._turn:
             if self._own and not (self._own[0] / _LOCK).exists():  # removed by a disk cleaner
                 self.clear()
@@ -63,6 +64,8 @@ class Recovery:
             folder, self._whole = self._own[0], None
             if isinstance(study, Study):
                 self._whole = save_study(study, folder / _STUDY), Encoder(VOCABULARY, study)
+            elif isinstance(study, ModelStudy):
+                save_study(study, folder / _STUDY)
             else:
                 save_model(study, folder / _STUDY)
             for outdated in folder.glob("added-*"):
@@ -88,7 +91,7 @@ class Recovery:
                     _remove(folder, lock)
         return sorted(found, key=lambda leftover: leftover.kept, reverse=True)
 
-    def adopt(self, leftover: Leftover) -> Study | SharedModel:
+    def adopt(self, leftover: Leftover) -> Study | ModelStudy | SharedModel:
         """The study, which now counts as kept by this program in place of any other."""
         with self._turn, contextlib.ExitStack() as on_failure:
             try:

@@ -16,6 +16,7 @@ from clindesk.engine.results.shapley.summary import Explanation
 from clindesk.engine.spec.plan import BEST_OF_ALL, SELECTION, Plan
 from clindesk.engine.spec.search import searchable
 from clindesk.store.codec import Malformed, Unknown
+from clindesk.study.applying import ModelStudy
 from clindesk.study.study import Study
 from clindesk.tables.sheet import Sheet
 from clindesk.tables.table import Column, Table
@@ -58,6 +59,13 @@ def check_shared(shared: SharedModel) -> None:
     _require(0 <= shared.positive < len(shared.model.classes), "class to detect")
     _require("auc" in shared.estimates, "estimates")
     _require(all(each.totals.shape == (2,) for each in shared.recalibrations), "recalibrations")
+
+
+def check_model_study(study: ModelStudy) -> None:
+    check_shared(study.shared)
+    for sheet in (study.other.sheet, *(step.sheet for step in study.other.layout.joins)):
+        _check_sheet(sheet)
+    _check_table(study.other.plain)
 
 
 def _check_sheet(sheet: Sheet) -> None:

@@ -5,6 +5,7 @@ To rename a class, change the code and leave its tag. To rename a field, give it
 
 from clindesk.engine.applying.applied import AppliedRisks, Flag
 from clindesk.engine.applying.cohort import Cohort
+from clindesk.engine.applying.matching import Matching, Rows
 from clindesk.engine.applying.origin import Published, Recalibration
 from clindesk.engine.applying.selection import ChosenRows
 from clindesk.engine.applying.shared import SharedModel
@@ -50,6 +51,7 @@ from clindesk.engine.survival.summary import FollowUpSummary
 from clindesk.findings import DEFINITIONS, Finding
 from clindesk.jobs.worker import Failure
 from clindesk.store.codec import Stored, Vocabulary
+from clindesk.study.applying import ModelStudy, OtherTable
 from clindesk.study.study import Run, Study
 from clindesk.tables.cleaning import dated_outcome, derivations, recipe
 from clindesk.tables.sheet import Origin, ReadOptions, Sheet, SheetColumn
@@ -153,6 +155,9 @@ VOCABULARY = Vocabulary(
     Stored("Estimate", Estimate),
     Stored("Applied", AppliedRisks, keys=_CLASSIFIER),
     Stored("ChosenRows", ChosenRows),
+    Stored("ModelStudy", ModelStudy),
+    Stored("OtherTable", OtherTable),
+    Stored("Matching", Matching),
     Stored("Flag", Flag, keys={"code": _FLAGS}),
-    registries={MissingRule: MISSING_RULES, Search: SEARCHES},
+    registries={MissingRule: MISSING_RULES, Search: SEARCHES, Rows: {r.value: r for r in Rows}},
 )

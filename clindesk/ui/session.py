@@ -22,7 +22,7 @@ from clindesk.jobs.job import Job
 from clindesk.jobs.pool import Pool
 from clindesk.store.files import StudyFile
 from clindesk.study import opening
-from clindesk.study.applying import OtherTable
+from clindesk.study.applying import ModelStudy, OtherTable
 from clindesk.study.mending import mended, undone
 from clindesk.study.planning import TEST_WITHIN, Preview, preview
 from clindesk.study.sizing import explanation
@@ -70,7 +70,7 @@ class Session(QObject):
         self.state = StudyState()
         self.shared: SharedModel | None = None  # a model that was opened without a study
         self._model_file: Path | None = None
-        self.unsaved_model: SharedModel | None = None  # `shared`, while it is in no file
+        self._saved_model: ModelStudy | SharedModel | None = None  # `model_work`, as in its file
         self.file: StudyFile | None = None
         self.second_table: OtherTable | None = None  # the latest that was opened to be scored
         self.scored: tuple[Model, AppliedRisks] | None = (
@@ -138,6 +138,20 @@ class Session(QObject):
         return self.state.arriving is not None
 
     @property
+    def model_work(self) -> ModelStudy | SharedModel | None:
+        """What there is to save where a model has no study: the model, with any table."""
+        shared, other = self.shared, self.second_table
+        return ModelStudy(shared, other) if shared and other else shared
+
+    @property
+    def unsaved_model(self) -> ModelStudy | SharedModel | None:
+        """`model_work`, unless it is saved, or is a model file and a table as it was opened."""
+        work, other = self.model_work, self.second_table
+        untouched = other and other == OtherTable(other.sheet, other.plain)
+        saved = self._saved_model == work or (untouched and self._saved_model is self.shared)
+        return None if saved else work
+
+    @property
     def unsaved(self) -> bool:
         return self.state.unsaved or self.unsaved_model is not None
 
@@ -165,20 +179,21 @@ class Session(QObject):
 
     def begin(
         self,
-        study: Study | None,
+        study: Study | ModelStudy | SharedModel | None,
         model_file: Path | None = None,
         file: StudyFile | None = None,
-        shared: SharedModel | None = None,
         unsaved: bool = False,
-        second_table: OtherTable | None = None,
     ) -> None:
         self.computing.cancel()
         self.estimating.cancel()
         self.drawing.cancel()
+        self._model_file, self.file, self.scored = model_file, file, None
+        self.shared, self.second_table = study if isinstance(study, SharedModel) else None, None
+        if isinstance(study, ModelStudy):
+            self.shared, self.second_table = study.shared, study.other
+        study = study if isinstance(study, Study) else None
         self.state = StudyState(study, saved=None if unsaved else study)
-        self._model_file, self.file, self.shared = model_file, file, shared
-        self.scored, self.second_table = None, second_table
-        self.unsaved_model = shared if unsaved else None
+        self._saved_model = None if unsaved else self.model_work
         for signal in (self.opened, self.changed):
             signal.emit()
         self._when_checked, self._is_mended = None, False
@@ -187,14 +202,22 @@ class Session(QObject):
         if study and study.plan and not file and (why := explanation(study.table, study.plan)):
             self.tell(why)
 
-    def mark_saved(self, study: Study, file: StudyFile) -> None:
-        self.state, self.file = replace(self.state, saved=study), file
+    def mark_saved(self, study: Study | ModelStudy, file: StudyFile) -> None:
+        if isinstance(study, Study):
+            self.state = replace(self.state, saved=study)
+        else:
+            self._saved_model = study
+        self.file = file
         self.changed.emit()
 
     def mark_model_saved(self, shared: SharedModel, path: Path) -> None:
         if shared is self.shared:
-            self.unsaved_model, self._model_file = None, path
+            self._saved_model, self._model_file = shared, path
             self.changed.emit()
+
+    def set_second_table(self, other: OtherTable) -> None:
+        self.second_table = other
+        self.changed.emit()
 
     def set_plan(self, plan: Plan) -> None:
         self._become(self.state.with_plan(plan))

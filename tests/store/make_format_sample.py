@@ -12,7 +12,7 @@ from pathlib import Path
 from clindesk.engine.analyses.added_value import add_reduced
 from clindesk.engine.analyses.registry import KINDS, add_diagnostic, applies
 from clindesk.engine.applying.apply import apply_model
-from clindesk.engine.applying.matching import Matching
+from clindesk.engine.applying.matching import Matching, Rows
 from clindesk.engine.applying.origin import Published
 from clindesk.engine.applying.published.building import published_model
 from clindesk.engine.data.curves import Curve
@@ -37,12 +37,14 @@ from clindesk.store.archive import FORMAT_VERSION
 from clindesk.store.files import (
     MODEL_SUFFIX,
     STUDY_SUFFIX,
+    load_either,
     load_model,
     load_study,
     save_model,
     save_study,
 )
 from clindesk.store.tags import VOCABULARY
+from clindesk.study.applying import ModelStudy, OtherTable, apply_to
 from clindesk.study.study import shared_model
 from clindesk.tables.build import build_table
 from clindesk.tables.cleaning import dated_outcome, derivations
@@ -55,6 +57,7 @@ from tests.engine.making import YES_NO_CLASSIFIERS
 SAMPLES = Path(__file__).parent / "samples"
 STUDY, MODEL = f"study{STUDY_SUFFIX}", f"model{MODEL_SUFFIX}"
 PAPER = f"paper{STUDY_SUFFIX}"  # from version 2 on
+TRIED = f"tried{STUDY_SUFFIX}"  # from version 3 on
 
 _STEPS = (
     steps.SetKind("year", "number"),
@@ -197,6 +200,16 @@ def _recalibrated(pool):
         yield name, ScoringOutputs(shared, apply_model(shared, sheet_of(columns))).update.shared
 
 
+def _tried(shared):
+    """A model on a table of its user's, with answers and conditions."""
+    columns = _patients(60, 4, "T")
+    columns["Months"] = [round(12 * age) for age in columns.pop("age")]
+    sheet, converted = sheet_of(columns), (steps.ConvertUnit("age", 1 / 12),)
+    only = (steps.KeepRows("year", ">", bound=2016),)
+    matching = Matching({"age": "Months"}, {}, Rows.ALL, only, ("city",), answers=converted)
+    return ModelStudy(shared, OtherTable(sheet, build_table(sheet), matching=matching))
+
+
 def layout():
     """The names that files hold."""
     return {tag: list(stored.fields) for tag, stored in sorted(VOCABULARY.by_tag.items())}
@@ -209,6 +222,9 @@ def figures(folder):
     for path in folder.glob(f"*{MODEL_SUFFIX}"):
         as_written = Matching(as_is=("all",))  # a mend of the table is no change in the model
         found[path.stem] = apply_model(load_model(path), sheet, as_written).risks.ravel().tolist()
+    if (folder / TRIED).exists():
+        tried = load_either(folder / TRIED)
+        found["tried"] = apply_to(tried.shared, None, tried.other).risks.ravel().tolist()
     if (folder / PAPER).exists():
         more = _study_figures(load_study(folder / PAPER), sheet)
         found |= {f"paper {name}": values for name, values in more.items()}
@@ -246,6 +262,7 @@ def write_samples(folder):
     save_study(study, folder / STUDY)
     save_model(shared, folder / MODEL)
     save_study(paper, folder / PAPER)
+    save_study(_tried(load_model(folder / f"typed{MODEL_SUFFIX}")), folder / TRIED)
     (folder / "new.csv").write_text(csv_text(_patients(14, 2, "R")), "utf-8", newline="")
     expected = figures(folder)
     for name, content in (("expected.json", expected), ("layout.json", layout())):

@@ -24,14 +24,16 @@ from clindesk.store.codec import encode
 from clindesk.store.files import (
     MODEL_SUFFIX,
     STUDY_SUFFIX,
+    load_either,
     load_model,
     load_study,
     save_model,
     save_study,
 )
 from clindesk.store.tags import VOCABULARY
+from clindesk.study.applying import ModelStudy
 from clindesk.study.study import Study
-from tests.store.make_format_sample import SAMPLES, STUDY, figures, layout
+from tests.store.make_format_sample import SAMPLES, STUDY, TRIED, figures, layout
 
 
 @pytest.fixture(params=sorted(SAMPLES.iterdir()), ids=lambda folder: folder.name)
@@ -49,7 +51,7 @@ def test_the_samples_give_the_numbers_that_they_gave_when_fitted(folder):
 
 def stored_files(folder):
     """Each with how to load it and how to save it."""
-    yield from ((path, load_study, save_study) for path in folder.glob(f"*{STUDY_SUFFIX}"))
+    yield from ((path, load_either, save_study) for path in folder.glob(f"*{STUDY_SUFFIX}"))
     yield from ((path, load_model, save_model) for path in folder.glob(f"*{MODEL_SUFFIX}"))
 
 
@@ -65,7 +67,7 @@ def test_the_samples_hold_every_stored_class_and_lose_none(folder):
 
 
 def test_every_run_of_the_samples_fills_every_section_of_the_report(folder):
-    for path in folder.glob(f"*{STUDY_SUFFIX}"):
+    for path in {*folder.glob(f"*{STUDY_SUFFIX}")} - {folder / TRIED}:
         study = load_study(path)
         for run in study.runs:
             view = View(run, study.runs, Length.WITH_APPENDIX)
@@ -107,7 +109,7 @@ def test_every_class_that_a_study_or_model_can_hold_has_a_tag():
             yield from classes(argument)
 
     hints = [hint for each in VOCABULARY.by_tag.values() for _, hint in each.fields.values()]
-    held = {Study, SharedModel, *(each for hint in hints for each in classes(hint))}
+    held = {Study, ModelStudy, SharedModel, *(each for hint in hints for each in classes(hint))}
     # These exist only in what is made for printing.
     assert held - {Personal, Cube, AtPrevalence, Alike} == VOCABULARY.by_class.keys()
 

@@ -10,6 +10,7 @@ from clindesk.engine.applying.shared import SharedModel
 from clindesk.jobs.pool import Pool
 from clindesk.paths import private_folder
 from clindesk.store.recovery import Recovery
+from clindesk.study.applying import ModelStudy
 from clindesk.study.study import Study
 from clindesk.text import tr
 from clindesk.ui.controls import dialogs
@@ -42,11 +43,8 @@ class Autosave(QObject):
     def offer_recovery(self, wanted: Path | None, opener: Opener) -> bool:
         """Whether the user chose to recover what a crash left behind, ahead of `wanted`."""
 
-        def recovered(work: Study | SharedModel) -> None:
-            if isinstance(work, Study):
-                self._session.begin(work, unsaved=True)
-            else:
-                self._session.begin(None, shared=work, unsaved=True)
+        def recovered(work: Study | ModelStudy | SharedModel) -> None:
+            self._session.begin(work, unsaved=True)
             if wanted:
                 Preferences().add_recent(wanted)
                 text = tr("This is your recovered work, not “{name}”.", name=wanted.name)

@@ -50,19 +50,17 @@ class Leaving:
         self.ask(then, given)
 
     def _present(self) -> Consent:
-        return Consent(self._session.study or self._session.shared, self._session.computing.busy)
+        return Consent(
+            self._session.study or self._session.model_work, self._session.computing.busy
+        )
 
     def _would_lose_work(self, given: Consent) -> bool:
         session = self._session
-        changed = session.unsaved and (session.study or session.shared) is not given.work
+        changed = session.unsaved and (session.study or session.model_work) != given.work
         running = session.computing.busy and not given.computing
         return changed or (session.study is not None and running)
 
     def _question(self) -> int:
-        if self._session.study is None:
-            lost = tr("Otherwise the equation that you typed is lost.")
-            answers = (tr("Save"), tr("Don't save"), tr("Cancel"))
-            return dialogs.ask(self._parent, tr("Save this model first?"), lost, answers)
         return dialogs.ask(
             self._parent,
             tr("Save this study first?"),

@@ -4,6 +4,7 @@ from PySide6.QtCore import QLockFile
 
 from clindesk.store.atomic import LastCheck, check_writable, lock_beside
 from clindesk.store.files import StudyFile, save_study
+from clindesk.study.applying import ModelStudy
 from clindesk.study.study import Study
 from clindesk.text import InputError, mark
 
@@ -14,7 +15,9 @@ class ChangedOnDisk(InputError):
     """Raised when saving would discard what someone else has saved."""
 
 
-def save_in_turn(study: Study, known: StudyFile, last_check: LastCheck = lambda: None) -> StudyFile:
+def save_in_turn(
+    study: Study | ModelStudy, known: StudyFile, last_check: LastCheck = lambda: None
+) -> StudyFile:
     """The file, saved over `known`. Raises `ChangedOnDisk` if something else is there by then."""
     path = known.path
 

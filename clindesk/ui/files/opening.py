@@ -9,9 +9,9 @@ from typing import Any
 from PySide6.QtWidgets import QApplication, QWidget
 
 from clindesk.jobs.job import Job
-from clindesk.store.files import MODEL_SUFFIX, STUDY_SUFFIX, StudyFile, load_model, load_study
+from clindesk.store.files import MODEL_SUFFIX, STUDY_SUFFIX, StudyFile, load_either, load_model
 from clindesk.study import examples
-from clindesk.study.applying import OtherTable
+from clindesk.study.applying import ModelStudy, OtherTable
 from clindesk.study.opening import open_file, open_text
 from clindesk.study.planning import first_plan
 from clindesk.study.study import Study
@@ -76,9 +76,9 @@ class Opener:
             known = session.file
             if suffix == STUDY_SUFFIX:
                 # In this order, a change in between can only lead to a needless question.
-                return {"file": StudyFile.found_at(path), "study": load_study(path)}
+                return {"file": StudyFile.found_at(path), "study": load_either(path)}
             if suffix == MODEL_SUFFIX:
-                return {"study": None, "shared": load_model(path), "model_file": path}
+                return {"study": load_model(path), "model_file": path}
             sheet, table = open_file(job, path, options, recipe)
             return {"study": Study(sheet, recipe, table, first_plan(table))}
 
@@ -104,7 +104,7 @@ class Opener:
 
         def finished(other: OtherTable) -> None:
             if shared := ask_equation(self._parent, self._session, other.plain):
-                self._session.begin(None, shared=shared, unsaved=True, second_table=other)
+                self._session.begin(ModelStudy(shared, other), unsaved=True)
 
         self._start(partial(start_reading, self._parent, self._session, work), finished)
 

@@ -11,11 +11,13 @@ from clindesk.jobs.job import Job
 from clindesk.render.outputs.characters import Rendered
 from clindesk.render.outputs.documents import as_pdf, as_word
 from clindesk.render.outputs.pdf import Paper, default_paper
+from clindesk.report.applying.wording import model_name
 from clindesk.report.document import build_report
 from clindesk.report.exports.results import prediction_rows
 from clindesk.report.exports.workbook import results_workbook
 from clindesk.report.view import Length
 from clindesk.store.files import STUDY_SUFFIX, StudyFile
+from clindesk.study.applying import ModelStudy
 from clindesk.study.study import Run, Study
 from clindesk.tables.export import excel_csv_bytes, xlsx_bytes
 from clindesk.text import tr
@@ -37,7 +39,7 @@ class Saver:
 
     def save(self, then: Callable[[object], object] = lambda _: None, ask: bool = False) -> None:
         """Saves the study. `then` is given it as it stood, once that is safely in its file."""
-        if self._session.study is None:
+        if self._session.study is None and self._session.second_table is None:
             save_lone_model(self._parent, self._session, then)
             return
         dialogs.finish_typing()
@@ -54,8 +56,9 @@ class Saver:
     def _write(self, target: StudyFile, then: Callable[[object], object]) -> None:
         """Replaces `target`, or this window's own latest save, and asks about anything else."""
         session, path = self._session, target.path
-        present, study = session.study, session.state.kept.study
-        assert present and study
+        model = session.model_work
+        present, study = session.study or model, session.state.kept.study or model
+        assert isinstance(study, Study | ModelStudy)
 
         def work(job: Job) -> StudyFile | None:
             own = session.file  # as the saves before this one left it
@@ -159,6 +162,8 @@ class Saver:
 
     def _stem(self) -> str:
         session = self._session
+        if session.shared and not session.path:
+            return model_name(session.shared)
         name = (
             session.path.name if session.path else session.study.table.name if session.study else ""
         )

@@ -57,7 +57,13 @@ class Menus(QMenuBar):
             menu, tr("Save study"), saver.save, "Ctrl+S", lambda: session.study or session.shared
         )
         save_as = partial(saver.save, ask=True)
-        self._add(menu, tr("Save study as…"), save_as, "Ctrl+Shift+S", lambda: session.study)
+        self._add(
+            menu,
+            tr("Save study as…"),
+            save_as,
+            "Ctrl+Shift+S",
+            lambda: session.study or session.shared,
+        )
         menu.addSeparator()
         for text, export, keys in (
             (tr("Export PDF…"), saver.export_pdf, "Ctrl+P"),
