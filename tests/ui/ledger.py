@@ -12,7 +12,7 @@ from pypdf import PdfReader
 
 from clindesk.engine.results.assessment import Assessment
 from clindesk.report.exports.results import prediction_rows
-from clindesk.store.files import STUDY_SUFFIX, load_study
+from clindesk.store.files import STUDY_SUFFIX, load_either, load_study
 from clindesk.text import tr
 
 
@@ -50,6 +50,7 @@ class Wish:
 
     document: Document
     study: object
+    model_work: object  # someone else's model with its table, where there is no study
     displayed: object
     files: frozenset
     consents: frozenset  # a write is checked later, perhaps after others have been given
@@ -78,7 +79,9 @@ class Ledger:
         def starting(request):
             document = self._documents[session]
             files, consents = frozenset(document.files), frozenset(document.consents)
-            wish = Wish(document, session.study, session.displayed, files, consents)
+            wish = Wish(
+                document, session.study, session.model_work, session.displayed, files, consents
+            )
 
             def work(job):
                 self._thread.wish = wish
@@ -156,6 +159,13 @@ class Ledger:
         copy = self.folder / "checking" / path.name
         copy.parent.mkdir(exist_ok=True)
         copy.write_bytes(content)
+        if wish.study is None:
+            saved, shown = load_either(copy).other, wish.model_work.other
+            assert (len(saved.plain), repr(saved.matching)) == (
+                len(shown.plain),
+                repr(shown.matching),
+            )
+            return
         saved, shown = study_print(load_study(copy)), study_print(wish.study)
         assert saved[:3] == shown[:3]
         assert {risks for risks, _ in saved[3]} >= {risks for risks, _ in shown[3]}

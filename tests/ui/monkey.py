@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
 from shiboken6 import isValid
 
 from clindesk.engine.run import set_up
+from clindesk.jobs.pool import all_cores
 from clindesk.text import tr
 from clindesk.ui.errors import log_path
 from clindesk.ui.results.panel import ResultsPanel
@@ -83,9 +84,10 @@ class Monkey:
         session.computing.cancel()
         self.user.settle()
         assert not session.arriving
-        assert (
-            len(set(psutil.Process().children()) - self._others) <= session.computing.pool.size + 1
-        )
+        pools = [runner.pool for runner in session.runners]
+        started = {child.pid for child in set(psutil.Process().children()) - self._others}
+        assert started <= {pid for pool in pools for pid in pool.process_ids()}
+        assert all(len(pool.process_ids()) <= all_cores() for pool in pools)
         if not session.study:
             return
         assert session.preview.table is session.study.table
