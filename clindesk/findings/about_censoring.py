@@ -33,6 +33,9 @@ _WHO = {
     ),
     "empty": mark("Hardly any patient with no value in {column} was followed as far as {horizon}."),
     "low": mark("Hardly any patient with a low {column} was followed as far as {horizon}."),
+    "middle": mark(
+        "Hardly any patient with {column} in a middle range was followed as far as {horizon}."
+    ),
     "high": mark("Hardly any patient with a high {column} was followed as far as {horizon}."),
 }
 

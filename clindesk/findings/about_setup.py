@@ -130,7 +130,8 @@ def _mixed_scales(f: Finding) -> str:
 
 def _scale_remedies(f: Finding) -> list[Remedy]:
     bound = f.details.get("bound")
-    which = (bound, None) if f.details["times"] < 1 else (None, bound)
+    are_lower = (f.details["times"] < 1) == ((bound or 1) > 0)
+    which = (bound, None) if are_lower else (None, bound)
     steps = (converting(f.columns[0], *each, *which) for each in f.details.get("conversions", ()))
     return [*steps, leaving_out(f.columns)] if f.severity != "note" else []
 

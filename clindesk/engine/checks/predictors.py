@@ -110,11 +110,12 @@ def coded_categories(dataset: Dataset) -> Iterator[Finding]:
     weights, target = _weights(dataset), dataset.target
     tried = [(at, codes) for at in range(dataset.x.shape[1]) if len(codes := _codes(dataset, at))]
     pairs = list(combinations(range(len(target.classes)), 2))
-    for at, codes in tried:
+    # Codes are numbered from 1, where a count starts at 0 and a measurement anywhere. So those
+    # columns do not share their allowance for luck with the others.
+    numbered = [np.array_equal(dataset.x[c >= 0, at], c[c >= 0] + 1) for at, c in tried]
+    for (at, codes), is_numbered in zip(tried, numbered, strict=True):
         counts = _counts(codes, dataset, weights)
-        tests = len(tried) * len(pairs)
-        # Codes are numbered from 1, where a count starts at 0 and a measurement anywhere.
-        is_numbered = (np.nanmin(dataset.x[:, at]), np.nanmax(dataset.x[:, at])) == (1, len(counts))
+        tests = (sum(numbered) if is_numbered else len(tried)) * len(pairs)
         may_turn = len(counts) > _MOST_WITHOUT_A_TURN and not is_numbered
         pair = next((one for one in pairs if _defies_order(counts[:, one], tests, may_turn)), None)
         words = name_words(dataset.predictors[at].name)

@@ -4,18 +4,21 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy
 
 from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.data.proposals.follow_up import usual_horizons
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.survival.censoring import LEAST_CHANCE
-from clindesk.engine.survival.follow_up import EVENT, FollowUp
+from clindesk.engine.survival.follow_up import CENSORED, EVENT, FollowUp
 from clindesk.engine.survival.incidence import lost_share
 from clindesk.findings import Finding, about_censoring
 
 _FEWEST_LOST = 10  # patients, below whom a group may fall short by chance
 _TAIL = 0.2  # of a measurement's values, at either end
 _AMPLE_CHANCE = 0.25  # of staying in view, at a horizon that is proposed
+_MOST_BANDS = 40  # of a measurement, between any two of which follow-up may stop short
+_BY_CHANCE = 0.05  # of any range of any measurement falling so far short by luck
 
 
 class _Group(NamedTuple):
@@ -39,7 +42,7 @@ def out_of_reach(
         then = follow_up.at(horizon)
         groups = [
             group
-            for group in _groups(then, x, predictors)
+            for group in (*_groups(then, x, predictors), *_stops(then, x, predictors, patients))
             if len(np.unique(patients[group.rows & then.is_censored])) >= _FEWEST_LOST
             and _in_view(then[group.rows], horizon) < LEAST_CHANCE
         ]
@@ -84,6 +87,45 @@ def _groups(
             # Events thin out the sickest, whose own curve may then end early by chance.
             if np.median(modelled[rows]) < LEAST_CHANCE:
                 yield _Group(column, {"group": end}, rows)
+
+
+def _stops(
+    follow_up: FollowUp, x: np.ndarray, predictors: Sequence[Predictor], patients: np.ndarray
+) -> Iterator[_Group]:
+    """Ranges of a measurement in which follow-up stops short, which no smooth model can show."""
+    if follow_up.is_censored.sum() < _FEWEST_LOST:
+        return
+    measured = [at for at, one in enumerate(predictors) if not (one.levels or one.two_values)]
+    horizon, lost = follow_up.horizon, lost_share(follow_up)
+    time, ended = np.minimum(follow_up.time, horizon), follow_up.status_by_horizon != CENSORED
+    tallies = np.array([np.ones(len(x)), ended, time, follow_up.is_event_free])
+    tallies /= np.bincount(patients)[patients]
+    for at in measured:
+        order = np.argsort(x[:, at])[: np.count_nonzero(~np.isnan(x[:, at]))]
+        starts, ends, longest = _ranges(x[order, at], time[order])
+        sums = np.pad(tallies[:, order].cumsum(axis=1), ((0, 0), (1, 0)))
+        size, events, exposure, stayed = sums[:, ends] - sums[:, starts]
+        # Events thin out the sickest: only those spared until the last one left could have stayed.
+        spared = size * np.exp(-events / np.maximum(exposure, 1e-300) * longest)
+        short = np.flatnonzero(stayed < LEAST_CHANCE * spared)
+        # So few must be beyond luck both at everyone's chance of staying, and at an ample one.
+        usual = 1 - lost.at(np.minimum(longest[short], np.nextafter(horizon, 0)))
+        chance = np.minimum(usual, _AMPLE_CHANCE ** (longest[short] / horizon))
+        p = scipy.special.betainc((spared - stayed)[short], stayed[short] + 1, 1 - chance)
+        if len(short) and p.min() < _BY_CHANCE / len(starts) / len(measured):
+            start, end = starts[short[p.argmin()]], ends[short[p.argmin()]]
+            side = "low" if not start else "high" if end == len(order) else "middle"
+            rows = np.isin(np.arange(len(x)), order[start:end])
+            yield _Group((predictors[at].name,), {"group": side}, rows)
+
+
+def _ranges(values: np.ndarray, time: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each run of neighbouring bands of sorted values: its start, its end and its longest time."""
+    edges = np.unique(values.searchsorted(values[:: len(values) // _MOST_BANDS + 1]))
+    first, last = np.triu_indices(len(edges))
+    by_band = np.triu(np.tile(np.maximum.reduceat(time, edges), (len(edges), 1)))
+    longest = np.maximum.accumulate(by_band, axis=1)[first, last]
+    return edges[first], np.append(edges[1:], len(values))[last], longest
 
 
 def _earlier(follow_up: FollowUp, timing: Timing, groups: Sequence[_Group]) -> float:

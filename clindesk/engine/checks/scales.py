@@ -3,8 +3,10 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
+import scipy
 
 from clindesk.engine.checks.values import LONG_CODES
 from clindesk.findings import Finding
@@ -33,9 +35,19 @@ _FACTORS_BY_NAME = {
 _POWERS = (10.0, 100.0, 1000.0, 1e6)
 _BODY_HEAT = (34, 42)  # in degrees Celsius
 _LEAST_RATIO, _SURE_RATIO = 1.9, 5  # between the two scales; beyond the second, any factor will do
+_CLEAR_GAP = 3  # a ratio with no value in it
 _APART, _WELL_APART = 3, 5  # standard deviations between the two scales, in logarithms
-_FEWEST_ROWS, _LEAST_SHARE = 3, 0.01  # fewer are slips, and change no answer
+_FEWEST_ROWS, _LEAST_SHARE = 2, 0.01  # fewer are slips, and change no answer
+_FEWEST_ALIKE = 3  # rows, to show a habit in writing them
+_MOST_FRACTIONS = 0.75  # of the values: with one decimal throughout, nine in ten have one
+_WHOLE, _BY_CHANCE = 0.1, 1e-4  # of a value with one decimal, and of so many by luck
 _CELLS_AT_ONCE = 100_000  # so that the working arrays stay in the processor's cache
+
+
+class _Scales(NamedTuple):
+    odd: np.ndarray  # the logarithms of the fewer values, sorted
+    usual: np.ndarray
+    bound: float  # a round value between the two
 
 
 def mixed_scales(columns: Sequence[Column], file_rows: np.ndarray) -> Iterator[Finding]:
@@ -44,25 +56,60 @@ def mixed_scales(columns: Sequence[Column], file_rows: np.ndarray) -> Iterator[F
     step = max(1, _CELLS_AT_ONCE // len(file_rows))
     for start in range(0, len(numbers), step):
         x = np.array([column.values for column in numbers[start : start + step]])
-        sizes = np.sort(np.log(np.where((x > 0) & ~np.isin(x, LONG_CODES), x, np.nan)), axis=1)
-        splits = _best_splits(sizes) * ~(x < 0).any(axis=1)
-        for at in np.flatnonzero(splits):
-            name, own = numbers[start + at].name, sizes[at][~np.isnan(sizes[at])]
-            low, high = own[: splits[at]], own[splits[at] :]
-            odd, usual = (low, high) if len(low) < len(high) else (high, low)
-            if _is_another_scale(odd, usual):
-                bound = _bound(low, high)
-                is_odd = (x[at] > 0) & ((x[at] < bound) == (odd is low))
-                details = {
-                    "rows": len(odd),
-                    "times": math.exp(np.median(odd) - np.median(usual)),
-                    "first": int(file_rows[is_odd.argmax()]),
-                    "bound": bound,
-                    "conversions": conversions(name, odd, usual),
-                }
-                many = len(odd) >= max(_FEWEST_ROWS, _LEAST_SHARE * len(own))
-                if details["conversions"] or high[0] - low[-1] > math.log(_SURE_RATIO):
-                    yield MIXED_SCALES.found((name,), details, None if many else "note")
+        # A strain is negative throughout, whether it is written as −18 or as −0.18.
+        signs = np.where((x > 0).any(axis=1), 1, -1)
+        x = x * signs[:, None]
+        is_size = (x > 0) & ~np.isin(x, LONG_CODES) & ~(x < 0).any(axis=1, keepdims=True)
+        x = np.where(is_size, x, np.nan)
+        splits = _best_splits(np.sort(np.log(x), axis=1))
+        fractions, sizes = (x % 1 > 0).sum(axis=1), is_size.sum(axis=1)
+        is_mixed = (fractions >= _FEWEST_ALIKE) & (fractions < _MOST_FRACTIONS * sizes)
+        for at in np.flatnonzero(splits | is_mixed):
+            name, own = numbers[start + at].name, np.sort(x[at][is_size[at]])
+            found = splits[at] and _by_size(name, np.log(own), splits[at])
+            if found := found or (is_mixed[at] and _by_decimals(own)):
+                yield _finding(name, found, x[at], file_rows, int(signs[at]))
+
+
+def _finding(name: str, found: _Scales, x: np.ndarray, file_rows: np.ndarray, sign: int) -> Finding:
+    times = math.exp(np.median(found.odd) - np.median(found.usual))
+    is_odd = x < found.bound if times < 1 else x > found.bound
+    details = {
+        "rows": int(is_odd.sum()),
+        "times": times,
+        "first": int(file_rows[is_odd.argmax()]),
+        "bound": sign * found.bound,
+        "conversions": conversions(name, found.odd, found.usual),
+    }
+    many = len(found.odd) >= max(_FEWEST_ROWS, _LEAST_SHARE * (len(found.odd) + len(found.usual)))
+    return MIXED_SCALES.found((name,), details, None if many else "note")
+
+
+def _by_size(name: str, sizes: np.ndarray, split: int) -> _Scales | None:
+    """The two sides of that split of the sorted logarithms, if they look like two units."""
+    low, high = sizes[:split], sizes[split:]
+    odd, usual = (low, high) if len(low) < len(high) else (high, low)
+    if _is_another_scale(odd, usual) and (
+        conversions(name, odd, usual) or high[0] - low[-1] > math.log(_SURE_RATIO)
+    ):
+        return _Scales(odd, usual, _bound(low, high))
+    return None
+
+
+def _by_decimals(values: np.ndarray) -> _Scales | None:
+    """Small values with decimals among large whole ones: each unit is written in its own way.
+
+    A laboratory that gives so many digits drops its decimals too, but at one value for everyone.
+    """
+    low, high = np.log(values[values % 1 > 0]), np.log(values[values % 1 == 0])
+    odd, usual = (low, high) if len(low) < len(high) else (high, low)
+    shift, spread = np.median(high) - np.median(low), _spread(usual)
+    among = np.count_nonzero((high > np.median(low)) & (high < low[-1]))
+    overlap = among and scipy.special.betainc(among, len(low) // 2 + 1, _WHOLE) < _BY_CHANCE
+    if not (overlap and _are_apart(shift, usual) and _are_alike(odd, spread)):
+        return None
+    middle = math.exp((np.median(low) + np.median(high)) / 2)
+    return _Scales(odd, usual, float(f"{middle:.2g}"))
 
 
 def second_scale_bound(values: np.ndarray) -> float | None:
@@ -98,16 +145,25 @@ def _spread(sizes: np.ndarray) -> float:
 def _is_another_scale(odd: np.ndarray, usual: np.ndarray) -> bool:
     """Whether `odd` looks like another unit: it has the same spread, and a valley lies between."""
     spread, shift = _spread(usual), abs(np.median(odd) - np.median(usual))
-    if len(np.unique(usual)) < 10 or shift < max(math.log(_LEAST_RATIO), _APART * spread):
+    if not _are_apart(shift, usual):
         return False
     gap = max(odd.min() - usual.max(), usual.min() - odd.max())
-    if gap > max(math.log(_SURE_RATIO), 8 * spread):
-        return len(odd) < _FEWEST_ROWS or odd[0] < odd[-1]  # one value is a laboratory's limit
-    middle = (np.median(odd) + np.median(usual)) / 2
-    valley = (np.abs(np.append(odd, usual) - middle) < spread / 2).sum()
-    peak = (np.abs(odd - np.median(odd)) < spread / 2).sum()
-    alike = 0.4 * spread < _spread(odd) < 2 * spread
-    return bool(alike and peak - valley > 2.5 * math.sqrt(peak + valley))
+    if gap > max(math.log(_CLEAR_GAP), _WELL_APART * spread):
+        return len(odd) == 1 or odd[0] < odd[-1]  # one value is a laboratory's limit
+    # The further apart the groups, the wider the valley, and so the more rows there are to count.
+    middle, reach = (np.median(odd) + np.median(usual)) / 2, shift / (2 * _APART)
+    valley = (np.abs(np.append(odd, usual) - middle) < reach).sum()
+    peak = (np.abs(odd - np.median(odd)) < reach).sum()
+    return _are_alike(odd, spread) and bool(peak - valley > 2.5 * math.sqrt(peak + valley))
+
+
+def _are_apart(shift: float, usual: np.ndarray) -> bool:
+    least = max(math.log(_LEAST_RATIO), _APART * _spread(usual))
+    return len(np.unique(usual)) >= 10 and bool(shift >= least)
+
+
+def _are_alike(odd: np.ndarray, spread: float) -> bool:
+    return 0.4 * spread < _spread(odd) < 2 * spread
 
 
 def _bound(low: np.ndarray, high: np.ndarray) -> float:
@@ -128,7 +184,7 @@ def conversions(name: str, odd: np.ndarray, usual: np.ndarray) -> list[list[floa
     # Nature, too, makes two humps that lie close, so those need a name that fits.
     clear = shift > min(math.log(_SURE_RATIO), _WELL_APART * _spread(usual))
     for factors in ((*named, *_POWERS), _FACTORS_BY_NAME.values() if clear else ()):
-        misses = sorted((abs(math.log(factor) - shift), factor) for factor in factors)
-        if near := [factor for miss, factor in misses[:2] if miss < slack]:
+        misses = sorted((f not in named, abs(math.log(f) - shift), f) for f in factors)
+        if near := [factor for _, miss, factor in misses if miss < slack][:2]:
             return [[f if ours > theirs else float(f"{1 / f:.6g}"), 0.0] for f in near]
     return []

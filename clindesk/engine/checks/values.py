@@ -12,7 +12,7 @@ from clindesk.tables.table import Column
 LONG_CODES = (777, 888, 997, 998, 999, 999.9, 7777, 8888, 9998, 9999, 99999, 999999)
 _HIGH_CODES = (9, 77, 88, 98, 99, 99.9, *LONG_CODES)
 _LOW_CODES = (0, -1, -9, -88, -99, -999, -9999, -99999)
-_AMONG_VALUES = (99, 999, 9999, -99)  # looked for even where true values lie beyond them
+_AMONG_VALUES = (99, 999, 9999, -9, -99, -999)  # looked for even where true values lie beyond them
 _AMOUNTS = frozenset(
     "dose doses dosage dosaggio pack packs cigarettes sigarette days giorni months mesi years anni "
     "duration durata time tempo".split()
