@@ -1,6 +1,6 @@
 """Censoring that depends on the predictors, against a known truth.
 
-python benchmarks/dependent_follow_up.py truth|questions|null [TABLES]
+python benchmarks/dependent_follow_up.py truth|questions|abrupt|null [TABLES]
 """
 
 import sys
@@ -43,17 +43,22 @@ class World:
     leaving: str
     death: float = 0.0  # its yearly hazard at the mean age
     signal: float = 1.0
+    stop: tuple[int, float, float, float] | None = None  # a predictor, a range of it, and a share
 
     def hazards(self, x):
         relapse = 0.06 * np.exp(self.signal * (0.7 * x[:, 0] + 0.3 * x[:, 1]))
         return relapse, self.death * np.exp(self.signal * 0.5 * x[:, 1]) + 1e-12
 
-    def risks(self, x):
+    def risks(self, x, horizon=HORIZON):
         relapse, death = self.hazards(x)
-        return relapse / (relapse + death) * -np.expm1(-HORIZON * (relapse + death))
+        return relapse / (relapse + death) * -np.expm1(-horizon * (relapse + death))
 
     def last_seen(self, random, x):
         rows, new = len(x), x[:, 3] == 1
+        if self.stop:  # that share of those in the range is followed for two years at most
+            at, low, high, share = self.stop
+            stopped = (low < x[:, at]) & (x[:, at] < high) & (random.random(rows) < share)
+            return np.minimum(random.uniform(1, 15, rows), np.where(stopped, 2, np.inf))
         if self.leaving == "sicker":
             return random.exponential(size=rows) / (0.11 * np.exp(0.7 * x[:, 0]))
         if self.leaving == "unrelated":
@@ -92,6 +97,14 @@ WORLDS = (
     World("Shorter for the sicker", "sicker"),
     World("New technique, and death competes", "technique", death=0.04),
 )
+ABRUPT = (
+    World("The highest half of the marker", "", stop=(0, 0, np.inf, 1)),
+    World("Its highest fifth", "", stop=(0, 0.84, np.inf, 1)),
+    World("Its highest tenth", "", stop=(0, 1.28, np.inf, 1)),
+    World("Its middle fifth", "", stop=(0, -0.25, 0.25, 1)),
+    World("The lowest fifth of the noise", "", stop=(2, -np.inf, -0.84, 1)),
+    World("Three in four of the marker's highest fifth", "", stop=(0, 0.84, np.inf, 0.75)),
+)
 
 
 def truth(job, tables=100):
@@ -116,13 +129,32 @@ def truth(job, tables=100):
 def questions(_, tables=200):
     """How often an earlier horizon is asked for."""
     line("Follow-up", "300 patients", "1,000")
-    for world in (*WORLDS, World("Nobody with the new technique reaches it", "unreached")):
+    for world in (*WORLDS, World("Nobody with the new technique reaches it", "unreached"), *ABRUPT):
         shares = []
         for rows in (300, 1000):
             drawn, roles = (world.draw(seed, rows) for seed in range(tables)), world.plan((), 0, 5)
             each = (follow_up_findings(one, build_dataset(one, roles.roles)) for one in drawn)
             shares.append(np.mean([any(f.is_question for f in found) for found in each]))
         line(world.name, *(f"{share:.1%}" for share in shares))
+
+
+def abrupt(job, tables=20):
+    """The recommended model's errors in the range that stops short, at five years and at two."""
+    line("Followed for two years", "Horizon", "True risk", "Logistic", "Recommended", "O/E")
+    for world in ABRUPT:
+        at, low, high, _ = world.stop
+        inside = POPULATION[(low < POPULATION[:, at]) & (POPULATION[:, at] < high)]
+        for horizon in (HORIZON, 2.0):
+            found = []
+            for seed in range(tables):
+                plan = world.plan(("cox", "logistic", "tree"), seed, 5)
+                plan = replace(plan, roles=replace(plan.roles, timing=Timing("years", horizon)))
+                result = run(world.draw(seed, 1000), plan, job)
+                models = (result.evaluations[key].final for key in ("logistic", result.pick))
+                ratio = Assessment(result).estimate(result.pick, "observed_expected").value
+                found.append((*(model.risks(inside)[:, 1].mean() for model in models), ratio))
+            figures = (world.risks(inside, horizon).mean(), *np.mean(found, axis=0))
+            line(world.name, f"{horizon:g}", *(f"{each:.2f}" for each in figures))
 
 
 def null(_, tables=2000):
@@ -145,7 +177,7 @@ def null(_, tables=2000):
 if __name__ == "__main__":
     pool = Pool(1, warm_up)
     try:
-        study = {"truth": truth, "questions": questions, "null": null}[sys.argv[1]]
+        study = {each.__name__: each for each in (truth, questions, abrupt, null)}[sys.argv[1]]
         study(Job(pool), *map(int, sys.argv[2:]))
     finally:
         pool.close()

@@ -114,8 +114,8 @@ def _scheme(options: Namespace, usual: Scheme) -> Scheme:
 
 def with_answers(options: Namespace, study: Study) -> Study:
     """An updated study, with its set-up changed as the options of `update` say."""
+    assert study.plan is not None
     table, plan = study.table, study.plan
-    assert plan is not None
 
     def columns(names: list[str]) -> tuple[str, ...]:
         return tuple(table.column(name).name for name in names)

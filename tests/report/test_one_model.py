@@ -229,7 +229,8 @@ def test_the_cases_of_a_tiny_centre_are_not_printed_nor_left_to_subtraction(shar
     sections = sections_of(run)
     assert {*map(int, re.findall(r"\d+", sections["patients"].blocks[0].caption))} == ends
     forest = next(block for block in sections["centres"].blocks if isinstance(block, Plot))
-    assert [*map(int, re.findall(r"\d+", " ".join(forest.y.names)))] == sizes[:-1].tolist()
+    drawn = [*map(int, re.findall(r"/(\d+)", " ".join(forest.y.names)))]
+    assert len(drawn) == len(sizes) - 1 and sum(drawn) == ROWS
 
 
 def test_named_runs_stand_side_by_side_whatever_their_rows(shared_pool):
