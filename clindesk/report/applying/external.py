@@ -271,19 +271,7 @@ def reading_notes(shared: SharedModel, applied: AppliedRisks) -> Iterator[Paragr
         ]
         matched = tr("Columns read under another name: {pairs}.", pairs=listing(pairs, 20))
         yield Paragraph(matched, small=True)
-    for column, levels in applied.recoded.items():
-        if column != shared.outcome:  # how many patients had each value is no longer known
-            recoded = tr("Some values of “{column}” were recoded.", column=column)
-            yield Paragraph(recoded, small=True)
-            continue
-        pairs = [tr("“{own}” as “{name}”", own=own, name=name) for own, name in levels.items()]
-        recoded = tr(
-            "Values of “{column}” read under another name: {pairs}.",
-            column=column,
-            pairs=listing(pairs, 20),
-        )
-        yield Paragraph(recoded, small=True)
-    if decided := joined(*answers_given(applied)):
+    if decided := joined(*answers_given(shared, applied)):
         yield Paragraph(decided, small=True)
     if applied.steps:
         repeated = redacted(applied.steps, shared.personal)

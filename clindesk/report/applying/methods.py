@@ -7,6 +7,7 @@ import numpy as np
 from clindesk import __version__
 from clindesk.engine.applying.applied import AppliedRisks, ValidationEstimates
 from clindesk.engine.applying.recalibration import ModelUpdate
+from clindesk.engine.applying.shared import SharedModel
 from clindesk.report.applying.adequacy import score_method, size_verdict
 from clindesk.report.applying.recalibration import update_method, update_result
 from clindesk.report.applying.wording import (
@@ -23,7 +24,7 @@ from clindesk.report.methods.follow_up import one_curve_text, weighting
 from clindesk.report.methods.paragraphs import under_headings
 from clindesk.report.methods.procedure import fixed_intervals
 from clindesk.report.phrases import joined
-from clindesk.text import quoted_list, tr
+from clindesk.text import listing, quoted_list, tr
 
 
 def methods_section(validated: ValidationEstimates, update: ModelUpdate | None = None) -> Section:
@@ -31,7 +32,9 @@ def methods_section(validated: ValidationEstimates, update: ModelUpdate | None =
     applied = validated.applied
     software = tr("Analyses used ClinDesk {version}.", version=__version__)
     what = (*origin(validated.shared), _data(validated), _flow(validated), _missing(validated))
-    decided = joined(*mends_and_answers(applied.mended, (), ()), *answers_given(applied))
+    decided = joined(
+        *mends_and_answers(applied.mended, (), ()), *answers_given(validated.shared, applied)
+    )
     how = (
         _measures(validated),
         decision_rule(validated.shared),
@@ -53,8 +56,18 @@ def methods_section(validated: ValidationEstimates, update: ModelUpdate | None =
     return Section("methods", tr("Methods"), tuple(under_headings(parts)))
 
 
-def answers_given(applied: AppliedRisks) -> Iterator[str]:
+def answers_given(shared: SharedModel, applied: AppliedRisks) -> Iterator[str]:
     """A sentence for each answer to a question about the second table."""
+    for column, levels in applied.recoded.items():
+        if column != shared.outcome:  # how many patients had each value is no longer known
+            yield tr("Some values of “{column}” were recoded.", column=column)
+            continue
+        pairs = [tr("“{own}” as “{name}”", own=own, name=name) for own, name in levels.items()]
+        yield tr(
+            "Values of “{column}” read under another name: {pairs}.",
+            column=column,
+            pairs=listing(pairs, 20),
+        )
     yield from (step.describe() for step in applied.answers)
     yield from mends_and_answers((), applied.findings, applied.as_is)
 

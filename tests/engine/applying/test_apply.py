@@ -12,6 +12,7 @@ from clindesk.engine.applying.overlap import _same_values
 from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.spec.plan import Options
 from clindesk.report.applying.external import external_sections
+from clindesk.report.applying.methods import methods_section
 from clindesk.report.applying.patient import patient_blocks
 from clindesk.report.applying.scored import ScoringOutputs
 from clindesk.report.applying.wording import no_interval
@@ -356,3 +357,10 @@ def test_a_patients_risk_has_an_interval_or_is_said_to_have_none(one_worker, key
     run = run_on(one_worker, patients(), (key,))
     shown = patient_blocks(shared_model(run, key), run.result.dataset.x[0])
     assert (Paragraph(no_interval()) in list(shown)) == (key != "logistic")
+
+
+def test_the_methods_name_a_recoded_column(trained, new):
+    shared = shared_model(trained, "logistic")
+    sheet = sheet_of(new | {"city": [name.replace("Lodi", "LO") for name in new["city"]]})
+    applied = apply_model(shared, sheet, Matching(levels={"city": {"LO": "Lodi"}}))
+    assert "city" in repr(methods_section(ScoringOutputs(shared, applied).validated))
