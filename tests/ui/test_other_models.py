@@ -159,6 +159,7 @@ def test_a_typed_model_shows_a_worked_patient_and_is_not_discarded_unasked(user,
     with user.answering(user.button("Cancel")):
         user.menu("Close study")
     assert user.session.shared is typed and user.window.isWindowModified()
+    assert not user.window.workspace.sidebar.export_button.isVisible()
     with user.answering(user.button("Save"), user.file(model)):
         user.menu("Close study")
     assert user.session.shared is None

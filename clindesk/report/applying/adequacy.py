@@ -34,7 +34,7 @@ def size_verdict(validated: ValidationEstimates) -> str:
     few = FEW_EVENTS.among(findings) or ABSENT_CLASS.among(findings)
     if not (few or rough):
         return tr("This table is large enough to judge the model.")
-    verdict = tr("This table is too small for a firm verdict on the model.")
+    verdict = tr("This table is too small to measure the model's performance precisely.")
     if not few and len(rough) < len(found):
         verdict = tr(
             "This table is large enough to judge {enough}. It is too small to say precisely "

@@ -171,6 +171,8 @@ class Sidebar(QWidget):
         self.export_button.setToolTip(
             tip(tr("Save the report (Ctrl+P).") if exportable else tr("Run the comparison first."))
         )
+        for each in (self.run_button, self.export_button):  # a lone model's page has its own
+            each.setVisible(session.study is not None)
         hint = ""
         if known and known.problem and session.study:
             hint = tr("Cannot run yet: see the message below the page.")
