@@ -298,22 +298,30 @@ def untidy(seed=0):
 
 
 def told(said):
-    return marks_in(re.sub(r"1931-(01-01|12-31)|1931-05-01", "", said)) | {
-        *re.findall(r"\d\d/\d\d/1931|7351\.", said)
-    }
+    return marks_in(said) | {*re.findall(r"\d\d/\d\d/1931|7351\.", said)}
 
 
 def test_inspect_quotes_no_patient_unless_asked_to(command):
     write("first.csv", untidy())
-    for form in ((), ("--json",)):
-        assert len(told(command("inspect", "first.csv", "--show-cells", *form)[1])) > 5
-        status, said = command("inspect", "first.csv", *form)
-        assert (status, told(said)) == (0, set())
-    columns = {one["name"]: one for one in json.loads(said)["columns"]}
-    assert (columns["born"]["first"], columns["born"]["last"]) == ("1931-01-01", "1931-12-31")
-    assert (columns["seen"]["first"], columns["seen"]["last"]) == ("1931-05-01", "2020-05-31")
-    levels = columns["ward"]["levels"]
-    assert sum(levels.values()) == PATIENTS * VISITS and {"Surgery", "Medicine"} < levels.keys()
+    assert len(told(command("inspect", "first.csv", "--show-cells")[1])) > 5
+    status, said = command("inspect", "first.csv")
+    assert (status, told(said)) == (0, set())
+
+
+def test_the_json_of_inspect_is_exact_but_for_names_births_and_messages(command):
+    carers = [f"Zq{chr(97 + n // 8)} Zqb" for n in range(PATIENTS * VISITS)]
+    write("first.csv", untidy() | {"patient": carers})
+    shared, exact = (
+        json.loads(command("inspect", "first.csv", "--json", *more)[1])
+        for more in ((), ("--show-cells",))
+    )
+    assert len(told(str(exact["findings"]))) > 5 and told(str(shared["findings"])) == set()
+    changed = {one["name"]: one for one in shared["columns"] if one not in exact["columns"]}
+    born = changed.pop("born")
+    assert (born["first"], born["last"]) == ("1931-01-01", "1931-12-31")
+    assert changed.keys() <= {*IDENTIFYING, "patient"}
+    named = [one for one in shared["columns"] if one["name"] in ("name", "tax", "patient")]
+    assert told(str(named)) == set()
 
 
 @pytest.mark.parametrize("name", ["compare", "update", "apply"])

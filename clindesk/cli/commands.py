@@ -39,7 +39,7 @@ from clindesk.report.applying.validation_json import origin_json
 from clindesk.report.blocks import Section
 from clindesk.report.document import build_report, terminal_sections
 from clindesk.report.exports.changes import changes_json, changes_section
-from clindesk.report.exports.inspection import Inspection
+from clindesk.report.exports.inspection import inspection_json, table_section
 from clindesk.report.exports.results import prediction_rows
 from clindesk.report.exports.run_json import run_json
 from clindesk.report.exports.terminal import as_text
@@ -65,8 +65,8 @@ _pools: dict[int, Pool] = {}
 
 def _inspect(options: Namespace) -> int:
     table = _open(options).table
-    inspection = Inspection(table, options.show_cells)
-    _print(options, inspection.json, lambda: [inspection.section()])
+    cells = options.show_cells
+    _print(options, lambda: inspection_json(table, cells), lambda: [table_section(table, cells)])
     return 0
 
 

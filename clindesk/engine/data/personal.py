@@ -73,13 +73,13 @@ def personal_levels(table: Table, roles: Roles, rows: np.ndarray) -> tuple[Perso
     status = table.column(roles.outcome)
     if len(status.levels) > 2:  # why one patient left is no class of the outcome
         found[status.name] = roles.censoring_among(tuple(_rare(status, rows, patients)))
-    return _with_stand_ins(found)
+    return with_stand_ins(found)
 
 
 def rare_levels(table: Table, names: Iterable[str], group: str | None) -> tuple[Personal, ...]:
     """The categories of these columns that too few of the table's patients share."""
     rows, patients = np.arange(len(table)), patients_in(table, group)
-    return _with_stand_ins({name: _rare(table.column(name), rows, patients) for name in names})
+    return with_stand_ins({name: _rare(table.column(name), rows, patients) for name in names})
 
 
 def patients_in(table: Table, group: str | None) -> np.ndarray:
@@ -101,7 +101,8 @@ def _patients(table: Table, group: str | None, rows: np.ndarray) -> tuple[list[s
     return codes, patient_numbers(table, codes[0] if codes else None, rows)
 
 
-def _with_stand_ins(found: Mapping[str, Iterable[str]]) -> tuple[Personal, ...]:
+def with_stand_ins(found: Mapping[str, Iterable[str]]) -> tuple[Personal, ...]:
+    """These values, by column, each with a numbered stand-in."""
     return tuple(
         Personal(name, level, tr("(rare category {n})", n=n))
         for name, levels in found.items()

@@ -1,15 +1,16 @@
 """How a table was read, for the terminal and the JSON of `inspect`."""
 
-import calendar
 from dataclasses import asdict, replace
 
 import numpy as np
 
-from clindesk.engine.data.personal import rare_levels, redacted
+from clindesk.engine.data.personal import rare_levels, redacted, with_stand_ins
+from clindesk.engine.data.proposals.patients import naming_columns
 from clindesk.engine.data.proposals.roles import Proposal, propose
 from clindesk.engine.data.quoting import Quoter
 from clindesk.engine.data.rounding import rounded_out
-from clindesk.engine.data.small_counts import WITHHELD, allows_quartiles, is_small
+from clindesk.engine.data.small_counts import WITHHELD, allows_quartiles
+from clindesk.findings import Finding
 from clindesk.findings.definition import BY_ROW
 from clindesk.findings.questions import by_row_note
 from clindesk.report.blocks import Block, Caution, Grid, Paragraph, Section
@@ -18,7 +19,7 @@ from clindesk.report.phrases import joined
 from clindesk.tables.cleaning.recipe import assumptions
 from clindesk.tables.parsing.words import BIRTH_WORDS, name_words
 from clindesk.tables.summary import describe_table
-from clindesk.tables.table import KIND_NAMES, Column, Table
+from clindesk.tables.table import KIND_NAMES, Column, Table, folded
 from clindesk.text import compact, listing, tr
 
 
@@ -38,69 +39,64 @@ def _range(*figures: float) -> str:
     return tr("from {low} to {high}, median {median}", low=low, high=high, median=median)
 
 
-class Inspection:
-    """A table's columns and findings. Unless `with_cells`, none of it may identify a patient."""
+def inspection_json(table: Table, with_cells: bool = False) -> Json:
+    """The JSON of `inspect`. Scripts check by it how a file was read, so its columns are exact.
 
-    def __init__(self, table: Table, with_cells: bool = False) -> None:
-        self._table, self._proposal, self._with_cells = table, propose(table), with_cells
-        self._findings = [(one, one.text()) for one in table.findings]
-        if with_cells:
-            return
+    Unless `with_cells`, that leaves out patients' names and codes, and the days of their births.
+    """
+    messages, proposal = _messages(table, with_cells), propose(table)
+    if not with_cells:
+        naming = naming_columns(table, None)
+        named = (c for c in table.columns if c.kind == "category" and folded(c.name) in naming)
+        table = redacted(table, with_stand_ins({column.name: column.levels for column in named}))
+    found = describe_table(table)
+    for entry in () if with_cells else found["columns"]:
+        if "first" in entry and name_words(entry["name"]) & BIRTH_WORDS:
+            entry |= {"first": f"{entry['first'][:4]}-01-01", "last": f"{entry['last'][:4]}-12-31"}
+    findings = [*map(Finding.json, table.findings, messages)]
+    return found | {"findings": findings, "proposal": asdict(proposal)}
+
+
+def table_section(table: Table, with_cells: bool = False) -> Section:
+    """How each column was read. Unless `with_cells`, none of it may identify a patient."""
+    messages, proposal, note = _messages(table, with_cells), propose(table), ""
+    values = [*map(contents, table.columns)]
+    if not with_cells:
         quoter = Quoter(table)
-        self._patients = quoter.patients
-        self._findings = [(one, quoter.vetted(one).on_paper()) for one in table.findings]
+        if proposal.outcome and proposal.positive and not proposal.sure:
+            said = quoter.said(table.column(proposal.outcome), proposal.positive)
+            proposal = replace(proposal, positive=said)
         names = (column.name for column in table.columns if column.kind == "category")
-        self._table = redacted(table, rare_levels(table, names, None))
-        outcome, positive = self._proposal.outcome, self._proposal.positive
-        if outcome and positive and not self._proposal.sure:
-            said = quoter.said(table.column(outcome), positive)
-            self._proposal = replace(self._proposal, positive=said)
-
-    def json(self) -> Json:
-        found = describe_table(self._table)
-        if not self._with_cells:
-            for column, entry in zip(self._table.columns, found["columns"], strict=True):
-                if is_small(self._patients[~np.isnan(column.values)]):
-                    entry |= dict.fromkeys(entry.keys() & {"mean", "first", "last"})
-                elif "first" in entry:
-                    entry["first"], entry["last"] = _period(column)
-        findings = [finding.json(message) for finding, message in self._findings]
-        return found | {"findings": findings, "proposal": asdict(self._proposal)}
-
-    def section(self) -> Section:
-        table = self._table
-        size = tr("Rows: {rows}. Columns: {columns}.", rows=len(table), columns=len(table.columns))
-        header = (tr("Column"), tr("Kind"), tr("Values"), tr("Missing"))
-        rows = tuple(
-            (c.name, tr(KIND_NAMES[c.kind]), self._values(c), str(c.missing)) for c in table.columns
-        )
-        proposed = _proposed(self._proposal)
-        by_row = BY_ROW in joined(proposed, *(message for _, message in self._findings))
-        blocks: tuple[Block, ...] = (
-            Paragraph(" ".join((size, *assumptions(table)))),
-            Grid("", header, rows, text_columns=3),
-            Paragraph(proposed),
-            *(Caution(message, finding.severity) for finding, message in self._findings),
-            Paragraph("" if self._with_cells else _privacy_note(by_row)),
-        )
-        return Section("table", table.name, blocks)
-
-    def _values(self, column: Column) -> str:
-        if self._with_cells or column.kind != "number":
-            return contents(column)
-        if not allows_quartiles(self._patients[~np.isnan(column.values)]):
-            return WITHHELD
-        low, median, high = np.quantile(column.present, (0, 0.5, 1)).tolist()
-        width = high - low
-        return _range(rounded_out(low, width, False), median, rounded_out(high, width, True))
+        shared = redacted(table, rare_levels(table, names, None))
+        values = [_rounded_contents(column, quoter.patients) for column in shared.columns]
+        note = _privacy_note(BY_ROW in joined(proposal.positive or "", *messages))
+    size = tr("Rows: {rows}. Columns: {columns}.", rows=len(table), columns=len(table.columns))
+    header = (tr("Column"), tr("Kind"), tr("Values"), tr("Missing"))
+    described = zip(table.columns, values, strict=True)
+    rows = tuple((c.name, tr(KIND_NAMES[c.kind]), own, str(c.missing)) for c, own in described)
+    blocks: tuple[Block, ...] = (
+        Paragraph(" ".join((size, *assumptions(table)))),
+        Grid("", header, rows, text_columns=3),
+        Paragraph(_proposed(proposal)),
+        *map(Caution, messages, (finding.severity for finding in table.findings)),
+        Paragraph(note),
+    )
+    return Section("table", table.name, blocks)
 
 
-def _period(column: Column) -> tuple[str, str]:
-    """The first and last dates, rounded outwards to whole months, or for births to whole years."""
-    first, last = column.levels[0], column.levels[-1]
-    if name_words(column.name) & BIRTH_WORDS:
-        return f"{first[:4]}-01-01", f"{last[:4]}-12-31"
-    return f"{first[:7]}-01", f"{last[:7]}-{calendar.monthrange(int(last[:4]), int(last[5:7]))[1]}"
+def _messages(table: Table, with_cells: bool) -> list[str]:
+    if with_cells or not table.findings:
+        return [finding.text() for finding in table.findings]
+    return [finding.on_paper() for finding in map(Quoter(table).vetted, table.findings)]
+
+
+def _rounded_contents(column: Column, patients: np.ndarray) -> str:
+    if column.kind != "number":
+        return contents(column)
+    if not allows_quartiles(patients[~np.isnan(column.values)]):
+        return WITHHELD
+    low, median, high = np.quantile(column.present, (0, 0.5, 1)).tolist()
+    return _range(rounded_out(low, high - low, False), median, rounded_out(high, high - low, True))
 
 
 def _privacy_note(by_row: bool) -> str:

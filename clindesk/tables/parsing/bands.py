@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
+from clindesk.tables.parsing.numbers import HAS_DIGIT
 from clindesk.tables.parsing.words import SYNONYMS, level_key, unit_key
 
 _MOST_BANDS = 100
@@ -25,7 +26,7 @@ _SIZES |= {"mm": 1, "cm": 10, "μg": 0.001, "mg": 1, "g": 1000, "kg": 1e6, "ml":
 
 def by_their_numbers(levels: Sequence[str]) -> tuple[list[str], bool]:
     """The levels in rising order if they are amounts, else as given; and whether they are bands."""
-    if len(levels) > _MOST_BANDS:
+    if len(levels) > _MOST_BANDS or not HAS_DIGIT("".join(levels)):
         return list(levels), False
     keys = {level: level_key(level).replace("−", "-") for level in levels}
     numbered = {level: key for level, key in keys.items() if _AMOUNT.search(key)}

@@ -311,6 +311,8 @@ class ColumnReader:
 
     def _settle_units(self) -> tuple[str, list[int]]:
         """The column's unit, and the entries that are in another."""
+        if not (self.numbers.units or self.numbers.flagged):
+            return self.settings.unit, []
         units = {at: unit for at, unit in self.numbers.units.items() if at not in self.absent}
         stated = stated_unit(self.name, self.settings.unit)
         letters = letter_flags(units, stated, len(self.counts) - len(self.keys))

@@ -19,8 +19,8 @@ def minutes_text(minutes: float) -> str:
 
 def read_minutes(texts: list[str]) -> dict[int, float]:
     """Minutes by entry, if most of the texts that hold a digit are times. Otherwise nothing."""
-    sample = texts[:: len(texts) // 8 + 1] + texts[-1:]
-    if not any(":" in text or text.startswith("PT") for text in sample):
+    sample = "\0".join(["", *texts[:: len(texts) // 8 + 1], *texts[-1:]])
+    if not (":" in sample or "\0PT" in sample):
         return {}
     written = {at: text for at, text in enumerate(texts) if HAS_DIGIT(text)}
     found = {at: _minutes(text) for at, text in written.items()}

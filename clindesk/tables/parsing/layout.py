@@ -74,7 +74,7 @@ class RowSample:
         return {
             cell
             for cell, numeric, tally in zip(row, self.numeric, self.tallies, strict=True)
-            if is_word(cell) and (numeric or tally[cell] == 1 < len(self.rows) / len(tally))
+            if (numeric or tally[cell] == 1 < len(self.rows) / len(tally)) and is_word(cell)
         }
 
     def repeats_a_category(self, row: tuple[str, ...]) -> bool:

@@ -52,6 +52,9 @@ def unify_spellings(
     labels: list[str], counts: np.ndarray, preferred: tuple[str, ...]
 ) -> tuple[list[str], dict[str, list[str]]]:
     """Each label in its commonest spelling, and the spellings that each such label took in."""
+    keys = set(map(level_key, labels))
+    if len(keys) == len(labels) and not (preferred or keys <= {"true", "false", ""}):
+        return labels, {}
     totals: Counter[str] = Counter()
     for label, count in zip(labels, counts.tolist(), strict=True):
         totals[label] += count

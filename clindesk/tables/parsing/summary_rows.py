@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 
 import numpy as np
 
@@ -18,8 +19,8 @@ def unlabelled_summaries(sheet: Sheet, sample: RowSample, rows: np.ndarray) -> l
     """The last rows, if they hold numbers that no patient could have in those columns."""
     last = rows[len(rows) - min(_MOST_ROWS, len(rows) // 4) :]
     cells = list(zip(*(sheet.columns[at].cells(last) for at in sample.positions), strict=True))
-    while any(is_word(cell) for row in cells for cell in row[1:]):
-        last, cells = last[1:], cells[1:]
+    count = len([*takewhile(lambda row: not any(map(is_word, row[1:])), reversed(cells))])
+    last, cells = last[len(last) - count :], cells[len(cells) - count :]
     if not len(last):
         return []
     above = rows[rows < last[0]]

@@ -117,11 +117,15 @@ def _without_row_names(sheet: Sheet) -> Sheet:
 
 
 def _lines(text: str) -> Iterator[str]:
-    # StringIO takes four bytes for a character, so it is given the text in pieces.
+    return chain.from_iterable(_pieces(text))
+
+
+def _pieces(text: str) -> Iterator[io.StringIO]:
+    """The text in pieces of whole lines, since StringIO takes four bytes for a character."""
     start = 0
     while start < len(text):
         end = text.find("\n", start + 1_000_000) + 1 or len(text)
-        yield from io.StringIO(text[start:end], newline="")
+        yield io.StringIO(text[start:end], newline="")
         start = end
 
 
