@@ -306,6 +306,7 @@ def test_inspect_quotes_no_patient_unless_asked_to(command):
     assert len(told(command("inspect", "first.csv", "--show-cells")[1])) > 5
     status, said = command("inspect", "first.csv")
     assert (status, told(said)) == (0, set())
+    assert re.search(r"months +number +from 1 to 60,", said) and max(planted()["months"]) == 59
 
 
 def test_the_json_of_inspect_is_exact_but_for_names_births_and_messages(command):

@@ -172,18 +172,36 @@ UNEQUAL_FOLLOW_UP = Caution(
         "have the outcome, so the risks are too low and refer to no fixed period."
     ),
 )
+_SAMPLED = mark(
+    "Cases and controls were sampled separately. The risks, predictive values and net benefit "
+    "then reflect the sampling, not your patients: enter the true prevalence."
+)
+_SAMPLED_WITH_TIMES = mark(
+    "Cases and controls were sampled separately. With follow-up times that cannot be corrected, so "
+    "the risks, curves and hazard ratios reflect the sampling. Use the whole cohort, or a yes/no "
+    "outcome with its true prevalence."
+)
+
+
+def _prevalence_remedies(f: Finding) -> list[Remedy]:
+    enter = EnterPrevalence(tr("Enter the prevalence, such as 5%"), "usefulness")
+    return [] if f.details.get("timed") else [enter]
+
+
 CASE_CONTROL = Mended(
     "case-control",
     "warning",
-    mark(
-        "Cases and controls were sampled separately. The risks, predictive values and net benefit "
-        "then reflect the sampling, not your patients: enter the true prevalence."
+    lambda f: tr(_SAMPLED_WITH_TIMES if f.details.get("timed") else _SAMPLED),
+    flaw=Flaw(
+        mark("Do not rely on these results: they reflect how cases and controls were sampled."),
+        mark("Use the whole cohort, or a yes/no outcome with its true prevalence, and run again."),
+        mark("Do not rely on this model: it reflects how its cases and controls were sampled."),
     ),
     when_applied=mark(
         "This model's cases and controls were sampled separately, so its risks reflect that "
         "sampling. Use them to rank patients, not as their true risks."
     ),
-    remedies=lambda f: [EnterPrevalence(tr("Enter the prevalence, such as 5%"), "usefulness")],
+    remedies=_prevalence_remedies,
     mend=lambda f: Remedy("") if f.details.get("prevalence") else None,
     done=lambda f: tr(
         "Cases and controls were sampled separately, so every risk was corrected to a prevalence "
@@ -192,5 +210,5 @@ CASE_CONTROL = Mended(
         share=compact(100 * f.details["prevalence"]),
     ),
     as_is="",
-    only_if=lambda f: "prevalence" in f.details,
+    only_if=lambda f: "prevalence" in f.details or f.details.get("timed"),
 )

@@ -96,7 +96,8 @@ def _rounded_contents(column: Column, patients: np.ndarray) -> str:
     if not allows_quartiles(patients[~np.isnan(column.values)]):
         return WITHHELD
     low, median, high = np.quantile(column.present, (0, 0.5, 1)).tolist()
-    return _range(rounded_out(low, high - low, False), median, rounded_out(high, high - low, True))
+    width = 10 * (high - low)  # so that the oldest of patients aged 37 to 96 is at most 100
+    return _range(rounded_out(low, width, False), median, rounded_out(high, width, True))
 
 
 def _privacy_note(by_row: bool) -> str:
