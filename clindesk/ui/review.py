@@ -76,8 +76,10 @@ class ReviewPage(QDialog):
         prevalence.setPlaceholderText("")
         prevalence.refresh()
         self._prevalence = holder(row(name_of(prevalence), None, prevalence))
+        self._uncorrected = Label(
+            tr("With follow-up times this cannot be corrected, so no model will be recommended.")
+        )
         self._answers["sampled_separately"].chosen.connect(self._ask_prevalence)
-        self._ask_prevalence()
         left = holder(
             column(
                 heading(tr("What to predict"), 1.1),
@@ -89,10 +91,12 @@ class ReviewPage(QDialog):
                 heading(tr("For the report (optional)"), 1.1),
                 *self._answer_rows.values(),
                 self._prevalence,
+                self._uncorrected,
                 spacing=6,
             )
         )
         left.setFixedWidth(_LEFT)
+        self._ask_prevalence()
         self._messages, self._questions = column(spacing=6), QuestionList(session)
         standard = QDialogButtonBox.StandardButton
         buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
@@ -115,7 +119,11 @@ class ReviewPage(QDialog):
         self.run_button.setFocus()
 
     def _ask_prevalence(self) -> None:
-        self._prevalence.setEnabled(bool(self._answers["sampled_separately"].value()))
+        sampled, plan = bool(self._answers["sampled_separately"].value()), self._session.plan
+        in_vain = sampled and bool(plan and plan.roles.timing)
+        self._prevalence.setEnabled(sampled)
+        self._prevalence.setVisible(not in_vain)
+        self._uncorrected.setVisible(in_vain)
 
     def _confirm(self) -> None:
         """Takes Run as vouching for the outcome and the class, which the checks then see again."""
@@ -151,6 +159,7 @@ class ReviewPage(QDialog):
         )
         for question in QUESTIONS:
             self._answer_rows[question.field].setVisible(question.timed in (None, bool(timing)))
+        self._ask_prevalence()
         self._show_strongest(known)
         self._show_messages(known)
         self._show_status()

@@ -31,3 +31,19 @@ def test_the_study_and_its_use_share_the_correction(qapp, as_json, table, tmp_pa
     assert typed["models"]["logistic"]["threshold"] == 0.5
     waived = as_json("compare", table, *SAMPLED, "--prevalence", 0.03, "--as-is", "case-control")
     assert not waived["mended"] and "case-control" in [one["code"] for one in waived["findings"]]
+
+
+def test_with_follow_up_it_stops_and_then_hands_over_no_model(clindesk, as_json, table, tmp_path):
+    frame, timed = pd.read_csv(table), tmp_path / "timed.csv"
+    months = frame.index * 7 % 30 + 1 + 30 * (frame["outcome"] != "yes")
+    frame.assign(months=months).to_csv(timed, index=False)
+    words = ("compare", timed, *QUICK, "--time", "months", "--horizon", 36)
+    assert as_json(*words)["recommendation"]["model"] == "logistic"
+    sampled = (*words, "--sampled-separately", "yes", "--prevalence", 0.03)
+    status, output, _ = clindesk(*sampled, "--json")
+    (question,) = json.loads(output)["questions"]
+    assert (status, question["code"]) == (2, "case-control")
+    going_on = (*sampled, *question["answers"][0])
+    assert as_json(*going_on)["recommendation"]["model"] is None
+    assert clindesk(*going_on, "--calculator", tmp_path / "risks.xlsx")[0] == 2
+    assert not (tmp_path / "risks.xlsx").exists()

@@ -54,10 +54,12 @@ _corrected: WeakKeyDictionary[Result, AtPrevalence] = WeakKeyDictionary()  # the
 
 
 def sampling_findings(plan: Plan, reporting: Reporting) -> list[Finding]:
-    """A mend or a question on case–control sampling. With times or no model, only a caution."""
+    """A mend or a question on case–control sampling. With times a flaw; with no model a caution."""
     if not reporting.answers.sampled_separately:
         return []
-    if plan.roles.timing or plan.markers_only:
+    if plan.roles.timing:
+        return [CASE_CONTROL.found(details={"timed": True}, severity="serious")]
+    if plan.markers_only:
         return [CASE_CONTROL.found()]
     return [CASE_CONTROL.found(details={"prevalence": reporting.prevalence})]
 

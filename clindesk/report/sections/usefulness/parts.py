@@ -7,7 +7,6 @@ from clindesk.engine.metrics.estimates import Estimate
 from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.case_control import uncorrected
-from clindesk.findings.about_results import CASE_CONTROL
 from clindesk.findings.about_setup import BALANCED_RISKS
 from clindesk.report.blocks import Block, Caution, Grid, Paragraph
 from clindesk.report.estimates import estimate_text, metric_name
@@ -30,8 +29,8 @@ def opening(assessment: Assessment, lead: str) -> Iterator[Block]:
     yield from unreliable(assessment)
     if assessment.result.keeps_class_weights(assessment.focus):
         yield Caution(BALANCED_RISKS.found().text())
-    if uncorrected(assessment.result, assessment.reporting):
-        yield Caution(CASE_CONTROL.found().text())
+    for finding in uncorrected(assessment.result, assessment.reporting):
+        yield Caution(finding.text())
 
 
 def measures_grid(title: str, estimates: dict[str, Estimate], caption: str = "") -> Grid:
