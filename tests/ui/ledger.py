@@ -26,6 +26,12 @@ def study_print(study):
     return table.name, len(table), repr(study.plan), tuple(map(run_print, study.runs))
 
 
+def _is_only_mended(before, after):
+    """Whether the change is a mend. That is no work of the user's: it is made again on opening."""
+    plans = [study and study.plan for study in (before, after)]
+    return all(plans) and before.runs == after.runs and plans[0].mended != plans[1].mended
+
+
 @dataclass(frozen=True, eq=False)
 class Consent:
     """The user's leave to replace a file once, whatever it holds."""
@@ -97,7 +103,10 @@ class Ledger:
                 document.read.add(study_print(session.study))
 
         def changed():
-            self._documents[session].study = session.study
+            document = self._documents[session]
+            before, document.study = document.study, session.study
+            if _is_only_mended(before, session.study) and study_print(before) in document.safe:
+                document.safe.add(study_print(session.study))
 
         session.filing.start = starting
         session.opened.connect(opened)
