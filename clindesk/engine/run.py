@@ -95,13 +95,13 @@ def plan_cost(fitter: Fitter, earlier: Sequence[Result] = (), test_within: float
 
 
 def longest_test_cost(fitter: Fitter, within: float) -> Cost:
-    """The default test's if the pick is no regression, where a plan leaves that open."""
+    """What the default test adds to `plan_cost` should the pick turn out to be no regression."""
     others = [s.key for s in fitter.plan.classifiers if not is_regression(fitter.plan, s.key)]
-    if 0 < len(others) < len(fitter.plan.classifiers) and default_test_fits(
-        fitter, within, others[0]
-    ):
-        return default_test_cost(fitter, others[0])
-    return Cost()
+    is_open = 0 < len(others) < len(fitter.plan.classifiers)
+    if not (is_open and default_test_fits(fitter, within, others[0])):
+        return Cost()
+    longest, usual = (default_test_cost(fitter, key) for key in (others[0], likely_pick(fitter)))
+    return Cost(longest.fits, max(longest.seconds - usual.seconds, 0))
 
 
 def run(

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from clindesk.engine.analyses import refits
-from clindesk.engine.fitting.cost import Cost, candidates_cost, fold_cost
+from clindesk.engine.fitting.cost import Cost, candidates_cost
 from clindesk.engine.fitting.evaluation import Evaluation, fit_number
 from clindesk.engine.fitting.fitter import Fitter
 from clindesk.engine.fitting.short.shortener import full_regression
@@ -43,7 +43,7 @@ def size_curve_cost(fitter: Fitter, key: str) -> Cost:
         return Cost()
     sizes = CLASSIFIERS[key].complexity(len(fitter.dataset.predictors))[PREDICTORS.name]
     tried = candidates(fitter.plan, key)[:1] * len(sizes)
-    one_fold = fold_cost(fitter, key, inner=False) + candidates_cost(fitter, key, 1, among=tried)
+    one_fold = candidates_cost(fitter, key, 1, among=tried)
     return Cost(0, one_fold.seconds * refits.fold_total(fitter))
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from clindesk.engine.features.shapes import most_bends
 from clindesk.engine.fitting.fitter import Fitter, own_settings
+from clindesk.engine.fitting.short.shortener import full_regression
 from clindesk.engine.models.parameters import AUTO, SHAPES, Settings
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.models.short import Short
@@ -43,10 +44,24 @@ def fold_cost(fitter: Fitter, key: str, inner: bool, vectors: int = 1) -> Cost:
             cost += candidates_cost(fitter, key, batch, alive, share * (1 - 1 / folds)) * folds
     cells = len(fitter.dataset) * fitter.dataset.features
     seconds = cost.seconds * batches * (1 + _OUT_OF_CACHE * min(1, cells / _CACHED_CELLS))
-    if terms := _shaped_terms(fitter, key):  # made once for each training set
-        sets = 1 + folds * (inner or count > 1)
+    if (terms := _shaped_terms(fitter, key)) and not _starts_from_anothers(fitter, key):
+        sets = 1 + folds * (inner or count > 1)  # they are made once for each training set
         seconds += sets * (8e-4 + terms * (1e-5 + 7e-8 * len(fitter.dataset)))
     return Cost(cost.fits * batches, seconds)
+
+
+def censoring_cost(fitter: Fitter) -> Cost:
+    """The cost of one outcome vector's censoring weights in one fold, for all the classifiers."""
+    dataset = fitter.dataset
+    if dataset.target.outcomes.is_known.all():
+        return Cost()
+    return Cost(0, 1.4e-3 + len(dataset) * (6e-7 + 2e-8 * dataset.features))
+
+
+def _starts_from_anothers(fitter: Fitter, key: str) -> bool:
+    """Whether it is a short model whose full regression the plan fits anyway."""
+    keys = (spec.key for spec in fitter.plan.classifiers)
+    return CLASSIFIERS[key].traits.shortens and full_regression(fitter.dataset)[0] in keys
 
 
 def _shaped_terms(fitter: Fitter, key: str) -> int:
@@ -80,11 +95,16 @@ def candidates_cost(
     tried = options[:: max(1, len(options) // count)][:count]
     if count == 1:
         tried = [options[len(options) // 2]]
-    fitting = CLASSIFIERS[key].seconds(max(2, round(rows)), features, classes, tried, batch)
+    rows = max(2, round(rows))
+    fitting = CLASSIFIERS[key].seconds(rows, features, classes, tried, batch)
+    full, settings = full_regression(dataset)
+    whole = CLASSIFIERS[full].seconds(rows, dataset.features, classes, [settings], batch)
     if plan.options.select_as_short:  # the classifiers share each choice's full regression
-        whole = Short().seconds(max(2, round(rows)), dataset.features, classes, [{}], batch)
+        whole += Short().seconds(rows, dataset.features, classes, [{}], batch)
         fitting += whole / len(plan.classifiers)
-    handling = 2e-4 + 3e-8 * rows * classes * count * batch
+    elif CLASSIFIERS[key].traits.shortens and (batch > 1 or not _starts_from_anothers(fitter, key)):
+        fitting += whole
+    handling = 2e-4 + batch * (3e-8 * rows * classes * count + 3e-4 * (known < 1))
     if batch == 1:
         handling += 1.5e-8 * rows * dataset.features
     return Cost(count * batch, fitting + handling) * batches

@@ -14,6 +14,7 @@ from clindesk.engine.survival.follow_up import FollowUp
 from clindesk.text import tr
 
 Arrays = Mapping[str, np.ndarray]
+FEW_VECTORS = 8  # below this, solving a regression's together gains nothing
 
 
 @dataclass(frozen=True, eq=False)

@@ -36,7 +36,7 @@ class Short(Classifier):
     parameters: ClassVar[tuple[Parameter, ...]] = (PREDICTORS,)
     colour = 12
     traits = Traits(has_equation=True, takes_curves=True, shortens=True)
-    _effort: ClassVar[float] = 1  # of one model, once the full regression is fitted
+    _effort: ClassVar[float] = 1
 
     def space(self, features: int) -> Space:
         """No search: how short it must be is the user's to say."""
@@ -58,9 +58,9 @@ class Short(Classifier):
     def seconds(
         self, rows: int, features: int, classes: int, candidates: Sequence[Settings], vectors: int
     ) -> float:
-        full = Logistic().seconds(rows, features, classes, [Logistic().defaults()], vectors)
+        """The time once the full regression is fitted."""
         each = self._effort * (4e-3 + rows * (2e-6 + 6e-8 * features))
-        return full + vectors * len(candidates) * each
+        return vectors * len(candidates) * each
 
     def warm_up(self) -> None:
         Logistic().warm_up()

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from clindesk.engine.models.classifier import Training
-from clindesk.engine.models.linear import cox, descent
+from clindesk.engine.models.linear import cox, cox_together
 from clindesk.engine.survival.follow_up import FollowUp
 from clindesk.engine.survival.ordering import stable_order
 
@@ -40,7 +40,7 @@ def test_together_they_get_newtons_risks(tied, causes, also_at):
 
 @pytest.mark.parametrize(("features", "steps"), [(100, 60), (5, 2)])
 def test_what_does_not_converge_goes_to_newton(monkeypatch, features, steps):
-    monkeypatch.setattr(descent, "_SHARED_STEPS", steps)
+    monkeypatch.setattr(cox_together, "_STEPS", (0, steps))
     training = shuffles(features, True, 1)
     risks = cox.Cox().score_many(training, CANDIDATES, training.x)
     assert risks == pytest.approx(one_by_one(training), abs=1e-6)

@@ -1,8 +1,10 @@
 """Runs a permutation test on the pool, and attaches it to a result."""
 
+import math
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -107,7 +109,9 @@ def _shuffles_per_task(fitter: Fitter, trial: Trial) -> int:
     each = trial.cost(fitter, most).seconds / most
     options = sum(len(candidates(fitter.plan, key)) for key in trial.keys) + len(trial.keys)
     held = 8 * len(fitter.dataset) * len(fitter.target.classes) * options
-    wanted = max(_TASK_SECONDS / each, min(trial.together, _LONGEST_TASK_SECONDS / each))
+    # Regressions are far slower in a batch that is too small to be solved together.
+    longest = math.inf if set(trial.keys) <= set(REGRESSIONS) else _LONGEST_TASK_SECONDS
+    wanted = max(_TASK_SECONDS / each, min(trial.together, longest / each))
     return max(1, min(most, int(wanted), _BATCH_BYTES // held))
 
 
@@ -118,23 +122,21 @@ def _cost(fitter: Fitter, trial: Trial, count: int) -> Cost:
 
 
 def _tested(result: Result, fitter: Fitter, trial: Trial, count: int, job: Job) -> Result:
-    size = _shuffles_per_task(fitter, trial)
-    seconds = _cost(fitter, trial, count).seconds * size / (count + 1)
-    tasks = [
-        Task(score_shuffles, (trial, start, min(start + size, count + 1)), PERMUTATION, seconds)
-        for start in range(0, count + 1, size)
-    ]
+    batches = math.ceil((count + 1) / _shuffles_per_task(fitter, trial))
+    seconds = _cost(fitter, trial, count).seconds / batches
+    ends = pairwise(number * (count + 1) // batches for number in range(batches + 1))
+    tasks = [Task(score_shuffles, (trial, *both), PERMUTATION, seconds) for both in ends]
     # Shuffles count in their own order, however the workers finish.
-    early: dict[int, Scores] = {}
+    early: dict[Task, Scores] = {}
     counted: list[Scores] = []
     tests: dict[str, Permutation] = {}
     stopped: set[str] = set()
     shown = time.monotonic()
     with job.answers(fitter, tasks, dropped=stopped) as answers:
         for task, answer in answers:
-            early[task.arguments[1] // size] = checked(answer)
-            while len(counted) in early:
-                counted.append(early.pop(len(counted)))
+            early[task] = checked(answer)
+            while early and tasks[len(counted)] in early:
+                counted.append(early.pop(tasks[len(counted)]))
                 tests = _so_far(trial, count, counted)
             if tests and all(test.finished for test in tests.values()):
                 stopped.add(PERMUTATION)

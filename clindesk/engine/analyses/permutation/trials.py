@@ -9,7 +9,7 @@ import numpy as np
 
 from clindesk.engine.analyses.permutation.shuffles import Shuffler
 from clindesk.engine.data.outcomes import Outcomes
-from clindesk.engine.fitting.cost import Cost, candidates_cost, fold_cost
+from clindesk.engine.fitting.cost import Cost, candidates_cost, censoring_cost, fold_cost
 from clindesk.engine.fitting.fitter import Fitter
 from clindesk.engine.fitting.nested_choice import simplest_within_margin
 from clindesk.engine.fitting.sigmoid import fit_sigmoid
@@ -50,6 +50,7 @@ class Trial(ABC):
     def cost(self, fitter: Fitter, vectors: int) -> Cost:
         batches, batch = (vectors, 1) if self.new_folds else (1, vectors)
         one_fold = sum((self.fold_cost(fitter, key, batch) for key in self.keys), Cost())
+        one_fold += censoring_cost(fitter) * batch
         return one_fold * (fitter.splits.count * batches)
 
     def _score(self, fitter: Fitter, outcomes: Outcomes, risks: list[np.ndarray]) -> np.ndarray:

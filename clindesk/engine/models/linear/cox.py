@@ -227,7 +227,8 @@ class Cox(SelfTuning):
     ) -> float:
         terms = min(rows, features)
         each = 1.7e-3 + rows * (3e-7 + 6e-8 * terms + 1.5e-9 * terms**2)
-        return vectors * (0.4 + 0.6 * len(candidates)) * each
+        further = 1e-4 + rows * (2e-7 + 3e-9 * terms) if vectors >= _FEW_VECTORS else each
+        return (0.4 + 0.6 * len(candidates)) * (each + (vectors - 1) * further)
 
     def warm_up(self) -> None:
         from clindesk.engine.models.linear import cox_together

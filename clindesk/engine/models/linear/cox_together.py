@@ -9,7 +9,7 @@ from clindesk.engine.models.linear import descent
 from clindesk.engine.models.linear.fast_path import principal_axes
 from clindesk.engine.survival.ordering import stable_order
 
-_TOLERANCE = 1e-7
+_TOLERANCE, _STEPS = 1e-7, (0, 60)
 _CELLS_AT_ONCE = 100_000  # keeps the vectors solved together in the processor's cache
 
 
@@ -54,7 +54,7 @@ def _path(
     weights, found = np.zeros(observed.shape), {}
     for c in sorted(cs):
         penalty = np.array(1 / c)
-        weights, converged = descent.descend(gradient, penalty, usual, weights, _TOLERANCE)
+        weights, converged = descent.descend(gradient, penalty, usual, weights, _TOLERANCE, _STEPS)
         found[c] = weights[:, 0], expected(weights, every)[1], converged
     path, rises, converged = map(np.array, zip(*map(found.__getitem__, cs), strict=True))
     return path, rises, converged

@@ -13,6 +13,7 @@ from clindesk.engine.models.linear.losses import Loss
 
 _NEWTON_STEPS = 500
 _SHARED_STEPS = 60
+_CHEAP_NEWTON = 50  # weights, up to which it is quicker than more shared steps
 _SHARED_TOLERANCE = 3e-5
 
 
@@ -72,19 +73,26 @@ def together(
     total: np.ndarray,
     start: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """What `descend` gives for a loss of each row, in single precision."""
+    """What `descend` gives for a loss of each row."""
     mass = total.sum(axis=-1, keepdims=True)
     usual = loss.usual_curvature(target.sum(axis=-1, keepdims=True) / mass) * mass
     usual = usual * (columns**2).mean(axis=1)
-    columns, target, total = (each.astype(np.float32) for each in (columns, target, total))
+    if several := start.shape[1] > 1:
+        start = start - start.mean(axis=1, keepdims=True)
+    columns, target, total, pull = (
+        each.astype(np.float32) for each in (columns, target, total, usual.mean(1, keepdims=True))
+    )
 
     def gradient(weights: np.ndarray, vectors: np.ndarray) -> np.ndarray:
         own = vectors if len(vectors) < len(target) else slice(None)
         z = (weights.reshape(-1, len(columns)) @ columns).reshape(-1, *target.shape[1:])
         slope = loss.slope(z, target[own], total[own]).reshape(-1, columns.shape[1])
-        return (slope @ columns.T).reshape(weights.shape)
+        found = (slope @ columns.T).reshape(weights.shape)
+        # What all classes' weights have in common changes no risk, and is 0 at the minimum.
+        return found + pull[own] * weights.mean(axis=1, keepdims=True) if several else found
 
-    return descend(gradient, penalty, usual, start, _SHARED_TOLERANCE, np.float32)
+    steps = _SHARED_STEPS, _SHARED_STEPS * (loss.smooth and start[0].size > _CHEAP_NEWTON)
+    return descend(gradient, penalty, usual, start, _SHARED_TOLERANCE, steps)
 
 
 @np.errstate(all="ignore")
@@ -94,23 +102,27 @@ def descend(
     usual: np.ndarray,
     start: np.ndarray,
     tolerance: float,
-    precision: type[np.floating] = np.float64,
+    steps: tuple[int, int],
 ) -> tuple[np.ndarray, np.ndarray]:
     """Many outcome vectors at once: their weights, and which of them converged.
 
     Shuffled outcomes leave a model near its baseline. On uncorrelated axes the loss's Hessian
     there is the diagonal `usual`, so scaled gradient steps (of Barzilai and Borwein's length) are
     almost Newton's, and cost two matrix products for all the vectors. `loss_gradient` is given
-    the weights of those still pending, and their numbers.
+    the weights of those still pending, and their numbers. `steps` is how many may be taken in
+    single precision, and then in double.
     """
     penalty, weights, scale = (
-        each.astype(precision) for each in (penalty, start, (usual + penalty) ** -0.5)
+        each.astype(np.float32 if steps[0] else float)
+        for each in (penalty, start, (usual + penalty) ** -0.5)
     )
     solved, converged = start.copy(), np.zeros(len(start), bool)
     pending = np.arange(len(start))
     length = longest = np.ones(len(start), weights.dtype)
     previous = None
-    for _ in range(_SHARED_STEPS):
+    for step in range(sum(steps)):
+        if step == steps[0]:
+            weights = weights.astype(float)
         gradient = scale * (loss_gradient(weights, pending) + penalty * weights)
         if previous is not None:
             change = previous - gradient
@@ -127,6 +139,9 @@ def descend(
             pending, weights, previous, scale, length, longest = (
                 each[~done] for each in (pending, weights, previous, scale, length, longest)
             )
+    else:  # the rest are nearer than they were, unless their steps ran away
+        nearer = _dots(gradient[~done], gradient[~done]) < 1
+        solved[pending[nearer]] = weights[nearer]
     return solved, converged
 
 

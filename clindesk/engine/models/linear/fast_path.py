@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from clindesk.engine.models.classifier import Arrays, Training
+from clindesk.engine.models.classifier import FEW_VECTORS, Arrays, Training
 from clindesk.engine.models.distinct_rows import class_weights, distinct
 from clindesk.engine.models.linear import descent, losses
 
-_FEW_VECTORS = 8  # below this, solving together gains nothing
 _FIRM = 10.0  # up to this C, the penalty alone keeps collinear features apart
 _CELLS_AT_ONCE = 100_000  # keeps the vectors solved together in the processor's cache
 
@@ -59,7 +58,7 @@ class _Problem:
     def __init__(self, training: Training, hinge: bool, highest_c: float) -> None:
         self.training = training
         rows, self.place = distinct(training.x)
-        few = len(training.outcomes) < _FEW_VECTORS and rows.shape[1] < len(rows)
+        few = len(training.outcomes) < FEW_VECTORS and rows.shape[1] < len(rows)
         find_axes = _unturned if few and highest_c <= _FIRM else principal_axes
         self.loss: losses.Loss
         if hinge:
@@ -77,7 +76,7 @@ class _Problem:
     def solve(self, cs: Sequence[float]) -> Iterator[tuple[np.ndarray, bool]]:
         """Weights for each run of vectors in turn: values of C × vectors × outputs × terms."""
         outcomes, classes = self.training.outcomes, self.training.classes
-        at_once = max(_FEW_VECTORS, 2 * _CELLS_AT_ONCE // (self.columns.shape[1] * classes))
+        at_once = max(FEW_VECTORS, 2 * _CELLS_AT_ONCE // (self.columns.shape[1] * classes))
         for run in np.array_split(np.arange(len(outcomes)), max(1, len(outcomes) // at_once)):
             weights = None if self.training.weights is None else self.training.weights[run]
             counts = class_weights(self.place, outcomes[run], classes, weights)
@@ -102,7 +101,7 @@ class _Problem:
             penalty[-1] *= self.loss.penalises_intercept
             shared = (self.loss, self.columns, penalty)
             converged = np.zeros(len(weights), bool)
-            if len(weights) >= _FEW_VECTORS:
+            if len(weights) >= FEW_VECTORS:
                 weights, converged = descent.together(*shared, target, total, weights)
                 converged &= self.loss.smooth
             for left in np.flatnonzero(~converged):

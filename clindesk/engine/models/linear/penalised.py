@@ -7,14 +7,15 @@ from typing import Any, ClassVar
 import numpy as np
 
 from clindesk.engine.models import outputs
-from clindesk.engine.models.classifier import Arrays, Classifier, FastPath, Training
+from clindesk.engine.models.classifier import FEW_VECTORS, Arrays, Classifier, FastPath, Training
 from clindesk.engine.models.parameters import C_RANGE, C, Parameter, Space
 
 
-def _suits_newton(rows: int, features: int, classes: int, hinge: bool) -> bool:
-    """Whether the Hessian is quick to make, and in little memory."""
+def _suits_newton(rows: int, features: int, classes: int, hinge: bool, vectors: int) -> bool:
+    """Whether the Hessian is quick to make, and in little memory. Shuffles seldom need one."""
     terms = min(rows, features) * (classes if classes > 2 and not hinge else 1)
-    return terms <= 600 and terms * rows <= 10_000_000
+    most = 2_000 if vectors >= FEW_VECTORS and not hinge else 600
+    return terms <= most and terms * rows <= 10_000_000
 
 
 def _scores(values: np.ndarray, as_risks: bool) -> np.ndarray:
@@ -30,7 +31,8 @@ class Newton(FastPath):
     takes_censored_rows = True
 
     def covers(self, training: Training) -> bool:
-        return _suits_newton(len(training.x), training.x.shape[1], training.classes, self.hinge)
+        rows, features = training.x.shape
+        return _suits_newton(rows, features, training.classes, self.hinge, len(training.outcomes))
 
     def fit(self, training: Training, settings: Any) -> Arrays:
         from clindesk.engine.models.linear import fast_path
@@ -64,15 +66,16 @@ class Penalised(Classifier):
         self, rows: int, features: int, classes: int, candidates: Sequence[Any], vectors: int
     ) -> float:
         outputs, terms = classes if classes > 2 else 1, min(rows, features)
-        if not _suits_newton(rows, features, classes, hinge=not self.traits.gives_risks):
+        if not _suits_newton(rows, features, classes, not self.traits.gives_risks, vectors):
             return len(candidates) * vectors * 5e-8 * rows * (features + 20) * outputs**0.5
         if self.traits.gives_risks:
             first = 4e-4 + rows * (5e-7 * outputs + 1e-9 * (terms * outputs) ** 2)
-            further = rows * outputs * (7e-8 + 1.5e-9 * terms)
-            if 3 * terms * outputs > rows:  # separable: only a firm penalty lets vectors share work
-                further = first / 30 if max(each["C"] for each in candidates) < 0.1 else first
+            further = 1e-5 + rows * outputs * (5e-8 + 9e-10 * terms)
+            # Rows that can be separated share their work only under a firm penalty.
+            if 2 * terms > rows and max(each["C"] for each in candidates) >= 0.1:
+                further = first / 2
         else:
             first = outputs * (4e-4 + rows * (5e-7 + 1e-9 * terms**2))
-            further = 0.28 * first
+            further = first * (0.7 if 3 * terms > rows else 0.25)
         set_up = 4e-4 + rows * features * (2e-8 + 4e-10 * terms)
         return set_up + (0.4 + 0.6 * len(candidates)) * (first + (vectors - 1) * further)

@@ -108,6 +108,6 @@ class Mlp(Classifier):
     ) -> float:
         # More rows need fewer passes.
         unit = 6e-8 * rows**0.7 * (features + 20) * (classes - 1) ** 0.4
-        return vectors * sum(
-            1.2e-3 + unit * (each["hidden_layer_sizes"] + 9) for each in candidates
+        return 8e-4 + vectors * sum(
+            4e-4 + unit * (each["hidden_layer_sizes"] + 9) for each in candidates
         )

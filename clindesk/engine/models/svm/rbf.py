@@ -105,9 +105,9 @@ class RbfSvm(Classifier):
     def seconds(
         self, rows: int, features: int, classes: int, candidates: Sequence[Any], vectors: int
     ) -> float:
-        kernel = 1e-3 + rows**2 * (4e-9 + 5e-11 * features) + 1.5e-8 * rows * features
+        kernel = 1e-3 + rows**2 * (7e-9 + 5e-11 * features) + 1.5e-8 * rows * features
         cost = sum(min(max(each["C"], 0.1), 100) ** 0.6 for each in candidates)
-        solving = 2e-4 * len(candidates) * classes + 1.5e-8 * rows**2 * cost
+        solving = 6e-5 * len(candidates) * classes + 1e-8 * rows**2 * cost
         return kernel * len({each["gamma"] for each in candidates}) + vectors * solving
 
 

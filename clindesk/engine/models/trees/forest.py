@@ -107,5 +107,5 @@ class Forest(Classifier):
             return 1e-5 + 8e-9 * rows * columns * (nodes.usual_depth(rows, settings) + 0.5)
 
         growing = sum(each["n_estimators"] * one_tree(each) for each in candidates)
-        growing *= 0.65 if classes == 2 else 1  # whose tallies are packed
+        growing *= 0.65 if classes == 2 else 0.9 + 0.13 * classes  # whose tallies are packed
         return 4e-4 + 6e-8 * rows * features + vectors * growing

@@ -97,5 +97,5 @@ class DecisionTree(Classifier):
         self, rows: int, features: int, classes: int, candidates: Sequence[Any], vectors: int
     ) -> float:
         levels = sum(nodes.usual_depth(rows, each) for each in candidates)
-        growing = 2e-4 * len(candidates) + 1.5e-8 * rows * features * levels
-        return 4e-4 + 6e-8 * rows * features + vectors * growing
+        growing = 5e-4 * len(candidates) + 1e-8 * rows * features * levels
+        return 8e-4 + 1e-7 * rows * features + vectors * growing
