@@ -181,7 +181,7 @@ class Sidebar(QWidget):
             if session.computing.pool.warming:
                 self._once_warm.start()
             hint = tr("Takes about {time}", time=time)
-            if known.longer.seconds > known.cost.seconds:
+            if known.longer.seconds > known.cost.seconds / 3:
                 seconds = session.computing.pool.seconds((known.cost + known.longer).seconds)
                 if (most := duration(seconds)) != time:
                     hint = tr("Takes about {time}, or up to {most}", time=time, most=most)
