@@ -1,9 +1,10 @@
 """The parts of a report, which the window, the PDF and the terminal all show. Text is plain."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from clindesk.report.figures.shapes import Figure
-from clindesk.text import Severity
+from clindesk.text import Severity, quoted_list, tr
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,15 @@ class Section:
 
 
 @dataclass(frozen=True)
+class Spare:
+    """Blocks that a report may leave to the one with the appendix."""
+
+    section: str  # the first with this key
+    positions: tuple[int, ...]
+    repeats: bool  # whether other blocks give the same figures
+
+
+@dataclass(frozen=True)
 class Report:
     """Sections for sharing. Whatever they quoted for the window's sake is gone once it is made."""
 
@@ -94,9 +104,31 @@ class Report:
     byline: str
     footer: str  # on every page
     sections: tuple[Section, ...]  # the first is page one, and stands alone
+    spare: tuple[Spare, ...] = ()  # the least needed first
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "sections", tuple(map(Section.on_paper, self.sections)))
+
+    def without(self, parts: Iterable[int]) -> "Report":
+        """The report less those of its `spare` parts, and with a last line that names them."""
+        spare = [self.spare[at] for at in parts]
+        gone = {(part.section, at) for part in spare for at in part.positions}
+        sections, names = [], []
+        for section in self.sections:
+            own = {at: one for at, one in enumerate(section.blocks) if (section.key, at) in gone}
+            gone -= {(section.key, at) for at in own}
+            kept = tuple(one for at, one in enumerate(section.blocks) if at not in own)
+            titles = [one.title for one in own.values() if isinstance(one, Grid | Figure)]
+            names += titles if kept or not own else [section.title]
+            sections.append(replace(section, blocks=kept))
+        if names:
+            note = tr(
+                "For want of room, these are only in the report with the appendix: {names}.",
+                names=quoted_list(names, len(names)),
+            )
+            last = sections.pop()
+            sections.append(replace(last, blocks=(*last.blocks, Paragraph(note, small=True))))
+        return replace(self, sections=tuple(sections), spare=())
 
 
 def _on_paper(block: Block) -> Block:

@@ -9,6 +9,7 @@ from clindesk.report.blocks import Block, Heading, Report, Section
 from clindesk.report.contents import CONTENTS
 from clindesk.report.figures.shapes import Line, Plot
 from clindesk.report.phrases import RESEARCH_USE
+from clindesk.report.room import spare_parts
 from clindesk.report.view import Length, View
 from clindesk.study.study import Run, Study
 from clindesk.text import tr
@@ -30,11 +31,13 @@ def build_report(study: Study, run: Run, length: Length = Length.SHORT) -> Repor
         view.printed += (section for section in sections if section.key not in given)
     author, run_name = view.reporting.author.strip(), view.reporting.name.strip()
     byline = (author, run_name, view.result.table.name, view.result.date)
+    sections = list(_each_plot_once(view.printed))
     return Report(
         view.reporting.title.strip() or _title(view),
         " · ".join(filter(None, byline)),
         tr(RESEARCH_USE),
-        tuple(_each_plot_once(view.printed)),
+        tuple(sections),
+        tuple(spare_parts(sections, view.result.plan.markers_only)) if view.is_brief else (),
     )
 
 

@@ -95,7 +95,11 @@ def rows_are_patients(result: Result) -> bool:
 
 def rows_word(result: Result) -> str:
     """A heading for counts of rows."""
-    return tr("Patients") if rows_are_patients(result) else tr("Rows")
+    return counted_word(rows_are_patients(result))
+
+
+def counted_word(are_patients: bool) -> str:
+    return tr("Patients") if are_patients else tr("Rows")
 
 
 def rows_text(result: Result, count: int) -> str:

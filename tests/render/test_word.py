@@ -44,6 +44,7 @@ def test_captions_are_numbered_in_order_by_fields(full):
     for label, kind in (("Figure", Figure), ("Table", Grid)):
         titles = [block.title for block in blocks if isinstance(block, kind)]
         found = [text for text in styled(full, "Caption") if text.startswith(label)]
+        found = [text.removesuffix(" (left)").removesuffix(" (right)") for text in found]
         assert found == [f"{label} {n}. {title}" for n, title in enumerate(titles, 1)]
         fields = full.element.xpath(f'.//w:fldSimple[starts-with(@w:instr, "SEQ {label} ")]')
         assert len(fields) == len(titles)

@@ -84,7 +84,7 @@ def test_the_checklist_names_the_right_page(qapp, run_of):
     ],
 )
 def test_the_methods_say_what_this_run_did(run_of, case, said, unsaid):
-    text = " ".join(procedure.parts(Assessment(run_of(case).result), "").values())
+    text = repr(procedure.parts(Assessment(run_of(case).result), ()))
     assert [words for words in said if words not in text] == []
     assert [words for words in unsaid if words in text] == []
 

@@ -61,7 +61,7 @@ def test_each_sample_size_names_its_criterion(assessed):
 
 
 def test_the_methods_describe_the_intervals_scores_and_extreme_risks(assessed):
-    text = " ".join(procedure.parts(assessed("scores"), "").values())
+    text = repr(procedure.parts(assessed("scores"), ()))
     for said in ("can be zero", "rank their own values", "exactly 0 or 1 were moved inwards"):
         assert said in text
     assert "All variances" not in text

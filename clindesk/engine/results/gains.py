@@ -88,10 +88,19 @@ def added_gains(assessment: Assessment) -> Gains | None:
 
 
 def gain_over_score(assessment: Assessment, key: str) -> Comparison:
-    """The pick less an existing score. AUCs are those quoted, which no choice flatters."""
+    """The pick less an existing score.
+
+    Its quoted AUC allows for the other classifiers, so p is adjusted for the other scores alone.
+    """
     result = assessment.result
     if result.plan.metric != "auc":
         return assessment.comparison(result.pick, key)
+    pairs = with_holm([_quoted_gain(assessment, score) for score in result.score_risks])
+    return next(pair for pair in pairs if pair.b == key)
+
+
+def _quoted_gain(assessment: Assessment, key: str) -> Comparison:
+    result = assessment.result
     sides = {result.pick: assessment.quoted, key: key}
     (quoted,) = compare(
         {name: assessment.against_rest(side) for name, side in sides.items()},
@@ -104,8 +113,7 @@ def gain_over_score(assessment: Assessment, key: str) -> Comparison:
         gain = assessment.auc(result.pick).value - assessment.auc(key).value
         variance = ((quoted.high - quoted.difference) / Z) ** 2
         quoted = wald_comparison(result.pick, key, gain, variance, quoted.verdict)
-    others = [pair for pair in assessment.comparisons if {pair.a, pair.b} != sides.keys()]
-    return with_holm([quoted, *others])[0]
+    return quoted
 
 
 def are_paired(one: Result, other: Result) -> bool:

@@ -24,6 +24,8 @@ _BODY, _SMALL = 12, 10  # 9 and 7.5 points
 _TABLE, _FIGURE, _SMALLEST = Look(PRINT, 11), Look(PRINT, 10), Look(PRINT, 9)
 _GUTTER = 24
 _MOST_LINES = 24  # in one strip of a table row or a caution
+_UNBROKEN = 6  # a table of up to so many rows stays on one page
+_FOLDED = range(14, 61)  # rows of a table that may be set in two halves
 
 
 @dataclass
@@ -51,10 +53,10 @@ def _without_strays(strips: list[Strip]) -> list[Strip]:
     return strips
 
 
-def _introduces_figure(blocks: Sequence[Block], at: int) -> bool:
-    """Whether it is among a section's opening words, with a figure straight after them."""
+def introduces_figure(blocks: Sequence[Block], at: int) -> bool:
+    """Whether it is among a section's opening words, with a figure or table straight after."""
     opening = len(list(takewhile(lambda block: isinstance(block, Paragraph | Caution), blocks)))
-    return at < opening < len(blocks) and isinstance(blocks[opening], Figure)
+    return at < opening < len(blocks) and isinstance(blocks[opening], Figure | Grid)
 
 
 def _joined(strips: Sequence[Strip]) -> Drawing:
@@ -69,6 +71,7 @@ class Typesetter:
     width: float
     height: float  # of the page's body
     starts: Mapping[str, int]  # the page on which each section starts
+    folds: bool = True  # whether a long, narrow table is set in two halves
 
     def masthead(self, report: Report) -> list[Strip]:
         title = self._text(report.title, 21, bold=True)
@@ -82,7 +85,7 @@ class Typesetter:
         for row in paired(blocks):
             if len(row) == 2:
                 yield self._pair(blocks[row[0]], blocks[row[1]])
-            elif _introduces_figure(blocks, row[0]):
+            elif introduces_figure(blocks, row[0]):
                 yield _kept(self._block(blocks[row[0]]))
             else:
                 yield self._block(blocks[row[0]])
@@ -158,7 +161,7 @@ class Typesetter:
         return _spaced([*title, *_spaced(body, 4), *caption], 14)
 
     def _figure(self, figure: Plot | Matrix) -> list[Strip]:
-        width = min(self.width, 400) if is_half(figure) else self.width
+        width = min(self.width, 360) if is_half(figure) else self.width
         tallest = self.height - 120
         if isinstance(figure, Plot):
             parts = plot_drawings(figure, _FIGURE, width, tallest)
@@ -173,10 +176,18 @@ class Typesetter:
         centred.place(drawing, (self.width - width) / 2, 0)
         return centred
 
+    @property
+    def _half(self) -> "Typesetter":
+        return replace(self, width=(self.width - _GUTTER) / 2)
+
+    def _abreast(self, left: list[Strip], right: list[Strip]) -> Drawing:
+        both = Drawing()
+        both.place(_joined(left), 0, 0)
+        both.place(_joined(right), self._half.width + _GUTTER, 0)
+        return both
+
     def _pair(self, left: Block, right: Block) -> list[Strip]:
-        half, both = replace(self, width=(self.width - _GUTTER) / 2), Drawing()
-        both.place(_joined(half._block(left)), 0, 0)
-        both.place(_joined(half._block(right)), half.width + _GUTTER, 0)
+        both = self._abreast(self._half._block(left), self._half._block(right))
         if both.height > 0.7 * self.height:
             return self._block(left) + self._block(right)
         return [Strip(both, 14)]
@@ -203,6 +214,13 @@ class Typesetter:
     def _grid(self, grid: Grid) -> list[Strip]:
         rows = cell_texts(grid, self.starts)
         columns = side_by_side(grid, rows, _TABLE, self.width, _SMALLEST.size)
+        if self.folds and len(rows) in _FOLDED and sum(columns.natural) <= self._half.width:
+            every, middle = list(range(len(columns.header))), (len(rows) + 1) // 2
+            halves = (
+                self._half._table(columns, every, own) for own in (rows[:middle], rows[middle:])
+            )
+            if (both := self._abreast(*halves)).height <= 0.7 * self.height:
+                return [Strip(both, 3)]
         strips: list[Strip] = []
         for part in columns.parts(self.width) if columns.header else ():
             if strips:
@@ -222,6 +240,8 @@ class Typesetter:
             colour, thickness = (PRINT.ink, 1.0) if number == len(rows) else (PRINT.hairline, 0.6)
             pieces[-1].fill(0, pieces[-1].height - thickness, ruled.width, thickness, colour)
             strips += [Strip(piece, header=header) for piece in pieces]
+        for strip in strips[:-1] if len(rows) <= _UNBROKEN else ():
+            strip.keep = True
         return [Strip(header, keep=bool(rows)), *_without_strays(strips)]
 
 

@@ -11,13 +11,22 @@ from docx.shared import Mm, Pt
 from docx.table import _Cell
 from docx.text.paragraph import Paragraph as WordParagraph
 
-from clindesk.render.layout.arrangement import is_half
+from clindesk.render.layout.arrangement import is_half, paired
 from clindesk.render.layout.drawing import Look
 from clindesk.render.layout.grid import Columns, cell_texts, side_by_side
 from clindesk.render.layout.theme import PRINT
 from clindesk.render.outputs import word_styles as styles
+from clindesk.render.outputs.pages import Paginator
 from clindesk.render.outputs.pdf import Paper, ensure_application
-from clindesk.render.outputs.picture import PIXELS_PER_MM, SINGLE_COLUMN, image_bytes, page_pictures
+from clindesk.render.outputs.picture import (
+    PIXELS_PER_MM,
+    SINGLE_COLUMN,
+    Picture,
+    image_bytes,
+    page_pictures,
+    picture,
+)
+from clindesk.render.outputs.strips import introduces_figure
 from clindesk.render.outputs.word_styles import add_field, element
 from clindesk.render.threads import take_short_turns
 from clindesk.report.blocks import Block, Bullets, Caution, Grid, Heading, Pages, Paragraph, Report
@@ -27,7 +36,9 @@ from clindesk.text.messages import severity_name
 
 _DPI = 300
 _TABLE = Look(PRINT, 11)  # measures the columns; Arial at 8 points is a little narrower
-_KEPT_TOGETHER = 25  # a table of up to so many rows stays on one page
+_KEPT_TOGETHER = 15  # a table of up to so many rows stays on one page
+# Word breaks its own pages. A report is measured as the PDF would set it, with room for its gaps.
+_MOST_PAGES, _FULLNESS = 12, 0.875
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -36,6 +47,10 @@ def docx_bytes(
 ) -> bytes:
     """The report as a Word file. `progress` hears of the share done, and may raise to cancel."""
     writer = _Writer(report.title, paper, {each.key: each.title for each in report.sections})
+    tell = progress or (lambda share: None)
+    width, height = (side * PIXELS_PER_MM for side in writer.text_size)
+    paginator = Paginator(width, height, lambda share: tell(0.2 * share), compact=False)
+    report, _ = paginator.fitted(report, _MOST_PAGES, _FULLNESS)
     writer.footer(report.footer)
     writer.text(report.title, "Title")
     writer.text(report.byline, "Subtitle")
@@ -43,13 +58,13 @@ def docx_bytes(
     for section in report.sections:
         if section.blocks and section.title:
             writer.text(section.title, "Heading 1")
-        for block in section.blocks:
+        for row in paired(section.blocks):
+            block, *beside = (section.blocks[at] for at in row)
             if isinstance(block, Grid) and not block.title:  # it needs a numbered caption
                 block = replace(block, title=section.title)
-            writer.block(block)
-            done += 1
-            if progress:
-                progress(done / total)
+            writer.block(block, *beside, keep=introduces_figure(section.blocks, row[0]))
+            done += len(row)
+            tell(0.2 + 0.8 * done / total)
     return writer.saved()
 
 
@@ -63,12 +78,19 @@ def _clean(text: str) -> str:
     return _NOT_XML.sub(" ", text)
 
 
+def _add_picture(paragraph: WordParagraph, part: Picture, millimetres: float) -> None:
+    content = io.BytesIO(image_bytes(b"png", part, _DPI))
+    shape = paragraph.add_run().add_picture(content, Mm(millimetres))
+    shape._inline.attrib.update({"distL": "0", "distR": "0"})  # or two would not fit a line
+    shape._inline.docPr.set("descr", _clean(part.title))
+
+
 class _Writer:
     def __init__(self, title: str, paper: Paper, section_titles: Mapping[str, str]) -> None:
         ensure_application()
         take_short_turns()
         self._document, self._width = styles.new_document(_clean(title), paper)
-        self._width_on_its_side = styles.text_height(self._document)
+        self.text_size = self._width, styles.text_height(self._document)  # in millimetres
         # Looking a style up by name takes python-docx longer than writing the paragraph.
         self._style_ids = {style.name: style.style_id for style in self._document.styles}
         self._section_titles = section_titles
@@ -95,13 +117,15 @@ class _Writer:
             paragraph.add_run(_clean(text))
         return paragraph
 
-    def block(self, block: Block) -> None:
+    def block(self, block: Block, *beside: Block, keep: bool = False) -> None:
+        """Adds a block, with any figure `beside` it. A paragraph may `keep` with the next one."""
         match block:
             case Heading():
                 self.text(block.text, "Heading 2")
             case Paragraph():
                 plain = styles.NOTE if block.small else "Body Text"
-                self.text(block.text, styles.LEAD if block.lead else plain)
+                paragraph = self.text(block.text, styles.LEAD if block.lead else plain)
+                paragraph.paragraph_format.keep_with_next = keep or None
             case Bullets():
                 for item in block.items:
                     self.text(item, "List Bullet")
@@ -111,6 +135,8 @@ class _Writer:
                 paragraph.add_run(_clean(block.text))
             case Grid():
                 self._grid(block)
+            case _ if beside and isinstance(beside[0], Figure):
+                self._pair(block, beside[0])
             case _:
                 self._figure(block)
 
@@ -126,17 +152,29 @@ class _Writer:
         width = SINGLE_COLUMN if is_half(figure) else self._width
         parts = page_pictures(figure, width)
         for part in parts:
-            run = self.text("", styles.FIGURE).add_run()
-            shape = run.add_picture(io.BytesIO(image_bytes(b"png", part, _DPI)), Mm(width))
-            shape._inline.docPr.set("descr", _clean(figure.title))
-        caption = self._caption(tr("Figure"), figure.title)
-        caption.paragraph_format.space_before = Pt(2)
-        caption.paragraph_format.keep_with_next = bool(figure.caption)
-        if figure.caption:
-            self.text(figure.caption, styles.NOTE)
+            _add_picture(self.text("", styles.FIGURE), part, width)
+        self._legend(figure.title, figure.caption)
         if isinstance(figure, Tree) and not parts[0].whole:
             self.text(tr("The whole tree, as an outline:"), "Body Text")
             self._outline(figure.root, 0)
+
+    def _pair(self, left: Figure, right: Figure) -> None:
+        """Adds two pictures on one line, level at their tops, each with its own caption."""
+        width, line = min(SINGLE_COLUMN, (self._width - 2) / 2), self.text("", styles.FIGURE)
+        parts = [picture(figure, width, titled=False) for figure in (left, right)]
+        height = max(part.drawing.height for part in parts)
+        for part in parts:
+            part.drawing.height = height
+            _add_picture(line, part, width)
+        self._legend(tr("{title} (left)", title=left.title), left.caption, keep=True)
+        self._legend(tr("{title} (right)", title=right.title), right.caption)
+
+    def _legend(self, title: str, note: str, keep: bool = False) -> None:
+        caption = self._caption(tr("Figure"), title)
+        caption.paragraph_format.space_before = Pt(2)
+        caption.paragraph_format.keep_with_next = keep or bool(note)
+        if note:
+            self.text(note, styles.NOTE).paragraph_format.keep_with_next = keep or None
 
     def _outline(self, node: Node, depth: int) -> None:
         branch = node.branch and f"{node.branch}: "
@@ -148,7 +186,7 @@ class _Writer:
     def _grid(self, grid: Grid) -> None:
         rows = cell_texts(grid, self._section_titles)
         columns = Columns(grid, rows, _TABLE)
-        room, wide = (width * PIXELS_PER_MM for width in (self._width, self._width_on_its_side))
+        room, wide = (width * PIXELS_PER_MM for width in self.text_size)
         turned = False
         if not columns.fits(room):
             columns = side_by_side(grid, rows, _TABLE, wide, _TABLE.size)

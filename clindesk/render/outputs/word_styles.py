@@ -95,18 +95,18 @@ def _text_styles(document: Document) -> None:
         style.paragraph_format.space_after = Pt(after)
         return style
 
-    define("Normal", 10, 0, 0).paragraph_format.line_spacing = 1.1
+    define("Normal", 10, 0, 0).paragraph_format.line_spacing = 1.0
     define("Body Text", 10, 0, 6)
     define("List Bullet", 10, 0, 6)
     define("Title", 18, 0, 4, bold=True)
     define("Subtitle", 9, 0, 6, PRINT.muted)
     define("Heading 1", 14, 16, 6, PRINT.accent, bold=True)
-    define("Heading 2", 11, 12, 4, bold=True)
+    define("Heading 2", 11, 9, 3, bold=True)
     define("Footer", 7.5, 0, 0, PRINT.muted)
     define("Caption", 9.5, 10, 3, bold=True).paragraph_format.keep_with_next = True
     define(LEAD, 10.5, 4, 6, bold=True)
     define(NOTE, 8, 3, 8, PRINT.muted)
-    define(CELL, 8, 2, 2)
+    define(CELL, 8, 1.5, 1.5)
     define(HEAD, 8, 2, 2, bold=True)
     figure = define(FIGURE, 10, 8, 0).paragraph_format
     figure.alignment, figure.keep_with_next = WD_ALIGN_PARAGRAPH.CENTER, True

@@ -15,9 +15,7 @@ from clindesk.report.blocks import Section
 def printed_equation(assessment: Assessment, key: str, most: int) -> tuple[Section, ...]:
     """The equation, if it has at most so many terms. None where `bedside_sections` has none."""
     model = _fit_for_paper(assessment, key)
-    return (
-        (equation_section(model, most, against=assessment.reporting.references),) if model else ()
-    )
+    return (equation_section(model, most, against=_references(assessment)),) if model else ()
 
 
 def bedside_sections(assessment: Assessment, key: str) -> tuple[Section, ...]:
@@ -26,7 +24,7 @@ def bedside_sections(assessment: Assessment, key: str) -> tuple[Section, ...]:
         return ()
     dataset = assessment.result.dataset
     cohort = summarise(model, dataset.x, dataset.target.outcomes, dataset.patients)
-    written = equation_section(model, against=assessment.reporting.references)
+    written = equation_section(model, against=_references(assessment))
     return written, nomogram_section(model, cohort)
 
 
@@ -41,4 +39,17 @@ def _fit_for_paper(assessment: Assessment, key: str) -> Model | None:
     evaluation = assessment.result.evaluations.get(key)
     if not (evaluation and evaluation.final.classifier.traits.has_equation):
         return None
-    return evaluation.final if is_usable(caveats_about(assessment, key)) else None
+    if not is_usable(caveats_about(assessment, key)):
+        return None
+    outcome, model = assessment.target.shown_name, evaluation.final
+    return replace(model, classes=tuple(f"{outcome} = {name}" for name in model.classes))
+
+
+def _references(assessment: Assessment) -> dict[str, str]:
+    """The reference categories, which are those of any ratios in the report."""
+    chosen = dict(assessment.reporting.references)
+    if assessment.reporting.ratios:
+        design = assessment.ratios.design
+        columns = ((design.predictors[at], level) for at, level in design.references.items())
+        chosen |= {column.name: column.levels[level] for column, level in columns}
+    return chosen

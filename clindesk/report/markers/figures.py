@@ -34,9 +34,9 @@ _BARS = 12
 _GRIPS = 200  # values between which a cut-off is dragged
 
 
-def leading(assessment: Assessment, most: int = MOST_DRAWN) -> list[Marker]:
-    """The markers with the highest AUCs, in the user's order."""
-    markers = assessment.result.panel.markers
+def leading(assessment: Assessment, most: int = MOST_DRAWN, yes_no: bool = True) -> list[Marker]:
+    """The markers with the highest AUCs, in the user's order. `yes_no` ones may be left out."""
+    markers = [one for one in assessment.result.panel.markers if yes_no or not one.is_yes_no]
     kept = sorted(markers, key=lambda marker: -np.nan_to_num(marker.auc.value))[:most]
     return [marker for marker in markers if marker in kept]
 

@@ -1,6 +1,6 @@
 """The methods and results of a study of tests and markers, and where it meets STARD."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from clindesk.engine.metrics.auc_interval import DELONG_PATIENTS
 from clindesk.engine.results.assessment import Assessment
@@ -12,7 +12,7 @@ from clindesk.report.markers.summary import answers
 from clindesk.report.markers.tables import cutoffs_of
 from clindesk.report.markers.wording import cutoff_text, direction_text, name_of
 from clindesk.report.methods.checklist import Item
-from clindesk.report.methods.paragraphs import under_headings
+from clindesk.report.methods.paragraphs import Parts, under_headings
 from clindesk.report.methods.results import patients_text
 from clindesk.report.phrases import class_sizes, joined, size_text
 from clindesk.text import compact, listing, mark, tr
@@ -25,7 +25,7 @@ _CENSORING_MODELLED = mark(
 _ONE_CURVE = mark("The weights came from one Kaplan–Meier curve of censoring for all patients.")
 
 
-def marker_methods(assessment: Assessment, on_request: str) -> dict[str, str]:
+def marker_methods(assessment: Assessment, on_request: Sequence[str]) -> Parts:
     """The methods of a run of markers alone, by subheading."""
     used = tr(
         "The analysis used ClinDesk {version}.", version=assessment.result.versions["ClinDesk"]

@@ -33,13 +33,13 @@ def accuracy_section(
     blocks = (
         accuracy_grid(assessment, markers),
         *([roc_together(assessment, leading(assessment))] if with_curves else []),
-        *bands_grid(assessment, leading(assessment, _IN_BRIEF) if brief else markers),
+        *bands_grid(assessment, leading(assessment, _IN_BRIEF, yes_no=False) if brief else markers),
     )
     return Section("markers", tr("Tests and markers"), blocks)
 
 
 def values_section(assessment: Assessment, brief: bool = False) -> Section:
-    markers = leading(assessment, _IN_BRIEF if brief else MOST_DRAWN)
+    markers = leading(assessment, _IN_BRIEF if brief else MOST_DRAWN, yes_no=False)
     plots = (plot for marker in markers for plot in values_plot(assessment, marker))
     return Section("marker-values", tr("The values in cases and in the others"), tuple(plots))
 

@@ -69,7 +69,7 @@ def _rows(assessment: Assessment, marker: Marker) -> Iterator[tuple[str, ...]]:
     head = f"{name}, n = {marker.judged.sum()}\nAUC {auc}"
     for cutoff in cutoffs:
         cells, rule = cutoff.cells, tr(RULE_NAMES[cutoff.rule])
-        if cutoff.value is None:
+        if cutoff.value is None or (cutoff.rule != "typed" and cells.fn + cells.tn == 0):
             yield head, f"{tr('No value')}\n{rule}", *[_BLANK] * 5
         else:
             bound, found = bound_text(marker, cutoff.value), measures(assessment, cells)

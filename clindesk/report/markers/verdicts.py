@@ -21,7 +21,7 @@ from clindesk.report.figures.comparison import difference_text
 from clindesk.report.markers.tables import cutoffs_of, main_cutoff
 from clindesk.report.markers.wording import cutoff_text, name_of
 from clindesk.report.phrases import joined
-from clindesk.report.sections.gains.parts import joint_test_text
+from clindesk.report.sections.gains.parts import joint_test_text, reconciled
 from clindesk.text import listing, mark, tr
 
 _CHANCE = Estimate(0.5, 0.5, 0.5)
@@ -170,17 +170,16 @@ def combining_verdict(assessment: Assessment) -> str:
         auc=estimate_text("auc", found.auc),
         difference=auc_difference(found.gain),
     )
-    return tr(sentence, best=name_of(found.best), figures=figures)
+    rows = rows_text(assessment.result, found.rows)
+    whose = tr("This is for the {rows} with every test.", rows=rows)
+    said = tr(sentence, best=name_of(found.best), figures=figures)
+    return joined(said, whose if found.rows < len(assessment.result.dataset) else "")
 
 
 def combining_evidence(assessment: Assessment) -> Iterator[str]:
     """The regression's test, and why it may seem to contradict the AUC."""
     if (found := assessment.result.panel.combination) is None:
         return
-    if found.rows < len(assessment.result.dataset):
-        yield tr(
-            "This is for the {rows} with every test.", rows=rows_text(assessment.result, found.rows)
-        )
     if found.verdict == "no-verdict":
         yield tr("A verdict needs at least three repeats of k-fold validation, or a hold-out.")
     if found.test is None or math.isnan(found.test.p):
@@ -190,14 +189,4 @@ def combining_evidence(assessment: Assessment) -> Iterator[str]:
     if informs:
         sentence = mark("The other tests add information to {best} ({test}).")
     yield tr(sentence, best=name_of(found.best), test=joint_test_text(found.test, found.size))
-    if informs and found.verdict in ("unclear", "worse"):
-        yield tr(
-            "The two results agree: that test detects even a little information, while the AUC "
-            "rises only if it is enough to put new patients in a better order. That is not shown "
-            "here."
-        )
-    elif not informs and found.verdict == "better":
-        yield tr(
-            "That test is the more sensitive of the two, so the gain in AUC may come from breaking "
-            "ties or from chance. Confirm it in other patients."
-        )
+    yield reconciled(informs, found.verdict)

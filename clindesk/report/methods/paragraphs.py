@@ -1,11 +1,12 @@
 """Running text, cut into paragraphs of a length that a journal takes."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from clindesk.report.blocks import Heading, Paragraph
 
 MOST_WORDS = 130
+Parts = Mapping[str, str | Sequence[str]]  # by heading
 
 
 def paragraphs(text: str) -> Iterator[Paragraph]:
@@ -23,9 +24,14 @@ def paragraphs(text: str) -> Iterator[Paragraph]:
         yield Paragraph(" ".join(words))
 
 
-def under_headings(parts: Mapping[str, str]) -> Iterator[Heading | Paragraph]:
-    """Each text under its heading. An empty one is left out, with its heading."""
-    for heading, text in parts.items():
-        if text:
+def under_headings(parts: Parts) -> Iterator[Heading | Paragraph]:
+    """Each text, or several, under its heading. A heading with nothing to say is left out."""
+    for heading, texts in parts.items():
+        own = [
+            one
+            for text in ([texts] if isinstance(texts, str) else texts)
+            for one in paragraphs(text)
+        ]
+        if own:
             yield Heading(heading)
-            yield from paragraphs(text)
+        yield from own

@@ -1,11 +1,12 @@
 """The steps of one run as sentences for a paper. Each says only what this run did."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from clindesk.engine.checks.after import findings
 from clindesk.engine.checks.verdicts import verdicts
+from clindesk.engine.metrics.plot_points.benefit import FEWEST_GAINING
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
@@ -14,6 +15,7 @@ from clindesk.engine.spec.shortening import shortens
 from clindesk.findings.about_results import SIZE_ASSUMPTION
 from clindesk.report.estimates import metric_name, rows_text
 from clindesk.report.methods import follow_up
+from clindesk.report.methods.paragraphs import Parts
 from clindesk.report.methods.regressions import regression_sentences
 from clindesk.report.methods.short import shortening_sentences
 from clindesk.report.phrases import (
@@ -30,8 +32,8 @@ from clindesk.report.sections.transportability.centres import pooling_method
 from clindesk.text import listing, mark, number, quoted, quoted_list, tr, trn
 
 
-def parts(assessment: Assessment, ratios: str) -> dict[str, str]:
-    """The methods by subheading. `ratios` is the text on analyses that were asked for."""
+def parts(assessment: Assessment, on_request: Sequence[str]) -> Parts:
+    """The methods by subheading. `on_request` has a text on each analysis that was asked for."""
     result = assessment.result
     return {
         tr("Patients and outcome"): data(result),
@@ -39,9 +41,13 @@ def parts(assessment: Assessment, ratios: str) -> dict[str, str]:
         tr("Predictors and missing values"): joined(missing(result), handling(result)),
         tr("Models"): models(assessment),
         tr("Validation"): joined(validation(result), centres(result)),
-        tr("Measures of performance"): joined(measures(assessment), *_intervals(result)),
+        tr("Measures of performance"): (
+            measures(assessment),
+            follow_up.measuring(result),
+            joined(*_intervals(result)),
+        ),
         tr("Statistical tests and software"): joined(*_tests(assessment), _software(result)),
-        tr("Further analyses"): ratios,
+        tr("Further analyses"): on_request,
     }
 
 
@@ -189,21 +195,19 @@ def imbalance(result: Result) -> str:
     return joined(weighted, exception if unweighted else "")
 
 
-def models(assessment: Assessment) -> str:
+def models(assessment: Assessment) -> tuple[str, str, str]:
+    """Which models were fitted, what the regressions did, and how they were tuned and picked."""
     result, plan = assessment.result, assessment.result.plan
     keys = list(result.evaluations)
     folds = result.splits.inner_folds
-    sentences = [
-        trn(
-            "The classifier was {names}.",
-            "The classifiers, all given the same splits, were {names}.",
-            len(keys),
-            names=subjects(assessment, keys),
-        )
-    ]
-    sentences.append(follow_up.fitting(assessment))
-    sentences += regression_sentences(assessment)
-    sentences += shortening_sentences(assessment)
+    named = trn(
+        "The classifier was {names}.",
+        "The classifiers, all given the same splits, were {names}.",
+        len(keys),
+        names=subjects(assessment, keys),
+    )
+    regressions = joined(*regression_sentences(assessment), *shortening_sentences(assessment))
+    sentences = []
     if failed := [key for key in result.failures if key in CLASSIFIERS]:
         sentences.append(tr("{names} could not be fitted.", names=subjects(assessment, failed)))
     if searched := [spec.key for spec in plan.classifiers if spec.space]:
@@ -229,7 +233,8 @@ def models(assessment: Assessment) -> str:
         sentences.append(tr(sigmoid, names=subjects(assessment, uncalibrated)))
     if result.selection:
         sentences.append(choice(assessment))
-    return joined(*sentences, *_existing_scores(assessment))
+    picking = joined(*sentences, *_existing_scores(assessment))
+    return joined(named, follow_up.fitting(assessment)), regressions, picking
 
 
 def _existing_scores(assessment: Assessment) -> Iterator[str]:
@@ -269,8 +274,8 @@ def measures(assessment: Assessment) -> str:
             "We assessed discrimination by the area under the ROC curve (AUC), calibration by "
             "intercept, slope and Brier score, and clinical utility by net benefit."
         ),
+        clear_benefit(),
         tr("For the intercept and slope, any risks of exactly 0 or 1 were moved inwards."),
-        follow_up.measuring(assessment.result),
     ]
     if assessment.result.plan.validation.scheme.uneven_folds and not splits.pooled:
         sentences.append(
@@ -293,6 +298,15 @@ def measures(assessment: Assessment) -> str:
         )
         sentences.append(tr(macro, target=assessment.target.label))
     return joined(*sentences, calling_rule(assessment))
+
+
+def clear_benefit() -> str:
+    """The methods' sentence on when a net benefit is called clear."""
+    return tr(
+        "A gain over treating all or none was called clear if its interval, widened to at least "
+        "99%, lay above zero, with {n} or more cases flagged and as many others cleared.",
+        n=FEWEST_GAINING,
+    )
 
 
 def fixed_intervals() -> str:
@@ -333,6 +347,11 @@ def _tests(assessment: Assessment) -> Iterator[str]:
             "patient-level variances and Holm's adjustment.",
             metric=metric_name(result.plan.metric),
         )
+        if result.score_risks and result.plan.metric == "auc":
+            yield tr(
+                "An existing score was compared with the model's quoted AUC, adjusting for the "
+                "number of scores."
+            )
     elif assessment.comparisons:
         yield tr("Paired differences are given with intervals, and were not tested.")
     key = assessment.chance_test or next(iter(result.permutations), None)

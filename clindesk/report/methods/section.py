@@ -23,7 +23,7 @@ from clindesk.report.sections.model.explanation import explanation_method
 from clindesk.report.sections.ratios.notes import ratios_method
 from clindesk.study.study import Run
 from clindesk.tables.cleaning.recipe import assumptions
-from clindesk.text import compact, listing, tr
+from clindesk.text import compact, listing, quoted_list, tr
 
 _MOST_NAMED = 60  # columns
 
@@ -35,13 +35,23 @@ def methods_section(assessment: Assessment, run: Run) -> Section:
     return Section("methods", tr("Methods"), blocks)
 
 
-def _on_request(assessment: Assessment) -> str:
+def _on_request(assessment: Assessment) -> tuple[str, ...]:
     ratios = ratios_method(assessment.ratios) if assessment.reporting.ratios else ""
-    return joined(
-        ratios,
-        added_method(assessment),
-        beside_classifiers(assessment),
-        explanation_method(assessment),
+    of_model = joined(
+        added_method(assessment), _subgroups(assessment), explanation_method(assessment)
+    )
+    return ratios, of_model, beside_classifiers(assessment)
+
+
+def _subgroups(assessment: Assessment) -> str:
+    result, chosen = assessment.result, assessment.reporting.subgroups
+    columns = [column.shown_name for column in map(result.table.find, chosen) if column]
+    if not columns or result.plan.markers_only:
+        return ""
+    return tr(
+        "Performance was also estimated by {columns}, with no refit. Each subgroup's AUC and "
+        "calibration intercept were compared with the other patients', with Holm's adjustment.",
+        columns=quoted_list(columns, len(columns)),
     )
 
 

@@ -28,6 +28,7 @@ _GRADES = (  # from the least AUC
     (0.9, mark("very well")),
     (0.8, mark("well")),
     (0.7, mark("moderately well")),
+    (0.6, mark("only modestly")),
     (0.0, mark("only poorly")),
 )
 

@@ -17,7 +17,9 @@ from clindesk.report.figures.flow import flow_diagram
 from clindesk.report.markers.flow import with_results
 from clindesk.report.phrases import joined
 from clindesk.text import listing, number, p_value, quoted_list, span, tr, trn
-from clindesk.text.spread import beside_spread
+
+_STEPS = 20  # of the last decimal, that the spread must cover
+_MOST_DECIMALS = 6  # where there is no spread
 
 
 def patients_section(assessment: Assessment, whole: bool = False) -> Section:
@@ -69,19 +71,31 @@ def _rows(found: Characteristic, means: bool) -> Iterator[tuple[str, ...]]:
         WITHHELD if math.isnan(p) else p_value(p),
     )
     if not found.levels:
-        yield found.column.title, *(_summary(own, means) for own in found.figures), *ending
+        yield found.column.title, *_summaries(found.figures, means), *ending
     signed = int(len(found.levels) == 2)  # the line whose shares the SMD's sign follows
     for at, level in enumerate(found.levels):
         cells = (_count(*own) for own in found.figures[:, at])
         yield found.column.level_title(level), *cells, *(ending if at == signed else ("", "", ""))
 
 
-def _summary(figures: np.ndarray, means: bool) -> str:
-    spread = figures[1] if means else figures[4] - figures[2]
-    mean, sd, low, median, high = (beside_spread(value, spread) for value in figures.tolist())
-    if np.isnan(figures[0 if means else 3]):
-        return WITHHELD
-    return f"{mean} ({sd})" if means else f"{median} ({span(low, high)})"
+def _summaries(figures: np.ndarray, means: bool) -> Iterator[str]:
+    """A line's cells, all with the same decimals. Each group has a mean, an SD and quartiles."""
+    shown = figures[:, :2] if means else figures[:, [3, 2, 4]]
+    spread = figures[0, 1] if means else (figures[0, 4] - figures[0, 2]) or figures[0, 1]
+    decimals = math.ceil(math.log10(_STEPS / spread)) if spread > 0 else _MOST_DECIMALS
+    known, decimals = shown[np.isfinite(shown[:, 0])], max(0, decimals)
+    if not means and _is_exact(known[:, 0], decimals + 1):  # a median of 73.5 stays so
+        decimals += 1
+    decimals = next(n for n in range(decimals + 1) if _is_exact(known.round(decimals), n))
+    for own in shown:
+        middle, *around = (number(value, decimals) for value in own)
+        yield (
+            WITHHELD if np.isnan(own[0]) else f"{middle} ({around[0] if means else span(*around)})"
+        )
+
+
+def _is_exact(values: np.ndarray, decimals: int) -> bool:
+    return np.allclose(values.round(decimals), values, rtol=1e-9, atol=0, equal_nan=True)
 
 
 def _count(count: float, share: float) -> str:
@@ -105,6 +119,8 @@ def _caption(result: Result, groups: Groups, found: list[Characteristic]) -> Ite
         yield tr("Patients with more rows count for more.")
     elif result.dataset.has_repeats:
         yield tr("Each patient counts once, with their mean value or commonest category.")
+    if result.target.is_timed and any(one.column.name == result.target.column for one in found):
+        yield tr("“{name}” is at the end of follow-up.", name=result.target.shown_name)
     yield _tests(found)
     yield small_counts_note()
 

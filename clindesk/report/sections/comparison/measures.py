@@ -180,7 +180,7 @@ def comparisons_section(assessment: Assessment) -> Section:
         )
         caption = joined(caption, on_one)
     if scores and metric == "auc":
-        own = tr("These AUCs are each one's own, fold by fold; the sentences use those quoted.")
+        own = tr("The sentences on scores use the quoted AUC instead, and count only the scores.")
         caption = joined(caption, own)
     backwards = reversed_scores(assessment)
     pairs = Grid(

@@ -12,7 +12,6 @@ from clindesk.report.phrases import calling_rule, joined, macro_note, subject
 from clindesk.report.sections.comparison.measures import cell
 from clindesk.report.sections.comparison.roc import curves_section
 from clindesk.report.sections.comparison.verdicts import among_classifiers
-from clindesk.report.sections.permutation import chance_method
 from clindesk.text import number, span, tr
 
 
@@ -24,11 +23,8 @@ def overview_section(assessment: Assessment, with_aucs: bool = True) -> Section:
     blocks += [*([auc_overview(assessment)] if with_aucs else []), measures_overview(assessment)]
     roc, other, *_ = (each for each in curves_section(assessment).blocks if isinstance(each, Plot))
     if key := assessment.chance_test:
-        histogram = replace(shuffle_histogram(assessment, key), size="half")
-        blocks += [roc, histogram, Paragraph(chance_method(assessment, key), small=True)]
-    else:
-        blocks += [roc, other]
-    return Section("overview", tr("How the classifiers compare"), tuple(blocks))
+        other = replace(shuffle_histogram(assessment, key), size="half")
+    return Section("overview", tr("How the classifiers compare"), (*blocks, roc, other))
 
 
 def auc_overview(assessment: Assessment) -> Plot:

@@ -34,7 +34,7 @@ def added_section(assessment: Assessment) -> Section:
         rest = joined(
             parts.verdict_note(gains),
             *parts.other_measures(gains),
-            parts.regression_sentence(gains),
+            parts.regression_sentence(gains, gains.verdict),
             chosen if len(result.evaluations) > 1 else "",
         )
         blocks += [Paragraph(lead, lead=True), Paragraph(rest)]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from clindesk.engine.metrics.comparisons import Verdict
 from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.regression.inference import JointTest
 from clindesk.engine.regression.ratios import Size
@@ -87,7 +88,8 @@ def joint_test_text(test: JointTest, size: Size) -> str:
     )
 
 
-def regression_sentence(gains: Gains) -> str:
+def regression_sentence(gains: Gains, verdict: Verdict = "no-verdict") -> str:
+    """The test of the added predictors, reconciled with a `verdict` on adding them."""
     test, size = gains.test
     if test is None or math.isnan(test.p):
         repeats = tr("The other predictors already give the new ones exactly.")
@@ -102,9 +104,25 @@ def regression_sentence(gains: Gains) -> str:
             "A regression finds no clear information in {names} beyond the other predictors "
             "({test})."
         )
-    return tr(
-        sentence, names=predictor_names(gains.result, gains.added), test=joint_test_text(test, size)
-    )
+    names = predictor_names(gains.result, gains.added)
+    said = tr(sentence, names=names, test=joint_test_text(test, size))
+    return joined(said, reconciled(test.p < SIGNIFICANCE, verdict))
+
+
+def reconciled(informs: bool, verdict: Verdict) -> str:
+    """Why a regression's test and the AUC seem to disagree. Empty if they do not."""
+    if informs and verdict in ("unclear", "worse"):
+        return tr(
+            "The two results agree: that test detects even a little information, while the AUC "
+            "rises only if it is enough to put new patients in a better order. That is not shown "
+            "here."
+        )
+    if not informs and verdict == "better":
+        return tr(
+            "That test is the more sensitive of the two, so the gain in AUC may come from breaking "
+            "ties or from chance. Confirm it in other patients."
+        )
+    return ""
 
 
 def measure_name(gains: Gains, key: str) -> str:

@@ -9,7 +9,7 @@ from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.curves_by import CurvesBy, curves_by_each
 from clindesk.report.blocks import Block, Grid, Paragraph, Section
-from clindesk.report.estimates import p_phrase, share_text
+from clindesk.report.estimates import counted_word, p_phrase, share_text
 from clindesk.report.figures.survival import levels_plot
 from clindesk.report.phrases import joined
 from clindesk.text import compact, number, span, tr
@@ -42,7 +42,7 @@ def curves_blocks(wanted: Sequence[CurvesBy], dataset: Dataset) -> Iterator[Bloc
         groups = [(group.name, group.rows) for group in curves.groups]
         banded, tested = not dataset.has_repeats, _test_text(curves)
         yield levels_plot(target.follow_up, target.timing, title, groups, banded, tested)
-        yield _grid(curves, target.timing)
+        yield _grid(curves, target.timing, counted_word(banded))
 
 
 def verdict(curves: CurvesBy, dataset: Dataset) -> str:
@@ -73,11 +73,11 @@ def _test_text(curves: CurvesBy) -> str:
     )
 
 
-def _grid(curves: CurvesBy, timing: Timing) -> Grid:
+def _grid(curves: CurvesBy, timing: Timing, counted: str) -> Grid:
     risk = tr("Risk by {horizon}", horizon=timing.horizon_text)
     return Grid(
         tr("What happened, by {column}", column=curves.column.title),
-        (curves.column.shown_name, tr("Rows"), tr("Events"), tr("Median time"), risk),
+        (curves.column.shown_name, counted, tr("Events"), tr("Median time"), risk),
         tuple(
             (
                 group.name,

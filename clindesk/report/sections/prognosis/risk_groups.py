@@ -6,11 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from clindesk.engine.data.timing import Timing
+from clindesk.engine.metrics.intervals import Sample
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.metrics.risk_groups import RiskGroup, risk_groups
 from clindesk.engine.results.assessment import Assessment
 from clindesk.report.blocks import Block, Grid, Paragraph, Section
-from clindesk.report.estimates import share_text
+from clindesk.report.estimates import counted_word, share_text
 from clindesk.report.figures.shapes import Plot
 from clindesk.report.figures.survival import groups_plot
 from clindesk.report.phrases import joined, subject
@@ -77,9 +78,10 @@ def group_blocks(
         )
     )
     yield groups_plot(follow_up, timing, [(n, f"{n}: {_range_text(g)}", g.rows) for n, g in named])
+    counted = counted_word(not Sample(predictions).clustered)
     yield Grid(
         tr("Risk by {horizon}", horizon=timing.horizon_text),
-        (tr("Risk group"), tr("Rows"), tr("Events"), tr("Mean predicted"), tr("Observed (95% CI)")),
+        (tr("Risk group"), counted, tr("Events"), tr("Mean predicted"), tr("Observed (95% CI)")),
         tuple(
             (
                 f"{short}: {_range_text(group)}",

@@ -19,35 +19,41 @@ from clindesk.report.phrases import (
     threshold_text,
 )
 from clindesk.report.sections.comparison.roc import series_against_rest
-from clindesk.report.sections.usefulness.parts import JudgedPlot, opening
+from clindesk.report.sections.usefulness.parts import JudgedPlot, opening, rivals
 from clindesk.text import mark, tr
 
 
-def _verdict(name: str, curve: DecisionCurve) -> str:
+def _verdict(name: str, curve: DecisionCurve, threshold: float | None) -> str:
     if (clear := curve.clear_range) is None:
         lead = mark("At no threshold is {name} clearly better than treating everyone or no one.")
         return tr(lead, name=name)
-    return tr(
+    outside = ""
+    if threshold is not None and not clear[0] <= round(threshold, 3) <= clear[1]:
+        risk = threshold_text(threshold)
+        outside = tr("The threshold in use, {risk}, lies outside that range.", risk=risk)
+    better = tr(
         "If you would act at a risk between {low} and {high}, {name} does clearly better than "
         "treating everyone or no one.",
         name=name,
         low=threshold_text(clear[0]),
         high=threshold_text(clear[1]),
     )
+    return joined(better, outside)
 
 
-def judge_series(series: Series, name: str, others: Sequence[Series] = ()) -> JudgedPlot:
+def judge_series(
+    series: Series, name: str, others: Sequence[Series] = (), threshold: float | None = None
+) -> JudgedPlot:
     """The net benefit of any predictions. `name` is the model's, inside a sentence."""
     curve = net_benefit(series.predictions)
-    return JudgedPlot(decision_plot(series, curve, others), _verdict(name, curve))
+    return JudgedPlot(decision_plot(series, curve, others), _verdict(name, curve, threshold))
 
 
 def judge_decisions(assessment: Assessment, key: str) -> JudgedPlot:
     """A model's decision curve beside the existing scores', or a score's beside the model's."""
-    result = assessment.result
-    rivals = (assessment.classifier,) if key in result.score_risks else result.score_risks
-    others = [series_against_rest(assessment, rival) for rival in rivals]
-    return judge_series(series_against_rest(assessment, key), subject(assessment, key), others)
+    series, cutoff = series_against_rest(assessment, key), assessment.cutoff(key)
+    threshold = None if cutoff.typed or assessment.target.is_multiclass else cutoff.typical
+    return judge_series(series, subject(assessment, key), rivals(assessment, key), threshold)
 
 
 def decision_section(assessment: Assessment) -> Section:

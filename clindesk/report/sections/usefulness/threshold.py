@@ -30,7 +30,7 @@ from clindesk.report.phrases import (
 )
 from clindesk.report.sections.comparison.confusion import counts_note
 from clindesk.report.sections.comparison.roc import series_against_rest
-from clindesk.report.sections.usefulness.parts import measures_grid, opening
+from clindesk.report.sections.usefulness.parts import measures_grid, opening, rivals
 from clindesk.text import compact, mark, tr
 
 _LISTED = ("sensitivity", "specificity", "precision")
@@ -93,7 +93,8 @@ def threshold_section(assessment: Assessment) -> Section:
     x, y = 1 - judged.linear("specificity").value, judged.linear("sensitivity").value
     point = Points([x], [y], INK, tr("Threshold {risk}", risk=risk))
     caption = joined(tr("A lower threshold moves the point up and to the right."), off_curve)
-    roc = roc_plot(tr("The threshold on the ROC curve"), caption, [series], point)
+    drawn = [series, *rivals(assessment, key)]
+    roc = roc_plot(tr("The threshold on the ROC curve"), caption, drawn, point)
     blocks = (
         *opening(assessment, _frequencies(assessment, counts)),
         Paragraph(joined(case_note(assessment), rule)),
