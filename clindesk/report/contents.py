@@ -18,6 +18,7 @@ from clindesk.report.methods.formulas import formulas_section
 from clindesk.report.methods.results import results_section
 from clindesk.report.methods.section import methods_section, settings_section
 from clindesk.report.methods.tripod import tripod_section
+from clindesk.report.phrases import focus_first
 from clindesk.report.sections.choice import search_section, selection_section
 from clindesk.report.sections.comparison.confusion import confusion_section
 from clindesk.report.sections.comparison.measures import (
@@ -82,8 +83,7 @@ def _tree_is_wanted(view: View) -> bool:
 
 
 def _classifiers(view: View) -> list[str]:
-    """The classifiers' keys, the one that is described first."""
-    return list(dict.fromkeys([view.key, *view.result.evaluations]))
+    return focus_first(view.assessment, view.key)
 
 
 def _chosen_shapes(view: View) -> Iterator[Section]:

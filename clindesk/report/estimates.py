@@ -5,6 +5,7 @@ from dataclasses import astuple
 
 from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.metrics.registry import METRICS
+from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.result import Result
 from clindesk.findings.about_setup import REPEATED_PATIENTS
 from clindesk.text import number, p_value, percent, span, tr, trn
@@ -79,6 +80,13 @@ def estimate_phrase(metric: str, estimate: Estimate) -> str:
         value=value_text(metric, estimate.value),
         interval=interval_text(metric, estimate),
     )
+
+
+def score_phrase(assessment: Assessment, key: str) -> str:
+    """A classifier's score on the plan's metric, for a sentence. An AUC is the one quoted."""
+    metric = assessment.result.plan.metric
+    found = assessment.auc(key) if metric == "auc" else assessment.estimate(key, metric)
+    return estimate_phrase(metric, found)
 
 
 def p_phrase(p: float) -> str:

@@ -54,6 +54,11 @@ def capitalised(sentence: str) -> str:
     return sentence[:1].upper() + sentence[1:]
 
 
+def focus_first(assessment: Assessment, key: str | None = None) -> list[str]:
+    """The classifiers' keys, led by that one or else by the one that is described."""
+    return list(dict.fromkeys([key or assessment.classifier, *assessment.result.evaluations]))
+
+
 def subjects(assessment: Assessment, keys: Iterable[str]) -> str:
     return listing(subject(assessment, key) for key in keys)
 
@@ -145,18 +150,15 @@ def _risk_rule(assessment: Assessment) -> str:
     aim = tr(sentence, target=threshold_text(reporting.target))
     optimistic = [key for key in assessment.result.competitors if assessment.cutoff(key).optimistic]
     if not optimistic:
-        return aim + " " + tr("It was picked inside the training folds.")
+        return joined(aim, tr("It was picked inside the training folds."))
     if len(optimistic) == len(assessment.result.competitors):
-        return aim + " " + tr("It was picked on the test predictions, which is optimistic.")
-    return (
-        aim
-        + " "
-        + tr(
-            "It was picked inside the training folds, except for {names}: there it was picked on "
-            "the test predictions, which is optimistic.",
-            names=subjects(assessment, optimistic),
-        )
+        return joined(aim, tr("It was picked on the test predictions, which is optimistic."))
+    mixed = tr(
+        "It was picked inside the training folds, except for {names}: there it was picked on "
+        "the test predictions, which is optimistic.",
+        names=subjects(assessment, optimistic),
     )
+    return joined(aim, mixed)
 
 
 def calling_rule(assessment: Assessment) -> str:

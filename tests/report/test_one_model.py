@@ -7,9 +7,11 @@ from dataclasses import replace
 import numpy as np
 import openpyxl
 import pytest
+from statsmodels.stats.multitest import multipletests
 
 from clindesk.engine.analyses.added_value import add_reduced
 from clindesk.engine.applying.apply import apply_model
+from clindesk.engine.checks.verdicts import verdicts
 from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.data.wording import Wording
@@ -35,6 +37,7 @@ from clindesk.report.figures.shapes import Figure, Line, Plot
 from clindesk.report.methods.paragraphs import MOST_WORDS, paragraphs
 from clindesk.report.sections.findings import findings_section
 from clindesk.report.sections.patients import patients_section
+from clindesk.report.sections.usefulness import judge_decisions
 from clindesk.report.view import Length, View
 from clindesk.study.study import shared_model
 from tests.engine.applying.clinic import patients, run_on, sheet_of, study_of
@@ -304,6 +307,53 @@ def test_differences_are_those_of_the_printed_aucs(run, shared_pool):
     score = result.plan.roles.existing_scores[1].key
     over_score = gain_over_score(found, score).difference
     assert over_score == pytest.approx(quoted - found.auc(score).value)
+
+
+@pytest.mark.parametrize("run", ["diagnostic"], indirect=True)
+def test_a_picked_tree_is_described_with_the_quoted_auc(shared_pool, run):
+    tree = run_on(shared_pool, columns(), ("tree", "knn"), changes=_USUAL, margin=0.5)
+    choice = replace(tree.result.selection, risks=run.result.predictions("logistic").risks)
+    tree = replace(tree, result=replace(tree.result, selection=choice))
+    found = Assessment(tree.result)
+    assert tree.result.pick == "tree" and found.auc("tree") != found.estimate("tree", "auc")
+    assert estimate_phrase("auc", found.auc("tree")) in sections_of(tree)["tree"].blocks[0].text
+
+
+@pytest.mark.parametrize("run", ["score"], indirect=True)
+def test_a_score_is_not_shielded_by_the_classifiers_that_were_tried(run):
+    found = Assessment(run.result)
+    pairs = [gain_over_score(found, key) for key in run.result.score_risks]
+    adjusted = multipletests([pair.p_unadjusted for pair in pairs], method="holm")[1]
+    assert [pair.p for pair in pairs] == pytest.approx(adjusted) and min(adjusted) < 0.5
+
+
+@pytest.mark.parametrize("run", ["diagnostic"], indirect=True)
+def test_page_one_says_when_the_threshold_is_of_no_clear_use(run):
+    low, high = verdicts(Assessment(run.result)).benefit.clear_range
+    for risk, outside in ((low, False), (high + 0.01, True)):
+        said = judge_decisions(
+            Assessment(run.result, Reporting(risk=risk)), run.result.pick
+        ).verdict
+        assert said.count("%") == 2 + outside
+
+
+def test_the_equation_and_the_ratios_share_their_reference(shared_pool):
+    made = columns()
+    made["city"] = ["Lodi"] * 100 + ["Cantù"] * 90 + ["Forlì"] * 70
+    made["age"][:30] = [""] * 30  # so that Cantù is the commonest in the complete rows
+    sections = sections_of(run_on(shared_pool, made, changes=_USUAL), ratios=True)
+    for key in ("ratios", "equation"):
+        grid = next(block for block in sections[key].blocks if isinstance(block, Grid))
+        (reference,) = (row[0] for row in grid.rows if "reference" in repr(row))
+        assert "Cantù" in reference
+
+
+@pytest.mark.parametrize("run", ["diagnostic"], indirect=True)
+@pytest.mark.parametrize("means", [False, True])
+def test_a_line_of_table_one_keeps_to_one_number_of_decimals(run, means):
+    for row in table_one(run, columns=("age", "glucose", "year"), means=means).rows:
+        figures = re.findall(r"[\d.]+", " ".join(row[1:4]))
+        assert len({len(figure.partition(".")[2]) for figure in figures}) == 1
 
 
 def test_the_main_horizon_has_the_quoted_auc(shared_pool):

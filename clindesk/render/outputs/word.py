@@ -97,6 +97,8 @@ class _Writer:
         self._numbered: Counter[str] = Counter()
 
     def saved(self) -> bytes:
+        for paragraph in self._document.paragraphs[-2:-1]:  # no last page of a single line
+            paragraph.paragraph_format.keep_with_next = True
         output = io.BytesIO()
         self._document.save(output)
         return output.getvalue()
@@ -203,7 +205,7 @@ class _Writer:
             if index:
                 further = self.text(tr("Further columns"), styles.NOTE)
                 further.paragraph_format.keep_with_next = True
-            self._table(columns, part, rows, bool(grid.caption), room)
+            self._table(columns, part, rows, room)
         self.text(grid.caption, styles.NOTE)  # even if empty: Word joins tables that touch
         if turned:
             styles.turn_page(self._document)
@@ -213,7 +215,6 @@ class _Writer:
         columns: Columns,
         part: list[int],
         rows: Sequence[Sequence[str]],
-        captioned: bool,
         room: float,
     ) -> None:
         headed = any(columns.header)
@@ -227,8 +228,7 @@ class _Writer:
             row, head = table.add_row(), headed and not number
             properties = row._tr.get_or_add_trPr()
             properties.extend(map(element, ("cantSplit", "tblHeader") if head else ("cantSplit",)))
-            last = number == len(lines) - 1
-            keep = captioned if last else head or len(lines) <= _KEPT_TOGETHER
+            keep = head or number == len(lines) - 1 or len(lines) <= _KEPT_TOGETHER
             shown = [texts[column] for column in part] if head else columns.row(texts, part, widths)
             for column, cell, text in zip(part, row.cells, shown, strict=True):
                 self._cell(cell, text, head, columns.words[column], keep)

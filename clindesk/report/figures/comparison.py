@@ -8,6 +8,7 @@ from clindesk.engine.results.assessment import BASELINE, Assessment
 from clindesk.report.estimates import estimate_text, metric_name, plain_estimate_text, unit_text
 from clindesk.report.figures.shapes import Axis, Line, Mark, Plot, Points, Rule, Style
 from clindesk.report.figures.styles import metric_axis, style_of, whiskers
+from clindesk.report.phrases import joined
 from clindesk.text import tr
 
 _MOST_DOTS = 200  # in one row
@@ -73,8 +74,7 @@ def difference_label(metric: str) -> str:
 def difference_plot(assessment: Assessment) -> Plot:
     metric, reference = assessment.result.plan.metric, assessment.result.pick
     keys = [key for key in assessment.result.competitors if key != reference]
-    pairs = [assessment.comparison(key, reference) for key in keys]
-    gaps = [Estimate(pair.difference, pair.low, pair.high) for pair in pairs]
+    gaps = [assessment.comparison(key, reference).estimate for key in keys]
     marks = [
         whiskers([gaps[row]], [row], style_of(assessment, key)) for row, key in enumerate(keys)
     ]
@@ -84,9 +84,9 @@ def difference_plot(assessment: Assessment) -> Plot:
         side = tr("To the left of the line is better.")
     return Plot(
         tr("Compared with: {name}", name=assessment.name(reference)),
-        side
-        + " "
-        + tr("The 95% intervals are for each pair alone; the verdicts are in the table."),
+        joined(
+            side, tr("The 95% intervals are for each pair alone; the verdicts are in the table.")
+        ),
         Axis(difference_label(metric), percent=METRICS[metric].is_share),
         Axis("", names=tuple(map(assessment.name, keys))),
         (Rule(0, vertical=True), *marks),

@@ -23,11 +23,9 @@ def largest_first(values: np.ndarray) -> np.ndarray:
 
 
 def cut_short(caption: str, total: int, most: int = MOST_ROWS) -> str:
-    if total <= most:
-        return caption
-    return (
-        caption + " " + tr("The {shown} strongest of {total} are shown.", shown=most, total=total)
-    )
+    """The caption, which says so if only the `most` strongest are shown."""
+    some = tr("The {shown} strongest of {total} are shown.", shown=most, total=total)
+    return f"{caption} {some}" if total > most else caption
 
 
 def importance_plot(model: Model, part: Importance, style: Style) -> Plot:
@@ -131,7 +129,7 @@ def odds_plot(model: Model, shown: Sequence[StepEffect], total: int, style: Styl
         "equal. The strongest in these patients come first."
     )
     if model.classifier.traits.learns_from_times:
-        title, ratio = tr("Hazard ratios"), tr("Hazard ratio")
+        title, ratio = tr("The model's own, shrunken hazard ratios"), tr("Hazard ratio")
         caption = mark(
             "Above 1, the rate of “{name}” is higher; below 1, lower. The other predictors are "
             "held equal. The strongest in these patients come first."

@@ -15,17 +15,7 @@ from clindesk.engine.results.shapley.summary import (
     Profile,
 )
 from clindesk.report.figures.effects import cut_short
-from clindesk.report.figures.shapes import (
-    Axis,
-    Band,
-    Boxes,
-    Line,
-    Mark,
-    Plot,
-    Points,
-    Rule,
-    Style,
-)
+from clindesk.report.figures.shapes import Axis, Band, Boxes, Line, Mark, Plot, Points, Rule, Style
 from clindesk.text import mark, number, tr
 
 _LOWERS, _RAISES = Style(0), Style(13)

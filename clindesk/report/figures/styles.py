@@ -12,9 +12,7 @@ from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import BASELINE, Assessment
 from clindesk.engine.results.permutation import tested_as
 from clindesk.engine.spec.plan import BEST_OF_ALL, SELECTION
-from clindesk.report.estimates import (
-    metric_name,
-)
+from clindesk.report.estimates import metric_name
 from clindesk.report.figures.shapes import NEUTRAL, Axis, Points, Style
 
 _SELECTION_COLOUR = 8

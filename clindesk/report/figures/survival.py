@@ -12,16 +12,7 @@ from clindesk.engine.data.small_counts import FEWEST_PATIENTS
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.survival.follow_up import CENSORED, COMPETING, EVENT, FollowUp
 from clindesk.engine.survival.incidence import cumulative_incidence, incidence_band, numbers_at_risk
-from clindesk.report.figures.shapes import (
-    Axis,
-    Band,
-    Counts,
-    Line,
-    Mark,
-    Plot,
-    Rule,
-    Style,
-)
+from clindesk.report.figures.shapes import Axis, Band, Counts, Line, Mark, Plot, Rule, Style
 from clindesk.report.phrases import joined
 from clindesk.tables.cleaning.derivations import TIME_UNITS, TimeUnit
 from clindesk.text import tr

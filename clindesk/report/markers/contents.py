@@ -61,9 +61,5 @@ BODY = (
 )
 ENDING = (
     Entry(lambda v: marker_results(v.assessment), report=True, suits=_alone),
-    Entry(
-        lambda v: stard_section(v.assessment, [section.key for section in v.printed]),
-        appendix=True,
-        suits=_alone,
-    ),
+    Entry(lambda v: stard_section(v.assessment), appendix=True, suits=_alone),
 )

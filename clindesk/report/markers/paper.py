@@ -1,17 +1,17 @@
 """The methods and results of a study of tests and markers, and where it meets STARD."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from clindesk.engine.metrics.auc_interval import DELONG_PATIENTS
 from clindesk.engine.results.assessment import Assessment
-from clindesk.report.blocks import Grid, Heading, Pages, Paragraph, Section
+from clindesk.report.blocks import Heading, Paragraph, Section
 from clindesk.report.estimates import estimate_text, rows_text
 from clindesk.report.markers import verdicts
 from clindesk.report.markers.figures import leading
 from clindesk.report.markers.summary import answers
 from clindesk.report.markers.tables import cutoffs_of
 from clindesk.report.markers.wording import cutoff_text, direction_text, name_of
-from clindesk.report.methods.checklist import Item
+from clindesk.report.methods.checklist import Item, checklist_grid
 from clindesk.report.methods.paragraphs import Parts, under_headings
 from clindesk.report.methods.results import patients_text
 from clindesk.report.phrases import class_sizes, joined, size_text
@@ -155,19 +155,13 @@ def marker_results(assessment: Assessment) -> Section:
     return Section("results", tr("Results"), blocks, draft=True)
 
 
-def stard_section(assessment: Assessment, sections: Collection[str]) -> Section:
-    """The STARD checklist. `sections` holds the keys of those in the report."""
+def stard_section(assessment: Assessment) -> Section:
     opening = tr(
         "STARD 2015 lists what a paper on a test's accuracy should report. This report covers the "
         "items with a page. The others are the author's to supply."
     )
-    rows = tuple(
-        (number, topic, text, Pages(tuple(key for key in keys if key in sections)))
-        for number, topic, text, keys in _stard_items(assessment)
-    )
-    header = (tr("Item"), tr("Topic"), tr("What was done, or is to be said"), tr("Page"))
-    blocks = (Paragraph(opening), Grid("", header, rows, text_columns=3))
-    return Section("stard", tr("Appendix: STARD checklist"), blocks)
+    grid = checklist_grid(_stard_items(assessment), tr("What was done, or is to be said"))
+    return Section("stard", tr("Appendix: STARD checklist"), (Paragraph(opening), grid))
 
 
 def _stard_items(assessment: Assessment) -> Iterator[Item]:

@@ -21,7 +21,7 @@ from clindesk.report.figures.comparison import difference_text
 from clindesk.report.markers.tables import cutoffs_of, main_cutoff
 from clindesk.report.markers.wording import cutoff_text, name_of
 from clindesk.report.phrases import joined
-from clindesk.report.sections.gains.parts import joint_test_text, reconciled
+from clindesk.report.sections.gains.parts import joint_test_text, reconciled, verdict_note
 from clindesk.text import listing, mark, tr
 
 _CHANCE = Estimate(0.5, 0.5, 0.5)
@@ -181,7 +181,7 @@ def combining_evidence(assessment: Assessment) -> Iterator[str]:
     if (found := assessment.result.panel.combination) is None:
         return
     if found.verdict == "no-verdict":
-        yield tr("A verdict needs at least three repeats of k-fold validation, or a hold-out.")
+        yield verdict_note(found.verdict)
     if found.test is None or math.isnan(found.test.p):
         return
     informs = found.test.p < SIGNIFICANCE

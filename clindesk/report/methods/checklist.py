@@ -1,4 +1,4 @@
-"""The table of TRIPOD+AI items, for a study and for an external validation alike."""
+"""The table of a checklist, and TRIPOD+AI's for a study and an external validation alike."""
 
 from collections.abc import Iterable
 
@@ -14,10 +14,10 @@ def checklist_section(items: Iterable[Item]) -> Section:
         "report. This report covers the items below. The others, such as the setting, "
         "eligibility, how the outcome was defined, ethics and funding, are the author's to supply."
     )
-    grid = Grid(
-        "",
-        (tr("Item"), tr("Topic"), tr("What was done"), tr("Page")),
-        tuple((number, topic, done, Pages(keys)) for number, topic, done, keys in items),
-        text_columns=3,
-    )
-    return Section("tripod", tr("Appendix: TRIPOD+AI checklist"), (Paragraph(opening), grid))
+    blocks = (Paragraph(opening), checklist_grid(items, tr("What was done")))
+    return Section("tripod", tr("Appendix: TRIPOD+AI checklist"), blocks)
+
+
+def checklist_grid(items: Iterable[Item], heading: str) -> Grid:
+    rows = tuple((number, topic, done, Pages(keys)) for number, topic, done, keys in items)
+    return Grid("", (tr("Item"), tr("Topic"), heading, tr("Page")), rows, text_columns=3)

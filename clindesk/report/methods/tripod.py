@@ -54,7 +54,8 @@ def _methods(assessment: Assessment, run: Run) -> Iterator[Item]:
     yield "11", tr("Missing data"), procedure.missing(result), ("patients", "methods")
     yield "12a", tr("Partitioning"), procedure.validation(result), ("methods",)
     yield "12b", tr("Predictor handling"), procedure.handling(result), ("methods",)
-    if any(spec.space for spec in result.plan.classifiers):
+    tuned_itself = (each.final.tuned_itself for each in result.evaluations.values())
+    if any(spec.space for spec in result.plan.classifiers) or any(tuned_itself):
         built = mark("Tuned inside the training data, and validated internally: {names}.")
     else:
         built = mark("Fitted with fixed settings, and validated internally: {names}.")

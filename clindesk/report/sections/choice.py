@@ -12,7 +12,7 @@ from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.spec.plan import SELECTION
 from clindesk.engine.spec.search import edges, searchable
 from clindesk.report.blocks import Block, Caution, Grid, Heading, Paragraph, Section
-from clindesk.report.estimates import estimate_phrase, estimate_text, metric_name
+from clindesk.report.estimates import estimate_text, metric_name, score_phrase
 from clindesk.report.figures.search import fine_text, search_figures, setting_text, varied
 from clindesk.report.phrases import joined, subject
 from clindesk.report.sections.conclusion import quoted_score, rule_text
@@ -180,7 +180,7 @@ def _search(assessment: Assessment, key: str) -> Iterator[Block]:
             "search never saw was {score}.",
             name=assessment.name(key),
             settings=_choice(assessment, key),
-            score=estimate_phrase(plan.metric, assessment.estimate(key, plan.metric)),
+            score=score_phrase(assessment, key),
         ),
         lead=True,
     )

@@ -9,13 +9,7 @@ from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
 from clindesk.engine.results.centres import centres_of
 from clindesk.engine.results.drift import drift
 from clindesk.findings import Definition, Finding
-from clindesk.report.estimates import (
-    estimate_phrase,
-    metric_name,
-    p_phrase,
-    share_text,
-    unit_text,
-)
+from clindesk.report.estimates import estimate_phrase, metric_name, p_phrase, share_text, unit_text
 from clindesk.report.phrases import capitalised, joined, subject, threshold_text
 from clindesk.report.sections.comparison.existing_scores import against_score
 from clindesk.report.sections.transportability.centres import expectation, risks_verdict

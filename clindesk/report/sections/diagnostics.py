@@ -13,11 +13,8 @@ from clindesk.engine.results.result import Result
 from clindesk.engine.results.shapley.summary import Explanation
 from clindesk.report.blocks import Block, Heading, Section
 from clindesk.report.exports.values import estimate_json
-from clindesk.report.sections.choice import (
-    search_section,
-    searched,
-    searches_grid,
-)
+from clindesk.report.phrases import focus_first
+from clindesk.report.sections.choice import search_section, searched, searches_grid
 from clindesk.report.sections.learning import folds_section, overfitting_section
 from clindesk.report.sections.model.explanation import explanation_json
 from clindesk.report.sections.model.importance import importance_section
@@ -26,11 +23,10 @@ from clindesk.report.sections.permutation import chance_section
 
 def requested_sections(assessment: Assessment) -> list[Section]:
     """The analyses that were run on request, the classifier in focus first."""
-    keys = list(dict.fromkeys([assessment.classifier, *assessment.result.evaluations]))
 
     def asked(*wanted: type) -> list[str]:
         found = {part.key for part in assessment.result.diagnostics if isinstance(part, wanted)}
-        return [key for key in keys if key in found]
+        return [key for key in focus_first(assessment) if key in found]
 
     others = [key for key in assessment.result.permutations if key != assessment.chance_test]
     curves = asked(diagnostics.ValidationCurve, diagnostics.LearningCurve)

@@ -84,8 +84,8 @@ def _summaries(figures: np.ndarray, means: bool) -> Iterator[str]:
     spread = figures[0, 1] if means else (figures[0, 4] - figures[0, 2]) or figures[0, 1]
     decimals = math.ceil(math.log10(_STEPS / spread)) if spread > 0 else _MOST_DECIMALS
     known, decimals = shown[np.isfinite(shown[:, 0])], max(0, decimals)
-    if not means and _is_exact(known[:, 0], decimals + 1):  # a median of 73.5 stays so
-        decimals += 1
+    if not (means or decimals) and _is_exact(known[:, 0], 1):  # a median of 73.5 stays so
+        decimals = 1
     decimals = next(n for n in range(decimals + 1) if _is_exact(known.round(decimals), n))
     for own in shown:
         middle, *around = (number(value, decimals) for value in own)

@@ -5,12 +5,7 @@ from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.results.assessment import SIGNIFICANCE, Assessment
 from clindesk.engine.results.gains import gain_over_score
 from clindesk.findings.about_results import SCORE_DIRECTION
-from clindesk.report.estimates import (
-    estimate_phrase,
-    metric_name,
-    p_phrase,
-    rows_text,
-)
+from clindesk.report.estimates import estimate_phrase, metric_name, p_phrase, rows_text
 from clindesk.report.figures.comparison import difference_text
 from clindesk.report.markers.verdicts import at_main_cutoff
 from clindesk.report.phrases import joined, subject

@@ -213,9 +213,7 @@ def _pair(assessment: Assessment, pair: Comparison, judged: bool) -> tuple[str, 
         verdict = tr("Second is better")
     else:
         verdict = tr("No clear difference")
-    gap = difference_text(
-        assessment.result.plan.metric, Estimate(pair.difference, pair.low, pair.high)
-    )
+    gap = difference_text(assessment.result.plan.metric, pair.estimate)
     return (
         assessment.name(pair.a),
         assessment.name(pair.b),

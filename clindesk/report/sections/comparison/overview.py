@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from clindesk.engine.results.assessment import BASELINE, Assessment
 from clindesk.report.blocks import Block, Grid, Paragraph, Section
-from clindesk.report.estimates import metric_name
+from clindesk.report.estimates import metric_name, plain_estimate_text
 from clindesk.report.figures.comparison import auc_plot
 from clindesk.report.figures.permutation import shuffle_histogram
 from clindesk.report.figures.shapes import Plot
@@ -12,7 +12,7 @@ from clindesk.report.phrases import calling_rule, joined, macro_note, subject
 from clindesk.report.sections.comparison.measures import cell
 from clindesk.report.sections.comparison.roc import curves_section
 from clindesk.report.sections.comparison.verdicts import among_classifiers
-from clindesk.text import number, span, tr
+from clindesk.text import tr
 
 
 def overview_section(assessment: Assessment, with_aucs: bool = True) -> Section:
@@ -46,8 +46,7 @@ def _auc_cell(assessment: Assessment, key: str) -> str:
     auc = assessment.auc(key)
     if key == BASELINE or not assessment.reporting.three_decimals:
         return cell(key, "auc", auc)
-    value, low, high = (number(each, 3) for each in (auc.value, auc.low, auc.high))
-    return f"{value} ({span(low, high)})"
+    return plain_estimate_text(auc, 3)
 
 
 def measures_overview(assessment: Assessment) -> Grid:

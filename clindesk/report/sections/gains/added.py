@@ -32,7 +32,7 @@ def added_section(assessment: Assessment) -> Section:
             "better without them."
         )
         rest = joined(
-            parts.verdict_note(gains),
+            parts.verdict_note(gains.verdict),
             *parts.other_measures(gains),
             parts.regression_sentence(gains, gains.verdict),
             chosen if len(result.evaluations) > 1 else "",

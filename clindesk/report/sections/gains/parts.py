@@ -41,13 +41,13 @@ def auc_phrase(gains: Gains) -> str:
     )
 
 
-def verdict_note(gains: Gains) -> str:
+def verdict_note(verdict: Verdict) -> str:
     return {
         "unclear": tr("No clear difference does not mean none: see the interval."),
         "no-verdict": tr(
             "A verdict needs at least three repeats of k-fold validation, or a hold-out."
         ),
-    }.get(gains.verdict, "")
+    }.get(verdict, "")
 
 
 def other_measures(gains: Gains) -> Iterator[str]:

@@ -62,7 +62,7 @@ def _compared(assessment: Assessment, other: Assessment, number: int) -> Iterato
     nested = tr("A run with several classifiers is judged by its nested choice.")
     if rest := joined(
         parts.regression_sentence(gains) if gains.added else "",
-        parts.verdict_note(gains),
+        parts.verdict_note(gains.verdict),
         nested if assessment.result.selection or other.result.selection else "",
     ):
         yield Paragraph(rest)

@@ -13,6 +13,7 @@ from clindesk.report.blocks import Block, Grid, Paragraph, Section
 from clindesk.report.figures.explanation import riskiest_value, shape_plots, summary_plot
 from clindesk.report.figures.shapes import Style
 from clindesk.report.figures.styles import style_of
+from clindesk.report.phrases import focus_first
 from clindesk.text import listing, number, percent, quoted, tr, trn
 
 _MOST_NAMED = 3
@@ -24,7 +25,7 @@ def explained(assessment: Assessment) -> dict[str, Explanation]:
     """The explanations that the run holds, by classifier, the one in focus first."""
     if not (parts := assessment.result.diagnostics):
         return {}
-    keys = dict.fromkeys([assessment.classifier, *assessment.result.evaluations])
+    keys = focus_first(assessment)
     return {key: part for key in keys for part in diagnostics_of(parts, Explanation, key)}
 
 

@@ -124,7 +124,9 @@ def _kept_grid(assessment: Assessment, evaluation: Evaluation, kept: list[int]) 
         least=number(NEAR, 1),
     )
     header = (tr("Predictor"), tr("Near-copies (correlation)"), tr("Folds that kept it"))
-    return Grid(tr("The predictors kept"), header, tuple(rows), caption, text_columns=2)
+    width = 3 if folds > 1 or result.plan.options.required else 2
+    shown = tuple(row[:width] for row in rows)
+    return Grid(tr("The predictors kept"), header[:width], shown, caption, text_columns=2)
 
 
 def short_json(assessment: Assessment, key: str) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from clindesk.engine.fitting.evaluation import Evaluation
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.results.assessment import Assessment
 from clindesk.report.blocks import Block, Paragraph, Section
+from clindesk.report.figures.effects import cut_short
 from clindesk.report.figures.shapes import Axis, Boxes, Line, Plot, Style
 from clindesk.report.figures.styles import style_of
 from clindesk.text import tr, trn
@@ -109,10 +110,6 @@ def kept_plot(assessment: Assessment, evaluation: Evaluation) -> Iterator[Plot]:
         "folds may owe its place to luck, or share it with a similar predictor. The folds have "
         "most patients in common, so another study would agree less."
     )
-    if len(counts) > _MOST_ROWS:
-        caption += " " + tr(
-            "The {shown} strongest of {total} are shown.", shown=len(order), total=len(counts)
-        )
     rows, shares, marks = np.arange(len(order)), counts[order] / folds, []
     for among, style, label in (
         (final[order], style_of(assessment, evaluation.final.key), tr("In the final model")),
@@ -123,7 +120,7 @@ def kept_plot(assessment: Assessment, evaluation: Evaluation) -> Iterator[Plot]:
             marks.append(Boxes(0 * own, shares[among], own - 0.3, own + 0.3, style, label))
     yield Plot(
         tr("How often each predictor was kept"),
-        caption,
+        cut_short(caption, len(counts), len(order)),
         Axis(tr("Share of the folds"), 0, 1, percent=True),
         Axis("", names=tuple(model.predictors[at].shown_name for at in order)),
         tuple(marks),

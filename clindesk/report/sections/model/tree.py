@@ -13,7 +13,7 @@ from clindesk.engine.models.trees.tree import DecisionTree
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.diagnostics import TreeStability, diagnostics_of
 from clindesk.report.blocks import Block, Bullets, Caution, Grid, Heading, Paragraph, Section
-from clindesk.report.estimates import estimate_phrase, share_text
+from clindesk.report.estimates import score_phrase, share_text
 from clindesk.report.figures.tree import (
     MOST_LEAVES,
     group_size,
@@ -121,14 +121,13 @@ def _blocks(assessment: Assessment) -> Iterator[Block]:
         return
     empties = empty_branches(model, dataset.x)
     rules, reached = tree_rules(model, empties), rows_by_node(model, dataset.x)
-    metric = assessment.result.plan.metric
     yield Paragraph(
         tr(
             "The tree sorts patients into {groups} groups, and first asks about {name}. On "
             "patients it had not seen, such a tree scored {score}.",
             groups=len(rules),
             name=quoted(source_of(model, first.source, first.component).shown_name),
-            score=estimate_phrase(metric, assessment.estimate(_KEY, metric)),
+            score=score_phrase(assessment, _KEY),
         ),
         lead=True,
     )

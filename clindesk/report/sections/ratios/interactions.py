@@ -14,7 +14,7 @@ from clindesk.report.blocks import Block, Caution, Grid, Paragraph
 from clindesk.report.estimates import p_phrase
 from clindesk.report.figures.forest import ForestRow, forest_plot, ratio_axis
 from clindesk.report.phrases import joined
-from clindesk.report.sections.ratios.terms import Contrast, coefficient_text, ratio_text
+from clindesk.report.sections.ratios.terms import Contrast, coefficient_text, ratio_text, versus
 from clindesk.text import p_value, quoted_list, tr
 
 
@@ -53,13 +53,7 @@ def _comparisons(
     terms, predictor = table.design.own_terms(at), dataset.predictors[at]
     if terms and not table.design.has_ratio(terms[0]):
         low, *_, high = quartiles(dataset.x[:, at])
-        name = tr(
-            "{name}: {level} vs {reference}",
-            name=predictor.shown_name,
-            level=predictor.value_text(high),
-            reference=predictor.value_text(low),
-        )
-        return [Contrast(name, at, terms[0])]
+        return [Contrast(versus(predictor, high, low), at, terms[0])]
     own = (one for one in contrasts if one.predictor == at and one.term is not None)
     return [replace(one, name=one.in_full or one.name) for one in own if not one.withheld]
 

@@ -74,7 +74,7 @@ def contrasts(
         elif predictor.two_values:
             low, high = predictor.two_values
             rare = _is_rare(dataset, at, low) or _is_rare(dataset, at, high)
-            yield Contrast(_against(predictor, high, low), at, terms[0], high - low, rare)
+            yield Contrast(versus(predictor, high, low), at, terms[0], high - low, rare)
         else:
             unit = unit_of(dataset, at, units)
             amount = f"{compact(unit, 12)} {predictor.unit}".rstrip()
@@ -99,9 +99,9 @@ def _levels(
             rare = True
         elif len(terms) > 1:
             name = predictor.level_title(predictor.levels[category.level])
-            yield Contrast(name, at, term, in_full=_against(predictor, category.level, reference))
+            yield Contrast(name, at, term, in_full=versus(predictor, category.level, reference))
         else:
-            yield Contrast(_against(predictor, category.level, reference), at, term)
+            yield Contrast(versus(predictor, category.level, reference), at, term)
     if rare:
         yield Contrast(predictor.level_title(tr("(other)")), at, terms[0], withheld=True)
 
@@ -110,7 +110,8 @@ def _is_rare(dataset: Dataset, at: int, value: float) -> bool:
     return is_small(dataset.patients[dataset.x[:, at] == value])
 
 
-def _against(predictor: Predictor, value: float, reference: float) -> str:
+def versus(predictor: Predictor, value: float, reference: float) -> str:
+    """What a ratio compares, such as "Sex: male vs female"."""
     return tr(
         "{name}: {level} vs {reference}",
         name=predictor.shown_name,

@@ -5,19 +5,9 @@ from clindesk.engine.metrics.estimates import Performance
 from clindesk.engine.results.assessment import Assessment
 from clindesk.report.blocks import Section
 from clindesk.report.estimates import estimate_text, value_text
-from clindesk.report.figures.performance import (
-    Series,
-    calibration_plot,
-    risk_plot,
-)
+from clindesk.report.figures.performance import Series, calibration_plot, risk_plot
 from clindesk.report.figures.shapes import Band
-from clindesk.report.phrases import (
-    capitalised,
-    case_note,
-    joined,
-    subject,
-    two_classes,
-)
+from clindesk.report.phrases import capitalised, case_note, joined, subject, two_classes
 from clindesk.report.sections.comparison.roc import series_against_rest
 from clindesk.report.sections.usefulness.parts import JudgedPlot, measures_grid, opening
 from clindesk.text import mark, percent, tr

@@ -7,17 +7,8 @@ from clindesk.engine.checks.verdicts import net_benefit
 from clindesk.engine.metrics.plot_points.benefit import FEWEST_GAINING, DecisionCurve
 from clindesk.engine.results.assessment import Assessment
 from clindesk.report.blocks import Paragraph, Section
-from clindesk.report.figures.performance import (
-    Series,
-    decision_plot,
-    with_threshold,
-)
-from clindesk.report.phrases import (
-    case_note,
-    joined,
-    subject,
-    threshold_text,
-)
+from clindesk.report.figures.performance import Series, decision_plot, with_threshold
+from clindesk.report.phrases import case_note, joined, subject, threshold_text
 from clindesk.report.sections.comparison.roc import series_against_rest
 from clindesk.report.sections.usefulness.parts import JudgedPlot, opening, rivals
 from clindesk.text import mark, tr

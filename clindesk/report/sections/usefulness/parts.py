@@ -12,9 +12,7 @@ from clindesk.report.blocks import Block, Caution, Grid, Paragraph
 from clindesk.report.estimates import estimate_text, metric_name
 from clindesk.report.figures.performance import Series
 from clindesk.report.figures.shapes import Plot
-from clindesk.report.phrases import (
-    capitalised,
-)
+from clindesk.report.phrases import capitalised
 from clindesk.report.sections.comparison.roc import series_against_rest
 from clindesk.report.sections.findings import unreliable
 from clindesk.text import tr

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from clindesk.engine.checks.verdicts import net_benefit
 from clindesk.engine.metrics import plot_points
 from clindesk.engine.metrics.estimates import estimate
 from clindesk.engine.results.assessment import Assessment
@@ -52,10 +53,7 @@ def _calibration(series: Sequence[Series]) -> Plot:
 
 def _decisions(series: Sequence[Series]) -> Plot:
     first, *others = series
-    curve = plot_points.decision_curve(
-        first.predictions, plot_points.worth_weighing(first.predictions)
-    )
-    plot = decision_plot(first, curve, others)
+    plot = decision_plot(first, net_benefit(first.predictions), others)
     return replace(
         plot,
         caption=tr(

@@ -12,13 +12,9 @@ from clindesk.engine.metrics.thresholds import RARE, predictive_values, worth_li
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.case_control import AtPrevalence
 from clindesk.report.blocks import Grid, Paragraph, Section
-from clindesk.report.estimates import estimate_text, metric_name
+from clindesk.report.estimates import estimate_text, metric_name, rows_text
 from clindesk.report.figures.matrices import confusion_matrix, whole_counts
-from clindesk.report.figures.performance import (
-    INK,
-    roc_handle,
-    roc_plot,
-)
+from clindesk.report.figures.performance import INK, roc_handle, roc_plot
 from clindesk.report.figures.shapes import Points
 from clindesk.report.phrases import (
     case_note,
@@ -31,7 +27,7 @@ from clindesk.report.phrases import (
 from clindesk.report.sections.comparison.confusion import counts_note
 from clindesk.report.sections.comparison.roc import series_against_rest
 from clindesk.report.sections.usefulness.parts import measures_grid, opening, rivals
-from clindesk.text import compact, mark, tr
+from clindesk.text import compact, tr
 
 _LISTED = ("sensitivity", "specificity", "precision")
 _IN_CAPTION = ("npv", "lr_positive", "lr_negative")
@@ -51,21 +47,10 @@ def _denominator(counts: np.ndarray) -> int:
 def _frequencies(assessment: Assessment, counts: np.ndarray) -> str:
     total = _denominator(counts)
     (cleared, false_alarms), (missed, found) = whole_counts(counts, total).tolist()
-    if assessment.result.dataset.has_repeats:
-        sentence = mark(
-            "Of {total} rows like these, {name} finds {found} of the {cases} cases and misses "
-            "{missed}. Of the other {others}, it clears {cleared} and wrongly flags {alarms} "
-            "(false alarms)."
-        )
-    else:
-        sentence = mark(
-            "Of {total} patients like these, {name} finds {found} of the {cases} cases and misses "
-            "{missed}. Of the other {others}, it clears {cleared} and wrongly flags {alarms} "
-            "(false alarms)."
-        )
     return tr(
-        sentence,
-        total=total,
+        "Of {patients} like these, {name} finds {found} of the {cases} cases and misses {missed}. "
+        "Of the other {others}, it clears {cleared} and wrongly flags {alarms} (false alarms).",
+        patients=rows_text(assessment.result, total),
         name=subject(assessment, assessment.focus),
         found=found,
         missed=missed,
