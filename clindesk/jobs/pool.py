@@ -20,6 +20,8 @@ __all__ = ["Cancelled", "Pool", "Task", "all_cores"]
 IDLE_SECONDS = 120.0
 _POLL_SECONDS = 0.02
 _MEMORY_CHECK_SECONDS = 0.25
+_LONG_JOB_SECONDS = 4.0  # of one core: worth a new worker in place of one that is still compiling
+_SPARE = 1  # the worker whose warm-up goes on to what a job may never need
 
 
 class Cancelled(Exception):
@@ -41,6 +43,7 @@ class Pool:
         self._workers: list[WorkerProcess] = []
         self._time_factor = 1.0
         self._data_bytes = 0  # of the latest job
+        self._is_long = False  # the present job
         self._width = 1  # how many workers the present job may use
         self._retries: list[Task] = []
         self._replies: Replies = queue.SimpleQueue()
@@ -109,6 +112,7 @@ class Pool:
                 self._dismiss([each for each in self._workers if each.process.poll() is not None])
                 self._data_bytes, self._retries = len(sent), []
                 self._width = self._width_for(cost)
+                self._is_long = cost * self.time_factor() > _LONG_JOB_SECONDS
                 self._dismiss(self._workers[self._width :])
                 yield self._answers(sent, iter(tasks), cancel, on_progress)
             finally:
@@ -203,23 +207,28 @@ class Pool:
 
     def _free_worker(self) -> WorkerProcess | None:
         """An idle worker, or None if a task is better left for a busy one than one warming up."""
+        if self._is_long and not self.warming:
+            self._dismiss(
+                [w for w in self._workers if w.number == _SPARE and w.warming and not w.task]
+            )
         while True:
             idle = [worker for worker in self._workers if not worker.task]
             usable = [worker for worker in idle if self.warming or not worker.warming]
             if usable or len(self._workers) >= self._width:
                 return next(iter(usable or ([] if self._working() else idle)), None)
             try:
-                self._hire()
+                self._hire(spare=not self._is_long)
             except (OSError, MemoryError):
                 if not self._workers:
                     raise
                 self._width = len(self._workers)
 
-    def _hire(self) -> None:
-        worker = WorkerProcess(self._replies)
+    def _hire(self, spare: bool = True) -> None:
+        worker, number = WorkerProcess(self._replies), len(self._workers)
+        worker.number = number + 2 if number == _SPARE and not spare else number
         if self._warm_up:
             worker.warming = True
-            worker.post(packed("warm", partial(self._warm_up, len(self._workers))))
+            worker.post(packed("warm", partial(self._warm_up, worker.number)))
         self._workers.append(worker)
 
     def _dismiss(self, workers: list[WorkerProcess]) -> None:

@@ -72,6 +72,7 @@ class WorkerProcess:
         self.task: Task | None = None
         self.had_company = False  # whether others could be working when it got its task
         self.has_context = False
+        self.number = 0  # as its warm-up is told
         self.warming = False
         self.time_factor: float | None = None
         self._reply_too_large = False

@@ -16,6 +16,7 @@ def warm_up(worker: int) -> float:
 
     The first two workers start from opposite ends, so that each finds half of the compiling done.
     The second goes on to the other classifiers' kernels, while a first run can use the first.
+    A long run replaces it with one of a higher number.
     """
     # Those that share kernels share a package, and so go to one worker.
     ordered = sorted(CLASSIFIERS.values(), key=lambda each: type(each).__module__)

@@ -27,7 +27,8 @@ def class_weights(
     shape = (len(outcomes), classes, place.max() + 1)
     if shape[2] == len(place):  # no two rows are alike, so each is in its own place
         held = outcomes[:, None] == np.arange(classes)[:, None]
-        return held.astype(np.float64) if weights is None else held * weights[:, None]
+        exact = np.float32 if len(outcomes) > 1 else np.float64  # shuffles are solved in single
+        return held.astype(exact) if weights is None else held * weights[:, None]
     cells = (outcomes + classes * np.arange(len(outcomes))[:, None]) * shape[2] + place
     flat = None if weights is None else weights.ravel()
     return np.bincount(cells.ravel(), flat, np.prod(shape)).reshape(shape).astype(np.float64)

@@ -28,6 +28,7 @@ from clindesk.jobs.pool import Task
 DEFAULT_TEST_SHUFFLES = 199
 
 _PARTIAL_SECONDS = 0.3
+_PAUSE_FOR_A_ROW = 1e-3  # seconds more between partial results, each of which is assessed afresh
 _BATCH_BYTES = 96 << 20
 _MOST_SHUFFLES_AT_ONCE = 125
 _TASK_SECONDS, _LONGEST_TASK_SECONDS = 1.5, 6
@@ -131,7 +132,7 @@ def _tested(result: Result, fitter: Fitter, trial: Trial, count: int, job: Job) 
     counted: list[Scores] = []
     tests: dict[str, Permutation] = {}
     stopped: set[str] = set()
-    shown = time.monotonic()
+    due = time.monotonic() + _PARTIAL_SECONDS
     with job.answers(fitter, tasks, dropped=stopped) as answers:
         for task, answer in answers:
             early[task] = checked(answer)
@@ -140,9 +141,9 @@ def _tested(result: Result, fitter: Fitter, trial: Trial, count: int, job: Job) 
                 tests = _so_far(trial, count, counted)
             if tests and all(test.finished for test in tests.values()):
                 stopped.add(PERMUTATION)
-            elif tests and job.on_partial and time.monotonic() - shown > _PARTIAL_SECONDS:
+            elif tests and job.on_partial and time.monotonic() > due:
                 job.on_partial(replace(result, permutations={**result.permutations, **tests}))
-                shown = time.monotonic()
+                due = time.monotonic() + _PARTIAL_SECONDS + _PAUSE_FOR_A_ROW * len(fitter.dataset)
     return replace(result, permutations={**result.permutations, **tests})
 
 

@@ -33,12 +33,14 @@ def newton(
         slope = loss.slope(moved @ columns, target, total)
         return np.vdot(slope @ columns.T + penalty * moved, step)
 
-    ridge = np.diag(np.tile(penalty + 1e-12, len(weights)))
+    ridge = np.concatenate([penalty + 1e-12] * len(weights))
     z = weights @ columns
     gradient = loss.slope(z, target, total) @ columns.T + penalty * weights
     curvature = loss.curvature(z, target, total)
     for _ in range(_NEWTON_STEPS):
-        step = _solve(loss.hessian(columns, curvature) + ridge, gradient)
+        hessian = loss.hessian(columns, curvature)
+        hessian.flat[:: len(ridge) + 1] += ridge
+        step = _solve(hessian, gradient)
         moved = weights - step
         z = moved @ columns
         before, curvature = curvature, loss.curvature(z, target, total)
@@ -80,7 +82,8 @@ def together(
     if several := start.shape[1] > 1:
         start = start - start.mean(axis=1, keepdims=True)
     columns, target, total, pull = (
-        each.astype(np.float32) for each in (columns, target, total, usual.mean(1, keepdims=True))
+        each.astype(np.float32, copy=False)
+        for each in (columns, target, total, usual.mean(1, keepdims=True))
     )
 
     def gradient(weights: np.ndarray, vectors: np.ndarray) -> np.ndarray:
@@ -140,10 +143,10 @@ def descend(
                 each[~done] for each in (pending, weights, previous, scale, length, longest)
             )
     else:  # the rest are nearer than they were, unless their steps ran away
-        nearer = _dots(gradient[~done], gradient[~done]) < 1
+        nearer = _dots(gradient, gradient)[~done] < 1
         solved[pending[nearer]] = weights[nearer]
     return solved, converged
 
 
 def _dots(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return np.einsum("vot,vot->v", first, second)
+    return np.vecdot(first.reshape(len(first), -1), second.reshape(len(first), -1))

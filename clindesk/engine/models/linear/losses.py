@@ -37,7 +37,10 @@ class Binomial(Loss):
         return np.log(shares / (1 - shares))
 
     def slope(self, z: np.ndarray, target: np.ndarray, total: np.ndarray) -> np.ndarray:
-        return total / (1 + np.exp(-z)) - target
+        slope = np.negative(z)  # in place from here on, since shuffles make it large
+        np.exp(slope, out=slope)
+        slope += 1
+        return np.subtract(np.divide(total, slope, out=slope), target, out=slope)
 
     def curvature(self, z: np.ndarray, target: np.ndarray, total: np.ndarray) -> np.ndarray:
         return total / (2 + 2 * np.cosh(z))
