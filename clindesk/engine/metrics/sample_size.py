@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 from statistics import NormalDist
 
 import numpy as np
@@ -33,11 +34,16 @@ def max_r2(prevalence: float) -> float:
     return 1 - (prevalence**prevalence * (1 - prevalence) ** (1 - prevalence)) ** 2
 
 
+@cache
+def _normal_quadrature() -> tuple[np.ndarray, np.ndarray]:
+    nodes, weights = np.polynomial.hermite_e.hermegauss(64)
+    return nodes, weights / weights.sum()
+
+
 def r2_from_c(c_statistic: float, prevalence: float) -> float:
     """The Cox-Snell R² of a score that is normal, with one variance, in cases and in controls."""
     gap = math.sqrt(2) * NormalDist().inv_cdf(min(max(c_statistic, 1e-9), 1 - 1e-9))
-    nodes, weights = np.polynomial.hermite_e.hermegauss(64)
-    weights = weights / weights.sum()
+    nodes, weights = _normal_quadrature()
     prior = math.log(prevalence / (1 - prevalence))
     case_loss = weights @ np.logaddexp(0, -(prior + gap * nodes + gap**2 / 2))
     control_loss = weights @ np.logaddexp(0, prior + gap * nodes - gap**2 / 2)
