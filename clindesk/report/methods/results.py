@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from clindesk.engine.checks.after import flaws
 from clindesk.engine.checks.recommendation import recommended
 from clindesk.engine.checks.verdicts import verdicts
+from clindesk.engine.metrics.comparisons import allows_verdict
 from clindesk.engine.metrics.estimates import Performance
 from clindesk.engine.results.assessment import Assessment
 from clindesk.report.blocks import Caution, Paragraph, Section
@@ -82,7 +83,8 @@ def _discrimination(assessment: Assessment) -> Iterator[str]:
         low, high = unit_text(min(aucs)), unit_text(max(aucs))
         if low != high:
             yield tr("The classifiers' AUCs ranged from {low} to {high}.", low=low, high=high)
-        yield among_classifiers(assessment)
+        if allows_verdict(assessment.predictions(result.pick)):
+            yield among_classifiers(assessment)
         yield tr(
             "We selected {name}; allowing for that choice, the AUC (95% CI) was {auc}.",
             name=name,

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
+from clindesk.engine.checks.recommendation import recommended
 from clindesk.engine.resampling.by_centre import LeaveOneCentreOut
 from clindesk.engine.resampling.later import LaterPatients
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.spec.plan import Plan
 from clindesk.report.blocks import Block, Caution, Heading, Paragraph, Section
+from clindesk.report.phrases import joined
+from clindesk.report.sections.conclusion import elsewhere
 from clindesk.report.sections.findings import findings_section
 from clindesk.text import tr
 
@@ -14,7 +17,8 @@ from clindesk.text import tr
 def limitations_section(assessment: Assessment, printed: Sequence[Section]) -> Section:
     """The findings and the user's answers, then the cautions of the `printed` sections."""
     own = findings_section(assessment).blocks
-    internal = _how_far(assessment.result.plan)
+    abroad = elsewhere(assessment) if recommended(assessment) else ()
+    internal = joined(_how_far(assessment.result.plan), *abroad)
     opening = () if any(one.key == "external" for one in printed) else (Paragraph(internal),)
     return Section("findings", tr("Limitations"), (*opening, *own, *_others(printed[1:], own)))
 

@@ -5,6 +5,7 @@ import io
 import shutil
 import subprocess
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import openpyxl
@@ -13,6 +14,8 @@ import pytest
 from clindesk.engine.applying.apply import apply_model
 from clindesk.engine.data.curves import Curve
 from clindesk.engine.data.missing import MISSING_RULES
+from clindesk.engine.data.wording import Wording
+from clindesk.engine.results.reporting import Reporting
 from clindesk.report.bedside.calculator import calculator_bytes
 from clindesk.study.study import shared_model
 from clindesk.tables.cleaning.derivations import Bands, Logarithm, Quotient, TimeBetween
@@ -31,6 +34,7 @@ STEPS = (
     MergeLevels("era", ("< 2017", "≥ 2021"), "ends"),
     TimeBetween("stay", "admitted", "left", "weeks"),
 )
+WORDS = (Wording("era", names={"ends": "early or late"}),)  # of a band that is worked out
 CURVES = (Curve("age", knots=4), Curve("glucose", True, 3))
 PLAIN = ("age", "glucose", "year", "city", "ward", "smoker")
 MODELS = {
@@ -85,7 +89,7 @@ def models(shared_pool):
     for name, (key, changes) in MODELS.items():
         changes = {"predictors": PLAIN, **changes}
         run = run_on(shared_pool, clinic(300, 0), (key,), STEPS, group="patient", changes=changes)
-        made[name] = shared_model(run, key)
+        made[name] = shared_model(replace(run, reporting=Reporting(words=WORDS)), key)
     return made
 
 
