@@ -49,7 +49,7 @@ class SharedModel:
     title: str = ""
     naming: tuple[str, ...] = ()  # columns that put patients' codes into it: it cannot be saved
     caveats: tuple[Finding, ...] = ()  # said wherever it gives a risk
-    inputs: tuple[Predictor, ...] = ()  # the columns that others are derived from, without values
+    inputs: tuple[Predictor, ...] = ()  # what others are derived from, and a labelled outcome
     nested_auc: Estimate | None = None  # of the rule that picked it among several
     timing: Timing | None = None
     statuses: tuple[str, ...] = ()  # with `timing`, the values of the outcome column
