@@ -22,7 +22,7 @@ from clindesk.report.methods.checklist import Item, checklist_section
 from clindesk.report.methods.decisions import mends_and_answers
 from clindesk.report.methods.follow_up import one_curve_text, weighting
 from clindesk.report.methods.paragraphs import under_headings
-from clindesk.report.methods.procedure import fixed_intervals
+from clindesk.report.methods.procedure import clear_benefit, fixed_intervals
 from clindesk.report.phrases import joined
 from clindesk.text import listing, quoted_list, tr
 
@@ -148,6 +148,7 @@ def _measures(validated: ValidationEstimates) -> str:
     return joined(
         measured,
         fixed_intervals(),
+        clear_benefit(),
         "" if predictions.weights is None else censored,
         tr("Harrell's and Uno's C indices count events up to the horizon.")
         if predictions.follow_up
