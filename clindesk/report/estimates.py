@@ -3,6 +3,8 @@
 import math
 from dataclasses import astuple
 
+import numpy as np
+
 from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.results.assessment import Assessment
@@ -114,3 +116,12 @@ def rows_text(result: Result, count: int) -> str:
     if rows_are_patients(result):
         return trn("{n} patient", "{n} patients", count)
     return trn("{n} row", "{n} rows", count)
+
+
+def group_size(result: Result, rows: np.ndarray) -> str:
+    """The size of a group of rows, given by their positions, with its patients if they differ."""
+    counted = rows_text(result, len(rows))
+    if not result.dataset.has_repeats:
+        return counted
+    patients = len(np.unique(result.dataset.patients[rows]))
+    return trn("{rows}, {n} patient", "{rows}, {n} patients", patients, rows=counted)

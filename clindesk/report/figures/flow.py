@@ -6,7 +6,7 @@ import numpy as np
 
 from clindesk.engine.data.small_counts import FEWEST_PATIENTS
 from clindesk.engine.results.result import Result
-from clindesk.report.estimates import rows_text
+from clindesk.report.estimates import group_size, rows_text
 from clindesk.report.figures.shapes import Flow, Stage
 from clindesk.report.phrases import joined, size_text
 from clindesk.text import span, tr, trn
@@ -56,11 +56,8 @@ def _analysed(result: Result) -> Iterator[str]:
     dataset, target = result.dataset, result.target
     names, numbers = target.standings
     for at, name in enumerate(names):
-        rows, patients = int((numbers == at).sum()), len(np.unique(dataset.patients[numbers == at]))
-        size = str(rows)
-        if dataset.has_repeats:
-            counted = rows_text(result, rows)
-            size = trn("{rows}, {n} patient", "{rows}, {n} patients", patients, rows=counted)
+        rows = np.flatnonzero(numbers == at)
+        size = group_size(result, rows) if dataset.has_repeats else len(rows)
         yield f"{target.standing_label(name)}: {size}"
     incomplete = int(np.isnan(dataset.x).any(axis=1).sum())
     if incomplete and not result.plan.markers_only:

@@ -11,11 +11,11 @@ from clindesk.engine.data.dataset import Dataset, Predictor
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.models.trees.nodes import CRITERION
 from clindesk.engine.results.result import Result
-from clindesk.report.estimates import rows_text, share_text
+from clindesk.report.estimates import group_size, share_text
 from clindesk.report.figures.shapes import Node, Tree
 from clindesk.report.methods.follow_up import shares_note
 from clindesk.report.phrases import joined
-from clindesk.text import decimal_mark, mark, number, tr, trn
+from clindesk.text import decimal_mark, mark, number, tr
 
 MOST_LEAVES = 64
 _MOST_CLASSES = 3  # named in one node
@@ -78,15 +78,6 @@ def levels_text(predictor: Predictor, levels: Collection[int], among: bool) -> s
     if among:
         return f"{predictor.shown_name} = {listed}"
     return tr("{name} is not {categories}", name=predictor.shown_name, categories=listed)
-
-
-def group_size(result: Result, rows: np.ndarray) -> str:
-    dataset = result.dataset
-    if not dataset.has_repeats:
-        return rows_text(result, len(rows))
-    patients = len(np.unique(dataset.patients[rows]))
-    counted = rows_text(result, len(rows))
-    return trn("{rows}, {n} patient", "{rows}, {n} patients", patients, rows=counted)
 
 
 def tree_diagram(

@@ -13,10 +13,9 @@ from clindesk.engine.models.trees.tree import DecisionTree
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.diagnostics import TreeStability, diagnostics_of
 from clindesk.report.blocks import Block, Bullets, Caution, Grid, Heading, Paragraph, Section
-from clindesk.report.estimates import score_phrase, share_text
+from clindesk.report.estimates import group_size, score_phrase, share_text
 from clindesk.report.figures.tree import (
     MOST_LEAVES,
-    group_size,
     levels_text,
     measurement,
     source_of,
