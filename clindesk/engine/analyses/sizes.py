@@ -77,7 +77,7 @@ def size_curve(fitter: Fitter, evaluation: Evaluation, answers: Sequence[np.ndar
 
 def _fold_risks(fitter: Fitter, key: str, tried: list[Settings], number: int) -> np.ndarray:
     """A fold's risks: (those tried, then the full regression) × test rows × classes."""
-    fold, outcomes = fit_number(fitter, number), fitter.target.outcomes[None]
+    fold, outcomes = fit_number(fitter, number), fitter.real
     full, settings = full_regression(fitter.dataset)
     # The longest goes first, since the others' predictors are among its own.
     short = fitter.scores(key, tried[::-1], fold.train, fold.test, outcomes)[::-1]

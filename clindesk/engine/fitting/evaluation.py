@@ -78,7 +78,7 @@ def fit_fold(
     margins, balanced = not CLASSIFIERS[key].traits.gives_risks, fitter.plan.balances(key)
     chosen, trace, inner, sigmoid, offsets = 0, np.full((1, 1), np.nan), None, None, None
     if want_inner or margins or balanced or len(options) > 1:
-        tuned = tune(fitter, key, options, fold, fitter.target.outcomes[None])
+        tuned = tune(fitter, key, options, fold, fitter.real)
         chosen, trace, inner = int(tuned.chosen[0]), tuned.trace, tuned.scores[0]
         trained = fitter.target.outcomes[fold.train]
         if margins:
@@ -116,7 +116,7 @@ def evaluate_fit(fitter: Fitter, key: str, number: int, want_inner: bool) -> Fit
 
 def inner_risks(fitter: Fitter, key: str, number: int) -> np.ndarray:
     """What the selection needs from a classifier that first ran alone, untuned and uncalibrated."""
-    fold, outcomes = fit_number(fitter, number), fitter.target.outcomes[None]
+    fold, outcomes = fit_number(fitter, number), fitter.real
     return tune(fitter, key, candidates(fitter.plan, key), fold, outcomes).scores[0]
 
 

@@ -3,6 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -28,6 +29,7 @@ from clindesk.engine.spec.plan import Plan
 
 PREPARATION_SETTINGS = ("select", "pca")
 _CACHE_BYTES = 96 << 20
+_MOST_FOLLOWED = 500_000  # rows, over all training sets
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,7 @@ class Fitter:
         self.target = dataset.target
         self._cache: OrderedDict[object, Prepared] = OrderedDict()
         self._cached_bytes = 0
+        self._followed: dict[bytes, Outcomes] = {}
         self._shortener = Shortener(dataset, plan.options, self._in_full)
         self._full = full_regression(dataset)
         self._any_curve = any(each.curved or each.modifiers for each in dataset.predictors)
@@ -76,6 +79,21 @@ class Fitter:
             plain.test.take(kept, axis=1),
         )
         return self._projected(selected, train, test, int(pca)) if pca else selected
+
+    @cached_property
+    def real(self) -> Outcomes:
+        """The real outcomes, as one vector."""
+        return self.target.outcomes[None]
+
+    def _trained(self, outcomes: Outcomes, train: np.ndarray) -> Outcomes:
+        """Those rows of each vector. Real follow-up is kept, for the weights that it holds."""
+        if outcomes is not self.real or outcomes.follow_up is None:
+            return outcomes.take(train)
+        if (key := train.tobytes()) not in self._followed:
+            if len(self._followed) * len(train) > _MOST_FOLLOWED:
+                self._followed.clear()
+            self._followed[key] = outcomes.take(train)
+        return self._followed[key]
 
     def training(self, key: str, part: Prepared, train: np.ndarray, outcomes: Outcomes) -> Training:
         """What a classifier learns from. `outcomes` is vectors × rows; one if a class is absent."""
@@ -237,7 +255,9 @@ class Fitter:
         outcomes: Outcomes,
     ) -> np.ndarray:
         classes = len(self.target.classes)
-        learnt, trained = tuple(range(classes)), outcomes.take(train)
+        learnt, trained = tuple(range(classes)), self._trained(outcomes, train)
+        if CLASSIFIERS[key].traits.learns_from_times and len(outcomes) > 1:
+            trained = trained.pooled  # spares each shuffle a model of censoring, never to be used
         complete = self._all_classes(trained.for_learning)
         if len(outcomes) > 1 and (candidates[0]["select"] or not complete):
             each = [self._scores_alike(key, candidates, train, test, one[None]) for one in outcomes]

@@ -51,6 +51,8 @@ class Training:
         return self.groups or TermGroups.apart(self.x.shape[1])
 
     def only(self, vector: int) -> "Training":
+        if len(self.outcomes) == 1:
+            return self
         chosen = slice(vector, vector + 1)
         weights = None if self.weights is None else self.weights[chosen]
         follow_up = self.follow_up and self.follow_up[chosen]

@@ -29,7 +29,8 @@ class FollowUp:
 
     def __getitem__(self, index: Any) -> "FollowUp":
         rows = None if self.rows is None else self.rows[index]
-        return replace(self, time=self.time[index], status=self.status[index], rows=rows)
+        time, status = self.time[index], self.status[index]
+        return FollowUp(time, status, self.horizon, self.also_at, self.covariates, rows)
 
     def given(self, x: np.ndarray, levels: Sequence[int]) -> "FollowUp":
         """These rows, with censoring modelled on these predictors: see `Covariates.of`."""
@@ -47,7 +48,8 @@ class FollowUp:
 
     def at(self, horizon: float) -> "FollowUp":
         """These rows, with that horizon alone."""
-        return replace(self, horizon=horizon, also_at=())
+        same = horizon == self.horizon and not self.also_at
+        return self if same else replace(self, horizon=horizon, also_at=())
 
     @cached_property
     def status_by_horizon(self) -> np.ndarray:
@@ -128,10 +130,24 @@ class FollowUp:
         np.put_along_axis(weights, order, np.cumprod(1 + lost / later, axis=-1) * ~lost, -1)
         return weights
 
-    @property
+    @cached_property
     def weights_if_needed(self) -> np.ndarray | None:
         """The censoring weights, or None if nobody is censored before the horizon."""
         return self.weights if self.is_censored.any() else None
+
+    @cached_property
+    def _at_risk(self) -> tuple[np.ndarray, ...]:
+        """As rows leave: the hazard, the tie's end, and the hazards at risk and taking a share."""
+        order, lost = self._departures
+        time = self.time[order]
+        hazards = self.leaving.relative[order] if self.leaving else np.ones(len(order))
+        remaining = np.append(hazards[::-1].cumsum()[::-1], 0)
+        # Rows lost at one time share alike, whatever their order.
+        first, ends = time.searchsorted(time), time.searchsorted(time, "right")
+        outliving = np.maximum(remaining[ends], hazards.min())
+        tied = np.append(0, (lost * hazards).cumsum())
+        at_risk = outliving + tied[ends] - tied[first]
+        return hazards, ends, at_risk, at_risk if self.leaving else outliving
 
     def allowing_for_weights(self, weighted: np.ndarray) -> np.ndarray:
         """Each row's part in a weighted mean, given that the weights come from these same rows.
@@ -139,20 +155,12 @@ class FollowUp:
         `weighted` is (…, rows): weight × value. The mean stays, and the variance is the mean's.
         A model's coefficients are taken as known, which errs on the wide side.
         """
-        order, lost = self._departures
-        ordered, time = weighted[..., order], self.time[order]
-        hazards = self.leaving.relative[order] if self.leaving else np.ones(len(order))
-        remaining = np.append(hazards[::-1].cumsum()[::-1], 0)
+        (order, lost), (hazards, ends, at_risk, sharing) = self._departures, self._at_risk
+        ordered = weighted.take(order, axis=-1)
         raised = ordered * hazards
-        handed_on = lost * (raised[..., ::-1].cumsum(-1)[..., ::-1] - raised)
-        # Rows lost at one time share alike, whatever their order.
-        first, ends = time.searchsorted(time), time.searchsorted(time, "right")
-        outliving = np.maximum(remaining[ends], hazards.min())
-        tied = np.append(0, (lost * hazards).cumsum())
-        at_risk = outliving + tied[ends] - tied[first]
-        expected = handed_on / (at_risk if self.leaving else outliving)
+        expected = lost * (raised[..., ::-1].cumsum(-1)[..., ::-1] - raised) / sharing
         charged = (expected / at_risk).cumsum(-1)
-        charges = hazards * np.where(lost, charged[..., ends - 1], charged)
+        charges = hazards * np.where(lost, charged.take(ends - 1, axis=-1), charged)
         parts = np.empty(weighted.shape)
         parts[..., order] = ordered + expected - charges
         return parts

@@ -50,7 +50,8 @@ class Trial(ABC):
     def cost(self, fitter: Fitter, vectors: int) -> Cost:
         batches, batch = (vectors, 1) if self.new_folds else (1, vectors)
         one_fold = sum((self.fold_cost(fitter, key, batch) for key in self.keys), Cost())
-        one_fold += censoring_cost(fitter) * batch
+        if not all(CLASSIFIERS[key].traits.learns_from_times for key in self.keys):
+            one_fold += censoring_cost(fitter) * batch
         return one_fold * (fitter.splits.count * batches)
 
     def _score(self, fitter: Fitter, outcomes: Outcomes, risks: list[np.ndarray]) -> np.ndarray:

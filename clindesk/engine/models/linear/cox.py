@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from clindesk.engine.models import outputs
 from clindesk.engine.models.classifier import Arrays, FastPath, Training, Traits
 from clindesk.engine.models.distinct_rows import distinct
 from clindesk.engine.models.horizons import at_horizon
-from clindesk.engine.models.linear.self_tuning import SelfTuning, tuned_columns
+from clindesk.engine.models.linear.self_tuning import SelfTuning
 from clindesk.engine.models.links import Hazards, Link
 from clindesk.engine.models.parameters import AUTO, Settings
 from clindesk.engine.survival.cox import PartialLikelihood, RiskSets, absolute_risk, fit_ridge
@@ -57,6 +57,18 @@ class _Cause:
         self._sets = RiskSets(x, training.follow_up[0].time, is_event)
         self._kept, self._factors, self._features = kept, factors, training.x.shape[1]
         self._last: np.ndarray | None = None
+
+    @classmethod
+    def tuned(cls, training: Training, is_event: np.ndarray, outcome: "Outcome") -> Self:
+        """The regression that, at C = 1, has the tuned penalty. It starts where tuning ended."""
+        from clindesk.engine.models.linear.evidence import tuned_prior
+
+        prior = tuned_prior(training.x, outcome, training.term_groups)
+        factors = prior.deviations[prior.kept]
+        cause = cls(training, is_event, np.flatnonzero(prior.kept), factors)
+        start = prior.weights[0, prior.kept] / factors
+        cause._last = start if cause._axes is None else start @ cause._axes
+        return cause
 
     def fit(self, c: float, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray, bool]:
         """The features' weights, the hazard's rise in each span, and whether it converged."""
@@ -108,7 +120,7 @@ def _fits(training: Training, cs: Sequence[Any]) -> Iterator[Arrays]:
     for c in cs:
         if c == AUTO:
             pairs = zip(events, _outcomes(training), strict=True)
-            causes = [_Cause(training, own, *tuned_columns(training, one)) for own, one in pairs]
+            causes = [_Cause.tuned(training, *pair) for pair in pairs]
         else:
             every = np.arange(features), np.ones(features)
             causes = whole = whole or [_Cause(training, own, *every) for own in events]

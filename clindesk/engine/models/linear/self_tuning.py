@@ -84,11 +84,3 @@ class SelfTuning(Classifier):
         if fixed := [each for each in candidates if each["C"] != AUTO]:
             seconds += self.plain_seconds(rows, terms, classes, fixed, vectors)
         return seconds
-
-
-def tuned_columns(training: Training, outcome: "Outcome") -> tuple[np.ndarray, np.ndarray]:
-    """The kept features' positions, and the factors after which the plain fit at C = 1 is tuned."""
-    from clindesk.engine.models.linear.evidence import tuned_prior
-
-    prior = tuned_prior(training.x, outcome, training.term_groups)
-    return np.flatnonzero(prior.kept), prior.deviations[prior.kept]

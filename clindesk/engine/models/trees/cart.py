@@ -36,6 +36,7 @@ def draw(seeds: Array, cumulative: Array, guide: Array, bags: Array) -> None:
         for _ in range(len(bag)):
             point = _random(state) * len(bag)
             patient = u64(guide[u64(np.int64(point))])
+            patient += u64(cumulative[patient] <= point)  # with no branch, this is usually all
             while cumulative[patient] <= point:
                 patient += _ONE
             bag[patient] += 1

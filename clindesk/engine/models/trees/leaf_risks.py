@@ -25,7 +25,7 @@ def is_censored(training: Training) -> bool:
     follow_up, weights = training.follow_up, training.weights
     if follow_up is None or weights is None or follow_up.covariates is None:
         return False
-    return np.allclose(weights[0] / weights[0].mean(), follow_up[0].weights)
+    return np.allclose(weights[0] / weights[0].mean(), follow_up.weights[0])
 
 
 def odds_factors(training: Training, risks: np.ndarray) -> np.ndarray:
