@@ -143,6 +143,14 @@ def test_a_saved_study_and_its_printed_command_give_the_same(as_json, table, mon
     assert "age=2.5" in arguments(run)
 
 
+def test_the_printed_command_repeats_table_one_and_the_explanation(as_json, table, monkeypatch):
+    monkeypatch.chdir(table.parent)
+    asked = ("--describe", "ward", "--describe", "age", "--by-test-set", "--explain")
+    held_out = ("--outcome", "outcome", "--models", "logistic", "--cv", "holdout", "--jobs", 1)
+    first = as_json("compare", table, *held_out, *asked, "--save", "s.clindesk")
+    assert first == as_json(*arguments(load_study(table.parent / "s.clindesk").runs[0]))
+
+
 def test_two_runs_compare_only_on_the_same_folds(as_json, clindesk, table, tmp_path):
     path, runs = tmp_path / "s.clindesk", []
     for more in (("--exclude", "marker"), ("--seed", "1"), ("--set", "logistic.C=0.01"), ()):

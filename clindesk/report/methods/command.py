@@ -15,9 +15,11 @@ from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.metrics.thresholds import proposed
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.diagnostics import diagnostics_of
 from clindesk.engine.results.markers.marker import Marker
 from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.results.result import Result
+from clindesk.engine.results.shapley.summary import Explanation
 from clindesk.engine.spec.completion import feature_count
 from clindesk.engine.spec.plan import BEST_OF_ALL, ClassifierSpec, Plan
 from clindesk.findings.options import step_flags
@@ -215,6 +217,11 @@ def _paper(run: Run) -> Iterator[Flag]:
     yield "table-one", reporting.table_one.by
     yield "means", reporting.table_one.means or None
     yield "p-values", reporting.table_one.p_values or None
+    yield from (("describe", name) for name in reporting.table_one.columns)
+    one_test_set = run.result.plan.validation.scheme.one_test_set
+    yield "by-test-set", (reporting.table_one.by_test_set and one_test_set) or None
+    focus = Assessment(run.result, reporting).classifier if run.result.evaluations else ""
+    yield "explain", bool(diagnostics_of(run.result.diagnostics, Explanation, focus)) or None
     if reporting.ratios:
         yield "regression", True
         yield from ratio_flags(Assessment(run.result, reporting))
@@ -224,7 +231,7 @@ def _paper(run: Run) -> Iterator[Flag]:
             if takes_a_unit(predictor) and (unit := reporting.ratio_units.get(predictor.name)):
                 yield "per", f"{predictor.name}={number_label(unit)}"
     # The flag refits the classifier in focus, so it cannot stand for another's comparison.
-    if reduced and reduced.key == Assessment(run.result, reporting).classifier:
+    if reduced and reduced.key == focus:
         yield from (("added", predictors[at]) for at in reduced.left_out)
 
 
