@@ -259,6 +259,31 @@ def test_no_table_of_groups_leaves_a_few_patients_to_be_found_by_subtraction(com
     assert searched >= 2
 
 
+@pytest.mark.parametrize(
+    "design",
+    [
+        ("--subgroup", "site", "--table-one", "ill", "--describe", "site"),
+        ("--time", "months", "--horizon", "24", "--curves-by", "site", "--table-one", "site"),
+        ("--models", "none", "--score", "alpha"),
+    ],
+    ids=["classes", "follow-up", "markers"],
+)
+def test_no_figure_tells_whether_a_case_was_a_tiny_centres_or_the_next_ones(command, design):
+    columns = {name: own for name, own in planted().items() if name not in IDENTIFYING}
+    sites = np.repeat(["North", "South", "West", "Small", "Tiny"], [48, 38, 25, 6, 3])
+    ill = np.array(columns["ill"]) == "yes"
+    small = np.flatnonzero(sites == "Small")[0]
+    pair = [small, np.flatnonzero((sites == "West") & (ill != ill[small]))[0]]
+    outputs = []
+    for _ in range(2):
+        write("first.csv", columns | {"site": sites.tolist()})
+        status, said = compare(command, *design, "--centre", "site", "--json")
+        assert status == 0 and "West + (other)" in said
+        outputs.append(json.loads(said, parse_float=lambda text: round(float(text), 8)))
+        sites[pair] = sites[pair[::-1]]
+    assert outputs[0] == outputs[1]
+
+
 def test_a_tiny_centre_has_no_score_as_a_fold(command):
     columns = {name: own for name, own in planted().items() if name not in IDENTIFYING}
     write("first.csv", columns | {"site": np.repeat([*SITES], [*SITES.values()]).tolist()})

@@ -48,7 +48,7 @@ def _ways_to_date(f: Finding) -> list[Remedy]:
     ways = {mark("Time to {event}"): OutcomeDates(start, (event,), last_seen)}
     if deaths:
         ways = {
-            mark("Time to {event}, with death competing"): OutcomeDates(
+            mark("Time to {event}; death competes"): OutcomeDates(
                 start, (event,), last_seen, deaths
             ),
             mark("Time to {event} or death"): OutcomeDates(start, (event, *deaths), last_seen),

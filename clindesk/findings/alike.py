@@ -1,7 +1,7 @@
 """Findings that say the same of several columns, shown as one message."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 
 from clindesk.findings.definition import Finding
 from clindesk.findings.remedies import Remedy, Several
@@ -24,6 +24,10 @@ class Alike(Finding):
 
     def as_mended(self) -> str:
         return self._with_the_rest(self.parts[0].as_mended())
+
+    def labelled(self, labels: Mapping[str, str]) -> Finding:
+        parts = tuple(part.labelled(labels) for part in self.parts)
+        return replace(self, columns=super().labelled(labels).columns, parts=parts)
 
     def _with_the_rest(self, said: str) -> str:
         rest = [name for name in self.columns if name not in self.parts[0].columns]

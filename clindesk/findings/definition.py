@@ -93,6 +93,10 @@ class Finding:
             hidden["codes"] = list(dict.fromkeys(codes))
         return replace(self, details={**self.details, **hidden}).text(applied)
 
+    def labelled(self, labels: Mapping[str, str]) -> "Finding":
+        """The finding for print, with the user's labels in place of its columns' names."""
+        return replace(self, columns=tuple(labels.get(name) or name for name in self.columns))
+
     def json(self, message: str) -> dict[str, Any]:
         """Its entry in a command's JSON, with that wording of it."""
         return {
@@ -234,6 +238,7 @@ def ranked(findings: Iterable[Finding]) -> list[Finding]:
 
     def place(one: Finding) -> tuple[int, bool, bool]:
         kind = one.definition
-        return SEVERITIES.index(one.severity), kind.severity != "serious", kind.routine
+        routine = kind.routine or isinstance(kind, MendedInReading)
+        return SEVERITIES.index(one.severity), kind.severity != "serious", routine
 
     return sorted(findings, key=place)

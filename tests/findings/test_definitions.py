@@ -12,6 +12,7 @@ from clindesk.findings import (
     about_layout,
 )
 from clindesk.findings.about_applying import FLAWED_STUDY
+from clindesk.findings.alike import together
 from clindesk.findings.definition import Caution, Mended, ranked
 from clindesk.findings.remedies import AddStep
 from clindesk.tables.cleaning.recipe import step_for
@@ -114,3 +115,11 @@ def test_a_definition_must_say_what_is_done_about_it():
 def test_routine_notes_come_after_those_that_need_thought():
     found = [Finding("identifier"), Finding("possible-codes"), Finding("imbalance", "warning")]
     assert ranked(found) == found[::-1]
+    found = [Finding("title-rows"), Finding("size-assumption")]
+    assert ranked(found) == found[::-1]
+
+
+def test_findings_are_printed_under_the_users_labels():
+    found = together(Finding("centres-mixed", columns=(name,)) for name in ("sede", "reparto"))
+    said = found[0].labelled({"sede": "Hospital", "reparto": "Ward"}).on_paper()
+    assert re.findall("“(.*?)”", said) == ["Hospital", "Ward"]

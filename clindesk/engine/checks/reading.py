@@ -48,9 +48,7 @@ def _as_note(finding: Finding) -> Finding:
 
 
 def _is_slight(finding: Finding, column: Column) -> bool:
-    if finding.definition is about_cells.NEAR_MISS:
-        rare = [column.levels.index(typed) for typed, _ in finding.details["pairs"]]
-        return bool(np.isin(column.values, rare).mean() < _FEW_CELLS)
+    """A misspelling never is: however rare, it has a line in Table 1 and a ratio of its own."""
     return finding.definition is about_cells.EMPTY_OR_NO and (
         column.missing < _FEW_CELLS * len(column.values)
     )

@@ -10,7 +10,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from clindesk.engine.data.rounding import power_of_ten
-from clindesk.engine.data.small_counts import Group, common_values, pooled
+from clindesk.engine.data.small_counts import Group, common_values, pooled, withheld
+from clindesk.engine.metrics.by_centre import LEAST_PATIENTS
 from clindesk.engine.metrics.comparisons import holm
 from clindesk.engine.metrics.estimates import Estimate, Performance
 from clindesk.engine.metrics.predictions import Predictions, Threshold
@@ -75,11 +76,12 @@ class Subdivision:
     threshold: Threshold
     columns: Sequence[Column]
     rows: np.ndarray  # the predictions' positions in those columns
+    centre: str | None = None  # the centre column
 
     @cached_property
     def _levels(self) -> dict[str, list[Group]]:
         patients = self.predictions.patients
-        return {c.name: pooled_levels(c, self.rows, patients) for c in self.columns}
+        return {c.name: pooled_levels(c, self.rows, patients, self.centre) for c in self.columns}
 
     @property
     def significance(self) -> float:
@@ -143,7 +145,8 @@ def subdivision(assessment: Assessment, key: str) -> Subdivision:
     if key not in known:
         columns = [result.table.column(name) for name in assessment.reporting.subgroups]
         predictions, threshold = assessment.against_rest(key), assessment.cutoff(key).applied
-        known[key] = Subdivision(predictions, threshold, columns, result.judged_rows(key))
+        rows, centre = result.judged_rows(key), result.plan.roles.centre
+        known[key] = Subdivision(predictions, threshold, columns, rows, centre)
     return known[key]
 
 
@@ -162,24 +165,51 @@ def _estimate(performance: Performance, metric: str) -> Estimate:
     return found
 
 
-def pooled_levels(column: Column, rows: np.ndarray, patients: np.ndarray) -> list[Group]:
+def pooled_levels(
+    column: Column, rows: np.ndarray, patients: np.ndarray, centre: str | None
+) -> list[Group]:
     """The groups that a table by this column may describe: `levels`, with the small ones joined."""
-    return pooled(levels(column, rows, patients), patients)
+    return pooled(levels(column, rows, patients, centre), patients)
 
 
-def levels(column: Column, rows: np.ndarray, patients: np.ndarray) -> list[Group]:
-    """Names and masks that share out `rows`, none of them empty. `patients` is for those rows."""
+def levels(
+    column: Column, rows: np.ndarray, patients: np.ndarray, centre: str | None = None
+) -> list[Group]:
+    """Names and masks that share out `rows`, none of them empty. `patients` is for those rows.
+
+    The `centre` column is shared out as in the figures by centre, or one table less the other
+    would give the tiny centres away.
+    """
     values = column.values[rows]
     missing = np.isnan(values)
-    if column.kind == "number" and len(np.unique(values[~missing])) > _FEW_VALUES:
+    if column.name == centre:
+        found = _centres(column, values, patients)
+    elif column.kind == "number" and len(np.unique(values[~missing])) > _FEW_VALUES:
         found = _bands(values, _cuts(values[~missing]))
     else:
-        common, counts = common_values(values, patients)
-        named = common[np.sort(np.argsort(-counts, kind="stable")[:_MOST_LEVELS])]
-        found = [(column.label(value), values == value) for value in named]
-        found.append((tr("(other)"), ~missing & ~np.isin(values, named)))
+        found = _categories(column, values, *common_values(values, patients), tr("(other)"))
     found.append((tr("(missing)"), missing))
     return [(name, inside) for name, inside in found if inside.any()]
+
+
+def _categories(
+    column: Column, values: np.ndarray, common: np.ndarray, counts: np.ndarray, rest: str
+) -> list[Group]:
+    """A group for each of the commonest of `common`, and one called `rest` for the other values."""
+    named = common[np.sort(np.argsort(-counts, kind="stable")[:_MOST_LEVELS])]
+    found = [(column.label(value), values == value) for value in named]
+    return [*found, (rest, ~np.isnan(values) & ~np.isin(values, named))]
+
+
+def _centres(column: Column, values: np.ndarray, patients: np.ndarray) -> list[Group]:
+    distinct, numbers = np.unique(values, return_inverse=True)
+    hidden = distinct[withheld(np.where(np.isnan(values), -1, numbers), patients, LEAST_PATIENTS)]
+    common, counts = common_values(values, patients)
+    own = ~np.isin(common, hidden)
+    rest = " + ".join(
+        [*map(column.label, common[~own & (counts >= LEAST_PATIENTS)]), tr("(other)")]
+    )
+    return _categories(column, values, common[own], counts[own], rest)
 
 
 def _cuts(values: np.ndarray) -> list[float]:

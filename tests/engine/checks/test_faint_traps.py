@@ -103,6 +103,13 @@ def test_the_first_answer_restores_the_values_in_a_small_table(random, name, mea
     assert converted.column(name).values == pytest.approx(true, rel=1e-4)
 
 
+def test_a_misspelling_is_asked_about_however_few_rows_have_it(coarse, random):
+    urgency = random.choice(["Elective", "Urgent", "Emergency"], ROWS)
+    assert raised(coarse.assign(urgency=urgency)) == set()
+    urgency[0] = "Emergancy"
+    assert raised(coarse.assign(urgency=urgency)) == {("near-miss", "urgency")}
+
+
 def test_a_negative_code_is_found_among_negative_values(coarse, random):
     excess = random.normal(-6, 4, ROWS).round(1)
     assert raised(coarse.assign(excess=excess)) == set()

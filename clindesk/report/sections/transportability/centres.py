@@ -220,7 +220,7 @@ def _notes(found: ByCentre, drawn: list[Centre]) -> Iterator[str]:
     if found.joined:
         yield tr(
             "So that the totals give no patient's outcome away, the next smallest centre is shown "
-            "with them added: “{name}”. The averages use its own figures.",
+            "and averaged with them added: “{name}”.",
             name=found.joined.name,
         )
     if short := [quoted(centre.name) for centre in judged if not centre.followed]:
