@@ -84,7 +84,7 @@ def test_two_dates_become_the_follow_up_in_two_actions(user, tmp_path):
 def test_a_clinics_dates_are_proposed_and_death_can_be_part_of_the_event(user, tmp_path):
     frame, days, ends = dated()
     opened(user, tmp_path, frame)
-    user.click("Time to “Relapse date”, with death competing")
+    user.click("Time to “Relapse date”; death competes")
     fitter = user.session.preview.fitter
     assert (fitter.target.follow_up.time, fitter.target.follow_up.status) == (
         approx(days),

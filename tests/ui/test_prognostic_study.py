@@ -19,7 +19,7 @@ def test_two_sheets_become_a_prognostic_paper_within_25_actions(user, tmp_path):
     user.open(path)
     with user.answering(user.confirm, user.confirm):
         user.click("Join a second sheet")
-    user.click("Time to “Relapse date”, with death competing")
+    user.click("Time to “Relapse date”; death competes")
     user.type("Predict the risk by", "5")
     user.type("Also by", "1, 3")
     user.choose("Curves by", "stage")

@@ -82,11 +82,13 @@ def by_centre(
 
     numbers = np.unique(centres.of_rows[centres.of_rows >= 0]).tolist()
     each = {at: centre(centres.names[at], centres.of_rows == at) for at in numbers}
-    pooled = {metric: _pooled(metric, [*each.values()], unseen) for metric in _SCALES}
     hidden, joined = withheld(centres.of_rows, predictions.patients, LEAST_PATIENTS).tolist(), None
     if hidden and (cover := each[hidden[-1]]).cases is not None:
         joined = centre(f"{cover.name} + {tr('(other)')}", np.isin(centres.of_rows, hidden))
         each[hidden[-1]] = _without_figures(cover.name, cover.rows)
+    # With the withheld centre's own figures in the averages, they could be solved for.
+    counted = [*each.values(), *filter(None, [joined])]
+    pooled = {metric: _pooled(metric, counted, unseen) for metric in _SCALES}
     return ByCentre(centres.column, tuple(each.values()), pooled, unseen, joined)
 
 

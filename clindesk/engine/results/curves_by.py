@@ -67,7 +67,8 @@ def curves_by(column: Column, dataset: Dataset) -> CurvesBy:
     """A curve for each category or band of the column. Groups of under five are joined."""
     follow_up, patients = dataset.target.follow_up, dataset.patients
     assert follow_up is not None
-    named = pooled_levels(column, dataset.rows, patients)
+    centre = dataset.centres.column if dataset.centres else None
+    named = pooled_levels(column, dataset.rows, patients, centre)
     groups = tuple(
         GroupCurve(
             name,

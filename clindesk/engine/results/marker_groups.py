@@ -26,7 +26,7 @@ def aucs_by_group(assessment: Assessment, marker: Marker) -> list[GroupAuc]:
     names = filter(None, dict.fromkeys((*assessment.reporting.subgroups, result.plan.roles.centre)))
     judged, found = result.dataset.rows[marker.judged], []
     for column in map(result.table.column, names):
-        for level, rows in pooled_levels(column, judged, whole.patients):
+        for level, rows in pooled_levels(column, judged, whole.patients, result.plan.roles.centre):
             part = subset(whole, rows)
             counts = len(part.outcome), int(np.count_nonzero(part.outcome))
             found.append(GroupAuc(column, level, *counts, estimate(part, "auc", 0.5)))

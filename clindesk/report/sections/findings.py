@@ -111,7 +111,9 @@ def caution(assessment: Assessment, finding: Finding) -> Caution:
             text = tr("Dismissed by the user: {finding}", finding=text)
         return text
 
-    return Caution(framed(finding.text()), finding.severity, framed(finding.on_paper()))
+    found = filter(None, map(assessment.result.table.find, finding.columns))
+    said = finding.labelled({column.name: column.caption for column in found})
+    return Caution(framed(said.text()), said.severity, framed(said.on_paper()))
 
 
 def findings_section(assessment: Assessment) -> Section:

@@ -41,6 +41,7 @@ class Groups:
     def __init__(self, result: Result, wanted: TableOne) -> None:
         dataset, self.wanted = result.dataset, wanted
         self._rows, self._patients = dataset.rows, dataset.patients
+        self._centre = result.plan.roles.centre
         self.column, self.names, numbers = _grouping(result, wanted)
         first = np.unique(self._patients, return_index=True)[1]
         self.counts_patients = bool((numbers[first][self._patients] == numbers).all())
@@ -89,7 +90,7 @@ class Groups:
         return Characteristic(column, int((~known).sum()), (), figures, *compared or _NOTHING)
 
     def _category(self, column: Column, known: np.ndarray) -> Characteristic:
-        found = levels(column, self._rows[known], self._patients[known])
+        found = levels(column, self._rows[known], self._patients[known], self._centre)
         members = np.zeros((len(known), len(found)), bool)
         members[known] = np.transpose([has for _, has in found])
         level_of = np.where(known, members.argmax(axis=1), -1)
@@ -152,7 +153,7 @@ def _grouping(
     column = result.table.column(wanted.by or target.column)
     if column.name == target.column and not target.timing:
         return column, target.classes, target.outcome
-    found = pooled_levels(column, dataset.rows, dataset.patients)
+    found = pooled_levels(column, dataset.rows, dataset.patients, result.plan.roles.centre)
     numbers = np.argmax([inside for _, inside in found], axis=0)
     return column, tuple(name for name, _ in found), numbers
 
