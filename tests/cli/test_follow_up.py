@@ -74,7 +74,9 @@ def test_a_time_needs_its_horizon(clindesk, tmp_path):
 def test_death_competes_in_mgus(as_json, real_tables):
     words = ("compare", real_tables / "clinical" / "mgus.csv", "--outcome", "status", *QUICK)
     words += ("--positive", "progression", "--time", "follow_up_months", "--horizon", 120)
-    right, wrong = as_json(*words), as_json(*words, "--as-is", "status-censored")
+    # With their deaths taken for censoring, the oldest patients seem never to reach the horizon.
+    censoring = ("--as-is", "status-censored", "--as-is", "horizon-out-of-reach=age")
+    right, wrong = as_json(*words), as_json(*words, *censoring)
     assert right["observed_risk"]["estimate"] == approx(0.0637221680)
     assert right["models"]["cox"]["metrics"]["observed_expected"]["estimate"] == approx(1, abs=0.05)
     assert wrong["observed_risk"]["estimate"] == approx(0.0952216594)
