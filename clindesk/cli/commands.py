@@ -54,6 +54,7 @@ from clindesk.study.self_test import self_test
 from clindesk.study.study import Run, Study, shared_model
 from clindesk.study.updating import Update
 from clindesk.tables.build import build_table
+from clindesk.tables.cleaning.derivations import Derivation
 from clindesk.tables.cleaning.recipe import DecimalMark, Recipe
 from clindesk.tables.export import check_fits_excel
 from clindesk.tables.sheet import ReadOptions
@@ -215,8 +216,10 @@ def _apply(options: Namespace) -> int:
 
 def _equation(options: Namespace) -> int:
     check_outputs(options)
-    table = _open(options).table
-    shared = published_model(published_from(options, table), table)
+    opened = _open(options)
+    dated, table = with_dated_outcome(opened, options), opened.table
+    steps = tuple(step for step in dated.recipe.steps if isinstance(step, Derivation))
+    shared = published_model(published_from(options, dated.table), table, steps)
     save_model(shared, options.save)
     _print(options, lambda: origin_json(shared), lambda: typed_sections(shared, table))
     return 0

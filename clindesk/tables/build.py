@@ -1,6 +1,7 @@
 """A Sheet and a Recipe become a Table."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -87,6 +88,15 @@ def build_table(
         _assumed(sheet, layout, marks),
         tuple(cleaner.filtered),
     )
+
+
+def with_derived(table: Table, derivations: Iterable[ColumnStep]) -> Table:
+    """The table with the columns that those steps derive, without reading its sheet again."""
+    columns = {folded(column.name): column for column in table.columns}
+    cleaner = Cleaner(columns, np.ones(len(table), bool), table.file_rows)
+    for step in derivations:
+        cleaner.apply(step)
+    return replace(table, columns=tuple(cleaner.columns.values()))
 
 
 def cells_as_written(sheet: Sheet, recipe: Recipe, wanted: set[str]) -> dict[str, list[str]]:
