@@ -108,8 +108,8 @@ def _reading(parser: _Parser, command: str) -> None:
         add("--decimal", choices=("point", "comma"))
 
 
-def _outcome(add: Callable[..., object], required: bool = True) -> None:
-    add("--outcome", required=required, metavar="COLUMN")
+def _outcome(add: Callable[..., object]) -> None:
+    add("--outcome", metavar="COLUMN")
     add("--positive", metavar="VALUE", help="the class to detect")
     add("--time", metavar="COLUMN", help="follow-up time; --outcome is then the status")
     add("--horizon", type=float, metavar="T", help="predict the event by this time, in its unit")
@@ -127,7 +127,7 @@ def _roles(parser: _Parser) -> None:
     from clindesk.engine.data.missing import MEDIAN, MISSING_RULES
 
     add = parser.add_argument_group("columns").add_argument
-    _outcome(add, required=False)
+    _outcome(add)
     add_follow_up_options(parser)
     add("--group", metavar="COLUMN", help="the patient column; keeps each patient's rows together")
     add("--centre", metavar="COLUMN", help="the hospital or site; gives results for each")
@@ -345,6 +345,8 @@ def _applying(parser: _Parser) -> None:
 
 
 def _equation(parser: _Parser) -> None:
+    from clindesk.cli.follow_up import add_date_options
+
     add = parser.add_argument_group("the equation and the table").add_argument
     add("--equation", required=True, metavar="TEXT", help='such as "-5 + 0.04*age + 0.7*(sex = M)"')
     add("--source", required=True, metavar="TEXT", help="the model's name, or its paper")
@@ -360,6 +362,7 @@ def _equation(parser: _Parser) -> None:
     add("--group", metavar="COLUMN", help="the patient column")
     add("--threshold", type=float, default=0.5, metavar="RISK", help="default 0.5")
     add("--save", type=Path, required=True, metavar="FILE", help="the model, for apply")
+    add_date_options(parser)
 
 
 def _outputs(parser: _Parser, command: str) -> None:

@@ -25,6 +25,10 @@ def add_follow_up_options(parser: ArgumentParser) -> None:
         help="a further horizon, from the same Cox regression",
     )
     add("--curves-by", action="append", default=[], metavar="COLUMN", help="a curve for each level")
+    add_date_options(parser)
+
+
+def add_date_options(parser: ArgumentParser) -> None:
     title = "an outcome from dates, in place of --outcome and --time; horizons are in days"
     add = parser.add_argument_group(title).add_argument
     add("--start", metavar="COLUMN", help="when follow-up began")

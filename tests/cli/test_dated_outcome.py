@@ -51,6 +51,15 @@ def test_death_competes_or_is_part_of_the_event(as_json, saved):
     assert found["observed_risk"]["estimate"] == approx(1 - free)
 
 
+def test_a_typed_equation_takes_its_outcome_from_the_dates(as_json, saved):
+    typed = ("--equation", "0.8*marker", "--source", "Li", "--baseline-survival", 0.7)
+    as_json("equation", saved(dated()[0]), *typed, *COMPETING, *QUICK[:2], "--save", "li.model")
+    other, days, ends = dated(400, seed=1)
+    found = as_json("apply", "li.model", saved(other, "other.csv"))
+    curve = CumIncidenceRight(days, ends)
+    assert found["observed_risk"]["estimate"] == approx(curve.cinc[0][curve.times <= 1826][-1])
+
+
 def test_the_run_is_repeated_by_its_command_and_validated_on_other_dates(as_json, saved):
     options = (*COMPETING, *QUICK, "--curves-by", "stage")
     first = as_json("compare", saved(dated()[0]), *options, "--save", "a.clindesk")

@@ -10,6 +10,7 @@ from clindesk.findings.about_dates import OutcomeDates
 from clindesk.study.dated_outcome import dates_in, steps_for, with_dated_plan, with_dated_steps
 from clindesk.study.follow_up import time_between
 from clindesk.study.planning import with_time
+from clindesk.tables.table import Table
 from clindesk.text import InputError, mark, tr
 from clindesk.ui.controls import dialogs
 from clindesk.ui.controls.layouts import column
@@ -59,16 +60,12 @@ class _Fields:
         return OutcomeDates(start, events, last_seen, ends[len(events) :])
 
 
-def use_dates(parent: QWidget, session: Session) -> None:
-    """Asks for the dates, starting from those in use or else the likeliest."""
-    if (study := session.study) is None:
-        return
-    table, outcome = study.table, session.plan.roles.outcome if session.plan else ""
+def ask_dates(parent: QWidget, table: Table, likely: OutcomeDates | None) -> OutcomeDates | None:
+    """The dates that the user chooses. With no events among them, they make the time alone."""
     names = [each.name for each in table.columns if each.kind == "date"]
     if len(names) < 2:
-        return
+        return None
     start, end = follow_up_dates(table) or (names[0], names[-1])
-    likely = dates_in(study.recipe) or proposed_dates(table, outcome)
     fields = _Fields(names, likely or OutcomeDates(start, (), end))
     explanation = tr(
         "The date of the event is empty if nothing happened. Death can compete with the event, "
@@ -78,9 +75,19 @@ def use_dates(parent: QWidget, session: Session) -> None:
         "With no date of the event, the last date must be the event's where there was one."
     )
     layout = column(Label(explanation), form(*fields.all), Label(without, "muted"))
-    if not dialogs.fill_in(parent, tr("Follow-up from dates"), layout, check=fields.dates):
+    accepted = dialogs.fill_in(parent, tr("Follow-up from dates"), layout, check=fields.dates)
+    return fields.dates() if accepted else None
+
+
+def use_dates(parent: QWidget, session: Session) -> None:
+    """Asks for the dates, starting from those in use or else the likeliest."""
+    if (study := session.study) is None:
         return
-    if (dates := fields.dates()).events:
+    table, outcome = study.table, session.plan.roles.outcome if session.plan else ""
+    likely = dates_in(study.recipe) or proposed_dates(table, outcome)
+    if (dates := ask_dates(parent, table, likely)) is None:
+        return
+    if dates.events:
         take_dates(session, dates)
     else:
         made = time_between(table, dates.start, dates.last_seen)

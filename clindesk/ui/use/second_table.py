@@ -281,7 +281,7 @@ class SecondTable(UseTab):
         subject, opened = self.subject, self._opened
         if not (subject and opened):
             return
-        if shared := ask_equation(self, self.session, opened.plain, subject.shared.published):
+        if shared := ask_equation(self, self.session, opened.plain, subject.shared):
             matching = replace(opened.matching, columns={}, levels={})
             other = replace(opened, matching=matching, with_slope=None)
             self.session.begin(ModelStudy(shared, other), file=self.session.file, unsaved=True)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QGridLayout, QPlainTextEdit, QWidget
 
 from clindesk.engine.applying.origin import Published
 from clindesk.engine.applying.published.building import published_model
@@ -12,15 +12,12 @@ from clindesk.engine.applying.published.naming import evident_meaning, meanings,
 from clindesk.engine.applying.published.reading import names_in, read_equation
 from clindesk.engine.applying.published.worked import worked_patient
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.engine.data.proposals.follow_up import time_columns, time_unit
 from clindesk.engine.data.proposals.patients import patient_columns
-from clindesk.engine.data.proposals.roles import MAX_CLASSES
 from clindesk.engine.data.timing import Timing
 from clindesk.render.widgets.section_view import SectionView
 from clindesk.report.applying.typed import as_read, worked_blocks
 from clindesk.report.blocks import Block, Caution, Paragraph
 from clindesk.study.planning import first_plan
-from clindesk.tables.parsing.numbers import typed_value
 from clindesk.tables.table import Table
 from clindesk.text import InputError, compact, mark, tr
 from clindesk.ui.controls import dialogs
@@ -28,59 +25,46 @@ from clindesk.ui.controls.layouts import clear, column, follow_in_tab_order, hol
 from clindesk.ui.controls.widgets import Choice, Label, form
 from clindesk.ui.files.blocks import save_block
 from clindesk.ui.session import Session
+from clindesk.ui.use.typed_outcome import TypedOutcome, number_in, text_line
 
 _MOST_NAMES = 100
 _PAUSE_MS = 250
 
 
 def ask_equation(
-    parent: QWidget, session: Session, table: Table, typed: Published | None = None
+    parent: QWidget, session: Session, table: Table, earlier: SharedModel | None = None
 ) -> SharedModel | None:
-    """Asks for a published equation. `typed` is an earlier answer, to be corrected."""
-    fields = _Fields(table, typed)
+    """Asks for a published equation. `earlier` is a typed model, to be corrected."""
+    fields = _Fields(table, earlier)
     fields.reading.save_wanted.connect(partial(save_block, fields, session))
     title = tr("A published model, on “{name}”", name=table.name)
     return fields.model if dialogs.fill_in(parent, title, column(fields), fields.build) else None
 
 
-def _line(name: str, text: str, hint: str) -> QLineEdit:
-    line = QLineEdit(text, placeholderText=hint)
-    line.setMinimumWidth(230)
-    line.setAccessibleName(name)
-    return line
-
-
 class _Fields(QWidget):
-    def __init__(self, table: Table, typed: Published | None) -> None:
+    def __init__(self, table: Table, earlier: SharedModel | None) -> None:
         super().__init__()
         self._table = table
         self.model: SharedModel | None = None
-        typed = typed or _proposed(table)
+        typed = (earlier and earlier.published) or _proposed(table)
         self._matched, timing = dict(typed.columns), typed.timing
         self._choices: dict[str, Choice] = {}
-        self.source = _line(tr("Name or paper"), typed.source, tr("Such as Rossi 2019"))
+        self.source = text_line(tr("Name or paper"), typed.source, tr("Such as Rossi 2019"))
         self.kind = Choice(
             tr("Kind of model"), [(False, tr("Logistic regression")), (True, tr("Cox regression"))]
         )
-        self.outcome = Choice(tr("Outcome"), [(name, name) for name in _outcomes(table)], 24)
-        self.event_name = Choice(tr("Class to detect"), letters=24)
-        numbers = [(c.name, c.name) for c in table.columns if c.kind == "number"]
-        self.time = Choice(tr("Follow-up time"), numbers, 24)
-        self.horizon = _line(
-            tr("Horizon"),
-            compact(timing.horizon, 12) if timing and typed.equation else "",
-            tr("In that column's unit"),
-        )
+        self._ends = ends = TypedOutcome(self, table, typed, earlier.steps if earlier else ())
         survival = compact(typed.baseline_survival, 12) if typed.baseline_survival < 1 else ""
-        self.survival = _line(tr("Baseline survival"), survival, tr("At the horizon, such as 0.93"))
-        self.competing = Choice(tr("Competing event"), letters=24)
+        self.survival = text_line(
+            tr("Baseline survival"), survival, tr("At the horizon, such as 0.93")
+        )
         codes = [
             (c.name, c.name)
             for c in table.columns
             if c.name in (*patient_columns(table), typed.group)
         ]
         self.group = Choice(tr("Patient column"), [(None, tr("None")), *codes], 24)
-        self.threshold = _line(tr("Threshold (%)"), compact(100 * typed.threshold, 12), "")
+        self.threshold = text_line(tr("Threshold (%)"), compact(100 * typed.threshold, 12), "")
         self.equation = QPlainTextEdit(typed.equation, tabChangesFocus=True)
         self.equation.setAccessibleName(tr("Equation"))
         self.equation.setPlaceholderText(
@@ -97,8 +81,8 @@ class _Fields(QWidget):
         self.blocks: tuple[Block, ...] = ()
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._show_reading)
-        self._timed = (self.time, self.horizon, self.survival, self.competing)
-        first = (self.source, self.kind, self.outcome, self.event_name)
+        self._timed = (ends.time, ends.horizon, ends.unit, self.survival, ends.competing)
+        first = (self.source, self.kind, ends.outcome, ends.event_name)
         self._form = form(*first, *self._timed, self.group, self.threshold)
         self._form.setRowVisible(self.group, bool(codes))
         right = column(Label(tr("Equation")), self.equation, self._rule, self.reading)
@@ -108,34 +92,20 @@ class _Fields(QWidget):
         self.setLayout(row(left, right, spacing=24))
 
         self.kind.show_value(bool(timing))
-        self.outcome.show_value(typed.outcome)
         self.group.show_value(typed.group)
-        times = (each.name for each in time_columns(table, typed.outcome))
-        self.time.show_value(timing.column if timing else next(times, None))
-        self._show_values(typed.positive, timing.competing if timing else ())
         self._show_kind()
         self._show_names()
-        self.kind.chosen.connect(self._show_kind)
-        self.outcome.chosen.connect(self._show_values)
+        self.kind.chosen.connect(lambda: ends.suit(self.kind.value()))
         self.equation.textChanged.connect(self._show_names)
-        self.kind.chosen.connect(self._show_names)
-        self.time.chosen.connect(self._show_names)
-        for line in (self.horizon, self.survival):
-            line.textChanged.connect(self._show_names)
-
-    def _show_values(self, event: str = "", competing: tuple[str, ...] = ()) -> None:
-        name = self.outcome.value()
-        labels = self._table.column(name).as_classes()[0] if name else ()
-        self.event_name.offer((label, label) for label in labels)
-        self.event_name.show_value(event)
-        options = dict.fromkeys([(), competing, *((label,) for label in labels)])
-        self.competing.offer((each, ", ".join(each) or tr("None")) for each in options)
-        self.competing.show_value(competing)
+        ends.changed.connect(self._show_kind)
+        ends.changed.connect(self._show_names)
+        self.survival.textChanged.connect(self._show_names)
 
     def _show_kind(self) -> None:
         cox = self.kind.value()
         for field in self._timed:
             self._form.setRowVisible(field, cox)
+        self._form.setRowVisible(self._ends.unit, cox and self._ends.unit.value() is not None)
         rule = tr("Risk = 1 / (1 + exp(−score)). Type the score, with its intercept.")
         if cox:
             rule = tr(
@@ -177,7 +147,7 @@ class _Fields(QWidget):
             parts = read_equation(self.equation.toPlainText())
             blocks.append(Paragraph(as_read(parts)))
             chosen = {name: each.value() for name, each in self._choices.items() if each.value()}
-            survival = _number(self.survival) if self.kind.value() else None
+            survival = number_in(self.survival) if self.kind.value() else None
             if list(chosen) == names_in(parts) and (survival is None or 0 < survival < 1):
                 meant = meanings_of(parts, chosen, self._table)
                 patient = worked_patient(parts, meant, self._table, survival)
@@ -189,40 +159,29 @@ class _Fields(QWidget):
         self.reading.show_blocks(self.blocks)
 
     def _timing(self) -> Timing | None:
-        """The follow-up of a Cox equation, once its column is chosen."""
-        if not (self.kind.value() and (name := self.time.value())):
-            return None
-        unit = time_unit(self._table.column(name))
-        return Timing(name, _number(self.horizon), self.competing.value(), unit)
+        return self._ends.timing() if self.kind.value() else None
 
     def build(self) -> None:
         """Raises `InputError` until the answers make a model."""
-        asked = (self.outcome, self.event_name, *[self.time] * self.kind.value())
+        ends = self._ends
+        asked = (ends.outcome, ends.event_name, *[ends.time] * self.kind.value())
         for choice in asked:
             if choice.value() is None:
                 raise InputError(mark("Choose a value for “{name}”."), name=choice.accessibleName())
         published = Published(
             " ".join(self.source.text().split()),
             self.equation.toPlainText(),
-            self.outcome.value(),
-            self.event_name.value(),
+            ends.outcome.value(),
+            ends.event_name.value(),
             {name: each.value() for name, each in self._choices.items() if each.value()},
             self.group.value(),
-            threshold=_number(self.threshold) / 100,
+            threshold=number_in(self.threshold) / 100,
         )
         if timing := self._timing():
-            published = replace(published, timing=timing, baseline_survival=_number(self.survival))
-        self.model = published_model(published, self._table)
-
-
-def _number(line: QLineEdit) -> float:
-    if not line.text().strip():
-        raise InputError(mark("Choose a value for “{name}”."), name=line.accessibleName())
-    return typed_value(line.text().strip(), line.accessibleName())
-
-
-def _outcomes(table: Table) -> list[str]:
-    return [each.name for each in table.columns if 2 <= each.distinct <= MAX_CLASSES]
+            published = replace(
+                published, timing=timing, baseline_survival=number_in(self.survival)
+            )
+        self.model = published_model(published, self._table, ends.steps)
 
 
 def _proposed(table: Table) -> Published:

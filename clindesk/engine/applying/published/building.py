@@ -31,6 +31,8 @@ from clindesk.engine.models.linear.cox import Cox
 from clindesk.engine.models.linear.logistic import Logistic
 from clindesk.engine.resampling.validation import Validation
 from clindesk.findings.about_applying import TYPED_IN
+from clindesk.tables.build import with_derived
+from clindesk.tables.cleaning.derivations import Derivation
 from clindesk.tables.table import Column, Table, folded
 from clindesk.text import InputError, mark, quoted_list, tr
 from clindesk.text.ranges import check_range
@@ -39,12 +41,17 @@ _MOST_UNDEFINED = 0.1  # of the rows: with more, the equation is at fault and no
 _FAR = 10  # a cut-off so many times beyond every value is in another unit
 
 
-def published_model(published: Published, table: Table) -> SharedModel:
-    """A typed equation as a model. The table gives categories, ranges and fills, but no weight."""
+def published_model(
+    published: Published, table: Table, dated: tuple[Derivation, ...] = ()
+) -> SharedModel:
+    """A typed equation as a model. The table gives categories, ranges and fills, but no weight.
+
+    The `dated` steps make the outcome or its time out of the table's dates.
+    """
     parts = read_equation(published.equation)
     _check(published, parts)
+    meant, table = meanings_of(parts, published.columns, table), with_derived(table, dated)
     rows, target = _target(published, table)
-    meant = meanings_of(parts, published.columns, table)
     parts, matched = with_levels(parts, meant), {name: one.column for name, one in meant.items()}
     for name, column in matched.items():
         _check_column(published, table, name, column)
@@ -73,6 +80,7 @@ def published_model(published: Published, table: Table) -> SharedModel:
     group = published.group and table.column(published.group).name
     roles = Roles(target.column, published.positive, tuple(c.name for c in columns), group)
     ends = [table.column(name) for name in _ends(published)]
+    dates = dict.fromkeys(table.column(name) for step in dated for name in step.inputs)
     naming = naming_columns(table, group)
     personal = personal_levels(table, roles, rows)
     typed_levels = {folded(part.level) for part in parts if part and part.level}
@@ -82,8 +90,9 @@ def published_model(published: Published, table: Table) -> SharedModel:
         positive=target.positive,
         threshold=published.threshold,
         group=group,
-        steps=(),
-        kinds={column.name: column.kind for column in (*columns, *ends)},
+        steps=dated,
+        inputs=tuple(Predictor(c.name, (), c.unit, c.caption) for c in dates),
+        kinds={column.name: column.kind for column in (*columns, *ends, *dates)},
         cohort=summarise(model, x[rows], target.outcomes, patient_numbers(table, group, rows)),
         validation=Validation(),
         estimates={"auc": NOT_DEFINED},
