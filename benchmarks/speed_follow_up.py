@@ -24,6 +24,7 @@ from clindesk.jobs.job import Job
 from clindesk.jobs.pool import Pool
 from clindesk.report.exports.prognosis import prognosis_json
 from clindesk.report.exports.results import result_json
+from clindesk.study.planning import TEST_WITHIN
 from clindesk.tables.build import build_table
 from clindesk.tables.readers.read import read_sheet
 
@@ -45,13 +46,13 @@ def cpu_seconds(work, *arguments, times=3):
     return statistics.median(taken), answer
 
 
-def ours(path, classifiers, timing, pool):
+def ours(path, classifiers, timing, pool, test_within=0):
     """From the file to every figure with its interval, and the checks."""
     table = build_table(read_sheet(path))
     roles = propose_roles(table, OUTCOME)
     predictors = tuple(name for name in roles.predictors if name != TIMING.column)
     plan = Plan(replace(roles, predictors=predictors, timing=timing), classifiers)
-    assessment = Assessment(run(table, plan, Job(pool)))
+    assessment = Assessment(run(table, plan, Job(pool), test_within=test_within))
     result_json(assessment)
     prognosis_json(assessment)
     return assessment.result
@@ -96,12 +97,16 @@ def against_lifelines(path, pool):
 
 
 def against_yes_no(path, pool):
-    ours(path, (ClassifierSpec("cox"),), TIMING, pool)  # the worker starts
-    timed, plain = (
-        cpu_seconds(ours, path, default_classifiers(bool(timing)), timing, pool, times=2)[0]
-        for timing in (TIMING, None)
-    )
-    return f"with times {timed:.1f} s; yes/no {plain:.1f} s; ratio {timed / plain:.2f}"
+    ours(path, (ClassifierSpec("cox"),), TIMING, pool, TEST_WITHIN)  # the worker starts
+    lines = []
+    for name, within in (("without its test", 0), ("with it", TEST_WITHIN)):
+        jobs = [(default_classifiers(bool(each)), each, pool, within) for each in (TIMING, None)]
+        turns = [[cpu_seconds(ours, path, *job, times=1)[0] for job in jobs] for _ in range(3)]
+        timed, plain = np.median(turns, axis=0)
+        lines.append(
+            f"{name}: times {timed:.2f} s; yes/no {plain:.2f} s; ratio {timed / plain:.2f}"
+        )
+    return "\n  ".join(["", *lines])
 
 
 def against_one(path, pool):

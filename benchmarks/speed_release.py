@@ -17,7 +17,7 @@ QUICK, GRID = "Default comparison, nested selection", "Logistic regression, nest
 BOOSTING, THOROUGH = "Gradient boosting, 10-fold × 3", "Thorough"
 # The first release's Thorough put 999 shuffles through every search. A few stand for them all.
 SHUFFLES, FEW = 999, 19
-BY_AUC = {"tune_by": "auc"}  # as that release tuned, so that the risks can be compared
+TURNS = 7  # one run of either side varies by more than they differ
 
 
 def serve(checkout):
@@ -60,11 +60,12 @@ def main(only):
     old, new = Side(os.environ["CLINDESK_RELEASE"]), Side(Path(__file__).resolve().parents[1])
     print("\nJob | Release, s (CPU) | Now, s (CPU) | Ratio (CPU) | Largest difference in a risk")
     for name in filter(lambda name: wanted(name, only), new.jobs):
-        before, risks = old.measure(name)
+        turns = [(old.measure(name), new.measure(name, {}, name == THOROUGH)) for _ in range(TURNS)]
+        before, now = np.median([[seconds for seconds, _ in both] for both in turns], axis=0)
+        (_, risks), (_, own) = turns[0]
         if name == THOROUGH:
             shuffling = old.measure(name, {"permutations": FEW})[0] - before
             before += shuffling * (SHUFFLES + 1) / (FEW + 1)
-        now, own = new.measure(*((name, {}, True) if name == THOROUGH else (name, BY_AUC)))
         gap = "" if name == THOROUGH else f"{np.abs(own - risks).max():.0e}"
         print(f"{name} | {pair(before)} | {pair(now)} | {pair(before / now)} | {gap}")
     if wanted(QUICK, only):

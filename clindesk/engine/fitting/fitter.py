@@ -324,7 +324,9 @@ def own_settings(settings: Settings) -> Settings:
 
 
 def _renumbered(outcome: np.ndarray) -> tuple[tuple[int, ...], np.ndarray]:
-    present = np.bincount(outcome) > 0
+    if (counts := np.bincount(outcome)).all():
+        return tuple(range(len(counts))), outcome
+    present = counts > 0
     return tuple(np.flatnonzero(present).tolist()), (np.cumsum(present) - 1)[outcome]
 
 

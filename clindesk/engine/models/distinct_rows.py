@@ -1,14 +1,20 @@
 """Identical rows, common where predictors take few values, merged into one with a weight."""
 
+from functools import lru_cache
+
 import numpy as np
+
+
+@lru_cache(maxsize=16)
+def _factors(count: int) -> np.ndarray:
+    return np.cumprod(np.full(count, 0x9E3779B97F4A7C15, np.uint64))
 
 
 def distinct(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct rows of `x`, and each row's place among them."""
     # Sorting one hash for each row is several times quicker than sorting the rows.
     bits = np.ascontiguousarray(x, np.float64).view(np.uint64)
-    factors = np.cumprod(np.full(x.shape[1], 0x9E3779B97F4A7C15, np.uint64))
-    hashes = (bits ^ (bits >> 32)) @ factors
+    hashes = (bits ^ (bits >> 32)) @ _factors(x.shape[1])
     ordered = np.sort(hashes)
     if (ordered[1:] == ordered[:-1]).any():
         hashes, place = np.unique(hashes, return_inverse=True)

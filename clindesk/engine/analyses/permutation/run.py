@@ -30,7 +30,7 @@ DEFAULT_TEST_SHUFFLES = 199
 _PARTIAL_SECONDS = 0.3
 _PAUSE_FOR_A_ROW = 1e-3  # seconds more between partial results, each of which is assessed afresh
 _BATCH_BYTES = 96 << 20
-_MOST_SHUFFLES_AT_ONCE = 125
+_MOST_SHUFFLES_AT_ONCE = 250
 _TASK_SECONDS, _LONGEST_TASK_SECONDS = 1.5, 6
 
 

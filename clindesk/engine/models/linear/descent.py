@@ -34,6 +34,7 @@ def newton(
         return np.vdot(slope @ columns.T + penalty * moved, step)
 
     ridge = np.concatenate([penalty + 1e-12] * len(weights))
+    near = 1e-5 * total.sum() if loss.smooth else np.inf  # a longer step is not worth checking
     z = weights @ columns
     gradient = loss.slope(z, target, total) @ columns.T + penalty * weights
     curvature = loss.curvature(z, target, total)
@@ -44,10 +45,10 @@ def newton(
         moved = weights - step
         z = moved @ columns
         before, curvature = curvature, loss.curvature(z, target, total)
-        # Where the curvature held along the step, the step landed on the minimum.
-        if (np.abs(curvature - before) <= 2e-3 * before + 1e-14).all():
-            return moved, True
         gain = np.vdot(gradient, step)
+        # Where the curvature held along the step, the step landed on the minimum.
+        if gain < near and (np.abs(curvature - before) <= 2e-3 * before + 1e-14).all():
+            return moved, True
         if gain <= 1e-24:
             return weights, True
         gradient = loss.slope(z, target, total) @ columns.T + penalty * moved

@@ -29,7 +29,8 @@ class Loss(ABC):
         return shares * (1 - shares)
 
     def hessian(self, columns: np.ndarray, curvature: np.ndarray) -> np.ndarray:
-        return (columns * curvature) @ columns.T
+        root = columns * np.sqrt(curvature)  # a matrix times itself takes half the work
+        return root @ root.T
 
 
 class Binomial(Loss):

@@ -1,6 +1,7 @@
 """Decision trees and forests, from rows that are ranked once for every tree and outcome vector."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -135,7 +136,6 @@ class _Grower:
         self.first_item = (place * training.classes).astype(np.uint32)
         items = np.arange(len(rows) * training.classes, dtype=np.uint32)
         self.items = np.divmod(items, training.classes)
-        self.seeds: np.ndarray = np.empty(0, np.uint64)
 
     def groves(self, vector: int, settings: Any) -> Iterator[_Grove]:
         training, trees = self.training, settings.get("n_estimators", 1)
@@ -154,11 +154,9 @@ class _Grower:
         sample = (self.patient_of, item_of, weights.astype(np.float64), *self.items)
         rules = _rules(settings, training.x.shape[1])
         most_nodes = 2 * min(max(1, rows // settings["min_samples_leaf"]), 2 ** min(rules[1], 40))
-        if len(self.seeds) < trees:
-            self.seeds = np.random.SeedSequence(training.seed).generate_state(trees, np.uint64)
         at_once = max(1, _ROWS_AT_ONCE // rows)
         for first in range(0, trees, at_once):
-            seeds = self.seeds[first : min(first + at_once, trees)].copy()
+            seeds = _seeds(training.seed, trees)[first : first + at_once].copy()
             bags = np.full((len(seeds), len(self.visits)), not bagged, np.int32)
             if bagged:
                 cart.draw(seeds, cumulative, guide, bags)
@@ -166,6 +164,11 @@ class _Grower:
             roots = np.empty(len(seeds), np.int32)
             made = cart.grow(seeds, bags, sample, self.table, rules, nodes, roots)
             yield _Grove(roots, _Nodes(*(each[:made] for each in nodes)), bags)
+
+
+@lru_cache(maxsize=16)
+def _seeds(seed: int, trees: int) -> np.ndarray:
+    return np.random.SeedSequence(seed).generate_state(trees, np.uint64)
 
 
 def ranked(columns: np.ndarray) -> tuple:
