@@ -1,8 +1,9 @@
 """The two steps that make a status and a follow-up time out of a clinic's dates."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from clindesk.tables.cleaning.derivations import Derivation, days_of
 from clindesk.tables.parsing.words import DEATH_WORDS, name_words
 from clindesk.tables.table import Column
 from clindesk.text import quoted_list, tr
+
+S = TypeVar("S")
 
 _AGREEMENT = 0.8  # of the rows on each side, between a yes/no column and a date being there
 _MOST_ROWS_NAMED = 50
@@ -135,6 +138,18 @@ class DatedTime(DatedEnd):
                 differs = (says == np.isnan(each.values)) & ~np.isnan(other.values)
                 if details := _named(differs, file_rows):
                     yield about_dates.DATE_DISAGREES.found((other.name, each.name), details)
+
+
+def status_in_words(
+    steps: tuple[S, ...], column: str, label: str, names: Mapping[str, str]
+) -> tuple[S, ...]:
+    """The steps for print. If dates make that column, it takes the user's label and names."""
+    return tuple(
+        replace(step, name=label or column, labels=tuple(names.get(x, x) for x in step.labels))
+        if isinstance(step, DatedStatus) and step.name == column
+        else step
+        for step in steps
+    )
 
 
 def _named(rows: np.ndarray, file_rows: np.ndarray) -> dict[str, object]:
