@@ -34,7 +34,7 @@ class WordsTable(QTableWidget):
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.verticalHeader().hide()
         self.setEditTriggers(QTableWidget.EditTrigger.AllEditTriggers)
-        self.setMinimumSize(640, 420)
+        self.setMinimumSize(640, 380)
         self._given = {one.column: one for one in run.reporting.words}
         self.lines: dict[tuple[str, str | None], int] = {}  # by column and value
         roles, table = run.result.plan.roles, run.result.table

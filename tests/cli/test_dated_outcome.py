@@ -1,5 +1,6 @@
 """An outcome from dates, on the command line."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -7,10 +8,14 @@ import pytest
 from pytest import approx
 from statsmodels.duration.survfunc import CumIncidenceRight, SurvfuncRight
 
+from clindesk.engine.applying.words import in_words
 from clindesk.engine.data.proposals.dates import dated_steps, proposed_dates
 from clindesk.engine.data.proposals.roles import propose_predictors
+from clindesk.engine.data.wording import Wording
+from clindesk.report.document import build_report
 from clindesk.report.methods.command import arguments
 from clindesk.store.files import load_study
+from clindesk.study.study import shared_model
 from clindesk.tables.build import build_table
 from clindesk.tables.cleaning.derivations import TimeBetween
 from clindesk.tables.cleaning.recipe import Recipe
@@ -49,6 +54,16 @@ def test_death_competes_or_is_part_of_the_event(as_json, saved):
     curve = SurvfuncRight(days, ends > 0)
     free = curve.surv_prob[curve.surv_times <= 1826][-1]
     assert found["observed_risk"]["estimate"] == approx(1 - free)
+
+
+def test_the_methods_and_the_model_give_the_status_the_users_words(as_json, saved):
+    as_json("compare", saved(dated()[0]), *COMPETING, *QUICK, "--save", "a.clindesk")
+    study = load_study(Path("a.clindesk"))
+    words = (Wording("Status", "Zend", names={"Relapse": "Zback"}),)
+    run = replace(study.runs[0], reporting=replace(study.runs[0].reporting, words=words))
+    printed = in_words(shared_model(run, "cox")).steps[0]
+    assert (printed.name, printed.labels[1]) == ("Zend", "Zback")
+    assert printed.describe() in repr(build_report(study, run))
 
 
 def test_a_typed_equation_takes_its_outcome_from_the_dates(as_json, saved):

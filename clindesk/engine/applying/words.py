@@ -6,6 +6,7 @@ from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.data.dataset import Predictor
 from clindesk.engine.data.wording import Wording, worded
 from clindesk.engine.results.result import Result
+from clindesk.tables.cleaning.dated_outcome import status_in_words
 
 
 def worded_model(shared: SharedModel, result: Result, words: tuple[Wording, ...]) -> SharedModel:
@@ -50,4 +51,5 @@ def in_words(shared: SharedModel) -> SharedModel:
             replace(one, levels=renamed(one, one.levels)) for one in shared.model.predictors
         ),
     )
-    return replace(shared, model=model, outcome=outcome.shown_name)
+    steps = status_in_words(shared.steps, outcome.name, outcome.caption, dict(outcome.value_names))
+    return replace(shared, model=model, outcome=outcome.shown_name, steps=steps)

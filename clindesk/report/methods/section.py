@@ -1,6 +1,7 @@
 """What was done, for a paper, and what it takes to do it again."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from clindesk.engine.applying.privacy import steps_on_paper
 from clindesk.engine.models.parameters import Value
@@ -22,6 +23,7 @@ from clindesk.report.sections.gains.added import added_method
 from clindesk.report.sections.model.explanation import explanation_method
 from clindesk.report.sections.ratios.notes import ratios_method
 from clindesk.study.study import Run
+from clindesk.tables.cleaning.dated_outcome import status_in_words
 from clindesk.tables.cleaning.recipe import assumptions
 from clindesk.text import compact, listing, quoted_list, tr
 
@@ -31,7 +33,7 @@ _MOST_NAMED = 60  # columns
 def methods_section(assessment: Assessment, run: Run) -> Section:
     parts = marker_methods if assessment.result.plan.markers_only else procedure.parts
     told = under_headings(parts(assessment, _on_request(assessment)))
-    blocks = (*_reading(run), *told, *_repeating(run))
+    blocks = (*_reading(assessment, run), *told, *_repeating(run))
     return Section("methods", tr("Methods"), blocks)
 
 
@@ -55,9 +57,16 @@ def _subgroups(assessment: Assessment) -> str:
     )
 
 
-def _reading(run: Run) -> Iterator[Block]:
+def _reading(assessment: Assessment, run: Run) -> Iterator[Block]:
     yield Heading(tr("How the file was read and cleaned"))
-    steps = steps_on_paper(run.recipe, run.result.table, run.result.plan.roles.group)
+    # A status from dates is not in the file, so only the user's words mean anything to a reader.
+    own, said = (
+        one.result.table.column(run.result.plan.roles.outcome) for one in (run, assessment)
+    )
+    names = dict(zip(own.levels, said.levels, strict=True))
+    worded = status_in_words(run.recipe.steps, own.name, said.caption, names)
+    recipe = replace(run.recipe, steps=worded)
+    steps = steps_on_paper(recipe, run.result.table, run.result.plan.roles.group)
     steps += tuple(decisions(run.result))
     unchanged = "" if steps else tr("The user added no cleaning step.")
     yield from paragraphs(joined(*assumptions(run.result.table), unchanged))
