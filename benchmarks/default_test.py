@@ -22,7 +22,7 @@ from clindesk.engine.data.roles import Roles
 from clindesk.engine.fitting.warm_up import warm_up
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.permutation import Permutation
-from clindesk.engine.run import plan_cost, run, set_up
+from clindesk.engine.run import run, set_up
 from clindesk.engine.spec.plan import BEST_OF_ALL, ClassifierSpec, Plan, default_classifiers
 from clindesk.jobs.job import Job
 from clindesk.jobs.pool import Pool
@@ -94,21 +94,20 @@ def cohort(path: Path, whole: bool):
 
 
 def cohorts(pool: Pool, whole: bool, only: list[str]) -> None:
-    print("| Table | Rows | Pick | p | CPU s | Of which the test | Estimate ÷ CPU |")
+    print("| Table | Rows | Pick | p | CPU s | Of which the test |")
     spent = []
     for path in sorted(Path(os.environ["CLINDESK_DATA"], "cohorts").glob("*.csv")):
         if only and path.stem not in only:
             continue
         table = cohort(path, whole)
         plan = Plan(propose_roles(table, "y").detecting("yes"), default_classifiers())
-        estimate = pool.seconds(plan_cost(set_up(table, plan), (), math.inf).seconds)
         (_, comparing), compared = timed(run, table, plan, Job(pool))
         (_, testing), result = timed(run, table, plan, Job(pool), [compared], math.inf)
         spent.append(comparing + testing)
         p = result.permutations[Assessment(result).chance_test].p
         print(
             f"| {path.stem} | {len(table)} | {result.pick} | {p:.3f} | {spent[-1]:.1f} "
-            f"| {testing:.1f} | {estimate / spent[-1]:.2f} |",
+            f"| {testing:.1f} |",
             flush=True,
         )
     print(f"Geometric mean: {math.exp(np.log(spent).mean()):.2f} s")

@@ -264,10 +264,19 @@ def _adding(model: Model) -> tuple[Step, Step] | None:
 
 def _kernels(game: Game) -> Game:
     model, arrays = game.model, game.model.arrays
+    owners, supports = (
+        game.players.searchsorted(model.preparation.source),
+        arrays["support"].T.copy(),
+    )
 
     def factors(x: np.ndarray) -> np.ndarray:
-        gaps = model.preparation.apply(x).T[..., None] - arrays["support"].T[:, None]
-        return np.exp(-arrays["gamma"] * _by_player(game, gaps**2))
+        # Term by term and in place, since the background's factors take tens of megabytes.
+        found = np.zeros((len(game.players), len(x), len(arrays["support"])))
+        terms = zip(owners, model.preparation.apply(x).T, supports, strict=True)
+        for player, own, support in terms:
+            found[player] += (own[:, None] - support) ** 2
+        found *= -arrays["gamma"]
+        return np.exp(found, out=found)
 
     def scores(sums: np.ndarray) -> np.ndarray:
         return against_the_rest(sums + arrays["intercept"])
