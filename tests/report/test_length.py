@@ -90,11 +90,11 @@ def test_whatever_may_be_left_out_is_named_and_is_in_the_appendix(run, report):
         assert all((block.title if after.blocks else before.title) in note for block in gone)
 
 
-@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice breaks the pages")
+@pytest.mark.skipif(not shutil.which("lowriter"), reason="LibreOffice Writer is not installed")
 def test_the_word_file_has_twelve_pages_and_the_nomogram(report, tmp_path):
     (path := tmp_path / "report.docx").write_bytes(docx_bytes(report))
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    command = ["soffice", profile, "--headless", "--convert-to", "pdf", path.name]
+    command = ["lowriter", profile, "--headless", "--convert-to", "pdf", path.name]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
     assert len(PdfReader(path.with_suffix(".pdf")).pages) <= 12
     assert "Nomogram" in [paragraph.text for paragraph in docx.Document(path).paragraphs]
