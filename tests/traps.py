@@ -100,7 +100,8 @@ def timed_traps():
     answer, first = "“2” rules the event out", timed | {"positive": "1"}
     yield Trap(frame, "status-censored", frame, answer, first, {"competing": "2"})
     vital = sound.assign(vital=np.where(end == 1, "ill", "well"))
-    yield Trap(vital, "outcome-leak", sound, "Leave it out", timed | {"horizon": 12})
+    early = timed | {"horizon": 12}  # when 21% have relapsed
+    yield Trap(vital, "outcome-leak", sound, "Leave it out", early, {"threshold": 0.2})
 
 
 def traps():

@@ -191,7 +191,8 @@ def test_the_methods_count_a_mend_in_the_rows_that_were_analysed():
         return sheet_from_text(rows.to_csv(index=False, sep="\t"), "ward")
 
     def counts(study):
-        return {one.details.get("value"): one.details["rows"] for one in mended(study).plan.mended}
+        of_rows = (one for one in mended(study).plan.mended if one.code != "rare-outcome")
+        return {one.details.get("value"): one.details["rows"] for one in of_rows}
 
     first = sheet(pd.concat([frame[:300], frame[2:32:2]]).assign(ward=lambda f: f.index % 97 / 7))
     table = build_table(first)

@@ -13,6 +13,7 @@ from clindesk.engine.metrics.predictions import Predictions, Threshold
 from clindesk.engine.metrics.ranks import at_or_above, tally
 
 RARE = 0.2  # a share of cases below which few risks reach 50%
+_UNEVEN = 0.3  # below this, at an AUC of 0.75, 50% finds a third of the smaller class or less
 _ROUND_RISKS = np.array([1, 2, 5, 10, 20, 30, 50, 100, 150, 200, 300, 400, 500, 600, 800]) / 1000
 _ROUNDING = 1e-12
 
@@ -22,10 +23,10 @@ def _place(risk: float) -> int:
 
 
 def proposed(prevalence: float) -> float:
-    """The default threshold: 50% or, if a class is rare, a round risk near the prevalence."""
-    if prevalence > 1 - RARE:
+    """The default threshold: 50% or, for uneven classes, a round risk near the prevalence."""
+    if prevalence > 1 - _UNEVEN:
         return round(1 - proposed(1 - prevalence), 3)
-    return float(_ROUND_RISKS[_place(prevalence)]) if prevalence < RARE else 0.5
+    return float(_ROUND_RISKS[_place(prevalence)]) if prevalence < _UNEVEN else 0.5
 
 
 def worth_listing(prevalence: float, in_use: float) -> list[float]:
