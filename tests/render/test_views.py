@@ -123,7 +123,9 @@ def test_a_figure_is_copied_or_offered_for_saving(page, show, qtbot, figure):
     (view,) = show(figure)
     with qtbot.waitSignal(page.save_wanted) as wanted:
         press(view, "Save…")
-    assert wanted.args == [figure, None]
+    handed = []
+    wanted.args[0](lambda *given: handed.extend(given))
+    assert handed == [figure, None]
     QApplication.sendEvent(view, QContextMenuEvent(QContextMenuEvent.Mouse, QPoint(), QPoint()))
     menu = view.findChild(QMenu)
     next(action for action in menu.actions() if action.text() == "Copy as a picture").trigger()

@@ -3,9 +3,9 @@ import openpyxl
 import pandas as pd
 import pytest
 from pypdf import PdfReader
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QComboBox
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox
 
 from clindesk.render.widgets.grid_view import GridView
 from clindesk.render.widgets.plot_view import PlotView
@@ -101,3 +101,17 @@ def test_a_figure_or_table_leaves_in_the_reports_language(compared, qapp, tmp_pa
     assert header != list(table.block.header)
     assert qapp.clipboard().text().splitlines()[0].split("\t") == header
     assert (tmp_path / "table.csv").read_text("utf-8-sig").splitlines()[0].split(";") == header
+
+
+def test_a_table_is_still_saved_if_its_page_goes_while_it_is_translated(compared, tmp_path):
+    user = compared
+    Preferences().set_report_language("it")
+    user.go("usefulness")
+    table = next(each for each in user.panel.view.views() if isinstance(each, GridView))
+    columns = len(table.block.header)
+    with user.answering(user.file(tmp_path / "table.csv")):
+        table.save()
+        user.panel.view.show_blocks([])
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        user.settle()
+    assert len(pd.read_csv(tmp_path / "table.csv", sep=";").columns) == columns

@@ -20,7 +20,7 @@ Rewording = Callable[[Any, Callable[[], Any], Receiver], None]
 
 
 class Card(BlockView):
-    save_wanted = Signal(object, object)  # as a `Receiver` takes them
+    save_wanted = Signal(object)  # with `export`, whose receiver may outlive the card
     remake: Callable[[], Any] | None = None  # makes the block again, in the language then spoken
     reword: Rewording | None = None
 
@@ -73,7 +73,7 @@ class Card(BlockView):
         self.export(receive)
 
     def save(self) -> None:
-        self.export(self.save_wanted.emit)
+        self.save_wanted.emit(self.export)
 
     def arrange_body(self, look: Look, width: int, height: int | None) -> tuple[float, float]:
         """Fill the body, and return its width and height."""

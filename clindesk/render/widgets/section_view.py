@@ -43,7 +43,7 @@ class SectionView(QScrollArea):
     """Shows blocks on the screen, one below another."""
 
     cell_clicked = Signal(str, int, int)
-    save_wanted = Signal(object, object)  # as a card's
+    save_wanted = Signal(object)  # as a card's
     threshold_dragged = Signal(float)
     reword: Rewording | None = None  # for its cards
 

@@ -49,12 +49,17 @@ def _reword(session: Session, block: Block, remake: Callable[[], Block], receive
     session.filing.start(Request(tr("Exporting"), work, lambda made: receive(made, code)))
 
 
-def save_block(parent: QWidget, session: Session, block: Figure | Grid, code: str | None) -> None:
-    """Asks how and where to save a block, whose language is `code` or else the window's."""
-    if isinstance(block, Grid):
-        _save_table(parent.window(), session, block, code)
-    else:
-        _save_figure(parent.window(), session, block, code)
+def save_block(view: QWidget, session: Session, hand_over: Callable[[Receiver], None]) -> None:
+    """Asks how and where to save a block, once it is handed over in the report's language."""
+    window = view.window()  # by then the page may be gone
+
+    def receive(block: Figure | Grid, code: str | None) -> None:
+        if isinstance(block, Grid):
+            _save_table(window, session, block, code)
+        else:
+            _save_figure(window, session, block, code)
+
+    hand_over(receive)
 
 
 def _save_table(parent: QWidget, session: Session, grid: Grid, code: str | None) -> None:
