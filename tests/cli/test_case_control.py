@@ -3,6 +3,9 @@ import json
 import pandas as pd
 import pytest
 
+from clindesk.report.methods.command import arguments
+from clindesk.store.files import load_study
+
 QUICK = ("--outcome", "outcome", "--models", "logistic", "--folds", 3, "--repeats", 1, "--jobs", 1)
 SAMPLED = (*QUICK, "--sampled-separately", "yes")
 
@@ -47,3 +50,18 @@ def test_with_follow_up_it_stops_and_then_hands_over_no_model(clindesk, as_json,
     assert as_json(*going_on)["recommendation"]["model"] is None
     assert clindesk(*going_on, "--calculator", tmp_path / "risks.xlsx")[0] == 2
     assert not (tmp_path / "risks.xlsx").exists()
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        ("--prevalence", 0.03),
+        ("--prevalence", 0.03, "--threshold", 0.5),
+        ("--as-is", "case-control", "--known-at-decision", "no", "--same-follow-up", "yes"),
+    ],
+)
+def test_the_printed_command_gives_the_same_results(as_json, table, monkeypatch, more):
+    monkeypatch.chdir(table.parent)
+    first = as_json("compare", table, *SAMPLED, *more, "--save", "s.clindesk")
+    run = load_study(table.parent / "s.clindesk").runs[0]
+    assert as_json(*arguments(run)) == as_json(*arguments(run.anonymous())) == first

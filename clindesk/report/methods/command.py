@@ -1,7 +1,7 @@
 """The command line that repeats a run."""
 
 from collections.abc import Iterator
-from dataclasses import astuple
+from dataclasses import asdict, astuple
 
 from clindesk.engine.checks.before import rare_outcome
 from clindesk.engine.data.curves import USUAL_KNOTS
@@ -15,6 +15,7 @@ from clindesk.engine.metrics.registry import METRICS
 from clindesk.engine.metrics.thresholds import proposed
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.results.assessment import Assessment
+from clindesk.engine.results.case_control import uncorrected
 from clindesk.engine.results.diagnostics import diagnostics_of
 from clindesk.engine.results.markers.marker import Marker
 from clindesk.engine.results.reporting import Reporting
@@ -82,7 +83,7 @@ def arguments(run: Run) -> list[str] | None:
         *_options(result),
         *_reporting(run.reporting, result),
         *_paper(run),
-        *_waivers(result),
+        *_waivers(result, run.reporting),
     ]
     words = (word for flag in flags for word in _words(*flag))
     return ["compare", result.table.name, *join_arguments(run.sheet, run.recipe), *words]
@@ -181,20 +182,23 @@ def _options(result: Result) -> Iterator[Flag]:
     yield "balance", plan.options.balance or None
 
 
-def _waivers(result: Result) -> Iterator[Flag]:
+def _waivers(result: Result, reporting: Reporting) -> Iterator[Flag]:
     """The plan's waivers, and one for whatever else the run let stand, as an older one may."""
     as_is = result.plan.as_is
-    standing = (one for one in result.findings if one.is_question or one.mend)
+    standing = [one for one in result.findings if one.is_question or one.mend]
+    standing += (one for one in uncorrected(result, reporting) if one.is_question)
     more = (one.code for one in standing if not is_waived(one, as_is))
     return (("as-is", each) for each in dict.fromkeys((*as_is, *more)))
 
 
 def _reporting(reporting: Reporting, result: Result) -> Iterator[Flag]:
     plan = result.plan
+    keys = [spec.key for spec in plan.classifiers]
     threshold = plan.threshold if reporting.risk is None else reporting.risk
     usual = threshold == Plan.threshold and not rare_outcome(result.dataset)
     if reporting.answers.sampled_separately and reporting.prevalence:
-        usual = reporting.risk is None and plan.threshold == proposed(result.target.prevalence)
+        suited = proposed(result.shares[result.target.positive])
+        usual = reporting.risk is None and plan.threshold == suited
     yield "threshold", None if usual else threshold
     if reporting.rule != "risk":
         yield (
@@ -204,10 +208,10 @@ def _reporting(reporting: Reporting, result: Result) -> Iterator[Flag]:
             else f"{reporting.rule}={reporting.target}",
         )
     yield "prevalence", reporting.prevalence
-    yield (
-        "focus",
-        reporting.focus if reporting.focus in [spec.key for spec in plan.classifiers] else None,
-    )
+    for question, answer in asdict(reporting.answers).items():
+        yield question.replace("_", "-"), {True: "yes", False: "no", None: None}[answer]
+    yield "side-by-side", ",".join(key for key in reporting.side_by_side if key in keys) or None
+    yield "focus", reporting.focus if reporting.focus in keys else None
     yield from (("subgroup", name) for name in reporting.subgroups)
 
 
@@ -216,6 +220,7 @@ def _paper(run: Run) -> Iterator[Flag]:
     predictors = run.result.plan.roles.predictors
     yield "table-one", reporting.table_one.by
     yield "means", reporting.table_one.means or None
+    yield "three-decimals", reporting.three_decimals or None
     yield "p-values", reporting.table_one.p_values or None
     yield from (("describe", name) for name in reporting.table_one.columns)
     one_test_set = run.result.plan.validation.scheme.one_test_set
