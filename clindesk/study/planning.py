@@ -14,7 +14,7 @@ from clindesk.engine.data.centres import centre_columns
 from clindesk.engine.data.curves import Curve
 from clindesk.engine.data.proposals.follow_up import timing_for
 from clindesk.engine.data.proposals.guesses import Guess
-from clindesk.engine.data.proposals.patients import patient_columns
+from clindesk.engine.data.proposals.patients import grouping_columns
 from clindesk.engine.data.proposals.roles import (
     can_predict,
     propose_outcome,
@@ -111,7 +111,7 @@ def with_outcome(table: Table, plan: Plan | None, outcome: str, guessed: bool = 
     """The set-up for another outcome, or a first one if `plan` is None."""
     if plan is None:
         centre = next((name for name in centre_columns(table) if name != outcome), None)
-        group = next((n for n in patient_columns(table) if n not in (outcome, centre)), None)
+        group = next((n for n in grouping_columns(table) if n not in (outcome, centre)), None)
         roles = replace(propose_roles(table, outcome, group, centre), outcome_guessed=guessed)
         roles = with_proposed_class(roles, table)
         plan = suited(table, Plan(roles, default_classifiers(), propose_threshold=True))

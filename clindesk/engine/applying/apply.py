@@ -24,7 +24,7 @@ from clindesk.engine.checks.mendable import repeated_patients
 from clindesk.engine.checks.reading import reading_findings
 from clindesk.engine.data.dataset import patient_numbers
 from clindesk.engine.data.outcomes import Outcomes
-from clindesk.engine.data.proposals.patients import identifiers, naming_columns, patient_columns
+from clindesk.engine.data.proposals.patients import grouping_columns, identifiers, naming_columns
 from clindesk.engine.data.proposals.roles import MAX_CLASSES
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.data.small_counts import FEWEST_PATIENTS
@@ -257,7 +257,7 @@ def _design_findings(
         yield about_setup.FEW_EVENTS.found(details=details)
     if shared.group and not table.find(shared.group):
         yield about_applying.NO_PATIENT_COLUMN.found((shared.group,))
-    elif not group and (repeated := patient_columns(table)):
+    elif not group and (repeated := grouping_columns(table)):
         yield about_setup.REPEATED_PATIENTS.found((repeated[0],), severity="warning")
 
 

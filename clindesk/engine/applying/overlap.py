@@ -10,7 +10,7 @@ from clindesk.engine.applying.applied import Flag
 from clindesk.engine.applying.checks import Notice
 from clindesk.engine.applying.cohort import Cohort
 from clindesk.engine.applying.shared import SharedModel
-from clindesk.engine.data.proposals.patients import identifiers, patient_columns
+from clindesk.engine.data.proposals.patients import grouping_columns, identifiers, patient_columns
 from clindesk.engine.results.result import Result
 from clindesk.findings import Finding, about_applying
 from clindesk.tables.parsing.words import level_key
@@ -29,7 +29,10 @@ def seen_before(
         finding = what.found(details={"rows": len(rows)})
         yield finding, [Flag(about_applying.SEEN_PATIENTS.code, "", rows)]
     codes = [column.name for column in identifiers(training.table)]
-    for name in dict.fromkeys([shared.group, *patient_columns(training.table), *codes]):
+    patients = patient_columns(training.table)
+    # Names come last where they are known to be shared by strangers.
+    surer = [*grouping_columns(training.table), *(name for name in codes if name not in patients)]
+    for name in dict.fromkeys([shared.group, *surer, *patients]):
         if not name:
             continue
         namesakes = _namesakes(training, table, name)

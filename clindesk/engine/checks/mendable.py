@@ -10,7 +10,7 @@ from clindesk.engine.data.copies import originals
 from clindesk.engine.data.dataset import patient_numbers
 from clindesk.engine.data.proposals.follow_up import plain_deaths, reads_as_alive, reads_as_death
 from clindesk.engine.data.proposals.guesses import unknown_classes
-from clindesk.engine.data.proposals.patients import patient_columns
+from clindesk.engine.data.proposals.patients import grouping_columns
 from clindesk.engine.data.proposals.roles import MAX_CLASSES
 from clindesk.engine.data.roles import Roles
 from clindesk.engine.data.small_counts import FEWEST_PATIENTS
@@ -75,7 +75,7 @@ def _statuses(roles: Roles, censored: dict[str, int], unknown: list[str]) -> Ite
 
 
 def repeated_patients(table: Table, roles: Roles) -> Iterator[Finding]:
-    for name in () if roles.group else patient_columns(table):
+    for name in () if roles.group else grouping_columns(table):
         codes = table.column(name).values[_with_outcome(table, roles)]
         codes = codes[~np.isnan(codes)]
         patients = len(np.unique(codes))

@@ -134,8 +134,9 @@ NUMBERING_WORDS = _words(
 )
 COUNTER_WORDS = _words("n nº no nr num number numero row riga prog progr progressivo")
 SERIAL_WORDS = _words("no nº nr num number numero code codice cod")
-MEASURE_WORDS = _words(
-    "age eta edad alter years anni months mesi weeks days giorni weight peso height altezza "
+AGE_WORDS = _words("age eta edad alter")
+MEASURE_WORDS = AGE_WORDS | _words(
+    "years anni months mesi weeks days giorni weight peso height altezza "
     "score dose size diameter diametro length lunghezza duration durata"
 )
 DATE_WORDS = _words("date dob datum fecha birthdate nascita data")

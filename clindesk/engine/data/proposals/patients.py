@@ -24,6 +24,8 @@ _SHARED = frozenset(
 _MOST_VISITS = 20
 _FEW_CATEGORIES = 10  # a ward's or a centre's code has no more
 _FEW_ROWS = 5  # for each label: too thin for a list of diagnoses or of places
+_NAMESAKE_ROWS = 1.5  # for each name: more than chance gives
+_YEARS_BETWEEN_VISITS = 5
 _NAME_PARTS = re.compile(r"[\s,.'’\-]+")
 _SCREENED_COLUMNS, _COMPARED_COLUMNS, _SCREENED_ROWS = 40, 10, 2000
 
@@ -37,6 +39,12 @@ def patient_columns(table: Table) -> list[str]:
         labelled = [column.name for column in table.columns if _labels_people(column, table)]
         _known[table] = list(dict.fromkeys([*named, *labelled])) or _found_by_likeness(table)
     return _known[table]
+
+
+def grouping_columns(table: Table) -> list[str]:
+    """The patient columns, less any whose repeats are different people of one name."""
+    found = patient_columns(table)
+    return [name for name in found if not _holds_namesakes(table.column(name), table)]
 
 
 def naming_columns(table: Table, group: str | None) -> set[str]:
@@ -77,11 +85,15 @@ def _repetition(column: Column) -> tuple[int, float]:
     return (codes, len(values) / codes) if 4 <= codes < len(values) else (0, 0)
 
 
-def _is_named_code(column: Column) -> bool:
+def _is_headed_as_patient(column: Column) -> bool:
     named = name_words(column.name)
-    if named & _PERSON and named <= _PERSON | _NUMBERING:
+    return bool(named & _PERSON) and named <= _PERSON | _NUMBERING
+
+
+def _is_named_code(column: Column) -> bool:
+    if _is_headed_as_patient(column):
         return _repetition(column)[0] > 0
-    own_code = column.kind == "identifier" and not named & _SHARED
+    own_code = column.kind == "identifier" and not name_words(column.name) & _SHARED
     return own_code and 0 < _repetition(column)[1] <= _MOST_VISITS
 
 
@@ -94,14 +106,43 @@ def _labels_people(column: Column, table: Table) -> bool:
     # Among diagnoses or drugs a few are common, and many are rare.
     if not codes or counts.max() > max(0.1, 2.5 / codes) * counts.sum():
         return False
-    sample = column.levels[:: len(column.levels) // 200 + 1]
-    like_names, many = np.mean([*map(_is_like_a_name, sample)]) >= 0.8, codes > _FEW_CATEGORIES
+    like_names, many = _holds_names(column), codes > _FEW_CATEGORIES
     if like_names and many and visits < _FEW_ROWS:
         return True
     if not (like_names or (many and 1.5 <= visits <= _MOST_VISITS)):
         return False
+    return _fixes_something(column, table)
+
+
+def _holds_namesakes(column: Column, table: Table) -> bool:
+    """Whether names seldom repeat, and then with another patient's code, birthday or age."""
+    if not _holds_names(column) or _repetition(column)[1] >= _NAMESAKE_ROWS:
+        return False
+    others = [other for other in table.columns if other is not column]
+    return any(_tells_apart(column, o) for o in others) and not _fixes_something(column, table)
+
+
+def _tells_apart(column: Column, other: Column) -> bool:
+    """Whether most rows that share a label are different people, by the other column."""
+    named = name_words(other.name)
+    if _is_headed_as_patient(other) or (other.kind == "date" and named & words.BIRTH_WORDS):
+        slack = 0
+    elif other.kind == "number" and named & words.AGE_WORDS:
+        slack = _YEARS_BETWEEN_VISITS
+    else:
+        return False
+    same, steps = _neighbours(column, other)
+    return bool(same.any() and (steps[same] > slack).mean() > 0.5)
+
+
+def _fixes_something(column: Column, table: Table) -> bool:
     others = (each for each in table.columns[:_SCREENED_COLUMNS] if each.kind in ("number", "date"))
     return any(_is_fixed_by(column, other) for other in others if other is not column)
+
+
+def _holds_names(column: Column) -> bool:
+    sample = column.levels[:: len(column.levels) // 200 + 1]
+    return bool(sample and np.mean([*map(_is_like_a_name, sample)]) >= 0.8)
 
 
 def _is_like_a_name(text: str) -> bool:
@@ -115,11 +156,16 @@ def _is_like_a_name(text: str) -> bool:
     return 2 <= len(main) <= 5 and all(part[0].isupper() for part in main)
 
 
-def _is_fixed_by(column: Column, other: Column) -> bool:
-    """Whether the other keeps its value, or nearly, within a label, and seldom between labels."""
+def _neighbours(column: Column, other: Column) -> tuple[np.ndarray, np.ndarray]:
+    """Down the rows sorted by label: whether the label stays, and how far the other moves."""
     rows = np.flatnonzero(~np.isnan(column.values + other.values))
     rows = rows[np.argsort(column.values[rows], kind="stable")]
-    same, steps = np.diff(column.values[rows]) == 0, np.abs(np.diff(other.values[rows]))
+    return np.diff(column.values[rows]) == 0, np.abs(np.diff(other.values[rows]))
+
+
+def _is_fixed_by(column: Column, other: Column) -> bool:
+    """Whether the other keeps its value, or nearly, within a label, and seldom between labels."""
+    same, steps = _neighbours(column, other)
     if same.sum() < 10 or (~same).sum() < 3:
         return False
     slack = other.kind == "number" and bool(name_words(other.name) & MEASURE_WORDS)  # a birthday

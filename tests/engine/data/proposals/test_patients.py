@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from clindesk.engine.data.proposals.patients import patient_columns
+from clindesk.engine.checks.mendable import repeated_patients
+from clindesk.engine.data.proposals.patients import naming_columns, patient_columns
 from clindesk.study.planning import first_plan
 from clindesk.tables.build import build_table
 from tests.engine.applying.clinic import sheet_of
@@ -63,3 +64,42 @@ def test_names_are_the_patient_column_whatever_their_header(table):
 )
 def test_other_long_lists_are_not(table):
     assert patient_columns(table_of(*table)) == []
+
+
+def with_repeated_names(repeats, same_people, beside):
+    random = np.random.RandomState(1)
+    words = ["".join(random.choice(list(LATIN), 6)) for _ in range(600)]
+    names = np.array([full_name(*pair) for pair in zip(words[::2], words[1::2], strict=True)])
+    named = np.r_[:300, :repeats]
+    who = named if same_people else np.arange(len(named))
+    days = random.randint(0, 20_000, len(named))[who]
+    known = {
+        "Patient code": [f"PZ{n}" for n in range(len(named))],
+        "Date of birth": (np.datetime64("1940-01-01") + days).astype(str).tolist(),
+        "Age": (85 - days // 365).tolist(),
+    }
+    columns = {
+        "Name": names[named].tolist(),
+        **{name: known[name] for name in beside},
+        "crp": random.gamma(2, 5, len(named)).round(2).tolist(),
+        "outcome": random.choice(["yes", "no"], len(named)).tolist(),
+    }
+    return build_table(sheet_of(columns))
+
+
+@pytest.mark.parametrize("repeats", [5, 40])
+@pytest.mark.parametrize("beside", ["Patient code", "Date of birth", "Age"])
+def test_namesakes_are_different_patients_and_their_names_no_predictor(repeats, beside):
+    table = with_repeated_names(repeats, False, [beside])
+    plan = first_plan(table)
+    assert plan.roles.group is None and "Name" not in plan.roles.predictors
+    assert not [*repeated_patients(table, plan.roles)]
+    assert "name" in naming_columns(table, None)
+
+
+@pytest.mark.parametrize(
+    ("repeats", "beside"),
+    [(5, []), (5, ["Age"]), (5, ["Date of birth"]), (40, ["Patient code", "Age"])],
+)
+def test_a_few_returning_patients_are_grouped_by_name(repeats, beside):
+    assert first_plan(with_repeated_names(repeats, True, beside)).roles.group == "Name"
