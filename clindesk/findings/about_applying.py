@@ -241,8 +241,8 @@ OWN_NUMBERING = Caution(
     "own-numbering",
     "note",
     mark(
-        "Some codes in {column} are in the training table too, but rows with the same code are "
-        "not alike. Each table seems to number its own patients."
+        "Some codes or names in {column} are in the training table too, but their rows are not "
+        "alike. They seem to be other patients."
     ),
 )
 NO_OUTCOME = Caution(

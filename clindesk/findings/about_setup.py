@@ -307,7 +307,7 @@ RARE_OUTCOME = Mended(
     ),
     mend=lambda _: ProposeThreshold(""),
     done=lambda f: tr(
-        "The risk threshold was set to {suited}, not 50%, since {share} of the rows are cases.",
+        "The risk threshold was set to {suited}, not 50%, since the overall risk is {share}.",
         suited=percent(f.details["suited"], int(f.details["suited"] * 100 % 1 > 1e-6)),
         share=percent(f.details["share"], 1),
     ),

@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QWidget
 
+from clindesk.findings.about_setup import RARE_OUTCOME
 from clindesk.findings.alike import together
 from clindesk.report.sections.findings import QUESTIONS, questions
 from clindesk.study.planning import Preview, with_event, with_predictors
@@ -80,6 +81,7 @@ class ReviewPage(QDialog):
             tr("With follow-up times this cannot be corrected, so no model will be recommended.")
         )
         self._answers["sampled_separately"].chosen.connect(self._ask_prevalence)
+        self._answers["sampled_separately"].chosen.connect(self._refresh)
         left = holder(
             column(
                 heading(tr("What to predict"), 1.1),
@@ -219,11 +221,13 @@ class ReviewPage(QDialog):
         if len(shown) == 1:
             shown.append(Label(tr("The checks have no question."), "muted"))
         shown.append(heading(tr("Mended"), 1.1))
-        shown += (
-            mend_message(each, session)
-            for each in together(known.plan.mended, least=4)[:_MOST_LISTED]
-        )
-        if not known.plan.mended:
+        # After case–control sampling the threshold follows the true prevalence, not the table's.
+        sampled = self._answers["sampled_separately"].value()
+        mends = [
+            one for one in known.plan.mended if not (sampled and one.definition is RARE_OUTCOME)
+        ]
+        shown += (mend_message(each, session) for each in together(mends, least=4)[:_MOST_LISTED])
+        if not mends:
             shown.append(Label(tr("Nothing needed mending."), "muted"))
         for widget in shown:
             self._messages.addWidget(widget)

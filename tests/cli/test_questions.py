@@ -139,7 +139,9 @@ def test_mends_and_answers_are_kept_and_replayed(as_json, questions, compare, tm
     first = as_json(*words, *leak["answers"][-1], *units["answers"][0], "--save", study)
     assert first["recommendation"]["model"] == "logistic"
     run = load_study(study).runs[0]
-    assert [name in " ".join(decisions(run.result)) for name in ("age", "marker")] == [True] * 2
+    assert [
+        name in " ".join(decisions(run.result, run.reporting)) for name in ("age", "marker")
+    ] == [True] * 2
     again = shlex.split(command(run))[3:]
     assert figures(as_json(*words[:2], *again, "--jobs", 1)) == figures(first)
 
@@ -204,3 +206,10 @@ def test_the_methods_count_a_mend_in_the_rows_that_were_analysed():
     old = frame["glucose"][frame["age"] >= 65]
     fewer = replace(later, recipe=recipe, table=build_table(later.sheet, recipe))
     assert counts(fewer) == {code: (old == code).sum() for code in (999, -99)}
+
+
+def test_the_mended_threshold_is_not_reported_once_another_is_in_use(as_json, compare):
+    trap = next(each for each in TRAPS.values() if each.code == "rare-outcome")
+    words = compare(trap.frame, trap.options)
+    assert "rare-outcome" in codes(as_json(*words)["mended"])
+    assert "rare-outcome" not in codes(as_json(*words, "--pick-threshold", "youden")["mended"])

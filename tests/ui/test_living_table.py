@@ -177,3 +177,17 @@ def test_an_update_waits_for_the_meaning_of_a_new_outcome_value(user, ward, tmp_
         user.click("Update the table")
     outcome = user.session.study.table.column("outcome")
     assert (outcome.levels, outcome.values.sum()) == (("no", "yes"), cases)
+
+
+def test_dates_of_birth_are_drawn_on_the_calendar_and_give_an_age_in_years(user, ward, tmp_path):
+    days = np.random.default_rng(1).exponential(3000, len(ward)).round()
+    born = pd.Timestamp("1940-01-01") + pd.to_timedelta(days, "D")
+    ward.drop(columns=["onset", "age"]).assign(born=born).to_csv(tmp_path / "a.csv", index=False)
+    user.open(tmp_path / "a.csv")
+    model = user.panel.columns.model
+    bars = model.bars([column.name for column in model.columns].index("born"))
+    counts = np.histogram(days, len(bars))[0]
+    assert bars == pytest.approx(counts / counts.max())
+    change(user, "born", "Derive the time to another date…")
+    ages = (pd.to_datetime(ward["seen"]) - born).dt.days / 365.25
+    assert user.session.study.table.column("Age at seen").values == pytest.approx(ages, abs=0.01)

@@ -12,9 +12,9 @@ from clindesk.engine.data.roles import Roles
 from clindesk.engine.metrics.intervals import NOT_DEFINED, Estimate
 from clindesk.engine.metrics.kinds.timed import observed_risk
 from clindesk.engine.results.subgroups import pooled_levels
-from clindesk.engine.survival.follow_up import EVENT, FollowUp
+from clindesk.engine.survival.follow_up import CENSORED, EVENT, FollowUp
 from clindesk.engine.survival.group_tests import CurveTest, compare_curves
-from clindesk.engine.survival.incidence import cumulative_incidence, halfway, incidence_band
+from clindesk.engine.survival.incidence import Steps, cumulative_incidence, halfway, incidence_band
 from clindesk.tables.table import Column, Table, folded
 
 
@@ -92,5 +92,12 @@ def _median(follow_up: FollowUp, independent: bool) -> Estimate:
     median = halfway(cumulative_incidence(follow_up))
     if math.isnan(median):
         return NOT_DEFINED
-    late, early = map(halfway, incidence_band(follow_up)) if independent else (math.nan, math.nan)
+    if not independent:
+        return Estimate(median, math.nan, math.nan)
+    # Once every row has had an event, the variance is not defined and the band says nothing.
+    last = follow_up.time == follow_up.time.max()
+    known = slice(None if (follow_up.status[last] == CENSORED).any() else -1)
+    late, early = (
+        halfway(Steps(end.times[known], end.values[known])) for end in incidence_band(follow_up)
+    )
     return Estimate(median, early, late)

@@ -14,7 +14,7 @@ from clindesk.report.blocks import Caution
 from clindesk.report.estimates import estimate_phrase
 from clindesk.report.phrases import joined, threshold_text
 from clindesk.tables.table import folded
-from clindesk.text import compact, listing, number, tr
+from clindesk.text import compact, listing, mark, number, tr
 
 _LONGEST_NAME = 40
 
@@ -40,11 +40,11 @@ def target(shared: SharedModel) -> str:
 def decision_rule(shared: SharedModel) -> str:
     if len(shared.model.classes) > 2:
         return tr("Each patient is put in the likeliest class.")
-    return tr(
-        "A risk of {threshold} or more counts as “{name}”.",
-        threshold=threshold_text(shared.threshold),
-        name=shared.detected,
-    )
+    values = {"threshold": threshold_text(shared.threshold), "name": shared.detected}
+    if shared.timing:
+        sentence = mark("A risk of {threshold} or more by {horizon} counts as “{name}”.")
+        return tr(sentence, horizon=shared.timing.horizon_text, **values)
+    return tr("A risk of {threshold} or more counts as “{name}”.", **values)
 
 
 def no_interval() -> str:

@@ -16,4 +16,6 @@ def run_json(view: View) -> Json:
     whole = markers_alone_json if view.result.plan.markers_only else result_json
     found = with_markers(whole(assessment), assessment) | prognosis_json(assessment)
     found |= run_explanation_json(assessment)
-    return found | paper_json(assessment, view.runs) | mended_json(view.result)
+    return (
+        found | paper_json(assessment, view.runs) | mended_json(view.result, assessment.reporting)
+    )

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from clindesk.engine.metrics.cells import Cells
 from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.metrics.thresholds import at_prevalence
@@ -9,6 +11,7 @@ from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.markers.marker import Marker, MarkerCutoff
 from clindesk.report.blocks import Block, Grid
 from clindesk.report.estimates import estimate_text, rows_word, share_text, value_text
+from clindesk.report.figures.matrices import whole_counts
 from clindesk.report.markers.wording import RULE_NAMES, band_text, bound_text
 from clindesk.report.phrases import case_note, joined
 from clindesk.text import compact, tr
@@ -43,6 +46,11 @@ def measures(assessment: Assessment, cells: Cells) -> dict[str, Estimate]:
     return found
 
 
+def whole_cells(cells: Cells) -> list[int]:
+    """TP, FN, FP and TN as whole rows that add up, since under censoring they are estimates."""
+    return whole_counts(np.array([[cells.tp, cells.fn], [cells.fp, cells.tn]])).ravel().tolist()
+
+
 def accuracy_grid(assessment: Assessment, markers: Sequence[Marker]) -> Grid:
     """The table of accuracy, with a pair of figures in each cell, to fit an upright page."""
     header = (
@@ -74,10 +82,11 @@ def _rows(assessment: Assessment, marker: Marker) -> Iterator[tuple[str, ...]]:
         else:
             bound, found = bound_text(marker, cutoff.value), measures(assessment, cells)
             texts = [estimate_text(metric, found[metric]) for metric in MEASURES]
+            tp, fn, fp, tn = whole_cells(cells)
             yield (
                 head,
                 bound if marker.is_yes_no else f"{bound}\n{rule}",
-                f"{cells.tp:.0f} / {cells.fp:.0f}\n{cells.fn:.0f} / {cells.tn:.0f}",
+                f"{tp} / {fp}\n{fn} / {tn}",
                 "\n".join(texts[:2]),
                 _validated(marker.validated.get(cutoff.rule)),
                 "\n".join(texts[2:4]),

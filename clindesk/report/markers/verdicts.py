@@ -18,7 +18,7 @@ from clindesk.report.estimates import (
     value_text,
 )
 from clindesk.report.figures.comparison import difference_text
-from clindesk.report.markers.tables import cutoffs_of, main_cutoff
+from clindesk.report.markers.tables import cutoffs_of, main_cutoff, whole_cells
 from clindesk.report.markers.wording import cutoff_text, name_of
 from clindesk.report.phrases import joined
 from clindesk.report.sections.gains.parts import joint_test_text, reconciled, verdict_note
@@ -105,14 +105,15 @@ def at_cutoff(marker: Marker, cutoff: MarkerCutoff) -> str:
         return ""
     cells, validated = cutoff.cells, marker.validated.get(cutoff.rule)
     shares = ("sensitivity", "specificity")
+    tp, fn, fp, tn = whole_cells(cells)
     said = tr(
         "{rule} finds {found} of the {cases} cases, a sensitivity of {sensitivity}, and clears "
         "{cleared} of the {others} others, a specificity of {specificity}.",
         rule=cutoff_text(marker, cutoff.value),
-        found=round(cells.tp),
-        cases=round(cells.tp) + round(cells.fn),
-        cleared=round(cells.tn),
-        others=round(cells.tn) + round(cells.fp),
+        found=tp,
+        cases=tp + fn,
+        cleared=tn,
+        others=tn + fp,
         **{metric: estimate_text(metric, cells.estimate(metric)) for metric in shares},
     )
     if validated is None:

@@ -4,8 +4,10 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from clindesk.engine.data.proposals.roles import propose_predictors
+from clindesk.engine.results.reporting import Reporting
 from clindesk.engine.results.result import Result
 from clindesk.findings import Finding
+from clindesk.findings.about_setup import RARE_OUTCOME
 from clindesk.findings.alike import together
 from clindesk.findings.questions import is_answered, is_waived
 from clindesk.text import quoted_list, tr
@@ -13,10 +15,10 @@ from clindesk.text import quoted_list, tr
 _MOST_NAMED = 12  # columns
 
 
-def decisions(result: Result) -> Iterator[str]:
+def decisions(result: Result, reporting: Reporting) -> Iterator[str]:
     """A sentence for each mend, and for each answer that is no cleaning step."""
     plan, roles = result.plan, result.plan.roles
-    yield from mends_and_answers(plan.mended, result.findings, plan.as_is)
+    yield from mends_and_answers(_in_force(result, reporting), result.findings, plan.as_is)
     used = {*roles.predictors, *(score.column for score in roles.existing_scores)}
     proposed = propose_predictors(result.table, roles.outcome, *roles.taken)
     if result.evaluations and (left := [name for name in proposed if name not in used]):
@@ -40,8 +42,15 @@ def mends_and_answers(
             yield tr("A check ({check}) was waived, so nothing was done about it.", check=about)
 
 
-def mended_json(result: Result) -> dict[str, Any]:
-    return mends_json(result.plan.mended)
+def _in_force(result: Result, reporting: Reporting) -> list[Finding]:
+    """The run's mends, less that of the threshold if the user has since chosen another."""
+    plan = result.plan
+    kept = reporting.rule == "risk" and reporting.risk in (None, plan.threshold)
+    return [mend for mend in plan.mended if kept or mend.definition is not RARE_OUTCOME]
+
+
+def mended_json(result: Result, reporting: Reporting) -> dict[str, Any]:
+    return mends_json(_in_force(result, reporting))
 
 
 def mends_json(mends: Iterable[Finding]) -> dict[str, Any]:

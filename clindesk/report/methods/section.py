@@ -67,7 +67,7 @@ def _reading(assessment: Assessment, run: Run) -> Iterator[Block]:
     worded = status_in_words(run.recipe.steps, own.name, said.caption, names)
     recipe = replace(run.recipe, steps=worded)
     steps = steps_on_paper(recipe, run.result.table, run.result.plan.roles.group)
-    steps += tuple(decisions(run.result))
+    steps += tuple(decisions(run.result, run.reporting))
     unchanged = "" if steps else tr("The user added no cleaning step.")
     yield from paragraphs(joined(*assumptions(run.result.table), unchanged))
     if steps:

@@ -9,6 +9,7 @@ from clindesk.tables.cleaning import derivations
 from clindesk.tables.cleaning.derivations import TIME_UNITS, Derivation
 from clindesk.tables.cleaning.recipe import Step
 from clindesk.tables.parsing.numbers import typed_value
+from clindesk.tables.parsing.words import BIRTH_WORDS, name_words
 from clindesk.tables.table import Column, Table
 from clindesk.text import InputError, compact, mark, tr
 from clindesk.text.spread import spread_digits
@@ -99,14 +100,16 @@ def difference(table: Table, parent: QWidget, source: Column) -> Step | None:
 def time_between(table: Table, parent: QWidget, source: Column) -> Step | None:
     end = _partner(tr("Until"), table, source)
     unit = Choice(tr("Unit"), [(key, tr(name)) for key, (name, _) in TIME_UNITS.items()])
-    unit.show_value("days")
+    is_age = bool(name_words(source.name) & BIRTH_WORDS)
+    unit.show_value("years" if is_age else "days")
+    usual_name = mark("Age at {end}") if is_age else mark("{start} to {end}")
     return _ask(
         parent,
         table,
         tr("Time between two dates"),
         tr("Count the time from “{column}” to a later date.", column=source.name),
         [end, unit],
-        lambda: tr("{start} to {end}", start=source.name, end=end.value()),
+        lambda: tr(usual_name, start=source.name, end=end.value()),
         lambda name: derivations.TimeBetween(
             name, source.name, end.value(), unit.value(), unit.currentText()
         ),

@@ -12,6 +12,7 @@ from clindesk.engine.data.proposals.roles import can_predict
 from clindesk.render.layout.theme import blend, translucent
 from clindesk.report.exports.inspection import contents
 from clindesk.study.planning import with_predictors
+from clindesk.tables.cleaning.derivations import days_of
 from clindesk.tables.cleaning.recipe import EditCell
 from clindesk.tables.table import KIND_NAMES, Column, Table, folded
 from clindesk.text import decimal_mark, tr
@@ -134,7 +135,8 @@ class ColumnsModel(QAbstractTableModel):
         """A histogram of the numbers, or the counts of the commonest categories."""
         column = self.columns[position]
         if column.name not in self._bars:
-            values = column.values[:: 1 + len(column.values) // 20_000]
+            values = days_of(column) if column.kind == "date" else column.values
+            values = values[:: 1 + len(values) // 20_000]
             values = values[~np.isnan(values)]
             counts = np.unique(values, return_counts=True)[1]
             if column.kind not in ("number", "category", "date"):

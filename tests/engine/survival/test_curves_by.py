@@ -14,6 +14,7 @@ from clindesk.engine.data.timing import Timing
 from clindesk.engine.results.curves_by import curves_by
 from clindesk.engine.survival.follow_up import FollowUp
 from clindesk.report.figures.survival import levels_plot
+from clindesk.report.sections.prognosis.curves_by import curves_blocks
 from tests.engine.making import table_of
 
 FROM_R = json.loads((Path(__file__).parents[2] / "reference" / "curves_by.json").read_text())
@@ -72,3 +73,20 @@ def test_axes_tick_at_whole_years_or_months(unit, horizon, longest, ticks):
     follow_up = FollowUp(time, np.arange(1000) % 2, horizon)
     plot = levels_plot(follow_up, Timing("t", horizon, unit=unit), "", [("a", time > 0)], True, "")
     assert plot.x.ticks == tuple(ticks)
+
+
+@pytest.mark.parametrize("competing", [(), ("2",)])
+def test_a_median_that_rests_on_the_last_patient_has_no_upper_limit_and_is_not_printed(competing):
+    status = [1, 0, 0, 0, 2 if competing else 0] * 8
+    status[-1] = 1
+    frame = pd.DataFrame(
+        {"time": np.arange(1, 41) * 1.25, "status": status, "group": ["a", "b"] * 20}
+    )
+    table = table_of(frame)
+    roles = Roles("status", "1", ("group",), timing=Timing("time", 8, competing))
+    dataset = build_dataset(table, roles)
+    found = curves_by(table.column("group"), dataset)
+    median = found.groups[1].median
+    assert median.value == 50 and np.isnan(median.high)
+    *_, grid = curves_blocks([found], dataset)
+    assert not any(map(str.isdigit, grid.rows[1][3]))

@@ -13,6 +13,7 @@ from clindesk.engine.metrics.confusion import fold_scores
 from clindesk.engine.metrics.estimates import Estimate, per_class
 from clindesk.engine.metrics.registry import METRICS, metrics_for
 from clindesk.engine.results.assessment import BASELINE, Assessment
+from clindesk.engine.spec.plan import SELECTION
 from clindesk.report.blocks import Block, Bullets, Grid, Paragraph, Section
 from clindesk.report.estimates import estimate_text, metric_name, rows_word, unit_text, value_text
 from clindesk.report.figures.comparison import (
@@ -61,6 +62,7 @@ def measures_section(assessment: Assessment, fold_table: bool = True) -> Section
         macro_note(assessment),
         scope,
         calling_rule(assessment),
+        _to_quote(assessment),
     )
     blocks = (
         Paragraph(opening),
@@ -69,6 +71,16 @@ def measures_section(assessment: Assessment, fold_table: bool = True) -> Section
         *_folds(assessment, fold_table),
     )
     return Section("measures", tr("All measures"), blocks)
+
+
+def _to_quote(assessment: Assessment) -> str:
+    if not assessment.result.selection:
+        return ""
+    return tr(
+        "The AUC to quote for {name} is under “{nested}”, which allows for its having been chosen.",
+        name=subjects(assessment, [assessment.result.pick]),
+        nested=assessment.name(SELECTION),
+    )
 
 
 def _all_metrics(assessment: Assessment) -> Iterator[Grid]:
@@ -205,7 +217,12 @@ def comparisons_section(assessment: Assessment) -> Section:
 
 
 def _pair(assessment: Assessment, pair: Comparison, judged: bool) -> tuple[str, ...]:
-    if not judged:
+    result, sides = assessment.result, {pair.a, pair.b}
+    # The sentence on a score is the one answer, and allows for fewer comparisons than this table.
+    pick_and_score = result.pick in sides and not sides.isdisjoint(result.score_risks)
+    if judged and pick_and_score and result.plan.metric == "auc":
+        verdict, judged = tr("See above"), False
+    elif not judged:
         verdict = tr("No verdict")
     elif assessment.is_ahead(pair.a, pair.b):
         verdict = tr("First is better")

@@ -4,10 +4,12 @@ import math
 from collections.abc import Iterator, Sequence
 
 from clindesk.engine.data.dataset import Dataset
+from clindesk.engine.data.small_counts import FEWEST_PATIENTS
 from clindesk.engine.data.timing import Timing
 from clindesk.engine.metrics.intervals import Estimate
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.curves_by import CurvesBy, curves_by_each
+from clindesk.engine.survival.follow_up import FollowUp
 from clindesk.report.blocks import Block, Grid, Paragraph, Section
 from clindesk.report.estimates import counted_word, p_phrase, share_text
 from clindesk.report.figures.survival import levels_plot
@@ -42,7 +44,7 @@ def curves_blocks(wanted: Sequence[CurvesBy], dataset: Dataset) -> Iterator[Bloc
         groups = [(group.name, group.rows) for group in curves.groups]
         banded, tested = not dataset.has_repeats, _test_text(curves)
         yield levels_plot(target.follow_up, target.timing, title, groups, banded, tested)
-        yield _grid(curves, target.timing, counted_word(banded))
+        yield _grid(curves, target.follow_up, target.timing, counted_word(banded))
 
 
 def verdict(curves: CurvesBy, dataset: Dataset) -> str:
@@ -73,7 +75,7 @@ def _test_text(curves: CurvesBy) -> str:
     )
 
 
-def _grid(curves: CurvesBy, timing: Timing, counted: str) -> Grid:
+def _grid(curves: CurvesBy, follow_up: FollowUp, timing: Timing, counted: str) -> Grid:
     risk = tr("Risk by {horizon}", horizon=timing.horizon_text)
     return Grid(
         tr("What happened, by {column}", column=curves.column.title),
@@ -83,7 +85,7 @@ def _grid(curves: CurvesBy, timing: Timing, counted: str) -> Grid:
                 group.name,
                 str(group.rows.sum()),
                 str(group.events),
-                _median_text(group.median, timing),
+                _median_text(group.median, follow_up[group.rows], timing),
                 risk_text(group.risk),
             )
             for group in curves.groups
@@ -95,9 +97,11 @@ def _grid(curves: CurvesBy, timing: Timing, counted: str) -> Grid:
     )
 
 
-def _median_text(median: Estimate, timing: Timing) -> str:
+def _median_text(median: Estimate, follow_up: FollowUp, timing: Timing) -> str:
     if math.isnan(median.value):
         return tr("not reached")
+    if (follow_up.time >= median.value).sum() < FEWEST_PATIENTS:  # beyond where the curve stops
+        return tr("too few at risk")
     if math.isnan(median.low):
         return timing.length(median.value)
     low, high = (compact(end * timing.scale, 3) for end in (median.low, median.high))
