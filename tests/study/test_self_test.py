@@ -11,6 +11,7 @@ from sklearn.metrics import roc_auc_score, roc_curve
 from sklearn.model_selection import cross_val_score
 from statsmodels.duration.survfunc import CumIncidenceRight
 
+from clindesk.engine.models.mlp.fast_path import batch_size
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.study.examples import synthetic_follow_up, synthetic_visits
 from clindesk.study.self_test import EXPECTED, known_study
@@ -63,3 +64,17 @@ def test_expected_marker():
     assert roc_auc_score(ill, frame.creatinine) == expected_figure("marker_auc")
     alarms, found, cutoffs = roc_curve(ill, frame.creatinine)
     assert cutoffs[np.argmax(found - alarms)] == expected_figure("marker_cutoff")
+
+
+def test_expected_network(job):
+    result, network = known_study(job).result, CLASSIFIERS["mlp"]
+    frame = pd.read_csv(io.StringIO(synthetic_visits())).drop(columns="patient")
+    frame, outcome = frame.rename(columns={"kidney_disease": "outcome"}), result.target.outcome
+    aucs = []
+    for fold in outer_folds(result):
+        estimator = network.estimator(network.defaults(), 0)
+        pipeline, x = recipe(frame, estimator.set_params(batch_size=batch_size(len(fold.train))))
+        risks = pipeline.fit(x.iloc[fold.train], outcome[fold.train]).predict_proba(x)[:, 1]
+        aucs.append(roc_auc_score(outcome[fold.test], risks[fold.test]))
+    value, _ = json.loads(EXPECTED.read_text())["mlp.auc"]
+    assert value == pytest.approx(np.mean(aucs), abs=0.01)  # another seed and order of columns

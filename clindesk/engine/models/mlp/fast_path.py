@@ -14,7 +14,7 @@ from clindesk.engine.models.classifier import Arrays, Training
 from clindesk.engine.models.compiled import inner_kernel, vector_kernel
 
 Array = np.ndarray
-_BATCH = 200
+_BATCH, _LEAST_BATCH = 200, 25
 _PATIENCE = 10
 _FEW_ROWS = 2_000  # up to here, the orders of the rows are small enough to keep for the next fold
 
@@ -64,6 +64,17 @@ def _orders(random: np.random.RandomState, rows: int) -> Iterator[Array]:
         yield (order := order[random.permutation(rows)])
 
 
+def batch_size(rows: int) -> int:
+    """200 rows, or even batches if that would leave a tiny last one.
+
+    A batch bears the whole penalty however small it is, so a few rows crush the weights.
+    """
+    if rows <= _BATCH or not 0 < rows % _BATCH < _LEAST_BATCH:
+        return min(rows, _BATCH)
+    even = math.ceil(rows / math.ceil(rows / _BATCH))
+    return next(size for size in range(even, 0, -1) if not 0 < rows % size < _LEAST_BATCH)
+
+
 def _trained(
     sample: tuple[Array, Array, Array],
     hidden: Array,
@@ -74,9 +85,11 @@ def _trained(
 ) -> Arrays:
     alpha, rate = float(settings["alpha"]), float(settings["learning_rate_init"])
     curve: list[float] = []
-    batches, best, idle = math.ceil(len(sample[0]) / _BATCH), np.inf, 0
+    batch = batch_size(len(sample[0]))
+    batches, best, idle = math.ceil(len(sample[0]) / batch), np.inf, 0
     while len(curve) < settings["max_iter"] and idle <= _PATIENCE:
-        loss = _epoch(*sample, next(orders), hidden, output, alpha, rate, len(curve) * batches)
+        steps = len(curve) * batches
+        loss = _epoch(*sample, next(orders), hidden, output, alpha, rate, steps, batch)
         curve.append(loss)
         idle = idle + 1 if loss > best - tolerance else 0
         best = min(best, loss)
@@ -111,14 +124,15 @@ def _epoch(
     alpha: float,
     rate: float,
     steps: int,
+    batch_rows: int,
 ) -> float:
     """One pass over the rows, and its mean loss. A batch's rows lie along the last axis."""
     units, outputs = hidden.shape[1], output.shape[1]
     hidden_gradient = np.empty((units, x.shape[1]), f32)
     output_gradient = np.empty((outputs, units + 1), f32)
     total = 0.0
-    for start in range(0, len(x), _BATCH):
-        chosen = order[start : start + _BATCH]
+    for start in range(0, len(x), batch_rows):
+        chosen = order[start : start + batch_rows]
         size = len(chosen)
         batch = np.empty((size, x.shape[1]), f32)
         active, back = np.empty((units, size), f32), np.empty((units, size), f32)
