@@ -115,8 +115,9 @@ def unit_key(text: str) -> str:
 
 @lru_cache(maxsize=16)
 def name_words(name: str) -> frozenset[str]:
-    """The words of a column's name: `PatientID_2` has "patient" and "id"."""
-    return frozenset(re.findall(r"[^\W\d_]+", level_key(re.sub("(?<=[a-z])(?=[A-Z])", " ", name))))
+    """The words of a column's name: `PatientID_2` has "patient" and "id", but `pH` is one."""
+    spaced = re.sub("(?<=[A-Za-z][a-z])(?=[A-Z])|(?<=[a-z])(?=[A-Z][a-z]{2})", " ", name)
+    return frozenset(re.findall(r"[^\W\d_]+", level_key(spaced)))
 
 
 DEATH_WORDS = _words("death dead died deceased decesso deceduto deceduta morte morto")

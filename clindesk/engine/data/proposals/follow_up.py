@@ -32,6 +32,7 @@ _FOLLOW_UP = re.compile(
     rf"({_UNIT} (of |di )?)?(follow ?up|(overall )?{_ENDPOINT})( (in )?{_UNIT}|{_UNIT})*|edrel"
     rf"|(time|tempo)( {_UNIT})?|{_UNIT} (to|a|al|all|alla) {_EVENT}( {_UNIT})?|{_EVENT} ?time"
 )
+_RATE = re.compile(rf"(?i)\b(?!({_UNIT}|{_ENDPOINT}|{_EVENT})\b)\w+ ?/ ?\w+")  # such as mg/day
 _CENSORING_WORDS = frozenset("censored censor cens censurato censurata lost perso persa".split())
 ALIVE_WORDS = frozenset("alive living vivo viva vivente vita".split())
 _WELL_WORDS = frozenset("no none free ned remission remissione nessuno nessuna ltfu".split())
@@ -73,7 +74,8 @@ def time_columns(table: Table, outcome: str) -> list[Column]:
 
 def is_named_like_a_time(column: Column, outcome: str) -> bool:
     """Whether its name has only units, events and the outcome's words. `time_columns` asks more."""
-    words = name_words(re.sub(r"(?i)(?<=[a-z])(time|days)\b", r" \1", column.name))
+    name = _RATE.sub("", column.name)
+    words = name_words(re.sub(r"(?i)(?<=[a-z])(time|days)\b", r" \1", name))
     own = name_words(outcome)
     timely = {word for word in words if re.fullmatch(f"{_UNIT}|{_ENDPOINT}|t|tt.?|aval", word)}
     rest = {
