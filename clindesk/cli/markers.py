@@ -64,7 +64,8 @@ def _cutoffs(options: Namespace, table: Table) -> dict[str, list[float]]:
                 mark("--cutoff takes COLUMN=VALUE, such as glucose=126, not “{text}”."), text=text
             )
         column, value = _assigned(text, table)
-        found.setdefault(column.name, []).append(read_cutoff(column, value))
+        low_is_risk = column in map(table.column, options.score_low)
+        found.setdefault(column.name, []).append(read_cutoff(column, value, low_is_risk))
     return found
 
 

@@ -49,8 +49,8 @@ def steps_from(options: Namespace, table: Table) -> tuple[Step, ...]:
     """The cleaning steps that `--reference` and the answers stand for."""
     return (
         *answer_steps(options, table),
+        *orders_from(options, table),  # first, since an order resets the reference
         *(reference_in(text, table, "--reference") for text in options.reference),
-        *orders_from(options, table),
     )
 
 

@@ -90,6 +90,7 @@ def _check_column(column: Column, rows: int) -> None:
     _require(values.shape == (rows,) and values.dtype == np.float64, "column")
     if column.kind != "number":
         _require(not ((values < 0) | (values >= len(column.levels))).any(), "levels")
+    _require(column.sides.shape in ((0,), (rows,)) and column.sides.dtype == np.int8, "limits")
     unreadable = (len(column.unreadable_texts),)
     _require(_positions(column.unreadable_rows, unreadable, 0, rows), "unreadable cells")
 

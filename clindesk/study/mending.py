@@ -166,13 +166,15 @@ def _with_threshold(study: Study) -> Study:
     """The study with a record that `complete_plan` will propose a threshold, unless waived."""
     plan = study.plan
     assert plan is not None
-    if not plan.propose_threshold or plan.markers_only:
+    if not plan.propose_threshold:
         return study
+    others = tuple(each for each in plan.mended if each.definition is not RARE_OUTCOME)
+    if plan.markers_only:  # which have no risks
+        return _with_plan(study, mended=others)
     if is_waived(RARE_OUTCOME.found(), plan.as_is):
         return _with_plan(study, propose_threshold=False)
     try:
         found = rare_outcome(build_dataset(study.table, plan.roles))
     except InputError:
         return study
-    others = (each for each in plan.mended if each.definition is not RARE_OUTCOME)
     return _with_plan(study, mended=(*others, *found))

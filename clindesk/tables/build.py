@@ -62,8 +62,6 @@ def build_table(
         setting, cells = settings[key], source.cells
         reader = source.reader(layout.rows, setting, name)
         cleaner.columns[key] = reader.read()
-        if reader.sides is not None:
-            cleaner.sides[key] = reader.sides
         findings += reader.findings
         marks |= reader.marks
         # A second table's empty cells mean what they did in the study.

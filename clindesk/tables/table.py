@@ -54,6 +54,8 @@ class Column(Titled):
     given_names: tuple[str, ...] = ()  # levels that the user worded, in place of the file's
     made_from: tuple[str, ...] = ()  # of a derived column: all that it rests on, at any remove
     value_names: tuple[tuple[str, str], ...] = ()
+    # For each row, −1 if its cell was like <0.5 and 1 if like >1000. Empty if none was.
+    sides: np.ndarray = field(default_factory=lambda: np.empty(0, np.int8))
 
     @cached_property
     def missing(self) -> int:
@@ -67,6 +69,12 @@ class Column(Titled):
     @cached_property
     def distinct(self) -> int:
         return len(np.unique(self.present))
+
+    @cached_property
+    def decimals(self) -> int:
+        """How many decimals its values are written with, or 9 if more."""
+        present = self.present
+        return next((n for n in range(9) if np.allclose(present.round(n), present, 1e-12, 0)), 9)
 
     @cached_property
     def two_values(self) -> tuple[float, ...]:  # type: ignore[override]

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from clindesk.report.markers.sections import values_section
 from clindesk.report.methods.command import command
 from clindesk.report.view import View
 from clindesk.store.files import load_study
+from clindesk.tables.cleaning.recipe import NameLevels, Recipe
 from tests.engine.making import followed
 
 TABLE = Path(__file__).parents[1] / "reference" / "markers.csv"
@@ -127,3 +129,38 @@ def test_stage_is_the_score_to_beat_and_added_value_has_the_difference_in_c(clin
     assert (
         0 < c_index["difference"]["low"] < gain == pytest.approx(c_index["difference"]["estimate"])
     )
+
+
+@pytest.mark.parametrize(("flag", "sign"), [("--score-low", "<"), ("--score", ">")])
+def test_a_typed_sign_leaves_the_value_itself_out(as_json, clindesk, flag, sign):
+    marker = (*ALONE, flag, "albumin", "--as-is", "all", "--cutoff")
+    cutoff = as_json(*marker, f"albumin={sign}38")["models"]["albumin"]["cutoffs"][0]
+    frame = pd.read_csv(TABLE).dropna(subset="outcome")
+    assert (frame.albumin == 38).any()
+    assert cutoff["tp"] + cutoff["fp"] == len(frame.query(f"albumin {sign} 38"))
+    assert clindesk(*marker, f"albumin={'>' if sign == '<' else '<'}38")[0] == 2
+
+
+def test_a_value_under_the_limit_of_detection_does_not_reach_it(as_json, tmp_path):
+    random = np.random.default_rng(0)
+    ill = random.random(300) < 0.3
+    level = np.exp(random.normal(-3 + 2 * ill, 1.2)).round(2)
+    frame = pd.DataFrame({"pct": np.where(level < 0.02, "<0.02", level), "outcome": ill * 1})
+    frame.to_csv(path := tmp_path / "a.csv", index=False)
+    study = tmp_path / "a.clindesk"
+    found = as_json("compare", path, *ALONE[2:], "--cutoff", "pct=0.02", "--save", study)
+    cutoff = found["models"]["pct"]["cutoffs"][0]
+    counts = pd.crosstab(ill, level >= 0.02).to_numpy().ravel().tolist()
+    assert [cutoff[cell] for cell in ("tn", "fp", "fn", "tp")] == counts and counts[0] > 10
+    assert as_json("report", study) == found
+
+
+def test_an_order_keeps_the_reference_level_and_both_are_printed(as_json, tmp_path):
+    order = ",".join(sorted(pd.read_csv(TABLE).stage.dropna().unique(), reverse=True))
+    asked = ("--score", "stage", "--reference", "stage=II", "--order", f"stage={order}")
+    as_json(*ALONE, *asked, "--as-is", "all", "--save", study := tmp_path / "a.clindesk")
+    run = load_study(study).runs[0]
+    assert run.result.table.column("stage").reference == "II"
+    names = tuple((name, name) for name in order.split(","))
+    as_in_the_window = Recipe(steps=(NameLevels("stage", names, "II"),))
+    assert command(replace(run, recipe=as_in_the_window)) == command(run)

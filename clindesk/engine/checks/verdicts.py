@@ -77,6 +77,13 @@ class Calibration:
         return slope.high < 0.9 or slope.low > 1.25 or intercept.high < -0.1 or intercept.low > 0.1
 
     @property
+    def level(self) -> Risks | None:
+        """Which way the risks are clearly off on average, if they are."""
+        if self.ratio.high < 1 or self.intercept.high < 0:
+            return Risks.TOO_HIGH
+        return Risks.TOO_LOW if self.ratio.low > 1 or self.intercept.low > 0 else None
+
+    @property
     def verdict(self) -> Risks:
         slope, ratio = self.slope, self.ratio
         precise = (
@@ -86,8 +93,8 @@ class Calibration:
         signs = (
             (Risks.TOO_EXTREME if slope.low > 0 else Risks.UNRELATED, slope.high < 1),
             (Risks.TOO_TIMID, slope.low > 1),
-            (Risks.TOO_HIGH, ratio.high < 1 or self.intercept.high < 0),
-            (Risks.TOO_LOW, ratio.low > 1 or self.intercept.low > 0),
+            (Risks.TOO_HIGH, self.level is Risks.TOO_HIGH),
+            (Risks.TOO_LOW, self.level is Risks.TOO_LOW),
             (Risks.UNDEFINED, math.isnan(slope.value)),
             (Risks.UNEVEN, self.strays.max() > _STRAY),
             (Risks.TOO_FEW, slope.low < 0.5 or slope.high > 2),

@@ -10,25 +10,54 @@ from clindesk.engine.fitting.evaluation import by_row
 from clindesk.engine.fitting.sigmoid import fit_sigmoid
 from clindesk.engine.resampling.splits import Splits
 from clindesk.engine.spec.scores import category_order
-from clindesk.tables.parsing.numbers import typed_value
+from clindesk.tables.parsing.numbers import parse_number, typed_value
 from clindesk.tables.table import Column, Table
 from clindesk.text import InputError, mark, quoted_list
 
 
 def score_values(table: Table, dataset: Dataset, existing: ExistingScore) -> np.ndarray:
     """An existing score in each row, turned so that high values mean risk. NaN where missing."""
-    values = table.column(existing.column).values[dataset.rows]
+    column = table.column(existing.column)
+    values = column.values[dataset.rows]
     if existing.order:
-        ranks = np.full(len(table.column(existing.column).levels) + 1, np.nan)
+        ranks = np.full(len(column.levels) + 1, np.nan)
         ranks[list(existing.order)] = range(len(existing.order))
         values = ranks[np.nan_to_num(values, nan=-1).astype(int)]
+    elif column.sides.size and not existing.is_risk:
+        # <0.02 was read as 0.02, but does not reach that cut-off.
+        sides = column.sides[dataset.rows]
+        values = np.where(sides, _stepped(column, values, sides), values)
     return -values if existing.low_is_risk else values
 
 
-def read_cutoff(column: Column, text: str) -> float:
+def _stepped(column: Column, values: np.ndarray | float, steps: np.ndarray | int) -> np.ndarray:
+    """The values moved by that many units of the column's last decimal."""
+    return np.round(values + steps * 10.0**-column.decimals, column.decimals)
+
+
+def _number_cutoff(column: Column, text: str, low_is_risk: bool) -> float:
+    """The mildest value that is positive: among whole numbers, “<35” is “≤ 34”."""
+    value, number = typed_value(text, column.name, column.unit), parse_number(text)
+    if not (number and number.limit):
+        return value
+    if (number.limit[0] in "<≤") != low_is_risk:
+        raise InputError(
+            mark(
+                "The sign in “{text}” runs against the direction of “{column}”. Change the "
+                "direction, or type just the value from which the test is positive."
+            ),
+            text=text,
+            column=column.name,
+        )
+    if number.limit not in ("<", ">") or value != round(value, column.decimals):
+        return value
+    return float(_stepped(column, value, -1 if low_is_risk else 1))
+
+
+def read_cutoff(column: Column, text: str, low_is_risk: bool) -> float:
     """A typed number in the column's own units, or the rank of a typed category."""
     if column.kind != "category":
-        return typed_value(text, column.name, column.unit)
+        return _number_cutoff(column, text, low_is_risk)
     names = tuple(column.levels[at] for at in category_order(column))
     if (rank := find_class(names, text.strip())) is None:
         raise InputError(

@@ -24,7 +24,7 @@ def category_order(column: Column) -> tuple[int, ...]:
         raise InputError(
             mark(
                 "The categories of “{column}” have no evident order, which a test or score needs. "
-                "Put them in order on the Data page, or with --order."
+                "Order them with “Name the categories…” on the Data page, or with --order."
             ),
             column=column.name,
         )

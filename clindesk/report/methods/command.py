@@ -127,10 +127,11 @@ def _step(step: Step) -> list[Flag]:
         return [("reference", f"{step.column}={step.reference}")]
     if tr("(withheld)") in quoted_values(step):  # in place of a value that may identify someone
         return []
-    if isinstance(step, NameLevels) and not step.reference:
+    if isinstance(step, NameLevels):
         plain = all(code == name and "," not in code for code, name in step.names)
         order = ",".join(name for _, name in step.names)
-        return [("order", f"{step.column}={order}")] if plain else []
+        reference = f"{step.column}={step.reference}" if step.reference else None
+        return [("order", f"{step.column}={order}"), ("reference", reference)] if plain else []
     return [(flag[2:], value) for flag, value in step_flags(type(step).__name__, astuple(step))]
 
 

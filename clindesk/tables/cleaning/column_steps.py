@@ -44,7 +44,6 @@ class Cleaner:
     columns: dict[str, Column]  # by folded name
     kept: np.ndarray
     file_rows: np.ndarray
-    sides: dict[str, np.ndarray] = field(default_factory=dict)  # of cells such as <0.5
     findings: list[Finding] = field(default_factory=list)
     filtered: list[tuple[str, int]] = field(default_factory=list)  # as in `Table`
 
@@ -99,7 +98,7 @@ class Cleaner:
         for column in inputs:
             _require_kind(column, step.takes)
         if isinstance(step, Bands):
-            inputs = [replace(column, values=self._beside_limits(column)) for column in inputs]
+            inputs = [replace(column, values=_beside_limits(column)) for column in inputs]
         made = step.derive(*inputs)
         sources, others = [*inputs], list(self.columns.values())
         if isinstance(step, DatedStatus):  # which keeps its yes/no forms out of the predictors
@@ -123,12 +122,7 @@ class Cleaner:
 
     def _compare(self, column: Column, test: str, bound: float) -> np.ndarray:
         _require_kind(column, "number")
-        return _COMPARISONS[test](self._beside_limits(column), bound)
-
-    def _beside_limits(self, column: Column) -> np.ndarray:
-        """The values, nudged past their limits: <0.5 was read as 0.5, but is below that cut-off."""
-        values, sides = column.values, self.sides.get(folded(column.name))
-        return values if sides is None else np.nextafter(values, values + sides)
+        return _COMPARISONS[test](_beside_limits(column), bound)
 
     def _meets(self, column: Column, step: KeepRows) -> np.ndarray:
         if step.test == "present":
@@ -155,6 +149,12 @@ class Cleaner:
         if self.kept.all():
             return list(self.columns.values())
         return [_narrowed(column, self.kept) for column in self.columns.values()]
+
+
+def _beside_limits(column: Column) -> np.ndarray:
+    """The values, nudged past their limits: <0.5 was read as 0.5, but is below that cut-off."""
+    values = column.values
+    return np.nextafter(values, values + column.sides) if column.sides.size else values
 
 
 def _number(bound: float | str) -> float:
@@ -253,6 +253,7 @@ def _narrowed(column: Column, kept: np.ndarray) -> Column:
     column = replace(
         column,
         values=column.values[kept],
+        sides=column.sides[kept] if column.sides.size else column.sides,
         unreadable_rows=(kept.cumsum() - 1)[column.unreadable_rows[still]],
         unreadable_texts=tuple(column.unreadable_texts[at] for at in still.nonzero()[0]),
     )

@@ -78,7 +78,6 @@ class ColumnReader:
         self.findings: list[Finding] = []
         self.marks: set[str] = set()
         # Where a cell such as <0.5 was read as its limit: -1 or 1, the side of the true value.
-        self.sides: np.ndarray | None = None
 
         texts, codes = cells.texts(), cells.codes[rows]
         texts[0] = settings.blank
@@ -296,10 +295,6 @@ class ColumnReader:
         unit, foreign = self._settle_units()
         self.numbers.values[foreign] = np.nan
         limits = self.numbers.limits.keys() - self.absent - set(foreign)
-        if limits:
-            sides = np.zeros(len(self.counts), np.int8)
-            sides[list(limits)] = [self.numbers.limits[at] for at in limits]
-            self.sides = sides[self.entries]
         self._report_doubtful_numbers()
         self._report(about_cells.DETECTION_LIMIT, limits)
         self._report_codes(about_cells.MISSING_CODES, self.tokens)
@@ -307,6 +302,10 @@ class ColumnReader:
             codes = sorted(set(map(self.text, self.others)))[:20]
             self._report(about_cells.UNREADABLE_NUMBERS, self.others, codes=codes)
         column = Column(self.name, "number", self.numbers.values[self.entries], unit=unit)
+        if limits:
+            sides = np.zeros(len(self.counts), np.int8)
+            sides[list(limits)] = [self.numbers.limits[at] for at in limits]
+            column = replace(column, sides=sides[self.entries])
         return self._with_unreadable(column, self.others + foreign)
 
     def _settle_units(self) -> tuple[str, list[int]]:

@@ -11,7 +11,9 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QFileDialog,
     QLayout,
+    QLineEdit,
     QMessageBox,
+    QPlainTextEdit,
     QWidget,
 )
 
@@ -110,6 +112,10 @@ def fill_in(
     buttons.accepted.connect(accept)
     buttons.rejected.connect(dialog.reject)
     dialog.setLayout(column(fields, problem, buttons, spacing=14, margin=MARGIN))
+    for line in dialog.findChildren(QLineEdit):
+        line.textChanged.connect(problem.hide)
+    for text in dialog.findChildren(QPlainTextEdit):
+        text.textChanged.connect(problem.hide)
     dialog.setMinimumWidth(max(440, dialog.minimumSizeHint().width()))
     accepted = answer_to(dialog) == QDialog.DialogCode.Accepted
     dialog.deleteLater()

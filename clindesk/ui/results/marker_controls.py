@@ -70,8 +70,9 @@ class CutoffControls(Controls):
         if self._marker is None or not self.typed.isModified():
             return
         texts = filter(str.strip, self.typed.text().split(";"))
+        column, low_is_risk = self._marker.column, self._marker.score.low_is_risk
         try:
-            self._set(tuple(read_cutoff(self._marker.column, text.strip()) for text in texts))
+            self._set(tuple(read_cutoff(column, text.strip(), low_is_risk) for text in texts))
         except InputError as error:
             self.session.complain(str(error))
 

@@ -131,7 +131,8 @@ class _MarkerRow(QWidget):
             return
         (marker, score), text = self._shown, self.cutoff.text().strip()
         try:
-            self._set(replace(score, cutoff=read_cutoff(marker, text) if text else None))
+            cutoff = read_cutoff(marker, text, score.low_is_risk) if text else None
+            self._set(replace(score, cutoff=cutoff))
         except InputError as error:
             self._session.complain(str(error))
             self.show_score(marker, score)

@@ -17,6 +17,7 @@ from clindesk.engine.checks.verdicts import (
 from clindesk.engine.metrics.predictions import Predictions
 from clindesk.engine.results.assessment import Assessment
 from clindesk.report.sections.conclusion import conclusion
+from clindesk.report.sections.usefulness.calibration import calibration_verdict
 from clindesk.text import tr
 from tests.engine.applying.clinic import run_on
 
@@ -111,3 +112,10 @@ def test_a_model_that_only_breaks_even_is_seldom_called_useful():
         return np.mean([bool(net_benefit(each).clear_range) for each in drawn])
 
     assert claims(breaking_even(truth), 150) <= 0.05 and claims(truth, 20) == 1
+
+
+def test_risks_that_are_too_low_throughout_are_not_called_too_high_at_the_top():
+    found = calibration(lambda x: 0.8 * x + 0.8, 4000)
+    assert (found.verdict, found.level) == (Risks.TOO_EXTREME, Risks.TOO_LOW)
+    only_low = calibration_verdict("m", calibration(lambda x: x + 0.5, 2000))
+    assert calibration_verdict("m", found).startswith(only_low)

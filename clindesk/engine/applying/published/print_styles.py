@@ -42,6 +42,10 @@ _DOT = mark(
     "The raised dot in “{text}” may be a decimal point or a times sign. Write . for one and * for "
     "the other."
 )
+_TWO_MARKS = mark(
+    "“{text}” has a raised dot, but another number has an ordinary decimal mark. Write all "
+    "decimals one way, and * for a times sign."
+)
 _GROUPED = mark(
     "“{text}” may be a number in thousands or one with decimals. Write it with no separator, or "
     "with one more decimal."
@@ -137,7 +141,7 @@ def _with_decimal_points(text: str) -> str:
 def _check_raised_points(text: str, has_other_marks: bool, first: int) -> None:
     """Raises `InputError` unless each raised dot between two digits must be a decimal point."""
     if has_other_marks:
-        raise doubt(_DOT, text, first)
+        raise doubt(_TWO_MARKS, text, first)
     unclear = re.search(r"\d+[·.,]\d+·\d|\d+·10\^", text)
     if re.search(r"(?<!\d)·|·(?!\d)", text):  # it is a times sign too
         if not re.search(r"(?<![\w.])0·\d|\d·0\d", text):  # which nobody would multiply

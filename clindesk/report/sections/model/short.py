@@ -74,9 +74,9 @@ def _loss(curve: SizeCurve) -> str:
     loss, low, high = (number(each, 3) for each in curve.loss)
     verdict = tr("These data cannot tell the two apart.")
     if curve.loss[1] > 0:
-        verdict = tr("The full model is clearly better.")
+        verdict = tr("Taken alone, this comparison favours the full model.")
     elif curve.loss[2] < 0:
-        verdict = tr("The full model is clearly worse.")
+        verdict = tr("Taken alone, this comparison is against the full model.")
     figures = tr(
         "Against the regression on every predictor, on the same folds and before either is picked, "
         "its loss of AUC is {loss} (95% CI {interval}).",

@@ -92,7 +92,9 @@ def _findings(assessment: Assessment, lines: Sequence[Contrast]) -> Iterator[str
         yield tr("After adjustment, with 95% CI: {list}.", list="; ".join(asked))
     named = "; ".join(text for _, text in sorted(clear)[:_MOST_NAMED])
     if clear and asked:
-        yield tr("Also clearly associated with the outcome: {list}.", list=named)
+        yield tr(
+            "Of the other predictors, clearly associated with the outcome: {list}.", list=named
+        )
     elif clear:
         yield tr("The clearest associations after adjustment, with 95% CI: {list}.", list=named)
     elif not (asked or table.leading.interactions):

@@ -37,10 +37,17 @@ _SENTENCES = {
     ),
     Risks.RIGHT: mark("The risks from {name} agree with what happened."),
 }
+# Risks that are off on average may be too low at both ends, so the ends are not spoken of.
+_ALSO = {
+    Risks.TOO_EXTREME: mark("They are also too spread out."),
+    Risks.TOO_TIMID: mark("They also stay too close together."),
+}
 
 
 def calibration_verdict(name: str, found: Calibration) -> str:
-    """The verdict on calibration, in one sentence. `name` is the model's, as it stands in one."""
+    """The verdict on calibration. `name` is the model's, as it stands in a sentence."""
+    if found.level and found.verdict in _ALSO:
+        return joined(capitalised(tr(_SENTENCES[found.level], name=name)), tr(_ALSO[found.verdict]))
     risk, observed = (percent(at[found.strays.argmax()]) for at in (found.groups.x, found.groups.y))
     return capitalised(tr(_SENTENCES[found.verdict], name=name, risk=risk, observed=observed))
 
