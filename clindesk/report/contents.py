@@ -267,7 +267,7 @@ CONTENTS = (
     Entry(lambda v: findings_section(v.assessment), terminal=True, suits=True),
     Entry(lambda v: methods_section(v.assessment, v.run), report=True, suits=True),
     *markers.ENDING,
-    Entry(lambda v: results_section(v.assessment, v.external), report=True),
+    Entry(lambda v: results_section(v.assessment, v.external, v.runs), report=True),
     Entry(lambda v: limitations_section(v.assessment, v.printed), report=True, suits=True),
     Entry(lambda v: settings_section(v.assessment), appendix=True),
     Entry(lambda v: formulas_section(v.result), appendix=True),

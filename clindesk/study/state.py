@@ -230,7 +230,11 @@ class StudyState:
             result,
             Reporting(answers=self.answers, prevalence=self.prevalence),
         )
-        return run.after(self.run) if self.run else run
+        run = run.after(self.run) if self.run else run
+        known = self.run.result.plan.roles.active_interactions if self.run else ()
+        if set(result.plan.roles.active_interactions) - set(known):  # its test is among the ratios
+            return replace(run, reporting=replace(run.reporting, ratios=True))
+        return run
 
     def _set_up(self, **changes: Any) -> Self:
         """This state with another table or plan. Every change to those passes through here."""

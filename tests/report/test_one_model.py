@@ -251,6 +251,9 @@ def test_named_runs_stand_side_by_side_whatever_their_rows(shared_pool):
         )
         for run in (runs[0], runs[2])
     ]
+    results = " ".join(one.text for one in next(s for s in sections if s.key == "results").blocks)
+    assert grid.rows[1][4] in results.partition("adults")[2]
+    assert estimate_text("auc", Assessment(runs[1].result).auc("logistic")) not in results
 
 
 def test_a_short_model_that_is_not_described_gets_a_few_words_and_no_second_auc(shared_pool):

@@ -1,4 +1,5 @@
 import threading
+from dataclasses import replace
 
 from clindesk.engine.results import ratios
 from clindesk.report.blocks import Grid
@@ -50,6 +51,18 @@ def test_ratios_can_be_cancelled_and_are_never_fitted_in_the_windows_process(
     assert not user.panel.view.isVisible()
     user.click("Work out the ratios")
     assert user.panel.view.isVisible() and shown(user, Grid) and not here
+
+
+def test_a_new_interaction_puts_its_test_in_the_report_once(compared):
+    user, session = compared, compared.session
+    assert not session.displayed.reporting.ratios
+    session.change_plan(roles=replace(session.plan.roles, interactions=(("age", "ward"),)))
+    user.click("Run")
+    assert session.displayed.reporting.ratios
+    session.change_reporting(ratios=False)
+    session.change_plan(validation=replace(session.plan.validation, seed=7))
+    user.click("Run")
+    assert len(session.study.runs) == 3 and not session.displayed.reporting.ratios
 
 
 def test_subgroups_coefficients_and_an_interaction_are_chosen_by_pointing(compared):

@@ -1,6 +1,6 @@
 """A study's runs side by side."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from clindesk.engine.checks.after import standing_flaws
 from clindesk.engine.checks.recommendation import recommended
@@ -8,7 +8,7 @@ from clindesk.engine.results.assessment import Assessment
 from clindesk.report.blocks import Caution, Grid, Paragraph, Section
 from clindesk.report.estimates import estimate_text, metric_name
 from clindesk.report.markers.summary import answers
-from clindesk.report.phrases import joined
+from clindesk.report.phrases import joined, size_text, subject
 from clindesk.report.sections.conclusion import conclusion
 from clindesk.study.study import Run
 from clindesk.text import tr, trn
@@ -45,10 +45,30 @@ def runs_section(runs: Sequence[Run]) -> Section:
 
 def sensitivity_section(runs: Sequence[Run]) -> Section:
     """The runs that the user has named, side by side whatever their rows. It takes two."""
-    named = [Assessment(run.result, run.reporting) for run in runs if run.reporting.name.strip()]
-    named = [each for each in named if each.result.evaluations]
-    blocks = (side_by_side(named),) if len(named) > 1 else ()
+    named = _named(runs)
+    blocks = (side_by_side(named),) if named else ()
     return Section("sensitivity", tr("Sensitivity analyses"), blocks)
+
+
+def sensitivity_text(runs: Sequence[Run]) -> Iterator[str]:
+    """The same runs, as sentences for the Results."""
+    for each in _named(runs):
+        pick = each.result.pick
+        yield tr(
+            "In the analysis “{run}” ({size}), {name} had an AUC (95% CI) of {auc}.",
+            run=each.reporting.name.strip(),
+            size=size_text(each.result),
+            name=subject(each, pick),
+            auc=estimate_text("auc", each.auc(pick)),
+        )
+        if not recommended(each):
+            yield tr("That model is not fit for use.")
+
+
+def _named(runs: Sequence[Run]) -> list[Assessment]:
+    named = (run for run in runs if run.reporting.name.strip() and run.result.evaluations)
+    assessed = [Assessment(run.result, run.reporting) for run in named]
+    return assessed if len(assessed) > 1 else []
 
 
 def side_by_side(assessments: Sequence[Assessment], names: Sequence[str] = ()) -> Grid:
