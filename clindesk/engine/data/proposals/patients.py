@@ -15,6 +15,7 @@ _PERSON = frozenset(
     "patient paziente subject soggetto participant person persona pt pid patid patientid subjid "
     "usubjid mrn".split()
 )
+_NAME = frozenset("name surname lastname initials nome cognome nominativo iniziali".split())
 _NUMBERING = frozenset("id no nr n num number numero code codice cod".split())
 # These repeat because many patients share them.
 _SHARED = frozenset(
@@ -116,7 +117,8 @@ def _labels_people(column: Column, table: Table) -> bool:
 
 def _holds_namesakes(column: Column, table: Table) -> bool:
     """Whether names seldom repeat, and then with another patient's code, birthday or age."""
-    if not _holds_names(column) or _repetition(column)[1] >= _NAMESAKE_ROWS:
+    named = name_words(column.name) & _NAME or _holds_names(column)
+    if not named or _repetition(column)[1] >= _NAMESAKE_ROWS:
         return False
     others = [other for other in table.columns if other is not column]
     return any(_tells_apart(column, o) for o in others) and not _fixes_something(column, table)

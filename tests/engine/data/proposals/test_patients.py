@@ -66,10 +66,10 @@ def test_other_long_lists_are_not(table):
     assert patient_columns(table_of(*table)) == []
 
 
-def with_repeated_names(repeats, same_people, beside):
+def with_repeated_names(repeats, same_people, beside, written=full_name):
     random = np.random.RandomState(1)
     words = ["".join(random.choice(list(LATIN), 6)) for _ in range(600)]
-    names = np.array([full_name(*pair) for pair in zip(words[::2], words[1::2], strict=True)])
+    names = np.array([written(*pair) for pair in zip(words[::2], words[1::2], strict=True)])
     named = np.r_[:300, :repeats]
     who = named if same_people else np.arange(len(named))
     days = random.randint(0, 20_000, len(named))[who]
@@ -89,8 +89,9 @@ def with_repeated_names(repeats, same_people, beside):
 
 @pytest.mark.parametrize("repeats", [5, 40])
 @pytest.mark.parametrize("beside", ["Patient code", "Date of birth", "Age"])
-def test_namesakes_are_different_patients_and_their_names_no_predictor(repeats, beside):
-    table = with_repeated_names(repeats, False, [beside])
+@pytest.mark.parametrize("written", [full_name, "{}7 {}".format, lambda first, last: last])
+def test_namesakes_are_different_patients_and_their_names_no_predictor(repeats, beside, written):
+    table = with_repeated_names(repeats, False, [beside], written)
     plan = first_plan(table)
     assert plan.roles.group is None and "Name" not in plan.roles.predictors
     assert not [*repeated_patients(table, plan.roles)]
