@@ -54,9 +54,11 @@ def test_codes_become_categories_against_the_chosen_level(as_json, tmp_path):
         (("--spline", "age=5", "--log", "marker"), 3),
         (("--spline", "age", "--models", "tree"), 0),
         (("--missing", "indicator"), 1),
+        (("--interaction", "age:ward", "--interaction", "age:marker"), 3),
+        (("--interaction", "age:ward", "--models", "tree"), 0),
     ],
 )
-def test_the_sample_size_counts_bends_and_indicators(as_json, tmp_path, options, more):
+def test_the_sample_size_counts_bends_indicators_and_interactions(as_json, tmp_path, options, more):
     frame = patients().dropna()
     frame.loc[frame.index[:9], "noise"] = None
     table, saved = tmp_path / "a.csv", tmp_path / "a.clindesk"

@@ -7,6 +7,7 @@ from dataclasses import astuple, dataclass
 import numpy as np
 
 from clindesk.engine.data.dataset import Dataset, classes_held
+from clindesk.engine.features.interactions import interacting
 from clindesk.engine.metrics import sample_size
 from clindesk.engine.models.registry import CLASSIFIERS
 from clindesk.engine.spec.plan import Plan
@@ -51,11 +52,13 @@ def requirement(dataset: Dataset, plan: Plan) -> Requirement:
 
 
 def _parameters(dataset: Dataset, plan: Plan) -> int:
-    """How many the largest model has, counting a spline's bends and terms for being empty."""
+    """How many the largest model has, counting bends, interactions and terms for being empty."""
     curves = any(CLASSIFIERS[spec.key].traits.takes_curves for spec in plan.classifiers)
     own = (len(one.levels) or (one.knots if curves else 0) for one in dataset.predictors)
     flags = np.isnan(dataset.x).any(axis=0).sum() if dataset.missing.flags else 0
-    return sum(max(1, count - 1) for count in own) + int(flags)
+    straight = [max(1, len(one.levels) - 1) for one in dataset.predictors]
+    products = sum(straight[a] * straight[b] for a, b in interacting(dataset.predictors))
+    return sum(max(1, count - 1) for count in own) + int(flags) + (products if curves else 0)
 
 
 def size_findings(dataset: Dataset, plan: Plan) -> Iterator[Finding]:
