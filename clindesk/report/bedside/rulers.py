@@ -68,7 +68,7 @@ class Rulers:
         for values in product(*self._conditions.values()):
             fixed = dict(zip(self._conditions, values, strict=True))
             where = ", ".join(
-                f"{self._model.predictors[at].shown_name} = {self._text(at, value)}"
+                _condition(self._model.predictors[at].shown_name, self._text(at, value))
                 for at, value in fixed.items()
             )
             for line in self._lines(self._part(fixed), gap):
@@ -200,3 +200,7 @@ def spaced(places: np.ndarray, gap: float, always: int = 0) -> list[int]:
         if at < always or (abs(places[kept] - place) >= gap).all():
             kept.append(at)
     return kept
+
+
+def _condition(name: str, value: str) -> str:
+    return f"{name} {value}" if value.startswith(("≤", "≥")) else f"{name} = {value}"

@@ -1,5 +1,6 @@
 """A reader with a ruler gets the model's risks, and can read every figure."""
 
+import re
 from itertools import combinations
 
 import numpy as np
@@ -46,7 +47,7 @@ def readings(plot):
     found = {}
     for ruler in plot.marks[1:-2]:
         name, _, condition = plot.y.names[ruler.row].partition(", if ")
-        fixed = dict(each.split(" = ") for each in condition.split(", ") if each)
+        fixed = dict(re.split(" = | (?=[≤≥])", each) for each in condition.split(", ") if each)
         for text, place in zip(ruler.texts, ruler.at, strict=True):
             values = fixed | {name.split(",")[0]: text}
             found.setdefault(frozenset(values), []).append((values, place))
