@@ -20,6 +20,7 @@ from clindesk.engine.regression.logistic import centres_are_small
 from clindesk.engine.regression.pooling import PooledFit
 from clindesk.engine.regression.ratio_curves import RatioCurve, ratio_curve
 from clindesk.engine.regression.sample import Obstacle, Sample, Size
+from clindesk.engine.regression.skewed import p_as_logarithms
 
 MANY_INCOMPLETE = 0.05  # of the rows
 MOSTLY_EMPTY = 0.6  # of a predictor's cells
@@ -65,6 +66,7 @@ class RatioTable:
     unmatched: dict[int, int] = field(default_factory=dict)
     lost_references: tuple[int, ...] = ()  # predictors whose chosen reference level has no row
     kept_by: str | None = None  # the classifier that chose the predictors
+    as_logarithms: dict[int, float] = field(default_factory=dict)  # see `p_as_logarithms`
 
     @property
     def leading(self) -> Ratios:
@@ -206,7 +208,8 @@ def _with_complete_cases(
     if isinstance(sample.within, HazardResponse) and not fit.firth:
         x, patients = cases.matrix[sample.compared][:, kept], sample.patients[sample.compared]
         checked = sample.within.proportionality(x, fit.coefficients, design.source[kept], patients)
-    return replace(table, of_complete=found, proportionality=checked)
+    logged = {} if fit.firth else p_as_logarithms(design, sample, cases.matrix, kept)
+    return replace(table, of_complete=found, proportionality=checked, as_logarithms=logged)
 
 
 def _with_crude(found: Ratios, fits: Mapping[int, Fit], terms: Mapping[int, np.ndarray]) -> Ratios:

@@ -19,6 +19,7 @@ from clindesk.engine.regression.inference import RegressionFit
 from clindesk.engine.regression.logistic import BinaryResponse
 from clindesk.engine.regression.pooling import PooledFit, pool
 from clindesk.engine.regression.ratios import CompleteCases, added_test, ratio_table
+from clindesk.report.sections.ratios.notes import notes
 from tests.engine.making import patients, table_of, visits
 
 
@@ -281,3 +282,18 @@ def test_the_pooled_test_of_one_term_is_rubins():
         pooled.add(RegressionFit(response, x, dataset.patients))
     ratio = pooled.wald(np.array([0, 1.0]))
     assert pooled.test(np.array([1])).statistic == pytest.approx((ratio.value / ratio.error) ** 2)
+
+
+@pytest.mark.parametrize(("slope", "least", "most"), [(0.0, 0, 3), (0.25, 10, 20)])
+def test_a_skewed_marker_that_its_straight_line_hides_is_named(slope, least, most):
+    noted = 0
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        logs, age = random.normal(0, 3, 300), random.normal(60, 10, 300)
+        ill = random.random(300) < 1 / (1 + np.exp(1 - slope * logs))
+        frame = pd.DataFrame({"age": age, "troponin": np.exp(logs), "outcome": ill * 1})
+        table = ratio_table(dataset_of(frame, positive="1"), 0)
+        fit = smf.logit("outcome ~ age + np.log(troponin)", frame).fit(disp=0)
+        assert table.as_logarithms == pytest.approx({1: fit.pvalues.iloc[2]}, rel=1e-3)
+        noted += "skewed" in {note.code for note in notes(table)}
+    assert least <= noted <= most

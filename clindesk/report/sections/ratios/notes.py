@@ -86,6 +86,7 @@ def notes(table: RatioTable) -> Iterator[Note]:
         )
         yield Note("few-events", Caution(few))
     yield from (Note("collinear", Caution(text)) for text in _collinear(table))
+    yield from _skewed(table)
     yield from _hazards(table)
     if table.firth:
         separated = tr(
@@ -132,6 +133,22 @@ def _choices(table: RatioTable) -> Iterator[Note]:
             name=_selector(table.kept_by),
         )
         yield Note("selected", Caution(chosen))
+
+
+def _skewed(table: RatioTable) -> Iterator[Note]:
+    """Where a straight line finds nothing, but the logarithm does."""
+    ratios, logged = table.leading.adjusted, table.as_logarithms
+    flat = [at for at in logged if at in ratios and ratios[at].p >= SIGNIFICANCE]
+    for at, p in zip(flat, holm([logged[at] for at in flat]), strict=True):
+        if p < SIGNIFICANCE:
+            found = tr(
+                "“{name}” is skewed, so a few high values govern its ratio. Its logarithm is "
+                "associated with the outcome (adjusted, in the complete rows, {p}).",
+                name=table.design.name(int(table.design.source[at])),
+                p=p_phrase(logged[at]),
+            )
+            remedy = tr("Give it a logarithm or a spline under “Curves and empty cells”.")
+            yield Note("skewed", Caution(joined(found, remedy), on_paper=found))
 
 
 def _hazards(table: RatioTable) -> Iterator[Note]:
