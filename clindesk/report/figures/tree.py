@@ -112,7 +112,7 @@ def tree_diagram(
     if model.settings.get("prior"):
         caption += " " + tr(
             "A small group's shares are drawn towards those of the group above it, so they are "
-            "risks rather than counts."
+            "risks rather than counts. Its impurity is that of its own patients."
         )
     caption = joined(caption, shares_note(dataset.target))
     return Tree(tr("The tree fitted to all rows"), caption, dataset.target.classes, drawn(0, ""))

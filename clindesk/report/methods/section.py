@@ -115,6 +115,8 @@ def _run_rows(result: Result) -> Iterator[tuple[str, str]]:
     if roles.date:
         yield tr("Date or year column"), roles.date
     yield tr("Predictors"), listing(roles.predictors, _MOST_NAMED)
+    if pairs := roles.active_interactions:
+        yield tr("Interactions"), listing(map(" × ".join, pairs), _MOST_NAMED)
     if unused := [column.name for column in result.table.columns if column.name not in used]:
         yield tr("Not used as predictors"), listing(unused, _MOST_NAMED)
     for marker in result.panel.markers:

@@ -140,10 +140,13 @@ def _blocks(assessment: Assessment) -> Iterator[Block]:
 
 
 def _notes(assessment: Assessment, leaves: int, empties: Iterable[EmptyBranch]) -> Iterator[str]:
-    yield tr(
-        "The shares are those of the patients the tree was built on. In new patients they will be "
-        "less extreme, most of all in small groups."
-    )
+    if assessment.result.evaluations[_KEY].final.settings.get("prior"):
+        yield tr("The shares of small groups are the least certain.")
+    else:
+        yield tr(
+            "The shares are those of the patients the tree was built on. In new patients they will "
+            "be less extreme, most of all in small groups."
+        )
     if assessment.result.plan.options.balance:
         yield tr("Classes were balanced, so the shares are weighted and are not risks.")
     elif assessment.reporting.answers.sampled_separately:
