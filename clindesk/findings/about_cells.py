@@ -156,8 +156,8 @@ DETECTION_LIMIT = MendedInReading(
     "detection-limit",
     "note",
     mark(
-        "{columns} has values beyond a laboratory limit: {cells}. Each was read as the limit "
-        "itself."
+        "{columns} has values beyond a laboratory limit: {cells}. Each counts as the limit "
+        "itself, but stays on its own side of a cut-off."
     ),
 )
 UNREADABLE_NUMBERS = MendedInReading(

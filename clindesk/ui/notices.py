@@ -98,7 +98,12 @@ class Banner(QWidget):
         self._is_news = False
         self.hide()
         session.noticed.connect(self._show)
+        session.withdrawn.connect(self._withdraw)
         session.opened.connect(self.dismiss)
+
+    def _withdraw(self, text: str) -> None:
+        if text == self.text:
+            self.dismiss()
 
     def dismiss(self) -> None:
         self.text = ""

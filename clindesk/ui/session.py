@@ -34,7 +34,7 @@ from clindesk.tables.build import build_table
 from clindesk.tables.cleaning.recipe import Recipe, Step
 from clindesk.tables.sheet import ReadOptions, Sheet
 from clindesk.tables.table import Table
-from clindesk.text import Severity, tr
+from clindesk.text import InputError, Severity, tr
 from clindesk.ui.jobs import Request, Runner
 
 _FIRST_PAINT_SECONDS = 0.2  # a busy thread slows the painting of a new table several times over
@@ -62,6 +62,7 @@ class Session(QObject):
     run_changed = Signal()  # the run on show, its result or its reporting
     changed = Signal()  # anything that a saved study would hold, or the file it is saved in
     noticed = Signal(object)
+    withdrawn = Signal(str)  # the text of a notice that no longer holds
     page_wanted = Signal(str)
     run_wanted = Signal()  # the window may have a question first
 
@@ -79,6 +80,7 @@ class Session(QObject):
 
         self._when_checked: Callable[[], object] | None = None
         self._is_mended = False  # whether the latest check mended the set-up first
+        self._refusal = ""  # of the latest thing typed
 
         self.computing = Runner(Pool(warm_up=warm_up), self)  # fits: shown, and cancellable
         self.filing = Runner(Pool(1, opening.warm_up), self)  # files: shown, and cancellable
@@ -176,6 +178,17 @@ class Session(QObject):
 
     def complain(self, text: str) -> None:
         self.noticed.emit(Notice(text, "serious"))
+
+    def take_typed(self, take: Callable[[], None]) -> bool:
+        """Whether what the user typed was taken. If not, the reason shows until they try again."""
+        self.withdrawn.emit(self._refusal)
+        try:
+            take()
+        except InputError as error:
+            self._refusal = str(error)
+            self.complain(self._refusal)
+            return False
+        return True
 
     def begin(
         self,

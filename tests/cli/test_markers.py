@@ -1,6 +1,7 @@
 """Tests and markers on the command line."""
 
 import json
+import re
 import shlex
 from dataclasses import replace
 from pathlib import Path
@@ -10,10 +11,13 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from clindesk.engine.results.assessment import Assessment
 from clindesk.report.blocks import Grid, Section
 from clindesk.report.exports.terminal import as_text
 from clindesk.report.figures.shapes import Boxes
 from clindesk.report.markers.sections import values_section
+from clindesk.report.markers.verdicts import yes_no_verdicts
+from clindesk.report.markers.wording import bound_text
 from clindesk.report.methods.command import command
 from clindesk.report.view import View
 from clindesk.store.files import load_study
@@ -164,3 +168,44 @@ def test_an_order_keeps_the_reference_level_and_both_are_printed(as_json, tmp_pa
     names = tuple((name, name) for name in order.split(","))
     as_in_the_window = Recipe(steps=(NameLevels("stage", names, "II"),))
     assert command(replace(run, recipe=as_in_the_window)) == command(run)
+
+
+@pytest.mark.parametrize(("flag", "sign"), [("--score", ">"), ("--score-low", "<")])
+def test_a_strict_cutoff_holds_when_an_update_brings_more_decimals(as_json, tmp_path, flag, sign):
+    random = np.random.default_rng(0)
+    ill = random.random(300) < 0.4
+    level = 50 + (1 if sign == ">" else -1) * random.normal(8 * ill - 5, 6).round()
+    beyond = level > 50 if sign == ">" else level < 50
+    cells = np.where(beyond, f"{sign}50", level.astype(int))
+    frame = pd.DataFrame({"patient": range(300), "test": cells, "outcome": ill * 1})
+    table, study = tmp_path / "a.csv", tmp_path / "a.clindesk"
+    frame.to_csv(table, index=False)
+    asked = (*ALONE[2:], flag, "test", "--cutoff", f"test={sign}50", "--save", study)
+    first = as_json("compare", table, *asked)["models"]["test"]["cutoffs"][0]
+    assert first["tp"] + first["fp"] == beyond.sum() and (level == 50).any()
+
+    frame.loc[300] = 300, "50.004" if sign == ">" else "49.996", 1
+    frame.to_csv(table, index=False)
+    as_json("update", study, table, "--jobs", 1, "--save", study)
+    second = as_json("report", study)["models"]["test"]["cutoffs"][0]
+    assert (second["tp"], second["fp"]) == (first["tp"] + 1, first["fp"])
+    run = load_study(study).runs[-1]
+    assert f"test={sign}50" in shlex.split(command(run))
+    marker = run.result.panel.best
+    assert bound_text(marker, marker.score.cutoff) == f"{sign} 50"
+    assert bound_text(marker, marker.score.cutoff, reached=False) == f"{'≤≥'[sign == '<']} 50"
+
+
+def test_a_test_that_is_called_more_specific_is_also_called_less_sensitive(as_json, tmp_path):
+    random = np.random.default_rng(1)
+    ill = random.random(900) < 0.3
+    rates = {"a": (0.95, 0.7), "b": (0.7, 0.3), "c": (0.4, 0.03)}
+    results = {name: random.random(900) < np.where(ill, *own) for name, own in rates.items()}
+    frame = pd.DataFrame(results).astype(int)
+    frame.assign(outcome=ill * 1).to_csv(table := tmp_path / "a.csv", index=False)
+    scores = [word for name in rates for word in ("--score", name)]
+    study = tmp_path / "a.clindesk"
+    as_json("compare", table, *ALONE[2:], *scores, "--as-is", "all", "--save", study)
+    said = yes_no_verdicts(Assessment(load_study(study).runs[0].result))
+    ranked = [tuple(re.findall("“(.)”", sentence)) for sentence in said]
+    assert ranked and set(ranked) == {pair[::-1] for pair in ranked}

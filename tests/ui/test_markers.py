@@ -64,6 +64,10 @@ def test_cutoffs_are_typed_and_dragged_and_every_page_opens(user):
     user.click("Run")
     user.go("cutoffs")
     user.choose("Classifier in view", "albumin")
+    user.type("Further cut-offs", ">35")
+    assert user.window.banner.text and not user.session.run.reporting.cutoffs
+    user.type("Further cut-offs", "<35")
+    assert "< 35" in user.texts() and not user.window.banner.text
     user.type("Further cut-offs", "35; 40,5")
     assert user.session.run.reporting.cutoffs == {"albumin": (35, 40.5)}
     user.click("Add one to drag")

@@ -1,5 +1,7 @@
 """An existing score, judged on the classifiers' folds and on the rows that have it."""
 
+import math
+
 import numpy as np
 
 from clindesk.engine.data.dataset import Dataset
@@ -23,20 +25,29 @@ def score_values(table: Table, dataset: Dataset, existing: ExistingScore) -> np.
         ranks = np.full(len(column.levels) + 1, np.nan)
         ranks[list(existing.order)] = range(len(existing.order))
         values = ranks[np.nan_to_num(values, nan=-1).astype(int)]
-    elif column.sides.size and not existing.is_risk:
-        # <0.02 was read as 0.02, but does not reach that cut-off.
-        sides = column.sides[dataset.rows]
-        values = np.where(sides, _stepped(column, values, sides), values)
-    return -values if existing.low_is_risk else values
+    turn = -1 if existing.low_is_risk else 1
+    values = turn * values
+    if column.sides.size and not (existing.order or existing.is_risk):
+        # <0.02 and >50 were read as 0.02 and 50. The milder becomes a number that can be printed.
+        sides = turn * column.sides[dataset.rows]
+        milder = np.round(values - 10.0**-column.decimals, column.decimals)
+        values = np.select([sides < 0, sides > 0], [milder, np.nextafter(values, np.inf)], values)
+    return values
 
 
-def _stepped(column: Column, values: np.ndarray | float, steps: np.ndarray | int) -> np.ndarray:
-    """The values moved by that many units of the column's last decimal."""
-    return np.round(values + steps * 10.0**-column.decimals, column.decimals)
+def is_strict(column: Column, cutoff: float, low_is_risk: bool) -> bool:
+    """Whether a cut-off is like “>50”, which is kept as the very next float after 50."""
+    limit = limit_of(cutoff, low_is_risk)
+    return cutoff != 0 and limit == float(f"{limit:.12g}") and cutoff not in column.values
+
+
+def limit_of(cutoff: float, low_is_risk: bool) -> float:
+    """The gravest value that does not reach the cut-off."""
+    return math.nextafter(cutoff, math.inf if low_is_risk else -math.inf)
 
 
 def _number_cutoff(column: Column, text: str, low_is_risk: bool) -> float:
-    """The mildest value that is positive: among whole numbers, “<35” is “≤ 34”."""
+    """The mildest float that is positive, so that “<35” holds whatever values are added later."""
     value, number = typed_value(text, column.name, column.unit), parse_number(text)
     if not (number and number.limit):
         return value
@@ -49,9 +60,9 @@ def _number_cutoff(column: Column, text: str, low_is_risk: bool) -> float:
             text=text,
             column=column.name,
         )
-    if number.limit not in ("<", ">") or value != round(value, column.decimals):
+    if number.limit not in ("<", ">"):
         return value
-    return float(_stepped(column, value, -1 if low_is_risk else 1))
+    return math.nextafter(value, -math.inf if low_is_risk else math.inf)
 
 
 def read_cutoff(column: Column, text: str, low_is_risk: bool) -> float:

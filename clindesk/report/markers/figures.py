@@ -83,12 +83,15 @@ def values_plot(assessment: Assessment, marker: Marker, draggable: bool = False)
         marks.append(Line(np.ravel([left, right], "F"), share.repeat(2), Style(1 - at), names[at]))
     # Where each value has a bar of its own, a cut-off lies between two bars.
     stepped = edges[0] % 1 == 0.5 and edges[1] - edges[0] == 1
-    shift = (0.5 if marker.score.low_is_risk else -0.5) if stepped else 0.0
+
+    def place(value: float) -> float:
+        return marker.turned(math.ceil(marker.turned(value)) - 0.5) if stepped else value
+
     cutoffs = marked_cutoffs(assessment, marker)
     for cutoff in cutoffs:
         value = cutoff.value or 0
         label = f"{tr(RULE_NAMES[cutoff.rule])}: {bound_text(marker, value)}"
-        marks.append(Rule(value + shift * (value % 1 == 0), vertical=True, style=INK, label=label))
+        marks.append(Rule(place(value), vertical=True, style=INK, label=label))
     caption = tr(
         "Each class adds up to 100%. A bar with fewer than {least} patients is levelled with its "
         "neighbours, and the end bars hold the values beyond them.",
@@ -102,9 +105,10 @@ def values_plot(assessment: Assessment, marker: Marker, draggable: bool = False)
         yield replace(plot, size="half")
         return
     offered = np.unique(np.quantile(own[known], np.linspace(0, 1, _GRIPS), method="lower"))
-    at_last = ((cutoffs[-1].value or 0) + shift, None)
+    at_last = (place(cutoffs[-1].value or 0), None)
     readings = tuple(bound_text(marker, value) for value in offered.tolist())
-    yield replace(plot, handle=Handle(at_last, offered, offered + shift, readings=readings))
+    places = np.array([*map(place, offered.tolist())])
+    yield replace(plot, handle=Handle(at_last, offered, places, readings=readings))
 
 
 def _scale(marker: Marker, values: np.ndarray, patients: np.ndarray) -> tuple[Axis, np.ndarray]:

@@ -26,7 +26,7 @@ from clindesk.text import listing, mark, tr
 
 _CHANCE = Estimate(0.5, 0.5, 0.5)
 _UNSTEADY = 0.05  # a rise in a cross-validated share that flattery cannot explain
-_MOST_SAID = 3  # clear differences between yes/no tests; the table has them all
+_MOST_SAID = 3  # the clearest differences between yes/no tests; the table has them all
 
 
 def auc_pairs(assessment: Assessment) -> list[Comparison]:
@@ -134,7 +134,9 @@ def yes_no_verdicts(assessment: Assessment) -> Iterator[str]:
     clear = sorted((pair for pair in pairs if pair.p < SIGNIFICANCE), key=lambda pair: pair.p)
     if pairs and not clear:
         yield tr("As yes/no tests, no two clearly differ in sensitivity or specificity.")
-    for pair in clear[:_MOST_SAID]:
+    # A gain in one measure is told with any loss in the other.
+    told = dict.fromkeys((pair.first, pair.second) for pair in clear[:_MOST_SAID])
+    for pair in (one for tests in told for one in clear if (one.first, one.second) == tests):
         order = 1 if pair.found.difference.value > 0 else -1
         better, worse = map(positive_text, (pair.first, pair.second)[::order])
         sentence = mark("{better} is clearly more specific than {worse} ({p}).")

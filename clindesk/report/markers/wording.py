@@ -1,11 +1,12 @@
 """How a marker, its direction and its cut-offs are written."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from clindesk.engine.data.roles import ExistingScore
+from clindesk.engine.fitting.existing_scores import is_strict, limit_of
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.markers.marker import Band, Marker
 from clindesk.engine.results.markers.picking import Rule
@@ -33,11 +34,14 @@ def value_text(column: Column, score: ExistingScore, value: float) -> str:
 
 def bound_text(marker: Marker, value: float, reached: bool = True) -> str:
     """One side of a cut-off: "≥ 126 mg/dL", or "< 126 mg/dL" for values that do not reach it."""
+    column, low = marker.column, marker.score.low_is_risk
+    if is_strict(column, value, low):
+        return f"{('≤>', '≥<')[low][reached]} {column.value_text(limit_of(value, low))}"
     if marker.is_yes_no and reached and marker.turned(value) == marker.levels[-1]:
         sign = "="
     else:
-        sign = ("<≥", ">≤")[marker.score.low_is_risk][reached]
-    return f"{sign} {value_text(marker.column, marker.score, _shortened(marker, value))}"
+        sign = ("<≥", ">≤")[low][reached]
+    return f"{sign} {value_text(column, marker.score, _shortened(marker, value))}"
 
 
 def _shortened(marker: Marker, value: float) -> float:
@@ -94,9 +98,18 @@ def score_text(marker: Marker) -> str:
     return tr("{score}; positive if {rule}", score=said, rule=cutoff_text(marker, cutoff))
 
 
-def typed_text(column: Column, order: tuple[int, ...], value: float) -> str:
+def typed_text(
+    column: Column,
+    score: ExistingScore,
+    value: float,
+    written: Callable[[float], str] = lambda number: compact(number, 15),
+) -> str:
     """A cut-off as the user would type it."""
-    return column.levels[order[int(value)]] if order else compact(value, 15)
+    if score.order:
+        return column.levels[score.order[int(value)]]
+    if is_strict(column, value, score.low_is_risk):
+        return "><"[score.low_is_risk] + written(limit_of(value, score.low_is_risk))
+    return written(value)
 
 
 def own_cutoffs(assessment: Assessment) -> Iterator[str]:

@@ -25,6 +25,7 @@ from clindesk.engine.spec.completion import feature_count
 from clindesk.engine.spec.plan import BEST_OF_ALL, ClassifierSpec, Plan
 from clindesk.findings.options import step_flags
 from clindesk.findings.questions import is_waived, typed
+from clindesk.report.markers.wording import typed_text
 from clindesk.report.methods.joins import join_arguments
 from clindesk.report.sections.ratios.terms import ratio_flags, takes_a_unit
 from clindesk.study.dated_outcome import dates_in, is_as_dated
@@ -162,8 +163,8 @@ def _score(marker: Marker, reporting: Reporting) -> Iterator[Flag]:
     yield "risk" if score.is_risk else ordinary, score.column
     for value in (score.cutoff, *reporting.cutoffs.get(score.column, ())):
         if value is not None:
-            own = score.order[int(value)] if score.order else value
-            yield "cutoff", f"{score.column}={marker.column.label(own)}"
+            text = typed_text(marker.column, score, value, marker.column.label)
+            yield "cutoff", f"{score.column}={text}"
 
 
 def _options(result: Result) -> Iterator[Flag]:

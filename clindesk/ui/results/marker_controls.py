@@ -7,7 +7,7 @@ from clindesk.engine.fitting.existing_scores import read_cutoff
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.markers.marker import Marker
 from clindesk.report.markers.wording import typed_text
-from clindesk.text import InputError, tr
+from clindesk.text import tr
 from clindesk.ui.controls.layouts import row
 from clindesk.ui.controls.widgets import button, name_of
 from clindesk.ui.results.controls import Controls
@@ -57,7 +57,7 @@ class CutoffControls(Controls):
 
     def _show(self) -> None:
         if marker := self._marker:
-            texts = (typed_text(marker.column, marker.score.order, v) for v in self._further())
+            texts = (typed_text(marker.column, marker.score, v) for v in self._further())
             self.typed.setText("; ".join(texts))
 
     def _set(self, values: tuple[float, ...]) -> None:
@@ -71,10 +71,9 @@ class CutoffControls(Controls):
             return
         texts = filter(str.strip, self.typed.text().split(";"))
         column, low_is_risk = self._marker.column, self._marker.score.low_is_risk
-        try:
-            self._set(tuple(read_cutoff(column, text.strip(), low_is_risk) for text in texts))
-        except InputError as error:
-            self.session.complain(str(error))
+        self.session.take_typed(
+            lambda: self._set(tuple(read_cutoff(column, t.strip(), low_is_risk) for t in texts))
+        )
 
     def _add(self) -> None:
         """Adds a cut-off at the middle one of the values that are not yet cut-offs."""

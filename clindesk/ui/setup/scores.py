@@ -13,7 +13,7 @@ from clindesk.engine.spec.plan import ClassifierSpec
 from clindesk.report.markers.wording import order_text, typed_text
 from clindesk.study.markers import possible_markers, with_marker, with_usual_classifiers
 from clindesk.tables.table import Column
-from clindesk.text import InputError, tr
+from clindesk.text import tr
 from clindesk.ui.controls.layouts import MARGIN, column, follow_in_tab_order, row, scrolling
 from clindesk.ui.controls.widgets import Choice, Label, button, heading, name_of, radio
 from clindesk.ui.session import Session
@@ -119,7 +119,8 @@ class _MarkerRow(QWidget):
             (len(order or ()) or marker.distinct) > 2 or score.cutoff is not None
         )
         known = score.cutoff is not None and (not marker.levels or score.cutoff < len(order or ()))
-        self.cutoff.setText(typed_text(marker, order or (), score.cutoff or 0) if known else "")
+        ordered = replace(score, order=order or ())
+        self.cutoff.setText(typed_text(marker, ordered, score.cutoff or 0) if known else "")
 
     def _direct(self) -> None:
         if self._shown:
@@ -130,11 +131,12 @@ class _MarkerRow(QWidget):
         if self._shown is None or not self.cutoff.isModified():
             return
         (marker, score), text = self._shown, self.cutoff.text().strip()
-        try:
+
+        def take() -> None:
             cutoff = read_cutoff(marker, text, score.low_is_risk) if text else None
             self._set(replace(score, cutoff=cutoff))
-        except InputError as error:
-            self._session.complain(str(error))
+
+        if not self._session.take_typed(take):
             self.show_score(marker, score)
 
     def _set(self, score: ExistingScore | None) -> None:
