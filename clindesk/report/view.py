@@ -48,6 +48,12 @@ class View:
         return replace(self._run, reporting=replace(self._run.reporting, words=())).anonymous()
 
     @cached_property
+    def named(self) -> list[Assessment]:
+        """The sensitivity analyses: the runs that the user has named. It takes two."""
+        runs = [run for run in self.runs if run.reporting.name.strip() and run.result.evaluations]
+        return [Assessment(run.result, run.reporting) for run in runs] if len(runs) > 1 else []
+
+    @cached_property
     def external(self) -> list[Section]:
         """One section for each external validation of the run."""
         return external_sections(self._run)

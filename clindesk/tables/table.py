@@ -70,6 +70,12 @@ class Column(Titled):
     def distinct(self) -> int:
         return len(np.unique(self.present))
 
+    @property
+    def beside_limits(self) -> np.ndarray:
+        """The values, nudged past their limits: <0.5 was read as 0.5, but is below that cut-off."""
+        values = self.values
+        return np.nextafter(values, values + self.sides) if self.sides.size else values
+
     @cached_property
     def decimals(self) -> int:
         """How many decimals its values are written with, or 9 if more."""

@@ -31,19 +31,15 @@ def score_values(table: Table, dataset: Dataset, existing: ExistingScore) -> np.
         # <0.02 and >50 were read as 0.02 and 50. The milder becomes a number that can be printed.
         sides = turn * column.sides[dataset.rows]
         milder = np.round(values - 10.0**-column.decimals, column.decimals)
-        values = np.select([sides < 0, sides > 0], [milder, np.nextafter(values, np.inf)], values)
+        values = np.where(sides < 0, milder, turn * column.beside_limits[dataset.rows])
     return values
 
 
-def is_strict(column: Column, cutoff: float, low_is_risk: bool) -> bool:
-    """Whether a cut-off is like “>50”, which is kept as the very next float after 50."""
-    limit = limit_of(cutoff, low_is_risk)
-    return cutoff != 0 and limit == float(f"{limit:.12g}") and cutoff not in column.values
-
-
-def limit_of(cutoff: float, low_is_risk: bool) -> float:
-    """The gravest value that does not reach the cut-off."""
-    return math.nextafter(cutoff, math.inf if low_is_risk else -math.inf)
+def strict_limit(column: Column, cutoff: float, low_is_risk: bool) -> float | None:
+    """The 50 of a cut-off like “>50”, which is kept as the very next float. None for any other."""
+    limit = math.nextafter(cutoff, math.inf if low_is_risk else -math.inf)
+    is_strict = cutoff != 0 and limit == float(f"{limit:.12g}") and cutoff not in column.values
+    return limit if is_strict else None
 
 
 def _number_cutoff(column: Column, text: str, low_is_risk: bool) -> float:

@@ -34,6 +34,11 @@ class Design:
     def interactions(self) -> tuple[tuple[int, int], ...]:
         return tuple(pair for pair in interacting(self.predictors) if pair in self.effects)
 
+    @cached_property
+    def apart(self) -> np.ndarray:
+        """The positions of the predictors that are in no interaction."""
+        return np.setdiff1d(np.arange(len(self.predictors)), self.interactions)
+
     def name(self, source: int) -> str:
         """The name of a predictor or an interaction, numbered as in `source`."""
         count = len(self.predictors)

@@ -230,8 +230,7 @@ def _with_adjusted(
     patients: np.ndarray,
 ) -> Ratios:
     """The ratios with the adjusted ones. A predictor that interacts has one at each level."""
-    kept, source = collinearity.kept, design.source
-    apart = np.setdiff1d(np.arange(len(design.predictors)), design.interactions)
+    kept, source, apart = collinearity.kept, design.source, design.apart
     readable = [term for term in collinearity.readable if source[term] in apart]
     curved = dict.fromkeys(int(source[term]) for term in readable if not design.has_ratio(term))
     inflation = collinearity.inflation.items()

@@ -12,11 +12,10 @@ def p_as_logarithms(
     design: Design, sample: Sample, matrix: np.ndarray, kept: np.ndarray
 ) -> dict[int, float]:
     """By term: the adjusted p-value of each skewed straight line, once all are logarithms."""
-    apart = np.setdiff1d(np.arange(len(design.predictors)), design.interactions)
     straight = [
         at
         for at in kept.tolist()
-        if isinstance(design.terms[at], Number) and design.source[at] in apart
+        if isinstance(design.terms[at], Number) and design.source[at] in design.apart
     ]
     shapes = shaped_terms(np.array(straight, int), np.sort(matrix.T[straight]), bends=False)
     logged, skewed = matrix.copy(), []

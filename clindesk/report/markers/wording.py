@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from clindesk.engine.data.roles import ExistingScore
-from clindesk.engine.fitting.existing_scores import is_strict, limit_of
+from clindesk.engine.fitting.existing_scores import strict_limit
 from clindesk.engine.results.assessment import Assessment
 from clindesk.engine.results.markers.marker import Band, Marker
 from clindesk.engine.results.markers.picking import Rule
@@ -35,8 +35,8 @@ def value_text(column: Column, score: ExistingScore, value: float) -> str:
 def bound_text(marker: Marker, value: float, reached: bool = True) -> str:
     """One side of a cut-off: "≥ 126 mg/dL", or "< 126 mg/dL" for values that do not reach it."""
     column, low = marker.column, marker.score.low_is_risk
-    if is_strict(column, value, low):
-        return f"{('≤>', '≥<')[low][reached]} {column.value_text(limit_of(value, low))}"
+    if (limit := strict_limit(column, value, low)) is not None:
+        return f"{('≤>', '≥<')[low][reached]} {column.value_text(limit)}"
     if marker.is_yes_no and reached and marker.turned(value) == marker.levels[-1]:
         sign = "="
     else:
@@ -107,8 +107,8 @@ def typed_text(
     """A cut-off as the user would type it."""
     if score.order:
         return column.levels[score.order[int(value)]]
-    if is_strict(column, value, score.low_is_risk):
-        return "><"[score.low_is_risk] + written(limit_of(value, score.low_is_risk))
+    if (limit := strict_limit(column, value, score.low_is_risk)) is not None:
+        return "><"[score.low_is_risk] + written(limit)
     return written(value)
 
 

@@ -30,12 +30,11 @@ from clindesk.report.sections.ratios import ratios_section
 from clindesk.report.sections.runs import sensitivity_text
 from clindesk.report.sections.subgroups import subgroups_section
 from clindesk.report.sections.usefulness.calibration import calibration_verdict
-from clindesk.study.study import Run
 from clindesk.text import tr
 
 
 def results_section(
-    assessment: Assessment, external: Sequence[Section], runs: Sequence[Run] = ()
+    assessment: Assessment, external: Sequence[Section], named: Sequence[Assessment] = ()
 ) -> Section:
     """A draft of the Results. Where the summary doubts the model, so does this, in its words."""
     sound = recommended(assessment) and not flaws(assessment)
@@ -56,7 +55,7 @@ def results_section(
         ),
         **{section.title: joined(*_gist(section)) for section in (*asked, *external)},
         tr("Added value"): joined(*added),
-        tr("Sensitivity analyses"): joined(*sensitivity_text(runs)),
+        tr("Sensitivity analyses"): joined(*sensitivity_text(named)),
     }
     blocks = tuple(under_headings(parts))
     return Section("results", tr("Results"), blocks, draft=True)

@@ -43,16 +43,15 @@ def runs_section(runs: Sequence[Run]) -> Section:
     return Section("runs", tr("Runs"), (Paragraph(lead, lead=True), grid, *cautions))
 
 
-def sensitivity_section(runs: Sequence[Run]) -> Section:
-    """The runs that the user has named, side by side whatever their rows. It takes two."""
-    named = _named(runs)
+def sensitivity_section(named: Sequence[Assessment]) -> Section:
+    """The runs that the user has named, side by side whatever their rows."""
     blocks = (side_by_side(named),) if named else ()
     return Section("sensitivity", tr("Sensitivity analyses"), blocks)
 
 
-def sensitivity_text(runs: Sequence[Run]) -> Iterator[str]:
+def sensitivity_text(named: Sequence[Assessment]) -> Iterator[str]:
     """The same runs, as sentences for the Results."""
-    for each in _named(runs):
+    for each in named:
         pick = each.result.pick
         yield tr(
             "In the analysis “{run}” ({size}), {name} had an AUC (95% CI) of {auc}.",
@@ -63,12 +62,6 @@ def sensitivity_text(runs: Sequence[Run]) -> Iterator[str]:
         )
         if not recommended(each):
             yield tr("That model is not fit for use.")
-
-
-def _named(runs: Sequence[Run]) -> list[Assessment]:
-    named = (run for run in runs if run.reporting.name.strip() and run.result.evaluations)
-    assessed = [Assessment(run.result, run.reporting) for run in named]
-    return assessed if len(assessed) > 1 else []
 
 
 def side_by_side(assessments: Sequence[Assessment], names: Sequence[str] = ()) -> Grid:

@@ -98,7 +98,7 @@ class Cleaner:
         for column in inputs:
             _require_kind(column, step.takes)
         if isinstance(step, Bands):
-            inputs = [replace(column, values=_beside_limits(column)) for column in inputs]
+            inputs = [replace(column, values=column.beside_limits) for column in inputs]
         made = step.derive(*inputs)
         sources, others = [*inputs], list(self.columns.values())
         if isinstance(step, DatedStatus):  # which keeps its yes/no forms out of the predictors
@@ -122,7 +122,7 @@ class Cleaner:
 
     def _compare(self, column: Column, test: str, bound: float) -> np.ndarray:
         _require_kind(column, "number")
-        return _COMPARISONS[test](_beside_limits(column), bound)
+        return _COMPARISONS[test](column.beside_limits, bound)
 
     def _meets(self, column: Column, step: KeepRows) -> np.ndarray:
         if step.test == "present":
@@ -149,12 +149,6 @@ class Cleaner:
         if self.kept.all():
             return list(self.columns.values())
         return [_narrowed(column, self.kept) for column in self.columns.values()]
-
-
-def _beside_limits(column: Column) -> np.ndarray:
-    """The values, nudged past their limits: <0.5 was read as 0.5, but is below that cut-off."""
-    values = column.values
-    return np.nextafter(values, values + column.sides) if column.sides.size else values
 
 
 def _number(bound: float | str) -> float:

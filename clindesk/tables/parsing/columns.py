@@ -77,7 +77,6 @@ class ColumnReader:
         self.level_order = cells.level_order
         self.findings: list[Finding] = []
         self.marks: set[str] = set()
-        # Where a cell such as <0.5 was read as its limit: -1 or 1, the side of the true value.
 
         texts, codes = cells.texts(), cells.codes[rows]
         texts[0] = settings.blank

@@ -30,6 +30,7 @@ from clindesk.report.phrases import (
     case_note,
     joined,
     macro_note,
+    subject,
     subjects,
 )
 from clindesk.report.sections.comparison.existing_scores import against_score, reversed_scores
@@ -78,7 +79,7 @@ def _to_quote(assessment: Assessment) -> str:
         return ""
     return tr(
         "The AUC to quote for {name} is under “{nested}”, which allows for its having been chosen.",
-        name=subjects(assessment, [assessment.result.pick]),
+        name=subject(assessment, assessment.result.pick),
         nested=assessment.name(SELECTION),
     )
 
