@@ -157,7 +157,7 @@ DETECTION_LIMIT = MendedInReading(
     "note",
     mark(
         "{columns} has values beyond a laboratory limit: {cells}. Each counts as the limit "
-        "itself, but stays on its own side of a cut-off."
+        "itself, but stays on its own side of a cut-off, or is left out if that side is unknown."
     ),
 )
 UNREADABLE_NUMBERS = MendedInReading(
@@ -319,10 +319,10 @@ NOT_DERIVED = Caution(
     "not-derived",
     "warning",
     by_rows(
-        "{column} has no value in {n} row, where it would take the logarithm of zero or less, or "
-        "divide by zero. It counts as missing there.",
-        "{column} has no value in {n} rows, where it would take the logarithm of zero or less, or "
-        "divide by zero. It counts as missing there.",
+        "{column} has no value in {n} row, where it would take the logarithm of zero or less, "
+        "divide by zero, or guess the band of a result such as <5. It counts as missing there.",
+        "{column} has no value in {n} rows, where it would take the logarithm of zero or less, "
+        "divide by zero, or guess the band of a result such as <5. It counts as missing there.",
     ),
 )
 

@@ -101,7 +101,8 @@ SIZE_ASSUMPTION = Caution(
     "note",
     mark(
         "The sample size was judged for an AUC of {assumed}, which is far from the one found. For "
-        "the AUC found, Riley's criteria call for {needed} patients, and there are {patients}."
+        "the AUC found, Riley's criteria call for {needed} patients to limit overfitting, and "
+        "there are {patients}."
     ),
 )
 NOT_CONVERGED = Caution(

@@ -54,7 +54,7 @@ class Column(Titled):
     given_names: tuple[str, ...] = ()  # levels that the user worded, in place of the file's
     made_from: tuple[str, ...] = ()  # of a derived column: all that it rests on, at any remove
     value_names: tuple[tuple[str, str], ...] = ()
-    # For each row, −1 if its cell was like <0.5 and 1 if like >1000. Empty if none was.
+    # For each row: −1 if its cell was like <0.5, 1 if like >1000, twice that with ≤ or ≥; or empty.
     sides: np.ndarray = field(default_factory=lambda: np.empty(0, np.int8))
 
     @cached_property
@@ -73,8 +73,17 @@ class Column(Titled):
     @property
     def beside_limits(self) -> np.ndarray:
         """The values, nudged past their limits: <0.5 was read as 0.5, but is below that cut-off."""
-        values = self.values
-        return np.nextafter(values, values + self.sides) if self.sides.size else values
+        values, sides = self.values, self.sides
+        return np.nextafter(values, values + sides * (abs(sides) == 1)) if sides.size else values
+
+    def straddles(self, cutoff: float, cutoff_is_high: bool = True) -> np.ndarray:
+        """Rows that could lie on either side of the cut-off, as <0.6 could of 0.5, if not of 0."""
+        if not self.sides.size or self.kind != "number":
+            return np.zeros(len(self.values), bool)
+        lowest_high = cutoff if cutoff_is_high else np.nextafter(cutoff, np.inf)
+        ends = self.beside_limits
+        under = (self.sides < 0) & (ends >= lowest_high) & ((cutoff > 0) | (ends <= 0))
+        return under | ((self.sides > 0) & (ends < lowest_high))
 
     @cached_property
     def decimals(self) -> int:

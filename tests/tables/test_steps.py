@@ -1,5 +1,6 @@
 import pytest
 
+from clindesk.tables.cleaning.derivations import Bands
 from clindesk.tables.cleaning.recipe import (
     DeclareMissing,
     KeepRows,
@@ -35,6 +36,21 @@ def test_a_declared_code_is_missing_wherever_the_step_stands(read, cells):
 def test_the_cutoff_can_belong_to_the_low_class(read, cells):
     table = read(TEXT, OutcomeByCutoff("x", "y", 7, False, "ill", "well"))
     assert cells(table, "y") == ["well", "ill", "well", "", "", "ill"]
+
+
+def test_a_limit_has_no_class_band_or_place_at_a_cutoff_beyond_it(read, cells):
+    exact = [f"{value}.5" for value in range(10, 40)]
+    text = "\n".join(["x;y", *(f"{cell};1" for cell in ("<7", "≤7", ">50", "≥50", *exact))])
+
+    def classes(cutoff, is_high=True):
+        return "|".join(
+            cells(read(text, OutcomeByCutoff("x", "z", cutoff, is_high, "H", "L")), "z")[:4]
+        )
+
+    assert [*map(classes, (0, 5, 7, 50, 60))] == ["H|H|H|H", "||H|H", "L||H|H", "L|L|H|H", "L|L||"]
+    assert [classes(7, False), classes(50, False)] == ["L|L|H|H", "L|L|H|"]
+    assert cells(read(text, Bands("z", "x", (5, 20))), "z")[:4] == ["", "", "≥ 20", "≥ 20"]
+    assert cells(read(text, KeepRows("x", ">=", bound=5))) == ["50", "50", *exact]
 
 
 def test_an_outcome_by_merging_classes(read, cells):

@@ -9,6 +9,7 @@ from clindesk.engine.applying.applied import ValidationEstimates
 from clindesk.engine.checks.verdicts import WANTED_WIDTHS, width
 from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.data.rounding import rounded_up
+from clindesk.engine.fitting.existing_scores import turned_values
 from clindesk.engine.metrics.comparisons import Comparison, compare, holm
 from clindesk.engine.metrics.estimates import Estimate, estimate
 from clindesk.engine.metrics.subgroups import subset
@@ -55,11 +56,11 @@ def score_trials(validated: ValidationEstimates) -> list[ScoreTrial]:
     """The model against each existing score, on the class to detect, with Holm's p-values."""
     applied, trials = validated.applied, []
     for score, column in zip(applied.scores, applied.score_columns, strict=True):
-        values = column.values[applied.outcome >= 0]
+        values = turned_values(column, score, applied.outcome >= 0)
         if not (present := ~np.isnan(values)).any():
             continue
         model = subset(validated.against_rest, present)
-        ranked = replace(model, ranking=values[present] * (-1 if score.low_is_risk else 1))
+        ranked = replace(model, ranking=values[present])
         both = {applied.key: model, score.key: ranked}
         (pair,) = compare(both, "auc", dict.fromkeys(both, 0.5))
         model_auc, score_auc = (estimate(each, "auc", 0.5) for each in both.values())

@@ -14,13 +14,17 @@ from clindesk.engine.resampling.splits import Splits
 from clindesk.engine.spec.scores import category_order
 from clindesk.tables.parsing.numbers import parse_number, typed_value
 from clindesk.tables.table import Column, Table
-from clindesk.text import InputError, mark, quoted_list
+from clindesk.text import InputError, compact, mark, quoted_list
 
 
 def score_values(table: Table, dataset: Dataset, existing: ExistingScore) -> np.ndarray:
     """An existing score in each row, turned so that high values mean risk. NaN where missing."""
-    column = table.column(existing.column)
-    values = column.values[dataset.rows]
+    return turned_values(table.column(existing.column), existing, dataset.rows)
+
+
+def turned_values(column: Column, existing: ExistingScore, rows: np.ndarray) -> np.ndarray:
+    """`score_values` for those rows of any table's column."""
+    values = column.values[rows]
     if existing.order:
         ranks = np.full(len(column.levels) + 1, np.nan)
         ranks[list(existing.order)] = range(len(existing.order))
@@ -29,10 +33,15 @@ def score_values(table: Table, dataset: Dataset, existing: ExistingScore) -> np.
     values = turn * values
     if column.sides.size and not (existing.order or existing.is_risk):
         # <0.02 and >50 were read as 0.02 and 50. The milder becomes a number that can be printed.
-        sides = turn * column.sides[dataset.rows]
+        sides = turn * column.sides[rows]
         milder = np.round(values - 10.0**-column.decimals, column.decimals)
-        values = np.where(sides < 0, milder, turn * column.beside_limits[dataset.rows])
+        values = np.where(sides == -1, milder, turn * column.beside_limits[rows])
     return values
+
+
+def undecided(table: Table, dataset: Dataset, existing: ExistingScore, cutoff: float) -> np.ndarray:
+    """Rows whose cell, such as <0.6, does not tell whether it reaches the cut-off."""
+    return table.column(existing.column).straddles(cutoff, not existing.low_is_risk)[dataset.rows]
 
 
 def strict_limit(column: Column, cutoff: float, low_is_risk: bool) -> float | None:
@@ -61,10 +70,31 @@ def _number_cutoff(column: Column, text: str, low_is_risk: bool) -> float:
     return math.nextafter(value, -math.inf if low_is_risk else math.inf)
 
 
+def _check_within_limits(column: Column, text: str, cutoff: float, low_is_risk: bool) -> None:
+    """Raises `InputError` if laboratory limits hide every value on one side of the cut-off."""
+    unknown = column.straddles(cutoff, not low_is_risk)
+    known = column.beside_limits[~unknown & ~np.isnan(column.values)]
+    positive = known <= cutoff if low_is_risk else known >= cutoff
+    if unknown.any() and (positive.all() or not positive.any()):
+        first = unknown.argmax()
+        sign = {-2: "≤", -1: "<", 1: ">", 2: "≥"}[int(column.sides[first])]
+        raise InputError(
+            mark(
+                "“{column}” cannot be cut at {text}: results such as “{cell}” could lie on either "
+                "side, and all the others lie on one. Type a cut-off that the laboratory can tell."
+            ),
+            column=column.name,
+            text=text,
+            cell=sign + compact(column.values[first], 15),
+        )
+
+
 def read_cutoff(column: Column, text: str, low_is_risk: bool) -> float:
     """A typed number in the column's own units, or the rank of a typed category."""
     if column.kind != "category":
-        return _number_cutoff(column, text, low_is_risk)
+        cutoff = _number_cutoff(column, text, low_is_risk)
+        _check_within_limits(column, text, cutoff, low_is_risk)
+        return cutoff
     names = tuple(column.levels[at] for at in category_order(column))
     if (rank := find_class(names, text.strip())) is None:
         raise InputError(

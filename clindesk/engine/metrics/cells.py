@@ -43,7 +43,7 @@ class Cells(Performance):
 
     @property
     def flagged_share(self) -> float:
-        return (self.tp + self.fp) / (self.tp + self.fp + self.fn + self.tn)
+        return (self.tp + self.fp) / (self.tp + self.fp + self.fn + self.tn or np.nan)
 
 
 class _CellSample(Sample):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clindesk.engine.data.roles import ExistingScore
-from clindesk.engine.fitting.existing_scores import reaches_cutoff, score_values
+from clindesk.engine.fitting.existing_scores import reaches_cutoff, score_values, undecided
 from clindesk.engine.metrics import thresholds
 from clindesk.engine.metrics.ranks import at_or_above
 from clindesk.engine.results.reporting import Reporting
@@ -60,7 +60,7 @@ def _inner_risks(result: Result, key: str) -> tuple[np.ndarray, ...]:
 def _in_own_units(result: Result, existing: ExistingScore, value: float) -> Cutoff:
     """A cut-off in the score's own values, not their risks, so that the counts are exact."""
     values = score_values(result.table, result.dataset, existing)[result.splits.tested]
-    values, risks = values[~np.isnan(values)], result.predictions(existing.key).risks
+    values, risks = values[result.judged(existing.key)], result.predictions(existing.key).risks
     flagged = reaches_cutoff(values, existing, value)
     applied = np.broadcast_to(np.where(flagged, 0.0, np.inf), risks.shape[:2])
     edge = flagged & (values == values[flagged].min(initial=np.inf))
@@ -80,6 +80,7 @@ def _of_raw_score(result: Result, existing: ExistingScore, reporting: Reporting)
         edge = float(np.append(levels, np.inf)[nearest])
     else:
         edge = _pick(reporting, tested.outcome == 1, tested.ranking, tested.weights)
+    edge = _decisive(result, existing, levels, edge)
     value = -edge if existing.low_is_risk else edge
     exact = _in_own_units(result, existing, value)
     return Cutoff(
@@ -88,6 +89,19 @@ def _of_raw_score(result: Result, existing: ExistingScore, reporting: Reporting)
         optimistic=reporting.rule != "risk",
         value=value if edge <= levels[-1] else None,
     )
+
+
+def _decisive(result: Result, existing: ExistingScore, levels: np.ndarray, edge: float) -> float:
+    """The nearest level at which no cell such as <0.6 is left without a side."""
+    turn, tested = -1 if existing.low_is_risk else 1, result.splits.tested
+
+    def decides(level: float) -> bool:
+        return not undecided(result.table, result.dataset, existing, turn * level)[tested].any()
+
+    if not levels[0] < edge <= levels[-1] or decides(edge):
+        return edge
+    nearest = np.argsort(abs(np.arange(len(levels)) - np.searchsorted(levels, edge)), kind="stable")
+    return float(next(filter(decides, levels[nearest]), np.inf))
 
 
 def _pick(

@@ -13,7 +13,7 @@ from clindesk.engine.data.roles import ExistingScore
 from clindesk.engine.data.target import Target
 from clindesk.engine.data.wording import Wording, worded
 from clindesk.engine.fitting.evaluation import Evaluation
-from clindesk.engine.fitting.existing_scores import score_values
+from clindesk.engine.fitting.existing_scores import score_values, undecided
 from clindesk.engine.fitting.fitter import Fitter
 from clindesk.engine.fitting.model import Model
 from clindesk.engine.fitting.nested_choice import Selection, simplest_within_margin
@@ -176,11 +176,14 @@ class Result:
         return subset(score, self.judged(key))
 
     def judged(self, key: str) -> np.ndarray:
-        """Tested rows: whether `predictions` has them. An existing score may have empty cells."""
+        """Tested rows: whether `predictions` has them. A score may give no result for some."""
         existing, tested = self.existing_score(key), self.splits.tested
         if existing is None or self.scores_filled:
             return np.ones(len(tested), bool)
-        return ~np.isnan(score_values(self.table, self.dataset, existing)[tested])
+        lacking = np.isnan(score_values(self.table, self.dataset, existing))
+        if existing.cutoff is not None:
+            lacking |= undecided(self.table, self.dataset, existing, existing.cutoff)
+        return ~lacking[tested]
 
     def judged_rows(self, key: str) -> np.ndarray:
         """The table's row for each row of `predictions`."""

@@ -100,7 +100,7 @@ def _metrics(cells: Cells) -> Json:
 def _cutoff(assessment: Assessment, marker: Marker, cutoff: MarkerCutoff) -> Json:
     found: Json = {"rule": cutoff.rule, "value": _value(marker, cutoff.value)}
     found |= {cell: count_json(getattr(cutoff.cells, cell)) for cell in _CELLS}
-    found["metrics"] = _metrics(cutoff.cells)
+    found |= {"undecided": cutoff.undecided, "metrics": _metrics(cutoff.cells)}
     if prevalence := assessment.reporting.prevalence:
         ppv, npv = at_prevalence(cutoff.cells, prevalence)
         found["at_prevalence"] = metrics_json({"precision": ppv, "npv": npv})

@@ -17,9 +17,9 @@ def with_results(flow: Flow, assessment: Assessment) -> Flow:
         return flow
     lines, lacking = [], []
     for marker in leading(assessment):
-        if missing := int((~marker.present).sum()):
-            lacking.append(f"{name_of(marker)}: {missing}")
         cutoff = main_cutoff(assessment, marker)
+        if missing := int((~marker.present).sum()) + cutoff.undecided:
+            lacking.append(f"{name_of(marker)}: {missing}")
         tp, fp, fn, tn = (round(getattr(cutoff.cells, cell)) for cell in ("tp", "fp", "fn", "tn"))
         if cutoff.value is not None:
             line = tr(

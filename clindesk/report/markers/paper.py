@@ -9,7 +9,7 @@ from clindesk.report.estimates import estimate_text, rows_text
 from clindesk.report.markers import verdicts
 from clindesk.report.markers.figures import leading
 from clindesk.report.markers.summary import answers
-from clindesk.report.markers.tables import cutoffs_of
+from clindesk.report.markers.tables import cutoffs_of, undecided_note
 from clindesk.report.markers.wording import cutoff_text, direction_text, name_of
 from clindesk.report.methods.checklist import Item, checklist_grid
 from clindesk.report.methods.paragraphs import Parts, under_headings
@@ -45,7 +45,7 @@ def beside_classifiers(assessment: Assessment) -> str:
     """What the methods of a run with classifiers say of its markers, if it has any."""
     if not assessment.result.has_markers or assessment.result.plan.markers_only:
         return ""
-    parts = (_tests, _cutoffs, _precision, _comparing)
+    parts = (_tests, _cutoffs, _precision)  # their comparisons stand apart, with their own methods
     return joined(*(sentence for part in parts for sentence in part(assessment)))
 
 
@@ -82,6 +82,7 @@ def _cutoffs(assessment: Assessment) -> Iterator[str]:
     ]
     if typed:
         yield tr("The user gave these cut-offs: {cutoffs}.", cutoffs=listing(typed, _MOST_NAMED))
+    yield undecided_note(assessment, result.panel.markers)
     if all(marker.is_yes_no for marker in result.panel.markers):
         yield tr("Every test has two results, so no cut-off was picked.")
         return
@@ -121,15 +122,7 @@ def _comparing(assessment: Assessment) -> Iterator[str]:
             "Yes/no tests were compared among cases and among the others by McNemar's test, which "
             "was exact unless rows were weighted or repeated, again with Holm's adjustment."
         )
-    if found := panel.combination:
-        yield tr(
-            "The tests were combined by logistic regression. Its AUC in the test data was compared "
-            "with that of the best single test on the same splits, and the other tests' terms were "
-            "tested together in an unpenalised regression."
-        )
-        if found.logged:
-            names = listing(map(name_of, found.logged), _MOST_NAMED)
-            yield tr("For skewness, logarithms were taken of {names}.", names=names)
+    yield from verdicts.combining_method(assessment)
 
 
 def marker_results(assessment: Assessment) -> Section:

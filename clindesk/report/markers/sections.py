@@ -126,7 +126,9 @@ def combining_section(assessment: Assessment) -> Section:
     """What combining the markers gains. Empty for one marker."""
     lead = verdicts.combining_verdict(assessment)
     rest = joined(*verdicts.combining_evidence(assessment))
-    blocks = (Paragraph(text, lead=text is lead) for text in (lead, rest) if text)
+    alone = assessment.result.plan.markers_only  # and then the Methods have it
+    method = "" if alone else joined(*verdicts.combining_method(assessment))
+    blocks = (Paragraph(text, lead=text is lead) for text in (lead, rest, method) if text)
     return Section("combining", tr("Does combining them help?"), tuple(blocks))
 
 

@@ -12,9 +12,9 @@ from clindesk.engine.results.markers.marker import Marker, MarkerCutoff
 from clindesk.report.blocks import Block, Grid
 from clindesk.report.estimates import estimate_text, rows_word, share_text, value_text
 from clindesk.report.figures.matrices import whole_counts
-from clindesk.report.markers.wording import RULE_NAMES, band_text, bound_text
+from clindesk.report.markers.wording import RULE_NAMES, band_text, bound_text, cutoff_text
 from clindesk.report.phrases import case_note, joined
-from clindesk.text import compact, tr
+from clindesk.text import compact, listing, tr
 
 MEASURES = ("sensitivity", "specificity", "precision", "npv", "lr_positive", "lr_negative")
 _BLANK = "–"
@@ -36,6 +36,22 @@ def censoring_note(assessment: Assessment) -> str:
     if follow_up is None or not follow_up.is_censored.any():
         return ""
     return tr("The tests' counts are estimates: those still followed stand in for the censored.")
+
+
+def undecided_note(assessment: Assessment, markers: Sequence[Marker]) -> str:
+    """The note on results that some cut-off's figures lack. Empty if there are none."""
+    lacking = [
+        f"{cutoff_text(marker, cutoff.value)} (n = {cutoff.undecided})"
+        for marker in markers
+        for cutoff in cutoffs_of(assessment, marker)
+        if cutoff.undecided and cutoff.value is not None
+    ]
+    said = tr(
+        "A result beyond a laboratory limit is left out at any cut-off of which it could lie on "
+        "either side: {cutoffs}.",
+        cutoffs=listing(dict.fromkeys(lacking), 20),
+    )
+    return said if lacking else ""
 
 
 def measures(assessment: Assessment, cells: Cells) -> dict[str, Estimate]:
@@ -65,7 +81,7 @@ def accuracy_grid(assessment: Assessment, markers: Sequence[Marker]) -> Grid:
     lines = [header, *(row for marker in markers for row in _rows(assessment, marker))]
     picks = any(marker.validated for marker in markers)
     head, *rows = lines if picks else [(*line[:4], *line[5:]) for line in lines]
-    caption = joined(*_caption(assessment, picks))
+    caption = joined(*_caption(assessment, picks), undecided_note(assessment, markers))
     return Grid(tr("Accuracy at each cut-off"), head, tuple(rows), caption, text_columns=2)
 
 
@@ -150,4 +166,5 @@ def bands_grid(assessment: Assessment, markers: Sequence[Marker]) -> Iterator[Bl
         "multiplies the odds of being a case by its band's likelihood ratio."
     )
     if rows:
+        caption = joined(caption, undecided_note(assessment, markers))
         yield Grid(tr("Between the cut-offs"), header, rows, caption, text_columns=2)

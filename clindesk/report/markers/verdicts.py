@@ -116,6 +116,13 @@ def at_cutoff(marker: Marker, cutoff: MarkerCutoff) -> str:
         others=tn + fp,
         **{metric: estimate_text(metric, cells.estimate(metric)) for metric in shares},
     )
+    if cutoff.undecided:
+        left_out = tr(
+            "This leaves out the results beyond a laboratory limit that could lie on either side "
+            "(n = {count}).",
+            count=cutoff.undecided,
+        )
+        said = joined(said, left_out)
     if validated is None:
         return said
     own, tested = ([each.estimate(m).value for m in shares] for each in (cells, validated))
@@ -177,6 +184,18 @@ def combining_verdict(assessment: Assessment) -> str:
     whose = tr("This is for the {rows} with every test.", rows=rows)
     said = tr(sentence, best=name_of(found.best), figures=figures)
     return joined(said, whose if found.rows < len(assessment.result.dataset) else "")
+
+
+def combining_method(assessment: Assessment) -> Iterator[str]:
+    if found := assessment.result.panel.combination:
+        yield tr(
+            "The tests were combined by logistic regression. Its AUC in the test data was compared "
+            "with that of the best single test on the same splits, and the other tests' terms were "
+            "tested together in an unpenalised regression."
+        )
+        if found.logged:
+            names = listing(map(name_of, found.logged), 20)
+            yield tr("For skewness, logarithms were taken of {names}.", names=names)
 
 
 def combining_evidence(assessment: Assessment) -> Iterator[str]:

@@ -116,7 +116,14 @@ def own_cutoffs(assessment: Assessment) -> Iterator[str]:
     """Where each score turns positive, in the figures that it shares with the classifiers."""
     result = assessment.result
     for key, marker in result.panel.by_key.items():
-        if (value := assessment.cutoff(key).value) is not None:
-            yield tr("The existing score is positive if {rule}.", rule=cutoff_text(marker, value))
+        cutoff = assessment.cutoff(key)
+        if cutoff.value is not None:
+            sentence = mark("The existing score is positive if {rule}.")
+            if not (cutoff.typed or marker.is_yes_no):
+                sentence = mark(
+                    "The existing score is positive if {rule}, a cut-off found from these data to "
+                    "suit that threshold."
+                )
+            yield tr(sentence, rule=cutoff_text(marker, cutoff.value))
         elif result.scores_unfitted and not marker.score.is_risk:
             yield tr("No value of {name} reaches that threshold.", name=name_of(marker))

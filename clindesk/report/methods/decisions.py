@@ -19,9 +19,8 @@ def decisions(result: Result, reporting: Reporting) -> Iterator[str]:
     """A sentence for each mend, and for each answer that is no cleaning step."""
     plan, roles = result.plan, result.plan.roles
     yield from mends_and_answers(_in_force(result, reporting), result.findings, plan.as_is)
-    used = {*roles.predictors, *(score.column for score in roles.existing_scores)}
     proposed = propose_predictors(result.table, roles.outcome, *roles.taken)
-    if result.evaluations and (left := [name for name in proposed if name not in used]):
+    if result.evaluations and (left := [name for name in proposed if name not in roles.predictors]):
         yield tr("Left out of the predictors: {columns}.", columns=quoted_list(left, _MOST_NAMED))
 
 

@@ -97,8 +97,9 @@ class Cleaner:
         inputs = [self.columns[folded(name)] for name in step.inputs]
         for column in inputs:
             _require_kind(column, step.takes)
+        known = self.kept & ~np.isnan([column.values for column in inputs]).any(axis=0)
         if isinstance(step, Bands):
-            inputs = [replace(column, values=column.beside_limits) for column in inputs]
+            inputs = [replace(each, values=_placed(each, *step.cutoffs)) for each in inputs]
         made = step.derive(*inputs)
         sources, others = [*inputs], list(self.columns.values())
         if isinstance(step, DatedStatus):  # which keeps its yes/no forms out of the predictors
@@ -107,7 +108,6 @@ class Cleaner:
             self.findings += step.findings(inputs, others, self.file_rows * self.kept)
         lineage = sorted({name for column in sources for name in column.lineage})
         self._add(replace(made, made_from=tuple(lineage)))
-        known = self.kept & ~np.isnan([column.values for column in inputs]).any(axis=0)
         if not isinstance(step, DatedTime) and (rows := int(np.isnan(made.values[known]).sum())):
             self.findings.append(NOT_DERIVED.found((made.name,), {"rows": rows}))
         if isinstance(step, TimeBetween) and (rows := int((made.values[known] < 0).sum())):
@@ -117,12 +117,13 @@ class Cleaner:
         if level_key(step.labels[0]) == level_key(step.labels[1]):
             raise InputError(mark("The two classes have the same name. Give each its own."))
         high = self._compare(column, ">=" if step.cutoff_is_high else ">", step.cutoff)
-        values = np.where(np.isnan(column.values), np.nan, high)
-        self._add_outcome(step.name, column, step.labels, values)
+        self._add_outcome(step.name, column, step.labels, high)
 
     def _compare(self, column: Column, test: str, bound: float) -> np.ndarray:
+        """For each row, 1 if it meets the test, 0 if not, and NaN if that is not known."""
         _require_kind(column, "number")
-        return _COMPARISONS[test](column.beside_limits, bound)
+        values = _placed(column, bound, cutoff_is_high=test in (">=", "<"))
+        return np.where(np.isnan(values), np.nan, _COMPARISONS[test](values, bound))
 
     def _meets(self, column: Column, step: KeepRows) -> np.ndarray:
         if step.test == "present":
@@ -132,7 +133,7 @@ class Cleaner:
             among = np.array([*_among(column, labels, step.levels), False])[codes]
             return among if step.test == "in" else ~among
         if column.kind != "date":
-            return self._compare(column, step.test, _number(step.bound))
+            return self._compare(column, step.test, _number(step.bound)) == 1
         bound = iso_date(str(step.bound))
         labels, codes = column.as_classes()
         meets = [_COMPARISONS[step.test](label[: len(bound)], bound) for label in labels]
@@ -149,6 +150,12 @@ class Cleaner:
         if self.kept.all():
             return list(self.columns.values())
         return [_narrowed(column, self.kept) for column in self.columns.values()]
+
+
+def _placed(column: Column, *cutoffs: float, cutoff_is_high: bool = True) -> np.ndarray:
+    """The values to set against the cut-offs. NaN where a limit leaves the side unknown."""
+    unknown = np.any([column.straddles(each, cutoff_is_high) for each in cutoffs], axis=0)
+    return np.where(unknown, np.nan, column.beside_limits)
 
 
 def _number(bound: float | str) -> float:

@@ -24,7 +24,7 @@ _FLAG = re.compile(r" ?(?:[*↑↓]{1,3}|\([HL]\)|(?<=[\d ])(?:HH|LL)|(?<=[^\d ]
 _LONGEST = 80
 _LARGEST = 1e100  # squares and sums of larger values would overflow later
 _SMALLEST = 1e-250  # smaller values count as 0: an effect for each unit of them would overflow
-_LIMIT_SIDE = {"<": -1, "<=": 0, "≤": 0, ">": 1, ">=": 0, "≥": 0}
+_LIMIT_SIDE = {"<": -1, "<=": -2, "≤": -2, ">": 1, ">=": 2, "≥": 2}
 _OTHER = {".": ",", ",": "."}
 
 

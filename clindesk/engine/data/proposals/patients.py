@@ -116,25 +116,28 @@ def _labels_people(column: Column, table: Table) -> bool:
 
 
 def _holds_namesakes(column: Column, table: Table) -> bool:
-    """Whether names seldom repeat, and then with another patient's code, birthday or age."""
-    named = name_words(column.name) & _NAME or _holds_names(column)
-    if not named or _repetition(column)[1] >= _NAMESAKE_ROWS:
+    """Whether names repeat with another patient's code, birthday or age."""
+    if not (name_words(column.name) & _NAME or _holds_names(column)):
         return False
-    others = [other for other in table.columns if other is not column]
-    return any(_tells_apart(column, o) for o in others) and not _fixes_something(column, table)
+    signs = {_sign_of_strangers(column, o) for o in table.columns if o is not column} - {""}
+    # Visits too can each have a code, or be years apart, so frequent repeats need more.
+    enough = 1 if _repetition(column)[1] < _NAMESAKE_ROWS or "birth" in signs else 2
+    return len(signs) >= enough and not _fixes_something(column, table)
 
 
-def _tells_apart(column: Column, other: Column) -> bool:
-    """Whether most rows that share a label are different people, by the other column."""
+def _sign_of_strangers(column: Column, other: Column) -> str:
+    """What the other column holds, if by it most rows that share a label are different people."""
     named = name_words(other.name)
-    if _is_headed_as_patient(other) or (other.kind == "date" and named & words.BIRTH_WORDS):
-        slack = 0
+    if _is_headed_as_patient(other):
+        sign, slack = "code", 0
+    elif other.kind == "date" and named & words.BIRTH_WORDS:
+        sign, slack = "birth", 0
     elif other.kind == "number" and named & words.AGE_WORDS:
-        slack = _YEARS_BETWEEN_VISITS
+        sign, slack = "age", _YEARS_BETWEEN_VISITS
     else:
-        return False
+        return ""
     same, steps = _neighbours(column, other)
-    return bool(same.any() and (steps[same] > slack).mean() > 0.5)
+    return sign if same.any() and (steps[same] > slack).mean() > 0.5 else ""
 
 
 def _fixes_something(column: Column, table: Table) -> bool:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from clindesk.engine.data.roles import ExistingScore
-from clindesk.engine.fitting.existing_scores import score_values
+from clindesk.engine.fitting.existing_scores import score_values, undecided
 from clindesk.engine.metrics.auc_interval import auc_estimate
-from clindesk.engine.metrics.cells import Cells
+from clindesk.engine.metrics.cells import Cells, Rows
 from clindesk.engine.metrics.influence import Ranking
 from clindesk.engine.metrics.intervals import ALLOWANCE, Estimate, Sample
 from clindesk.engine.metrics.predictions import Predictions
@@ -27,6 +27,7 @@ class MarkerCutoff:
     rule: Rule
     value: float | None  # in its own units, or a category's rank; None if no value meets the rule
     cells: Cells
+    undecided: int  # rows left out, as their cell is a limit that lies beyond this value
 
 
 class Band(NamedTuple):
@@ -42,7 +43,7 @@ class Marker:
 
     def __init__(self, table: Table, setting: Setting, score: ExistingScore) -> None:
         self.score, self.column, self.setting = score, table.column(score.column), setting
-        self.values = score_values(table, setting.dataset, score)
+        self._table, self.values = table, score_values(table, setting.dataset, score)
         self.present = ~np.isnan(self.values)
         self.judged = self.present & setting.judged
         self.rows = setting.rows(self.judged)
@@ -76,9 +77,24 @@ class Marker:
         ranking.tallies = [(places, *self.tally(self.judged, ranking.weights))]  # spares a sort
         return auc_estimate([ranking], Sample(self.predictions))
 
+    def decided(self, *cutoffs: float) -> np.ndarray:
+        """The judged rows whose side of each cut-off is known."""
+        unknown = [undecided(self._table, self.setting.dataset, self.score, c) for c in cutoffs]
+        return self.judged & ~np.any(unknown, axis=0)
+
+    def _counted(self, value: float | None, rule: Rule) -> np.ndarray:
+        """The rows of a cut-off's table. A rule that flags all or none has no cut-off to doubt."""
+        if value is None or (rule != "typed" and self.turned(value) <= self.levels[0]):
+            return self.judged
+        return self.decided(value)
+
+    def _rows(self, rows: np.ndarray) -> Rows:
+        return self.rows if np.array_equal(rows, self.judged) else self.setting.rows(rows)
+
     def at(self, value: float | None, rule: Rule = "typed") -> MarkerCutoff:
-        bound = np.inf if value is None else self.turned(value)
-        return MarkerCutoff(rule, value, Cells(self.rows, self.values[self.judged] >= bound))
+        bound, rows = np.inf if value is None else self.turned(value), self._counted(value, rule)
+        cells = Cells(self._rows(rows), self.values[rows] >= bound)
+        return MarkerCutoff(rule, value, cells, int(self.judged.sum() - rows.sum()))
 
     @cached_property
     def picked(self) -> tuple[MarkerCutoff, ...]:
@@ -119,9 +135,12 @@ class Marker:
             flagged[:, fold.repeat, fold.test] = (
                 self.values[fold.test] >= self._bounds[places, None]
             )
-        rows = setting.rows(tested)
-        each = (Cells(rows, own.compress(tested, axis=1), ALLOWANCE) for own in flagged)
-        return dict(zip(PICKED, each, strict=True))
+        found, whole = {}, setting.rows(tested)
+        for cutoff, own in zip(self.picked, flagged, strict=True):
+            kept = tested & self._counted(cutoff.value, cutoff.rule)
+            rows = setting.rows(kept) if cutoff.undecided else whole
+            found[cutoff.rule] = Cells(rows, own.compress(kept, axis=1), ALLOWANCE)
+        return found
 
     def bands(self, cutoffs: Sequence[MarkerCutoff]) -> list[Band]:
         """The bands between two or more typed cut-offs, or else between rule-out and rule-in."""
@@ -133,9 +152,10 @@ class Marker:
             bounds = [self.turned(value) for value in pair if value is not None]
             if len(bounds) < 2 or not self.levels[0] < bounds[0] < bounds[1]:
                 return []
-        band = np.searchsorted(bounds, self.values[self.judged], "right")
+        decided = self.decided(*map(self.turned, bounds))
+        rows, band = self._rows(decided), np.searchsorted(bounds, self.values[decided], "right")
         ends = pairwise([None, *map(self.turned, bounds), None])
-        return [Band(*pair, Cells(self.rows, band == at)) for at, pair in enumerate(ends)]
+        return [Band(*pair, Cells(rows, band == at)) for at, pair in enumerate(ends)]
 
     @property
     def positive_from(self) -> float | None:

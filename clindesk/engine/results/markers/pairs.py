@@ -80,14 +80,14 @@ class YesNoPair:
 
 def yes_no_pairs(markers: Sequence[Marker]) -> list[YesNoPair]:
     """Comparisons of the markers that have two values or a usual cut-off."""
+    cutoffs = {m: cutoff for m in markers if (cutoff := m.positive_from) is not None}
     right = {
-        marker: (marker.values >= marker.turned(cutoff)) == marker.setting.is_case
-        for marker in markers
-        if (cutoff := marker.positive_from) is not None
+        m: (m.values >= m.turned(cutoff)) == m.setting.is_case for m, cutoff in cutoffs.items()
     }
+    decided = {marker: marker.decided(cutoff) for marker, cutoff in cutoffs.items()}
     found = []
     for first, second in combinations(right, 2):
-        both = np.flatnonzero(first.judged & second.judged)
+        both = np.flatnonzero(decided[first] & decided[second])
         is_case, weights, patients = first.setting.rows(both)
         for metric, side in (("sensitivity", is_case), ("specificity", ~is_case)):
             own = (None if each is None else each[side] for each in (weights, patients))

@@ -104,3 +104,9 @@ def test_namesakes_are_different_patients_and_their_names_no_predictor(repeats, 
 )
 def test_a_few_returning_patients_are_grouped_by_name(repeats, beside):
     assert first_plan(with_repeated_names(repeats, True, beside)).roles.group == "Name"
+
+
+@pytest.mark.parametrize("beside", [["Date of birth"], ["Patient code", "Age"]])
+def test_names_that_all_repeat_are_one_patient_only_if_the_rest_agrees(beside):
+    assert first_plan(with_repeated_names(300, False, beside)).roles.group is None
+    assert first_plan(with_repeated_names(300, True, beside)).roles.group == "Name"
