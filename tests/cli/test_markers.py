@@ -209,3 +209,17 @@ def test_a_test_that_is_called_more_specific_is_also_called_less_sensitive(as_js
     said = yes_no_verdicts(Assessment(load_study(study).runs[0].result))
     ranked = [tuple(re.findall("“(.)”", sentence)) for sentence in said]
     assert ranked and set(ranked) == {pair[::-1] for pair in ranked}
+
+
+def test_a_scale_is_listed_in_its_own_order(as_json, tmp_path):
+    random, steps = np.random.default_rng(0), ["Low", "Moderate", "High", "Unknown"]
+    frame = pd.read_csv(TABLE)
+    frame["Wells"] = random.choice(steps, len(frame))
+    frame.to_csv(table := tmp_path / "a.csv", index=False)
+    found = as_json("compare", table, *ALONE[2:], "--score-low", "albumin", "--subgroup", "Wells")
+    listed = found["models"]["albumin"]["subgroups"]["Wells"]
+    assert [*listed][:3] == steps[:3]
+    known = frame.dropna(subset="albumin")
+    assert [listed[step]["rows"] for step in steps[:3]] == [
+        (known.Wells == s).sum() for s in steps[:3]
+    ]

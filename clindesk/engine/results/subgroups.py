@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from clindesk.engine.data.category_order import rising_order
 from clindesk.engine.data.rounding import power_of_ten
 from clindesk.engine.data.small_counts import Group, common_values, pooled, withheld
 from clindesk.engine.metrics.by_centre import LEAST_PATIENTS
@@ -197,8 +198,15 @@ def _categories(
 ) -> list[Group]:
     """A group for each of the commonest of `common`, and one called `rest` for the other values."""
     named = common[np.sort(np.argsort(-counts, kind="stable")[:_MOST_LEVELS])]
-    found = [(column.label(value), values == value) for value in named]
+    found = [(column.label(value), values == value) for value in _rising(column, named)]
     return [*found, (rest, ~np.isnan(values) & ~np.isin(values, named))]
+
+
+def _rising(column: Column, values: np.ndarray) -> list[float]:
+    """The values, with a scale such as low, medium and high in its own order."""
+    order = rising_order(column) if column.kind == "category" and len(column.levels) > 2 else None
+    rank = {level: at for at, level in enumerate(order or ())}
+    return sorted(values, key=lambda value: rank.get(value, len(rank)))
 
 
 def _centres(column: Column, values: np.ndarray, patients: np.ndarray) -> list[Group]:
