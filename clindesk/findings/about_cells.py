@@ -319,11 +319,24 @@ NOT_DERIVED = Caution(
     "not-derived",
     "warning",
     by_rows(
-        "{column} has no value in {n} row, where it would take the logarithm of zero or less, "
-        "divide by zero, or guess the band of a result such as <5. It counts as missing there.",
-        "{column} has no value in {n} rows, where it would take the logarithm of zero or less, "
-        "divide by zero, or guess the band of a result such as <5. It counts as missing there.",
+        "{column} has no value in {n} row, where it would take the logarithm of zero or less, or "
+        "divide by zero. It counts as missing there.",
+        "{column} has no value in {n} rows, where it would take the logarithm of zero or less, or "
+        "divide by zero. It counts as missing there.",
     ),
+)
+
+BEYOND_CUTOFF = Asked(
+    "beyond-cutoff",
+    "warning",
+    by_rows(
+        "“{name}” is cut at a value that leaves {n} result in doubt, as it gives only a laboratory "
+        "limit. It counts as missing. A cut at the limit would keep it.",
+        "“{name}” is cut at a value that leaves {n} results in doubt, as they give only a "
+        "laboratory limit. They count as missing, which biases the rest. A cut at the limit would "
+        "keep them.",
+    ),
+    as_is=mark("Count them as missing"),
 )
 
 NEGATIVE_SPAN = Asked(

@@ -85,6 +85,19 @@ class Column(Titled):
         under = (self.sides < 0) & (ends >= lowest_high) & ((cutoff > 0) | (ends <= 0))
         return under | ((self.sides > 0) & (ends < lowest_high))
 
+    def placed(self, *cutoffs: float, cutoff_is_high: bool = True) -> np.ndarray:
+        """The values to set against the cut-offs. NaN where a limit leaves the side unknown."""
+        unknown = np.any([self.straddles(each, cutoff_is_high) for each in cutoffs], axis=0)
+        return np.where(unknown, np.nan, self.beside_limits)
+
+    @property
+    def spare_rows(self) -> int:
+        """How many may straddle a cut-off. They are extreme, so leaving out more would bias it."""
+        return (len(self.values) - self.missing) // 100
+
+    def can_cut(self, cutoff: float, cutoff_is_high: bool = True) -> bool:
+        return bool(self.straddles(cutoff, cutoff_is_high).sum() <= self.spare_rows)
+
     @cached_property
     def decimals(self) -> int:
         """How many decimals its values are written with, or 9 if more."""

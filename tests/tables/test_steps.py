@@ -51,6 +51,14 @@ def test_a_limit_has_no_class_band_or_place_at_a_cutoff_beyond_it(read, cells):
     assert [classes(7, False), classes(50, False)] == ["L|L|H|H", "L|L|H|"]
     assert cells(read(text, Bands("z", "x", (5, 20))), "z")[:4] == ["", "", "≥ 20", "≥ 20"]
     assert cells(read(text, KeepRows("x", ">=", bound=5))) == ["50", "50", *exact]
+    for step in (
+        Bands("z", "x", (5, 20)),
+        KeepRows("x", "<", bound=60),
+        OutcomeByCutoff("x", "z", 5),
+    ):
+        (asked,) = (finding for finding in read(text, step).findings if finding.is_question)
+        assert (asked.code, asked.details["rows"]) == ("beyond-cutoff", 2)
+    assert not any(one.is_question for one in read(text, Bands("z", "x", (8, 20))).findings)
 
 
 def test_an_outcome_by_merging_classes(read, cells):

@@ -11,7 +11,7 @@ from clindesk.engine.applying.matching import Matching, predictor_values
 from clindesk.engine.applying.shared import SharedModel
 from clindesk.engine.data.dataset import Predictor
 from clindesk.findings import Finding
-from clindesk.findings.about_cells import NEGATIVE_SPAN, NOT_DERIVED
+from clindesk.findings.about_cells import BEYOND_CUTOFF, NEGATIVE_SPAN, NOT_DERIVED
 from clindesk.tables.build import build_table
 from clindesk.tables.cleaning.corrections import cell_value
 from clindesk.tables.cleaning.derivations import Derivation
@@ -112,7 +112,8 @@ def _derived(
     sheet = make_sheet("", columns, widths, column_names=tuple(cells))
     steps = tuple(step for step in shared.steps if not isinstance(step, KeepRows | FillEmpty))
     table = build_table(sheet, replay=Replay(Recipe(steps=steps), kinds=shared.kinds))
-    findings = [*NOT_DERIVED.among(table.findings), *NEGATIVE_SPAN.among(table.findings)]
+    kinds = (NOT_DERIVED, BEYOND_CUTOFF, NEGATIVE_SPAN)
+    findings = [finding for kind in kinds for finding in kind.among(table.findings)]
     return predictor_values(shared, table, Matching())[0], findings
 
 

@@ -11,10 +11,10 @@ from clindesk.engine.data.target import find_class
 from clindesk.engine.fitting.evaluation import by_row
 from clindesk.engine.fitting.sigmoid import fit_sigmoid
 from clindesk.engine.resampling.splits import Splits
-from clindesk.engine.spec.scores import category_order
+from clindesk.engine.spec.scores import category_order, check_cutoff
 from clindesk.tables.parsing.numbers import parse_number, typed_value
 from clindesk.tables.table import Column, Table
-from clindesk.text import InputError, compact, mark, quoted_list
+from clindesk.text import InputError, mark, quoted_list
 
 
 def score_values(table: Table, dataset: Dataset, existing: ExistingScore) -> np.ndarray:
@@ -70,30 +70,11 @@ def _number_cutoff(column: Column, text: str, low_is_risk: bool) -> float:
     return math.nextafter(value, -math.inf if low_is_risk else math.inf)
 
 
-def _check_within_limits(column: Column, text: str, cutoff: float, low_is_risk: bool) -> None:
-    """Raises `InputError` if laboratory limits hide every value on one side of the cut-off."""
-    unknown = column.straddles(cutoff, not low_is_risk)
-    known = column.beside_limits[~unknown & ~np.isnan(column.values)]
-    positive = known <= cutoff if low_is_risk else known >= cutoff
-    if unknown.any() and (positive.all() or not positive.any()):
-        first = unknown.argmax()
-        sign = {-2: "≤", -1: "<", 1: ">", 2: "≥"}[int(column.sides[first])]
-        raise InputError(
-            mark(
-                "“{column}” cannot be cut at {text}: results such as “{cell}” could lie on either "
-                "side, and all the others lie on one. Type a cut-off that the laboratory can tell."
-            ),
-            column=column.name,
-            text=text,
-            cell=sign + compact(column.values[first], 15),
-        )
-
-
 def read_cutoff(column: Column, text: str, low_is_risk: bool) -> float:
     """A typed number in the column's own units, or the rank of a typed category."""
     if column.kind != "category":
         cutoff = _number_cutoff(column, text, low_is_risk)
-        _check_within_limits(column, text, cutoff, low_is_risk)
+        check_cutoff(column, cutoff, low_is_risk)
         return cutoff
     names = tuple(column.levels[at] for at in category_order(column))
     if (rank := find_class(names, text.strip())) is None:

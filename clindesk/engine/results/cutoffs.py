@@ -98,7 +98,7 @@ def _decisive(result: Result, existing: ExistingScore, levels: np.ndarray, edge:
     def decides(level: float) -> bool:
         return not undecided(result.table, result.dataset, existing, turn * level)[tested].any()
 
-    if not levels[0] < edge <= levels[-1] or decides(edge):
+    if edge > levels[-1] or decides(edge):
         return edge
     nearest = np.argsort(abs(np.arange(len(levels)) - np.searchsorted(levels, edge)), kind="stable")
     return float(next(filter(decides, levels[nearest]), np.inf))

@@ -10,7 +10,7 @@ from clindesk.engine.data.missing import MEDIAN
 from clindesk.engine.data.roles import ExistingScore, Roles
 from clindesk.engine.spec.plan import Plan
 from clindesk.tables.table import Column, Table
-from clindesk.text import InputError, mark
+from clindesk.text import InputError, compact, mark
 
 
 def can_be_score(column: Column) -> bool:
@@ -29,6 +29,29 @@ def category_order(column: Column) -> tuple[int, ...]:
             column=column.name,
         )
     return order
+
+
+def check_cutoff(column: Column, cutoff: float, low_is_risk: bool) -> None:
+    """Raises `InputError` if laboratory limits leave too many results without a side."""
+    if column.can_cut(cutoff, not low_is_risk):
+        return
+    unknown = np.flatnonzero(column.straddles(cutoff, not low_is_risk))
+    farthest = unknown[np.abs(column.values[unknown] - cutoff).argmax()]
+    sign = {-2: "≤", -1: "<", 1: ">", 2: "≥"}[int(column.sides[farthest])]
+    limit = compact(column.values[farthest], 12)
+    strict = {("≥", True): "<", ("≤", False): ">"}.get((sign, low_is_risk), "")
+    raise InputError(
+        mark(
+            "“{column}” cannot be cut at {cutoff}: results such as “{cell}” could lie on either "
+            "side (n = {count}). Try “{nearest}”, or keep only the patients of a laboratory that "
+            "can tell."
+        ),
+        column=column.name,
+        cutoff=compact(cutoff, 12),
+        cell=sign + limit,
+        count=len(unknown),
+        nearest=strict + limit,
+    )
 
 
 def without_fitting(plan: Plan, table: Table) -> Plan:
@@ -70,6 +93,8 @@ def complete_score(existing: ExistingScore, table: Table, dataset: Dataset) -> E
             column=column.name,
         )
     order = category_order(column) if column.kind == "category" else ()
+    if existing.cutoff is not None:
+        check_cutoff(column, existing.cutoff, existing.low_is_risk)
     values = column.values[dataset.rows]
     known = np.isin(values, order) if order else ~np.isnan(values)
     if len(np.unique(dataset.target.is_case[known])) < 2:

@@ -101,10 +101,11 @@ def values_plot(assessment: Assessment, marker: Marker, draggable: bool = False)
         caption = joined(caption, tr("Patients censored before the horizon are left out."))
     title = tr("{name} by outcome", name=name_of(marker))
     plot = Plot(title, caption, axis, Axis(tr("Share of the class"), 0, percent=True), tuple(marks))
-    if not draggable:
+    grips = own[known & np.isin(marker.values, marker.levels[marker.usable])]
+    if not (draggable and cutoffs and len(grips)):
         yield replace(plot, size="half")
         return
-    offered = np.unique(np.quantile(own[known], np.linspace(0, 1, _GRIPS), method="lower"))
+    offered = np.unique(np.quantile(grips, np.linspace(0, 1, _GRIPS), method="lower"))
     at_last = (place(cutoffs[-1].value or 0), None)
     readings = tuple(bound_text(marker, value) for value in offered.tolist())
     places = np.array([*map(place, offered.tolist())])

@@ -48,7 +48,7 @@ def cutoffs_section(assessment: Assessment, key: str) -> Section:
     """One marker in the window, where its cut-offs are typed and dragged."""
     panel = assessment.result.panel
     marker = panel.by_key.get(key, panel.best)
-    dragged = marked_cutoffs(assessment, marker)[-1]
+    dragged = (marked_cutoffs(assessment, marker) or marker.picked)[-1]
     blocks = (
         Paragraph(f"{direction_text(marker)}. {verdicts.at_cutoff(marker, dragged)}"),
         *values_plot(assessment, marker, draggable=True),

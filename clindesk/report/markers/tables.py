@@ -12,9 +12,9 @@ from clindesk.engine.results.markers.marker import Marker, MarkerCutoff
 from clindesk.report.blocks import Block, Grid
 from clindesk.report.estimates import estimate_text, rows_word, share_text, value_text
 from clindesk.report.figures.matrices import whole_counts
-from clindesk.report.markers.wording import RULE_NAMES, band_text, bound_text, cutoff_text
+from clindesk.report.markers.wording import RULE_NAMES, band_text, bound_text, cutoff_text, name_of
 from clindesk.report.phrases import case_note, joined
-from clindesk.text import compact, listing, tr
+from clindesk.text import compact, listing, mark, tr
 
 MEASURES = ("sensitivity", "specificity", "precision", "npv", "lr_positive", "lr_negative")
 _BLANK = "–"
@@ -39,19 +39,31 @@ def censoring_note(assessment: Assessment) -> str:
 
 
 def undecided_note(assessment: Assessment, markers: Sequence[Marker]) -> str:
-    """The note on results that some cut-off's figures lack. Empty if there are none."""
+    """The note on what laboratory limits did to the cut-offs. Empty if they did nothing."""
     lacking = [
         f"{cutoff_text(marker, cutoff.value)} (n = {cutoff.undecided})"
         for marker in markers
         for cutoff in cutoffs_of(assessment, marker)
         if cutoff.undecided and cutoff.value is not None
     ]
-    said = tr(
-        "A result beyond a laboratory limit is left out at any cut-off of which it could lie on "
-        "either side: {cutoffs}.",
-        cutoffs=listing(dict.fromkeys(lacking), 20),
+    refused = [  # an update can bring limits that the table lacked when these were typed
+        cutoff_text(marker, value)
+        for marker in markers
+        for value in assessment.reporting.cutoffs.get(marker.column.name, ())
+        if not marker.can_cut(value)
+    ]
+    narrowed = [name_of(marker) for marker in markers if not marker.usable[1:].all()]
+    notes = {
+        mark(
+            "A result beyond a laboratory limit is left out at any cut-off of which it could lie "
+            "on either side: {items}."
+        ): lacking,
+        mark("Laboratory limits leave too many results undecided for figures at {items}."): refused,
+        mark("For {items}, cut-offs were picked only within the laboratory limits."): narrowed,
+    }
+    return joined(
+        *(tr(note, items=listing(dict.fromkeys(own), 20)) for note, own in notes.items() if own)
     )
-    return said if lacking else ""
 
 
 def measures(assessment: Assessment, cells: Cells) -> dict[str, Estimate]:
@@ -166,5 +178,4 @@ def bands_grid(assessment: Assessment, markers: Sequence[Marker]) -> Iterator[Bl
         "multiplies the odds of being a case by its band's likelihood ratio."
     )
     if rows:
-        caption = joined(caption, undecided_note(assessment, markers))
         yield Grid(tr("Between the cut-offs"), header, rows, caption, text_columns=2)

@@ -8,7 +8,7 @@ from itertools import compress
 import numpy as np
 
 from clindesk.findings import Finding
-from clindesk.findings.about_cells import MIXED_UNITS, NEGATIVE_SPAN, NOT_DERIVED
+from clindesk.findings.about_cells import BEYOND_CUTOFF, MIXED_UNITS, NEGATIVE_SPAN, NOT_DERIVED
 from clindesk.tables.cleaning.dated_outcome import DatedStatus, DatedTime
 from clindesk.tables.cleaning.derivations import Bands, Derivation, TimeBetween
 from clindesk.tables.cleaning.recipe import (
@@ -28,7 +28,7 @@ from clindesk.tables.parsing.levels import encode, natural_order
 from clindesk.tables.parsing.numbers import parse_number
 from clindesk.tables.parsing.words import level_key, unit_key
 from clindesk.tables.table import Column, Kind, folded
-from clindesk.text import InputError, mark
+from clindesk.text import InputError, Severity, mark
 
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _NOT_OF_KIND = {
@@ -97,9 +97,9 @@ class Cleaner:
         inputs = [self.columns[folded(name)] for name in step.inputs]
         for column in inputs:
             _require_kind(column, step.takes)
-        known = self.kept & ~np.isnan([column.values for column in inputs]).any(axis=0)
         if isinstance(step, Bands):
-            inputs = [replace(each, values=_placed(each, *step.cutoffs)) for each in inputs]
+            inputs = [replace(one, values=self._placed(one, step.cutoffs)) for one in inputs]
+        known = self.kept & ~np.isnan([column.values for column in inputs]).any(axis=0)
         made = step.derive(*inputs)
         sources, others = [*inputs], list(self.columns.values())
         if isinstance(step, DatedStatus):  # which keeps its yes/no forms out of the predictors
@@ -122,8 +122,16 @@ class Cleaner:
     def _compare(self, column: Column, test: str, bound: float) -> np.ndarray:
         """For each row, 1 if it meets the test, 0 if not, and NaN if that is not known."""
         _require_kind(column, "number")
-        values = _placed(column, bound, cutoff_is_high=test in (">=", "<"))
+        values = self._placed(column, (bound,), test in (">=", "<"))
         return np.where(np.isnan(values), np.nan, _COMPARISONS[test](values, bound))
+
+    def _placed(self, column: Column, cutoffs: tuple[float, ...], high: bool = True) -> np.ndarray:
+        values = column.placed(*cutoffs, cutoff_is_high=high)
+        if rows := int((self.kept & np.isnan(values) & ~np.isnan(column.values)).sum()):
+            severity: Severity = "warning" if rows > column.spare_rows else "note"
+            details = {"rows": rows, "name": column.name}
+            self.findings.append(BEYOND_CUTOFF.found((), details, severity))
+        return values
 
     def _meets(self, column: Column, step: KeepRows) -> np.ndarray:
         if step.test == "present":
@@ -150,12 +158,6 @@ class Cleaner:
         if self.kept.all():
             return list(self.columns.values())
         return [_narrowed(column, self.kept) for column in self.columns.values()]
-
-
-def _placed(column: Column, *cutoffs: float, cutoff_is_high: bool = True) -> np.ndarray:
-    """The values to set against the cut-offs. NaN where a limit leaves the side unknown."""
-    unknown = np.any([column.straddles(each, cutoff_is_high) for each in cutoffs], axis=0)
-    return np.where(unknown, np.nan, column.beside_limits)
 
 
 def _number(bound: float | str) -> float:

@@ -80,7 +80,8 @@ class CutoffControls(Controls):
         if marker := self._marker:
             taken = (*self._further(), marker.score.cutoff)
             free = np.setdiff1d(
-                marker.levels[1:], [marker.turned(v) for v in taken if v is not None]
+                marker.levels[1:][marker.usable[1:]],
+                [marker.turned(v) for v in taken if v is not None],
             )
             if len(free):
                 self._set((*self._further(), marker.turned(float(free[len(free) // 2]))))

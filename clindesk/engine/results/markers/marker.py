@@ -82,17 +82,27 @@ class Marker:
         unknown = [undecided(self._table, self.setting.dataset, self.score, c) for c in cutoffs]
         return self.judged & ~np.any(unknown, axis=0)
 
-    def _counted(self, value: float | None, rule: Rule) -> np.ndarray:
-        """The rows of a cut-off's table. A rule that flags all or none has no cut-off to doubt."""
-        if value is None or (rule != "typed" and self.turned(value) <= self.levels[0]):
-            return self.judged
-        return self.decided(value)
+    def _counted(self, value: float | None) -> np.ndarray:
+        return self.judged if value is None else self.decided(value)
+
+    def can_cut(self, value: float) -> bool:
+        return self.column.can_cut(value, not self.score.low_is_risk)
+
+    @cached_property
+    def usable(self) -> np.ndarray:
+        """For each of `levels`: whether the laboratory's limits allow a cut-off there."""
+        if not self.column.sides.size or self.score.order:
+            return np.ones(len(self.levels), bool)
+        sides = self.turned(1) * self.column.sides[self.setting.dataset.rows]
+        milder, graver = (np.sort(self.values[self.present & s]) for s in (sides < 0, sides > 0))
+        unknown = len(milder) - milder.searchsorted(self.levels) + graver.searchsorted(self.levels)
+        return unknown <= self.column.spare_rows
 
     def _rows(self, rows: np.ndarray) -> Rows:
         return self.rows if np.array_equal(rows, self.judged) else self.setting.rows(rows)
 
     def at(self, value: float | None, rule: Rule = "typed") -> MarkerCutoff:
-        bound, rows = np.inf if value is None else self.turned(value), self._counted(value, rule)
+        bound, rows = np.inf if value is None else self.turned(value), self._counted(value)
         cells = Cells(self._rows(rows), self.values[rows] >= bound)
         return MarkerCutoff(rule, value, cells, int(self.judged.sum() - rows.sum()))
 
@@ -101,12 +111,12 @@ class Marker:
         """The cut-offs that the rules pick. A yes/no test has just one, so nothing is picked."""
         if self.is_yes_no:
             return (self.at(self.turned(float(self.levels[-1])), "youden"),)
-        picker = Picker(*self.tally(self.judged, self.rows.weights))
+        picker = Picker(*self.tally(self.judged, self.rows.weights), self.usable)
         places = (picker.youden(), picker.rule_out(), picker.rule_in())
-        own = (self.turned(float(self._bounds[at])) for at in places)
+        usable = np.append(self.usable, False)
         return tuple(
-            self.at(value if np.isfinite(value) else None, rule)
-            for rule, value in zip(PICKED, own, strict=True)
+            self.at(self.turned(float(self.levels[at])) if usable[at] else None, rule)
+            for rule, at in zip(PICKED, places, strict=True)
         )
 
     @cached_property
@@ -116,7 +126,10 @@ class Marker:
     def cutoffs(self, further: Iterable[float] = ()) -> list[MarkerCutoff]:
         """The usual one and the further ones that were typed, then those that are picked."""
         usual = () if self.score.cutoff is None else (self.score.cutoff,)
-        return [*map(self.at, dict.fromkeys((*usual, *further))), *self.picked]
+        return [
+            *map(self.at, dict.fromkeys((*usual, *filter(self.can_cut, further)))),
+            *self.picked,
+        ]
 
     @cached_property
     def validated(self) -> dict[Rule, Cells]:
@@ -130,14 +143,14 @@ class Marker:
         for fold in setting.folds:
             training = setting.class_sizes(fold.train[self.present[fold.train]])
             of_cases, of_others = map(aim_in_training, sizes, training)
-            picker = Picker(*self.tally(fold.train, fold.weights))
+            picker = Picker(*self.tally(fold.train, fold.weights), self.usable)
             places = [picker.youden(), picker.rule_out(of_cases), picker.rule_in(of_others)]
             flagged[:, fold.repeat, fold.test] = (
                 self.values[fold.test] >= self._bounds[places, None]
             )
         found, whole = {}, setting.rows(tested)
         for cutoff, own in zip(self.picked, flagged, strict=True):
-            kept = tested & self._counted(cutoff.value, cutoff.rule)
+            kept = tested & self._counted(cutoff.value)
             rows = setting.rows(kept) if cutoff.undecided else whole
             found[cutoff.rule] = Cells(rows, own.compress(kept, axis=1), ALLOWANCE)
         return found

@@ -14,10 +14,12 @@ _ROUNDING = 1e-9
 class Picker:
     """Gives positions among the values. One past the last flags nobody."""
 
-    def __init__(self, cases: np.ndarray, others: np.ndarray) -> None:
+    def __init__(self, cases: np.ndarray, others: np.ndarray, usable: np.ndarray) -> None:
+        """`usable` marks the values that may be picked. The first place always flags everybody."""
         held = np.flatnonzero(cases + others)
-        self._places = np.append(held, len(cases))
-        below = (np.append(0, side[held].cumsum()) for side in (cases, others))
+        first = held[:1] * usable[held[:1]]
+        self._places = np.concatenate([first, held[1:][usable[held[1:]]], [len(cases)]])
+        below = (np.append(0, side.cumsum())[self._places] for side in (cases, others))
         self._missed, self._cleared = (side / (side[-1] or 1) for side in below)
 
     def youden(self) -> int:
