@@ -98,6 +98,14 @@ class Column(Titled):
     def can_cut(self, cutoff: float, cutoff_is_high: bool = True) -> bool:
         return bool(self.straddles(cutoff, cutoff_is_high).sum() <= self.spare_rows)
 
+    def within_limits(self, cuts: list[float]) -> list[float]:
+        """The cuts, with any that too many cells such as <5 straddle moved to the nearest limit."""
+        if all(map(self.can_cut, cuts)):
+            return cuts
+        limits = np.unique(self.values[self.sides != 0]).tolist()
+        usable = [*filter(self.can_cut, (*cuts, *limits))]
+        return sorted({min(usable, key=lambda at: abs(at - cut)) for cut in cuts if usable})
+
     @cached_property
     def decimals(self) -> int:
         """How many decimals its values are written with, or 9 if more."""

@@ -1,6 +1,6 @@
 import pytest
 
-from clindesk.tables.cleaning.derivations import Bands
+from clindesk.tables.cleaning.derivations import Bands, Logarithm
 from clindesk.tables.cleaning.recipe import (
     DeclareMissing,
     KeepRows,
@@ -50,6 +50,8 @@ def test_a_limit_has_no_class_band_or_place_at_a_cutoff_beyond_it(read, cells):
     assert [*map(classes, (0, 5, 7, 50, 60))] == ["H|H|H|H", "||H|H", "L||H|H", "L|L|H|H", "L|L||"]
     assert [classes(7, False), classes(50, False)] == ["L|L|H|H", "L|L|H|"]
     assert cells(read(text, Bands("z", "x", (5, 20))), "z")[:4] == ["", "", "≥ 20", "≥ 20"]
+    logged = read(text, Logarithm("ln", "x"), Bands("z", "ln", (1.5,)))
+    assert cells(logged, "z")[:4] == ["", "", "≥ 1.5", "≥ 1.5"]
     assert cells(read(text, KeepRows("x", ">=", bound=5))) == ["50", "50", *exact]
     for step in (
         Bands("z", "x", (5, 20)),

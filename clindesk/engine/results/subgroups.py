@@ -186,7 +186,7 @@ def levels(
     if column.name == centre:
         found = _centres(column, values, patients)
     elif column.kind == "number" and len(np.unique(values[~missing])) > _FEW_VALUES:
-        cuts = _within_limits(column, _cuts(values[~missing]))
+        cuts = column.within_limits(_cuts(values[~missing]))
         values = column.placed(*cuts)[rows]
         missing = np.isnan(values)
         found = _bands(values, cuts) if cuts else [(tr("All"), ~missing)]
@@ -234,15 +234,6 @@ def _cuts(values: np.ndarray) -> list[float]:
     least = values.min()
     cuts = sorted(cut for cut in rounded if least < cut <= values.max())
     return cuts or [float(values[values > least].min())]
-
-
-def _within_limits(column: Column, cuts: list[float]) -> list[float]:
-    """The cuts, with any that too many cells such as <5 straddle moved to the nearest limit."""
-    if all(map(column.can_cut, cuts)):
-        return cuts
-    limits = np.unique(column.values[column.sides != 0]).tolist()
-    usable = [*filter(column.can_cut, (*cuts, *limits))]
-    return sorted({min(usable, key=lambda at: abs(at - cut)) for cut in cuts if usable})
 
 
 def _bands(values: np.ndarray, cuts: list[float]) -> list[Group]:

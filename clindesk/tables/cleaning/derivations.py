@@ -1,7 +1,7 @@
 """Steps that work a new column out of others. Each row's value depends on that row alone."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import ClassVar, Literal
 
@@ -62,7 +62,8 @@ class Logarithm(Derivation):
 
     def derive(self, *columns: Column) -> Column:
         with np.errstate(all="ignore"):
-            return self._numbers(_LOGARITHMS[self.base](columns[0].values))
+            made = self._numbers(_LOGARITHMS[self.base](columns[0].values))
+        return replace(made, sides=columns[0].sides)
 
     def formula(self, *cells: str) -> str:
         return f"LN({cells[0]})" if self.base == "e" else f"LOG({cells[0]},{self.base})"

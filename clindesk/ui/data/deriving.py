@@ -119,8 +119,9 @@ def time_between(table: Table, parent: QWidget, source: Column) -> Step | None:
 def bands(table: Table, parent: QWidget, source: Column) -> Step | None:
     thirds = np.nanquantile(source.values, (1 / 3, 2 / 3))
     digits = spread_digits(thirds[0], thirds[1] - thirds[0], usual=2)
+    proposed = source.within_limits(thirds.tolist())
     cutoffs = text_field(
-        tr("Cut-offs"), "; ".join(dict.fromkeys(compact(x, digits) for x in thirds))
+        tr("Cut-offs"), "; ".join(dict.fromkeys(compact(x, digits) for x in proposed))
     )
 
     def make(name: str) -> Derivation:
