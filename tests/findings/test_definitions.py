@@ -59,7 +59,8 @@ CELLS = {
 def example(definition, severity=None):
     of_reading = definition in (*vars(about_cells).values(), *vars(about_layout).values())
     of_reading |= definition in about_joins.ALL
-    of_reading &= definition not in (about_cells.NOT_DERIVED, about_cells.NEGATIVE_SPAN)
+    of_steps = (about_cells.NOT_DERIVED, about_cells.BEYOND_CUTOFF, about_cells.NEGATIVE_SPAN)
+    of_reading &= definition not in of_steps
     return definition.found(["age"], DETAILS | (CELLS if of_reading else {}), severity)
 
 
