@@ -39,9 +39,11 @@ def turned_values(column: Column, existing: ExistingScore, rows: np.ndarray) -> 
     return values
 
 
-def undecided(table: Table, dataset: Dataset, existing: ExistingScore, cutoff: float) -> np.ndarray:
-    """Rows whose cell, such as <0.6, does not tell whether it reaches the cut-off."""
-    return table.column(existing.column).straddles(cutoff, not existing.low_is_risk)[dataset.rows]
+def undecided(
+    column: Column, existing: ExistingScore, rows: np.ndarray, cutoff: float
+) -> np.ndarray:
+    """For those rows: whether the cell, such as <0.6, could lie on either side of the cut-off."""
+    return column.straddles(cutoff, not existing.low_is_risk)[rows]
 
 
 def strict_limit(column: Column, cutoff: float, low_is_risk: bool) -> float | None:

@@ -93,10 +93,11 @@ def _of_raw_score(result: Result, existing: ExistingScore, reporting: Reporting)
 
 def _decisive(result: Result, existing: ExistingScore, levels: np.ndarray, edge: float) -> float:
     """The nearest level at which no cell such as <0.6 is left without a side."""
-    turn, tested = -1 if existing.low_is_risk else 1, result.splits.tested
+    turn = -1 if existing.low_is_risk else 1
+    column, tested = result.table.column(existing.column), result.dataset.rows[result.splits.tested]
 
     def decides(level: float) -> bool:
-        return not undecided(result.table, result.dataset, existing, turn * level)[tested].any()
+        return not undecided(column, existing, tested, turn * level).any()
 
     if edge > levels[-1] or decides(edge):
         return edge

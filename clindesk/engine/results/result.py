@@ -182,7 +182,8 @@ class Result:
             return np.ones(len(tested), bool)
         lacking = np.isnan(score_values(self.table, self.dataset, existing))
         if existing.cutoff is not None:
-            lacking |= undecided(self.table, self.dataset, existing, existing.cutoff)
+            column = self.table.column(existing.column)
+            lacking |= undecided(column, existing, self.dataset.rows, existing.cutoff)
         return ~lacking[tested]
 
     def judged_rows(self, key: str) -> np.ndarray:

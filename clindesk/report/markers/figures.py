@@ -101,8 +101,7 @@ def values_plot(assessment: Assessment, marker: Marker, draggable: bool = False)
         caption = joined(caption, tr("Patients censored before the horizon are left out."))
     title = tr("{name} by outcome", name=name_of(marker))
     plot = Plot(title, caption, axis, Axis(tr("Share of the class"), 0, percent=True), tuple(marks))
-    grips = own[known & np.isin(marker.values, marker.levels[marker.usable])]
-    if not (draggable and cutoffs and len(grips)):
+    if not (draggable and cutoffs and len(grips := own[known & marker.at_usable_level])):
         yield replace(plot, size="half")
         return
     offered = np.unique(np.quantile(grips, np.linspace(0, 1, _GRIPS), method="lower"))

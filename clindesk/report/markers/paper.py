@@ -10,14 +10,13 @@ from clindesk.report.markers import verdicts
 from clindesk.report.markers.figures import leading
 from clindesk.report.markers.summary import answers
 from clindesk.report.markers.tables import cutoffs_of, undecided_note
-from clindesk.report.markers.wording import cutoff_text, direction_text, name_of
+from clindesk.report.markers.wording import MOST_NAMED, cutoff_text, direction_text, name_of
 from clindesk.report.methods.checklist import Item, checklist_grid
 from clindesk.report.methods.paragraphs import Parts, under_headings
 from clindesk.report.methods.results import patients_text
 from clindesk.report.phrases import class_sizes, joined, size_text
 from clindesk.text import compact, listing, mark, tr
 
-_MOST_NAMED = 20
 _CENSORING_MODELLED = mark(
     "The weights came from a penalised Cox model of censoring on the tests, with chances kept "
     "at 0.05 or more."
@@ -56,7 +55,7 @@ def _tests(assessment: Assessment) -> Iterator[str]:
         "Each test was judged as it stands against {target}, in the direction that the user gave "
         "({directions}).",
         target=result.target.label,
-        directions="; ".join(directions[:_MOST_NAMED] + ["…"] * (len(directions) > _MOST_NAMED)),
+        directions="; ".join(directions[:MOST_NAMED] + ["…"] * (len(directions) > MOST_NAMED)),
     )
     if result.target.timing:
         yield tr(
@@ -81,7 +80,7 @@ def _cutoffs(assessment: Assessment) -> Iterator[str]:
         if cutoff.rule == "typed" and cutoff.value is not None
     ]
     if typed:
-        yield tr("The user gave these cut-offs: {cutoffs}.", cutoffs=listing(typed, _MOST_NAMED))
+        yield tr("The user gave these cut-offs: {cutoffs}.", cutoffs=listing(typed, MOST_NAMED))
     yield undecided_note(assessment, result.panel.markers)
     if all(marker.is_yes_no for marker in result.panel.markers):
         yield tr("Every test has two results, so no cut-off was picked.")

@@ -12,7 +12,14 @@ from clindesk.engine.results.markers.marker import Marker, MarkerCutoff
 from clindesk.report.blocks import Block, Grid
 from clindesk.report.estimates import estimate_text, rows_word, share_text, value_text
 from clindesk.report.figures.matrices import whole_counts
-from clindesk.report.markers.wording import RULE_NAMES, band_text, bound_text, cutoff_text, name_of
+from clindesk.report.markers.wording import (
+    MOST_NAMED,
+    RULE_NAMES,
+    band_text,
+    bound_text,
+    cutoff_text,
+    name_of,
+)
 from clindesk.report.phrases import case_note, joined
 from clindesk.text import compact, listing, mark, tr
 
@@ -40,6 +47,7 @@ def censoring_note(assessment: Assessment) -> str:
 
 def undecided_note(assessment: Assessment, markers: Sequence[Marker]) -> str:
     """The note on what laboratory limits did to the cut-offs. Empty if they did nothing."""
+    markers = [marker for marker in markers if marker.column.sides.size]
     lacking = [
         f"{cutoff_text(marker, cutoff.value)} (n = {cutoff.undecided})"
         for marker in markers
@@ -62,7 +70,11 @@ def undecided_note(assessment: Assessment, markers: Sequence[Marker]) -> str:
         mark("For {items}, cut-offs were picked only within the laboratory limits."): narrowed,
     }
     return joined(
-        *(tr(note, items=listing(dict.fromkeys(own), 20)) for note, own in notes.items() if own)
+        *(
+            tr(note, items=listing(dict.fromkeys(own), MOST_NAMED))
+            for note, own in notes.items()
+            if own
+        )
     )
 
 

@@ -19,7 +19,7 @@ from clindesk.report.estimates import (
 )
 from clindesk.report.figures.comparison import difference_text
 from clindesk.report.markers.tables import cutoffs_of, main_cutoff, whole_cells
-from clindesk.report.markers.wording import cutoff_text, name_of
+from clindesk.report.markers.wording import MOST_NAMED, cutoff_text, name_of
 from clindesk.report.phrases import joined
 from clindesk.report.sections.gains.parts import joint_test_text, reconciled, verdict_note
 from clindesk.text import listing, mark, tr
@@ -194,7 +194,7 @@ def combining_method(assessment: Assessment) -> Iterator[str]:
             "tested together in an unpenalised regression."
         )
         if found.logged:
-            names = listing(map(name_of, found.logged), 20)
+            names = listing(map(name_of, found.logged), MOST_NAMED)
             yield tr("For skewness, logarithms were taken of {names}.", names=names)
 
 

@@ -19,6 +19,7 @@ RULE_NAMES: dict[Rule, str] = {
     "rule-out": mark("Rule-out"),
     "rule-in": mark("Rule-in"),
 }
+MOST_NAMED = 20  # markers or cut-offs in one sentence
 _MOST_DIGITS = 6  # of a measured value; one with more was worked out from others
 
 

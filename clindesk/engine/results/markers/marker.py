@@ -43,7 +43,7 @@ class Marker:
 
     def __init__(self, table: Table, setting: Setting, score: ExistingScore) -> None:
         self.score, self.column, self.setting = score, table.column(score.column), setting
-        self._table, self.values = table, score_values(table, setting.dataset, score)
+        self.values = score_values(table, setting.dataset, score)
         self.present = ~np.isnan(self.values)
         self.judged = self.present & setting.judged
         self.rows = setting.rows(self.judged)
@@ -77,13 +77,11 @@ class Marker:
         ranking.tallies = [(places, *self.tally(self.judged, ranking.weights))]  # spares a sort
         return auc_estimate([ranking], Sample(self.predictions))
 
-    def decided(self, *cutoffs: float) -> np.ndarray:
-        """The judged rows whose side of each cut-off is known."""
-        unknown = [undecided(self._table, self.setting.dataset, self.score, c) for c in cutoffs]
+    def decided(self, *cutoffs: float | None) -> np.ndarray:
+        """The judged rows whose side of each cut-off is known. None leaves no row in doubt."""
+        rows = self.setting.dataset.rows
+        unknown = [undecided(self.column, self.score, rows, c) for c in cutoffs if c is not None]
         return self.judged & ~np.any(unknown, axis=0)
-
-    def _counted(self, value: float | None) -> np.ndarray:
-        return self.judged if value is None else self.decided(value)
 
     def can_cut(self, value: float) -> bool:
         return self.column.can_cut(value, not self.score.low_is_risk)
@@ -98,11 +96,16 @@ class Marker:
         unknown = len(milder) - milder.searchsorted(self.levels) + graver.searchsorted(self.levels)
         return unknown <= self.column.spare_rows
 
+    @cached_property
+    def at_usable_level(self) -> np.ndarray:
+        """For each row: whether its value could serve as a cut-off."""
+        return np.isin(self.values, self.levels[self.usable])
+
     def _rows(self, rows: np.ndarray) -> Rows:
         return self.rows if np.array_equal(rows, self.judged) else self.setting.rows(rows)
 
     def at(self, value: float | None, rule: Rule = "typed") -> MarkerCutoff:
-        bound, rows = np.inf if value is None else self.turned(value), self._counted(value)
+        bound, rows = np.inf if value is None else self.turned(value), self.decided(value)
         cells = Cells(self._rows(rows), self.values[rows] >= bound)
         return MarkerCutoff(rule, value, cells, int(self.judged.sum() - rows.sum()))
 
@@ -150,7 +153,7 @@ class Marker:
             )
         found, whole = {}, setting.rows(tested)
         for cutoff, own in zip(self.picked, flagged, strict=True):
-            kept = tested & self._counted(cutoff.value)
+            kept = tested & self.decided(cutoff.value)
             rows = setting.rows(kept) if cutoff.undecided else whole
             found[cutoff.rule] = Cells(rows, own.compress(kept, axis=1), ALLOWANCE)
         return found
